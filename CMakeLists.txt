@@ -1,0 +1,37 @@
+cmake_minimum_required(VERSION 3.25)
+project(teamtune VERSION 0.1.0 DESCRIPTION "Autotuning for Kokkos TeamPolicy kernels and MPI exchanges" LANGUAGES CXX)
+
+option(TEAMTUNE_TESTS "Build the tests and examples" ${PROJECT_IS_TOP_LEVEL})
+option(TEAMTUNE_NATIVE "Compile kernels for this machine's CPU" OFF)
+option(TEAMTUNE_WERROR "Treat warnings in teamtune's own code as errors" OFF)
+option(TEAMTUNE_UNITY "Compile plain sources in batches: faster from scratch, slower to edit" ON)
+
+if(PROJECT_IS_TOP_LEVEL)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type")
+  if(NOT CMAKE_BUILD_TYPE)
+    set(CMAKE_BUILD_TYPE Release)
+  endif()
+endif()
+# Kokkos's nvcc wrapper takes no GNU extensions.
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_STANDARD 20)
+
+set(MPI_CXX_SKIP_MPICXX ON)
+find_package(Kokkos REQUIRED)
+find_package(MPI REQUIRED COMPONENTS CXX)
+find_package(benchmark 1.7 REQUIRED)
+find_package(nlohmann_json 3.11 REQUIRED)
+find_package(CLI11 2.1 REQUIRED)
+find_package(fmt 9 REQUIRED)
+find_package(Boost 1.74 REQUIRED CONFIG)
+
+include(cmake/targets.cmake)
+add_subdirectory(tuner)
+add_subdirectory(bench)
+add_subdirectory(kernels)
+
+if(TEAMTUNE_TESTS)
+  enable_testing()
+  add_subdirectory(examples)
+  add_subdirectory(tests)
+endif()

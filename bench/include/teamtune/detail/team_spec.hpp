@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <teamtune/launch.hpp>
+#include <teamtune/records.hpp>
+#include <teamtune/workload.hpp>
+#include <vector>
+
+namespace teamtune::detail {
+
+struct OutputCheck {
+  std::function<void()> poison;
+  /// What is wrong; empty when nothing is.
+  std::function<std::string()> check;
+};
+
+/// What a team workload has said about its problem.
+struct TeamSpec {
+  LaunchFactory factory;
+  std::vector<OutputCheck> checks;
+  std::function<void()> reset;
+  Work work;
+};
+
+std::string describe_mismatch(const std::string& label, std::int64_t count, std::int64_t size, std::int64_t first,
+                              double actual, double expected);
+
+/// Throws InputError when `bytes` more do not fit on the device.
+void require_memory(const std::string& what, double bytes);
+
+void tune_team(const Setup& setup, const TeamSpec& spec);
+
+}  // namespace teamtune::detail

@@ -1,0 +1,51 @@
+#pragma once
+
+// Short names for the Kokkos types that workloads use, and the differences between Kokkos versions.
+
+#include <Kokkos_Core.hpp>
+#include <string>
+
+static_assert(KOKKOS_VERSION >= 30400, "teamtune needs Kokkos 3.4 or later");
+
+namespace teamtune {
+
+using ExecutionSpace = Kokkos::DefaultExecutionSpace;
+using Member = Kokkos::TeamPolicy<>::member_type;
+
+template <class Data>
+using ScratchView = Kokkos::View<Data, Kokkos::LayoutRight, ExecutionSpace::scratch_memory_space,
+                                 Kokkos::MemoryTraits<Kokkos::Unmanaged>>;
+
+inline constexpr bool on_gpu = !Kokkos::SpaceAccessibility<ExecutionSpace, Kokkos::HostSpace>::accessible;
+
+/// std::min for kernels; Kokkos::min arrived only in 3.7.
+template <class Number>
+KOKKOS_FORCEINLINE_FUNCTION constexpr Number smaller(Number a, Number b) {
+  return b < a ? b : a;
+}
+
+/// How many pieces of `size` cover `count` items.
+template <class Integer>
+KOKKOS_FORCEINLINE_FUNCTION constexpr Integer pieces(Integer count, int size) {
+  return (count + size - 1) / size;
+}
+
+/// A View whose contents are about to be written, and so need no zeroing.
+template <class View, class... Extents>
+View uninitialized(const std::string& label, Extents... extents) {
+  return View(Kokkos::view_alloc(Kokkos::WithoutInitializing, label), static_cast<std::size_t>(extents)...);
+}
+
+/// The View's contents where a reference computation can read them.
+template <class View>
+auto on_host(const View& view) {
+  return Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), view);
+}
+
+namespace detail {
+
+// Before 3.7 Kokkos has no such flag, and no warnings of its own to repeat ours.
+inline constexpr const char* quiet_flag = KOKKOS_VERSION >= 30700 ? "--kokkos-disable-warnings" : nullptr;
+
+}  // namespace detail
+}  // namespace teamtune

@@ -1,0 +1,106 @@
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <functional>
+#include <string>
+#include <teamtune/axis.hpp>
+#include <teamtune/settings.hpp>
+#include <vector>
+
+namespace teamtune {
+
+class Experiment;
+class TeamProblem;
+class Workload;
+
+enum class Family { team, mpi };
+
+/// What a workload's function is run with.
+struct Setup {
+  const Workload* workload = nullptr;
+  Settings problem;
+  /// The config axes that the user replaced.
+  std::vector<Axis> replaced;
+  std::uint64_t seed = 0;
+  bool cold_cache = false;
+  /// Called from `tune`, while the problem's data is alive.
+  std::function<void(Experiment&)> use;
+};
+
+struct WorkloadSpec {
+  std::string name;
+  Family family = Family::team;
+  std::function<void(const Setup&)> run;
+  bool optimized = true;
+  std::string description{};
+  std::vector<Axis> problem_axes{};
+  std::vector<Axis> config_axes{};
+  std::vector<Settings> shapes{};
+  std::vector<Settings> quick_shapes{};
+  std::function<double(const Settings&)> memory{};
+  std::function<void(Settings&)> derive{};
+};
+
+/// A named thing to tune, and its axes. Made by TEAMTUNE_WORKLOAD.
+class Workload {
+ public:
+  explicit Workload(WorkloadSpec spec) : spec_(std::move(spec)) {}
+
+  Workload& describe(std::string description);
+
+  /// A problem axis of whole numbers from 1 up.
+  Workload& sizes(std::string name, std::vector<Value> values);
+  /// A problem axis with fixed values, all run by default.
+  Workload& choices(std::string name, std::vector<Value> values);
+  /// A problem axis with fixed values, of which only the first runs unless --axis asks for others.
+  Workload& choice(std::string name, std::vector<Value> values);
+  /// A problem axis of free text, such as file names.
+  Workload& texts(std::string name, std::vector<Value> values);
+  /// Problem axes whose default values go together, instead of each with each.
+  Workload& shapes(std::vector<Settings> shapes);
+  /// Small problems for --quick, given like `shapes`.
+  Workload& quick(std::vector<Settings> shapes);
+  /// The bytes a problem needs, so that one too large is refused before anything runs.
+  Workload& memory(std::function<double(const Settings&)> bytes);
+  /// Completes a problem with values that follow from the others, or refuses it by throwing InputError.
+  Workload& derive(std::function<void(Settings&)> complete);
+
+  /// A config axis of the workload's own. The first value is the default.
+  Workload& option(std::string name, std::vector<Value> values);
+  /// Tries these scratch settings. The first is the default.
+  Workload& scratch(std::vector<Value> levels = {"none", "level0", "level1"});
+  /// Tries these multiples of the least UniqueToken pool that never runs dry. The first is the default.
+  Workload& tokens(std::vector<Value> factors = {1.0, 1.1, 1.2, 1.5, 2.0});
+
+  const WorkloadSpec& spec() const { return spec_; }
+  const std::string& name() const { return spec_.name; }
+  Settings default_config() const;
+
+ private:
+  WorkloadSpec spec_;
+};
+
+/// The largest size for a kernel that counts in int, leaving room to round up to a whole tile.
+inline constexpr int max_int_size = 1 << 30;
+
+/// For `derive`: refuses a problem in which one of `axes` is over max_int_size.
+void require_int_sizes(const Settings& problem, const std::vector<std::string>& axes);
+
+/// Every workload linked into the program.
+std::deque<Workload>& workloads();
+
+Workload& register_workload(std::string name, void (*function)(TeamProblem&), bool optimized);
+
+}  // namespace teamtune
+
+#ifdef __OPTIMIZE__
+#define TEAMTUNE_OPTIMIZED true
+#else
+#define TEAMTUNE_OPTIMIZED false
+#endif
+
+/// Registers `function` under its own name. Axes follow as in `TEAMTUNE_WORKLOAD(f).sizes("rows", {64, 4096});`.
+#define TEAMTUNE_WORKLOAD(function)                                                  \
+  [[maybe_unused]] static const ::teamtune::Workload& teamtune_workload_##function = \
+      ::teamtune::register_workload(#function, function, TEAMTUNE_OPTIMIZED)

@@ -1,0 +1,3 @@
+#include <teamtune/main.hpp>
+
+int main(int argc, char** argv) { return teamtune::run(argc, argv); }

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <vector>
+
+namespace teamtune {
+
+std::string cpu_model();
+
+/// The CPUs this process was given, even after OpenMP has pinned its first thread to one of them.
+std::vector<int> usable_cpus();
+
+/// What can be allocated without swapping or passing a cgroup's limit.
+double available_host_bytes();
+
+/// The last-level caches of all usable CPUs together.
+std::size_t host_cache_bytes();
+
+/// The variable's value; empty when it is not set.
+std::string environment(const char* name);
+
+}  // namespace teamtune

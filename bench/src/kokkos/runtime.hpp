@@ -1,0 +1,53 @@
+#pragma once
+
+// What the rest of teamtune needs from Kokkos, declared without it.
+
+#include <array>
+#include <cstddef>
+#include <functional>
+#include <string>
+#include <vector>
+
+namespace teamtune {
+
+/// The default execution space.
+struct Backend {
+  std::string name;
+  /// Empty on a CPU.
+  std::string gpu;
+  int concurrency = 1;
+  int vector_length_max = 1;
+  /// Team size times vector length.
+  int team_threads_max = 1;
+  std::array<std::size_t, 2> scratch_max{};
+  /// The GPU's memory; zero on a CPU.
+  double device_bytes = 0;
+  std::string kokkos_version;
+  bool debug = false;
+
+  bool is_host() const { return gpu.empty(); }
+};
+
+/// Keeps Kokkos initialised.
+class Runtime {
+ public:
+  explicit Runtime(std::vector<std::string> kokkos_flags);
+  Runtime(const Runtime&) = delete;
+  Runtime& operator=(const Runtime&) = delete;
+  ~Runtime();
+};
+
+const Backend& backend();
+void fence();
+/// The GPU's free bytes; only for a GPU back end.
+double free_device_bytes();
+/// Aborts when an earlier fault has left the GPU unusable.
+void require_healthy_device();
+
+/// A function that pushes everything out of the last-level cache, whose size on a CPU is `host_cache_bytes`.
+std::function<void()> make_cache_flush(std::size_t host_cache_bytes);
+
+/// The CPUs that OpenMP binds its threads to; empty when it binds none. Needs no Runtime.
+std::vector<int> openmp_cpus();
+
+}  // namespace teamtune

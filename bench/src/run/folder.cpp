@@ -1,0 +1,34 @@
+#include "run/folder.hpp"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <teamtune/benchmark_json.hpp>
+#include <teamtune/errors.hpp>
+#include <teamtune/files.hpp>
+#include <teamtune/table.hpp>
+
+namespace teamtune {
+
+void prepare_folder(const std::filesystem::path& folder) {
+  std::error_code error;
+  std::filesystem::create_directories(folder, error);
+  if (error) throw InputError(fmt::format("cannot create {}: {}", folder.string(), error.message()));
+  if (::access(folder.c_str(), W_OK | X_OK) != 0)
+    throw InputError(fmt::format("cannot write to {}: {}", folder.string(), system_error_text()));
+
+  if (std::filesystem::file_size(folder / "journal.jsonl", error) > 0 && !error) return;
+  for (const char* name : {"table.json", "results.json"}) {
+    if (std::filesystem::exists(folder / name)) {
+      throw InputError(fmt::format("{} has no journal beside it and would be overwritten; choose another --out",
+                                   (folder / name).string()));
+    }
+  }
+}
+
+void write_outputs(const std::filesystem::path& folder, const Journal& journal) {
+  replace_file(folder / "table.json", [&](std::ostream& out) { write_table(out, journal); });
+  replace_file(folder / "results.json", [&](std::ostream& out) { write_benchmark_json(out, journal); });
+}
+
+}  // namespace teamtune

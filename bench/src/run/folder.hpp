@@ -1,0 +1,15 @@
+#pragma once
+
+#include <filesystem>
+#include <teamtune/journal.hpp>
+
+namespace teamtune {
+
+/// Creates the folder. Throws InputError when it cannot, or when it holds results that have no journal behind
+/// them and so could not be written again.
+void prepare_folder(const std::filesystem::path& folder);
+
+/// Replaces table.json and results.json with what the journal says.
+void write_outputs(const std::filesystem::path& folder, const Journal& journal);
+
+}  // namespace teamtune

@@ -1,0 +1,176 @@
+#include "run/plan.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+#include <teamtune/errors.hpp>
+#include <teamtune/text.hpp>
+#include <unordered_set>
+
+namespace teamtune {
+namespace {
+
+void check_declaration(const Workload& workload) {
+  std::set<std::string> names;
+  for (const auto* axes : {&workload.spec().problem_axes, &workload.spec().config_axes}) {
+    for (const Axis& axis : *axes) {
+      if (axis.values.empty())
+        throw InputError(fmt::format("workload {} declares axis {} with no values", workload.name(), axis.name));
+      if (!names.insert(axis.name).second)
+        throw InputError(
+            fmt::format("workload {} has both a problem and a config axis named {}", workload.name(), axis.name));
+      if (axis.kind == AxisKind::text || (axis.kind == AxisKind::choice && axis.choices.empty())) continue;
+      for (const Value& value : axis.values) parse_axis_values(axis, value.text());
+    }
+  }
+}
+
+std::vector<const Workload*> select_workloads(const std::vector<std::string>& names) {
+  std::vector<const Workload*> all = sorted_workloads();
+  if (all.empty()) throw InputError("this program has no workloads; register one with TEAMTUNE_WORKLOAD");
+  if (names.empty()) return all;
+  std::vector<const Workload*> chosen;
+  for (const std::string& name : names) {
+    const auto found = std::ranges::find(all, name, &Workload::name);
+    if (found == all.end()) {
+      std::vector<std::string> known(all.size());
+      std::ranges::transform(all, known.begin(), &Workload::name);
+      throw InputError(fmt::format("unknown workload '{}'; {}", name, suggest(name, known)));
+    }
+    if (std::ranges::count(chosen, *found) == 0) chosen.push_back(*found);
+  }
+  return chosen;
+}
+
+// The text after NAME= for each axis named on the command line. Naming one twice joins the lists.
+using Lists = std::vector<std::pair<std::string, std::string>>;
+
+Lists split_axes(const std::vector<std::string>& arguments, const std::vector<const Workload*>& chosen) {
+  std::set<std::string> known;
+  for (const Workload* workload : chosen) {
+    for (const Axis& axis : workload->spec().problem_axes) known.insert(axis.name);
+    for (const Axis& axis : workload->spec().config_axes) known.insert(axis.name);
+  }
+  Lists lists;
+  for (const std::string& argument : arguments) {
+    const auto equals = argument.find('=');
+    if (equals == std::string::npos) throw InputError(fmt::format("--axis takes NAME=V1,V2, not '{}'", argument));
+    const std::string name(trim(std::string_view(argument).substr(0, equals)));
+    if (!known.contains(name))
+      throw InputError(fmt::format("unknown axis '{}'; {}", name, suggest(name, {known.begin(), known.end()})));
+    const auto earlier = std::ranges::find(lists, name, &Lists::value_type::first);
+    if (earlier == lists.end()) {
+      lists.emplace_back(name, argument.substr(equals + 1));
+    } else {
+      earlier->second += ',' + argument.substr(equals + 1);
+    }
+  }
+  return lists;
+}
+
+std::vector<Axis> replacements(const std::vector<Axis>& declared, const Lists& lists) {
+  std::vector<Axis> replaced;
+  for (const Axis& axis : declared) {
+    const auto list = std::ranges::find(lists, axis.name, &Lists::value_type::first);
+    if (list != lists.end()) replaced.emplace_back(axis).values = parse_axis_values(axis, list->second);
+  }
+  return replaced;
+}
+
+std::vector<Settings> shapes_for(const WorkloadSpec& spec, const std::vector<Axis>& replaced, bool quick) {
+  std::vector<Settings> shapes = quick && !spec.quick_shapes.empty() ? spec.quick_shapes : spec.shapes;
+  if (shapes.empty()) return {Settings()};
+  // Sizes chosen to go together make no sense once one of them is replaced, so only the first shape remains.
+  const auto varies = [&](const Axis& axis) {
+    return std::ranges::any_of(shapes, [&](const Settings& shape) {
+      return shape.text_or(axis.name, "") != shapes.front().text_or(axis.name, "");
+    });
+  };
+  if (std::ranges::any_of(replaced, varies)) shapes.resize(1);
+  return shapes;
+}
+
+std::vector<Settings> expand_problems(const Workload& workload, const std::vector<Axis>& replaced, bool quick) {
+  const WorkloadSpec& spec = workload.spec();
+  std::vector<Settings> problems;
+  std::unordered_set<std::string> seen;
+  for (const Settings& shape : shapes_for(spec, replaced, quick)) {
+    std::vector<Axis> axes = spec.problem_axes;
+    for (Axis& axis : axes) {
+      if (const Axis* replacement = find_axis(replaced, axis.name)) {
+        axis.values = replacement->values;
+      } else if (const Value* value = shape.find(axis.name)) {
+        axis.values = {*value};
+      }
+    }
+    if (const double count = static_cast<double>(problems.size()) + count_combinations(axes); count > max_problems) {
+      throw InputError(
+          fmt::format("{} would have {:.0f} problems, over the limit of {:.0f}", workload.name(), count, max_problems));
+    }
+    for (Settings& problem : combinations(axes)) {
+      if (spec.derive) spec.derive(problem);
+      if (seen.insert(problem.key()).second) problems.push_back(std::move(problem));
+    }
+  }
+  return problems;
+}
+
+std::string request_digest(const RunOptions& options, const std::vector<Axis>& replaced) {
+  std::string request = options.command;
+  for (const Axis& axis : replaced) {
+    for (const Value& value : axis.values) request += Settings{{axis.name, value}}.key();
+  }
+  return digest(request);
+}
+
+}  // namespace
+
+std::vector<const Workload*> sorted_workloads() {
+  std::vector<const Workload*> all;
+  for (const Workload& workload : workloads()) {
+    check_declaration(workload);
+    all.push_back(&workload);
+  }
+  std::ranges::sort(all, {}, &Workload::name);
+  if (const auto twice = std::ranges::adjacent_find(all, {}, &Workload::name); twice != all.end()) {
+    throw InputError(fmt::format("two workloads are named {}", (*twice)->name()));
+  }
+  std::ranges::stable_sort(all, {}, [](const Workload* workload) { return workload->spec().family; });
+  return all;
+}
+
+std::vector<Settings> default_problems(const Workload& workload) { return expand_problems(workload, {}, false); }
+
+Plan make_plan(const RunOptions& options) {
+  const auto chosen = select_workloads(options.workloads);
+  const Lists lists = split_axes(options.axes, chosen);
+  Plan plan;
+  for (const Workload* workload : chosen) {
+    const auto replaced = replacements(workload->spec().config_axes, lists);
+    plan.push_back(
+        {.workload = workload,
+         .problems = expand_problems(*workload, replacements(workload->spec().problem_axes, lists), options.quick),
+         .replaced = replaced,
+         .request = request_digest(options, replaced)});
+  }
+  check_limits(plan, [](const Job& job) { return job.replaced; });
+  return plan;
+}
+
+void check_limits(const Plan& plan, const std::function<std::vector<Axis>(const Job&)>& config_axes) {
+  double total = 0;
+  for (const Job& job : plan) {
+    const double configs = count_combinations(config_axes(job));
+    if (configs > max_configs_per_problem) {
+      throw InputError(fmt::format("{} would have {:.0f} configs a problem, over the limit of {:.0f}",
+                                   job.workload->name(), configs, max_configs_per_problem));
+    }
+    total += configs * static_cast<double>(job.problems.size());
+  }
+  if (total > max_measurements)
+    throw InputError(
+        fmt::format("the run would have {:.0f} measurements, over the limit of {:.0f}", total, max_measurements));
+}
+
+}  // namespace teamtune

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <string>
+#include <teamtune/workload.hpp>
+#include <vector>
+
+#include "run/options.hpp"
+
+namespace teamtune {
+
+inline constexpr double max_problems = 100'000;
+inline constexpr double max_configs_per_problem = 100'000;
+inline constexpr double max_measurements = 10'000'000;
+
+/// One workload's part of a run.
+struct Job {
+  const Workload* workload;
+  std::vector<Settings> problems;
+  /// The config axes that the user replaced.
+  std::vector<Axis> replaced;
+  /// A digest of what is asked of each problem.
+  std::string request;
+};
+
+using Plan = std::vector<Job>;
+
+/// Every workload in name order. Throws InputError for one that is declared badly.
+std::vector<const Workload*> sorted_workloads();
+
+/// Expands the options into problems, needing neither Kokkos nor MPI. Throws InputError.
+Plan make_plan(const RunOptions& options);
+
+/// The problems of a workload when no axis is replaced.
+std::vector<Settings> default_problems(const Workload& workload);
+
+/// Throws InputError for a space past the limits above. `config_axes` gives each job's full axes.
+void check_limits(const Plan& plan, const std::function<std::vector<Axis>(const Job&)>& config_axes);
+
+}  // namespace teamtune

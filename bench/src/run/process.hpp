@@ -1,0 +1,30 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace teamtune {
+
+struct Exit {
+  /// The exit status, or -1 when a signal ended the process.
+  int status = -1;
+  int signal = 0;
+  /// The end of what it wrote to stderr.
+  std::string error_text;
+
+  /// As in "exit status 7" or "Killed".
+  std::string cause() const;
+};
+
+/// Makes SIGINT, SIGTERM and SIGHUP ask for an orderly stop instead of killing this process.
+void catch_stop_signals();
+bool stop_requested();
+
+/// Runs a command to its end, or until a stop is requested. All it prints goes to our stderr. When this returns,
+/// every process that it started is gone; when this process dies, so does the command.
+Exit run_process(const std::vector<std::string>& command);
+
+/// The path of this program.
+std::string own_executable();
+
+}  // namespace teamtune

@@ -1,0 +1,109 @@
+#include "run/summary.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+#include <teamtune/table.hpp>
+#include <teamtune/text.hpp>
+
+namespace teamtune {
+namespace {
+
+std::string describe(const Machine& machine) {
+  const Settings& facts = machine.facts;
+  const std::string device = facts.find("gpu") != nullptr ? facts.text_or("gpu", "")
+                                                          : fmt::format("{}, threads: {}", facts.text_or("cpu", "?"),
+                                                                        facts.text_or("threads", "?"));
+  std::string text = fmt::format("{} on {}; Kokkos {}; {} cache\n", facts.text_or("backend", "?"), device,
+                                 facts.text_or("kokkos", "?"), facts.text_or("cache", "?"));
+  for (const std::string& warning : machine.warnings) text += fmt::format("note: {}\n", warning);
+  return text;
+}
+
+// The bytes per second of the largest triad on this machine; zero when there is none.
+double triad_bandwidth(const Journal& journal, const std::string& machine) {
+  double bytes = 0;
+  double bandwidth = 0;
+  for (const ProblemRecord& record : journal.problems()) {
+    if (record.id.workload != "triad" || record.id.machine != machine || record.work.bytes <= bytes) continue;
+    if (const auto entry = make_entry(journal, record)) {
+      bytes = record.work.bytes;
+      bandwidth = bytes / entry->best.seconds;
+    }
+  }
+  return bandwidth;
+}
+
+std::string giga(double per_second) {
+  return fmt::format("{:.{}f}", per_second / 1e9,
+                     per_second >= 1e11   ? 0
+                     : per_second >= 1e10 ? 1
+                     : per_second >= 1e8  ? 2
+                                          : 4);
+}
+
+std::string timing(const char* label, double seconds, const Work& work, const Settings& config) {
+  std::string text = fmt::format("  {:<8} {:>8}", label, format_seconds(seconds));
+  if (work.bytes > 0) text += fmt::format(" {:>7} GB/s", giga(work.bytes / seconds));
+  if (work.flops > 0) text += fmt::format(" {:>7} GFLOP/s", giga(work.flops / seconds));
+  return fmt::format("{}  {}\n", text, config.text());
+}
+
+std::string counts(const ProblemRecord& record) {
+  std::map<Status, std::size_t> by_status;
+  for (const Measurement& measurement : record.measurements()) ++by_status[measurement.status];
+  std::vector<std::string> parts;
+  parts.reserve(by_status.size());
+  for (const auto& [status, count] : by_status) parts.push_back(fmt::format("{} {}", count, to_string(status)));
+  return fmt::format("configs: {}", fmt::join(parts, ", "));
+}
+
+std::string verdict_line(const Entry& entry, double ceiling) {
+  std::string text = "none to give";
+  if (entry.best.config == entry.default_config) {
+    text = "1x: nothing really beats the default";
+  } else if (entry.speedup) {
+    text = fmt::format("{:.2f}x, 95% interval {:.2f} to {:.2f}", entry.speedup->value, entry.speedup->low,
+                       entry.speedup->high);
+  }
+  if (!entry.ties.empty()) text += fmt::format("; {} tied", entry.ties.size());
+  if (ceiling > 0 && entry.work.bytes > 0 && entry.id.workload != "triad") {
+    text += fmt::format("; {:.0f}% of triad bandwidth", 100 * entry.work.bytes / entry.best.seconds / ceiling);
+  }
+  return text;
+}
+
+std::string describe(const Journal& journal, const ProblemRecord& record, double ceiling) {
+  std::string text = fmt::format("\n{}\n", record.id.text());
+  if (!record.abandoned.empty()) return text + fmt::format("  could not be set up: {}\n", record.abandoned);
+  const auto entry = make_entry(journal, record);
+  const Measurement* fallback = record.find(record.default_config);
+  if (entry && entry->default_seconds) {
+    text += timing("default", *entry->default_seconds, record.work, record.default_config);
+  } else if (fallback != nullptr && fallback->status != Status::ok) {
+    text += fmt::format("  default  {}: {}\n", to_string(fallback->status), fallback->reason);
+  }
+  if (!entry)
+    return text +
+           fmt::format("  {}; {}\n", record.finished.empty() ? "not finished" : "no correct config", counts(record));
+  text += timing("best", entry->best.seconds, record.work, entry->best.config);
+  return text + fmt::format("  speed-up {}; {}\n", verdict_line(*entry, ceiling), counts(record));
+}
+
+}  // namespace
+
+std::string summarize(const Journal& journal, const std::vector<const ProblemRecord*>& records) {
+  std::string text;
+  for (const Machine& machine : journal.machines()) {
+    const double ceiling = triad_bandwidth(journal, machine.id);
+    std::string problems;
+    for (const ProblemRecord* record : records) {
+      if (record->id.machine == machine.id) problems += describe(journal, *record, ceiling);
+    }
+    if (!problems.empty()) text += describe(machine) + problems + '\n';
+  }
+  return text;
+}
+
+}  // namespace teamtune

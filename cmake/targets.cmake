@@ -1,0 +1,22 @@
+# Compiler settings for teamtune's own targets. None of them reaches a project that links ours.
+
+function(teamtune_warnings target)
+  target_compile_options(${target} PRIVATE -Wall -Wextra $<$<BOOL:${TEAMTUNE_WERROR}>:-Werror>)
+endfunction()
+
+# For code that includes no Kokkos. It stays away from nvcc, and compiles in batches because most of the time
+# goes into the same few headers.
+function(teamtune_plain_target target)
+  teamtune_warnings(${target})
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ${TEAMTUNE_UNITY} UNITY_BUILD_BATCH_SIZE 16)
+  target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O2>)
+  if(CMAKE_CXX_COMPILER MATCHES "nvcc_wrapper$")
+    target_compile_options(${target} PRIVATE --host-only)
+  endif()
+endfunction()
+
+# For code with kernels in it.
+function(teamtune_kernel_target target)
+  teamtune_warnings(${target})
+  target_compile_options(${target} PRIVATE -fopenmp-simd $<$<BOOL:${TEAMTUNE_NATIVE}>:-march=native>)
+endfunction()

@@ -1,0 +1,5 @@
+foreach(example IN ITEMS row_norms)
+  add_executable(${example} ${example}.cpp)
+  teamtune_kernel_target(${example})
+  target_link_libraries(${example} PRIVATE teamtune::main)
+endforeach()

@@ -1,0 +1,10 @@
+# An object library, because a linker would drop from an archive the workloads that nothing refers to.
+file(GLOB sources CONFIGURE_DEPENDS team/*.cpp mpi/*.cpp)
+add_library(teamtune_kernels OBJECT ${sources})
+teamtune_kernel_target(teamtune_kernels)
+target_include_directories(teamtune_kernels PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(teamtune_kernels PUBLIC teamtune::bench)
+
+add_executable(teamtune)
+target_link_libraries(teamtune PRIVATE teamtune_kernels teamtune::main)
+set_target_properties(teamtune PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

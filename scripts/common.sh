@@ -1,0 +1,124 @@
+# shellcheck shell=bash
+# Set-up shared by the scripts in this folder: packages, Kokkos and the build.
+
+root="$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)"
+cache="${TEAMTUNE_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/teamtune}"
+
+readonly build_packages=(g++ cmake ninja-build mpich libmpich-dev libbenchmark-dev nlohmann-json3-dev
+  libcli11-dev libfmt-dev libboost-math-dev)
+
+say() { printf '==> %s\n' "$*" >&2; }
+
+die() {
+  printf 'error: %s\n' "$*" >&2
+  exit 2
+}
+
+have_apt() { command -v apt-get >/dev/null && command -v dpkg-query >/dev/null; }
+
+as_root() {
+  if ((EUID == 0)); then
+    "$@"
+  elif command -v sudo >/dev/null; then
+    sudo "$@"
+  else
+    die "this needs root and there is no sudo; ask for it to be run: $*"
+  fi
+}
+
+# Installs those of the named Debian packages that are missing.
+install_packages() {
+  have_apt || return 0
+  local package missing=()
+  for package in "$@"; do
+    [[ "$(dpkg-query -W -f='${db:Status-Status}' "$package" 2>/dev/null)" == installed ]] || missing+=("$package")
+  done
+  ((${#missing[@]})) || return 0
+  say "installing ${missing[*]}"
+  as_root apt-get update -qq
+  as_root env DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends "${missing[@]}" >/dev/null
+}
+
+die_with_requirements() {
+  die "$1
+Install these with your package manager, Spack or modules, then run this again:
+  a C++20 compiler (g++ 12 or later), CMake 3.25, Ninja
+  Kokkos 3.4 to 5.x with OpenMP or a GPU back end; set Kokkos_ROOT to its prefix
+  MPI (MPICH 4 or Open MPI 4.1 or later), Google Benchmark 1.7, nlohmann/json 3.11,
+  CLI11 2.1, fmt 9, Boost 1.74 (headers)
+  for the tests: GoogleTest with GoogleMock, and Python 3 with jsonschema and SciPy
+With Spack: spack install kokkos+openmp mpich benchmark nlohmann-json cli11 fmt boost googletest cmake ninja"
+}
+
+# Rebuilds the Kokkos inside the distribution's trilinos source package with OpenMP; the binary
+# package has only the Serial back end, on which every team has one thread.
+build_distribution_kokkos() {
+  local prefix="$1" work="$cache/kokkos-work"
+  local tarball=trilinos_13.2.0.orig.tar.gz
+  local sha256=0ddb47784ba7b8a6b9a07a4822b33be508feb4ccd54301b2a5d10c9e54524b90
+  say "building Kokkos with OpenMP from the distribution's source package into $prefix"
+  mkdir -p "$work/lists/partial"
+
+  # A private source list and state folder leave the system's apt set-up alone.
+  local apt=(apt-get -qq "-oDir::Etc::SourceList=$work/sources.list" -oDir::Etc::SourceParts=/dev/null
+    "-oDir::State::Lists=$work/lists" -oDir::Cache::pkgcache= -oDir::Cache::srcpkgcache=
+    "-oAPT::Sandbox::User=$(id -un)")
+  if ! (cd "$work" && sha256sum --status --check <<<"$sha256  $tarball" 2>/dev/null); then
+    list_source_mirrors >"$work/sources.list"
+    if [[ ! -s "$work/sources.list" ]]; then
+      as_root apt-get update -qq
+      list_source_mirrors >"$work/sources.list"
+    fi
+    "${apt[@]}" update
+    (cd "$work" && "${apt[@]}" source --download-only trilinos >/dev/null)
+    (cd "$work" && sha256sum --status --check <<<"$sha256  $tarball") ||
+      die_with_requirements "this distribution's trilinos source is not the known $tarball."
+  fi
+
+  mkdir -p "$work/source"
+  tar -xzf "$work/$tarball" -C "$work/source" --strip-components=3 --wildcards '*/packages/kokkos/*'
+  {
+    cmake -S "$work/source" -B "$work/build" -G Ninja -DCMAKE_BUILD_TYPE=Release -DCMAKE_CXX_STANDARD=20 \
+      -DCMAKE_CXX_FLAGS=-w -DCMAKE_POSITION_INDEPENDENT_CODE=ON -DKokkos_ENABLE_OPENMP=ON \
+      "-DCMAKE_INSTALL_PREFIX=$prefix" &&
+      cmake --build "$work/build" && cmake --install "$work/build"
+  } >"$work/log" 2>&1 || die "Kokkos did not build; see $work/log"
+  touch "$prefix/.complete"
+  rm -rf "$work"
+}
+
+list_source_mirrors() {
+  # shellcheck disable=SC2016 # apt expands these fields
+  apt-get indextargets --format '$(REPO_URI) $(RELEASE) $(COMPONENT)' 'Identifier: Packages' 'Origin: Debian' \
+    'Label: Debian' 'Component: main' | sort -u | sed 's/^/deb-src /'
+}
+
+# Leaves Kokkos_ROOT set: to the user's own install, or else to the cached OpenMP build.
+provide_kokkos() {
+  [[ -z "${Kokkos_ROOT:-}" ]] || return 0
+  export Kokkos_ROOT="$cache/kokkos-3.4.01-openmp"
+  [[ ! -e "$Kokkos_ROOT/.complete" ]] || return 0
+  have_apt || die_with_requirements "Kokkos_ROOT is not set, and there is no apt to get Kokkos from."
+  build_distribution_kokkos "$Kokkos_ROOT"
+}
+
+# configure PRESET FOLDER: runs CMake when FOLDER is new or was made for another Kokkos.
+configure() {
+  local preset="$1" folder="$root/$2" options=("-DKokkos_ROOT=$Kokkos_ROOT")
+  [[ -e "$folder/build.ninja" && "$(cat "$folder/kokkos-root" 2>/dev/null)" == "$Kokkos_ROOT" ]] && return 0
+  # Debian's plain mpicxx is Open MPI's when both libraries are installed.
+  if [[ -z "${MPI_HOME:-}" && "$(command -v mpicxx)" == /usr/bin/mpicxx ]] && command -v mpicxx.mpich >/dev/null; then
+    options+=(-DMPI_EXECUTABLE_SUFFIX=.mpich)
+  fi
+  say "configuring $2"
+  command -v cmake >/dev/null || die_with_requirements "there is no cmake."
+  (cd "$root" && cmake --fresh --log-level=WARNING --preset "$preset" "${options[@]}" >/dev/null) ||
+    die_with_requirements "CMake could not configure the build."
+  printf '%s' "$Kokkos_ROOT" >"$folder/kokkos-root"
+}
+
+# build TARGET: with one job per core, since a Kokkos source file can take a gigabyte to compile.
+build() {
+  say "building"
+  cmake --build "$root/build" --parallel "$(nproc)" --target "$1" >&2
+}

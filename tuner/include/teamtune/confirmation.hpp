@@ -1,0 +1,21 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <teamtune/experiment.hpp>
+#include <teamtune/journal.hpp>
+#include <teamtune/sampling.hpp>
+#include <vector>
+
+namespace teamtune {
+
+/// The default, the `count` fastest other configs, and the fastest one again with each smaller token pool.
+/// Only correct configs are chosen.
+std::vector<Measurement> choose_finalists(const ProblemRecord& record, std::size_t count);
+
+/// Measures `finalists` on fresh samples, in rounds of shuffled order, calling `on_turn` before each runs.
+/// When one turns out wrong or cannot run, the result is that failed measurement alone.
+Confirmation confirm(Experiment& experiment, const std::vector<Measurement>& finalists, const Effort& effort,
+                     std::uint64_t seed, const std::function<void(const Settings&)>& on_turn);
+
+}  // namespace teamtune

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <teamtune/records.hpp>
+#include <teamtune/settings.hpp>
+#include <vector>
+
+namespace teamtune {
+
+struct Candidate {
+  Settings config;
+  /// What is known without running it.
+  Settings facts{};
+  /// Empty for a config that can run.
+  std::string skip_reason{};
+};
+
+/// The configs of one problem. The first is the default.
+using Space = std::vector<Candidate>;
+
+/// One config, ready to run. Any member may throw Skip.
+class Trial {
+ public:
+  virtual ~Trial() = default;
+
+  /// Spoils the output, so that a launch which leaves it alone fails the next check.
+  virtual void poison() = 0;
+  /// Runs `launches` times and returns the seconds per launch.
+  virtual double run(std::int64_t launches) = 0;
+  /// What is wrong with the output; empty when it is right.
+  virtual std::string check() = 0;
+  /// False when something untimed has to happen between launches.
+  virtual bool can_batch() const { return true; }
+  /// What to record beside the times. Asked after the samples.
+  virtual Settings facts() { return {}; }
+};
+
+/// One problem with its data in place. Team kernels, MPI exchanges and recordings differ only behind this.
+class Experiment {
+ public:
+  virtual ~Experiment() = default;
+
+  virtual Space space() = 0;
+  virtual std::unique_ptr<Trial> prepare(const Settings& config) = 0;
+  virtual Work work() const = 0;
+};
+
+}  // namespace teamtune

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <filesystem>
+#include <fstream>
+#include <functional>
+#include <string>
+#include <utility>
+
+namespace teamtune {
+
+/// Owns a file descriptor.
+class Descriptor {
+ public:
+  explicit Descriptor(int descriptor = -1) : descriptor_(descriptor) {}
+  Descriptor(Descriptor&& other) noexcept : descriptor_(std::exchange(other.descriptor_, -1)) {}
+  Descriptor& operator=(Descriptor&& other) noexcept {
+    std::swap(descriptor_, other.descriptor_);
+    return *this;
+  }
+  Descriptor(const Descriptor&) = delete;
+  Descriptor& operator=(const Descriptor&) = delete;
+  ~Descriptor();
+
+  int get() const { return descriptor_; }
+
+ private:
+  int descriptor_;
+};
+
+/// What errno says, in words.
+std::string system_error_text();
+
+/// Throws InputError with the cause when `path` cannot be read.
+std::ifstream open_input(const std::filesystem::path& path);
+std::string read_file(const std::filesystem::path& path);
+
+/// Replaces `path` with what `write` produces, or leaves it untouched and throws RunError.
+void replace_file(const std::filesystem::path& path, const std::function<void(std::ostream&)>& write);
+
+}  // namespace teamtune

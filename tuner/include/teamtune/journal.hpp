@@ -1,0 +1,111 @@
+#pragma once
+
+#include <cstddef>
+#include <deque>
+#include <filesystem>
+#include <optional>
+#include <set>
+#include <string>
+#include <teamtune/detail/json_fwd.hpp>
+#include <teamtune/records.hpp>
+#include <unordered_map>
+#include <vector>
+
+namespace teamtune {
+
+inline constexpr int journal_version = 1;
+
+/// All that a journal says about one problem.
+class ProblemRecord {
+ public:
+  explicit ProblemRecord(ProblemId problem) : id(std::move(problem)) {}
+
+  /// In the order first measured; a later measurement of a config replaces the earlier.
+  const std::vector<Measurement>& measurements() const { return measurements_; }
+  /// Null when the config has not been measured.
+  const Measurement* find(const Settings& config) const;
+  void add(Measurement measurement);
+
+  ProblemId id;
+  Settings default_config;
+  Work work;
+  /// Empty until the finalists have been measured again.
+  Confirmation confirmation;
+  /// False when a config has been measured since the confirmation.
+  bool confirmation_is_current = false;
+  /// The requests (command and config axes, as a digest) that have run to their end.
+  std::set<std::string> finished;
+  /// Why the latest command could not set the problem up; empty if it could.
+  std::string abandoned;
+
+ private:
+  std::vector<Measurement> measurements_;
+  std::unordered_multimap<std::size_t, std::size_t> position_by_hash_;
+};
+
+/// What the worker was doing at the journal's last line.
+struct InFlight {
+  ProblemId id;
+  /// None while the problem is being set up.
+  std::optional<Settings> config;
+  /// Whether an earlier worker also vanished on this config.
+  bool vanished_before = false;
+};
+
+/// The state that a journal's lines add up to.
+class Journal {
+ public:
+  /// Throws InputError, or a JSON exception, for a line that breaks the format.
+  void apply(const Json& line);
+
+  const std::vector<Machine>& machines() const { return machines_; }
+  /// Throws InputError for an id that no line has described.
+  const Machine& machine(const std::string& id) const;
+  /// The ids of the machines that the latest command ran on.
+  const std::set<std::string>& machines_of_last_command() const { return last_machines_; }
+  const std::deque<ProblemRecord>& problems() const { return problems_; }
+  /// Null when the journal has nothing on this problem. The record stays valid as lines are added.
+  const ProblemRecord* find(const ProblemId& id) const;
+  std::optional<InFlight> in_flight() const;
+  /// When the first command started, in ISO 8601.
+  const std::string& started() const { return started_; }
+
+ private:
+  void apply_start(const Json& line);
+  void apply_note(const std::string& kind, const Json& line);
+  ProblemRecord& record_of(const Json& line);
+
+  std::string started_;
+  std::vector<Machine> machines_;
+  std::set<std::string> last_machines_;
+  std::deque<ProblemRecord> problems_;
+  std::unordered_map<std::string, std::size_t> position_by_key_;
+
+  std::size_t current_ = 0;
+  bool running_ = false;
+  std::optional<Settings> running_config_;
+  std::set<std::string> vanished_;
+};
+
+/// Reads a journal file, and can go on from where it stopped as the file grows.
+class JournalReader {
+ public:
+  explicit JournalReader(std::filesystem::path path) : path_(std::move(path)) {}
+
+  /// Applies the lines not read yet. A torn last line is left out; any other bad line is an InputError.
+  void read_into(Journal& journal);
+  /// Counts a line as read because its writer has applied it.
+  void pass(std::size_t bytes);
+  /// Where the last whole line ends.
+  std::size_t offset() const { return offset_; }
+  const std::filesystem::path& path() const { return path_; }
+
+ private:
+  std::filesystem::path path_;
+  std::size_t offset_ = 0;
+  std::size_t lines_ = 0;
+};
+
+Journal read_journal(const std::filesystem::path& path);
+
+}  // namespace teamtune

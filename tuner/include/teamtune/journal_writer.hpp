@@ -1,0 +1,48 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <teamtune/files.hpp>
+#include <teamtune/journal.hpp>
+
+namespace teamtune {
+
+/// Appends to a journal and keeps its state. Each line is one write, so a killed process tears one at most.
+class JournalWriter {
+ public:
+  /// Opens or creates the file, reading nothing yet. Throws InputError when it cannot be written.
+  explicit JournalWriter(const std::filesystem::path& path);
+
+  /// Claims the journal for one command until this object dies. Throws InputError when another command has it.
+  void claim();
+  /// Becomes the one process that appends: reads what is new and removes a torn last line.
+  void acquire();
+  /// Lets a worker append.
+  void release();
+
+  const Journal& state() const { return journal_; }
+
+  // One function per kind of line. Each throws RunError when the disk refuses it.
+  void start(const std::string& command);
+  void machine(const Machine& machine);
+  void setup(const ProblemId& id);
+  void problem(const ProblemId& id, const Settings& default_config, const Work& work);
+  void begin(const Settings& config);
+  void measurement(const ProblemId& id, const Measurement& measurement);
+  void confirmation(const ProblemId& id, const Confirmation& confirmation);
+  void finished(const ProblemId& id, const std::string& request);
+  void abandoned(const ProblemId& id, const std::string& reason);
+  /// What was in flight was stopped from outside and is not to blame.
+  void interrupted();
+  /// What was in flight ended without leaving a cause.
+  void vanished();
+
+ private:
+  void append(const Json& line);
+
+  Descriptor file_;
+  JournalReader reader_;
+  Journal journal_;
+};
+
+}  // namespace teamtune

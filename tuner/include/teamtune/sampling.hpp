@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+#include <teamtune/experiment.hpp>
+#include <teamtune/records.hpp>
+
+namespace teamtune {
+
+/// How much time goes into each config, and into the confirmation.
+struct Effort {
+  /// Launches are batched up to this length, which buries the cost of the clock and the fence.
+  double sample_seconds = 1e-3;
+  std::size_t min_samples = 5;
+  std::size_t max_samples = 30;
+  /// Sampling stops when the 95% interval is within this fraction of the estimate.
+  double precision = 0.01;
+  double max_seconds = 0.2;
+  /// The most that loading and allocating can add to a first launch. One slower still is not repeated.
+  double first_launch_seconds = 0.25;
+
+  std::size_t finalists = 5;
+  std::size_t min_rounds = 15;
+  std::size_t max_rounds = 60;
+  double confirmation_seconds = 1.5;
+
+  /// For smoke tests and first looks.
+  static Effort quick();
+};
+
+/// How many launches of `seconds` each fill one sample.
+std::int64_t batch_for(double seconds, const Effort& effort);
+
+/// Checks, warms up and times one config, and checks it again. `best` is the fastest time so far on this problem;
+/// a config that cannot reach it gets few launches.
+Measurement measure(Experiment& experiment, const Candidate& candidate, const Effort& effort,
+                    double best = std::numeric_limits<double>::infinity());
+
+}  // namespace teamtune

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <iosfwd>
+#include <optional>
+#include <teamtune/journal.hpp>
+#include <teamtune/records.hpp>
+#include <teamtune/statistics.hpp>
+#include <vector>
+
+namespace teamtune {
+
+inline constexpr int table_version = 1;
+
+/// A finalist as the confirmation measured it.
+struct Timed {
+  Settings config;
+  double seconds = 0;
+  Settings facts;
+};
+
+/// The answer for one problem on one machine.
+struct Entry {
+  ProblemId id;
+  Machine machine;
+  Work work;
+  Timed best;
+  std::vector<Timed> ties;
+  Settings default_config;
+  /// Both are none when the default is not a correct config.
+  std::optional<double> default_seconds;
+  std::optional<Ratio> speedup;
+  std::size_t rounds = 0;
+};
+
+/// None until the problem has a confirmed, correct config.
+std::optional<Entry> make_entry(const Journal& journal, const ProblemRecord& record);
+
+/// Writes table.json.
+void write_table(std::ostream& out, const Journal& journal);
+
+}  // namespace teamtune

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <cstddef>
+#include <teamtune/settings.hpp>
+
+namespace teamtune {
+
+/// The arguments of a TeamPolicy other than its league size.
+struct TeamShape {
+  static constexpr int automatic = 0;
+  static constexpr int no_scratch = -1;
+
+  int team_size = automatic;
+  int vector_length = automatic;
+  int scratch_level = no_scratch;
+  std::size_t scratch_per_team = 0;
+  std::size_t scratch_per_thread = 0;
+};
+
+/// The team size, vector length and scratch level that a config names; AUTO and none where it names nothing.
+TeamShape shape_of(const Settings& config);
+
+}  // namespace teamtune

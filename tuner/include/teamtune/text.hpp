@@ -1,0 +1,30 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace teamtune {
+
+/// Without leading and trailing white space.
+std::string_view trim(std::string_view text);
+
+/// A finite number with an optional suffix: k, M, G, T (powers of 1000) or Ki, Mi, Gi, Ti (powers of 1024).
+std::optional<double> parse_number(std::string_view text);
+
+/// Seconds from "250ms", "10s", "5m", "1h" or a bare number of seconds. Throws InputError, naming `option`.
+double parse_duration(std::string_view option, std::string_view text);
+
+/// Three significant digits and a unit, as in "162 us".
+std::string format_seconds(double seconds);
+/// As in "512 MiB".
+std::string format_bytes(double bytes);
+
+/// "did you mean 'x'?" when one of `known` is close to `name`, or else the list of them.
+std::string suggest(std::string_view name, const std::vector<std::string>& known);
+
+/// A short name for `content`, the same in every run of one build.
+std::string digest(std::string_view content);
+
+}  // namespace teamtune

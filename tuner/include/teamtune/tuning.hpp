@@ -1,0 +1,27 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <string>
+#include <teamtune/experiment.hpp>
+#include <teamtune/journal_writer.hpp>
+#include <teamtune/sampling.hpp>
+#include <teamtune/search.hpp>
+
+namespace teamtune {
+
+struct TuningPlan {
+  Effort effort;
+  std::uint64_t seed = 0;
+  /// Names what was asked for, so that asking again costs nothing.
+  std::string request;
+  std::function<std::unique_ptr<Search>(const Space&)> make_search;
+  /// Called after each new measurement, with the share of the problem that is done.
+  std::function<void(const Measurement&, double)> on_measured = [](const Measurement&, double) {};
+};
+
+/// Measures what the search asks for and the journal lacks, then confirms the finalists.
+void tune_problem(Experiment& experiment, const ProblemId& id, const TuningPlan& plan, JournalWriter& journal);
+
+}  // namespace teamtune

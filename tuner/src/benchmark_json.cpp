@@ -1,0 +1,78 @@
+#include <fmt/format.h>
+
+#include <ostream>
+#include <teamtune/benchmark_json.hpp>
+#include <teamtune/detail/json.hpp>
+
+namespace teamtune {
+namespace {
+
+std::string name_parts(const Settings& settings) {
+  std::string text;
+  for (const auto& [name, value] : settings) text += fmt::format("/{}:{}", name, value.text());
+  return text;
+}
+
+// Rows are printed directly, because a large journal has millions.
+class RowWriter {
+ public:
+  explicit RowWriter(std::ostream& out) : out_(out) {}
+
+  void write(const std::string& prefix, const ProblemRecord& record, const Measurement& measurement) {
+    const std::string name = dump(prefix + name_parts(measurement.config) + "/manual_time");
+    const std::string head = fmt::format(
+        R"({{"name":{0},"family_index":{1},"per_family_instance_index":0,"run_name":{0},"run_type":"iteration",)"
+        R"("repetitions":{2},"threads":1,"time_unit":"ns","machine":{3},)",
+        name, families_++, std::max<std::size_t>(1, measurement.seconds.size()), dump(record.id.machine));
+    if (measurement.status != Status::ok) {
+      row(head,
+          fmt::format(
+              R"("repetition_index":0,"error_occurred":true,"error_message":{},"iterations":0,"real_time":0,"cpu_time":0)",
+              dump(fmt::format("{}: {}", to_string(measurement.status), measurement.reason))));
+      return;
+    }
+    for (std::size_t i = 0; i < measurement.seconds.size(); ++i) {
+      const double seconds = measurement.seconds[i];
+      std::string tail = fmt::format(R"("repetition_index":{0},"iterations":{1},"real_time":{2},"cpu_time":{2})", i,
+                                     measurement.batch, seconds * 1e9);
+      if (record.work.bytes > 0 && seconds > 0)
+        tail += fmt::format(R"(,"bytes_per_second":{})", record.work.bytes / seconds);
+      if (record.work.flops > 0 && seconds > 0)
+        tail += fmt::format(R"(,"flops_per_second":{})", record.work.flops / seconds);
+      row(head, tail);
+    }
+  }
+
+ private:
+  void row(const std::string& head, const std::string& tail) {
+    out_ << std::exchange(separator_, ",\n") << head << tail << '}';
+  }
+
+  std::ostream& out_;
+  const char* separator_ = "\n";
+  std::size_t families_ = 0;
+};
+
+}  // namespace
+
+void write_benchmark_json(std::ostream& out, const Journal& journal) {
+  Json context{{"date", journal.started()}, {"executable", "teamtune"}, {"teamtune_machines", Json::array()}};
+  for (const Machine& machine : journal.machines()) context["teamtune_machines"].push_back(encode(machine));
+  out << "{\n\"context\": " << dump(context, 1) << ",\n\"benchmarks\": [";
+
+  // A problem that was measured on several machines gets a name for each, or tools would pool them.
+  std::unordered_map<std::string, int> machines_per_name;
+  for (const ProblemRecord& record : journal.problems())
+    ++machines_per_name[record.id.workload + name_parts(record.id.problem)];
+  RowWriter rows(out);
+  for (const ProblemRecord& record : journal.problems()) {
+    std::string prefix = record.id.workload + name_parts(record.id.problem);
+    if (machines_per_name[prefix] > 1) prefix += "/machine:" + record.id.machine;
+    for (const Measurement& measurement : record.measurements()) {
+      if (measurement.status != Status::skipped) rows.write(prefix, record, measurement);
+    }
+  }
+  out << "\n]\n}\n";
+}
+
+}  // namespace teamtune

@@ -1,0 +1,48 @@
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <sstream>
+#include <system_error>
+#include <teamtune/errors.hpp>
+#include <teamtune/files.hpp>
+
+namespace teamtune {
+
+Descriptor::~Descriptor() {
+  if (descriptor_ >= 0) ::close(descriptor_);
+}
+
+std::string system_error_text() { return std::generic_category().message(errno); }
+
+std::ifstream open_input(const std::filesystem::path& path) {
+  std::ifstream in(path, std::ios::binary);
+  if (!in) throw InputError(fmt::format("cannot read {}: {}", path.string(), system_error_text()));
+  if (std::filesystem::is_directory(path))
+    throw InputError(fmt::format("cannot read {}: it is a folder", path.string()));
+  return in;
+}
+
+std::string read_file(const std::filesystem::path& path) {
+  std::ostringstream content;
+  content << open_input(path).rdbuf();
+  return std::move(content).str();
+}
+
+void replace_file(const std::filesystem::path& path, const std::function<void(std::ostream&)>& write) {
+  const std::string draft = path.string() + ".part";
+  try {
+    std::ofstream out(draft, std::ios::binary);
+    if (out) write(out);
+    out.close();
+    const bool done = out && ::fsync(Descriptor(::open(draft.c_str(), O_RDONLY | O_CLOEXEC)).get()) == 0 &&
+                      ::rename(draft.c_str(), path.c_str()) == 0;
+    if (!done) throw RunError(fmt::format("cannot write {}: {}", path.string(), system_error_text()));
+  } catch (...) {
+    ::unlink(draft.c_str());
+    throw;
+  }
+}
+
+}  // namespace teamtune

@@ -1,0 +1,191 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <teamtune/detail/json.hpp>
+#include <teamtune/errors.hpp>
+#include <teamtune/files.hpp>
+#include <teamtune/journal.hpp>
+#include <teamtune/text.hpp>
+
+namespace teamtune {
+namespace {
+
+std::size_t config_hash(const Settings& config) { return std::hash<std::string>{}(config.key()); }
+
+Measurement decode_samples(const Json& json, Status status) {
+  Measurement measurement{.config = decode_settings(json.at("config")),
+                          .status = status,
+                          .reason = json.value("reason", ""),
+                          .seconds = json.at("seconds"),
+                          .batch = json.value("batch", 1)};
+  if (const auto facts = json.find("facts"); facts != json.end()) measurement.facts = decode_settings(*facts);
+  if (status == Status::ok && measurement.seconds.empty()) throw InputError("an ok measurement has no times");
+  if (std::ranges::any_of(measurement.seconds, [](double time) { return time < 0; }))
+    throw InputError("a time is negative");
+  return measurement;
+}
+
+Confirmation decode_confirmation(const Json& line) {
+  Confirmation confirmation;
+  for (const Json& finalist : line.at("finalists")) {
+    confirmation.push_back(decode_samples(finalist, Status::ok));
+    const std::size_t rounds = confirmation.back().seconds.size();
+    if (rounds < 2 || rounds != confirmation.front().seconds.size()) {
+      throw InputError("the finalists need the same number of samples, and at least two");
+    }
+  }
+  return confirmation;
+}
+
+// A write cut short leaves the start of a line; a power cut can leave zeros.
+bool looks_torn(const std::string& text) {
+  return (text.front() == '{' || text.front() == '\0') && !Json::accept(text);
+}
+
+}  // namespace
+
+const Measurement* ProblemRecord::find(const Settings& config) const {
+  for (auto [item, end] = position_by_hash_.equal_range(config_hash(config)); item != end; ++item) {
+    if (measurements_[item->second].config == config) return &measurements_[item->second];
+  }
+  return nullptr;
+}
+
+void ProblemRecord::add(Measurement measurement) {
+  if (measurement.status == Status::ok) {
+    confirmation_is_current = false;
+  } else if (std::ranges::count(confirmation, measurement.config, &Measurement::config) > 0) {
+    confirmation.clear();
+    confirmation_is_current = false;
+    finished.clear();
+  }
+  if (const Measurement* earlier = find(measurement.config)) {
+    measurements_[earlier - measurements_.data()] = std::move(measurement);
+  } else {
+    position_by_hash_.emplace(config_hash(measurement.config), measurements_.size());
+    measurements_.push_back(std::move(measurement));
+  }
+}
+
+void Journal::apply(const Json& line) {
+  if (!line.is_object()) throw InputError("a journal line must be a JSON object");
+  const std::string kind = line.value("kind", "");
+  if (kind == "start") {
+    apply_start(line);
+  } else if (started_.empty()) {
+    throw InputError("this is not a teamtune journal: it does not open with a start line");
+  } else if (line.contains("status")) {
+    record_of(line).add(decode_samples(line, parse_status(line.at("status").get_ref<const std::string&>())));
+    running_ = false;
+  } else if (kind == "begin") {
+    running_ = !problems_.empty();
+    running_config_ = decode_settings(line.at("config"));
+  } else {
+    apply_note(kind, line);
+  }
+}
+
+void Journal::apply_start(const Json& line) {
+  if (line.value("format", "") != "teamtune-journal") throw InputError("this is not a teamtune journal");
+  if (const int version = line.at("version"); version > journal_version) {
+    throw InputError(
+        fmt::format("journal version {} needs a newer teamtune; this one reads up to {}", version, journal_version));
+  }
+  if (started_.empty()) started_ = line.at("time");
+  for (ProblemRecord& record : problems_) record.abandoned.clear();
+  last_machines_.clear();
+  running_ = false;
+}
+
+void Journal::apply_note(const std::string& kind, const Json& line) {
+  if (kind == "machine") {
+    Machine machine = decode_machine(line.at("machine"));
+    last_machines_.insert(machine.id);
+    if (std::ranges::count(machines_, machine.id, &Machine::id) == 0) machines_.push_back(std::move(machine));
+  } else if (kind == "setup") {
+    record_of(line);
+  } else if (kind == "problem") {
+    ProblemRecord& record = record_of(line);
+    record.default_config = decode_settings(line.at("default"));
+    record.work = {.bytes = line.at("bytes"), .flops = line.at("flops")};
+  } else if (kind == "confirmation") {
+    ProblemRecord& record = record_of(line);
+    record.confirmation = decode_confirmation(line);
+    record.confirmation_is_current = true;
+  } else if (kind == "finished") {
+    record_of(line).finished.insert(line.at("request").get<std::string>());
+  } else if (kind == "abandoned") {
+    record_of(line).abandoned = line.at("reason");
+  } else if (kind == "vanished" && running_ && running_config_) {
+    vanished_.insert(problems_[current_].id.key() + running_config_->key());
+  }
+  running_ = kind == "setup";
+  running_config_.reset();
+}
+
+ProblemRecord& Journal::record_of(const Json& line) {
+  ProblemId id{
+      .machine = line.at("machine"), .workload = line.at("workload"), .problem = decode_settings(line.at("problem"))};
+  if (!problems_.empty()) {
+    // Most lines are about the same problem as the one before.
+    const ProblemId& last = problems_[current_].id;
+    if (last.machine == id.machine && last.workload == id.workload && last.problem == id.problem)
+      return problems_[current_];
+  }
+  machine(id.machine);
+  const auto [position, is_new] = position_by_key_.emplace(id.key(), problems_.size());
+  if (is_new) problems_.emplace_back(std::move(id));
+  current_ = position->second;
+  return problems_[current_];
+}
+
+const Machine& Journal::machine(const std::string& id) const {
+  const auto found = std::ranges::find(machines_, id, &Machine::id);
+  if (found == machines_.end()) throw InputError(fmt::format("no earlier line describes machine '{}'", id));
+  return *found;
+}
+
+const ProblemRecord* Journal::find(const ProblemId& id) const {
+  const auto position = position_by_key_.find(id.key());
+  return position == position_by_key_.end() ? nullptr : &problems_[position->second];
+}
+
+std::optional<InFlight> Journal::in_flight() const {
+  if (!running_) return std::nullopt;
+  const ProblemId& id = problems_[current_].id;
+  return InFlight{.id = id,
+                  .config = running_config_,
+                  .vanished_before = running_config_ && vanished_.contains(id.key() + running_config_->key())};
+}
+
+void JournalReader::read_into(Journal& journal) {
+  std::ifstream in = open_input(path_);
+  in.seekg(static_cast<std::streamoff>(offset_));
+  for (std::string text; std::getline(in, text);) {
+    if (in.eof() && looks_torn(text)) return;
+    const auto located = [&](const std::exception& error) {
+      return InputError(fmt::format("{}, line {}: {}", path_.string(), lines_ + 1, json_error_text(error)));
+    };
+    try {
+      if (!trim(text).empty()) journal.apply(parse_json(text));
+    } catch (const InputError& error) {
+      throw located(error);
+    } catch (const Json::exception& error) {
+      throw located(error);
+    }
+    pass(text.size() + (in.eof() ? 0 : 1));
+  }
+}
+
+void JournalReader::pass(std::size_t bytes) {
+  offset_ += bytes;
+  ++lines_;
+}
+
+Journal read_journal(const std::filesystem::path& path) {
+  Journal journal;
+  JournalReader(path).read_into(journal);
+  return journal;
+}
+
+}  // namespace teamtune

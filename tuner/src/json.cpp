@@ -1,0 +1,88 @@
+#include <teamtune/detail/json.hpp>
+#include <teamtune/errors.hpp>
+
+namespace teamtune {
+namespace {
+
+// Copying or printing a document recurses, so its depth is bounded before it is built.
+void check_nesting(std::string_view text) {
+  constexpr int max_depth = 64;
+  int depth = 0;
+  bool quoted = false;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    const char letter = text[i];
+    if (quoted) {
+      i += letter == '\\' ? 1 : 0;
+      quoted = letter != '"';
+    } else if (letter == '"') {
+      quoted = true;
+    } else if (letter == ']' || letter == '}') {
+      --depth;
+    } else if ((letter == '[' || letter == '{') && ++depth > max_depth) {
+      throw InputError("JSON nested deeper than the limit of 64 levels");
+    }
+  }
+}
+
+}  // namespace
+
+Json encode(const Value& value) {
+  if (value.is_integer()) return static_cast<std::int64_t>(value.number());
+  return value.is_number() ? Json(value.number()) : Json(value.text());
+}
+
+Json encode(const Settings& settings) {
+  Json json = Json::object();
+  for (const auto& [name, value] : settings) json[name] = encode(value);
+  return json;
+}
+
+Json encode(const Machine& machine) {
+  Json json{{"id", machine.id}};
+  json.update(encode(machine.facts));
+  json["warnings"] = machine.warnings;
+  return json;
+}
+
+Value decode_value(const Json& json) {
+  if (json.is_number()) return json.get<double>();
+  return json.get<std::string>();
+}
+
+Settings decode_settings(const Json& json) {
+  if (!json.is_object()) throw InputError(std::string("expected an object of axis values, found ") + json.type_name());
+  Settings settings;
+  settings.reserve(json.size());
+  for (const auto& [name, value] : json.get_ref<const Json::object_t&>()) settings.set(name, decode_value(value));
+  return settings;
+}
+
+Machine decode_machine(const Json& json) {
+  Json facts = json;
+  facts.erase("id");
+  facts.erase("warnings");
+  return {.id = json.at("id"),
+          .facts = decode_settings(facts),
+          .warnings = json.value("warnings", std::vector<std::string>())};
+}
+
+Json parse_json(std::string_view text) {
+  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF"))
+    throw InputError("the text is UTF-16; save it as UTF-8");
+  check_nesting(text);
+  try {
+    return Json::parse(text);
+  } catch (const Json::exception& error) {
+    throw InputError("not valid JSON: " + json_error_text(error));
+  }
+}
+
+std::string json_error_text(const std::exception& error) {
+  std::string_view text = error.what();
+  if (text.starts_with("[json.")) text.remove_prefix(text.find(' ') + 1);
+  return std::string(text.substr(0, text.find("; last read")));
+}
+
+std::string dump(const Json& json, int indent) { return json.dump(indent, ' ', false, Json::error_handler_t::replace); }
+
+}  // namespace teamtune

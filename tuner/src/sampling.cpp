@@ -1,0 +1,84 @@
+#include <algorithm>
+#include <cmath>
+#include <teamtune/errors.hpp>
+#include <teamtune/sampling.hpp>
+#include <teamtune/statistics.hpp>
+
+namespace teamtune {
+namespace {
+
+// Single launches vary too much to rule out anything closer than this.
+constexpr double hopeless_factor = 3;
+// A lone launch also pays for the fence, and for waking the device or the threads.
+constexpr double lone_launch_seconds = 30e-6;
+// A config whose fastest batch is this far behind needs no precise time.
+constexpr double beaten_factor = 1.3;
+
+bool has_enough(const std::vector<double>& seconds, double spent, double best, const Effort& effort) {
+  if (seconds.size() >= effort.max_samples) return true;
+  if (seconds.size() >= 2 && std::ranges::min(seconds) > beaten_factor * best) return true;
+  if (seconds.size() >= 3 && spent > effort.max_seconds) return true;
+  return seconds.size() >= effort.min_samples && relative_error(seconds) <= effort.precision;
+}
+
+// Returns what is wrong with the output, if anything.
+std::string sample(Trial& trial, const Effort& effort, double best, Measurement& measurement) {
+  trial.poison();
+  const double first = trial.run(1);
+  if (std::string fault = trial.check(); !fault.empty()) return fault;
+
+  const double hopeless = (hopeless_factor * best) + lone_launch_seconds;
+  if (first > hopeless + effort.first_launch_seconds) {
+    measurement.seconds = {first};
+    return {};
+  }
+  const double second = trial.run(1);
+  const double pilot = std::min(first, second);
+  measurement.batch = trial.can_batch() && pilot <= hopeless ? batch_for(pilot, effort) : 1;
+  if (measurement.batch == 1) measurement.seconds = {second};
+  if (pilot > hopeless) return trial.check();
+
+  for (double spent = 0; !has_enough(measurement.seconds, spent, best, effort);) {
+    measurement.seconds.push_back(trial.run(measurement.batch));
+    spent += measurement.seconds.back() * static_cast<double>(measurement.batch);
+  }
+  return trial.check();
+}
+
+}  // namespace
+
+Effort Effort::quick() {
+  return {.sample_seconds = 3e-4,
+          .min_samples = 3,
+          .max_samples = 6,
+          .precision = 0.05,
+          .max_seconds = 0.02,
+          .finalists = 3,
+          .min_rounds = 10,
+          .max_rounds = 20,
+          .confirmation_seconds = 0.1};
+}
+
+std::int64_t batch_for(double seconds, const Effort& effort) {
+  constexpr double max_batch = 100'000;
+  return static_cast<std::int64_t>(std::clamp(std::round(effort.sample_seconds / seconds), 1.0, max_batch));
+}
+
+Measurement measure(Experiment& experiment, const Candidate& candidate, const Effort& effort, double best) {
+  Measurement measurement{
+      .config = candidate.config, .status = Status::skipped, .reason = candidate.skip_reason, .facts = candidate.facts};
+  if (!candidate.skip_reason.empty()) return measurement;
+  try {
+    const auto trial = experiment.prepare(candidate.config);
+    measurement.reason = sample(*trial, effort, best, measurement);
+    measurement.status = measurement.reason.empty() ? Status::ok : Status::wrong;
+    if (measurement.status == Status::ok) measurement.facts.update(trial->facts());
+  } catch (const Skip& skip) {
+    measurement.status = Status::skipped;
+    measurement.reason = skip.what();
+  }
+  if (measurement.status != Status::ok) measurement.seconds.clear();
+  return measurement;
+}
+
+}  // namespace teamtune
