@@ -5,7 +5,7 @@ root="$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)"
 cache="${TEAMTUNE_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/teamtune}"
 
 readonly build_packages=(g++ cmake ninja-build mpich libmpich-dev libbenchmark-dev nlohmann-json3-dev
-  libcli11-dev libfmt-dev libboost-math-dev)
+  libcli11-dev libfmt-dev libboost-math-dev libgmock-dev python3)
 
 say() { printf '==> %s\n' "$*" >&2; }
 
@@ -46,7 +46,7 @@ Install these with your package manager, Spack or modules, then run this again:
   Kokkos 3.4 to 5.x with OpenMP or a GPU back end; set Kokkos_ROOT to its prefix
   MPI (MPICH 4 or Open MPI 4.1 or later), Google Benchmark 1.7, nlohmann/json 3.11,
   CLI11 2.1, fmt 9, Boost 1.74 (headers)
-  for the tests: GoogleTest with GoogleMock, and Python 3 with jsonschema and SciPy
+  for the tests: GoogleTest with GoogleMock, and Python 3 with pytest, jsonschema and SciPy
 With Spack: spack install kokkos+openmp mpich benchmark nlohmann-json cli11 fmt boost googletest cmake ninja"
 }
 
@@ -102,19 +102,22 @@ provide_kokkos() {
   build_distribution_kokkos "$Kokkos_ROOT"
 }
 
-# configure PRESET FOLDER: runs CMake when FOLDER is new or was made for another Kokkos.
+# configure PRESET FOLDER: runs CMake when FOLDER is new or was made with other options.
 configure() {
   local preset="$1" folder="$root/$2" options=("-DKokkos_ROOT=$Kokkos_ROOT")
-  [[ -e "$folder/build.ninja" && "$(cat "$folder/kokkos-root" 2>/dev/null)" == "$Kokkos_ROOT" ]] && return 0
+  [[ -z "${TEAMTUNE_WERROR:-}" ]] || options+=("-DTEAMTUNE_WERROR=$TEAMTUNE_WERROR")
+  # Of several Pythons, only the distribution's sees the packages that apt installs.
+  if have_apt; then options+=(-DPython3_EXECUTABLE=/usr/bin/python3); fi
   # Debian's plain mpicxx is Open MPI's when both libraries are installed.
   if [[ -z "${MPI_HOME:-}" && "$(command -v mpicxx)" == /usr/bin/mpicxx ]] && command -v mpicxx.mpich >/dev/null; then
     options+=(-DMPI_EXECUTABLE_SUFFIX=.mpich)
   fi
+  [[ -e "$folder/build.ninja" && "$(cat "$folder/options" 2>/dev/null)" == "${options[*]}" ]] && return 0
   say "configuring $2"
   command -v cmake >/dev/null || die_with_requirements "there is no cmake."
   (cd "$root" && cmake --fresh --log-level=WARNING --preset "$preset" "${options[@]}" >/dev/null) ||
     die_with_requirements "CMake could not configure the build."
-  printf '%s' "$Kokkos_ROOT" >"$folder/kokkos-root"
+  printf '%s' "${options[*]}" >"$folder/options"
 }
 
 # build TARGET: with one job per core, since a Kokkos source file can take a gigabyte to compile.

@@ -1,0 +1,25 @@
+find_package(GTest REQUIRED)
+find_package(Python3 REQUIRED COMPONENTS Interpreter)
+include(GoogleTest)
+
+file(GLOB sources CONFIGURE_DEPENDS tuner/*.cpp)
+add_executable(tuner_tests ${sources})
+teamtune_plain_target(tuner_tests)
+target_compile_options(tuner_tests PRIVATE -O0)
+target_link_libraries(tuner_tests PRIVATE teamtune::tuner nlohmann_json::nlohmann_json GTest::gmock_main)
+gtest_discover_tests(tuner_tests DISCOVERY_MODE PRE_TEST)
+
+# The whole program again, with workloads that use every part of the API or misbehave on purpose.
+file(GLOB sources CONFIGURE_DEPENDS workloads/*.cpp)
+add_executable(test_workloads ${sources})
+teamtune_kernel_target(test_workloads)
+target_include_directories(test_workloads PRIVATE ${PROJECT_SOURCE_DIR}/kernels)
+target_link_libraries(test_workloads PRIVATE teamtune::main)
+
+file(GLOB scripts CONFIGURE_DEPENDS cli/test_*.py)
+foreach(script IN LISTS scripts)
+  cmake_path(GET script STEM name)
+  add_test(NAME cli.${name} COMMAND Python3::Interpreter -B -m pytest -q -p no:cacheprovider ${script})
+  set_tests_properties(cli.${name} PROPERTIES TIMEOUT 400 RUN_SERIAL ON
+    ENVIRONMENT "TEAMTUNE_BUILD=${PROJECT_BINARY_DIR};TEAMTUNE_MPIEXEC=${MPIEXEC_EXECUTABLE}")
+endforeach()

@@ -1,0 +1,66 @@
+"""Runs the built programs and reads what they write."""
+
+import json
+import os
+import subprocess
+from pathlib import Path
+
+import jsonschema
+
+ROOT = Path(__file__).resolve().parents[2]
+BUILD = Path(os.environ.get("TEAMTUNE_BUILD", ROOT / "build"))
+TEAMTUNE = BUILD / "teamtune"
+TEST_WORKLOADS = BUILD / "tests" / "test_workloads"
+THREADS = {"OMP_NUM_THREADS": "2", "OMP_PROC_BIND": "spread", "OMP_PLACES": "threads"}
+SMALL_GEMV = ["gemv", "--quick", "--axis", "rows=37", "--axis", "cols=53", "--axis", "lanes=1", "--axis", "row_block=1"]
+
+
+def environment(changes=None):
+    merged = {**os.environ, **THREADS, **(changes or {})}
+    return {name: value for name, value in merged.items() if value is not None}
+
+
+def run(*arguments, program=TEAMTUNE, status=0, env=None, **options):
+    command = [str(part) for part in (program, *arguments)]
+    done = subprocess.run(command, capture_output=True, text=True, env=environment(env), timeout=200, **options)
+    assert done.returncode == status, done.stdout + done.stderr
+    return done
+
+
+def refused(*arguments, **options):
+    """The one line that bad input gets."""
+    done = run(*arguments, status=2, **options)
+    assert done.stdout == ""
+    (line,) = done.stderr.splitlines()
+    return line
+
+
+def validator(name):
+    schema = json.loads((ROOT / "results" / f"{name}.schema.json").read_text())
+    return jsonschema.Draft7Validator(schema)
+
+
+def journal(folder):
+    return [json.loads(line) for line in (folder / "journal.jsonl").read_text().splitlines()]
+
+
+def measurements(folder, status=None):
+    return [line for line in journal(folder) if "status" in line and status in (None, line["status"])]
+
+
+def entries(folder):
+    table = json.loads((folder / "table.json").read_text())
+    validator("table").validate(table)
+    return table["entries"]
+
+
+def axes(**values):
+    return [part for name, value in values.items() for part in ("--axis", f"{name}={value}")]
+
+
+def validate_folder(folder):
+    check = validator("journal")
+    for line in journal(folder):
+        check.validate(line)
+    validator("results").validate(json.loads((folder / "results.json").read_text()))
+    return entries(folder)

@@ -1,0 +1,84 @@
+import pytest
+from support import *
+
+
+@pytest.mark.parametrize(
+    "arguments, words",
+    [
+        (["gemm"], "did you mean 'gemv'"),
+        (["gemv", *axes(row=4)], "did you mean 'rows'"),
+        (["gemv", *axes(rows=0)], "'0' is not a whole number"),
+        (["gemv", *axes(rows=-4)], "'-4' is not a whole number"),
+        (["gemv", *axes(rows="many")], "'many' is not a whole number"),
+        (["gemv", *axes(team_size=-1)], "auto or a whole number"),
+        (["gemv", *axes(scratch="level2")], "unknown value 'level2'"),
+        (["gemv", "--axis", "rows"], "NAME=V1,V2"),
+        (["gemv", *axes(rows="8,100M", cols="100M")], "of memory"),
+        (["gemv", *axes(rows="1T", cols="1T")], "too large"),
+        (["gemv", *axes(rows="1:9000", cols="1:9000")], "limit of 100000"),
+        (["gemv", *axes(team_size="1:9000", vector_length="1:9000")], "limit of 100000"),
+        (["gemv", *axes(team_size="1:9000")], "limit of 100000"),
+        (["gemv", "--seed", "-1"], "--seed"),
+        (["gemv", "--timeout", "soon"], "--timeout"),
+        (["gemv", "--fast"], "--fast"),
+        (["gemv", "--config", "missing.toml"], "missing.toml"),
+    ],
+)
+def test_bad_input_gets_one_line_and_leaves_nothing(tmp_path, arguments, words):
+    assert words in refused("sweep", *arguments, "--out", tmp_path / "out")
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_a_folder_that_cannot_be_made_is_refused(tmp_path):
+    (tmp_path / "file").touch()
+    assert "cannot create" in refused("sweep", "gemv", "--out", tmp_path / "file" / "out")
+
+
+def test_results_without_a_journal_are_not_overwritten(tmp_path):
+    (tmp_path / "table.json").write_text("precious")
+    assert "would be overwritten" in refused("sweep", *SMALL_GEMV, "--out", tmp_path)
+    assert (tmp_path / "table.json").read_text() == "precious"
+
+
+def test_other_conditions_are_never_mixed_in(tmp_path):
+    run("sweep", *SMALL_GEMV, "--out", tmp_path)
+    table = entries(tmp_path)
+    assert "threads is '2', not '1'" in refused("sweep", *SMALL_GEMV, "--out", tmp_path, env={"OMP_NUM_THREADS": "1"})
+    assert "cache is 'warm', not 'cold'" in refused("sweep", *SMALL_GEMV, "--cache", "cold", "--out", tmp_path)
+    assert "whose build is" in refused("sweep", "lambda_sum", "--quick", "--out", tmp_path, program=TEST_WORKLOADS)
+    assert entries(tmp_path) == table
+
+
+CLEAN = 'workloads = ["triad"]\nquick = true\nout = "run#1"\naxis = ["elements=5,1Ki", "chunk=4096"]\n'
+SPREAD_OUT = """# the author's comment
+[sweep]
+workloads = ["triad"]  # another
+quick = true
+out = 'run#1'
+axis = [
+  "elements=5,1Ki",  # it's small
+  "chunk=4096",
+]
+"""
+WITH_TABLE = 'workloads = "triad"\nquick = true\nout = "run#1"\n[axis]\nelements = [5, "1Ki"]\nchunk = 4096'
+
+
+@pytest.mark.parametrize("text", [CLEAN, "\ufeff" + CLEAN.replace("\n", "\r\n"), SPREAD_OUT, WITH_TABLE])
+def test_a_config_file_as_people_save_it(tmp_path, text):
+    (tmp_path / "a.toml").write_bytes(text.encode())
+    run("sweep", "--config", "a.toml", cwd=tmp_path)
+    assert [entry["problem"] for entry in entries(tmp_path / "run#1")] == [{"elements": 5}, {"elements": 1024}]
+
+
+def test_the_command_line_beats_the_config_file_axis_by_axis(tmp_path):
+    (tmp_path / "a.toml").write_text(CLEAN)
+    run("sweep", "--config", "a.toml", "--out", "other", *axes(elements=7), cwd=tmp_path)
+    assert {(m["problem"]["elements"], m["config"]["chunk"]) for m in measurements(tmp_path / "other")} == {(7, 4096)}
+
+
+@pytest.mark.parametrize(
+    "content, words", [(CLEAN.encode("utf-16"), "UTF-16"), (b"qiuck = true\n", "qiuck"), (b'axis = ["rows=1"\n', "not closed")]
+)
+def test_a_bad_config_file_names_the_cause(tmp_path, content, words):
+    (tmp_path / "a.toml").write_bytes(content)
+    assert words in refused("sweep", "--config", "a.toml", cwd=tmp_path)

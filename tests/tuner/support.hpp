@@ -1,0 +1,76 @@
+#pragma once
+
+#include <gmock/gmock.h>
+#include <unistd.h>
+
+#include <cmath>
+#include <filesystem>
+#include <functional>
+#include <map>
+#include <random>
+#include <teamtune/errors.hpp>
+#include <teamtune/experiment.hpp>
+
+namespace teamtune::test {
+
+inline auto refuses(const std::string& words) { return testing::ThrowsMessage<InputError>(testing::HasSubstr(words)); }
+
+/// A file name of the running test's own, removed afterwards.
+class TempFile {
+ public:
+  TempFile() = default;
+  TempFile(const TempFile&) = delete;
+  TempFile& operator=(const TempFile&) = delete;
+  ~TempFile() {
+    std::error_code ignored;
+    std::filesystem::remove(path, ignored);
+  }
+
+  std::filesystem::path path = testing::TempDir() + "teamtune-" + std::to_string(::getpid());
+};
+
+/// Configs whose times come from a function, with log-normal noise, and take no time.
+class FakeExperiment final : public Experiment {
+ public:
+  /// Configs n=0, n=1, ... with these times.
+  explicit FakeExperiment(const std::vector<double>& times)
+      : seconds(
+            [times](const Settings& config) { return times.at(static_cast<std::size_t>(config.at("n").number())); }) {
+    for (std::size_t n = 0; n < times.size(); ++n) candidates.push_back({.config = {{"n", n}}});
+  }
+
+  Space space() override { return candidates; }
+  Work work() const override { return {.bytes = 8, .flops = 2}; }
+  std::unique_ptr<Trial> prepare(const Settings& config) override { return std::make_unique<FakeTrial>(*this, config); }
+
+  Space candidates;
+  std::function<double(const Settings&)> seconds;
+  /// Given the config and its launches so far.
+  std::function<bool(const Settings&, std::int64_t)> is_wrong = [](const Settings&, std::int64_t) { return false; };
+  double noise = 0;
+  double first_launch_cost = 0;
+  std::mt19937_64 random{1};
+  std::map<std::string, std::int64_t> launches;
+
+ private:
+  class FakeTrial final : public Trial {
+   public:
+    FakeTrial(FakeExperiment& fake, Settings config) : fake_(fake), config_(std::move(config)) {}
+
+    void poison() override {}
+    double run(std::int64_t count) override {
+      const double loading = launched() == 0 ? fake_.first_launch_cost : 0;
+      launched() += count;
+      return loading + (fake_.seconds(config_) * std::exp(fake_.noise * std::normal_distribution<>()(fake_.random)));
+    }
+    std::string check() override { return fake_.is_wrong(config_, launched()) ? "bad output" : ""; }
+
+   private:
+    std::int64_t& launched() { return fake_.launches[config_.text()]; }
+
+    FakeExperiment& fake_;
+    Settings config_;
+  };
+};
+
+}  // namespace teamtune::test
