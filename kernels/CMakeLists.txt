@@ -1,9 +1,15 @@
+file(GLOB sources CONFIGURE_DEPENDS sparse/*.cpp)
+add_library(teamtune_sparse STATIC ${sources})
+teamtune_plain_target(teamtune_sparse)
+target_include_directories(teamtune_sparse PUBLIC ${CMAKE_CURRENT_SOURCE_DIR} PRIVATE ${PROJECT_SOURCE_DIR}/bench/include)
+target_link_libraries(teamtune_sparse PRIVATE teamtune::tuner fmt::fmt)
+
 # An object library, because a linker would drop from an archive the workloads that nothing refers to.
 file(GLOB sources CONFIGURE_DEPENDS team/*.cpp mpi/*.cpp)
 add_library(teamtune_kernels OBJECT ${sources})
 teamtune_kernel_target(teamtune_kernels)
 target_include_directories(teamtune_kernels PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
-target_link_libraries(teamtune_kernels PUBLIC teamtune::bench)
+target_link_libraries(teamtune_kernels PUBLIC teamtune_sparse teamtune::bench)
 
 add_executable(teamtune)
 target_link_libraries(teamtune PRIVATE teamtune_kernels teamtune::main)

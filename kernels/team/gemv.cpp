@@ -29,9 +29,7 @@ template <class Scalar, class Layout>
 void gemv_of(TeamProblem& problem) {
   const std::int64_t rows = problem.size("rows");
   const std::int64_t cols = problem.size("cols");
-  const GemvData<Scalar, Layout> data{problem.random<Kokkos::View<Scalar**, Layout>>("teamtune::gemv::a", rows, cols),
-                                      problem.random<Kokkos::View<Scalar*>>("teamtune::gemv::x", cols),
-                                      Kokkos::View<Scalar*>("teamtune::gemv::y", rows)};
+  const auto data = make_gemv<Scalar, Layout>(problem);
   // Terms have random signs and are below 1, so rounding in any order stays far under one epsilon a term.
   problem.verify(data.y, reference_gemv(data), std::numeric_limits<Scalar>::epsilon() * static_cast<double>(cols + 16));
   problem.moves_bytes(sizeof(Scalar) * ((rows * cols) + rows + cols));

@@ -5,6 +5,7 @@
 #include <teamtune/detail/output_check.hpp>
 #include <teamtune/detail/team_spec.hpp>
 #include <teamtune/kokkos.hpp>
+#include <teamtune/memory.hpp>
 #include <teamtune/problem.hpp>
 #include <teamtune/random.hpp>
 
@@ -18,7 +19,7 @@ class TeamProblem : public Problem {
   /// A View of seeded random numbers: floating-point in [-1, 1), whole in [0, 100).
   template <class View, class... Extents>
   View random(const std::string& label, Extents... extents) {
-    detail::require_memory(label, (static_cast<double>(extents) * ... * sizeof(typename View::value_type)));
+    require_memory(label, (static_cast<double>(extents) * ... * sizeof(typename View::value_type)));
     const View view = uninitialized<View>(label, extents...);
     detail::fill_random(view, mix_bits(setup().seed) + random_views_++);
     return view;

@@ -32,6 +32,13 @@ std::uint64_t parse_seed(const std::string& text) {
   return seed;
 }
 
+Arguments overlay_axes(Arguments below, const Arguments& above) {
+  const auto name = [](std::string_view axis) { return trim(axis.substr(0, axis.find('='))); };
+  std::erase_if(below, [&](const std::string& axis) { return std::ranges::count(above, name(axis), name) > 0; });
+  below.insert(below.end(), above.begin(), above.end());
+  return below;
+}
+
 int list_command(CLI::App& app, const Arguments& arguments) {
   bool as_json = false;
   app.add_flag("--json", as_json, "Print JSON");
@@ -47,6 +54,7 @@ int measure_command(const std::string& command, CLI::App& app, const Arguments& 
   for (const std::string& argument : arguments)
     (argument.starts_with("--kokkos-") ? options.kokkos_flags : ours).push_back(argument);
 
+  Arguments file_axes;
   std::string out;
   std::string seed = "1";
   std::string timeout = "10s";
@@ -55,6 +63,7 @@ int measure_command(const std::string& command, CLI::App& app, const Arguments& 
   app.add_option("--axis", options.axes, "Replace an axis, as in rows=100,4Ki or cols=64:4096:x2; repeatable")
       ->type_name("NAME=VALUES")
       ->allow_extra_args(false);
+  app.add_option("--file-axis", file_axes)->group("");
   app.add_option("--out", out, "Results folder; one under teamtune-results by default")->type_name("DIR");
   app.add_option("--seed", seed, "Seeds the data and the order of configs")->type_name("N")->capture_default_str();
   app.add_option("--timeout", timeout, "The most that one sample of a config may take")
@@ -70,6 +79,7 @@ int measure_command(const std::string& command, CLI::App& app, const Arguments& 
   app.footer("Flags that start with --kokkos- go to Kokkos; write their values after '='.");
   parse(app, ours);
 
+  options.axes = overlay_axes(std::move(file_axes), options.axes);
   options.out = out;
   options.seed = parse_seed(seed);
   options.timeout_seconds = parse_duration("--timeout", timeout);

@@ -13,6 +13,7 @@
 namespace teamtune {
 
 /// CLI11's TOML for one command. Keys stand at the top or under [COMMAND], and an [axis] table holds one axis a key.
+/// The axes go to a hidden option, --file-axis, so that --axis can override them one by one.
 class TomlConfig final : public CLI::ConfigBase {
  public:
   explicit TomlConfig(std::string command) : command_(std::move(command)) {
@@ -23,7 +24,7 @@ class TomlConfig final : public CLI::ConfigBase {
   std::vector<CLI::ConfigItem> from_config(std::istream& input) const override {
     std::istringstream plain(without_comments(read_text(input)));
     std::vector<CLI::ConfigItem> items;
-    CLI::ConfigItem axes{.parents = {}, .name = "axis", .inputs = {}};
+    CLI::ConfigItem axes{.parents = {}, .name = "file-axis", .inputs = {}};
     for (CLI::ConfigItem& item : ConfigBase::from_config(plain)) {
       if (item.name == "++" || item.name == "--") continue;
       if (!item.parents.empty() && (item.parents.front() == "sweep" || item.parents.front() == "tune")) {

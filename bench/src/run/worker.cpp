@@ -5,8 +5,8 @@
 #include <sys/resource.h>
 
 #include <algorithm>
-#include <teamtune/detail/team_spec.hpp>
 #include <teamtune/errors.hpp>
+#include <teamtune/memory.hpp>
 #include <teamtune/text.hpp>
 #include <teamtune/tuning.hpp>
 
@@ -28,7 +28,7 @@ void check_plan(const Plan& plan) {
     const auto& memory = job.workload->spec().memory;
     if (!memory || job.problems.empty()) continue;
     const Settings& largest = *std::ranges::max_element(job.problems, {}, memory);
-    detail::require_memory(job.workload->name() + ' ' + largest.text(), memory(largest));
+    require_memory(job.workload->name() + ' ' + largest.text(), memory(largest));
   }
 }
 

@@ -88,14 +88,6 @@ std::string describe_mismatch(const std::string& label, std::int64_t count, std:
                      label.empty() ? "the output" : label, first, actual, expected);
 }
 
-void require_memory(const std::string& what, double bytes) {
-  const double available = backend().is_host() ? available_host_bytes() : free_device_bytes();
-  if (bytes > available) {
-    throw InputError(
-        fmt::format("{} needs {} of memory, and {} is available", what, format_bytes(bytes), format_bytes(available)));
-  }
-}
-
 void tune_team(const Setup& setup, const TeamSpec& spec) {
   if (spec.checks.empty()) {
     throw InputError(fmt::format("workload {} must call verify() before tune(), or a wrong config could win",

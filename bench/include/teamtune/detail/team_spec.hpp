@@ -27,9 +27,6 @@ struct TeamSpec {
 std::string describe_mismatch(const std::string& label, std::int64_t count, std::int64_t size, std::int64_t first,
                               double actual, double expected);
 
-/// Throws InputError when `bytes` more do not fit on the device.
-void require_memory(const std::string& what, double bytes);
-
 void tune_team(const Setup& setup, const TeamSpec& spec);
 
 }  // namespace teamtune::detail

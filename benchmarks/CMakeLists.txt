@@ -1,0 +1,15 @@
+# Programs that measure teamtune against its peers and its targets. None of them is a test.
+
+if(Kokkos_ENABLE_CUDA)
+  find_package(CUDAToolkit REQUIRED)
+  add_executable(peers peers.cpp peers_cuda.cpp)
+  target_link_libraries(peers PRIVATE CUDA::cublas CUDA::cusparse)
+else()
+  find_package(OpenBLAS CONFIG REQUIRED)
+  add_executable(peers peers.cpp peers_openblas.cpp)
+  target_include_directories(peers SYSTEM PRIVATE ${OpenBLAS_INCLUDE_DIRS})
+  target_link_libraries(peers PRIVATE ${OpenBLAS_LIBRARIES})
+endif()
+teamtune_kernel_target(peers)
+target_include_directories(peers PRIVATE ${PROJECT_SOURCE_DIR}/bench/src)
+target_link_libraries(peers PRIVATE teamtune_kernels)

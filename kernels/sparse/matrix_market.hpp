@@ -1,0 +1,14 @@
+#pragma once
+
+#include <istream>
+#include <string>
+
+#include "sparse/csr.hpp"
+
+namespace teamtune::kernels {
+
+/// Reads a Matrix Market coordinate file, expanding a symmetric or skew-symmetric one. Entries given twice stay
+/// apart and so add up. Throws InputError with `name` and the line number.
+Csr read_matrix_market(std::istream& in, const std::string& name);
+
+}  // namespace teamtune::kernels

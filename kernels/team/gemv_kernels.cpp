@@ -1,0 +1,163 @@
+// y = A x, in the ways that a matrix can be dealt out to teams, threads and vector lanes.
+
+#include "team/gemv.hpp"
+#include "team/lanes.hpp"
+
+namespace teamtune::kernels {
+
+/// A team shares each row. Suits long rows.
+struct TeamPerRow {};
+/// A thread's vector lanes share each row. Suits many short rows.
+struct ThreadPerRow {};
+/// What tutorials teach: a team's threads share each row, around a vector loop that has nothing to do.
+struct Nested {};
+
+/// Takes `Rows` rows at once, so that each element of x is loaded once for them all.
+template <class Scalar, class Layout, int Lanes, int Rows>
+struct Gemv : GemvData<Scalar, Layout> {
+  using RowSums = Sums<Scalar, Rows>;
+
+  int vector_length;
+  int scratch_level;
+  /// How many elements of x are staged at a time.
+  int tile;
+
+  KOKKOS_FUNCTION void operator()(TeamPerRow /*form*/, const Member& team) const {
+    const int row = team.league_rank() * Rows;
+    const auto range = [&](int count) { return Kokkos::TeamVectorRange(team, count); };
+    const RowSums sums = over_x(team, [&](const Scalar* x, int first, int count) {
+      return dot(range, team.team_size() * vector_length, row, x, first, count);
+    });
+    Kokkos::single(Kokkos::PerTeam(team), [&] { store(row, sums); });
+  }
+
+  KOKKOS_FUNCTION void operator()(ThreadPerRow /*form*/, const Member& team) const {
+    // Threads past the last row stay, because the whole team must reach the barriers in over_x.
+    const int row = ((team.league_rank() * team.team_size()) + team.team_rank()) * Rows;
+    const auto range = [&](int count) { return Kokkos::ThreadVectorRange(team, count); };
+    const RowSums sums = over_x(team, [&](const Scalar* x, int first, int count) {
+      return dot(range, vector_length, row, x, first, row < this->a.extent_int(0) ? count : 0);
+    });
+    Kokkos::single(Kokkos::PerThread(team), [&] { store(row, sums); });
+  }
+
+  KOKKOS_FUNCTION void operator()(Nested /*form*/, const Member& team) const {
+    const int row = team.league_rank();
+    const RowSums sums = over_x(team, [&](const Scalar* x, int first, int count) {
+      RowSums part;
+      const auto column = [&](int j, Scalar& outer) {
+        Scalar inner = 0;
+        Kokkos::parallel_reduce(
+            Kokkos::ThreadVectorRange(team, 1), [&](int, Scalar& sum) { sum += this->a(row, first + j) * x[j]; },
+            inner);
+        outer += inner;
+      };
+      Kokkos::parallel_reduce(Kokkos::TeamThreadRange(team, count), column, part.of[0]);
+      return part;
+    });
+    Kokkos::single(Kokkos::PerTeam(team), [&] { store(row, sums); });
+  }
+
+  /// Adds up part(x, first, count) over x: whole where it lies, or tile by tile from scratch.
+  template <class Part>
+  KOKKOS_FORCEINLINE_FUNCTION RowSums over_x(const Member& team, const Part& part) const {
+    const int cols = this->x.extent_int(0);
+    if (scratch_level < 0) return part(this->x.data(), 0, cols);
+
+    const ScratchView<Scalar*> staged(team.team_scratch(scratch_level), tile);
+    RowSums sums;
+    for (int first = 0; first < cols; first += tile) {
+      const int count = smaller(tile, cols - first);
+      Kokkos::parallel_for(Kokkos::TeamVectorRange(team, count), [&](int j) { staged(j) = this->x(first + j); });
+      team.team_barrier();
+      sums += part(staged.data(), first, count);
+      team.team_barrier();
+    }
+    return sums;
+  }
+
+  template <class Range>
+  KOKKOS_FORCEINLINE_FUNCTION RowSums dot(const Range& range, int workers, int row, const Scalar* x, int first,
+                                          int count) const {
+    // Rows past the end repeat the last one, which keeps a test out of the inner loop.
+    Kokkos::Array<const Scalar*, Rows> start{};
+    for (int k = 0; k < Rows; ++k) start[k] = &this->a(smaller(row + k, this->a.extent_int(0) - 1), first);
+    const std::int64_t step = std::is_same_v<Layout, Kokkos::LayoutRight> ? 1 : this->a.stride(1);
+    return reduce_in_lanes<Lanes, Rows, Scalar>(range, workers, count,
+                                                [&](int k, int j) { return start[k][j * step] * x[j]; });
+  }
+
+  KOKKOS_FUNCTION void store(int row, const RowSums& sums) const {
+    for (int k = 0; k < Rows; ++k) {
+      if (row + k < this->y.extent_int(0)) this->y(row + k) = sums.of[k];
+    }
+  }
+};
+
+/// For a column-major matrix: a team takes a panel and walks down its columns, where memory is contiguous.
+/// Panels side by side add into the same rows, so y must start at zero.
+template <class Scalar, class Layout>
+struct GemvPanel : GemvData<Scalar, Layout> {
+  static constexpr int height = on_gpu ? 256 : 2048;
+  int width;
+
+  KOKKOS_FUNCTION void operator()(const Member& team) const {
+    const int panels_down = pieces(this->a.extent_int(0), height);
+    const int top = team.league_rank() % panels_down * height;
+    const int left = team.league_rank() / panels_down * width;
+    const int rows = smaller(height, this->a.extent_int(0) - top);
+    const int right = left + smaller(width, this->a.extent_int(1) - left);
+    // A GPU lane sums its own row, beside its neighbours'. A CPU thread needs a run of rows to fill its SIMD registers.
+    constexpr int run = on_gpu ? 1 : 256;
+    Kokkos::parallel_for(Kokkos::TeamVectorRange(team, pieces(rows, run)), [&](int piece) {
+      const int first = top + (piece * run);
+      const int count = on_gpu ? 1 : smaller(run, top + rows - first);
+      Kokkos::Array<Scalar, run> sums{};
+      for (int j = left; j < right; ++j) {
+        for (int i = 0; i < count; ++i) sums[i] += this->a(first + i, j) * this->x(j);
+      }
+      for (int i = 0; i < count; ++i) Kokkos::atomic_add(&this->y(first + i), sums[i]);
+    });
+  }
+};
+
+template <class Form, int Lanes, int Rows, class Scalar, class Layout>
+Launch gemv_form(const GemvData<Scalar, Layout>& data, const Config& config) {
+  // Tiles that leave room in a CPU's L1 cache or a GPU's shared memory at level 0, and in L2 at level 1.
+  const int tile_bytes = config.scratch_level() == 0 ? 16 << 10 : 256 << 10;
+  const int tile = smaller(data.x.extent_int(0), tile_bytes / static_cast<int>(sizeof(Scalar)));
+  const int blocks = pieces(data.a.extent_int(0), Rows);
+  return team_for<Form>(std::is_same_v<Form, ThreadPerRow> ? one_per_thread(blocks) : League(blocks),
+                        Gemv<Scalar, Layout, Lanes, Rows>{data, config.vector_length(), config.scratch_level(), tile})
+      .scratch_per_team(ScratchView<Scalar*>::shmem_size(tile));
+}
+
+template <class Scalar, class Layout>
+Launch gemv_launch(const GemvData<Scalar, Layout>& data, const Config& config) {
+  const std::string form = config.text("form");
+  if (form == "nested") return gemv_form<Nested, 1, 1>(data, config);
+  const auto by_rows = [&](auto lanes, auto rows) {
+    return form == "team_per_row" ? gemv_form<TeamPerRow, lanes(), rows()>(data, config)
+                                  : gemv_form<ThreadPerRow, lanes(), rows()>(data, config);
+  };
+  if constexpr (std::is_same_v<Layout, Kokkos::LayoutRight>) {
+    if (form == "panel") throw Skip("the panel form is for layout=left");
+    return config.with_constant<1, 4, on_gpu ? 8 : 16>("lanes", [&](auto lanes) {
+      return config.with_constant<1, 4>("row_block", [&](auto rows) { return by_rows(lanes, rows); });
+    });
+  } else {
+    if (form != "panel") return by_rows(std::integral_constant<int, 1>(), std::integral_constant<int, 1>());
+    using Panel = GemvPanel<Scalar, Layout>;
+    const int width = config.small_size("panel_width");
+    const std::int64_t panels =
+        std::int64_t{pieces(data.a.extent_int(0), Panel::height)} * pieces(data.a.extent_int(1), width);
+    return team_for(panels, Panel{data, width}).before([y = data.y] { Kokkos::deep_copy(ExecutionSpace(), y, 0); });
+  }
+}
+
+template Launch gemv_launch(const GemvData<double, Kokkos::LayoutRight>&, const Config&);
+template Launch gemv_launch(const GemvData<double, Kokkos::LayoutLeft>&, const Config&);
+template Launch gemv_launch(const GemvData<float, Kokkos::LayoutRight>&, const Config&);
+template Launch gemv_launch(const GemvData<float, Kokkos::LayoutLeft>&, const Config&);
+
+}  // namespace teamtune::kernels

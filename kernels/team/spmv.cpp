@@ -1,0 +1,77 @@
+#include "team/spmv.hpp"
+
+#include <cmath>
+#include <limits>
+#include <teamtune/files.hpp>
+
+#include "sparse/generators.hpp"
+#include "sparse/matrix_market.hpp"
+
+namespace teamtune::kernels {
+
+Csr load_matrix(const std::string& matrix, int rows) {
+  if (is_generated(matrix)) return generate(matrix, rows);
+  if (!std::filesystem::exists(matrix))
+    throw InputError("axis matrix: '" + matrix + "' is not stencil27, power_law or a file that exists");
+  std::ifstream in = open_input(matrix);
+  return read_matrix_market(in, matrix);
+}
+
+void verify_spmv(TeamProblem& problem, const Csr& csr, const SpmvData& data) {
+  const auto x = on_host(data.x);
+  const Kokkos::View<double*, Kokkos::HostSpace> expected("teamtune::spmv::expected", csr.rows());
+  const Kokkos::View<double*, Kokkos::HostSpace> errors("teamtune::spmv::errors", csr.rows());
+  for (int row = 0; row < csr.rows(); ++row) {
+    double magnitude = 0;
+    for (int entry = csr.offsets[row]; entry < csr.offsets[row + 1]; ++entry) {
+      const double term = csr.values[entry] * x(csr.columns[entry]);
+      expected(row) += term;
+      magnitude += std::abs(term);
+    }
+    // The bound for two sums in any order. It is per row, because a user's rows may differ in scale by any factor.
+    const int terms = csr.offsets[row + 1] - csr.offsets[row];
+    errors(row) =
+        2.0 * terms * (std::numeric_limits<double>::epsilon() * magnitude + std::numeric_limits<double>::denorm_min());
+  }
+  problem.verify(data.y, expected, Kokkos::create_mirror_view_and_copy(ExecutionSpace::memory_space(), errors));
+}
+
+void spmv(TeamProblem& problem) {
+  Csr csr = load_matrix(problem.text("matrix"), static_cast<int>(problem.size("rows")));
+  SpmvMatrix matrix(csr, problem);
+  verify_spmv(problem, csr, matrix.data());
+  const std::size_t nonzeros = csr.values.size();
+  problem.moves_bytes(((sizeof(double) + sizeof(int)) * (nonzeros + csr.rows())) + (sizeof(double) * csr.cols));
+  problem.does_flops(2 * nonzeros);
+  csr = {};
+  problem.tune([&](const Config& config) { return matrix.launch(config); });
+}
+
+// A file's own sizes replace the `rows` axis.
+void add_matrix_sizes(Settings& problem) {
+  require_int_sizes(problem, {"rows"});
+  const std::string matrix = problem.at("matrix").text();
+  const auto rows = static_cast<int>(problem.at("rows").number());
+  if (is_generated(matrix)) {
+    problem.update({{"cols", rows}, {"nonzeros", count_nonzeros(matrix, rows)}});
+  } else {
+    const Csr csr = load_matrix(matrix, rows);
+    problem.update({{"rows", csr.rows()}, {"cols", csr.cols}, {"nonzeros", csr.values.size()}});
+  }
+}
+
+TEAMTUNE_WORKLOAD(spmv)
+    .describe("y = A x for a sparse matrix: stencil27, power_law or a Matrix Market file")
+    .shapes({{{"matrix", "stencil27"}, {"rows", on_gpu ? 160 * 160 * 160 : 80 * 80 * 80}},
+             {{"matrix", "power_law"}, {"rows", on_gpu ? 1 << 21 : 1 << 19}}})
+    .quick({{{"matrix", "stencil27"}, {"rows", 24 * 24 * 24}}, {{"matrix", "power_law"}, {"rows", 1 << 14}}})
+    .derive(add_matrix_sizes)
+    .memory([](const Settings& problem) {
+      return spmv_bytes(problem.at("rows").number(), problem.at("cols").number(), problem.at("nonzeros").number());
+    })
+    .scratch()
+    .option("form", {"thread_per_row", "balanced"})
+    .option("lanes", {1, 4})
+    .option("block", {1024, 512, 2048});
+
+}  // namespace teamtune::kernels
