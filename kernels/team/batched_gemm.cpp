@@ -67,6 +67,7 @@ struct BatchedGemm : BatchedGemmData {
         multiply_tile<false>(left, left_stride, right, &c(matrix, 0, 0), tile / tiles, tile % tiles);
       }
     });
+    leave_scratch(Level);
   }
 
   template <bool Whole>

@@ -63,6 +63,7 @@ TEAMTUNE_WORKLOAD(gemv)
     .option("form", {"team_per_row", "thread_per_row", "nested", "panel"})
     .option("lanes", on_gpu ? std::vector<Value>{1, 4} : std::vector<Value>{1, 4, 16})
     .option("row_block", {1, 4})
+    .option("split", on_gpu ? std::vector<Value>{1, 64} : std::vector<Value>{1})
     .option("panel_width", {64, 16, 256});
 
 }  // namespace teamtune::kernels

@@ -21,9 +21,13 @@ struct Gemv : GemvData<Scalar, Layout> {
   int scratch_level;
   /// How many elements of x are staged at a time.
   int tile;
+  /// How many teams share a row's columns. Few, long rows would otherwise leave most of a GPU idle.
+  int split;
+  /// How many columns each of those teams has.
+  int stretch;
 
   KOKKOS_FUNCTION void operator()(TeamPerRow /*form*/, const Member& team) const {
-    const int row = team.league_rank() * Rows;
+    const int row = place_down(team) * Rows;
     const auto range = [&](int count) { return Kokkos::TeamVectorRange(team, count); };
     const RowSums sums = over_x(team, [&](const Scalar* x, int first, int count) {
       return dot(range, team.team_size() * vector_length, row, x, first, count);
@@ -33,7 +37,7 @@ struct Gemv : GemvData<Scalar, Layout> {
 
   KOKKOS_FUNCTION void operator()(ThreadPerRow /*form*/, const Member& team) const {
     // Threads past the last row stay, because the whole team must reach the barriers in over_x.
-    const int row = ((team.league_rank() * team.team_size()) + team.team_rank()) * Rows;
+    const int row = ((place_down(team) * team.team_size()) + team.team_rank()) * Rows;
     const auto range = [&](int count) { return Kokkos::ThreadVectorRange(team, count); };
     const RowSums sums = over_x(team, [&](const Scalar* x, int first, int count) {
       return dot(range, vector_length, row, x, first, row < this->a.extent_int(0) ? count : 0);
@@ -42,7 +46,7 @@ struct Gemv : GemvData<Scalar, Layout> {
   }
 
   KOKKOS_FUNCTION void operator()(Nested /*form*/, const Member& team) const {
-    const int row = team.league_rank();
+    const int row = place_down(team);
     const RowSums sums = over_x(team, [&](const Scalar* x, int first, int count) {
       RowSums part;
       const auto column = [&](int j, Scalar& outer) {
@@ -58,21 +62,27 @@ struct Gemv : GemvData<Scalar, Layout> {
     Kokkos::single(Kokkos::PerTeam(team), [&] { store(row, sums); });
   }
 
-  /// Adds up part(x, first, count) over x: whole where it lies, or tile by tile from scratch.
+  KOKKOS_FUNCTION int place_down(const Member& team) const {
+    return split == 1 ? team.league_rank() : team.league_rank() / split;
+  }
+
+  /// Adds up part(x, first, count) over the team's stretch of x: where it lies, or tile by tile from scratch.
   template <class Part>
   KOKKOS_FORCEINLINE_FUNCTION RowSums over_x(const Member& team, const Part& part) const {
-    const int cols = this->x.extent_int(0);
-    if (scratch_level < 0) return part(this->x.data(), 0, cols);
+    const int begin = (team.league_rank() - (place_down(team) * split)) * stretch;
+    const int end = smaller(begin + stretch, this->x.extent_int(0));
+    if (scratch_level < 0) return part(this->x.data() + begin, begin, end - begin);
 
     const ScratchView<Scalar*> staged(team.team_scratch(scratch_level), tile);
     RowSums sums;
-    for (int first = 0; first < cols; first += tile) {
-      const int count = smaller(tile, cols - first);
+    for (int first = begin; first < end; first += tile) {
+      const int count = smaller(tile, end - first);
       Kokkos::parallel_for(Kokkos::TeamVectorRange(team, count), [&](int j) { staged(j) = this->x(first + j); });
       team.team_barrier();
       sums += part(staged.data(), first, count);
       team.team_barrier();
     }
+    leave_scratch(scratch_level);
     return sums;
   }
 
@@ -89,7 +99,12 @@ struct Gemv : GemvData<Scalar, Layout> {
 
   KOKKOS_FUNCTION void store(int row, const RowSums& sums) const {
     for (int k = 0; k < Rows; ++k) {
-      if (row + k < this->y.extent_int(0)) this->y(row + k) = sums.of[k];
+      if (row + k >= this->y.extent_int(0)) return;
+      if (split == 1) {
+        this->y(row + k) = sums.of[k];
+      } else {
+        Kokkos::atomic_add(&this->y(row + k), sums.of[k]);
+      }
     }
   }
 };
@@ -121,15 +136,32 @@ struct GemvPanel : GemvData<Scalar, Layout> {
   }
 };
 
+template <class Vector>
+std::function<void()> zeroing(const Vector& y) {
+  return [y] { Kokkos::deep_copy(ExecutionSpace(), y, 0); };
+}
+
 template <class Form, int Lanes, int Rows, class Scalar, class Layout>
 Launch gemv_form(const GemvData<Scalar, Layout>& data, const Config& config) {
   // Tiles that leave room in a CPU's L1 cache or a GPU's shared memory at level 0, and in L2 at level 1.
   const int tile_bytes = config.scratch_level() == 0 ? 16 << 10 : 256 << 10;
-  const int tile = smaller(data.x.extent_int(0), tile_bytes / static_cast<int>(sizeof(Scalar)));
+  const int cols = data.x.extent_int(0);
+  // Stretches are whole multiples of this, so that each starts as well aligned as its row.
+  constexpr int grain = 1024;
+  const bool can_split = cols > grain && !std::is_same_v<Form, Nested>;
+  const int stretch = can_split ? grain * pieces(pieces(cols, grain), config.small_size("split")) : cols;
+  const int split = pieces(cols, stretch);
+  if (can_split && config.size("split") > pieces(cols, grain))
+    throw Skip("the rows are too short to split so many ways");
+
+  const int tile = smaller(stretch, tile_bytes / static_cast<int>(sizeof(Scalar)));
   const int blocks = pieces(data.a.extent_int(0), Rows);
-  return team_for<Form>(std::is_same_v<Form, ThreadPerRow> ? one_per_thread(blocks) : League(blocks),
-                        Gemv<Scalar, Layout, Lanes, Rows>{data, config.vector_length(), config.scratch_level(), tile})
-      .scratch_per_team(ScratchView<Scalar*>::shmem_size(tile));
+  const League league = std::is_same_v<Form, ThreadPerRow> ? one_per_thread(blocks) : League(blocks);
+  Launch launch = team_for<Form>(
+      league.times(split),
+      Gemv<Scalar, Layout, Lanes, Rows>{data, config.vector_length(), config.scratch_level(), tile, split, stretch});
+  if (split > 1) launch.before(zeroing(data.y));
+  return launch.scratch_per_team(ScratchView<Scalar*>::shmem_size(tile));
 }
 
 template <class Scalar, class Layout>
@@ -151,7 +183,7 @@ Launch gemv_launch(const GemvData<Scalar, Layout>& data, const Config& config) {
     const int width = config.small_size("panel_width");
     const std::int64_t panels =
         std::int64_t{pieces(data.a.extent_int(0), Panel::height)} * pieces(data.a.extent_int(1), width);
-    return team_for(panels, Panel{data, width}).before([y = data.y] { Kokkos::deep_copy(ExecutionSpace(), y, 0); });
+    return team_for(panels, Panel{data, width}).before(zeroing(data.y));
   }
 }
 

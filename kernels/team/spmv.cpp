@@ -71,7 +71,7 @@ TEAMTUNE_WORKLOAD(spmv)
     })
     .scratch()
     .option("form", {"thread_per_row", "balanced"})
-    .option("lanes", {1, 4})
+    .option("lanes", {1, 4, 8})
     .option("block", {1024, 512, 2048});
 
 }  // namespace teamtune::kernels

@@ -59,9 +59,10 @@ struct SpmvBalanced : SpmvByRows<Lanes> {
       sum_rows([&](int entry) { return this->product(entry); });
     } else {
       const ScratchView<double*> products(team.team_scratch(scratch_level), block.entries);
-      move_in_batches<4>(range, block.entries, product_in_block, [&](int j, double value) { products(j) = value; });
+      move_in_batches<Lanes>(range, block.entries, product_in_block, [&](int j, double value) { products(j) = value; });
       team.team_barrier();
       sum_rows([&](int entry) { return products(entry - block.first_entry); });
+      leave_scratch(scratch_level);
     }
   }
 };
@@ -117,7 +118,7 @@ const RowBlocks& SpmvMatrix::blocks_of(int entries) {
 }
 
 Launch SpmvMatrix::launch(const Config& config) {
-  return config.with_constant<1, 4>("lanes", [&](auto lanes) -> Launch {
+  return config.with_constant<1, 4, 8>("lanes", [&](auto lanes) -> Launch {
     const SpmvByRows<lanes()> by_rows{data_, config.vector_length()};
     if (config.text("form") == "thread_per_row") return team_for(one_per_thread(data_.y.extent_int(0)), by_rows);
 

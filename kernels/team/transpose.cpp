@@ -13,11 +13,15 @@ struct Transpose : TransposeData {
   using Staging = ScratchView<double[Tile][Tile + 1]>;  // NOLINT(modernize-avoid-c-arrays): how a View spells extents
 
   int scratch_level;
+  /// Whether neighbouring teams go down the input, and so along the rows of the output.
+  bool down;
 
   KOKKOS_FUNCTION void operator()(const Member& team) const {
-    const int tiles_across = pieces(in.extent_int(1), Tile);
-    const int top = team.league_rank() / tiles_across * Tile;
-    const int left = team.league_rank() % tiles_across * Tile;
+    const int tiles = pieces(in.extent_int(down ? 0 : 1), Tile);
+    const int slow = team.league_rank() / tiles * Tile;
+    const int fast = team.league_rank() % tiles * Tile;
+    const int top = down ? fast : slow;
+    const int left = down ? slow : fast;
     const int height = smaller(Tile, in.extent_int(0) - top);
     const int width = smaller(Tile, in.extent_int(1) - left);
     const auto from_in = [&](int i, int j) { return in(top + i, left + j); };
@@ -28,6 +32,7 @@ struct Transpose : TransposeData {
       move_tile(team, height, width, from_in, [&](int i, int j, double value) { tile(i, j) = value; });
       team.team_barrier();
       move_tile(team, width, height, [&](int j, int i) { return tile(i, j); }, to_out);
+      leave_scratch(scratch_level);
     } else {
       move_tile(team, width, height, [&](int j, int i) { return from_in(i, j); }, to_out);
     }
@@ -66,9 +71,10 @@ Launch transpose_launch(const TransposeData& data, const Config& config) {
     const std::int64_t tiles =
         std::int64_t{pieces(data.in.extent_int(0), tile())} * pieces(data.in.extent_int(1), tile());
     const int level = config.scratch_level();
-    if (level < 0) return team_for(tiles, Transpose<tile(), false>{data, level});
+    const bool down = config.text("order") == "down";
+    if (level < 0) return team_for(tiles, Transpose<tile(), false>{data, level, down});
     using Staged = Transpose<tile(), true>;
-    return team_for(tiles, Staged{data, level}).scratch_per_team(Staged::Staging::shmem_size());
+    return team_for(tiles, Staged{data, level, down}).scratch_per_team(Staged::Staging::shmem_size());
   });
 }
 
@@ -90,6 +96,7 @@ TEAMTUNE_WORKLOAD(transpose)
       return 3 * sizeof(double) * problem.at("rows").number() * problem.at("cols").number();
     })
     .scratch()
-    .option("tile", {32, 16, 64});
+    .option("tile", {32, 16, 64})
+    .option("order", {"across", "down"});
 
 }  // namespace teamtune::kernels

@@ -30,6 +30,12 @@ KOKKOS_FORCEINLINE_FUNCTION constexpr Integer pieces(Integer count, int size) {
   return (count + size - 1) / size;
 }
 
+/// Call this last in a kernel that wrote to scratch. On a GPU, Kokkos hands a team's level 1 scratch to the next
+/// team without a fence, so a late write of the first can land on the second's data.
+KOKKOS_FORCEINLINE_FUNCTION void leave_scratch(int level) {
+  if (on_gpu && level == 1) Kokkos::memory_fence();
+}
+
 /// A View whose contents are about to be written, and so need no zeroing.
 template <class View, class... Extents>
 View uninitialized(const std::string& label, Extents... extents) {

@@ -16,7 +16,15 @@ struct League {
   template <class Integer, std::enable_if_t<std::is_integral_v<Integer>, int> = 0>
   League(Integer teams) : count(static_cast<std::int64_t>(teams)) {}
 
+  /// The same league `repeats` times over.
+  League times(int repeats) const {
+    League league = *this;
+    league.copies *= repeats;
+    return league;
+  }
+
   std::int64_t count;
+  std::int64_t copies = 1;
   bool per_thread = false;
 };
 

@@ -34,18 +34,10 @@ class ReduceKernel final : public Kernel {
   ReduceKernel(const Functor& functor, const Result& result) : functor_(functor), result_(result) {}
 
   int team_size_max(const TeamShape& shape) const override {
-    if constexpr (Kokkos::is_reducer<Result>::value) {
-      return make_probe<Policy>(shape).team_size_max(functor_, result_, Kokkos::ParallelReduceTag());
-    } else {
-      return make_probe<Policy>(shape).team_size_max(functor_, Kokkos::ParallelReduceTag());
-    }
+    return make_probe<Policy>(shape).team_size_max(functor_, Kokkos::ParallelReduceTag());
   }
   int team_size_recommended(const TeamShape& shape) const override {
-    if constexpr (Kokkos::is_reducer<Result>::value) {
-      return make_probe<Policy>(shape).team_size_recommended(functor_, result_, Kokkos::ParallelReduceTag());
-    } else {
-      return make_probe<Policy>(shape).team_size_recommended(functor_, Kokkos::ParallelReduceTag());
-    }
+    return make_probe<Policy>(shape).team_size_recommended(functor_, Kokkos::ParallelReduceTag());
   }
   void launch(const std::string& label, int league_size, const TeamShape& shape) const override {
     Kokkos::parallel_reduce(label, make_policy<Policy>(league_size, shape), functor_, result_);

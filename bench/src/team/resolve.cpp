@@ -63,7 +63,8 @@ int effective_team_size(const TeamShape& shape, int vector_length, const detail:
 }
 
 int league_size_for(const League& league, int team_size) {
-  const std::int64_t teams = league.per_thread ? (league.count + team_size - 1) / team_size : league.count;
+  const std::int64_t teams =
+      league.copies * (league.per_thread ? (league.count + team_size - 1) / team_size : league.count);
   if (teams < 0 || teams > std::numeric_limits<int>::max())
     throw Skip(fmt::format("a league cannot have {} teams", teams));
   return static_cast<int>(teams);
