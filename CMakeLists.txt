@@ -24,6 +24,7 @@ find_package(benchmark 1.7 REQUIRED)
 find_package(nlohmann_json 3.11 REQUIRED)
 find_package(CLI11 2.1 REQUIRED)
 find_package(fmt 9 REQUIRED)
+find_package(ZLIB REQUIRED)
 find_package(Boost 1.74 REQUIRED CONFIG)
 
 include(cmake/targets.cmake)

@@ -7,7 +7,7 @@ set(plain_libraries fmt::fmt nlohmann_json::nlohmann_json CLI11::CLI11 benchmark
 add_library(teamtune_driver OBJECT ${plain_sources})
 teamtune_plain_target(teamtune_driver)
 target_include_directories(teamtune_driver PRIVATE include src)
-target_compile_definitions(teamtune_driver PRIVATE TEAMTUNE_VERSION="${PROJECT_VERSION}")
+target_compile_definitions(teamtune_driver PRIVATE TEAMTUNE_VERSION="${PROJECT_VERSION}" TEAMTUNE_MPIEXEC="${MPIEXEC_EXECUTABLE}")
 target_link_libraries(teamtune_driver PRIVATE teamtune::tuner MPI::MPI_CXX ${plain_libraries})
 
 add_library(teamtune_bench STATIC ${kokkos_sources} $<TARGET_OBJECTS:teamtune_driver>)

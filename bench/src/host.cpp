@@ -62,6 +62,22 @@ std::vector<int> usable_cpus() {
   return cpus;
 }
 
+std::vector<int> by_core(std::vector<int> cpus) {
+  std::map<int, double> first_sibling;
+  for (const int cpu : cpus)
+    first_sibling[cpu] =
+        leading_number(line_after(fmt::format("/sys/devices/system/cpu/cpu{}/topology/thread_siblings_list", cpu)));
+  std::ranges::stable_sort(cpus, {}, [&](int cpu) { return first_sibling[cpu]; });
+  return cpus;
+}
+
+void run_on(const std::vector<int>& cpus) {
+  cpu_set_t mask;
+  CPU_ZERO(&mask);
+  for (const int cpu : cpus) CPU_SET(cpu, &mask);
+  ::sched_setaffinity(0, sizeof mask, &mask);
+}
+
 double available_host_bytes() {
   return std::min(1024 * leading_number(line_after("/proc/meminfo", "MemAvailable:")), cgroup_headroom());
 }

@@ -2,6 +2,8 @@
 #include <teamtune/errors.hpp>
 #include <teamtune/workload.hpp>
 
+#include "team/space.hpp"
+
 namespace teamtune {
 namespace {
 
@@ -32,6 +34,11 @@ Workload& Workload::describe(std::string description) {
 
 Workload& Workload::sizes(std::string name, std::vector<Value> values) {
   declare(spec_.problem_axes, {.name = std::move(name), .kind = AxisKind::size, .values = std::move(values)});
+  return *this;
+}
+
+Workload& Workload::optional_sizes(std::string name) {
+  declare(spec_.problem_axes, {.name = std::move(name), .values = {}, .optional = true});
   return *this;
 }
 
@@ -90,6 +97,30 @@ Workload& Workload::scratch(std::vector<Value> levels) { return option("scratch"
 
 Workload& Workload::tokens(std::vector<Value> factors) {
   declare(spec_.config_axes, {.name = "token_factor", .kind = AxisKind::number, .values = std::move(factors)});
+  return *this;
+}
+
+Workload& Workload::needs_ranks(int ranks) {
+  spec_.min_ranks = ranks;
+  return sizes("ranks", {std::max(2, ranks)});
+}
+
+Workload& Workload::algorithms(std::string collective) {
+  spec_.collective = std::move(collective);
+  declare(spec_.config_axes, {.name = "algorithm", .kind = AxisKind::text, .values = {"auto"}});
+  return *this;
+}
+
+Workload& Workload::overlap() {
+  spec_.overlaps = true;
+  declare(spec_.problem_axes, {.name = "compute", .kind = AxisKind::number, .values = {1}});
+  return option("test_calls", {0, 4, 16});
+}
+
+Workload& Workload::team_policy() {
+  for (Axis& axis : policy_axes()) {
+    if (find_axis(spec_.config_axes, axis.name) == nullptr) spec_.config_axes.push_back(std::move(axis));
+  }
   return *this;
 }
 

@@ -48,7 +48,7 @@ struct BatchedGemm : BatchedGemmData {
       double* staged_right = staged_left + (n * padded(n));
       // Division by n as a multiplication, exact for every cell up to order 1024.
       const std::uint64_t reciprocal = n % 2 == 0 ? (0xffff'ffffU / n) + 1 : 0;
-      move_in_batches<4>(
+      move_in_batches<2 * Tile>(
           range, n * n, [&](int cell) { return Pair{left[cell], right[cell]}; },
           [&](int cell, Pair pair) {
             staged_left[cell + static_cast<int>(cell * reciprocal >> 32U)] = pair.a;

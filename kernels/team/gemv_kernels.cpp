@@ -12,10 +12,14 @@ struct ThreadPerRow {};
 /// What tutorials teach: a team's threads share each row, around a vector loop that has nothing to do.
 struct Nested {};
 
-/// Takes `Rows` rows at once, so that each element of x is loaded once for them all.
-template <class Scalar, class Layout, int Lanes, int Rows>
+/// Takes `Rows` rows at once, so that each element of x is loaded once for them all, and loads `Width` elements at
+/// once.
+template <class Scalar, class Layout, int Lanes, int Rows, int Width>
 struct Gemv : GemvData<Scalar, Layout> {
   using RowSums = Sums<Scalar, Rows>;
+  struct alignas(Width * sizeof(Scalar)) Pack {
+    Kokkos::Array<Scalar, Width> of;
+  };
 
   int vector_length;
   int scratch_level;
@@ -93,8 +97,17 @@ struct Gemv : GemvData<Scalar, Layout> {
     Kokkos::Array<const Scalar*, Rows> start{};
     for (int k = 0; k < Rows; ++k) start[k] = &this->a(smaller(row + k, this->a.extent_int(0) - 1), first);
     const std::int64_t step = std::is_same_v<Layout, Kokkos::LayoutRight> ? 1 : this->a.stride(1);
-    return reduce_in_lanes<Lanes, Rows, Scalar>(range, workers, count,
-                                                [&](int k, int j) { return start[k][j * step] * x[j]; });
+    return reduce_in_lanes<Lanes, Rows, Scalar>(range, workers, count / Width, [&](int k, int j) {
+      if constexpr (Width == 1) {
+        return start[k][j * step] * x[j];
+      } else {
+        const Pack from_a = reinterpret_cast<const Pack*>(start[k])[j];
+        const Pack from_x = reinterpret_cast<const Pack*>(x)[j];
+        Scalar sum = from_a.of[0] * from_x.of[0];
+        for (int i = 1; i < Width; ++i) sum += from_a.of[i] * from_x.of[i];
+        return sum;
+      }
+    });
   }
 
   KOKKOS_FUNCTION void store(int row, const RowSums& sums) const {
@@ -141,7 +154,7 @@ std::function<void()> zeroing(const Vector& y) {
   return [y] { Kokkos::deep_copy(ExecutionSpace(), y, 0); };
 }
 
-template <class Form, int Lanes, int Rows, class Scalar, class Layout>
+template <class Form, int Lanes, int Rows, int Width, class Scalar, class Layout>
 Launch gemv_form(const GemvData<Scalar, Layout>& data, const Config& config) {
   // Tiles that leave room in a CPU's L1 cache or a GPU's shared memory at level 0, and in L2 at level 1.
   const int tile_bytes = config.scratch_level() == 0 ? 16 << 10 : 256 << 10;
@@ -158,8 +171,8 @@ Launch gemv_form(const GemvData<Scalar, Layout>& data, const Config& config) {
   const int blocks = pieces(data.a.extent_int(0), Rows);
   const League league = std::is_same_v<Form, ThreadPerRow> ? one_per_thread(blocks) : League(blocks);
   Launch launch = team_for<Form>(
-      league.times(split),
-      Gemv<Scalar, Layout, Lanes, Rows>{data, config.vector_length(), config.scratch_level(), tile, split, stretch});
+      league.times(split), Gemv<Scalar, Layout, Lanes, Rows, Width>{data, config.vector_length(),
+                                                                    config.scratch_level(), tile, split, stretch});
   if (split > 1) launch.before(zeroing(data.y));
   return launch.scratch_per_team(ScratchView<Scalar*>::shmem_size(tile));
 }
@@ -167,18 +180,27 @@ Launch gemv_form(const GemvData<Scalar, Layout>& data, const Config& config) {
 template <class Scalar, class Layout>
 Launch gemv_launch(const GemvData<Scalar, Layout>& data, const Config& config) {
   const std::string form = config.text("form");
-  if (form == "nested") return gemv_form<Nested, 1, 1>(data, config);
-  const auto by_rows = [&](auto lanes, auto rows) {
-    return form == "team_per_row" ? gemv_form<TeamPerRow, lanes(), rows()>(data, config)
-                                  : gemv_form<ThreadPerRow, lanes(), rows()>(data, config);
+  if (form == "nested") return gemv_form<Nested, 1, 1, 1>(data, config);
+  const auto by_rows = [&](auto lanes, auto rows, auto width) {
+    return form == "team_per_row" ? gemv_form<TeamPerRow, lanes(), rows(), width()>(data, config)
+                                  : gemv_form<ThreadPerRow, lanes(), rows(), width()>(data, config);
   };
+  constexpr std::integral_constant<int, 1> one;
   if constexpr (std::is_same_v<Layout, Kokkos::LayoutRight>) {
     if (form == "panel") throw Skip("the panel form is for layout=left");
-    return config.with_constant<1, 4, on_gpu ? 8 : 16>("lanes", [&](auto lanes) {
-      return config.with_constant<1, 4>("row_block", [&](auto rows) { return by_rows(lanes, rows); });
+    return config.with_constant<1, 4, on_gpu ? 2 : 16>("lanes", [&](auto lanes) {
+      return config.with_constant<1, 4>("row_block", [&](auto rows) {
+        if constexpr (on_gpu) {
+          // A GPU thread loads up to 16 bytes at once, if they are aligned; every row must then be, and x.
+          constexpr std::integral_constant<int, 16 / sizeof(Scalar)> width;
+          const bool aligned = data.x.size() % width() == 0 && config.scratch_level() < 0;
+          if (aligned && config.text("loads") == "wide") return by_rows(lanes, rows, width);
+        }
+        return by_rows(lanes, rows, one);
+      });
     });
   } else {
-    if (form != "panel") return by_rows(std::integral_constant<int, 1>(), std::integral_constant<int, 1>());
+    if (form != "panel") return by_rows(one, one, one);
     using Panel = GemvPanel<Scalar, Layout>;
     const int width = config.small_size("panel_width");
     const std::int64_t panels =

@@ -9,7 +9,8 @@ namespace teamtune::kernels {
 
 struct SpmvData {
   Kokkos::View<const int*> offsets, columns;
-  Kokkos::View<const double*> values, x;
+  Kokkos::View<const double*> values;
+  Kokkos::View<const double*, Kokkos::MemoryTraits<Kokkos::RandomAccess>> x;
   Kokkos::View<double*> y;
 };
 

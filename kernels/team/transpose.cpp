@@ -46,11 +46,12 @@ struct Transpose : TransposeData {
       const auto inside = [&](unsigned cell) {
         return static_cast<int>(cell / Tile) < rows && static_cast<int>(cell % Tile) < cols;
       };
-      move_in_batches<4>([&](int count) { return Kokkos::TeamVectorRange(team, count); }, Tile * Tile,
-                         [&](unsigned cell) { return inside(cell) ? load(cell / Tile, cell % Tile) : 0.0; },
-                         [&](unsigned cell, double value) {
-                           if (inside(cell)) store(cell / Tile, cell % Tile, value);
-                         });
+      move_in_batches<Tile == 16 ? 4 : 8>(
+          [&](int count) { return Kokkos::TeamVectorRange(team, count); }, Tile * Tile,
+          [&](unsigned cell) { return inside(cell) ? load(cell / Tile, cell % Tile) : 0.0; },
+          [&](unsigned cell, double value) {
+            if (inside(cell)) store(cell / Tile, cell % Tile, value);
+          });
     } else {
       Kokkos::parallel_for(Kokkos::TeamThreadRange(team, rows), [&](int row) {
         for (int col = 0; col < cols; ++col) store(row, col, load(row, col));

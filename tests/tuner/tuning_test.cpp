@@ -18,10 +18,11 @@ class Tuning : public testing::Test {
     journal.machine({.id = "m", .facts = {}, .warnings = {}});
     const ProblemId id{.machine = "m", .workload = "fake", .problem = {{"rows", 8}}};
     journal.setup(id);
-    tune_problem(
-        fake, id,
-        {.effort = {}, .request = "r", .make_search = [](const Space& space) { return random_search(space, 1); }},
-        journal);
+    tune_problem(fake, id,
+                 {.effort = {},
+                  .request = "r",
+                  .make_search = [](const Space& space) { return random_search(space, {space.front().config}, 1); }},
+                 journal);
     const Journal reread = read_journal(file.path);
     return make_entry(reread, reread.problems().front()).value_or(Entry());
   }

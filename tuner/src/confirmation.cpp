@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <numeric>
 #include <random>
+#include <set>
 #include <teamtune/confirmation.hpp>
 #include <teamtune/errors.hpp>
 #include <teamtune/statistics.hpp>
@@ -18,9 +19,8 @@ bool is_smaller_pool_of(const Settings& config, Settings other) {
 // The finalists of one problem, taking turns.
 class Rounds {
  public:
-  Rounds(const std::vector<Measurement>& finalists, const Effort& effort,
-         const std::function<void(const Settings&)>& on_turn)
-      : effort_(effort), on_turn_(on_turn), results_(finalists) {
+  Rounds(const std::vector<Measurement>& finalists, const Effort& effort, const ConfirmationHooks& hooks)
+      : effort_(effort), hooks_(hooks), results_(finalists) {
     for (Measurement& result : results_) {
       expected_.push_back(typical(result.seconds));
       result.seconds.clear();
@@ -50,7 +50,7 @@ class Rounds {
  private:
   Measurement& take_turn(std::size_t i) {
     turn_ = i;
-    on_turn_(results_[i].config);
+    hooks_.on_turn(results_[i].config);
     return results_[i];
   }
 
@@ -83,6 +83,11 @@ class Rounds {
   // Looks at precision and never at who leads, which would bias the interval.
   bool has_enough() const {
     const std::size_t rounds = results_.front().seconds.size();
+    // Out of time, a few rounds still give an honest interval, though a wide one.
+    constexpr std::size_t fewest_rounds = 5;
+    if (rounds < fewest_rounds) return false;
+    if (hooks_.seconds_left() <= 0 || (rounds > fewest_rounds && spent_ > 3 * effort_.confirmation_seconds))
+      return true;
     if (rounds < effort_.min_rounds) return false;
     if (rounds >= effort_.max_rounds || spent_ > effort_.confirmation_seconds) return true;
     return std::ranges::all_of(
@@ -94,7 +99,7 @@ class Rounds {
   }
 
   const Effort& effort_;
-  const std::function<void(const Settings&)>& on_turn_;
+  const ConfirmationHooks& hooks_;
   Confirmation results_;
   std::vector<double> expected_;
   std::vector<std::unique_ptr<Trial>> trials_;
@@ -113,10 +118,13 @@ std::vector<Measurement> choose_finalists(const ProblemRecord& record, std::size
 
   std::vector<Measurement> finalists;
   std::size_t others = 0;
+  std::set<std::string> variants{""};
   for (const auto& [seconds, measurement] : ranking) {
+    const bool leads_its_variant = variants.insert(measurement->config.text_or("variant", "")).second;
     if (measurement->config == record.default_config) {
       finalists.insert(finalists.begin(), *measurement);
-    } else if (others++ < count || is_smaller_pool_of(measurement->config, ranking.front().second->config)) {
+    } else if (others++ < count || leads_its_variant ||
+               is_smaller_pool_of(measurement->config, ranking.front().second->config)) {
       finalists.push_back(*measurement);
     }
   }
@@ -124,8 +132,8 @@ std::vector<Measurement> choose_finalists(const ProblemRecord& record, std::size
 }
 
 Confirmation confirm(Experiment& experiment, const std::vector<Measurement>& finalists, const Effort& effort,
-                     std::uint64_t seed, const std::function<void(const Settings&)>& on_turn) {
-  return Rounds(finalists, effort, on_turn).run(experiment, seed);
+                     std::uint64_t seed, const ConfirmationHooks& hooks) {
+  return Rounds(finalists, effort, hooks).run(experiment, seed);
 }
 
 }  // namespace teamtune

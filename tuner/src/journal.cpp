@@ -111,7 +111,7 @@ void Journal::apply_note(const std::string& kind, const Json& line) {
   } else if (kind == "confirmation") {
     ProblemRecord& record = record_of(line);
     record.confirmation = decode_confirmation(line);
-    record.confirmation_is_current = true;
+    record.confirmation_is_current = line.value("current", true);
   } else if (kind == "finished") {
     record_of(line).finished.insert(line.at("request").get<std::string>());
   } else if (kind == "abandoned") {
@@ -161,18 +161,14 @@ std::optional<InFlight> Journal::in_flight() const {
 void JournalReader::read_into(Journal& journal) {
   std::ifstream in = open_input(path_);
   in.seekg(static_cast<std::streamoff>(offset_));
+  read_into(journal, in);
+}
+
+void JournalReader::read_into(Journal& journal, std::istream& in) {
   for (std::string text; std::getline(in, text);) {
     if (in.eof() && looks_torn(text)) return;
-    const auto located = [&](const std::exception& error) {
-      return InputError(fmt::format("{}, line {}: {}", path_.string(), lines_ + 1, json_error_text(error)));
-    };
-    try {
-      if (!trim(text).empty()) journal.apply(parse_json(text));
-    } catch (const InputError& error) {
-      throw located(error);
-    } catch (const Json::exception& error) {
-      throw located(error);
-    }
+    if (!trim(text).empty())
+      in_file(fmt::format("{}, line {}", path_.native(), lines_ + 1), [&] { journal.apply(parse_json(text)); });
     pass(text.size() + (in.eof() ? 0 : 1));
   }
 }
@@ -180,6 +176,10 @@ void JournalReader::read_into(Journal& journal) {
 void JournalReader::pass(std::size_t bytes) {
   offset_ += bytes;
   ++lines_;
+}
+
+std::filesystem::path journal_in(const std::filesystem::path& path) {
+  return std::filesystem::is_directory(path) ? path / "journal.jsonl" : path;
 }
 
 Journal read_journal(const std::filesystem::path& path) {

@@ -115,8 +115,9 @@ void JournalWriter::measurement(const ProblemId& id, const Measurement& measurem
   append(line);
 }
 
-void JournalWriter::confirmation(const ProblemId& id, const Confirmation& confirmation) {
+void JournalWriter::confirmation(const ProblemId& id, const Confirmation& confirmation, bool is_current) {
   Json line = line_about("confirmation", id);
+  line["current"] = is_current;
   for (const Measurement& finalist : confirmation) {
     Json json{{"config", encode(finalist.config)}};
     add_samples(json, finalist);
@@ -129,8 +130,9 @@ void JournalWriter::finished(const ProblemId& id, const std::string& request) {
   Json line = line_about("finished", id);
   line["request"] = request;
   append(line);
-  ::fdatasync(file_.get());
 }
+
+void JournalWriter::sync() { ::fdatasync(file_.get()); }
 
 void JournalWriter::abandoned(const ProblemId& id, const std::string& reason) {
   Json line = line_about("abandoned", id);

@@ -8,9 +8,12 @@ namespace {
 
 class RandomSearch final : public Search {
  public:
-  RandomSearch(std::size_t size, std::uint64_t seed) : order_(size), told_(size) {
+  RandomSearch(const Space& space, const std::vector<Settings>& starts, std::uint64_t seed)
+      : order_(space.size()), told_(space.size()) {
     std::iota(order_.begin(), order_.end(), 0);
-    if (size > 1) std::shuffle(order_.begin() + 1, order_.end(), std::mt19937_64(seed));
+    std::ranges::shuffle(order_, std::mt19937_64(seed));
+    std::ranges::stable_partition(order_,
+                                  [&](std::size_t i) { return std::ranges::count(starts, space[i].config) > 0; });
   }
 
   std::optional<std::size_t> next() override {
@@ -21,6 +24,8 @@ class RandomSearch final : public Search {
 
   void tell(std::size_t index, std::optional<double> /*seconds*/) override { told_[index] = true; }
 
+  double share_done() const override { return static_cast<double>(position_ + 1) / static_cast<double>(order_.size()); }
+
  private:
   std::vector<std::size_t> order_;
   std::vector<bool> told_;
@@ -29,8 +34,8 @@ class RandomSearch final : public Search {
 
 }  // namespace
 
-std::unique_ptr<Search> random_search(const Space& space, std::uint64_t seed) {
-  return std::make_unique<RandomSearch>(space.size(), seed);
+std::unique_ptr<Search> random_search(const Space& space, const std::vector<Settings>& starts, std::uint64_t seed) {
+  return std::make_unique<RandomSearch>(space, starts, seed);
 }
 
 }  // namespace teamtune

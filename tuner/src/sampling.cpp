@@ -11,12 +11,10 @@ namespace {
 constexpr double hopeless_factor = 3;
 // A lone launch also pays for the fence, and for waking the device or the threads.
 constexpr double lone_launch_seconds = 30e-6;
-// A config whose fastest batch is this far behind needs no precise time.
-constexpr double beaten_factor = 1.3;
 
 bool has_enough(const std::vector<double>& seconds, double spent, double best, const Effort& effort) {
   if (seconds.size() >= effort.max_samples) return true;
-  if (seconds.size() >= 2 && std::ranges::min(seconds) > beaten_factor * best) return true;
+  if (seconds.size() >= effort.beaten_samples && std::ranges::min(seconds) > effort.beaten_factor * best) return true;
   if (seconds.size() >= 3 && spent > effort.max_seconds) return true;
   return seconds.size() >= effort.min_samples && relative_error(seconds) <= effort.precision;
 }
@@ -38,6 +36,8 @@ std::string sample(Trial& trial, const Effort& effort, double best, Measurement&
   if (measurement.batch == 1) measurement.seconds = {second};
   if (pilot > hopeless) return trial.check();
 
+  // Two launches that disagree widely mean that one was disturbed, and so one sample is not enough to go by.
+  if (measurement.batch == 1 && second > effort.beaten_factor * first) measurement.seconds.clear();
   for (double spent = 0; !has_enough(measurement.seconds, spent, best, effort);) {
     measurement.seconds.push_back(trial.run(measurement.batch));
     spent += measurement.seconds.back() * static_cast<double>(measurement.batch);
@@ -57,6 +57,18 @@ Effort Effort::quick() {
           .min_rounds = 10,
           .max_rounds = 20,
           .confirmation_seconds = 0.1};
+}
+
+Effort Effort::for_search() const {
+  Effort effort = *this;
+  effort.sample_seconds = 2e-4;
+  effort.min_samples = effort.max_samples = 3;
+  effort.beaten_factor = 1.15;
+  effort.beaten_samples = 1;
+  effort.first_launch_seconds = 2e-3;
+  effort.finalists += 2;
+  effort.confirmation_seconds = std::min(confirmation_seconds, 0.3);
+  return effort;
 }
 
 std::int64_t batch_for(double seconds, const Effort& effort) {

@@ -1,4 +1,6 @@
+#include <cmath>
 #include <ostream>
+#include <teamtune/break_even.hpp>
 #include <teamtune/detail/json.hpp>
 #include <teamtune/table.hpp>
 #include <teamtune/verdict.hpp>
@@ -6,8 +8,12 @@
 namespace teamtune {
 namespace {
 
-Timed timed(const Measurement& finalist) {
-  return {.config = finalist.config, .seconds = typical(finalist.seconds), .facts = finalist.facts};
+Json encode_repeats(double repeats) { return std::isinf(repeats) ? Json("never") : encode(repeats); }
+
+Json encode_variant(const Timed& variant) {
+  Json json{{"config", encode(variant.config)}, {"seconds", variant.seconds}, {"facts", encode(variant.facts)}};
+  if (variant.break_even) json["break_even_repeats"] = encode_repeats(*variant.break_even);
+  return json;
 }
 
 Json encode_entry(const Entry& entry) {
@@ -32,26 +38,45 @@ Json encode_entry(const Entry& entry) {
   }
   for (const Timed& tie : entry.ties)
     json["ties"].push_back({{"config", encode(tie.config)}, {"seconds", tie.seconds}});
+  if (const auto repeats = entry.break_even()) json["break_even_repeats"] = encode_repeats(*repeats);
+  for (const Timed& variant : entry.variants) json["variants"].push_back(encode_variant(variant));
   return json;
 }
 
 }  // namespace
 
+std::optional<double> Entry::break_even() const {
+  std::optional<double> fewest;
+  for (const Timed& variant : variants) {
+    if (variant.break_even) fewest = std::min(*variant.break_even, fewest.value_or(*variant.break_even));
+  }
+  return fewest;
+}
+
 std::optional<Entry> make_entry(const Journal& journal, const ProblemRecord& record) {
   const Confirmation& finalists = record.confirmation;
   if (finalists.empty()) return std::nullopt;
+  const auto timed = [&](std::size_t i) {
+    return Timed{.config = finalists[i].config,
+                 .seconds = typical(finalists[i].seconds),
+                 .facts = finalists[i].facts,
+                 .break_even = break_even(finalists, i, record.id.problem.number_or("repeats", 0))};
+  };
   const Verdict verdict = decide(finalists, record.default_config);
   Entry entry{.id = record.id,
               .machine = journal.machine(record.id.machine),
               .work = record.work,
-              .best = timed(finalists[verdict.best]),
+              .best = timed(verdict.best),
               .ties = {},
+              .variants = {},
               .default_config = record.default_config,
               .default_seconds = {},
               .speedup = verdict.speedup,
               .rounds = finalists.front().seconds.size()};
   if (verdict.default_index) entry.default_seconds = typical(finalists[*verdict.default_index].seconds);
-  for (const std::size_t tie : verdict.ties) entry.ties.push_back(timed(finalists[tie]));
+  for (const std::size_t tie : verdict.ties) entry.ties.push_back(timed(tie));
+  for (std::size_t i = 0; i < finalists.size() && record.id.problem.find("ranks") != nullptr; ++i)
+    entry.variants.push_back(timed(i));
   return entry;
 }
 

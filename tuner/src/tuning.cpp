@@ -1,7 +1,6 @@
 #include <algorithm>
 #include <limits>
 #include <teamtune/confirmation.hpp>
-#include <teamtune/statistics.hpp>
 #include <teamtune/tuning.hpp>
 
 namespace teamtune {
@@ -10,26 +9,23 @@ namespace {
 void explore(Experiment& experiment, const Space& space, const ProblemRecord& record, const TuningPlan& plan,
              JournalWriter& journal) {
   const auto search = plan.make_search(space);
-  double best = std::numeric_limits<double>::infinity();
-  double visited = 0;
-  while (const auto index = search->next()) {
-    const Candidate& candidate = space[*index];
-    ++visited;
+  // Of the time that is left, the search gets two thirds and the confirmation the rest.
+  const double reserve = std::min(plan.seconds_left() / 3, 2 * plan.effort.confirmation_seconds);
+  bool has_answer = false;
+  const auto evaluate = [&](std::size_t index, double best) {
+    const Candidate& candidate = space[index];
     if (record.find(candidate.config) == nullptr) {
       if (candidate.skip_reason.empty()) journal.begin(candidate.config);
       const Measurement measurement = measure(experiment, candidate, plan.effort, best);
       journal.measurement(record.id, measurement);
-      plan.on_measured(measurement, visited / static_cast<double>(space.size()));
+      plan.on_measured(measurement, search->share_done());
     }
     const Measurement& known = *record.find(candidate.config);
-    if (known.status == Status::ok) {
-      const double seconds = typical(known.seconds);
-      best = std::min(best, seconds);
-      search->tell(*index, seconds);
-    } else {
-      search->tell(*index, std::nullopt);
-    }
-  }
+    has_answer = has_answer || known.status == Status::ok;
+    return known;
+  };
+  evaluate(0, std::numeric_limits<double>::infinity());
+  drive(*search, evaluate, [&] { return !has_answer || plan.seconds_left() > std::max(0.0, reserve); });
 }
 
 // Each finalist that fails now is recorded as failed, and the rest start over without it.
@@ -38,7 +34,8 @@ void settle(Experiment& experiment, const ProblemRecord& record, const TuningPla
     const auto finalists = choose_finalists(record, plan.effort.finalists);
     if (finalists.empty()) return;
     const Confirmation result =
-        confirm(experiment, finalists, plan.effort, plan.seed, [&](const Settings& config) { journal.begin(config); });
+        confirm(experiment, finalists, plan.effort, plan.seed,
+                {.on_turn = [&](const Settings& config) { journal.begin(config); }, .seconds_left = plan.seconds_left});
     if (result.front().status == Status::ok) {
       journal.confirmation(record.id, result);
     } else {
@@ -57,6 +54,7 @@ void tune_problem(Experiment& experiment, const ProblemId& id, const TuningPlan&
   explore(experiment, space, record, plan, journal);
   settle(experiment, record, plan, journal);
   journal.finished(id, plan.request);
+  journal.sync();
 }
 
 }  // namespace teamtune

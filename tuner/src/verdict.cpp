@@ -4,13 +4,21 @@
 
 namespace teamtune {
 
+namespace {
+
+// The winner is picked from these same samples, so the 5% risk is split among the default's rivals.
+double risk_among(std::size_t finalists) { return 0.05 / static_cast<double>(std::max<std::size_t>(2, finalists) - 1); }
+
+}  // namespace
+
+bool really_beats(std::span<const double> a, std::span<const double> b, std::size_t finalists) {
+  return paired_ratio(b, a, risk_among(finalists)).low > 1 + tie_margin;
+}
+
 Verdict decide(const Confirmation& confirmation, const Settings& default_config) {
-  // The winner is picked from these same samples, so the 5% risk is split among the default's rivals.
-  const double alpha = 0.05 / static_cast<double>(std::max<std::size_t>(1, confirmation.size() - 1));
-  const auto ratio = [&](std::size_t a, std::size_t b) {
-    return paired_ratio(confirmation[a].seconds, confirmation[b].seconds, alpha);
+  const auto beats = [&](std::size_t a, std::size_t b) {
+    return really_beats(confirmation[a].seconds, confirmation[b].seconds, confirmation.size());
   };
-  const auto beats = [&](std::size_t a, std::size_t b) { return ratio(b, a).low > 1 + tie_margin; };
 
   std::vector<std::size_t> leaders(confirmation.size());
   std::iota(leaders.begin(), leaders.end(), 0);
@@ -30,7 +38,10 @@ Verdict decide(const Confirmation& confirmation, const Settings& default_config)
     return std::pair(confirmation[i].facts.number_or("token_bytes", 0),
                      confirmation[i].config.number_or("token_factor", 0));
   });
-  if (verdict.default_index) verdict.speedup = ratio(*verdict.default_index, verdict.best);
+  if (verdict.default_index) {
+    verdict.speedup = paired_ratio(confirmation[*verdict.default_index].seconds, confirmation[verdict.best].seconds,
+                                   risk_among(confirmation.size()));
+  }
   std::erase(leaders, verdict.best);
   verdict.ties = std::move(leaders);
   return verdict;

@@ -50,6 +50,14 @@ auto on_host(const View& view) {
 
 namespace detail {
 
+#if KOKKOS_VERSION >= 40000 && defined(KOKKOS_HAS_SHARED_HOST_PINNED_SPACE)
+using PinnedSpace = Kokkos::SharedHostPinnedSpace;
+#else
+using PinnedSpace = Kokkos::HostSpace;
+#endif
+
+inline constexpr const char* threads_flag = KOKKOS_VERSION >= 30700 ? "--kokkos-num-threads=" : "--kokkos-threads=";
+
 // Before 3.7 Kokkos has no such flag, and no warnings of its own to repeat ours.
 inline constexpr const char* quiet_flag = KOKKOS_VERSION >= 30700 ? "--kokkos-disable-warnings" : nullptr;
 

@@ -11,6 +11,7 @@
 namespace teamtune {
 
 class Experiment;
+class MpiProblem;
 class TeamProblem;
 class Workload;
 
@@ -24,8 +25,8 @@ struct Setup {
   std::vector<Axis> replaced;
   std::uint64_t seed = 0;
   bool cold_cache = false;
-  /// Called from `tune`, while the problem's data is alive.
-  std::function<void(Experiment&)> use;
+  /// Called from `tune`, while the problem's data is alive, and told whether this process checks any output.
+  std::function<void(Experiment&, bool)> use;
 };
 
 struct WorkloadSpec {
@@ -40,6 +41,9 @@ struct WorkloadSpec {
   std::vector<Settings> quick_shapes{};
   std::function<double(const Settings&)> memory{};
   std::function<void(Settings&)> derive{};
+  int min_ranks = 1;
+  std::string collective{};
+  bool overlaps = false;
 };
 
 /// A named thing to tune, and its axes. Made by TEAMTUNE_WORKLOAD.
@@ -51,6 +55,8 @@ class Workload {
 
   /// A problem axis of whole numbers from 1 up.
   Workload& sizes(std::string name, std::vector<Value> values);
+  /// The same, but absent from the problem unless --axis or `derive` gives it a value.
+  Workload& optional_sizes(std::string name);
   /// A problem axis with fixed values, all run by default.
   Workload& choices(std::string name, std::vector<Value> values);
   /// A problem axis with fixed values, of which only the first runs unless --axis asks for others.
@@ -73,6 +79,15 @@ class Workload {
   /// Tries these multiples of the least UniqueToken pool that never runs dry. The first is the default.
   Workload& tokens(std::vector<Value> factors = {1.0, 1.1, 1.2, 1.5, 2.0});
 
+  /// For an MPI workload: refuses a smaller world.
+  Workload& needs_ranks(int ranks);
+  /// For an MPI workload: adds the `algorithm` axis for MPICH's collective of this name, such as "allreduce".
+  Workload& algorithms(std::string collective);
+  /// For an MPI workload: runs a calibrated kernel during the exchange, and adds the axes `compute` and `test_calls`.
+  Workload& overlap();
+  /// For an MPI workload: adds team size, vector length and scratch, for the kernel given to `Exchange::during`.
+  Workload& team_policy();
+
   const WorkloadSpec& spec() const { return spec_; }
   const std::string& name() const { return spec_.name; }
   Settings default_config() const;
@@ -91,6 +106,7 @@ void require_int_sizes(const Settings& problem, const std::vector<std::string>& 
 std::deque<Workload>& workloads();
 
 Workload& register_workload(std::string name, void (*function)(TeamProblem&), bool optimized);
+Workload& register_workload(std::string name, void (*function)(MpiProblem&), bool optimized);
 
 }  // namespace teamtune
 

@@ -5,14 +5,22 @@
 #include <array>
 #include <charconv>
 #include <csignal>
+#include <iostream>
 #include <teamtune/errors.hpp>
+#include <teamtune/files.hpp>
 #include <teamtune/main.hpp>
+#include <teamtune/recording.hpp>
 #include <teamtune/text.hpp>
 
 #include "cli/list.hpp"
+#include "cli/merge.hpp"
+#include "cli/replay.hpp"
 #include "cli/toml_config.hpp"
+#include "mpi/algorithm.hpp"
+#include "mpi/world.hpp"
+#include "run/plan.hpp"
+#include "run/stages.hpp"
 #include "run/supervisor.hpp"
-#include "run/worker.hpp"
 
 namespace teamtune {
 namespace {
@@ -39,6 +47,18 @@ Arguments overlay_axes(Arguments below, const Arguments& above) {
   return below;
 }
 
+// Both 0 to N - 1 and 1 to N cover every problem once, so either kind of job array works.
+Shard parse_shard(const std::string& text) {
+  const auto slash = text.find('/');
+  const Value index = parse_number(text.substr(0, slash)).value_or(-1);
+  const Value count = slash == std::string::npos ? 0 : parse_number(text.substr(slash + 1)).value_or(0);
+  if (!index.is_integer() || !count.is_integer() || index < 0 || count < index || count < 1 || max_problems < count) {
+    throw InputError(fmt::format("--shard: '{}' is not I/N with I from 0 to N - 1, or from 1 to N", text));
+  }
+  return {.index = static_cast<int>(std::fmod(index.number(), count.number())),
+          .count = static_cast<int>(count.number())};
+}
+
 int list_command(CLI::App& app, const Arguments& arguments) {
   bool as_json = false;
   app.add_flag("--json", as_json, "Print JSON");
@@ -59,6 +79,11 @@ int measure_command(const std::string& command, CLI::App& app, const Arguments& 
   std::string seed = "1";
   std::string timeout = "10s";
   std::string cache = "warm";
+  std::string launcher;
+  std::string shard = "0/1";
+  std::string repeats;
+  std::string budget;
+  std::string strategy = "guided";
   app.add_option("workloads", options.workloads, "Workloads to run; all of them when none is named");
   app.add_option("--axis", options.axes, "Replace an axis, as in rows=100,4Ki or cols=64:4096:x2; repeatable")
       ->type_name("NAME=VALUES")
@@ -72,6 +97,20 @@ int measure_command(const std::string& command, CLI::App& app, const Arguments& 
   app.add_option("--cache", cache, "cold flushes the caches before every launch")
       ->check(CLI::IsMember({"warm", "cold"}))
       ->capture_default_str();
+  app.add_option("--ranks", options.ranks, "MPI ranks, 2 by default; team workloads are dealt out to them")
+      ->check(CLI::Range(1, max_ranks).description(""))
+      ->type_name("N");
+  app.add_option("--launcher", launcher, "Starts the ranks, as in 'srun -n 8' or 'srun -n {ranks}'")
+      ->type_name("COMMAND");
+  app.add_option("--repeats", repeats, "Find the MPI variant for a program that repeats its exchange this often")
+      ->type_name("N");
+  app.add_option("--shard", shard, "Run only part I of N of the problems")->type_name("I/N");
+  if (command == "tune") {
+    app.add_option("--budget", budget, "The most time for the whole command")->type_name("TIME");
+    app.add_option("--strategy", strategy, "random is the control")
+        ->check(CLI::IsMember({"guided", "random"}))
+        ->capture_default_str();
+  }
   app.add_flag("--quick", options.quick, "Small problems and few samples");
   app.add_flag("--dry-run", options.dry_run, "Count the configs and measure nothing");
   app.set_config("--config", "", "Read options from a TOML file")->type_name("FILE");
@@ -84,10 +123,64 @@ int measure_command(const std::string& command, CLI::App& app, const Arguments& 
   options.seed = parse_seed(seed);
   options.timeout_seconds = parse_duration("--timeout", timeout);
   options.cold_cache = cache == "cold";
-  return supervise(options);
+  options.launcher = CLI::detail::split_up(launcher);
+  options.shard = parse_shard(shard);
+  options.random_search = strategy == "random";
+  if (!budget.empty()) options.budget_seconds = parse_duration("--budget", budget);
+  if (!repeats.empty()) options.axes.push_back("repeats=" + repeats);
+  return run_measurements(options);
 }
 
 int sweep_command(CLI::App& app, const Arguments& arguments) { return measure_command("sweep", app, arguments); }
+
+int tune_command(CLI::App& app, const Arguments& arguments) { return measure_command("tune", app, arguments); }
+
+int merge_command(CLI::App& app, const Arguments& arguments) {
+  Arguments folders;
+  std::string out;
+  app.add_option("folders", folders, "Results folders, from any machines")->required();
+  app.add_option("--out", out, "The folder to join them in")->required()->type_name("DIR");
+  parse(app, arguments);
+  merge_folders(folders, out);
+  return 0;
+}
+
+void add_problem_option(CLI::App& app, std::string& problem) {
+  app.add_option("--problem", problem, "Words that pick one problem of a journal, as in 'gemv cols=64'")
+      ->type_name("WORDS");
+}
+
+int replay_command(CLI::App& app, const Arguments& arguments) {
+  ReplayOptions options;
+  app.add_option("file", options.file, "A T4 file, a journal or a results folder")->required();
+  app.add_option("--evaluations", options.evaluations, "Configs to try in each run")
+      ->check(CLI::Range(1, 100'000))
+      ->capture_default_str();
+  app.add_option("--seeds", options.seeds, "Runs, with seeds from 1 up")
+      ->check(CLI::Range(1, 10'000))
+      ->capture_default_str();
+  app.add_option("--strategy", options.strategy, "random is the control")
+      ->check(CLI::IsMember({"guided", "random"}))
+      ->capture_default_str();
+  add_problem_option(app, options.problem);
+  app.add_flag("--json", options.json, "Print every run's pick and trace");
+  parse(app, arguments);
+  print_replays(options);
+  return 0;
+}
+
+int export_command(CLI::App& app, const Arguments& arguments) {
+  std::string path;
+  std::string problem;
+  app.add_option("results", path, "A results folder")->required();
+  app.add_flag("--t4")->description("Print one problem's measurements as T4 JSON")->required();
+  add_problem_option(app, problem);
+  parse(app, arguments);
+  const Journal journal = read_journal(journal_in(path));
+  const ProblemRecord& record = select_problem(journal, problem);
+  write_t4(std::cout, journal.machine(record.id.machine), record);
+  return 0;
+}
 
 struct Command {
   const char* name;
@@ -98,10 +191,16 @@ struct Command {
 constexpr auto commands = std::to_array<Command>({
     {"list", "Show the workloads and their axes", list_command},
     {"sweep", "Measure every config and write a tuning table", sweep_command},
+    {"tune", "Search for the winner, measuring only some configs", tune_command},
+    {"merge", "Join results folders into one table", merge_command},
+    {"replay", "Run the search on a recording", replay_command},
+    {"export", "Print results in another format", export_command},
 });
 
 void print_usage(std::FILE* out, const std::string& program) {
-  fmt::print(out, "Finds the fastest correct way to launch a Kokkos kernel.\n\nUsage: {} COMMAND [--help]\n\n",
+  fmt::print(out,
+             "Finds the fastest correct way to launch a Kokkos kernel or run an MPI exchange.\n\nUsage: {} COMMAND "
+             "[--help]\n\n",
              program);
   for (const Command& command : commands) fmt::print(out, "  {:<9}{}\n", command.name, command.purpose);
 }
@@ -153,12 +252,21 @@ int run(int argc, char** argv) {
 
   const bool is_worker = arguments.size() == 2 && arguments.front() == "--worker";
   try {
-    if (!is_worker) return dispatch(std::filesystem::path(argv[0]).filename().string(), arguments);
-    run_worker(unpack(arguments.back()));
-    return 0;
+    if (arguments.size() == 2 && arguments.front() == "--report-variable") return report_variable(arguments.back());
+    if (is_worker) {
+      const int status = run_worker(unpack(arguments.back()));
+      return status == 0 ? 0 : worker_status_offset + status;
+    }
+    const int status = dispatch(std::filesystem::path(argv[0]).filename().string(), arguments);
+    if (!std::cout.flush() || std::fflush(stdout) != 0)
+      throw RunError("cannot write to stdout: " + system_error_text());
+    return status;
   } catch (const std::exception& error) {
     std::fflush(stdout);
-    std::fputs(fmt::format("error: {}\n", error.what()).c_str(), stderr);
+    // Ranks fail together, and one message is enough. A team worker under a launcher fails alone.
+    const bool fails_alone = is_worker && unpack(arguments.back()).stage == Stage::team;
+    if (fails_alone || launched_as().value_or(LaunchedAs{}).rank == 0)
+      std::fputs(fmt::format("error: {}\n", error.what()).c_str(), stderr);
     return (is_worker ? worker_status_offset : 0) + (dynamic_cast<const InputError*>(&error) != nullptr ? 2 : 3);
   }
 }

@@ -27,7 +27,7 @@ std::string joined(const std::vector<Value>& values) {
 
 void print_axes(const char* label, const std::vector<Axis>& axes, const std::vector<Settings>& shapes) {
   for (const Axis& axis : axes) {
-    std::string note;
+    std::string note = axis.optional ? "(optional)" : "";
     if (axis.kind == AxisKind::size_or_auto && axis.values.size() == 1) note = " and what the back end offers";
     if (axis.choices.size() > axis.values.size() && axis.name != "scratch")
       note = fmt::format(" (of {})", joined(axis.choices));

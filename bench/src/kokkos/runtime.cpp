@@ -17,6 +17,7 @@ struct Gpu {
   std::size_t cache_bytes = 0;
   std::size_t free_bytes = 0;
   std::size_t total_bytes = 0;
+  int count = 0;
 };
 
 // Kokkos has no portable way to ask these.
@@ -25,10 +26,12 @@ Gpu ask_gpu() {
 #if defined(KOKKOS_ENABLE_CUDA)
   const cudaDeviceProp& properties = Kokkos::Cuda().cuda_device_prop();
   gpu = {properties.name, properties.maxThreadsPerBlock, static_cast<std::size_t>(properties.l2CacheSize)};
+  cudaGetDeviceCount(&gpu.count);
   cudaMemGetInfo(&gpu.free_bytes, &gpu.total_bytes);
 #elif defined(KOKKOS_ENABLE_HIP)
   const hipDeviceProp_t& properties = ExecutionSpace().hip_device_prop();
   gpu = {properties.name, properties.maxThreadsPerBlock, static_cast<std::size_t>(properties.l2CacheSize)};
+  static_cast<void>(hipGetDeviceCount(&gpu.count));
   static_cast<void>(hipMemGetInfo(&gpu.free_bytes, &gpu.total_bytes));
 #else
   static_assert(!on_gpu, "teamtune knows the CUDA and HIP back ends and those for CPUs");
@@ -42,6 +45,7 @@ Backend ask_backend() {
   Backend backend;
   backend.name = ExecutionSpace::name();
   backend.gpu = gpu.name;
+  backend.gpus = gpu.count;
   backend.concurrency =
       ExecutionSpace().concurrency();  // NOLINT(readability-static-accessed-through-instance): static only before 4.0
   backend.vector_length_max = on_gpu ? Policy::vector_length_max() : 1;
@@ -64,9 +68,21 @@ struct ReadAll {
   KOKKOS_FUNCTION void operator()(std::int64_t i, std::uint64_t& sum) const { sum += words(i); }
 };
 
+struct Multiply {
+  std::int64_t steps;
+
+  KOKKOS_FUNCTION void operator()(int thread) const {
+    double value = thread;
+    for (std::int64_t step = 0; step < steps; ++step) value = (value * 0.5) + 1;
+    // Never true, but the compiler cannot know, and so keeps the loop.
+    if (value < 0) Kokkos::abort("negative");
+  }
+};
+
 }  // namespace
 
-Runtime::Runtime(std::vector<std::string> kokkos_flags) {
+Runtime::Runtime(std::vector<std::string> kokkos_flags, int threads) {
+  if (threads > 0) kokkos_flags.insert(kokkos_flags.begin(), detail::threads_flag + std::to_string(threads));
   kokkos_flags.insert(kokkos_flags.begin(), "teamtune");
   if (detail::quiet_flag != nullptr) kokkos_flags.emplace_back(detail::quiet_flag);
   int argc = static_cast<int>(kokkos_flags.size());
@@ -103,6 +119,17 @@ std::function<void()> make_cache_flush(std::size_t host_cache_bytes) {
     std::uint64_t sum = 0;
     Kokkos::parallel_reduce("teamtune::flush", words.size(), ReadAll{words}, sum);
   };
+}
+
+void keep_busy(std::int64_t steps) { Kokkos::parallel_for("teamtune::busy", backend().concurrency, Multiply{steps}); }
+
+void on_each_host_thread(const std::function<void(int)>& step) {
+#ifdef KOKKOS_ENABLE_OPENMP
+#pragma omp parallel
+  step(omp_get_thread_num());
+#else
+  step(0);
+#endif
 }
 
 std::vector<int> openmp_cpus() {

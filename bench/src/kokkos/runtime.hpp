@@ -4,6 +4,7 @@
 
 #include <array>
 #include <cstddef>
+#include <cstdint>
 #include <functional>
 #include <string>
 #include <vector>
@@ -22,6 +23,8 @@ struct Backend {
   std::array<std::size_t, 2> scratch_max{};
   /// The GPU's memory; zero on a CPU.
   double device_bytes = 0;
+  /// How many GPUs this process can see.
+  int gpus = 0;
   std::string kokkos_version;
   bool debug = false;
 
@@ -31,7 +34,8 @@ struct Backend {
 /// Keeps Kokkos initialised.
 class Runtime {
  public:
-  explicit Runtime(std::vector<std::string> kokkos_flags);
+  /// Zero threads leaves their number to Kokkos.
+  explicit Runtime(std::vector<std::string> kokkos_flags, int threads = 0);
   Runtime(const Runtime&) = delete;
   Runtime& operator=(const Runtime&) = delete;
   ~Runtime();
@@ -46,6 +50,12 @@ void require_healthy_device();
 
 /// A function that pushes everything out of the last-level cache, whose size on a CPU is `host_cache_bytes`.
 std::function<void()> make_cache_flush(std::size_t host_cache_bytes);
+
+/// Launches a kernel in which every thread does `steps` dependent multiplications and touches no memory.
+void keep_busy(std::int64_t steps);
+
+/// Calls `step` once on each host thread, with the thread's number.
+void on_each_host_thread(const std::function<void(int)>& step);
 
 /// The CPUs that OpenMP binds its threads to; empty when it binds none. Needs no Runtime.
 std::vector<int> openmp_cpus();

@@ -31,4 +31,8 @@ void write_outputs(const std::filesystem::path& folder, const Journal& journal) 
   replace_file(folder / "results.json", [&](std::ostream& out) { write_benchmark_json(out, journal); });
 }
 
+std::string where_results_are(const std::filesystem::path& folder) {
+  return fmt::format("Results are in {}: table.json, results.json, journal.jsonl\n", folder.string());
+}
+
 }  // namespace teamtune

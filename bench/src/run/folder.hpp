@@ -12,4 +12,7 @@ void prepare_folder(const std::filesystem::path& folder);
 /// Replaces table.json and results.json with what the journal says.
 void write_outputs(const std::filesystem::path& folder, const Journal& journal);
 
+/// The closing line of a command that wrote them.
+std::string where_results_are(const std::filesystem::path& folder);
+
 }  // namespace teamtune

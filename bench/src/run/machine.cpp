@@ -1,10 +1,10 @@
 #include "run/machine.hpp"
 
 #include <fmt/format.h>
-#include <mpi.h>
 
 #include <algorithm>
 #include <array>
+#include <teamtune/detail/mpi_spec.hpp>
 #include <teamtune/errors.hpp>
 #include <teamtune/files.hpp>
 #include <teamtune/text.hpp>
@@ -12,6 +12,7 @@
 
 #include "host.hpp"
 #include "kokkos/runtime.hpp"
+#include "mpi/world.hpp"
 
 namespace teamtune {
 namespace {
@@ -21,19 +22,6 @@ constexpr const char* compiler = "Clang " __clang_version__;
 #else
 constexpr const char* compiler = "GCC " __VERSION__;
 #endif
-
-// The library's own words up to the first comma or line end, with runs of blanks closed up.
-std::string mpi_version() {
-  std::array<char, MPI_MAX_LIBRARY_VERSION_STRING> buffer{};
-  int length = 0;
-  MPI_Get_library_version(buffer.data(), &length);
-  std::string text = buffer.data();
-  text = text.substr(0, text.find_first_of(",\n"));
-  if (const auto label = text.find(" Version:"); label != std::string::npos) {
-    text = fmt::format("{} {}", text.substr(0, label), trim(std::string_view(text).substr(text.find(':') + 1)));
-  }
-  return text;
-}
 
 std::string binding() {
   if (openmp_cpus().empty()) return "none";
@@ -50,19 +38,29 @@ Settings facts_before_start(const RunOptions& options) {
   return {{"cpu", cpu_model()},
           {"binding", binding()},
           {"compiler", compiler},
-          {"mpi", mpi_version()},
+          {"mpi", mpi_library()},
           {"build", digest(read_file("/proc/self/exe"))},
           {"cache", options.cold_cache ? "cold" : "warm"},
           {"sampling", options.quick ? "quick" : "full"}};
 }
 
-std::vector<std::string> find_warnings(const Backend& device) {
+std::vector<std::string> find_warnings(const RunOptions& options, const Backend& device) {
   std::vector<std::string> warnings;
-  if (device.is_host() && device.concurrency > 1 && openmp_cpus().empty()) {
+  if (options.oversubscribed) {
+    warnings.emplace_back(
+        "oversubscribed: there are more ranks than CPUs, so these times show only that the results are right");
+  }
+  if (!device.is_host() && options.ranks_on_node > device.gpus) {
+    warnings.push_back(fmt::format(
+        "{} ranks on a node see {} GPU(s); unless the launcher gave each its own, they slow each other down",
+        options.ranks_on_node, device.gpus));
+  }
+  if (options.stage != Stage::mpi && device.is_host() && device.concurrency > 1 && openmp_cpus().empty()) {
     warnings.emplace_back(
         "threads are not bound to cores, so times will wander; set OMP_PROC_BIND=spread OMP_PLACES=threads");
   }
-  if (const std::size_t cpus = usable_cpus().size(); device.is_host() && std::cmp_greater(device.concurrency, cpus)) {
+  if (const std::size_t cpus = usable_cpus().size();
+      options.stage != Stage::mpi && device.is_host() && std::cmp_greater(device.concurrency, cpus)) {
     warnings.push_back(fmt::format("oversubscribed: {} threads share {} CPUs, so times say little about a real run",
                                    device.concurrency, cpus));
   }
@@ -75,12 +73,20 @@ std::vector<std::string> find_warnings(const Backend& device) {
 
 }  // namespace
 
-Machine describe_machine(const RunOptions& options) {
+Machine describe_machine(const RunOptions& options, const Placement* placement) {
   const Backend& device = backend();
   Settings facts{{"backend", device.name}, {"threads", device.concurrency}, {"kokkos", device.kokkos_version}};
   if (!device.is_host()) facts.set("gpu", device.gpu);
   facts.update(facts_before_start(options));
-  return {.id = digest(facts.key()), .facts = facts, .warnings = find_warnings(device)};
+  if (placement != nullptr) {
+    const char* buffers = detail::mpi_takes_device_memory() ? "direct" : "staged";
+    facts.update({{"ranks", world().size()},
+                  {"nodes", placement->nodes},
+                  {"mpi_buffers", buffers},
+                  {"binding", placement->oversubscribed ? "none" : "a CPU to each thread of each rank"},
+                  {"oversubscribed", placement->oversubscribed ? "yes" : "no"}});
+  }
+  return {.id = digest(facts.key()), .facts = facts, .warnings = find_warnings(options, device)};
 }
 
 void require_same_machine(const Journal& journal, const Machine& machine, const std::filesystem::path& folder) {
@@ -88,17 +94,24 @@ void require_same_machine(const Journal& journal, const Machine& machine, const 
   for (const ProblemRecord& record : journal.problems()) {
     if (record.measurements().empty()) continue;
     const Settings& earlier = journal.machine(record.id.machine).facts;
+    // Worlds of different sizes, and team workloads beside them, are laid out differently on one machine.
+    static constexpr std::array<std::string_view, 6> layout{"ranks",   "nodes",          "threads",
+                                                            "binding", "oversubscribed", "mpi_buffers"};
+    const bool same_world = earlier.text_or("ranks", "") == machine.facts.text_or("ranks", "");
     for (const auto& [name, value] : machine.facts) {
+      if (!same_world && std::ranges::count(layout, name) > 0) continue;
       if (earlier.text_or(name, "none") == value.text()) continue;
-      throw InputError(fmt::format("{} holds measurements whose {} is '{}', not '{}'; choose another --out",
-                                   folder.string(), name, earlier.text_or(name, "none"), value.text()));
+      throw InputError(fmt::format(
+          "{} holds measurements whose {} is '{}', not '{}'; choose another --out, and join the two with merge",
+          folder.string(), name, earlier.text_or(name, "none"), value.text()));
     }
   }
 }
 
 std::filesystem::path default_folder(const RunOptions& options) {
-  const std::string threads = fmt::format("{} {} {}", usable_cpus().size(), environment("OMP_NUM_THREADS"),
-                                          fmt::join(options.kokkos_flags, " "));
+  const std::string threads =
+      fmt::format("{} {} {} {} {} {}", options.shard.index, options.shard.count, options.ranks, usable_cpus().size(),
+                  environment("OMP_NUM_THREADS"), fmt::join(options.kokkos_flags, " "));
   return std::filesystem::path("teamtune-results") / digest(facts_before_start(options).key() + threads);
 }
 

@@ -4,12 +4,13 @@
 #include <teamtune/journal.hpp>
 #include <teamtune/records.hpp>
 
+#include "mpi/placement.hpp"
 #include "run/options.hpp"
 
 namespace teamtune {
 
-/// This hardware, build and method. Kokkos must be initialised.
-Machine describe_machine(const RunOptions& options);
+/// This hardware, build and method. Kokkos must be initialised. `placement` is null for team workloads.
+Machine describe_machine(const RunOptions& options, const Placement* placement);
 
 /// Throws InputError, naming the difference, when the journal holds measurements that this machine's cannot join.
 void require_same_machine(const Journal& journal, const Machine& machine, const std::filesystem::path& folder);

@@ -7,7 +7,22 @@
 
 namespace teamtune {
 
-/// What `sweep` was asked to do.
+/// The problems numbered `index` modulo `count`.
+struct Shard {
+  int index = 0;
+  int count = 1;
+};
+
+/// The part of a run that one kind of worker does.
+enum class Stage : std::uint8_t {
+  all,
+  team,
+  /// Team workloads dealt out to MPI ranks, each of which supervises a worker of its own.
+  spread,
+  mpi,
+};
+
+/// What `sweep` or `tune` was asked to do.
 struct RunOptions {
   std::string command;
   std::vector<std::string> workloads;
@@ -21,14 +36,37 @@ struct RunOptions {
   bool dry_run = false;
   std::vector<std::string> kokkos_flags;
 
-  /// Set by the supervisor: which workers came before this one, and whether progress goes to a terminal.
+  /// Zero when not given.
+  int ranks = 0;
+  std::vector<std::string> launcher;
+  Shard shard;
+  /// For `tune`. A budget of zero is none.
+  double budget_seconds = 0;
+  bool random_search = false;
+
+  // The rest is set by the supervisor.
+  Stage stage = Stage::all;
+  /// This rank's part of a spread stage.
+  Shard share;
+  /// The world that an MPI stage must have; zero for whatever the launcher gives.
+  int stage_ranks = 0;
+  /// When the budget ends, in seconds of the system clock, and how many problems later stages have.
+  double deadline = 0;
+  std::size_t later_problems = 0;
   int earlier_workers = 0;
   bool terminal = false;
+  int ranks_on_node = 1;
+  bool oversubscribed = false;
 
+  /// Whether --ranks or --axis says how many ranks to run.
+  bool names_ranks() const;
   std::filesystem::path journal() const { return out / "journal.jsonl"; }
   /// Where a dying worker leaves the cause.
   std::filesystem::path fault_note() const { return out / ".fault"; }
 };
+
+/// What was asked for, in words, for the journal.
+std::string command_line(const RunOptions& options);
 
 /// The options as one argument for a worker, which so needs neither the config file nor the same defaults.
 std::string pack(const RunOptions& options);

@@ -8,6 +8,8 @@
 #include <teamtune/text.hpp>
 #include <unordered_set>
 
+#include "mpi/algorithm.hpp"
+
 namespace teamtune {
 namespace {
 
@@ -15,7 +17,7 @@ void check_declaration(const Workload& workload) {
   std::set<std::string> names;
   for (const auto* axes : {&workload.spec().problem_axes, &workload.spec().config_axes}) {
     for (const Axis& axis : *axes) {
-      if (axis.values.empty())
+      if (axis.values.empty() && !axis.optional)
         throw InputError(fmt::format("workload {} declares axis {} with no values", workload.name(), axis.name));
       if (!names.insert(axis.name).second)
         throw InputError(
@@ -104,11 +106,17 @@ std::vector<Settings> expand_problems(const Workload& workload, const std::vecto
         axis.values = {*value};
       }
     }
+    std::erase_if(axes, [](const Axis& axis) { return axis.values.empty(); });
     if (const double count = static_cast<double>(problems.size()) + count_combinations(axes); count > max_problems) {
       throw InputError(
           fmt::format("{} would have {:.0f} problems, over the limit of {:.0f}", workload.name(), count, max_problems));
     }
     for (Settings& problem : combinations(axes)) {
+      if (const double ranks = problem.number_or("ranks", spec.min_ranks);
+          spec.family == Family::mpi && (ranks < spec.min_ranks || ranks > max_ranks)) {
+        throw InputError(
+            fmt::format("{} needs from {} to {} ranks, not {:.0f}", workload.name(), spec.min_ranks, max_ranks, ranks));
+      }
       if (spec.derive) spec.derive(problem);
       if (seen.insert(problem.key()).second) problems.push_back(std::move(problem));
     }
@@ -118,10 +126,40 @@ std::vector<Settings> expand_problems(const Workload& workload, const std::vecto
 
 std::string request_digest(const RunOptions& options, const std::vector<Axis>& replaced) {
   std::string request = options.command;
+  if (options.command == "tune")
+    request += fmt::format(" {} {} {}", options.seed, options.budget_seconds, options.random_search);
   for (const Axis& axis : replaced) {
     for (const Value& value : axis.values) request += Settings{{axis.name, value}}.key();
   }
   return digest(request);
+}
+
+// Counting on from the workload's position deals small workloads to different shards.
+void keep_shard(std::vector<Settings>& problems, Shard shard, std::size_t position) {
+  std::vector<Settings> kept;
+  for (Settings& problem : problems) {
+    if (position++ % shard.count == static_cast<std::size_t>(shard.index)) kept.push_back(std::move(problem));
+  }
+  problems = std::move(kept);
+}
+
+Job make_job(const RunOptions& options, const Workload& workload, const Lists& lists, std::size_t position) {
+  const WorkloadSpec& spec = workload.spec();
+  Job job{.workload = &workload,
+          .problems = expand_problems(workload, replacements(spec.problem_axes, lists), options.quick),
+          .replaced = replacements(spec.config_axes, lists),
+          .request = {}};
+  job.request = request_digest(options, job.replaced);
+  if (const Axis* algorithms = find_axis(job.replaced, "algorithm");
+      algorithms != nullptr && !spec.collective.empty()) {
+    for (const Value& name : algorithms->values) require_algorithm(spec.collective, name.text());
+  }
+  keep_shard(job.problems, options.shard, position);
+  keep_shard(job.problems, options.share, position);
+  if (options.stage_ranks > 0 && spec.family == Family::mpi) {
+    std::erase_if(job.problems, [&](const Settings& problem) { return problem.at("ranks") != options.stage_ranks; });
+  }
+  return job;
 }
 
 }  // namespace
@@ -140,19 +178,21 @@ std::vector<const Workload*> sorted_workloads() {
   return all;
 }
 
-std::vector<Settings> default_problems(const Workload& workload) { return expand_problems(workload, {}, false); }
-
 Plan make_plan(const RunOptions& options) {
   const auto chosen = select_workloads(options.workloads);
   const Lists lists = split_axes(options.axes, chosen);
+  Lists with_ranks = lists;
+  if (options.ranks > 0) {
+    std::erase_if(with_ranks, [](const auto& list) { return list.first == "ranks"; });
+    with_ranks.emplace_back("ranks", std::to_string(options.ranks));
+  }
   Plan plan;
-  for (const Workload* workload : chosen) {
-    const auto replaced = replacements(workload->spec().config_axes, lists);
-    plan.push_back(
-        {.workload = workload,
-         .problems = expand_problems(*workload, replacements(workload->spec().problem_axes, lists), options.quick),
-         .replaced = replaced,
-         .request = request_digest(options, replaced)});
+  for (std::size_t position = 0; position < chosen.size(); ++position) {
+    const WorkloadSpec& spec = chosen[position]->spec();
+    const bool is_mpi = spec.family == Family::mpi;
+    if (options.stage != Stage::all && is_mpi != (options.stage == Stage::mpi)) continue;
+    if (options.workloads.empty() && options.ranks > 0 && options.ranks < spec.min_ranks) continue;
+    plan.push_back(make_job(options, *chosen[position], is_mpi ? with_ranks : lists, position));
   }
   check_limits(plan, [](const Job& job) { return job.replaced; });
   return plan;

@@ -8,6 +8,7 @@
 
 namespace teamtune {
 
+inline constexpr int max_ranks = 10'000'000;
 inline constexpr double max_problems = 100'000;
 inline constexpr double max_configs_per_problem = 100'000;
 inline constexpr double max_measurements = 10'000'000;
@@ -29,9 +30,6 @@ std::vector<const Workload*> sorted_workloads();
 
 /// Expands the options into problems, needing neither Kokkos nor MPI. Throws InputError.
 Plan make_plan(const RunOptions& options);
-
-/// The problems of a workload when no axis is replaced.
-std::vector<Settings> default_problems(const Workload& workload);
 
 /// Throws InputError for a space past the limits above. `config_axes` gives each job's full axes.
 void check_limits(const Plan& plan, const std::function<std::vector<Axis>(const Job&)>& config_axes);

@@ -3,7 +3,6 @@
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <poll.h>
-#include <sched.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -25,7 +24,7 @@ namespace {
 
 volatile std::sig_atomic_t stop_signal = 0;
 
-[[noreturn]] void become(std::vector<std::string> command, pid_t parent, int error_pipe) {
+[[noreturn]] void become(std::vector<std::string> command, const std::vector<int>& cpus, pid_t parent, int error_pipe) {
   // Its own group, so that Ctrl-C reaches only the supervisor, which then knows that no config is to blame.
   ::setpgid(0, 0);
   std::signal(SIGTTOU, SIG_IGN);
@@ -33,12 +32,7 @@ volatile std::sig_atomic_t stop_signal = 0;
   ::prctl(PR_SET_PDEATHSIG, SIGTERM);
   if (::getppid() != parent) ::_exit(1);
 
-  // OpenMP pins our only thread as it loads, and a child would put all of its threads on that one CPU.
-  cpu_set_t mask;
-  CPU_ZERO(&mask);
-  for (const int cpu : usable_cpus()) CPU_SET(cpu, &mask);
-  ::sched_setaffinity(0, sizeof mask, &mask);
-
+  run_on(cpus);
   ::dup2(::open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
   ::dup2(STDERR_FILENO, STDOUT_FILENO);
   ::dup2(error_pipe, STDERR_FILENO);
@@ -102,9 +96,13 @@ void catch_stop_signals() {
   }
 }
 
+void die_on_stop_signals() {
+  for (const int signal : {SIGINT, SIGTERM}) std::signal(signal, SIG_DFL);
+}
+
 bool stop_requested() { return stop_signal != 0; }
 
-Exit run_process(const std::vector<std::string>& command) {
+Exit run_process(const std::vector<std::string>& command, const std::vector<int>& cpus) {
   ::prctl(PR_SET_CHILD_SUBREAPER, 1);
   std::array<int, 2> ends{};
   if (::pipe2(ends.data(), O_CLOEXEC) != 0) throw RunError("cannot make a pipe: " + system_error_text());
@@ -114,7 +112,7 @@ Exit run_process(const std::vector<std::string>& command) {
   const pid_t parent = ::getpid();
   const pid_t child = ::fork();
   if (child < 0) throw RunError("cannot start a process: " + system_error_text());
-  if (child == 0) become(command, parent, writing.get());
+  if (child == 0) become(command, cpus, parent, writing.get());
   writing = Descriptor();
 
   Exit exit;

@@ -18,11 +18,13 @@ struct Exit {
 
 /// Makes SIGINT, SIGTERM and SIGHUP ask for an orderly stop instead of killing this process.
 void catch_stop_signals();
+void die_on_stop_signals();
 bool stop_requested();
 
 /// Runs a command to its end, or until a stop is requested. All it prints goes to our stderr. When this returns,
 /// every process that it started is gone; when this process dies, so does the command.
-Exit run_process(const std::vector<std::string>& command);
+/// It gets `cpus`, because OpenMP pins our only thread as it loads, and a child would inherit that one CPU.
+Exit run_process(const std::vector<std::string>& command, const std::vector<int>& cpus);
 
 /// The path of this program.
 std::string own_executable();

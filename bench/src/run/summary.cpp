@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 #include <teamtune/table.hpp>
 #include <teamtune/text.hpp>
@@ -17,6 +18,10 @@ std::string describe(const Machine& machine) {
                                                                         facts.text_or("threads", "?"));
   std::string text = fmt::format("{} on {}; Kokkos {}; {} cache\n", facts.text_or("backend", "?"), device,
                                  facts.text_or("kokkos", "?"), facts.text_or("cache", "?"));
+  if (facts.find("ranks") != nullptr) {
+    text += fmt::format("{}; {} ranks on {} node(s); buffers {}\n", facts.text_or("mpi", "?"),
+                        facts.text_or("ranks", "?"), facts.text_or("nodes", "?"), facts.text_or("mpi_buffers", "?"));
+  }
   for (const std::string& warning : machine.warnings) text += fmt::format("note: {}\n", warning);
   return text;
 }
@@ -74,6 +79,24 @@ std::string verdict_line(const Entry& entry, double ceiling) {
   return text;
 }
 
+std::string exchange_lines(const Entry& entry) {
+  std::string text;
+  if (const auto repeats = entry.break_even()) {
+    text += std::isinf(*repeats) ? "  persistent never pays for its set-up\n"
+                                 : fmt::format("  persistent pays for its set-up after {:.0f} repeats\n", *repeats);
+  }
+  const auto blocking = std::ranges::find(entry.variants, entry.default_config, &Timed::config);
+  if (entry.best.facts.find("hidden_share") != nullptr && blocking != entry.variants.end()) {
+    const auto& most = *std::ranges::max_element(
+        entry.variants, {}, [](const Timed& variant) { return variant.facts.number_or("hidden_share", 0); });
+    text +=
+        fmt::format("  communication hidden: {:.0f}% by the default, {:.0f}% by the best, at most {:.0f}%\n",
+                    100 * blocking->facts.number_or("hidden_share", 0),
+                    100 * entry.best.facts.number_or("hidden_share", 0), 100 * most.facts.number_or("hidden_share", 0));
+  }
+  return text;
+}
+
 std::string describe(const Journal& journal, const ProblemRecord& record, double ceiling) {
   std::string text = fmt::format("\n{}\n", record.id.text());
   if (!record.abandoned.empty()) return text + fmt::format("  could not be set up: {}\n", record.abandoned);
@@ -88,7 +111,8 @@ std::string describe(const Journal& journal, const ProblemRecord& record, double
     return text +
            fmt::format("  {}; {}\n", record.finished.empty() ? "not finished" : "no correct config", counts(record));
   text += timing("best", entry->best.seconds, record.work, entry->best.config);
-  return text + fmt::format("  speed-up {}; {}\n", verdict_line(*entry, ceiling), counts(record));
+  return text + fmt::format("  speed-up {}; {}\n", verdict_line(*entry, ceiling), counts(record)) +
+         exchange_lines(*entry);
 }
 
 }  // namespace

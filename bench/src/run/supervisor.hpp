@@ -4,8 +4,7 @@
 
 namespace teamtune {
 
-/// Runs `sweep`: starts workers until the plan is done, writes the outputs and prints the summary.
-/// Returns the exit status.
-int supervise(RunOptions options);
+/// Runs `sweep` or `tune` to its end, writes the outputs and prints the summary. Returns the exit status.
+int run_measurements(RunOptions options);
 
 }  // namespace teamtune

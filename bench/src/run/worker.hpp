@@ -1,18 +1,16 @@
 #pragma once
 
+#include "mpi/placement.hpp"
 #include "run/options.hpp"
-#include "run/plan.hpp"
 
 namespace teamtune {
 
-/// A worker adds this to its exit status, to tell an orderly failure from a workload that calls exit().
-inline constexpr int worker_status_offset = 100;
+// A worker measures what the plan asks for and the journal lacks. Progress goes to `progress`; under a supervisor
+// that is stdout, which leaves stderr to the last words of a config that crashes.
 
-/// Measures what the plan asks for and the journal lacks. Progress goes to stdout, which leaves stderr to the
-/// last words of a config that crashes.
-void run_worker(const RunOptions& options);
+void measure_team_stage(const RunOptions& options, std::FILE* progress);
 
-/// Prints each problem with its count of legal and skipped configs. It sets problems up but launches nothing.
-void run_dry(const RunOptions& options, const Plan& plan);
+/// Every rank calls this, and all throw the same.
+void measure_mpi_stage(RunOptions options, const Placement& placement, std::FILE* progress);
 
 }  // namespace teamtune

@@ -64,7 +64,17 @@ class TeamExperiment final : public Experiment {
     if (setup.cold_cache) flush_ = make_cache_flush(host_cache_bytes());
   }
 
-  Space space() override { return team_space(setup_, factory_, backend()); }
+  Space space() override {
+    return build_space(setup_, backend(), [&](const Settings& values, const Config& config) {
+      const Launch launch = factory_(config);
+      const bool asks = launch.parts().scratch_per_team + launch.parts().scratch_per_thread > 0;
+      if (asks && find_axis(setup_.workload->spec().config_axes, "scratch")->values == std::vector<Value>{"none"}) {
+        throw InputError(fmt::format("workload {} asks for scratch; add .scratch() after TEAMTUNE_WORKLOAD",
+                                     setup_.workload->name()));
+      }
+      return resolve(values, launch, config.use(), backend()).facts;
+    });
+  }
 
   std::unique_ptr<Trial> prepare(const Settings& config) override {
     return std::make_unique<TeamTrial>(spec_, BoundLaunch(factory_, config, "teamtune::" + setup_.workload->name()),
@@ -89,12 +99,8 @@ std::string describe_mismatch(const std::string& label, std::int64_t count, std:
 }
 
 void tune_team(const Setup& setup, const TeamSpec& spec) {
-  if (spec.checks.empty()) {
-    throw InputError(fmt::format("workload {} must call verify() before tune(), or a wrong config could win",
-                                 setup.workload->name()));
-  }
   TeamExperiment experiment(setup, spec);
-  setup.use(experiment);
+  setup.use(experiment, !spec.checks.empty());
 }
 
 }  // namespace teamtune::detail

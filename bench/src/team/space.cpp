@@ -32,13 +32,13 @@ std::vector<Value> vector_lengths(const Backend& backend) {
 
 class SpaceBuilder {
  public:
-  SpaceBuilder(const Workload& workload, const LaunchFactory& factory, const Backend& backend)
-      : workload_(workload), factory_(factory), backend_(backend) {}
+  SpaceBuilder(const Workload& workload, const Examine& examine, const Backend& backend)
+      : workload_(workload), examine_(examine), backend_(backend) {}
 
   void add(const Settings& values) {
     Candidate candidate = ask(values);
     if (!seen_.insert(candidate.config.key()).second) return;
-    if (candidate.skip_reason.empty()) skip_if_repeated(candidate);
+    if (candidate.skip_reason.empty() && values.find("vector_length") != nullptr) skip_if_repeated(candidate);
     space_.push_back(std::move(candidate));
   }
 
@@ -49,9 +49,7 @@ class SpaceBuilder {
     const Config config(values, std::nullopt);
     Candidate candidate;
     try {
-      const Launch launch = factory_(config);
-      check_scratch_is_declared(launch);
-      candidate.facts = resolve(values, launch, config.use(), backend_).facts;
+      candidate.facts = examine_(values, config);
     } catch (const Skip& skip) {
       candidate.skip_reason = skip.what();
     }
@@ -60,14 +58,6 @@ class SpaceBuilder {
         candidate.config.set(name, value);
     }
     return candidate;
-  }
-
-  void check_scratch_is_declared(const Launch& launch) const {
-    const bool asks = launch.parts().scratch_per_team + launch.parts().scratch_per_thread > 0;
-    if (asks && find_axis(workload_.spec().config_axes, "scratch")->values == std::vector<Value>{"none"}) {
-      throw InputError(
-          fmt::format("workload {} asks for scratch; add .scratch() after TEAMTUNE_WORKLOAD", workload_.name()));
-    }
   }
 
   void skip_if_repeated(Candidate& candidate) {
@@ -80,20 +70,23 @@ class SpaceBuilder {
       candidate.skip_reason =
           fmt::format("{} gives each thread its own token, so spare ones change nothing", backend_.name);
     } else {
-      plain.set("vector_length", candidate.facts.at("resolved_vector_length"));
+      plain.set("vector_length", candidate.facts.number_or("resolved_vector_length", 1));
       const auto [first, is_new] = measured_as_.emplace(plain.key(), candidate.config.at("vector_length").text());
       if (!is_new)
         candidate.skip_reason =
             fmt::format("on {} this is the same launch as vector_length={}", backend_.name, first->second);
       return;
     }
-    add(plain);
+    // The options that the config did not read are still there for the workload to look at.
+    Settings complete = workload_.default_config();
+    complete.update(plain);
+    add(complete);
   }
 
   double least_token_factor() const { return std::max(1.0, workload_.default_config().number_or("token_factor", 1)); }
 
   const Workload& workload_;
-  const LaunchFactory& factory_;
+  const Examine& examine_;
   const Backend& backend_;
   std::vector<Axis> policy_axes_ = policy_axes();
   Space space_;
@@ -121,8 +114,8 @@ std::vector<Axis> config_axes(const Workload& workload, const std::vector<Axis>&
   return axes;
 }
 
-Space team_space(const Setup& setup, const LaunchFactory& factory, const Backend& backend) {
-  SpaceBuilder builder(*setup.workload, factory, backend);
+Space build_space(const Setup& setup, const Backend& backend, const Examine& examine) {
+  SpaceBuilder builder(*setup.workload, examine, backend);
   builder.add(setup.workload->default_config());
   for (const Settings& values : combinations(config_axes(*setup.workload, setup.replaced, backend)))
     builder.add(values);

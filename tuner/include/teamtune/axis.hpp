@@ -26,6 +26,8 @@ struct Axis {
   std::vector<Value> values;
   /// What a choice axis accepts, when that is more than `values`.
   std::vector<Value> choices{};
+  /// A problem axis that is left out of the problem until --axis gives it values.
+  bool optional = false;
 };
 
 /// Reads a comma-separated list for `axis`. Numbers may carry a suffix (4k, 4Ki) or form a range (1:8, 0:64:16,

@@ -9,13 +9,19 @@
 
 namespace teamtune {
 
-/// The default, the `count` fastest other configs, and the fastest one again with each smaller token pool.
-/// Only correct configs are chosen.
+/// The default, the `count` fastest other configs, the fastest one again with each smaller token pool, and the
+/// fastest of each MPI variant. Only correct configs are chosen.
 std::vector<Measurement> choose_finalists(const ProblemRecord& record, std::size_t count);
 
-/// Measures `finalists` on fresh samples, in rounds of shuffled order, calling `on_turn` before each runs.
+struct ConfirmationHooks {
+  /// Called before a finalist runs.
+  std::function<void(const Settings&)> on_turn = [](const Settings&) {};
+  std::function<double()> seconds_left = [] { return std::numeric_limits<double>::infinity(); };
+};
+
+/// Measures `finalists` on fresh samples, in rounds of shuffled order.
 /// When one turns out wrong or cannot run, the result is that failed measurement alone.
 Confirmation confirm(Experiment& experiment, const std::vector<Measurement>& finalists, const Effort& effort,
-                     std::uint64_t seed, const std::function<void(const Settings&)>& on_turn);
+                     std::uint64_t seed, const ConfirmationHooks& hooks);
 
 }  // namespace teamtune

@@ -94,6 +94,7 @@ class JournalReader {
 
   /// Applies the lines not read yet. A torn last line is left out; any other bad line is an InputError.
   void read_into(Journal& journal);
+  void read_into(Journal& journal, std::istream& in);
   /// Counts a line as read because its writer has applied it.
   void pass(std::size_t bytes);
   /// Where the last whole line ends.
@@ -105,6 +106,9 @@ class JournalReader {
   std::size_t offset_ = 0;
   std::size_t lines_ = 0;
 };
+
+/// The journal of a results folder; any other path as it is.
+std::filesystem::path journal_in(const std::filesystem::path& path);
 
 Journal read_journal(const std::filesystem::path& path);
 

@@ -29,13 +29,17 @@ class JournalWriter {
   void problem(const ProblemId& id, const Settings& default_config, const Work& work);
   void begin(const Settings& config);
   void measurement(const ProblemId& id, const Measurement& measurement);
-  void confirmation(const ProblemId& id, const Confirmation& confirmation);
+  /// `is_current` is false for one that was made without some configs that the journal has.
+  void confirmation(const ProblemId& id, const Confirmation& confirmation, bool is_current = true);
   void finished(const ProblemId& id, const std::string& request);
   void abandoned(const ProblemId& id, const std::string& reason);
   /// What was in flight was stopped from outside and is not to blame.
   void interrupted();
   /// What was in flight ended without leaving a cause.
   void vanished();
+
+  /// Waits until the disk has every line. A killed process loses none even without it; a power cut may.
+  void sync();
 
  private:
   void append(const Json& line);

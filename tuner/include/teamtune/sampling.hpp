@@ -17,6 +17,9 @@ struct Effort {
   /// Sampling stops when the 95% interval is within this fraction of the estimate.
   double precision = 0.01;
   double max_seconds = 0.2;
+  /// A config whose fastest of `beaten_samples` is this many times the best needs no precise time.
+  double beaten_factor = 1.3;
+  std::size_t beaten_samples = 2;
   /// The most that loading and allocating can add to a first launch. One slower still is not repeated.
   double first_launch_seconds = 0.25;
 
@@ -27,6 +30,8 @@ struct Effort {
 
   /// For smoke tests and first looks.
   static Effort quick();
+  /// The same with a first pass that only has to rank, as `tune` uses.
+  Effort for_search() const;
 };
 
 /// How many launches of `seconds` each fill one sample.

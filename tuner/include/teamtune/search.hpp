@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <teamtune/experiment.hpp>
@@ -13,13 +14,27 @@ class Search {
  public:
   virtual ~Search() = default;
 
-  /// The index of a config not told yet, or none when the search is over. The default comes first.
+  /// The index of a config not told yet, or none when the search is over.
   virtual std::optional<std::size_t> next() = 0;
   /// The time of a config, or none when it failed.
   virtual void tell(std::size_t index, std::optional<double> seconds) = 0;
+  /// From 0 to 1, for a progress line.
+  virtual double share_done() const = 0;
 };
 
+// Each search begins with those of `starts` that the space has.
+
 /// Every config, in an order shuffled by `seed`, so that a drifting machine favours no corner of the space.
-std::unique_ptr<Search> random_search(const Space& space, std::uint64_t seed);
+std::unique_ptr<Search> random_search(const Space& space, const std::vector<Settings>& starts, std::uint64_t seed);
+
+/// The legal configs, most promising first, by a model of the times so far.
+std::unique_ptr<Search> guided_search(const Space& space, const std::vector<Settings>& starts, std::uint64_t seed);
+
+/// Ends a search once it has gone 2 sqrt(legal configs) picks, at least 16 and at most 150, without gaining 1%.
+std::unique_ptr<Search> until_stalled(std::unique_ptr<Search> search, const Space& space);
+
+/// Runs a search for as long as `go_on` says. `evaluate` gets a config's index and the best time so far.
+void drive(Search& search, const std::function<Measurement(std::size_t, double)>& evaluate,
+           const std::function<bool()>& go_on);
 
 }  // namespace teamtune

@@ -16,6 +16,8 @@ struct Timed {
   Settings config;
   double seconds = 0;
   Settings facts;
+  /// For an MPI variant that keeps its requests; infinite for never.
+  std::optional<double> break_even;
 };
 
 /// The answer for one problem on one machine.
@@ -25,11 +27,16 @@ struct Entry {
   Work work;
   Timed best;
   std::vector<Timed> ties;
+  /// For an MPI workload, every finalist.
+  std::vector<Timed> variants;
   Settings default_config;
   /// Both are none when the default is not a correct config.
   std::optional<double> default_seconds;
   std::optional<Ratio> speedup;
   std::size_t rounds = 0;
+
+  /// The fewest repeats after which some persistent variant has paid for its set-up.
+  std::optional<double> break_even() const;
 };
 
 /// None until the problem has a confirmed, correct config.

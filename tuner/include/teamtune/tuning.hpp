@@ -17,6 +17,8 @@ struct TuningPlan {
   /// Names what was asked for, so that asking again costs nothing.
   std::string request;
   std::function<std::unique_ptr<Search>(const Space&)> make_search;
+  /// What remains of this problem's budget.
+  std::function<double()> seconds_left = [] { return std::numeric_limits<double>::infinity(); };
   /// Called after each new measurement, with the share of the problem that is done.
   std::function<void(const Measurement&, double)> on_measured = [](const Measurement&, double) {};
 };

@@ -11,6 +11,9 @@ namespace teamtune {
 /// A difference smaller than this fraction is a tie, however well it is measured.
 inline constexpr double tie_margin = 0.01;
 
+/// Whether paired samples show `a` to be faster than `b` by more than the margin, among so many finalists.
+bool really_beats(std::span<const double> a, std::span<const double> b, std::size_t finalists);
+
 /// What a confirmation shows. Indices are into it.
 struct Verdict {
   std::size_t best = 0;

@@ -1,0 +1,31 @@
+#include "cli/merge.hpp"
+
+#include <fmt/format.h>
+
+#include <teamtune/merge.hpp>
+
+#include "run/folder.hpp"
+#include "run/summary.hpp"
+
+namespace teamtune {
+
+void merge_folders(const std::vector<std::string>& folders, const std::filesystem::path& out) {
+  // All are read first, so that one bad folder leaves `out` as it was.
+  std::vector<Journal> sources;
+  sources.reserve(folders.size());
+  for (const std::string& folder : folders) sources.push_back(read_journal(journal_in(folder)));
+
+  prepare_folder(out);
+  JournalWriter journal(out / "journal.jsonl");
+  journal.claim();
+  journal.acquire();
+  journal.start("merge");
+  for (const Journal& source : sources) merge_into(journal, source);
+  write_outputs(out, journal.state());
+
+  std::vector<const ProblemRecord*> records;
+  for (const ProblemRecord& record : journal.state().problems()) records.push_back(&record);
+  fmt::print("{}{}", summarize(journal.state(), records), where_results_are(out));
+}
+
+}  // namespace teamtune

@@ -1,0 +1,78 @@
+#include "cli/replay.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <limits>
+#include <teamtune/detail/json.hpp>
+#include <teamtune/errors.hpp>
+#include <teamtune/replay.hpp>
+#include <teamtune/statistics.hpp>
+#include <teamtune/text.hpp>
+
+namespace teamtune {
+namespace {
+
+Json encode_visits(const Recording& recording, const std::vector<Visit>& visits) {
+  Json json = Json::array();
+  for (const Visit& visit : visits)
+    json.push_back({{"config", encode(recording.measurements[visit.index].config)}, {"launches", visit.launches}});
+  return json;
+}
+
+void print_runs(const Recording& recording, const std::vector<Replay>& runs) {
+  Json json = Json::array();
+  for (const Replay& run : runs) {
+    json.push_back({{"seed", run.seed},
+                    {"pick", run.pick ? encode(recording.measurements[*run.pick].config) : Json()},
+                    {"trace", encode_visits(recording, run.trace)},
+                    {"confirmation", encode_visits(recording, run.confirmation)}});
+  }
+  fmt::print("{}\n", dump({{"runs", json}}));
+}
+
+void print_scores(const Recording& recording, const std::vector<Replay>& runs) {
+  constexpr double never = std::numeric_limits<double>::infinity();
+  std::vector<double> times;
+  times.reserve(recording.measurements.size());
+  for (const Measurement& measurement : recording.measurements)
+    times.push_back(measurement.seconds.empty() ? never : typical(measurement.seconds));
+  const auto optimum = std::ranges::min_element(times);
+  const auto is_close = [&](std::size_t index) { return times[index] <= 1.05 * *optimum; };
+
+  double quality = 0;
+  std::size_t close = 0;
+  std::vector<double> until_close;
+  for (const Replay& run : runs) {
+    quality += run.pick ? *optimum / times[*run.pick] : 0;
+    close += run.pick && is_close(*run.pick) ? 1 : 0;
+    const auto first = std::ranges::find_if(run.trace, is_close, &Visit::index);
+    double spent = 0;
+    for (auto visit = run.trace.begin(); visit != first; ++visit)
+      spent += times[visit->index] < never ? static_cast<double>(visit->launches) * times[visit->index] : 0;
+    until_close.push_back(first == run.trace.end() ? never : spent + *optimum);
+  }
+  std::ranges::sort(until_close);
+  const double median = (until_close[(runs.size() - 1) / 2] + until_close[runs.size() / 2]) / 2;
+  fmt::print("{} configs; the optimum is {} with {}\n", times.size(), format_seconds(*optimum),
+             recording.measurements[optimum - times.begin()].config.text());
+  fmt::print("mean of optimum / pick after {} configs: {:.4f}\n", runs.front().trace.size(),
+             quality / static_cast<double>(runs.size()));
+  fmt::print("picks within 5% of the optimum: {} of {}\n", close, runs.size());
+  fmt::print("median kernel time until a config within 5% is tried: {}\n",
+             median < never ? format_seconds(median) : "never");
+}
+
+}  // namespace
+
+void print_replays(const ReplayOptions& options) {
+  const Recording recording = read_recording(options.file, options.problem);
+  if (std::ranges::count(recording.measurements, Status::ok, &Measurement::status) == 0)
+    throw InputError(options.file + " has no correct config with a time");
+  std::vector<Replay> runs;
+  for (std::uint64_t seed = 1; seed <= options.seeds; ++seed)
+    runs.push_back(replay(recording, options.evaluations, seed, options.strategy == "random"));
+  options.json ? print_runs(recording, runs) : print_scores(recording, runs);
+}
+
+}  // namespace teamtune

@@ -1,0 +1,77 @@
+#pragma once
+
+#include <mpi.h>
+
+#include <functional>
+#include <optional>
+#include <span>
+#include <string>
+
+namespace teamtune {
+
+/// Aborts with MPI's own words unless `code` is MPI_SUCCESS. One rank cannot recover alone, and the supervisor
+/// records the words against the config in flight.
+void check_mpi(int code);
+
+/// The library's name and version. Needs no World.
+std::string mpi_library();
+
+/// What the launcher's environment says about this process; none when no launcher started it.
+struct LaunchedAs {
+  int rank;
+  int size;
+};
+std::optional<LaunchedAs> launched_as();
+
+/// Owns a communicator.
+class Communicator {
+ public:
+  explicit Communicator(MPI_Comm comm) : comm_(comm) {}
+  Communicator(const Communicator&) = delete;
+  Communicator& operator=(const Communicator&) = delete;
+  ~Communicator() { MPI_Comm_free(&comm_); }
+
+  MPI_Comm get() const { return comm_; }
+
+ private:
+  MPI_Comm comm_;
+};
+
+/// Keeps MPI initialised, and carries teamtune's own traffic on a communicator of its own.
+class World {
+ public:
+  /// Throws InputError when the launcher belongs to another MPI library, and so started separate worlds of one.
+  World();
+  World(const World&) = delete;
+  World& operator=(const World&) = delete;
+  ~World();
+
+  int rank() const { return rank_; }
+  int size() const { return size_; }
+  MPI_Comm comm() const { return control_; }
+
+  /// With more ranks than cores, a rank that spins keeps the one it waits for off the core.
+  void yield_while_waiting(bool yield) { yield_ = yield; }
+
+  void barrier() const;
+  /// Replaces each value with the largest on any rank.
+  void maximum(std::span<double> values) const;
+  void broadcast(std::string& text, int root = 0) const;
+  /// The text of the lowest rank that has one; empty when none has.
+  std::string first_text(std::string text) const;
+  /// Runs `step`, and throws on every rank if it throws on any: the same message, as a Skip, InputError or RunError.
+  void together(const std::function<void()>& step) const;
+
+ private:
+  void wait(MPI_Request& request) const;
+
+  MPI_Comm control_ = MPI_COMM_NULL;
+  int rank_ = 0;
+  int size_ = 1;
+  bool yield_ = false;
+};
+
+/// The World that exists now.
+World& world();
+
+}  // namespace teamtune

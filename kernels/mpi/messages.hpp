@@ -1,0 +1,42 @@
+#pragma once
+
+// What the built-in MPI workloads share.
+
+#include <teamtune/mpi.hpp>
+
+namespace teamtune::kernels {
+
+using Bytes = Buffer<unsigned char>;
+
+/// From 8 bytes to `most`, eight times apart.
+inline std::vector<Value> message_sizes(int most = 16 << 20) {
+  std::vector<Value> sizes;
+  for (int bytes = 8; bytes <= most; bytes *= 8) sizes.emplace_back(bytes);
+  return sizes;
+}
+
+inline std::vector<Settings> quick_message_sizes() { return {{{"bytes", 8}}, {{"bytes", 64 << 10}}}; }
+
+inline void require_message_size(Settings& problem) { require_int_sizes(problem, {"bytes"}); }
+
+inline void require_whole_doubles(Settings& problem) {
+  require_message_size(problem);
+  if (static_cast<std::int64_t>(problem.at("bytes").number()) % sizeof(double) != 0) {
+    throw InputError("axis bytes: " + problem.at("bytes").text() +
+                     " is not a multiple of 8, and this workload sends doubles");
+  }
+}
+
+/// For `memory`: so many buffers of the message size, and so many more for each rank.
+inline auto message_buffers(double fixed, double per_rank = 0) {
+  return [=](const Settings& problem) {
+    return problem.at("bytes").number() * (fixed + (per_rank * problem.at("ranks").number()));
+  };
+}
+
+/// The data that `rank` sends, from element `first` on.
+inline auto data_of(int rank, std::int64_t first = 0) {
+  return [=](int round, std::int64_t i) { return pattern(rank, round, first + i); };
+}
+
+}  // namespace teamtune::kernels

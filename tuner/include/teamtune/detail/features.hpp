@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstdint>
+#include <teamtune/settings.hpp>
+#include <vector>
+
+namespace teamtune::detail {
+
+/// One way in which configs differ.
+struct Feature {
+  /// For each config, which of the feature's values it has.
+  std::vector<std::uint16_t> level;
+  /// For each value, its place from 0 to 1; negative for a word or an axis that is absent, which have no order.
+  std::vector<float> place;
+
+  /// From 0 for the same value to 1.
+  float distance(std::uint16_t a, std::uint16_t b) const;
+};
+
+/// What the structure of a space says before anything is measured.
+struct Features {
+  /// The axes that vary, then quantities that follow from them.
+  std::vector<Feature> all;
+  std::size_t axes = 0;
+  /// For each config, the log of how much slower than others it is expected to be.
+  std::vector<float> handicap;
+};
+
+Features describe_configs(const std::vector<const Settings*>& configs, const std::vector<const Settings*>& facts);
+
+}  // namespace teamtune::detail

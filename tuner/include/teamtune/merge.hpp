@@ -1,0 +1,15 @@
+#pragma once
+
+#include <functional>
+#include <teamtune/journal.hpp>
+#include <teamtune/journal_writer.hpp>
+
+namespace teamtune {
+
+/// Appends what `source` has and `target` lacks, for the problems that `wanted` accepts. Machines stay apart.
+/// A config that failed in either stays failed, and of two confirmations the one with the faster finalist holds.
+void merge_into(
+    JournalWriter& target, const Journal& source,
+    const std::function<bool(const ProblemId&)>& wanted = [](const ProblemId&) { return true; });
+
+}  // namespace teamtune

@@ -1,0 +1,44 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <sstream>
+#include <teamtune/detail/json.hpp>
+#include <teamtune/errors.hpp>
+#include <teamtune/files.hpp>
+#include <teamtune/recording.hpp>
+
+namespace teamtune {
+
+const ProblemRecord& select_problem(const Journal& journal, const std::string& wanted) {
+  std::vector<const ProblemRecord*> found;
+  for (const ProblemRecord& record : journal.problems()) {
+    const std::string words = fmt::format(" {} machine={} ", record.id.text(), record.id.machine);
+    std::istringstream in(wanted);
+    const auto has = [&](const std::string& word) { return words.find(' ' + word + ' ') != std::string::npos; };
+    if (!record.measurements().empty() && std::all_of(std::istream_iterator<std::string>(in), {}, has))
+      found.push_back(&record);
+  }
+  if (found.empty())
+    throw InputError(wanted.empty() ? "the journal has no measurements"
+                                    : fmt::format("the journal has no problem with '{}'", wanted));
+  if (found.size() > 1) {
+    throw InputError(fmt::format("{} problems match; choose one, as with --problem '{} machine={}'", found.size(),
+                                 found.front()->id.text(), found.front()->id.machine));
+  }
+  return *found.front();
+}
+
+Recording read_recording(const std::filesystem::path& path, const std::string& wanted_problem) {
+  if (std::filesystem::is_directory(path)) return read_recording(journal_in(path), wanted_problem);
+  const std::string text = read_input(path);
+  if (text.substr(0, text.find('\n')).substr(0, 200).find("\"teamtune-journal\"") != std::string::npos) {
+    Journal journal;
+    std::istringstream in(text);
+    JournalReader(path).read_into(journal, in);
+    const ProblemRecord& record = select_problem(journal, wanted_problem);
+    return {.default_config = record.default_config, .measurements = record.measurements()};
+  }
+  return in_file(path.string(), [&] { return decode_t4(parse_json(text)); });
+}
+
+}  // namespace teamtune
