@@ -7,7 +7,7 @@
 #include <teamtune/table.hpp>
 #include <teamtune/text.hpp>
 
-#include "interleave.hpp"
+#include "common.hpp"
 #include "team/resolve.hpp"
 #include "team/transpose.hpp"
 
@@ -92,15 +92,13 @@ void compare_entry(const Entry& entry) {
 }  // namespace
 }  // namespace teamtune::benchmarks
 
-int main(int argc, char** argv) try {
-  if (argc != 2) throw teamtune::InputError("usage: peers RESULTS_FOLDER");
-  const teamtune::Journal journal = teamtune::read_journal(std::filesystem::path(argv[1]) / "journal.jsonl");
-  const teamtune::Runtime runtime({});
-  for (const teamtune::ProblemRecord& record : journal.problems()) {
-    if (const auto entry = make_entry(journal, record)) teamtune::benchmarks::compare_entry(*entry);
-  }
-  return 0;
-} catch (const std::exception& error) {
-  std::fprintf(stderr, "error: %s\n", error.what());
-  return 1;
+int main(int argc, char** argv) {
+  return teamtune::benchmarks::report_errors([&] {
+    if (argc != 2) throw teamtune::InputError("usage: peers RESULTS_FOLDER");
+    const teamtune::Journal journal = teamtune::read_journal(teamtune::journal_in(argv[1]));
+    const teamtune::Runtime runtime({});
+    for (const teamtune::ProblemRecord& record : journal.problems()) {
+      if (const auto entry = make_entry(journal, record)) teamtune::benchmarks::compare_entry(*entry);
+    }
+  });
 }

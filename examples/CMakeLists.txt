@@ -1,4 +1,4 @@
-foreach(example IN ITEMS row_norms)
+foreach(example IN ITEMS ring_shift row_norms)
   add_executable(${example} ${example}.cpp)
   teamtune_kernel_target(${example})
   target_link_libraries(${example} PRIVATE teamtune::main)

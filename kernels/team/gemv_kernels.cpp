@@ -5,6 +5,20 @@
 
 namespace teamtune::kernels {
 
+/// The default: a team to each row, and nothing else. It stands apart so that none of the options below costs it
+/// a register.
+template <class Scalar, class Layout>
+struct PlainGemv : GemvData<Scalar, Layout> {
+  KOKKOS_FUNCTION void operator()(const Member& team) const {
+    const int row = team.league_rank();
+    Scalar dot = 0;
+    Kokkos::parallel_reduce(
+        Kokkos::TeamVectorRange(team, this->x.extent_int(0)),
+        [&](int j, Scalar& sum) { sum += this->a(row, j) * this->x(j); }, dot);
+    Kokkos::single(Kokkos::PerTeam(team), [&] { this->y(row) = dot; });
+  }
+};
+
 /// A team shares each row. Suits long rows.
 struct TeamPerRow {};
 /// A thread's vector lanes share each row. Suits many short rows.
@@ -14,7 +28,7 @@ struct Nested {};
 
 /// Takes `Rows` rows at once, so that each element of x is loaded once for them all, and loads `Width` elements at
 /// once.
-template <class Scalar, class Layout, int Lanes, int Rows, int Width>
+template <class Scalar, class Layout, int Lanes, int Rows, int Width, bool Staged>
 struct Gemv : GemvData<Scalar, Layout> {
   using RowSums = Sums<Scalar, Rows>;
   struct alignas(Width * sizeof(Scalar)) Pack {
@@ -75,7 +89,7 @@ struct Gemv : GemvData<Scalar, Layout> {
   KOKKOS_FORCEINLINE_FUNCTION RowSums over_x(const Member& team, const Part& part) const {
     const int begin = (team.league_rank() - (place_down(team) * split)) * stretch;
     const int end = smaller(begin + stretch, this->x.extent_int(0));
-    if (scratch_level < 0) return part(this->x.data() + begin, begin, end - begin);
+    if (!Staged) return part(this->x.data() + begin, begin, end - begin);
 
     const ScratchView<Scalar*> staged(team.team_scratch(scratch_level), tile);
     RowSums sums;
@@ -170,9 +184,14 @@ Launch gemv_form(const GemvData<Scalar, Layout>& data, const Config& config) {
   const int tile = smaller(stretch, tile_bytes / static_cast<int>(sizeof(Scalar)));
   const int blocks = pieces(data.a.extent_int(0), Rows);
   const League league = std::is_same_v<Form, ThreadPerRow> ? one_per_thread(blocks) : League(blocks);
-  Launch launch = team_for<Form>(
-      league.times(split), Gemv<Scalar, Layout, Lanes, Rows, Width>{data, config.vector_length(),
-                                                                    config.scratch_level(), tile, split, stretch});
+  const auto with = [&](auto staged) {
+    return team_for<Form>(league.times(split),
+                          Gemv<Scalar, Layout, Lanes, Rows, Width, staged()>{
+                              data, config.vector_length(), config.scratch_level(), tile, split, stretch});
+  };
+  const bool is_plain = std::is_same_v<Form, TeamPerRow> && Lanes * Rows * Width * split == 1;
+  if (is_plain && config.scratch_level() < 0) return team_for(league, PlainGemv<Scalar, Layout>{data});
+  Launch launch = config.scratch_level() < 0 ? with(std::false_type()) : with(std::bool_constant<Width == 1>());
   if (split > 1) launch.before(zeroing(data.y));
   return launch.scratch_per_team(ScratchView<Scalar*>::shmem_size(tile));
 }
@@ -188,7 +207,7 @@ Launch gemv_launch(const GemvData<Scalar, Layout>& data, const Config& config) {
   constexpr std::integral_constant<int, 1> one;
   if constexpr (std::is_same_v<Layout, Kokkos::LayoutRight>) {
     if (form == "panel") throw Skip("the panel form is for layout=left");
-    return config.with_constant<1, 4, on_gpu ? 2 : 16>("lanes", [&](auto lanes) {
+    return config.with_constant<1, 4, on_gpu ? 4 : 16>("lanes", [&](auto lanes) {
       return config.with_constant<1, 4>("row_block", [&](auto rows) {
         if constexpr (on_gpu) {
           // A GPU thread loads up to 16 bytes at once, if they are aligned; every row must then be, and x.

@@ -18,7 +18,7 @@ Csr load_matrix(const std::string& matrix, int rows) {
 }
 
 void verify_spmv(TeamProblem& problem, const Csr& csr, const SpmvData& data) {
-  const auto x = on_host(Kokkos::View<const double*>(data.x));
+  const auto x = on_host(data.x);
   const Kokkos::View<double*, Kokkos::HostSpace> expected("teamtune::spmv::expected", csr.rows());
   const Kokkos::View<double*, Kokkos::HostSpace> errors("teamtune::spmv::errors", csr.rows());
   for (int row = 0; row < csr.rows(); ++row) {

@@ -9,8 +9,7 @@ namespace teamtune::kernels {
 
 struct SpmvData {
   Kokkos::View<const int*> offsets, columns;
-  Kokkos::View<const double*> values;
-  Kokkos::View<const double*, Kokkos::MemoryTraits<Kokkos::RandomAccess>> x;
+  Kokkos::View<const double*> values, x;
   Kokkos::View<double*> y;
 };
 

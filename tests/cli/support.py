@@ -64,3 +64,12 @@ def validate_folder(folder):
         check.validate(line)
     validator("results").validate(json.loads((folder / "results.json").read_text()))
     return entries(folder)
+
+
+def mpiexec(ranks):
+    return [os.environ.get("TEAMTUNE_MPIEXEC", "mpiexec"), "-n", str(ranks)]
+
+
+def run_on_ranks(ranks, *arguments, program=TEAMTUNE, **options):
+    launcher, *flags = mpiexec(ranks)
+    return run(*flags, program, *arguments, program=launcher, **options)

@@ -96,6 +96,14 @@ TEST_F(Tuning, ADamagedOrForeignJournalIsRefusedAndLeftAlone) {
   }
 }
 
+TEST(Confirmation, BatchesAlikeAfterASweepAndASearch) {
+  FakeExperiment fake({1.25e-4});
+  const std::vector<Measurement> finalists{{.config = fake.candidates[0].config, .seconds = {1.25e-4}}};
+
+  EXPECT_EQ(confirm(fake, finalists, Effort(), 1, {}).front().batch, 8);
+  EXPECT_EQ(confirm(fake, finalists, Effort().for_search(), 1, {}).front().batch, 8);
+}
+
 TEST(Finalists, IncludeTheWinnersSmallerPools) {
   ProblemRecord record({});
   record.default_config = {{"team", 1}, {"token_factor", 1}};

@@ -2,11 +2,10 @@
 
 #include <unistd.h>
 
-#include <csignal>
-#include <cstdio>
-#include <cstdlib>
+#include <map>
 #include <teamtune/teamtune.hpp>
 
+#include "misbehave.hpp"
 #include "team/token_pool.hpp"
 
 namespace teamtune::test {
@@ -17,17 +16,12 @@ struct Fill {
   int count;
 
   KOKKOS_FUNCTION void operator()(const Member& team) const {
+    // A real memory fault on whichever device runs this.
+    if (count < 0)
+      *reinterpret_cast<volatile double*>(std::uintptr_t{8} * -count) = value;  // NOLINT(performance-no-int-to-ptr)
     if (team.league_rank() < count) out(team.league_rank()) = value;
   }
 };
-
-void misbehave(const std::string& fault) {
-  if (fault == "segfault") std::raise(SIGSEGV);
-  if (fault == "abort") Kokkos::abort("the kernel's last words\n");
-  if (fault == "exit") std::exit(0);
-  if (fault == "throw") throw std::runtime_error("not for this config");
-  while (fault == "hang") ::pause();
-}
 
 // Only fault=none is right, and it is slower than every wrong config.
 void faulty(TeamProblem& problem) {
@@ -35,7 +29,8 @@ void faulty(TeamProblem& problem) {
   problem.verify(out, 1.0);
   problem.tune([&](const Config& config) {
     const std::string fault = config.text("fault");
-    const int count = fault == "idle" ? 0 : fault == "short" ? 15 : 16;
+    const int count =
+        std::map<std::string, int>{{"idle", 0}, {"short", 15}, {"stray", -1}}.emplace(fault, 16).first->second;
     const auto pause = static_cast<useconds_t>(config.size("pause_us"));
     return team_for(16, Fill{out, fault == "off" ? 1.000001 : 1.0, count}).before([=] {
       if (fault == "none") ::usleep(pause);
@@ -45,7 +40,7 @@ void faulty(TeamProblem& problem) {
 }
 TEAMTUNE_WORKLOAD(faulty)
     .sizes("rows", {1})
-    .option("fault", {"none", "idle", "short", "off", "throw", "segfault", "abort", "exit", "hang"})
+    .option("fault", {"none", "idle", "short", "off", "throw", "segfault", "stray", "abort", "exit", "hang"})
     .option("pause_us", {200});
 
 void hopeless(TeamProblem& problem) {

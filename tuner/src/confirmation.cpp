@@ -58,7 +58,8 @@ class Rounds {
   void choose_batches() {
     const double fastest = std::ranges::min(expected_);
     for (std::size_t i = 0; i < results_.size(); ++i) {
-      results_[i].batch = trials_[i]->can_batch() ? batch_for(std::max(fastest, expected_[i] / 10), effort_) : 1;
+      results_[i].batch =
+          trials_[i]->can_batch() ? batch_for(std::max(fastest, expected_[i] / 10), effort_.round_seconds) : 1;
     }
   }
 
@@ -75,7 +76,7 @@ class Rounds {
   void sample(std::size_t i) {
     Measurement& result = take_turn(i);
     // A short kernel would otherwise be timed on caches that the previous finalist arranged.
-    if (expected_[i] < effort_.sample_seconds) trials_[i]->run(1);
+    if (expected_[i] < effort_.round_seconds) trials_[i]->run(1);
     result.seconds.push_back(trials_[i]->run(result.batch));
     spent_ += result.seconds.back() * static_cast<double>(result.batch);
   }
@@ -123,7 +124,7 @@ std::vector<Measurement> choose_finalists(const ProblemRecord& record, std::size
     const bool leads_its_variant = variants.insert(measurement->config.text_or("variant", "")).second;
     if (measurement->config == record.default_config) {
       finalists.insert(finalists.begin(), *measurement);
-    } else if (others++ < count || leads_its_variant ||
+    } else if ((others++ < count && seconds < 2 * ranking.front().first) || leads_its_variant ||
                is_smaller_pool_of(measurement->config, ranking.front().second->config)) {
       finalists.push_back(*measurement);
     }

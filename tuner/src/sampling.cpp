@@ -32,7 +32,7 @@ std::string sample(Trial& trial, const Effort& effort, double best, Measurement&
   }
   const double second = trial.run(1);
   const double pilot = std::min(first, second);
-  measurement.batch = trial.can_batch() && pilot <= hopeless ? batch_for(pilot, effort) : 1;
+  measurement.batch = trial.can_batch() && pilot <= hopeless ? batch_for(pilot, effort.sample_seconds) : 1;
   if (measurement.batch == 1) measurement.seconds = {second};
   if (pilot > hopeless) return trial.check();
 
@@ -53,6 +53,7 @@ Effort Effort::quick() {
           .max_samples = 6,
           .precision = 0.05,
           .max_seconds = 0.02,
+          .round_seconds = 3e-4,
           .finalists = 3,
           .min_rounds = 10,
           .max_rounds = 20,
@@ -71,9 +72,9 @@ Effort Effort::for_search() const {
   return effort;
 }
 
-std::int64_t batch_for(double seconds, const Effort& effort) {
+std::int64_t batch_for(double seconds, double sample_seconds) {
   constexpr double max_batch = 100'000;
-  return static_cast<std::int64_t>(std::clamp(std::round(effort.sample_seconds / seconds), 1.0, max_batch));
+  return static_cast<std::int64_t>(std::clamp(std::round(sample_seconds / seconds), 1.0, max_batch));
 }
 
 Measurement measure(Experiment& experiment, const Candidate& candidate, const Effort& effort, double best) {

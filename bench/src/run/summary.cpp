@@ -41,11 +41,8 @@ double triad_bandwidth(const Journal& journal, const std::string& machine) {
 }
 
 std::string giga(double per_second) {
-  return fmt::format("{:.{}f}", per_second / 1e9,
-                     per_second >= 1e11   ? 0
-                     : per_second >= 1e10 ? 1
-                     : per_second >= 1e8  ? 2
-                                          : 4);
+  if (per_second < 1e8) return fmt::format("{:.2g}", per_second / 1e9);
+  return fmt::format("{:.{}f}", per_second / 1e9, std::max(0, 2 - static_cast<int>(std::log10(per_second / 1e9))));
 }
 
 std::string timing(const char* label, double seconds, const Work& work, const Settings& config) {
@@ -89,10 +86,11 @@ std::string exchange_lines(const Entry& entry) {
   if (entry.best.facts.find("hidden_share") != nullptr && blocking != entry.variants.end()) {
     const auto& most = *std::ranges::max_element(
         entry.variants, {}, [](const Timed& variant) { return variant.facts.number_or("hidden_share", 0); });
-    text +=
-        fmt::format("  communication hidden: {:.0f}% by the default, {:.0f}% by the best, at most {:.0f}%\n",
-                    100 * blocking->facts.number_or("hidden_share", 0),
-                    100 * entry.best.facts.number_or("hidden_share", 0), 100 * most.facts.number_or("hidden_share", 0));
+    const auto percent = [](const Timed& variant) {
+      return std::lround(100 * variant.facts.number_or("hidden_share", 0));
+    };
+    text += fmt::format("  communication hidden: {}% by the default, {}% by the best, at most {}%\n",
+                        percent(*blocking), percent(entry.best), percent(most));
   }
   return text;
 }

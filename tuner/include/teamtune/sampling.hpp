@@ -23,6 +23,8 @@ struct Effort {
   /// The most that loading and allocating can add to a first launch. One slower still is not repeated.
   double first_launch_seconds = 0.25;
 
+  /// The same for the confirmation, whose times are the ones reported.
+  double round_seconds = 1e-3;
   std::size_t finalists = 5;
   std::size_t min_rounds = 15;
   std::size_t max_rounds = 60;
@@ -34,8 +36,8 @@ struct Effort {
   Effort for_search() const;
 };
 
-/// How many launches of `seconds` each fill one sample.
-std::int64_t batch_for(double seconds, const Effort& effort);
+/// How many launches of `seconds` each fill a sample of `sample_seconds`.
+std::int64_t batch_for(double seconds, double sample_seconds);
 
 /// Checks, warms up and times one config, and checks it again. `best` is the fastest time so far on this problem;
 /// a config that cannot reach it gets few launches.

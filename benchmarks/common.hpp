@@ -1,7 +1,7 @@
 #pragma once
 
 #include <algorithm>
-#include <cstdint>
+#include <cstdio>
 #include <functional>
 #include <numeric>
 #include <random>
@@ -20,6 +20,18 @@ inline std::vector<std::vector<double>> interleave(const std::vector<std::functi
     for (const std::size_t i : order) samples[i].push_back(samplers[i]());
   }
   return samples;
+}
+
+/// Returns an exit status.
+template <class Body>
+int report_errors(const Body& body) {
+  try {
+    body();
+    return 0;
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "error: %s\n", error.what());
+    return 1;
+  }
 }
 
 }  // namespace teamtune::benchmarks

@@ -1,0 +1,98 @@
+import gzip
+
+import pytest
+from support import *
+
+
+def all_correct(folder):
+    assert {line["status"] for line in measurements(folder)} <= {"ok", "skipped"}
+    return entries(folder)
+
+
+def sweep_kernel(folder, workload, **values):
+    run("sweep", workload, "--quick", *axes(**values), "--out", folder)
+    return all_correct(folder)
+
+
+@pytest.mark.parametrize("layout", ["right", "left"])
+@pytest.mark.parametrize("precision", ["double", "float"])
+def test_gemv_at_awkward_sizes(tmp_path, layout, precision):
+    found = sweep_kernel(tmp_path, "gemv", rows="1,7", cols="1,67,4099", layout=layout, precision=precision, team_size="1,2", split="1,3")
+    assert len(found) == 6
+
+
+def test_gemv_stages_a_long_x_in_tiles(tmp_path):
+    sweep_kernel(tmp_path, "gemv", rows=3, cols=70001, scratch="level0,level1", lanes=4, team_size=2)
+    staged = [m["facts"]["scratch_bytes"] for m in measurements(tmp_path, "ok") if m["config"]["scratch"] != "none"]
+    assert len(staged) == 10 and max(staged) < 8 * 70001
+
+
+def test_gemv_panels_cover_a_tall_matrix(tmp_path):
+    sweep_kernel(tmp_path, "gemv", rows=4099, cols=131, layout="left", form="panel")
+    assert sum(m["config"]["form"] == "panel" for m in measurements(tmp_path, "ok")) == 9
+
+
+def test_transpose_at_awkward_sizes(tmp_path):
+    assert len(sweep_kernel(tmp_path, "transpose", rows="1,67,128", cols="1,131")) == 6
+
+
+def test_batched_gemm_at_awkward_sizes(tmp_path):
+    assert len(sweep_kernel(tmp_path, "batched_gemm", order="1,4,7,30", batch="1,13")) == 8
+
+
+def test_only_level_1_holds_the_largest_matrices(tmp_path):
+    sweep_kernel(tmp_path, "batched_gemm", order=64, batch=3, tile=4)
+    assert {m["config"]["scratch"] for m in measurements(tmp_path, "ok")} == {"none", "level1"}
+
+
+def test_spmv_at_awkward_sizes(tmp_path):
+    found = sweep_kernel(tmp_path, "spmv", matrix="stencil27,power_law", rows="1,27,1009", block="1,16,1024", lanes="1,8", team_size="1,2")
+    assert [entry["problem"]["nonzeros"] for entry in found[:2]] == [1, 7**3]
+
+
+def banner(kind):
+    return f"%%MatrixMarket matrix coordinate {kind}\n"
+
+
+GENERAL = banner("real general") + "% a comment\n4 3 4\n1 1 2.5\n4 3 -1e-300\n1 3 7e200\n2 2 3\n"
+
+
+@pytest.mark.parametrize(
+    "text, rows, nonzeros",
+    [
+        (GENERAL, 4, 4),
+        ("\ufeff" + GENERAL.upper().replace("\n", "\r\n\r\n"), 4, 4),
+        (GENERAL.replace(" 2.5", "\t+2.5D+00 ").replace("2 2 3\n", "% late\n2 2 3"), 4, 4),
+        (banner("integer symmetric") + "3 3 3\n1 1 1\n3 1 2\n3 2 -4\n", 3, 5),
+        (banner("real skew-symmetric") + "3 3 2\n2 1 1\n3 1 2\n", 3, 4),
+        (banner("pattern symmetric") + "5 5 2\n2 1\n5 5\n", 5, 3),
+        (banner("pattern general") + "2 9 0\n", 2, 0),
+    ],
+)
+def test_matrix_market_files(tmp_path, text, rows, nonzeros):
+    (tmp_path / "a.mtx").write_bytes(text.encode())
+    (entry,) = sweep_kernel(tmp_path / "out", "spmv", matrix=tmp_path / "a.mtx", lanes=4, block=2)
+    assert (entry["problem"]["rows"], entry["problem"]["nonzeros"]) == (rows, nonzeros)
+
+
+@pytest.mark.parametrize(
+    "content, words",
+    [
+        (banner("complex general") + "1 1 1\n1 1 1 0\n", "line 1: the values are complex"),
+        (banner("real general") + "2 2 3\n1 1 1\n2 2 1\n", "line 4: the file is truncated after 2 of its 3"),
+        (banner("real general") + "2 2 2\n1 1 1\n2 2", "line 4: expected a row, a column and a value"),
+        (banner("real general") + "2 2 1\n\n3 1 1\n", "line 4: entry (3, 1) is out of range"),
+        (banner("real general") + "2 2 1\n0 1 1\n", "line 3: entry (0, 1) is out of range"),
+        (banner("real general") + "2 2 1\n1 1 nan\n", "line 3: 'nan' is not a valid value"),
+        (banner("real general") + "2 2 1\n1 1 1\n2 2 1\n", "line 4: there are more than the 1 entries"),
+        (banner("real symmetric") + "2 3 0\n", "line 2: a symmetric or skew-symmetric matrix must be square"),
+        (banner("real general") + "9 9 900000000000000\n", "line 2: the matrix that the header promises needs"),
+        ("%%MatrixMarket matrix array real general\n1 1\n1\n", "line 1: the format is array"),
+        ("", "line 1: expected a banner"),
+        (gzip.compress(GENERAL.encode(), mtime=0), "compressed"),
+        (GENERAL.encode("utf-16"), "UTF-16"),
+    ],
+)
+def test_bad_matrix_market_files(tmp_path, content, words):
+    (tmp_path / "a.mtx").write_bytes(content if isinstance(content, bytes) else content.encode())
+    assert words in refused("sweep", "spmv", *axes(matrix="a.mtx"), cwd=tmp_path)

@@ -1,0 +1,139 @@
+import os
+
+import pytest
+from support import *
+
+EXCHANGES = ["pingpong", "bandwidth", "halo", "allreduce", "bcast", "reduce", "allgather", "alltoall"]
+
+
+@pytest.fixture(scope="module")
+def swept(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("mpi")
+    run("sweep", *EXCHANGES, "--quick", "--ranks", 2, *axes(bytes="8,32776", window=4), "--out", folder)
+    return folder
+
+
+@pytest.fixture
+def library(swept):
+    return entries(swept)[0]["machine"]["mpi"]
+
+
+def failures(folder):
+    return {(m["workload"], m["config"]["variant"], m["status"]) for m in measurements(folder) if m["status"] not in ("ok", "skipped")}
+
+
+def known_faults(library):
+    faulty = ("persistent_wait", "persistent_test", "persistent_strict") if library == "MPICH 4.0.2" else ()
+    return {("allgather", variant, "wrong") for variant in faulty}
+
+
+def test_every_variant_is_right_except_what_the_library_gets_wrong(swept, library):
+    assert len(validate_folder(swept)) == 2 * len(EXCHANGES)
+    assert len(measurements(swept)) == 2 * len(EXCHANGES) * 7
+    assert failures(swept) == known_faults(library)
+
+
+def test_skips_are_only_for_what_does_not_apply(swept, library):
+    reasons = {line["reason"] for line in measurements(swept, "skipped") if "need MPI 4" not in line["reason"] or "MPICH" in library}
+    assert reasons == {"only point-to-point operations can be partitioned", "the strict ordering hint concerns only collectives"}
+
+
+def test_stages_and_break_even_are_in_the_table(swept):
+    entry = next(entry for entry in entries(swept) if entry["workload"] == "pingpong")
+    variants = {variant["config"]["variant"]: variant for variant in entry["variants"]}
+    stages = {"init_seconds", "start_seconds", "completion_seconds", "free_seconds"}
+    assert all(variants["persistent_wait"]["facts"][stage] > 0 for stage in stages)
+    assert stages & variants["nonblocking_test"]["facts"].keys() == {"start_seconds", "completion_seconds"}
+    assert not stages & variants["blocking"]["facts"].keys()
+    assert entry["break_even_repeats"] == "never" or entry["break_even_repeats"] >= 1
+
+
+def test_the_strict_hint_is_reported(swept, library):
+    if library != "MPICH 4.0.2":
+        pytest.skip("what other libraries do with the hint is theirs to choose")
+    assert {m["facts"]["strict_hint"] for m in measurements(swept, "ok") if m["config"]["variant"] == "persistent_strict"} == {"dropped"}
+
+
+def test_broadcasts_cannot_pipeline_and_large_buffers_are_rewritten(swept):
+    method = {(e["workload"], e["problem"]["bytes"]): (e["facts"]["pace"], e["facts"]["buffers"]) for e in entries(swept)}
+    assert method["pingpong", 8] == ("back_to_back", "reused")
+    assert method["bcast", 8] == ("isolated", "reused")
+    assert method["pingpong", 32776] == ("isolated", "rewritten")
+
+
+@pytest.mark.parametrize("ranks", [3, 4])
+def test_larger_and_odd_worlds(tmp_path, ranks, library):
+    variants = axes(variant="nonblocking_test,persistent_wait", bytes=72, window=2, edge=3, team_size="auto", rows_per_team=32)
+    done = run("sweep", *EXCHANGES, "halo_stencil", "--quick", "--ranks", ranks, *variants, "--out", tmp_path)
+    assert [entry["problem"]["ranks"] for entry in entries(tmp_path)] == [ranks] * 9
+    assert failures(tmp_path) <= known_faults(library)
+    crowded = ranks > len(os.sched_getaffinity(0))
+    assert (entries(tmp_path)[0]["machine"]["oversubscribed"] == "yes") == ("more ranks than CPUs" in done.stdout) == crowded
+
+
+def test_the_stencil_tunes_policy_and_variant_together(tmp_path):
+    run("sweep", "halo_stencil", "--quick", *axes(edge="1,2,7", ranks="1,2"), "--out", tmp_path)
+    assert len(entries(tmp_path)) == 6 and failures(tmp_path) == set()
+    assert {"variant", "team_size", "vector_length", "rows_per_team"} <= entries(tmp_path)[0]["best"].keys()
+
+
+def test_overlap_follows_its_formula(tmp_path):
+    run("sweep", "overlap", "--quick", *axes(variant="nonblocking_wait", test_calls="0,3"), "--out", tmp_path)
+    lines = measurements(tmp_path, "ok")
+    assert sorted(line["config"].get("test_calls", -1) for line in lines) == [-1, 0, 3]
+    for facts in (line["facts"] for line in lines):
+        saved = facts["communication_seconds"] + facts["compute_seconds"] - facts["overlapped_seconds"]
+        assert facts["hidden_share"] == pytest.approx(saved / facts["communication_seconds"])
+
+
+def test_repeats_and_max_are_part_of_the_problem(tmp_path):
+    run("sweep", "allreduce", "--quick", "--repeats", "1,1000", *axes(bytes=8, op="max"), "--out", tmp_path)
+    assert [entry["problem"] for entry in entries(tmp_path)] == [{"ranks": 2, "repeats": n, "bytes": 8, "op": "max"} for n in (1, 1000)]
+
+
+def test_staging_through_the_host(tmp_path):
+    run("sweep", "halo", "bcast", "alltoall", "--quick", *axes(bytes=64), "--out", tmp_path, env={"TEAMTUNE_MPI_BUFFERS": "staged"})
+    assert entries(tmp_path)[0]["machine"]["mpi_buffers"] == "staged" and failures(tmp_path) == set()
+
+
+def test_algorithms_are_validated_and_recorded(tmp_path, library):
+    assert "no allreduce algorithm 'recursive_dubling'" in refused("sweep", "allreduce", *axes(algorithm="recursive_dubling"), cwd=tmp_path)
+    if "MPICH" not in library:
+        return
+    run("sweep", "allreduce", "--quick", *axes(bytes=64, variant="blocking,nonblocking_wait", algorithm="recursive_doubling,tsp_ring"), "--out", tmp_path)
+    ran = {(m["config"]["variant"], m["config"].get("algorithm")) for m in measurements(tmp_path, "ok")}
+    assert ran == {("blocking", None), ("blocking", "recursive_doubling"), ("nonblocking_wait", "tsp_ring")}
+
+
+def test_the_example_tunes_under_a_launcher_of_the_users(tmp_path):
+    launcher = " ".join(mpiexec(2))
+    done = run("sweep", "--quick", "--launcher", launcher, *axes(count=5), "--out", tmp_path, program=BUILD / "examples" / "ring_shift")
+    assert entries(tmp_path)[0]["problem"] == {"ranks": 2, "count": 5} and "ring_shift ranks=2" in done.stdout
+
+
+def test_started_under_mpiexec_it_does_both_halves_and_prints_once(tmp_path):
+    done = run_on_ranks(2, "sweep", "triad", "pingpong", "--quick", *axes(bytes=8, elements="9,10"), "--out", tmp_path)
+    assert [entry["workload"] for entry in validate_folder(tmp_path)] == ["triad", "triad", "pingpong"]
+    assert done.stdout.count("Results are in") == 1
+
+
+def test_a_world_of_the_wrong_size_is_refused(tmp_path):
+    assert "needs from 2" in refused("sweep", "pingpong", "--ranks", 1, cwd=tmp_path)
+    for ranks, arguments, words in [(1, [], "needs from 2"), (2, ["--ranks", 3], "3 ranks were asked for, but the launcher started 2")]:
+        assert run_on_ranks(ranks, "sweep", "pingpong", *arguments, status=2, cwd=tmp_path).stderr.count(words) == 1
+    launcher = " ".join(mpiexec(1))
+    assert "the launcher started 1" in run("sweep", "allreduce", "--ranks", 2, "--launcher", launcher, status=2, cwd=tmp_path).stderr
+    assert "cannot start no-such-launcher" in refused("sweep", "allreduce", "--launcher", "no-such-launcher -n 2", cwd=tmp_path)
+
+
+def test_a_launcher_of_another_library_is_named(tmp_path, library):
+    if "MPICH" not in library:
+        pytest.skip("the variables below are Open MPI's own")
+    env = {"OMPI_COMM_WORLD_RANK": "0", "OMPI_COMM_WORLD_SIZE": "2"}
+    assert "2 separate worlds" in refused("sweep", "allreduce", env=env, cwd=tmp_path)
+
+
+def test_the_quickstart_run_covers_both_halves(tmp_path):
+    run("tune", "--quick", "--out", tmp_path)
+    listed = {workload["name"] for workload in json.loads(run("list", "--json").stdout)["workloads"]}
+    assert {entry["workload"] for entry in validate_folder(tmp_path)} == listed

@@ -1,0 +1,76 @@
+#include "sparse/matrix_market.hpp"
+
+#include <sstream>
+
+#include "sparse/generators.hpp"
+#include "support.hpp"
+
+namespace teamtune::test {
+namespace {
+
+using Dense = std::map<std::pair<int, int>, double>;
+
+Dense read_dense(const std::string& text) {
+  std::istringstream in(text);
+  const kernels::Csr csr = kernels::read_matrix_market(in, "a.mtx");
+  Dense dense;
+  for (int row = 0; row < csr.rows(); ++row) {
+    for (int entry = csr.offsets[row]; entry < csr.offsets[row + 1]; ++entry)
+      dense[{row, csr.columns[entry]}] += csr.values[entry];
+  }
+  return dense;
+}
+
+TEST(MatrixMarket, RandomMatricesOfEachSymmetryReadBack) {
+  std::mt19937 random(4);
+  const std::vector<std::pair<std::string, int>> symmetries{{"general", 0}, {"symmetric", 1}, {"skew-symmetric", -1}};
+  for (int round = 0; round < 90; ++round) {
+    const auto& [symmetry, mirror] = symmetries[round % 3];
+    std::ostringstream text;
+    text << "%%MatrixMarket matrix coordinate integer " << symmetry << "\n9 9 12\n";
+    Dense expected;
+    for (int entry = 0; entry < 12; ++entry) {
+      const auto row = static_cast<int>(1 + (random() % 8));
+      const auto column = static_cast<int>(random() % (mirror < 0 ? row : row + 1));
+      const auto value = static_cast<int>(random() % 99) - 50;
+      text << row + 1 << ' ' << column + 1 << ' ' << value << '\n';
+      expected[{row, column}] += value;
+      if (mirror != 0 && row != column) expected[{column, row}] += mirror * value;
+    }
+    ASSERT_EQ(read_dense(text.str()), expected) << text.str();
+  }
+}
+
+TEST(MatrixMarket, ADamagedFileIsReadOrRefusedWithItsLine) {
+  const std::string whole =
+      "%%MatrixMarket matrix coordinate real symmetric\n% note\n3 3 3\n1 1 1.5\n3 1 -2e3\n3 2 4\n";
+  std::mt19937 random(8);
+  int refused = 0;
+  for (int round = 0; round < 500; ++round) {
+    std::string text = whole;
+    text[random() % text.size()] = static_cast<char>(random());
+    try {
+      for (const auto& [place, value] : read_dense(text))
+        ASSERT_TRUE(place.second >= 0 && place.second < 9 && std::isfinite(value));
+    } catch (const InputError& error) {
+      ASSERT_THAT(error.what(), testing::StartsWith("a.mtx, line "));
+      ++refused;
+    }
+  }
+  EXPECT_GT(refused, 300);
+}
+
+TEST(Generators, CountsAgreeAndColumnsRise) {
+  for (const char* matrix : {"stencil27", "power_law"}) {
+    const kernels::Csr csr = kernels::generate(matrix, 997);
+    EXPECT_EQ(kernels::count_nonzeros(matrix, 997), csr.offsets.back());
+    for (int row = 0; row < csr.rows(); ++row) {
+      const auto end = csr.columns.begin() + csr.offsets[row + 1];
+      ASSERT_EQ(std::adjacent_find(csr.columns.begin() + csr.offsets[row], end, std::greater_equal<>()), end);
+      ASSERT_LT(*(end - 1), 997);
+    }
+  }
+}
+
+}  // namespace
+}  // namespace teamtune::test

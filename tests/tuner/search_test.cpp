@@ -1,0 +1,144 @@
+#include <set>
+#include <sstream>
+#include <teamtune/axis.hpp>
+#include <teamtune/break_even.hpp>
+#include <teamtune/detail/json.hpp>
+#include <teamtune/neighbours.hpp>
+#include <teamtune/replay.hpp>
+#include <teamtune/search.hpp>
+
+#include "support.hpp"
+
+namespace teamtune::test {
+namespace {
+
+// 300 configs in a bowl around a=13, b=3, form=y, of which one in eleven fails.
+Recording bowl() {
+  const auto upto = [](const char* range) { return parse_axis_values({.name = "", .values = {}}, range); };
+  Recording recording;
+  for (const Settings& config : combinations({{.name = "a", .values = upto("1:20")},
+                                              {.name = "b", .values = upto("1:5")},
+                                              {.name = "form", .values = {"x", "y", "z"}}})) {
+    const double distance = (std::abs(config.at("a").number() - 13) / 4) + std::abs(config.at("b").number() - 3) +
+                            (config.at("form") == "y" ? 0 : 1);
+    Measurement measurement{.config = config, .seconds = {1e-3 * std::exp(distance)}};
+    if (recording.measurements.size() % 11 == 5) measurement = {.config = config, .status = Status::crashed};
+    recording.measurements.push_back(measurement);
+  }
+  recording.default_config = recording.measurements.front().config;
+  return recording;
+}
+
+std::vector<std::size_t> visited(const Replay& run) {
+  std::vector<std::size_t> indices(run.trace.size());
+  std::ranges::transform(run.trace, indices.begin(), &Visit::index);
+  return indices;
+}
+
+Space space_of(const Recording& recording) {
+  Space space;
+  for (const Measurement& measurement : recording.measurements) space.push_back({.config = measurement.config});
+  return space;
+}
+
+TEST(Search, FindsTheOptimumThatRandomSearchMisses) {
+  const Recording recording = bowl();
+  const auto hits = [&](bool at_random) {
+    int count = 0;
+    for (int seed = 0; seed < 10; ++seed) {
+      count += recording.measurements[replay(recording, 40, seed, at_random).pick.value_or(0)].config.text() ==
+                       "a=13 b=3 form=y"
+                   ? 1
+                   : 0;
+    }
+    return count;
+  };
+  EXPECT_EQ(hits(false), 10);
+  EXPECT_LE(hits(true), 4);
+}
+
+TEST(Search, ASeedGivesOnePathThatStartsAtTheDefault) {
+  const Recording recording = bowl();
+  EXPECT_EQ(visited(replay(recording, 20, 7, false)), visited(replay(recording, 20, 7, false)));
+  EXPECT_NE(visited(replay(recording, 20, 7, false)), visited(replay(recording, 20, 8, false)));
+  EXPECT_EQ(replay(recording, 20, 7, false).trace.front().index, 0);
+}
+
+TEST(Search, VisitsEveryLegalConfigOfAnySpaceOnce) {
+  std::mt19937 random(6);
+  for (int round = 0; round < 30; ++round) {
+    Recording recording = bowl();
+    std::ranges::shuffle(recording.measurements, random);
+    recording.measurements.resize(1 + (random() % 25));
+    for (Measurement& measurement : recording.measurements) {
+      if (random() % 4 == 0) measurement.status = Status::skipped;
+    }
+    const auto indices = visited(replay(recording, 100, round, false));
+    const std::size_t legal = recording.measurements.size() -
+                              std::ranges::count(recording.measurements, Status::skipped, &Measurement::status);
+    ASSERT_EQ(indices.size(), legal);
+    ASSERT_EQ(std::set(indices.begin(), indices.end()).size(), legal);
+  }
+}
+
+TEST(Search, TriesNeighboursWinnersNextAndStopsWhenStalled) {
+  const Space space = space_of(bowl());
+  const auto search = until_stalled(guided_search(space, {space[0].config, {{"a", 99}}, space[77].config}, 1), space);
+  std::vector<std::size_t> order;
+  drive(
+      *search,
+      [&](std::size_t index, double) {
+        order.push_back(index);
+        return Measurement{.config = {}, .seconds = {1}};
+      },
+      [] { return true; });
+
+  EXPECT_EQ(order[1], 77);
+  EXPECT_EQ(order.size(), 36);
+}
+
+TEST(Neighbours, DistanceIsOnALogScale) {
+  EXPECT_THAT(problem_distance({{"rows", 8}, {"layout", "left"}}, {{"layout", "left"}, {"rows", 64}}),
+              testing::Optional(3));
+  EXPECT_EQ(problem_distance({{"layout", "left"}}, {{"layout", "right"}}), std::nullopt);
+}
+
+TEST(T4, ExportReadsBack) {
+  ProblemRecord record({});
+  record.default_config = {{"n", "auto"}};
+  record.add({.config = {{"n", "auto"}}, .seconds = {0.5, 0.25}});
+  record.add({.config = {{"n", 2}}, .status = Status::wrong});
+  std::ostringstream text;
+  write_t4(text, {}, record);
+
+  const Recording recording = decode_t4(parse_json(text.str()));
+
+  EXPECT_EQ(recording.default_config.text(), "n=auto");
+  EXPECT_THAT(recording.measurements[0].seconds, testing::Pointwise(testing::DoubleNear(1e-12), {0.5, 0.25}));
+  EXPECT_NE(recording.measurements[1].status, Status::ok);
+}
+
+TEST(T4, ReadsTheQuirksOfPublishedFiles) {
+  const Recording recording = decode_t4(parse_json(R"({"metadata": {"timeunit": "miliseconds"}, "results": [
+      {"configuration": {"x": true}, "times": {}, "invalidity": "correct", "measurements": [{"name": "time", "value": 2, "unit": ""}]},
+      {"configuration": {"x": false}, "times": {}, "invalidity": "runtime", "measurements": [{"name": "time", "value": "Failed"}]}]})"));
+
+  EXPECT_THAT(recording.measurements[0].seconds, testing::ElementsAre(2e-3));
+  EXPECT_EQ(recording.measurements[1].status, Status::crashed);
+  EXPECT_THAT([] { decode_t4(parse_json(R"({"results": [{}]})")); }, refuses("result 1"));
+}
+
+TEST(BreakEven, IsTheSetUpOverTheGainOrNever) {
+  const Settings setup{{"setup_seconds", 9.9}};
+  const Confirmation finalists{{.config = {}, .seconds = {3, 3, 3}},
+                               {.config = {}, .seconds = {2, 2, 2}},
+                               {.config = {}, .seconds = {1.5, 1.5, 1.5}, .facts = setup},
+                               {.config = {}, .seconds = {1.99, 1.99, 1.99}, .facts = setup}};
+
+  EXPECT_EQ(break_even(finalists, 0, 0), std::nullopt);
+  EXPECT_THAT(break_even(finalists, 2, 0), testing::Optional(20));
+  EXPECT_THAT(break_even(finalists, 3, 0), testing::Optional(INFINITY));
+}
+
+}  // namespace
+}  // namespace teamtune::test

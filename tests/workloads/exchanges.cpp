@@ -1,0 +1,33 @@
+// MPI workloads that misbehave on one rank.
+
+#include <teamtune/mpi.hpp>
+
+#include "misbehave.hpp"
+
+namespace teamtune::test {
+
+void faulty_ring(MpiProblem& problem) {
+  const int last = problem.ranks() - 1;
+  const int left = (problem.rank() + last) % problem.ranks();
+  const int right = (problem.rank() + 1) % problem.ranks();
+  if (problem.rank() == last) misbehave(problem.text("setup"));
+  const Buffer<int> out("out", 8);
+  const Buffer<int> in("in", 8);
+  problem.source(out.view(), [&](int round, std::int64_t i) { return pattern(problem.rank(), round, i); });
+  problem.expect(in.view(), [&](int round, std::int64_t i) { return pattern(left, round, i); });
+  problem.tune([&](const Config& config) {
+    const std::string fault = config.text("fault");
+    const bool is_faulty = problem.rank() == last;
+    if (is_faulty && fault == "skip") throw Skip("the last rank declines");
+    return Exchange(send_receive(out.outgoing(), right, in.incoming(), left)).after([=] {
+      if (is_faulty && fault == "off") Kokkos::deep_copy(in.part(7, 1).view(), 0);
+      if (is_faulty && fault == "mpi_abort") MPI_Abort(MPI_COMM_WORLD, 9);
+      if (is_faulty) misbehave(fault);
+    });
+  });
+}
+TEAMTUNE_WORKLOAD(faulty_ring)
+    .choice("setup", {"none", "throw"})
+    .option("fault", {"none", "off", "skip", "throw", "segfault", "hang", "mpi_abort"});
+
+}  // namespace teamtune::test

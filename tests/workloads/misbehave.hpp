@@ -1,0 +1,21 @@
+#pragma once
+
+#include <unistd.h>
+
+#include <Kokkos_Core.hpp>
+#include <csignal>
+#include <cstdlib>
+#include <stdexcept>
+#include <string>
+
+namespace teamtune::test {
+
+inline void misbehave(const std::string& fault) {
+  if (fault == "segfault") std::raise(SIGSEGV);
+  if (fault == "abort") Kokkos::abort("the kernel's last words\n");
+  if (fault == "exit") std::exit(0);
+  if (fault == "throw") throw std::runtime_error("not for this config");
+  while (fault == "hang") ::pause();
+}
+
+}  // namespace teamtune::test
