@@ -8,6 +8,8 @@ endfunction()
 # goes into the same few headers.
 function(teamtune_plain_target target)
   teamtune_warnings(${target})
+  # Both are headers only, and so leave nothing for an installed teamtune to find.
+  target_link_libraries(${target} PRIVATE $<BUILD_INTERFACE:fmt::fmt-header-only> $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
   set_target_properties(${target} PROPERTIES UNITY_BUILD ${TEAMTUNE_UNITY} UNITY_BUILD_BATCH_SIZE 16)
   target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O2>)
   if(CMAKE_CXX_COMPILER MATCHES "nvcc_wrapper$")

@@ -3,3 +3,7 @@ foreach(example IN ITEMS ring_shift row_norms)
   teamtune_kernel_target(${example})
   target_link_libraries(${example} PRIVATE teamtune::main)
 endforeach()
+
+add_executable(cg cg.cpp)
+teamtune_kernel_target(cg)
+target_link_libraries(cg PRIVATE teamtune::apply MPI::MPI_CXX)

@@ -6,7 +6,7 @@ file(GLOB sources CONFIGURE_DEPENDS tuner/*.cpp)
 add_executable(tuner_tests ${sources})
 teamtune_plain_target(tuner_tests)
 target_compile_options(tuner_tests PRIVATE -O0)
-target_link_libraries(tuner_tests PRIVATE teamtune_sparse teamtune::bench nlohmann_json::nlohmann_json GTest::gmock_main)
+target_link_libraries(tuner_tests PRIVATE teamtune_sparse teamtune_recorded teamtune::apply GTest::gmock_main)
 gtest_discover_tests(tuner_tests DISCOVERY_MODE PRE_TEST)
 
 # The whole program again, with workloads that use every part of the API or misbehave on purpose.
@@ -15,6 +15,10 @@ add_executable(test_workloads ${sources})
 teamtune_kernel_target(test_workloads)
 target_include_directories(test_workloads PRIVATE ${PROJECT_SOURCE_DIR}/kernels)
 target_link_libraries(test_workloads PRIVATE teamtune::main)
+
+add_executable(application apply/application.cpp)
+teamtune_warnings(application)
+target_link_libraries(application PRIVATE teamtune::apply)
 
 file(GLOB scripts CONFIGURE_DEPENDS cli/test_*.py)
 foreach(script IN LISTS scripts)

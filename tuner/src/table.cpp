@@ -16,7 +16,11 @@ Json encode_variant(const Timed& variant) {
   return json;
 }
 
-Json encode_entry(const Entry& entry) {
+}  // namespace
+
+Json empty_table() { return {{"format", "teamtune-table"}, {"version", table_version}, {"entries", Json::array()}}; }
+
+Json encode(const Entry& entry) {
   Json json{{"workload", entry.id.workload},
             {"problem", encode(entry.id.problem)},
             {"machine", encode(entry.machine)},
@@ -43,8 +47,6 @@ Json encode_entry(const Entry& entry) {
   return json;
 }
 
-}  // namespace
-
 std::optional<double> Entry::break_even() const {
   std::optional<double> fewest;
   for (const Timed& variant : variants) {
@@ -53,7 +55,7 @@ std::optional<double> Entry::break_even() const {
   return fewest;
 }
 
-std::optional<Entry> make_entry(const Journal& journal, const ProblemRecord& record) {
+std::optional<Entry> make_entry(const Machine& machine, const ProblemRecord& record) {
   const Confirmation& finalists = record.confirmation;
   if (finalists.empty()) return std::nullopt;
   const auto timed = [&](std::size_t i) {
@@ -64,7 +66,7 @@ std::optional<Entry> make_entry(const Journal& journal, const ProblemRecord& rec
   };
   const Verdict verdict = decide(finalists, record.default_config);
   Entry entry{.id = record.id,
-              .machine = journal.machine(record.id.machine),
+              .machine = machine,
               .work = record.work,
               .best = timed(verdict.best),
               .ties = {},
@@ -81,9 +83,9 @@ std::optional<Entry> make_entry(const Journal& journal, const ProblemRecord& rec
 }
 
 void write_table(std::ostream& out, const Journal& journal) {
-  Json table{{"format", "teamtune-table"}, {"version", table_version}, {"entries", Json::array()}};
+  Json table = empty_table();
   for (const ProblemRecord& record : journal.problems()) {
-    if (const auto entry = make_entry(journal, record)) table["entries"].push_back(encode_entry(*entry));
+    if (const auto entry = make_entry(journal, record)) table["entries"].push_back(encode(*entry));
   }
   out << dump(table, 1) << '\n';
 }

@@ -10,14 +10,17 @@
 #include <teamtune/files.hpp>
 #include <teamtune/main.hpp>
 #include <teamtune/recording.hpp>
+#include <teamtune/table_header.hpp>
 #include <teamtune/text.hpp>
 
 #include "cli/list.hpp"
+#include "cli/lookup.hpp"
 #include "cli/merge.hpp"
 #include "cli/replay.hpp"
 #include "cli/toml_config.hpp"
 #include "mpi/algorithm.hpp"
 #include "mpi/world.hpp"
+#include "run/folder.hpp"
 #include "run/plan.hpp"
 #include "run/stages.hpp"
 #include "run/supervisor.hpp"
@@ -169,16 +172,48 @@ int replay_command(CLI::App& app, const Arguments& arguments) {
   return 0;
 }
 
+int lookup_command(CLI::App& app, const Arguments& arguments) {
+  LookupOptions options;
+  app.add_option("table", options.table, "A table file or a results folder")->required();
+  app.add_option("workload", options.workload)->required();
+  app.add_option("problem", options.problem, "As in rows=5000 cols=64")->type_name("NAME=VALUE");
+  app.add_flag("--any-machine", options.any_machine, "Also use entries from other back ends and devices");
+  app.add_flag("--json", options.json, "Print JSON");
+  parse(app, arguments);
+  print_lookup(options);
+  return 0;
+}
+
 int export_command(CLI::App& app, const Arguments& arguments) {
   std::string path;
   std::string problem;
-  app.add_option("results", path, "A results folder")->required();
-  app.add_flag("--t4")->description("Print one problem's measurements as T4 JSON")->required();
+  std::string name = "teamtune_table";
+  std::string out;
+  bool as_header = false;
+  bool as_t4 = false;
+  app.add_option("results", path, "A results folder, or its table or journal")->required();
+  app.add_flag("--header", as_header, "The table as a C++ header");
+  app.add_flag("--t4", as_t4, "One problem's measurements as T4 JSON");
+  app.add_option("--namespace", name, "The header's namespace")->type_name("NAME")->capture_default_str();
   add_problem_option(app, problem);
+  app.add_option("--out", out, "A file to write instead of stdout")->type_name("FILE");
   parse(app, arguments);
-  const Journal journal = read_journal(journal_in(path));
-  const ProblemRecord& record = select_problem(journal, problem);
-  write_t4(std::cout, journal.machine(record.id.machine), record);
+  if (as_header == as_t4) throw InputError("export takes one of --header and --t4");
+
+  std::ostringstream text;
+  if (as_header) {
+    text << table_header(read_table(path), name);
+  } else {
+    const Journal journal = read_journal(journal_in(path));
+    const ProblemRecord& record = select_problem(journal, problem);
+    write_t4(text, journal.machine(record.id.machine), record);
+  }
+  if (out.empty()) {
+    std::cout << text.view();
+  } else {
+    require_not_results(out);
+    replace_file(out, [&](std::ostream& file) { file << text.view(); });
+  }
   return 0;
 }
 
@@ -193,6 +228,7 @@ constexpr auto commands = std::to_array<Command>({
     {"sweep", "Measure every config and write a tuning table", sweep_command},
     {"tune", "Search for the winner, measuring only some configs", tune_command},
     {"merge", "Join results folders into one table", merge_command},
+    {"lookup", "Print the config that a table gives for a problem", lookup_command},
     {"replay", "Run the search on a recording", replay_command},
     {"export", "Print results in another format", export_command},
 });

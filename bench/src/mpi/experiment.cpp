@@ -37,7 +37,7 @@ class MpiExperiment final : public Experiment {
     return build_space(setup_, backend(), [&](const Settings& values, const Config& config) {
       const Exchange exchange = build(values, config);
       const auto& kernel = exchange.parts().during;
-      return kernel ? resolve(values, *kernel, config.use(), backend()).facts : Settings();
+      return kernel ? resolve(shape_of(values), *kernel, config.use(), backend()).facts : Settings();
     });
   }
 

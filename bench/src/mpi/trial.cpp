@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <teamtune/statistics.hpp>
 
 #include "kokkos/runtime.hpp"
@@ -87,9 +88,10 @@ double MpiTrial::time_with_new_requests(std::int64_t repeats) {
 
 double MpiTrial::run(std::int64_t launches) {
   const BoundExchange::Selected algorithm(exchange_);
-  last_seconds_ = time_exchange(launches, overlap_);
+  const auto exchanges = static_cast<std::int64_t>(std::ceil(static_cast<double>(launches) / counts_as_));
+  last_seconds_ = time_exchange(exchanges, overlap_);
   if (user_repeats_ == 0 || !exchange_.variant().keeps_requests()) return last_seconds_;
-  const double first = time_with_new_requests(launches);
+  const double first = time_with_new_requests(exchanges);
   return (first + ((user_repeats_ - 1) * last_seconds_)) / user_repeats_;
 }
 

@@ -7,6 +7,7 @@
 #include <cstdlib>
 #include <teamtune/detail/mpi_spec.hpp>
 #include <teamtune/errors.hpp>
+#include <teamtune/lookup.hpp>
 #include <teamtune/text.hpp>
 
 #include "host.hpp"
@@ -31,12 +32,7 @@ std::string mpi_library() {
   std::array<char, MPI_MAX_LIBRARY_VERSION_STRING> buffer{};
   int length = 0;
   MPI_Get_library_version(buffer.data(), &length);
-  std::string text = buffer.data();
-  text = text.substr(0, text.find_first_of(",\n"));
-  if (const auto label = text.find(" Version:"); label != std::string::npos) {
-    text = fmt::format("{} {}", text.substr(0, label), trim(std::string_view(text).substr(text.find(':') + 1)));
-  }
-  return text;
+  return mpi_library_name(buffer.data());
 }
 
 std::optional<LaunchedAs> launched_as() {

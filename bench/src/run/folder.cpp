@@ -26,6 +26,13 @@ void prepare_folder(const std::filesystem::path& folder) {
   }
 }
 
+void require_not_results(const std::filesystem::path& file) {
+  const std::filesystem::path name = file.filename();
+  if (std::filesystem::exists(file) && (name == "table.json" || name == "results.json" || name == "journal.jsonl")) {
+    throw InputError(fmt::format("{} holds results and would be overwritten; choose another --out", file.string()));
+  }
+}
+
 void write_outputs(const std::filesystem::path& folder, const Journal& journal) {
   replace_file(folder / "table.json", [&](std::ostream& out) { write_table(out, journal); });
   replace_file(folder / "results.json", [&](std::ostream& out) { write_benchmark_json(out, journal); });

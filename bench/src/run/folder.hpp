@@ -9,6 +9,9 @@ namespace teamtune {
 /// them and so could not be written again.
 void prepare_folder(const std::filesystem::path& folder);
 
+/// Throws InputError when writing `file` would destroy a run's results.
+void require_not_results(const std::filesystem::path& file);
+
 /// Replaces table.json and results.json with what the journal says.
 void write_outputs(const std::filesystem::path& folder, const Journal& journal);
 

@@ -6,10 +6,10 @@
 #include <array>
 #include <teamtune/detail/mpi_spec.hpp>
 #include <teamtune/errors.hpp>
-#include <teamtune/files.hpp>
 #include <teamtune/text.hpp>
 #include <teamtune/workload.hpp>
 
+#include "build_facts.hpp"
 #include "host.hpp"
 #include "kokkos/runtime.hpp"
 #include "mpi/world.hpp"
@@ -17,31 +17,11 @@
 namespace teamtune {
 namespace {
 
-#ifdef __clang__
-constexpr const char* compiler = "Clang " __clang_version__;
-#else
-constexpr const char* compiler = "GCC " __VERSION__;
-#endif
-
-std::string binding() {
-  if (openmp_cpus().empty()) return "none";
-  std::vector<std::string> settings;
-  for (const char* name : {"OMP_PROC_BIND", "OMP_PLACES", "GOMP_CPU_AFFINITY", "KMP_AFFINITY"}) {
-    if (const std::string value = environment(name); !value.empty())
-      settings.push_back(fmt::format("{}={}", name, value));
-  }
-  return fmt::to_string(fmt::join(settings, " "));
-}
-
-// The part of the record that is known without starting Kokkos.
-Settings facts_before_start(const RunOptions& options) {
-  return {{"cpu", cpu_model()},
-          {"binding", binding()},
-          {"compiler", compiler},
-          {"mpi", mpi_library()},
-          {"build", digest(read_file("/proc/self/exe"))},
-          {"cache", options.cold_cache ? "cold" : "warm"},
-          {"sampling", options.quick ? "quick" : "full"}};
+Settings with_method(Settings facts, const RunOptions& options) {
+  facts.update({{"mpi", mpi_library()},
+                {"cache", options.cold_cache ? "cold" : "warm"},
+                {"sampling", options.quick ? "quick" : "full"}});
+  return facts;
 }
 
 std::vector<std::string> find_warnings(const RunOptions& options, const Backend& device) {
@@ -75,9 +55,7 @@ std::vector<std::string> find_warnings(const RunOptions& options, const Backend&
 
 Machine describe_machine(const RunOptions& options, const Placement* placement) {
   const Backend& device = backend();
-  Settings facts{{"backend", device.name}, {"threads", device.concurrency}, {"kokkos", device.kokkos_version}};
-  if (!device.is_host()) facts.set("gpu", device.gpu);
-  facts.update(facts_before_start(options));
+  Settings facts = with_method(build_facts(device), options);
   if (placement != nullptr) {
     const char* buffers = detail::mpi_takes_device_memory() ? "direct" : "staged";
     facts.update({{"ranks", world().size()},
@@ -112,7 +90,7 @@ std::filesystem::path default_folder(const RunOptions& options) {
   const std::string threads =
       fmt::format("{} {} {} {} {} {}", options.shard.index, options.shard.count, options.ranks, usable_cpus().size(),
                   environment("OMP_NUM_THREADS"), fmt::join(options.kokkos_flags, " "));
-  return std::filesystem::path("teamtune-results") / digest(facts_before_start(options).key() + threads);
+  return std::filesystem::path("teamtune-results") / digest(with_method(build_facts(), options).key() + threads);
 }
 
 }  // namespace teamtune

@@ -72,7 +72,7 @@ class TeamExperiment final : public Experiment {
         throw InputError(fmt::format("workload {} asks for scratch; add .scratch() after TEAMTUNE_WORKLOAD",
                                      setup_.workload->name()));
       }
-      return resolve(values, launch, config.use(), backend()).facts;
+      return resolve(shape_of(values), launch, config.use(), backend()).facts;
     });
   }
 

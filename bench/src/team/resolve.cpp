@@ -88,9 +88,9 @@ void add_token_facts(Resolved& resolved, const detail::ConfigUse& use, const Bac
 
 }  // namespace
 
-Resolved resolve(const Settings& config, const Launch& launch, const detail::ConfigUse& use, const Backend& backend) {
+Resolved resolve(const TeamShape& asked, const Launch& launch, const detail::ConfigUse& use, const Backend& backend) {
   const detail::LaunchParts& parts = launch.parts();
-  Resolved resolved{.shape = shape_of(config), .residency = {}, .facts = {}};
+  Resolved resolved{.shape = asked, .residency = {}, .facts = {}};
   TeamShape& shape = resolved.shape;
   shape.scratch_per_team = parts.scratch_per_team;
   shape.scratch_per_thread = parts.scratch_per_thread;
@@ -121,7 +121,7 @@ Resolved resolve(const Settings& config, const Launch& launch, const detail::Con
 BoundLaunch::BoundLaunch(const LaunchFactory& factory, const Settings& config, std::string label)
     : config_(config, std::nullopt),
       launch_(factory(config_)),
-      resolved_(resolve(config, launch_, config_.use(), backend())),
+      resolved_(resolve(shape_of(config), launch_, config_.use(), backend())),
       label_(std::move(label)) {
   if (config_.use().pools.empty()) return;
   config_ = Config(config, resolved_.residency);
@@ -133,6 +133,18 @@ void BoundLaunch::operator()() const {
   if (parts.before) parts.before();
   parts.kernel->launch(label_, resolved_.league_size, resolved_.shape);
   if (parts.after) parts.after();
+}
+
+bool BoundLaunch::try_launch() const {
+  const detail::LaunchParts& parts = launch_.parts();
+  if (parts.before) parts.before();
+  try {
+    parts.kernel->launch(label_, resolved_.league_size, resolved_.shape);
+  } catch (const std::runtime_error&) {
+    return false;
+  }
+  if (parts.after) parts.after();
+  return true;
 }
 
 }  // namespace teamtune

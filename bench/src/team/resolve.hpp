@@ -16,8 +16,8 @@ struct Resolved {
   Settings facts;
 };
 
-/// Asks Kokkos whether `config` is legal for this launch, and what AUTO means for it. Throws Skip when it is not.
-Resolved resolve(const Settings& config, const Launch& launch, const detail::ConfigUse& use, const Backend& backend);
+/// Asks Kokkos whether a shape is legal for this launch, and what AUTO means for it. Throws Skip when it is not.
+Resolved resolve(const TeamShape& asked, const Launch& launch, const detail::ConfigUse& use, const Backend& backend);
 
 /// A Kokkos launch of one config, ready to repeat.
 class BoundLaunch {
@@ -27,6 +27,8 @@ class BoundLaunch {
 
   /// Does not fence.
   void operator()() const;
+  /// False when Kokkos refuses the kernel, which then has not run.
+  bool try_launch() const;
 
  private:
   Config config_;

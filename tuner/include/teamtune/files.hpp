@@ -34,9 +34,6 @@ std::string system_error_text();
 std::ifstream open_input(const std::filesystem::path& path);
 std::string read_file(const std::filesystem::path& path);
 
-/// A user's whole file, unpacked if it is gzipped. Throws InputError past 1 GiB.
-std::string read_input(const std::filesystem::path& path);
-
 /// Replaces `path` with what `write` produces, or leaves it untouched and throws RunError.
 void replace_file(const std::filesystem::path& path, const std::function<void(std::ostream&)>& write);
 

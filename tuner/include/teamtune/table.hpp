@@ -40,7 +40,16 @@ struct Entry {
 };
 
 /// None until the problem has a confirmed, correct config.
-std::optional<Entry> make_entry(const Journal& journal, const ProblemRecord& record);
+std::optional<Entry> make_entry(const Machine& machine, const ProblemRecord& record);
+inline std::optional<Entry> make_entry(const Journal& journal, const ProblemRecord& record) {
+  return make_entry(journal.machine(record.id.machine), record);
+}
+
+Json encode(const Entry& entry);
+Json empty_table();
+
+/// Adds a winner of online tuning to a table file, which need not exist. Throws when the file is not a table.
+void add_unverified_entry(const std::filesystem::path& path, const Entry& entry);
 
 /// Writes table.json.
 void write_table(std::ostream& out, const Journal& journal);

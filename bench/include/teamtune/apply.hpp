@@ -1,0 +1,73 @@
+#pragma once
+
+// Tuning tables inside an application. Link teamtune::apply, and initialise Kokkos before calling any of this.
+
+#include <teamtune/detail/apply.hpp>
+#include <teamtune/team_launch.hpp>
+
+namespace teamtune {
+
+namespace detail {
+
+/// Asks about a functor and never launches it.
+template <class Policy, class Functor, class Pattern>
+class Inquiry final : public Kernel {
+ public:
+  explicit Inquiry(const Functor& functor) : functor_(functor) {}
+
+  int team_size_max(const TeamShape& shape) const override {
+    return make_probe<Policy>(shape).team_size_max(functor_, Pattern());
+  }
+  int team_size_recommended(const TeamShape& shape) const override {
+    return make_probe<Policy>(shape).team_size_recommended(functor_, Pattern());
+  }
+  void launch(const std::string& /*label*/, int /*league_size*/, const TeamShape& /*shape*/) const override {}
+
+ private:
+  const Functor& functor_;
+};
+
+template <class Pattern, class... Traits, class Functor>
+auto policy_for(const Choice& choice, League league, const Functor& functor, const Scratch& scratch) {
+  using Policy = typename TunedPolicy<Traits...>::type;
+  const Placed placed = place(choice, {league, std::make_shared<Inquiry<Policy, Functor, Pattern>>(functor)}, scratch);
+  return make_policy<Policy>(placed.league_size, placed.shape);
+}
+
+}  // namespace detail
+
+/// A TeamPolicy<Traits...> for `parallel_for`, with its scratch. A choice that is illegal for `functor` gives AUTO.
+template <class... Traits, class Functor>
+auto team_policy(const Choice& choice, League league, const Functor& functor, const Scratch& scratch = {}) {
+  return detail::policy_for<Kokkos::ParallelForTag, Traits...>(choice, league, functor, scratch);
+}
+
+/// The same, looked up in `table()`.
+template <class... Traits, class Functor>
+auto team_policy(std::string_view workload, Query problem, League league, const Functor& functor,
+                 const Scratch& scratch = {}) {
+  return team_policy<Traits...>(table().lookup(workload, problem), league, functor, scratch);
+}
+
+/// The same for `parallel_reduce`, whose teams have other limits.
+template <class... Traits, class Functor>
+auto reduce_policy(const Choice& choice, League league, const Functor& functor, const Scratch& scratch = {}) {
+  return detail::policy_for<Kokkos::ParallelReduceTag, Traits...>(choice, league, functor, scratch);
+}
+
+template <class... Traits, class Functor>
+auto reduce_policy(std::string_view workload, Query problem, League league, const Functor& functor,
+                   const Scratch& scratch = {}) {
+  return reduce_policy<Traits...>(table().lookup(workload, problem), league, functor, scratch);
+}
+
+/// The level at which a policy has scratch, for the functor to use; -1 when it has none.
+template <class Policy>
+int scratch_level(const Policy& policy) {
+  for (const int level : {0, 1}) {
+    if (policy.scratch_size(level, 1) > 0) return level;
+  }
+  return TeamShape::no_scratch;
+}
+
+}  // namespace teamtune

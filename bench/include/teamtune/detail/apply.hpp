@@ -1,0 +1,39 @@
+#pragma once
+
+// The part of apply.hpp that needs no Kokkos to compile.
+
+#include <teamtune/config.hpp>
+#include <teamtune/launch.hpp>
+#include <teamtune/lookup.hpp>
+
+namespace teamtune {
+
+/// This process's back end, and its GPU or CPU.
+Device this_device();
+
+/// The table that TEAMTUNE_TABLE names, read at the first call; an empty one when that is not set.
+/// With TEAMTUNE_STRICT=1, a table that cannot be read throws InputError.
+const Table& table();
+
+/// The scratch that a kernel can use, and the level to give it when the table has no say.
+struct Scratch {
+  std::size_t per_team = 0;
+  std::size_t per_thread = 0;
+  int default_level = TeamShape::no_scratch;
+};
+
+/// The size for a UniqueToken under a policy from the same choice. Without a tuned one, Kokkos's own default.
+int token_pool_size(const Choice& choice, Holder holder);
+
+namespace detail {
+
+struct Placed {
+  int league_size;
+  TeamShape shape;
+};
+
+/// The choice's shape if it is legal for the launch, or else the default.
+Placed place(const Choice& choice, Launch launch, const Scratch& scratch);
+
+}  // namespace detail
+}  // namespace teamtune

@@ -1,0 +1,65 @@
+#include <algorithm>
+#include <cmath>
+#include <teamtune/detail/apply.hpp>
+#include <teamtune/lookup.hpp>
+
+#include "host.hpp"
+#include "kokkos/runtime.hpp"
+#include "team/resolve.hpp"
+
+namespace teamtune {
+
+Device this_device() {
+  const Backend& space = backend();
+  return {.backend = space.name, .cpu = cpu_model(), .gpu = space.gpu, .threads = space.concurrency};
+}
+
+const Table& table() {
+  static const Table named = [] {
+    const std::string path = environment("TEAMTUNE_TABLE");
+    return path.empty()
+               ? Table()
+               : Table(path, this_device(), environment("TEAMTUNE_STRICT") == "1" ? OnError::raise : OnError::warn);
+  }();
+  return named;
+}
+
+detail::Placed detail::place(const Choice& choice, Launch launch, const Scratch& scratch) {
+  launch.scratch_per_team(scratch.per_team).scratch_per_thread(scratch.per_thread);
+  const auto with = [&](const TeamShape& shape) {
+    const Resolved resolved = resolve(shape, launch, {}, backend());
+    return Placed{.league_size = resolved.league_size, .shape = resolved.shape};
+  };
+  // A kernel with a default level cannot do without scratch.
+  const bool lacks_scratch =
+      choice.shape.scratch_level == TeamShape::no_scratch && scratch.default_level != TeamShape::no_scratch;
+  try {
+    if (choice.match != Match::fallback && !lacks_scratch) return with(choice.shape);
+  } catch (const Skip&) {  // NOLINT(bugprone-empty-catch): the default follows
+  }
+  try {
+    return with({.scratch_level = scratch.default_level});
+  } catch (const Skip&) {
+    // What the program would have asked for without us. Kokkos may allow more than it promises, or will say why not.
+    const League& league = launch.parts().league;
+    return {.league_size = static_cast<int>(league.count * league.copies),
+            .shape = {.scratch_level = scratch.default_level,
+                      .scratch_per_team = scratch.per_team,
+                      .scratch_per_thread = scratch.per_thread}};
+  }
+}
+
+int token_pool_size(const Choice& choice, Holder holder) {
+  const Backend& space = backend();
+  // A CPU pool must have a token for every thread. A GPU pool that proves small only makes holders wait.
+  if (space.is_host() || choice.match == Match::fallback) return space.concurrency;
+  const double threads = space.concurrency / choice.facts.number_or("resolved_vector_length", 1);
+  const detail::PoolRequest pool{.holder = holder,
+                                 .factor = std::clamp(choice.config.number_or("token_factor", 1), 1.0, 64.0),
+                                 .bytes_per_token = 0};
+  return std::max(
+      1, pool.size({.threads = threads,
+                    .teams = std::ceil(threads / std::max(1.0, choice.facts.number_or("resolved_team_size", 1)))}));
+}
+
+}  // namespace teamtune

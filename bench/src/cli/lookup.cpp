@@ -1,0 +1,81 @@
+#include "cli/lookup.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+#include <teamtune/detail/apply.hpp>
+#include <teamtune/detail/json.hpp>
+#include <teamtune/text.hpp>
+#include <teamtune/workload.hpp>
+
+#include "kokkos/runtime.hpp"
+#include "mpi/world.hpp"
+
+namespace teamtune {
+namespace {
+
+// Each value is read as the kind that the table has for its axis.
+Settings parse_problem(const LookupOptions& options, const Settings& tuned_axes) {
+  Settings problem;
+  for (const std::string& argument : options.problem) {
+    const auto equals = argument.find('=');
+    if (equals == std::string::npos)
+      throw InputError(fmt::format("a problem is given as NAME=VALUE, not '{}'", argument));
+    const std::string name = argument.substr(0, equals);
+    const std::string text = argument.substr(equals + 1);
+    const Value* example = tuned_axes.find(name);
+    if (example == nullptr && !tuned_axes.empty()) {
+      std::vector<std::string> known;
+      for (const auto& [axis, value] : tuned_axes) known.push_back(axis);
+      throw InputError(
+          fmt::format("the table's {} has no axis '{}'; {}", options.workload, name, suggest(name, known)));
+    }
+    const auto number = parse_number(text);
+    const bool wants_number = example != nullptr && example->is_number();
+    if (wants_number && (!number || *number < 0))
+      throw InputError(fmt::format("axis {}: '{}' is not a size", name, text));
+    problem.set(name, wants_number ? Value(*number) : Value(text));
+  }
+  return problem;
+}
+
+Device this_machine() {
+  const Runtime runtime({});
+  Device device = this_device();
+  device.mpi = mpi_library();
+  return device;
+}
+
+}  // namespace
+
+void print_lookup(const LookupOptions& options) {
+  const Device device = options.any_machine ? Device() : this_machine();
+  Settings tuned_axes;
+  std::size_t foreign = 0;
+  for (const TableRow& row : read_table(options.table)) {
+    if (row.workload != options.workload) continue;
+    tuned_axes.update(row.problem);
+    foreign += device.matches(row.machine) ? 0 : 1;
+  }
+  const Table table(options.table, device, OnError::raise);
+  Choice choice = table.find(options.workload, parse_problem(options, tuned_axes));
+  if (const auto known = std::ranges::find(workloads(), options.workload, &Workload::name);
+      choice.config.empty() && known != workloads().end()) {
+    choice.config = known->default_config();
+  }
+  if (choice.match == Match::fallback && foreign > 0)
+    fmt::print(stderr, "note: {} entries are for other machines; --any-machine uses them\n", foreign);
+
+  if (options.json) {
+    fmt::print("{}\n", dump({{"config", encode(choice.config)},
+                             {"match", to_string(choice.match)},
+                             {"problem", encode(choice.problem)}}));
+  } else {
+    fmt::print("{}{}: {}\n", to_string(choice.match),
+               choice.match == Match::nearest ? " (" + choice.problem.text() + ")" : "",
+               choice.config.empty() ? "the table has no " + options.workload : choice.config.text());
+  }
+}
+
+}  // namespace teamtune

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace teamtune {
+
+struct LookupOptions {
+  std::string table;
+  std::string workload;
+  /// Each as NAME=VALUE.
+  std::vector<std::string> problem;
+  bool any_machine = false;
+  bool json = false;
+};
+
+/// Prints what an application on this machine would get from the table.
+void print_lookup(const LookupOptions& options);
+
+}  // namespace teamtune

@@ -1,0 +1,79 @@
+// What nearest-size lookup loses against tuning each size directly: nearest_loss GRID_FOLDER DIRECT_FOLDER
+// Also times a repeated lookup.
+
+#include <chrono>
+#include <cstdio>
+#include <teamtune/detail/apply.hpp>
+#include <teamtune/sampling.hpp>
+#include <teamtune/table.hpp>
+
+#include "common.hpp"
+#include "kokkos/runtime.hpp"
+#include "run/setup.hpp"
+
+namespace teamtune::benchmarks {
+namespace {
+
+// The time with the looked-up config over the time with the direct winner, interleaved on the same data.
+double slowdown(const Entry& direct, const Choice& choice) {
+  const Workload& workload = *std::find_if(workloads().begin(), workloads().end(),
+                                           [&](const Workload& one) { return one.name() == direct.id.workload; });
+  Settings looked_up = workload.default_config();
+  looked_up.update(choice.config);
+  double ratio = 0;
+  with_experiment({}, {.workload = &workload, .problems = {}, .replaced = {}, .request = {}}, direct.id.problem,
+                  [&](Experiment& experiment) {
+                    const auto best = experiment.prepare(direct.best.config);
+                    std::unique_ptr<Trial> nearest;
+                    try {
+                      nearest = experiment.prepare(looked_up);
+                    } catch (const Skip&) {
+                      nearest = experiment.prepare(workload.default_config());
+                    }
+                    const auto sampler = [batch = batch_for(direct.best.seconds, 1e-3)](Trial& trial) {
+                      return [&trial, batch] { return trial.run(1), trial.run(batch); };
+                    };
+                    const auto samples = interleave({sampler(*nearest), sampler(*best)}, 30);
+                    ratio = paired_ratio(samples[0], samples[1], 0.05).value;
+                  });
+  return ratio;
+}
+
+void time_lookup(const Table& grid) {
+  constexpr int repeats = 10'000'000;
+  std::size_t found = 0;
+  const auto start = std::chrono::steady_clock::now();
+  for (int i = 0; i < repeats; ++i)
+    found += grid.lookup("gemv", {{"rows", 5000 + (i % 16)}, {"cols", 300}, {"layout", "right"}}).config.size();
+  const double seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  std::printf("a repeated lookup of gemv (%s): %.0f ns\n", found > 0 ? "found" : "not in the table",
+              1e9 * seconds / repeats);
+}
+
+void measure_losses(const std::string& grid_folder, const std::string& direct_folder) {
+  const Runtime runtime({});
+  const Table grid(grid_folder, this_device(), OnError::raise);
+  const Journal journal = read_journal(journal_in(direct_folder));
+  std::vector<double> losses;
+  for (const ProblemRecord& record : journal.problems()) {
+    const auto entry = make_entry(journal, record);
+    if (!entry) continue;
+    losses.push_back(100 * (slowdown(*entry, grid.find(record.id.workload, record.id.problem)) - 1));
+    std::printf("%s: %+.1f%%\n", record.id.text().c_str(), losses.back());
+  }
+  if (losses.empty()) throw InputError(direct_folder + " has no winners");
+  std::printf("mean loss %.1f%%, worst %.1f%%, over %zu problems\n",
+              std::accumulate(losses.begin(), losses.end(), 0.0) / static_cast<double>(losses.size()),
+              *std::max_element(losses.begin(), losses.end()), losses.size());
+  time_lookup(grid);
+}
+
+}  // namespace
+}  // namespace teamtune::benchmarks
+
+int main(int argc, char** argv) {
+  return teamtune::benchmarks::report_errors([&] {
+    if (argc != 3) throw teamtune::InputError("usage: nearest_loss GRID_FOLDER DIRECT_FOLDER");
+    teamtune::benchmarks::measure_losses(argv[1], argv[2]);
+  });
+}

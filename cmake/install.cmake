@@ -1,0 +1,31 @@
+include(CMakePackageConfigHelpers)
+set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/teamtune)
+
+# Two sets, so that an application that only applies tables needs none of what the benchmarking side links.
+foreach(name IN ITEMS tuner apply recorded bench main)
+  set_target_properties(teamtune_${name} PROPERTIES EXPORT_NAME ${name})
+endforeach()
+install(TARGETS teamtune_tuner teamtune_apply EXPORT apply INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+install(TARGETS teamtune_recorded teamtune_bench teamtune_main EXPORT bench)
+foreach(set IN ITEMS apply bench)
+  install(EXPORT ${set} NAMESPACE teamtune:: FILE teamtune-${set}-targets.cmake DESTINATION ${package_folder})
+endforeach()
+
+set_target_properties(teamtune PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+install(TARGETS teamtune)
+install(DIRECTORY tuner/include/ bench/include/ TYPE INCLUDE)
+install(FILES results/journal.schema.json results/results.schema.json results/table.schema.json DESTINATION ${CMAKE_INSTALL_DATADIR}/teamtune)
+install(FILES LICENSE README.md TYPE DOC)
+install(DIRECTORY docs TYPE DOC)
+
+configure_file(cmake/teamtune-config.cmake.in teamtune-config.cmake @ONLY)
+write_basic_package_version_file(teamtune-config-version.cmake COMPATIBILITY AnyNewerVersion)
+install(FILES ${PROJECT_BINARY_DIR}/teamtune-config.cmake ${PROJECT_BINARY_DIR}/teamtune-config-version.cmake DESTINATION ${package_folder})
+
+set(CPACK_GENERATOR TGZ DEB)
+set(CPACK_STRIP_FILES ON)
+set(CPACK_PACKAGE_CONTACT "The teamtune developers")
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS mpich)
+include(CPack)

@@ -1,0 +1,107 @@
+import re
+import shutil
+
+import pytest
+from support import *
+
+APPLICATION = BUILD / "tests" / "application"
+CG = BUILD / "examples" / "cg"
+
+
+@pytest.fixture(scope="module")
+def tuned(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("tuned")
+    run("tune", "spmv", "allreduce", "--quick", *axes(matrix="stencil27", rows="512,32Ki", form="thread_per_row", lanes=1, bytes=8), "--out", folder)
+    return folder
+
+
+def table_with(tuned, file, best, workload="count", **machine):
+    entry = {**entries(tuned)[0], "workload": workload, "problem": {"rows": 100}, "best": best}
+    entry["machine"] = {**entry["machine"], **machine}
+    file.write_text(json.dumps({"format": "teamtune-table", "version": 1, "entries": [entry]}))
+    return {"TEAMTUNE_TABLE": str(file)}
+
+
+@pytest.mark.parametrize(
+    "best, machine, rows, expected",
+    [
+        ({"team_size": 2, "scratch": "level1"}, {}, 100, "exact team=2 level=1"),
+        ({"team_size": 2, "scratch": "none"}, {}, 7, "nearest team=2 level=-1"),
+        ({"team_size": 4096, "scratch": "level0"}, {}, 100, "exact team=1 level=-1"),
+        ({"team_size": -3, "vector_length": "wide", "scratch": 7}, {}, 100, "exact team=1 level=-1"),
+        ({"team_size": 2}, {"backend": "Cuda"}, 100, "default team=1 level=-1"),
+    ],
+)
+def test_one_line_gives_a_policy_that_runs(tuned, tmp_path, best, machine, rows, expected):
+    done = run("policy", rows, program=APPLICATION, env=table_with(tuned, tmp_path / "t.json", best, **machine))
+    assert (done.stdout, done.stderr) == (f"{expected} tokens=2 teams=7 runs=1:1\n", "")
+
+
+def test_a_missing_table_warns_once_unless_strict(tmp_path):
+    env = {"TEAMTUNE_TABLE": str(tmp_path / "missing.json")}
+    done = run("policy", 1, program=APPLICATION, env=env)
+    assert done.stdout.startswith("default") and done.stderr.count("warning") == 1
+    assert run("policy", 1, program=APPLICATION, env={**env, "TEAMTUNE_STRICT": "1"}).stdout.startswith("threw: cannot read")
+    assert run("policy", 1, program=APPLICATION, env={"TEAMTUNE_TABLE": None}).stderr == ""
+
+
+def test_online_tuning_runs_each_launch_once_and_the_next_run_starts_settled(tmp_path):
+    env = {"TEAMTUNE_TABLE": str(tmp_path / "table.json")}
+    tuning, runs = run("online", 300, program=APPLICATION, env=env).stdout.split()
+    assert 20 < int(tuning.removeprefix("tuning=")) < 150 and runs == "runs=300:300"
+    assert [entry["verified"] for entry in entries(tmp_path)] == [False]
+    assert run("online", 9, program=APPLICATION, env=env).stdout == "tuning=0 runs=9:9\n"
+
+
+def test_online_tuning_overwrites_nothing_that_is_not_a_table(tmp_path):
+    (tmp_path / "notes").write_text("precious")
+    done = run("online", 300, program=APPLICATION, env={"TEAMTUNE_TABLE": str(tmp_path / "notes")})
+    assert "not saved" in done.stderr and (tmp_path / "notes").read_text() == "precious"
+
+
+def test_cg_reaches_one_answer_each_way_on_one_rank_or_two(tuned, tmp_path):
+    shutil.copy(tuned / "table.json", tmp_path)
+    env = {"TEAMTUNE_TABLE": str(tmp_path / "table.json"), "OMP_NUM_THREADS": "1", "OMP_PROC_BIND": "false", "OMP_PLACES": None}
+    outputs = [run_on_ranks(ranks, mode, 11, 4, program=CG, env=env).stdout for ranks in (1, 2) for mode in ("default", "table", "online")]
+    norms = [float(re.search(r"norm (\S+),", output)[1]) for output in outputs]
+    assert norms == pytest.approx([norms[0]] * 6, rel=1e-8) and "settled on" in outputs[-1]
+    assert [entry["problem"]["world"] for entry in entries(tmp_path) if entry["workload"] == "cg_product"] == [1, 2]
+
+
+def lookup(table, *arguments):
+    answer = json.loads(run("lookup", table, *arguments, "--json").stdout)
+    return answer["match"], answer["config"]
+
+
+def test_lookup_on_the_command_line(tuned):
+    small, large, exchange = entries(tuned)
+    assert lookup(tuned / "table.json", "spmv", "rows=32Ki") == ("exact", large["best"])
+    assert lookup(tuned, "spmv", "matrix=stencil27", "rows=1000") == ("nearest", small["best"])
+    assert lookup(tuned, "spmv", "matrix=power_law") == ("default", small["default"])
+    assert lookup(tuned, "allreduce", "bytes=8", "ranks=2") == ("exact", exchange["best"])
+    assert lookup(tuned, "pingpong", "bytes=8")[1]["variant"] == "blocking"
+    assert "did you mean 'rows'" in refused("lookup", tuned, "spmv", "row=8")
+    assert "'many' is not a size" in refused("lookup", tuned, "spmv", "rows=many")
+    assert "not a teamtune table" in refused("lookup", tuned / "results.json", "spmv")
+
+
+def test_lookup_uses_another_machines_entry_only_when_asked(tuned, tmp_path):
+    table_with(tuned, tmp_path / "t.json", {"team_size": 256}, backend="Cuda")
+    assert lookup(tmp_path / "t.json", "count", "rows=100")[0] == "default"
+    assert lookup(tmp_path / "t.json", "count", "rows=100", "--any-machine") == ("exact", {"team_size": 256})
+
+
+def test_the_exported_header_needs_nothing_and_keeps_text_as_text(tuned, tmp_path):
+    odd = 'a"; */ ??/ \\\n#error \u00e9'
+    table_with(tuned, tmp_path / "t.json", {"team_size": 64, "vector_length": "auto", "form": odd}, workload=odd)
+    run("export", tmp_path / "t.json", "--header", "--out", tmp_path / "table.hpp")
+    (tmp_path / "main.cpp").write_text("""#include "table.hpp"
+        #include <cstdio>
+        int main(int, char** argv) {
+          const auto* entry = teamtune_table::lookup(argv[1], {{"rows", 0}}, "OpenMP");
+          std::printf("%g %g %s", entry->number("team_size", 0), entry->number("vector_length", 0), entry->word("form", ""));
+          return teamtune_table::lookup(argv[1], {{"rows", 1}}, "Cuda") || teamtune_table::lookup(argv[1], {{"cols", 1}});
+        }""")
+    run("-std=c++11", "-Wall", "-Wextra", "-pedantic", "-Werror", "main.cpp", program="c++", cwd=tmp_path)
+    assert run(odd, program=tmp_path / "a.out").stdout == "64 0 " + odd
+    assert "would be overwritten" in refused("export", tuned, "--header", "--out", tuned / "table.json")

@@ -1,0 +1,46 @@
+import shutil
+
+import pytest
+from support import *
+
+TUNE = ["tune", "--quick", *axes(rows=8, cols=8)]
+
+
+@pytest.fixture(scope="module")
+def prefix(tmp_path_factory):
+    """The .tar.gz, unpacked somewhere that it was not built for."""
+    folder = tmp_path_factory.mktemp("package")
+    run("-G", "TGZ", "-B", folder, program="cpack", cwd=BUILD)
+    shutil.unpack_archive(next(folder.glob("*.tar.gz")), folder / "unpacked")
+    return next((folder / "unpacked").iterdir())
+
+
+def configure(folder, *options):
+    run("-S", ROOT / "tests" / "package", "-B", folder, "-G", "Ninja", *options, program="cmake")
+
+
+def test_the_packaged_program_tunes(prefix, tmp_path):
+    run(*TUNE, "gemv", "pingpong", "--out", tmp_path, program=prefix / "bin" / "teamtune", cwd=tmp_path)
+    assert {entry["workload"] for entry in entries(tmp_path)} == {"gemv", "pingpong"}
+
+
+def test_an_outside_project_builds_against_the_package(prefix, tmp_path):
+    configure(tmp_path, f"-DCMAKE_PREFIX_PATH={prefix}")
+    run("--build", tmp_path, program="cmake")
+    assert "debug build" in run(*TUNE, "--out", tmp_path / "out", program=tmp_path / "row_norms").stderr
+    assert len(entries(tmp_path / "out")) == 1
+    assert run("policy", 1, program=tmp_path / "application").stdout.endswith("runs=1:1\n")
+
+
+def test_apply_needs_only_kokkos(prefix, tmp_path):
+    absent = [f"-DCMAKE_DISABLE_FIND_PACKAGE_{name}=ON" for name in ("MPI", "benchmark", "ZLIB", "fmt", "nlohmann_json", "CLI11", "Boost")]
+    configure(tmp_path, f"-DCMAKE_PREFIX_PATH={prefix}", "-DCOMPONENTS=apply", *absent)
+    commands = run("-t", "commands", program="ninja", cwd=tmp_path).stdout
+    assert "libteamtune_apply.a" in commands and not any(name in commands for name in ("libmpi", "libbenchmark", "libz", "libfmt"))
+
+
+def test_the_apply_headers_are_cxx17():
+    (command,) = [entry["command"] for entry in json.loads((BUILD / "compile_commands.json").read_text()) if entry["file"].endswith("application.cpp")]
+    command = command.replace("-std=c++20", "-std=c++17").replace(" -o ", " -fsyntax-only -MD -MF /dev/stdout -MT ")
+    included = run("-c", command, program="sh").stdout
+    assert "apply.hpp" in included and not any(name in included for name in ("nlohmann", "/mpi.h", "/fmt/", "/CLI/", "benchmark.h"))

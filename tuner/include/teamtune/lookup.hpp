@@ -1,0 +1,101 @@
+#pragma once
+
+#include <cstdint>
+#include <initializer_list>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <teamtune/settings.hpp>
+#include <teamtune/team_shape.hpp>
+#include <type_traits>
+#include <vector>
+
+namespace teamtune {
+
+/// One axis of the problem being asked about. It owns nothing, so asking allocates nothing.
+struct Term {
+  template <class Number, std::enable_if_t<std::is_arithmetic_v<Number>, int> = 0>
+  Term(std::string_view axis, Number value) : name(axis), number(static_cast<double>(value)) {}
+  Term(std::string_view axis, std::string_view value) : name(axis), word(value), is_word(true) {}
+
+  std::string_view name;
+  double number = 0;
+  std::string_view word;
+  bool is_word = false;
+};
+
+using Query = std::initializer_list<Term>;
+
+Settings to_settings(Query query);
+
+enum class Match { exact, nearest, fallback };
+
+/// "exact", "nearest" or "default".
+std::string_view to_string(Match match);
+
+/// What a table says to run.
+struct Choice {
+  Match match = Match::fallback;
+  /// Empty when the table knows nothing of the workload.
+  Settings config;
+  /// The problem that it won; empty for the default.
+  Settings problem;
+  /// What AUTO resolved to there, and the memory it took.
+  Settings facts;
+  TeamShape shape;
+};
+
+/// What a program runs on. An empty field accepts anything.
+struct Device {
+  std::string backend;
+  std::string cpu;
+  std::string gpu;
+  /// Only a preference: among equally near entries, one with the nearest thread count is used.
+  int threads = 0;
+  std::string mpi{};
+
+  /// On a GPU, the host's CPU does not matter. The MPI library matters only to entries with ranks.
+  bool matches(const Settings& machine) const;
+};
+
+/// The name and version in the text of MPI_Get_library_version, as tables record them.
+std::string mpi_library_name(std::string_view version_text);
+
+enum class OnError { warn, raise };
+
+/// One winner of a table file.
+struct TableRow {
+  std::string workload;
+  Settings problem;
+  Settings machine;
+  Settings best;
+  Settings default_config;
+  Settings facts;
+};
+
+/// Reads table.json, or the one in a results folder. Throws InputError.
+std::vector<TableRow> read_table(const std::string& path);
+
+/// The entries of a table file that suit one device. Any number of threads may look up at once.
+class Table {
+ public:
+  /// A table with nothing in it.
+  Table();
+  /// A missing or corrupt file gives one warning on stderr and an empty table, or with OnError::raise an InputError.
+  Table(const std::string& path, const Device& device, OnError on_error = OnError::warn);
+
+  /// Without the entries that do not suit `device`.
+  Table only_for(const Device& device) const;
+
+  /// The entry with these values, else the nearest on a log scale among those with the same words, else the default.
+  /// Axes left out match anything. The result lives as long as the table or a copy of it.
+  const Choice& lookup(std::string_view workload, Query problem) const;
+  /// The same, without the memory of earlier answers that makes `lookup` fast.
+  const Choice& find(std::string_view workload, const Settings& problem) const;
+
+ private:
+  struct Contents;
+  std::shared_ptr<const Contents> contents_;
+};
+
+}  // namespace teamtune
