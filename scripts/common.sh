@@ -4,6 +4,7 @@
 root="$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)"
 cache="${TEAMTUNE_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/teamtune}"
 
+# shellcheck disable=SC2034 # the scripts that source this use it
 readonly build_packages=(g++ cmake ninja-build mpich libmpich-dev libbenchmark-dev nlohmann-json3-dev
   libcli11-dev libfmt-dev libboost-math-dev zlib1g-dev libgmock-dev python3)
 

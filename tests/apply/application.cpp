@@ -32,7 +32,7 @@ void run(const std::string& mode, int number) {
                 teamtune::token_pool_size(choice, teamtune::Holder::team), teams);
   } else {
     teamtune::OnlineOptions options;
-    options.axes = {{"scratch", {"none", "level0"}}};
+    options.axes = {{"scratch", {"none", "level0"}}, {"team_size", {4096, 1, 2}}};
     teamtune::OnlineTuner tuner("count", {{"rows", 101}}, options);
     int tuning = 0;
     for (int launch = 0; launch < number; ++launch) {

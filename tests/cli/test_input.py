@@ -20,6 +20,7 @@ from support import *
         (["gemv", *axes(team_size="1:9000")], "limit of 100000"),
         (["gemv", "--seed", "-1"], "--seed"),
         (["gemv", "--timeout", "soon"], "--timeout"),
+        (["gemv", "--kokkos-threds=1"], "does not take --kokkos-threds"),
         (["gemv", "--fast"], "--fast"),
         (["gemv", "--config", "missing.toml"], "missing.toml"),
     ],
@@ -60,7 +61,7 @@ axis = [
   "chunk=4096",
 ]
 """
-WITH_TABLE = 'workloads = "triad"\nquick = true\nout = "run#1"\n[axis]\nelements = [5, "1Ki"]\nchunk = 4096'
+WITH_TABLE = 'workloads = "triad"\nquick = true\nout = "run#1"\n[axis]\nelements = [5, "1Ki"]\nchunk = 4_096'
 
 
 @pytest.mark.parametrize("text", [CLEAN, "\ufeff" + CLEAN.replace("\n", "\r\n"), SPREAD_OUT, WITH_TABLE])
@@ -82,3 +83,14 @@ def test_the_command_line_beats_the_config_file_axis_by_axis(tmp_path):
 def test_a_bad_config_file_names_the_cause(tmp_path, content, words):
     (tmp_path / "a.toml").write_bytes(content)
     assert words in refused("sweep", "--config", "a.toml", cwd=tmp_path)
+
+
+def test_a_replaced_value_keeps_the_shape_that_has_it():
+    lines = run("sweep", "token_pool", "--quick", *axes(holder="team", draws="1024,7"), "--dry-run").stdout.splitlines()
+    assert [line.split(":")[0] for line in lines[:2]] == ["token_pool holder=team tasks=512 draws=1024", "token_pool holder=team tasks=8192 draws=7"]
+
+
+def test_either_spelling_of_the_thread_flag_reaches_kokkos(tmp_path):
+    for flag in ("--kokkos-threads=1", "--kokkos-num-threads=1"):
+        run("sweep", *SMALL_GEMV, flag, "--out", tmp_path)
+        assert entries(tmp_path)[0]["machine"]["threads"] == 1

@@ -31,6 +31,7 @@ def test_a_wrong_config_never_wins(tmp_path):
 def test_no_correct_config_is_status_3(tmp_path):
     done = run("sweep", "hopeless", "--quick", "--out", tmp_path, program=TEST_WORKLOADS, status=3)
     assert "no correct config" in done.stdout and entries(tmp_path) == []
+    assert measurements(tmp_path)[0]["reason"].startswith("16 of 16")
 
 
 def test_two_holders_of_one_token_are_caught(tmp_path):
@@ -39,6 +40,6 @@ def test_two_holders_of_one_token_are_caught(tmp_path):
 
 
 def test_mistakes_in_a_workload_are_named(tmp_path):
-    for fault, words in {"unverified": "must call verify()", "huge": "needs 8 EiB"}.items():
+    for fault, words in {"unverified": "must call verify()", "aliased": "the output itself", "huge": "needs 8 EiB"}.items():
         done = run("sweep", "hopeless", *axes(fault=fault), "--out", tmp_path / "out", program=TEST_WORKLOADS, status=2)
         assert words in done.stderr and not (tmp_path / "out").exists()

@@ -53,6 +53,7 @@ TEST_F(Lookup, LeavesOutOtherDevicesAndPrefersOurThreadCount) {
   add({{"rows", 10}}, 2, {{"cpu", "theirs"}});
   add({{"rows", 10}}, 3, {{"ranks", 2}, {"mpi", "Open MPI"}});
   add({{"rows", 99}}, 4);
+  add({{"rows", 99}}, 6, {{"sampling", "quick"}});
   add({{"rows", 99}}, 5, {{"threads", 64}});
 
   EXPECT_EQ(describe(load().lookup("gemv", {{"rows", 10}})), "nearest team_size=4");

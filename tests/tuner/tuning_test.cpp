@@ -88,6 +88,7 @@ TEST_F(Tuning, ADamagedOrForeignJournalIsRefusedAndLeftAlone) {
       {start + "2}\n", "needs a newer teamtune"},
       {"{\"a\":1}\n", "not a teamtune journal"},
       {"my notes", "line 1"},
+      {start + "1}\r{}\r", "CR alone"},
       {std::string(100'000, '[') + '\n', "limit of 64"}};
   for (const auto& [text, cause] : cases) {
     store(text);

@@ -48,10 +48,14 @@ void hopeless(TeamProblem& problem) {
   const std::string fault = problem.text("fault");
   if (fault == "huge") problem.random<Kokkos::View<double**>>("huge", 1 << 30, 1 << 30);
   misbehave(fault);
-  if (fault != "unverified") problem.verify(out, 1.0);
+  // One huge value must not excuse errors in the others.
+  const Kokkos::View<double*> expected("expected", 16);
+  Kokkos::deep_copy(expected, 1.0);
+  Kokkos::deep_copy(Kokkos::subview(expected, 15), 1e30);
+  if (fault != "unverified") problem.verify(out, fault == "aliased" ? out : expected);
   problem.tune([&](const Config&) { return team_for(16, Fill{out, 2.0, 16}); });
 }
-TEAMTUNE_WORKLOAD(hopeless).choice("fault", {"wrong", "unverified", "huge", "throw", "segfault"});
+TEAMTUNE_WORKLOAD(hopeless).choice("fault", {"wrong", "unverified", "aliased", "huge", "throw", "segfault"});
 
 // Hands every task the same token.
 struct BrokenTokens {

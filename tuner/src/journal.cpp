@@ -166,6 +166,8 @@ void JournalReader::read_into(Journal& journal) {
 
 void JournalReader::read_into(Journal& journal, std::istream& in) {
   for (std::string text; std::getline(in, text);) {
+    if (text.find("}\r{") != std::string::npos)
+      throw InputError(path_.string() + ": its lines end with CR alone; save it with LF");
     if (in.eof() && looks_torn(text)) return;
     if (!trim(text).empty())
       in_file(fmt::format("{}, line {}", path_.native(), lines_ + 1), [&] { journal.apply(parse_json(text)); });
@@ -179,6 +181,7 @@ void JournalReader::pass(std::size_t bytes) {
 }
 
 std::filesystem::path journal_in(const std::filesystem::path& path) {
+  if (path.filename() == "table.json") return path.parent_path() / "journal.jsonl";
   return std::filesystem::is_directory(path) ? path / "journal.jsonl" : path;
 }
 

@@ -5,7 +5,9 @@
 #include <cmath>
 #include <cstdio>
 #include <map>
+#include <mutex>
 #include <optional>
+#include <set>
 #include <span>
 #include <teamtune/errors.hpp>
 #include <teamtune/lookup.hpp>
@@ -126,7 +128,10 @@ Table::Table(const std::string& path, const Device& device, OnError on_error) {
     }
   } catch (const std::exception& error) {
     if (on_error == OnError::raise) throw InputError(error.what());
-    std::fprintf(stderr, "teamtune: warning: %s; using defaults\n", error.what());
+    static std::mutex mutex;
+    static std::set<std::string> said;
+    const std::scoped_lock lock(mutex);
+    if (said.insert(error.what()).second) std::fprintf(stderr, "teamtune: warning: %s; using defaults\n", error.what());
   }
 }
 
@@ -146,14 +151,16 @@ const Choice& Table::find(std::string_view workload, const Settings& problem) co
   if (known == contents_->workloads.end()) return contents_->unknown;
 
   const Contents::Answers* best = nullptr;
-  std::array<double, 3> least{};
+  std::array<double, 4> least{};
   bool ambiguous = false;
   for (const auto& entry : known->second.entries) {
     const auto distance = distance_on_named_axes(problem, entry.exact.problem);
     if (!distance) continue;
-    // Then the entry that assumes least, and the one with the most similar threads. Of equals, the latest.
+    // Then the entry that assumes least, the one with the most similar threads, and a full run over a quick or online
+    // one. Of equals, the latest.
     const std::array rank{*distance, static_cast<double>(entry.exact.problem.size()),
-                          std::abs(entry.machine.number_or("threads", 0) - contents_->threads)};
+                          std::abs(entry.machine.number_or("threads", 0) - contents_->threads),
+                          entry.machine.text_or("sampling", "full") == "full" ? 0.0 : 1.0};
     if (best != nullptr && rank > least) continue;
     ambiguous = best != nullptr && rank == least && (ambiguous || entry.exact.problem != best->exact.problem);
     best = &entry;

@@ -6,7 +6,8 @@
 namespace teamtune {
 namespace {
 
-void explore(Experiment& experiment, const Space& space, const ProblemRecord& record, const TuningPlan& plan,
+// False when the budget cut the search short.
+bool explore(Experiment& experiment, const Space& space, const ProblemRecord& record, const TuningPlan& plan,
              JournalWriter& journal) {
   const auto search = plan.make_search(space);
   // Of the time that is left, the search gets two thirds and the confirmation the rest.
@@ -26,6 +27,7 @@ void explore(Experiment& experiment, const Space& space, const ProblemRecord& re
   };
   evaluate(0, std::numeric_limits<double>::infinity());
   drive(*search, evaluate, [&] { return !has_answer || plan.seconds_left() > std::max(0.0, reserve); });
+  return !search->next();
 }
 
 // Each finalist that fails now is recorded as failed, and the rest start over without it.
@@ -51,9 +53,9 @@ void tune_problem(Experiment& experiment, const ProblemId& id, const TuningPlan&
   const Space space = experiment.space();
   journal.problem(id, space.front().config, experiment.work());
   const ProblemRecord& record = *journal.state().find(id);
-  explore(experiment, space, record, plan, journal);
+  const bool is_complete = explore(experiment, space, record, plan, journal);
   settle(experiment, record, plan, journal);
-  journal.finished(id, plan.request);
+  is_complete ? journal.finished(id, plan.request) : journal.interrupted();
   journal.sync();
 }
 

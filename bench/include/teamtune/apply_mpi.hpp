@@ -28,8 +28,12 @@ inline std::string mpi_variant(const Table& from, MPI_Comm comm, std::string_vie
   MPI_Comm_size(comm, &ranks);
   Settings values = to_settings(problem);
   values.set("ranks", ranks);
-  std::array<char, 32> name{};
-  from.find(workload, values).config.text_or("variant", "blocking").copy(name.data(), name.size() - 1);
+  std::array<char, 32> name{"blocking"};
+  const std::string tuned = from.find(workload, values).config.text_or("variant", "");
+  for (const char* known : {"nonblocking_wait", "nonblocking_test", "persistent_wait", "persistent_test",
+                            "persistent_strict", "partitioned"}) {
+    if (tuned == known) tuned.copy(name.data(), name.size() - 1);
+  }
   MPI_Bcast(name.data(), name.size(), MPI_CHAR, 0, comm);
   return name.data();
 }

@@ -27,15 +27,20 @@ class TeamProblem : public Problem {
 
   /// Poisons `output` before a config runs and compares it with `reference` (a View or one number) after.
   /// Whole numbers must be equal; doubles may differ by 1e-10 and floats by 1e-4, relative to the element
-  /// plus the mean magnitude. Call it once per output.
+  /// plus the median magnitude. Call it once per output.
   template <class Output, class Reference, std::enable_if_t<Kokkos::is_view<Output>::value, int> = 0>
   void verify(const Output& output, const Reference& reference) {
-    spec_.checks.push_back(detail::make_output_check(output, reference, std::nullopt));
+    verify(output, reference, std::nullopt);
   }
 
   /// The same, allowing an absolute `error`: one number, or a View of doubles shaped like the output.
   template <class Output, class Reference, class Error>
   void verify(const Output& output, const Reference& reference, const Error& error) {
+    if constexpr (Kokkos::is_view<Reference>::value) {
+      if (output.size() > 0 && static_cast<const void*>(output.data()) == reference.data()) {
+        throw InputError("verify: the reference for " + output.label() + " is the output itself; compute it apart");
+      }
+    }
     spec_.checks.push_back(detail::make_output_check(output, reference, error));
   }
 

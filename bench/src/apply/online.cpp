@@ -25,9 +25,20 @@ class OnlineTuner::State {
         problem_(std::move(problem)),
         options_(std::move(options)) {
     if (options_.table.empty()) options_.table = environment("TEAMTUNE_TABLE");
+    if (std::filesystem::is_directory(options_.table)) options_.table += "/table.json";
     for (const auto& [axis, values] : options_.axes) {
       if (values.empty()) throw InputError(fmt::format("axis {} has no values", axis));
-      workload_.option(axis, values);
+      const std::vector<Axis> built_in = policy_axes();
+      const Axis* policy = find_axis(built_in, axis);
+      if (policy != nullptr) {
+        for (const Value& value : values) parse_axis_values(*policy, value.text());
+      }
+      // AUTO stays the default, since a size that suits one back end may be illegal on another.
+      if (policy != nullptr && policy->kind == AxisKind::size_or_auto) {
+        narrowed_.push_back({.name = axis, .values = values});
+      } else {
+        workload_.option(axis, values);
+      }
     }
     config = workload_.default_config();
   }
@@ -76,7 +87,7 @@ class OnlineTuner::State {
   }
 
   void begin(const LaunchFactory& factory) {
-    const Setup setup{.workload = &workload_, .problem = problem_, .replaced = {}, .use = {}};
+    const Setup setup{.workload = &workload_, .problem = problem_, .replaced = narrowed_, .use = {}};
     space_ = build_space(setup, backend(), [&](const Settings& values, const Config& asked) {
       const Launch launch = factory(asked);
       return resolve(shape_of(values), launch, asked.use(), backend()).facts;
@@ -163,6 +174,7 @@ class OnlineTuner::State {
   Workload workload_;
   Settings problem_;
   OnlineOptions options_;
+  std::vector<Axis> narrowed_;
   Space space_;
   std::optional<OnlineSearch> search_;
 };

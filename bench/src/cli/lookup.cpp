@@ -31,6 +31,7 @@ Settings parse_problem(const LookupOptions& options, const Settings& tuned_axes)
       throw InputError(
           fmt::format("the table's {} has no axis '{}'; {}", options.workload, name, suggest(name, known)));
     }
+    if (problem.find(name) != nullptr) throw InputError(fmt::format("axis {} is given twice", name));
     const auto number = parse_number(text);
     const bool wants_number = example != nullptr && example->is_number();
     if (wants_number && (!number || *number < 0))
@@ -53,7 +54,9 @@ void print_lookup(const LookupOptions& options) {
   const Device device = options.any_machine ? Device() : this_machine();
   Settings tuned_axes;
   std::size_t foreign = 0;
+  std::set<std::string> names;
   for (const TableRow& row : read_table(options.table)) {
+    names.insert(row.workload);
     if (row.workload != options.workload) continue;
     tuned_axes.update(row.problem);
     foreign += device.matches(row.machine) ? 0 : 1;
@@ -64,7 +67,12 @@ void print_lookup(const LookupOptions& options) {
       choice.config.empty() && known != workloads().end()) {
     choice.config = known->default_config();
   }
-  if (choice.match == Match::fallback && foreign > 0)
+  if (!names.empty() && !names.contains(options.workload)) {
+    fmt::print(stderr, "note: the table has no {}; {}\n", options.workload,
+               suggest(options.workload, {names.begin(), names.end()}));
+  } else if (choice.match == Match::fallback && foreign == 0 && !names.empty()) {
+    fmt::print(stderr, "note: no entry has those words; one has {}\n", tuned_axes.text());
+  } else if (choice.match == Match::fallback && foreign > 0)
     fmt::print(stderr, "note: {} entries are for other machines; --any-machine uses them\n", foreign);
 
   if (options.json) {

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <teamtune/errors.hpp>
 #include <teamtune/merge.hpp>
 
 #include "run/folder.hpp"
@@ -13,7 +14,11 @@ void merge_folders(const std::vector<std::string>& folders, const std::filesyste
   // All are read first, so that one bad folder leaves `out` as it was.
   std::vector<Journal> sources;
   sources.reserve(folders.size());
-  for (const std::string& folder : folders) sources.push_back(read_journal(journal_in(folder)));
+  for (const std::string& folder : folders) {
+    sources.push_back(read_journal(journal_in(folder)));
+    if (sources.back().started().empty())
+      throw InputError(journal_in(folder).string() + " is empty; run that part again");
+  }
 
   prepare_folder(out);
   JournalWriter journal(out / "journal.jsonl");

@@ -55,7 +55,8 @@ class TomlConfig final : public CLI::ConfigBase {
     return text.starts_with("\xEF\xBB\xBF") ? text.substr(3) : text;
   }
 
-  // Also drops a comma before a closing bracket, which TOML allows and CLI11 reads as an empty value.
+  // Also drops the underscores in numbers such as 1_000, and a comma before a closing bracket, which TOML allows and
+  // CLI11 reads as an empty value.
   static std::string without_comments(const std::string& text) {
     std::string plain;
     char quote = 0;
@@ -73,6 +74,11 @@ class TomlConfig final : public CLI::ConfigBase {
         if (letter == quote) quote = 0;
       } else if (letter == '"' || letter == '\'') {
         quote = letter;
+      } else if (letter == '{') {
+        throw InputError("the config file has an inline table; write it as a section, such as [axis]");
+      } else if (letter == '_' && !plain.empty() && std::isdigit(static_cast<unsigned char>(plain.back())) != 0 &&
+                 plain.find('=', plain.rfind('\n') + 1) != std::string::npos) {
+        continue;
       } else if (letter == '[') {
         ++open_brackets;
       } else if (letter == ']') {

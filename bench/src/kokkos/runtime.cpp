@@ -1,7 +1,8 @@
 #include "kokkos/runtime.hpp"
 
 #include <algorithm>
-#include <cstdio>
+#include <cstdlib>
+#include <teamtune/errors.hpp>
 #include <teamtune/kokkos.hpp>
 
 #ifdef _OPENMP
@@ -85,10 +86,21 @@ Runtime::Runtime(std::vector<std::string> kokkos_flags, int threads) {
   if (threads > 0) kokkos_flags.insert(kokkos_flags.begin(), detail::threads_flag + std::to_string(threads));
   kokkos_flags.insert(kokkos_flags.begin(), "teamtune");
   if (detail::quiet_flag != nullptr) kokkos_flags.emplace_back(detail::quiet_flag);
+  // Says what is already so, which spares the user four lines a rank from old Kokkos. We have our own warning.
+  if (openmp_cpus().empty()) ::setenv("OMP_PROC_BIND", "false", 0);
+  for (std::string& flag : kokkos_flags) {
+    const bool names_threads = flag.starts_with("--kokkos-num-threads=") || flag.starts_with("--kokkos-threads=");
+    if (names_threads) flag = detail::threads_flag + flag.substr(flag.find('=') + 1);
+  }
   int argc = static_cast<int>(kokkos_flags.size());
   std::vector<char*> argv(argc + 1);
   std::transform(kokkos_flags.begin(), kokkos_flags.end(), argv.begin(), [](std::string& flag) { return flag.data(); });
   Kokkos::initialize(argc, argv.data());
+  // Kokkos removes the flags that it knows.
+  if (argc > 1) {
+    Kokkos::finalize();
+    throw InputError(std::string("this Kokkos does not take ") + argv[1]);
+  }
 }
 
 Runtime::~Runtime() { Kokkos::finalize(); }

@@ -26,6 +26,8 @@ Settings with_method(Settings facts, const RunOptions& options) {
 
 std::vector<std::string> find_warnings(const RunOptions& options, const Backend& device) {
   std::vector<std::string> warnings;
+  if (options.stage == Stage::mpi && world().size() == 1)
+    warnings.emplace_back("there is only one rank, so nothing travels");
   if (options.oversubscribed) {
     warnings.emplace_back(
         "oversubscribed: there are more ranks than CPUs, so these times show only that the results are right");

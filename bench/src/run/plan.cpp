@@ -80,17 +80,42 @@ std::vector<Axis> replacements(const std::vector<Axis>& declared, const Lists& l
   return replaced;
 }
 
+void require_few_problems(const WorkloadSpec& spec, double count) {
+  if (count > max_problems)
+    throw InputError(
+        fmt::format("{} would have {:.0f} problems or more, over the limit of {:.0f}", spec.name, count, max_problems));
+}
+
+// The workload's shapes. Where the user has replaced an axis in which they differ, each new value goes with the
+// shape that has it, or else with the first.
 std::vector<Settings> shapes_for(const WorkloadSpec& spec, const std::vector<Axis>& replaced, bool quick) {
   std::vector<Settings> shapes = quick && !spec.quick_shapes.empty() ? spec.quick_shapes : spec.shapes;
-  if (shapes.empty()) return {Settings()};
-  // Sizes chosen to go together make no sense once one of them is replaced, so only the first shape remains.
-  const auto varies = [&](const Axis& axis) {
+  if (shapes.empty()) shapes.resize(1);
+  std::vector<Axis> varying;
+  std::ranges::copy_if(replaced, std::back_inserter(varying), [&](const Axis& axis) {
     return std::ranges::any_of(shapes, [&](const Settings& shape) {
       return shape.text_or(axis.name, "") != shapes.front().text_or(axis.name, "");
     });
-  };
-  if (std::ranges::any_of(replaced, varies)) shapes.resize(1);
-  return shapes;
+  });
+  for (Settings& shape : shapes) {
+    for (const Axis& axis : replaced) {
+      if (find_axis(varying, axis.name) == nullptr) shape.erase(axis.name);
+    }
+  }
+  if (varying.empty()) return shapes;
+
+  require_few_problems(spec, count_combinations(varying));
+  std::vector<Settings> chosen = combinations(varying);
+  for (Settings& values : chosen) {
+    const auto own = std::ranges::find_if(shapes, [&](const Settings& shape) {
+      return std::ranges::all_of(
+          values, [&](const Settings::Item& item) { return shape.text_or(item.first, "") == item.second.text(); });
+    });
+    Settings shape = own == shapes.end() ? shapes.front() : *own;
+    shape.update(values);
+    values = std::move(shape);
+  }
+  return chosen;
 }
 
 std::vector<Settings> expand_problems(const Workload& workload, const std::vector<Axis>& replaced, bool quick) {
@@ -100,17 +125,14 @@ std::vector<Settings> expand_problems(const Workload& workload, const std::vecto
   for (const Settings& shape : shapes_for(spec, replaced, quick)) {
     std::vector<Axis> axes = spec.problem_axes;
     for (Axis& axis : axes) {
-      if (const Axis* replacement = find_axis(replaced, axis.name)) {
-        axis.values = replacement->values;
-      } else if (const Value* value = shape.find(axis.name)) {
+      if (const Value* value = shape.find(axis.name)) {
         axis.values = {*value};
+      } else if (const Axis* replacement = find_axis(replaced, axis.name)) {
+        axis.values = replacement->values;
       }
     }
     std::erase_if(axes, [](const Axis& axis) { return axis.values.empty(); });
-    if (const double count = static_cast<double>(problems.size()) + count_combinations(axes); count > max_problems) {
-      throw InputError(
-          fmt::format("{} would have {:.0f} problems, over the limit of {:.0f}", workload.name(), count, max_problems));
-    }
+    require_few_problems(spec, static_cast<double>(problems.size()) + count_combinations(axes));
     for (Settings& problem : combinations(axes)) {
       if (const double ranks = problem.number_or("ranks", spec.min_ranks);
           spec.family == Family::mpi && (ranks < spec.min_ranks || ranks > max_ranks)) {
@@ -192,7 +214,12 @@ Plan make_plan(const RunOptions& options) {
     const bool is_mpi = spec.family == Family::mpi;
     if (options.stage != Stage::all && is_mpi != (options.stage == Stage::mpi)) continue;
     if (options.workloads.empty() && options.ranks > 0 && options.ranks < spec.min_ranks) continue;
-    plan.push_back(make_job(options, *chosen[position], is_mpi ? with_ranks : lists, position));
+    try {
+      plan.push_back(make_job(options, *chosen[position], is_mpi ? with_ranks : lists, position));
+    } catch (const InputError& error) {
+      if (chosen.size() == 1) throw;
+      throw InputError(spec.name + ": " + error.what());
+    }
   }
   check_limits(plan, [](const Job& job) { return job.replaced; });
   return plan;

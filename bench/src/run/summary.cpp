@@ -61,10 +61,11 @@ std::string counts(const ProblemRecord& record) {
   return fmt::format("configs: {}", fmt::join(parts, ", "));
 }
 
-std::string verdict_line(const Entry& entry, double ceiling) {
+std::string verdict_line(const ProblemRecord& record, const Entry& entry, double ceiling) {
   std::string text = "none to give";
   if (entry.best.config == entry.default_config) {
-    text = "1x: nothing really beats the default";
+    const bool has_rivals = std::ranges::count(record.measurements(), Status::ok, &Measurement::status) > 1;
+    text = has_rivals ? "1x: nothing really beats the default" : "1x: only the default has a time";
   } else if (entry.speedup) {
     text = fmt::format("{:.2f}x, 95% interval {:.2f} to {:.2f}", entry.speedup->value, entry.speedup->low,
                        entry.speedup->high);
@@ -76,11 +77,21 @@ std::string verdict_line(const Entry& entry, double ceiling) {
   return text;
 }
 
+std::string caveats(const ProblemRecord& record) {
+  if (record.finished.empty()) return "  the search was cut short; the same command goes on with it\n";
+  const auto& all = record.measurements();
+  const auto skipped = std::ranges::find(all, Status::skipped, &Measurement::status);
+  if (skipped == all.end() || std::ranges::count(all, Status::ok, &Measurement::status) > 1) return {};
+  return fmt::format("  skipped, for one: {}\n", skipped->reason);
+}
+
 std::string exchange_lines(const Entry& entry) {
   std::string text;
   if (const auto repeats = entry.break_even()) {
-    text += std::isinf(*repeats) ? "  persistent never pays for its set-up\n"
-                                 : fmt::format("  persistent pays for its set-up after {:.0f} repeats\n", *repeats);
+    const auto first = std::ranges::find(entry.variants, repeats, &Timed::break_even);
+    text += std::isinf(*repeats) ? "  no variant with a set-up ever pays for it\n"
+                                 : fmt::format("  {} has paid for its set-up by repeat {:.0f}\n",
+                                               first->config.text_or("variant", ""), *repeats);
   }
   const auto blocking = std::ranges::find(entry.variants, entry.default_config, &Timed::config);
   if (entry.best.facts.find("hidden_share") != nullptr && blocking != entry.variants.end()) {
@@ -107,10 +118,11 @@ std::string describe(const Journal& journal, const ProblemRecord& record, double
   }
   if (!entry)
     return text +
-           fmt::format("  {}; {}\n", record.finished.empty() ? "not finished" : "no correct config", counts(record));
+           fmt::format("  {}; {}\n", record.finished.empty() ? "not finished" : "no correct config", counts(record)) +
+           caveats(record);
   text += timing("best", entry->best.seconds, record.work, entry->best.config);
-  return text + fmt::format("  speed-up {}; {}\n", verdict_line(*entry, ceiling), counts(record)) +
-         exchange_lines(*entry);
+  return text + fmt::format("  speed-up {}; {}\n", verdict_line(record, *entry, ceiling), counts(record)) +
+         caveats(record) + exchange_lines(*entry);
 }
 
 }  // namespace

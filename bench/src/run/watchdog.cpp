@@ -25,13 +25,18 @@ constexpr char timed_out = CHAR_MAX;
 // Signal handlers can reach only globals, and may not allocate.
 std::array<char, PATH_MAX> note_path;
 std::atomic<bool> watching = false;
+std::atomic<bool> explains = false;
 std::array<char, 1U << 17U> handler_stack;
 
 // Of several dying ranks or threads, the first names the cause.
 void leave_note(char cause) {
   if (!watching) return;
   const Descriptor note(::open(note_path.data(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
-  [[maybe_unused]] const auto written = ::write(note.get(), &cause, 1);
+  const std::string_view words = cause == timed_out
+                                     ? "error: a config passed --timeout; the same command goes on past it\n"
+                                     : "error: a config crashed; the same command goes on past it\n";
+  if (::write(note.get(), &cause, 1) != 1 || !explains) return;
+  [[maybe_unused]] const auto written = ::write(STDERR_FILENO, words.data(), words.size());
 }
 
 void on_fatal_signal(int signal) {
@@ -60,7 +65,8 @@ void set_timer(timer_t timer, double seconds) {
 
 }  // namespace
 
-Watchdog::Watchdog(const std::filesystem::path& note) : alarm_(make_timer(SIGRTMIN)), backstop_(make_timer(SIGKILL)) {
+Watchdog::Watchdog(const std::filesystem::path& note, bool supervised)
+    : alarm_(make_timer(SIGRTMIN)), backstop_(make_timer(SIGKILL)) {
   std::filesystem::absolute(note).string().copy(note_path.data(), note_path.size() - 1);
   const stack_t stack{.ss_sp = handler_stack.data(), .ss_flags = 0, .ss_size = handler_stack.size()};
   ::sigaltstack(&stack, nullptr);
@@ -69,6 +75,7 @@ Watchdog::Watchdog(const std::filesystem::path& note) : alarm_(make_timer(SIGRTM
   action.sa_flags = SA_ONSTACK;
   for (const int signal : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGRTMIN}) ::sigaction(signal, &action, nullptr);
   std::atexit([] { leave_note(called_exit); });
+  explains = !supervised;
   watching = true;
 }
 

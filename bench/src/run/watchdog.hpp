@@ -13,7 +13,8 @@ namespace teamtune {
 /// It uses kernel timers, so no thread competes with the kernels being timed. One per process.
 class Watchdog {
  public:
-  explicit Watchdog(const std::filesystem::path& note);
+  /// With no supervisor to explain its death, the process does so itself.
+  explicit Watchdog(const std::filesystem::path& note, bool supervised = true);
   Watchdog(const Watchdog&) = delete;
   Watchdog& operator=(const Watchdog&) = delete;
   ~Watchdog();

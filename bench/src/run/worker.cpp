@@ -158,7 +158,7 @@ void measure_team_stage(const RunOptions& options, std::FILE* progress) {
 }
 
 void measure_mpi_stage(RunOptions options, const Placement& placement, std::FILE* progress) {
-  options.stage = Stage::mpi;
+  const bool supervised = std::exchange(options.stage, Stage::mpi) == Stage::mpi;
   options.ranks_on_node = placement.ranks_on_node;
   options.oversubscribed = placement.oversubscribed;
   const int threads = threads_per_rank(placement);
@@ -173,7 +173,7 @@ void measure_mpi_stage(RunOptions options, const Placement& placement, std::FILE
     plan = make_plan(options);
     check_plan(plan, placement.ranks_on_node);
   });
-  Watchdog watchdog(options.fault_note());
+  Watchdog watchdog(options.fault_note(), supervised);
   world().together([&] {
     if (world().rank() != 0) return follow_tasks(options, tasks_of(plan), watchdog);
     try {

@@ -107,7 +107,7 @@ class JournalReader {
   std::size_t lines_ = 0;
 };
 
-/// The journal of a results folder; any other path as it is.
+/// The journal of a results folder or of its table.json; any other path as it is.
 std::filesystem::path journal_in(const std::filesystem::path& path);
 
 Journal read_journal(const std::filesystem::path& path);

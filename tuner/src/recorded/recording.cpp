@@ -9,6 +9,7 @@
 #include <teamtune/errors.hpp>
 #include <teamtune/files.hpp>
 #include <teamtune/recording.hpp>
+#include <teamtune/text.hpp>
 
 namespace teamtune {
 namespace {
@@ -41,7 +42,12 @@ const ProblemRecord& select_problem(const Journal& journal, const std::string& w
   for (const ProblemRecord& record : journal.problems()) {
     const std::string words = fmt::format(" {} machine={} ", record.id.text(), record.id.machine);
     std::istringstream in(wanted);
-    const auto has = [&](const std::string& word) { return words.find(' ' + word + ' ') != std::string::npos; };
+    const auto has = [&](const std::string& word) {
+      const auto value = word.find('=') + 1;
+      const auto number = parse_number(word.substr(value));
+      const auto is_there = [&](const std::string& text) { return words.find(' ' + text + ' ') != std::string::npos; };
+      return is_there(word) || (number && is_there(word.substr(0, value) + Value(*number).text()));
+    };
     if (!record.measurements().empty() && std::all_of(std::istream_iterator<std::string>(in), {}, has))
       found.push_back(&record);
   }

@@ -6,6 +6,7 @@
 #include <teamtune/errors.hpp>
 #include <teamtune/recording.hpp>
 #include <teamtune/statistics.hpp>
+#include <teamtune/text.hpp>
 #include <unordered_set>
 
 namespace teamtune {
@@ -33,6 +34,8 @@ Settings decode_configuration(const Json& json) {
 std::vector<double> decode_times(const Json& result, double unit) {
   std::vector<double> seconds;
   for (const Json& time : result.value(Json::json_pointer("/times/runtimes"), Json::array())) {
+    if (time.is_string() && parse_number(time.get<std::string>()))
+      throw InputError("a time is in quotes; it must be a JSON number");
     if (time.is_number() && time > 0) seconds.push_back(time.get<double>() * unit);
   }
   for (const Json& measurement : result.value("measurements", Json::array())) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <cstdint>
 #include <limits>
@@ -9,6 +10,7 @@
 #include <teamtune/errors.hpp>
 #include <teamtune/kokkos.hpp>
 #include <type_traits>
+#include <vector>
 
 namespace teamtune::detail {
 
@@ -18,7 +20,6 @@ struct Compared {
   struct Poison {};
   struct CountWrong {};
   struct FindFirstWrong {};
-  struct SumMagnitudes {};
 
   Scalar* actual;
   const Scalar* expected;
@@ -61,22 +62,26 @@ struct Compared {
   KOKKOS_FUNCTION void operator()(FindFirstWrong /*tag*/, std::int64_t i, std::int64_t& first) const {
     if (i < first && is_wrong(i)) first = i;
   }
-  KOKKOS_FUNCTION void operator()(SumMagnitudes /*tag*/, std::int64_t i, double& sum) const {
-    const auto value = static_cast<double>(expected[i]);
-    sum += is_finite(value) ? magnitude(value) : 0;
-  }
 
   template <class Tag>
   auto range() const {
     return Kokkos::RangePolicy<typename Space::execution_space, Tag, Kokkos::IndexType<std::int64_t>>(0, size);
   }
 
-  /// Allows an error relative to the element, or to the mean element where terms have cancelled.
+  /// Allows an error relative to the element, or to a typical element where terms have cancelled. That is a median,
+  /// since one huge value, as a penalty method leaves, would lift a mean over all the rest.
   void allow_rounding() {
-    double sum = 0;
-    Kokkos::parallel_reduce("teamtune::magnitude", range<SumMagnitudes>(), *this, sum);
+    const auto host =
+        on_host(Kokkos::View<const Scalar*, Space, Kokkos::MemoryTraits<Kokkos::Unmanaged>>(expected, size));
+    std::vector<double> sizes;
+    for (std::int64_t i = 0; i < size; i += 1 + (size / 100'003)) {
+      const auto value = static_cast<double>(host(i));
+      if (is_finite(value)) sizes.push_back(magnitude(value));
+    }
+    const auto middle = sizes.begin() + (static_cast<std::ptrdiff_t>(sizes.size()) - 1) / 2;
+    std::nth_element(sizes.begin(), middle, sizes.end());
     relative_error = sizeof(Scalar) < sizeof(double) ? 1e-4 : 1e-10;
-    absolute_error = relative_error * sum / static_cast<double>(size);
+    absolute_error = sizes.empty() ? 0 : relative_error * *middle;
   }
 
   void poison() const { Kokkos::parallel_for("teamtune::poison", range<Poison>(), *this); }
