@@ -5,7 +5,7 @@
 namespace teamtune::benchmarks {
 
 Peers gemv_peers(const kernels::GemvData<double, Kokkos::LayoutRight>& data) {
-  openblas_set_num_threads(ExecutionSpace().concurrency());  // NOLINT(readability-static-accessed-through-instance)
+  openblas_set_num_threads(ExecutionSpace().concurrency());
   const int rows = data.a.extent_int(0);
   const int cols = data.a.extent_int(1);
   return {{std::string("OpenBLAS ") + openblas_get_corename(), [=] {

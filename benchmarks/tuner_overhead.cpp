@@ -78,7 +78,7 @@ void measure_overhead(const std::filesystem::path& folder) {
     };
     tune("sweep", 1, timed, false);
     tune("tune", 2, timed, true);
-    for (int rows = 3; measurements < 1'000'000; ++rows) tune(nullptr, rows, instant, false);
+    for (int rows = 3; rows < 252; ++rows) tune(nullptr, rows, instant, false);
   }
   const double seconds = seconds_of([&] { read_journal(path); });
   rusage usage{};

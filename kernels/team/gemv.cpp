@@ -20,7 +20,7 @@ auto reference_gemv(const GemvData<Scalar, Layout>& data) {
     }
     if (by_rows) sums[outer] = along_row;
   }
-  const Kokkos::View<Scalar*, Kokkos::HostSpace> y("teamtune::gemv::expected", sums.size());
+  Kokkos::View<Scalar*, Kokkos::HostSpace> y("teamtune::gemv::expected", sums.size());
   std::copy(sums.begin(), sums.end(), y.data());
   return y;
 }

@@ -10,7 +10,7 @@ namespace teamtune::kernels {
 template <int Tile, bool Staged>
 struct Transpose : TransposeData {
   // The extra column puts the elements of a column in different banks of a GPU's shared memory.
-  using Staging = ScratchView<double[Tile][Tile + 1]>;  // NOLINT(modernize-avoid-c-arrays): how a View spells extents
+  using Staging = ScratchView<double[Tile][Tile + 1]>;
 
   int scratch_level;
   /// Whether neighbouring teams go down the input, and so along the rows of the output.

@@ -16,7 +16,8 @@ template <class Data>
 using ScratchView = Kokkos::View<Data, Kokkos::LayoutRight, ExecutionSpace::scratch_memory_space,
                                  Kokkos::MemoryTraits<Kokkos::Unmanaged>>;
 
-inline constexpr bool on_gpu = !Kokkos::SpaceAccessibility<ExecutionSpace, Kokkos::HostSpace>::accessible;
+inline constexpr bool on_gpu =
+    !static_cast<bool>(Kokkos::SpaceAccessibility<ExecutionSpace, Kokkos::HostSpace>::accessible);
 
 /// std::min for kernels; Kokkos::min arrived only in 3.7.
 template <class Number>

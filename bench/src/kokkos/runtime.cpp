@@ -47,8 +47,7 @@ Backend ask_backend() {
   backend.name = ExecutionSpace::name();
   backend.gpu = gpu.name;
   backend.gpus = gpu.count;
-  backend.concurrency =
-      ExecutionSpace().concurrency();  // NOLINT(readability-static-accessed-through-instance): static only before 4.0
+  backend.concurrency = ExecutionSpace().concurrency();
   backend.vector_length_max = on_gpu ? Policy::vector_length_max() : 1;
   backend.team_threads_max = on_gpu ? gpu.team_threads_max : backend.concurrency;
   backend.scratch_max = {static_cast<std::size_t>(Policy::scratch_size_max(0)),

@@ -21,9 +21,7 @@ class LeadingTrial final : public Trial {
   LeadingTrial(std::unique_ptr<Trial> local, int id) : local_(std::move(local)), id_(id) {}
   LeadingTrial(const LeadingTrial&) = delete;
   LeadingTrial& operator=(const LeadingTrial&) = delete;
-  ~LeadingTrial() override {
-    give(Order::drop, id_);
-  }  // NOLINT(bugprone-exception-escape): ranks that cannot be told must end
+  ~LeadingTrial() override { give(Order::drop, id_); }
 
   void poison() override {}
   double run(std::int64_t launches) override { return after(Order::run, launches).run(launches); }
@@ -43,7 +41,7 @@ class LeadingTrial final : public Trial {
 
 }  // namespace
 
-Leader::~Leader() { give(Order::leave); }  // NOLINT(bugprone-exception-escape): ranks that cannot be told must end
+Leader::~Leader() { give(Order::leave); }
 
 std::unique_ptr<Trial> Leader::prepare(const Settings& config) {
   give(Order::prepare, ++trials_, encode(config));
