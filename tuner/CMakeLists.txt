@@ -7,8 +7,8 @@ target_link_libraries(teamtune_tuner PRIVATE Threads::Threads $<BUILD_INTERFACE:
 # The search spends its time in loops that GCC vectorises only at this level.
 set_source_files_properties(src/gaussian_process.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
 
-# Apart, because it links zlib, which applications should not have to.
-file(GLOB sources CONFIGURE_DEPENDS src/recorded/*.cpp)
+# What reads recorded runs. Apart, because it links zlib, which applications should not have to.
+file(GLOB sources CONFIGURE_DEPENDS src/compare/*.cpp src/recorded/*.cpp)
 add_library(teamtune_recorded STATIC ${sources})
 teamtune_plain_target(teamtune_recorded)
 target_link_libraries(teamtune_recorded PUBLIC teamtune::tuner PRIVATE ZLIB::ZLIB)

@@ -1,8 +1,10 @@
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <ostream>
 #include <teamtune/benchmark_json.hpp>
 #include <teamtune/detail/json.hpp>
+#include <teamtune/verdict.hpp>
 
 namespace teamtune {
 namespace {
@@ -18,12 +20,13 @@ class RowWriter {
  public:
   explicit RowWriter(std::ostream& out) : out_(out) {}
 
-  void write(const std::string& prefix, const ProblemRecord& record, const Measurement& measurement) {
-    const std::string name = dump(prefix + name_parts(measurement.config) + "/manual_time");
+  void write(const std::string& name, const ProblemRecord& record, const Measurement& measurement, bool confirmed) {
     const std::string head = fmt::format(
         R"({{"name":{0},"family_index":{1},"per_family_instance_index":0,"run_name":{0},"run_type":"iteration",)"
-        R"("repetitions":{2},"threads":1,"time_unit":"ns","machine":{3},)",
-        name, families_++, std::max<std::size_t>(1, measurement.seconds.size()), dump(record.id.machine));
+        R"("repetitions":{2},"threads":1,"time_unit":"ns","machine":{3},"problem_name":{4},{5})",
+        dump(name + "/manual_time"), families_++, std::max<std::size_t>(1, measurement.seconds.size()),
+        dump(record.id.machine), dump(problem_name(record.id.workload, record.id.problem)),
+        confirmed ? "" : R"("rough":true,)");
     if (measurement.status != Status::ok) {
       row(head,
           fmt::format(
@@ -53,7 +56,24 @@ class RowWriter {
   std::size_t families_ = 0;
 };
 
+void write_problem(RowWriter& rows, const std::string& prefix, const ProblemRecord& record) {
+  const Confirmation& finalists = record.confirmation;
+  for (const Measurement& measurement : record.measurements()) {
+    if (measurement.status == Status::skipped) continue;
+    const auto finalist = std::ranges::find(finalists, measurement.config, &Measurement::config);
+    const bool confirmed = finalist != finalists.end();
+    rows.write(prefix + name_parts(measurement.config), record, confirmed ? *finalist : measurement, confirmed);
+  }
+  // Under a name that stays the same when another config wins.
+  if (!finalists.empty())
+    rows.write(prefix + "/best", record, finalists[decide(finalists, record.default_config).best], true);
+}
+
 }  // namespace
+
+std::string problem_name(const std::string& workload, const Settings& problem) {
+  return workload + name_parts(problem);
+}
 
 void write_benchmark_json(std::ostream& out, const Journal& journal) {
   Json context{{"date", journal.started()}, {"executable", "teamtune"}, {"teamtune_machines", Json::array()}};
@@ -63,14 +83,12 @@ void write_benchmark_json(std::ostream& out, const Journal& journal) {
   // A problem that was measured on several machines gets a name for each, or tools would pool them.
   std::unordered_map<std::string, int> machines_per_name;
   for (const ProblemRecord& record : journal.problems())
-    ++machines_per_name[record.id.workload + name_parts(record.id.problem)];
+    ++machines_per_name[problem_name(record.id.workload, record.id.problem)];
   RowWriter rows(out);
   for (const ProblemRecord& record : journal.problems()) {
-    std::string prefix = record.id.workload + name_parts(record.id.problem);
+    std::string prefix = problem_name(record.id.workload, record.id.problem);
     if (machines_per_name[prefix] > 1) prefix += "/machine:" + record.id.machine;
-    for (const Measurement& measurement : record.measurements()) {
-      if (measurement.status != Status::skipped) rows.write(prefix, record, measurement);
-    }
+    write_problem(rows, prefix, record);
   }
   out << "\n]\n}\n";
 }

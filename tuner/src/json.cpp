@@ -2,30 +2,6 @@
 #include <teamtune/errors.hpp>
 
 namespace teamtune {
-namespace {
-
-// Copying or printing a document recurses, so its depth is bounded before it is built.
-void check_nesting(std::string_view text) {
-  constexpr int max_depth = 64;
-  int depth = 0;
-  bool quoted = false;
-  for (std::size_t i = 0; i < text.size(); ++i) {
-    const char letter = text[i];
-    if (quoted) {
-      i += letter == '\\' ? 1 : 0;
-      quoted = letter != '"';
-    } else if (letter == '"') {
-      quoted = true;
-    } else if (letter == ']' || letter == '}') {
-      --depth;
-    } else if ((letter == '[' || letter == '{') && ++depth > max_depth) {
-      throw InputError("JSON nested deeper than the limit of 64 levels");
-    }
-  }
-}
-
-}  // namespace
-
 Json encode(const Value& value) {
   if (value.is_integer()) return static_cast<std::int64_t>(value.number());
   return value.is_number() ? Json(value.number()) : Json(value.text());
@@ -66,10 +42,14 @@ Machine decode_machine(const Json& json) {
           .warnings = json.value("warnings", std::vector<std::string>())};
 }
 
-Json parse_json(std::string_view text) {
+void require_not_utf16(std::string_view text) {
   if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF"))
     throw InputError("the text is UTF-16; save it as UTF-8");
-  check_nesting(text);
+}
+
+Json parse_json(std::string_view text) {
+  require_not_utf16(text);
+  scan_json(text, 0, [](std::size_t) {});
   try {
     return Json::parse(text);
   } catch (const Json::exception& error) {

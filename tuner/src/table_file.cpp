@@ -32,12 +32,15 @@ Json read_document(const std::filesystem::path& path) {
 }
 
 TableRow decode_row(const Json& entry) {
+  std::vector<Settings> ties;
+  for (const Json& tie : entry.value("ties", Json::array())) ties.push_back(decode_settings(tie.at("config")));
   return {.workload = entry.at("workload"),
           .problem = decode_settings(entry.at("problem")),
           .machine = decode_machine(entry.at("machine")).facts,
           .best = decode_settings(entry.at("best")),
           .default_config = decode_settings(entry.at("default")),
-          .facts = decode_settings(entry.value("facts", Json::object()))};
+          .facts = decode_settings(entry.value("facts", Json::object())),
+          .ties = std::move(ties)};
 }
 
 }  // namespace

@@ -87,6 +87,15 @@ double parse_duration(std::string_view option, std::string_view text) {
   return *seconds;
 }
 
+double parse_share(std::string_view option, std::string_view text) {
+  static constexpr auto units = std::to_array<Unit>({{"", 1}, {"%", 0.01}});
+  const auto share = parse_with_unit(text, units);
+  // A bare 5 is more likely to mean 5% than 500%.
+  if (!share || *share < 0 || (*share >= 1 && !trim(text).ends_with('%')))
+    throw InputError(fmt::format("{}: '{}' is not a share such as 5% or 0.05", option, text));
+  return *share;
+}
+
 std::string format_seconds(double seconds) {
   static constexpr auto units =
       std::to_array<Unit>({{"h", 3600}, {"min", 60}, {"s", 1}, {"ms", 1e-3}, {"us", 1e-6}, {"ns", 1e-9}});

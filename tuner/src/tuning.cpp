@@ -25,7 +25,11 @@ bool explore(Experiment& experiment, const Space& space, const ProblemRecord& re
     has_answer = has_answer || known.status == Status::ok;
     return known;
   };
-  evaluate(0, std::numeric_limits<double>::infinity());
+  constexpr double no_best = std::numeric_limits<double>::infinity();
+  evaluate(0, no_best);
+  for (std::size_t i = 0; plan.incumbent && i < space.size(); ++i) {
+    if (space[i].config == *plan.incumbent) evaluate(i, no_best);
+  }
   drive(*search, evaluate, [&] { return !has_answer || plan.seconds_left() > std::max(0.0, reserve); });
   return !search->next();
 }
@@ -33,7 +37,12 @@ bool explore(Experiment& experiment, const Space& space, const ProblemRecord& re
 // Each finalist that fails now is recorded as failed, and the rest start over without it.
 void settle(Experiment& experiment, const ProblemRecord& record, const TuningPlan& plan, JournalWriter& journal) {
   while (!record.confirmation_is_current) {
-    const auto finalists = choose_finalists(record, plan.effort.finalists);
+    auto finalists = choose_finalists(record, plan.effort.finalists);
+    const Measurement* incumbent = plan.incumbent ? record.find(*plan.incumbent) : nullptr;
+    if (incumbent != nullptr && incumbent->status == Status::ok &&
+        std::ranges::count(finalists, incumbent->config, &Measurement::config) == 0) {
+      finalists.push_back(*incumbent);
+    }
     if (finalists.empty()) return;
     const Confirmation result =
         confirm(experiment, finalists, plan.effort, plan.seed,

@@ -11,8 +11,8 @@ double risk_among(std::size_t finalists) { return 0.05 / static_cast<double>(std
 
 }  // namespace
 
-bool really_beats(std::span<const double> a, std::span<const double> b, std::size_t finalists) {
-  return paired_ratio(b, a, risk_among(finalists)).low > 1 + tie_margin;
+bool really_beats(std::span<const double> a, std::span<const double> b, std::size_t finalists, double margin) {
+  return paired_ratio(b, a, risk_among(finalists)).low > 1 + margin;
 }
 
 Verdict decide(const Confirmation& confirmation, const Settings& default_config) {

@@ -27,6 +27,8 @@ struct Setup {
   bool cold_cache = false;
   /// Called from `tune`, while the problem's data is alive, and told whether this process checks any output.
   std::function<void(Experiment&, bool)> use;
+  /// Configs that belong to the space whatever the axes say.
+  std::vector<Settings> extra_configs{};
 };
 
 struct WorkloadSpec {

@@ -52,15 +52,14 @@ void print_scores(const Recording& recording, const std::vector<Replay>& runs) {
       spent += times[visit->index] < never ? static_cast<double>(visit->launches) * times[visit->index] : 0;
     until_close.push_back(first == run.trace.end() ? never : spent + *optimum);
   }
-  std::ranges::sort(until_close);
-  const double median = (until_close[(runs.size() - 1) / 2] + until_close[runs.size() / 2]) / 2;
+  const double middle = median(until_close);
   fmt::print("{} configs; the optimum is {} with {}\n", times.size(), format_seconds(*optimum),
              recording.measurements[optimum - times.begin()].config.text());
   fmt::print("mean of optimum / pick after {} configs: {:.4f}\n", runs.front().trace.size(),
              quality / static_cast<double>(runs.size()));
   fmt::print("picks within 5% of the optimum: {} of {}\n", close, runs.size());
   fmt::print("median kernel time until a config within 5% is tried: {}\n",
-             median < never ? format_seconds(median) : "never");
+             middle < never ? format_seconds(middle) : "never");
 }
 
 }  // namespace

@@ -27,7 +27,8 @@ class TomlConfig final : public CLI::ConfigBase {
     CLI::ConfigItem axes{.parents = {}, .name = "file-axis", .inputs = {}};
     for (CLI::ConfigItem& item : ConfigBase::from_config(plain)) {
       if (item.name == "++" || item.name == "--") continue;
-      if (!item.parents.empty() && (item.parents.front() == "sweep" || item.parents.front() == "tune")) {
+      if (!item.parents.empty() &&
+          (item.parents.front() == "sweep" || item.parents.front() == "tune" || item.parents.front() == "check")) {
         if (item.parents.front() != command_) continue;
         item.parents.erase(item.parents.begin());
       }

@@ -44,7 +44,7 @@ Backend ask_backend() {
   using Policy = Kokkos::TeamPolicy<>;
   const Gpu gpu = ask_gpu();
   Backend backend;
-  backend.name = ExecutionSpace::name();
+  backend.name = backend_name();
   backend.gpu = gpu.name;
   backend.gpus = gpu.count;
   backend.concurrency = ExecutionSpace().concurrency();
@@ -108,6 +108,8 @@ const Backend& backend() {
   static const Backend known = ask_backend();
   return known;
 }
+
+std::string backend_name() { return ExecutionSpace::name(); }
 
 void fence() { Kokkos::fence(); }
 

@@ -42,6 +42,8 @@ class Runtime {
 };
 
 const Backend& backend();
+/// Needs no Runtime.
+std::string backend_name();
 void fence();
 /// The GPU's free bytes; only for a GPU back end.
 double free_device_bytes();

@@ -26,7 +26,11 @@ void prepare_folder(const std::filesystem::path& folder) {
   }
 }
 
-void require_not_results(const std::filesystem::path& file) {
+void require_writable_output(const std::filesystem::path& file) {
+  if (file.empty() || (std::filesystem::exists(file) && !std::filesystem::is_regular_file(file)))
+    throw InputError(fmt::format("cannot write '{}': it is not a plain file", file.string()));
+  if (::access(std::filesystem::absolute(file).parent_path().c_str(), W_OK | X_OK) != 0)
+    throw InputError(fmt::format("cannot write {}: {}", file.string(), system_error_text()));
   const std::filesystem::path name = file.filename();
   if (std::filesystem::exists(file) && (name == "table.json" || name == "results.json" || name == "journal.jsonl")) {
     throw InputError(fmt::format("{} holds results and would be overwritten; choose another --out", file.string()));

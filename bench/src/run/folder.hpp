@@ -9,8 +9,8 @@ namespace teamtune {
 /// them and so could not be written again.
 void prepare_folder(const std::filesystem::path& folder);
 
-/// Throws InputError when writing `file` would destroy a run's results.
-void require_not_results(const std::filesystem::path& file);
+/// Throws InputError when `file` cannot be written, or when writing it would destroy a run's results.
+void require_writable_output(const std::filesystem::path& file);
 
 /// Replaces table.json and results.json with what the journal says.
 void write_outputs(const std::filesystem::path& folder, const Journal& journal);

@@ -13,6 +13,7 @@
 #include "host.hpp"
 #include "kokkos/runtime.hpp"
 #include "mpi/world.hpp"
+#include "run/budget.hpp"
 
 namespace teamtune {
 namespace {
@@ -89,6 +90,8 @@ void require_same_machine(const Journal& journal, const Machine& machine, const 
 }
 
 std::filesystem::path default_folder(const RunOptions& options) {
+  // A check is about now, and must not resume an earlier one.
+  if (options.command == "check") return fmt::format("teamtune-results/check-{:.0f}", 1000 * seconds_now());
   const std::string threads =
       fmt::format("{} {} {} {} {} {}", options.shard.index, options.shard.count, options.ranks, usable_cpus().size(),
                   environment("OMP_NUM_THREADS"), fmt::join(options.kokkos_flags, " "));

@@ -8,6 +8,7 @@
 #include "run/blame.hpp"
 #include "run/folder.hpp"
 #include "run/summary.hpp"
+#include "run/table_check.hpp"
 
 namespace teamtune {
 namespace {
@@ -93,6 +94,12 @@ int OpenRun::conclude(const Plan& plan, int status) {
   if (status == 2 && state.machines_of_last_command().empty()) return status;
 
   write_outputs(options_.out, state);
+  if (options_.command == "check") {
+    const int verdict = print_standings(plan, state, options_.threshold);
+    fmt::print("{}", where_results_are(options_.out));
+    // Under `gate`, the comparison of the times decides.
+    return status != 0 || (options_.gated && verdict == 1) ? status : verdict;
+  }
   const auto records = planned_records(plan, state);
   fmt::print("{}{}", summarize(state, records), where_results_are(options_.out));
   std::fflush(stdout);

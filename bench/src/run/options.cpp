@@ -11,17 +11,18 @@ namespace teamtune {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Shard, index, count)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RunOptions, command, workloads, axes, out, seed, timeout_seconds, quick, cold_cache,
-                                   kokkos_flags, ranks, launcher, shard, budget_seconds, random_search, stage, share,
-                                   stage_ranks, deadline, later_problems, earlier_workers, terminal, ranks_on_node,
-                                   oversubscribed)
+                                   kokkos_flags, ranks, launcher, shard, budget_seconds, random_search, table,
+                                   challengers, filter, stage, share, stage_ranks, deadline, later_problems,
+                                   earlier_workers, terminal, ranks_on_node, oversubscribed)
 
 bool RunOptions::names_ranks() const {
-  return ranks > 0 || std::ranges::any_of(
-                          axes, [](std::string_view axis) { return trim(axis.substr(0, axis.find('='))) == "ranks"; });
+  return ranks > 0 || !table.empty() || std::ranges::any_of(axes, [](std::string_view axis) {
+           return trim(axis.substr(0, axis.find('='))) == "ranks";
+         });
 }
 
 std::string command_line(const RunOptions& options) {
-  std::string text = options.command;
+  std::string text = options.table.empty() ? options.command : options.command + ' ' + options.table;
   for (const std::string& workload : options.workloads) text += ' ' + workload;
   for (const std::string& axis : options.axes) text += " --axis " + axis;
   if (options.ranks > 0) text += fmt::format(" --ranks {}", options.ranks);

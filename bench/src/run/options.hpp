@@ -22,7 +22,7 @@ enum class Stage : std::uint8_t {
   mpi,
 };
 
-/// What `sweep` or `tune` was asked to do.
+/// What `sweep`, `tune` or `check` was asked to do.
 struct RunOptions {
   std::string command;
   std::vector<std::string> workloads;
@@ -43,6 +43,13 @@ struct RunOptions {
   /// For `tune`. A budget of zero is none.
   double budget_seconds = 0;
   bool random_search = false;
+  /// For `check`: the table, how many other configs to try, and by how much one must win.
+  std::string table;
+  std::size_t challengers = 0;
+  double threshold = 0;
+  /// Whether `gate` started this, and its pattern for the problems to run.
+  bool gated = false;
+  std::string filter;
 
   // The rest is set by the supervisor.
   Stage stage = Stage::all;
@@ -58,7 +65,7 @@ struct RunOptions {
   int ranks_on_node = 1;
   bool oversubscribed = false;
 
-  /// Whether --ranks or --axis says how many ranks to run.
+  /// Whether --ranks, --axis or a table says how many ranks to run.
   bool names_ranks() const;
   std::filesystem::path journal() const { return out / "journal.jsonl"; }
   /// Where a dying worker leaves the cause.

@@ -4,11 +4,14 @@
 
 #include <algorithm>
 #include <set>
+#include <teamtune/benchmark_json.hpp>
 #include <teamtune/errors.hpp>
+#include <teamtune/name_filter.hpp>
 #include <teamtune/text.hpp>
 #include <unordered_set>
 
 #include "mpi/algorithm.hpp"
+#include "run/table_check.hpp"
 
 namespace teamtune {
 namespace {
@@ -134,11 +137,7 @@ std::vector<Settings> expand_problems(const Workload& workload, const std::vecto
     std::erase_if(axes, [](const Axis& axis) { return axis.values.empty(); });
     require_few_problems(spec, static_cast<double>(problems.size()) + count_combinations(axes));
     for (Settings& problem : combinations(axes)) {
-      if (const double ranks = problem.number_or("ranks", spec.min_ranks);
-          spec.family == Family::mpi && (ranks < spec.min_ranks || ranks > max_ranks)) {
-        throw InputError(
-            fmt::format("{} needs from {} to {} ranks, not {:.0f}", workload.name(), spec.min_ranks, max_ranks, ranks));
-      }
+      require_ranks(spec, problem);
       if (spec.derive) spec.derive(problem);
       if (seen.insert(problem.key()).second) problems.push_back(std::move(problem));
     }
@@ -165,18 +164,24 @@ void keep_shard(std::vector<Settings>& problems, Shard shard, std::size_t positi
   problems = std::move(kept);
 }
 
-Job make_job(const RunOptions& options, const Workload& workload, const Lists& lists, std::size_t position) {
+Job make_job(const RunOptions& options, const Workload& workload, const Lists& lists,
+             const std::vector<TableRow>& table, std::size_t position) {
   const WorkloadSpec& spec = workload.spec();
-  Job job{.workload = &workload,
-          .problems = expand_problems(workload, replacements(spec.problem_axes, lists), options.quick),
-          .replaced = replacements(spec.config_axes, lists),
-          .request = {}};
+  Job job{.workload = &workload, .problems = {}, .replaced = replacements(spec.config_axes, lists), .request = {}};
   job.request = request_digest(options, job.replaced);
+  if (table.empty()) {
+    job.problems = expand_problems(workload, replacements(spec.problem_axes, lists), options.quick);
+  } else {
+    take_problems(job, table);
+  }
   if (const Axis* algorithms = find_axis(job.replaced, "algorithm");
       algorithms != nullptr && !spec.collective.empty()) {
     for (const Value& name : algorithms->values) require_algorithm(spec.collective, name.text());
   }
   keep_shard(job.problems, options.shard, position);
+  std::erase_if(job.problems, [&, wanted = name_filter(options.filter)](const Settings& problem) {
+    return !wanted(problem_name(spec.name, problem));
+  });
   keep_shard(job.problems, options.share, position);
   if (options.stage_ranks > 0 && spec.family == Family::mpi) {
     std::erase_if(job.problems, [&](const Settings& problem) { return problem.at("ranks") != options.stage_ranks; });
@@ -200,8 +205,19 @@ std::vector<const Workload*> sorted_workloads() {
   return all;
 }
 
+void require_ranks(const WorkloadSpec& spec, const Settings& problem) {
+  if (const double ranks = problem.number_or("ranks", spec.min_ranks);
+      spec.family == Family::mpi && (ranks < spec.min_ranks || ranks > max_ranks)) {
+    throw InputError(
+        fmt::format("{} needs from {} to {} ranks, not {:.0f}", spec.name, spec.min_ranks, max_ranks, ranks));
+  }
+}
+
 Plan make_plan(const RunOptions& options) {
-  const auto chosen = select_workloads(options.workloads);
+  const auto table = options.table.empty() ? std::vector<TableRow>() : entries_to_check(options);
+  std::vector<std::string> names = options.workloads;
+  for (const TableRow& row : table) names.push_back(row.workload);
+  const auto chosen = select_workloads(names);
   const Lists lists = split_axes(options.axes, chosen);
   Lists with_ranks = lists;
   if (options.ranks > 0) {
@@ -215,7 +231,7 @@ Plan make_plan(const RunOptions& options) {
     if (options.stage != Stage::all && is_mpi != (options.stage == Stage::mpi)) continue;
     if (options.workloads.empty() && options.ranks > 0 && options.ranks < spec.min_ranks) continue;
     try {
-      plan.push_back(make_job(options, *chosen[position], is_mpi ? with_ranks : lists, position));
+      plan.push_back(make_job(options, *chosen[position], is_mpi ? with_ranks : lists, table, position));
     } catch (const InputError& error) {
       if (chosen.size() == 1) throw;
       throw InputError(spec.name + ": " + error.what());

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <string>
+#include <teamtune/lookup.hpp>
 #include <teamtune/workload.hpp>
+#include <unordered_map>
 #include <vector>
 
 #include "run/options.hpp"
@@ -21,12 +23,17 @@ struct Job {
   std::vector<Axis> replaced;
   /// A digest of what is asked of each problem.
   std::string request;
+  /// For `check`: the table's entries, by their problem's key.
+  std::unordered_map<std::string, std::vector<TableRow>> entries{};
 };
 
 using Plan = std::vector<Job>;
 
 /// Every workload in name order. Throws InputError for one that is declared badly.
 std::vector<const Workload*> sorted_workloads();
+
+/// Throws InputError for an MPI problem whose world is too small or too large.
+void require_ranks(const WorkloadSpec& spec, const Settings& problem);
 
 /// Expands the options into problems, needing neither Kokkos nor MPI. Throws InputError.
 Plan make_plan(const RunOptions& options);

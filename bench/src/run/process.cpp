@@ -24,7 +24,8 @@ namespace {
 
 volatile std::sig_atomic_t stop_signal = 0;
 
-[[noreturn]] void become(std::vector<std::string> command, const std::vector<int>& cpus, pid_t parent, int error_pipe) {
+[[noreturn]] void become(std::vector<std::string> command, const std::vector<int>& cpus, pid_t parent, int error_pipe,
+                         bool quiet) {
   // Its own group, so that Ctrl-C reaches only the supervisor, which then knows that no config is to blame.
   ::setpgid(0, 0);
   std::signal(SIGTTOU, SIG_IGN);
@@ -34,7 +35,7 @@ volatile std::sig_atomic_t stop_signal = 0;
 
   run_on(cpus);
   ::dup2(::open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
-  ::dup2(STDERR_FILENO, STDOUT_FILENO);
+  ::dup2(quiet ? ::open("/dev/null", O_WRONLY | O_CLOEXEC) : STDERR_FILENO, STDOUT_FILENO);
   ::dup2(error_pipe, STDERR_FILENO);
   std::vector<char*> argv(command.size() + 1);
   for (std::size_t i = 0; i < command.size(); ++i) argv[i] = command[i].data();
@@ -44,7 +45,7 @@ volatile std::sig_atomic_t stop_signal = 0;
 }
 
 // Passes on what is waiting in the pipe and keeps the end of it. False when nothing came.
-bool relay(int pipe, int wait_ms, std::string& tail) {
+bool relay(int pipe, int wait_ms, bool quiet, std::string& tail) {
   constexpr std::size_t kept = 8192;
   pollfd request{.fd = pipe, .events = POLLIN, .revents = 0};
   if (::poll(&request, 1, wait_ms) <= 0) return false;
@@ -54,7 +55,7 @@ bool relay(int pipe, int wait_ms, std::string& tail) {
     ::usleep(1000);
     return false;
   }
-  std::fwrite(buffer.data(), 1, count, stderr);
+  if (!quiet) std::fwrite(buffer.data(), 1, count, stderr);
   tail.append(buffer.data(), count);
   if (tail.size() > kept) tail.erase(0, tail.size() - kept);
   return true;
@@ -102,7 +103,7 @@ void die_on_stop_signals() {
 
 bool stop_requested() { return stop_signal != 0; }
 
-Exit run_process(const std::vector<std::string>& command, const std::vector<int>& cpus) {
+Exit run_process(const std::vector<std::string>& command, const std::vector<int>& cpus, const ProcessOptions& options) {
   ::prctl(PR_SET_CHILD_SUBREAPER, 1);
   std::array<int, 2> ends{};
   if (::pipe2(ends.data(), O_CLOEXEC) != 0) throw RunError("cannot make a pipe: " + system_error_text());
@@ -112,15 +113,17 @@ Exit run_process(const std::vector<std::string>& command, const std::vector<int>
   const pid_t parent = ::getpid();
   const pid_t child = ::fork();
   if (child < 0) throw RunError("cannot start a process: " + system_error_text());
-  if (child == 0) become(command, cpus, parent, writing.get());
+  if (child == 0) become(command, cpus, parent, writing.get(), options.quiet);
   writing = Descriptor();
 
   Exit exit;
   int status = 0;
   std::optional<std::chrono::steady_clock::time_point> deadline;
+  const auto start = std::chrono::steady_clock::now();
   while (::waitpid(child, &status, WNOHANG) != child) {
-    relay(reading.get(), 100, exit.error_text);
-    if (stop_requested() && !deadline) {
+    relay(reading.get(), 100, options.quiet, exit.error_text);
+    exit.cut_short = std::chrono::steady_clock::now() - start > std::chrono::duration<double>(options.max_seconds);
+    if ((stop_requested() || exit.cut_short) && !deadline) {
       ::kill(child, SIGTERM);
       deadline = std::chrono::steady_clock::now() + std::chrono::seconds(2);
     } else if (deadline && std::chrono::steady_clock::now() > *deadline) {
@@ -128,7 +131,7 @@ Exit run_process(const std::vector<std::string>& command, const std::vector<int>
     }
   }
   kill_descendants();
-  while (relay(reading.get(), 0, exit.error_text)) {
+  while (relay(reading.get(), 0, options.quiet, exit.error_text)) {
   }
   if (WIFEXITED(status)) exit.status = WEXITSTATUS(status);
   if (WIFSIGNALED(status)) exit.signal = WTERMSIG(status);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <limits>
 #include <string>
 #include <vector>
 
@@ -11,9 +12,17 @@ struct Exit {
   int signal = 0;
   /// The end of what it wrote to stderr.
   std::string error_text;
+  /// Whether it was ended for running past its time.
+  bool cut_short = false;
 
   /// As in "exit status 7" or "Killed".
   std::string cause() const;
+};
+
+struct ProcessOptions {
+  /// Shows nothing of what the command prints.
+  bool quiet = false;
+  double max_seconds = std::numeric_limits<double>::infinity();
 };
 
 /// Makes SIGINT, SIGTERM and SIGHUP ask for an orderly stop instead of killing this process.
@@ -24,7 +33,8 @@ bool stop_requested();
 /// Runs a command to its end, or until a stop is requested. All it prints goes to our stderr. When this returns,
 /// every process that it started is gone; when this process dies, so does the command.
 /// It gets `cpus`, because OpenMP pins our only thread as it loads, and a child would inherit that one CPU.
-Exit run_process(const std::vector<std::string>& command, const std::vector<int>& cpus);
+Exit run_process(const std::vector<std::string>& command, const std::vector<int>& cpus,
+                 const ProcessOptions& options = {});
 
 /// The path of this program.
 std::string own_executable();

@@ -9,6 +9,7 @@
 
 #include "kokkos/runtime.hpp"
 #include "mpi/world.hpp"
+#include "run/table_check.hpp"
 #include "team/space.hpp"
 
 namespace teamtune {
@@ -68,7 +69,8 @@ void with_experiment(const RunOptions& options, const Job& job, const Settings& 
                               .replaced = job.replaced,
                               .seed = options.seed,
                               .cold_cache = options.cold_cache,
-                              .use = check_and_use});
+                              .use = check_and_use,
+                              .extra_configs = table_configs(job, problem)});
     if (!set_up) throw InputError(fmt::format("workload {} never calls tune()", name));
   } catch (const std::exception& error) {
     if (set_up && is_ours(error)) throw;

@@ -4,7 +4,7 @@
 
 namespace teamtune {
 
-/// Runs `sweep` or `tune` to its end, writes the outputs and prints the summary. Returns the exit status.
+/// Runs `sweep`, `tune` or `check` to its end, writes the outputs and prints the summary. Returns the exit status.
 int run_measurements(RunOptions options);
 
 }  // namespace teamtune

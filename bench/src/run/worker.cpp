@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <teamtune/errors.hpp>
 #include <teamtune/neighbours.hpp>
+#include <teamtune/standing.hpp>
 #include <teamtune/text.hpp>
 #include <teamtune/tuning.hpp>
 
@@ -16,6 +17,7 @@
 #include "run/machine.hpp"
 #include "run/progress.hpp"
 #include "run/setup.hpp"
+#include "run/table_check.hpp"
 #include "run/timed_experiment.hpp"
 
 namespace teamtune {
@@ -90,8 +92,16 @@ class Worker {
                     }};
     // The lone launches of a first pass say little about an exchange, so nearly all are compared in turns.
     if (options_.stage == Stage::mpi && !options_.quick) plan.effort.finalists = 16;
-    if (options_.command != "tune") return plan;
+    if (options_.command == "sweep") return plan;
     plan.effort = plan.effort.for_search();
+    if (options_.command == "check") {
+      const TableRow& entry = entry_for(job, id.problem, machine_);
+      plan.incumbent = entry.best;
+      plan.make_search = [this, &entry](const Space& space) {
+        return challenge(space, entry, options_.challengers, options_.seed);
+      };
+      return plan;
+    }
     plan.make_search = [this, id](const Space& space) {
       std::vector<Settings> starts = neighbours_winners(journal_.state(), id);
       starts.insert(starts.begin(), space.front().config);

@@ -119,6 +119,11 @@ Space build_space(const Setup& setup, const Backend& backend, const Examine& exa
   builder.add(setup.workload->default_config());
   for (const Settings& values : combinations(config_axes(*setup.workload, setup.replaced, backend)))
     builder.add(values);
+  for (const Settings& config : setup.extra_configs) {
+    Settings values = setup.workload->default_config();
+    values.update(config);
+    builder.add(values);
+  }
   return builder.take();
 }
 

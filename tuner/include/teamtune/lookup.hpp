@@ -71,6 +71,7 @@ struct TableRow {
   Settings best;
   Settings default_config;
   Settings facts;
+  std::vector<Settings> ties{};
 };
 
 /// Reads table.json, or the one in a results folder. Throws InputError.

@@ -33,6 +33,9 @@ std::unique_ptr<Search> guided_search(const Space& space, const std::vector<Sett
 /// Ends a search once it has gone 2 sqrt(legal configs) picks, at least 16 and at most 150, without gaining 1%.
 std::unique_ptr<Search> until_stalled(std::unique_ptr<Search> search, const Space& space);
 
+/// Ends a search after this many picks.
+std::unique_ptr<Search> first_picks(std::unique_ptr<Search> search, std::size_t count);
+
 /// Runs a search for as long as `go_on` says. `evaluate` gets a config's index and the best time so far.
 void drive(Search& search, const std::function<Measurement(std::size_t, double)>& evaluate,
            const std::function<bool()>& go_on);

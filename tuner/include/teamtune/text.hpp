@@ -16,6 +16,9 @@ std::optional<double> parse_number(std::string_view text);
 /// Seconds from "250ms", "10s", "5m", "1h" or a bare number of seconds. Throws InputError, naming `option`.
 double parse_duration(std::string_view option, std::string_view text);
 
+/// A fraction from "5%" or "0.05". Throws InputError, naming `option`.
+double parse_share(std::string_view option, std::string_view text);
+
 /// Three significant digits and a unit, as in "162 us".
 std::string format_seconds(double seconds);
 /// As in "512 MiB".

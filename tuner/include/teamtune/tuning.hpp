@@ -17,6 +17,8 @@ struct TuningPlan {
   /// Names what was asked for, so that asking again costs nothing.
   std::string request;
   std::function<std::unique_ptr<Search>(const Space&)> make_search;
+  /// Measured and confirmed like the default, however slow it is.
+  std::optional<Settings> incumbent{};
   /// What remains of this problem's budget.
   std::function<double()> seconds_left = [] { return std::numeric_limits<double>::infinity(); };
   /// Called after each new measurement, with the share of the problem that is done.

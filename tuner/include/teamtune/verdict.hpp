@@ -12,7 +12,8 @@ namespace teamtune {
 inline constexpr double tie_margin = 0.01;
 
 /// Whether paired samples show `a` to be faster than `b` by more than the margin, among so many finalists.
-bool really_beats(std::span<const double> a, std::span<const double> b, std::size_t finalists);
+bool really_beats(std::span<const double> a, std::span<const double> b, std::size_t finalists,
+                  double margin = tie_margin);
 
 /// What a confirmation shows. Indices are into it.
 struct Verdict {

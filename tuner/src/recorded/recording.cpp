@@ -1,42 +1,14 @@
 #include <fmt/format.h>
-#include <zlib.h>
 
 #include <algorithm>
-#include <array>
-#include <memory>
 #include <sstream>
 #include <teamtune/detail/json.hpp>
 #include <teamtune/errors.hpp>
-#include <teamtune/files.hpp>
 #include <teamtune/recording.hpp>
 #include <teamtune/text.hpp>
+#include <teamtune/unpacked_file.hpp>
 
 namespace teamtune {
-namespace {
-
-// The whole file, unpacked if it is gzipped.
-std::string read_input(const std::filesystem::path& path) {
-  constexpr std::size_t max_bytes = 1U << 30U;
-  const auto refuse = [&](std::string_view why) {
-    return InputError(fmt::format("cannot read {}: {}", path.string(), why));
-  };
-  const std::unique_ptr<gzFile_s, int (*)(gzFile)> file(::gzopen(path.c_str(), "rbe"), ::gzclose);
-  if (!file) throw refuse(system_error_text());
-  const bool too_large = std::filesystem::is_regular_file(path) && std::filesystem::file_size(path) > max_bytes;
-  std::string text;
-  std::array<char, 1U << 16U> buffer{};
-  for (int count = 0;
-       !too_large && text.size() <= max_bytes && (count = ::gzread(file.get(), buffer.data(), buffer.size())) > 0;)
-    text.append(buffer.data(), count);
-  if (too_large || text.size() > max_bytes) throw refuse("it is over the limit of 1 GiB");
-  int error = Z_OK;
-  ::gzerror(file.get(), &error);
-  if (error != Z_OK) throw refuse(error == Z_ERRNO ? system_error_text() : "the gzip data is damaged or cut short");
-  return text;
-}
-
-}  // namespace
-
 const ProblemRecord& select_problem(const Journal& journal, const std::string& wanted) {
   std::vector<const ProblemRecord*> found;
   for (const ProblemRecord& record : journal.problems()) {
@@ -63,7 +35,7 @@ const ProblemRecord& select_problem(const Journal& journal, const std::string& w
 
 Recording read_recording(const std::filesystem::path& path, const std::string& wanted_problem) {
   if (std::filesystem::is_directory(path)) return read_recording(journal_in(path), wanted_problem);
-  const std::string text = read_input(path);
+  const std::string text = read_unpacked(path);
   if (text.substr(0, text.find('\n')).substr(0, 200).find("\"teamtune-journal\"") != std::string::npos) {
     Journal journal;
     std::istringstream in(text);

@@ -18,6 +18,33 @@ Value decode_value(const Json& json);
 Settings decode_settings(const Json& json);
 Machine decode_machine(const Json& json);
 
+void require_not_utf16(std::string_view text);
+
+/// Calls `visit` with each position outside the strings and brackets of the object or array at `start`, and returns
+/// where it ends, or npos. Throws InputError past 64 levels, since copying or printing a document recurses.
+template <class Visit>
+std::size_t scan_json(std::string_view text, std::size_t start, const Visit& visit) {
+  constexpr int max_depth = 64;
+  int depth = 0;
+  bool quoted = false;
+  for (std::size_t i = start; i < text.size(); ++i) {
+    const char letter = text[i];
+    if (quoted) {
+      i += letter == '\\' ? 1 : 0;
+      quoted = letter != '"';
+    } else if (letter == '"') {
+      quoted = true;
+    } else if (letter == ']' || letter == '}') {
+      if (--depth == 0) return i + 1;
+    } else if (letter == '[' || letter == '{') {
+      if (++depth > max_depth) throw InputError("JSON nested deeper than the limit of 64 levels");
+    } else if (letter > ' ') {
+      visit(i);
+    }
+  }
+  return std::string_view::npos;
+}
+
 /// Throws InputError with the cause for text that is not JSON or is nested more than 64 deep.
 Json parse_json(std::string_view text);
 

@@ -36,7 +36,30 @@ class UntilStalled final : public Search {
   double best_ = std::numeric_limits<double>::infinity();
 };
 
+class FirstPicks final : public Search {
+ public:
+  FirstPicks(std::unique_ptr<Search> inner, std::size_t count) : inner_(std::move(inner)), count_(count) {}
+
+  std::optional<std::size_t> next() override { return told_ < count_ ? inner_->next() : std::nullopt; }
+
+  void tell(std::size_t index, std::optional<double> seconds) override {
+    inner_->tell(index, seconds);
+    ++told_;
+  }
+
+  double share_done() const override { return static_cast<double>(told_) / static_cast<double>(count_); }
+
+ private:
+  std::unique_ptr<Search> inner_;
+  std::size_t count_;
+  std::size_t told_ = 0;
+};
+
 }  // namespace
+
+std::unique_ptr<Search> first_picks(std::unique_ptr<Search> search, std::size_t count) {
+  return std::make_unique<FirstPicks>(std::move(search), count);
+}
 
 std::unique_ptr<Search> until_stalled(std::unique_ptr<Search> search, const Space& space) {
   const auto legal = static_cast<double>(std::ranges::count(space, "", &Candidate::skip_reason));

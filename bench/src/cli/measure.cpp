@@ -1,0 +1,143 @@
+#include "cli/measure.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <charconv>
+#include <teamtune/errors.hpp>
+#include <teamtune/text.hpp>
+
+#include "cli/toml_config.hpp"
+#include "run/plan.hpp"
+#include "run/supervisor.hpp"
+
+namespace teamtune {
+namespace {
+
+std::uint64_t parse_seed(const std::string& text) {
+  std::uint64_t seed = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), seed);
+  if (error != std::errc() || end != text.data() + text.size())
+    throw InputError(fmt::format("--seed: '{}' is not a whole number from 0 up", text));
+  return seed;
+}
+
+Arguments overlay_axes(Arguments below, const Arguments& above) {
+  const auto name = [](std::string_view axis) { return trim(axis.substr(0, axis.find('='))); };
+  std::erase_if(below, [&](const std::string& axis) { return std::ranges::count(above, name(axis), name) > 0; });
+  below.insert(below.end(), above.begin(), above.end());
+  return below;
+}
+
+// Both 0 to N - 1 and 1 to N cover every problem once, so either kind of job array works.
+Shard parse_shard(const std::string& text) {
+  const auto slash = text.find('/');
+  const Value index = parse_number(text.substr(0, slash)).value_or(-1);
+  const Value count = slash == std::string::npos ? 0 : parse_number(text.substr(slash + 1)).value_or(0);
+  if (!index.is_integer() || !count.is_integer() || index < 0 || count < index || count < 1 || max_problems < count) {
+    throw InputError(fmt::format("--shard: '{}' is not I/N with I from 0 to N - 1, or from 1 to N", text));
+  }
+  return {.index = static_cast<int>(std::fmod(index.number(), count.number())),
+          .count = static_cast<int>(count.number())};
+}
+
+// `gate` starts teamtune as it does any Google Benchmark program.
+void answer_to_gate(RunOptions& options, const std::filesystem::path& file) {
+  if (file.filename() != "results.json" || std::filesystem::exists(file))
+    throw InputError("--benchmark_out is how gate names a new folder's results.json; use --out DIR");
+  options.gated = true;
+  options.out = std::filesystem::absolute(file).parent_path();
+}
+
+int measure_command(const std::string& command, CLI::App& app, const Arguments& arguments) {
+  RunOptions options;
+  options.command = command;
+  Arguments ours;
+  for (const std::string& argument : arguments)
+    (argument.starts_with("--kokkos-") ? options.kokkos_flags : ours).push_back(argument);
+
+  Arguments file_axes;
+  std::string out;
+  std::string seed = "1";
+  std::string timeout = "10s";
+  std::string cache = "warm";
+  std::string launcher;
+  std::string shard = "0/1";
+  std::string repeats;
+  std::string budget;
+  std::string strategy = "guided";
+  std::string threshold = "5%";
+  std::string gate_file;
+  std::optional<std::size_t> challengers;
+  if (command == "check") app.add_option("table", options.table, "A table file or a results folder")->required();
+  app.add_option("workloads", options.workloads, "Workloads to run; all of them when none is named");
+  if (command == "check") {
+    app.add_option("--challengers", challengers, "Other configs to try for each entry; 8, or under gate 0")
+        ->check(CLI::Range(0, 100'000).description(""))
+        ->type_name("N");
+    app.add_option("--threshold", threshold, "By how much another config must win")
+        ->type_name("SHARE")
+        ->capture_default_str();
+  } else {
+    app.add_option("--axis", options.axes, "Replace an axis, as in rows=100,4Ki or cols=64:4096:x2; repeatable")
+        ->type_name("NAME=VALUES")
+        ->allow_extra_args(false);
+    app.add_option("--file-axis", file_axes)->group("");
+    app.add_option("--ranks", options.ranks, "MPI ranks, 2 by default; team workloads are dealt out to them")
+        ->check(CLI::Range(1, max_ranks).description(""))
+        ->type_name("N");
+    app.add_option("--repeats", repeats, "Find the MPI variant for a program that repeats its exchange this often")
+        ->type_name("N");
+  }
+  app.add_option("--benchmark_out", gate_file)->group("");
+  app.add_option("--benchmark_out_format")->check(CLI::IsMember({"json"}))->group("");
+  app.add_option("--benchmark_filter", options.filter)->group("");
+  app.add_option("--out", out, "Results folder; one under teamtune-results by default")->type_name("DIR");
+  app.add_option("--seed", seed, "Seeds the data and the order of configs")->type_name("N")->capture_default_str();
+  app.add_option("--timeout", timeout, "The most that one sample of a config may take")
+      ->type_name("TIME")
+      ->capture_default_str();
+  app.add_option("--cache", cache, "cold flushes the caches before every launch")
+      ->check(CLI::IsMember({"warm", "cold"}))
+      ->capture_default_str();
+  app.add_option("--launcher", launcher, "Starts the ranks, as in 'srun -n 8' or 'srun -n {ranks}'")
+      ->type_name("COMMAND");
+  app.add_option("--shard", shard, "Run only part I of N of the problems")->type_name("I/N");
+  if (command == "tune") {
+    app.add_option("--budget", budget, "The most time for the whole command")->type_name("TIME");
+    app.add_option("--strategy", strategy, "random is the control")
+        ->check(CLI::IsMember({"guided", "random"}))
+        ->capture_default_str();
+  }
+  app.add_flag("--quick", options.quick, "Small problems and few samples");
+  app.add_flag("--dry-run", options.dry_run, "Count the configs and measure nothing");
+  app.set_config("--config", "", "Read options from a TOML file")->type_name("FILE");
+  app.config_formatter(std::make_shared<TomlConfig>(command))->allow_config_extras(CLI::config_extras_mode::error);
+  app.footer("Flags that start with --kokkos- go to Kokkos; write their values after '='.");
+  parse(app, ours);
+
+  options.axes = overlay_axes(std::move(file_axes), options.axes);
+  options.out = out;
+  if (!gate_file.empty()) answer_to_gate(options, gate_file);
+  options.challengers = challengers.value_or(options.gated ? 0 : 8);
+  options.threshold = parse_share("--threshold", threshold);
+  options.seed = parse_seed(seed);
+  options.timeout_seconds = parse_duration("--timeout", timeout);
+  options.cold_cache = cache == "cold";
+  options.launcher = CLI::detail::split_up(launcher);
+  options.shard = parse_shard(shard);
+  options.random_search = strategy == "random";
+  if (!budget.empty()) options.budget_seconds = parse_duration("--budget", budget);
+  if (!repeats.empty()) options.axes.push_back("repeats=" + repeats);
+  return run_measurements(options);
+}
+
+}  // namespace
+
+int sweep_command(CLI::App& app, const Arguments& arguments) { return measure_command("sweep", app, arguments); }
+
+int tune_command(CLI::App& app, const Arguments& arguments) { return measure_command("tune", app, arguments); }
+
+int check_command(CLI::App& app, const Arguments& arguments) { return measure_command("check", app, arguments); }
+
+}  // namespace teamtune

@@ -1,0 +1,119 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <string_view>
+#include <teamtune/launch_results.hpp>
+#include <teamtune/name_filter.hpp>
+#include <teamtune/statistics.hpp>
+#include <unordered_map>
+#include <vector>
+
+namespace teamtune {
+
+/// How often unchanged code may fail a whole comparison.
+inline constexpr double false_alarm_rate = 0.01;
+
+enum Side { baseline_side, candidate_side };
+
+struct Criteria {
+  /// A smaller change, as a fraction, is not worth a verdict.
+  double threshold = 0.05;
+  /// A factor that needs no statistics. Launches of one program on a shared machine were seen to differ by 2.03.
+  double gross = 2.5;
+};
+
+/// In the order of how much they matter to a reader.
+enum class Outcome { slower, error, missing, inconclusive, faster, added, same };
+
+/// The verdict's word; `added` is "new".
+std::string_view to_string(Outcome outcome);
+
+/// All that the launches say about one benchmark.
+struct History {
+  struct OnOneSide {
+    /// By the launch's number on its side.
+    std::map<std::size_t, double> seconds;
+    std::size_t failures = 0;
+    /// Of the first failure, or else why it was skipped.
+    std::string cause;
+  };
+
+  std::string name;
+  std::string selector;
+  bool rough = false;
+  std::array<OnOneSide, 2> sides{};
+};
+
+/// The launches of both sides, by benchmark.
+class Evidence {
+ public:
+  explicit Evidence(NameFilter wanted = name_filter("")) : wanted_(std::move(wanted)) {}
+
+  void add(Side side, const LaunchResults& launch);
+  /// Fails a row of its own, which no filter hides.
+  void add_command_failure(Side side, const std::string& cause);
+
+  const std::vector<History>& histories() const { return histories_; }
+  std::size_t launches(Side side) const { return launches_.at(side); }
+  /// The benchmarks with a time on both sides, among which the risk of a false alarm is split. At least 1.
+  double tests() const;
+  /// One for each way in which the launches' machines differ.
+  std::vector<std::string> machine_warnings() const;
+
+ private:
+  void record(Side side, const Observation& observed);
+
+  NameFilter wanted_;
+  std::vector<History> histories_;
+  std::unordered_map<std::string, std::size_t> position_by_name_;
+  std::array<std::size_t, 2> launches_{};
+  std::map<std::string, std::array<std::set<std::string>, 2>> machine_facts_;
+};
+
+struct ComparedRow {
+  std::string name;
+  Outcome outcome = Outcome::inconclusive;
+  /// Slower, or newly failing.
+  bool fails = false;
+  /// Candidate over baseline.
+  std::optional<double> ratio{};
+  /// The ratio's own 95% interval; none when the launches cannot show their noise.
+  std::optional<Ratio> interval{};
+  /// For each side: the geometric mean over its launches, or zero, and how many had a time.
+  std::array<double, 2> seconds{};
+  std::array<std::size_t, 2> launches{};
+  std::string note{};
+};
+
+/// Launches that took turns are compared in pairs, which cancels drift.
+enum class Design { independent, paired };
+
+/// The verdict on one benchmark. Unchanged, it is `slower` with a probability of at most `risk`.
+ComparedRow judge(const History& history, const Criteria& criteria, Design design, double risk);
+
+struct Comparison {
+  Criteria criteria;
+  std::array<std::size_t, 2> launches{};
+  std::vector<ComparedRow> rows;
+  std::vector<std::string> warnings;
+
+  /// 1 when a row fails, 2 when none could be compared, and otherwise 0.
+  int status() const;
+};
+
+/// Adds what the evidence cannot show to rows that have been judged.
+Comparison make_comparison(const Evidence& evidence, const Criteria& criteria, std::vector<ComparedRow> rows);
+
+/// Judges launches that were taken independently.
+Comparison compare(const Evidence& evidence, const Criteria& criteria);
+
+enum class ComparisonFormat { text, json, markdown, junit };
+
+std::string format_comparison(const Comparison& comparison, ComparisonFormat format);
+
+}  // namespace teamtune

@@ -1,0 +1,22 @@
+#pragma once
+
+// Users' text, made to stay text in each kind of output.
+
+#include <string>
+#include <string_view>
+
+namespace teamtune {
+
+/// Valid UTF-8 on one line: a control character is spelt out, as in \x1b.
+std::string printable(std::string_view text);
+
+/// For the content or an attribute of an XML or HTML element.
+std::string xml_text(std::string_view text);
+
+/// For a cell of a Markdown table. It is set as code, where GitHub and GitLab make no links or mentions.
+std::string markdown_literal(std::string_view text);
+
+/// A quoted CSV field that no spreadsheet takes for a formula.
+std::string csv_field(std::string_view text);
+
+}  // namespace teamtune

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+#include <teamtune/settings.hpp>
+#include <vector>
+
+namespace teamtune {
+
+enum class Metric { real_time, cpu_time };
+
+/// What one launch of a program says about one benchmark.
+struct Observation {
+  std::string name;
+  /// What --benchmark_filter has to match to run it again.
+  std::string selector{};
+  /// The median of its repetitions; zero when it failed or was skipped.
+  double seconds = 0;
+  /// Why it has no time.
+  std::string cause{};
+  bool skipped = false;
+  /// From teamtune's first pass, which may give a config a single launch.
+  bool rough = false;
+};
+
+/// One launch of a benchmark program.
+struct LaunchResults {
+  /// What has to be equal for two launches to be comparable.
+  Settings machine;
+  std::vector<Observation> observations;
+};
+
+/// Reads Google Benchmark's JSON as programs really print it. Throws InputError with the cause.
+LaunchResults decode_launch(std::string text, Metric metric);
+
+/// The same from a file, which may be gzipped.
+LaunchResults read_launch(const std::filesystem::path& file, Metric metric);
+
+/// One file for each launch that `paths` name. A results folder is one launch; any other folder stands for the JSON
+/// files and results folders in it. Throws InputError.
+std::vector<std::filesystem::path> launch_files(const std::vector<std::string>& paths);
+
+}  // namespace teamtune

@@ -1,0 +1,127 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <teamtune/comparison.hpp>
+
+namespace teamtune {
+namespace {
+
+// A time that may come from a single launch of a kernel can be far off.
+constexpr double rough_allowance = 4;
+
+using Times = std::array<std::vector<double>, 2>;
+
+Times times_of(const History& history, Design design) {
+  Times times;
+  for (const Side side : {baseline_side, candidate_side}) {
+    for (const auto& [launch, seconds] : history.sides.at(side).seconds) {
+      if (design == Design::independent || history.sides.at(1 - side).seconds.contains(launch))
+        times.at(side).push_back(seconds);
+    }
+  }
+  return times;
+}
+
+// Fills in a row that has a failure, or no time on one side. False for any other.
+bool judge_without_times(const History& history, ComparedRow& row) {
+  const auto& [before, after] = history.sides;
+  if (after.failures > 0) {
+    row.outcome = Outcome::error;
+    row.fails = before.failures == 0;
+    const std::string how_often = after.seconds.empty() ? ""
+                                                        : fmt::format(" in {} of {} launches", after.failures,
+                                                                      after.failures + after.seconds.size());
+    row.note = fmt::format("{}{}: {}", row.fails ? "newly fails" : "fails on both sides", how_often, after.cause);
+  } else if (before.failures > 0 && before.seconds.empty()) {
+    row.outcome = Outcome::error;
+    row.note = "fails in the baseline only: " + before.cause;
+  } else if (after.seconds.empty()) {
+    row.outcome = Outcome::missing;
+    row.note = after.cause.empty() ? before.cause : after.cause;
+  } else if (before.seconds.empty()) {
+    row.outcome = Outcome::added;
+  } else {
+    return false;
+  }
+  return true;
+}
+
+void judge_change(const LogRatio& change, const Criteria& criteria, double risk, ComparedRow& row) {
+  const double limit = 1 + criteria.threshold;
+  const Ratio own = row.interval.emplace(change.interval(0.05));
+  const bool is_large = own.value > limit || own.value < 1 / limit;
+  if (is_large && risk > 0 && change.one_sided_p() < risk) {
+    row.outcome = own.value > 1 ? Outcome::slower : Outcome::faster;
+  } else if (own.high <= limit && own.low >= 1 / limit) {
+    row.outcome = Outcome::same;
+  } else if (is_large && (own.low > 1 || own.high < 1)) {
+    row.note = "could be chance, in a suite of this size";
+  }
+}
+
+}  // namespace
+
+std::string_view to_string(Outcome outcome) {
+  static constexpr auto words =
+      std::to_array<std::string_view>({"slower", "error", "missing", "inconclusive", "faster", "new", "same"});
+  return words.at(static_cast<std::size_t>(outcome));
+}
+
+ComparedRow judge(const History& history, const Criteria& criteria, Design design, double risk) {
+  Times times = times_of(history, design);
+  // A search may visit a config on both sides and never in the same round.
+  if (times[baseline_side].empty()) times = times_of(history, design = Design::independent);
+  ComparedRow row{.name = history.name};
+  for (const Side side : {baseline_side, candidate_side}) {
+    row.launches.at(side) = times.at(side).size();
+    if (!times.at(side).empty()) row.seconds.at(side) = geometric_mean(times.at(side));
+  }
+  if (judge_without_times(history, row)) return row;
+
+  const auto& [before, after] = times;
+  row.ratio = row.seconds[candidate_side] / row.seconds[baseline_side];
+  if (before.size() + after.size() > 2)
+    judge_change(design == Design::paired ? paired_log_ratio(after, before) : pooled_log_ratio(after, before), criteria,
+                 risk, row);
+  if (row.outcome == Outcome::inconclusive) {
+    const double gross = std::max(criteria.gross, 1 + criteria.threshold) * (history.rough ? rough_allowance : 1);
+    if (std::ranges::min(after) >= gross * std::ranges::max(before)) row.outcome = Outcome::slower;
+    if (std::ranges::min(before) >= gross * std::ranges::max(after)) row.outcome = Outcome::faster;
+    if (row.outcome != Outcome::inconclusive) row.note = fmt::format("by {:g} times or more in every launch", gross);
+  }
+  if (const auto& failed = history.sides[baseline_side]; failed.failures > 0)
+    row.note = fmt::format("failed in {} of the baseline's launches: {}", failed.failures, failed.cause);
+  row.fails = row.outcome == Outcome::slower;
+  return row;
+}
+
+int Comparison::status() const {
+  if (std::ranges::any_of(rows, &ComparedRow::fails)) return 1;
+  return std::ranges::any_of(rows, [](const ComparedRow& row) { return row.ratio.has_value(); }) ? 0 : 2;
+}
+
+Comparison make_comparison(const Evidence& evidence, const Criteria& criteria, std::vector<ComparedRow> rows) {
+  Comparison comparison{.criteria = criteria,
+                        .launches = {evidence.launches(baseline_side), evidence.launches(candidate_side)},
+                        .rows = std::move(rows),
+                        .warnings = evidence.machine_warnings()};
+  if (comparison.launches == std::array<std::size_t, 2>{1, 1}) {
+    comparison.warnings.push_back(fmt::format(
+        "one launch a side cannot show how much launches differ, which is usually far more than repetitions do; so "
+        "there are no intervals, and only a change of {:g} times or more gets a verdict. Give five or more a side",
+        criteria.gross));
+  }
+  return comparison;
+}
+
+Comparison compare(const Evidence& evidence, const Criteria& criteria) {
+  const double risk = false_alarm_rate / evidence.tests();
+  std::vector<ComparedRow> rows;
+  rows.reserve(evidence.histories().size());
+  for (const History& history : evidence.histories())
+    rows.push_back(judge(history, criteria, Design::independent, risk));
+  return make_comparison(evidence, criteria, std::move(rows));
+}
+
+}  // namespace teamtune
