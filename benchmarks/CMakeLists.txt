@@ -17,7 +17,17 @@ foreach(benchmark IN ITEMS mpi_overhead nearest_loss tuner_overhead)
   teamtune_warnings(${benchmark})
 endforeach()
 
-foreach(benchmark IN ITEMS peers mpi_overhead nearest_loss tuner_overhead)
+add_executable(gate_subject gate_subject.cpp)
+teamtune_warnings(gate_subject)
+target_link_libraries(gate_subject PRIVATE benchmark::benchmark)
+
+add_executable(gate_calibration gate_calibration.cpp)
+teamtune_plain_target(gate_calibration)
+target_compile_definitions(gate_calibration PRIVATE GATE_SUBJECT="$<TARGET_FILE:gate_subject>")
+target_link_libraries(gate_calibration PRIVATE teamtune_recorded CLI11::CLI11)
+add_dependencies(gate_calibration gate_subject)
+
+foreach(benchmark IN ITEMS gate_calibration peers mpi_overhead nearest_loss tuner_overhead)
   target_include_directories(${benchmark} PRIVATE ${PROJECT_SOURCE_DIR}/bench/src)
   target_link_libraries(${benchmark} PRIVATE teamtune_kernels)
 endforeach()

@@ -78,6 +78,8 @@ void measure_overhead(const std::filesystem::path& folder) {
     };
     tune("sweep", 1, timed, false);
     tune("tune", 2, timed, true);
+    // The last sample's timer is still running, and would end the program.
+    watchdog.allow(0);
     for (int rows = 3; rows < 252; ++rows) tune(nullptr, rows, instant, false);
   }
   const double seconds = seconds_of([&] { read_journal(path); });

@@ -20,6 +20,10 @@ add_executable(application apply/application.cpp)
 teamtune_warnings(application)
 target_link_libraries(application PRIVATE teamtune::apply)
 
+add_executable(claimed_times gate/claimed_times.cpp)
+teamtune_warnings(claimed_times)
+target_link_libraries(claimed_times PRIVATE benchmark::benchmark)
+
 file(GLOB scripts CONFIGURE_DEPENDS cli/test_*.py)
 foreach(script IN LISTS scripts)
   cmake_path(GET script STEM name)

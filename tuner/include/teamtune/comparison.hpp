@@ -46,6 +46,8 @@ struct History {
   std::string name;
   std::string selector;
   bool rough = false;
+  /// Summed over the launches of both sides.
+  double repetition_variance = 0;
   std::array<OnOneSide, 2> sides{};
 };
 

@@ -17,6 +17,8 @@ struct Observation {
   std::string selector{};
   /// The median of its repetitions; zero when it failed or was skipped.
   double seconds = 0;
+  /// The variance of its repetitions' logarithms; zero with only one.
+  double repetition_variance = 0;
   /// Why it has no time.
   std::string cause{};
   bool skipped = false;

@@ -47,6 +47,20 @@ bool judge_without_times(const History& history, ComparedRow& row) {
   return true;
 }
 
+// A few launches of a benchmark with a fast and a slow mode can agree closely by chance, while its repetitions show
+// both modes. So where those vary more than the launches, they stand in for the launches that are short of ten.
+LogRatio independent_change(const Times& times, double repetition_variance) {
+  constexpr double enough_launches = 10;
+  const auto& [before, after] = times;
+  LogRatio change = pooled_log_ratio(after, before);
+  const auto launches = static_cast<double>(before.size() + after.size());
+  const double by_launches = std::pow(change.standard_error, 2);
+  const double by_repetitions = repetition_variance / static_cast<double>(before.size() * after.size());
+  const double missing = std::max(0.0, enough_launches - launches) / (enough_launches - 2);
+  change.standard_error = std::sqrt(by_launches + (missing * std::max(0.0, by_repetitions - by_launches)));
+  return change;
+}
+
 void judge_change(const LogRatio& change, const Criteria& criteria, double risk, ComparedRow& row) {
   const double limit = 1 + criteria.threshold;
   const Ratio own = row.interval.emplace(change.interval(0.05));
@@ -82,8 +96,9 @@ ComparedRow judge(const History& history, const Criteria& criteria, Design desig
   const auto& [before, after] = times;
   row.ratio = row.seconds[candidate_side] / row.seconds[baseline_side];
   if (before.size() + after.size() > 2)
-    judge_change(design == Design::paired ? paired_log_ratio(after, before) : pooled_log_ratio(after, before), criteria,
-                 risk, row);
+    judge_change(design == Design::paired ? paired_log_ratio(after, before)
+                                          : independent_change(times, history.repetition_variance),
+                 criteria, risk, row);
   if (row.outcome == Outcome::inconclusive) {
     const double gross = std::max(criteria.gross, 1 + criteria.threshold) * (history.rough ? rough_allowance : 1);
     if (std::ranges::min(after) >= gross * std::ranges::max(before)) row.outcome = Outcome::slower;

@@ -33,6 +33,7 @@ void Evidence::record(Side side, const Observation& observed) {
   history.rough = history.rough || observed.rough;
   if (observed.seconds > 0) {
     seen.seconds[launches_.at(side)] = observed.seconds;
+    history.repetition_variance += observed.repetition_variance;
     return;
   }
   if (seen.failures == 0) seen.cause = observed.skipped ? "skipped: " + observed.cause : observed.cause;

@@ -79,6 +79,13 @@ void recognise_old_aggregates(std::vector<Run>& runs) {
   }
 }
 
+// An interrupted repetition counts as no more than twice the median.
+double bounded_log_variance(const std::vector<double>& seconds, double centre) {
+  double sum = 0;
+  for (const double one : seconds) sum += std::pow(std::log(std::clamp(one / centre, 0.5, 2.0)), 2);
+  return sum / static_cast<double>(seconds.size());
+}
+
 // The rows of one benchmark as one result. A single failed repetition fails it.
 Observation summarise(const std::vector<const Run*>& runs) {
   for (const Run* run : runs) {
@@ -95,7 +102,10 @@ Observation summarise(const std::vector<const Run*>& runs) {
     }
     if (seconds.empty()) continue;
     observed.seconds = median(seconds);
-    if (observed.seconds == 0) observed.cause = "its time is missing, zero or not a number";
+    if (observed.seconds == 0)
+      observed.cause = "its time is missing, zero or not a number";
+    else
+      observed.repetition_variance = bounded_log_variance(seconds, observed.seconds);
     return observed;
   }
   return {.name = {}, .cause = "it has neither repetitions nor a mean or median"};
