@@ -47,7 +47,8 @@ Install these with your package manager, Spack or modules, then run this again:
   Kokkos 3.4 to 5.x with OpenMP or a GPU back end; set Kokkos_ROOT to its prefix
   MPI (MPICH 4 or Open MPI 4.1 or later), Google Benchmark 1.7, nlohmann/json 3.11,
   CLI11 2.1, fmt 9, zlib, Boost 1.74 (headers)
-  for the tests: GoogleTest with GoogleMock, and Python 3 with pytest, jsonschema and SciPy
+  for reports that work offline: npm
+  for the tests: GoogleTest with GoogleMock, Chromium with its driver, and Python 3 with pytest, jsonschema, SciPy and Selenium
 With Spack: spack install kokkos+openmp mpich benchmark nlohmann-json cli11 fmt zlib boost googletest cmake ninja"
 }
 
@@ -101,6 +102,17 @@ provide_kokkos() {
   [[ ! -e "$Kokkos_ROOT/.complete" ]] || return 0
   have_apt || die_with_requirements "Kokkos_ROOT is not set, and there is no apt to get Kokkos from."
   build_distribution_kokkos "$Kokkos_ROOT"
+}
+
+# For the report's charts. An npm of the user's own is left alone.
+provide_npm() { command -v npm >/dev/null || install_packages npm; }
+
+# For the scripts in plots/ and their type check.
+provide_node_modules() {
+  [[ "$root/plots/node_modules/.package-lock.json" -nt "$root/plots/package-lock.json" ]] && return 0
+  command -v npm >/dev/null || die "this needs Node.js 18 or later, with npm"
+  say "installing Vega into plots/node_modules"
+  (cd "$root/plots" && npm ci --ignore-scripts --no-audit --no-fund --loglevel=error >/dev/null)
 }
 
 # configure PRESET FOLDER: runs CMake when FOLDER is new or was made with other options.

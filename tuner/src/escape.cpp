@@ -64,4 +64,23 @@ std::string csv_field(std::string_view text) {
   return field + '"';
 }
 
+// Octal escapes have a fixed length, and leave nothing that could end the string or form a trigraph.
+std::string cpp_string(std::string_view text) {
+  std::string literal = "\"";
+  for (const unsigned char letter : text) {
+    const bool is_plain = letter >= ' ' && letter <= '~' && letter != '"' && letter != '\\' && letter != '?';
+    literal += is_plain ? std::string(1, static_cast<char>(letter)) : fmt::format("\\{:03o}", letter);
+  }
+  return literal + '"';
+}
+
+std::string cpp_terms(const Settings& settings) {
+  std::vector<std::string> terms;
+  for (const auto& [name, value] : settings) {
+    terms.push_back(
+        fmt::format("{{{}, {}}}", cpp_string(name), value.is_number() ? value.text() : cpp_string(value.text())));
+  }
+  return fmt::format("{{{}}}", fmt::join(terms, ", "));
+}
+
 }  // namespace teamtune

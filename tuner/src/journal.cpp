@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 #include <teamtune/detail/json.hpp>
 #include <teamtune/errors.hpp>
 #include <teamtune/files.hpp>
@@ -189,6 +190,15 @@ Journal read_journal(const std::filesystem::path& path) {
   Journal journal;
   JournalReader(path).read_into(journal);
   return journal;
+}
+
+std::string status_counts(const ProblemRecord& record) {
+  std::map<Status, std::size_t> by_status;
+  for (const Measurement& measurement : record.measurements()) ++by_status[measurement.status];
+  std::vector<std::string> parts;
+  parts.reserve(by_status.size());
+  for (const auto& [status, count] : by_status) parts.push_back(fmt::format("{} {}", count, to_string(status)));
+  return fmt::to_string(fmt::join(parts, ", "));
 }
 
 }  // namespace teamtune

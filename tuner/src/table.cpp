@@ -90,4 +90,17 @@ void write_table(std::ostream& out, const Journal& journal) {
   out << dump(table, 1) << '\n';
 }
 
+double triad_bandwidth(const Journal& journal, const std::string& machine) {
+  double bytes = 0;
+  double bandwidth = 0;
+  for (const ProblemRecord& record : journal.problems()) {
+    if (record.id.workload != "triad" || record.id.machine != machine || record.work.bytes <= bytes) continue;
+    if (const auto entry = make_entry(journal, record)) {
+      bytes = record.work.bytes;
+      bandwidth = bytes / entry->best.seconds;
+    }
+  }
+  return bandwidth;
+}
+
 }  // namespace teamtune

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cctype>
 #include <teamtune/errors.hpp>
+#include <teamtune/escape.hpp>
 #include <teamtune/table_header.hpp>
 
 namespace teamtune {
@@ -74,25 +75,6 @@ inline const Entry* lookup(const char* workload, std::initializer_list<Term> pro
 }
 )";
 
-// Octal escapes have a fixed length, and leave nothing that could end the string or form a trigraph.
-std::string string_literal(std::string_view text) {
-  std::string literal = "\"";
-  for (const unsigned char letter : text) {
-    const bool is_plain = letter >= ' ' && letter <= '~' && letter != '"' && letter != '\\' && letter != '?';
-    literal += is_plain ? std::string(1, static_cast<char>(letter)) : fmt::format("\\{:03o}", letter);
-  }
-  return literal + '"';
-}
-
-std::string term_list(const Settings& settings) {
-  std::vector<std::string> terms;
-  for (const auto& [name, value] : settings) {
-    terms.push_back(fmt::format("{{{}, {}}}", string_literal(name),
-                                value.is_number() ? value.text() : string_literal(value.text())));
-  }
-  return fmt::format("{{{}}}", fmt::join(terms, ", "));
-}
-
 }  // namespace
 
 std::string table_header(const std::vector<TableRow>& rows, const std::string& name) {
@@ -107,10 +89,10 @@ std::string table_header(const std::vector<TableRow>& rows, const std::string& n
   std::string entries;
   for (const TableRow& row : rows) {
     terms = std::max({terms, row.problem.size(), row.best.size()});
-    entries += fmt::format("      {{{}, {}, {},\n       {},\n       {}}},\n", string_literal(row.workload),
-                           string_literal(row.machine.text_or("backend", "")),
-                           string_literal(row.machine.text_or("gpu", row.machine.text_or("cpu", ""))),
-                           term_list(row.problem), term_list(row.best));
+    entries += fmt::format("      {{{}, {}, {},\n       {},\n       {}}},\n", cpp_string(row.workload),
+                           cpp_string(row.machine.text_or("backend", "")),
+                           cpp_string(row.machine.text_or("gpu", row.machine.text_or("cpu", ""))),
+                           cpp_terms(row.problem), cpp_terms(row.best));
   }
   return fmt::format(
       "// Made by teamtune export --header.\n#pragma once\n\n#include <cmath>\n#include <cstring>\n#include "

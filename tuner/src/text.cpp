@@ -121,4 +121,9 @@ std::string digest(std::string_view content) {
   return fmt::format("{:012x}", std::hash<std::string_view>{}(content) & 0xffff'ffff'ffffU);
 }
 
+std::string format_giga(double per_second) {
+  if (per_second < 1e8) return fmt::format("{:.2g}", per_second / 1e9);
+  return fmt::format("{:.{}f}", per_second / 1e9, std::max(0, 2 - static_cast<int>(std::log10(per_second / 1e9))));
+}
+
 }  // namespace teamtune

@@ -18,6 +18,7 @@
 #include "cli/measure.hpp"
 #include "cli/merge.hpp"
 #include "cli/replay.hpp"
+#include "cli/report.hpp"
 #include "mpi/algorithm.hpp"
 #include "mpi/world.hpp"
 #include "run/folder.hpp"
@@ -128,6 +129,7 @@ constexpr auto commands = std::to_array<Command>({
     {"check", "Measure a table's winners and defaults, and say whether it is stale", check_command},
     {"compare", "Compare launches of two builds", compare_command},
     {"gate", "Run two builds in turns until it is clear whether one is slower", gate_command},
+    {"report", "Write results as an HTML page, CSV or chart specs", report_command},
     {"replay", "Run the search on a recording", replay_command},
     {"export", "Print results in another format", export_command},
 });

@@ -12,7 +12,10 @@ void prepare_folder(const std::filesystem::path& folder);
 /// Throws InputError when `file` cannot be written, or when writing it would destroy a run's results.
 void require_writable_output(const std::filesystem::path& file);
 
-/// Replaces table.json and results.json with what the journal says.
+/// The last part of its path, however that is spelt.
+std::string folder_name(const std::filesystem::path& folder);
+
+/// Replaces table.json, results.json and report.html with what the journal says.
 void write_outputs(const std::filesystem::path& folder, const Journal& journal);
 
 /// The closing line of a command that wrote them.

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <map>
 #include <teamtune/table.hpp>
 #include <teamtune/text.hpp>
 
@@ -26,39 +25,11 @@ std::string describe(const Machine& machine) {
   return text;
 }
 
-// The bytes per second of the largest triad on this machine; zero when there is none.
-double triad_bandwidth(const Journal& journal, const std::string& machine) {
-  double bytes = 0;
-  double bandwidth = 0;
-  for (const ProblemRecord& record : journal.problems()) {
-    if (record.id.workload != "triad" || record.id.machine != machine || record.work.bytes <= bytes) continue;
-    if (const auto entry = make_entry(journal, record)) {
-      bytes = record.work.bytes;
-      bandwidth = bytes / entry->best.seconds;
-    }
-  }
-  return bandwidth;
-}
-
-std::string giga(double per_second) {
-  if (per_second < 1e8) return fmt::format("{:.2g}", per_second / 1e9);
-  return fmt::format("{:.{}f}", per_second / 1e9, std::max(0, 2 - static_cast<int>(std::log10(per_second / 1e9))));
-}
-
 std::string timing(const char* label, double seconds, const Work& work, const Settings& config) {
   std::string text = fmt::format("  {:<8} {:>8}", label, format_seconds(seconds));
-  if (work.bytes > 0) text += fmt::format(" {:>7} GB/s", giga(work.bytes / seconds));
-  if (work.flops > 0) text += fmt::format(" {:>7} GFLOP/s", giga(work.flops / seconds));
+  if (work.bytes > 0) text += fmt::format(" {:>7} GB/s", format_giga(work.bytes / seconds));
+  if (work.flops > 0) text += fmt::format(" {:>7} GFLOP/s", format_giga(work.flops / seconds));
   return fmt::format("{}  {}\n", text, config.text());
-}
-
-std::string counts(const ProblemRecord& record) {
-  std::map<Status, std::size_t> by_status;
-  for (const Measurement& measurement : record.measurements()) ++by_status[measurement.status];
-  std::vector<std::string> parts;
-  parts.reserve(by_status.size());
-  for (const auto& [status, count] : by_status) parts.push_back(fmt::format("{} {}", count, to_string(status)));
-  return fmt::format("configs: {}", fmt::join(parts, ", "));
 }
 
 std::string verdict_line(const ProblemRecord& record, const Entry& entry, double ceiling) {
@@ -118,10 +89,12 @@ std::string describe(const Journal& journal, const ProblemRecord& record, double
   }
   if (!entry)
     return text +
-           fmt::format("  {}; {}\n", record.finished.empty() ? "not finished" : "no correct config", counts(record)) +
+           fmt::format("  {}; configs: {}\n", record.finished.empty() ? "not finished" : "no correct config",
+                       status_counts(record)) +
            caveats(record);
   text += timing("best", entry->best.seconds, record.work, entry->best.config);
-  return text + fmt::format("  speed-up {}; {}\n", verdict_line(record, *entry, ceiling), counts(record)) +
+  return text +
+         fmt::format("  speed-up {}; configs: {}\n", verdict_line(record, *entry, ceiling), status_counts(record)) +
          caveats(record) + exchange_lines(*entry);
 }
 

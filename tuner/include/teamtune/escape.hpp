@@ -4,6 +4,7 @@
 
 #include <string>
 #include <string_view>
+#include <teamtune/settings.hpp>
 
 namespace teamtune {
 
@@ -18,5 +19,11 @@ std::string markdown_literal(std::string_view text);
 
 /// A quoted CSV field that no spreadsheet takes for a formula.
 std::string csv_field(std::string_view text);
+
+/// A C++ string literal.
+std::string cpp_string(std::string_view text);
+
+/// A C++ list, as in {{"rows", 8}, {"layout", "left"}}.
+std::string cpp_terms(const Settings& settings);
 
 }  // namespace teamtune

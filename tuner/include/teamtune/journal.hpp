@@ -43,6 +43,9 @@ class ProblemRecord {
   std::unordered_multimap<std::size_t, std::size_t> position_by_hash_;
 };
 
+/// As in "120 ok, 3 wrong".
+std::string status_counts(const ProblemRecord& record);
+
 /// What the worker was doing at the journal's last line.
 struct InFlight {
   ProblemId id;

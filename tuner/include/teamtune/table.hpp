@@ -54,4 +54,7 @@ void add_unverified_entry(const std::filesystem::path& path, const Entry& entry)
 /// Writes table.json.
 void write_table(std::ostream& out, const Journal& journal);
 
+/// The bytes per second of the largest triad on this machine, its bandwidth ceiling; zero when there is none.
+double triad_bandwidth(const Journal& journal, const std::string& machine);
+
 }  // namespace teamtune

@@ -23,6 +23,8 @@ double parse_share(std::string_view option, std::string_view text);
 std::string format_seconds(double seconds);
 /// As in "512 MiB".
 std::string format_bytes(double bytes);
+/// In thousand millions, as in "2.45" or "3067".
+std::string format_giga(double per_second);
 
 /// "did you mean 'x'?" when one of `known` is close to `name`, or else the list of them.
 std::string suggest(std::string_view name, const std::vector<std::string>& known);

@@ -1,0 +1,62 @@
+#pragma once
+
+// What all charts share. Users' text goes only into data and scale domains, which Vega never evaluates.
+
+#include <algorithm>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <teamtune/detail/json.hpp>
+#include <vector>
+
+namespace teamtune::plots {
+
+struct Chart {
+  std::string title;
+  /// How to read it.
+  std::string caption;
+  /// Vega-Lite, with its data.
+  Json spec;
+};
+
+/// None when the data gives nothing to draw.
+using MaybeChart = std::optional<Chart>;
+
+/// A spec from JSON text in which each string "$name" stands for that member of `parts`.
+Json spec_from(std::string_view text, const Json& parts);
+
+/// Makes a spec whole: its schema, the house style, and a title for use outside the page.
+Json standalone(const Chart& chart, const std::string& subject);
+
+enum class Unit { seconds, bytes, bytes_per_second, factor };
+
+/// The encoding of a positive `field` of `rows`: on a log scale unless its values lie close, with labels in the unit.
+/// The scale also covers the fields `low` and `high`, where rows have them.
+Json quantity(const Json& rows, const char* field, const char* title, Unit unit);
+
+/// The different values of a field, in the order of the rows.
+Json distinct(const Json& rows, const char* field);
+
+/// The encoding of a field of words, which keeps the order of the rows.
+Json category(const Json& rows, const char* field, const Json& title = nullptr);
+
+/// Okabe and Ito's colours, which people with any common colour blindness can tell apart.
+const char* safe_colour(std::size_t index);
+
+/// As in "1.25×".
+std::string format_factor(double factor);
+
+/// At most `limit` of the items, evenly spread from the first to the last.
+template <class Item>
+std::vector<Item> thinned(const std::vector<Item>& items, std::size_t limit) {
+  if (items.size() <= limit) return items;
+  std::vector<Item> kept;
+  kept.reserve(limit);
+  for (std::size_t i = 0; i < limit; ++i) kept.push_back(items[i * (items.size() - 1) / (limit - 1)]);
+  return kept;
+}
+
+/// A sentence for a caption when only some are drawn; otherwise empty.
+std::string shown_of(std::size_t shown, std::size_t all, std::string_view things);
+
+}  // namespace teamtune::plots

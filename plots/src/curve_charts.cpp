@@ -1,0 +1,193 @@
+#include "curve_charts.hpp"
+
+#include <fmt/format.h>
+
+#include <cmath>
+#include <map>
+#include <set>
+#include <teamtune/escape.hpp>
+#include <teamtune/text.hpp>
+
+#include "variants.hpp"
+
+namespace teamtune::plots {
+namespace {
+
+constexpr std::size_t max_sizes = 60;
+
+double bytes_of(const Result& result) { return result.record->id.problem.number_or("bytes", 0); }
+
+// `bytes`, and any other number that has one value at each size, such as a window that shrinks as messages grow.
+std::set<std::string> axes_that_follow_size(const std::vector<const Result*>& points) {
+  std::map<std::pair<std::string, double>, Value> value_at;
+  std::set<std::string> following;
+  std::set<std::string> independent{"ranks"};
+  for (const Result* point : points) {
+    for (const auto& [axis, value] : point->record->id.problem) {
+      const bool agrees = value_at.try_emplace({axis, bytes_of(*point)}, value).first->second == value;
+      (agrees && value.is_number() ? following : independent).insert(axis);
+    }
+  }
+  std::erase_if(following, [&](const std::string& axis) { return independent.contains(axis); });
+  return following;
+}
+
+// A row for each size and variant, with what `estimate` gives for its samples as "value", "low" and "high".
+template <class Estimate>
+Json curve_rows(const Curve& curve, const Estimate& estimate) {
+  Json rows = Json::array();
+  for (const Result* result : thinned(curve.points, max_sizes)) {
+    for (const Timed* timed : best_per_variant(*result->entry)) {
+      const std::optional<Ratio> value = estimate(*result, finalist_of(*result->record, timed->config)->seconds);
+      if (!value || !std::isfinite(value->high)) continue;
+      rows.push_back({{"bytes", bytes_of(*result)},
+                      {"variant", variant_of(timed->config)},
+                      {"value", value->value},
+                      {"low", value->low},
+                      {"high", value->high},
+                      {"tip",
+                       {{"config", printable(timed->config.text())},
+                        {"problem", result->label},
+                        {"time", format_seconds(timed->seconds)}}}});
+    }
+  }
+  return rows;
+}
+
+Ratio with_error(double value, const std::vector<double>& samples) {
+  const double factor = 1 + relative_error(samples);
+  return {.value = value, .low = value / factor, .high = value * factor};
+}
+
+// Where the leader is no longer the winner nor tied with it.
+Json crossovers_of(const Curve& curve) {
+  Json rows = Json::array();
+  std::string leader = variant_of(curve.points.front()->entry->best.config);
+  for (std::size_t i = 1; i < curve.points.size(); ++i) {
+    const Entry& entry = *curve.points[i]->entry;
+    const auto is_leader = [&](const Timed& timed) { return variant_of(timed.config) == leader; };
+    if (is_leader(entry.best) || std::ranges::any_of(entry.ties, is_leader)) continue;
+    leader = variant_of(entry.best.config);
+    rows.push_back({{"bytes", std::sqrt(bytes_of(*curve.points[i - 1]) * bytes_of(*curve.points[i]))},
+                    {"tip", fmt::format("{} from {}", leader, format_bytes(bytes_of(*curve.points[i])))}});
+  }
+  return thinned(rows.get<std::vector<Json>>(), max_sizes);
+}
+
+constexpr std::string_view curve_spec = R"json({
+  "width": "$width", "height": 250,
+  "layer": [
+    {"data": {"values": "$crossovers"}, "mark": {"type": "rule", "strokeDash": [4, 4], "opacity": 0.6},
+     "encoding": {"x": "$x", "tooltip": {"field": "tip"}}},
+    {"data": {"values": "$rows"}, "encoding": {"x": "$x", "color": "$color", "tooltip": {"field": "tip"}},
+     "layer": [
+       {"mark": {"type": "area", "opacity": 0.2}, "encoding": {"y": "$low", "y2": {"field": "high"}}},
+       {"mark": {"type": "line", "strokeWidth": 1.5}, "encoding": {"y": "$y"}},
+       {"mark": {"type": "point", "size": 40}, "encoding": {"y": "$y", "shape": "$shape"}}]}]
+})json";
+
+Json curve_panel(const Curve& curve, const Json& rows, const char* title, Unit unit, int width) {
+  Json parts = variant_encodings(rows);
+  parts.update({{"rows", rows},
+                {"width", width},
+                {"crossovers", crossovers_of(curve)},
+                {"x", quantity(rows, "bytes", "Message size (bytes)", Unit::bytes)},
+                {"y", quantity(rows, "value", title, unit)}});
+  parts["low"] = parts.at("y");
+  parts["low"]["field"] = "low";
+  return spec_from(curve_spec, parts);
+}
+
+std::string titled(const char* title, const Curve& curve) {
+  return curve.label.empty() ? title : title + (", " + curve.label);
+}
+
+constexpr std::string_view break_even_spec = R"json({
+  "data": {"values": "$rows"}, "width": {"step": 52}, "height": {"step": 23},
+  "encoding": {"x": "$x", "y": "$y", "tooltip": {"field": "tip"}},
+  "layer": [
+    {"mark": {"type": "rect", "cornerRadius": 3, "fill": {"expr": "datum.repeats == 'never' ? '#88888826' : '#56B4E9'"}}},
+    {"mark": {"type": "text", "color": {"expr": "datum.repeats == 'never' ? '#888' : 'black'"}},
+     "encoding": {"text": {"field": "repeats"}}}]
+})json";
+
+}  // namespace
+
+std::vector<Curve> curves_of(const Series& series) {
+  std::vector<const Result*> points;
+  for (const Result& result : series.latest) {
+    if (result.entry && !result.entry->variants.empty() && bytes_of(result) > 0) points.push_back(&result);
+  }
+  const std::set<std::string> dependent = axes_that_follow_size(points);
+  std::vector<Curve> curves;
+  std::map<std::string, std::size_t> position_by_key;
+  for (const Result* point : points) {
+    Settings others = point->record->id.problem;
+    for (const std::string& axis : dependent) others.erase(axis);
+    const auto [position, is_new] = position_by_key.emplace(others.key(), curves.size());
+    if (is_new) curves.push_back({.label = problem_label(others), .points = {}});
+    curves[position->second].points.push_back(point);
+  }
+  for (Curve& curve : curves) std::ranges::sort(curve.points, {}, [](const Result* point) { return bytes_of(*point); });
+  std::erase_if(curves, [](const Curve& curve) { return curve.points.size() < 2; });
+  return curves;
+}
+
+MaybeChart latency_and_bandwidth(const Curve& curve) {
+  const Json times = curve_rows(curve, [](const Result&, const std::vector<double>& samples) {
+    return std::optional(with_error(typical(samples), samples));
+  });
+  const Json rates = curve_rows(curve, [](const Result& result, const std::vector<double>& samples) {
+    const double bytes = result.record->work.bytes;
+    return std::optional(with_error((bytes > 0 ? bytes : bytes_of(result)) / typical(samples), samples));
+  });
+  if (times.empty()) return std::nullopt;
+  std::vector<std::string> leaders{variant_of(curve.points.front()->entry->best.config) + " at first"};
+  for (const Json& crossover : crossovers_of(curve)) leaders.push_back(crossover.at("tip"));
+  return Chart{.title = titled("Latency and bandwidth", curve),
+               .caption = fmt::format("Bands are 95% intervals, and dashed lines crossovers. The winner: {}.{}",
+                                      leaders.size() > 1 ? fmt::to_string(fmt::join(leaders, "; "))
+                                                         : leaders.front() + ", and no other is really faster later",
+                                      shown_of(std::min(max_sizes, curve.points.size()), curve.points.size(), "sizes")),
+               .spec = {{"hconcat",
+                         {curve_panel(curve, times, "Time per operation (s)", Unit::seconds, 370),
+                          curve_panel(curve, rates, "Bandwidth (bytes/s)", Unit::bytes_per_second, 370)}}}};
+}
+
+MaybeChart gain_over_default(const Curve& curve) {
+  const Json rows = curve_rows(curve, [](const Result& result, const std::vector<double>& samples) {
+    const Measurement* usual = finalist_of(*result.record, result.record->default_config);
+    return usual != nullptr ? std::optional(paired_ratio(usual->seconds, samples, 0.05)) : std::nullopt;
+  });
+  if (rows.empty()) return std::nullopt;
+  return Chart{.title = titled("Speed-up over the default", curve),
+               .caption = "Above 1×, a variant is faster than the default. Bands are 95% intervals.",
+               .spec = curve_panel(curve, rows, "Speed-up (factor)", Unit::factor, 370)};
+}
+
+MaybeChart break_even_by_size(const Curve& curve) {
+  constexpr std::size_t max_columns = 16;
+  Json rows = Json::array();
+  for (const Result* result : thinned(curve.points, max_columns)) {
+    for (const Timed* timed : best_per_variant(*result->entry)) {
+      if (!timed->break_even) continue;
+      rows.push_back({{"size", exact_size(bytes_of(*result))},
+                      {"variant", variant_of(timed->config)},
+                      {"repeats", format_repeats(*timed->break_even)},
+                      {"tip",
+                       {{"set-up", format_seconds(timed->facts.number_or("setup_seconds", 0))},
+                        {"one operation", format_seconds(timed->seconds)}}}});
+    }
+  }
+  if (rows.empty()) return std::nullopt;
+  Json parts{{"rows", rows}, {"x", category(rows, "size", "Message size (bytes)")}, {"y", category(rows, "variant")}};
+  parts["x"]["axis"]["labelAngle"] = 0;
+  for (const char* side : {"x", "y"}) parts[side]["scale"]["paddingInner"] = 0.08;
+  return Chart{
+      .title = titled("Break-even", curve),
+      .caption = "Repeats after which a variant has paid for its set-up, against the fastest variant that has none." +
+                 shown_of(std::min(max_columns, curve.points.size()), curve.points.size(), "sizes"),
+      .spec = spec_from(break_even_spec, parts)};
+}
+
+}  // namespace teamtune::plots

@@ -1,0 +1,98 @@
+#include "exchange_charts.hpp"
+
+#include <array>
+#include <teamtune/escape.hpp>
+#include <teamtune/text.hpp>
+
+#include "variants.hpp"
+
+namespace teamtune::plots {
+namespace {
+
+constexpr std::string_view stage_spec = R"json({
+  "data": {"values": "$rows"}, "width": 300, "height": {"step": 24},
+  "encoding": {"y": "$y"},
+  "layer": [
+    {"mark": {"type": "bar", "height": 15},
+     "encoding": {"x": "$x", "x2": {"field": "begin"}, "tooltip": {"field": "tip"},
+                  "color": {"field": "stage", "type": "nominal", "title": null, "legend": {"orient": "bottom"},
+                            "scale": {"domain": ["initialisation", "starting", "completion", "freeing", "whole call"],
+                                      "range": ["#E69F00", "#56B4E9", "#0072B2", "#CC79A7", "#8C8C8C"]}}}},
+    {"transform": [{"filter": "datum.label"}], "mark": {"type": "text", "align": "left", "dx": 6},
+     "encoding": {"x": "$x", "text": {"field": "label"}}}]
+})json";
+
+constexpr std::string_view hidden_spec = R"json({
+  "width": 300, "height": {"step": 24},
+  "layer": [
+    {"data": {"values": [{}]}, "mark": "rule", "encoding": {"x": {"datum": 0, "type": "quantitative"}}},
+    {"data": {"values": "$rows"}, "mark": "point",
+     "encoding": {"x": {"field": "percent", "type": "quantitative", "title": "Communication hidden (%)",
+                        "scale": {"domain": {"unionWith": [0, 100]}}, "axis": {"tickCount": 6}},
+                  "y": "$y", "color": "$calls", "shape": "$calls", "tooltip": {"field": "tip"}}}]
+})json";
+
+}  // namespace
+
+MaybeChart stage_times(const Result& result) {
+  static constexpr auto stages =
+      std::to_array<std::pair<const char*, const char*>>({{"initialisation", "init_seconds"},
+                                                          {"starting", "start_seconds"},
+                                                          {"completion", "completion_seconds"},
+                                                          {"freeing", "free_seconds"}});
+  if (!result.entry || result.entry->variants.empty()) return std::nullopt;
+  Json rows = Json::array();
+  for (const Timed* timed : best_per_variant(*result.entry)) {
+    double end = 0;
+    const auto add = [&](const char* stage, double seconds) {
+      rows.push_back(
+          {{"variant", variant_of(timed->config)},
+           {"stage", stage},
+           {"begin", end},
+           {"end", end + seconds},
+           {"tip", {{stage, format_seconds(seconds)}, {"steady operation", format_seconds(timed->seconds)}}}});
+      end += seconds;
+    };
+    for (const auto& [stage, fact] : stages) {
+      if (const double seconds = timed->facts.number_or(fact, 0); seconds > 0) add(stage, seconds);
+    }
+    if (end == 0) add("whole call", timed->facts.number_or("communication_seconds", timed->seconds));
+    if (timed->break_even) rows.back()["label"] = "break-even: " + format_repeats(*timed->break_even);
+  }
+  Json time = quantity({}, "end", "Time (s)", Unit::seconds);
+  time.erase("scale");
+  return Chart{.title = "The four stages",
+               .caption =
+                   "A persistent variant initialises and frees once, and starts and completes at every repeat. Each "
+                   "stage's time includes one reading of the clock.",
+               .spec = spec_from(stage_spec, {{"rows", rows}, {"x", time}, {"y", category(rows, "variant")}})};
+}
+
+MaybeChart hidden_communication(const Result& result) {
+  if (!result.entry) return std::nullopt;
+  std::vector<Timed> variants = result.entry->variants;
+  std::erase_if(variants, [](const Timed& timed) { return timed.facts.find("hidden_share") == nullptr; });
+  if (variants.empty()) return std::nullopt;
+  std::ranges::sort(variants, {}, [](const Timed& timed) {
+    return std::pair(timed.config.number_or("test_calls", 0), variant_number(variant_of(timed.config)));
+  });
+  Json rows = Json::array();
+  for (const Timed& timed : thinned(variants, 300)) {
+    Json tip{{"config", printable(timed.config.text())}};
+    for (const std::string part : {"communication", "compute", "overlapped"})
+      tip[part] = format_seconds(timed.facts.number_or(part + "_seconds", 0));
+    rows.push_back({{"variant", variant_of(timed.config)},
+                    {"test_calls", timed.config.number_or("test_calls", 0)},
+                    {"percent", 100 * timed.facts.number_or("hidden_share", 0)},
+                    {"tip", tip}});
+  }
+  return Chart{
+      .title = "Overlap",
+      .caption =
+          "The share of the exchange that hides behind the kernel. Blocking is the control, and should be near zero.",
+      .spec = spec_from(hidden_spec, {{"rows", rows},
+                                      {"y", category(rows, "variant")},
+                                      {"calls", category(rows, "test_calls", "MPI_Test calls")}})};
+}
+
+}  // namespace teamtune::plots

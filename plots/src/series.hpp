@@ -1,0 +1,56 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <teamtune/report.hpp>
+#include <teamtune/table.hpp>
+#include <vector>
+
+namespace teamtune::plots {
+
+/// One problem as one run measured it.
+struct Result {
+  const ProblemRecord* record;
+  std::optional<Entry> entry;
+  /// The values that set it apart from the workload's other problems.
+  std::string label;
+  /// The run's date and name.
+  std::string run;
+};
+
+/// One workload on one kind of machine, whatever the build.
+struct Series {
+  std::string hardware;
+  /// Triad's bytes per second there; zero when no run has it.
+  double ceiling = 0;
+  /// The newest result for each problem, in order of size.
+  std::vector<Result> latest;
+  /// Those that they replace, oldest first.
+  std::vector<Result> earlier;
+};
+
+struct WorkloadResults {
+  std::string name;
+  /// The values that all of its problems share.
+  std::string shared;
+  std::vector<Series> series;
+};
+
+std::vector<WorkloadResults> group_results(const std::vector<ReportedRun>& runs);
+
+/// As in "NVIDIA H100 (Cuda)". Machines whose times should not be mixed get different names.
+std::string hardware_name(const Machine& machine);
+
+/// As in "2026-01-31 12:00".
+std::string date_of(const ReportedRun& run);
+
+/// As in "4 KiB", but "4097 B".
+std::string exact_size(const Value& bytes);
+
+/// As in "ranks=2 bytes=4 KiB".
+std::string problem_label(const Settings& problem);
+
+/// For finding a config's samples in the confirmation; null when it was no finalist.
+const Measurement* finalist_of(const ProblemRecord& record, const Settings& config);
+
+}  // namespace teamtune::plots

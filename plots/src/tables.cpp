@@ -1,0 +1,146 @@
+#include "tables.hpp"
+
+#include <fmt/format.h>
+
+#include <cmath>
+#include <teamtune/escape.hpp>
+#include <teamtune/text.hpp>
+
+#include "chart.hpp"
+#include "cpp_line.hpp"
+
+namespace teamtune::plots {
+namespace {
+
+constexpr std::string_view result_columns =
+    R"(<thead><tr><th>Problem<th class="n">Default<th class="n">Best<th class="n">Speed-up<th>95% interval)"
+    R"(<th class="n">Bandwidth<th class="n" title="Of the triad workload's bandwidth on this machine">Of ceiling</thead>)";
+
+std::string in_table(std::string_view head, const std::string& body) {
+  return fmt::format("<div class=\"scroll\"><table>{}\n{}</table></div>\n", head, body);
+}
+
+std::string code_block(const std::string& code) {
+  std::string html;
+  for (std::size_t start = 0, end = 0; end != std::string::npos; start = end + 1) {
+    end = code.find('\n', start);
+    html += "<code>" + xml_text(code.substr(start, end - start)) + "</code>";
+  }
+  return html;
+}
+
+std::string gain_cells(const Entry& entry) {
+  if (!entry.speedup) return R"(<td class="n">–<td class="dim">the default is not correct here)";
+  if (entry.best.config == entry.default_config) return R"(<td class="n">1×<td class="dim">the default is kept)";
+  return fmt::format(R"(<td class="n gain">{}<td>{} to {})", format_factor(entry.speedup->value),
+                     format_factor(entry.speedup->low), format_factor(entry.speedup->high));
+}
+
+std::string rate_cells(const Entry& entry, double ceiling) {
+  const double rate = entry.work.bytes / entry.best.seconds;
+  if (!std::isnormal(rate)) return R"(<td class="n dim">–<td class="n dim">–)";
+  const std::string share =
+      ceiling > 0 ? fmt::format(R"({:.0f}% <meter value="{:.3f}"></meter>)", 100 * rate / ceiling, rate / ceiling)
+                  : "–";
+  return fmt::format(R"(<td class="n">{} GB/s<td class="n">{})", format_giga(rate), share);
+}
+
+std::string why_unanswered(const ProblemRecord& record) {
+  if (!record.abandoned.empty()) return "could not be set up: " + record.abandoned;
+  return (record.finished.empty() ? "not finished; " : "no correct config; ") + status_counts(record);
+}
+
+std::string result_rows(const Result& result, double ceiling) {
+  const ProblemRecord& record = *result.record;
+  const std::string head =
+      fmt::format("<tr><td>{}{}", xml_text(result.label),
+                  result.entry && record.finished.empty() ? R"( <span class="bad">cut short</span>)" : "");
+  if (!result.entry)
+    return fmt::format("{}<td colspan=\"6\" class=\"bad\">{}\n", head, xml_text(why_unanswered(record)));
+  const Entry& entry = *result.entry;
+  return fmt::format(R"({}<td class="n">{}<td class="n">{}{}{}<tr class="paste"><td colspan="7">{})"
+                     "\n",
+                     head, entry.default_seconds ? format_seconds(*entry.default_seconds) : "–",
+                     format_seconds(entry.best.seconds), gain_cells(entry), rate_cells(entry, ceiling),
+                     code_block(cpp_line(entry)));
+}
+
+// The problems that gain most, in their own order. One with no correct default, or no answer, counts as most of all.
+std::vector<const Result*> most_notable(const Series& series, std::size_t limit) {
+  std::vector<const Result*> results;
+  results.reserve(series.latest.size());
+  for (const Result& result : series.latest) results.push_back(&result);
+  std::ranges::stable_sort(results, std::greater<>(), [](const Result* result) {
+    return result->entry && result->entry->speedup ? result->entry->speedup->value : HUGE_VAL;
+  });
+  results.resize(std::min(limit, results.size()));
+  std::ranges::sort(results);
+  return results;
+}
+
+}  // namespace
+
+std::string anchor_of(std::size_t workload) { return fmt::format("workload-{}", workload + 1); }
+
+std::string answer_table(const std::vector<WorkloadResults>& workloads) {
+  const std::size_t max_problems = workloads.size() > 3 ? 3 : 6;
+  const auto hardware_differs = [&](const WorkloadResults& workload) {
+    return workload.series.size() > 1 || workload.series.front().hardware != workloads.front().series.front().hardware;
+  };
+  const bool name_hardware = std::ranges::any_of(workloads, hardware_differs);
+  std::string body;
+  for (std::size_t i = 0; i < workloads.size(); ++i) {
+    for (const Series& series : workloads[i].series) {
+      std::vector<std::string> notes{workloads[i].shared, name_hardware ? series.hardware : ""};
+      if (series.latest.size() > max_problems)
+        notes.push_back(fmt::format("the {} of {} problems that gain most", max_problems, series.latest.size()));
+      std::erase(notes, "");
+      body +=
+          fmt::format(R"(<tbody><tr class="workload"><th colspan="7"><a href="#{}">{}</a> <span class="dim">{}</span>)",
+                      anchor_of(i), xml_text(workloads[i].name), xml_text(fmt::to_string(fmt::join(notes, " · "))));
+      for (const Result* result : most_notable(series, max_problems)) body += result_rows(*result, series.ceiling);
+    }
+  }
+  return in_table(result_columns, body);
+}
+
+std::string problem_table(const Series& series) {
+  constexpr std::size_t max_problems = 200;
+  std::string body;
+  for (const Result* result : most_notable(series, max_problems)) body += result_rows(*result, series.ceiling);
+  if (series.latest.size() > max_problems)
+    body += fmt::format(R"(<tr><td colspan="7" class="dim">These {} gain most; table.json has all.)", max_problems);
+  return in_table(result_columns, body);
+}
+
+std::string failure_table(const ProblemRecord& record) {
+  constexpr std::size_t max_failures = 8;
+  std::string body;
+  std::size_t failures = 0;
+  for (const Measurement& measurement : record.measurements()) {
+    if (measurement.status <= Status::skipped || ++failures > max_failures) continue;
+    body += fmt::format("<tr><td class=\"bad\">{}<td>{}<td>{}\n", to_string(measurement.status),
+                        xml_text(measurement.config.text()), xml_text(measurement.reason));
+  }
+  if (failures > max_failures)
+    body += fmt::format(R"(<tr><td colspan="3" class="dim">The journal has {} more.)", failures - max_failures);
+  return failures == 0 ? "" : in_table("<thead><tr><th>Status<th>Config<th>Reason</thead>", body);
+}
+
+std::string machine_table(const std::vector<ReportedRun>& runs) {
+  std::string body;
+  for (const ReportedRun& run : runs) {
+    for (const Machine& machine : run.journal->machines()) {
+      body += fmt::format("<tr><td>{}<td>{}<td>{}", xml_text(run.name), xml_text(date_of(run)),
+                          xml_text(hardware_name(machine)));
+      for (const char* fact : {"ranks", "binding", "kokkos", "compiler", "build"})
+        body += "<td>" + xml_text(machine.facts.text_or(fact, "–"));
+      body += '\n';
+    }
+  }
+  return in_table(
+      "<thead><tr><th>Run<th>Started (UTC)<th>Machine<th>Ranks<th>Binding<th>Kokkos<th>Compiler<th>Build</thead>",
+      body);
+}
+
+}  // namespace teamtune::plots

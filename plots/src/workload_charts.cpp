@@ -1,0 +1,172 @@
+#include "workload_charts.hpp"
+
+#include <fmt/format.h>
+
+#include <map>
+#include <set>
+#include <teamtune/escape.hpp>
+#include <teamtune/text.hpp>
+
+namespace teamtune::plots {
+namespace {
+
+constexpr std::size_t max_rows = 40;
+
+constexpr std::string_view winners_spec = R"json({
+  "spacing": 16,
+  "hconcat": [
+    {"data": {"values": "$gains"}, "width": 200, "height": {"step": 23},
+     "layer": [
+       {"data": {"values": [{}]}, "mark": {"type": "rule", "opacity": 0.5}, "encoding": {"x": {"datum": 1, "type": "quantitative"}}},
+       {"mark": {"type": "rule", "color": "#0072B2", "strokeWidth": 2},
+        "encoding": {"y": "$problem", "x": "$low", "x2": {"field": "high"}}},
+       {"mark": "point", "encoding": {"y": "$problem", "x": "$speedup", "tooltip": {"field": "tip"}}},
+       {"mark": {"type": "text", "align": "left", "x": 208}, "encoding": {"y": "$problem", "text": {"field": "label"}}}]},
+    {"data": {"values": "$values"}, "width": {"step": "$column_width"}, "height": {"step": 23},
+     "encoding": {"x": "$axis", "y": "$unlabelled", "tooltip": {"field": "tip"}},
+     "layer": [
+       {"mark": {"type": "rect", "cornerRadius": 3, "fill": {"expr": "datum.is_default ? '#88888826' : '#56B4E9'"}}},
+       {"mark": {"type": "text", "limit": "$column_width", "color": {"expr": "datum.is_default ? '#888' : 'black'"}},
+        "encoding": {"text": {"field": "value"}}}]}]
+})json";
+
+constexpr std::string_view machines_spec = R"json({
+  "data": {"values": "$rows"}, "width": 380, "height": {"step": 23}, "mark": {"type": "point", "size": 70},
+  "encoding": {"x": "$x", "y": "$y", "color": "$machine", "shape": "$machine", "tooltip": {"field": "tip"}}
+})json";
+
+constexpr std::string_view history_spec = R"json({
+  "data": {"values": "$rows"}, "width": 480,
+  "encoding": {"x": "$x", "y": "$y", "color": "$problem", "tooltip": {"field": "tip"}},
+  "layer": [{"mark": "line"}, {"mark": "point", "encoding": {"shape": "$problem"}}]
+})json";
+
+std::vector<const Result*> answered(const std::vector<Result>& results) {
+  std::vector<const Result*> found;
+  for (const Result& result : results) {
+    if (result.entry && result.entry->best.seconds > 0) found.push_back(&result);
+  }
+  return found;
+}
+
+Json winner_tip(const Result& result) {
+  return {{"winner", printable(result.entry->best.config.text())},
+          {"time", format_seconds(result.entry->best.seconds)},
+          {"run", result.run}};
+}
+
+}  // namespace
+
+MaybeChart winners_by_problem(const Series& series) {
+  const auto all = answered(series.latest);
+  if (all.size() < 2) return std::nullopt;
+  Json gains = Json::array();
+  Json values = Json::array();
+  std::size_t letters = 4;
+  for (const Result* result : thinned(all, max_rows)) {
+    const Entry& entry = *result->entry;
+    if (const auto& gain = entry.speedup) {
+      gains.push_back({{"problem", result->label},
+                       {"speedup", gain->value},
+                       {"low", gain->low},
+                       {"high", gain->high},
+                       {"label", format_factor(gain->value)},
+                       {"tip", winner_tip(*result)}});
+    }
+    for (const auto& [axis, value] : entry.best.config) {
+      const Value* usual = entry.default_config.find(axis);
+      letters = std::max({letters, axis.size(), value.text().size()});
+      values.push_back({{"problem", result->label},
+                        {"axis", printable(axis)},
+                        {"value", printable(value.text())},
+                        {"is_default", usual != nullptr && *usual == value},
+                        {"tip", winner_tip(*result)}});
+    }
+  }
+  Json parts{{"gains", gains},
+             {"values", values},
+             {"column_width", (std::min<std::size_t>(letters, 20) * 5.6) + 10},
+             {"problem", category(values, "problem")},
+             {"axis", category(values, "axis", "The winner's config")},
+             {"speedup", quantity(gains, "speedup", "Speed-up over the default (factor)", Unit::factor)}};
+  parts["low"] = parts.at("speedup");
+  parts["low"]["field"] = "low";
+  parts["unlabelled"] = parts.at("problem");
+  parts["unlabelled"]["axis"] = nullptr;
+  parts["axis"]["axis"]["labelAngle"] = 0;
+  parts["axis"]["scale"]["paddingInner"] = 0.04;
+  parts["unlabelled"]["scale"].update({{"paddingInner", 0.1}, {"paddingOuter", 0.05}});
+  return Chart{.title = "The winner across problems",
+               .caption = "Lines are 95% intervals. Blue values differ from the default." +
+                          shown_of(std::min(max_rows, all.size()), all.size(), "problems"),
+               .spec = spec_from(winners_spec, parts)};
+}
+
+MaybeChart machines_side_by_side(const WorkloadResults& workload) {
+  if (workload.series.size() < 2) return std::nullopt;
+  std::vector<std::string> problems;
+  std::map<std::string, std::vector<Json>> rows_by_problem;
+  for (const Series& series : workload.series) {
+    for (const Result* result : answered(series.latest)) {
+      auto& rows = rows_by_problem[result->label];
+      if (rows.empty()) problems.push_back(result->label);
+      rows.push_back({{"problem", result->label},
+                      {"machine", series.hardware},
+                      {"seconds", result->entry->best.seconds},
+                      {"tip", winner_tip(*result)}});
+    }
+  }
+  std::erase_if(problems, [&](const std::string& problem) { return rows_by_problem.at(problem).size() < 2; });
+  if (problems.empty()) return std::nullopt;
+  Json rows = Json::array();
+  for (const std::string& problem : thinned(problems, max_rows))
+    std::ranges::copy(rows_by_problem.at(problem), std::back_inserter(rows));
+  Json parts{{"rows", rows},
+             {"x", quantity(rows, "seconds", "The winner's time (s)", Unit::seconds)},
+             {"y", category(rows, "problem")},
+             {"machine", category(rows, "machine")}};
+  parts["y"]["axis"]["grid"] = true;
+  parts["machine"]["legend"] = {{"orient", "bottom"}, {"direction", "vertical"}};
+  return Chart{.title = "Machines side by side",
+               .caption = "The problems that more than one machine ran." +
+                          shown_of(std::min(max_rows, problems.size()), problems.size(), "problems"),
+               .spec = spec_from(machines_spec, parts)};
+}
+
+MaybeChart times_by_run(const Series& series) {
+  constexpr std::size_t max_lines = 7;
+  constexpr std::size_t max_runs = 200;
+  std::map<std::string, std::vector<const Result*>> history;
+  for (const Result* result : answered(series.earlier)) history[result->record->id.problem.key()].push_back(result);
+  std::vector<const Result*> problems = answered(series.latest);
+  std::erase_if(problems, [&](const Result* result) { return !history.contains(result->record->id.problem.key()); });
+  if (problems.empty()) return std::nullopt;
+
+  Json rows = Json::array();
+  std::set<std::string> runs;
+  for (const Result* newest : thinned(problems, max_lines)) {
+    auto& results = history.at(newest->record->id.problem.key());
+    results.push_back(newest);
+    for (const Result* result : thinned(results, max_runs)) {
+      runs.insert(result->run);
+      rows.push_back({{"problem", newest->label},
+                      {"run", result->run},
+                      {"tip", winner_tip(*result)},
+                      {"change", result->entry->best.seconds / results.front()->entry->best.seconds}});
+    }
+  }
+  Json parts{{"rows", rows},
+             {"x", category(rows, "run", "Run (UTC)")},
+             {"y", quantity(rows, "change", "Time over the first run's (factor)", Unit::factor)},
+             {"problem", category(rows, "problem")}};
+  parts["x"]["scale"]["domain"] = runs;
+  parts["x"]["axis"] = {{"labelAngle", runs.size() > 2 ? -30 : 0}, {"labelOverlap", "parity"}, {"labelLimit", 220}};
+  return Chart{
+      .title = "Over time",
+      .caption =
+          "The winner's time in each run. One run a side cannot tell a small change from noise; teamtune gate can." +
+          shown_of(std::min(max_lines, problems.size()), problems.size(), "problems"),
+      .spec = spec_from(history_spec, parts)};
+}
+
+}  // namespace teamtune::plots
