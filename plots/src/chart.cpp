@@ -5,6 +5,7 @@
 #include <array>
 #include <cmath>
 #include <set>
+#include <teamtune/text.hpp>
 
 namespace teamtune::plots {
 namespace {
@@ -98,17 +99,16 @@ Json quantity(const Json& rows, const char* field, const char* title, Unit unit)
   if (high < low) low = high = 1;
   const double margin = std::max(1.02, std::pow(high / low, 0.04));
   const bool is_log = high / low > 4 || (unit == Unit::bytes && high / low >= 2);
-  Json axis{{"labelExpr", label_expression(unit)}, {"tickCount", 5}};
-  if (is_log) axis = {{"labelExpr", label_expression(unit)}, {"values", log_ticks(low / margin, high * margin, unit)}};
-  return {{"field", field},
-          {"type", "quantitative"},
-          {"title", title},
-          {"scale",
-           {{"type", is_log ? "log" : "linear"},
-            {"domain", {low / margin, high * margin}},
-            {"nice", false},
-            {"zero", false}}},
-          {"axis", axis}};
+  Json axis{{"labelExpr", label_expression(unit)}, {"labelSeparation", 6}};
+  Json scale{{"domain", {low / margin, high * margin}}, {"nice", false}};
+  if (is_log) {
+    axis["values"] = log_ticks(low / margin, high * margin, unit);
+    scale["type"] = "log";
+  } else {
+    axis["tickCount"] = 4;
+    scale["zero"] = false;
+  }
+  return {{"field", field}, {"type", "quantitative"}, {"title", title}, {"scale", scale}, {"axis", axis}};
 }
 
 Json distinct(const Json& rows, const char* field) {
@@ -125,6 +125,11 @@ Json category(const Json& rows, const char* field, const Json& title) {
 }
 
 const char* safe_colour(std::size_t index) { return safe_colours.at(index % safe_colours.size()); }
+
+std::string format_time(double seconds) {
+  std::string text = format_seconds(seconds);
+  return text.ends_with("us") ? text.replace(text.size() - 2, 1, "µ") : text;
+}
 
 std::string format_factor(double factor) {
   return fmt::format("{:.{}f}×", factor, factor < 9.995 ? 2 : (factor < 99.95 ? 1 : 0));

@@ -43,6 +43,9 @@ Json category(const Json& rows, const char* field, const Json& title = nullptr);
 /// Okabe and Ito's colours, which people with any common colour blindness can tell apart.
 const char* safe_colour(std::size_t index);
 
+/// As in "1.25 µs".
+std::string format_time(double seconds);
+
 /// As in "1.25×".
 std::string format_factor(double factor);
 

@@ -28,16 +28,16 @@ std::vector<TimedConfig> timed_configs(const ProblemRecord& record) {
 }
 
 Json tip_of(const TimedConfig& timed) {
-  return {{"config", printable(timed.measurement->config.text())}, {"time", format_seconds(timed.seconds)}};
+  return {{"config", printable(timed.measurement->config.text())}, {"time", format_time(timed.seconds)}};
 }
 
 constexpr std::string_view axis_spec = R"json({
-  "data": {"values": "$rows"}, "width": 300, "height": {"step": 24},
+  "data": {"values": "$rows"}, "width": 240, "height": {"step": 24},
   "encoding": {"x": "$x", "y": "$y", "tooltip": {"field": "tip"}},
   "layer": [
     {"transform": [{"filter": "datum.label"}], "mark": {"type": "rule", "color": "#56B4E9", "strokeWidth": 7, "opacity": 0.5},
      "encoding": {"x2": {"datum": 1}}},
-    {"mark": {"type": "point", "size": 36}},
+    {"mark": {"type": "point", "size": 24, "color": "currentColor"}},
     {"transform": [{"filter": "datum.label"}], "mark": {"type": "text", "align": "left", "dx": 8, "limit": 190},
      "encoding": {"text": {"field": "label"}}}]
 })json";
@@ -52,12 +52,12 @@ constexpr std::string_view token_spec = R"json({
 })json";
 
 constexpr std::string_view progress_spec = R"json({
-  "height": 190,
+  "width": 280, "height": 170,
   "encoding": {"x": {"field": "turn", "type": "quantitative", "title": "Configs tried (count)",
                      "scale": {"nice": false}, "axis": {"tickMinStep": 1, "tickCount": 6}},
                "y": "$y", "tooltip": {"field": "tip"}},
   "layer": [
-    {"data": {"values": "$tried"}, "mark": {"type": "point", "size": 16, "color": "#8C8C8C", "opacity": 0.6}},
+    {"data": {"values": "$tried"}, "mark": {"type": "point", "size": 16, "color": "#8C8C8C", "opacity": 0.8}},
     {"data": {"values": "$leaders"}, "mark": {"type": "line", "interpolate": "step-after", "color": "#D55E00"}}]
 })json";
 

@@ -48,7 +48,7 @@ Json curve_rows(const Curve& curve, const Estimate& estimate) {
                       {"tip",
                        {{"config", printable(timed->config.text())},
                         {"problem", result->label},
-                        {"time", format_seconds(timed->seconds)}}}});
+                        {"time", format_time(timed->seconds)}}}});
     }
   }
   return rows;
@@ -175,8 +175,8 @@ MaybeChart break_even_by_size(const Curve& curve) {
                       {"variant", variant_of(timed->config)},
                       {"repeats", format_repeats(*timed->break_even)},
                       {"tip",
-                       {{"set-up", format_seconds(timed->facts.number_or("setup_seconds", 0))},
-                        {"one operation", format_seconds(timed->seconds)}}}});
+                       {{"set-up", format_time(timed->facts.number_or("setup_seconds", 0))},
+                        {"one operation", format_time(timed->seconds)}}}});
     }
   }
   if (rows.empty()) return std::nullopt;

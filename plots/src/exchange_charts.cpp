@@ -16,7 +16,7 @@ constexpr std::string_view stage_spec = R"json({
     {"mark": {"type": "bar", "height": 15},
      "encoding": {"x": "$x", "x2": {"field": "begin"}, "tooltip": {"field": "tip"},
                   "color": {"field": "stage", "type": "nominal", "title": null, "legend": {"orient": "bottom"},
-                            "scale": {"domain": ["initialisation", "starting", "completion", "freeing", "whole call"],
+                            "scale": {"domain": ["initialisation", "starting", "completion", "freeing", "the rest"],
                                       "range": ["#E69F00", "#56B4E9", "#0072B2", "#CC79A7", "#8C8C8C"]}}}},
     {"transform": [{"filter": "datum.label"}], "mark": {"type": "text", "align": "left", "dx": 6},
      "encoding": {"x": "$x", "text": {"field": "label"}}}]
@@ -45,18 +45,20 @@ MaybeChart stage_times(const Result& result) {
   for (const Timed* timed : best_per_variant(*result.entry)) {
     double end = 0;
     const auto add = [&](const char* stage, double seconds) {
-      rows.push_back(
-          {{"variant", variant_of(timed->config)},
-           {"stage", stage},
-           {"begin", end},
-           {"end", end + seconds},
-           {"tip", {{stage, format_seconds(seconds)}, {"steady operation", format_seconds(timed->seconds)}}}});
+      rows.push_back({{"variant", variant_of(timed->config)},
+                      {"stage", stage},
+                      {"begin", end},
+                      {"end", end + seconds},
+                      {"tip", {{stage, format_time(seconds)}, {"steady operation", format_time(timed->seconds)}}}});
       end += seconds;
     };
     for (const auto& [stage, fact] : stages) {
       if (const double seconds = timed->facts.number_or(fact, 0); seconds > 0) add(stage, seconds);
     }
-    if (end == 0) add("whole call", timed->facts.number_or("communication_seconds", timed->seconds));
+    // Without it, a blocking call with its packing would stand beside other variants without theirs.
+    const double rest = timed->facts.number_or("communication_seconds", timed->seconds) -
+                        timed->facts.number_or("start_seconds", 0) - timed->facts.number_or("completion_seconds", 0);
+    if (rest > 0 || end == 0) add("the rest", std::max(0.0, rest));
     if (timed->break_even) rows.back()["label"] = "break-even: " + format_repeats(*timed->break_even);
   }
   Json time = quantity({}, "end", "Time (s)", Unit::seconds);
@@ -64,7 +66,7 @@ MaybeChart stage_times(const Result& result) {
   return Chart{.title = "The four stages",
                .caption =
                    "A persistent variant initialises and frees once, and starts and completes at every repeat. Each "
-                   "stage's time includes one reading of the clock.",
+                   "stage includes one reading of the clock. The rest is a blocking call, or packing.",
                .spec = spec_from(stage_spec, {{"rows", rows}, {"x", time}, {"y", category(rows, "variant")}})};
 }
 
@@ -80,19 +82,19 @@ MaybeChart hidden_communication(const Result& result) {
   for (const Timed& timed : thinned(variants, 300)) {
     Json tip{{"config", printable(timed.config.text())}};
     for (const std::string part : {"communication", "compute", "overlapped"})
-      tip[part] = format_seconds(timed.facts.number_or(part + "_seconds", 0));
+      tip[part] = format_time(timed.facts.number_or(part + "_seconds", 0));
     rows.push_back({{"variant", variant_of(timed.config)},
                     {"test_calls", timed.config.number_or("test_calls", 0)},
                     {"percent", 100 * timed.facts.number_or("hidden_share", 0)},
                     {"tip", tip}});
   }
+  Json calls = category(rows, "test_calls", "MPI_Test calls");
+  if (distinct(rows, "test_calls").size() == 1) calls["legend"] = nullptr;
   return Chart{
       .title = "Overlap",
       .caption =
           "The share of the exchange that hides behind the kernel. Blocking is the control, and should be near zero.",
-      .spec = spec_from(hidden_spec, {{"rows", rows},
-                                      {"y", category(rows, "variant")},
-                                      {"calls", category(rows, "test_calls", "MPI_Test calls")}})};
+      .spec = spec_from(hidden_spec, {{"rows", rows}, {"y", category(rows, "variant")}, {"calls", calls}})};
 }
 
 }  // namespace teamtune::plots

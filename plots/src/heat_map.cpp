@@ -20,7 +20,7 @@ constexpr std::string_view heat_map_spec = R"json({
   "facet": {"column": {"field": "scratch", "type": "nominal", "title": null, "sort": {"field": "level", "op": "min"}}},
   "spacing": 14,
   "spec": {
-    "width": {"step": 50}, "height": {"step": 23},
+    "width": {"step": "$cell_width"}, "height": {"step": 23},
     "encoding": {
       "x": {"field": "vector_length", "type": "nominal", "title": "Vector length (lanes)",
             "scale": {"domain": "$lengths", "paddingInner": 0.05}, "axis": {"labelAngle": 0}},
@@ -96,7 +96,7 @@ Json tip_of(const Cell& cell) {
   const Measurement& shown = *cell.shown;
   Json tip{{"config", printable(shown.config.text())}};
   if (shown.status == Status::ok) {
-    tip["time"] = format_seconds(cell.seconds);
+    tip["time"] = format_time(cell.seconds);
     tip["ran as"] = fmt::format("{} threads × {} lanes", shown.facts.text_or("resolved_team_size", "?"),
                                 shown.facts.text_or("resolved_vector_length", "?"));
   } else {
@@ -139,7 +139,8 @@ MaybeChart heat_map(const Result& result) {
   if (record.default_config.find("team_size") == nullptr || cells.size() < 2) return std::nullopt;
 
   std::string caption =
-      "Each cell is its fastest config, by first-pass time. ★ is the winner and the dashed cell the default; "
+      "Each cell is its fastest config over the other axes, by first-pass time. ★ is the winner and the dashed cell "
+      "the default's policy; "
       "! says that other configs there failed. Blank cells were not tried.";
   const Place usual = place_of(record.default_config);
   const Place winner = result.entry ? place_of(result.entry->best.config) : Place{-2, -1, -1};
@@ -148,7 +149,8 @@ MaybeChart heat_map(const Result& result) {
   const double fastest =
       std::ranges::min_element(cells, {}, [](const auto& item) { return item.second.seconds; })->second.seconds;
 
-  Json parts{{"rows", Json::array()}};
+  // A panel is at least as wide as its axis title.
+  Json parts{{"rows", Json::array()}, {"cell_width", std::max<std::size_t>(50, 126 / lengths.size())}};
   for (const auto& [place, cell] : cells) {
     if (!sizes.contains(place[1]) || !lengths.contains(place[2])) continue;
     parts["rows"].emplace_back(row_of(place, cell, fastest, place == winner))["is_default"] = place == usual;

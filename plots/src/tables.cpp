@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <cmath>
+#include <map>
 #include <teamtune/escape.hpp>
 #include <teamtune/text.hpp>
 
@@ -60,9 +61,22 @@ std::string result_rows(const Result& result, double ceiling) {
   const Entry& entry = *result.entry;
   return fmt::format(R"({}<td class="n">{}<td class="n">{}{}{}<tr class="paste"><td colspan="7">{})"
                      "\n",
-                     head, entry.default_seconds ? format_seconds(*entry.default_seconds) : "–",
-                     format_seconds(entry.best.seconds), gain_cells(entry), rate_cells(entry, ceiling),
+                     head, entry.default_seconds ? format_time(*entry.default_seconds) : "–",
+                     format_time(entry.best.seconds), gain_cells(entry), rate_cells(entry, ceiling),
                      code_block(cpp_line(entry)));
+}
+
+std::string failure_note(const Series& series) {
+  std::map<Status, int> counts;
+  for (const Result& result : series.latest) {
+    for (const Measurement& measurement : result.record->measurements()) {
+      if (measurement.status > Status::skipped) ++counts[measurement.status];
+    }
+  }
+  std::string html;
+  for (const auto& [status, count] : counts)
+    html += fmt::format(R"( <span class="bad">{} {}</span>)", count, to_string(status));
+  return html;
 }
 
 // The problems that gain most, in their own order. One with no correct default, or no answer, counts as most of all.
@@ -95,9 +109,10 @@ std::string answer_table(const std::vector<WorkloadResults>& workloads) {
       if (series.latest.size() > max_problems)
         notes.push_back(fmt::format("the {} of {} problems that gain most", max_problems, series.latest.size()));
       std::erase(notes, "");
-      body +=
-          fmt::format(R"(<tbody><tr class="workload"><th colspan="7"><a href="#{}">{}</a> <span class="dim">{}</span>)",
-                      anchor_of(i), xml_text(workloads[i].name), xml_text(fmt::to_string(fmt::join(notes, " · "))));
+      body += fmt::format(
+          R"(<tbody><tr class="workload"><th colspan="7"><a href="#{}">{}</a> <span class="dim">{}</span>{})",
+          anchor_of(i), xml_text(workloads[i].name), xml_text(fmt::to_string(fmt::join(notes, " · "))),
+          failure_note(series));
       for (const Result* result : most_notable(series, max_problems)) body += result_rows(*result, series.ceiling);
     }
   }

@@ -51,7 +51,7 @@ std::vector<const Result*> answered(const std::vector<Result>& results) {
 
 Json winner_tip(const Result& result) {
   return {{"winner", printable(result.entry->best.config.text())},
-          {"time", format_seconds(result.entry->best.seconds)},
+          {"time", format_time(result.entry->best.seconds)},
           {"run", result.run}};
 }
 
@@ -85,7 +85,7 @@ MaybeChart winners_by_problem(const Series& series) {
   }
   Json parts{{"gains", gains},
              {"values", values},
-             {"column_width", (std::min<std::size_t>(letters, 20) * 5.6) + 10},
+             {"column_width", (std::min<std::size_t>(letters, 20) * 6.2) + 12},
              {"problem", category(values, "problem")},
              {"axis", category(values, "axis", "The winner's config")},
              {"speedup", quantity(gains, "speedup", "Speed-up over the default (factor)", Unit::factor)}};
