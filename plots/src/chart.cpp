@@ -79,6 +79,7 @@ Json spec_from(std::string_view text, const Json& parts) {
 
 Json standalone(const Chart& chart, const std::string& subject) {
   Json spec{{"$schema", "https://vega.github.io/schema/vega-lite/v6.json"},
+            {"description", chart.title},
             {"title", {{"text", chart.title}, {"subtitle", subject}}},
             {"config", spec_from(house_style, {{"colours", safe_colours}})}};
   spec.update(chart.spec);

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <cmath>
 #include <map>
 #include <teamtune/escape.hpp>
 #include <teamtune/text.hpp>
@@ -133,6 +134,12 @@ MaybeChart token_costs(const Result& result) {
     encoding->at("axis").erase("values");
     encoding->at("axis")["tickCount"] = 4;
   }
+  // Steps of a power of two, since the labels are in KiB and MiB.
+  const double most =
+      std::ranges::max(rows, {}, [](const Json& row) { return row.at("bytes").get<double>(); }).at("bytes");
+  const double step = std::exp2(std::ceil(std::log2(std::max(1.0, most / 4))));
+  memory["axis"]["values"] = {0, step, 2 * step, 3 * step, 4 * step};
+  memory["scale"] = {{"domain", {0, step * (std::floor(most / step) + 1)}}};
   return Chart{.title = "Time and memory against token factor",
                .caption = "The pool holds this many times the most holders that can run at once.",
                .spec = spec_from(token_spec, {{"rows", rows},

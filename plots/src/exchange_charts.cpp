@@ -18,7 +18,7 @@ constexpr std::string_view stage_spec = R"json({
                   "color": {"field": "stage", "type": "nominal", "title": null, "legend": {"orient": "bottom"},
                             "scale": {"domain": ["initialisation", "starting", "completion", "freeing", "the rest"],
                                       "range": ["#E69F00", "#56B4E9", "#0072B2", "#CC79A7", "#8C8C8C"]}}}},
-    {"transform": [{"filter": "datum.label"}], "mark": {"type": "text", "align": "left", "dx": 6},
+    {"mark": {"type": "text", "align": "left", "dx": 6},
      "encoding": {"x": "$x", "text": {"field": "label"}}}]
 })json";
 
@@ -49,6 +49,7 @@ MaybeChart stage_times(const Result& result) {
                       {"stage", stage},
                       {"begin", end},
                       {"end", end + seconds},
+                      {"label", ""},
                       {"tip", {{stage, format_time(seconds)}, {"steady operation", format_time(timed->seconds)}}}});
       end += seconds;
     };

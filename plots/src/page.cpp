@@ -24,10 +24,9 @@ std::string figures(const std::vector<Chart>& charts) {
   for (const Chart& chart : charts) {
     Json spec = standalone(chart, "");
     spec.erase("title");
-    html += fmt::format(
-        R"(<figure><h4>{0}</h4><div class="chart" role="img" aria-label="{0}"><script type="application/json">{1}</script></div>)"
-        "<figcaption>{2}</figcaption></figure>\n",
-        xml_text(chart.title), inline_json(spec), xml_text(chart.caption));
+    html += fmt::format(R"(<figure><h4>{0}</h4><div class="chart"><script type="application/json">{1}</script></div>)"
+                        "<figcaption>{2}</figcaption></figure>\n",
+                        xml_text(chart.title), inline_json(spec), xml_text(chart.caption));
   }
   return html.empty() ? "" : "<div class=\"figures\">\n" + html + "</div>\n";
 }
@@ -69,14 +68,13 @@ std::string opening(const std::vector<ReportedRun>& runs, const std::vector<Work
     for (const ProblemRecord& record : run.journal->problems()) measurements += record.measurements().size();
   }
   if (!vega_is_embedded)
-    warnings.insert("This teamtune was built without npm, so the charts load Vega from a CDN and need the network.");
+    warnings.insert("This teamtune was built without Vega, so the charts load it from a CDN and need the network.");
   std::string html = fmt::format("<p class=\"dim\">{} · {} measurements</p>\n",
                                  xml_text(fmt::to_string(fmt::join(hardware, " · "))), measurements);
   for (const std::string& warning : warnings) html += fmt::format("<p class=\"warning\">{}</p>\n", xml_text(warning));
   return html + answer_table(workloads) +
          "<p class=\"dim\">Times come from measuring the finalists again, in turns. The ceiling is the bandwidth of "
-         "the "
-         "triad workload, when a run has it; data that fits in cache, or is only read, can pass it. "
+         "the triad workload, when a run has it; data that fits in cache, or is only read, can pass it. "
          "Of several runs on one machine, the newest is shown.</p>\n";
 }
 

@@ -22,6 +22,9 @@ def configure(folder, *options):
 def test_the_packaged_program_tunes(prefix, tmp_path):
     run(*TUNE, "gemv", "pingpong", "--out", tmp_path, program=prefix / "bin" / "teamtune", cwd=tmp_path)
     assert {entry["workload"] for entry in entries(tmp_path)} == {"gemv", "pingpong"}
+    run("report", ".", "--out", "again.html", program=prefix / "bin" / "teamtune", cwd=tmp_path)
+    page = (tmp_path / "again.html").read_text()
+    assert "Kokkos::TeamPolicy" in page and "<script src=" not in page
 
 
 def test_an_outside_project_builds_against_the_package(prefix, tmp_path):

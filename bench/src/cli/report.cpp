@@ -69,7 +69,7 @@ int report_command(CLI::App& app, const Arguments& arguments) {
   if (csv) replace_file(*csv, [&](std::ostream& out) { write_csv(out, runs); });
   if (page) replace_file(*page, [&](std::ostream& out) { write_report(out, runs); });
   if (page && !report_works_offline())
-    fmt::print(stderr, "warning: this build had no npm, so the page loads Vega from a CDN and needs the network\n");
+    fmt::print(stderr, "warning: this build has no Vega, so the page loads it from a CDN and needs the network\n");
   return 0;
 }
 

@@ -1,0 +1,177 @@
+import csv
+import shutil
+import xml.etree.ElementTree as xml
+
+import pytest
+from selenium import webdriver
+from selenium.webdriver.chrome.service import Service
+from selenium.webdriver.support.ui import WebDriverWait
+from support import *
+
+AWKWARD = ['</script><img src=x onerror="document.title=1">', "=1+1", "constructor", "__proto__", "$rows", "a'b\\", "<!--é ${x}"]
+
+
+@pytest.fixture(scope="module")
+def browser():
+    options = webdriver.ChromeOptions()
+    options.binary_location = shutil.which("chromium")
+    flags = "headless disable-gpu disable-quic no-first-run disable-background-networking disable-component-update disable-sync disable-dev-shm-usage"
+    for flag in flags.split() + ["no-sandbox"] * (os.geteuid() == 0):
+        options.add_argument("--" + flag)
+    options.set_capability("goog:loggingPrefs", {"browser": "ALL", "performance": "ALL"})
+    with webdriver.Chrome(service=Service(shutil.which("chromedriver")), options=options) as driver:
+        yield driver
+
+
+def show(browser, page):
+    """Draws every chart, and gives the texts inside each, by title."""
+    browser.get("about:blank")
+    browser.get_log("performance")
+    browser.get(page.as_uri())
+    browser.execute_script("document.querySelectorAll('details').forEach(d => d.open = true); dispatchEvent(new Event('beforeprint'))")
+    WebDriverWait(browser, 90).until(lambda _: not browser.find_elements("css selector", ".chart:not([data-state]), [data-state=drawing]"))
+    assert browser.get_log("browser") == []
+    events = [json.loads(line["message"])["message"] for line in browser.get_log("performance")]
+    requests = {event["params"]["request"]["url"] for event in events if event["method"] == "Network.requestWillBeSent"}
+    assert {url for url in requests if not url.startswith("data:")} == {page.as_uri()}
+    charts = {}
+    for title, state, marks, texts in browser.execute_script("""
+        return [...document.querySelectorAll('.chart')].map(chart => [chart.ariaLabel, chart.dataset.state,
+          chart.querySelectorAll('.role-mark path').length, [...chart.querySelectorAll('text')].map(text => text.textContent)])"""):
+        assert state == "drawn" and marks > 0, title
+        assert not any(word in text for text in texts for word in ("NaN", "undefined")), title
+        charts.setdefault(title.split(",")[0], []).extend(texts)
+    return charts
+
+
+def rewritten(source, folder, change):
+    folder.mkdir()
+    (folder / "journal.jsonl").write_text("".join(json.dumps(change(line)) + "\n" for line in journal(source)))
+    return folder
+
+
+def renamed(value, names):
+    if isinstance(value, dict):
+        return {names.get(key, key): renamed(item, names) for key, item in value.items()}
+    if isinstance(value, list):
+        return [renamed(item, names) for item in value]
+    return names.get(value, value) if isinstance(value, str) else value
+
+
+def read_csv(path):
+    with path.open(newline="", encoding="utf-8") as file:
+        return list(csv.DictReader(file))
+
+
+@pytest.fixture(scope="module")
+def kernels(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("kernels")
+    run("sweep", "triad", "gemv", "--quick", *axes(rows="37,300", cols=53, lanes="1,4", row_block=1), "--out", folder)
+    return folder
+
+
+@pytest.fixture(scope="module")
+def exchanges(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("exchanges")
+    run("sweep", "pingpong", "overlap", "--quick", *axes(bytes="8,4Ki"), "--out", folder)
+    return folder
+
+
+def test_a_run_ends_with_a_page_that_opens_with_the_answer(browser, kernels):
+    charts = show(browser, kernels / "report.html")
+    assert set(charts) == {"The winner across problems", "Team size and vector length", "Which axis matters most", "Search progress"}
+    assert {"AUTO", "No scratch", "Level 0 scratch", "Level 1 scratch", "Team size (threads)"} <= set(charts["Team size and vector length"])
+    assert sum(text.startswith("★") for text in charts["Team size and vector length"]) == len(entries(kernels))
+    answer = browser.find_element("tag name", "table").text
+    assert "100%" in answer and answer.count("Kokkos::TeamPolicy<>(") == len(entries(kernels))
+    assert all(f"{entry['speedup']:.2f}×" in answer for entry in entries(kernels) if 1 < entry["speedup"] < 9)
+
+
+def test_mpi_charts(browser, exchanges):
+    charts = show(browser, exchanges / "report.html")
+    assert {"Latency and bandwidth", "Speed-up over the default", "Break-even", "The four stages", "Overlap"} <= set(charts)
+    assert {"blocking", "persistent_wait", "Message size (bytes)", "Bandwidth (bytes/s)"} <= set(charts["Latency and bandwidth"])
+
+
+def test_an_exchange_with_no_persistent_variant_draws(browser, tmp_path):
+    run("sweep", "allreduce", "--quick", *axes(bytes="8,64", variant="blocking,nonblocking_wait"), "--out", tmp_path)
+    charts = show(browser, tmp_path / "report.html")
+    assert "The four stages" in charts and "Break-even" not in charts
+
+
+def test_failures_are_told_apart(browser, tmp_path):
+    run("sweep", "faulty", "--quick", *axes(fault="none,off,segfault", team_size="auto,1,64"), "--out", tmp_path / "real", program=TEST_WORKLOADS)
+    assert "skipped" in show(browser, tmp_path / "real" / "report.html")["Team size and vector length"]
+    assert {cell.text for cell in browser.find_elements("css selector", "td.bad")} == {"wrong", "crashed"}
+
+    def own_cell(line):
+        if size := {"off": 3, "segfault": 5}.get(line.get("config", {}).get("fault")):
+            line["config"]["team_size"] = size if line["config"]["team_size"] == 1 else "auto"
+        return line
+
+    run("report", rewritten(tmp_path / "real", tmp_path / "apart", own_cell), "--out", tmp_path / "apart.html")
+    assert {"wrong", "crashed"} <= set(show(browser, tmp_path / "apart.html")["Team size and vector length"])
+
+
+def test_a_gpu_run_beside_a_cpu_run_and_one_machine_over_time(browser, tmp_path):
+    gpu = ROOT / "results" / "h100-tokens"
+    later = rewritten(gpu, tmp_path / "later", lambda line: {**line, "time": "2099-01-01T00:00:00Z"} if "time" in line else line)
+    problem = entries(gpu)[0]["problem"]
+    run("sweep", "token_pool", "--quick", *axes(**problem, team_size="auto"), "--out", tmp_path / "cpu")
+    run("report", gpu, later, tmp_path / "cpu", "--out", tmp_path / "all.html")
+    charts = show(browser, tmp_path / "all.html")
+    assert any("H100" in text for text in charts["Machines side by side"]) and any("OpenMP" in text for text in charts["Machines side by side"])
+    assert "2099-01-01 00:00 later" in charts["Over time"]
+    assert "Token memory (bytes)" in charts["Time and memory against token factor"]
+
+
+def test_names_stay_text(browser, kernels, exchanges, tmp_path):
+    words = ["gemv", "form", "lanes", "row_block", "team_per_row", "thread_per_row", "rows"]
+    folders = [rewritten(kernels, tmp_path / "<b>", lambda line: renamed(line, dict(zip(words, AWKWARD))))]
+    words = ["pingpong", "nonblocking_wait", "nonblocking_test", "persistent_wait", "persistent_test", "partitioned", "overlap"]
+    folders.append(rewritten(exchanges, tmp_path / "@x", lambda line: renamed(line, dict(zip(words, reversed(AWKWARD))))))
+    run("report", *folders, "--out", tmp_path / "page.html", "--csv", tmp_path / "all.csv", "--specs", tmp_path / "specs")
+    charts = show(browser, tmp_path / "page.html")
+    assert browser.title == "teamtune: 2 runs" and not browser.find_elements("css selector", "img, b")
+    assert AWKWARD[0] in browser.find_element("tag name", "table").text
+    assert {"=1+1", "constructor"} <= set(charts["Which axis matters most"])
+    assert set(AWKWARD[1:6]) <= set(charts["Latency and bandwidth"])
+    rows = read_csv(tmp_path / "all.csv")
+    assert {row["run"] for row in rows} == {"<b>", "'@x"} and "'=1+1" in {row["config_variant"] for row in rows}
+    assert all(path.name.removesuffix(".vl.json").replace("-", "").isalnum() for path in (tmp_path / "specs").iterdir())
+
+
+def test_the_csv_agrees_with_the_journal_and_the_table(kernels, tmp_path):
+    run("report", kernels, "--csv", tmp_path / "all.csv")
+    rows = read_csv(tmp_path / "all.csv")
+    assert [row["status"] for row in rows] == [line["status"] for line in measurements(kernels)]
+    winners = [float(row["confirmed_seconds"]) for row in rows if row["outcome"] == "best"]
+    assert winners == pytest.approx([entry["seconds"] for entry in entries(kernels)], rel=1e-5)
+
+
+def test_figures_are_svg_files_beside_their_specs(exchanges, tmp_path):
+    run(exchanges, "--out", tmp_path, program=ROOT / "plots" / "figures", env={"TEAMTUNE": str(TEAMTUNE)})
+    figures = list(tmp_path.glob("*.svg"))
+    assert len(figures) == len(list(tmp_path.glob("*.vl.json"))) > 5
+    for figure in figures:
+        assert any(" on " in text for text in xml.parse(figure).getroot().itertext())
+
+
+def test_the_lines_of_cpp_compile(browser, kernels, exchanges, tmp_path):
+    run("report", kernels, exchanges, ROOT / "results" / "h100-tokens", "--out", tmp_path / "page.html")
+    browser.get((tmp_path / "page.html").as_uri())
+    lines = browser.execute_script("return [...document.querySelectorAll('code')].map(code => code.textContent)")
+    assert all(any(word in line for line in lines) for word in ("TeamPolicy", "mpi_variant", "UniqueToken"))
+    body = "".join(f"{{ [[maybe_unused]] {line}\n}}\n" for line in lines)
+    (tmp_path / "pasted.cpp").write_text(f"#include <teamtune/apply_mpi.hpp>\nvoid pasted(MPI_Comm comm) {{\n{body}}}\n")
+    (entry,) = [entry for entry in json.loads((BUILD / "compile_commands.json").read_text()) if entry["file"].endswith("/cg.cpp")]
+    run("-c", f"{entry['command'].split(' -o ')[0]} -fsyntax-only {tmp_path}/pasted.cpp", program="sh")
+
+
+def test_bad_input_is_refused_and_nothing_is_overwritten(kernels, tmp_path):
+    assert "--out" in refused("report", kernels)
+    assert "journal" in refused("report", tmp_path, "--out", tmp_path / "page.html")
+    assert "twice" in refused("report", kernels, kernels, "--out", tmp_path / "page.html")
+    assert "overwritten" in refused("report", kernels, "--out", kernels / "journal.jsonl")
+    assert "overwritten" in refused("report", kernels, "--csv", kernels / "table.json")
+    assert list(tmp_path.iterdir()) == []
