@@ -1,6 +1,7 @@
 #include "build_facts.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <teamtune/files.hpp>
 #include <teamtune/text.hpp>

@@ -1,6 +1,7 @@
 #include "cpp_line.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <teamtune/escape.hpp>
 #include <teamtune/team_shape.hpp>

@@ -1,6 +1,7 @@
 #include "heat_map.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <array>
 #include <map>
