@@ -119,6 +119,7 @@ Workload& register_workload(std::string name, void (*function)(MpiProblem&), boo
 #endif
 
 /// Registers `function` under its own name. Axes follow as in `TEAMTUNE_WORKLOAD(f).sizes("rows", {64, 4096});`.
-#define TEAMTUNE_WORKLOAD(function)                                                  \
-  [[maybe_unused]] static const ::teamtune::Workload& teamtune_workload_##function = \
+// A plain reference would draw a false -Wdangling-reference from g++ 13 and later.
+#define TEAMTUNE_WORKLOAD(function)                                                                                 \
+  [[maybe_unused]] static const ::std::reference_wrapper<const ::teamtune::Workload> teamtune_workload_##function = \
       ::teamtune::register_workload(#function, function, TEAMTUNE_OPTIMIZED)

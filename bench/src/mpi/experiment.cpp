@@ -67,7 +67,8 @@ class MpiExperiment final : public Experiment {
  private:
   // Reads from `config` each of teamtune's own axes that makes a difference to it.
   Exchange build(const Settings& values, const Config& config) const {
-    const Variant& variant = variant_of(Settings{{"variant", config.text("variant")}});
+    const Settings named{{"variant", config.text("variant")}};
+    const Variant& variant = variant_of(named);
     if (values.text_or("algorithm", "auto") != "auto") {
       const std::string name = config.text("algorithm");
       if (!algorithm_number(algorithm_variable(setup_.workload->spec().collective, variant.is_blocking()), name)) {

@@ -51,7 +51,7 @@ void write_outputs(const std::filesystem::path& folder, const Journal& journal) 
 
 std::string where_results_are(const std::filesystem::path& folder) {
   return fmt::format("Results are in {}: report.html{}, table.json, results.json, journal.jsonl\n", folder.string(),
-                     report_works_offline() ? "" : " (which needs the network, as this build had no npm)");
+                     report_works_offline() ? "" : " (which needs the network, as this build has no Vega)");
 }
 
 }  // namespace teamtune
