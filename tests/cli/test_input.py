@@ -20,7 +20,6 @@ from support import *
         (["gemv", *axes(team_size="1:9000")], "limit of 100000"),
         (["gemv", "--seed", "-1"], "--seed"),
         (["gemv", "--timeout", "soon"], "--timeout"),
-        (["gemv", "--kokkos-threds=1"], "does not take --kokkos-threds"),
         (["gemv", "--fast"], "--fast"),
         (["gemv", "--config", "missing.toml"], "missing.toml"),
     ],
@@ -28,6 +27,12 @@ from support import *
 def test_bad_input_gets_one_line_and_leaves_nothing(tmp_path, arguments, words):
     assert words in refused("sweep", *arguments, "--out", tmp_path / "out")
     assert list(tmp_path.iterdir()) == []
+
+
+def test_a_flag_that_kokkos_does_not_know_is_refused(tmp_path):
+    # Newer versions of Kokkos print a warning of their own first.
+    done = run("sweep", "gemv", "--kokkos-threds=1", "--out", tmp_path / "out", status=2)
+    assert "does not take --kokkos-threds" in done.stderr.splitlines()[-1] and list(tmp_path.iterdir()) == []
 
 
 def test_a_folder_that_cannot_be_made_is_refused(tmp_path):

@@ -137,3 +137,8 @@ def test_the_quickstart_run_covers_both_halves(tmp_path):
     run("tune", "--quick", "--out", tmp_path)
     listed = {workload["name"] for workload in json.loads(run("list", "--json").stdout)["workloads"]}
     assert {entry["workload"] for entry in validate_folder(tmp_path)} == listed
+
+
+def test_ranks_without_shared_memory_are_still_on_one_node(tmp_path):
+    run("sweep", "pingpong", "--quick", *axes(bytes=8, variant="blocking"), "--out", tmp_path, env={"MPIR_CVAR_NOLOCAL": "1"})
+    assert entries(tmp_path)[0]["machine"]["nodes"] == 1

@@ -10,11 +10,25 @@
 #include "mpi/world.hpp"
 
 namespace teamtune {
+namespace {
+
+// By name, since a library built without shared memory puts each rank alone in MPI_COMM_TYPE_SHARED.
+MPI_Comm split_by_node() {
+  using Name = std::array<char, MPI_MAX_PROCESSOR_NAME>;
+  Name mine{};
+  int length = 0;
+  check_mpi(MPI_Get_processor_name(mine.data(), &length));
+  std::vector<Name> all(world().size());
+  check_mpi(MPI_Allgather(&mine, sizeof mine, MPI_BYTE, all.data(), sizeof mine, MPI_BYTE, world().comm()));
+  MPI_Comm node = MPI_COMM_NULL;
+  check_mpi(MPI_Comm_split(world().comm(), static_cast<int>(std::ranges::find(all, mine) - all.begin()), 0, &node));
+  return node;
+}
+
+}  // namespace
 
 Placement place_ranks() {
-  MPI_Comm split = MPI_COMM_NULL;
-  check_mpi(MPI_Comm_split_type(world().comm(), MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &split));
-  const Communicator node(split);
+  const Communicator node(split_by_node());
   Placement placement{.cpus = by_core(usable_cpus())};
   int local_rank = 0;
   check_mpi(MPI_Comm_rank(node.get(), &local_rank));

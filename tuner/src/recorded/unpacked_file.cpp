@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 #include <zlib.h>
 
+#include <algorithm>
 #include <array>
 #include <memory>
 #include <teamtune/errors.hpp>
@@ -19,12 +20,14 @@ std::string read_unpacked(const std::filesystem::path& path) {
   const bool too_large = std::filesystem::is_regular_file(path) && std::filesystem::file_size(path) > max_bytes;
   std::string text;
   std::array<char, 1U << 16U> buffer{};
-  for (int count = 0;
-       !too_large && text.size() <= max_bytes && (count = ::gzread(file.get(), buffer.data(), buffer.size())) > 0;)
-    text.append(buffer.data(), count);
-  if (too_large || text.size() > max_bytes) throw refuse("it is over the limit of 1 GiB");
   int error = Z_OK;
-  ::gzerror(file.get(), &error);
+  // After every read, since a later one may clear the error.
+  for (int count = 1; !too_large && text.size() <= max_bytes && count > 0 && error == Z_OK;) {
+    count = ::gzread(file.get(), buffer.data(), buffer.size());
+    ::gzerror(file.get(), &error);
+    text.append(buffer.data(), std::max(count, 0));
+  }
+  if (too_large || text.size() > max_bytes) throw refuse("it is over the limit of 1 GiB");
   if (error != Z_OK) throw refuse(error == Z_ERRNO ? system_error_text() : "the gzip data is damaged or cut short");
   return text;
 }
