@@ -72,7 +72,7 @@ Launch transpose_launch(const TransposeData& data, const Config& config) {
     const std::int64_t tiles =
         std::int64_t{pieces(data.in.extent_int(0), tile())} * pieces(data.in.extent_int(1), tile());
     const int level = config.scratch_level();
-    const bool down = config.text("order") == "down";
+    const bool down = config.text("walk") == "down";
     if (level < 0) return team_for(tiles, Transpose<tile(), false>{data, level, down});
     using Staged = Transpose<tile(), true>;
     return team_for(tiles, Staged{data, level, down}).scratch_per_team(Staged::Staging::shmem_size());
@@ -98,6 +98,6 @@ TEAMTUNE_WORKLOAD(transpose)
     })
     .scratch()
     .option("tile", {32, 16, 64})
-    .option("order", {"across", "down"});
+    .option("walk", {"across", "down"});
 
 }  // namespace teamtune::kernels

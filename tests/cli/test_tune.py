@@ -45,6 +45,7 @@ def test_replay_names_what_is_wrong(tmp_path):
     assert "5 problems match" in refused("replay", tmp_path)
     assert "3 configs" in run("replay", tmp_path, "--problem", "elements=2").stdout
     assert "neither a teamtune journal nor a T4" in refused("replay", tmp_path / "table.json")
+    assert "not a journal" in refused("replay", tmp_path / "table.json", "--problem", "elements=2")
     (tmp_path / "cut.gz").write_bytes(gzip.compress(b'{"results": []}' * 99)[:-9])
     assert "cut short" in refused("replay", tmp_path / "cut.gz")
 

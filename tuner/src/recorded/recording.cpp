@@ -43,6 +43,8 @@ Recording read_recording(const std::filesystem::path& path, const std::string& w
     const ProblemRecord& record = select_problem(journal, wanted_problem);
     return {.default_config = record.default_config, .measurements = record.measurements()};
   }
+  if (!wanted_problem.empty())
+    throw InputError(path.string() + " is not a journal, so --problem has nothing to choose from");
   return in_file(path.string(), [&] { return decode_t4(parse_json(text)); });
 }
 
