@@ -4,7 +4,7 @@ import json
 import shlex
 
 import pytest
-from support import BUILD, SMALL_GEMV, TEAMTUNE, measurements, refused, run
+from support import BUILD, SMALL_GEMV, TEAMTUNE, journal, measurements, refused, run, validate_folder
 
 PROGRAM = shlex.quote(str(BUILD / "tests" / "claimed_times"))
 
@@ -33,6 +33,12 @@ def test_a_candidate_that_dies_or_hangs_fails(fate, words):
     rows = gate(PROGRAM, f"FATE={fate} {PROGRAM}", "--budget", "4s", status=1)
     (failed,) = [row for row in rows if row["fails"]]
     assert words in failed["note"]
+
+
+def test_a_slow_candidate_that_hangs_in_a_later_launch_fails(tmp_path):
+    later = f"sleep 0.5; [ -e {tmp_path}/ran ] && export FATE=hang; touch {tmp_path}/ran; {PROGRAM}"
+    rows = gate(f"sleep 0.5; {PROGRAM}", later, "--budget", "7s", status=1)
+    assert any("still running" in row["note"] for row in rows if row["fails"])
 
 
 def test_commands_that_cannot_be_gated():
@@ -66,6 +72,52 @@ def test_check_measures_only_the_winner_and_the_default(table, tmp_path):
 def test_check_finds_a_winner_that_no_longer_runs(table, tmp_path):
     with_winner(table, team_size=4096)
     assert run("check", table, "--out", tmp_path / "out", status=1).stdout.startswith("stale")
+
+
+def test_the_best_row_of_a_check_is_the_tables_winner(table, tmp_path):
+    with_winner(table, team_size=2)
+    run("check", table, "--threshold", "100000%", "--out", tmp_path / "out")
+    (confirmation,) = [line for line in journal(tmp_path / "out") if line["kind"] == "confirmation"]
+    (winner,) = [one for one in confirmation["finalists"] if one["config"] == json.loads(table.read_text())["entries"][0]["best"]]
+    rows = json.loads((tmp_path / "out" / "results.json").read_text())["benchmarks"]
+    assert [row["real_time"] / 1e9 for row in rows if "/best/" in row["name"]] == pytest.approx(winner["seconds"])
+    validate_folder(tmp_path / "out")
+
+
+@pytest.mark.parametrize("change", [{"team_size": 4096}, {"form": "removed"}])
+def test_a_table_whose_winner_cannot_run_fails_the_gate(table, tmp_path, change):
+    (tmp_path / "old.json").write_text(table.read_text())
+    with_winner(table, **change)
+    commands = [shlex.join([str(TEAMTUNE), "check", str(file), "--quick"]) for file in (tmp_path / "old.json", table)]
+    (failed,) = [row for row in gate(*commands, "--threshold", "900%", "--budget", "3s", status=1) if row["fails"]]
+    assert "/best/" in failed["name"] and "newly fails" in failed["note"]
+
+
+def test_check_does_not_condemn_what_was_tuned_with_more_threads(table, tmp_path):
+    with_winner(table, team_size=64)
+    table.write_text(table.read_text().replace('"threads": 2', '"threads": 64'))
+    line = run("check", table, "--out", tmp_path / "out").stdout.splitlines()[0]
+    assert line.startswith("foreign") and "tuned with threads=64, and checked with 2" in line
+
+
+def test_check_notices_a_changed_matrix(tmp_path):
+    matrix = tmp_path / "a.mtx"
+    matrix.write_text("%%MatrixMarket matrix coordinate pattern general\n2 2 1\n1 1\n")
+    run("tune", "spmv", "--quick", "--axis", f"matrix={matrix}", "--out", tmp_path / "tuned")
+    check = ["check", tmp_path / "tuned", "--quick", "--threshold", "100000%"]
+    assert run(*check, cwd=tmp_path).stdout.startswith("holds")
+    matrix.write_text("%%MatrixMarket matrix coordinate pattern general\n2 2 2\n1 1\n2 2\n")
+    assert "input has changed" in run(*check, cwd=tmp_path, status=1).stdout
+
+
+def test_check_keeps_its_table_and_names_what_is_wrong_with_it(table, tmp_path):
+    for name in ("tuned", "tuned/table.json"):
+        assert "overwritten" in refused("check", tmp_path / name, "--out", tmp_path / "tuned")
+    text = table.read_text()
+    for old, new, words in [('"gemv"', '"removed"', "this program lacks"), ('"gemv"', "null", "entry 1: workload"), ('"rows": 37', '"rows": 0', "gemv: ")]:
+        table.write_text(text.replace(old, new))
+        message = refused("check", table, cwd=tmp_path)
+        assert str(table) in message and words in message
 
 
 def test_gate_runs_teamtune(table):

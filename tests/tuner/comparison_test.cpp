@@ -82,6 +82,28 @@ TEST(Comparison, ListsEveryRowAndFailsOnlyOnANewError) {
   EXPECT_THAT(comparison.warnings, testing::Contains(testing::HasSubstr("different machines")));
 }
 
+TEST(Comparison, IsNotBlindedByOneFailureOfTheBaseline) {
+  Evidence evidence;
+  for (int launch = 0; launch < 5; ++launch) {
+    const auto flaky = [&](const char* name, double seconds) {
+      return launch == 2 ? Observation{.name = name, .cause = "x"} : Observation{.name = name, .seconds = seconds};
+    };
+    evidence.add(baseline_side,
+                 {.machine = {}, .observations = {flaky("dead", 1), flaky("slowed", 1), flaky("fast", 1)}});
+    evidence.add(
+        candidate_side,
+        {.machine = {}, .observations = {{.name = "dead", .cause = "x"}, flaky("slowed", 10), flaky("fast", 0.1)}});
+  }
+
+  const auto rows = compare(evidence, {}).rows;
+
+  EXPECT_TRUE(rows.at(0).fails);
+  EXPECT_EQ(rows.at(0).note, "fails in 5 of 5 launches, and the baseline in 1 of 5 launches: x");
+  EXPECT_EQ(rows.at(1).outcome, Outcome::slower);
+  EXPECT_EQ(rows.at(2).outcome, Outcome::error);
+  EXPECT_FALSE(rows.at(2).fails);
+}
+
 TEST(Comparison, KeepsItsErrorRatesOverAWholeSuite) {
   constexpr int suites = 500;
   std::mt19937_64 random(1);

@@ -56,6 +56,24 @@ class RowWriter {
   std::size_t families_ = 0;
 };
 
+// What an application gets. After `check` that is the table's winner, even when it has since failed or been beaten.
+std::optional<Measurement> chosen_config(const ProblemRecord& record) {
+  const Confirmation& finalists = record.confirmation;
+  if (!record.incumbent) {
+    if (finalists.empty()) return std::nullopt;
+    return finalists[decide(finalists, record.default_config).best];
+  }
+  if (const auto found = std::ranges::find(finalists, *record.incumbent, &Measurement::config);
+      found != finalists.end())
+    return *found;
+  const Measurement* measured = record.find(*record.incumbent);
+  if (measured != nullptr && measured->status != Status::ok) return *measured;
+  if (measured != nullptr || record.finished.empty()) return std::nullopt;
+  return Measurement{.config = *record.incumbent,
+                     .status = Status::skipped,
+                     .reason = "the workload no longer has the table's winner"};
+}
+
 void write_problem(RowWriter& rows, const std::string& prefix, const ProblemRecord& record) {
   const Confirmation& finalists = record.confirmation;
   for (const Measurement& measurement : record.measurements()) {
@@ -65,8 +83,7 @@ void write_problem(RowWriter& rows, const std::string& prefix, const ProblemReco
     rows.write(prefix + name_parts(measurement.config), record, confirmed ? *finalist : measurement, confirmed);
   }
   // Under a name that stays the same when another config wins.
-  if (!finalists.empty())
-    rows.write(prefix + "/best", record, finalists[decide(finalists, record.default_config).best], true);
+  if (const auto chosen = chosen_config(record)) rows.write(prefix + "/best", record, *chosen, true);
 }
 
 }  // namespace

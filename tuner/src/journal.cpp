@@ -109,6 +109,7 @@ void Journal::apply_note(const std::string& kind, const Json& line) {
   } else if (kind == "problem") {
     ProblemRecord& record = record_of(line);
     record.default_config = decode_settings(line.at("default"));
+    record.incumbent = line.contains("incumbent") ? std::optional(decode_settings(line.at("incumbent"))) : std::nullopt;
     record.work = {.bytes = line.at("bytes"), .flops = line.at("flops")};
   } else if (kind == "confirmation") {
     ProblemRecord& record = record_of(line);

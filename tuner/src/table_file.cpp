@@ -23,7 +23,8 @@ Json read_document(const std::filesystem::path& path) {
     Json table = parse_json(text);
     if (!table.is_object() || table.value("format", "") != "teamtune-table" || !table.at("entries").is_array())
       throw InputError("this is not a teamtune table");
-    if (const int version = table.at("version"); version > table_version) {
+    if (const int version = in_file("version", [&] { return table.at("version").get<int>(); });
+        version > table_version) {
       throw InputError(
           fmt::format("table version {} needs a newer teamtune; this one reads up to {}", version, table_version));
     }
@@ -32,14 +33,18 @@ Json read_document(const std::filesystem::path& path) {
 }
 
 TableRow decode_row(const Json& entry) {
+  const auto field = [&](const char* name, const auto& decode) {
+    return in_file(name, [&] { return decode(entry.at(name)); });
+  };
   std::vector<Settings> ties;
-  for (const Json& tie : entry.value("ties", Json::array())) ties.push_back(decode_settings(tie.at("config")));
-  return {.workload = entry.at("workload"),
-          .problem = decode_settings(entry.at("problem")),
-          .machine = decode_machine(entry.at("machine")).facts,
-          .best = decode_settings(entry.at("best")),
-          .default_config = decode_settings(entry.at("default")),
-          .facts = decode_settings(entry.value("facts", Json::object())),
+  for (const Json& tie : entry.value("ties", Json::array()))
+    ties.push_back(in_file("ties", [&] { return decode_settings(tie.at("config")); }));
+  return {.workload = field("workload", [](const Json& name) { return name.get<std::string>(); }),
+          .problem = field("problem", decode_settings),
+          .machine = field("machine", decode_machine).facts,
+          .best = field("best", decode_settings),
+          .default_config = field("default", decode_settings),
+          .facts = entry.contains("facts") ? field("facts", decode_settings) : Settings(),
           .ties = std::move(ties)};
 }
 

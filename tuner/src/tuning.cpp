@@ -60,7 +60,7 @@ void settle(Experiment& experiment, const ProblemRecord& record, const TuningPla
 
 void tune_problem(Experiment& experiment, const ProblemId& id, const TuningPlan& plan, JournalWriter& journal) {
   const Space space = experiment.space();
-  journal.problem(id, space.front().config, experiment.work());
+  journal.problem(id, space.front().config, experiment.work(), plan.incumbent);
   const ProblemRecord& record = *journal.state().find(id);
   const bool is_complete = explore(experiment, space, record, plan, journal);
   settle(experiment, record, plan, journal);

@@ -33,7 +33,6 @@ class Judging {
   /// Adds the options to `app` and parses. All are checked here, before any time is spent.
   Judging(CLI::App& app, const Arguments& arguments) {
     std::string threshold = "5%";
-    std::string filter;
     std::string time = "real_time";
     std::string format = "text";
     Arguments files;
@@ -44,7 +43,7 @@ class Judging {
         ->check(CLI::Range(1.0, 1e6).description(""))
         ->type_name("FACTOR")
         ->capture_default_str();
-    app.add_option("--filter", filter, "Only benchmarks whose names match")->type_name("REGEX");
+    app.add_option("--filter", filter_, "Only benchmarks whose names match")->type_name("REGEX");
     app.add_option("--metric", time)->check(CLI::IsMember({"real_time", "cpu_time"}))->capture_default_str();
     app.add_option("--format", format, "text, json, markdown or junit")->type_name("FORMAT")->capture_default_str();
     app.add_option("--also", files, "Write another format to a file; repeatable")
@@ -53,7 +52,7 @@ class Judging {
     parse(app, arguments);
 
     criteria.threshold = parse_share("--threshold", threshold);
-    wanted = name_filter(filter);
+    wanted = name_filter(filter_);
     metric = time == "real_time" ? Metric::real_time : Metric::cpu_time;
     format_ = parse_format(format);
     for (const std::string& file : files) {
@@ -76,7 +75,9 @@ class Judging {
     std::cout << format_comparison(comparison, format_) << std::flush;
     for (const auto& file : files_)
       replace_file(file.second, [&](std::ostream& out) { out << format_comparison(comparison, file.first); });
-    if (comparison.status() == 2) throw InputError("nothing can be compared: no benchmark has a time on both sides");
+    if (comparison.status() == 2)
+      throw InputError(fmt::format("nothing can be compared: no benchmark{} has a time on both sides",
+                                   filter_.empty() ? "" : " that --filter matches"));
     return comparison.status();
   }
 
@@ -85,6 +86,7 @@ class Judging {
   Metric metric;
 
  private:
+  std::string filter_;
   ComparisonFormat format_;
   std::vector<std::pair<ComparisonFormat, std::filesystem::path>> files_;
 };

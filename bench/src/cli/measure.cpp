@@ -110,7 +110,7 @@ int measure_command(const std::string& command, CLI::App& app, const Arguments& 
         ->capture_default_str();
   }
   app.add_flag("--quick", options.quick, "Small problems and few samples");
-  app.add_flag("--dry-run", options.dry_run, "Count the configs and measure nothing");
+  if (command != "check") app.add_flag("--dry-run", options.dry_run, "Count the configs and measure nothing");
   app.set_config("--config", "", "Read options from a TOML file")->type_name("FILE");
   app.config_formatter(std::make_shared<TomlConfig>(command))->allow_config_extras(CLI::config_extras_mode::error);
   app.footer("Flags that start with --kokkos- go to Kokkos; write their values after '='.");
@@ -119,6 +119,10 @@ int measure_command(const std::string& command, CLI::App& app, const Arguments& 
   options.axes = overlay_axes(std::move(file_axes), options.axes);
   options.out = out;
   if (!gate_file.empty()) answer_to_gate(options, gate_file);
+  if (std::error_code absent; command == "check" && !options.out.empty() &&
+                              (std::filesystem::equivalent(options.table, options.out, absent) ||
+                               std::filesystem::equivalent(options.table, options.out / "table.json", absent)))
+    throw InputError(options.table + " is the table to check and would be overwritten; choose another --out");
   options.challengers = challengers.value_or(options.gated ? 0 : 8);
   options.threshold = parse_share("--threshold", threshold);
   options.seed = parse_seed(seed);

@@ -19,7 +19,9 @@ std::string last_error_text(const std::string& stderr_tail) {
     const std::string line(trim(raw).substr(0, max_length));
     const bool is_stack_frame = line.find("[0x") != std::string::npos || line.starts_with("Backtrace") ||
                                 line.starts_with("Traceback functionality");
-    if (line.empty() || is_stack_frame || std::ranges::count(lines, line) > 0) continue;
+    // Google Benchmark 1.8 and later say this of gate's setting, once for every benchmark.
+    const bool is_about_min_time = line.find("--benchmark_min_time should have a suffix") != std::string::npos;
+    if (line.empty() || is_stack_frame || is_about_min_time || std::ranges::count(lines, line) > 0) continue;
     lines.push_back(line);
     if (lines.size() > max_lines) lines.pop_front();
   }

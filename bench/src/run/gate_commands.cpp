@@ -63,11 +63,13 @@ Attempt GateCommands::launch(Side side, const std::vector<std::string>& selector
   const double seconds = seconds_now() - start;
   if (stop_requested()) throw RunError("stopped");
   if (exit.cut_short) {
-    if (side == baseline_side || seconds < (10 * longest_baseline_) + 1) return {};
-    return {.failure = fmt::format("still running after {}, where the baseline takes {}", format_seconds(seconds),
-                                   format_seconds(longest_baseline_))};
+    if (longest_ == 0 || seconds < 1.5 * longest_) return {};
+    const std::string text = fmt::format("still running after {}, where no earlier launch took over {}",
+                                         format_seconds(seconds), format_seconds(longest_));
+    if (side == candidate_side && seconds > (3 * longest_) + 1) return {.failure = text};
+    return {.overrun = fmt::format("the {} was {}", which, text)};
   }
-  if (side == baseline_side) longest_baseline_ = std::max(longest_baseline_, seconds);
+  longest_ = std::max(longest_, seconds);
 
   Attempt attempt{.failure = failure_of(exit)};
   // The shell's statuses for a command that is not there or cannot run.

@@ -23,7 +23,7 @@ class GateCommands {
   std::array<std::string, 2> commands_;
   Metric metric_;
   std::filesystem::path folder_;
-  double longest_baseline_ = 0;
+  double longest_ = 0;
 };
 
 }  // namespace teamtune

@@ -97,7 +97,7 @@ int OpenRun::conclude(const Plan& plan, int status) {
   if (options_.command == "check") {
     const int verdict = print_standings(plan, state, options_.threshold);
     fmt::print("{}", where_results_are(options_.out));
-    // Under `gate`, the comparison of the times decides.
+    // Under `gate`, the comparison decides, by the row that has the table's winner.
     return status != 0 || (options_.gated && verdict == 1) ? status : verdict;
   }
   const auto records = planned_records(plan, state);

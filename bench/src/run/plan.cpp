@@ -216,7 +216,12 @@ void require_ranks(const WorkloadSpec& spec, const Settings& problem) {
 Plan make_plan(const RunOptions& options) {
   const auto table = options.table.empty() ? std::vector<TableRow>() : entries_to_check(options);
   std::vector<std::string> names = options.workloads;
-  for (const TableRow& row : table) names.push_back(row.workload);
+  for (const TableRow& row : table) {
+    if (std::ranges::count(workloads(), row.workload, &Workload::name) == 0)
+      throw InputError(fmt::format("{} has entries for '{}', which this program lacks; name the workloads to check",
+                                   options.table, row.workload));
+    names.push_back(row.workload);
+  }
   const auto chosen = select_workloads(names);
   const Lists lists = split_axes(options.axes, chosen);
   Lists with_ranks = lists;
@@ -233,6 +238,7 @@ Plan make_plan(const RunOptions& options) {
     try {
       plan.push_back(make_job(options, *chosen[position], is_mpi ? with_ranks : lists, table, position));
     } catch (const InputError& error) {
+      if (!table.empty()) throw InputError(fmt::format("{}, {}: {}", options.table, spec.name, error.what()));
       if (chosen.size() == 1) throw;
       throw InputError(spec.name + ": " + error.what());
     }

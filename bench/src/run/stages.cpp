@@ -50,7 +50,8 @@ int supervise_stage(RunOptions options, const std::vector<std::string>& launcher
     if (stop_requested() || exit.signal == SIGTERM || exit.signal == SIGINT) {
       journal.interrupted();
       if (options.share.count == 1)
-        fmt::print(stderr, "{}stopped; the same command resumes\n", options.terminal ? "\n" : "");
+        fmt::print(stderr, "{}stopped{}\n", options.terminal ? "\n" : "",
+                   options.command == "check" ? "" : "; the same command resumes");
       return 3;
     }
     if (!fault && (exit.status == worker_status_offset + 2 || exit.status == worker_status_offset + 3))

@@ -36,6 +36,17 @@ Device device_of(const Machine& machine) {
   return {.backend = fact("backend"), .cpu = fact("cpu"), .gpu = fact("gpu"), .mpi = fact("mpi")};
 }
 
+// Empty when the entry was measured as this run is.
+std::string other_conditions(const TableRow& entry, const Machine& machine) {
+  std::vector<std::string> parts;
+  for (const char* fact : {"threads", "cache"}) {
+    const std::string here = machine.facts.text_or(fact, "");
+    if (const std::string there = entry.machine.text_or(fact, here); there != here)
+      parts.push_back(fmt::format("; tuned with {}={}, and checked with {}", fact, there, here));
+  }
+  return fmt::to_string(fmt::join(parts, ""));
+}
+
 // The word for a problem, and what follows it.
 std::pair<std::string, std::string> standing_words(const Job& job, const ProblemRecord& record, const Machine& machine,
                                                    double threshold) {
@@ -47,7 +58,14 @@ std::pair<std::string, std::string> standing_words(const Job& job, const Problem
                                    entry.machine.text_or("gpu", entry.machine.text_or("cpu", "?")),
                                    entry.machine.text_or("mpi", "no MPI"))};
   }
-  return {standing.kind == Standing::Kind::stale ? "stale" : "holds", standing.detail};
+  if (entry.problem != record.id.problem)
+    return {"stale", "its input has changed since it was " + entry.problem.text()};
+  const std::string conditions = other_conditions(entry, machine);
+  if (standing.kind == Standing::Kind::holds) return {"holds", standing.detail + conditions};
+  // Losing, or being illegal, under other conditions says nothing about those that it was tuned for.
+  const Measurement* winner = record.find(entry.best);
+  const bool is_broken = winner == nullptr || (winner->status != Status::ok && winner->status != Status::skipped);
+  return {conditions.empty() || is_broken ? "stale" : "foreign", standing.detail + conditions};
 }
 
 }  // namespace

@@ -109,7 +109,8 @@ struct Comparison {
 };
 
 /// Adds what the evidence cannot show to rows that have been judged.
-Comparison make_comparison(const Evidence& evidence, const Criteria& criteria, std::vector<ComparedRow> rows);
+Comparison make_comparison(const Evidence& evidence, const Criteria& criteria, Design design,
+                           std::vector<ComparedRow> rows);
 
 /// Judges launches that were taken independently.
 Comparison compare(const Evidence& evidence, const Criteria& criteria);

@@ -15,6 +15,8 @@ struct Attempt {
   std::optional<LaunchResults> results{};
   /// Why the command itself failed. With no results and no failure, the budget cut it short.
   std::string failure{};
+  /// A warning about a launch that was cut short after an unusually long time.
+  std::string overrun{};
 };
 
 struct GatePlan {

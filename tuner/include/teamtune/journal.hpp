@@ -28,6 +28,8 @@ class ProblemRecord {
 
   ProblemId id;
   Settings default_config;
+  /// The winner of the table that `check` measured.
+  std::optional<Settings> incumbent;
   Work work;
   /// Empty until the finalists have been measured again.
   Confirmation confirmation;

@@ -26,7 +26,8 @@ class JournalWriter {
   void start(const std::string& command);
   void machine(const Machine& machine);
   void setup(const ProblemId& id);
-  void problem(const ProblemId& id, const Settings& default_config, const Work& work);
+  void problem(const ProblemId& id, const Settings& default_config, const Work& work,
+               const std::optional<Settings>& incumbent);
   void begin(const Settings& config);
   void measurement(const ProblemId& id, const Measurement& measurement);
   /// `is_current` is false for one that was made without some configs that the journal has.

@@ -23,16 +23,30 @@ Times times_of(const History& history, Design design) {
   return times;
 }
 
-// Fills in a row that has a failure, or no time on one side. False for any other.
+std::string how_often(const History::OnOneSide& seen) {
+  return fmt::format("{} of {} launches", seen.failures, seen.failures + seen.seconds.size());
+}
+
+// Fills in a row that the candidate fails. A rare failure of the baseline does not excuse one that never works.
+void judge_failure(const History& history, ComparedRow& row) {
+  const auto& [before, after] = history.sides;
+  row.outcome = Outcome::error;
+  row.fails = before.failures == 0 || (after.seconds.empty() && before.seconds.size() > before.failures);
+  if (before.failures == 0) {
+    row.note = after.seconds.empty() ? "newly fails" : "newly fails in " + how_often(after);
+  } else if (before.seconds.empty() && after.seconds.empty()) {
+    row.note = "fails on both sides";
+  } else {
+    row.note = fmt::format("fails in {}, and the baseline in {}", how_often(after), how_often(before));
+  }
+  row.note += ": " + after.cause;
+}
+
+// Fills in a row that newly fails, or has no time on one side. False for any other.
 bool judge_without_times(const History& history, ComparedRow& row) {
   const auto& [before, after] = history.sides;
-  if (after.failures > 0) {
-    row.outcome = Outcome::error;
-    row.fails = before.failures == 0;
-    const std::string how_often = after.seconds.empty() ? ""
-                                                        : fmt::format(" in {} of {} launches", after.failures,
-                                                                      after.failures + after.seconds.size());
-    row.note = fmt::format("{}{}: {}", row.fails ? "newly fails" : "fails on both sides", how_often, after.cause);
+  if (after.failures > 0 && (before.failures == 0 || before.seconds.empty() || after.seconds.empty())) {
+    judge_failure(history, row);
   } else if (before.failures > 0 && before.seconds.empty()) {
     row.outcome = Outcome::error;
     row.note = "fails in the baseline only: " + before.cause;
@@ -108,6 +122,7 @@ ComparedRow judge(const History& history, const Criteria& criteria, Design desig
   if (const auto& failed = history.sides[baseline_side]; failed.failures > 0)
     row.note = fmt::format("failed in {} of the baseline's launches: {}", failed.failures, failed.cause);
   row.fails = row.outcome == Outcome::slower;
+  if (!row.fails && history.sides[candidate_side].failures > 0) judge_failure(history, row);
   return row;
 }
 
@@ -116,16 +131,17 @@ int Comparison::status() const {
   return std::ranges::any_of(rows, [](const ComparedRow& row) { return row.ratio.has_value(); }) ? 0 : 2;
 }
 
-Comparison make_comparison(const Evidence& evidence, const Criteria& criteria, std::vector<ComparedRow> rows) {
+Comparison make_comparison(const Evidence& evidence, const Criteria& criteria, Design design,
+                           std::vector<ComparedRow> rows) {
   Comparison comparison{.criteria = criteria,
                         .launches = {evidence.launches(baseline_side), evidence.launches(candidate_side)},
                         .rows = std::move(rows),
                         .warnings = evidence.machine_warnings()};
-  if (comparison.launches == std::array<std::size_t, 2>{1, 1}) {
+  if (comparison.launches == std::array<std::size_t, 2>{1, 1} && comparison.status() != 2) {
     comparison.warnings.push_back(fmt::format(
         "one launch a side cannot show how much launches differ, which is usually far more than repetitions do; so "
-        "there are no intervals, and only a change of {:g} times or more gets a verdict. Give five or more a side",
-        criteria.gross));
+        "there are no intervals, and only a change of {:g} times or more gets a verdict. {}",
+        criteria.gross, design == Design::paired ? "Give a larger --budget" : "Give five or more a side"));
   }
   return comparison;
 }
@@ -136,7 +152,7 @@ Comparison compare(const Evidence& evidence, const Criteria& criteria) {
   rows.reserve(evidence.histories().size());
   for (const History& history : evidence.histories())
     rows.push_back(judge(history, criteria, Design::independent, risk));
-  return make_comparison(evidence, criteria, std::move(rows));
+  return make_comparison(evidence, criteria, Design::independent, std::move(rows));
 }
 
 }  // namespace teamtune

@@ -39,8 +39,10 @@ class Gate {
     std::array<LaunchResults, 2> results;
     for (const Side side : {swapped ? candidate_side : baseline_side, swapped ? baseline_side : candidate_side}) {
       Attempt attempt = plan_.launch(side, selectors_);
+      overrun_ = attempt.overrun;
       if (!attempt.results && rounds_ == 0 && attempt.failure.empty())
-        throw InputError("the budget ended before each command had run once; give a larger --budget");
+        throw InputError("the budget ended before each command had run once; give a larger --budget" +
+                         (overrun_.empty() ? "" : ": " + overrun_));
       if (!attempt.results && rounds_ == 0 && side == baseline_side)
         throw InputError("the baseline command failed: " + attempt.failure);
       if (!attempt.failure.empty()) evidence_.add_command_failure(side, attempt.failure);
@@ -67,7 +69,8 @@ class Gate {
       ComparedRow row =
           judge(history, plan_.criteria, Design::paired, risk * share_of_risk(static_cast<double>(pairs)));
       if (!row.ratio && (!row.fails || rounds_ >= fewest_rounds)) continue;
-      if (pairs >= fewest_rounds && row.outcome != Outcome::inconclusive) {
+      // A row that fails now and then on both sides may yet prove slower.
+      if (pairs >= fewest_rounds && row.outcome != Outcome::inconclusive && row.outcome != Outcome::error) {
         decided_[i] = std::move(row);
       } else {
         ++undecided;
@@ -87,13 +90,16 @@ class Gate {
       ComparedRow row = judge(evidence_.histories()[i], plan_.criteria, Design::paired, risk);
       rows.push_back(decided_[i] && row.outcome != Outcome::error ? *decided_[i] : std::move(row));
     }
-    return make_comparison(evidence_, plan_.criteria, std::move(rows));
+    Comparison comparison = make_comparison(evidence_, plan_.criteria, Design::paired, std::move(rows));
+    if (!overrun_.empty()) comparison.warnings.push_back(overrun_);
+    return comparison;
   }
 
   const GatePlan& plan_;
   Evidence evidence_;
   std::mt19937_64 random_;
   std::size_t rounds_ = 0;
+  std::string overrun_;
   std::vector<std::string> selectors_;
   std::vector<std::optional<ComparedRow>> decided_;
 };
