@@ -79,7 +79,7 @@ Json spec_from(std::string_view text, const Json& parts) {
 
 Json standalone(const Chart& chart, const std::string& subject) {
   Json spec{{"$schema", "https://vega.github.io/schema/vega-lite/v6.json"},
-            {"description", chart.title},
+            {"description", chart.title + ". " + chart.caption},
             {"title", {{"text", chart.title}, {"subtitle", subject}}},
             {"config", spec_from(house_style, {{"colours", safe_colours}})}};
   spec.update(chart.spec);
@@ -98,7 +98,7 @@ Json quantity(const Json& rows, const char* field, const char* title, Unit unit)
     }
   }
   if (high < low) low = high = 1;
-  const double margin = std::max(1.02, std::pow(high / low, 0.04));
+  const double margin = high == low ? 1.1 : std::max(1.02, std::pow(high / low, 0.04));
   const bool is_log = high / low > 4 || (unit == Unit::bytes && high / low >= 2);
   Json axis{{"labelExpr", label_expression(unit)}, {"labelSeparation", 6}};
   Json scale{{"domain", {low / margin, high * margin}}, {"nice", false}};

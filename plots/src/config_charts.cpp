@@ -39,7 +39,7 @@ constexpr std::string_view axis_spec = R"json({
     {"transform": [{"filter": "datum.label"}], "mark": {"type": "rule", "color": "#56B4E9", "strokeWidth": 7, "opacity": 0.5},
      "encoding": {"x2": {"datum": 1}}},
     {"mark": {"type": "point", "size": 24, "color": "currentColor"}},
-    {"transform": [{"filter": "datum.label"}], "mark": {"type": "text", "align": "left", "dx": 8, "limit": 190},
+    {"transform": [{"filter": "datum.label"}], "mark": {"type": "text", "align": "left", "dx": 8, "limit": 280},
      "encoding": {"text": {"field": "label"}}}]
 })json";
 

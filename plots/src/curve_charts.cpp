@@ -75,6 +75,23 @@ Json crossovers_of(const Curve& curve) {
   return thinned(rows.get<std::vector<Json>>(), max_sizes);
 }
 
+// As in "blocking from 8 B to 4 KiB; persistent_wait at 64 KiB".
+std::string winners_in_words(const Curve& curve) {
+  constexpr std::size_t max_ranges = 8;
+  const auto winner = [](const Result* point) { return variant_of(point->entry->best.config); };
+  std::vector<std::string> ranges;
+  for (auto first = curve.points.begin(); first != curve.points.end();) {
+    const auto end =
+        std::find_if(first, curve.points.end(), [&](const Result* point) { return winner(point) != winner(*first); });
+    const std::string from = exact_size(bytes_of(**first));
+    ranges.push_back(end - first == 1
+                         ? fmt::format("{} at {}", winner(*first), from)
+                         : fmt::format("{} from {} to {}", winner(*first), from, exact_size(bytes_of(**(end - 1)))));
+    first = end;
+  }
+  return ranges.size() > max_ranges ? "it changes often" : fmt::to_string(fmt::join(ranges, "; "));
+}
+
 constexpr std::string_view curve_spec = R"json({
   "width": "$width", "height": 250,
   "layer": [
@@ -143,12 +160,10 @@ MaybeChart latency_and_bandwidth(const Curve& curve) {
     return std::optional(with_error((bytes > 0 ? bytes : bytes_of(result)) / typical(samples), samples));
   });
   if (times.empty()) return std::nullopt;
-  std::vector<std::string> leaders{variant_of(curve.points.front()->entry->best.config) + " at first"};
-  for (const Json& crossover : crossovers_of(curve)) leaders.push_back(crossover.at("tip"));
   return Chart{.title = titled("Latency and bandwidth", curve),
-               .caption = fmt::format("Bands are 95% intervals, and dashed lines crossovers. The winner: {}.{}",
-                                      leaders.size() > 1 ? fmt::to_string(fmt::join(leaders, "; "))
-                                                         : leaders.front() + ", and no other is really faster later",
+               .caption = fmt::format("Bands are 95% intervals, and a dashed line is where the leader is really "
+                                      "overtaken. The winner, with ties going to the default: {}.{}",
+                                      winners_in_words(curve),
                                       shown_of(std::min(max_sizes, curve.points.size()), curve.points.size(), "sizes")),
                .spec = {{"hconcat",
                          {curve_panel(curve, times, "Time per operation (s)", Unit::seconds, 370),
@@ -185,7 +200,7 @@ MaybeChart break_even_by_size(const Curve& curve) {
   parts["x"]["axis"]["labelAngle"] = 0;
   for (const char* side : {"x", "y"}) parts[side]["scale"]["paddingInner"] = 0.08;
   return Chart{
-      .title = titled("Break-even", curve),
+      .title = titled("Break-even, in repeats", curve),
       .caption = "Repeats after which a variant has paid for its set-up, against the fastest variant that has none." +
                  shown_of(std::min(max_columns, curve.points.size()), curve.points.size(), "sizes"),
       .spec = spec_from(break_even_spec, parts)};

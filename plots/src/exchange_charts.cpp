@@ -91,11 +91,11 @@ MaybeChart hidden_communication(const Result& result) {
   }
   Json calls = category(rows, "test_calls", "MPI_Test calls");
   if (distinct(rows, "test_calls").size() == 1) calls["legend"] = nullptr;
-  return Chart{
-      .title = "Overlap",
-      .caption =
-          "The share of the exchange that hides behind the kernel. Blocking is the control, and should be near zero.",
-      .spec = spec_from(hidden_spec, {{"rows", rows}, {"y", category(rows, "variant")}, {"calls", calls}})};
+  return Chart{.title = "Overlap",
+               .caption =
+                   "The share of the exchange that hides behind the kernel, for each finalist. Blocking is the "
+                   "control, and should be near zero.",
+               .spec = spec_from(hidden_spec, {{"rows", rows}, {"y", category(rows, "variant")}, {"calls", calls}})};
 }
 
 }  // namespace teamtune::plots

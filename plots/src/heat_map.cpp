@@ -41,10 +41,10 @@ constexpr std::string_view heat_map_spec = R"json({
                                         "range": ["#88888826", "#D55E00", "#CC79A7", "#E69F00"]}}}},
       {"mark": {"type": "text", "fontSize": 10, "color": {"expr": "datum.ink"}},
        "encoding": {"text": {"field": "label"}}},
-      {"transform": [{"filter": "datum.is_default"}],
-       "mark": {"type": "rect", "filled": false, "stroke": "currentColor", "strokeWidth": 2, "strokeDash": [3, 2]}},
       {"transform": [{"filter": "datum.is_winner"}],
-       "mark": {"type": "rect", "filled": false, "stroke": "#D55E00", "strokeWidth": 3}}]}
+       "mark": {"type": "rect", "filled": false, "stroke": "#D55E00", "strokeWidth": 3}},
+      {"transform": [{"filter": "datum.is_default"}],
+       "mark": {"type": "rect", "filled": false, "stroke": {"expr": "datum.ink"}, "strokeWidth": 2, "strokeDash": [3, 2]}}]}
 })json";
 
 // Scratch level, team size and vector length; AUTO is zero.
@@ -95,7 +95,7 @@ std::set<int> sizes_along(std::size_t side, const std::map<Place, Cell>& cells, 
 
 Json tip_of(const Cell& cell) {
   const Measurement& shown = *cell.shown;
-  Json tip{{"config", printable(shown.config.text())}};
+  Json tip{{"shown", printable(shown.config.text())}};
   if (shown.status == Status::ok) {
     tip["time"] = format_time(cell.seconds);
     tip["ran as"] = fmt::format("{} threads × {} lanes", shown.facts.text_or("resolved_team_size", "?"),
@@ -140,9 +140,12 @@ MaybeChart heat_map(const Result& result) {
   if (record.default_config.find("team_size") == nullptr || cells.size() < 2) return std::nullopt;
 
   std::string caption =
-      "Each cell is its fastest config over the other axes, by first-pass time. ★ is the winner and the dashed cell "
-      "the default's policy; "
-      "! says that other configs there failed. Blank cells were not tried.";
+      "Each cell is its fastest config over the other axes, by first-pass time. ★ has the winner; ! says that other "
+      "configs there failed, and a blank cell was not tried. The dashed cell has the default";
+  const auto& entry = result.entry;
+  caption += entry && entry->speedup
+                 ? fmt::format(", which itself takes {} the winner's time.", format_factor(entry->speedup->value))
+                 : ".";
   const Place usual = place_of(record.default_config);
   const Place winner = result.entry ? place_of(result.entry->best.config) : Place{-2, -1, -1};
   const auto sizes = sizes_along(1, cells, {usual, winner}, max_team_sizes, caption);
@@ -154,7 +157,10 @@ MaybeChart heat_map(const Result& result) {
   Json parts{{"rows", Json::array()}, {"cell_width", std::max<std::size_t>(50, 126 / lengths.size())}};
   for (const auto& [place, cell] : cells) {
     if (!sizes.contains(place[1]) || !lengths.contains(place[2])) continue;
-    parts["rows"].emplace_back(row_of(place, cell, fastest, place == winner))["is_default"] = place == usual;
+    Json& row = parts["rows"].emplace_back(row_of(place, cell, fastest, place == winner));
+    row["is_default"] = place == usual;
+    if (place == winner) row["tip"]["the winner"] = printable(entry->best.config.text());
+    if (place == usual) row["tip"]["the default"] = printable(record.default_config.text());
   }
   for (const int size : sizes) parts["sizes"].push_back(size_word(size));
   for (const int length : lengths) parts["lengths"].push_back(size_word(length));

@@ -56,6 +56,20 @@ std::string series_section(const SeriesCharts& drawn) {
   return html;
 }
 
+std::string footnote(const std::vector<ReportedRun>& runs) {
+  const auto has_ranks = [](const ReportedRun& run) {
+    return std::ranges::any_of(run.journal->machines(),
+                               [](const Machine& machine) { return machine.facts.find("ranks") != nullptr; });
+  };
+  std::string text =
+      "Times come from measuring the finalists again, in turns. The ceiling is the bandwidth of the triad workload, "
+      "when a run has it; data that fits in cache, or is only read, can pass it.";
+  if (std::ranges::any_of(runs, has_ranks))
+    text += " mpi_variant gives the variant in its comment once TEAMTUNE_TABLE names this run's table.json.";
+  if (runs.size() > 1) text += " Of several runs on one machine, the newest that got to an answer is shown.";
+  return "<p class=\"dim\">" + text + "</p>\n";
+}
+
 std::string opening(const std::vector<ReportedRun>& runs, const std::vector<WorkloadResults>& workloads) {
   std::set<std::string> hardware;
   std::set<std::string> warnings;
@@ -73,10 +87,7 @@ std::string opening(const std::vector<ReportedRun>& runs, const std::vector<Work
   std::string html = fmt::format("<p class=\"dim\">{} · {} measurements</p>\n",
                                  xml_text(fmt::to_string(fmt::join(hardware, " · "))), measurements);
   for (const std::string& warning : warnings) html += fmt::format("<p class=\"warning\">{}</p>\n", xml_text(warning));
-  return html + answer_table(workloads) +
-         "<p class=\"dim\">Times come from measuring the finalists again, in turns. The ceiling is the bandwidth of "
-         "the triad workload, when a run has it; data that fits in cache, or is only read, can pass it. "
-         "Of several runs on one machine, the newest is shown.</p>\n";
+  return html + answer_table(workloads) + footnote(runs);
 }
 
 }  // namespace

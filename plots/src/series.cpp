@@ -29,20 +29,52 @@ std::vector<Value> sort_key(const Settings& problem) {
   return key;
 }
 
+bool was_stopped_early(const Result& result) {
+  return !result.entry && result.record->finished.empty() && result.record->abandoned.empty();
+}
+
 void set_earlier_apart(Series& series) {
   std::map<std::pair<std::vector<Value>, std::string>, Result> newest;
   std::vector<Result> all = std::exchange(series.latest, {});
   for (Result& result : all | std::views::reverse) {
     const Settings& problem = result.record->id.problem;
     const std::pair key(sort_key(problem), problem.key());
-    if (newest.contains(key)) {
-      series.earlier.push_back(std::move(result));
-    } else {
+    const auto known = newest.find(key);
+    if (known == newest.end()) {
       newest.emplace(key, std::move(result));
+    } else if (result.entry && was_stopped_early(known->second)) {
+      known->second = std::move(result);
+    } else {
+      series.earlier.push_back(std::move(result));
     }
   }
   std::ranges::reverse(series.earlier);
   for (auto& [key, result] : newest) series.latest.push_back(std::move(result));
+}
+
+// A file's name without its folders.
+Settings without_folders(Settings problem) {
+  for (const auto& [name, value] : Settings(problem)) {
+    constexpr std::size_t long_path = 32;
+    const std::string text = value.text();
+    if (const auto slash = text.rfind('/'); slash != std::string::npos && text.size() > long_path)
+      problem.set(name, "…" + text.substr(slash));
+  }
+  return problem;
+}
+
+// One run has no order in time, so machines in it that would share a name are named for what sets them apart.
+std::string name_within(const Journal& journal, const Machine& machine) {
+  const std::string hardware = hardware_name(machine);
+  std::string name = hardware;
+  for (const char* fact : {"cpu", "binding", "mpi_buffers", "kokkos", "compiler", "build"}) {
+    const std::string own = machine.facts.text_or(fact, "");
+    const auto differs = [&](const Machine& other) {
+      return hardware_name(other) == hardware && other.facts.text_or(fact, "") != own;
+    };
+    if (std::ranges::any_of(journal.machines(), differs)) name += printable(fmt::format(", {} {}", fact, own));
+  }
+  return name;
 }
 
 void label_problems(WorkloadResults& workload) {
@@ -58,11 +90,20 @@ void label_problems(WorkloadResults& workload) {
     };
     if (std::ranges::all_of(results, has_it)) shared.set(item.first, item.second);
   }
+  std::set<std::string> keys;
+  std::set<std::string> short_keys;
+  for (const Result* result : results) {
+    keys.insert(result->record->id.problem.key());
+    short_keys.insert(without_folders(result->record->id.problem).key());
+  }
+  const auto label_of = [&](const Settings& values) {
+    return problem_label(keys.size() == short_keys.size() ? without_folders(values) : values);
+  };
   for (Result* result : results) {
     Settings own = result->record->id.problem;
     for (const auto& [name, value] : shared) own.erase(name);
-    if (!own.empty()) workload.shared = problem_label(shared);
-    result->label = problem_label(own.empty() ? shared : own);
+    if (!own.empty()) workload.shared = label_of(shared);
+    result->label = label_of(own.empty() ? shared : own);
   }
 }
 
@@ -86,6 +127,7 @@ std::string hardware_name(const Machine& machine) {
   const auto fact = [&](const char* name) { return machine.facts.text_or(name, ""); };
   std::vector<std::string> details{fact("backend")};
   if (fact("gpu").empty()) details.push_back(fact("threads") + (fact("threads") == "1" ? " thread" : " threads"));
+  if (fact("gpu").empty() && fact("binding") == "none" && fact("threads") != "1") details.emplace_back("unbound");
   if (!fact("ranks").empty()) details.push_back(fact("mpi"));
   if (machine.facts.number_or("nodes", 1) > 1) details.push_back(fact("nodes") + " nodes");
   if (fact("cache") == "cold") details.emplace_back("cold cache");
@@ -109,22 +151,23 @@ std::vector<WorkloadResults> group_results(const std::vector<ReportedRun>& runs)
   std::ranges::stable_sort(by_date, {}, [](const ReportedRun& run) { return run.journal->started(); });
   std::vector<WorkloadResults> workloads;
   std::map<std::string, double> ceilings;
-  for (const ReportedRun& run : by_date) {
-    std::map<std::string, std::pair<std::string, std::string>> names_by_machine;
-    std::set<std::string> builds;
-    for (const Machine& machine : run.journal->machines()) builds.insert(machine.facts.text_or("build", ""));
+  for (std::size_t number = 0; const ReportedRun& run : by_date) {
+    std::map<std::string, std::string> names;
     for (const Machine& machine : run.journal->machines()) {
-      const std::string build = builds.size() > 1 ? ", build " + machine.facts.text_or("build", "?") : "";
-      names_by_machine[machine.id] = {hardware_name(machine), printable(date_of(run) + ' ' + run.name + build)};
-      if (const double triad = triad_bandwidth(*run.journal, machine.id); triad > 0)
-        ceilings[hardware_name(machine)] = triad;
+      const std::string& name = names[machine.id] = name_within(*run.journal, machine);
+      if (const double triad = triad_bandwidth(*run.journal, machine.id); triad > 0) ceilings[name] = triad;
     }
+    const std::string stamp = printable(date_of(run) + ' ' + run.name);
     for (const ProblemRecord& record : run.journal->problems()) {
-      const auto& [hardware, stamp] = names_by_machine.at(record.id.machine);
       auto& series = find_or_add(workloads, &WorkloadResults::name, record.id.workload).series;
-      find_or_add(series, &Series::hardware, hardware)
-          .latest.push_back({.record = &record, .entry = make_entry(*run.journal, record), .label = {}, .run = stamp});
+      find_or_add(series, &Series::hardware, names.at(record.id.machine))
+          .latest.push_back({.record = &record,
+                             .entry = make_entry(*run.journal, record),
+                             .label = {},
+                             .run = stamp,
+                             .run_number = number});
     }
+    ++number;
   }
   for (WorkloadResults& workload : workloads) {
     for (Series& series : workload.series) {

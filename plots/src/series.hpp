@@ -16,6 +16,8 @@ struct Result {
   std::string label;
   /// The run's date and name.
   std::string run;
+  /// The run's place in time.
+  std::size_t run_number;
 };
 
 /// One workload on one kind of machine, whatever the build.
@@ -23,7 +25,7 @@ struct Series {
   std::string hardware;
   /// Triad's bytes per second there; zero when no run has it.
   double ceiling = 0;
-  /// The newest result for each problem, in order of size.
+  /// The newest result for each problem, in order of size. One stopped short of an answer replaces none that has one.
   std::vector<Result> latest;
   /// Those that they replace, oldest first.
   std::vector<Result> earlier;

@@ -49,7 +49,9 @@ std::string rate_cells(const Entry& entry, double ceiling) {
 
 std::string why_unanswered(const ProblemRecord& record) {
   if (!record.abandoned.empty()) return "could not be set up: " + record.abandoned;
-  return (record.finished.empty() ? "not finished; " : "no correct config; ") + status_counts(record);
+  if (record.finished.empty()) return "not finished; " + status_counts(record);
+  const auto& all = record.measurements();
+  return "no correct config; " + status_counts(record) + (all.empty() ? "" : "; the first: " + all.front().reason);
 }
 
 std::string result_rows(const Result& result, double ceiling) {

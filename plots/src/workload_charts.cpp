@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <map>
-#include <set>
 #include <teamtune/escape.hpp>
 #include <teamtune/text.hpp>
 
@@ -26,8 +25,8 @@ constexpr std::string_view winners_spec = R"json({
      "encoding": {"x": "$axis", "y": "$unlabelled", "tooltip": {"field": "tip"}},
      "layer": [
        {"mark": {"type": "rect", "cornerRadius": 3, "fill": {"expr": "datum.is_default ? '#88888826' : '#56B4E9'"}}},
-       {"mark": {"type": "text", "limit": "$column_width", "color": {"expr": "datum.is_default ? '#888' : 'black'"}},
-        "encoding": {"text": {"field": "value"}}}]}]
+       {"mark": {"type": "text", "color": {"expr": "datum.is_default ? '#888' : 'black'"}},
+        "transform": [{"calculate": "truncate(datum.value, 20)", "as": "shown"}], "encoding": {"text": {"field": "shown"}}}]}]
 })json";
 
 constexpr std::string_view machines_spec = R"json({
@@ -143,12 +142,12 @@ MaybeChart times_by_run(const Series& series) {
   if (problems.empty()) return std::nullopt;
 
   Json rows = Json::array();
-  std::set<std::string> runs;
+  std::map<std::size_t, std::string> runs;
   for (const Result* newest : thinned(problems, max_lines)) {
     auto& results = history.at(newest->record->id.problem.key());
     results.push_back(newest);
     for (const Result* result : thinned(results, max_runs)) {
-      runs.insert(result->run);
+      runs[result->run_number] = result->run;
       rows.push_back({{"problem", newest->label},
                       {"run", result->run},
                       {"tip", winner_tip(*result)},
@@ -159,7 +158,8 @@ MaybeChart times_by_run(const Series& series) {
              {"x", category(rows, "run", "Run (UTC)")},
              {"y", quantity(rows, "change", "Time over the first run's (factor)", Unit::factor)},
              {"problem", category(rows, "problem")}};
-  parts["x"]["scale"]["domain"] = runs;
+  Json& order = parts["x"]["scale"]["domain"] = Json::array();
+  for (const auto& [number, run] : runs) order.push_back(run);
   parts["x"]["axis"] = {{"labelAngle", runs.size() > 2 ? -30 : 0}, {"labelOverlap", "parity"}, {"labelLimit", 220}};
   return Chart{
       .title = "Over time",

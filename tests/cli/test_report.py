@@ -36,7 +36,7 @@ def show(browser, page):
     assert {url for url in requests if not url.startswith("data:")} == {page.as_uri()}
     charts = {}
     for title, state, marks, texts in browser.execute_script("""
-        return [...document.querySelectorAll('.chart')].map(chart => [chart.ariaLabel, chart.dataset.state,
+        return [...document.querySelectorAll('.chart')].map(chart => [chart.previousSibling.textContent, chart.dataset.state,
           chart.querySelectorAll('.role-mark path').length, [...chart.querySelectorAll('text')].map(text => text.textContent)])"""):
         assert state == "drawn" and marks > 0, title
         assert not any(word in text for text in texts for word in ("NaN", "undefined")), title
@@ -48,6 +48,10 @@ def rewritten(source, folder, change):
     folder.mkdir()
     (folder / "journal.jsonl").write_text("".join(json.dumps(change(line)) + "\n" for line in journal(source)))
     return folder
+
+
+def at_time(time):
+    return lambda line: {**line, "time": time} if "time" in line else line
 
 
 def renamed(value, names):
@@ -115,7 +119,7 @@ def test_failures_are_told_apart(browser, tmp_path):
 
 def test_a_gpu_run_beside_a_cpu_run_and_one_machine_over_time(browser, tmp_path):
     gpu = ROOT / "results" / "h100-tokens"
-    later = rewritten(gpu, tmp_path / "later", lambda line: {**line, "time": "2099-01-01T00:00:00Z"} if "time" in line else line)
+    later = rewritten(gpu, tmp_path / "later", at_time("2099-01-01T00:00:00Z"))
     problem = entries(gpu)[0]["problem"]
     run("sweep", "token_pool", "--quick", *axes(**problem, team_size="auto"), "--out", tmp_path / "cpu")
     run("report", gpu, later, tmp_path / "cpu", "--out", tmp_path / "all.html")
@@ -123,6 +127,42 @@ def test_a_gpu_run_beside_a_cpu_run_and_one_machine_over_time(browser, tmp_path)
     assert any("H100" in text for text in charts["Machines side by side"]) and any("OpenMP" in text for text in charts["Machines side by side"])
     assert "2099-01-01 00:00 later" in charts["Over time"]
     assert "Token memory (bytes)" in charts["Time and memory against token factor"]
+
+
+def test_runs_stand_in_the_order_of_time_and_a_stopped_one_hides_no_answer(browser, kernels, tmp_path):
+    runs = [rewritten(kernels, tmp_path / name, at_time(f"2099-01-01T00:00:0{second}Z")) for second, name in enumerate(["old", "new", "cut"])]
+    lines = (runs[2] / "journal.jsonl").read_text().splitlines(keepends=True)
+    (runs[2] / "journal.jsonl").write_text("".join(lines[:6]))
+    run("report", *reversed(runs), "--out", tmp_path / "page.html")
+    labels = [text.split()[-1] for text in show(browser, tmp_path / "page.html")["Over time"] if text.startswith("2099")]
+    assert labels == ["old", "new"] * 2
+    assert browser.find_element("tag name", "table").text.count("Kokkos::TeamPolicy<>(") == len(entries(kernels))
+
+
+def test_a_merged_folder_shows_every_entry_of_its_table(browser, kernels, tmp_path):
+    machine = entries(kernels)[0]["machine"]
+    other = rewritten(kernels, tmp_path / "other", lambda line: renamed(line, {machine["id"]: "other", machine["compiler"]: "Clang 99"}))
+    run("merge", kernels, other, "--out", tmp_path / "merged")
+    charts = show(browser, tmp_path / "merged" / "report.html")
+    assert "Over time" not in charts and any("Clang 99" in text for text in charts["Machines side by side"])
+    assert browser.find_element("tag name", "table").text.count("Kokkos::TeamPolicy<>(") == len(entries(tmp_path / "merged"))
+
+
+def test_the_winners_in_a_caption_are_those_of_the_table(browser, exchanges):
+    show(browser, exchanges / "report.html")
+    small, large = [entry["best"]["variant"] for entry in entries(exchanges) if entry["workload"] == "pingpong"]
+    words = f"{small} from 8 B to 4 KiB." if small == large else f"{small} at 8 B; {large} at 4 KiB."
+    assert next(text for caption in browser.find_elements("tag name", "figcaption") if "overtaken" in (text := caption.text)).endswith(words)
+
+
+def test_long_paths_keep_their_file_names_and_an_empty_shard_is_left_out(browser, tmp_path):
+    files = [tmp_path / "a.mtx", tmp_path / "b.mtx"]
+    for file in files:
+        file.write_text("%%MatrixMarket matrix coordinate pattern general\n2 2 1\n1 1\n")
+    for shard in range(3):
+        run("tune", "spmv", "--quick", *axes(matrix=",".join(map(str, files))), "--shard", f"{shard}/3", "--out", tmp_path / f"run{shard}")
+    assert "1 of the runs" in run("report", *tmp_path.glob("run?"), "--out", tmp_path / "page.html").stderr
+    assert {"matrix=…/a.mtx", "matrix=…/b.mtx"} <= set(show(browser, tmp_path / "page.html")["The winner across problems"])
 
 
 def test_names_stay_text(browser, kernels, exchanges, tmp_path):

@@ -58,13 +58,17 @@ std::optional<double> Entry::break_even() const {
 std::optional<Entry> make_entry(const Machine& machine, const ProblemRecord& record) {
   const Confirmation& finalists = record.confirmation;
   if (finalists.empty()) return std::nullopt;
+  const Verdict verdict = decide(finalists, record.default_config);
+  const double repeats = record.id.problem.number_or("repeats", 0);
   const auto timed = [&](std::size_t i) {
+    auto paid_after = break_even(finalists, i, repeats);
+    // A noisy default can stay unbeaten while a steadier rival is beaten.
+    if (paid_after && repeats == 0 && verdict.best == verdict.default_index && i != verdict.best) paid_after = HUGE_VAL;
     return Timed{.config = finalists[i].config,
                  .seconds = typical(finalists[i].seconds),
                  .facts = finalists[i].facts,
-                 .break_even = break_even(finalists, i, record.id.problem.number_or("repeats", 0))};
+                 .break_even = paid_after};
   };
-  const Verdict verdict = decide(finalists, record.default_config);
   Entry entry{.id = record.id,
               .machine = machine,
               .work = record.work,

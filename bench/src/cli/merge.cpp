@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <teamtune/errors.hpp>
 #include <teamtune/merge.hpp>
 
@@ -25,7 +26,17 @@ void merge_folders(const std::vector<std::string>& folders, const std::filesyste
   journal.claim();
   journal.acquire();
   journal.start("merge");
-  for (const Journal& source : sources) merge_into(journal, source);
+  std::ptrdiff_t repeated = 0;
+  for (const Journal& source : sources) {
+    repeated += std::ranges::count_if(
+        source.problems(), [&](const ProblemRecord& record) { return journal.state().find(record.id) != nullptr; });
+    merge_into(journal, source);
+  }
+  if (repeated > 0)
+    fmt::print(
+        stderr,
+        "note: {} problems were measured again on the same machine; for a config in both, the run named first stands\n",
+        repeated);
   write_outputs(out, journal.state());
 
   std::vector<const ProblemRecord*> records;

@@ -18,17 +18,23 @@ std::vector<ReportedRun> read_runs(const Arguments& paths, std::deque<Journal>& 
   std::vector<ReportedRun> runs;
   std::set<std::filesystem::path> files;
   std::set<std::string> names;
+  Arguments kept;
   for (const std::string& path : paths) {
     const std::filesystem::path file = journal_in(path);
     if (file != path && std::filesystem::exists(path) && !std::filesystem::exists(file))
       throw InputError(fmt::format("a report is made from a run's journal, and there is no {}", file.string()));
     const Journal& journal = journals.emplace_back(read_journal(file));
-    if (journal.problems().empty()) throw InputError(file.string() + " has no measurements");
+    // A shard may have been dealt no problem.
+    if (journal.problems().empty()) continue;
     if (!files.insert(std::filesystem::weakly_canonical(file)).second) throw InputError(path + " is given twice");
     runs.push_back({.name = folder_name(std::filesystem::absolute(file).parent_path()), .journal = &journal});
     names.insert(runs.back().name);
+    kept.push_back(path);
   }
-  for (std::size_t i = 0; i < runs.size() && names.size() < runs.size(); ++i) runs[i].name = paths[i];
+  if (runs.empty()) throw InputError(journal_in(paths.front()).string() + " has no measurements");
+  if (runs.size() < paths.size())
+    fmt::print(stderr, "note: {} of the runs have no measurements, and are left out\n", paths.size() - runs.size());
+  for (std::size_t i = 0; i < runs.size() && names.size() < runs.size(); ++i) runs[i].name = kept[i];
   return runs;
 }
 

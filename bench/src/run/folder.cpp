@@ -28,7 +28,7 @@ void prepare_folder(const std::filesystem::path& folder) {
 }
 
 void require_writable_output(const std::filesystem::path& file) {
-  if (file.empty() || (std::filesystem::exists(file) && !std::filesystem::is_regular_file(file)))
+  if (file.empty() || file == "-" || (std::filesystem::exists(file) && !std::filesystem::is_regular_file(file)))
     throw InputError(fmt::format("cannot write '{}': it is not a plain file", file.string()));
   if (::access(std::filesystem::absolute(file).parent_path().c_str(), W_OK | X_OK) != 0)
     throw InputError(fmt::format("cannot write {}: {}", file.string(), system_error_text()));

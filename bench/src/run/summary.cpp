@@ -60,7 +60,7 @@ std::string exchange_lines(const Entry& entry) {
   std::string text;
   if (const auto repeats = entry.break_even()) {
     const auto first = std::ranges::find(entry.variants, repeats, &Timed::break_even);
-    text += std::isinf(*repeats) ? "  no variant with a set-up ever pays for it\n"
+    text += std::isinf(*repeats) ? "  break-even never: no variant with a set-up really beats the fastest without one\n"
                                  : fmt::format("  {} has paid for its set-up by repeat {:.0f}\n",
                                                first->config.text_or("variant", ""), *repeats);
   }
