@@ -78,12 +78,11 @@ std::vector<SpecFile> chart_specs(const std::vector<ReportedRun>& runs) {
   std::vector<SpecFile> files;
   std::map<std::string, int> uses;
   const auto add = [&](const std::vector<Chart>& charts, const std::string& subject, const std::string& hardware) {
+    const std::string caption = hardware.empty() ? subject : subject + " on " + hardware;
     for (const Chart& chart : charts) {
       std::string name = slug(subject + ' ' + chart.title);
       if (const int use = ++uses[name]; use > 1) name += fmt::format("--{}", use);
-      files.push_back(
-          {.name = name,
-           .text = dump(standalone(chart, hardware.empty() ? subject : subject + " on " + hardware), 1) + '\n'});
+      files.push_back({.name = name, .text = dump(standalone(chart, caption), 1) + '\n'});
     }
   };
   const auto workloads = group_results(runs);

@@ -74,6 +74,7 @@ TEST(Comparison, ListsEveryRowAndFailsOnlyOnANewError) {
   const Comparison comparison = compare(evidence, {});
 
   std::vector<std::string> rows;
+  rows.reserve(comparison.rows.size());
   for (const ComparedRow& row : comparison.rows)
     rows.push_back(row.name + ' ' + std::string(to_string(row.outcome)) + (row.fails ? " fails" : ""));
   EXPECT_THAT(rows,

@@ -18,13 +18,13 @@ std::string printable(std::string_view text) {
   if (std::ranges::all_of(text, [](char letter) { return letter >= ' ' && letter <= '~'; })) return std::string(text);
   const std::string valid = Json::parse(dump(text));
   std::string shown;
-  for (std::size_t i = 0; i < valid.size(); ++i) {
-    const auto byte = static_cast<unsigned char>(valid[i]);
+  for (const char letter : valid) {
+    const auto byte = static_cast<unsigned char>(letter);
     // XML forbids U+FFFE and U+FFFF, so they become U+FFFD.
     if (byte >= 0xBE && byte <= 0xBF && shown.ends_with("\xEF\xBF")) {
       shown += '\xBD';
     } else {
-      shown += byte < ' ' || byte == 0x7F ? fmt::format("\\x{:02x}", byte) : std::string(1, valid[i]);
+      shown += byte < ' ' || byte == 0x7F ? fmt::format("\\x{:02x}", byte) : std::string(1, letter);
     }
   }
   return shown;

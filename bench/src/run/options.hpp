@@ -23,7 +23,7 @@ enum class Stage : std::uint8_t {
 };
 
 /// What `sweep`, `tune` or `check` was asked to do.
-struct RunOptions {
+struct RunOptions {  // NOLINT(clang-analyzer-optin.performance.Padding): there is one, and it is grouped by meaning
   std::string command;
   std::vector<std::string> workloads;
   /// Each as NAME=VALUES.

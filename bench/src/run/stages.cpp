@@ -32,6 +32,11 @@ void seed_share(JournalWriter& share, const Plan& plan, const std::filesystem::p
              [&](const ProblemId& id) { return ours.contains(id.workload + '\n' + id.problem.key()); });
 }
 
+void say_stopped(const RunOptions& options) {
+  fmt::print(stderr, "{}stopped{}\n", options.terminal ? "\n" : "",
+             options.command == "check" ? "" : "; the same command resumes");
+}
+
 }  // namespace
 
 int supervise_stage(RunOptions options, const std::vector<std::string>& launcher, const std::vector<int>& cpus,
@@ -49,9 +54,7 @@ int supervise_stage(RunOptions options, const std::vector<std::string>& launcher
     const auto culprit = journal.state().in_flight();
     if (stop_requested() || exit.signal == SIGTERM || exit.signal == SIGINT) {
       journal.interrupted();
-      if (options.share.count == 1)
-        fmt::print(stderr, "{}stopped{}\n", options.terminal ? "\n" : "",
-                   options.command == "check" ? "" : "; the same command resumes");
+      if (options.share.count == 1) say_stopped(options);
       return 3;
     }
     if (!fault && (exit.status == worker_status_offset + 2 || exit.status == worker_status_offset + 3))

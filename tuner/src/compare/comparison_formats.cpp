@@ -115,7 +115,8 @@ std::string as_junit(const Comparison& comparison) {
     std::string summary = cells[0];
     if (row.ratio)
       summary += fmt::format(": ratio {}, 95% interval {}, {} to {}", cells[1], cells[2], cells[3], cells[4]);
-    summary = xml_text(row.note.empty() ? summary : summary + "; " + row.note);
+    if (!row.note.empty()) summary += "; " + row.note;
+    summary = xml_text(summary);
     const bool passes = row.outcome == Outcome::same || row.outcome == Outcome::faster;
     const char* element = row.fails ? "failure" : "skipped";
     if (!passes) ++(row.fails ? failures : skipped);
