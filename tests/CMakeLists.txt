@@ -29,5 +29,5 @@ foreach(script IN LISTS scripts)
   cmake_path(GET script STEM name)
   add_test(NAME cli.${name} COMMAND Python3::Interpreter -B -m pytest -q -p no:cacheprovider ${script})
   set_tests_properties(cli.${name} PROPERTIES TIMEOUT 400 RUN_SERIAL ON
-    ENVIRONMENT "TEAMTUNE_BUILD=${PROJECT_BINARY_DIR};TEAMTUNE_MPIEXEC=${MPIEXEC_EXECUTABLE}")
+    ENVIRONMENT "TEAMTUNE_BUILD=${PROJECT_BINARY_DIR};TEAMTUNE_MPIEXEC=${MPIEXEC_EXECUTABLE};CXXFLAGS=${CMAKE_CXX_FLAGS}")
 endforeach()

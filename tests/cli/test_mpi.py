@@ -24,7 +24,9 @@ def failures(folder):
 
 def known_faults(library):
     faulty = ("persistent_wait", "persistent_test", "persistent_strict") if library == "MPICH 4.0.2" else ()
-    return {("allgather", variant, "wrong") for variant in faulty}
+    # That library also reads past the buffer at some sizes, and AddressSanitizer stops it there.
+    statuses = ("wrong", "crashed") if "-fsanitize=address" in os.environ.get("CXXFLAGS", "") else ("wrong",)
+    return {("allgather", variant, status) for variant in faulty for status in statuses}
 
 
 def test_every_variant_is_right_except_what_the_library_gets_wrong(swept, library):
