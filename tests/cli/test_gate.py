@@ -28,7 +28,7 @@ def test_only_the_undecided_benchmark_runs_again(tmp_path):
     assert len(ran) - 5 == odd["launches"][0] >= 8
 
 
-@pytest.mark.parametrize("fate, words", [("crash", "Killed"), ("hang", "still running")])
+@pytest.mark.parametrize("fate, words", [("crash", "newly fails: Killed"), ("hang", "still running")])
 def test_a_candidate_that_dies_or_hangs_fails(fate, words):
     rows = gate(PROGRAM, f"FATE={fate} {PROGRAM}", "--budget", "4s", status=1)
     (failed,) = [row for row in rows if row["fails"]]

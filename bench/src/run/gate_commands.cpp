@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <csignal>
 #include <cstdlib>
 #include <teamtune/errors.hpp>
 #include <teamtune/files.hpp>
@@ -27,8 +28,10 @@ std::vector<std::string> with_settings(const std::string& command, const std::st
   return words;
 }
 
-std::string failure_of(const Exit& exit) {
+std::string failure_of(Exit exit) {
   if (exit.status == 0) return {};
+  // The shell's status for a command that a signal ended.
+  if (exit.status > 128 && exit.status < 128 + NSIG) exit.signal = exit.status - 128;
   const std::string text = last_error_text(exit.error_text);
   return text.empty() ? exit.cause() : exit.cause() + ": " + text;
 }
