@@ -70,7 +70,8 @@ def test_a_problem_that_cannot_be_set_up_does_not_stop_the_rest(tmp_path):
 
 
 def test_one_rank_of_several_misbehaves(tmp_path):
-    run("sweep", "faulty_ring", "--quick", "--timeout", "2s", *axes(variant="blocking"), "--out", tmp_path, program=TEST_WORKLOADS)
+    run("sweep", "faulty_ring", "--quick", "--timeout", "2s", *axes(variant="blocking"), "--out", tmp_path, program=TEST_WORKLOADS, cwd=tmp_path)
+    assert not (tmp_path / "abort-returned").exists()
     found = outcomes(tmp_path)
     assert {fault: status for fault, (status, _) in found.items()} == {
         "none": "ok", "off": "wrong", "skip": "skipped", "throw": "crashed", "segfault": "crashed", "hang": "timeout", "mpi_abort": "crashed",

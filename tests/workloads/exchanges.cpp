@@ -1,5 +1,6 @@
 // MPI workloads that misbehave on one rank.
 
+#include <fstream>
 #include <teamtune/mpi.hpp>
 
 #include "misbehave.hpp"
@@ -21,7 +22,10 @@ void faulty_ring(MpiProblem& problem) {
     if (is_faulty && fault == "skip") throw Skip("the last rank declines");
     return Exchange(send_receive(out.outgoing(), right, in.incoming(), left)).after([=] {
       if (is_faulty && fault == "off") Kokkos::deep_copy(in.part(7, 1).view(), 0);
-      if (is_faulty && fault == "mpi_abort") MPI_Abort(MPI_COMM_WORLD, 9);
+      if (is_faulty && fault == "mpi_abort") {
+        MPI_Abort(MPI_COMM_WORLD, 9);
+        const std::ofstream trace("abort-returned");
+      }
       if (is_faulty) misbehave(fault);
     });
   });

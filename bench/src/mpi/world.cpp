@@ -133,3 +133,10 @@ int detail::world_rank() { return world().rank(); }
 int detail::world_size() { return world().size(); }
 
 }  // namespace teamtune
+
+// MPICH 5 may return from MPI_Abort before its launcher ends the job. The config that called it would go on to pass,
+// and a later one take the blame. Weak, so that a profiling library's own wrapper still links.
+extern "C" [[gnu::weak]] int MPI_Abort(MPI_Comm comm, int errorcode) {
+  PMPI_Abort(comm, errorcode);
+  std::_Exit(errorcode);
+}
