@@ -65,7 +65,7 @@ class Judging {
 
   void require_not_overwritten(const std::filesystem::path& input) const {
     for (const auto& [format, path] : files_) {
-      if (std::error_code absent; std::filesystem::equivalent(input, path, absent))
+      if (is_same_file(input, path))
         throw InputError(path.string() + " is one of the launches and would be overwritten");
     }
   }

@@ -8,6 +8,7 @@
 #include <teamtune/text.hpp>
 
 #include "cli/toml_config.hpp"
+#include "run/folder.hpp"
 #include "run/plan.hpp"
 #include "run/supervisor.hpp"
 
@@ -119,9 +120,8 @@ int measure_command(const std::string& command, CLI::App& app, const Arguments& 
   options.axes = overlay_axes(std::move(file_axes), options.axes);
   options.out = out;
   if (!gate_file.empty()) answer_to_gate(options, gate_file);
-  if (std::error_code absent; command == "check" && !options.out.empty() &&
-                              (std::filesystem::equivalent(options.table, options.out, absent) ||
-                               std::filesystem::equivalent(options.table, options.out / "table.json", absent)))
+  if (command == "check" && !options.out.empty() &&
+      (is_same_file(options.table, options.out) || is_same_file(options.table, options.out / "table.json")))
     throw InputError(options.table + " is the table to check and would be overwritten; choose another --out");
   options.challengers = challengers.value_or(options.gated ? 0 : 8);
   options.threshold = parse_share("--threshold", threshold);

@@ -64,8 +64,7 @@ int report_command(CLI::App& app, const Arguments& arguments) {
     if (!file) continue;
     require_writable_output(*file);
     for (const std::string& path : paths) {
-      if (std::error_code absent; std::filesystem::equivalent(path, *file, absent))
-        throw InputError(*file + " is one of the journals and would be overwritten");
+      if (is_same_file(path, *file)) throw InputError(*file + " is one of the journals and would be overwritten");
     }
   }
 

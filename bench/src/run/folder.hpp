@@ -12,6 +12,9 @@ void prepare_folder(const std::filesystem::path& folder);
 /// Throws InputError when `file` cannot be written, or when writing it would destroy a run's results.
 void require_writable_output(const std::filesystem::path& file);
 
+/// Whether two paths lead to one file or folder. False when either is not there.
+bool is_same_file(const std::filesystem::path& a, const std::filesystem::path& b);
+
 /// The last part of its path, however that is spelt.
 std::string folder_name(const std::filesystem::path& folder);
 
