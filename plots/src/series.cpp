@@ -99,11 +99,12 @@ void label_problems(WorkloadResults& workload) {
   const auto label_of = [&](const Settings& values) {
     return problem_label(keys.size() == short_keys.size() ? without_folders(values) : values);
   };
+  const std::string shared_label = label_of(shared);
   for (Result* result : results) {
     Settings own = result->record->id.problem;
     for (const auto& [name, value] : shared) own.erase(name);
-    if (!own.empty()) workload.shared = label_of(shared);
-    result->label = label_of(own.empty() ? shared : own);
+    if (!own.empty()) workload.shared = shared_label;
+    result->label = own.empty() ? shared_label : label_of(own);
   }
 }
 
