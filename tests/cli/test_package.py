@@ -1,18 +1,6 @@
-import shutil
-
-import pytest
 from support import *
 
 TUNE = ["tune", "--quick", *axes(rows=8, cols=8)]
-
-
-@pytest.fixture(scope="module")
-def prefix(tmp_path_factory):
-    """The .tar.gz, unpacked somewhere that it was not built for."""
-    folder = tmp_path_factory.mktemp("package")
-    run("-G", "TGZ", "-B", folder, program="cpack", cwd=BUILD)
-    shutil.unpack_archive(next(folder.glob("*.tar.gz")), folder / "unpacked")
-    return next((folder / "unpacked").iterdir())
 
 
 def configure(folder, *options):

@@ -1,0 +1,98 @@
+"""What the released commit promised: its programs build and run, and its files open."""
+
+import csv
+import gzip
+import html
+import re
+import shutil
+
+import pytest
+from support import *
+
+RELEASED = ROOT / "tests" / "released"
+RUNS = [RELEASED / "runs" / "team", RELEASED / "runs" / "mpi"]
+each_run = pytest.mark.parametrize("folder", RUNS, ids=["team", "mpi"])
+
+
+@pytest.fixture(scope="module")
+def programs(prefix, tmp_path_factory):
+    """Building these also compiles each released header alone."""
+    folder = tmp_path_factory.mktemp("released")
+    run("-S", RELEASED, "-B", folder, "-G", "Ninja", f"-DCMAKE_PREFIX_PATH={prefix}", program="cmake")
+    run("--build", folder, program="cmake")
+    return folder
+
+
+def words(problem):
+    return [f"{name}={value}" for name, value in problem.items()]
+
+
+def validate(folder):
+    for line in journal(folder):
+        validator("journal").validate(line)
+    return entries(folder)
+
+
+def test_its_workloads_tune(programs, tmp_path):
+    run("tune", "--quick", *axes(rows=8, cols=8), "--out", tmp_path / "team", program=programs / "row_norms")
+    run("sweep", "--quick", *axes(count=5), "--out", tmp_path / "mpi", program=programs / "ring_shift")
+    assert [entry["workload"] for name in ("team", "mpi") for entry in validate_folder(tmp_path / name)] == ["row_norms", "ring_shift"]
+
+
+def test_its_applications_run(programs, tmp_path):
+    env = {"TEAMTUNE_TABLE": str(tmp_path / "table.json"), "TEAMTUNE_STRICT": "1"}
+    shutil.copy(RUNS[0] / "table.json", tmp_path)
+    assert run("policy", 1, program=programs / "application", env=env).stdout == "default team=1 level=-1 tokens=2 teams=7 runs=1:1\n"
+    assert run("online", 300, program=programs / "application", env=env).stdout.endswith("runs=300:300\n")
+    assert entries(tmp_path)[:-1] == entries(RUNS[0])
+    norms = [re.search(r"norm (\S+),", run_on_ranks(1, mode, 7, program=programs / "cg", env=env).stdout)[1] for mode in ("default", "table", "online")]
+    assert [float(norm) for norm in norms] == pytest.approx([float(norms[0])] * 3, rel=1e-8)
+
+
+@each_run
+def test_its_journal_gives_the_same_table_and_results(folder, tmp_path):
+    run("merge", folder, "--out", tmp_path)
+    assert validate_folder(tmp_path) == validate(folder)
+    rows = json.loads(gzip.decompress((folder / "results.json.gz").read_bytes()))["benchmarks"]
+    assert json.loads((tmp_path / "results.json").read_text())["benchmarks"] == rows
+    compared = run("compare", "--baseline", folder / "results.json.gz", "--candidate", tmp_path, "--format", "json")
+    assert {row["ratio"] for row in json.loads(compared.stdout)["rows"]} == {1}
+
+
+@pytest.mark.parametrize("merged", [False, True])
+def test_its_journals_give_the_same_report(tmp_path, merged):
+    if merged:
+        assert "81% of triad bandwidth" in run("merge", *RUNS, "--out", tmp_path / "merged").stdout
+    folders = [tmp_path / "merged"] if merged else RUNS
+    run("report", *folders, "--out", tmp_path / "page.html", "--csv", tmp_path / "all.csv", "--specs", tmp_path / "specs")
+    pasted = {html.unescape(line) for line in re.findall("<code>([^<]*)</code>", (tmp_path / "page.html").read_text())}
+    assert pasted == set((RELEASED / "runs" / "pasted.txt").read_text().splitlines())
+    assert {file.name for file in (tmp_path / "specs").iterdir()} == set((RELEASED / "runs" / "charts.txt").read_text().split())
+    with (tmp_path / "all.csv").open(newline="") as file:
+        assert [row["status"] for row in csv.DictReader(file)] == [line["status"] for folder in RUNS for line in measurements(folder)]
+
+
+@each_run
+def test_lookup_export_and_replay_read_it(folder):
+    header = run("export", folder, "--header").stdout
+    for entry in entries(folder):
+        problem = [entry["workload"], *words(entry["problem"])]
+        assert json.loads(run("lookup", folder, *problem, "--any-machine", "--json").stdout) == {"config": entry["best"], "match": "exact", "problem": entry["problem"]}
+        assert f'"{entry["workload"]}"' in header
+        measured = [line for line in measurements(folder) if (line["workload"], line["problem"]) == (entry["workload"], entry["problem"])]
+        exported = json.loads(run("export", folder, "--t4", "--problem", " ".join(problem)).stdout)["results"]
+        assert [result["configuration"] for result in exported] == [line["config"] for line in measured]
+        assert run("replay", folder, "--problem", " ".join(problem), "--seeds", 1).stdout.startswith(f"{len(measured)} configs")
+
+
+@each_run
+def test_check_measures_each_entry_of_its_table(folder, tmp_path):
+    lines = run("check", folder, "--quick", "--threshold", "100000%", "--out", tmp_path).stdout.splitlines()
+    assert [line.split()[0] in ("holds", "foreign") for line in lines[: lines.index("")]] == [True] * len(entries(folder))
+    assert [line["incumbent"] for line in journal(tmp_path) if line["kind"] == "problem"] == [e["best"] for e in entries(folder)]
+
+
+def test_a_new_build_leaves_its_folder_whole(tmp_path):
+    shutil.copytree(RUNS[0], tmp_path, dirs_exist_ok=True)
+    assert "holds measurements whose" in refused("sweep", *SMALL_GEMV, "--out", tmp_path)
+    assert (measurements(tmp_path), entries(tmp_path)) == (measurements(RUNS[0]), entries(RUNS[0]))
