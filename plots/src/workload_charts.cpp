@@ -125,7 +125,8 @@ MaybeChart machines_side_by_side(const WorkloadResults& workload) {
              {"y", category(rows, "problem")},
              {"machine", category(rows, "machine")}};
   parts["y"]["axis"]["grid"] = true;
-  parts["machine"]["legend"] = {{"orient", "bottom"}, {"direction", "vertical"}};
+  // What sets two machines apart comes last in their names, so no name is cut.
+  parts["machine"]["legend"] = {{"orient", "bottom"}, {"direction", "vertical"}, {"labelLimit", 0}};
   return Chart{.title = "Machines side by side",
                .caption = "The problems that more than one machine ran." +
                           shown_of(std::min(max_rows, problems.size()), problems.size(), "problems"),
