@@ -1,29 +1,41 @@
-# Only src/kokkos includes Kokkos, so only it goes through a GPU compiler. Each library has an object library for
-# the rest of its sources.
-function(teamtune_library name kokkos_sources plain_sources)
-  add_library(teamtune_${name}_plain OBJECT ${plain_sources})
+# Only sources that include Kokkos go through a GPU compiler. They belong to the library itself, and all others to its
+# object library, NAME_plain.
+foreach(name IN ITEMS apply bench)
+  add_library(teamtune_${name}_plain OBJECT)
   teamtune_plain_target(teamtune_${name}_plain)
-  target_include_directories(teamtune_${name}_plain PRIVATE include src)
+  target_include_directories(teamtune_${name}_plain PRIVATE include src ../tuner/src)
   target_link_libraries(teamtune_${name}_plain PRIVATE teamtune::tuner)
 
-  add_library(teamtune_${name} STATIC ${kokkos_sources} $<TARGET_OBJECTS:teamtune_${name}_plain>)
+  add_library(teamtune_${name} STATIC $<TARGET_OBJECTS:teamtune_${name}_plain>)
   add_library(teamtune::${name} ALIAS teamtune_${name})
   teamtune_warnings(teamtune_${name})
   target_include_directories(teamtune_${name} PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include> PRIVATE src)
-endfunction()
+endforeach()
 
-file(GLOB sources CONFIGURE_DEPENDS src/*.cpp src/apply/*.cpp src/team/*.cpp)
-teamtune_library(apply src/kokkos/runtime.cpp "${sources}")
+# What applications link.
+file(GLOB sources CONFIGURE_DEPENDS src/apply/*.cpp)
+target_sources(teamtune_apply_plain PRIVATE ${sources} src/kinds/config.cpp src/kinds/workload.cpp
+  src/platform/build_facts.cpp src/platform/host.cpp src/platform/memory.cpp)
+target_sources(teamtune_apply PRIVATE src/platform/runtime.cpp)
 target_compile_features(teamtune_apply PUBLIC cxx_std_17)
 target_link_libraries(teamtune_apply PUBLIC teamtune::tuner Kokkos::kokkos)
 
-file(GLOB sources CONFIGURE_DEPENDS src/cli/*.cpp src/mpi/*.cpp src/run/*.cpp)
+# What measures.
+file(GLOB sources CONFIGURE_DEPENDS src/cli/*.cpp src/output/*.cpp src/plan/*.cpp src/supervisor/*.cpp src/worker/*.cpp)
 list(FILTER sources EXCLUDE REGEX "/main.cpp$")
-teamtune_library(bench "src/kokkos/register_mpi.cpp;src/kokkos/register_team.cpp" "${sources}")
+target_sources(teamtune_bench_plain PRIVATE ${sources}
+  src/platform/gpu_aware.cpp src/platform/placement.cpp src/platform/process.cpp src/platform/world.cpp)
 target_compile_definitions(teamtune_bench_plain PRIVATE TEAMTUNE_VERSION="${PROJECT_VERSION}" TEAMTUNE_MPIEXEC="${MPIEXEC_EXECUTABLE}")
 target_link_libraries(teamtune_bench_plain PRIVATE teamtune_plots MPI::MPI_CXX CLI11::CLI11 benchmark::benchmark)
 target_compile_features(teamtune_bench PUBLIC cxx_std_20)
 target_link_libraries(teamtune_bench PUBLIC teamtune::apply MPI::MPI_CXX PRIVATE teamtune_plots teamtune_recorded benchmark::benchmark)
+
+# Each kind adds its own sources to those four targets.
+file(GLOB kinds CONFIGURE_DEPENDS src/kinds/*/sources.cmake)
+foreach(kind IN LISTS kinds)
+  cmake_path(GET kind PARENT_PATH here)
+  include(${kind})
+endforeach()
 
 add_library(teamtune_main STATIC src/cli/main.cpp)
 add_library(teamtune::main ALIAS teamtune_main)

@@ -7,9 +7,9 @@
 #include <teamtune/errors.hpp>
 #include <teamtune/gate.hpp>
 
+#include "cli/gate_commands.hpp"
 #include "common.hpp"
-#include "run/budget.hpp"
-#include "run/gate_commands.hpp"
+#include "worker/budget.hpp"
 
 namespace teamtune::benchmarks {
 namespace {

@@ -6,10 +6,10 @@
 #include <teamtune/statistics.hpp>
 
 #include "common.hpp"
-#include "kokkos/runtime.hpp"
-#include "mpi/placement.hpp"
-#include "mpi/world.hpp"
-#include "run/setup.hpp"
+#include "platform/placement.hpp"
+#include "platform/runtime.hpp"
+#include "platform/world.hpp"
+#include "worker/setup.hpp"
 
 namespace teamtune::benchmarks {
 namespace {

@@ -8,8 +8,8 @@
 #include <teamtune/table.hpp>
 
 #include "common.hpp"
-#include "kokkos/runtime.hpp"
-#include "run/setup.hpp"
+#include "platform/runtime.hpp"
+#include "worker/setup.hpp"
 
 namespace teamtune::benchmarks {
 namespace {

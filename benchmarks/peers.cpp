@@ -8,7 +8,7 @@
 #include <teamtune/text.hpp>
 
 #include "common.hpp"
-#include "team/resolve.hpp"
+#include "kinds/team/resolve.hpp"
 #include "team/transpose.hpp"
 
 namespace teamtune::benchmarks {

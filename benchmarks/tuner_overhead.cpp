@@ -9,7 +9,7 @@
 #include <teamtune/tuning.hpp>
 
 #include "common.hpp"
-#include "run/timed_experiment.hpp"
+#include "worker/timed_experiment.hpp"
 
 namespace teamtune::benchmarks {
 namespace {

@@ -3,9 +3,9 @@
 #include <teamtune/detail/apply.hpp>
 #include <teamtune/lookup.hpp>
 
-#include "host.hpp"
-#include "kokkos/runtime.hpp"
-#include "team/resolve.hpp"
+#include "kinds/team/resolve.hpp"
+#include "platform/host.hpp"
+#include "platform/runtime.hpp"
 
 namespace teamtune {
 

@@ -11,10 +11,10 @@
 #include <teamtune/table.hpp>
 #include <teamtune/text.hpp>
 
-#include "build_facts.hpp"
-#include "host.hpp"
-#include "team/resolve.hpp"
-#include "team/space.hpp"
+#include "kinds/team/resolve.hpp"
+#include "kinds/team/space.hpp"
+#include "platform/build_facts.hpp"
+#include "platform/host.hpp"
 
 namespace teamtune {
 

@@ -19,10 +19,10 @@
 #include "cli/merge.hpp"
 #include "cli/replay.hpp"
 #include "cli/report.hpp"
-#include "mpi/algorithm.hpp"
-#include "mpi/world.hpp"
-#include "run/folder.hpp"
-#include "run/stages.hpp"
+#include "kinds/exchange/algorithm.hpp"
+#include "output/folder.hpp"
+#include "platform/world.hpp"
+#include "supervisor/stages.hpp"
 
 namespace teamtune {
 namespace {

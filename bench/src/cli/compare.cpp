@@ -10,10 +10,10 @@
 #include <teamtune/gate.hpp>
 #include <teamtune/text.hpp>
 
-#include "run/budget.hpp"
-#include "run/folder.hpp"
-#include "run/gate_commands.hpp"
-#include "run/process.hpp"
+#include "cli/gate_commands.hpp"
+#include "output/folder.hpp"
+#include "platform/process.hpp"
+#include "worker/budget.hpp"
 
 namespace teamtune {
 namespace {

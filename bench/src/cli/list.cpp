@@ -4,7 +4,7 @@
 
 #include <teamtune/detail/json.hpp>
 
-#include "run/plan.hpp"
+#include "plan/plan.hpp"
 
 namespace teamtune {
 namespace {

@@ -9,8 +9,8 @@
 #include <teamtune/text.hpp>
 #include <teamtune/workload.hpp>
 
-#include "kokkos/runtime.hpp"
-#include "mpi/world.hpp"
+#include "platform/runtime.hpp"
+#include "platform/world.hpp"
 
 namespace teamtune {
 namespace {

@@ -8,9 +8,9 @@
 #include <teamtune/text.hpp>
 
 #include "cli/toml_config.hpp"
-#include "run/folder.hpp"
-#include "run/plan.hpp"
-#include "run/supervisor.hpp"
+#include "output/folder.hpp"
+#include "plan/plan.hpp"
+#include "supervisor/supervisor.hpp"
 
 namespace teamtune {
 namespace {

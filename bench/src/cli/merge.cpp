@@ -6,8 +6,8 @@
 #include <teamtune/errors.hpp>
 #include <teamtune/merge.hpp>
 
-#include "run/folder.hpp"
-#include "run/summary.hpp"
+#include "output/folder.hpp"
+#include "output/summary.hpp"
 
 namespace teamtune {
 

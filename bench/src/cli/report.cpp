@@ -8,7 +8,7 @@
 #include <teamtune/files.hpp>
 #include <teamtune/report.hpp>
 
-#include "run/folder.hpp"
+#include "output/folder.hpp"
 
 namespace teamtune {
 namespace {

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <functional>
+#include <numeric>
+#include <vector>
+
+#include "platform/world.hpp"
+
+namespace teamtune {
+
+class Stopwatch {
+ public:
+  /// The seconds since the last lap, or since construction.
+  double lap() {
+    const auto now = std::chrono::steady_clock::now();
+    return std::chrono::duration<double>(now - std::exchange(last_, now)).count();
+  }
+
+ private:
+  std::chrono::steady_clock::time_point last_ = std::chrono::steady_clock::now();
+};
+
+/// How repeats of a collective step are timed. The result is the slowest rank's, and the same on every rank.
+struct Pace {
+  /// Whether each repeat gets a barrier and a clock of its own, instead of following on the last.
+  bool isolated = false;
+  /// Runs, untimed, before each isolated repeat.
+  std::function<void()> prepare = [] {};
+
+  /// The mean seconds of `step`.
+  template <class Step>
+  double time(std::int64_t repeats, const Step& step) const {
+    std::vector<double> seconds(isolated ? repeats : 1);
+    for (double& time : seconds) {
+      line_up();
+      Stopwatch watch;
+      for (std::int64_t left = isolated ? 1 : repeats; left > 0; --left) step();
+      time = watch.lap();
+    }
+    world().maximum(seconds);
+    return std::accumulate(seconds.begin(), seconds.end(), 0.0) / static_cast<double>(repeats);
+  }
+
+  void line_up() const {
+    if (isolated) prepare();
+    world().barrier();
+  }
+};
+
+}  // namespace teamtune

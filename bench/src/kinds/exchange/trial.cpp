@@ -1,0 +1,177 @@
+#include "kinds/exchange/trial.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <teamtune/statistics.hpp>
+
+#include "platform/runtime.hpp"
+
+namespace teamtune {
+namespace {
+
+// A persistent request can be right on its first start and wrong on the next.
+constexpr int checked_rounds = 3;
+// From here up, sending an unchanged buffer would time the receiver's cache, and a barrier's skew is small beside
+// the message.
+constexpr double rewrite_from_bytes = 16 << 10;
+constexpr int fact_samples = 7;
+
+std::vector<Message> outgoing_messages(const detail::ExchangeParts& parts) {
+  std::vector<Message> messages;
+  for (const auto& step : parts.steps) {
+    for (const Operation& operation : step)
+      std::ranges::copy_if(operation.messages, std::back_inserter(messages), &Message::is_outgoing);
+  }
+  return messages;
+}
+
+// The typical value of each of several quantities that `sample` measures side by side.
+template <class Sample>
+auto typical_of(const Sample& sample) {
+  using Values = decltype(sample());
+  std::array<std::vector<double>, std::tuple_size_v<Values>> samples;
+  for (int round = 0; round < fact_samples; ++round) {
+    const Values values = sample();
+    for (std::size_t k = 0; k < values.size(); ++k) samples.at(k).push_back(values.at(k));
+  }
+  Values result;
+  std::ranges::transform(samples, result.begin(), [](const std::vector<double>& seconds) { return typical(seconds); });
+  return result;
+}
+
+}  // namespace
+
+MpiTrial::MpiTrial(const Setup& setup, const detail::MpiSpec& spec, const Settings& config,
+                   const detail::ExchangeParts& parts, Overlap overlap, const std::function<void()>& flush)
+    : spec_(spec),
+      exchange_(parts, config, setup.workload->spec().collective),
+      overlap_(std::move(overlap)),
+      can_batch_(!flush),
+      user_repeats_(setup.problem.number_or("repeats", 0)) {
+  // Packing rewrites the buffers by itself.
+  const auto messages = parts.before ? std::vector<Message>() : outgoing_messages(parts);
+  double largest = 0;
+  for (const Message& message : messages) largest = std::max(largest, static_cast<double>(message.bytes));
+  std::array<double, 3> anywhere{largest, parts.one_way ? 1.0 : 0.0, static_cast<double>(parts.counts_as)};
+  world().maximum(anywhere);
+  rewrites_ = anywhere[0] >= rewrite_from_bytes;
+  counts_as_ = anywhere[2];
+  pace_.isolated = rewrites_ || anywhere[1] > 0 || flush;
+  if (flush) {
+    pace_.prepare = flush;
+  } else if (rewrites_) {
+    pace_.prepare = [messages] {
+      for (const Message& message : messages) message.rewrite();
+      fence();
+    };
+  }
+  const BoundExchange::Selected algorithm(exchange_);
+  exchange_.initialize();
+}
+
+double MpiTrial::time_exchange(std::int64_t repeats, const Overlap& overlap) {
+  return pace_.time(repeats, [&] { exchange_.run(overlap); }) / counts_as_;
+}
+
+// The whole life of a request, so that whatever the library puts off until the first start is counted too.
+double MpiTrial::time_with_new_requests(std::int64_t repeats) {
+  const auto life = [&] {
+    exchange_.free();
+    exchange_.initialize();
+    exchange_.run(overlap_);
+  };
+  return pace_.time(repeats, life) / counts_as_;
+}
+
+double MpiTrial::run(std::int64_t launches) {
+  const BoundExchange::Selected algorithm(exchange_);
+  const auto exchanges = static_cast<std::int64_t>(std::ceil(static_cast<double>(launches) / counts_as_));
+  last_seconds_ = time_exchange(exchanges, overlap_);
+  if (user_repeats_ == 0 || !exchange_.variant().keeps_requests()) return last_seconds_;
+  const double first = time_with_new_requests(exchanges);
+  return (first + ((user_repeats_ - 1) * last_seconds_)) / user_repeats_;
+}
+
+std::string MpiTrial::check() {
+  // Never the same twice in a process, so that data left from an earlier round cannot pass.
+  static int round = 0;
+  const BoundExchange::Selected algorithm(exchange_);
+  std::string fault;
+  for (int restart = 1; restart <= checked_rounds; ++restart) {
+    ++round;
+    for (const auto& poison : spec_.poisons) poison(round);
+    for (const auto& source : spec_.sources) source(round);
+    fence();
+    world().barrier();
+    exchange_.run(overlap_);
+    for (auto next = spec_.checks.begin(); next != spec_.checks.end() && fault.empty(); ++next) {
+      if (const std::string text = (*next)(round); !text.empty())
+        fault = fmt::format("on rank {}, restart {}: {}", world().rank(), restart, text);
+    }
+  }
+  return world().first_text(fault);
+}
+
+Settings MpiTrial::facts() {
+  const BoundExchange::Selected algorithm(exchange_);
+  Settings facts{{"pace", pace_.isolated ? "isolated" : "back_to_back"},
+                 {"buffers", rewrites_ || exchange_.parts().before ? "rewritten" : "reused"}};
+  if (exchange_.variant().strict) facts.set("strict_hint", exchange_.kept_strict_hint() ? "kept" : "dropped");
+  constexpr double sample_seconds = 2e-4;
+  const auto repeats = static_cast<std::int64_t>(
+      std::clamp(sample_seconds / (last_seconds_ * counts_as_), 1.0, can_batch_ ? 200.0 : 1.0));
+  if (!exchange_.variant().is_blocking()) add_stage_facts(facts, repeats);
+  if (overlap_) add_overlap_facts(facts, repeats);
+  return facts;
+}
+
+void MpiTrial::add_stage_facts(Settings& facts, std::int64_t repeats) {
+  const auto [initialize, start, completion, free] = typical_of([&] {
+    std::array<double, 4> sums{};
+    for (std::int64_t i = 0; i < repeats; ++i) {
+      if (i == 0 || pace_.isolated) pace_.line_up();
+      const auto stages = exchange_.run_stages();
+      sums[1] += stages.start;
+      sums[2] += stages.completion;
+    }
+    for (std::int64_t i = 0; i < repeats && exchange_.variant().keeps_requests(); ++i) {
+      Stopwatch watch;
+      exchange_.free();
+      sums[3] += watch.lap();
+      exchange_.initialize();
+      sums[0] += watch.lap();
+      exchange_.run_stages();
+    }
+    world().maximum(sums);
+    for (double& sum : sums) sum /= static_cast<double>(repeats) * counts_as_;
+    return sums;
+  });
+  facts.update({{"start_seconds", start}, {"completion_seconds", completion}});
+  if (!exchange_.variant().keeps_requests()) return;
+
+  const auto [steady, first] =
+      typical_of([&] { return std::array{time_exchange(repeats, overlap_), time_with_new_requests(repeats)}; });
+  facts.update({{"init_seconds", initialize},
+                {"free_seconds", free},
+                {"setup_seconds", std::max(first - steady, initialize + free)}});
+}
+
+void MpiTrial::add_overlap_facts(Settings& facts, std::int64_t repeats) {
+  const auto compute_alone = [&] {
+    overlap_([] {});
+    fence();
+  };
+  const auto [communication, compute, both] = typical_of([&] {
+    return std::array{time_exchange(repeats, {}), pace_.time(repeats, compute_alone) / counts_as_,
+                      time_exchange(repeats, overlap_)};
+  });
+  facts.update({{"communication_seconds", communication},
+                {"compute_seconds", compute},
+                {"overlapped_seconds", both},
+                {"hidden_share", (communication + compute - both) / communication}});
+}
+
+}  // namespace teamtune

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <string>
+#include <teamtune/errors.hpp>
+#include <teamtune/launch.hpp>
+#include <teamtune/text.hpp>
+
+#include "platform/runtime.hpp"
+
+namespace teamtune {
+
+/// Kokkos throws for some launches that it calls legal. Those are skips, unless the device has faulted.
+template <class Step>
+auto skip_on_exception(const Step& step) {
+  try {
+    return step();
+  } catch (const Skip&) {
+    throw;
+  } catch (const InputError&) {
+    throw;
+  } catch (const std::exception& error) {
+    require_healthy_device();
+    throw Skip("it threw: " + std::string(trim(error.what())));
+  }
+}
+
+inline LaunchFactory guarded(const LaunchFactory& factory) {
+  return [&factory](const Config& config) { return skip_on_exception([&] { return factory(config); }); };
+}
+
+}  // namespace teamtune

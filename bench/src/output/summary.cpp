@@ -1,0 +1,116 @@
+#include "output/summary.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <teamtune/table.hpp>
+#include <teamtune/text.hpp>
+
+namespace teamtune {
+namespace {
+
+std::string describe(const Machine& machine) {
+  const Settings& facts = machine.facts;
+  const std::string device = facts.find("gpu") != nullptr ? facts.text_or("gpu", "")
+                                                          : fmt::format("{}, threads: {}", facts.text_or("cpu", "?"),
+                                                                        facts.text_or("threads", "?"));
+  std::string text = fmt::format("{} on {}; Kokkos {}; {} cache\n", facts.text_or("backend", "?"), device,
+                                 facts.text_or("kokkos", "?"), facts.text_or("cache", "?"));
+  if (facts.find("ranks") != nullptr) {
+    text += fmt::format("{}; {} ranks on {} node(s); buffers {}\n", facts.text_or("mpi", "?"),
+                        facts.text_or("ranks", "?"), facts.text_or("nodes", "?"), facts.text_or("mpi_buffers", "?"));
+  }
+  for (const std::string& warning : machine.warnings) text += fmt::format("note: {}\n", warning);
+  return text;
+}
+
+std::string timing(const char* label, double seconds, const Work& work, const Settings& config) {
+  std::string text = fmt::format("  {:<8} {:>8}", label, format_seconds(seconds));
+  if (work.bytes > 0) text += fmt::format(" {:>7} GB/s", format_giga(work.bytes / seconds));
+  if (work.flops > 0) text += fmt::format(" {:>7} GFLOP/s", format_giga(work.flops / seconds));
+  return fmt::format("{}  {}\n", text, config.text());
+}
+
+std::string verdict_line(const ProblemRecord& record, const Entry& entry, double ceiling) {
+  std::string text = "none to give";
+  if (entry.best.config == entry.default_config) {
+    const bool has_rivals = std::ranges::count(record.measurements(), Status::ok, &Measurement::status) > 1;
+    text = has_rivals ? "1x: nothing really beats the default" : "1x: only the default has a time";
+  } else if (entry.speedup) {
+    text = fmt::format("{:.2f}x, 95% interval {:.2f} to {:.2f}", entry.speedup->value, entry.speedup->low,
+                       entry.speedup->high);
+  }
+  if (!entry.ties.empty()) text += fmt::format("; {} tied", entry.ties.size());
+  if (ceiling > 0 && entry.work.bytes > 0 && entry.id.workload != "triad") {
+    text += fmt::format("; {:.0f}% of triad bandwidth", 100 * entry.work.bytes / entry.best.seconds / ceiling);
+  }
+  return text;
+}
+
+std::string caveats(const ProblemRecord& record) {
+  if (record.finished.empty()) return "  the search was cut short; the same command goes on with it\n";
+  const auto& all = record.measurements();
+  const auto skipped = std::ranges::find(all, Status::skipped, &Measurement::status);
+  if (skipped == all.end() || std::ranges::count(all, Status::ok, &Measurement::status) > 1) return {};
+  return fmt::format("  skipped, for one: {}\n", skipped->reason);
+}
+
+std::string exchange_lines(const Entry& entry) {
+  std::string text;
+  if (const auto repeats = entry.break_even()) {
+    const auto first = std::ranges::find(entry.variants, repeats, &Timed::break_even);
+    text += std::isinf(*repeats) ? "  break-even never: no variant with a set-up really beats the fastest without one\n"
+                                 : fmt::format("  {} has paid for its set-up by repeat {:.0f}\n",
+                                               first->config.text_or("variant", ""), *repeats);
+  }
+  const auto blocking = std::ranges::find(entry.variants, entry.default_config, &Timed::config);
+  if (entry.best.facts.find("hidden_share") != nullptr && blocking != entry.variants.end()) {
+    const auto& most = *std::ranges::max_element(
+        entry.variants, {}, [](const Timed& variant) { return variant.facts.number_or("hidden_share", 0); });
+    const auto percent = [](const Timed& variant) {
+      return std::lround(100 * variant.facts.number_or("hidden_share", 0));
+    };
+    text += fmt::format("  communication hidden: {}% by the default, {}% by the best, at most {}%\n",
+                        percent(*blocking), percent(entry.best), percent(most));
+  }
+  return text;
+}
+
+std::string describe(const Journal& journal, const ProblemRecord& record, double ceiling) {
+  std::string text = fmt::format("\n{}\n", record.id.text());
+  if (!record.abandoned.empty()) return text + fmt::format("  could not be set up: {}\n", record.abandoned);
+  const auto entry = make_entry(journal, record);
+  const Measurement* fallback = record.find(record.default_config);
+  if (entry && entry->default_seconds) {
+    text += timing("default", *entry->default_seconds, record.work, record.default_config);
+  } else if (fallback != nullptr && fallback->status != Status::ok) {
+    text += fmt::format("  default  {}: {}\n", to_string(fallback->status), fallback->reason);
+  }
+  if (!entry)
+    return text +
+           fmt::format("  {}; configs: {}\n", record.finished.empty() ? "not finished" : "no correct config",
+                       status_counts(record)) +
+           caveats(record);
+  text += timing("best", entry->best.seconds, record.work, entry->best.config);
+  return text +
+         fmt::format("  speed-up {}; configs: {}\n", verdict_line(record, *entry, ceiling), status_counts(record)) +
+         caveats(record) + exchange_lines(*entry);
+}
+
+}  // namespace
+
+std::string summarize(const Journal& journal, const std::vector<const ProblemRecord*>& records) {
+  std::string text;
+  for (const Machine& machine : journal.machines()) {
+    const double ceiling = triad_bandwidth(journal, machine.id);
+    std::string problems;
+    for (const ProblemRecord* record : records) {
+      if (record->id.machine == machine.id) problems += describe(journal, *record, ceiling);
+    }
+    if (!problems.empty()) text += describe(machine) + problems + '\n';
+  }
+  return text;
+}
+
+}  // namespace teamtune

@@ -1,0 +1,44 @@
+#include "platform/build_facts.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <teamtune/files.hpp>
+#include <teamtune/text.hpp>
+
+#include "platform/host.hpp"
+
+namespace teamtune {
+namespace {
+
+#ifdef __clang__
+constexpr const char* compiler = "Clang " __clang_version__;
+#else
+constexpr const char* compiler = "GCC " __VERSION__;
+#endif
+
+std::string binding() {
+  if (openmp_cpus().empty()) return "none";
+  std::vector<std::string> settings;
+  for (const char* name : {"OMP_PROC_BIND", "OMP_PLACES", "GOMP_CPU_AFFINITY", "KMP_AFFINITY"}) {
+    if (const std::string value = environment(name); !value.empty())
+      settings.push_back(fmt::format("{}={}", name, value));
+  }
+  return fmt::to_string(fmt::join(settings, " "));
+}
+
+}  // namespace
+
+Settings build_facts() {
+  static const std::string build = digest(read_file("/proc/self/exe"));
+  return {{"cpu", cpu_model()}, {"binding", binding()}, {"compiler", compiler}, {"build", build}};
+}
+
+Settings build_facts(const Backend& device) {
+  Settings facts{{"backend", device.name}, {"threads", device.concurrency}, {"kokkos", device.kokkos_version}};
+  if (!device.is_host()) facts.set("gpu", device.gpu);
+  facts.update(build_facts());
+  return facts;
+}
+
+}  // namespace teamtune

@@ -1,0 +1,143 @@
+#include "platform/process.hpp"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <poll.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <array>
+#include <chrono>
+#include <csignal>
+#include <cstring>
+#include <filesystem>
+#include <optional>
+#include <sstream>
+#include <teamtune/errors.hpp>
+#include <teamtune/files.hpp>
+
+#include "platform/host.hpp"
+
+namespace teamtune {
+namespace {
+
+volatile std::sig_atomic_t stop_signal = 0;
+
+[[noreturn]] void become(std::vector<std::string> command, const std::vector<int>& cpus, pid_t parent, int error_pipe,
+                         bool quiet) {
+  // Its own group, so that Ctrl-C reaches only the supervisor, which then knows that no config is to blame.
+  ::setpgid(0, 0);
+  std::signal(SIGTTOU, SIG_IGN);
+  std::signal(SIGTERM, SIG_DFL);
+  ::prctl(PR_SET_PDEATHSIG, SIGTERM);
+  if (::getppid() != parent) ::_exit(1);
+
+  run_on(cpus);
+  ::dup2(::open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
+  ::dup2(quiet ? ::open("/dev/null", O_WRONLY | O_CLOEXEC) : STDERR_FILENO, STDOUT_FILENO);
+  ::dup2(error_pipe, STDERR_FILENO);
+  std::vector<char*> argv(command.size() + 1);
+  for (std::size_t i = 0; i < command.size(); ++i) argv[i] = command[i].data();
+  ::execvp(argv.front(), argv.data());
+  fmt::print(stderr, "cannot start {}: {}\n", command.front(), system_error_text());
+  ::_exit(127);
+}
+
+// Passes on what is waiting in the pipe and keeps the end of it. False when nothing came.
+bool relay(int pipe, int wait_ms, bool quiet, std::string& tail) {
+  constexpr std::size_t kept = 8192;
+  pollfd request{.fd = pipe, .events = POLLIN, .revents = 0};
+  if (::poll(&request, 1, wait_ms) <= 0) return false;
+  std::array<char, 4096> buffer{};
+  const ssize_t count = ::read(pipe, buffer.data(), buffer.size());
+  if (count <= 0) {
+    ::usleep(1000);
+    return false;
+  }
+  if (!quiet) std::fwrite(buffer.data(), 1, count, stderr);
+  tail.append(buffer.data(), count);
+  if (tail.size() > kept) tail.erase(0, tail.size() - kept);
+  return true;
+}
+
+std::vector<pid_t> own_children() {
+  std::vector<pid_t> children;
+  std::error_code ignored;
+  for (const auto& entry : std::filesystem::directory_iterator("/proc", ignored)) {
+    std::string stat;
+    std::ifstream file(entry.path() / "stat");
+    if (!std::getline(file, stat)) continue;
+    // The fields after the name are the state and the parent.
+    char state = 0;
+    pid_t parent = 0;
+    std::istringstream(stat.substr(stat.rfind(')') + 1)) >> state >> parent;
+    if (parent == ::getpid()) children.push_back(std::stoi(stat));
+  }
+  return children;
+}
+
+// Launchers put ranks in sessions of their own. As the subreaper we inherit whichever outlive their parents.
+void kill_descendants() {
+  while (::waitpid(-1, nullptr, WNOHANG) >= 0) {
+    for (const pid_t child : own_children()) ::kill(child, SIGKILL);
+    ::usleep(1000);
+  }
+}
+
+}  // namespace
+
+std::string Exit::cause() const { return signal != 0 ? ::strsignal(signal) : fmt::format("exit status {}", status); }
+
+void catch_stop_signals() {
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
+    // nohup means that a hang-up is to stay ignored.
+    const auto earlier = std::signal(signal, [](int which) { stop_signal = which; });
+    if (signal == SIGHUP && earlier == SIG_IGN) std::signal(signal, SIG_IGN);
+  }
+}
+
+void die_on_stop_signals() {
+  for (const int signal : {SIGINT, SIGTERM}) std::signal(signal, SIG_DFL);
+}
+
+bool stop_requested() { return stop_signal != 0; }
+
+Exit run_process(const std::vector<std::string>& command, const std::vector<int>& cpus, const ProcessOptions& options) {
+  ::prctl(PR_SET_CHILD_SUBREAPER, 1);
+  std::array<int, 2> ends{};
+  if (::pipe2(ends.data(), O_CLOEXEC) != 0) throw RunError("cannot make a pipe: " + system_error_text());
+  const Descriptor reading(ends[0]);
+  Descriptor writing(ends[1]);
+  std::fflush(nullptr);
+  const pid_t parent = ::getpid();
+  const pid_t child = ::fork();
+  if (child < 0) throw RunError("cannot start a process: " + system_error_text());
+  if (child == 0) become(command, cpus, parent, writing.get(), options.quiet);
+  writing = Descriptor();
+
+  Exit exit;
+  int status = 0;
+  std::optional<std::chrono::steady_clock::time_point> deadline;
+  const auto start = std::chrono::steady_clock::now();
+  while (::waitpid(child, &status, WNOHANG) != child) {
+    relay(reading.get(), 100, options.quiet, exit.error_text);
+    exit.cut_short = std::chrono::steady_clock::now() - start > std::chrono::duration<double>(options.max_seconds);
+    if ((stop_requested() || exit.cut_short) && !deadline) {
+      ::kill(child, SIGTERM);
+      deadline = std::chrono::steady_clock::now() + std::chrono::seconds(2);
+    } else if (deadline && std::chrono::steady_clock::now() > *deadline) {
+      ::kill(child, SIGKILL);
+    }
+  }
+  kill_descendants();
+  while (relay(reading.get(), 0, options.quiet, exit.error_text)) {
+  }
+  if (WIFEXITED(status)) exit.status = WEXITSTATUS(status);
+  if (WIFSIGNALED(status)) exit.signal = WTERMSIG(status);
+  return exit;
+}
+
+std::string own_executable() { return std::filesystem::read_symlink("/proc/self/exe").string(); }
+
+}  // namespace teamtune

@@ -1,0 +1,142 @@
+#include "platform/world.hpp"
+
+#include <fmt/format.h>
+#include <sched.h>
+
+#include <array>
+#include <cstdlib>
+#include <teamtune/detail/mpi_spec.hpp>
+#include <teamtune/errors.hpp>
+#include <teamtune/lookup.hpp>
+#include <teamtune/text.hpp>
+
+#include "platform/host.hpp"
+
+namespace teamtune {
+namespace {
+
+World* current_world = nullptr;
+
+}  // namespace
+
+void check_mpi(int code) {
+  if (code == MPI_SUCCESS) return;
+  std::array<char, MPI_MAX_ERROR_STRING> text{};
+  int length = 0;
+  MPI_Error_string(code, text.data(), &length);
+  fmt::print(stderr, "MPI error: {}\n", text.data());
+  std::abort();
+}
+
+std::string mpi_library() {
+  std::array<char, MPI_MAX_LIBRARY_VERSION_STRING> buffer{};
+  int length = 0;
+  MPI_Get_library_version(buffer.data(), &length);
+  return mpi_library_name(buffer.data());
+}
+
+std::optional<LaunchedAs> launched_as() {
+  // SLURM_PROCID alone is also set in a batch script, which no launcher started; the step's size is not.
+  static constexpr std::array<std::pair<const char*, const char*>, 3> names{
+      {{"PMI_RANK", "PMI_SIZE"},
+       {"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE"},
+       {"SLURM_PROCID", "SLURM_STEP_NUM_TASKS"}}};
+  for (const auto& [rank_name, size_name] : names) {
+    const auto rank = parse_number(environment(rank_name));
+    const auto size = parse_number(environment(size_name));
+    if (rank && size) return LaunchedAs{.rank = static_cast<int>(*rank), .size = static_cast<int>(*size)};
+  }
+  return std::nullopt;
+}
+
+World::World() {
+  // OpenMP has pinned the first thread of every rank to the same CPU.
+  run_on(usable_cpus());
+  int provided = 0;
+  check_mpi(MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided));
+  check_mpi(MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN));
+  check_mpi(MPI_Comm_rank(MPI_COMM_WORLD, &rank_));
+  check_mpi(MPI_Comm_size(MPI_COMM_WORLD, &size_));
+  if (const auto launched = launched_as(); launched && launched->size > 1 && size_ == 1) {
+    MPI_Finalize();
+    throw InputError(fmt::format("the launcher started {} separate worlds of one rank; use the one that belongs to {}",
+                                 launched->size, mpi_library()));
+  }
+  check_mpi(MPI_Comm_dup(MPI_COMM_WORLD, &control_));
+  current_world = this;
+}
+
+World::~World() {
+  current_world = nullptr;
+  MPI_Comm_free(&control_);
+  MPI_Finalize();
+}
+
+void World::wait(MPI_Request& request) const {
+  for (int done = 0; yield_ && done == 0; ::sched_yield()) check_mpi(MPI_Test(&request, &done, MPI_STATUS_IGNORE));
+  check_mpi(MPI_Wait(&request, MPI_STATUS_IGNORE));
+}
+
+void World::barrier() const {
+  // The blocking barrier lets ranks go closer together.
+  if (!yield_) return check_mpi(MPI_Barrier(control_));
+  MPI_Request request = MPI_REQUEST_NULL;
+  check_mpi(MPI_Ibarrier(control_, &request));
+  wait(request);
+}
+
+void World::maximum(std::span<double> values) const {
+  MPI_Request request = MPI_REQUEST_NULL;
+  check_mpi(MPI_Iallreduce(MPI_IN_PLACE, values.data(), static_cast<int>(values.size()), MPI_DOUBLE, MPI_MAX, control_,
+                           &request));
+  wait(request);
+}
+
+void World::broadcast(std::string& text, int root) const {
+  MPI_Request request = MPI_REQUEST_NULL;
+  auto length = static_cast<int>(text.size());
+  check_mpi(MPI_Ibcast(&length, 1, MPI_INT, root, control_, &request));
+  wait(request);
+  text.resize(length);
+  check_mpi(MPI_Ibcast(text.data(), length, MPI_CHAR, root, control_, &request));
+  wait(request);
+}
+
+std::string World::first_text(std::string text) const {
+  double from_the_end = text.empty() ? 0 : size_ - rank_;
+  maximum({&from_the_end, 1});
+  if (from_the_end > 0) broadcast(text, size_ - static_cast<int>(from_the_end));
+  return text;
+}
+
+void World::together(const std::function<void()>& step) const {
+  std::string failure;
+  try {
+    step();
+  } catch (const Skip& error) {
+    failure = std::string("S") + error.what();
+  } catch (const InputError& error) {
+    failure = std::string("I") + error.what();
+  } catch (const std::exception& error) {
+    failure = std::string("R") + error.what();
+  }
+  failure = first_text(failure);
+  if (failure.starts_with('S')) throw Skip(failure.substr(1));
+  if (failure.starts_with('I')) throw InputError(failure.substr(1));
+  if (failure.starts_with('R')) throw RunError(failure.substr(1));
+}
+
+World& world() { return *current_world; }
+
+int detail::world_rank() { return world().rank(); }
+
+int detail::world_size() { return world().size(); }
+
+}  // namespace teamtune
+
+// MPICH 5 may return from MPI_Abort before its launcher ends the job. The config that called it would go on to pass,
+// and a later one take the blame. Weak, so that a profiling library's own wrapper still links.
+extern "C" [[gnu::weak]] int MPI_Abort(MPI_Comm comm, int errorcode) {
+  PMPI_Abort(comm, errorcode);
+  std::_Exit(errorcode);
+}

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <teamtune/journal_writer.hpp>
+
+#include "plan/options.hpp"
+#include "plan/plan.hpp"
+
+namespace teamtune {
+
+/// One command's hold on its results folder.
+class OpenRun {
+ public:
+  /// Claims the folder and settles what an earlier command left in flight. Throws InputError.
+  /// `unsupervised` means that nobody will see this command's worker die.
+  explicit OpenRun(const RunOptions& options, bool unsupervised = false);
+
+  JournalWriter& journal() { return journal_; }
+
+  /// Takes in and removes the journals that the ranks of a spread stage wrote.
+  void gather_shares();
+
+  /// Writes the outputs and the summary, and returns the exit status, given that of the workers.
+  int conclude(const Plan& plan, int status);
+
+ private:
+  const RunOptions& options_;
+  bool is_new_folder_;
+  JournalWriter journal_;
+};
+
+/// Where a rank of a spread stage keeps its journal.
+std::filesystem::path share_folder(const std::filesystem::path& out, int rank);
+
+}  // namespace teamtune

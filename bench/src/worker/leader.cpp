@@ -1,0 +1,84 @@
+#include "worker/leader.hpp"
+
+#include <map>
+#include <teamtune/detail/json.hpp>
+#include <teamtune/errors.hpp>
+
+#include "platform/world.hpp"
+
+namespace teamtune {
+namespace {
+
+enum class Order : std::uint8_t { prepare, run, check, facts, drop, leave };
+
+void give(Order order, int trial = 0, const Json& argument = {}) {
+  std::string text = dump(Json::array({order, trial, argument}));
+  world().broadcast(text);
+}
+
+class LeadingTrial final : public Trial {
+ public:
+  LeadingTrial(std::unique_ptr<Trial> local, int id) : local_(std::move(local)), id_(id) {}
+  LeadingTrial(const LeadingTrial&) = delete;
+  LeadingTrial& operator=(const LeadingTrial&) = delete;
+  ~LeadingTrial() override { give(Order::drop, id_); }
+
+  void poison() override {}
+  double run(std::int64_t launches) override { return after(Order::run, launches).run(launches); }
+  std::string check() override { return after(Order::check).check(); }
+  bool can_batch() const override { return local_->can_batch(); }
+  Settings facts() override { return after(Order::facts).facts(); }
+
+ private:
+  Trial& after(Order order, const Json& argument = {}) {
+    give(order, id_, argument);
+    return *local_;
+  }
+
+  std::unique_ptr<Trial> local_;
+  int id_;
+};
+
+}  // namespace
+
+Leader::~Leader() { give(Order::leave); }
+
+std::unique_ptr<Trial> Leader::prepare(const Settings& config) {
+  give(Order::prepare, ++trials_, encode(config));
+  return std::make_unique<LeadingTrial>(local_.prepare(config), trials_);
+}
+
+void follow(Experiment& local, const std::function<void()>& on_order) {
+  std::map<int, std::unique_ptr<Trial>> trials;
+  for (std::string text;;) {
+    world().broadcast(text);
+    on_order();
+    const Json order = Json::parse(text);
+    const int id = order[1];
+    switch (order[0].get<Order>()) {
+      case Order::prepare:
+        try {
+          trials[id] = local.prepare(decode_settings(order[2]));
+        } catch (const Skip&) {        // NOLINT(bugprone-empty-catch): every rank gets it, and rank 0 records it
+        } catch (const InputError&) {  // NOLINT(bugprone-empty-catch): likewise
+        }
+        break;
+      case Order::run:
+        trials.at(id)->run(order[2]);
+        break;
+      case Order::check:
+        trials.at(id)->check();
+        break;
+      case Order::facts:
+        trials.at(id)->facts();
+        break;
+      case Order::drop:
+        trials.erase(id);
+        break;
+      case Order::leave:
+        return;
+    }
+  }
+}
+
+}  // namespace teamtune

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <filesystem>
+#include <teamtune/journal.hpp>
+#include <teamtune/records.hpp>
+
+#include "plan/options.hpp"
+#include "platform/placement.hpp"
+
+namespace teamtune {
+
+/// This hardware, build and method. Kokkos must be initialised. `placement` is null for team workloads.
+Machine describe_machine(const RunOptions& options, const Placement* placement);
+
+/// Throws InputError, naming the difference, when the journal holds measurements that this machine's cannot join.
+void require_same_machine(const Journal& journal, const Machine& machine, const std::filesystem::path& folder);
+
+/// A folder under teamtune-results named for the build, CPU and method, so that a rerun finds its own journal.
+std::filesystem::path default_folder(const RunOptions& options);
+
+}  // namespace teamtune

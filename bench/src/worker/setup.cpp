@@ -1,0 +1,105 @@
+#include "worker/setup.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <teamtune/errors.hpp>
+#include <teamtune/memory.hpp>
+#include <teamtune/text.hpp>
+
+#include "kinds/team/space.hpp"
+#include "plan/table_check.hpp"
+#include "platform/runtime.hpp"
+#include "platform/world.hpp"
+
+namespace teamtune {
+namespace {
+
+bool is_out_of_memory(const std::exception& error) {
+  return dynamic_cast<const std::bad_alloc*>(&error) != nullptr ||
+         std::string_view(error.what()).find("to allocate") != std::string_view::npos;
+}
+
+[[noreturn]] void throw_setup_failure(const std::exception& error, const std::string& problem) {
+  if (dynamic_cast<const InputError*>(&error) != nullptr) throw InputError(error.what());
+  require_healthy_device();
+  if (is_out_of_memory(error)) throw InputError(problem + " does not fit in memory");
+  throw Skip(std::string(trim(error.what())));
+}
+
+bool is_ours(const std::exception& error) {
+  return dynamic_cast<const InputError*>(&error) != nullptr || dynamic_cast<const RunError*>(&error) != nullptr ||
+         dynamic_cast<const Skip*>(&error) != nullptr;
+}
+
+}  // namespace
+
+void check_plan(const Plan& plan, int ranks_on_node) {
+  check_limits(plan, [](const Job& job) { return config_axes(*job.workload, job.replaced, backend()); });
+  for (const Job& job : plan) {
+    const auto& memory = job.workload->spec().memory;
+    if (!memory || job.problems.empty()) continue;
+    const Settings& largest = *std::ranges::max_element(job.problems, {}, memory);
+    require_memory(job.workload->name() + ' ' + largest.text(),
+                   memory(largest) * (backend().is_host() ? ranks_on_node : 1));
+  }
+}
+
+void with_experiment(const RunOptions& options, const Job& job, const Settings& problem,
+                     const std::function<void(Experiment&)>& use) {
+  const std::string& name = job.workload->name();
+  const bool is_mpi = job.workload->spec().family == Family::mpi;
+  bool set_up = false;
+  const auto check_and_use = [&](Experiment& experiment, bool verifies) {
+    set_up = true;
+    double checks = verifies ? 1 : 0;
+    if (is_mpi) {
+      // Meets the ranks whose set-up failed, below.
+      world().together([] {});
+      world().maximum({&checks, 1});
+    }
+    if (checks == 0)
+      throw InputError(fmt::format("workload {} must call {} before tune(), or a wrong config could win", name,
+                                   is_mpi ? "expect() or verify()" : "verify()"));
+    use(experiment);
+  };
+  try {
+    job.workload->spec().run({.workload = job.workload,
+                              .problem = problem,
+                              .replaced = job.replaced,
+                              .seed = options.seed,
+                              .cold_cache = options.cold_cache,
+                              .use = check_and_use,
+                              .extra_configs = table_configs(job, problem)});
+    if (!set_up) throw InputError(fmt::format("workload {} never calls tune()", name));
+  } catch (const std::exception& error) {
+    if (set_up && is_ours(error)) throw;
+    // Anything else that escapes a config is a crash, and the journal has that config in flight.
+    if (set_up) std::terminate();
+    const auto fail = [&] { throw_setup_failure(error, name + ' ' + problem.text()); };
+    is_mpi ? world().together(fail) : fail();
+  }
+}
+
+void run_dry(const RunOptions& options, const Plan& plan) {
+  const Runtime runtime(options.kokkos_flags);
+  check_plan(plan, 1);
+  for (const Job& job : plan) {
+    for (const Settings& problem : job.problems) {
+      if (job.workload->spec().family == Family::mpi) {
+        const double configs = count_combinations(config_axes(*job.workload, job.replaced, backend()));
+        fmt::print("{} {}: up to {} configs to measure\n", job.workload->name(), problem.text(), configs);
+        continue;
+      }
+      with_experiment(options, job, problem, [&](Experiment& experiment) {
+        const Space space = experiment.space();
+        const std::size_t legal = std::ranges::count(space, "", &Candidate::skip_reason);
+        fmt::print("{} {}: {} configs to measure, {} skipped\n", job.workload->name(), problem.text(), legal,
+                   space.size() - legal);
+      });
+    }
+  }
+  fmt::print("Nothing was measured or written.\n");
+}
+
+}  // namespace teamtune

@@ -1,0 +1,90 @@
+#include "search/features.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <functional>
+#include <map>
+#include <optional>
+#include <set>
+
+namespace teamtune::detail {
+namespace {
+
+using Column = std::vector<std::optional<Value>>;
+
+// Numbers are placed by rank, which suits lists that double and lists that add alike.
+void add_feature(std::vector<Feature>& features, const Column& column) {
+  std::map<std::optional<Value>, std::uint16_t> levels;
+  for (const auto& value : column) levels.emplace(value, 0);
+  if (levels.size() < 2 || levels.size() > UINT16_MAX) return;
+  const auto is_number = [](const auto& level) { return level.first && level.first->is_number(); };
+  const auto steps = static_cast<float>(std::max<std::ptrdiff_t>(1, std::ranges::count_if(levels, is_number) - 1));
+  Feature feature;
+  float rank = 0;
+  for (auto& level : levels) {
+    level.second = static_cast<std::uint16_t>(feature.place.size());
+    feature.place.push_back(is_number(level) ? rank++ / steps : -1);
+  }
+  for (const auto& value : column) feature.level.push_back(levels.at(value));
+  features.push_back(std::move(feature));
+}
+
+// How often 2 divides a size decides how it fills warps and SIMD registers, apart from how large it is.
+void add_evenness(std::vector<Feature>& features, const Column& column) {
+  Column twos;
+  std::set<double> odd_parts;
+  for (const auto& value : column) {
+    if (!value || !value->is_integer() || value->number() < 1) return;
+    const auto size = static_cast<std::uint64_t>(value->number());
+    twos.emplace_back(std::countr_zero(size));
+    odd_parts.insert(static_cast<double>(size >> static_cast<unsigned>(std::countr_zero(size))));
+  }
+  if (odd_parts.size() > 2) add_feature(features, twos);
+}
+
+}  // namespace
+
+float Feature::distance(std::uint16_t a, std::uint16_t b) const {
+  if (a == b) return 0;
+  return place[a] < 0 || place[b] < 0 ? 1 : std::abs(place[a] - place[b]);
+}
+
+Features describe_configs(const std::vector<const Settings*>& configs, const std::vector<const Settings*>& facts) {
+  std::map<std::string, Column> columns;
+  for (std::size_t i = 0; i < configs.size(); ++i) {
+    for (const auto& [name, value] : *configs[i]) {
+      Column& column = columns[name];
+      column.resize(configs.size());
+      // AUTO lies where it resolved to.
+      const Value* resolved = value.is_number() ? nullptr : facts[i]->find("resolved_" + name);
+      column[i] = resolved != nullptr ? *resolved : value;
+    }
+  }
+  Features features{.all = {}, .handicap = std::vector<float>(configs.size())};
+  for (const auto& [name, column] : columns) add_feature(features.all, column);
+  features.axes = features.all.size();
+  for (const auto& [name, column] : columns) add_evenness(features.all, column);
+  if (!columns.contains("team_size") || !columns.contains("vector_length")) return features;
+
+  const auto number = [](const std::optional<Value>& value, double fallback) {
+    return value && value->is_number() ? value->number() : fallback;
+  };
+  Column threads;
+  double most_lanes = 1;
+  for (std::size_t i = 0; i < configs.size(); ++i) {
+    const double lanes = number(columns["vector_length"][i], 1);
+    most_lanes = std::max(most_lanes, lanes);
+    threads.emplace_back(number(columns["team_size"][i], 128) * lanes);
+  }
+  // Only a GPU has vector lanes.
+  if (most_lanes == 1) return features;
+  add_feature(features.all, threads);
+  for (std::size_t i = 0; i < configs.size(); ++i) {
+    // A GPU runs whole warps of 32, and too few blocks to fill itself with fewer than 64 threads in each.
+    features.handicap[i] = static_cast<float>(std::log(std::max(1.0, 64 / std::max(1.0, number(threads[i], 64)))));
+  }
+  return features;
+}
+
+}  // namespace teamtune::detail

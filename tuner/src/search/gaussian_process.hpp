@@ -1,0 +1,50 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <vector>
+
+#include "search/features.hpp"
+
+namespace teamtune::detail {
+
+/// A Gaussian process over a finite set of configs. Two configs are alike by a blend of the product and the mean of
+/// their likeness in each feature: the first lets axes interact, the second lets an axis's effect carry everywhere.
+/// Adding a config costs (configs added) x (all configs).
+class GaussianProcess {
+ public:
+  explicit GaussianProcess(const Features& features);
+
+  std::size_t size() const { return added_.size(); }
+  void add(std::size_t config);
+  /// Learns how much each feature matters, from one value for each config added.
+  void fit(std::span<const double> values);
+
+  struct Prediction {
+    std::vector<float> mean;
+    /// Multiplies the square root of `variance()` to give a standard deviation.
+    double scale = 1;
+  };
+  /// For every config, given one value for each config added.
+  Prediction predict(std::span<const double> values) const;
+  const std::vector<float>& variance() const { return variance_; }
+
+ private:
+  using Triangle = std::vector<std::vector<double>>;
+
+  /// The likeness of `config` to each of `others`, or to all configs when that is empty.
+  std::vector<float> likeness(std::size_t config, std::span<const std::size_t> others) const;
+  double misfit(std::span<const std::size_t> configs, std::span<const double> values) const;
+
+  const Features& features_;
+  /// Logs of how fast likeness falls along each feature, and last the log-odds of the blend.
+  std::vector<double> parameters_;
+  std::vector<std::size_t> added_;
+  /// The Cholesky factor of the likeness among the configs added.
+  Triangle factor_;
+  /// Row i: that factor's inverse times the likeness to every config.
+  std::vector<std::vector<float>> projections_;
+  std::vector<float> variance_;
+};
+
+}  // namespace teamtune::detail
