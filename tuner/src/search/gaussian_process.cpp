@@ -9,11 +9,11 @@ namespace {
 
 // Timing noise, and whatever else no feature explains, as a share of the variance.
 constexpr double unexplained = 0.01;
-// Any change of value costs this much likeness, as a share of the change from one end of an axis to the other.
+// Any change of value costs this much covariance, as a share of the change from one end of an axis to the other.
 constexpr float roughness = 0.1F;
 // How far the data may pull each parameter, as a standard deviation.
 constexpr double prior_width = 1;
-// Before any data, the two ends of an axis are about half alike, and the product outweighs the mean.
+// Before any data, the two ends of an axis have a correlation of about a half, and the product outweighs the mean.
 constexpr double prior_rate = -0.5;
 constexpr double prior_blend = -1;
 // A fit costs the cube of this.
@@ -27,9 +27,9 @@ std::vector<double> solve(const std::vector<std::vector<double>>& factor, std::v
   return right;
 }
 
-// Adds a row to a Cholesky factor, given the new point's likeness to the earlier ones.
-void extend(std::vector<std::vector<double>>& factor, std::vector<double> likeness) {
-  std::vector<double> row = solve(factor, std::move(likeness));
+// Adds a row to a Cholesky factor, given the new point's covariance with the earlier ones.
+void extend(std::vector<std::vector<double>>& factor, std::vector<double> covariance) {
+  std::vector<double> row = solve(factor, std::move(covariance));
   row.push_back(
       std::sqrt(std::max(unexplained, 1 + unexplained - std::inner_product(row.begin(), row.end(), row.begin(), 0.0))));
   factor.push_back(std::move(row));
@@ -62,7 +62,7 @@ void add_multiple(std::vector<float>& sum, const std::vector<float>& row, double
 GaussianProcess::GaussianProcess(const Features& features)
     : features_(features), parameters_(features.all.size() + 1), variance_(features.handicap.size(), 1) {}
 
-std::vector<float> GaussianProcess::likeness(std::size_t config, std::span<const std::size_t> others) const {
+std::vector<float> GaussianProcess::covariance(std::size_t config, std::span<const std::size_t> others) const {
   const std::size_t count = others.empty() ? variance_.size() : others.size();
   std::vector<float> product(count, 1);
   std::vector<float> sum(count, 0);
@@ -76,9 +76,9 @@ std::vector<float> GaussianProcess::likeness(std::size_t config, std::span<const
       by_level[level] = distance == 0 ? 1 : std::exp(-rate * (roughness + distance));
     }
     for (std::size_t i = 0; i < count; ++i) {
-      const float alike = by_level[feature.level[others.empty() ? i : others[i]]];
-      product[i] *= alike;
-      sum[i] += alike;
+      const float correlation = by_level[feature.level[others.empty() ? i : others[i]]];
+      product[i] *= correlation;
+      sum[i] += correlation;
     }
   }
   const auto blend =
@@ -89,7 +89,7 @@ std::vector<float> GaussianProcess::likeness(std::size_t config, std::span<const
 }
 
 void GaussianProcess::add(std::size_t config) {
-  std::vector<float> projection = likeness(config, {});
+  std::vector<float> projection = covariance(config, {});
   std::vector<double> to_added(added_.size());
   std::ranges::transform(added_, to_added.begin(), [&](std::size_t other) { return projection[other]; });
   extend(factor_, std::move(to_added));
@@ -103,14 +103,14 @@ void GaussianProcess::add(std::size_t config) {
   added_.push_back(config);
 }
 
-// The negated log of the parameters' posterior probability.
-double GaussianProcess::misfit(std::span<const std::size_t> configs, std::span<const double> values) const {
+double GaussianProcess::negative_log_posterior(std::span<const std::size_t> configs,
+                                               std::span<const double> values) const {
   Triangle factor;
   double result = std::inner_product(parameters_.begin(), parameters_.end(), parameters_.begin(), 0.0) /
                   (2 * prior_width * prior_width);
   for (std::size_t i = 0; i < configs.size(); ++i) {
-    const std::vector<float> alike = likeness(configs[i], configs.first(i + 1));
-    extend(factor, {alike.begin(), alike.end() - 1});
+    const std::vector<float> row = covariance(configs[i], configs.first(i + 1));
+    extend(factor, {row.begin(), row.end() - 1});
     result += std::log(factor.back().back());
   }
   return result + (static_cast<double>(values.size()) / 2 * std::log(Whitened(factor, values).variance));
@@ -123,11 +123,11 @@ void GaussianProcess::fit(std::span<const double> values) {
     configs.push_back(added_[i * size() / count]);
     sample.push_back(values[i * size() / count]);
   }
-  double least = misfit(configs, sample);
+  double least = negative_log_posterior(configs, sample);
   for (double& parameter : parameters_) {
     for (const double step : {0.7, -0.7}) {
       parameter += step;
-      const double tried = misfit(configs, sample);
+      const double tried = negative_log_posterior(configs, sample);
       if (tried < least) {
         least = tried;
         break;

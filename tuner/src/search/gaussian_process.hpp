@@ -8,8 +8,8 @@
 
 namespace teamtune::detail {
 
-/// A Gaussian process over a finite set of configs. Two configs are alike by a blend of the product and the mean of
-/// their likeness in each feature: the first lets axes interact, the second lets an axis's effect carry everywhere.
+/// A Gaussian process over a finite set of configs. The covariance of two configs blends the product and the mean of
+/// their correlations in each feature: the first lets axes interact, the second lets an axis's effect carry everywhere.
 /// Adding a config costs (configs added) x (all configs).
 class GaussianProcess {
  public:
@@ -32,17 +32,17 @@ class GaussianProcess {
  private:
   using Triangle = std::vector<std::vector<double>>;
 
-  /// The likeness of `config` to each of `others`, or to all configs when that is empty.
-  std::vector<float> likeness(std::size_t config, std::span<const std::size_t> others) const;
-  double misfit(std::span<const std::size_t> configs, std::span<const double> values) const;
+  /// The covariance of `config` with each of `others`, or to all configs when that is empty.
+  std::vector<float> covariance(std::size_t config, std::span<const std::size_t> others) const;
+  double negative_log_posterior(std::span<const std::size_t> configs, std::span<const double> values) const;
 
   const Features& features_;
-  /// Logs of how fast likeness falls along each feature, and last the log-odds of the blend.
+  /// Logs of how fast covariance falls along each feature, and last the log-odds of the blend.
   std::vector<double> parameters_;
   std::vector<std::size_t> added_;
-  /// The Cholesky factor of the likeness among the configs added.
+  /// The Cholesky factor of the covariance among the configs added.
   Triangle factor_;
-  /// Row i: that factor's inverse times the likeness to every config.
+  /// Row i: that factor's inverse times the covariance with every config.
   std::vector<std::vector<float>> projections_;
   std::vector<float> variance_;
 };

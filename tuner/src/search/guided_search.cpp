@@ -18,12 +18,12 @@ constexpr std::size_t local_every = 3;
 constexpr std::size_t max_modelled = 300;
 
 // What the best of a normal variable and zero is worth, for unit deviation and mean z.
-double expected_gain(double z) {
+double expected_improvement(double z) {
   return (z * std::erfc(-z / std::numbers::sqrt2) / 2) +
          (std::exp(-z * z / 2) * std::numbers::inv_sqrtpi / std::numbers::sqrt2);
 }
 
-// Picks the config with the most expected gain for the time that it is expected to take.
+// Picks the config with the most expected improvement for the time that it is expected to take.
 class GuidedSearch final : public Search {
  public:
   GuidedSearch(const Space& space, const std::vector<Settings>& starts, std::uint64_t seed)
@@ -132,7 +132,7 @@ class GuidedSearch final : public Search {
       const double log_cost =
           std::max(0.0, cost.mean[config] + features_.handicap[config] + (std::pow(cost.scale * spread, 2) / 2));
       // A handicap makes a config both dearer to try and less likely to win.
-      const double worth = deviation * expected_gain(-slowness.mean[config] / deviation) *
+      const double worth = deviation * expected_improvement(-slowness.mean[config] / deviation) *
                            std::exp(-log_cost - features_.handicap[config]);
       if (const std::pair score{preferred, worth}; score > top) {
         top = score;
