@@ -1,18 +1,19 @@
 #include <algorithm>
 #include <condition_variable>
 #include <mutex>
-#include <teamtune/confirmation.hpp>
 #include <teamtune/errors.hpp>
 #include <teamtune/online_search.hpp>
 #include <teamtune/search.hpp>
 #include <thread>
+
+#include "measure/loop.hpp"
 
 namespace teamtune {
 
 // The search runs on a thread of its own, in strict turns with the caller: it is asleep during every launch.
 class OnlineSearch::Turns final : public Experiment {
  public:
-  Turns(Space space, const std::vector<Settings>& starts) : space_(std::move(space)) {
+  Turns(Space space, const std::vector<Settings>& starts) : ledger(space.front().config), space_(std::move(space)) {
     std::unique_lock lock(mutex_);
     thread_ = std::thread([this, starts] { search(starts); });
     changed_.wait(lock, [&] { return callers_turn_; });
@@ -39,7 +40,7 @@ class OnlineSearch::Turns final : public Experiment {
   }
 
   std::optional<std::size_t> wanted;
-  ProblemRecord record{{}};
+  MemoryLedger ledger;
 
  private:
   struct Abandoned {};
@@ -77,24 +78,11 @@ class OnlineSearch::Turns final : public Experiment {
     effort.finalists = 3;
     effort.min_rounds = effort.max_rounds = 10;
     effort.round_seconds = 0;
-    record.default_config = space_.front().config;
+    const auto make_search = [&](const Space& space) { return until_stalled(guided_search(space, starts, 1), space); };
     try {
-      const auto evaluate = [&](std::size_t index, double best) {
-        record.add(measure(*this, space_[index], effort, best));
-        return record.measurements().back();
-      };
-      drive(*until_stalled(guided_search(space_, starts, 1), space_), evaluate, [] { return true; });
-      for (auto finalists = choose_finalists(record, effort.finalists); !finalists.empty();
-           finalists = choose_finalists(record, effort.finalists)) {
-        Confirmation result = confirm(*this, finalists, effort, 1, {});
-        if (result.front().status == Status::ok) {
-          record.confirmation = std::move(result);
-          break;
-        }
-        record.add(result.front());
-      }
-    } catch (const Abandoned&) {
-      record.confirmation.clear();
+      search_then_confirm(*this, space_, {.effort = effort, .seed = 1, .request = {}, .make_search = make_search},
+                          ledger);
+    } catch (const Abandoned&) {  // NOLINT(bugprone-empty-catch): nobody is left to ask for a result
     }
     const std::scoped_lock lock(mutex_);
     wanted.reset();
@@ -120,6 +108,6 @@ std::optional<std::size_t> OnlineSearch::next() const { return turns_->wanted; }
 
 void OnlineSearch::tell(std::optional<double> seconds) { turns_->answer(seconds); }
 
-const ProblemRecord& OnlineSearch::record() const { return turns_->record; }
+const ProblemRecord& OnlineSearch::record() const { return turns_->ledger.record(); }
 
 }  // namespace teamtune

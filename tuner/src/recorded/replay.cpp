@@ -1,11 +1,10 @@
 #include <algorithm>
-#include <limits>
 #include <random>
-#include <teamtune/confirmation.hpp>
 #include <teamtune/replay.hpp>
 #include <teamtune/search.hpp>
-#include <teamtune/statistics.hpp>
 #include <teamtune/verdict.hpp>
+
+#include "measure/loop.hpp"
 
 namespace teamtune {
 namespace {
@@ -34,7 +33,10 @@ class RecordedExperiment final : public Experiment {
   std::size_t index_of(const Settings& config) const {
     return std::ranges::find(recording_.measurements, config, &Measurement::config) - recording_.measurements.begin();
   }
-  Visit take_launches(std::size_t index) { return {.index = index, .launches = std::exchange(launches_[index], 0)}; }
+  Visit take_launches(const Settings& config) {
+    const std::size_t index = index_of(config);
+    return {.index = index, .launches = std::exchange(launches_[index], 0)};
+  }
 
  private:
   class RecordedTrial final : public Trial {
@@ -60,31 +62,44 @@ class RecordedExperiment final : public Experiment {
   std::mt19937_64 random_;
 };
 
+// Notes the launches that each config of the search took, and has room for so many configs.
+class TracingLedger final : public MemoryLedger {
+ public:
+  TracingLedger(const Recording& recording, RecordedExperiment& experiment, std::size_t evaluations)
+      : MemoryLedger(recording.default_config), experiment_(experiment), evaluations_(evaluations) {}
+
+  void add(const Measurement& measurement) override {
+    MemoryLedger::add(measurement);
+    if (measurement.status != Status::skipped) trace.push_back(experiment_.take_launches(measurement.config));
+  }
+  bool has_room() const override { return trace.size() < evaluations_; }
+
+  std::vector<Visit> trace;
+
+ private:
+  RecordedExperiment& experiment_;
+  std::size_t evaluations_;
+};
+
 }  // namespace
 
 Replay replay(const Recording& recording, std::size_t evaluations, std::uint64_t seed, bool at_random) {
   RecordedExperiment experiment(recording, seed);
-  const Space space = experiment.space();
-  const auto search = at_random ? random_search(space, {recording.default_config}, seed)
-                                : guided_search(space, {recording.default_config}, seed);
-  const Effort effort = Effort().for_search();
-  ProblemRecord record({});
-  record.default_config = recording.default_config;
-
-  Replay result{.seed = seed, .pick = {}, .trace = {}, .confirmation = {}};
-  const auto evaluate = [&](std::size_t index, double best) {
-    record.add(measure(experiment, space[index], effort, best));
-    if (space[index].skip_reason.empty()) result.trace.push_back(experiment.take_launches(index));
-    return record.measurements().back();
+  TracingLedger ledger(recording, experiment, evaluations);
+  const auto make_search = [&](const Space& space) {
+    return at_random ? random_search(space, {recording.default_config}, seed)
+                     : guided_search(space, {recording.default_config}, seed);
   };
-  drive(*search, evaluate, [&] { return result.trace.size() < evaluations; });
+  search_then_confirm(experiment, experiment.space(),
+                      {.effort = Effort().for_search(), .seed = seed, .request = {}, .make_search = make_search},
+                      ledger);
 
-  const auto finalists = choose_finalists(record, effort.finalists);
-  if (finalists.empty()) return result;
-  const Confirmation confirmation = confirm(experiment, finalists, effort, seed, {});
-  for (const Measurement& finalist : confirmation)
-    result.confirmation.push_back(experiment.take_launches(experiment.index_of(finalist.config)));
-  result.pick = result.confirmation[decide(confirmation, record.default_config).best].index;
+  Replay result{.seed = seed, .pick = {}, .trace = ledger.trace, .confirmation = {}};
+  const ProblemRecord& record = ledger.record();
+  if (record.confirmation.empty()) return result;
+  for (const Measurement& finalist : record.confirmation)
+    result.confirmation.push_back(experiment.take_launches(finalist.config));
+  result.pick = result.confirmation[decide(record.confirmation, record.default_config).best].index;
   return result;
 }
 
