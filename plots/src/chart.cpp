@@ -86,7 +86,7 @@ Json standalone(const Chart& chart, const std::string& subject) {
   return spec;
 }
 
-Json quantity(const Json& rows, const char* field, const char* title, Unit unit) {
+Json quantity(const Json& rows, const char* field, const std::string& title, Unit unit) {
   double low = unit == Unit::factor ? 1 : HUGE_VAL;
   double high = unit == Unit::factor ? 1 : 0;
   for (const Json& row : rows) {

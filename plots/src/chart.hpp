@@ -32,7 +32,7 @@ enum class Unit { seconds, bytes, bytes_per_second, factor };
 
 /// The encoding of a positive `field` of `rows`: on a log scale unless its values lie close, with labels in the unit.
 /// The scale also covers the fields `low` and `high`, where rows have them.
-Json quantity(const Json& rows, const char* field, const char* title, Unit unit);
+Json quantity(const Json& rows, const char* field, const std::string& title, Unit unit);
 
 /// The different values of a field, in the order of the rows.
 Json distinct(const Json& rows, const char* field);

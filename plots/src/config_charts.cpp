@@ -43,7 +43,7 @@ constexpr std::string_view axis_spec = R"json({
      "encoding": {"text": {"field": "label"}}}]
 })json";
 
-constexpr std::string_view token_spec = R"json({
+constexpr std::string_view spare_spec = R"json({
   "data": {"values": "$rows"},
   "hconcat": [
     {"width": 200, "height": 170, "mark": {"type": "line", "point": true},
@@ -106,10 +106,11 @@ MaybeChart axis_effects(const Result& result) {
                                     {"y", category(rows, "axis")}})};
 }
 
-MaybeChart token_costs(const Result& result) {
-  if (!result.entry || result.entry->best.config.find("token_factor") == nullptr) return std::nullopt;
-  const auto others = [](Settings config) {
-    config.erase("token_factor");
+MaybeChart spare_costs(const Result& result) {
+  const Roles& roles = result.roles;
+  if (!result.entry || result.entry->best.config.find(roles.spare_axis) == nullptr) return std::nullopt;
+  const auto others = [&](Settings config) {
+    config.erase(roles.spare_axis);
     return config;
   };
   const Settings winner = others(result.entry->best.config);
@@ -119,16 +120,16 @@ MaybeChart token_costs(const Result& result) {
     const auto& [config, status, reason, seconds, batch, facts] = *timed.measurement;
     if (others(config) != winner && others(config) != usual) continue;
     Json& row = rows.emplace_back(Json{{"held", others(config) == winner ? "as the winner" : "as the default"},
-                                       {"token_factor", config.number_or("token_factor", 1)},
+                                       {"factor", config.number_or(roles.spare_axis, 1)},
                                        {"seconds", timed.seconds},
-                                       {"bytes", facts.number_or("token_bytes", 0)},
+                                       {"bytes", facts.number_or(roles.spare_fact, 0)},
                                        {"tip", tip_of(timed)}});
-    row["tip"]["pool"] = fmt::format("{} tokens, {}", facts.text_or("tokens", "?"), format_bytes(row.at("bytes")));
+    row["tip"]["memory"] = format_bytes(row.at("bytes"));
   }
-  if (distinct(rows, "token_factor").size() < 2) return std::nullopt;
+  if (distinct(rows, "factor").size() < 2) return std::nullopt;
   // From zero, so that noise does not look like an effect.
   Json time = quantity(rows, "seconds", "Time per launch (s)", Unit::seconds);
-  Json memory = quantity(rows, "bytes", "Token memory (bytes)", Unit::bytes);
+  Json memory = quantity(rows, "bytes", printable(roles.spare_name) + " memory (bytes)", Unit::bytes);
   for (Json* encoding : {&time, &memory}) {
     encoding->erase("scale");
     encoding->at("axis").erase("values");
@@ -140,13 +141,16 @@ MaybeChart token_costs(const Result& result) {
   const double step = std::exp2(std::ceil(std::log2(std::max(1.0, most / 4))));
   memory["axis"]["values"] = {0, step, 2 * step, 3 * step, 4 * step};
   memory["scale"] = {{"domain", {0, step * (std::floor(most / step) + 1)}}};
-  return Chart{.title = "Time and memory against token factor",
-               .caption = "The pool holds this many times the most holders that can run at once.",
-               .spec = spec_from(token_spec, {{"rows", rows},
-                                              {"x", quantity(rows, "token_factor", "Token factor", Unit::factor)},
-                                              {"time", time},
-                                              {"memory", memory},
-                                              {"held", category(rows, "held", "Other axes")}})};
+  std::string axis = printable(roles.spare_axis);
+  std::ranges::replace(axis, '_', ' ');
+  return Chart{.title = "Time and memory against " + axis,
+               .caption = roles.spare_caption,
+               .spec = spec_from(
+                   spare_spec, {{"rows", rows},
+                                {"x", quantity(rows, "factor", printable(roles.spare_name) + " factor", Unit::factor)},
+                                {"time", time},
+                                {"memory", memory},
+                                {"held", category(rows, "held", "Other axes")}})};
 }
 
 MaybeChart search_progress(const Result& result) {

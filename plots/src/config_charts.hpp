@@ -8,7 +8,7 @@
 namespace teamtune::plots {
 
 MaybeChart axis_effects(const Result& result);
-MaybeChart token_costs(const Result& result);
+MaybeChart spare_costs(const Result& result);
 MaybeChart search_progress(const Result& result);
 
 }  // namespace teamtune::plots

@@ -9,21 +9,22 @@
 #include <teamtune/escape.hpp>
 #include <teamtune/text.hpp>
 
-#include "variants.hpp"
+#include "groups.hpp"
 
 namespace teamtune::plots {
 namespace {
 
 constexpr std::size_t max_sizes = 60;
 
-double bytes_of(const Result& result) { return result.record->id.problem.number_or("bytes", 0); }
+double bytes_of(const Result& result) { return result.record->id.problem.number_or(result.roles.size_axis, 0); }
 
-// `bytes`, and any other number that has one value at each size, such as a window that shrinks as messages grow.
+// The size, and any other number that has one value at each size, such as a window that shrinks as messages grow.
 std::set<std::string> axes_that_follow_size(const std::vector<const Result*>& points) {
   std::map<std::pair<std::string, double>, Value> value_at;
   std::set<std::string> following;
-  std::set<std::string> independent{"ranks"};
+  std::set<std::string> independent;
   for (const Result* point : points) {
+    independent.insert(point->roles.world_axis);
     for (const auto& [axis, value] : point->record->id.problem) {
       const bool agrees = value_at.try_emplace({axis, bytes_of(*point)}, value).first->second == value;
       (agrees && value.is_number() ? following : independent).insert(axis);
@@ -38,11 +39,11 @@ template <class Estimate>
 Json curve_rows(const Curve& curve, const Estimate& estimate) {
   Json rows = Json::array();
   for (const Result* result : thinned(curve.points, max_sizes)) {
-    for (const Timed* timed : best_per_variant(*result->entry)) {
+    for (const Timed* timed : best_per_group(*result)) {
       const std::optional<Ratio> value = estimate(*result, finalist_of(*result->record, timed->config)->seconds);
       if (!value || !std::isfinite(value->high)) continue;
       rows.push_back({{"bytes", bytes_of(*result)},
-                      {"variant", variant_of(timed->config)},
+                      {"group", group_of(timed->config, curve.roles())},
                       {"value", value->value},
                       {"low", value->low},
                       {"high", value->high},
@@ -63,12 +64,12 @@ Ratio with_error(double value, const std::vector<double>& samples) {
 // Where the leader is no longer the winner nor tied with it.
 Json crossovers_of(const Curve& curve) {
   Json rows = Json::array();
-  std::string leader = variant_of(curve.points.front()->entry->best.config);
+  std::string leader = group_of(curve.points.front()->entry->best.config, curve.roles());
   for (std::size_t i = 1; i < curve.points.size(); ++i) {
     const Entry& entry = *curve.points[i]->entry;
-    const auto is_leader = [&](const Timed& timed) { return variant_of(timed.config) == leader; };
+    const auto is_leader = [&](const Timed& timed) { return group_of(timed.config, curve.roles()) == leader; };
     if (is_leader(entry.best) || std::ranges::any_of(entry.ties, is_leader)) continue;
-    leader = variant_of(entry.best.config);
+    leader = group_of(entry.best.config, curve.roles());
     rows.push_back({{"bytes", std::sqrt(bytes_of(*curve.points[i - 1]) * bytes_of(*curve.points[i]))},
                     {"tip", fmt::format("{} from {}", leader, format_bytes(bytes_of(*curve.points[i])))}});
   }
@@ -78,7 +79,7 @@ Json crossovers_of(const Curve& curve) {
 // As in "blocking from 8 B to 4 KiB; persistent_wait at 64 KiB".
 std::string winners_in_words(const Curve& curve) {
   constexpr std::size_t max_ranges = 8;
-  const auto winner = [](const Result* point) { return variant_of(point->entry->best.config); };
+  const auto winner = [&](const Result* point) { return group_of(point->entry->best.config, curve.roles()); };
   std::vector<std::string> ranges;
   for (auto first = curve.points.begin(); first != curve.points.end();) {
     const auto end =
@@ -105,7 +106,7 @@ constexpr std::string_view curve_spec = R"json({
 })json";
 
 Json curve_panel(const Curve& curve, const Json& rows, const char* title, Unit unit, int width) {
-  Json parts = variant_encodings(rows);
+  Json parts = group_encodings(rows, curve.roles());
   parts.update({{"rows", rows},
                 {"width", width},
                 {"crossovers", crossovers_of(curve)},
@@ -143,7 +144,7 @@ std::vector<Curve> curves_of(const Series& series) {
     Settings others = point->record->id.problem;
     for (const std::string& axis : dependent) others.erase(axis);
     const auto [position, is_new] = position_by_key.emplace(others.key(), curves.size());
-    if (is_new) curves.push_back({.label = problem_label(others), .points = {}});
+    if (is_new) curves.push_back({.label = problem_label(others, point->roles), .points = {}});
     curves[position->second].points.push_back(point);
   }
   for (Curve& curve : curves) std::ranges::sort(curve.points, {}, [](const Result* point) { return bytes_of(*point); });
@@ -185,10 +186,10 @@ MaybeChart break_even_by_size(const Curve& curve) {
   constexpr std::size_t max_columns = 16;
   Json rows = Json::array();
   for (const Result* result : thinned(curve.points, max_columns)) {
-    for (const Timed* timed : best_per_variant(*result->entry)) {
+    for (const Timed* timed : best_per_group(*result)) {
       if (!timed->break_even) continue;
       rows.push_back({{"size", exact_size(bytes_of(*result))},
-                      {"variant", variant_of(timed->config)},
+                      {"group", group_of(timed->config, curve.roles())},
                       {"repeats", format_repeats(*timed->break_even)},
                       {"tip",
                        {{"set-up", format_time(timed->facts.number_or("setup_seconds", 0))},
@@ -196,7 +197,7 @@ MaybeChart break_even_by_size(const Curve& curve) {
     }
   }
   if (rows.empty()) return std::nullopt;
-  Json parts{{"rows", rows}, {"x", category(rows, "size", "Message size (bytes)")}, {"y", category(rows, "variant")}};
+  Json parts{{"rows", rows}, {"x", category(rows, "size", "Message size (bytes)")}, {"y", category(rows, "group")}};
   parts["x"]["axis"]["labelAngle"] = 0;
   for (const char* side : {"x", "y"}) parts[side]["scale"]["paddingInner"] = 0.08;
   return Chart{

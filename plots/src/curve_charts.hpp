@@ -7,10 +7,12 @@
 
 namespace teamtune::plots {
 
-/// Problems that differ only in `bytes`, in order of size.
+/// Problems that differ only in their size axis, in order of size.
 struct Curve {
   std::string label;
   std::vector<const Result*> points;
+
+  const Roles& roles() const { return points.front()->roles; }
 };
 
 /// Those with two sizes or more.

@@ -4,7 +4,7 @@
 #include <teamtune/escape.hpp>
 #include <teamtune/text.hpp>
 
-#include "variants.hpp"
+#include "groups.hpp"
 
 namespace teamtune::plots {
 namespace {
@@ -42,10 +42,10 @@ MaybeChart stage_times(const Result& result) {
                                                           {"freeing", "free_seconds"}});
   if (!result.entry || result.entry->variants.empty()) return std::nullopt;
   Json rows = Json::array();
-  for (const Timed* timed : best_per_variant(*result.entry)) {
+  for (const Timed* timed : best_per_group(result)) {
     double end = 0;
     const auto add = [&](const char* stage, double seconds) {
-      rows.push_back({{"variant", variant_of(timed->config)},
+      rows.push_back({{"group", group_of(timed->config, result.roles)},
                       {"stage", stage},
                       {"begin", end},
                       {"end", end + seconds},
@@ -68,7 +68,7 @@ MaybeChart stage_times(const Result& result) {
                .caption =
                    "A persistent variant initialises and frees once, and starts and completes at every repeat. Each "
                    "stage includes one reading of the clock. The rest is a blocking call, or packing.",
-               .spec = spec_from(stage_spec, {{"rows", rows}, {"x", time}, {"y", category(rows, "variant")}})};
+               .spec = spec_from(stage_spec, {{"rows", rows}, {"x", time}, {"y", category(rows, "group")}})};
 }
 
 MaybeChart hidden_communication(const Result& result) {
@@ -76,26 +76,27 @@ MaybeChart hidden_communication(const Result& result) {
   std::vector<Timed> variants = result.entry->variants;
   std::erase_if(variants, [](const Timed& timed) { return timed.facts.find("hidden_share") == nullptr; });
   if (variants.empty()) return std::nullopt;
-  std::ranges::sort(variants, {}, [](const Timed& timed) {
-    return std::pair(timed.config.number_or("test_calls", 0), variant_number(variant_of(timed.config)));
+  const Roles& roles = result.roles;
+  std::ranges::sort(variants, {}, [&](const Timed& timed) {
+    return std::pair(timed.config.number_or(roles.poll_axis, 0), group_number(group_of(timed.config, roles), roles));
   });
   Json rows = Json::array();
   for (const Timed& timed : thinned(variants, 300)) {
     Json tip{{"config", printable(timed.config.text())}};
     for (const std::string part : {"communication", "compute", "overlapped"})
       tip[part] = format_time(timed.facts.number_or(part + "_seconds", 0));
-    rows.push_back({{"variant", variant_of(timed.config)},
-                    {"test_calls", timed.config.number_or("test_calls", 0)},
+    rows.push_back({{"group", group_of(timed.config, roles)},
+                    {"polls", timed.config.number_or(roles.poll_axis, 0)},
                     {"percent", 100 * timed.facts.number_or("hidden_share", 0)},
                     {"tip", tip}});
   }
-  Json calls = category(rows, "test_calls", "MPI_Test calls");
-  if (distinct(rows, "test_calls").size() == 1) calls["legend"] = nullptr;
+  Json calls = category(rows, "polls", "MPI_Test calls");
+  if (distinct(rows, "polls").size() == 1) calls["legend"] = nullptr;
   return Chart{.title = "Overlap",
                .caption =
                    "The share of the exchange that hides behind the kernel, for each finalist. Blocking is the "
                    "control, and should be near zero.",
-               .spec = spec_from(hidden_spec, {{"rows", rows}, {"y", category(rows, "variant")}, {"calls", calls}})};
+               .spec = spec_from(hidden_spec, {{"rows", rows}, {"y", category(rows, "group")}, {"calls", calls}})};
 }
 
 }  // namespace teamtune::plots

@@ -5,7 +5,7 @@
 
 namespace teamtune::plots {
 
-/// Team size against vector length, for each scratch level.
+/// The times over the axes that the problem's roles name for a grid.
 MaybeChart heat_map(const Result& result);
 
 }  // namespace teamtune::plots

@@ -37,7 +37,7 @@ SeriesCharts charts_of(const Series& series, std::size_t max_problems) {
   std::ranges::transform(series.latest, results.begin(), [](const Result& result) { return &result; });
   for (const Result* result : thinned(results, max_problems)) {
     auto& charts = drawn.problems.emplace_back(ProblemCharts{.result = result, .charts = {}}).charts;
-    for (const auto draw : {heat_map, stage_times, hidden_communication, token_costs, axis_effects, search_progress})
+    for (const auto draw : {heat_map, stage_times, hidden_communication, spare_costs, axis_effects, search_progress})
       add_chart(charts, draw(*result));
   }
   return drawn;
@@ -92,7 +92,8 @@ std::vector<SpecFile> chart_specs(const std::vector<ReportedRun>& runs) {
     for (const SeriesCharts& series : drawn.series) {
       add(series.charts, name, series.series->hardware);
       for (const ProblemCharts& problem : series.problems)
-        add(problem.charts, name + ' ' + problem_label(problem.result->record->id.problem), series.series->hardware);
+        add(problem.charts, name + ' ' + problem_label(problem.result->record->id.problem, problem.result->roles),
+            series.series->hardware);
     }
   }
   return files;

@@ -56,16 +56,21 @@ std::string series_section(const SeriesCharts& drawn) {
   return html;
 }
 
-std::string footnote(const std::vector<ReportedRun>& runs) {
-  const auto has_ranks = [](const ReportedRun& run) {
-    return std::ranges::any_of(run.journal->machines(),
-                               [](const Machine& machine) { return machine.facts.find("ranks") != nullptr; });
-  };
-  std::string text =
-      "Times come from measuring the finalists again, in turns. The ceiling is the bandwidth of the triad workload, "
-      "when a run has it; data that fits in cache, or is only read, can pass it.";
-  if (std::ranges::any_of(runs, has_ranks))
-    text += " mpi_variant gives the variant in its comment once TEAMTUNE_TABLE names this run's table.json.";
+std::string footnote(const std::vector<ReportedRun>& runs, const std::vector<WorkloadResults>& workloads) {
+  std::set<std::string> notes;
+  for (const WorkloadResults& workload : workloads) {
+    for (const Series& series : workload.series) {
+      const Roles& roles = series.latest.front().roles;
+      if (roles.is_ceiling) {
+        notes.insert(
+            fmt::format("The ceiling is the bandwidth of {}; data that fits in cache, or is only read, can pass it.",
+                        workload.name));
+      }
+      if (!roles.cpp_note.empty()) notes.insert(roles.cpp_note);
+    }
+  }
+  std::string text = "Times come from measuring the finalists again, in turns.";
+  for (const std::string& note : notes) text += ' ' + xml_text(note);
   if (runs.size() > 1) text += " Of several runs on one machine, the newest that got to an answer is shown.";
   return "<p class=\"dim\">" + text + "</p>\n";
 }
@@ -87,7 +92,7 @@ std::string opening(const std::vector<ReportedRun>& runs, const std::vector<Work
   std::string html = fmt::format("<p class=\"dim\">{} · {} measurements</p>\n",
                                  xml_text(fmt::to_string(fmt::join(hardware, " · "))), measurements);
   for (const std::string& warning : warnings) html += fmt::format("<p class=\"warning\">{}</p>\n", xml_text(warning));
-  return html + answer_table(workloads) + footnote(runs);
+  return html + answer_table(workloads) + footnote(runs, workloads);
 }
 
 }  // namespace

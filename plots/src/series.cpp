@@ -10,6 +10,9 @@
 #include <teamtune/escape.hpp>
 #include <teamtune/text.hpp>
 
+#include "journal/machine.hpp"
+#include "table/ceiling.hpp"
+
 namespace teamtune::plots {
 namespace {
 
@@ -97,7 +100,7 @@ void label_problems(WorkloadResults& workload) {
     short_keys.insert(without_folders(result->record->id.problem).key());
   }
   const auto label_of = [&](const Settings& values) {
-    return problem_label(keys.size() == short_keys.size() ? without_folders(values) : values);
+    return problem_label(keys.size() == short_keys.size() ? without_folders(values) : values, results.front()->roles);
   };
   const std::string shared_label = label_of(shared);
   for (Result* result : results) {
@@ -117,10 +120,10 @@ std::string exact_size(const Value& bytes) {
   return parse_number(compact) == bytes.number() ? rounded : bytes.text() + " B";
 }
 
-std::string problem_label(const Settings& problem) {
+std::string problem_label(const Settings& problem, const Roles& roles) {
   std::vector<std::string> parts;
   for (const auto& [name, value] : problem)
-    parts.push_back(name + '=' + (name == "bytes" && value.is_integer() ? exact_size(value) : value.text()));
+    parts.push_back(name + '=' + (name == roles.size_axis && value.is_integer() ? exact_size(value) : value.text()));
   return printable(fmt::to_string(fmt::join(parts, " ")));
 }
 
@@ -129,7 +132,7 @@ std::string hardware_name(const Machine& machine) {
   std::vector<std::string> details{fact("backend")};
   if (fact("gpu").empty()) details.push_back(fact("threads") + (fact("threads") == "1" ? " thread" : " threads"));
   if (fact("gpu").empty() && fact("binding") == "none" && fact("threads") != "1") details.emplace_back("unbound");
-  if (!fact("ranks").empty()) details.push_back(fact("mpi"));
+  if (has_world(machine.facts)) details.push_back(fact("mpi"));
   if (machine.facts.number_or("nodes", 1) > 1) details.push_back(fact("nodes") + " nodes");
   if (fact("cache") == "cold") details.emplace_back("cold cache");
   if (fact("sampling") == "quick") details.emplace_back("quick");
@@ -156,13 +159,14 @@ std::vector<WorkloadResults> group_results(const std::vector<ReportedRun>& runs)
     std::map<std::string, std::string> names;
     for (const Machine& machine : run.journal->machines()) {
       const std::string& name = names[machine.id] = name_within(*run.journal, machine);
-      if (const double triad = triad_bandwidth(*run.journal, machine.id); triad > 0) ceilings[name] = triad;
+      if (const double rate = ceiling_of(*run.journal, machine.id).bytes_per_second; rate > 0) ceilings[name] = rate;
     }
     const std::string stamp = printable(date_of(run) + ' ' + run.name);
     for (const ProblemRecord& record : run.journal->problems()) {
       auto& series = find_or_add(workloads, &WorkloadResults::name, record.id.workload).series;
       find_or_add(series, &Series::hardware, names.at(record.id.machine))
           .latest.push_back({.record = &record,
+                             .roles = roles_of(record),
                              .entry = make_entry(*run.journal, record),
                              .label = {},
                              .run = stamp,

@@ -6,11 +6,14 @@
 #include <teamtune/table.hpp>
 #include <vector>
 
+#include "journal/roles.hpp"
+
 namespace teamtune::plots {
 
 /// One problem as one run measured it.
 struct Result {
   const ProblemRecord* record;
+  Roles roles;
   std::optional<Entry> entry;
   /// The values that set it apart from the workload's other problems.
   std::string label;
@@ -23,7 +26,7 @@ struct Result {
 /// One workload on one kind of machine, whatever the build.
 struct Series {
   std::string hardware;
-  /// Triad's bytes per second there; zero when no run has it.
+  /// The ceiling's bytes per second there; zero when no run has it.
   double ceiling = 0;
   /// The newest result for each problem, in order of size. One stopped short of an answer replaces none that has one.
   std::vector<Result> latest;
@@ -49,8 +52,8 @@ std::string date_of(const ReportedRun& run);
 /// As in "4 KiB", but "4097 B".
 std::string exact_size(const Value& bytes);
 
-/// As in "ranks=2 bytes=4 KiB".
-std::string problem_label(const Settings& problem);
+/// As in "cols=2 message=4 KiB".
+std::string problem_label(const Settings& problem, const Roles& roles);
 
 /// For finding a config's samples in the confirmation; null when it was no finalist.
 const Measurement* finalist_of(const ProblemRecord& record, const Settings& config);

@@ -9,14 +9,14 @@
 #include <teamtune/text.hpp>
 
 #include "chart.hpp"
-#include "cpp_line.hpp"
+#include "journal/machine.hpp"
 
 namespace teamtune::plots {
 namespace {
 
 constexpr std::string_view result_columns =
     R"(<thead><tr><th>Problem<th class="n">Default<th class="n">Best<th class="n">Speed-up<th>95% interval)"
-    R"(<th class="n">Bandwidth<th class="n" title="Of the triad workload's bandwidth on this machine">Of ceiling</thead>)";
+    R"(<th class="n">Bandwidth<th class="n" title="Of this machine's bandwidth ceiling">Of ceiling</thead>)";
 
 std::string in_table(std::string_view head, const std::string& body) {
   return fmt::format("<div class=\"scroll\"><table>{}\n{}</table></div>\n", head, body);
@@ -66,7 +66,7 @@ std::string result_rows(const Result& result, double ceiling) {
                      "\n",
                      head, entry.default_seconds ? format_time(*entry.default_seconds) : "–",
                      format_time(entry.best.seconds), gain_cells(entry), rate_cells(entry, ceiling),
-                     code_block(cpp_line(entry)));
+                     code_block(cpp_of(record, entry.best)));
 }
 
 std::string failure_note(const Series& series) {
@@ -151,7 +151,7 @@ std::string machine_table(const std::vector<ReportedRun>& runs) {
     for (const Machine& machine : run.journal->machines()) {
       body += fmt::format("<tr><td>{}<td>{}<td>{}", xml_text(run.name), xml_text(date_of(run)),
                           xml_text(hardware_name(machine)));
-      for (const char* fact : {"ranks", "binding", "kokkos", "compiler", "build"})
+      for (const char* fact : {world_fact, "binding", "kokkos", "compiler", "build"})
         body += "<td>" + xml_text(machine.facts.text_or(fact, "–"));
       body += '\n';
     }

@@ -7,6 +7,9 @@
 #include <teamtune/table.hpp>
 #include <teamtune/text.hpp>
 
+#include "journal/roles.hpp"
+#include "table/ceiling.hpp"
+
 namespace teamtune {
 namespace {
 
@@ -32,7 +35,7 @@ std::string timing(const char* label, double seconds, const Work& work, const Se
   return fmt::format("{}  {}\n", text, config.text());
 }
 
-std::string verdict_line(const ProblemRecord& record, const Entry& entry, double ceiling) {
+std::string verdict_line(const ProblemRecord& record, const Entry& entry, const Ceiling& ceiling) {
   std::string text = "none to give";
   if (entry.best.config == entry.default_config) {
     const bool has_rivals = std::ranges::count(record.measurements(), Status::ok, &Measurement::status) > 1;
@@ -42,8 +45,9 @@ std::string verdict_line(const ProblemRecord& record, const Entry& entry, double
                        entry.speedup->high);
   }
   if (!entry.ties.empty()) text += fmt::format("; {} tied", entry.ties.size());
-  if (ceiling > 0 && entry.work.bytes > 0 && entry.id.workload != "triad") {
-    text += fmt::format("; {:.0f}% of triad bandwidth", 100 * entry.work.bytes / entry.best.seconds / ceiling);
+  if (ceiling.bytes_per_second > 0 && entry.work.bytes > 0 && entry.id.workload != ceiling.workload) {
+    text += fmt::format("; {:.0f}% of {} bandwidth",
+                        100 * entry.work.bytes / entry.best.seconds / ceiling.bytes_per_second, ceiling.workload);
   }
   return text;
 }
@@ -56,13 +60,13 @@ std::string caveats(const ProblemRecord& record) {
   return fmt::format("  skipped, for one: {}\n", skipped->reason);
 }
 
-std::string exchange_lines(const Entry& entry) {
+std::string group_lines(const Entry& entry, const Roles& roles) {
   std::string text;
   if (const auto repeats = entry.break_even()) {
     const auto first = std::ranges::find(entry.variants, repeats, &Timed::break_even);
     text += std::isinf(*repeats) ? "  break-even never: no variant with a set-up really beats the fastest without one\n"
                                  : fmt::format("  {} has paid for its set-up by repeat {:.0f}\n",
-                                               first->config.text_or("variant", ""), *repeats);
+                                               first->config.text_or(roles.group_axis, ""), *repeats);
   }
   const auto blocking = std::ranges::find(entry.variants, entry.default_config, &Timed::config);
   if (entry.best.facts.find("hidden_share") != nullptr && blocking != entry.variants.end()) {
@@ -77,7 +81,7 @@ std::string exchange_lines(const Entry& entry) {
   return text;
 }
 
-std::string describe(const Journal& journal, const ProblemRecord& record, double ceiling) {
+std::string describe(const Journal& journal, const ProblemRecord& record, const Ceiling& ceiling) {
   std::string text = fmt::format("\n{}\n", record.id.text());
   if (!record.abandoned.empty()) return text + fmt::format("  could not be set up: {}\n", record.abandoned);
   const auto entry = make_entry(journal, record);
@@ -95,7 +99,7 @@ std::string describe(const Journal& journal, const ProblemRecord& record, double
   text += timing("best", entry->best.seconds, record.work, entry->best.config);
   return text +
          fmt::format("  speed-up {}; configs: {}\n", verdict_line(record, *entry, ceiling), status_counts(record)) +
-         caveats(record) + exchange_lines(*entry);
+         caveats(record) + group_lines(*entry, roles_of(record));
 }
 
 }  // namespace
@@ -103,7 +107,7 @@ std::string describe(const Journal& journal, const ProblemRecord& record, double
 std::string summarize(const Journal& journal, const std::vector<const ProblemRecord*>& records) {
   std::string text;
   for (const Machine& machine : journal.machines()) {
-    const double ceiling = triad_bandwidth(journal, machine.id);
+    const Ceiling ceiling = ceiling_of(journal, machine.id);
     std::string problems;
     for (const ProblemRecord* record : records) {
       if (record->id.machine == machine.id) problems += describe(journal, *record, ceiling);

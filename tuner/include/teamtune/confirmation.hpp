@@ -9,8 +9,8 @@
 
 namespace teamtune {
 
-/// The default, the `count` fastest others within twice the best time, the fastest one again with each smaller token
-/// pool, and the fastest of each MPI variant. Only correct configs are chosen.
+/// The default, the `count` fastest others within twice the best time, the fastest one again with less to spare,
+/// and the fastest of each group, as the record's roles define those. Only correct configs are chosen.
 std::vector<Measurement> choose_finalists(const ProblemRecord& record, std::size_t count);
 
 struct ConfirmationHooks {

@@ -37,7 +37,7 @@ class Trial {
   virtual Settings facts() { return {}; }
 };
 
-/// One problem with its data in place. Team kernels, MPI exchanges and recordings differ only behind this.
+/// One problem with its data in place. Kinds of launch and recordings differ only behind this.
 class Experiment {
  public:
   virtual ~Experiment() = default;

@@ -7,6 +7,7 @@
 #include <set>
 #include <string>
 #include <teamtune/detail/json_fwd.hpp>
+#include <teamtune/detail/roles.hpp>
 #include <teamtune/records.hpp>
 #include <unordered_map>
 #include <vector>
@@ -39,6 +40,8 @@ class ProblemRecord {
   std::set<std::string> finished;
   /// Why the latest command could not set the problem up; empty if it could.
   std::string abandoned;
+  /// None in a record that was made without them.
+  std::optional<detail::Roles> roles;
 
  private:
   std::vector<Measurement> measurements_;

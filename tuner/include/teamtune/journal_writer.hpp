@@ -27,7 +27,7 @@ class JournalWriter {
   void machine(const Machine& machine);
   void setup(const ProblemId& id);
   void problem(const ProblemId& id, const Settings& default_config, const Work& work,
-               const std::optional<Settings>& incumbent);
+               const std::optional<Settings>& incumbent, const std::optional<detail::Roles>& roles = std::nullopt);
   void begin(const Settings& config);
   void measurement(const ProblemId& id, const Measurement& measurement);
   /// `is_current` is false for one that was made without some configs that the journal has.

@@ -13,7 +13,8 @@ namespace teamtune {
 /// Given the same times it asks for the same configs, so ranks that share their times stay in step.
 class OnlineSearch {
  public:
-  OnlineSearch(Space space, const std::vector<Settings>& starts);
+  OnlineSearch(Space space, const std::vector<Settings>& starts,
+               const std::optional<detail::Roles>& roles = std::nullopt);
   OnlineSearch(const OnlineSearch&) = delete;
   OnlineSearch& operator=(const OnlineSearch&) = delete;
   ~OnlineSearch();

@@ -14,6 +14,7 @@ struct Recording {
   /// Empty when the file names none.
   Settings default_config;
   std::vector<Measurement> measurements;
+  std::optional<detail::Roles> roles{};
 };
 
 /// The one problem whose description, such as "gemv rows=64 cols=8", has every word of `wanted`.

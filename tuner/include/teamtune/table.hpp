@@ -27,7 +27,7 @@ struct Entry {
   Work work;
   Timed best;
   std::vector<Timed> ties;
-  /// For an MPI workload, every finalist.
+  /// For a workload whose configs fall into groups, every finalist.
   std::vector<Timed> variants;
   Settings default_config;
   /// Both are none when the default is not a correct config.
@@ -54,7 +54,7 @@ void add_unverified_entry(const std::filesystem::path& path, const Entry& entry)
 /// Writes table.json.
 void write_table(std::ostream& out, const Journal& journal);
 
-/// The bytes per second of the largest triad on this machine, its bandwidth ceiling; zero when there is none.
+/// The bytes per second of this machine's bandwidth ceiling; zero when there is none.
 double triad_bandwidth(const Journal& journal, const std::string& machine);
 
 }  // namespace teamtune

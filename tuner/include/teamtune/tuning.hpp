@@ -23,6 +23,9 @@ struct TuningPlan {
   std::function<double()> seconds_left = [] { return std::numeric_limits<double>::infinity(); };
   /// Called after each new measurement, with the share of the problem that is done.
   std::function<void(const Measurement&, double)> on_measured = [](const Measurement&, double) {};
+  /// From the workload's kind: what the axes mean, and a finalist as C++ to paste. Either may be empty.
+  std::function<detail::Roles(const Space&)> roles{};
+  std::function<std::string(const Measurement&)> cpp{};
 };
 
 /// Measures what the search asks for and the journal lacks, then confirms the finalists.

@@ -4,7 +4,8 @@
 #include <ostream>
 #include <teamtune/benchmark_json.hpp>
 #include <teamtune/detail/json.hpp>
-#include <teamtune/verdict.hpp>
+
+#include "measure/verdict.hpp"
 
 namespace teamtune {
 namespace {
@@ -61,7 +62,7 @@ std::optional<Measurement> chosen_config(const ProblemRecord& record) {
   const Confirmation& finalists = record.confirmation;
   if (!record.incumbent) {
     if (finalists.empty()) return std::nullopt;
-    return finalists[decide(finalists, record.default_config).best];
+    return finalists[decide(record).best];
   }
   if (const auto found = std::ranges::find(finalists, *record.incumbent, &Measurement::config);
       found != finalists.end())

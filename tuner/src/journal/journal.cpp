@@ -9,6 +9,8 @@
 #include <teamtune/journal.hpp>
 #include <teamtune/text.hpp>
 
+#include "journal/roles.hpp"
+
 namespace teamtune {
 namespace {
 
@@ -111,6 +113,7 @@ void Journal::apply_note(const std::string& kind, const Json& line) {
     record.default_config = decode_settings(line.at("default"));
     record.incumbent = line.contains("incumbent") ? std::optional(decode_settings(line.at("incumbent"))) : std::nullopt;
     record.work = {.bytes = line.at("bytes"), .flops = line.at("flops")};
+    record.roles = line.contains("roles") ? std::optional(decode_roles(line.at("roles"))) : std::nullopt;
   } else if (kind == "confirmation") {
     ProblemRecord& record = record_of(line);
     record.confirmation = decode_confirmation(line);

@@ -9,6 +9,8 @@
 #include <teamtune/journal_writer.hpp>
 #include <thread>
 
+#include "journal/roles.hpp"
+
 namespace teamtune {
 namespace {
 
@@ -99,10 +101,11 @@ void JournalWriter::machine(const Machine& machine) { append({{"kind", "machine"
 void JournalWriter::setup(const ProblemId& id) { append(line_about("setup", id)); }
 
 void JournalWriter::problem(const ProblemId& id, const Settings& default_config, const Work& work,
-                            const std::optional<Settings>& incumbent) {
+                            const std::optional<Settings>& incumbent, const std::optional<Roles>& roles) {
   Json line = line_about("problem", id);
   line.update({{"default", encode(default_config)}, {"bytes", encode(work.bytes)}, {"flops", encode(work.flops)}});
   if (incumbent) line["incumbent"] = encode(*incumbent);
+  if (roles) line["roles"] = encode(*roles);
   append(line);
 }
 

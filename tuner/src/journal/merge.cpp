@@ -25,7 +25,7 @@ double fastest_first_pass(const Confirmation& confirmation, const ProblemRecord&
 
 void merge_record(JournalWriter& target, const ProblemRecord& from) {
   if (const ProblemRecord* known = target.state().find(from.id); known == nullptr || known->default_config.empty()) {
-    target.problem(from.id, from.default_config, from.work, from.incumbent);
+    target.problem(from.id, from.default_config, from.work, from.incumbent, from.roles);
   }
   const ProblemRecord& into = *target.state().find(from.id);
   for (const Measurement& measurement : from.measurements()) {

@@ -6,13 +6,16 @@
 #include <teamtune/errors.hpp>
 #include <teamtune/statistics.hpp>
 
+#include "journal/roles.hpp"
+
 namespace teamtune {
 namespace {
 
-bool is_smaller_pool_of(const Settings& config, Settings other) {
-  const double factor = config.number_or("token_factor", 0);
-  if (factor >= other.number_or("token_factor", 0)) return false;
-  other.set("token_factor", factor);
+// Whether two configs differ only in that the first has less of `axis`.
+bool has_less_of(const std::string& axis, const Settings& config, Settings other) {
+  const double factor = config.number_or(axis, 0);
+  if (factor >= other.number_or(axis, 0)) return false;
+  other.set(axis, factor);
   return config == other;
 }
 
@@ -119,13 +122,14 @@ std::vector<Measurement> choose_finalists(const ProblemRecord& record, std::size
 
   std::vector<Measurement> finalists;
   std::size_t others = 0;
-  std::set<std::string> variants{""};
+  const Roles roles = roles_of(record);
+  std::set<std::string> groups{""};
   for (const auto& [seconds, measurement] : ranking) {
-    const bool leads_its_variant = variants.insert(measurement->config.text_or("variant", "")).second;
+    const bool leads_its_group = groups.insert(measurement->config.text_or(roles.group_axis, "")).second;
     if (measurement->config == record.default_config) {
       finalists.insert(finalists.begin(), *measurement);
-    } else if ((others++ < count && seconds < 2 * ranking.front().first) || leads_its_variant ||
-               is_smaller_pool_of(measurement->config, ranking.front().second->config)) {
+    } else if ((others++ < count && seconds < 2 * ranking.front().first) || leads_its_group ||
+               has_less_of(roles.spare_axis, measurement->config, ranking.front().second->config)) {
       finalists.push_back(*measurement);
     }
   }

@@ -4,6 +4,8 @@
 #include <limits>
 #include <teamtune/confirmation.hpp>
 
+#include "journal/roles.hpp"
+
 namespace teamtune {
 namespace {
 
@@ -46,10 +48,13 @@ void settle(Experiment& experiment, const TuningPlan& plan, Ledger& ledger) {
       finalists.push_back(*incumbent);
     }
     if (finalists.empty()) return;
-    const Confirmation result =
+    Confirmation result =
         confirm(experiment, finalists, plan.effort, plan.seed,
                 {.on_turn = [&](const Settings& config) { ledger.begin(config); }, .seconds_left = plan.seconds_left});
     if (result.front().status == Status::ok) {
+      for (Measurement& finalist : result) {
+        if (plan.cpp) finalist.facts.set(cpp_fact, plan.cpp(finalist));
+      }
       ledger.confirm(result);
     } else {
       ledger.add(result.front());

@@ -23,7 +23,10 @@ class Ledger {
 /// A ledger with no file behind it.
 class MemoryLedger : public Ledger {
  public:
-  explicit MemoryLedger(Settings default_config) { record_.default_config = std::move(default_config); }
+  MemoryLedger(Settings default_config, std::optional<detail::Roles> roles) {
+    record_.default_config = std::move(default_config);
+    record_.roles = std::move(roles);
+  }
 
   const ProblemRecord& record() const override { return record_; }
   void add(const Measurement& measurement) override { record_.add(measurement); }

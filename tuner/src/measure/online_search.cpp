@@ -7,13 +7,15 @@
 #include <thread>
 
 #include "measure/loop.hpp"
+#include "search/guided_search.hpp"
 
 namespace teamtune {
 
 // The search runs on a thread of its own, in strict turns with the caller: it is asleep during every launch.
 class OnlineSearch::Turns final : public Experiment {
  public:
-  Turns(Space space, const std::vector<Settings>& starts) : ledger(space.front().config), space_(std::move(space)) {
+  Turns(Space space, const std::vector<Settings>& starts, const std::optional<Roles>& roles)
+      : ledger(space.front().config, roles), space_(std::move(space)) {
     std::unique_lock lock(mutex_);
     thread_ = std::thread([this, starts] { search(starts); });
     changed_.wait(lock, [&] { return callers_turn_; });
@@ -78,7 +80,9 @@ class OnlineSearch::Turns final : public Experiment {
     effort.finalists = 3;
     effort.min_rounds = effort.max_rounds = 10;
     effort.round_seconds = 0;
-    const auto make_search = [&](const Space& space) { return until_stalled(guided_search(space, starts, 1), space); };
+    const auto make_search = [&](const Space& space) {
+      return until_stalled(guided_search(space, starts, 1, roles_of(ledger.record().roles, space)), space);
+    };
     try {
       search_then_confirm(*this, space_, {.effort = effort, .seed = 1, .request = {}, .make_search = make_search},
                           ledger);
@@ -99,8 +103,8 @@ class OnlineSearch::Turns final : public Experiment {
   std::thread thread_;
 };
 
-OnlineSearch::OnlineSearch(Space space, const std::vector<Settings>& starts)
-    : turns_(std::make_unique<Turns>(std::move(space), starts)) {}
+OnlineSearch::OnlineSearch(Space space, const std::vector<Settings>& starts, const std::optional<Roles>& roles)
+    : turns_(std::make_unique<Turns>(std::move(space), starts, roles)) {}
 
 OnlineSearch::~OnlineSearch() = default;
 

@@ -23,7 +23,8 @@ class JournalLedger final : public Ledger {
 
 void tune_problem(Experiment& experiment, const ProblemId& id, const TuningPlan& plan, JournalWriter& journal) {
   const Space space = experiment.space();
-  journal.problem(id, space.front().config, experiment.work(), plan.incumbent);
+  journal.problem(id, space.front().config, experiment.work(), plan.incumbent,
+                  plan.roles ? std::optional(plan.roles(space)) : std::nullopt);
   JournalLedger ledger(journal, id);
   if (search_then_confirm(experiment, space, plan, ledger)) {
     journal.finished(id, plan.request);

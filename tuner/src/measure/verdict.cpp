@@ -1,6 +1,9 @@
+#include "measure/verdict.hpp"
+
 #include <algorithm>
 #include <numeric>
-#include <teamtune/verdict.hpp>
+
+#include "journal/roles.hpp"
 
 namespace teamtune {
 
@@ -15,7 +18,9 @@ bool really_beats(std::span<const double> a, std::span<const double> b, std::siz
   return paired_ratio(b, a, risk_among(finalists)).low > 1 + margin;
 }
 
-Verdict decide(const Confirmation& confirmation, const Settings& default_config) {
+Verdict decide(const ProblemRecord& record) {
+  const Confirmation& confirmation = record.confirmation;
+  const Roles roles = roles_of(record);
   const auto beats = [&](std::size_t a, std::size_t b) {
     return really_beats(confirmation[a].seconds, confirmation[b].seconds, confirmation.size());
   };
@@ -27,7 +32,7 @@ Verdict decide(const Confirmation& confirmation, const Settings& default_config)
 
   Verdict verdict;
   std::vector<std::size_t> winners = leaders;
-  if (const auto found = std::ranges::find(confirmation, default_config, &Measurement::config);
+  if (const auto found = std::ranges::find(confirmation, record.default_config, &Measurement::config);
       found != confirmation.end()) {
     const auto fallback = static_cast<std::size_t>(found - confirmation.begin());
     verdict.default_index = fallback;
@@ -35,8 +40,8 @@ Verdict decide(const Confirmation& confirmation, const Settings& default_config)
     if (winners.empty()) winners = {fallback};
   }
   verdict.best = std::ranges::min(winners, {}, [&](std::size_t i) {
-    return std::pair(confirmation[i].facts.number_or("token_bytes", 0),
-                     confirmation[i].config.number_or("token_factor", 0));
+    return std::pair(confirmation[i].facts.number_or(roles.spare_fact, 0),
+                     confirmation[i].config.number_or(roles.spare_axis, 0));
   });
   if (verdict.default_index) {
     verdict.speedup = paired_ratio(confirmation[*verdict.default_index].seconds, confirmation[verdict.best].seconds,

@@ -41,7 +41,7 @@ Recording read_recording(const std::filesystem::path& path, const std::string& w
     std::istringstream in(text);
     JournalReader(path).read_into(journal, in);
     const ProblemRecord& record = select_problem(journal, wanted_problem);
-    return {.default_config = record.default_config, .measurements = record.measurements()};
+    return {.default_config = record.default_config, .measurements = record.measurements(), .roles = record.roles};
   }
   if (!wanted_problem.empty())
     throw InputError(path.string() + " is not a journal, so --problem has nothing to choose from");

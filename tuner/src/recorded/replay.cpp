@@ -2,9 +2,10 @@
 #include <random>
 #include <teamtune/replay.hpp>
 #include <teamtune/search.hpp>
-#include <teamtune/verdict.hpp>
 
 #include "measure/loop.hpp"
+#include "measure/verdict.hpp"
+#include "search/guided_search.hpp"
 
 namespace teamtune {
 namespace {
@@ -66,7 +67,7 @@ class RecordedExperiment final : public Experiment {
 class TracingLedger final : public MemoryLedger {
  public:
   TracingLedger(const Recording& recording, RecordedExperiment& experiment, std::size_t evaluations)
-      : MemoryLedger(recording.default_config), experiment_(experiment), evaluations_(evaluations) {}
+      : MemoryLedger(recording.default_config, recording.roles), experiment_(experiment), evaluations_(evaluations) {}
 
   void add(const Measurement& measurement) override {
     MemoryLedger::add(measurement);
@@ -88,7 +89,7 @@ Replay replay(const Recording& recording, std::size_t evaluations, std::uint64_t
   TracingLedger ledger(recording, experiment, evaluations);
   const auto make_search = [&](const Space& space) {
     return at_random ? random_search(space, {recording.default_config}, seed)
-                     : guided_search(space, {recording.default_config}, seed);
+                     : guided_search(space, {recording.default_config}, seed, roles_of(recording.roles, space));
   };
   search_then_confirm(experiment, experiment.space(),
                       {.effort = Effort().for_search(), .seed = seed, .request = {}, .make_search = make_search},
@@ -99,7 +100,7 @@ Replay replay(const Recording& recording, std::size_t evaluations, std::uint64_t
   if (record.confirmation.empty()) return result;
   for (const Measurement& finalist : record.confirmation)
     result.confirmation.push_back(experiment.take_launches(finalist.config));
-  result.pick = result.confirmation[decide(record.confirmation, record.default_config).best].index;
+  result.pick = result.confirmation[decide(record).best].index;
   return result;
 }
 

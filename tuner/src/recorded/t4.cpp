@@ -9,6 +9,8 @@
 #include <teamtune/text.hpp>
 #include <unordered_set>
 
+#include "journal/roles.hpp"
+
 namespace teamtune {
 namespace {
 
@@ -89,6 +91,7 @@ Recording decode_t4(const Json& document) {
   const double unit = unit_seconds(metadata.value("timeunit", "ms"));
   Recording recording{.default_config = decode_settings(metadata.value("teamtune_default", Json::object())),
                       .measurements = {}};
+  if (metadata.contains("teamtune_roles")) recording.roles = decode_roles(metadata.at("teamtune_roles"));
   std::unordered_set<std::string> seen;
   for (std::size_t number = 1; const Json& result : document.at("results")) {
     Measurement measurement = in_file(fmt::format("result {}", number++), [&] { return decode_result(result, unit); });
@@ -98,11 +101,12 @@ Recording decode_t4(const Json& document) {
 }
 
 void write_t4(std::ostream& out, const Machine& machine, const ProblemRecord& record) {
-  const Json metadata{{"timeunit", "milliseconds"},
-                      {"teamtune_workload", record.id.workload},
-                      {"teamtune_problem", encode(record.id.problem)},
-                      {"teamtune_default", encode(record.default_config)},
-                      {"teamtune_machine", encode(machine)}};
+  Json metadata{{"timeunit", "milliseconds"},
+                {"teamtune_workload", record.id.workload},
+                {"teamtune_problem", encode(record.id.problem)},
+                {"teamtune_default", encode(record.default_config)},
+                {"teamtune_machine", encode(machine)}};
+  if (record.roles) metadata["teamtune_roles"] = encode(*record.roles);
   out << R"({"schema_version":"1.0.0","metadata":)" << dump(metadata) << R"(,"results":[)";
   const char* separator = "\n";
   for (const Measurement& measurement : record.measurements()) {

@@ -50,7 +50,8 @@ float Feature::distance(std::uint16_t a, std::uint16_t b) const {
   return place[a] < 0 || place[b] < 0 ? 1 : std::abs(place[a] - place[b]);
 }
 
-Features describe_configs(const std::vector<const Settings*>& configs, const std::vector<const Settings*>& facts) {
+Features describe_configs(const std::vector<const Settings*>& configs, const std::vector<const Settings*>& facts,
+                          const Roles& roles) {
   std::map<std::string, Column> columns;
   for (std::size_t i = 0; i < configs.size(); ++i) {
     for (const auto& [name, value] : *configs[i]) {
@@ -65,25 +66,19 @@ Features describe_configs(const std::vector<const Settings*>& configs, const std
   for (const auto& [name, column] : columns) add_feature(features.all, column);
   features.axes = features.all.size();
   for (const auto& [name, column] : columns) add_evenness(features.all, column);
-  if (!columns.contains("team_size") || !columns.contains("vector_length")) return features;
+  if (roles.block_axes.empty()) return features;
 
-  const auto number = [](const std::optional<Value>& value, double fallback) {
-    return value && value->is_number() ? value->number() : fallback;
-  };
-  Column threads;
-  double most_lanes = 1;
+  Column blocks;
   for (std::size_t i = 0; i < configs.size(); ++i) {
-    const double lanes = number(columns["vector_length"][i], 1);
-    most_lanes = std::max(most_lanes, lanes);
-    threads.emplace_back(number(columns["team_size"][i], 128) * lanes);
+    double threads = 1;
+    for (const auto& [axis, assumed] : roles.block_axes) {
+      const auto value = columns.contains(axis) ? columns.at(axis)[i] : std::nullopt;
+      threads *= (value && value->is_number() ? *value : assumed).number();
+    }
+    blocks.emplace_back(threads);
+    features.handicap[i] = static_cast<float>(std::log(std::max(1.0, roles.fewest_threads / std::max(1.0, threads))));
   }
-  // Only a GPU has vector lanes.
-  if (most_lanes == 1) return features;
-  add_feature(features.all, threads);
-  for (std::size_t i = 0; i < configs.size(); ++i) {
-    // A GPU runs whole warps of 32, and too few blocks to fill itself with fewer than 64 threads in each.
-    features.handicap[i] = static_cast<float>(std::log(std::max(1.0, 64 / std::max(1.0, number(threads[i], 64)))));
-  }
+  add_feature(features.all, blocks);
   return features;
 }
 

@@ -4,6 +4,8 @@
 #include <teamtune/settings.hpp>
 #include <vector>
 
+#include "journal/roles.hpp"
+
 namespace teamtune::detail {
 
 /// One way in which configs differ.
@@ -26,6 +28,7 @@ struct Features {
   std::vector<float> handicap;
 };
 
-Features describe_configs(const std::vector<const Settings*>& configs, const std::vector<const Settings*>& facts);
+Features describe_configs(const std::vector<const Settings*>& configs, const std::vector<const Settings*>& facts,
+                          const Roles& roles);
 
 }  // namespace teamtune::detail

@@ -1,9 +1,10 @@
+#include "search/guided_search.hpp"
+
 #include <algorithm>
 #include <cmath>
 #include <limits>
 #include <numbers>
 #include <random>
-#include <teamtune/search.hpp>
 
 #include "search/gaussian_process.hpp"
 
@@ -26,8 +27,12 @@ double expected_improvement(double z) {
 // Picks the config with the most expected improvement for the time that it is expected to take.
 class GuidedSearch final : public Search {
  public:
-  GuidedSearch(const Space& space, const std::vector<Settings>& starts, std::uint64_t seed)
-      : position_(space.size()), features_(describe(space)), model_(features_), tried_(legal_.size()), random_(seed) {
+  GuidedSearch(const Space& space, const std::vector<Settings>& starts, std::uint64_t seed, const Roles& roles)
+      : position_(space.size()),
+        features_(describe(space, roles)),
+        model_(features_),
+        tried_(legal_.size()),
+        random_(seed) {
     for (const Settings& start : starts) {
       const auto found = std::ranges::find(space, start, &Candidate::config);
       if (found != space.end() && found->skip_reason.empty()) starts_.push_back(position_[found - space.begin()]);
@@ -64,7 +69,7 @@ class GuidedSearch final : public Search {
   double share_done() const override { return static_cast<double>(told_) / static_cast<double>(legal_.size()); }
 
  private:
-  detail::Features describe(const Space& space) {
+  detail::Features describe(const Space& space, const Roles& roles) {
     std::vector<const Settings*> configs;
     std::vector<const Settings*> facts;
     for (std::size_t i = 0; i < space.size(); ++i) {
@@ -74,7 +79,7 @@ class GuidedSearch final : public Search {
       configs.push_back(&space[i].config);
       facts.push_back(&space[i].facts);
     }
-    return detail::describe_configs(configs, facts);
+    return detail::describe_configs(configs, facts, roles);
   }
 
   // The log of each time over the best. A failure counts as the upper quartile: bad, but no cliff.
@@ -162,8 +167,9 @@ class GuidedSearch final : public Search {
 
 }  // namespace
 
-std::unique_ptr<Search> guided_search(const Space& space, const std::vector<Settings>& starts, std::uint64_t seed) {
-  return std::make_unique<GuidedSearch>(space, starts, seed);
+std::unique_ptr<Search> guided_search(const Space& space, const std::vector<Settings>& starts, std::uint64_t seed,
+                                      const Roles& roles) {
+  return std::make_unique<GuidedSearch>(space, starts, seed, roles);
 }
 
 }  // namespace teamtune

@@ -2,7 +2,8 @@
 #include <cmath>
 #include <limits>
 #include <teamtune/neighbours.hpp>
-#include <teamtune/verdict.hpp>
+
+#include "measure/verdict.hpp"
 
 namespace teamtune {
 
@@ -33,8 +34,7 @@ std::vector<Settings> neighbours_winners(const Journal& journal, const ProblemId
   others.resize(std::min<std::size_t>(others.size(), 3));
   std::vector<Settings> winners;
   winners.reserve(others.size());
-  for (const auto& [distance, record] : others)
-    winners.push_back(record->confirmation[decide(record->confirmation, record->default_config).best].config);
+  for (const auto& [distance, record] : others) winners.push_back(record->confirmation[decide(*record).best].config);
   return winners;
 }
 

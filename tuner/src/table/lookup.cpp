@@ -14,6 +14,8 @@
 #include <teamtune/neighbours.hpp>
 #include <teamtune/text.hpp>
 
+#include "journal/machine.hpp"
+
 namespace teamtune {
 namespace {
 
@@ -101,7 +103,7 @@ bool Device::matches(const Settings& machine) const {
     return ours.empty() || ours == machine.text_or(fact, "");
   };
   return agrees(backend, "backend") && (gpu.empty() ? agrees(cpu, "cpu") : agrees(gpu, "gpu")) &&
-         (machine.find("ranks") == nullptr || agrees(mpi, "mpi"));
+         (!has_world(machine) || agrees(mpi, "mpi"));
 }
 
 Table::Table() : contents_(std::make_shared<Contents>()) {}

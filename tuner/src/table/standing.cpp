@@ -5,16 +5,18 @@
 #include <teamtune/text.hpp>
 #include <teamtune/verdict.hpp>
 
+#include "search/guided_search.hpp"
+
 namespace teamtune {
 
 std::unique_ptr<Search> challenge(const Space& space, const TableRow& entry, std::size_t challengers,
-                                  std::uint64_t seed) {
+                                  std::uint64_t seed, const Roles& roles) {
   std::vector<Settings> starts{space.front().config, entry.best};
   const auto known = std::ranges::count_if(space, [&](const Candidate& candidate) {
     return candidate.skip_reason.empty() && std::ranges::count(starts, candidate.config) > 0;
   });
   starts.insert(starts.end(), entry.ties.begin(), entry.ties.end());
-  return first_picks(guided_search(space, starts, seed), known + challengers);
+  return first_picks(guided_search(space, starts, seed, roles), known + challengers);
 }
 
 Standing standing_of(const Settings& winner, const ProblemRecord& record, double threshold) {

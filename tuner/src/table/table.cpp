@@ -3,7 +3,9 @@
 #include <teamtune/break_even.hpp>
 #include <teamtune/detail/json.hpp>
 #include <teamtune/table.hpp>
-#include <teamtune/verdict.hpp>
+
+#include "journal/roles.hpp"
+#include "measure/verdict.hpp"
 
 namespace teamtune {
 namespace {
@@ -58,8 +60,9 @@ std::optional<double> Entry::break_even() const {
 std::optional<Entry> make_entry(const Machine& machine, const ProblemRecord& record) {
   const Confirmation& finalists = record.confirmation;
   if (finalists.empty()) return std::nullopt;
-  const Verdict verdict = decide(finalists, record.default_config);
-  const double repeats = record.id.problem.number_or("repeats", 0);
+  const Verdict verdict = decide(record);
+  const Roles roles = roles_of(record);
+  const double repeats = record.id.problem.number_or(roles.repeats_axis, 0);
   const auto timed = [&](std::size_t i) {
     auto paid_after = break_even(finalists, i, repeats);
     // A noisy default can stay unbeaten while a steadier rival is beaten.
@@ -81,8 +84,7 @@ std::optional<Entry> make_entry(const Machine& machine, const ProblemRecord& rec
               .rounds = finalists.front().seconds.size()};
   if (verdict.default_index) entry.default_seconds = typical(finalists[*verdict.default_index].seconds);
   for (const std::size_t tie : verdict.ties) entry.ties.push_back(timed(tie));
-  for (std::size_t i = 0; i < finalists.size() && record.id.problem.find("ranks") != nullptr; ++i)
-    entry.variants.push_back(timed(i));
+  for (std::size_t i = 0; i < finalists.size() && !roles.group_axis.empty(); ++i) entry.variants.push_back(timed(i));
   return entry;
 }
 
@@ -92,19 +94,6 @@ void write_table(std::ostream& out, const Journal& journal) {
     if (const auto entry = make_entry(journal, record)) table["entries"].push_back(encode(*entry));
   }
   out << dump(table, 1) << '\n';
-}
-
-double triad_bandwidth(const Journal& journal, const std::string& machine) {
-  double bytes = 0;
-  double bandwidth = 0;
-  for (const ProblemRecord& record : journal.problems()) {
-    if (record.id.workload != "triad" || record.id.machine != machine || record.work.bytes <= bytes) continue;
-    if (const auto entry = make_entry(journal, record)) {
-      bytes = record.work.bytes;
-      bandwidth = bytes / entry->best.seconds;
-    }
-  }
-  return bandwidth;
 }
 
 }  // namespace teamtune

@@ -1,12 +1,12 @@
-#include "cpp_line.hpp"
-
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include <teamtune/escape.hpp>
 #include <teamtune/team_shape.hpp>
 
-namespace teamtune::plots {
+#include "first_release.hpp"
+
+namespace teamtune::first_release {
 namespace {
 
 std::string policy_statement(const Timed& best) {
@@ -35,12 +35,12 @@ std::string variant_statement(const ProblemId& id) {
 
 }  // namespace
 
-std::string cpp_line(const Entry& entry) {
-  Settings rest = entry.best.config;
+std::string cpp(const ProblemRecord& record, const Timed& finalist) {
+  Settings rest = finalist.config;
   std::vector<std::string> lines;
-  if (rest.find("variant") != nullptr) lines.push_back(variant_statement(entry.id));
-  if (rest.find("team_size") != nullptr) lines.push_back(policy_statement(entry.best));
-  if (const double tokens = entry.best.facts.number_or("tokens", 0); tokens > 0)
+  if (roles(record).kind == "exchange") lines.push_back(variant_statement(record.id));
+  if (rest.find("team_size") != nullptr) lines.push_back(policy_statement(finalist));
+  if (const double tokens = finalist.facts.number_or("tokens", 0); tokens > 0)
     lines.push_back(fmt::format("Kokkos::Experimental::UniqueToken<Kokkos::DefaultExecutionSpace> tokens({});",
                                 Value(tokens).text()));
   for (const char* axis : {"team_size", "vector_length", "scratch"}) rest.erase(axis);
@@ -52,4 +52,4 @@ std::string cpp_line(const Entry& entry) {
   return text;
 }
 
-}  // namespace teamtune::plots
+}  // namespace teamtune::first_release
