@@ -32,6 +32,8 @@ find_package(fmt 9 REQUIRED)
 find_package(Threads REQUIRED)
 find_package(ZLIB REQUIRED)
 find_package(Boost 1.74 REQUIRED CONFIG)
+list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
+find_package(hwloc REQUIRED)
 
 include(GNUInstallDirs)
 include(cmake/targets.cmake)

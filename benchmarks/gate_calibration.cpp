@@ -9,7 +9,7 @@
 
 #include "cli/gate_commands.hpp"
 #include "common.hpp"
-#include "worker/budget.hpp"
+#include "platform/clock.hpp"
 
 namespace teamtune::benchmarks {
 namespace {

@@ -13,14 +13,16 @@ endforeach()
 
 set_target_properties(teamtune PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS teamtune)
-install(DIRECTORY tuner/include/ bench/include/ TYPE INCLUDE)
+# No installed header includes detail/json.hpp.
+install(DIRECTORY tuner/include/ bench/include/ TYPE INCLUDE PATTERN json.hpp EXCLUDE)
 install(FILES results/journal.schema.json results/results.schema.json results/table.schema.json DESTINATION ${CMAKE_INSTALL_DATADIR}/teamtune)
 install(FILES LICENSE README.md TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
 
 configure_file(cmake/teamtune-config.cmake.in teamtune-config.cmake @ONLY)
 write_basic_package_version_file(teamtune-config-version.cmake COMPATIBILITY AnyNewerVersion)
-install(FILES ${PROJECT_BINARY_DIR}/teamtune-config.cmake ${PROJECT_BINARY_DIR}/teamtune-config-version.cmake DESTINATION ${package_folder})
+install(FILES ${PROJECT_BINARY_DIR}/teamtune-config.cmake ${PROJECT_BINARY_DIR}/teamtune-config-version.cmake cmake/Findhwloc.cmake
+  DESTINATION ${package_folder})
 
 set(CPACK_GENERATOR TGZ DEB)
 set(CPACK_STRIP_FILES ON)

@@ -40,6 +40,7 @@ void triad(TeamProblem& problem) {
 
 TEAMTUNE_WORKLOAD(triad)
     .describe("a = b + 3 c, the bandwidth ceiling")
+    .ceiling()
     .sizes("elements", {on_gpu ? 1 << 26 : 1 << 24})
     .quick({{{"elements", on_gpu ? 1 << 24 : 1 << 22}}})
     .memory([](const Settings& problem) { return 5 * sizeof(double) * problem.at("elements").number(); })

@@ -2,8 +2,8 @@
 
 #include <cstdint>
 #include <teamtune/buffer.hpp>
+#include <teamtune/detail/kernel_spec.hpp>
 #include <teamtune/detail/mpi_spec.hpp>
-#include <teamtune/detail/team_spec.hpp>
 #include <teamtune/kokkos.hpp>
 #include <teamtune/problem.hpp>
 
@@ -22,6 +22,8 @@ inline std::uint32_t pattern(int rank, int round, std::int64_t i) {
 class MpiProblem : public Problem {
  public:
   using Problem::Problem;
+
+  static const detail::Kind& kind() { return detail::exchange_kind(); }
 
   int rank() const { return rank_; }
   int ranks() const { return ranks_; }

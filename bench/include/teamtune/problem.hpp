@@ -9,7 +9,7 @@
 
 namespace teamtune {
 
-/// What team and MPI workloads share: the problem's values, and a statement of its work.
+/// What all kinds of workload share: the problem's values, and a statement of its work.
 class Problem {
  public:
   explicit Problem(const Setup& setup) : setup_(setup) {}

@@ -1,67 +1,20 @@
 #pragma once
 
-#include <functional>
-#include <string>
-#include <teamtune/detail/output_check.hpp>
-#include <teamtune/detail/team_spec.hpp>
-#include <teamtune/kokkos.hpp>
-#include <teamtune/memory.hpp>
-#include <teamtune/problem.hpp>
-#include <teamtune/random.hpp>
+#include <teamtune/detail/team_kind.hpp>
+#include <teamtune/kernel_problem.hpp>
+#include <teamtune/launch.hpp>
 
 namespace teamtune {
 
-/// One problem of a team workload: make the data, say how to verify the output, then call `tune`.
-class TeamProblem : public Problem {
+/// One problem of a workload that launches a TeamPolicy.
+class TeamProblem : public KernelProblem {
  public:
-  using Problem::Problem;
+  using KernelProblem::KernelProblem;
 
-  /// A View of seeded random numbers: floating-point in [-1, 1), whole in [0, 100).
-  template <class View, class... Extents>
-  View random(const std::string& label, Extents... extents) {
-    require_memory(label, (static_cast<double>(extents) * ... * sizeof(typename View::value_type)));
-    const View view = uninitialized<View>(label, extents...);
-    detail::fill_random(view, mix_bits(setup().seed) + random_views_++);
-    return view;
-  }
-
-  /// Poisons `output` before a config runs and compares it with `reference` (a View or one number) after.
-  /// Whole numbers must be equal; doubles may differ by 1e-10 and floats by 1e-4, relative to the element
-  /// plus the median magnitude. Call it once per output.
-  template <class Output, class Reference, std::enable_if_t<Kokkos::is_view<Output>::value, int> = 0>
-  void verify(const Output& output, const Reference& reference) {
-    verify(output, reference, std::nullopt);
-  }
-
-  /// The same, allowing an absolute `error`: one number, or a View of doubles shaped like the output.
-  template <class Output, class Reference, class Error>
-  void verify(const Output& output, const Reference& reference, const Error& error) {
-    if constexpr (Kokkos::is_view<Reference>::value) {
-      if (output.size() > 0 && static_cast<const void*>(output.data()) == reference.data()) {
-        throw InputError("verify: the reference for " + output.label() + " is the output itself; compute it apart");
-      }
-    }
-    spec_.checks.push_back(detail::make_output_check(output, reference, error));
-  }
-
-  /// For any other output. `check` returns what is wrong, or an empty string.
-  void verify(std::function<void()> poison, std::function<std::string()> check) {
-    spec_.checks.push_back({std::move(poison), std::move(check)});
-  }
-
-  /// Restores what the kernel overwrites. It runs, untimed, before every launch.
-  void reset(std::function<void()> restore) { spec_.reset = std::move(restore); }
+  static const detail::Kind& kind() { return detail::team_kind(); }
 
   /// Measures the configs and returns when the problem is done, so `factory` may capture by reference.
-  void tune(LaunchFactory factory) {
-    spec_.factory = std::move(factory);
-    spec_.work = begin_tuning();
-    detail::tune_team(setup(), spec_);
-  }
-
- private:
-  detail::TeamSpec spec_;
-  std::uint64_t random_views_ = 0;
+  void tune(const LaunchFactory& factory) { detail::tune_team(setup(), finished_spec(), factory); }
 };
 
 }  // namespace teamtune

@@ -15,6 +15,11 @@ class MpiProblem;
 class TeamProblem;
 class Workload;
 
+namespace detail {
+class Kind;
+}
+
+/// Whether one process runs a problem, or all the ranks of a world together.
 enum class Family { team, mpi };
 
 /// What a workload's function is run with.
@@ -46,6 +51,9 @@ struct WorkloadSpec {
   int min_ranks = 1;
   std::string collective{};
   bool overlaps = false;
+  /// Null stands for a team kernel or an exchange, by the family.
+  const detail::Kind* kind = nullptr;
+  bool is_ceiling = false;
 };
 
 /// A named thing to tune, and its axes. Made by TEAMTUNE_WORKLOAD.
@@ -54,6 +62,8 @@ class Workload {
   explicit Workload(WorkloadSpec spec) : spec_(std::move(spec)) {}
 
   Workload& describe(std::string description);
+  /// Makes this workload's bandwidth the one that others in its folder are given as a share of.
+  Workload& ceiling();
 
   /// A problem axis of whole numbers from 1 up.
   Workload& sizes(std::string name, std::vector<Value> values);
@@ -107,6 +117,19 @@ void require_int_sizes(const Settings& problem, const std::vector<std::string>& 
 /// Every workload linked into the program.
 std::deque<Workload>& workloads();
 
+namespace detail {
+Workload& add_workload(std::string name, const Kind& kind, std::function<void(const Setup&)> run, bool optimized);
+}
+
+/// The type of problem that `function` takes decides the workload's kind.
+template <class SomeProblem>
+Workload& register_workload(std::string name, void (*function)(SomeProblem&), bool optimized) {
+  const auto run = [function](const Setup& setup) {
+    SomeProblem problem(setup);
+    function(problem);
+  };
+  return detail::add_workload(std::move(name), SomeProblem::kind(), run, optimized);
+}
 Workload& register_workload(std::string name, void (*function)(TeamProblem&), bool optimized);
 Workload& register_workload(std::string name, void (*function)(MpiProblem&), bool optimized);
 

@@ -88,10 +88,7 @@ class OnlineTuner::State {
 
   void begin(const LaunchFactory& factory) {
     const Setup setup{.workload = &workload_, .problem = problem_, .replaced = narrowed_, .use = {}};
-    space_ = build_space(setup, backend(), [&](const Settings& values, const Config& asked) {
-      const Launch launch = factory(asked);
-      return resolve(shape_of(values), launch, asked.use(), backend()).facts;
-    });
+    space_ = team_space(setup, factory, backend());
     if (!agree_on_space()) {
       warn("the ranks have different configs to choose from, so the default is kept");
       settled = true;
@@ -114,7 +111,7 @@ class OnlineTuner::State {
       settled = true;
       return;
     }
-    search_.emplace(space_, std::vector{space_.front().config, start});
+    search_.emplace(space_, std::vector{space_.front().config, start}, team_roles(backend()));
     if (!search_->next()) settle();
   }
 

@@ -12,8 +12,8 @@
 
 #include "cli/gate_commands.hpp"
 #include "output/folder.hpp"
+#include "platform/clock.hpp"
 #include "platform/process.hpp"
-#include "worker/budget.hpp"
 
 namespace teamtune {
 namespace {

@@ -9,10 +9,9 @@
 #include <teamtune/files.hpp>
 #include <teamtune/text.hpp>
 
+#include "platform/clock.hpp"
 #include "platform/host.hpp"
 #include "platform/process.hpp"
-#include "supervisor/blame.hpp"
-#include "worker/budget.hpp"
 
 namespace teamtune {
 namespace {

@@ -52,6 +52,7 @@ void list_workloads(bool as_json) {
     if (as_json) {
       all.push_back({{"name", spec.name},
                      {"family", spec.family == Family::team ? "team" : "mpi"},
+                     {"kind", kind_of(spec).name()},
                      {"description", spec.description},
                      {"problem_axes", encode_axes(spec.problem_axes, spec.shapes)},
                      {"config_axes", encode_axes(spec.config_axes, {})},

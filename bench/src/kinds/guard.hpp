@@ -2,7 +2,6 @@
 
 #include <string>
 #include <teamtune/errors.hpp>
-#include <teamtune/launch.hpp>
 #include <teamtune/text.hpp>
 
 #include "platform/runtime.hpp"
@@ -22,10 +21,6 @@ auto skip_on_exception(const Step& step) {
     require_healthy_device();
     throw Skip("it threw: " + std::string(trim(error.what())));
   }
-}
-
-inline LaunchFactory guarded(const LaunchFactory& factory) {
-  return [&factory](const Config& config) { return skip_on_exception([&] { return factory(config); }); };
 }
 
 }  // namespace teamtune

@@ -2,7 +2,8 @@
 #include <teamtune/errors.hpp>
 #include <teamtune/workload.hpp>
 
-#include "kinds/team/space.hpp"
+#include "kinds/declare.hpp"
+#include "kinds/kind.hpp"
 
 namespace teamtune {
 namespace {
@@ -16,15 +17,6 @@ AxisKind kind_for(const std::vector<Value>& values) {
   return AxisKind::choice;
 }
 
-void declare(std::vector<Axis>& axes, Axis axis) {
-  const auto earlier = std::ranges::find(axes, axis.name, &Axis::name);
-  if (earlier == axes.end()) {
-    axes.push_back(std::move(axis));
-  } else {
-    earlier->values = std::move(axis.values);
-  }
-}
-
 }  // namespace
 
 Workload& Workload::describe(std::string description) {
@@ -32,30 +24,35 @@ Workload& Workload::describe(std::string description) {
   return *this;
 }
 
+Workload& Workload::ceiling() {
+  spec_.is_ceiling = true;
+  return *this;
+}
+
 Workload& Workload::sizes(std::string name, std::vector<Value> values) {
-  declare(spec_.problem_axes, {.name = std::move(name), .kind = AxisKind::size, .values = std::move(values)});
+  declare_axis(spec_.problem_axes, {.name = std::move(name), .kind = AxisKind::size, .values = std::move(values)});
   return *this;
 }
 
 Workload& Workload::optional_sizes(std::string name) {
-  declare(spec_.problem_axes, {.name = std::move(name), .values = {}, .optional = true});
+  declare_axis(spec_.problem_axes, {.name = std::move(name), .values = {}, .optional = true});
   return *this;
 }
 
 Workload& Workload::choices(std::string name, std::vector<Value> values) {
-  declare(spec_.problem_axes, {.name = std::move(name), .kind = AxisKind::choice, .values = std::move(values)});
+  declare_axis(spec_.problem_axes, {.name = std::move(name), .kind = AxisKind::choice, .values = std::move(values)});
   return *this;
 }
 
 Workload& Workload::choice(std::string name, std::vector<Value> values) {
   Axis axis{.name = std::move(name), .kind = AxisKind::choice, .values = {}, .choices = std::move(values)};
   if (!axis.choices.empty()) axis.values = {axis.choices.front()};
-  declare(spec_.problem_axes, std::move(axis));
+  declare_axis(spec_.problem_axes, std::move(axis));
   return *this;
 }
 
 Workload& Workload::texts(std::string name, std::vector<Value> values) {
-  declare(spec_.problem_axes, {.name = std::move(name), .kind = AxisKind::text, .values = std::move(values)});
+  declare_axis(spec_.problem_axes, {.name = std::move(name), .kind = AxisKind::text, .values = std::move(values)});
   return *this;
 }
 
@@ -89,39 +86,13 @@ Workload& Workload::derive(std::function<void(Settings&)> complete) {
 
 Workload& Workload::option(std::string name, std::vector<Value> values) {
   const AxisKind kind = kind_for(values);
-  declare(spec_.config_axes, {.name = std::move(name), .kind = kind, .values = std::move(values)});
-  return *this;
-}
-
-Workload& Workload::scratch(std::vector<Value> levels) { return option("scratch", std::move(levels)); }
-
-Workload& Workload::tokens(std::vector<Value> factors) {
-  declare(spec_.config_axes, {.name = "token_factor", .kind = AxisKind::number, .values = std::move(factors)});
+  declare_axis(spec_.config_axes, {.name = std::move(name), .kind = kind, .values = std::move(values)});
   return *this;
 }
 
 Workload& Workload::needs_ranks(int ranks) {
   spec_.min_ranks = ranks;
   return sizes("ranks", {std::max(2, ranks)});
-}
-
-Workload& Workload::algorithms(std::string collective) {
-  spec_.collective = std::move(collective);
-  declare(spec_.config_axes, {.name = "algorithm", .kind = AxisKind::text, .values = {"auto"}});
-  return *this;
-}
-
-Workload& Workload::overlap() {
-  spec_.overlaps = true;
-  declare(spec_.problem_axes, {.name = "compute", .kind = AxisKind::number, .values = {1}});
-  return option("test_calls", {0, 4, 16});
-}
-
-Workload& Workload::team_policy() {
-  for (Axis& axis : policy_axes()) {
-    if (find_axis(spec_.config_axes, axis.name) == nullptr) spec_.config_axes.push_back(std::move(axis));
-  }
-  return *this;
 }
 
 Settings Workload::default_config() const {
@@ -136,6 +107,13 @@ void require_int_sizes(const Settings& problem, const std::vector<std::string>& 
     throw InputError("axis " + axis + ": " + problem.at(axis).text() +
                      " is too large for memory or for this kernel, whose limit is 1Gi");
   }
+}
+
+Workload& detail::add_workload(std::string name, const Kind& kind, std::function<void(const Setup&)> run,
+                               bool optimized) {
+  WorkloadSpec spec{.name = std::move(name), .run = std::move(run), .optimized = optimized, .kind = &kind};
+  kind.declare(spec);
+  return workloads().emplace_back(std::move(spec));
 }
 
 std::deque<Workload>& workloads() {

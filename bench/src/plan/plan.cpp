@@ -5,12 +5,13 @@
 #include <algorithm>
 #include <set>
 #include <teamtune/benchmark_json.hpp>
+#include <teamtune/detail/mpi_spec.hpp>
+#include <teamtune/detail/team_kind.hpp>
 #include <teamtune/errors.hpp>
 #include <teamtune/name_filter.hpp>
 #include <teamtune/text.hpp>
 #include <unordered_set>
 
-#include "kinds/exchange/algorithm.hpp"
 #include "plan/table_check.hpp"
 
 namespace teamtune {
@@ -174,10 +175,7 @@ Job make_job(const RunOptions& options, const Workload& workload, const Lists& l
   } else {
     take_problems(job, table);
   }
-  if (const Axis* algorithms = find_axis(job.replaced, "algorithm");
-      algorithms != nullptr && !spec.collective.empty()) {
-    for (const Value& name : algorithms->values) require_algorithm(spec.collective, name.text());
-  }
+  kind_of(spec).check_values(spec, job.replaced);
   keep_shard(job.problems, options.shard, position);
   std::erase_if(job.problems, [&, wanted = name_filter(options.filter)](const Settings& problem) {
     return !wanted(problem_name(spec.name, problem));
@@ -190,6 +188,11 @@ Job make_job(const RunOptions& options, const Workload& workload, const Lists& l
 }
 
 }  // namespace
+
+const Kind& kind_of(const WorkloadSpec& spec) {
+  if (spec.kind != nullptr) return *spec.kind;
+  return spec.family == Family::mpi ? detail::exchange_kind() : detail::team_kind();
+}
 
 std::vector<const Workload*> sorted_workloads() {
   std::vector<const Workload*> all;

@@ -6,13 +6,15 @@
 #include <unordered_map>
 #include <vector>
 
+#include "kinds/kind.hpp"
+#include "kinds/space.hpp"
 #include "plan/options.hpp"
 
 namespace teamtune {
 
 inline constexpr int max_ranks = 10'000'000;
 inline constexpr double max_problems = 100'000;
-inline constexpr double max_configs_per_problem = 100'000;
+
 inline constexpr double max_measurements = 10'000'000;
 
 /// One workload's part of a run.
@@ -28,6 +30,8 @@ struct Job {
 };
 
 using Plan = std::vector<Job>;
+
+const Kind& kind_of(const WorkloadSpec& spec);
 
 /// Every workload in name order. Throws InputError for one that is declared badly.
 std::vector<const Workload*> sorted_workloads();

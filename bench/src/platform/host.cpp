@@ -9,7 +9,6 @@
 #include <filesystem>
 #include <fstream>
 #include <limits>
-#include <map>
 #include <teamtune/text.hpp>
 
 #include "platform/runtime.hpp"
@@ -62,15 +61,6 @@ std::vector<int> usable_cpus() {
   return cpus;
 }
 
-std::vector<int> by_core(std::vector<int> cpus) {
-  std::map<int, double> first_sibling;
-  for (const int cpu : cpus)
-    first_sibling[cpu] =
-        leading_number(line_after(fmt::format("/sys/devices/system/cpu/cpu{}/topology/thread_siblings_list", cpu)));
-  std::ranges::stable_sort(cpus, {}, [&](int cpu) { return first_sibling[cpu]; });
-  return cpus;
-}
-
 void run_on(const std::vector<int>& cpus) {
   cpu_set_t mask;
   CPU_ZERO(&mask);
@@ -80,22 +70,6 @@ void run_on(const std::vector<int>& cpus) {
 
 double available_host_bytes() {
   return std::min(1024 * leading_number(line_after("/proc/meminfo", "MemAvailable:")), cgroup_headroom());
-}
-
-std::size_t host_cache_bytes() {
-  std::map<std::string, double> kibibytes_by_sharers;
-  for (const int cpu : usable_cpus()) {
-    for (int index = 4; index >= 0; --index) {
-      const std::filesystem::path cache = fmt::format("/sys/devices/system/cpu/cpu{}/cache/index{}", cpu, index);
-      if (!std::filesystem::exists(cache)) continue;
-      kibibytes_by_sharers[line_after(cache / "shared_cpu_list")] = leading_number(line_after(cache / "size"));
-      break;
-    }
-  }
-  double bytes = 0;
-  for (const auto& [sharers, kibibytes] : kibibytes_by_sharers) bytes += 1024 * kibibytes;
-  // Virtual machines may report no caches, or a share of one.
-  return static_cast<std::size_t>(std::max(bytes, 0x1p25));
 }
 
 std::string environment(const char* name) {

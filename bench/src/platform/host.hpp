@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cstddef>
 #include <string>
 #include <vector>
 
@@ -11,17 +10,11 @@ std::string cpu_model();
 /// The CPUs this process was given, even after OpenMP has pinned its first thread to one of them.
 std::vector<int> usable_cpus();
 
-/// The same CPUs, with those that share a core side by side.
-std::vector<int> by_core(std::vector<int> cpus);
-
 /// Confines the calling thread, and the processes it starts, to these CPUs.
 void run_on(const std::vector<int>& cpus);
 
 /// What can be allocated without swapping or passing a cgroup's limit.
 double available_host_bytes();
-
-/// The last-level caches of all usable CPUs together.
-std::size_t host_cache_bytes();
 
 /// The variable's value; empty when it is not set.
 std::string environment(const char* name);

@@ -7,6 +7,7 @@
 #include <bitset>
 
 #include "platform/host.hpp"
+#include "platform/topology.hpp"
 #include "platform/world.hpp"
 
 namespace teamtune {
@@ -47,10 +48,9 @@ Placement place_ranks() {
     run_on(placement.cpus);
   }
 
-  double negated_share = -static_cast<double>(share);
-  world().maximum({&negated_share, 1});
-  placement.oversubscribed = negated_share == 0;
-  placement.cpus_per_rank = std::max(1, static_cast<int>(-negated_share));
+  const auto least_share = static_cast<int>(-world().largest(-share));
+  placement.oversubscribed = least_share == 0;
+  placement.cpus_per_rank = std::max(1, least_share);
   world().yield_while_waiting(placement.oversubscribed);
   const int is_first = local_rank == 0 ? 1 : 0;
   check_mpi(MPI_Allreduce(&is_first, &placement.nodes, 1, MPI_INT, MPI_SUM, world().comm()));

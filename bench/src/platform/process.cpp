@@ -2,20 +2,24 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <poll.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <chrono>
 #include <csignal>
 #include <cstring>
+#include <deque>
 #include <filesystem>
 #include <optional>
 #include <sstream>
 #include <teamtune/errors.hpp>
 #include <teamtune/files.hpp>
+#include <teamtune/text.hpp>
 
 #include "platform/host.hpp"
 
@@ -88,6 +92,24 @@ void kill_descendants() {
 }  // namespace
 
 std::string Exit::cause() const { return signal != 0 ? ::strsignal(signal) : fmt::format("exit status {}", status); }
+
+std::string last_error_text(const std::string& stderr_tail) {
+  constexpr std::size_t max_lines = 3;
+  constexpr std::size_t max_length = 300;
+  std::deque<std::string> lines;
+  std::istringstream in(stderr_tail);
+  for (std::string raw; std::getline(in, raw);) {
+    const std::string line(trim(raw).substr(0, max_length));
+    const bool is_stack_frame = line.find("[0x") != std::string::npos || line.starts_with("Backtrace") ||
+                                line.starts_with("Traceback functionality");
+    // Google Benchmark 1.8 and later say this of gate's setting, once for every benchmark.
+    const bool is_about_min_time = line.find("--benchmark_min_time should have a suffix") != std::string::npos;
+    if (line.empty() || is_stack_frame || is_about_min_time || std::ranges::count(lines, line) > 0) continue;
+    lines.push_back(line);
+    if (lines.size() > max_lines) lines.pop_front();
+  }
+  return fmt::to_string(fmt::join(lines, " | "));
+}
 
 void catch_stop_signals() {
   for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {

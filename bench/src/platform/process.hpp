@@ -19,6 +19,9 @@ struct Exit {
   std::string cause() const;
 };
 
+/// The last few lines of a dead process's stderr that say something, on one line.
+std::string last_error_text(const std::string& stderr_tail);
+
 struct ProcessOptions {
   /// Shows nothing of what the command prints.
   bool quiet = false;

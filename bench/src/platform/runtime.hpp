@@ -29,6 +29,8 @@ struct Backend {
   bool debug = false;
 
   bool is_host() const { return gpu.empty(); }
+  /// A GPU holds too few blocks at once to fill itself with less than two warps in each.
+  int fewest_useful_threads() const { return 2 * vector_length_max; }
 };
 
 /// Keeps Kokkos initialised.

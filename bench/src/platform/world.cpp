@@ -103,9 +103,8 @@ void World::broadcast(std::string& text, int root) const {
 }
 
 std::string World::first_text(std::string text) const {
-  double from_the_end = text.empty() ? 0 : size_ - rank_;
-  maximum({&from_the_end, 1});
-  if (from_the_end > 0) broadcast(text, size_ - static_cast<int>(from_the_end));
+  const int from_the_end = largest(text.empty() ? 0 : size_ - rank_);
+  if (from_the_end > 0) broadcast(text, size_ - from_the_end);
   return text;
 }
 

@@ -56,6 +56,12 @@ class World {
   void barrier() const;
   /// Replaces each value with the largest on any rank.
   void maximum(std::span<double> values) const;
+  template <class Number>
+  Number largest(Number value) const {
+    auto number = static_cast<double>(value);
+    maximum({&number, 1});
+    return static_cast<Number>(number);
+  }
   void broadcast(std::string& text, int root = 0) const;
   /// The text of the lowest rank that has one; empty when none has.
   std::string first_text(std::string text) const;

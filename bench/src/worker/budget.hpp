@@ -2,19 +2,14 @@
 
 #include <fmt/format.h>
 
-#include <chrono>
 #include <functional>
 #include <limits>
 #include <teamtune/errors.hpp>
 
 #include "plan/options.hpp"
+#include "platform/clock.hpp"
 
 namespace teamtune {
-
-/// The system clock, because workers on other nodes share it.
-inline double seconds_now() {
-  return std::chrono::duration<double>(std::chrono::system_clock::now().time_since_epoch()).count();
-}
 
 /// Counts down the next problem's even share of the budget, with `problems_left` in this stage. A problem whose
 /// share is gone still gets its default checked and timed, but only for a short while past the deadline; after

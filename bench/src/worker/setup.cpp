@@ -7,7 +7,6 @@
 #include <teamtune/memory.hpp>
 #include <teamtune/text.hpp>
 
-#include "kinds/team/space.hpp"
 #include "plan/table_check.hpp"
 #include "platform/runtime.hpp"
 #include "platform/world.hpp"
@@ -27,6 +26,10 @@ bool is_out_of_memory(const std::exception& error) {
   throw Skip(std::string(trim(error.what())));
 }
 
+std::vector<Axis> axes_here(const Job& job) {
+  return config_axes(*job.workload, kind_of(job.workload->spec()).offered(backend()), job.replaced);
+}
+
 bool is_ours(const std::exception& error) {
   return dynamic_cast<const InputError*>(&error) != nullptr || dynamic_cast<const RunError*>(&error) != nullptr ||
          dynamic_cast<const Skip*>(&error) != nullptr;
@@ -35,7 +38,7 @@ bool is_ours(const std::exception& error) {
 }  // namespace
 
 void check_plan(const Plan& plan, int ranks_on_node) {
-  check_limits(plan, [](const Job& job) { return config_axes(*job.workload, job.replaced, backend()); });
+  check_limits(plan, [](const Job& job) { return axes_here(job); });
   for (const Job& job : plan) {
     const auto& memory = job.workload->spec().memory;
     if (!memory || job.problems.empty()) continue;
@@ -52,15 +55,14 @@ void with_experiment(const RunOptions& options, const Job& job, const Settings& 
   bool set_up = false;
   const auto check_and_use = [&](Experiment& experiment, bool verifies) {
     set_up = true;
-    double checks = verifies ? 1 : 0;
     if (is_mpi) {
       // Meets the ranks whose set-up failed, below.
       world().together([] {});
-      world().maximum({&checks, 1});
+      verifies = world().largest(verifies);
     }
-    if (checks == 0)
+    if (!verifies)
       throw InputError(fmt::format("workload {} must call {} before tune(), or a wrong config could win", name,
-                                   is_mpi ? "expect() or verify()" : "verify()"));
+                                   kind_of(job.workload->spec()).communicates() ? "expect() or verify()" : "verify()"));
     use(experiment);
   };
   try {
@@ -87,7 +89,7 @@ void run_dry(const RunOptions& options, const Plan& plan) {
   for (const Job& job : plan) {
     for (const Settings& problem : job.problems) {
       if (job.workload->spec().family == Family::mpi) {
-        const double configs = count_combinations(config_axes(*job.workload, job.replaced, backend()));
+        const double configs = count_combinations(axes_here(job));
         fmt::print("{} {}: up to {} configs to measure\n", job.workload->name(), problem.text(), configs);
         continue;
       }

@@ -13,6 +13,7 @@
 #include "platform/host.hpp"
 #include "platform/runtime.hpp"
 #include "platform/world.hpp"
+#include "search/guided_search.hpp"
 #include "worker/budget.hpp"
 #include "worker/leader.hpp"
 #include "worker/machine.hpp"
@@ -90,23 +91,31 @@ class Worker {
                     .make_search = [this](const Space& space) {
                       return random_search(space, {space.front().config}, options_.seed);
                     }};
+    const WorkloadSpec& spec = job.workload->spec();
+    const Kind& kind = kind_of(spec);
+    plan.roles = [&spec, &kind](const Space& space) {
+      Roles roles = kind.roles(spec, space, backend());
+      roles.is_ceiling = spec.is_ceiling;
+      return roles;
+    };
+    plan.cpp = [&spec, &kind, id](const Measurement& finalist) { return kind.cpp(spec, id.problem, finalist); };
     // The lone launches of a first pass say little about an exchange, so nearly all are compared in turns.
-    if (options_.stage == Stage::mpi && !options_.quick) plan.effort.finalists = 16;
+    if (kind.communicates() && !options_.quick) plan.effort.finalists = 16;
     if (options_.command == "sweep") return plan;
     plan.effort = plan.effort.for_search();
     if (options_.command == "check") {
       const TableRow& entry = entry_for(job, id.problem, machine_);
       plan.incumbent = entry.best;
-      plan.make_search = [this, &entry](const Space& space) {
-        return challenge(space, entry, options_.challengers, options_.seed);
+      plan.make_search = [this, &entry, roles = plan.roles](const Space& space) {
+        return challenge(space, entry, options_.challengers, options_.seed, roles(space));
       };
       return plan;
     }
-    plan.make_search = [this, id](const Space& space) {
+    plan.make_search = [this, id, roles = plan.roles](const Space& space) {
       std::vector<Settings> starts = neighbours_winners(journal_.state(), id);
       starts.insert(starts.begin(), space.front().config);
       auto search = options_.random_search ? random_search(space, {starts.front()}, options_.seed)
-                                           : guided_search(space, starts, options_.seed);
+                                           : guided_search(space, starts, options_.seed, roles(space));
       return until_stalled(std::move(search), space);
     };
     return plan;

@@ -23,6 +23,7 @@ int world_size();
 /// Whether MPI can be handed the default memory space's pointers.
 bool mpi_takes_device_memory();
 
+const Kind& exchange_kind();
 void tune_mpi(const Setup& setup, const MpiSpec& spec);
 
 }  // namespace teamtune::detail

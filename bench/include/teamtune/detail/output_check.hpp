@@ -6,7 +6,7 @@
 #include <limits>
 #include <optional>
 #include <string>
-#include <teamtune/detail/team_spec.hpp>
+#include <teamtune/detail/kernel_spec.hpp>
 #include <teamtune/errors.hpp>
 #include <teamtune/kokkos.hpp>
 #include <type_traits>

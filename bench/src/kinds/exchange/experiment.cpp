@@ -10,6 +10,7 @@
 #include "kinds/team/resolve.hpp"
 #include "kinds/team/space.hpp"
 #include "platform/host.hpp"
+#include "platform/topology.hpp"
 
 namespace teamtune::detail {
 namespace {
@@ -30,15 +31,19 @@ Overlap busy_overlap(std::int64_t steps, std::int64_t slices) {
 class MpiExperiment final : public Experiment {
  public:
   MpiExperiment(const Setup& setup, const MpiSpec& spec) : setup_(setup), spec_(spec) {
-    if (setup.cold_cache) flush_ = make_cache_flush(host_cache_bytes());
+    if (setup.cold_cache) flush_ = make_cache_flush(last_level_cache_bytes(usable_cpus()));
   }
 
   Space space() override {
-    return build_space(setup_, backend(), [&](const Settings& values, const Config& config) {
+    const auto examine = [&](const Settings& values, const Config& config) {
       const Exchange exchange = build(values, config);
       const auto& kernel = exchange.parts().during;
-      return kernel ? resolve(shape_of(values), *kernel, config.use(), backend()).facts : Settings();
-    });
+      return kernel ? examine_team(*setup_.workload, values, config, *kernel, backend()) : Examined();
+    };
+    return build_space(setup_, {.default_config = setup_.workload->default_config(),
+                                .own_axes = policy_axes(),
+                                .offered = offered_policy_axes(backend()),
+                                .examine = examine});
   }
 
   std::unique_ptr<Trial> prepare(const Settings& chosen) override {

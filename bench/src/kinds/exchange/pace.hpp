@@ -1,26 +1,14 @@
 #pragma once
 
-#include <chrono>
 #include <cstdint>
 #include <functional>
 #include <numeric>
 #include <vector>
 
+#include "platform/clock.hpp"
 #include "platform/world.hpp"
 
 namespace teamtune {
-
-class Stopwatch {
- public:
-  /// The seconds since the last lap, or since construction.
-  double lap() {
-    const auto now = std::chrono::steady_clock::now();
-    return std::chrono::duration<double>(now - std::exchange(last_, now)).count();
-  }
-
- private:
-  std::chrono::steady_clock::time_point last_ = std::chrono::steady_clock::now();
-};
 
 /// How repeats of a collective step are timed. The result is the slowest rank's, and the same on every rank.
 struct Pace {

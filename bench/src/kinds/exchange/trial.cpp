@@ -7,6 +7,7 @@
 #include <cmath>
 #include <teamtune/statistics.hpp>
 
+#include "kinds/exchange/overlap.hpp"
 #include "platform/runtime.hpp"
 
 namespace teamtune {
@@ -55,11 +56,10 @@ MpiTrial::MpiTrial(const Setup& setup, const detail::MpiSpec& spec, const Settin
   const auto messages = parts.before ? std::vector<Message>() : outgoing_messages(parts);
   double largest = 0;
   for (const Message& message : messages) largest = std::max(largest, static_cast<double>(message.bytes));
-  std::array<double, 3> anywhere{largest, parts.one_way ? 1.0 : 0.0, static_cast<double>(parts.counts_as)};
-  world().maximum(anywhere);
-  rewrites_ = anywhere[0] >= rewrite_from_bytes;
-  counts_as_ = anywhere[2];
-  pace_.isolated = rewrites_ || anywhere[1] > 0 || flush;
+  rewrites_ = world().largest(largest) >= rewrite_from_bytes;
+  counts_as_ = world().largest(parts.counts_as);
+  const bool is_one_way = world().largest(parts.one_way);
+  pace_.isolated = rewrites_ || is_one_way || flush;
   if (flush) {
     pace_.prepare = flush;
   } else if (rewrites_) {
@@ -131,18 +131,19 @@ Settings MpiTrial::facts() {
 void MpiTrial::add_stage_facts(Settings& facts, std::int64_t repeats) {
   const auto [initialize, start, completion, free] = typical_of([&] {
     std::array<double, 4> sums{};
+    auto& [initializing, starting, completing, freeing] = sums;
     for (std::int64_t i = 0; i < repeats; ++i) {
       if (i == 0 || pace_.isolated) pace_.line_up();
       const auto stages = exchange_.run_stages();
-      sums[1] += stages.start;
-      sums[2] += stages.completion;
+      starting += stages.start;
+      completing += stages.completion;
     }
     for (std::int64_t i = 0; i < repeats && exchange_.variant().keeps_requests(); ++i) {
       Stopwatch watch;
       exchange_.free();
-      sums[3] += watch.lap();
+      freeing += watch.lap();
       exchange_.initialize();
-      sums[0] += watch.lap();
+      initializing += watch.lap();
       exchange_.run_stages();
     }
     world().maximum(sums);
@@ -171,7 +172,7 @@ void MpiTrial::add_overlap_facts(Settings& facts, std::int64_t repeats) {
   facts.update({{"communication_seconds", communication},
                 {"compute_seconds", compute},
                 {"overlapped_seconds", both},
-                {"hidden_share", (communication + compute - both) / communication}});
+                {"hidden_share", hidden_share(communication, compute, both)}});
 }
 
 }  // namespace teamtune

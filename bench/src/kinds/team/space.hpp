@@ -1,24 +1,26 @@
 #pragma once
 
-#include <teamtune/experiment.hpp>
 #include <teamtune/launch.hpp>
-#include <teamtune/workload.hpp>
 #include <vector>
 
-#include "platform/runtime.hpp"
+#include "kinds/kind.hpp"
+#include "kinds/space.hpp"
 
 namespace teamtune {
 
-/// The config axes that every team workload has, at their defaults.
+/// The config axes of a TeamPolicy, at their defaults.
 std::vector<Axis> policy_axes();
 
-/// The workload's config axes, with the back end's team sizes and vector lengths and then the user's replacements.
-std::vector<Axis> config_axes(const Workload& workload, const std::vector<Axis>& replaced, const Backend& backend);
+/// The team sizes and vector lengths to try.
+std::vector<Axis> offered_policy_axes(const Backend& backend);
 
-/// Builds what a config would run and returns what is known of it, or throws Skip.
-using Examine = std::function<Settings(const Settings&, const Config&)>;
+/// Finds a launch legal, or throws Skip. `config` is the one that it was built from.
+Examined examine_team(const Workload& workload, const Settings& values, const Config& config, const Launch& launch,
+                      const Backend& backend);
 
-/// The default, then every combination of the config axes that differs in effect, each legal or with a reason.
-Space build_space(const Setup& setup, const Backend& backend, const Examine& examine);
+/// The configs of a workload that has the policy axes.
+Space team_space(const Setup& setup, const LaunchFactory& factory, const Backend& backend);
+
+Roles team_roles(const Backend& backend);
 
 }  // namespace teamtune

@@ -3,7 +3,6 @@
 #include <cstdint>
 #include <functional>
 #include <string>
-#include <teamtune/launch.hpp>
 #include <teamtune/records.hpp>
 #include <teamtune/workload.hpp>
 #include <vector>
@@ -16,9 +15,8 @@ struct OutputCheck {
   std::function<std::string()> check;
 };
 
-/// What a team workload has said about its problem.
-struct TeamSpec {
-  LaunchFactory factory;
+/// What a kernel's workload has said about its problem.
+struct KernelSpec {
   std::vector<OutputCheck> checks;
   std::function<void()> reset;
   Work work;
@@ -26,7 +24,5 @@ struct TeamSpec {
 
 std::string describe_mismatch(const std::string& label, std::int64_t count, std::int64_t size, std::int64_t first,
                               double actual, double expected);
-
-void tune_team(const Setup& setup, const TeamSpec& spec);
 
 }  // namespace teamtune::detail

@@ -1,0 +1,83 @@
+#include <fmt/format.h>
+
+#include <teamtune/detail/mpi_spec.hpp>
+#include <teamtune/escape.hpp>
+
+#include "kinds/declare.hpp"
+#include "kinds/exchange/algorithm.hpp"
+#include "kinds/exchange/variant.hpp"
+#include "kinds/pasting.hpp"
+#include "kinds/team/cpp.hpp"
+#include "kinds/team/space.hpp"
+
+namespace teamtune {
+namespace {
+
+bool tunes_policy(const WorkloadSpec& spec) {
+  return std::ranges::all_of(policy_axes(),
+                             [&](const Axis& axis) { return find_axis(spec.config_axes, axis.name) != nullptr; });
+}
+
+class ExchangeKind final : public Kind {
+ public:
+  std::string name() const override { return "exchange"; }
+  bool communicates() const override { return true; }
+  std::vector<Axis> offered(const Backend& backend) const override { return offered_policy_axes(backend); }
+
+  void declare(WorkloadSpec& spec) const override {
+    spec.family = Family::mpi;
+    spec.problem_axes = {{.name = "ranks", .values = {2}}, {.name = "repeats", .values = {}, .optional = true}};
+    spec.config_axes = {
+        {.name = "variant", .kind = AxisKind::choice, .values = variant_names(), .choices = variant_names()},
+        {.name = "partitions", .values = {4}}};
+  }
+
+  void check_values(const WorkloadSpec& spec, const std::vector<Axis>& replaced) const override {
+    const Axis* algorithms = find_axis(replaced, "algorithm");
+    if (algorithms == nullptr || spec.collective.empty()) return;
+    for (const Value& name : algorithms->values) require_algorithm(spec.collective, name.text());
+  }
+
+  Roles roles(const WorkloadSpec& spec, const Space& /*space*/, const Backend& backend) const override {
+    Roles roles = tunes_policy(spec) ? team_roles(backend) : Roles();
+    roles.kind = name();
+    roles.group_axis = "variant";
+    for (const Value& variant : variant_names()) roles.group_order.push_back(variant.text());
+    roles.size_axis = "bytes";
+    roles.world_axis = "ranks";
+    roles.repeats_axis = "repeats";
+    if (spec.overlaps) roles.poll_axis = "test_calls";
+    roles.cpp_note = "mpi_variant gives the variant in its comment once TEAMTUNE_TABLE names this run's table.json.";
+    return roles;
+  }
+
+  std::string cpp(const WorkloadSpec& spec, const Settings& problem, const Measurement& finalist) const override {
+    Settings query = problem;
+    query.erase("ranks");
+    const std::string lookup =
+        fmt::format("auto variant = teamtune::mpi_variant(comm, {}, {});", cpp_string(spec.name), cpp_terms(query));
+    if (!tunes_policy(spec)) return lookup + comment_on_rest(finalist.config, {});
+    return lookup + '\n' + team_statements(finalist) + comment_on_rest(finalist.config, policy_axes());
+  }
+};
+
+}  // namespace
+
+const Kind& detail::exchange_kind() {
+  static const ExchangeKind kind;
+  return kind;
+}
+
+Workload& Workload::algorithms(std::string collective) {
+  spec_.collective = std::move(collective);
+  declare_axis(spec_.config_axes, {.name = "algorithm", .kind = AxisKind::text, .values = {"auto"}});
+  return *this;
+}
+
+Workload& Workload::overlap() {
+  spec_.overlaps = true;
+  declare_axis(spec_.problem_axes, {.name = "compute", .kind = AxisKind::number, .values = {1}});
+  return option("test_calls", {0, 4, 16});
+}
+
+}  // namespace teamtune

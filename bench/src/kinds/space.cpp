@@ -1,0 +1,108 @@
+#include "kinds/space.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <unordered_map>
+#include <unordered_set>
+
+namespace teamtune {
+namespace {
+
+class SpaceBuilder {
+ public:
+  explicit SpaceBuilder(const SpaceRules& rules) : rules_(rules) {}
+
+  /// Adds the default with these changes.
+  void add(const Settings& changes) {
+    Settings values = rules_.default_config;
+    values.update(changes);
+    const Config config(values, std::nullopt);
+    Candidate candidate;
+    Examined examined;
+    try {
+      examined = rules_.examine(values, config);
+    } catch (const Skip& skip) {
+      candidate.skip_reason = skip.what();
+    }
+    for (const auto& [name, value] : values) {
+      if (config.use().axes.contains(name) || find_axis(rules_.own_axes, name) != nullptr)
+        candidate.config.set(name, value);
+    }
+    if (!seen_.insert(candidate.config.key()).second) return;
+    if (candidate.skip_reason.empty()) candidate.skip_reason = why_repeated(candidate.config, examined);
+    candidate.facts = std::move(examined.facts);
+    space_.push_back(std::move(candidate));
+  }
+
+  Space take() { return std::move(space_); }
+
+ private:
+  // Empty for a launch that no earlier config makes. The default comes first, and runs as it is stated.
+  std::string why_repeated(const Settings& config, const Examined& examined) {
+    Settings plain = config;
+    plain.update(examined.in_effect);
+    if (!examined.ignored.empty() && !space_.empty()) {
+      add(plain);
+      return examined.ignored;
+    }
+    const auto [first, is_new] = measured_as_.emplace(plain.key(), config);
+    if (is_new) return {};
+    Settings difference;
+    for (const auto& [name, value] : first->second) {
+      if (config.at(name) != value) difference.set(name, value);
+    }
+    return "this is the same launch as " + difference.text();
+  }
+
+  const SpaceRules& rules_;
+  Space space_;
+  std::unordered_set<std::string> seen_;
+  std::unordered_map<std::string, Settings> measured_as_;
+};
+
+std::vector<Settings> listed_combinations(const Setup& setup, const SpaceRules& rules) {
+  std::vector<Settings> listed(1);
+  for (const Axis& axis : config_axes(*setup.workload, rules.offered, setup.replaced)) {
+    std::vector<Settings> longer;
+    for (Settings& values : listed) {
+      for (const Value& value : axis.values) {
+        values.set(axis.name, value);
+        if (rules.is_worth_listing(values)) longer.push_back(values);
+      }
+      if (static_cast<double>(longer.size()) > max_configs_per_problem) {
+        throw InputError(
+            fmt::format("{} would have more configs a problem than the limit of {:.0f}; narrow it with --axis",
+                        setup.workload->name(), max_configs_per_problem));
+      }
+    }
+    listed = std::move(longer);
+  }
+  return listed;
+}
+
+}  // namespace
+
+std::vector<Axis> config_axes(const Workload& workload, const std::vector<Axis>& offered,
+                              const std::vector<Axis>& replaced) {
+  std::vector<Axis> axes = workload.spec().config_axes;
+  for (Axis& axis : axes) {
+    const Axis* offer = find_axis(offered, axis.name);
+    if (const Axis* replacement = find_axis(replaced, axis.name)) {
+      axis.values = replacement->values;
+    } else if (offer != nullptr && axis.values == std::vector{offer->values.front()}) {
+      axis.values = offer->values;
+    }
+  }
+  return axes;
+}
+
+Space build_space(const Setup& setup, const SpaceRules& rules) {
+  SpaceBuilder builder(rules);
+  builder.add({});
+  for (const Settings& values : listed_combinations(setup, rules)) builder.add(values);
+  for (const Settings& config : setup.extra_configs) builder.add(config);
+  return builder.take();
+}
+
+}  // namespace teamtune

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <teamtune/config.hpp>
+#include <teamtune/experiment.hpp>
+#include <teamtune/workload.hpp>
+#include <vector>
+
+namespace teamtune {
+
+inline constexpr double max_configs_per_problem = 100'000;
+
+/// What a kind finds out about a legal config without running it.
+struct Examined {
+  Settings facts;
+  /// The values that the back end really uses, where others give the same launch. Configs that are equal with these
+  /// put in are measured once.
+  Settings in_effect{};
+  /// If not empty, why the config is skipped in favour of the one that has the values in effect.
+  std::string ignored{};
+};
+
+struct SpaceRules {
+  Settings default_config;
+  /// Axes of the kind's own stay in every config. Any other stays only if the factory reads it.
+  std::vector<Axis> own_axes;
+  /// The values for `config_axes` to put in.
+  std::vector<Axis> offered;
+  /// Builds what a config would run, or throws Skip.
+  std::function<Examined(const Settings&, const Config&)> examine;
+  /// Given the values of the first few axes, false leaves out every combination that starts with them.
+  std::function<bool(const Settings&)> is_worth_listing = [](const Settings&) { return true; };
+};
+
+/// The workload's config axes, with the values on offer and then the user's replacements.
+std::vector<Axis> config_axes(const Workload& workload, const std::vector<Axis>& offered,
+                              const std::vector<Axis>& replaced);
+
+/// The default, then every combination of the config axes that differs in effect, each legal or with a reason.
+/// Throws InputError when there are too many.
+Space build_space(const Setup& setup, const SpaceRules& rules);
+
+}  // namespace teamtune

@@ -1,0 +1,30 @@
+#include "kinds/team/cpp.hpp"
+
+#include <fmt/format.h>
+
+#include <teamtune/team_shape.hpp>
+
+namespace teamtune {
+
+std::string team_statements(const Measurement& finalist) {
+  const Settings& facts = finalist.facts;
+  const int level = shape_of(finalist.config).scratch_level;
+  const bool has_scratch = facts.number_or("scratch_bytes", 0) > 0;
+  // The scratch is the whole team's, and so right only for the team size that AUTO chose.
+  const auto size = [&](const std::string& axis) {
+    const Value& value = finalist.config.at(axis);
+    if (value.is_number()) return value.text();
+    return has_scratch ? facts.at("resolved_" + axis).text() : "Kokkos::AUTO";
+  };
+  std::string text = fmt::format("auto policy = Kokkos::TeamPolicy<>({}, {}, {})",
+                                 facts.text_or("league_size", "league_size"), size("team_size"), size("vector_length"));
+  if (has_scratch)
+    text += fmt::format(".set_scratch_size({}, Kokkos::PerTeam({}))", level, facts.at("scratch_bytes").text());
+  text += ';';
+  if (const Value* tokens = facts.find("tokens"))
+    text +=
+        fmt::format("\nKokkos::Experimental::UniqueToken<Kokkos::DefaultExecutionSpace> tokens({});", tokens->text());
+  return text;
+}
+
+}  // namespace teamtune
