@@ -27,11 +27,11 @@ double time_bare(const Step& step) {
 }
 
 void compare_with_bare(const std::string& workload, const std::function<double()>& bare) {
-  RunOptions options;
-  options.workloads = {workload};
-  options.axes = {"bytes=8"};
-  const Job job = make_plan(options).front();
-  with_experiment(options, job, job.problems.front(), [&](Experiment& experiment) {
+  Request request;
+  request.workloads = {workload};
+  request.axes = {"bytes=8"};
+  const Job job = make_plan(request).jobs.front();
+  with_experiment(request, job, job.problems.front(), [&](Experiment& experiment) {
     const auto trial = experiment.prepare({{"variant", "blocking"}});
     const auto samples = interleave({[&] { return trial->run(repeats); }, bare}, 300);
     const Ratio ratio = paired_ratio(samples[0], samples[1], 0.05);

@@ -21,21 +21,20 @@ double slowdown(const Entry& direct, const Choice& choice) {
   Settings looked_up = workload.default_config();
   looked_up.update(choice.config);
   double ratio = 0;
-  with_experiment({}, {.workload = &workload, .problems = {}, .replaced = {}, .request = {}}, direct.id.problem,
-                  [&](Experiment& experiment) {
-                    const auto best = experiment.prepare(direct.best.config);
-                    std::unique_ptr<Trial> nearest;
-                    try {
-                      nearest = experiment.prepare(looked_up);
-                    } catch (const Skip&) {
-                      nearest = experiment.prepare(workload.default_config());
-                    }
-                    const auto sampler = [batch = batch_for(direct.best.seconds, 1e-3)](Trial& trial) {
-                      return [&trial, batch] { return trial.run(1), trial.run(batch); };
-                    };
-                    const auto samples = interleave({sampler(*nearest), sampler(*best)}, 30);
-                    ratio = paired_ratio(samples[0], samples[1], 0.05).value;
-                  });
+  with_experiment({}, {.workload = &workload}, direct.id.problem, [&](Experiment& experiment) {
+    const auto best = experiment.prepare(direct.best.config);
+    std::unique_ptr<Trial> nearest;
+    try {
+      nearest = experiment.prepare(looked_up);
+    } catch (const Skip&) {
+      nearest = experiment.prepare(workload.default_config());
+    }
+    const auto sampler = [batch = batch_for(direct.best.seconds, 1e-3)](Trial& trial) {
+      return [&trial, batch] { return trial.run(1), trial.run(batch); };
+    };
+    const auto samples = interleave({sampler(*nearest), sampler(*best)}, 30);
+    ratio = paired_ratio(samples[0], samples[1], 0.05).value;
+  });
   return ratio;
 }
 

@@ -191,7 +191,7 @@ int run(int argc, char** argv) {
   try {
     if (arguments.size() == 2 && arguments.front() == "--report-variable") return report_variable(arguments.back());
     if (is_worker) {
-      const int status = run_worker(unpack(arguments.back()));
+      const int status = run_worker(unpack_assignment(arguments.back()));
       return status == 0 ? 0 : worker_status_offset + status;
     }
     const int status = dispatch(std::filesystem::path(argv[0]).filename().string(), arguments);
@@ -200,8 +200,8 @@ int run(int argc, char** argv) {
     return status;
   } catch (const std::exception& error) {
     std::fflush(stdout);
-    // Ranks fail together, and one message is enough. A team worker under a launcher fails alone.
-    const bool fails_alone = is_worker && unpack(arguments.back()).stage == Stage::team;
+    // Ranks fail together, and one message is enough. A lone worker under a launcher fails alone.
+    const bool fails_alone = is_worker && unpack_assignment(arguments.back()).stage == Stage::alone;
     if (fails_alone || launched_as().value_or(LaunchedAs{}).rank == 0)
       std::fputs(fmt::format("error: {}\n", error.what()).c_str(), stderr);
     return (is_worker ? worker_status_offset : 0) + (dynamic_cast<const InputError*>(&error) != nullptr ? 2 : 3);

@@ -4,7 +4,7 @@
 
 #include <teamtune/detail/json.hpp>
 
-#include "plan/plan.hpp"
+#include "plan/catalog.hpp"
 
 namespace teamtune {
 namespace {

@@ -9,7 +9,7 @@
 
 #include "cli/toml_config.hpp"
 #include "output/folder.hpp"
-#include "plan/plan.hpp"
+#include "plan/problems.hpp"
 #include "supervisor/supervisor.hpp"
 
 namespace teamtune {
@@ -43,19 +43,19 @@ Shard parse_shard(const std::string& text) {
 }
 
 // `gate` starts teamtune as it does any Google Benchmark program.
-void answer_to_gate(RunOptions& options, const std::filesystem::path& file) {
+void answer_to_gate(Request& request, const std::filesystem::path& file) {
   if (file.filename() != "results.json" || std::filesystem::exists(file))
     throw InputError("--benchmark_out is how gate names a new folder's results.json; use --out DIR");
-  options.gated = true;
-  options.out = std::filesystem::absolute(file).parent_path();
+  request.gated = true;
+  request.out = std::filesystem::absolute(file).parent_path();
 }
 
 int measure_command(const std::string& command, CLI::App& app, const Arguments& arguments) {
-  RunOptions options;
-  options.command = command;
+  Request request;
+  request.command = command;
   Arguments ours;
   for (const std::string& argument : arguments)
-    (argument.starts_with("--kokkos-") ? options.kokkos_flags : ours).push_back(argument);
+    (argument.starts_with("--kokkos-") ? request.kokkos_flags : ours).push_back(argument);
 
   Arguments file_axes;
   std::string out;
@@ -70,8 +70,8 @@ int measure_command(const std::string& command, CLI::App& app, const Arguments& 
   std::string threshold = "5%";
   std::string gate_file;
   std::optional<std::size_t> challengers;
-  if (command == "check") app.add_option("table", options.table, "A table file or a results folder")->required();
-  app.add_option("workloads", options.workloads, "Workloads to run; all of them when none is named");
+  if (command == "check") app.add_option("table", request.table, "A table file or a results folder")->required();
+  app.add_option("workloads", request.workloads, "Workloads to run; all of them when none is named");
   if (command == "check") {
     app.add_option("--challengers", challengers, "Other configs to try for each entry; 8, or under gate 0")
         ->check(CLI::Range(0, 100'000).description(""))
@@ -80,11 +80,11 @@ int measure_command(const std::string& command, CLI::App& app, const Arguments& 
         ->type_name("SHARE")
         ->capture_default_str();
   } else {
-    app.add_option("--axis", options.axes, "Replace an axis, as in rows=100,4Ki or cols=64:4096:x2; repeatable")
+    app.add_option("--axis", request.axes, "Replace an axis, as in rows=100,4Ki or cols=64:4096:x2; repeatable")
         ->type_name("NAME=VALUES")
         ->allow_extra_args(false);
     app.add_option("--file-axis", file_axes)->group("");
-    app.add_option("--ranks", options.ranks, "MPI ranks, 2 by default; team workloads are dealt out to them")
+    app.add_option("--ranks", request.ranks, "MPI ranks, 2 by default; team workloads are dealt out to them")
         ->check(CLI::Range(1, max_ranks).description(""))
         ->type_name("N");
     app.add_option("--repeats", repeats, "Find the MPI variant for a program that repeats its exchange this often")
@@ -92,7 +92,7 @@ int measure_command(const std::string& command, CLI::App& app, const Arguments& 
   }
   app.add_option("--benchmark_out", gate_file)->group("");
   app.add_option("--benchmark_out_format")->check(CLI::IsMember({"json"}))->group("");
-  app.add_option("--benchmark_filter", options.filter)->group("");
+  app.add_option("--benchmark_filter", request.filter)->group("");
   app.add_option("--out", out, "Results folder; one under teamtune-results by default")->type_name("DIR");
   app.add_option("--seed", seed, "Seeds the data and the order of configs")->type_name("N")->capture_default_str();
   app.add_option("--timeout", timeout, "The most that one sample of a config may take")
@@ -110,30 +110,30 @@ int measure_command(const std::string& command, CLI::App& app, const Arguments& 
         ->check(CLI::IsMember({"guided", "random"}))
         ->capture_default_str();
   }
-  app.add_flag("--quick", options.quick, "Small problems and few samples");
-  if (command != "check") app.add_flag("--dry-run", options.dry_run, "Count the configs and measure nothing");
+  app.add_flag("--quick", request.quick, "Small problems and few samples");
+  if (command != "check") app.add_flag("--dry-run", request.dry_run, "Count the configs and measure nothing");
   app.set_config("--config", "", "Read options from a TOML file")->type_name("FILE");
   app.config_formatter(std::make_shared<TomlConfig>(command))->allow_config_extras(CLI::config_extras_mode::error);
   app.footer("Flags that start with --kokkos- go to Kokkos; write their values after '='.");
   parse(app, ours);
 
-  options.axes = overlay_axes(std::move(file_axes), options.axes);
-  options.out = out;
-  if (!gate_file.empty()) answer_to_gate(options, gate_file);
-  if (command == "check" && !options.out.empty() &&
-      (is_same_file(options.table, options.out) || is_same_file(options.table, options.out / "table.json")))
-    throw InputError(options.table + " is the table to check and would be overwritten; choose another --out");
-  options.challengers = challengers.value_or(options.gated ? 0 : 8);
-  options.threshold = parse_share("--threshold", threshold);
-  options.seed = parse_seed(seed);
-  options.timeout_seconds = parse_duration("--timeout", timeout);
-  options.cold_cache = cache == "cold";
-  options.launcher = CLI::detail::split_up(launcher);
-  options.shard = parse_shard(shard);
-  options.random_search = strategy == "random";
-  if (!budget.empty()) options.budget_seconds = parse_duration("--budget", budget);
-  if (!repeats.empty()) options.axes.push_back("repeats=" + repeats);
-  return run_measurements(options);
+  request.axes = overlay_axes(std::move(file_axes), request.axes);
+  request.out = out;
+  if (!gate_file.empty()) answer_to_gate(request, gate_file);
+  if (command == "check" && !request.out.empty() &&
+      (is_same_file(request.table, request.out) || is_same_file(request.table, request.out / "table.json")))
+    throw InputError(request.table + " is the table to check and would be overwritten; choose another --out");
+  request.challengers = challengers.value_or(request.gated ? 0 : 8);
+  request.threshold = parse_share("--threshold", threshold);
+  request.seed = parse_seed(seed);
+  request.timeout_seconds = parse_duration("--timeout", timeout);
+  request.cold_cache = cache == "cold";
+  request.launcher = CLI::detail::split_up(launcher);
+  request.shard = parse_shard(shard);
+  request.random_search = strategy == "random";
+  if (!budget.empty()) request.budget_seconds = parse_duration("--budget", budget);
+  if (!repeats.empty()) request.axes.push_back("repeats=" + repeats);
+  return run_measurements(request);
 }
 
 }  // namespace

@@ -6,24 +6,27 @@
 #include <teamtune/merge.hpp>
 
 #include "output/folder.hpp"
+#include "output/standings.hpp"
 #include "output/summary.hpp"
-#include "plan/table_check.hpp"
+#include "plan/plan_file.hpp"
 #include "supervisor/blame.hpp"
+#include "worker/assignment.hpp"
 
 namespace teamtune {
 namespace {
 
 constexpr std::string_view share_prefix = ".rank-";
 
-std::filesystem::path prepared_journal(const RunOptions& options) {
-  prepare_folder(options.out);
-  return options.journal();
+std::filesystem::path prepared_journal(const std::filesystem::path& folder) {
+  prepare_folder(folder);
+  return journal_file(folder);
 }
 
 // A fault that no supervisor lived to see still counts. A config that was merely cut short runs again, unless that
 // has happened to it before with nobody watching, as when MPI_Abort or the kernel ends every rank.
-void settle_earlier_run(const RunOptions& options, JournalWriter& journal, bool unsupervised) {
-  const auto fault = take_fault(options.fault_note(), options.timeout_seconds);
+void settle_earlier_run(const Request& request, const std::filesystem::path& folder, JournalWriter& journal,
+                        bool unsupervised) {
+  const auto fault = take_fault(fault_note(folder), request.timeout_seconds);
   const auto culprit = journal.state().in_flight();
   if (!culprit) return;
   if (fault) {
@@ -37,7 +40,7 @@ void settle_earlier_run(const RunOptions& options, JournalWriter& journal, bool 
 
 std::vector<const ProblemRecord*> planned_records(const Plan& plan, const Journal& journal) {
   std::vector<const ProblemRecord*> records;
-  for (const Job& job : plan) {
+  for (const Job& job : plan.jobs) {
     for (const Settings& problem : job.problems) {
       for (const std::string& machine : journal.machines_of_last_command()) {
         if (const auto* record =
@@ -55,27 +58,33 @@ std::filesystem::path share_folder(const std::filesystem::path& out, int rank) {
   return out / fmt::format("{}{}", share_prefix, rank);
 }
 
-OpenRun::OpenRun(const RunOptions& options, bool unsupervised)
-    : options_(options), is_new_folder_(!std::filesystem::exists(options.out)), journal_(prepared_journal(options)) {
+OpenRun::OpenRun(const Request& request, std::filesystem::path folder, bool unsupervised)
+    : request_(request),
+      folder_(std::move(folder)),
+      is_new_folder_(!std::filesystem::exists(folder_)),
+      journal_(prepared_journal(folder_)) {
   journal_.claim();
   journal_.acquire();
-  settle_earlier_run(options, journal_, unsupervised);
+  settle_earlier_run(request, folder_, journal_, unsupervised);
   if (!journal_.state().started().empty()) gather_shares();
-  journal_.start(command_line(options));
+  journal_.start(command_line(request));
+}
+
+OpenRun::~OpenRun() {
+  std::error_code ignored;
+  std::filesystem::remove(plan_file(folder_), ignored);
 }
 
 void OpenRun::gather_shares() {
   std::vector<std::filesystem::path> shares;
-  for (const auto& entry : std::filesystem::directory_iterator(options_.out)) {
+  for (const auto& entry : std::filesystem::directory_iterator(folder_)) {
     if (entry.path().filename().string().starts_with(share_prefix)) shares.push_back(entry.path());
   }
   std::ranges::sort(shares);
   for (const auto& folder : shares) {
-    RunOptions share = options_;
-    share.out = folder;
-    JournalWriter source(share.journal());
+    JournalWriter source(journal_file(folder));
     source.acquire();
-    settle_earlier_run(share, source, false);
+    settle_earlier_run(request_, folder, source, false);
     merge_into(journal_, source.state());
     std::filesystem::remove_all(folder);
   }
@@ -87,21 +96,22 @@ int OpenRun::conclude(const Plan& plan, int status) {
                                          [](const ProblemRecord& record) { return record.measurements().empty(); })) {
     // Refused input leaves nothing behind.
     std::error_code ignored;
-    if (!std::filesystem::exists(options_.out / "table.json")) std::filesystem::remove(options_.journal());
-    if (is_new_folder_) std::filesystem::remove(options_.out, ignored);
+    std::filesystem::remove(plan_file(folder_));
+    if (!std::filesystem::exists(folder_ / "table.json")) std::filesystem::remove(journal_file(folder_));
+    if (is_new_folder_) std::filesystem::remove(folder_, ignored);
     return status;
   }
   if (status == 2 && state.machines_of_last_command().empty()) return status;
 
-  write_outputs(options_.out, state);
-  if (options_.command == "check") {
-    const int verdict = print_standings(plan, state, options_.threshold);
-    fmt::print("{}", where_results_are(options_.out));
+  write_outputs(folder_, state);
+  if (request_.command == "check") {
+    const int verdict = print_standings(plan, state);
+    fmt::print("{}", where_results_are(folder_));
     // Under `gate`, the comparison decides, by the row that has the table's winner.
-    return status != 0 || (options_.gated && verdict == 1) ? status : verdict;
+    return status != 0 || (request_.gated && verdict == 1) ? status : verdict;
   }
   const auto records = planned_records(plan, state);
-  fmt::print("{}{}", summarize(state, records), where_results_are(options_.out));
+  fmt::print("{}{}", summarize(state, records), where_results_are(folder_));
   std::fflush(stdout);
   const auto unanswered = std::ranges::count_if(records, [](const ProblemRecord* record) {
     return !record->abandoned.empty() || (record->confirmation.empty() && !record->finished.empty());

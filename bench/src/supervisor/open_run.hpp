@@ -2,7 +2,6 @@
 
 #include <teamtune/journal_writer.hpp>
 
-#include "plan/options.hpp"
 #include "plan/plan.hpp"
 
 namespace teamtune {
@@ -12,7 +11,10 @@ class OpenRun {
  public:
   /// Claims the folder and settles what an earlier command left in flight. Throws InputError.
   /// `unsupervised` means that nobody will see this command's worker die.
-  explicit OpenRun(const RunOptions& options, bool unsupervised = false);
+  OpenRun(const Request& request, std::filesystem::path folder, bool unsupervised = false);
+  OpenRun(const OpenRun&) = delete;
+  OpenRun& operator=(const OpenRun&) = delete;
+  ~OpenRun();
 
   JournalWriter& journal() { return journal_; }
 
@@ -23,7 +25,8 @@ class OpenRun {
   int conclude(const Plan& plan, int status);
 
  private:
-  const RunOptions& options_;
+  const Request& request_;
+  std::filesystem::path folder_;
   bool is_new_folder_;
   JournalWriter journal_;
 };

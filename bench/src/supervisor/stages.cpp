@@ -7,11 +7,13 @@
 #include <algorithm>
 #include <cstdlib>
 #include <teamtune/errors.hpp>
+#include <teamtune/files.hpp>
 #include <teamtune/merge.hpp>
 #include <teamtune/text.hpp>
 #include <thread>
 #include <unordered_set>
 
+#include "plan/plan_file.hpp"
 #include "platform/host.hpp"
 #include "platform/process.hpp"
 #include "platform/world.hpp"
@@ -25,28 +27,28 @@ namespace {
 // Whatever the whole run already has on a share's problems is not measured again.
 void seed_share(JournalWriter& share, const Plan& plan, const std::filesystem::path& whole_journal) {
   std::unordered_set<std::string> ours;
-  for (const Job& job : plan) {
+  for (const Job& job : plan.jobs) {
     for (const Settings& problem : job.problems) ours.insert(job.workload->name() + '\n' + problem.key());
   }
   merge_into(share, read_journal(whole_journal),
              [&](const ProblemId& id) { return ours.contains(id.workload + '\n' + id.problem.key()); });
 }
 
-void say_stopped(const RunOptions& options) {
-  fmt::print(stderr, "{}stopped{}\n", options.terminal ? "\n" : "",
-             options.command == "check" ? "" : "; the same command resumes");
+void say_stopped(const Request& request, bool terminal) {
+  fmt::print(stderr, "{}stopped{}\n", terminal ? "\n" : "",
+             request.command == "check" ? "" : "; the same command resumes");
 }
 
 }  // namespace
 
-int supervise_stage(RunOptions options, const std::vector<std::string>& launcher, const std::vector<int>& cpus,
-                    JournalWriter& journal) {
-  for (;; ++options.earlier_workers) {
+int supervise_stage(const Request& request, Assignment assignment, const std::vector<std::string>& launcher,
+                    const std::vector<int>& cpus, JournalWriter& journal) {
+  for (;; ++assignment.earlier_workers) {
     std::vector<std::string> command = launcher;
-    command.insert(command.end(), {own_executable(), "--worker", pack(options)});
+    command.insert(command.end(), {own_executable(), "--worker", pack(assignment)});
     journal.release();
     const Exit exit = run_process(command, cpus);
-    std::optional<Fault> fault = take_fault(options.fault_note(), options.timeout_seconds);
+    std::optional<Fault> fault = take_fault(fault_note(assignment.folder), request.timeout_seconds);
     // A batch system signals every process, and the worker may feel it before we do.
     if (exit.status != 0 && !fault) std::this_thread::sleep_for(std::chrono::milliseconds(100));
     journal.acquire();
@@ -54,7 +56,7 @@ int supervise_stage(RunOptions options, const std::vector<std::string>& launcher
     const auto culprit = journal.state().in_flight();
     if (stop_requested() || exit.signal == SIGTERM || exit.signal == SIGINT) {
       journal.interrupted();
-      if (options.share.count == 1) say_stopped(options);
+      if (!assignment.is_share) say_stopped(request, assignment.terminal);
       return 3;
     }
     if (!fault && (exit.status == worker_status_offset + 2 || exit.status == worker_status_offset + 3))
@@ -70,54 +72,74 @@ int supervise_stage(RunOptions options, const std::vector<std::string>& launcher
 
     if (!fault) fault = {.status = Status::crashed, .cause = exit.cause()};
     if (const std::string text = last_error_text(exit.error_text); !text.empty()) fault->cause += ": " + text;
-    if (options.terminal) std::fputs("\r\033[K", stderr);
+    if (assignment.terminal) std::fputs("\r\033[K", stderr);
     blame(journal, *culprit, *fault);
   }
 }
 
-int supervise_share(RunOptions options, const Placement& placement) {
-  const std::filesystem::path whole_journal = options.journal();
-  options.out = share_folder(options.out, world().rank());
-  options.stage = Stage::team;
-  options.share = {.index = world().rank(), .count = world().size()};
-  options.ranks_on_node = placement.ranks_on_node;
-  options.oversubscribed = placement.oversubscribed;
-  options.terminal = false;
+int supervise_share(const Plan& plan, Assignment assignment, const Placement& placement) {
+  const std::filesystem::path whole_journal = journal_file(assignment.folder);
+  const Plan share = shard_of(plan, {.index = world().rank(), .count = world().size()});
+  assignment.folder = share_folder(assignment.folder, world().rank());
+  assignment.stage = Stage::alone;
+  assignment.is_share = true;
+  assignment.ranks_on_node = placement.ranks_on_node;
+  assignment.oversubscribed = placement.oversubscribed;
+  assignment.terminal = false;
   const double threads = std::min<double>(
       parse_number(environment("OMP_NUM_THREADS")).value_or(placement.cpus_per_rank), placement.cpus_per_rank);
   ::setenv("OMP_NUM_THREADS", Value(threads).text().c_str(), 1);
 
-  double status = 0;
+  int status = 0;
   catch_stop_signals();
   world().together([&] {
-    OpenRun run(options);
-    seed_share(run.journal(), make_plan(options), whole_journal);
-    status = supervise_stage(options, {}, placement.cpus, run.journal());
+    OpenRun run(share.request, assignment.folder);
+    seed_share(run.journal(), share, whole_journal);
+    write_plan(assignment.folder, share);
+    status = supervise_stage(share.request, assignment, {}, placement.cpus, run.journal());
   });
   die_on_stop_signals();
-  world().maximum({&status, 1});
-  return static_cast<int>(status);
+  return world().largest(status);
 }
 
-int run_worker(RunOptions options) {
+Plan plan_from_rank_0(const std::function<Plan()>& make) {
+  std::string text;
+  world().together([&] {
+    if (world().rank() == 0) text = pack(make());
+  });
+  world().broadcast(text);
+  return unpack_plan(text);
+}
+
+void require_world(int ranks) {
+  if (ranks > 0 && ranks != world().size())
+    throw InputError(fmt::format("{} ranks were asked for, but the launcher started {}", ranks, world().size()));
+}
+
+int run_worker(const Assignment& assignment) {
   ::prctl(PR_SET_PDEATHSIG, SIGKILL);
   // A sweep may crash hundreds of times, and each core file would hold the whole problem.
   const rlimit no_core_files{};
   ::setrlimit(RLIMIT_CORE, &no_core_files);
-  if (options.stage == Stage::team) {
-    measure_team_stage(options, stdout);
+  const auto read_plan = [&] { return unpack_plan(read_file(plan_file(assignment.folder))); };
+  if (assignment.stage == Stage::alone) {
+    measure_alone(read_plan(), assignment, stdout);
     return 0;
   }
 
   const World ranks;
-  if (options.stage_ranks > 0 && ranks.size() != options.stage_ranks) {
-    throw InputError(
-        fmt::format("{} ranks were asked for, but the launcher started {}", options.stage_ranks, ranks.size()));
-  }
-  if (!options.names_ranks()) options.ranks = options.launcher.empty() ? 0 : ranks.size();
+  require_world(assignment.ranks);
+  const Plan plan = plan_from_rank_0([&] {
+    Plan given = read_plan();
+    if (assignment.stage == Stage::together && given.request.launcher_decides()) {
+      given = plan_for_world(given.request, ranks.size());
+      write_plan(assignment.folder, given);
+    }
+    return given;
+  });
   const Placement placement = place_ranks();
-  if (options.stage == Stage::spread) return supervise_share(options, placement);
-  measure_mpi_stage(options, placement, stdout);
+  if (assignment.stage == Stage::spread) return supervise_share(plan, assignment, placement);
+  measure_together(plan, assignment, placement, stdout);
   return 0;
 }
 

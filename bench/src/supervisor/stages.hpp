@@ -4,23 +4,30 @@
 #include <teamtune/journal_writer.hpp>
 #include <vector>
 
-#include "plan/options.hpp"
+#include "plan/plan.hpp"
 #include "platform/placement.hpp"
+#include "worker/assignment.hpp"
 
 namespace teamtune {
 
 /// A worker adds this to its exit status, to tell an orderly failure from a workload that calls exit().
 inline constexpr int worker_status_offset = 100;
 
-/// Starts workers for the stage, through `launcher` if there is one, until one finishes or gives up, and blames a
-/// config for each that dies. Returns an exit status.
-int supervise_stage(RunOptions options, const std::vector<std::string>& launcher, const std::vector<int>& cpus,
-                    JournalWriter& journal);
+/// Starts workers on the plan in the assignment's folder, through `launcher` if there is one, until one finishes or
+/// gives up, and blames a config for each that dies. Returns an exit status.
+int supervise_stage(const Request& request, Assignment assignment, const std::vector<std::string>& launcher,
+                    const std::vector<int>& cpus, JournalWriter& journal);
 
-/// On every rank: supervises this rank's share of the team problems on its own CPUs. Returns the worst exit status.
-int supervise_share(RunOptions options, const Placement& placement);
+/// On every rank: supervises this rank's share of the plan on its own CPUs. Returns the worst exit status.
+int supervise_share(const Plan& plan, Assignment assignment, const Placement& placement);
+
+/// Gives every rank the plan that `make` gives rank 0, or throws on all.
+Plan plan_from_rank_0(const std::function<Plan()>& make);
+
+/// Throws InputError unless the world has this many ranks. Zero accepts any.
+void require_world(int ranks);
 
 /// The body of a worker process. Returns an exit status.
-int run_worker(RunOptions options);
+int run_worker(const Assignment& assignment);
 
 }  // namespace teamtune

@@ -1,43 +1,43 @@
 #include "supervisor/supervisor.hpp"
 
-#include <fmt/format.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <map>
 #include <teamtune/errors.hpp>
+#include <teamtune/files.hpp>
 
+#include "plan/plan_file.hpp"
+#include "platform/clock.hpp"
 #include "platform/host.hpp"
 #include "platform/process.hpp"
 #include "platform/world.hpp"
 #include "supervisor/open_run.hpp"
 #include "supervisor/stages.hpp"
-#include "worker/budget.hpp"
+#include "worker/dry_run.hpp"
 #include "worker/machine.hpp"
-#include "worker/setup.hpp"
 #include "worker/worker.hpp"
 
 namespace teamtune {
 namespace {
 
-// How many problems each stage has, by its ranks. Team workloads come first, under zero.
-std::map<int, std::size_t> problems_by_ranks(const Plan& plan) {
-  std::map<int, std::size_t> counts;
-  for (const Job& job : plan) {
-    const bool is_mpi = job.workload->spec().family == Family::mpi;
-    for (const Settings& problem : job.problems) ++counts[is_mpi ? static_cast<int>(problem.at("ranks").number()) : 0];
+// The plan's parts by the ranks that they run on. What needs no MPI comes first, under zero.
+std::map<int, Plan> stages_of(const Plan& plan) {
+  const auto stage_of = [is_open = plan.request.launcher_decides()](const Job& job, const Settings& problem) {
+    return is_open && job.needs_world() ? 1 : job.ranks_of(problem);
+  };
+  std::map<int, Plan> stages;
+  for (const Job& job : plan.jobs) {
+    for (const Settings& problem : job.problems) stages.try_emplace(stage_of(job, problem));
   }
-  return counts;
+  for (auto& stage : stages)
+    stage.second =
+        part_of(plan, [&](const Job& job, const Settings& problem) { return stage_of(job, problem) == stage.first; });
+  return stages;
 }
 
-std::size_t problems_after(const std::map<int, std::size_t>& stages, int ranks) {
-  std::size_t count = 0;
-  for (auto stage = stages.upper_bound(ranks); stage != stages.end(); ++stage) count += stage->second;
-  return count;
-}
-
-std::vector<std::string> launcher_for(const RunOptions& options, int ranks) {
-  std::vector<std::string> launcher = options.launcher;
+std::vector<std::string> launcher_for(const Request& request, int ranks) {
+  std::vector<std::string> launcher = request.launcher;
   if (launcher.empty()) {
     // The one that came with the library we were built against, where that is still there.
     launcher = {std::filesystem::exists(TEAMTUNE_MPIEXEC) ? TEAMTUNE_MPIEXEC : "mpiexec", "-n", "{ranks}"};
@@ -48,113 +48,109 @@ std::vector<std::string> launcher_for(const RunOptions& options, int ranks) {
   return launcher;
 }
 
-// A launcher of the user's own decides the size of the world, unless it is told.
-bool launcher_decides(const RunOptions& options) {
-  return !options.launcher.empty() && !options.names_ranks() && std::ranges::count(options.launcher, "{ranks}") == 0;
-}
+// Leaves `stage` as its workers ran it, which differs when the launcher decided the size of the world.
+int run_stage(Plan& stage, int ranks, Assignment assignment, OpenRun& run) {
+  const Request& request = stage.request;
+  write_plan(assignment.folder, stage);
+  if (ranks == 0 && request.ranks <= 1 && request.launcher.empty())
+    return supervise_stage(request, assignment, {}, usable_cpus(), run.journal());
 
-int run_stage(RunOptions options, int ranks, OpenRun& run) {
-  if (ranks > 0) {
-    options.stage = Stage::mpi;
-  } else {
-    options.stage = options.ranks > 1 || !options.launcher.empty() ? Stage::spread : Stage::team;
-    ranks = std::max(1, options.ranks);
-  }
-  if (options.stage == Stage::team) return supervise_stage(options, {}, usable_cpus(), run.journal());
-  options.stage_ranks = launcher_decides(options) ? 0 : ranks;
-  const int status = supervise_stage(options, launcher_for(options, ranks), usable_cpus(), run.journal());
+  assignment.stage = ranks > 0 ? Stage::together : Stage::spread;
+  if (ranks == 0) ranks = std::max(1, request.ranks);
+  assignment.ranks = request.launcher_decides() ? 0 : ranks;
+  const int status = supervise_stage(request, assignment, launcher_for(request, ranks), usable_cpus(), run.journal());
   run.gather_shares();
+  if (assignment.ranks == 0) stage = unpack_plan(read_file(plan_file(assignment.folder)));
   return status;
 }
 
-int as_supervisor(RunOptions options) {
-  Plan plan = make_plan(options);
+int as_supervisor(const Plan& plan, Assignment assignment) {
+  // Refuses what a worker could not be told, before anything is written.
+  pack({.request = plan.request, .jobs = {}});
   catch_stop_signals();
-  OpenRun run(options);
-  const auto stages = problems_by_ranks(plan);
+  OpenRun run(plan.request, assignment.folder);
+  assignment.later_problems = plan.problems();
+  Plan done{.request = plan.request, .jobs = {}};
   int status = 0;
-  for (auto stage = stages.begin(); stage != stages.end() && status == 0; ++stage) {
-    options.later_problems = problems_after(stages, stage->first);
-    status = run_stage(options, stage->first, run);
+  for (auto& [ranks, stage] : stages_of(plan)) {
+    assignment.later_problems -= stage.problems();
+    if (status == 0) status = run_stage(stage, ranks, assignment, run);
+    std::ranges::move(stage.jobs, std::back_inserter(done.jobs));
   }
-  for (const std::string& id : run.journal().state().machines_of_last_command()) {
-    const auto ranks = static_cast<int>(run.journal().state().machine(id).facts.number_or("ranks", 0));
-    if (ranks == 0 || !launcher_decides(options)) continue;
-    options.ranks = ranks;
-    plan = make_plan(options);
-  }
-  return run.conclude(plan, status);
+  return run.conclude(done, status);
 }
 
-// Started by mpiexec or srun: every rank is here, and is itself the worker for MPI workloads.
-int as_rank(RunOptions options) {
-  const World ranks;
+// Started by mpiexec or srun: every rank is here, and is itself the worker for what runs on all ranks together.
+int as_rank(const Plan& plan, Assignment assignment) {
   const Placement placement = place_ranks();
-  std::string out = options.out;
-  ranks.broadcast(out);
-  options.out = out;
-  if (!options.names_ranks()) options.ranks = ranks.size();
+  assignment.folder = plan.request.out;
+  for (const Job& job : plan.jobs) {
+    for (const Settings& problem : job.problems)
+      require_world(job.needs_world() ? job.ranks_of(problem) : plan.request.ranks);
+  }
+  const Plan spread = part_of(plan, [](const Job& job, const Settings& /*problem*/) { return !job.needs_world(); });
+  const Plan together = part_of(plan, [](const Job& job, const Settings& /*problem*/) { return job.needs_world(); });
 
-  Plan plan;
-  std::map<int, std::size_t> stages;
   std::optional<OpenRun> run;
-  const auto on_rank_0 = [&](const auto& step) { ranks.together([&] { ranks.rank() == 0 ? step() : void(); }); };
-  ranks.together([&] {
-    plan = make_plan(options);
-    stages = problems_by_ranks(plan);
-    for (const auto& [size, count] : stages) {
-      const int wanted = size > 0 ? size : options.ranks;
-      if (wanted > 0 && wanted != ranks.size())
-        throw InputError(fmt::format("{} ranks were asked for, but the launcher started {}", wanted, ranks.size()));
-    }
-  });
-  on_rank_0([&] { run.emplace(options, true); });
+  const auto on_rank_0 = [](const auto& step) {
+    world().together([&] {
+      if (world().rank() == 0) step();
+    });
+  };
+  on_rank_0([&] { run.emplace(plan.request, assignment.folder, true); });
 
-  double status = 0;
-  options.later_problems = problems_after(stages, 0);
-  if (stages.contains(0)) status = supervise_share(options, placement);
+  int status = 0;
+  assignment.later_problems = together.problems();
+  if (!spread.jobs.empty()) status = supervise_share(spread, assignment, placement);
   on_rank_0([&] {
     run->gather_shares();
     run->journal().release();
   });
+  assignment.later_problems = 0;
+  assignment.is_supervised = false;
   std::exception_ptr failure;
   try {
-    if (status == 0 && std::exchange(options.later_problems, 0) > 0) measure_mpi_stage(options, placement, stderr);
+    if (status == 0 && !together.jobs.empty()) measure_together(together, assignment, placement, stderr);
   } catch (const std::runtime_error& error) {
     status = dynamic_cast<const InputError*>(&error) != nullptr ? 2 : 3;
     failure = std::current_exception();
   }
   on_rank_0([&] {
     run->journal().acquire();
-    status = run->conclude(plan, static_cast<int>(status));
+    status = run->conclude(plan, status);
   });
   if (failure) std::rethrow_exception(failure);
-  ranks.maximum({&status, 1});
-  return static_cast<int>(status);
-}
-
-// One process under srun is how a batch job runs any program, and can still supervise.
-bool is_rank(const RunOptions& options) {
-  const auto launched = launched_as();
-  if (!launched) return false;
-  return launched->size > 1 ||
-         (options.launcher.empty() && problems_after(problems_by_ranks(make_plan(options)), 0) > 0);
+  return world().largest(status);
 }
 
 }  // namespace
 
-int run_measurements(RunOptions options) {
-  // Leaves time to stop the last worker and write the outputs.
-  options.deadline = seconds_now() + (0.95 * options.budget_seconds);
-  if (options.dry_run) {
-    if (launched_as().value_or(LaunchedAs{}).rank == 0) run_dry(options, make_plan(options));
+int run_measurements(Request request) {
+  const auto launched = launched_as();
+  if (request.dry_run) {
+    if (!launched || launched->rank == 0) run_dry(make_plan(request));
     return 0;
   }
-  if (options.out.empty()) options.out = default_folder(options);
-  options.terminal = ::isatty(STDERR_FILENO) != 0;
-  // Refuses what a worker could not be told, before anything is written.
-  pack(options);
-  return is_rank(options) ? as_rank(options) : as_supervisor(options);
+  // Leaves time to stop the last worker and write the outputs.
+  const double deadline = seconds_now() + (0.95 * request.budget_seconds);
+  if (request.out.empty()) request.out = default_folder(request);
+  const Assignment assignment{.folder = request.out, .deadline = deadline, .terminal = ::isatty(STDERR_FILENO) != 0};
+
+  if (launched && launched->size > 1) {
+    const World ranks;
+    if (!request.names_ranks()) request.ranks = ranks.size();
+    Plan plan = plan_from_rank_0([&] { return make_plan(request); });
+    // A wrapper script may have given each rank its own device.
+    plan.request.kokkos_flags = request.kokkos_flags;
+    return as_rank(plan, assignment);
+  }
+  const bool is_lone_rank = launched && request.launcher.empty();
+  if (is_lone_rank && !request.names_ranks()) request.ranks = 1;
+  const Plan plan = make_plan(request);
+  // One process under srun is how a batch job runs any program, and can still supervise what needs no MPI.
+  if (!is_lone_rank || std::ranges::none_of(plan.jobs, &Job::needs_world)) return as_supervisor(plan, assignment);
+  const World rank;
+  return as_rank(plan, assignment);
 }
 
 }  // namespace teamtune

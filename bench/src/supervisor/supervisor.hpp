@@ -1,10 +1,10 @@
 #pragma once
 
-#include "plan/options.hpp"
+#include "plan/request.hpp"
 
 namespace teamtune {
 
 /// Runs `sweep`, `tune` or `check` to its end, writes the outputs and prints the summary. Returns the exit status.
-int run_measurements(RunOptions options);
+int run_measurements(Request request);
 
 }  // namespace teamtune

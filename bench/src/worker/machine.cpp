@@ -10,41 +10,44 @@
 #include <teamtune/text.hpp>
 #include <teamtune/workload.hpp>
 
+#include "plan/catalog.hpp"
 #include "platform/build_facts.hpp"
+#include "platform/clock.hpp"
 #include "platform/host.hpp"
 #include "platform/runtime.hpp"
 #include "platform/world.hpp"
-#include "worker/budget.hpp"
 
 namespace teamtune {
 namespace {
 
-Settings with_method(Settings facts, const RunOptions& options) {
+Settings with_method(Settings facts, const Request& request) {
   facts.update({{"mpi", mpi_library()},
-                {"cache", options.cold_cache ? "cold" : "warm"},
-                {"sampling", options.quick ? "quick" : "full"}});
+                {"cache", request.cold_cache ? "cold" : "warm"},
+                {"sampling", request.quick ? "quick" : "full"}});
   return facts;
 }
 
-std::vector<std::string> find_warnings(const RunOptions& options, const Backend& device) {
+std::vector<std::string> find_warnings(const Plan& plan, const Assignment& assignment, const Backend& device) {
   std::vector<std::string> warnings;
-  if (options.stage == Stage::mpi && world().size() == 1)
+  const bool is_alone = assignment.stage == Stage::alone;
+  const auto communicates = [](const Job& job) { return kind_of(job.workload->spec()).communicates(); };
+  if (std::ranges::any_of(plan.jobs, communicates) && world().size() == 1)
     warnings.emplace_back("there is only one rank, so nothing travels");
-  if (options.oversubscribed) {
+  if (assignment.oversubscribed) {
     warnings.emplace_back(
         "oversubscribed: there are more ranks than CPUs, so these times show only that the results are right");
   }
-  if (!device.is_host() && options.ranks_on_node > device.gpus) {
+  if (!device.is_host() && assignment.ranks_on_node > device.gpus) {
     warnings.push_back(fmt::format(
         "{} ranks on a node see {} GPU(s); unless the launcher gave each its own, they slow each other down",
-        options.ranks_on_node, device.gpus));
+        assignment.ranks_on_node, device.gpus));
   }
-  if (options.stage != Stage::mpi && device.is_host() && device.concurrency > 1 && openmp_cpus().empty()) {
+  if (is_alone && device.is_host() && device.concurrency > 1 && openmp_cpus().empty()) {
     warnings.emplace_back(
         "threads are not bound to cores, so times will wander; set OMP_PROC_BIND=spread OMP_PLACES=threads");
   }
   if (const std::size_t cpus = usable_cpus().size();
-      options.stage != Stage::mpi && device.is_host() && std::cmp_greater(device.concurrency, cpus)) {
+      is_alone && device.is_host() && std::cmp_greater(device.concurrency, cpus)) {
     warnings.push_back(fmt::format("oversubscribed: {} threads share {} CPUs, so times say little about a real run",
                                    device.concurrency, cpus));
   }
@@ -57,9 +60,9 @@ std::vector<std::string> find_warnings(const RunOptions& options, const Backend&
 
 }  // namespace
 
-Machine describe_machine(const RunOptions& options, const Placement* placement) {
+Machine describe_machine(const Plan& plan, const Assignment& assignment, const Placement* placement) {
   const Backend& device = backend();
-  Settings facts = with_method(build_facts(device), options);
+  Settings facts = with_method(build_facts(device), plan.request);
   if (placement != nullptr) {
     const char* buffers = detail::mpi_takes_device_memory() ? "direct" : "staged";
     facts.update({{"ranks", world().size()},
@@ -68,7 +71,7 @@ Machine describe_machine(const RunOptions& options, const Placement* placement) 
                   {"binding", placement->oversubscribed ? "none" : "a CPU to each thread of each rank"},
                   {"oversubscribed", placement->oversubscribed ? "yes" : "no"}});
   }
-  return {.id = digest(facts.key()), .facts = facts, .warnings = find_warnings(options, device)};
+  return {.id = digest(facts.key()), .facts = facts, .warnings = find_warnings(plan, assignment, device)};
 }
 
 void require_same_machine(const Journal& journal, const Machine& machine, const std::filesystem::path& folder) {
@@ -76,7 +79,7 @@ void require_same_machine(const Journal& journal, const Machine& machine, const 
   for (const ProblemRecord& record : journal.problems()) {
     if (record.measurements().empty()) continue;
     const Settings& earlier = journal.machine(record.id.machine).facts;
-    // Worlds of different sizes, and team workloads beside them, are laid out differently on one machine.
+    // Worlds of different sizes, and lone processes beside them, are laid out differently on one machine.
     static constexpr std::array<std::string_view, 6> layout{"ranks",   "nodes",          "threads",
                                                             "binding", "oversubscribed", "mpi_buffers"};
     const bool same_world = earlier.text_or("ranks", "") == machine.facts.text_or("ranks", "");
@@ -90,13 +93,13 @@ void require_same_machine(const Journal& journal, const Machine& machine, const 
   }
 }
 
-std::filesystem::path default_folder(const RunOptions& options) {
+std::filesystem::path default_folder(const Request& request) {
   // A check is about now, and must not resume an earlier one.
-  if (options.command == "check") return fmt::format("teamtune-results/check-{:.0f}", 1000 * seconds_now());
+  if (request.command == "check") return fmt::format("teamtune-results/check-{:.0f}", 1000 * seconds_now());
   const std::string threads =
-      fmt::format("{} {} {} {} {} {}", options.shard.index, options.shard.count, options.ranks, usable_cpus().size(),
-                  environment("OMP_NUM_THREADS"), fmt::join(options.kokkos_flags, " "));
-  return std::filesystem::path("teamtune-results") / digest(with_method(build_facts(), options).key() + threads);
+      fmt::format("{} {} {} {} {} {}", request.shard.index, request.shard.count, request.ranks, usable_cpus().size(),
+                  environment("OMP_NUM_THREADS"), fmt::join(request.kokkos_flags, " "));
+  return std::filesystem::path("teamtune-results") / digest(with_method(build_facts(), request).key() + threads);
 }
 
 }  // namespace teamtune

@@ -7,7 +7,9 @@
 #include <teamtune/memory.hpp>
 #include <teamtune/text.hpp>
 
-#include "plan/table_check.hpp"
+#include "kinds/space.hpp"
+#include "plan/catalog.hpp"
+#include "plan/table_entries.hpp"
 #include "platform/runtime.hpp"
 #include "platform/world.hpp"
 
@@ -26,10 +28,6 @@ bool is_out_of_memory(const std::exception& error) {
   throw Skip(std::string(trim(error.what())));
 }
 
-std::vector<Axis> axes_here(const Job& job) {
-  return config_axes(*job.workload, kind_of(job.workload->spec()).offered(backend()), job.replaced);
-}
-
 bool is_ours(const std::exception& error) {
   return dynamic_cast<const InputError*>(&error) != nullptr || dynamic_cast<const RunError*>(&error) != nullptr ||
          dynamic_cast<const Skip*>(&error) != nullptr;
@@ -37,9 +35,13 @@ bool is_ours(const std::exception& error) {
 
 }  // namespace
 
+std::vector<Axis> axes_here(const Job& job) {
+  return config_axes(*job.workload, kind_of(job.workload->spec()).offered(backend()), job.replaced);
+}
+
 void check_plan(const Plan& plan, int ranks_on_node) {
-  check_limits(plan, [](const Job& job) { return axes_here(job); });
-  for (const Job& job : plan) {
+  check_limits(plan, axes_here);
+  for (const Job& job : plan.jobs) {
     const auto& memory = job.workload->spec().memory;
     if (!memory || job.problems.empty()) continue;
     const Settings& largest = *std::ranges::max_element(job.problems, {}, memory);
@@ -48,10 +50,10 @@ void check_plan(const Plan& plan, int ranks_on_node) {
   }
 }
 
-void with_experiment(const RunOptions& options, const Job& job, const Settings& problem,
+void with_experiment(const Request& request, const Job& job, const Settings& problem,
                      const std::function<void(Experiment&)>& use) {
   const std::string& name = job.workload->name();
-  const bool is_mpi = job.workload->spec().family == Family::mpi;
+  const bool is_mpi = job.needs_world();
   bool set_up = false;
   const auto check_and_use = [&](Experiment& experiment, bool verifies) {
     set_up = true;
@@ -69,8 +71,8 @@ void with_experiment(const RunOptions& options, const Job& job, const Settings& 
     job.workload->spec().run({.workload = job.workload,
                               .problem = problem,
                               .replaced = job.replaced,
-                              .seed = options.seed,
-                              .cold_cache = options.cold_cache,
+                              .seed = request.seed,
+                              .cold_cache = request.cold_cache,
                               .use = check_and_use,
                               .extra_configs = table_configs(job, problem)});
     if (!set_up) throw InputError(fmt::format("workload {} never calls tune()", name));
@@ -81,27 +83,6 @@ void with_experiment(const RunOptions& options, const Job& job, const Settings& 
     const auto fail = [&] { throw_setup_failure(error, name + ' ' + problem.text()); };
     is_mpi ? world().together(fail) : fail();
   }
-}
-
-void run_dry(const RunOptions& options, const Plan& plan) {
-  const Runtime runtime(options.kokkos_flags);
-  check_plan(plan, 1);
-  for (const Job& job : plan) {
-    for (const Settings& problem : job.problems) {
-      if (job.workload->spec().family == Family::mpi) {
-        const double configs = count_combinations(axes_here(job));
-        fmt::print("{} {}: up to {} configs to measure\n", job.workload->name(), problem.text(), configs);
-        continue;
-      }
-      with_experiment(options, job, problem, [&](Experiment& experiment) {
-        const Space space = experiment.space();
-        const std::size_t legal = std::ranges::count(space, "", &Candidate::skip_reason);
-        fmt::print("{} {}: {} configs to measure, {} skipped\n", job.workload->name(), problem.text(), legal,
-                   space.size() - legal);
-      });
-    }
-  }
-  fmt::print("Nothing was measured or written.\n");
 }
 
 }  // namespace teamtune

@@ -27,6 +27,9 @@ class Watchdog {
   timer_t backstop_{};
 };
 
+/// Where a dying worker leaves the cause.
+inline std::filesystem::path fault_note(const std::filesystem::path& folder) { return folder / ".fault"; }
+
 struct Fault {
   Status status;
   std::string cause;

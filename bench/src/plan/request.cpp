@@ -1,0 +1,31 @@
+#include "plan/request.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <teamtune/text.hpp>
+
+namespace teamtune {
+
+bool Request::names_ranks() const {
+  return ranks > 0 || !table.empty() || std::ranges::any_of(axes, [](std::string_view axis) {
+           return trim(axis.substr(0, axis.find('='))) == "ranks";
+         });
+}
+
+bool Request::launcher_decides() const {
+  return !launcher.empty() && !names_ranks() && std::ranges::count(launcher, "{ranks}") == 0;
+}
+
+std::string command_line(const Request& request) {
+  std::string text = request.table.empty() ? request.command : request.command + ' ' + request.table;
+  for (const std::string& workload : request.workloads) text += ' ' + workload;
+  for (const std::string& axis : request.axes) text += " --axis " + axis;
+  if (request.ranks > 0) text += fmt::format(" --ranks {}", request.ranks);
+  if (request.shard.count > 1) text += fmt::format(" --shard {}/{}", request.shard.index, request.shard.count);
+  if (request.budget_seconds > 0) text += fmt::format(" --budget {}s", request.budget_seconds);
+  return fmt::format("{}{}{} --seed {}", text, request.quick ? " --quick" : "",
+                     request.cold_cache ? " --cache cold" : "", request.seed);
+}
+
+}  // namespace teamtune

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <string>
+#include <vector>
+
+namespace teamtune {
+
+/// The problems numbered `index` modulo `count`.
+struct Shard {
+  int index = 0;
+  int count = 1;
+};
+
+/// What the user asked of `sweep`, `tune` or `check`.
+struct Request {  // NOLINT(clang-analyzer-optin.performance.Padding): there is one, and it is grouped by meaning
+  std::string command;
+  std::vector<std::string> workloads;
+  /// Each as NAME=VALUES.
+  std::vector<std::string> axes;
+  std::filesystem::path out;
+  std::uint64_t seed = 1;
+  double timeout_seconds = 10;
+  bool quick = false;
+  bool cold_cache = false;
+  bool dry_run = false;
+  std::vector<std::string> kokkos_flags;
+
+  /// Zero when not given.
+  int ranks = 0;
+  std::vector<std::string> launcher;
+  Shard shard;
+  /// For `tune`. A budget of zero is none.
+  double budget_seconds = 0;
+  bool random_search = false;
+  /// For `check`: the table, how many other configs to try, and by how much one must win.
+  std::string table;
+  std::size_t challengers = 0;
+  double threshold = 0;
+  /// Whether `gate` started this, and its pattern for the problems to run.
+  bool gated = false;
+  std::string filter;
+
+  /// Whether --ranks, --axis or a table says how many ranks to run.
+  bool names_ranks() const;
+  /// Whether the size of the world is left to a launcher of the user's own.
+  bool launcher_decides() const;
+};
+
+/// What was asked for, in words, for the journal.
+std::string command_line(const Request& request);
+
+}  // namespace teamtune

@@ -1,0 +1,14 @@
+#include "worker/assignment.hpp"
+
+#include <nlohmann/json.hpp>
+
+namespace teamtune {
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Assignment, folder, stage, ranks, deadline, later_problems, earlier_workers,
+                                   terminal, is_supervised, is_share, ranks_on_node, oversubscribed)
+
+std::string pack(const Assignment& assignment) { return nlohmann::json(assignment).dump(); }
+
+Assignment unpack_assignment(const std::string& text) { return nlohmann::json::parse(text).get<Assignment>(); }
+
+}  // namespace teamtune

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <string>
+
+namespace teamtune {
+
+/// How a worker runs the problems that it is given.
+enum class Stage : std::uint8_t {
+  /// In one process, without MPI.
+  alone,
+  /// Dealt out to MPI ranks, each of which supervises a worker of its own.
+  spread,
+  /// On all ranks together.
+  together,
+};
+
+/// What a supervisor tells a worker besides the plan.
+struct Assignment {
+  /// Holds the plan and the journal.
+  std::filesystem::path folder;
+  Stage stage = Stage::alone;
+  /// The ranks that the launcher must start; zero for whatever it gives.
+  int ranks = 0;
+  /// When the budget ends, in seconds of the system clock, and how many problems later stages have.
+  double deadline = 0;
+  std::size_t later_problems = 0;
+  int earlier_workers = 0;
+  bool terminal = false;
+  /// False for ranks that the user's own launcher started, which nobody restarts.
+  bool is_supervised = true;
+  /// Whether this is one rank's part of a spread stage.
+  bool is_share = false;
+  int ranks_on_node = 1;
+  bool oversubscribed = false;
+};
+
+/// As one argument of a command line.
+std::string pack(const Assignment& assignment);
+Assignment unpack_assignment(const std::string& text);
+
+inline std::filesystem::path journal_file(const std::filesystem::path& folder) { return folder / "journal.jsonl"; }
+
+}  // namespace teamtune

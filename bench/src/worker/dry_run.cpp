@@ -1,0 +1,34 @@
+#include "worker/dry_run.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <teamtune/experiment.hpp>
+
+#include "platform/runtime.hpp"
+#include "worker/setup.hpp"
+
+namespace teamtune {
+
+void run_dry(const Plan& plan) {
+  const Runtime runtime(plan.request.kokkos_flags);
+  check_plan(plan, 1);
+  for (const Job& job : plan.jobs) {
+    for (const Settings& problem : job.problems) {
+      if (job.needs_world()) {
+        const double configs = count_combinations(axes_here(job));
+        fmt::print("{} {}: up to {} configs to measure\n", job.workload->name(), problem.text(), configs);
+        continue;
+      }
+      with_experiment(plan.request, job, problem, [&](Experiment& experiment) {
+        const Space space = experiment.space();
+        const std::size_t legal = std::ranges::count(space, "", &Candidate::skip_reason);
+        fmt::print("{} {}: {} configs to measure, {} skipped\n", job.workload->name(), problem.text(), legal,
+                   space.size() - legal);
+      });
+    }
+  }
+  fmt::print("Nothing was measured or written.\n");
+}
+
+}  // namespace teamtune

@@ -1,0 +1,47 @@
+#include "worker/tuning_plan.hpp"
+
+#include <teamtune/neighbours.hpp>
+
+#include "plan/catalog.hpp"
+#include "search/guided_search.hpp"
+
+namespace teamtune {
+
+TuningPlan tuning_plan(const Request& request, const Job& job, const ProblemId& id, const TableRow* entry,
+                       const Journal& journal) {
+  TuningPlan plan{.effort = request.quick ? Effort::quick() : Effort(),
+                  .seed = request.seed,
+                  .request = job.request,
+                  .make_search = [&request](const Space& space) {
+                    return random_search(space, {space.front().config}, request.seed);
+                  }};
+  const WorkloadSpec& spec = job.workload->spec();
+  const Kind& kind = kind_of(spec);
+  plan.roles = [&spec, &kind](const Space& space) {
+    Roles roles = kind.roles(spec, space, backend());
+    roles.is_ceiling = spec.is_ceiling;
+    return roles;
+  };
+  plan.cpp = [&spec, &kind, id](const Measurement& finalist) { return kind.cpp(spec, id.problem, finalist); };
+  // The lone launches of a first pass say little about an exchange, so nearly all are compared in turns.
+  if (kind.communicates() && !request.quick) plan.effort.finalists = 16;
+  if (request.command == "sweep") return plan;
+  plan.effort = plan.effort.for_search();
+  if (entry != nullptr) {
+    plan.incumbent = entry->best;
+    plan.make_search = [&request, entry, roles = plan.roles](const Space& space) {
+      return challenge(space, *entry, request.challengers, request.seed, roles(space));
+    };
+    return plan;
+  }
+  plan.make_search = [&request, &journal, id, roles = plan.roles](const Space& space) {
+    std::vector<Settings> starts = neighbours_winners(journal, id);
+    starts.insert(starts.begin(), space.front().config);
+    auto search = request.random_search ? random_search(space, {starts.front()}, request.seed)
+                                        : guided_search(space, starts, request.seed, roles(space));
+    return until_stalled(std::move(search), space);
+  };
+  return plan;
+}
+
+}  // namespace teamtune

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <teamtune/tuning.hpp>
+
+#include "plan/plan.hpp"
+
+namespace teamtune {
+
+/// How the request's command goes about one problem: its effort, its search, and what the kind says of it.
+/// `entry` is the one that `check` measures, or null. All arguments but `id` must outlive the result.
+TuningPlan tuning_plan(const Request& request, const Job& job, const ProblemId& id, const TableRow* entry,
+                       const Journal& journal);
+
+}  // namespace teamtune
