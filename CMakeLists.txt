@@ -34,6 +34,8 @@ find_package(ZLIB REQUIRED)
 find_package(Boost 1.74 REQUIRED CONFIG)
 list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
 find_package(hwloc REQUIRED)
+# Its headers alone, which leave nothing for an installed teamtune to find.
+find_path(TOMLPLUSPLUS_INCLUDE_DIR toml++/toml.h REQUIRED)
 
 include(GNUInstallDirs)
 include(cmake/targets.cmake)

@@ -28,6 +28,7 @@ target_sources(teamtune_bench_plain PRIVATE ${sources} src/kinds/kernel_experime
 target_sources(teamtune_bench PRIVATE src/kinds/register.cpp)
 target_compile_definitions(teamtune_bench_plain PRIVATE TEAMTUNE_VERSION="${PROJECT_VERSION}" TEAMTUNE_MPIEXEC="${MPIEXEC_EXECUTABLE}")
 target_link_libraries(teamtune_bench_plain PRIVATE teamtune_plots MPI::MPI_CXX CLI11::CLI11 benchmark::benchmark hwloc::hwloc)
+target_include_directories(teamtune_bench_plain SYSTEM PRIVATE ${TOMLPLUSPLUS_INCLUDE_DIR})
 target_compile_features(teamtune_bench PUBLIC cxx_std_20)
 target_link_libraries(teamtune_bench PUBLIC teamtune::apply MPI::MPI_CXX PRIVATE teamtune_plots teamtune_recorded benchmark::benchmark hwloc::hwloc)
 

@@ -6,7 +6,7 @@ cache="${TEAMTUNE_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/teamtune}"
 
 # shellcheck disable=SC2034 # the scripts that source this use it
 readonly build_packages=(g++ cmake ninja-build mpich libmpich-dev libbenchmark-dev nlohmann-json3-dev
-  libcli11-dev libfmt-dev libboost-math-dev zlib1g-dev libhwloc-dev libgmock-dev python3)
+  libcli11-dev libfmt-dev libboost-math-dev zlib1g-dev libhwloc-dev libtomlplusplus-dev libgmock-dev python3)
 
 say() { printf '==> %s\n' "$*" >&2; }
 
@@ -46,10 +46,10 @@ Install these with your package manager, Spack or modules, then run this again:
   a C++20 compiler (g++ 12 or later), CMake 3.25, Ninja
   Kokkos 3.4 to 5.x with OpenMP or a GPU back end; set Kokkos_ROOT to its prefix
   MPI (MPICH 4 or Open MPI 4.1 or later), Google Benchmark 1.7, nlohmann/json 3.11,
-  CLI11 2.1, fmt 9, hwloc 2, zlib, Boost 1.74 (headers)
+  CLI11 2.1, fmt 9, toml++ 3.3, hwloc 2, zlib, Boost 1.74 (headers)
   for reports that work offline: npm
   for the tests: GoogleTest with GoogleMock, Chromium with its driver, and Python 3 with pytest, jsonschema, SciPy and Selenium
-With Spack: spack install kokkos+openmp mpich benchmark nlohmann-json cli11 fmt hwloc zlib boost googletest cmake ninja"
+With Spack: spack install kokkos+openmp mpich benchmark nlohmann-json cli11 fmt tomlplusplus hwloc zlib boost googletest cmake ninja"
 }
 
 # Rebuilds the Kokkos inside the distribution's trilinos source package with OpenMP; the binary

@@ -99,3 +99,23 @@ def test_either_spelling_of_the_thread_flag_reaches_kokkos(tmp_path):
     for flag in ("--kokkos-threads=1", "--kokkos-num-threads=1"):
         run("sweep", *SMALL_GEMV, flag, "--out", tmp_path)
         assert entries(tmp_path)[0]["machine"]["threads"] == 1
+
+
+@pytest.mark.parametrize(
+    "text, folder",
+    [
+        ('out = "a\\"b"\naxis = {elements = [5, 0x400], chunk = 4096}', 'a"b'),
+        ("out = '''a\\b'''\naxis.elements = '5,1Ki'\naxis.\"chunk\" = 4.096e3", "a\\b"),
+        ('out = "top"\ntune = {out = "other"}\nsweep = {out = "\\u00e9, [x]", axis = {elements = "5,1024", chunk = [4096]}}', "\u00e9, [x]"),
+    ],
+)
+def test_any_valid_toml_is_read(tmp_path, text, folder):
+    (tmp_path / "a.toml").write_text('workloads = ["triad"]\nquick = true\n' + text)
+    run("sweep", "--config", "a.toml", cwd=tmp_path)
+    assert {(m["problem"]["elements"], m["config"]["chunk"]) for m in measurements(tmp_path / folder)} == {(5, 4096), (1024, 4096)}
+
+
+@pytest.mark.parametrize("line", ["out = run", "qiuck = true", "quick = false", "seed = 1979-05-27", "[axes]", "axis = {rows = [[1]]}"])
+def test_a_bad_config_file_names_the_line(tmp_path, line):
+    (tmp_path / "a.toml").write_text(f"# first\nquick = true\n{line}\n")
+    assert refused("sweep", "--config", "a.toml", cwd=tmp_path).startswith("error: a.toml, line 3: ")

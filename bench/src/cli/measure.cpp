@@ -7,7 +7,7 @@
 #include <teamtune/errors.hpp>
 #include <teamtune/text.hpp>
 
-#include "cli/toml_config.hpp"
+#include "cli/config_file.hpp"
 #include "output/folder.hpp"
 #include "plan/problems.hpp"
 #include "supervisor/supervisor.hpp"
@@ -112,8 +112,7 @@ int measure_command(const std::string& command, CLI::App& app, const Arguments& 
   }
   app.add_flag("--quick", request.quick, "Small problems and few samples");
   if (command != "check") app.add_flag("--dry-run", request.dry_run, "Count the configs and measure nothing");
-  app.set_config("--config", "", "Read options from a TOML file")->type_name("FILE");
-  app.config_formatter(std::make_shared<TomlConfig>(command))->allow_config_extras(CLI::config_extras_mode::error);
+  add_config_option(app, command);
   app.footer("Flags that start with --kokkos- go to Kokkos; write their values after '='.");
   parse(app, ours);
 
