@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <any>
 #include <cmath>
 #include <cstdint>
 #include <limits>
@@ -31,19 +32,22 @@ struct Compared {
 
   KOKKOS_FUNCTION static double magnitude(double value) { return value < 0 ? -value : value; }
 
-  // Tested on the bits, because a workload may be compiled with -ffast-math, which assumes there is no NaN.
-  KOKKOS_FUNCTION static bool is_finite(double value) {
+  // These test the bits, because a workload may be compiled with -ffast-math, which assumes there is no NaN.
+  static constexpr std::uint64_t infinity_bits = std::uint64_t{0x7ff} << 52U;
+  KOKKOS_FUNCTION static std::uint64_t bits_of(double value) {
     std::uint64_t bits = 0;
     memcpy(&bits, &value, sizeof bits);
-    return (bits >> 52U & 0x7ffU) != 0x7ffU;
+    return bits;
   }
+  KOKKOS_FUNCTION static bool is_finite(double value) { return (bits_of(value) & infinity_bits) != infinity_bits; }
+  KOKKOS_FUNCTION static bool is_nan(double value) { return bits_of(value) << 1U > infinity_bits << 1U; }
 
   KOKKOS_FUNCTION bool is_wrong(std::int64_t i) const {
     if constexpr (std::is_integral_v<Scalar>) {
       return actual[i] != expected[i];
     } else {
-      if (!is_finite(actual[i]) || !is_finite(expected[i]))
-        return is_finite(actual[i]) || is_finite(expected[i]) || actual[i] != expected[i];
+      if (is_nan(expected[i])) return !is_nan(actual[i]);
+      if (!is_finite(actual[i]) || !is_finite(expected[i])) return bits_of(actual[i]) != bits_of(expected[i]);
       const double allowed = errors != nullptr ? errors[i] : absolute_error + (relative_error * magnitude(expected[i]));
       return magnitude(static_cast<double>(actual[i]) - static_cast<double>(expected[i])) > allowed;
     }
@@ -53,7 +57,7 @@ struct Compared {
     if constexpr (std::is_integral_v<Scalar>) {
       actual[i] = static_cast<Scalar>(expected[i] ^ Scalar(0x55));
     } else {
-      actual[i] = static_cast<Scalar>(NAN);
+      actual[i] = is_nan(expected[i]) ? Scalar(1) : static_cast<Scalar>(NAN);
     }
   }
   KOKKOS_FUNCTION void operator()(CountWrong /*tag*/, std::int64_t i, std::int64_t& count) const {
@@ -102,6 +106,41 @@ struct Compared {
   }
 };
 
+template <unsigned Rank>
+struct DoublesOfRank {
+  using type = typename DoublesOfRank<Rank - 1>::type*;
+};
+template <>
+struct DoublesOfRank<0> {
+  using type = double;
+};
+
+/// Throws InputError, which calls `other` by `what`, unless its extents are the output's.
+template <class Output, class Other>
+void require_same_extents(const Output& output, const Other& other, const char* what) {
+  for (unsigned axis = 0; axis < 8; ++axis) {
+    if (output.extent(axis) != other.extent(axis))
+      throw InputError("verify: " + output.label() + " and its " + what + " differ in size");
+  }
+}
+
+/// The errors in the output's memory space and order. Those of another rank can only be in that order already.
+template <class Output, class Error>
+auto errors_like(const Output& output, const Error& error) {
+  using Space = typename Output::memory_space;
+  constexpr auto rank = static_cast<unsigned>(Output::traits::rank);
+  if constexpr (rank == static_cast<unsigned>(Error::traits::rank) && rank > 0) {
+    require_same_extents(output, error, "errors");
+    const Kokkos::View<typename DoublesOfRank<rank>::type, typename Output::array_layout, Space> errors(
+        output.label() + "::errors", output.layout());
+    Kokkos::deep_copy(errors, Kokkos::create_mirror_view_and_copy(Space(), error));
+    return errors;
+  } else {
+    if (error.span() != output.span()) throw InputError("verify: " + output.label() + " and its errors differ in size");
+    return Kokkos::create_mirror_view_and_copy(Space(), error);
+  }
+}
+
 /// `error` is none for the default allowance, a number for every element, or a View of one per element.
 template <class Output, class Reference, class Error>
 OutputCheck make_output_check(const Output& output, const Reference& reference, const Error& error) {
@@ -116,10 +155,7 @@ OutputCheck make_output_check(const Output& output, const Reference& reference, 
   // A copy, so that a kernel cannot pass by writing to the reference too.
   const auto expected = Kokkos::create_mirror(Space(), output);
   if constexpr (Kokkos::is_view<Reference>::value) {
-    for (unsigned axis = 0; axis < 8; ++axis) {
-      if (output.extent(axis) != reference.extent(axis))
-        throw InputError("verify: " + label + " and its reference differ in size");
-    }
+    require_same_extents(output, reference, "reference");
     // One deep_copy cannot change both the memory space and the layout.
     Kokkos::deep_copy(expected, Kokkos::create_mirror_view_and_copy(Space(), reference));
   } else {
@@ -127,11 +163,11 @@ OutputCheck make_output_check(const Output& output, const Reference& reference, 
   }
 
   Compared<Scalar, Space> compared{output.data(), expected.data(), static_cast<std::int64_t>(output.span())};
+  std::any errors;
   if constexpr (Kokkos::is_view<Error>::value) {
-    static_assert(std::is_same_v<typename Error::memory_space, Space>,
-                  "the errors must be in the output's memory space");
-    if (error.span() != output.span()) throw InputError("verify: " + label + " and its errors differ in size");
-    compared.errors = error.data();
+    const auto ordered = errors_like(output, error);
+    compared.errors = ordered.data();
+    errors = ordered;
   } else if constexpr (std::is_arithmetic_v<Error>) {
     compared.absolute_error = error;
   } else {
@@ -139,7 +175,7 @@ OutputCheck make_output_check(const Output& output, const Reference& reference, 
   }
   // The Views ride along to keep the pointers alive.
   return {[compared] { compared.poison(); },
-          [compared, label, views = std::make_tuple(output, expected, error)] { return compared.check(label); }};
+          [compared, label, views = std::make_tuple(output, expected, errors)] { return compared.check(label); }};
 }
 
 }  // namespace teamtune::detail
