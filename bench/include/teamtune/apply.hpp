@@ -61,6 +61,21 @@ auto reduce_policy(std::string_view workload, Query problem, League league, cons
   return reduce_policy<Traits...>(table().lookup(workload, problem), league, functor, scratch);
 }
 
+/// The same for a reduction with a reducer, such as Kokkos::MaxLoc, on which a GPU's limits depend.
+template <class... Traits, class Functor, class Reducer, std::enable_if_t<Kokkos::is_reducer<Reducer>::value, int> = 0>
+auto reduce_policy(const Choice& choice, League league, const Functor& functor, const Reducer& reducer,
+                   const Scratch& scratch = {}) {
+  using Policy = typename detail::TunedPolicy<Traits...>::type;
+  const detail::Placed placed = detail::place(choice, team_reduce<Traits...>(league, functor, reducer), scratch);
+  return detail::make_policy<Policy>(placed.league_size, placed.shape);
+}
+
+template <class... Traits, class Functor, class Reducer, std::enable_if_t<Kokkos::is_reducer<Reducer>::value, int> = 0>
+auto reduce_policy(std::string_view workload, Query problem, League league, const Functor& functor,
+                   const Reducer& reducer, const Scratch& scratch = {}) {
+  return reduce_policy<Traits...>(table().lookup(workload, problem), league, functor, reducer, scratch);
+}
+
 /// The level at which a policy has scratch, for the functor to use; -1 when it has none.
 template <class Policy>
 int scratch_level(const Policy& policy) {

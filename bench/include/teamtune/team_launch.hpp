@@ -3,6 +3,7 @@
 #include <memory>
 #include <teamtune/config.hpp>
 #include <teamtune/detail/policy.hpp>
+#include <teamtune/detail/reduction.hpp>
 #include <teamtune/kokkos.hpp>
 #include <teamtune/launch.hpp>
 
@@ -34,10 +35,13 @@ class ReduceKernel final : public Kernel {
   ReduceKernel(const Functor& functor, const Result& result) : functor_(functor), result_(result) {}
 
   int team_size_max(const TeamShape& shape) const override {
-    return make_probe<Policy>(shape).team_size_max(functor_, Kokkos::ParallelReduceTag());
+    return ask_about_reduction<Policy>(
+        functor_, result_, [&](const auto&... kernel) { return make_probe<Policy>(shape).team_size_max(kernel...); });
   }
   int team_size_recommended(const TeamShape& shape) const override {
-    return make_probe<Policy>(shape).team_size_recommended(functor_, Kokkos::ParallelReduceTag());
+    return ask_about_reduction<Policy>(functor_, result_, [&](const auto&... kernel) {
+      return make_probe<Policy>(shape).team_size_recommended(kernel...);
+    });
   }
   void launch(const std::string& label, int league_size, const TeamShape& shape) const override {
     Kokkos::parallel_reduce(label, make_policy<Policy>(league_size, shape), functor_, result_);
