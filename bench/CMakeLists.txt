@@ -14,23 +14,23 @@ endforeach()
 
 # What applications link.
 file(GLOB sources CONFIGURE_DEPENDS src/apply/*.cpp)
-target_sources(teamtune_apply_plain PRIVATE ${sources} src/kinds/config.cpp src/kinds/space.cpp src/kinds/workload.cpp
-  src/platform/build_facts.cpp src/platform/host.cpp src/platform/memory.cpp)
+target_sources(teamtune_apply_plain PRIVATE ${sources} src/kinds/config.cpp src/kinds/declare.cpp src/kinds/space.cpp src/kinds/workload.cpp
+  src/platform/build_digest.cpp src/platform/build_facts.cpp src/platform/host.cpp src/platform/memory.cpp)
 target_sources(teamtune_apply PRIVATE src/platform/runtime.cpp)
 target_compile_features(teamtune_apply PUBLIC cxx_std_17)
-target_link_libraries(teamtune_apply PUBLIC teamtune::tuner Kokkos::kokkos)
+target_link_libraries(teamtune_apply PUBLIC teamtune::tuner Kokkos::kokkos PRIVATE ${CMAKE_DL_LIBS})
 
 # What measures.
 file(GLOB sources CONFIGURE_DEPENDS src/cli/*.cpp src/output/*.cpp src/plan/*.cpp src/supervisor/*.cpp src/worker/*.cpp)
 list(FILTER sources EXCLUDE REGEX "/main.cpp$")
-target_sources(teamtune_bench_plain PRIVATE ${sources} src/kinds/kernel_experiment.cpp src/kinds/pasting.cpp
+target_sources(teamtune_bench_plain PRIVATE ${sources} src/kinds/findings.cpp src/kinds/kernel_experiment.cpp src/kinds/pasting.cpp
   src/platform/gpu_aware.cpp src/platform/placement.cpp src/platform/process.cpp src/platform/topology.cpp src/platform/world.cpp)
 target_sources(teamtune_bench PRIVATE src/kinds/register.cpp)
 target_compile_definitions(teamtune_bench_plain PRIVATE TEAMTUNE_VERSION="${PROJECT_VERSION}" TEAMTUNE_MPIEXEC="${MPIEXEC_EXECUTABLE}")
-target_link_libraries(teamtune_bench_plain PRIVATE teamtune_plots MPI::MPI_CXX CLI11::CLI11 benchmark::benchmark hwloc::hwloc)
+target_link_libraries(teamtune_bench_plain PRIVATE teamtune_plots MPI::MPI_CXX CLI11::CLI11 benchmark::benchmark hwloc::hwloc ZLIB::ZLIB)
 target_include_directories(teamtune_bench_plain SYSTEM PRIVATE ${TOMLPLUSPLUS_INCLUDE_DIR})
 target_compile_features(teamtune_bench PUBLIC cxx_std_20)
-target_link_libraries(teamtune_bench PUBLIC teamtune::apply MPI::MPI_CXX PRIVATE teamtune_plots teamtune_recorded benchmark::benchmark hwloc::hwloc)
+target_link_libraries(teamtune_bench PUBLIC teamtune::apply MPI::MPI_CXX PRIVATE teamtune_plots teamtune_recorded benchmark::benchmark hwloc::hwloc ZLIB::ZLIB)
 
 # Each kind adds its own sources to those four targets.
 file(GLOB kinds CONFIGURE_DEPENDS src/kinds/*/sources.cmake)

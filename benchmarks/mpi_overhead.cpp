@@ -31,7 +31,7 @@ void compare_with_bare(const std::string& workload, const std::function<double()
   request.workloads = {workload};
   request.axes = {"bytes=8"};
   const Job job = make_plan(request).jobs.front();
-  with_experiment(request, job, job.problems.front(), [&](Experiment& experiment) {
+  with_experiment(request, job, job.problems.front(), [&](Experiment& experiment, Setup& /*setup*/) {
     const auto trial = experiment.prepare({{"variant", "blocking"}});
     const auto samples = interleave({[&] { return trial->run(repeats); }, bare}, 300);
     const Ratio ratio = paired_ratio(samples[0], samples[1], 0.05);

@@ -21,7 +21,7 @@ double slowdown(const Entry& direct, const Choice& choice) {
   Settings looked_up = workload.default_config();
   looked_up.update(choice.config);
   double ratio = 0;
-  with_experiment({}, {.workload = &workload}, direct.id.problem, [&](Experiment& experiment) {
+  with_experiment({}, {.workload = &workload}, direct.id.problem, [&](Experiment& experiment, Setup& /*setup*/) {
     const auto best = experiment.prepare(direct.best.config);
     std::unique_ptr<Trial> nearest;
     try {

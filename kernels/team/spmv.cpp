@@ -37,6 +37,7 @@ void verify_spmv(TeamProblem& problem, const Csr& csr, const SpmvData& data) {
 }
 
 void spmv(TeamProblem& problem) {
+  if (!is_generated(problem.text("matrix"))) problem.reads(problem.text("matrix"));
   Csr csr = load_matrix(problem.text("matrix"), static_cast<int>(problem.size("rows")));
   SpmvMatrix matrix(csr, problem);
   verify_spmv(problem, csr, matrix.data());

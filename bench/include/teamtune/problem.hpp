@@ -23,6 +23,19 @@ class Problem {
   /// The floating-point operations of one launch, for the GFLOP/s figure.
   void does_flops(const Value& flops) { work_before_tuning().flops = flops.number(); }
 
+  /// Adds a value that only the set-up can tell, such as the atoms in a deck. Applications can look it up by that.
+  void found(const std::string& name, const Value& value);
+  /// Call this before reading an input file. With other content in it, the problem is a new one.
+  void reads(const std::string& file);
+  /// As `Workload::default_launch`, for a default that depends on the problem or the back end.
+  void default_launch(const Settings& config);
+
+  /// Throws InputError unless teamtune has initialised MPI for this workload.
+  void require_mpi() const {
+    if (setup_.workload->spec().family != Family::mpi)
+      throw InputError("workload " + setup_.workload->name() + " needs MPI; add .uses_mpi() after TEAMTUNE_WORKLOAD");
+  }
+
  protected:
   const Setup& setup() const { return setup_; }
   /// The stated work. From here on it is fixed.
@@ -33,9 +46,12 @@ class Problem {
   }
 
  private:
-  Work& work_before_tuning() {
+  void require_untuned() const {
     if (tuned_)
       throw InputError("workload " + setup_.workload->name() + ": tune() must be the last call on the problem");
+  }
+  Work& work_before_tuning() {
+    require_untuned();
     return work_;
   }
 

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <deque>
 #include <functional>
+#include <memory>
 #include <string>
 #include <teamtune/axis.hpp>
 #include <teamtune/settings.hpp>
@@ -17,7 +18,16 @@ class Workload;
 
 namespace detail {
 class Kind;
-}
+
+/// What a workload's function has said of its problem so far.
+struct Findings {
+  Settings values;
+  std::vector<std::string> files;
+  std::string digest;
+  Settings default_launch;
+};
+
+}  // namespace detail
 
 /// Whether one process runs a problem, or all the ranks of a world together.
 enum class Family { team, mpi };
@@ -34,6 +44,9 @@ struct Setup {
   std::function<void(Experiment&, bool)> use;
   /// Configs that belong to the space whatever the axes say.
   std::vector<Settings> extra_configs{};
+  std::shared_ptr<detail::Findings> findings = std::make_shared<detail::Findings>();
+  /// Asked before the factory is called to build the space. False for a config that is known to crash it.
+  std::function<bool(const Settings&)> may_build = [](const Settings&) { return true; };
 };
 
 struct WorkloadSpec {
@@ -54,6 +67,7 @@ struct WorkloadSpec {
   /// Null stands for a team kernel or an exchange, by the family.
   const detail::Kind* kind = nullptr;
   bool is_ceiling = false;
+  Settings default_launch{};
 };
 
 /// A named thing to tune, and its axes. Made by TEAMTUNE_WORKLOAD.
@@ -90,6 +104,11 @@ class Workload {
   Workload& scratch(std::vector<Value> levels = {"none", "level0", "level1"});
   /// Tries these multiples of the least UniqueToken pool that never runs dry. The first is the default.
   Workload& tokens(std::vector<Value> factors = {1.0, 1.1, 1.2, 1.5, 2.0});
+
+  /// What the application runs today, where that is not each axis's first value. Speed-ups are over this.
+  Workload& default_launch(const Settings& config);
+  /// For a kernel or a call that needs MPI: all ranks run each problem together, and it gains the axis `ranks`.
+  Workload& uses_mpi();
 
   /// For an MPI workload: refuses a smaller world.
   Workload& needs_ranks(int ranks);

@@ -4,6 +4,10 @@
 namespace teamtune {
 
 const Value& Config::read(std::string_view axis) const {
+  if (values_.find(axis) == nullptr) {
+    throw InputError("there is no axis '" + std::string(axis) +
+                     "' in this config; declare it with .option(), and read it in the factory itself");
+  }
   use_.axes.emplace(axis);
   return values_.at(axis);
 }

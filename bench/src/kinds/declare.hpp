@@ -1,19 +1,17 @@
 #pragma once
 
-#include <algorithm>
-#include <teamtune/axis.hpp>
+#include <teamtune/workload.hpp>
 #include <vector>
 
 namespace teamtune {
 
 /// Adds an axis, or gives its values to the one of that name, which keeps its kind.
-inline void declare_axis(std::vector<Axis>& axes, Axis axis) {
-  const auto earlier = std::ranges::find(axes, axis.name, &Axis::name);
-  if (earlier == axes.end()) {
-    axes.push_back(std::move(axis));
-  } else {
-    earlier->values = std::move(axis.values);
-  }
-}
+void declare_axis(std::vector<Axis>& axes, Axis axis);
+
+/// A value that the workload itself gives the axis, or one that --axis could. Throws InputError for any other.
+Value checked_value(const WorkloadSpec& spec, const Axis& axis, const Value& value);
+
+/// Throws InputError unless each value is one that a config axis of the workload takes.
+void require_config(const WorkloadSpec& spec, const Settings& config);
 
 }  // namespace teamtune

@@ -11,12 +11,18 @@ namespace {
 
 class SpaceBuilder {
  public:
-  explicit SpaceBuilder(const SpaceRules& rules) : rules_(rules) {}
+  SpaceBuilder(const Setup& setup, const SpaceRules& rules)
+      : setup_(setup), rules_(rules), default_(default_config(setup, rules.from_policy)) {}
 
   /// Adds the default with these changes.
   void add(const Settings& changes) {
-    Settings values = rules_.default_config;
+    Settings values = default_;
     values.update(changes);
+    if (!setup_.may_build(values)) {
+      if (seen_.insert(values.key()).second)
+        space_.push_back({.config = values, .skip_reason = "it has crashed or hung before"});
+      return;
+    }
     const Config config(values, std::nullopt);
     Candidate candidate;
     Examined examined;
@@ -55,7 +61,9 @@ class SpaceBuilder {
     return "this is the same launch as " + difference.text();
   }
 
+  const Setup& setup_;
   const SpaceRules& rules_;
+  Settings default_;
   Space space_;
   std::unordered_set<std::string> seen_;
   std::unordered_map<std::string, Settings> measured_as_;
@@ -63,7 +71,13 @@ class SpaceBuilder {
 
 std::vector<Settings> listed_combinations(const Setup& setup, const SpaceRules& rules) {
   std::vector<Settings> listed(1);
-  for (const Axis& axis : config_axes(*setup.workload, rules.offered, setup.replaced)) {
+  const Settings usual = default_config(setup, rules.from_policy);
+  for (Axis& axis : config_axes(*setup.workload, rules.offered, setup.replaced)) {
+    // A stated value is also tried with other values of the other axes.
+    const Value& stated = usual.at(axis.name);
+    if (find_axis(setup.replaced, axis.name) == nullptr && std::ranges::count(axis.values, stated) == 0 &&
+        stated != find_axis(setup.workload->spec().config_axes, axis.name)->values.front())
+      axis.values.push_back(stated);
     std::vector<Settings> longer;
     for (Settings& values : listed) {
       for (const Value& value : axis.values) {
@@ -83,6 +97,14 @@ std::vector<Settings> listed_combinations(const Setup& setup, const SpaceRules& 
 
 }  // namespace
 
+Settings default_config(const Setup& setup, const Settings& from_policy) {
+  Settings config = setup.workload->default_config();
+  config.update(from_policy);
+  config.update(setup.workload->spec().default_launch);
+  config.update(setup.findings->default_launch);
+  return config;
+}
+
 std::vector<Axis> config_axes(const Workload& workload, const std::vector<Axis>& offered,
                               const std::vector<Axis>& replaced) {
   std::vector<Axis> axes = workload.spec().config_axes;
@@ -98,7 +120,7 @@ std::vector<Axis> config_axes(const Workload& workload, const std::vector<Axis>&
 }
 
 Space build_space(const Setup& setup, const SpaceRules& rules) {
-  SpaceBuilder builder(rules);
+  SpaceBuilder builder(setup, rules);
   builder.add({});
   for (const Settings& values : listed_combinations(setup, rules)) builder.add(values);
   for (const Settings& config : setup.extra_configs) builder.add(config);

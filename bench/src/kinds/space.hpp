@@ -22,7 +22,6 @@ struct Examined {
 };
 
 struct SpaceRules {
-  Settings default_config;
   /// Axes of the kind's own stay in every config. Any other stays only if the factory reads it.
   std::vector<Axis> own_axes;
   /// The values for `config_axes` to put in.
@@ -31,7 +30,12 @@ struct SpaceRules {
   std::function<Examined(const Settings&, const Config&)> examine;
   /// Given the values of the first few axes, false leaves out every combination that starts with them.
   std::function<bool(const Settings&)> is_worth_listing = [](const Settings&) { return true; };
+  /// What the user's own policy sets. It is part of the default, unless the workload states otherwise.
+  Settings from_policy{};
 };
+
+/// Every config axis at its default, which the workload may have stated.
+Settings default_config(const Setup& setup, const Settings& from_policy = {});
 
 /// The workload's config axes, with the values on offer and then the user's replacements.
 std::vector<Axis> config_axes(const Workload& workload, const std::vector<Axis>& offered,

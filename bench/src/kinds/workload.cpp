@@ -17,6 +17,19 @@ AxisKind kind_for(const std::vector<Value>& values) {
   return AxisKind::choice;
 }
 
+// An axis that takes the value of every shape, and has the first by default.
+Axis axis_across(const std::vector<Settings>& shapes, const std::string& name) {
+  std::vector<Value> values;
+  for (const Settings& shape : shapes) {
+    const Value* value = shape.find(name);
+    if (value != nullptr && std::ranges::count(values, *value) == 0) values.push_back(*value);
+  }
+  Axis axis{
+      .name = name, .kind = values.front().is_number() ? kind_for(values) : AxisKind::text, .values = {values.front()}};
+  if (axis.kind == AxisKind::choice) axis.choices = values;
+  return axis;
+}
+
 }  // namespace
 
 Workload& Workload::describe(std::string description) {
@@ -59,10 +72,7 @@ Workload& Workload::texts(std::string name, std::vector<Value> values) {
 Workload& Workload::shapes(std::vector<Settings> shapes) {
   for (const Settings& shape : shapes) {
     for (const auto& [name, value] : shape) {
-      if (find_axis(spec_.problem_axes, name) == nullptr) {
-        spec_.problem_axes.push_back(
-            {.name = name, .kind = value.is_number() ? kind_for({value}) : AxisKind::text, .values = {value}});
-      }
+      if (find_axis(spec_.problem_axes, name) == nullptr) spec_.problem_axes.push_back(axis_across(shapes, name));
     }
   }
   spec_.shapes = std::move(shapes);
@@ -90,6 +100,16 @@ Workload& Workload::option(std::string name, std::vector<Value> values) {
   return *this;
 }
 
+Workload& Workload::default_launch(const Settings& config) {
+  spec_.default_launch.update(config);
+  return *this;
+}
+
+Workload& Workload::uses_mpi() {
+  spec_.family = Family::mpi;
+  return find_axis(spec_.problem_axes, "ranks") == nullptr ? sizes("ranks", {1}) : *this;
+}
+
 Workload& Workload::needs_ranks(int ranks) {
   spec_.min_ranks = ranks;
   return sizes("ranks", {std::max(2, ranks)});
@@ -98,6 +118,7 @@ Workload& Workload::needs_ranks(int ranks) {
 Settings Workload::default_config() const {
   Settings config;
   for (const Axis& axis : spec_.config_axes) config.set(axis.name, axis.values.front());
+  config.update(spec_.default_launch);
   return config;
 }
 

@@ -26,7 +26,7 @@ std::string other_conditions(const TableRow& entry, const Machine& machine) {
 // The word for a problem, and what follows it.
 std::pair<std::string, std::string> standing_words(const Job& job, const ProblemRecord& record, const Machine& machine,
                                                    double threshold) {
-  const TableRow& entry = entry_for(job, record.id.problem, machine);
+  const TableRow& entry = entry_for(job, record, machine);
   const Standing standing = standing_of(entry.best, record, threshold);
   if (standing.kind == Standing::Kind::unknown) return {"unknown", standing.detail};
   if (!device_of(machine).matches(entry.machine)) {
@@ -34,7 +34,7 @@ std::pair<std::string, std::string> standing_words(const Job& job, const Problem
                                    entry.machine.text_or("gpu", entry.machine.text_or("cpu", "?")),
                                    entry.machine.text_or("mpi", "no MPI"))};
   }
-  if (entry.problem != record.id.problem)
+  if (!is_entry_of(entry, record.id.problem))
     return {"stale", "its input has changed since it was " + entry.problem.text()};
   const std::string conditions = other_conditions(entry, machine);
   if (standing.kind == Standing::Kind::holds) return {"holds", standing.detail + conditions};
@@ -54,7 +54,7 @@ int print_standings(const Plan& plan, const Journal& journal) {
       std::pair<std::string, std::string> words{"unknown", "it was not measured"};
       for (const std::string& machine : journal.machines_of_last_command()) {
         id.machine = machine;
-        if (const ProblemRecord* record = journal.find(id))
+        if (const ProblemRecord* record = journal.find_planned(id))
           words = standing_words(job, *record, journal.machine(machine), plan.request.threshold);
       }
       ++counts[words.first];

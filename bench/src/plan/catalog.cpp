@@ -9,6 +9,8 @@
 #include <teamtune/errors.hpp>
 #include <teamtune/text.hpp>
 
+#include "kinds/declare.hpp"
+
 namespace teamtune {
 namespace {
 
@@ -25,6 +27,7 @@ void check_declaration(const Workload& workload) {
       for (const Value& value : axis.values) parse_axis_values(axis, value.text());
     }
   }
+  require_config(workload.spec(), workload.spec().default_launch);
 }
 
 }  // namespace

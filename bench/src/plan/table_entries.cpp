@@ -6,26 +6,21 @@
 #include <teamtune/errors.hpp>
 #include <teamtune/text.hpp>
 
+#include "kinds/declare.hpp"
 #include "plan/problems.hpp"
 #include "platform/runtime.hpp"
 
 namespace teamtune {
 namespace {
 
-// A table may have been edited, so its values pass the same checks as those from --axis.
-Value checked(const Axis& axis, const Value& value) {
-  return axis.kind == AxisKind::text ? value : parse_axis_values(axis, value.text()).front();
-}
-
+// A table may have been edited, so its values are checked like those from --axis.
 bool is_config_of(const WorkloadSpec& spec, const Settings& config) {
-  return std::ranges::all_of(config, [&](const Settings::Item& item) {
-    const Axis* axis = find_axis(spec.config_axes, item.first);
-    try {
-      return axis != nullptr && checked(*axis, item.second) == item.second;
-    } catch (const InputError&) {
-      return false;
-    }
-  });
+  try {
+    require_config(spec, config);
+    return true;
+  } catch (const InputError&) {
+    return false;
+  }
 }
 
 }  // namespace
@@ -51,7 +46,7 @@ void take_problems(Job& job, const std::vector<TableRow>& table) {
     Settings problem;
     for (const Axis& axis : spec.problem_axes) {
       if (const Value* value = row.problem.find(axis.name)) {
-        problem.set(axis.name, checked(axis, *value));
+        problem.set(axis.name, checked_value(spec, axis, *value));
       } else if (!axis.optional) {
         throw InputError(fmt::format("the table's {} {} has no {}", spec.name, row.problem.text(), axis.name));
       }
@@ -80,10 +75,16 @@ Device device_of(const Machine& machine) {
   return {.backend = fact("backend"), .cpu = fact("cpu"), .gpu = fact("gpu"), .mpi = fact("mpi")};
 }
 
-const TableRow& entry_for(const Job& job, const Settings& problem, const Machine& machine) {
-  const auto& rows = job.entries.at(problem.key());
+bool is_entry_of(const TableRow& entry, const Settings& problem) {
+  Settings both = problem;
+  both.update(entry.problem);
+  return both == problem;
+}
+
+const TableRow& entry_for(const Job& job, const ProblemRecord& record, const Machine& machine) {
+  const auto& rows = job.entries.at(record.planned_id().problem.key());
   const auto unfitness = [&, device = device_of(machine)](const TableRow& row) {
-    return std::tuple(!device.matches(row.machine),
+    return std::tuple(!device.matches(row.machine), !is_entry_of(row, record.id.problem),
                       std::abs(row.machine.number_or("threads", 0) - machine.facts.number_or("threads", 0)),
                       row.machine.text_or("sampling", "") == "quick");
   };

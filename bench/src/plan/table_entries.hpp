@@ -22,7 +22,10 @@ std::vector<Settings> table_configs(const Job& job, const Settings& problem);
 /// What a table is matched against on this machine.
 Device device_of(const Machine& machine);
 
-/// The entry that an application on `machine` would use, or else the last one.
-const TableRow& entry_for(const Job& job, const Settings& problem, const Machine& machine);
+/// Whether the problem still has every value that it had when the entry was made.
+bool is_entry_of(const TableRow& entry, const Settings& problem);
+
+/// Of the entries for the record's planned problem, the one that best suits its input and `machine`.
+const TableRow& entry_for(const Job& job, const ProblemRecord& record, const Machine& machine);
 
 }  // namespace teamtune

@@ -3,9 +3,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <teamtune/files.hpp>
-#include <teamtune/text.hpp>
-
+#include "platform/build_digest.hpp"
 #include "platform/host.hpp"
 
 namespace teamtune {
@@ -30,8 +28,7 @@ std::string binding() {
 }  // namespace
 
 Settings build_facts() {
-  static const std::string build = digest(read_file("/proc/self/exe"));
-  return {{"cpu", cpu_model()}, {"binding", binding()}, {"compiler", compiler}, {"build", build}};
+  return {{"cpu", cpu_model()}, {"binding", binding()}, {"compiler", compiler}, {"build", build_digest()}};
 }
 
 Settings build_facts(const Backend& device) {

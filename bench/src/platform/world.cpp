@@ -2,13 +2,16 @@
 
 #include <fmt/format.h>
 #include <sched.h>
+#include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <cstdlib>
 #include <teamtune/detail/mpi_spec.hpp>
 #include <teamtune/errors.hpp>
 #include <teamtune/lookup.hpp>
 #include <teamtune/text.hpp>
+#include <vector>
 
 #include "platform/host.hpp"
 
@@ -47,6 +50,23 @@ std::optional<LaunchedAs> launched_as() {
     if (rank && size) return LaunchedAs{.rank = static_cast<int>(*rank), .size = static_cast<int>(*size)};
   }
   return std::nullopt;
+}
+
+void forget_launcher() {
+  static constexpr std::array prefixes{"PMI_", "PMIX_", "OMPI_", "PALS_", "HYDI_", "SLURM_STEP"};
+  std::vector<std::string> names;
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    const std::string_view variable = *entry;
+    if (std::ranges::any_of(prefixes, [&](const char* prefix) { return variable.starts_with(prefix); }))
+      names.emplace_back(variable.substr(0, variable.find('=')));
+  }
+  for (const std::string& name : names) ::unsetenv(name.c_str());
+}
+
+bool mpi_is_initialized() {
+  int is_initialized = 0;
+  MPI_Initialized(&is_initialized);
+  return is_initialized != 0;
 }
 
 World::World() {

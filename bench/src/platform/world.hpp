@@ -23,6 +23,10 @@ struct LaunchedAs {
 };
 std::optional<LaunchedAs> launched_as();
 
+/// Removes the launcher's variables, so that MPI_Init in this process makes a world of one.
+void forget_launcher();
+bool mpi_is_initialized();
+
 /// Owns a communicator.
 class Communicator {
  public:

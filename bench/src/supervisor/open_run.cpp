@@ -11,6 +11,7 @@
 #include "plan/plan_file.hpp"
 #include "supervisor/blame.hpp"
 #include "worker/assignment.hpp"
+#include "worker/factory_note.hpp"
 
 namespace teamtune {
 namespace {
@@ -26,6 +27,7 @@ std::filesystem::path prepared_journal(const std::filesystem::path& folder) {
 // has happened to it before with nobody watching, as when MPI_Abort or the kernel ends every rank.
 void settle_earlier_run(const Request& request, const std::filesystem::path& folder, JournalWriter& journal,
                         bool unsupervised) {
+  take_factory_note(folder, journal);
   const auto fault = take_fault(fault_note(folder), request.timeout_seconds);
   const auto culprit = journal.state().in_flight();
   if (!culprit) return;
@@ -44,7 +46,7 @@ std::vector<const ProblemRecord*> planned_records(const Plan& plan, const Journa
     for (const Settings& problem : job.problems) {
       for (const std::string& machine : journal.machines_of_last_command()) {
         if (const auto* record =
-                journal.find({.machine = machine, .workload = job.workload->name(), .problem = problem}))
+                journal.find_planned({.machine = machine, .workload = job.workload->name(), .problem = problem}))
           records.push_back(record);
       }
     }

@@ -19,6 +19,7 @@
 #include "platform/world.hpp"
 #include "supervisor/blame.hpp"
 #include "supervisor/open_run.hpp"
+#include "worker/factory_note.hpp"
 #include "worker/worker.hpp"
 
 namespace teamtune {
@@ -30,8 +31,10 @@ void seed_share(JournalWriter& share, const Plan& plan, const std::filesystem::p
   for (const Job& job : plan.jobs) {
     for (const Settings& problem : job.problems) ours.insert(job.workload->name() + '\n' + problem.key());
   }
-  merge_into(share, read_journal(whole_journal),
-             [&](const ProblemId& id) { return ours.contains(id.workload + '\n' + id.problem.key()); });
+  const Journal whole = read_journal(whole_journal);
+  merge_into(share, whole, [&](const ProblemId& id) {
+    return ours.contains(id.workload + '\n' + whole.find(id)->planned_id().problem.key());
+  });
 }
 
 void say_stopped(const Request& request, bool terminal) {
@@ -52,6 +55,7 @@ int supervise_stage(const Request& request, Assignment assignment, const std::ve
     // A batch system signals every process, and the worker may feel it before we do.
     if (exit.status != 0 && !fault) std::this_thread::sleep_for(std::chrono::milliseconds(100));
     journal.acquire();
+    take_factory_note(assignment.folder, journal);
 
     const auto culprit = journal.state().in_flight();
     if (stop_requested() || exit.signal == SIGTERM || exit.signal == SIGINT) {

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <teamtune/experiment.hpp>
 
+#include "kinds/findings.hpp"
 #include "platform/runtime.hpp"
 #include "worker/setup.hpp"
 
@@ -20,11 +21,11 @@ void run_dry(const Plan& plan) {
         fmt::print("{} {}: up to {} configs to measure\n", job.workload->name(), problem.text(), configs);
         continue;
       }
-      with_experiment(plan.request, job, problem, [&](Experiment& experiment) {
+      with_experiment(plan.request, job, problem, [&](Experiment& experiment, Setup& setup) {
         const Space space = experiment.space();
         const std::size_t legal = std::ranges::count(space, "", &Candidate::skip_reason);
-        fmt::print("{} {}: {} configs to measure, {} skipped\n", job.workload->name(), problem.text(), legal,
-                   space.size() - legal);
+        fmt::print("{} {}: {} configs to measure, {} skipped\n", job.workload->name(), whole_problem(setup).text(),
+                   legal, space.size() - legal);
       });
     }
   }

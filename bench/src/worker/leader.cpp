@@ -9,7 +9,7 @@
 namespace teamtune {
 namespace {
 
-enum class Order : std::uint8_t { prepare, run, check, facts, drop, leave };
+enum class Order : std::uint8_t { prepare, poison, run, check, facts, drop, leave };
 
 void give(Order order, int trial = 0, const Json& argument = {}) {
   std::string text = dump(Json::array({order, trial, argument}));
@@ -23,7 +23,7 @@ class LeadingTrial final : public Trial {
   LeadingTrial& operator=(const LeadingTrial&) = delete;
   ~LeadingTrial() override { give(Order::drop, id_); }
 
-  void poison() override {}
+  void poison() override { after(Order::poison).poison(); }
   double run(std::int64_t launches) override { return after(Order::run, launches).run(launches); }
   std::string check() override { return after(Order::check).check(); }
   bool can_batch() const override { return local_->can_batch(); }
@@ -38,6 +38,15 @@ class LeadingTrial final : public Trial {
   std::unique_ptr<Trial> local_;
   int id_;
 };
+
+// These errors reach every rank alike, and rank 0 says what follows.
+void leave_errors_to_rank_0(const std::function<void()>& step) {
+  try {
+    step();
+  } catch (const Skip&) {        // NOLINT(bugprone-empty-catch)
+  } catch (const InputError&) {  // NOLINT(bugprone-empty-catch)
+  }
+}
 
 }  // namespace
 
@@ -57,14 +66,13 @@ void follow(Experiment& local, const std::function<void()>& on_order) {
     const int id = order[1];
     switch (order[0].get<Order>()) {
       case Order::prepare:
-        try {
-          trials[id] = local.prepare(decode_settings(order[2]));
-        } catch (const Skip&) {        // NOLINT(bugprone-empty-catch): every rank gets it, and rank 0 records it
-        } catch (const InputError&) {  // NOLINT(bugprone-empty-catch): likewise
-        }
+        leave_errors_to_rank_0([&] { trials[id] = local.prepare(decode_settings(order[2])); });
+        break;
+      case Order::poison:
+        trials.at(id)->poison();
         break;
       case Order::run:
-        trials.at(id)->run(order[2]);
+        leave_errors_to_rank_0([&] { trials.at(id)->run(order[2]); });
         break;
       case Order::check:
         trials.at(id)->check();

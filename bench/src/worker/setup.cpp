@@ -12,6 +12,7 @@
 #include "plan/table_entries.hpp"
 #include "platform/runtime.hpp"
 #include "platform/world.hpp"
+#include "worker/in_step.hpp"
 
 namespace teamtune {
 namespace {
@@ -51,11 +52,19 @@ void check_plan(const Plan& plan, int ranks_on_node) {
 }
 
 void with_experiment(const Request& request, const Job& job, const Settings& problem,
-                     const std::function<void(Experiment&)>& use) {
+                     const std::function<void(Experiment&, Setup&)>& use) {
   const std::string& name = job.workload->name();
   const bool is_mpi = job.needs_world();
   bool set_up = false;
-  const auto check_and_use = [&](Experiment& experiment, bool verifies) {
+  const bool communicates = kind_of(job.workload->spec()).communicates();
+  Setup setup{.workload = job.workload,
+              .problem = problem,
+              .replaced = job.replaced,
+              .seed = request.seed,
+              .cold_cache = request.cold_cache,
+              .use = {},
+              .extra_configs = table_configs(job, problem)};
+  setup.use = [&](Experiment& experiment, bool verifies) {
     set_up = true;
     if (is_mpi) {
       // Meets the ranks whose set-up failed, below.
@@ -64,17 +73,12 @@ void with_experiment(const Request& request, const Job& job, const Settings& pro
     }
     if (!verifies)
       throw InputError(fmt::format("workload {} must call {} before tune(), or a wrong config could win", name,
-                                   kind_of(job.workload->spec()).communicates() ? "expect() or verify()" : "verify()"));
-    use(experiment);
+                                   communicates ? "expect() or verify()" : "verify()"));
+    InStep in_step(experiment);
+    use(is_mpi && !communicates ? in_step : experiment, setup);
   };
   try {
-    job.workload->spec().run({.workload = job.workload,
-                              .problem = problem,
-                              .replaced = job.replaced,
-                              .seed = request.seed,
-                              .cold_cache = request.cold_cache,
-                              .use = check_and_use,
-                              .extra_configs = table_configs(job, problem)});
+    job.workload->spec().run(setup);
     if (!set_up) throw InputError(fmt::format("workload {} never calls tune()", name));
   } catch (const std::exception& error) {
     if (set_up && is_ours(error)) throw;

@@ -13,8 +13,8 @@ std::vector<Axis> axes_here(const Job& job);
 void check_plan(const Plan& plan, int ranks_on_node);
 
 /// Runs the workload's function, which hands `use` the experiment. Throws Skip when that function fails.
-/// For an MPI workload every rank calls this, and all get the same outcome.
+/// For a workload that needs MPI every rank calls this, and all get the same outcome.
 void with_experiment(const Request& request, const Job& job, const Settings& problem,
-                     const std::function<void(Experiment&)>& use);
+                     const std::function<void(Experiment&, Setup&)>& use);
 
 }  // namespace teamtune

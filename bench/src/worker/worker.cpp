@@ -6,11 +6,14 @@
 #include <teamtune/errors.hpp>
 #include <teamtune/text.hpp>
 
+#include "kinds/findings.hpp"
+#include "plan/catalog.hpp"
 #include "plan/table_entries.hpp"
 #include "platform/host.hpp"
 #include "platform/runtime.hpp"
 #include "platform/world.hpp"
 #include "worker/budget.hpp"
+#include "worker/factory_note.hpp"
 #include "worker/leader.hpp"
 #include "worker/machine.hpp"
 #include "worker/progress.hpp"
@@ -56,8 +59,8 @@ class Worker {
     std::vector<std::size_t> open;
     std::size_t finished = 0;
     for (std::size_t i = 0; i < tasks.size(); ++i) {
-      const ProblemRecord* record = journal_.state().find(id_of(tasks[i]));
-      if (record != nullptr && record->finished.contains(tasks[i].job->request)) {
+      const ProblemRecord* record = journal_.state().find_planned(id_of(tasks[i]));
+      if (record != nullptr && record->finished.contains(tasks[i].job->request) && has_same_input(*record)) {
         ++finished;
       } else if (record == nullptr || record->abandoned.empty()) {
         open.push_back(i);
@@ -86,25 +89,48 @@ class Worker {
   }
 
   void run_task(const Task& task, const std::function<double()>& time_left, Progress& progress) {
-    const ProblemId id = id_of(task);
-    const TableRow* entry = task.job->entries.empty() ? nullptr : &entry_for(*task.job, id.problem, machine_);
-    TuningPlan plan = tuning_plan(request_, *task.job, id, entry, journal_.state());
-    plan.seconds_left = time_left;
-    plan.on_measured = [&](const Measurement& measurement, double done) { progress.measured(measurement, done); };
-    progress.start_problem(id.text());
-    journal_.setup(id);
+    const ProblemId planned = id_of(task);
+    progress.start_problem(planned.text());
+    journal_.setup(planned);
     watchdog_.allow(setup_seconds(request_));
+    FactoryNote note(assignment_.folder);
     try {
-      with_experiment(request_, *task.job, id.problem, [&](Experiment& local) {
+      with_experiment(request_, *task.job, planned.problem, [&](Experiment& local, Setup& setup) {
         std::optional<Leader> leader;
         TimedExperiment timed(assignment_.stage == Stage::together ? leader.emplace(local) : local, watchdog_,
                               request_.timeout_seconds);
-        tune_problem(timed, id, plan, journal_);
+        const ProblemRecord& record = record_findings(planned, setup);
+        setup.may_build = [&](const Settings& config) {
+          const Measurement* known = record.find(config);
+          if (known != nullptr && (known->status == Status::crashed || known->status == Status::timeout)) return false;
+          note.write(config);
+          return true;
+        };
+        const TableRow* entry = task.job->entries.empty() ? nullptr : &entry_for(*task.job, record, machine_);
+        TuningPlan plan = tuning_plan(request_, *task.job, record.id, entry, journal_.state());
+        plan.seconds_left = time_left;
+        plan.on_measured = [&](const Measurement& measurement, double done) { progress.measured(measurement, done); };
+        tune_problem(timed, record.id, plan, journal_);
         watchdog_.allow(setup_seconds(request_));
       });
     } catch (const Skip& skip) {
-      journal_.abandoned(id, skip.what());
+      journal_.abandoned(planned, skip.what());
     }
+    if (assignment_.is_share && mpi_is_initialized() && !std::exchange(has_warned_of_mpi_, true)) {
+      progress.say(
+          fmt::format("warning: {} starts MPI itself, and so runs in a world of one rank; to run it on all "
+                      "ranks, add .uses_mpi() after TEAMTUNE_WORKLOAD",
+                      planned.workload));
+    }
+  }
+
+  // The record of the problem that the set-up has led to.
+  const ProblemRecord& record_findings(const ProblemId& planned, const Setup& setup) {
+    ProblemId id = planned;
+    id.problem = whole_problem(setup);
+    if (id.problem != planned.problem || journal_.state().find_planned(planned)->planned)
+      journal_.found(id, planned.problem, setup.findings->files);
+    return *journal_.state().find(id);
   }
 
   const Request& request_;
@@ -112,6 +138,7 @@ class Worker {
   Machine machine_;
   JournalWriter journal_;
   Watchdog& watchdog_;
+  bool has_warned_of_mpi_ = false;
 };
 
 void follow_tasks(const Request& request, const std::vector<Task>& tasks, Watchdog& watchdog) {
@@ -124,22 +151,30 @@ void follow_tasks(const Request& request, const std::vector<Task>& tasks, Watchd
     if (next.empty()) return;
     const Task& task = tasks.at(std::stoul(next));
     try {
-      with_experiment(request, *task.job, *task.problem, [&](Experiment& local) { follow(local, stay_alive); });
+      with_experiment(request, *task.job, *task.problem,
+                      [&](Experiment& local, Setup& /*setup*/) { follow(local, stay_alive); });
     } catch (const std::runtime_error&) {  // NOLINT(bugprone-empty-catch): rank 0 got the same, and says what follows
     }
   }
 }
 
-// One thread to a rank unless OMP_NUM_THREADS asks for more, and never more than the rank has CPUs.
+// OMP_NUM_THREADS, but never more than the rank has CPUs. Without it an exchange gets one thread, and a kernel all.
+// That is decided for the whole program, so that any of its workloads can share a folder.
 int threads_per_rank(const Placement& placement) {
-  return static_cast<int>(
-      std::clamp<double>(parse_number(environment("OMP_NUM_THREADS")).value_or(1), 1, placement.cpus_per_rank));
+  const bool has_kernels = std::ranges::any_of(workloads(), [](const Workload& workload) {
+    return workload.spec().family == Family::mpi && !kind_of(workload.spec()).communicates();
+  });
+  const double threads =
+      parse_number(environment("OMP_NUM_THREADS")).value_or(has_kernels ? placement.cpus_per_rank : 1);
+  return static_cast<int>(std::clamp<double>(threads, 1, placement.cpus_per_rank));
 }
 
 }  // namespace
 
 void measure_alone(const Plan& plan, const Assignment& assignment, std::FILE* progress) {
   const Runtime runtime(plan.request.kokkos_flags);
+  // Kokkos has picked this rank's device. A workload that starts MPI itself must not join ranks with other problems.
+  if (assignment.is_share) forget_launcher();
   check_plan(plan, 1);
   Watchdog watchdog(fault_note(assignment.folder));
   Worker(plan.request, assignment, describe_machine(plan, assignment, nullptr), watchdog).run(tasks_of(plan), progress);

@@ -42,6 +42,12 @@ class ProblemRecord {
   std::string abandoned;
   /// None in a record that was made without them.
   std::optional<detail::Roles> roles;
+  /// For a problem that got values during its set-up: the problem without them, and the files that it read.
+  std::optional<Settings> planned;
+  std::vector<std::string> files;
+
+  /// The problem as it is known before its set-up.
+  ProblemId planned_id() const { return {id.machine, id.workload, planned.value_or(id.problem)}; }
 
  private:
   std::vector<Measurement> measurements_;
@@ -74,6 +80,8 @@ class Journal {
   const std::deque<ProblemRecord>& problems() const { return problems_; }
   /// Null when the journal has nothing on this problem. The record stays valid as lines are added.
   const ProblemRecord* find(const ProblemId& id) const;
+  /// The same for a problem as planned: the record that its latest set-up led to.
+  const ProblemRecord* find_planned(const ProblemId& id) const;
   std::optional<InFlight> in_flight() const;
   /// When the first command started, in ISO 8601.
   const std::string& started() const { return started_; }
@@ -81,13 +89,16 @@ class Journal {
  private:
   void apply_start(const Json& line);
   void apply_note(const std::string& kind, const Json& line);
+  void apply_found(const Json& line);
   ProblemRecord& record_of(const Json& line);
+  ProblemRecord& planned_record_of(const Json& line);
 
   std::string started_;
   std::vector<Machine> machines_;
   std::set<std::string> last_machines_;
   std::deque<ProblemRecord> problems_;
   std::unordered_map<std::string, std::size_t> position_by_key_;
+  std::unordered_map<std::string, std::size_t> position_by_planned_key_;
 
   std::size_t current_ = 0;
   bool running_ = false;

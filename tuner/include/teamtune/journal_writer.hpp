@@ -26,6 +26,8 @@ class JournalWriter {
   void start(const std::string& command);
   void machine(const Machine& machine);
   void setup(const ProblemId& id);
+  /// Setting up `planned` has read these files, and led to the problem `id`.
+  void found(const ProblemId& id, const Settings& planned, const std::vector<std::string>& files);
   void problem(const ProblemId& id, const Settings& default_config, const Work& work,
                const std::optional<Settings>& incumbent, const std::optional<detail::Roles>& roles = std::nullopt);
   void begin(const Settings& config);

@@ -26,7 +26,7 @@ class RowWriter {
         R"({{"name":{0},"family_index":{1},"per_family_instance_index":0,"run_name":{0},"run_type":"iteration",)"
         R"("repetitions":{2},"threads":1,"time_unit":"ns","machine":{3},"problem_name":{4},{5})",
         dump(name + "/manual_time"), families_++, std::max<std::size_t>(1, measurement.seconds.size()),
-        dump(record.id.machine), dump(problem_name(record.id.workload, record.id.problem)),
+        dump(record.id.machine), dump(problem_name(record.id.workload, record.planned.value_or(record.id.problem))),
         confirmed ? "" : R"("rough":true,)");
     if (measurement.status != Status::ok) {
       row(head,

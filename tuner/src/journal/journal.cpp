@@ -41,6 +41,10 @@ Confirmation decode_confirmation(const Json& line) {
   return confirmation;
 }
 
+ProblemId decode_id(const Json& line, const char* problem = "problem") {
+  return {.machine = line.at("machine"), .workload = line.at("workload"), .problem = decode_settings(line.at(problem))};
+}
+
 // A write cut short leaves the start of a line; a power cut can leave zeros.
 bool looks_torn(const std::string& text) {
   return (text.front() == '{' || text.front() == '\0') && !Json::accept(text);
@@ -84,6 +88,8 @@ void Journal::apply(const Json& line) {
   } else if (kind == "begin") {
     running_ = !problems_.empty();
     running_config_ = decode_settings(line.at("config"));
+  } else if (kind == "found") {
+    apply_found(line);
   } else {
     apply_note(kind, line);
   }
@@ -107,7 +113,7 @@ void Journal::apply_note(const std::string& kind, const Json& line) {
     last_machines_.insert(machine.id);
     if (std::ranges::count(machines_, machine.id, &Machine::id) == 0) machines_.push_back(std::move(machine));
   } else if (kind == "setup") {
-    record_of(line);
+    planned_record_of(line);
   } else if (kind == "problem") {
     ProblemRecord& record = record_of(line);
     record.default_config = decode_settings(line.at("default"));
@@ -121,7 +127,7 @@ void Journal::apply_note(const std::string& kind, const Json& line) {
   } else if (kind == "finished") {
     record_of(line).finished.insert(line.at("request").get<std::string>());
   } else if (kind == "abandoned") {
-    record_of(line).abandoned = line.at("reason");
+    planned_record_of(line).abandoned = line.at("reason");
   } else if (kind == "vanished" && running_ && running_config_) {
     vanished_.insert(problems_[current_].id.key() + running_config_->key());
   }
@@ -129,9 +135,31 @@ void Journal::apply_note(const std::string& kind, const Json& line) {
   running_config_.reset();
 }
 
+void Journal::apply_found(const Json& line) {
+  const ProblemId id = decode_id(line);
+  ProblemId planned = decode_id(line, "planned");
+  // The record that the setup line made becomes the whole problem's.
+  if (const ProblemRecord* blank = find(planned);
+      blank != nullptr && blank->measurements().empty() && find(id) == nullptr) {
+    const std::size_t position = position_by_key_.extract(planned.key()).mapped();
+    position_by_key_[id.key()] = position;
+    problems_[position].id = id;
+  }
+  ProblemRecord& record = record_of(line);
+  position_by_planned_key_[planned.key()] = current_;
+  record.planned = std::move(planned.problem);
+  record.files = line.at("files");
+}
+
+ProblemRecord& Journal::planned_record_of(const Json& line) {
+  const auto known = position_by_planned_key_.find(decode_id(line).key());
+  if (known == position_by_planned_key_.end()) return record_of(line);
+  current_ = known->second;
+  return problems_[current_];
+}
+
 ProblemRecord& Journal::record_of(const Json& line) {
-  ProblemId id{
-      .machine = line.at("machine"), .workload = line.at("workload"), .problem = decode_settings(line.at("problem"))};
+  ProblemId id = decode_id(line);
   if (!problems_.empty()) {
     // Most lines are about the same problem as the one before.
     const ProblemId& last = problems_[current_].id;
@@ -154,6 +182,11 @@ const Machine& Journal::machine(const std::string& id) const {
 const ProblemRecord* Journal::find(const ProblemId& id) const {
   const auto position = position_by_key_.find(id.key());
   return position == position_by_key_.end() ? nullptr : &problems_[position->second];
+}
+
+const ProblemRecord* Journal::find_planned(const ProblemId& id) const {
+  const auto position = position_by_planned_key_.find(id.key());
+  return position == position_by_planned_key_.end() ? find(id) : &problems_[position->second];
 }
 
 std::optional<InFlight> Journal::in_flight() const {

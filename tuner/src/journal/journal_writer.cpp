@@ -100,6 +100,12 @@ void JournalWriter::machine(const Machine& machine) { append({{"kind", "machine"
 
 void JournalWriter::setup(const ProblemId& id) { append(line_about("setup", id)); }
 
+void JournalWriter::found(const ProblemId& id, const Settings& planned, const std::vector<std::string>& files) {
+  Json line = line_about("found", id);
+  line.update({{"planned", encode(planned)}, {"files", files}});
+  append(line);
+}
+
 void JournalWriter::problem(const ProblemId& id, const Settings& default_config, const Work& work,
                             const std::optional<Settings>& incumbent, const std::optional<Roles>& roles) {
   Json line = line_about("problem", id);

@@ -24,6 +24,7 @@ double fastest_first_pass(const Confirmation& confirmation, const ProblemRecord&
 }
 
 void merge_record(JournalWriter& target, const ProblemRecord& from) {
+  if (from.planned && target.state().find(from.id) == nullptr) target.found(from.id, *from.planned, from.files);
   if (const ProblemRecord* known = target.state().find(from.id); known == nullptr || known->default_config.empty()) {
     target.problem(from.id, from.default_config, from.work, from.incumbent, from.roles);
   }
@@ -55,6 +56,12 @@ void merge_into(JournalWriter& target, const Journal& source, const std::functio
     if (!wanted(record.id)) continue;
     if (described.insert(record.id.machine).second) target.machine(source.machine(record.id.machine));
     merge_record(target, record);
+  }
+  // A planned problem goes on leading where its latest set-up led.
+  for (const ProblemRecord& record : source.problems()) {
+    if (!record.planned || !wanted(record.id) || source.find_planned(record.planned_id()) != &record) continue;
+    if (target.state().find_planned(record.planned_id()) != target.state().find(record.id))
+      target.found(record.id, *record.planned, record.files);
   }
   target.sync();
 }

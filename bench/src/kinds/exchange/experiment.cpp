@@ -40,14 +40,12 @@ class MpiExperiment final : public Experiment {
       const auto& kernel = exchange.parts().during;
       return kernel ? examine_team(*setup_.workload, values, config, *kernel, backend()) : Examined();
     };
-    return build_space(setup_, {.default_config = setup_.workload->default_config(),
-                                .own_axes = policy_axes(),
-                                .offered = offered_policy_axes(backend()),
-                                .examine = examine});
+    return build_space(setup_,
+                       {.own_axes = policy_axes(), .offered = offered_policy_axes(backend()), .examine = examine});
   }
 
   std::unique_ptr<Trial> prepare(const Settings& chosen) override {
-    Settings values = setup_.workload->default_config();
+    Settings values = default_config(setup_);
     values.update(chosen);
     Exchange exchange;
     Overlap overlap;
@@ -90,7 +88,8 @@ class MpiExperiment final : public Experiment {
 
   // The steps that take `multiple` times as long as the blocking exchange.
   std::int64_t calibrate(double multiple) {
-    const Settings blocking = setup_.workload->default_config();
+    Settings blocking = default_config(setup_);
+    blocking.set("variant", "blocking");
     Exchange exchange;
     world().together([&] { exchange = build(blocking, Config(blocking, std::nullopt)); });
     MpiTrial alone(setup_, spec_, blocking, exchange.parts(), {}, flush_);

@@ -48,8 +48,8 @@ Examined examine_team(const Workload& workload, const Settings& values, const Co
   examined.in_effect.set("vector_length", backend.is_host() ? "auto" : examined.facts.at("resolved_vector_length"));
   if (!backend.is_host()) return examined;
 
-  if (config.use().axes.contains("token_factor")) {
-    const double least = std::max(1.0, workload.default_config().number_or("token_factor", 1));
+  if (!config.use().pools.empty()) {
+    const double least = std::max(1.0, find_axis(workload.spec().config_axes, "token_factor")->values.front().number());
     if (values.number_or("token_factor", 1) > least) {
       examined.in_effect.set("token_factor", least);
       examined.ignored = fmt::format("{} gives each thread its own token, so spare ones change nothing", backend.name);
@@ -64,10 +64,7 @@ Space team_space(const Setup& setup, const LaunchFactory& factory, const Backend
   const auto examine = [&](const Settings& values, const Config& config) {
     return examine_team(*setup.workload, values, config, factory(config), backend);
   };
-  return build_space(setup, {.default_config = setup.workload->default_config(),
-                             .own_axes = policy_axes(),
-                             .offered = offered_policy_axes(backend),
-                             .examine = examine});
+  return build_space(setup, {.own_axes = policy_axes(), .offered = offered_policy_axes(backend), .examine = examine});
 }
 
 Roles team_roles(const Backend& backend) {

@@ -1,0 +1,94 @@
+#include "platform/build_digest.hpp"
+
+#include <dlfcn.h>
+#include <link.h>
+
+#include <algorithm>
+#include <cstring>
+#include <span>
+#include <teamtune/files.hpp>
+#include <teamtune/text.hpp>
+#include <vector>
+
+namespace teamtune {
+namespace {
+
+template <class Thing>
+const Thing* at_address(ElfW(Addr) address) {
+  return reinterpret_cast<const Thing*>(address);  // NOLINT(performance-no-int-to-ptr): the loader gives numbers
+}
+
+// The loaded library of this name, or with null the program. Null when there is none.
+const link_map* loaded_object(const char* name) {
+  void* handle = ::dlopen(name, RTLD_LAZY | RTLD_NOLOAD);
+  if (handle == nullptr) return nullptr;
+  link_map* object = nullptr;
+  ::dlinfo(handle, RTLD_DI_LINKMAP, static_cast<void*>(&object));
+  ::dlclose(handle);
+  return object;
+}
+
+void add_needed_libraries(const link_map* object, std::vector<const link_map*>& libraries) {
+  if (object == nullptr || object->l_ld == nullptr) return;
+  ElfW(Addr) names = 0;
+  for (const ElfW(Dyn)* entry = object->l_ld; entry->d_tag != DT_NULL; ++entry) {
+    if (entry->d_tag == DT_STRTAB) names = entry->d_un.d_ptr;
+  }
+  // Some loaders leave the table's address relative to the object's.
+  if (names < object->l_addr) names += object->l_addr;
+  for (const ElfW(Dyn)* entry = object->l_ld; entry->d_tag != DT_NULL; ++entry) {
+    if (entry->d_tag != DT_NEEDED) continue;
+    const link_map* library = loaded_object(at_address<char>(names + entry->d_un.d_val));
+    if (library == nullptr || std::ranges::count(libraries, library) > 0) continue;
+    libraries.push_back(library);
+    add_needed_libraries(library, libraries);
+  }
+}
+
+// The hash of its content that the linker left in a library; empty when there is none.
+std::string build_id(const dl_phdr_info& library) {
+  for (const ElfW(Phdr) & segment : std::span(library.dlpi_phdr, library.dlpi_phnum)) {
+    if (segment.p_type != PT_NOTE) continue;
+    const ElfW(Addr) alignment = std::max<ElfW(Addr)>(4, segment.p_align);
+    const auto aligned = [&](ElfW(Addr) address) { return (address + alignment - 1) / alignment * alignment; };
+    const ElfW(Addr) start = library.dlpi_addr + segment.p_vaddr;
+    for (ElfW(Addr) next = start; next + sizeof(ElfW(Nhdr)) <= start + segment.p_memsz;) {
+      const auto* note = at_address<ElfW(Nhdr)>(next);
+      const ElfW(Addr) content = aligned(next + sizeof *note + note->n_namesz);
+      if (note->n_type == NT_GNU_BUILD_ID && std::strcmp(at_address<char>(next + sizeof *note), "GNU") == 0)
+        return {at_address<char>(content), note->n_descsz};
+      next = aligned(content + note->n_descsz);
+    }
+  }
+  return {};
+}
+
+std::string digest_of_build() {
+  std::vector<dl_phdr_info> loaded;
+  ::dl_iterate_phdr(
+      [](dl_phdr_info* object, std::size_t /*size*/, void* all) {
+        static_cast<decltype(&loaded)>(all)->push_back(*object);
+        return 0;
+      },
+      &loaded);
+  std::vector<const link_map*> libraries;
+  add_needed_libraries(loaded_object(nullptr), libraries);
+
+  std::string content = digest(read_file("/proc/self/exe"));
+  for (const link_map* library : libraries) {
+    // The build id spares reading a vendor library of a gigabyte.
+    const auto headers = std::ranges::find(loaded, library->l_addr, &dl_phdr_info::dlpi_addr);
+    const std::string id = headers != loaded.end() ? build_id(*headers) : "";
+    content += digest(id.empty() ? read_file(library->l_name) : id);
+  }
+  return digest(content);
+}
+
+}  // namespace
+
+const std::string& build_digest() {
+  static const std::string known = digest_of_build();
+  return known;
+}
+
+}  // namespace teamtune
