@@ -1,4 +1,4 @@
-foreach(example IN ITEMS ring_shift row_norms)
+foreach(example IN ITEMS add_transposed library_call ring_shift row_norms running_sums)
   add_executable(${example} ${example}.cpp)
   teamtune_kernel_target(${example})
   target_link_libraries(${example} PRIVATE teamtune::main)

@@ -5,7 +5,7 @@ target_include_directories(teamtune_sparse PUBLIC ${CMAKE_CURRENT_SOURCE_DIR} PR
 target_link_libraries(teamtune_sparse PRIVATE teamtune::tuner)
 
 # An object library, because a linker would drop from an archive the workloads that nothing refers to.
-file(GLOB sources CONFIGURE_DEPENDS team/*.cpp mpi/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS team/*.cpp mdrange/*.cpp mpi/*.cpp)
 add_library(teamtune_kernels OBJECT ${sources})
 teamtune_kernel_target(teamtune_kernels)
 target_include_directories(teamtune_kernels PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})

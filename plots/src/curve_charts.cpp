@@ -125,9 +125,9 @@ constexpr std::string_view break_even_spec = R"json({
   "data": {"values": "$rows"}, "width": {"step": 52}, "height": {"step": 23},
   "encoding": {"x": "$x", "y": "$y", "tooltip": {"field": "tip"}},
   "layer": [
-    {"mark": {"type": "rect", "cornerRadius": 3, "fill": {"expr": "datum.repeats == 'never' ? '#88888826' : '#56B4E9'"}}},
-    {"mark": {"type": "text", "color": {"expr": "datum.repeats == 'never' ? '#888' : 'black'"}},
-     "encoding": {"text": {"field": "repeats"}}}]
+    {"mark": {"type": "rect", "cornerRadius": 3, "fill": {"expr": "datum.paid_after == 'never' ? '#88888826' : '#56B4E9'"}}},
+    {"mark": {"type": "text", "color": {"expr": "datum.paid_after == 'never' ? '#888' : 'black'"}},
+     "encoding": {"text": {"field": "paid_after"}}}]
 })json";
 
 }  // namespace
@@ -190,7 +190,7 @@ MaybeChart break_even_by_size(const Curve& curve) {
       if (!timed->break_even) continue;
       rows.push_back({{"size", exact_size(bytes_of(*result))},
                       {"group", group_of(timed->config, curve.roles())},
-                      {"repeats", format_repeats(*timed->break_even)},
+                      {"paid_after", format_repeats(*timed->break_even)},
                       {"tip",
                        {{"set-up", format_time(timed->facts.number_or("setup_seconds", 0))},
                         {"one operation", format_time(timed->seconds)}}}});

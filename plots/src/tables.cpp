@@ -24,7 +24,7 @@ std::string in_table(std::string_view head, const std::string& body) {
 
 std::string code_block(const std::string& code) {
   std::string html;
-  for (std::size_t start = 0, end = 0; end != std::string::npos; start = end + 1) {
+  for (std::size_t start = 0, end = 0; end != std::string::npos && !code.empty(); start = end + 1) {
     end = code.find('\n', start);
     html += "<code>" + xml_text(code.substr(start, end - start)) + "</code>";
   }

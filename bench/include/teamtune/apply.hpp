@@ -3,6 +3,7 @@
 // Tuning tables inside an application. Link teamtune::apply, and initialise Kokkos before calling any of this.
 
 #include <teamtune/detail/apply.hpp>
+#include <teamtune/launch_bounds.hpp>
 #include <teamtune/team_launch.hpp>
 
 namespace teamtune {

@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <teamtune/config.hpp>
+#include <teamtune/detail/pattern.hpp>
 #include <teamtune/detail/policy.hpp>
 #include <teamtune/detail/reduction.hpp>
 #include <teamtune/kokkos.hpp>
@@ -71,8 +72,7 @@ Launch team_for(League league, const Functor& functor) {
 /// A `parallel_reduce` over a TeamPolicy<Traits...>, into a View or a reducer such as Kokkos::Max.
 template <class... Traits, class Functor, class Result>
 Launch team_reduce(League league, const Functor& functor, const Result& result) {
-  static_assert(Kokkos::is_view<Result>::value || Kokkos::is_reducer<Result>::value,
-                "the result must be a View or a reducer, so that it can be verified");
+  detail::require_verifiable<Result>();
   using Policy = typename detail::TunedPolicy<Traits...>::type;
   return {league, std::make_shared<detail::ReduceKernel<Policy, Functor, Result>>(functor, result)};
 }

@@ -105,6 +105,9 @@ class Workload {
   /// Tries these multiples of the least UniqueToken pool that never runs dry. The first is the default.
   Workload& tokens(std::vector<Value> factors = {1.0, 1.1, 1.2, 1.5, 2.0});
 
+  /// Tries launch bounds on a GPU, for a team kernel whose factory calls `with_launch_bounds`.
+  Workload& launch_bounds();
+
   /// What the application runs today, where that is not each axis's first value. Speed-ups are over this.
   Workload& default_launch(const Settings& config);
   /// For a kernel or a call that needs MPI: all ranks run each problem together, and it gains the axis `ranks`.

@@ -84,7 +84,8 @@ int measure_command(const std::string& command, CLI::App& app, const Arguments& 
         ->type_name("NAME=VALUES")
         ->allow_extra_args(false);
     app.add_option("--file-axis", file_axes)->group("");
-    app.add_option("--ranks", request.ranks, "MPI ranks, 2 by default; team workloads are dealt out to them")
+    app.add_option("--ranks", request.ranks,
+                   "MPI ranks, 2 for an exchange by default; workloads without MPI are dealt out to them")
         ->check(CLI::Range(1, max_ranks).description(""))
         ->type_name("N");
     app.add_option("--repeats", repeats, "Find the MPI variant for a program that repeats its exchange this often")

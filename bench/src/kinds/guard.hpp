@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <teamtune/config.hpp>
 #include <teamtune/errors.hpp>
 #include <teamtune/text.hpp>
 
@@ -21,6 +22,12 @@ auto skip_on_exception(const Step& step) {
     require_healthy_device();
     throw Skip("it threw: " + std::string(trim(error.what())));
   }
+}
+
+/// A workload's factory under the same rule. It must outlive the result.
+template <class Factory>
+auto guarded(const Factory& factory) {
+  return [&factory](const Config& config) { return skip_on_exception([&] { return factory(config); }); };
 }
 
 }  // namespace teamtune

@@ -43,11 +43,16 @@ class KernelTrial final : public Trial {
 
  private:
   double time(std::int64_t launches) const {
+    take_refused_launch();
     fence();
     Stopwatch watch;
     for (std::int64_t i = 0; i < launches; ++i) launch_();
     fence();
-    return watch.lap();
+    const double seconds = watch.lap();
+    // A reduction that never ran would return the sum of the last one that did, and in no time.
+    if (const std::string cause = take_refused_launch(); !cause.empty())
+      throw Skip("the GPU refused a launch: " + cause);
+    return seconds;
   }
 
   const detail::KernelSpec& spec_;

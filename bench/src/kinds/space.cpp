@@ -105,6 +105,14 @@ Settings default_config(const Setup& setup, const Settings& from_policy) {
   return config;
 }
 
+void with_default_config(const Setup& setup, const std::function<void(const Config&)>& look) {
+  const Settings values = default_config(setup);
+  try {
+    if (setup.may_build(values)) look(Config(values, std::nullopt));
+  } catch (const Skip&) {  // NOLINT(bugprone-empty-catch): the space will have the reason
+  }
+}
+
 std::vector<Axis> config_axes(const Workload& workload, const std::vector<Axis>& offered,
                               const std::vector<Axis>& replaced) {
   std::vector<Axis> axes = workload.spec().config_axes;

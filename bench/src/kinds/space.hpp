@@ -37,6 +37,9 @@ struct SpaceRules {
 /// Every config axis at its default, which the workload may have stated.
 Settings default_config(const Setup& setup, const Settings& from_policy = {});
 
+/// For a kind that must see the user's own policy first. Does nothing if the factory skips or crashes for the default.
+void with_default_config(const Setup& setup, const std::function<void(const Config&)>& look);
+
 /// The workload's config axes, with the values on offer and then the user's replacements.
 std::vector<Axis> config_axes(const Workload& workload, const std::vector<Axis>& offered,
                               const std::vector<Axis>& replaced);

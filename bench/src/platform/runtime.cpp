@@ -15,6 +15,7 @@ namespace {
 struct Gpu {
   std::string name;
   int team_threads_max = 0;
+  int block_depth_max = 1;
   std::size_t cache_bytes = 0;
   std::size_t free_bytes = 0;
   std::size_t total_bytes = 0;
@@ -26,12 +27,14 @@ Gpu ask_gpu() {
   Gpu gpu;
 #if defined(KOKKOS_ENABLE_CUDA)
   const cudaDeviceProp& properties = Kokkos::Cuda().cuda_device_prop();
-  gpu = {properties.name, properties.maxThreadsPerBlock, static_cast<std::size_t>(properties.l2CacheSize)};
+  gpu = {properties.name, properties.maxThreadsPerBlock, properties.maxThreadsDim[2],
+         static_cast<std::size_t>(properties.l2CacheSize)};
   cudaGetDeviceCount(&gpu.count);
   cudaMemGetInfo(&gpu.free_bytes, &gpu.total_bytes);
 #elif defined(KOKKOS_ENABLE_HIP)
   const hipDeviceProp_t& properties = ExecutionSpace().hip_device_prop();
-  gpu = {properties.name, properties.maxThreadsPerBlock, static_cast<std::size_t>(properties.l2CacheSize)};
+  gpu = {properties.name, properties.maxThreadsPerBlock, properties.maxThreadsDim[2],
+         static_cast<std::size_t>(properties.l2CacheSize)};
   static_cast<void>(hipGetDeviceCount(&gpu.count));
   static_cast<void>(hipMemGetInfo(&gpu.free_bytes, &gpu.total_bytes));
 #else
@@ -50,6 +53,7 @@ Backend ask_backend() {
   backend.concurrency = ExecutionSpace().concurrency();
   backend.vector_length_max = on_gpu ? Policy::vector_length_max() : 1;
   backend.team_threads_max = on_gpu ? gpu.team_threads_max : backend.concurrency;
+  backend.block_depth_max = gpu.block_depth_max;
   backend.scratch_max = {static_cast<std::size_t>(Policy::scratch_size_max(0)),
                          static_cast<std::size_t>(Policy::scratch_size_max(1))};
   backend.device_bytes = static_cast<double>(gpu.total_bytes);
@@ -121,6 +125,20 @@ void require_healthy_device() {
   } catch (const std::exception& error) {
     Kokkos::abort(error.what());
   }
+}
+
+std::string take_refused_launch() {
+#if defined(KOKKOS_ENABLE_CUDA)
+  const cudaError_t error = cudaGetLastError();
+  if (error == cudaErrorInvalidConfiguration || error == cudaErrorLaunchOutOfResources ||
+      error == cudaErrorInvalidValue)
+    return cudaGetErrorString(error);
+#elif defined(KOKKOS_ENABLE_HIP)
+  const hipError_t error = hipGetLastError();
+  if (error == hipErrorInvalidConfiguration || error == hipErrorLaunchOutOfResources || error == hipErrorInvalidValue)
+    return hipGetErrorString(error);
+#endif
+  return {};
 }
 
 std::function<void()> make_cache_flush(std::size_t host_cache_bytes) {

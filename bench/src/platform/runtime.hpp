@@ -20,6 +20,8 @@ struct Backend {
   int vector_length_max = 1;
   /// Team size times vector length.
   int team_threads_max = 1;
+  /// The most threads along the last of a GPU block's three dimensions.
+  int block_depth_max = 1;
   std::array<std::size_t, 2> scratch_max{};
   /// The GPU's memory; zero on a CPU.
   double device_bytes = 0;
@@ -51,6 +53,9 @@ void fence();
 double free_device_bytes();
 /// Aborts when an earlier fault has left the GPU unusable.
 void require_healthy_device();
+
+/// Why the GPU has refused a launch since the last call, which Kokkos does not report; empty if it has not.
+std::string take_refused_launch();
 
 /// A function that pushes everything out of the last-level cache, whose size on a CPU is `host_cache_bytes`.
 std::function<void()> make_cache_flush(std::size_t host_cache_bytes);

@@ -4,9 +4,13 @@
 
 #include <teamtune/team_shape.hpp>
 
+#include "kinds/bounds_axis.hpp"
+#include "kinds/pasting.hpp"
+#include "kinds/team/space.hpp"
+
 namespace teamtune {
 
-std::string team_statements(const Measurement& finalist) {
+std::string team_statements(const WorkloadSpec& spec, const Measurement& finalist) {
   const Settings& facts = finalist.facts;
   const int level = shape_of(finalist.config).scratch_level;
   const bool has_scratch = facts.number_or("scratch_bytes", 0) > 0;
@@ -16,7 +20,13 @@ std::string team_statements(const Measurement& finalist) {
     if (value.is_number()) return value.text();
     return has_scratch ? facts.at("resolved_" + axis).text() : "Kokkos::AUTO";
   };
-  std::string text = fmt::format("auto policy = Kokkos::TeamPolicy<>({}, {}, {})",
+  std::vector<Axis> set_here = policy_axes();
+  std::string trait;
+  if (tunes_launch_bounds(spec)) {
+    set_here.push_back(bounds_axis());
+    trait = bounds_trait(finalist.config.text_or("launch_bounds", "none"));
+  }
+  std::string text = fmt::format("auto policy = Kokkos::TeamPolicy<{}>({}, {}, {})", trait,
                                  facts.text_or("league_size", "league_size"), size("team_size"), size("vector_length"));
   if (has_scratch)
     text += fmt::format(".set_scratch_size({}, Kokkos::PerTeam({}))", level, facts.at("scratch_bytes").text());
@@ -24,7 +34,7 @@ std::string team_statements(const Measurement& finalist) {
   if (const Value* tokens = facts.find("tokens"))
     text +=
         fmt::format("\nKokkos::Experimental::UniqueToken<Kokkos::DefaultExecutionSpace> tokens({});", tokens->text());
-  return text;
+  return text + comment_on_rest(finalist.config, set_here);
 }
 
 }  // namespace teamtune

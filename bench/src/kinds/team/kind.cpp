@@ -4,7 +4,6 @@
 
 #include "kinds/guard.hpp"
 #include "kinds/kernel_experiment.hpp"
-#include "kinds/pasting.hpp"
 #include "kinds/team/cpp.hpp"
 #include "kinds/team/resolve.hpp"
 #include "kinds/team/space.hpp"
@@ -20,9 +19,8 @@ class TeamKind final : public Kind {
   Roles roles(const WorkloadSpec& /*spec*/, const Space& /*space*/, const Backend& backend) const override {
     return team_roles(backend);
   }
-  std::string cpp(const WorkloadSpec& /*spec*/, const Settings& /*problem*/,
-                  const Measurement& finalist) const override {
-    return team_statements(finalist) + comment_on_rest(finalist.config, policy_axes());
+  std::string cpp(const WorkloadSpec& spec, const Settings& /*problem*/, const Measurement& finalist) const override {
+    return team_statements(spec, finalist);
   }
 };
 
@@ -42,7 +40,7 @@ const Kind& team_kind() {
 
 void tune_team(const Setup& setup, const KernelSpec& spec, const LaunchFactory& factory) {
   const LaunchFactory build = [&](const Config& config) {
-    Launch launch = skip_on_exception([&] { return factory(config); });
+    Launch launch = guarded(factory)(config);
     require_scratch_axis(*setup.workload, launch);
     return launch;
   };

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "kinds/bounds_axis.hpp"
 #include "kinds/team/resolve.hpp"
 
 namespace teamtune {
@@ -35,9 +36,15 @@ std::vector<Axis> policy_axes() {
           {.name = "scratch", .kind = AxisKind::choice, .values = {"none"}, .choices = {"none", "level0", "level1"}}};
 }
 
+bool tunes_launch_bounds(const WorkloadSpec& spec) {
+  const Axis* axis = find_axis(spec.config_axes, "launch_bounds");
+  return axis != nullptr && axis->choices == bounds_axis().choices;
+}
+
 std::vector<Axis> offered_policy_axes(const Backend& backend) {
   return {{.name = "team_size", .values = team_sizes(backend)},
-          {.name = "vector_length", .values = vector_lengths(backend)}};
+          {.name = "vector_length", .values = vector_lengths(backend)},
+          offered_bounds(backend)};
 }
 
 Examined examine_team(const Workload& workload, const Settings& values, const Config& config, const Launch& launch,
@@ -54,6 +61,11 @@ Examined examine_team(const Workload& workload, const Settings& values, const Co
       examined.in_effect.set("token_factor", least);
       examined.ignored = fmt::format("{} gives each thread its own token, so spare ones change nothing", backend.name);
     }
+  }
+  if (config.use().axes.contains("launch_bounds") && tunes_launch_bounds(workload.spec()) &&
+      values.at("launch_bounds") != "none") {
+    examined.in_effect.set("launch_bounds", "none");
+    examined.ignored = fmt::format("{} ignores launch bounds; see launch_bounds=none", backend.name);
   }
   if (*length != "auto")
     examined.ignored = fmt::format("{} ignores vector length; see vector_length=auto", backend.name);

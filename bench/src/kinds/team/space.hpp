@@ -11,7 +11,10 @@ namespace teamtune {
 /// The config axes of a TeamPolicy, at their defaults.
 std::vector<Axis> policy_axes();
 
-/// The team sizes and vector lengths to try.
+/// Whether the workload's axis of that name is ours, and not an option of its own.
+bool tunes_launch_bounds(const WorkloadSpec& spec);
+
+/// The team sizes, vector lengths and launch bounds to try.
 std::vector<Axis> offered_policy_axes(const Backend& backend);
 
 /// Finds a launch legal, or throws Skip. `config` is the one that it was built from.

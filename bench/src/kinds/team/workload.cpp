@@ -2,6 +2,7 @@
 
 #include <teamtune/workload.hpp>
 
+#include "kinds/bounds_axis.hpp"
 #include "kinds/declare.hpp"
 #include "kinds/team/space.hpp"
 
@@ -11,6 +12,11 @@ Workload& Workload::scratch(std::vector<Value> levels) { return option("scratch"
 
 Workload& Workload::tokens(std::vector<Value> factors) {
   declare_axis(spec_.config_axes, {.name = "token_factor", .kind = AxisKind::number, .values = std::move(factors)});
+  return *this;
+}
+
+Workload& Workload::launch_bounds() {
+  declare_axis(spec_.config_axes, bounds_axis());
   return *this;
 }
 

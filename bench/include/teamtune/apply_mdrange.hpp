@@ -1,0 +1,27 @@
+#pragma once
+
+// A tuned MDRangePolicy inside an application. Link teamtune::apply.
+
+#include <teamtune/detail/apply.hpp>
+#include <teamtune/detail/mdrange_policy.hpp>
+
+namespace teamtune {
+
+/// `policy` with the tuned tile, or as it is when the choice has none that is legal for `functor`.
+/// For a `parallel_reduce`, also pass its result or reducer, on which a GPU's limits depend.
+template <class... Traits, class Functor, class Result = detail::NoResult>
+Kokkos::MDRangePolicy<Traits...> mdrange_policy(const Choice& choice, const Kokkos::MDRangePolicy<Traits...>& policy,
+                                                const Functor& functor, const Result& result = {}) {
+  const auto tile = detail::tile_for(choice, detail::box_of(policy, functor, result));
+  return tile ? detail::with_tile(policy, *tile) : policy;
+}
+
+/// The same, looked up in `table()`.
+template <class... Traits, class Functor, class Result = detail::NoResult>
+Kokkos::MDRangePolicy<Traits...> mdrange_policy(std::string_view workload, Query problem,
+                                                const Kokkos::MDRangePolicy<Traits...>& policy, const Functor& functor,
+                                                const Result& result = {}) {
+  return mdrange_policy(table().lookup(workload, problem), policy, functor, result);
+}
+
+}  // namespace teamtune

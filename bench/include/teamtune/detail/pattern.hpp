@@ -1,0 +1,34 @@
+#pragma once
+
+#include <string>
+#include <teamtune/kokkos.hpp>
+#include <type_traits>
+
+namespace teamtune::detail {
+
+/// Stands for the result of a `parallel_for`.
+struct NoResult {};
+
+template <class Policy>
+constexpr void require_default_space() {
+  static_assert(std::is_same_v<typename Policy::execution_space, ExecutionSpace>,
+                "teamtune tunes the default execution space");
+}
+
+template <class Result>
+constexpr void require_verifiable() {
+  static_assert(Kokkos::is_view<Result>::value || Kokkos::is_reducer<Result>::value,
+                "the result must be a View or a reducer, so that it can be verified");
+}
+
+template <class Policy, class Functor, class Result>
+void launch_pattern(const std::string& label, const Policy& policy, const Functor& functor,
+                    [[maybe_unused]] const Result& result) {
+  if constexpr (std::is_same_v<Result, NoResult>) {
+    Kokkos::parallel_for(label, policy, functor);
+  } else {
+    Kokkos::parallel_reduce(label, policy, functor, result);
+  }
+}
+
+}  // namespace teamtune::detail

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <string>
+#include <teamtune/detail/mdrange_kind.hpp>
+
+#include "platform/runtime.hpp"
+
+namespace teamtune {
+
+inline std::string tile_axis(int dimension) { return "tile_" + std::to_string(dimension); }
+
+/// The tile that a config gives this kernel, with Kokkos's own size for each "auto". Throws Skip when it is not legal.
+detail::PerDimension resolve_tile(const Settings& config, const detail::Box& box, const Backend& backend);
+
+}  // namespace teamtune

@@ -1,0 +1,34 @@
+#include "kinds/range/resolve.hpp"
+
+#include <fmt/format.h>
+
+#include "kinds/size_or_auto.hpp"
+
+namespace teamtune {
+
+detail::RangeShape resolve_range(const Settings& config, const detail::Span& span, const Backend& backend) {
+  detail::RangeShape shape;
+  if (backend.is_host()) {
+    const std::string schedule = config.text_or("schedule", "");
+    if (schedule != "static" && schedule != "dynamic") throw Skip("the schedule must be static or dynamic");
+    shape.is_dynamic = schedule == "dynamic";
+    shape.chunk_size = size_or_zero(config, "chunk_size");
+    return shape;
+  }
+  shape.occupancy = size_or_zero(config, "occupancy");
+  if (shape.occupancy > 100) throw Skip("occupancy is a percentage, up to 100");
+  const std::string name = config.text_or("launch_bounds", "");
+  const auto bounds = name == span.own.bounds.text() ? span.own.bounds : detail::bounds_named(name);
+  if (!bounds) throw Skip(fmt::format("the kernel is not compiled for launch_bounds={}", name));
+  shape.bounds = *bounds;
+  // One lowers the threads in flight and the other raises them, and together they would double the kernels to compile.
+  if (shape.occupancy > 0 && shape.bounds != span.own.bounds)
+    throw Skip("occupancy goes only with the policy's own launch bounds");
+  return shape;
+}
+
+std::optional<detail::RangeShape> detail::range_shape_for(const Choice& choice, const Span& span) {
+  return if_legal(choice, [&] { return resolve_range(choice.config, span, backend()); });
+}
+
+}  // namespace teamtune

@@ -1,0 +1,78 @@
+#include "kinds/range/space.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "kinds/bounds_axis.hpp"
+#include "kinds/range/resolve.hpp"
+
+namespace teamtune {
+namespace {
+
+Settings settings_of(const detail::RangeShape& own) {
+  Settings settings;
+  if (own.is_dynamic) settings.set("schedule", "dynamic");
+  if (own.chunk_size > 0) settings.set("chunk_size", own.chunk_size);
+  if (own.occupancy > 0) settings.set("occupancy", own.occupancy);
+  if (own.bounds != detail::Bounds()) settings.set("launch_bounds", own.bounds.text());
+  return settings;
+}
+
+Examined examine_range(const Settings& values, const detail::Span& span, const Backend& backend) {
+  const detail::RangeShape shape = resolve_range(values, span, backend);
+  Examined examined{.facts = {{"begin", span.begin}, {"end", span.end}}};
+  const Settings unused = backend.is_host() ? Settings{{"occupancy", "auto"}, {"launch_bounds", "none"}}
+                                            : Settings{{"schedule", "static"}, {"chunk_size", "auto"}};
+  examined.in_effect = unused;
+  for (const auto& [axis, plain] : unused) {
+    if (values.at(axis) != plain)
+      examined.ignored = fmt::format("{0} ignores {1}; see {1}={2}", backend.name, axis, plain.text());
+  }
+  if (!backend.is_host()) return examined;
+
+  examined.facts.set("resolved_chunk_size", shape.chunk_size > 0 ? shape.chunk_size : span.automatic_chunk_size);
+  // Every chunk that holds the whole range gives it all to one thread.
+  if (shape.chunk_size > 0 && examined.ignored.empty())
+    examined.in_effect.set("chunk_size", std::min<std::int64_t>(shape.chunk_size, span.end - span.begin));
+  return examined;
+}
+
+}  // namespace
+
+std::vector<Axis> range_axes() {
+  return {{.name = "schedule", .kind = AxisKind::choice, .values = {"static"}, .choices = {"static", "dynamic"}},
+          {.name = "chunk_size", .kind = AxisKind::size_or_auto, .values = {"auto"}},
+          {.name = "occupancy", .kind = AxisKind::size_or_auto, .values = {"auto"}},
+          bounds_axis()};
+}
+
+std::vector<Axis> offered_range_axes(const Backend& backend) {
+  if (backend.is_host()) {
+    return {{.name = "schedule", .values = {"static", "dynamic"}},
+            {.name = "chunk_size", .values = {"auto", 1, 4, 16, 64, 256, 1024, 4096, 16384}}};
+  }
+  return {{.name = "occupancy", .values = {"auto", 12, 25, 33, 50, 75}}, offered_bounds(backend)};
+}
+
+Space range_space(const Setup& setup, const detail::RangeFactory& factory, const Backend& backend) {
+  detail::Span usual;
+  with_default_config(setup, [&](const Config& config) { usual = factory(config).kernel().span(); });
+  const auto examine = [&](const Settings& values, const Config& config) {
+    return examine_range(values, factory(config).kernel().span(), backend);
+  };
+  // Only the user's own request for both is worth a line that says why not.
+  const bool is_asked_for =
+      find_axis(setup.replaced, "occupancy") != nullptr && find_axis(setup.replaced, "launch_bounds") != nullptr;
+  const auto goes_together = [&, own_bounds = usual.own.bounds.text()](const Settings& values) {
+    return is_asked_for || backend.is_host() || values.text_or("occupancy", "auto") == "auto" ||
+           values.text_or("launch_bounds", own_bounds) == own_bounds;
+  };
+  return build_space(setup, {.own_axes = range_axes(),
+                             .offered = offered_range_axes(backend),
+                             .examine = examine,
+                             .is_worth_listing = goes_together,
+                             .from_policy = settings_of(usual.own)});
+}
+
+}  // namespace teamtune
