@@ -9,16 +9,35 @@ target_compile_options(tuner_tests PRIVATE -O0)
 target_link_libraries(tuner_tests PRIVATE teamtune_sparse teamtune_recorded teamtune::apply GTest::gmock_main)
 gtest_discover_tests(tuner_tests DISCOVERY_MODE PRE_TEST)
 
+# The kinds' rules, on devices that are described.
+file(GLOB sources CONFIGURE_DEPENDS bench/*.cpp)
+add_executable(bench_tests ${sources})
+teamtune_plain_target(bench_tests)
+target_compile_options(bench_tests PRIVATE -O0)
+target_include_directories(bench_tests PRIVATE ${PROJECT_SOURCE_DIR}/bench/src)
+target_link_libraries(bench_tests PRIVATE teamtune::bench GTest::gmock_main)
+gtest_discover_tests(bench_tests DISCOVERY_MODE PRE_TEST)
+
+add_library(test_library SHARED library/library.cpp)
+target_compile_definitions(test_library PRIVATE VERSION=1)
+add_library(rebuilt_library SHARED library/library.cpp)
+target_compile_definitions(rebuilt_library PRIVATE VERSION=2)
+set_target_properties(rebuilt_library PROPERTIES OUTPUT_NAME test_library LIBRARY_OUTPUT_DIRECTORY rebuilt)
+
 # The whole program again, with workloads that use every part of the API or misbehave on purpose.
 file(GLOB sources CONFIGURE_DEPENDS workloads/*.cpp)
 add_executable(test_workloads ${sources})
 teamtune_kernel_target(test_workloads)
-target_include_directories(test_workloads PRIVATE ${PROJECT_SOURCE_DIR}/kernels)
-target_link_libraries(test_workloads PRIVATE teamtune::main)
+target_include_directories(test_workloads PRIVATE ${PROJECT_SOURCE_DIR}/kernels ${PROJECT_SOURCE_DIR}/bench/src)
+target_link_libraries(test_workloads PRIVATE teamtune::main test_library)
 
 add_executable(application apply/application.cpp)
 teamtune_warnings(application)
 target_link_libraries(application PRIVATE teamtune::apply)
+
+add_executable(apply_kinds apply/kinds.cpp)
+teamtune_warnings(apply_kinds)
+target_link_libraries(apply_kinds PRIVATE teamtune::apply)
 
 add_executable(claimed_times gate/claimed_times.cpp)
 teamtune_warnings(claimed_times)

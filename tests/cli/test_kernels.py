@@ -3,10 +3,20 @@ import gzip
 import pytest
 from support import *
 
+SCRATCH = ["none", "level0", "level1"]
+
 
 def all_correct(folder):
     assert {line["status"] for line in measurements(folder)} <= {"ok", "skipped"}
     return entries(folder)
+
+
+def assert_ran(folder, **values):
+    """Each problem must have a correct config with each of these values, so that skipping them cannot pass."""
+    for entry in entries(folder):
+        configs = [line["config"] for line in measurements(folder, "ok") if line["problem"] == entry["problem"]]
+        for axis, wanted in values.items():
+            assert set(wanted) <= {config.get(axis) for config in configs}, (entry["problem"], axis)
 
 
 def sweep_kernel(folder, workload, **values):
@@ -19,6 +29,9 @@ def sweep_kernel(folder, workload, **values):
 def test_gemv_at_awkward_sizes(tmp_path, layout, precision):
     found = sweep_kernel(tmp_path, "gemv", rows="1,7", cols="1,67,4099", layout=layout, precision=precision, team_size="1,2", split="1,3")
     assert len(found) == 6
+    assert_ran(tmp_path, team_size=[1, 2], scratch=SCRATCH, form=["team_per_row", "thread_per_row", "nested"])
+    assert_ran(tmp_path, **({"lanes": [1, 4, 16], "row_block": [1, 4]} if layout == "right" else {"panel_width": [16, 64, 256]}))
+    assert any(line["config"].get("split") == 3 for line in measurements(tmp_path, "ok"))
 
 
 def test_gemv_stages_a_long_x_in_tiles(tmp_path):
@@ -34,10 +47,18 @@ def test_gemv_panels_cover_a_tall_matrix(tmp_path):
 
 def test_transpose_at_awkward_sizes(tmp_path):
     assert len(sweep_kernel(tmp_path, "transpose", rows="1,67,128", cols="1,131")) == 6
+    assert_ran(tmp_path, team_size=[1, 2], scratch=SCRATCH, tile=[16, 32, 64], walk=["across", "down"])
 
 
 def test_batched_gemm_at_awkward_sizes(tmp_path):
     assert len(sweep_kernel(tmp_path, "batched_gemm", order="1,4,7,30", batch="1,13")) == 8
+    assert_ran(tmp_path, team_size=[1, 2], scratch=SCRATCH, tile=[1, 2, 4], form=["team_per_matrix", "thread_per_matrix"])
+
+
+def test_stencil3d_at_awkward_sizes(tmp_path):
+    found = sweep_kernel(tmp_path, "stencil3d", edge="5,19", points="7,27", layout="left,right", tile_0="1,3", tile_1="2,5")
+    assert len(found) == 8
+    assert_ran(tmp_path, tile_0=["auto", 1, 3], tile_1=[2, 5], tile_2=[1, 2, 4])
 
 
 def test_only_level_1_holds_the_largest_matrices(tmp_path):
@@ -48,6 +69,7 @@ def test_only_level_1_holds_the_largest_matrices(tmp_path):
 def test_spmv_at_awkward_sizes(tmp_path):
     found = sweep_kernel(tmp_path, "spmv", matrix="stencil27,power_law", rows="1,27,1009", block="1,16,1024", lanes="1,8", team_size="1,2")
     assert [entry["problem"]["nonzeros"] for entry in found[:2]] == [1, 7**3]
+    assert_ran(tmp_path, team_size=[1, 2], scratch=SCRATCH, form=["thread_per_row", "balanced"], lanes=[1, 8], block=[1, 16, 1024])
 
 
 def banner(kind):

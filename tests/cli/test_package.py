@@ -1,3 +1,4 @@
+import pytest
 from support import *
 
 TUNE = ["tune", "--quick", *axes(rows=8, cols=8)]
@@ -24,16 +25,17 @@ def test_an_outside_project_builds_against_the_package(prefix, tmp_path):
 
 
 def test_apply_needs_only_kokkos(prefix, tmp_path):
-    absent = [f"-DCMAKE_DISABLE_FIND_PACKAGE_{name}=ON" for name in ("MPI", "benchmark", "ZLIB", "fmt", "nlohmann_json", "CLI11", "Boost")]
+    absent = [f"-DCMAKE_DISABLE_FIND_PACKAGE_{name}=ON" for name in ("MPI", "benchmark", "ZLIB", "fmt", "nlohmann_json", "CLI11", "Boost", "hwloc")]
     configure(tmp_path, f"-DCMAKE_PREFIX_PATH={prefix}", "-DCOMPONENTS=apply", *absent)
     commands = run("-t", "commands", program="ninja", cwd=tmp_path).stdout
-    assert "libteamtune_apply.a" in commands and not any(name in commands for name in ("libmpi", "libbenchmark", "libz", "libfmt"))
+    assert "libteamtune_apply.a" in commands and not any(name in commands for name in ("libmpi", "libbenchmark", "libz", "libfmt", "libhwloc"))
 
 
-def test_the_apply_headers_are_cxx17(tmp_path):
+@pytest.mark.parametrize("source", ["apply/application.cpp", "apply/kinds.cpp"])
+def test_the_apply_headers_are_cxx17(tmp_path, source):
     run(*TUNE, "gemv", "--out", tmp_path)
     least_that_kokkos_takes = 20 if entries(tmp_path)[0]["machine"]["kokkos"].startswith("5.") else 17
-    (command,) = [entry["command"] for entry in json.loads((BUILD / "compile_commands.json").read_text()) if entry["file"].endswith("application.cpp")]
+    (command,) = [entry["command"] for entry in json.loads((BUILD / "compile_commands.json").read_text()) if entry["file"].endswith(source)]
     command = command.replace("-std=c++20", f"-std=c++{least_that_kokkos_takes}").replace(" -o ", " -fsyntax-only -MD -MF /dev/stdout -MT ")
     included = run("-c", command, program="sh").stdout
     assert "apply.hpp" in included and not any(name in included for name in ("nlohmann", "/mpi.h", "/fmt/", "/CLI/", "benchmark.h"))

@@ -97,6 +97,14 @@ def test_mpi_charts(browser, exchanges):
     assert {"blocking", "persistent_wait", "Message size (bytes)", "Bandwidth (bytes/s)"} <= set(charts["Latency and bandwidth"])
 
 
+def test_the_charts_of_ranges_tiles_and_calls(browser, tmp_path):
+    run("sweep", "range_own_policy", "box_3", "copy_nan", "--quick", "--out", tmp_path, program=TEST_WORKLOADS)
+    charts = show(browser, tmp_path / "report.html")
+    assert {"static", "dynamic", "auto", "16384", "Chunk size (iterations)"} <= set(charts["Chunk size and schedule"])
+    assert {"tile_2 (cells)", "tile_1 (cells)", "67"} <= set(charts["Tile sizes"])
+    assert {"form", "copies_it", "leaves_it", "wrong"} <= set(charts["The call's options"])
+
+
 def test_an_exchange_with_no_persistent_variant_draws(browser, tmp_path):
     run("sweep", "allreduce", "--quick", *axes(bytes="8,64", variant="blocking,nonblocking_wait"), "--out", tmp_path)
     charts = show(browser, tmp_path / "report.html")
@@ -202,10 +210,7 @@ def test_the_lines_of_cpp_compile(browser, kernels, exchanges, tmp_path):
     browser.get((tmp_path / "page.html").as_uri())
     lines = browser.execute_script("return [...document.querySelectorAll('code')].map(code => code.textContent)")
     assert all(any(word in line for line in lines) for word in ("TeamPolicy", "mpi_variant", "UniqueToken"))
-    body = "".join(f"{{ [[maybe_unused]] {line}\n}}\n" for line in lines)
-    (tmp_path / "pasted.cpp").write_text(f"#include <teamtune/apply_mpi.hpp>\nvoid pasted(MPI_Comm comm) {{\n{body}}}\n")
-    (entry,) = [entry for entry in json.loads((BUILD / "compile_commands.json").read_text()) if entry["file"].endswith("/cg.cpp")]
-    run("-c", f"{entry['command'].split(' -o ')[0]} -fsyntax-only {tmp_path}/pasted.cpp", program="sh")
+    compile_pasted(lines, tmp_path)
 
 
 def test_bad_input_is_refused_and_nothing_is_overwritten(kernels, tmp_path):

@@ -1,0 +1,69 @@
+#include "devices.hpp"
+#include "kinds/range/resolve.hpp"
+#include "kinds/range/space.hpp"
+
+namespace teamtune::test {
+namespace {
+
+class DescribedRange final : public detail::RangeKernel {
+ public:
+  explicit DescribedRange(detail::RangeShape own) : own_(own) {}
+
+  detail::Span span() const override { return {.begin = 5, .end = 105, .own = own_}; }
+  void launch(const std::string& /*label*/, const detail::RangeShape& /*shape*/) const override {}
+
+ private:
+  detail::RangeShape own_;
+};
+
+Space space_of_range(const Declared& declared, const Backend& backend, detail::RangeShape own = {}) {
+  const auto factory = [&](const Config&) {
+    return detail::PolicyLaunch<detail::RangeKernel>(std::make_shared<DescribedRange>(own));
+  };
+  return range_space(declared.setup, factory, backend);
+}
+
+Settings on_gpu_with(const Value& occupancy, const Value& bounds) {
+  return {{"schedule", "static"}, {"chunk_size", "auto"}, {"occupancy", occupancy}, {"launch_bounds", bounds}};
+}
+
+TEST(GpuRanges, TryOccupancyAndLaunchBoundsApart) {
+  const Space space = space_of_range(Declared(detail::range_kind()), described_gpu());
+  const auto pasted = [&](const Settings& config) {
+    return detail::range_kind().cpp({}, {}, {.config = config, .facts = candidate_of(space, config).facts});
+  };
+
+  EXPECT_THAT(space, testing::SizeIs(11));
+  EXPECT_THAT(legal_configs(space), testing::SizeIs(11));
+  EXPECT_EQ(pasted(on_gpu_with("auto", "512x3")),
+            "auto policy = Kokkos::RangePolicy<Kokkos::LaunchBounds<512, 3>>(5, 105);");
+  EXPECT_EQ(pasted(on_gpu_with(50, "none")),
+            "auto policy = Kokkos::Experimental::prefer(Kokkos::RangePolicy<>(5, 105), "
+            "Kokkos::Experimental::DesiredOccupancy(50));");
+}
+
+TEST(GpuRanges, RefuseWhatWasNotCompiled) {
+  const auto resolve = [](const Settings& config) { return [=] { resolve_range(config, {}, described_gpu()); }; };
+  EXPECT_THAT(resolve(on_gpu_with(101, "none")), skips("up to 100"));
+  EXPECT_THAT(resolve(on_gpu_with("auto", "96x5")), skips("not compiled for"));
+  EXPECT_THAT(resolve(on_gpu_with(50, "64x1")), skips("own launch bounds"));
+}
+
+TEST(GpuRanges, IgnoreTheScheduleButRunTheUsersOwnPolicy) {
+  const Declared declared(detail::range_kind());
+
+  const auto legal = legal_configs(space_of_range(declared, described_gpu(), {.is_dynamic = true, .bounds = {96, 5}}));
+
+  EXPECT_EQ(legal.front(), "schedule=dynamic chunk_size=auto occupancy=auto launch_bounds=96x5");
+  // The six bounds on offer, and five occupancies with its own.
+  EXPECT_THAT(legal, testing::SizeIs(12));
+}
+
+TEST(CpuRanges, MeasureOneChunkThatHoldsEverything) {
+  const auto legal = legal_configs(space_of_range(Declared(detail::range_kind()), described_cpu()));
+  // auto, 1, 4, 16, 64 and 256 under each schedule.
+  EXPECT_THAT(legal, testing::SizeIs(12));
+}
+
+}  // namespace
+}  // namespace teamtune::test

@@ -1,0 +1,86 @@
+#include <teamtune/detail/team_kind.hpp>
+
+#include "devices.hpp"
+#include "kinds/team/resolve.hpp"
+#include "kinds/team/space.hpp"
+
+namespace teamtune::test {
+namespace {
+
+// Its registers allow 512 threads in a block, and AUTO gives 128.
+class HeavyKernel final : public detail::Kernel {
+ public:
+  int team_size_max(const TeamShape& shape) const override { return 512 / std::max(1, shape.vector_length); }
+  int team_size_recommended(const TeamShape& shape) const override { return 128 / std::max(1, shape.vector_length); }
+  void launch(const std::string& /*label*/, int /*league_size*/, const TeamShape& /*shape*/) const override {}
+};
+
+Launch heavy(League league = 1000) { return {league, std::make_shared<HeavyKernel>()}; }
+
+Settings gpu_facts(const TeamShape& shape, const Launch& launch, const detail::ConfigUse& use = {}) {
+  return resolve(shape, launch, use, described_gpu()).facts;
+}
+
+TEST(GpuTeams, TakeOnlyPowersOfTwoUpToAWarpAsVectorLength) {
+  EXPECT_EQ(gpu_facts({.vector_length = 32}, heavy()).at("resolved_team_size"), 4);
+  EXPECT_THAT([] { gpu_facts({.vector_length = 24}, heavy()); }, skips("powers of two up to 32"));
+  EXPECT_THAT([] { gpu_facts({.vector_length = 64}, heavy()); }, skips("powers of two up to 32"));
+}
+
+TEST(GpuTeams, AreHeldToTheKernelsLimitAtTheirVectorLength) {
+  EXPECT_EQ(gpu_facts({.team_size = 64, .vector_length = 8}, heavy(one_per_thread(1000))).at("league_size"), 16);
+  EXPECT_THAT([] { gpu_facts({.team_size = 65, .vector_length = 8}, heavy()); },
+              skips("over the 64 that Kokkos allows"));
+}
+
+TEST(GpuTeams, NeedTheirThreadsScratchToFitToo) {
+  const Launch launch = heavy().scratch_per_team(8 << 10).scratch_per_thread(512);
+  EXPECT_EQ(gpu_facts({.team_size = 64, .scratch_level = 0}, launch).at("scratch_bytes"), 40960);
+  EXPECT_THAT([&] { gpu_facts({.scratch_level = 0}, launch); }, skips("needs 73728 bytes of level 0"));
+}
+
+TEST(GpuTeams, OfOneThreadMultiplyLevel1Scratch) {
+  const Launch launch = heavy(1 << 20).scratch_per_team(1 << 20);
+  EXPECT_EQ(gpu_facts({.team_size = 512, .scratch_level = 1}, launch).at("scratch_total_bytes"), 528 << 20);
+  EXPECT_THAT([&] { gpu_facts({.team_size = 1, .scratch_level = 1}, launch); }, skips("over an eighth of the memory"));
+}
+
+TEST(GpuTeams, GetATokenForEachResidentHolder) {
+  const auto tokens = [](Holder holder, double factor) {
+    return gpu_facts({}, heavy(), {.axes = {}, .pools = {{holder, factor, 16}}}).at("tokens");
+  };
+  EXPECT_EQ(tokens(Holder::team, 1), 2112);
+  EXPECT_EQ(tokens(Holder::team, 1.2), 2535);
+  EXPECT_EQ(tokens(Holder::thread, 1), 270336);
+  EXPECT_THAT([&] { tokens(Holder::team, 0.9); }, skips("can run dry"));
+}
+
+TEST(GpuTeams, HaveASpaceOfEveryShapeThatFits) {
+  Declared declared(detail::team_kind());
+  const auto space = [&] { return team_space(declared.setup, [](const Config&) { return heavy(); }, described_gpu()); };
+  // AUTO and 10, 9, ... 5 team sizes at the six vector lengths.
+  EXPECT_THAT(legal_configs(space()), testing::SizeIs(51));
+
+  declared.setup.replaced = {{.name = "team_size", .values = {32}}, {.name = "vector_length", .values = {"auto", 1}}};
+  EXPECT_EQ(space().back().skip_reason, "this is the same launch as vector_length=auto");
+}
+
+TEST(GpuTeams, StartFromAStatedDefaultAndTryLaunchBounds) {
+  Declared declared(detail::team_kind());
+  declared.workload.launch_bounds().default_launch({{"team_size", 20}, {"vector_length", 8}});
+  const auto factory = [](const Config& config) {
+    config.text("launch_bounds");
+    return heavy();
+  };
+
+  const Space space = team_space(declared.setup, factory, described_gpu());
+
+  EXPECT_EQ(legal_configs(space).front(), "team_size=20 vector_length=8 scratch=none launch_bounds=none");
+  const Candidate& bounded =
+      candidate_of(space, {{"team_size", 20}, {"vector_length", 4}, {"scratch", "none"}, {"launch_bounds", "256x3"}});
+  EXPECT_EQ(detail::team_kind().cpp(declared.workload.spec(), {}, {.config = bounded.config, .facts = bounded.facts}),
+            "auto policy = Kokkos::TeamPolicy<Kokkos::LaunchBounds<256, 3>>(1000, 20, 4);");
+}
+
+}  // namespace
+}  // namespace teamtune::test
