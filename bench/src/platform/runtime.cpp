@@ -26,13 +26,13 @@ struct Gpu {
 Gpu ask_gpu() {
   Gpu gpu;
 #if defined(KOKKOS_ENABLE_CUDA)
-  const cudaDeviceProp& properties = Kokkos::Cuda().cuda_device_prop();
+  const cudaDeviceProp properties = Kokkos::Cuda().cuda_device_prop();
   gpu = {properties.name, properties.maxThreadsPerBlock, properties.maxThreadsDim[2],
          static_cast<std::size_t>(properties.l2CacheSize)};
   cudaGetDeviceCount(&gpu.count);
   cudaMemGetInfo(&gpu.free_bytes, &gpu.total_bytes);
 #elif defined(KOKKOS_ENABLE_HIP)
-  const hipDeviceProp_t& properties = ExecutionSpace().hip_device_prop();
+  const hipDeviceProp_t properties = ExecutionSpace().hip_device_prop();
   gpu = {properties.name, properties.maxThreadsPerBlock, properties.maxThreadsDim[2],
          static_cast<std::size_t>(properties.l2CacheSize)};
   static_cast<void>(hipGetDeviceCount(&gpu.count));
