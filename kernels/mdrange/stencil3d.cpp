@@ -10,16 +10,20 @@ namespace teamtune::kernels {
 template <int Points, class Cube>
 struct Stencil {
   Cube in, out;
+  /// How far apart the rows and the planes of `in` lie. That is the same in either layout, since it is a cube.
+  std::int64_t row = in.extent_int(0);
+  std::int64_t plane = row * row;
 
   KOKKOS_FUNCTION void operator()(int i, int j, int k) const {
+    // Working out an address for each neighbour would keep a GPU busier than the loads do.
+    const double* centre = &in(i + 1, j + 1, k + 1);
     double sum = 0;
     if constexpr (Points == 7) {
-      sum = in(i + 1, j + 1, k + 1) + in(i, j + 1, k + 1) + in(i + 2, j + 1, k + 1) + in(i + 1, j, k + 1) +
-            in(i + 1, j + 2, k + 1) + in(i + 1, j + 1, k) + in(i + 1, j + 1, k + 2);
+      sum = centre[0] + centre[-1] + centre[1] + centre[-row] + centre[row] + centre[-plane] + centre[plane];
     } else {
-      for (int a = 0; a < 3; ++a) {
-        for (int b = 0; b < 3; ++b) {
-          for (int c = 0; c < 3; ++c) sum += in(i + a, j + b, k + c);
+      for (int a = -1; a <= 1; ++a) {
+        for (int b = -1; b <= 1; ++b) {
+          for (int c = -1; c <= 1; ++c) sum += centre[(a * plane) + (b * row) + c];
         }
       }
     }
