@@ -61,6 +61,7 @@ void list_workloads(bool as_json) {
       fmt::print("{}{}{}\n", spec.name, spec.description.empty() ? "" : ": ", spec.description);
       print_axes("problem", spec.problem_axes, spec.shapes);
       print_axes("config", spec.config_axes, {});
+      if (!spec.default_launch.empty()) fmt::print("  {:<8} {}\n", "default", spec.default_launch.text());
     }
   }
   if (as_json) fmt::print("{}\n", dump({{"workloads", all}}, 1));

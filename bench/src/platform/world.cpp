@@ -53,11 +53,16 @@ std::optional<LaunchedAs> launched_as() {
 }
 
 void forget_launcher() {
-  static constexpr std::array prefixes{"PMI_", "PMIX_", "OMPI_", "PALS_", "HYDI_", "SLURM_STEP"};
+  // The user's own settings of the library stay.
+  static constexpr std::array prefixes{"PMI_",           "PMIX_",         "PALS_",
+                                       "HYDI_",          "SLURM_STEP",    "OMPI_MCA_ess",
+                                       "OMPI_MCA_orte_", "OMPI_MCA_pmix", "OMPI_COMM_WORLD_",
+                                       "OMPI_APP_CTX",   "OMPI_UNIVERSE"};
   std::vector<std::string> names;
   for (char** entry = environ; *entry != nullptr; ++entry) {
     const std::string_view variable = *entry;
-    if (std::ranges::any_of(prefixes, [&](const char* prefix) { return variable.starts_with(prefix); }))
+    if (!variable.starts_with("PMIX_MCA_") &&
+        std::ranges::any_of(prefixes, [&](const char* prefix) { return variable.starts_with(prefix); }))
       names.emplace_back(variable.substr(0, variable.find('=')));
   }
   for (const std::string& name : names) ::unsetenv(name.c_str());
