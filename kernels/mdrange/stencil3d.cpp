@@ -36,8 +36,8 @@ template <class Cube>
 auto reference_stencil(const Cube& device_in, int points) {
   const auto in = on_host(device_in);
   const int edge = in.extent_int(0) - 2;
-  const Kokkos::View<double***, typename Cube::array_layout, Kokkos::HostSpace> out("teamtune::stencil3d::expected",
-                                                                                    edge, edge, edge);
+  Kokkos::View<double***, typename Cube::array_layout, Kokkos::HostSpace> out("teamtune::stencil3d::expected", edge,
+                                                                              edge, edge);
   // Both neighbourhoods look the same from every side, so the indices can be taken in the order of memory.
   const std::int64_t padded = edge + 2;
   for (int neighbour = 0; neighbour < 27; ++neighbour) {

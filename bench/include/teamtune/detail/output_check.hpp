@@ -131,7 +131,7 @@ auto errors_like(const Output& output, const Error& error) {
   constexpr auto rank = static_cast<unsigned>(Output::traits::rank);
   if constexpr (rank == static_cast<unsigned>(Error::traits::rank) && rank > 0) {
     require_same_extents(output, error, "errors");
-    const Kokkos::View<typename DoublesOfRank<rank>::type, typename Output::array_layout, Space> errors(
+    Kokkos::View<typename DoublesOfRank<rank>::type, typename Output::array_layout, Space> errors(
         output.label() + "::errors", output.layout());
     Kokkos::deep_copy(errors, Kokkos::create_mirror_view_and_copy(Space(), error));
     return errors;
