@@ -21,6 +21,7 @@
 #include "cli/report.hpp"
 #include "kinds/exchange/algorithm.hpp"
 #include "output/folder.hpp"
+#include "platform/process.hpp"
 #include "platform/world.hpp"
 #include "supervisor/stages.hpp"
 
@@ -181,6 +182,7 @@ int dispatch(const std::string& program, const Arguments& arguments) {
 int run(int argc, char** argv) {
   // A file size limit should be an error that we can report, like a full disk.
   std::signal(SIGXFSZ, SIG_IGN);
+  reset_inherited_signals();
   Arguments arguments(argv + 1, argv + argc);
   // Kokkos flags may also come before the command.
   const auto command = std::ranges::find_if_not(

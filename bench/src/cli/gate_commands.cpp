@@ -9,7 +9,6 @@
 #include <teamtune/files.hpp>
 #include <teamtune/text.hpp>
 
-#include "platform/clock.hpp"
 #include "platform/host.hpp"
 #include "platform/process.hpp"
 
@@ -58,11 +57,10 @@ Attempt GateCommands::launch(Side side, const std::vector<std::string>& selector
   std::filesystem::remove_all(file.parent_path());
   std::filesystem::create_directory(file.parent_path());
 
-  const double start = seconds_now();
   const Exit exit =
       run_process(with_settings(commands_.at(side), file, selectors.empty() ? "" : exact_pattern(selectors)),
                   usable_cpus(), {.quiet = true, .max_seconds = max_seconds});
-  const double seconds = seconds_now() - start;
+  const double seconds = exit.seconds;
   if (stop_requested()) throw RunError("stopped");
   if (exit.cut_short) {
     if (longest_ == 0 || seconds < 1.5 * longest_) return {};

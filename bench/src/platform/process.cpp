@@ -10,17 +10,17 @@
 
 #include <algorithm>
 #include <array>
-#include <chrono>
 #include <csignal>
 #include <cstring>
 #include <deque>
 #include <filesystem>
-#include <optional>
 #include <sstream>
 #include <teamtune/errors.hpp>
 #include <teamtune/files.hpp>
 #include <teamtune/text.hpp>
 
+#include "platform/clock.hpp"
+#include "platform/guardian.hpp"
 #include "platform/host.hpp"
 
 namespace teamtune {
@@ -28,12 +28,19 @@ namespace {
 
 volatile std::sig_atomic_t stop_signal = 0;
 
+void unblock_signals() {
+  sigset_t none;
+  ::sigemptyset(&none);
+  ::pthread_sigmask(SIG_SETMASK, &none, nullptr);
+}
+
 [[noreturn]] void become(std::vector<std::string> command, const std::vector<int>& cpus, pid_t parent, int error_pipe,
                          bool quiet) {
-  // Its own group, so that Ctrl-C reaches only the supervisor, which then knows that no config is to blame.
+  // Its own group, so that a command which signals its whole group spares the guardian.
   ::setpgid(0, 0);
   std::signal(SIGTTOU, SIG_IGN);
   std::signal(SIGTERM, SIG_DFL);
+  unblock_signals();
   ::prctl(PR_SET_PDEATHSIG, SIGTERM);
   if (::getppid() != parent) ::_exit(1);
 
@@ -65,30 +72,6 @@ bool relay(int pipe, int wait_ms, bool quiet, std::string& tail) {
   return true;
 }
 
-std::vector<pid_t> own_children() {
-  std::vector<pid_t> children;
-  std::error_code ignored;
-  for (const auto& entry : std::filesystem::directory_iterator("/proc", ignored)) {
-    std::string stat;
-    std::ifstream file(entry.path() / "stat");
-    if (!std::getline(file, stat)) continue;
-    // The fields after the name are the state and the parent.
-    char state = 0;
-    pid_t parent = 0;
-    std::istringstream(stat.substr(stat.rfind(')') + 1)) >> state >> parent;
-    if (parent == ::getpid()) children.push_back(std::stoi(stat));
-  }
-  return children;
-}
-
-// Launchers put ranks in sessions of their own. As the subreaper we inherit whichever outlive their parents.
-void kill_descendants() {
-  while (::waitpid(-1, nullptr, WNOHANG) >= 0) {
-    for (const pid_t child : own_children()) ::kill(child, SIGKILL);
-    ::usleep(1000);
-  }
-}
-
 }  // namespace
 
 std::string Exit::cause() const { return signal != 0 ? ::strsignal(signal) : fmt::format("exit status {}", status); }
@@ -109,6 +92,12 @@ std::string last_error_text(const std::string& stderr_tail) {
     if (lines.size() > max_lines) lines.pop_front();
   }
   return fmt::to_string(fmt::join(lines, " | "));
+}
+
+void reset_inherited_signals() {
+  // With SIGCHLD ignored, the kernel throws away every child's status.
+  std::signal(SIGCHLD, SIG_DFL);
+  unblock_signals();
 }
 
 void catch_stop_signals() {
@@ -135,22 +124,19 @@ Exit run_process(const std::vector<std::string>& command, const std::vector<int>
   const pid_t parent = ::getpid();
   const pid_t child = ::fork();
   if (child < 0) throw RunError("cannot start a process: " + system_error_text());
-  if (child == 0) become(command, cpus, parent, writing.get(), options.quiet);
+  if (child == 0)
+    guard(parent, writing.get(),
+          [&](pid_t guardian) { become(command, cpus, guardian, writing.get(), options.quiet); });
   writing = Descriptor();
 
   Exit exit;
   int status = 0;
-  std::optional<std::chrono::steady_clock::time_point> deadline;
-  const auto start = std::chrono::steady_clock::now();
-  while (::waitpid(child, &status, WNOHANG) != child) {
+  for (Stopwatch watch; ::waitpid(child, &status, WNOHANG) == 0;) {
     relay(reading.get(), 100, options.quiet, exit.error_text);
-    exit.cut_short = std::chrono::steady_clock::now() - start > std::chrono::duration<double>(options.max_seconds);
-    if ((stop_requested() || exit.cut_short) && !deadline) {
-      ::kill(child, SIGTERM);
-      deadline = std::chrono::steady_clock::now() + std::chrono::seconds(2);
-    } else if (deadline && std::chrono::steady_clock::now() > *deadline) {
-      ::kill(child, SIGKILL);
-    }
+    // A turn that takes much longer than that wait was spent stopped.
+    exit.seconds += std::min(watch.lap(), 0.25);
+    exit.cut_short = exit.seconds > options.max_seconds;
+    if (stop_requested() || exit.cut_short) ::kill(child, SIGTERM);
   }
   kill_descendants();
   while (relay(reading.get(), 0, options.quiet, exit.error_text)) {

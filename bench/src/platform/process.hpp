@@ -12,6 +12,8 @@ struct Exit {
   int signal = 0;
   /// The end of what it wrote to stderr.
   std::string error_text;
+  /// How long it ran, without the time that the job spent stopped.
+  double seconds = 0;
   /// Whether it was ended for running past its time.
   bool cut_short = false;
 
@@ -28,13 +30,16 @@ struct ProcessOptions {
   double max_seconds = std::numeric_limits<double>::infinity();
 };
 
+/// Undoes what a parent may have ignored or blocked, and running a command depends on.
+void reset_inherited_signals();
+
 /// Makes SIGINT, SIGTERM and SIGHUP ask for an orderly stop instead of killing this process.
 void catch_stop_signals();
 void die_on_stop_signals();
 bool stop_requested();
 
 /// Runs a command to its end, or until a stop is requested. All it prints goes to our stderr. When this returns,
-/// every process that it started is gone; when this process dies, so does the command.
+/// every process that it started is gone; and so they are when this process dies, however it dies.
 /// It gets `cpus`, because OpenMP pins our only thread as it loads, and a child would inherit that one CPU.
 Exit run_process(const std::vector<std::string>& command, const std::vector<int>& cpus,
                  const ProcessOptions& options = {});
