@@ -24,10 +24,10 @@ target_link_libraries(teamtune_apply PUBLIC teamtune::tuner Kokkos::kokkos PRIVA
 file(GLOB sources CONFIGURE_DEPENDS src/cli/*.cpp src/output/*.cpp src/plan/*.cpp src/supervisor/*.cpp src/worker/*.cpp)
 list(FILTER sources EXCLUDE REGEX "/main.cpp$")
 target_sources(teamtune_bench_plain PRIVATE ${sources} src/kinds/findings.cpp src/kinds/kernel_experiment.cpp src/kinds/pasting.cpp
-  src/platform/gpu_aware.cpp src/platform/guardian.cpp src/platform/placement.cpp src/platform/process.cpp src/platform/topology.cpp src/platform/world.cpp)
+  src/platform/cpu_wait.cpp src/platform/gpu_aware.cpp src/platform/guardian.cpp src/platform/placement.cpp src/platform/process.cpp src/platform/topology.cpp src/platform/world.cpp)
 target_sources(teamtune_bench PRIVATE src/kinds/register.cpp)
 target_compile_definitions(teamtune_bench_plain PRIVATE TEAMTUNE_VERSION="${PROJECT_VERSION}" TEAMTUNE_MPIEXEC="${MPIEXEC_EXECUTABLE}")
-target_link_libraries(teamtune_bench_plain PRIVATE teamtune_plots MPI::MPI_CXX CLI11::CLI11 benchmark::benchmark hwloc::hwloc ZLIB::ZLIB)
+target_link_libraries(teamtune_bench_plain PRIVATE teamtune_plots MPI::MPI_CXX CLI11::CLI11 Boost::headers benchmark::benchmark hwloc::hwloc ZLIB::ZLIB)
 target_include_directories(teamtune_bench_plain SYSTEM PRIVATE ${TOMLPLUSPLUS_INCLUDE_DIR})
 target_compile_features(teamtune_bench PUBLIC cxx_std_20)
 target_link_libraries(teamtune_bench PUBLIC teamtune::apply MPI::MPI_CXX PRIVATE teamtune_plots teamtune_recorded benchmark::benchmark hwloc::hwloc ZLIB::ZLIB)

@@ -14,7 +14,7 @@ Verdict decide(const Confirmation& confirmation, const Settings& default_config)
   ProblemRecord record({});
   record.default_config = default_config;
   record.confirmation = confirmation;
-  return decide(record);
+  return static_cast<const Verdict&>(decide(record));
 }
 
 std::unique_ptr<Search> guided_search(const Space& space, const std::vector<Settings>& starts, std::uint64_t seed) {

@@ -6,6 +6,7 @@ file(GLOB sources CONFIGURE_DEPENDS tuner/*.cpp)
 add_executable(tuner_tests ${sources})
 teamtune_plain_target(tuner_tests)
 target_compile_options(tuner_tests PRIVATE -O0)
+target_include_directories(tuner_tests PRIVATE ${PROJECT_SOURCE_DIR}/tuner/src)
 target_link_libraries(tuner_tests PRIVATE teamtune_sparse teamtune_recorded teamtune::apply GTest::gmock_main)
 gtest_discover_tests(tuner_tests DISCOVERY_MODE PRE_TEST)
 

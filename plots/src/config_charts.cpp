@@ -7,6 +7,8 @@
 #include <teamtune/escape.hpp>
 #include <teamtune/text.hpp>
 
+#include "measure/interference.hpp"
+
 namespace teamtune::plots {
 namespace {
 
@@ -22,7 +24,7 @@ std::vector<TimedConfig> timed_configs(const ProblemRecord& record) {
   std::size_t turn = 0;
   for (const Measurement& measurement : record.measurements()) {
     turn += measurement.status == Status::skipped ? 0 : 1;
-    const double seconds = measurement.status == Status::ok ? typical(measurement.seconds) : 0;
+    const double seconds = measurement.status == Status::ok ? quiet_time(measurement.seconds) : 0;
     if (seconds > 0) timed.push_back({.measurement = &measurement, .seconds = seconds, .turn = turn});
   }
   return timed;

@@ -6,6 +6,8 @@
 #include <teamtune/report.hpp>
 #include <unordered_set>
 
+#include "measure/interference.hpp"
+#include "measure/verdict.hpp"
 #include "series.hpp"
 
 namespace teamtune {
@@ -47,10 +49,13 @@ const char* outcome_of(const Settings& config, const std::optional<Entry>& entry
                                       : (std::ranges::count(entry->ties, config, &Timed::config) > 0 ? "tie" : "");
 }
 
-std::string time_of(const Measurement* measurement) {
-  return measurement != nullptr && measurement->status == Status::ok
-             ? fmt::format("{:.7g}", typical(measurement->seconds))
-             : "";
+std::string first_pass_time(const Measurement& measurement) {
+  return measurement.status == Status::ok ? fmt::format("{:.7g}", quiet_time(measurement.seconds)) : "";
+}
+
+std::string confirmed_time(const ProblemRecord& record, const Settings& config) {
+  const auto finalist = finalist_index(record.confirmation, config);
+  return finalist ? fmt::format("{:.7g}", Contest(record.confirmation).seconds(*finalist)) : "";
 }
 
 // A finalist's newer facts replace those of the first pass.
@@ -90,7 +95,7 @@ void write_csv(std::ostream& out, const std::vector<ReportedRun>& runs) {
                            to_string(measurement.status),
                            measurement.reason.empty() ? "" : csv_field(measurement.reason),
                            config == record.default_config, outcome_of(config, entry), measurement.seconds.size(),
-                           time_of(&measurement), time_of(plots::finalist_of(record, config)), record.work.bytes,
+                           first_pass_time(measurement), confirmed_time(record, config), record.work.bytes,
                            record.work.flops, facts.cells(facts_of(record, measurement)));
       }
     }

@@ -10,6 +10,7 @@
 #include <teamtune/text.hpp>
 
 #include "groups.hpp"
+#include "measure/verdict.hpp"
 
 namespace teamtune::plots {
 namespace {
@@ -34,13 +35,16 @@ std::set<std::string> axes_that_follow_size(const std::vector<const Result*>& po
   return following;
 }
 
-// A row for each size and variant, with what `estimate` gives for its samples as "value", "low" and "high".
+// A row for each size and variant, with what `estimate` gives for its finalist as "value", "low" and "high".
 template <class Estimate>
 Json curve_rows(const Curve& curve, const Estimate& estimate) {
   Json rows = Json::array();
   for (const Result* result : thinned(curve.points, max_sizes)) {
+    const Confirmation& finalists = result->record->confirmation;
+    const Contest contest(finalists);
     for (const Timed* timed : best_per_group(*result)) {
-      const std::optional<Ratio> value = estimate(*result, finalist_of(*result->record, timed->config)->seconds);
+      const std::optional<Ratio> value =
+          estimate(*result, contest, finalist_of(*result->record, timed->config) - finalists.data());
       if (!value || !std::isfinite(value->high)) continue;
       rows.push_back({{"bytes", bytes_of(*result)},
                       {"group", group_of(timed->config, curve.roles())},
@@ -54,11 +58,6 @@ Json curve_rows(const Curve& curve, const Estimate& estimate) {
     }
   }
   return rows;
-}
-
-Ratio with_error(double value, const std::vector<double>& samples) {
-  const double factor = 1 + relative_error(samples);
-  return {.value = value, .low = value / factor, .high = value * factor};
 }
 
 // Where the leader is no longer the winner nor tied with it.
@@ -122,10 +121,10 @@ std::string titled(const char* title, const Curve& curve) {
 }
 
 constexpr std::string_view break_even_spec = R"json({
-  "data": {"values": "$rows"}, "width": {"step": 52}, "height": {"step": 23},
+  "data": {"values": "$rows"}, "width": {"step": 62}, "height": {"step": 23},
   "encoding": {"x": "$x", "y": "$y", "tooltip": {"field": "tip"}},
   "layer": [
-    {"mark": {"type": "rect", "cornerRadius": 3, "fill": {"expr": "datum.paid_after == 'never' ? '#88888826' : '#56B4E9'"}}},
+    {"mark": {"type": "rect", "cornerRadius": 3, "fill": {"expr": "{never: '#88888826', undecided: '#F0E442'}[datum.paid_after] || '#56B4E9'"}}},
     {"mark": {"type": "text", "color": {"expr": "datum.paid_after == 'never' ? '#888' : 'black'"}},
      "encoding": {"text": {"field": "paid_after"}}}]
 })json";
@@ -153,12 +152,13 @@ std::vector<Curve> curves_of(const Series& series) {
 }
 
 MaybeChart latency_and_bandwidth(const Curve& curve) {
-  const Json times = curve_rows(curve, [](const Result&, const std::vector<double>& samples) {
-    return std::optional(with_error(typical(samples), samples));
+  const Json times = curve_rows(curve, [](const Result&, const Contest& contest, std::size_t finalist) {
+    return std::optional(contest.time(finalist));
   });
-  const Json rates = curve_rows(curve, [](const Result& result, const std::vector<double>& samples) {
-    const double bytes = result.record->work.bytes;
-    return std::optional(with_error((bytes > 0 ? bytes : bytes_of(result)) / typical(samples), samples));
+  const Json rates = curve_rows(curve, [](const Result& result, const Contest& contest, std::size_t finalist) {
+    const double bytes = result.record->work.bytes > 0 ? result.record->work.bytes : bytes_of(result);
+    const Ratio time = contest.time(finalist);
+    return std::optional(Ratio{.value = bytes / time.value, .low = bytes / time.high, .high = bytes / time.low});
   });
   if (times.empty()) return std::nullopt;
   return Chart{.title = titled("Latency and bandwidth", curve),
@@ -172,9 +172,9 @@ MaybeChart latency_and_bandwidth(const Curve& curve) {
 }
 
 MaybeChart gain_over_default(const Curve& curve) {
-  const Json rows = curve_rows(curve, [](const Result& result, const std::vector<double>& samples) {
-    const Measurement* usual = finalist_of(*result.record, result.record->default_config);
-    return usual != nullptr ? std::optional(paired_ratio(usual->seconds, samples, 0.05)) : std::nullopt;
+  const Json rows = curve_rows(curve, [](const Result& result, const Contest& contest, std::size_t finalist) {
+    const auto usual = finalist_index(result.record->confirmation, result.record->default_config);
+    return usual ? std::optional(contest.gain(finalist, *usual, 0.05)) : std::nullopt;
   });
   if (rows.empty()) return std::nullopt;
   return Chart{.title = titled("Speed-up over the default", curve),
@@ -190,7 +190,7 @@ MaybeChart break_even_by_size(const Curve& curve) {
       if (!timed->break_even) continue;
       rows.push_back({{"size", exact_size(bytes_of(*result))},
                       {"group", group_of(timed->config, curve.roles())},
-                      {"paid_after", format_repeats(*timed->break_even)},
+                      {"paid_after", format_repeats(*result, *timed)},
                       {"tip",
                        {{"set-up", format_time(timed->facts.number_or("setup_seconds", 0))},
                         {"one operation", format_time(timed->seconds)}}}});

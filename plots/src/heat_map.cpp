@@ -9,6 +9,8 @@
 #include <teamtune/escape.hpp>
 #include <teamtune/text.hpp>
 
+#include "measure/interference.hpp"
+
 namespace teamtune::plots {
 namespace {
 
@@ -83,7 +85,7 @@ std::map<Place, Cell> cells_of(const ProblemRecord& record, const Roles& roles) 
   for (const Measurement& measurement : record.measurements()) {
     Cell& cell = cells[place_of(measurement.config, roles)];
     ++cell.counts[measurement.status];
-    const double seconds = measurement.status == Status::ok ? typical(measurement.seconds) : HUGE_VAL;
+    const double seconds = measurement.status == Status::ok ? quiet_time(measurement.seconds) : HUGE_VAL;
     if (cell.shown == nullptr || seconds < cell.seconds ||
         (cell.shown->status == Status::skipped && measurement.status != Status::skipped)) {
       cell.shown = &measurement;

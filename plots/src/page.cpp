@@ -69,7 +69,9 @@ std::string footnote(const std::vector<ReportedRun>& runs, const std::vector<Wor
       if (!roles.cpp_note.empty()) notes.insert(roles.cpp_note);
     }
   }
-  std::string text = "Times come from measuring the finalists again, in turns.";
+  std::string text =
+      "Times come from measuring the finalists again, in turns. Only an interval across processes covers how much one "
+      "run of the program differs from the next. The same command measures an undecided problem again.";
   for (const std::string& note : notes) text += ' ' + xml_text(note);
   if (runs.size() > 1) text += " Of several runs on one machine, the newest that got to an answer is shown.";
   return "<p class=\"dim\">" + text + "</p>\n";

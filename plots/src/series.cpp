@@ -10,6 +10,7 @@
 #include <teamtune/escape.hpp>
 #include <teamtune/text.hpp>
 
+#include "journal/environment.hpp"
 #include "journal/machine.hpp"
 #include "table/ceiling.hpp"
 
@@ -134,6 +135,9 @@ std::string hardware_name(const Machine& machine) {
   if (fact("gpu").empty() && fact("binding") == "none" && fact("threads") != "1") details.emplace_back("unbound");
   if (has_world(machine.facts)) details.push_back(fact("mpi"));
   if (machine.facts.number_or("nodes", 1) > 1) details.push_back(fact("nodes") + " nodes");
+  for (const char* variables : {environment_fact, mpi_environment_fact}) {
+    if (!fact(variables).empty()) details.push_back(fact(variables));
+  }
   if (fact("cache") == "cold") details.emplace_back("cold cache");
   if (fact("sampling") == "quick") details.emplace_back("quick");
   return printable(fmt::format("{} ({})", machine.facts.text_or("gpu", fact("cpu")), fmt::join(details, ", ")));

@@ -10,6 +10,7 @@
 
 #include "chart.hpp"
 #include "journal/machine.hpp"
+#include "measure/contest.hpp"
 
 namespace teamtune::plots {
 namespace {
@@ -33,9 +34,17 @@ std::string code_block(const std::string& code) {
 
 std::string gain_cells(const Entry& entry) {
   if (!entry.speedup) return R"(<td class="n">–<td class="dim">the default is not correct here)";
-  if (entry.best.config == entry.default_config) return R"(<td class="n">1×<td class="dim">the default is kept)";
-  return fmt::format(R"(<td class="n gain">{}<td>{} to {})", format_factor(entry.speedup->value),
-                     format_factor(entry.speedup->low), format_factor(entry.speedup->high));
+  const auto interval = [&](const Ratio& gain) {
+    return fmt::format(R"({} to {} <span class="dim">{}</span>)", format_factor(gain.low), format_factor(gain.high),
+                       scope_of_interval(entry.processes));
+  };
+  if (entry.contender) {
+    return fmt::format(R"(<td class="n bad">undecided<td>too noisy to tell: {} may give {})",
+                       xml_text(entry.contender->config.text()), interval(entry.contender->speedup));
+  }
+  if (entry.best.config == entry.default_config)
+    return R"(<td class="n">1×<td class="dim">no gain: the default is kept)";
+  return fmt::format(R"(<td class="n gain">{}<td>{})", format_factor(entry.speedup->value), interval(*entry.speedup));
 }
 
 std::string rate_cells(const Entry& entry, double ceiling) {
@@ -57,7 +66,8 @@ std::string why_unanswered(const ProblemRecord& record) {
 std::string result_rows(const Result& result, double ceiling) {
   const ProblemRecord& record = *result.record;
   const std::string head =
-      fmt::format("<tr><td>{}{}", xml_text(result.label),
+      fmt::format("<tr><td>{}{}{}", xml_text(result.label),
+                  result.entry && result.entry->was_busy ? R"( <span class="bad">busy machine</span>)" : "",
                   result.entry && record.finished.empty() ? R"( <span class="bad">cut short</span>)" : "");
   if (!result.entry)
     return fmt::format("{}<td colspan=\"6\" class=\"bad\">{}\n", head, xml_text(why_unanswered(record)));
@@ -88,7 +98,9 @@ std::vector<const Result*> most_notable(const Series& series, std::size_t limit)
   results.reserve(series.latest.size());
   for (const Result& result : series.latest) results.push_back(&result);
   std::ranges::stable_sort(results, std::greater<>(), [](const Result* result) {
-    return result->entry && result->entry->speedup ? result->entry->speedup->value : HUGE_VAL;
+    const auto& entry = result->entry;
+    if (!entry || !entry->speedup) return HUGE_VAL;
+    return entry->contender ? std::max(1.0, entry->contender->speedup.value) : entry->speedup->value;
   });
   results.resize(std::min(limit, results.size()));
   std::ranges::sort(results);

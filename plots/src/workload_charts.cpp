@@ -69,7 +69,7 @@ MaybeChart winners_by_problem(const Series& series) {
                        {"speedup", gain->value},
                        {"low", gain->low},
                        {"high", gain->high},
-                       {"label", format_factor(gain->value)},
+                       {"label", entry.contender ? "undecided" : format_factor(gain->value)},
                        {"tip", winner_tip(*result)}});
     }
     for (const auto& [axis, value] : entry.best.config) {

@@ -61,8 +61,8 @@ TEST(GpuRanges, IgnoreTheScheduleButRunTheUsersOwnPolicy) {
 
 TEST(CpuRanges, MeasureOneChunkThatHoldsEverything) {
   const auto legal = legal_configs(space_of_range(Declared(detail::range_kind()), described_cpu()));
-  // auto, 1, 4, 16, 64 and 256 under each schedule.
-  EXPECT_THAT(legal, testing::SizeIs(12));
+  // auto, which is 1 here, and 4, 16, 64 and 256, under each schedule.
+  EXPECT_THAT(legal, testing::SizeIs(10));
 }
 
 }  // namespace

@@ -58,8 +58,8 @@ TEST(GpuTeams, GetATokenForEachResidentHolder) {
 TEST(GpuTeams, HaveASpaceOfEveryShapeThatFits) {
   Declared declared(detail::team_kind());
   const auto space = [&] { return team_space(declared.setup, [](const Config&) { return heavy(); }, described_gpu()); };
-  // AUTO and 10, 9, ... 5 team sizes at the six vector lengths.
-  EXPECT_THAT(legal_configs(space()), testing::SizeIs(51));
+  // 10, 9, ... 5 team sizes at the six vector lengths, one of each under the name of AUTO.
+  EXPECT_THAT(legal_configs(space()), testing::SizeIs(45));
 
   declared.setup.replaced = {{.name = "team_size", .values = {32}}, {.name = "vector_length", .values = {"auto", 1}}};
   EXPECT_EQ(space().back().skip_reason, "this is the same launch as vector_length=auto");

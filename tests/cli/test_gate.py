@@ -77,7 +77,7 @@ def test_check_finds_a_winner_that_no_longer_runs(table, tmp_path):
 def test_the_best_row_of_a_check_is_the_tables_winner(table, tmp_path):
     with_winner(table, team_size=2)
     run("check", table, "--threshold", "100000%", "--out", tmp_path / "out")
-    (confirmation,) = [line for line in journal(tmp_path / "out") if line["kind"] == "confirmation"]
+    *_, confirmation = [line for line in journal(tmp_path / "out") if line["kind"] == "confirmation"]
     (winner,) = [one for one in confirmation["finalists"] if one["config"] == json.loads(table.read_text())["entries"][0]["best"]]
     rows = json.loads((tmp_path / "out" / "results.json").read_text())["benchmarks"]
     assert [row["real_time"] / 1e9 for row in rows if "/best/" in row["name"]] == pytest.approx(winner["seconds"])

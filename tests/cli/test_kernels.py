@@ -29,7 +29,7 @@ def sweep_kernel(folder, workload, **values):
 def test_gemv_at_awkward_sizes(tmp_path, layout, precision):
     found = sweep_kernel(tmp_path, "gemv", rows="1,7", cols="1,67,4099", layout=layout, precision=precision, team_size="1,2", split="1,3")
     assert len(found) == 6
-    assert_ran(tmp_path, team_size=[1, 2], scratch=SCRATCH, form=["team_per_row", "thread_per_row", "nested"])
+    assert_ran(tmp_path, team_size=["auto", 2], scratch=SCRATCH, form=["team_per_row", "thread_per_row", "nested"])
     assert_ran(tmp_path, **({"lanes": [1, 4, 16], "row_block": [1, 4]} if layout == "right" else {"panel_width": [16, 64, 256]}))
     assert any(line["config"].get("split") == 3 for line in measurements(tmp_path, "ok"))
 
@@ -42,17 +42,17 @@ def test_gemv_stages_a_long_x_in_tiles(tmp_path):
 
 def test_gemv_panels_cover_a_tall_matrix(tmp_path):
     sweep_kernel(tmp_path, "gemv", rows=4099, cols=131, layout="left", form="panel")
-    assert sum(m["config"]["form"] == "panel" for m in measurements(tmp_path, "ok")) == 9
+    assert sum(m["config"]["form"] == "panel" for m in measurements(tmp_path, "ok")) == 6
 
 
 def test_transpose_at_awkward_sizes(tmp_path):
     assert len(sweep_kernel(tmp_path, "transpose", rows="1,67,128", cols="1,131")) == 6
-    assert_ran(tmp_path, team_size=[1, 2], scratch=SCRATCH, tile=[16, 32, 64], walk=["across", "down"])
+    assert_ran(tmp_path, team_size=["auto", 2], scratch=SCRATCH, tile=[16, 32, 64], walk=["across", "down"])
 
 
 def test_batched_gemm_at_awkward_sizes(tmp_path):
     assert len(sweep_kernel(tmp_path, "batched_gemm", order="1,4,7,30", batch="1,13")) == 8
-    assert_ran(tmp_path, team_size=[1, 2], scratch=SCRATCH, tile=[1, 2, 4], form=["team_per_matrix", "thread_per_matrix"])
+    assert_ran(tmp_path, team_size=["auto", 2], scratch=SCRATCH, tile=[1, 2, 4], form=["team_per_matrix", "thread_per_matrix"])
 
 
 def test_stencil3d_at_awkward_sizes(tmp_path):
@@ -69,7 +69,7 @@ def test_only_level_1_holds_the_largest_matrices(tmp_path):
 def test_spmv_at_awkward_sizes(tmp_path):
     found = sweep_kernel(tmp_path, "spmv", matrix="stencil27,power_law", rows="1,27,1009", block="1,16,1024", lanes="1,8", team_size="1,2")
     assert [entry["problem"]["nonzeros"] for entry in found[:2]] == [1, 7**3]
-    assert_ran(tmp_path, team_size=[1, 2], scratch=SCRATCH, form=["thread_per_row", "balanced"], lanes=[1, 8], block=[1, 16, 1024])
+    assert_ran(tmp_path, team_size=["auto", 2], scratch=SCRATCH, form=["thread_per_row", "balanced"], lanes=[1, 8], block=[1, 16, 1024])
 
 
 def banner(kind):

@@ -85,6 +85,11 @@ def test_each_kind_has_its_chart_and_a_line_that_compiles(examples, tmp_path):
     compile_pasted(lines, tmp_path)
 
 
+def test_the_line_to_paste_keeps_the_policys_tag(tmp_path):
+    (entry,) = sweep(tmp_path, "range_visits", *axes(count=1000))
+    assert re.match(r"auto policy = Kokkos::RangePolicy<(.*, )?teamtune::test::Visit::Tag>\(7, 1007", entry["facts"]["cpp"])
+
+
 def test_lookup_finds_a_new_kinds_winner(examples):
     (entry,) = entries(examples / "add_transposed")
     answer = json.loads(run("lookup", examples / "add_transposed", "add_transposed", "order=50", "--json").stdout)
@@ -96,7 +101,8 @@ def applied(examples, folder, **winners):
     rows = [{**model, "workload": name, "problem": {"n": 90}, "best": best} for name, best in winners.items()]
     (folder / "t.json").write_text(json.dumps({"format": "teamtune-table", "version": 1, "entries": rows}))
     done = run(program=BUILD / "tests" / "apply_kinds", env={"TEAMTUNE_TABLE": str(folder / "t.json")})
-    assert done.stderr == ""
+    # Only the call's winner with a form has a width that an int can hold.
+    assert ("the table has width=" in done.stderr) if "form" not in winners.get("call", {"form"}) else done.stderr == ""
     return done.stdout.splitlines()
 
 

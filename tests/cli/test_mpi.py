@@ -47,8 +47,8 @@ def test_stages_and_break_even_are_in_the_table(swept):
     assert all(variants["persistent_wait"]["facts"][stage] > 0 for stage in stages)
     assert stages & variants["nonblocking_test"]["facts"].keys() == {"start_seconds", "completion_seconds"}
     assert not stages & variants["blocking"]["facts"].keys()
-    assert entry["break_even_repeats"] == "never" or entry["break_even_repeats"] >= 1
-    assert all(one["break_even_repeats"] == "never" for one in entries(swept) if one["best"] == one["default"] and "break_even_repeats" in one)
+    assert entry["break_even_repeats"] in ("never", "undecided") or entry["break_even_repeats"] >= 1
+    assert all(one["break_even_repeats"] in ("never", "undecided") for one in entries(swept) if one["best"] == one["default"] and "break_even_repeats" in one)
 
 
 def test_the_strict_hint_is_reported(swept, library):

@@ -24,8 +24,8 @@ def test_a_stated_default_is_what_the_speedup_is_over(tmp_path):
     found = validate_folder(tmp_path / "out")
     assert [(e["default"]["team_size"], e["default"]["vector_length"]) for e in found] == [(2, 8), (1, 8)]
     assert all(entry["speedup"] >= 1 and "variants" not in entry for entry in found)
-    # Three team sizes of two variants, once each.
-    assert len(measurements(tmp_path / "out", "ok")) == 12
+    # Two problems, with two team sizes of two variants, once each.
+    assert len(measurements(tmp_path / "out", "ok")) == 8
     assert "did you mean 'team_size'" in sweep(tmp_path, "hand_set", *axes(stated="misspelt"), status=2).stderr
 
 
@@ -42,6 +42,7 @@ def test_an_edited_input_is_a_new_problem(tmp_path, ranks):
 
     assert set_ups("5 a") == (True, 1) and len(measurements(tmp_path / "out")) == 3
     assert set_ups("5 a") == (False, 1)
+    assert json.loads(run("lookup", tmp_path / "out", "deck", "file=in.deck", "--json", "--any-machine").stdout)["problem"] == found[0]["problem"]
 
 
 def test_check_tells_an_edited_input(tmp_path):

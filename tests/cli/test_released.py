@@ -52,7 +52,12 @@ def test_its_applications_run(programs, tmp_path):
 @each_run
 def test_its_journal_gives_the_same_table_and_results(folder, tmp_path):
     run("merge", folder, "--out", tmp_path)
-    assert validate_folder(tmp_path) == validate(folder)
+    for now, then in zip(validate_folder(tmp_path), validate(folder), strict=True):
+        # Disturbed samples are set aside, which corrects the times that had many.
+        kept = then.keys() - ({"seconds", "default_seconds", "speedup", "speedup_interval", "ties", "variants"} if now["busy"] else set())
+        as_released = json.loads(json.dumps(now).replace('"undecided"', '"never"'))
+        assert {name: as_released[name] for name in kept} == {name: then[name] for name in kept}
+        assert 0.85 * then["seconds"] < now["seconds"] <= then["seconds"]
     rows = json.loads(gzip.decompress((folder / "results.json.gz").read_bytes()))["benchmarks"]
     assert json.loads((tmp_path / "results.json").read_text())["benchmarks"] == rows
     compared = run("compare", "--baseline", folder / "results.json.gz", "--candidate", tmp_path, "--format", "json")
@@ -62,7 +67,7 @@ def test_its_journal_gives_the_same_table_and_results(folder, tmp_path):
 @pytest.mark.parametrize("merged", [False, True])
 def test_its_journals_give_the_same_report(tmp_path, merged):
     if merged:
-        assert "81% of triad bandwidth" in run("merge", *RUNS, "--out", tmp_path / "merged").stdout
+        assert "78% of triad bandwidth" in run("merge", *RUNS, "--out", tmp_path / "merged").stdout
     folders = [tmp_path / "merged"] if merged else RUNS
     run("report", *folders, "--out", tmp_path / "page.html", "--csv", tmp_path / "all.csv", "--specs", tmp_path / "specs")
     pasted = {html.unescape(line) for line in re.findall("<code>([^<]*)</code>", (tmp_path / "page.html").read_text())}

@@ -6,39 +6,11 @@ import time
 from collections import Counter
 
 import pytest
-from support import *
+from processes import *
 
 ONE_POLICY = axes(team_size="auto")
 # Twelve configs that each take some tens of milliseconds.
 SLOW = ["sweep", "faulty", "--quick", *ONE_POLICY, *axes(fault="none", pause_us="200,5001:5011")]
-
-
-def start(*arguments, program=TEST_WORKLOADS):
-    command = [str(part) for part in (program, *arguments)]
-    return subprocess.Popen(command, env=environment(), stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, start_new_session=True)
-
-
-def wait_until(holds):
-    deadline = time.monotonic() + 30
-    while not holds():
-        assert time.monotonic() < deadline
-        time.sleep(0.005)
-
-
-def wait_for_lines(folder, text, count=1):
-    file = folder / "journal.jsonl"
-    wait_until(lambda: file.exists() and file.read_text().count(text) >= count)
-
-
-def processes_using(folder):
-    found = []
-    for entry in Path("/proc").glob("[0-9]*/cmdline"):
-        try:
-            if str(folder).encode() in entry.read_bytes():
-                found.append(entry.parent.name)
-        except OSError:
-            pass
-    return found
 
 
 def outcomes(folder):
@@ -86,13 +58,13 @@ def test_one_rank_fails_to_set_up(tmp_path):
     assert "could not be set up: not for this config" in done.stdout
 
 
-@pytest.mark.parametrize("fault, tries", [("segfault", 2), ("hang", 2), ("mpi_abort", 3)])
+@pytest.mark.parametrize("fault, tries", [("segfault", 3), ("hang", 3), ("mpi_abort", 3)])
 def test_under_mpiexec_the_same_command_goes_past_the_culprit(tmp_path, fault, tries):
     command = [*mpiexec(2), TEST_WORKLOADS, "sweep", "faulty_ring", "--quick", "--timeout", "1s", *axes(variant="blocking", fault=fault), "--out", tmp_path]
     for attempt in range(1, tries + 1):
         if subprocess.run(command, env=environment(), capture_output=True, timeout=60).returncode == 0:
             break
-    assert attempt > 1 and outcomes(tmp_path)[fault][0] in ("crashed", "timeout") and entries(tmp_path)
+    assert attempt == tries and outcomes(tmp_path)[fault][0] in ("crashed", "timeout") and entries(tmp_path)
 
 
 def test_kill_9_at_any_moment_loses_nothing(tmp_path):

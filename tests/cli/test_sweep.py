@@ -19,7 +19,7 @@ def test_gemv_covers_team_sizes_scratch_and_forms(swept):
     configs = [line["config"] for line in measurements(swept[0], "ok")]
     assert {(c["team_size"], c["scratch"], c["form"]) for c in configs} == {
         (team, scratch, form)
-        for team in ("auto", 1, 2)
+        for team in ("auto", 2)
         for scratch in ("none", "level0", "level1")
         for form in ("team_per_row", "thread_per_row", "nested")
     }
@@ -83,7 +83,7 @@ def test_illegal_and_ignored_settings_are_skipped_with_a_reason(tmp_path):
 
 def test_spare_tokens_are_not_measured_on_a_cpu(tmp_path):
     run("sweep", "token_pool", "--quick", *axes(token_factor="0.5,1,1.2"), "--out", tmp_path)
-    outcome = {(m["config"]["token_factor"], m["status"]) for m in measurements(tmp_path)}
+    outcome = {(m["config"]["token_factor"], m["status"]) for m in measurements(tmp_path) if m["config"]["team_size"] != 1}
     assert outcome == {(0.5, "skipped"), (1, "ok"), (1.2, "skipped")}
     assert [entry["facts"]["tokens"] for entry in entries(tmp_path)] == [2, 2]
 
@@ -115,7 +115,7 @@ def test_a_bound_worker_still_has_every_cpu(swept):
 
 
 def test_dry_run_counts_and_writes_nothing(tmp_path):
-    assert "27 configs to measure" in run("sweep", *SMALL_GEMV, "--dry-run", cwd=tmp_path).stdout
+    assert "18 configs to measure" in run("sweep", *SMALL_GEMV, "--dry-run", cwd=tmp_path).stdout
     assert list(tmp_path.iterdir()) == []
 
 

@@ -1,3 +1,5 @@
+from collections import Counter
+
 from support import *
 
 
@@ -8,15 +10,17 @@ def test_the_example_tunes(tmp_path):
 
 def test_tags_reducers_and_lambdas(tmp_path):
     run("sweep", "tagged_max", "lambda_sum", "--quick", "--out", tmp_path, program=TEST_WORKLOADS)
-    assert [line["status"] for line in measurements(tmp_path)] == ["ok"] * 6
+    assert Counter((line["config"]["team_size"], line.get("reason")) for line in measurements(tmp_path)) == {
+        ("auto", None): 2, (2, None): 2, (1, "this is the same launch as team_size=auto"): 2,
+    }
 
 
 def test_reset_and_per_thread_scratch(tmp_path):
     run("sweep", "in_place", "--quick", "--out", tmp_path, program=TEST_WORKLOADS)
-    (skipped,) = measurements(tmp_path, "skipped")
+    (skipped,) = [line for line in measurements(tmp_path, "skipped") if line["config"]["team_size"] != 1]
     assert skipped["config"] == {"team_size": 2, "vector_length": "auto", "scratch": "level0", "words": 6000}
     assert "level 0 scratch" in skipped["reason"]
-    assert len(measurements(tmp_path, "ok")) == 11
+    assert len(measurements(tmp_path, "ok")) == 7
 
 
 def test_a_wrong_config_never_wins(tmp_path):

@@ -9,7 +9,8 @@
 
 namespace teamtune {
 
-/// The option's tuned value, or `fallback` when the choice has none that a Number can hold.
+/// The option's tuned value, or `fallback` when the choice has none that a Number can hold. A value that it cannot
+/// hold, such as 0.5 for an int, gets a warning.
 template <class Number, std::enable_if_t<std::is_arithmetic_v<Number>, int> = 0>
 Number tuned_option(const Choice& choice, std::string_view option, Number fallback) {
   const Value* value = choice.config.find(option);
@@ -18,6 +19,7 @@ Number tuned_option(const Choice& choice, std::string_view option, Number fallba
   const bool fits = (Limits::is_integer ? value->is_integer() : value->is_number()) &&
                     value->number() >= static_cast<double>(Limits::lowest()) &&
                     value->number() <= static_cast<double>(Limits::max());
+  if (!fits) detail::warn_of_misfit(option, *value);
   return fits ? static_cast<Number>(value->number()) : fallback;
 }
 

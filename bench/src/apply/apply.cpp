@@ -1,6 +1,11 @@
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
+#include <mutex>
+#include <set>
 #include <teamtune/detail/apply.hpp>
+#include <teamtune/escape.hpp>
 #include <teamtune/lookup.hpp>
 
 #include "kinds/team/resolve.hpp"
@@ -22,6 +27,16 @@ const Table& table() {
                : Table(path, this_device(), environment("TEAMTUNE_STRICT") == "1" ? OnError::raise : OnError::warn);
   }();
   return named;
+}
+
+void detail::warn_of_misfit(std::string_view option, const Value& value) {
+  static std::mutex mutex;
+  static std::set<std::string, std::less<>> said;
+  const std::scoped_lock lock(mutex);
+  if (!said.emplace(option).second) return;
+  fmt::print(stderr,
+             "teamtune: warning: the table has {}={}, which the type of the fallback cannot hold; using the fallback\n",
+             option, printable(value.text()));
 }
 
 detail::Placed detail::place(const Choice& choice, Launch launch, const Scratch& scratch) {

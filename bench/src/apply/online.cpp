@@ -11,6 +11,7 @@
 #include <teamtune/table.hpp>
 #include <teamtune/text.hpp>
 
+#include "journal/environment.hpp"
 #include "kinds/team/resolve.hpp"
 #include "kinds/team/space.hpp"
 #include "platform/build_facts.hpp"
@@ -151,6 +152,7 @@ class OnlineTuner::State {
   void settle() {
     settled = true;
     Settings facts = build_facts(backend());
+    facts.update(environment_facts(false));
     facts.update({{"mpi", "any"}, {"cache", "warm"}, {"sampling", "online"}});
     auto entry = make_entry({.id = digest(facts.key()), .facts = facts, .warnings = {}}, search_->record());
     search_.reset();

@@ -72,7 +72,8 @@ class ConfigReader {
   void add(const toml::key& key, const toml::node& node) {
     std::string name(key == "axis" ? "file-axis" : key.str());
     std::ranges::replace(name, '_', '-');
-    if (app_.get_option_no_throw("--" + name) == nullptr && app_.get_option_no_throw(name) == nullptr)
+    if (name == "config" || name == "help" ||
+        (app_.get_option_no_throw("--" + name) == nullptr && app_.get_option_no_throw(name) == nullptr))
       refuse(key.source(), fmt::format("{} has no setting '{}'", app_.get_name(), key.str()));
     if (key != "axis") {
       inputs_[name] = texts_of(node);

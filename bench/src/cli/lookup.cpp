@@ -82,7 +82,8 @@ void print_lookup(const LookupOptions& options) {
   } else {
     fmt::print("{}{}: {}\n", to_string(choice.match),
                choice.match == Match::nearest ? " (" + choice.problem.text() + ")" : "",
-               choice.config.empty() ? "the table has no " + options.workload : choice.config.text());
+               names.contains(options.workload) || !choice.config.empty() ? choice.config.text()
+                                                                          : "the table has no " + options.workload);
   }
 }
 

@@ -4,21 +4,31 @@
 
 #include <algorithm>
 #include <teamtune/errors.hpp>
-#include <teamtune/merge.hpp>
 
+#include "journal/update.hpp"
 #include "output/folder.hpp"
 #include "output/summary.hpp"
 
 namespace teamtune {
 
+namespace {
+
+std::ptrdiff_t problems_in_both(const Journal& a, const Journal& b) {
+  return std::ranges::count_if(a.problems(), [&](const ProblemRecord& record) { return b.find(record.id) != nullptr; });
+}
+
+}  // namespace
+
 void merge_folders(const std::vector<std::string>& folders, const std::filesystem::path& out) {
   // All are read first, so that one bad folder leaves `out` as it was.
-  std::vector<Journal> sources;
-  sources.reserve(folders.size());
+  JournalWriter joined("/dev/null");
+  joined.start("merge");
+  std::ptrdiff_t repeated = 0;
   for (const std::string& folder : folders) {
-    sources.push_back(read_journal(journal_in(folder)));
-    if (sources.back().started().empty())
-      throw InputError(journal_in(folder).string() + " is empty; run that part again");
+    const Journal source = read_journal(journal_in(folder));
+    if (source.started().empty()) throw InputError(journal_in(folder).string() + " is empty; run that part again");
+    repeated += problems_in_both(source, joined.state());
+    merge_into(joined, source);
   }
 
   prepare_folder(out);
@@ -26,17 +36,14 @@ void merge_folders(const std::vector<std::string>& folders, const std::filesyste
   journal.claim();
   journal.acquire();
   journal.start("merge");
-  std::ptrdiff_t repeated = 0;
-  for (const Journal& source : sources) {
-    repeated += std::ranges::count_if(
-        source.problems(), [&](const ProblemRecord& record) { return journal.state().find(record.id) != nullptr; });
-    merge_into(journal, source);
-  }
   if (repeated > 0)
     fmt::print(
         stderr,
         "note: {} problems were measured again on the same machine; for a config in both, the run named first stands\n",
         repeated);
+  if (const auto known = problems_in_both(joined.state(), journal.state()); known > 0)
+    fmt::print(stderr, "note: {} problems were in {} already; the runs named now stand\n", known, out.string());
+  update_from(journal, joined.state());
   write_outputs(out, journal.state());
 
   std::vector<const ProblemRecord*> records;

@@ -12,4 +12,10 @@ std::string cpp_value(const Value& value);
 /// A comment with the values that the pasted statements do not set; empty when there are none.
 std::string comment_on_rest(Settings config, const std::vector<Axis>& set_already);
 
+/// The fact `tag`, with the type that `detail::tag_of` stands for as its own source file spells it; or no fact.
+Settings tag_fact(const char* mangled);
+
+/// A policy's template arguments: these, and then the finalist's tag.
+std::string with_tag(const std::string& traits, const Settings& facts);
+
 }  // namespace teamtune

@@ -53,7 +53,8 @@ class SpaceBuilder {
       return examined.ignored;
     }
     const auto [first, is_new] = measured_as_.emplace(plain.key(), config);
-    if (is_new) return {};
+    // A table's winner is measured under its own name.
+    if (is_new || std::ranges::count(setup_.extra_configs, config) > 0) return {};
     Settings difference;
     for (const auto& [name, value] : first->second) {
       if (config.at(name) != value) difference.set(name, value);

@@ -7,6 +7,7 @@
 #include <teamtune/escape.hpp>
 #include <teamtune/standing.hpp>
 
+#include "journal/environment.hpp"
 #include "plan/table_entries.hpp"
 
 namespace teamtune {
@@ -19,6 +20,11 @@ std::string other_conditions(const TableRow& entry, const Machine& machine) {
     const std::string here = machine.facts.text_or(fact, "");
     if (const std::string there = entry.machine.text_or(fact, here); there != here)
       parts.push_back(fmt::format("; tuned with {}={}, and checked with {}", fact, there, here));
+  }
+  for (const char* fact : {environment_fact, mpi_environment_fact}) {
+    const std::string here = machine.facts.text_or(fact, "no variables");
+    if (const std::string there = entry.machine.text_or(fact, "no variables"); there != here)
+      parts.push_back(fmt::format("; tuned with {}, and checked with {}", there, here));
   }
   return fmt::to_string(fmt::join(parts, ""));
 }

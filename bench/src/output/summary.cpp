@@ -4,10 +4,14 @@
 
 #include <algorithm>
 #include <cmath>
+#include <teamtune/escape.hpp>
 #include <teamtune/table.hpp>
 #include <teamtune/text.hpp>
 
+#include "journal/environment.hpp"
+#include "journal/failures.hpp"
 #include "journal/roles.hpp"
+#include "measure/contest.hpp"
 #include "table/ceiling.hpp"
 
 namespace teamtune {
@@ -24,6 +28,9 @@ std::string describe(const Machine& machine) {
     text += fmt::format("{}; {} ranks on {} node(s); buffers {}\n", facts.text_or("mpi", "?"),
                         facts.text_or("ranks", "?"), facts.text_or("nodes", "?"), facts.text_or("mpi_buffers", "?"));
   }
+  for (const char* fact : {environment_fact, mpi_environment_fact}) {
+    if (const Value* variables = facts.find(fact)) text += fmt::format("with {}\n", printable(variables->text()));
+  }
   for (const std::string& warning : machine.warnings) text += fmt::format("note: {}\n", warning);
   return text;
 }
@@ -35,14 +42,20 @@ std::string timing(const char* label, double seconds, const Work& work, const Se
   return fmt::format("{}  {}\n", text, config.text());
 }
 
+std::string with_interval(const Ratio& gain, const Entry& entry) {
+  return fmt::format("{:.2f}x, 95% interval {:.2f} to {:.2f} {}", gain.value, gain.low, gain.high,
+                     scope_of_interval(entry.processes));
+}
+
 std::string verdict_line(const ProblemRecord& record, const Entry& entry, const Ceiling& ceiling) {
   std::string text = "none to give";
-  if (entry.best.config == entry.default_config) {
+  if (entry.finding == Finding::undecided) {
+    text = "undecided: too noisy to tell";
+  } else if (entry.best.config == entry.default_config) {
     const bool has_rivals = std::ranges::count(record.measurements(), Status::ok, &Measurement::status) > 1;
     text = has_rivals ? "1x: nothing really beats the default" : "1x: only the default has a time";
   } else if (entry.speedup) {
-    text = fmt::format("{:.2f}x, 95% interval {:.2f} to {:.2f}", entry.speedup->value, entry.speedup->low,
-                       entry.speedup->high);
+    text = with_interval(*entry.speedup, entry);
   }
   if (!entry.ties.empty()) text += fmt::format("; {} tied", entry.ties.size());
   if (ceiling.bytes_per_second > 0 && entry.work.bytes > 0 && entry.id.workload != ceiling.workload) {
@@ -60,9 +73,23 @@ std::string caveats(const ProblemRecord& record) {
   return fmt::format("  skipped, for one: {}\n", skipped->reason);
 }
 
+std::string doubts(const ProblemRecord& record, const Entry& entry) {
+  std::string text;
+  if (entry.contender) {
+    text += fmt::format("  the default is kept for now, and the same command measures again: {} may be {}\n",
+                        entry.contender->config.text(), with_interval(entry.contender->speedup, entry));
+  }
+  if (entry.was_busy) text += "  the machine was busy: these times leave out the samples that it disturbed most\n";
+  if (!deaths_on(record, entry.best.config).empty())
+    text += "  a worker crashed once on the best config, which then passed; the journal has the cause\n";
+  return text;
+}
+
 std::string group_lines(const Entry& entry, const Roles& roles) {
   std::string text;
-  if (const auto repeats = entry.break_even()) {
+  if (entry.break_even_is_undecided()) {
+    text += "  break-even undecided: too noisy to tell; the same command measures again\n";
+  } else if (const auto repeats = entry.break_even()) {
     const auto first = std::ranges::find(entry.variants, repeats, &Timed::break_even);
     text += std::isinf(*repeats) ? "  break-even never: no variant with a set-up really beats the fastest without one\n"
                                  : fmt::format("  {} has paid for its set-up by repeat {:.0f}\n",
@@ -99,7 +126,14 @@ std::string describe(const Journal& journal, const ProblemRecord& record, const 
   text += timing("best", entry->best.seconds, record.work, entry->best.config);
   return text +
          fmt::format("  speed-up {}; configs: {}\n", verdict_line(record, *entry, ceiling), status_counts(record)) +
-         caveats(record) + group_lines(*entry, roles_of(record));
+         caveats(record) + doubts(record, *entry) + group_lines(*entry, roles_of(record));
+}
+
+std::string too_few_processes(const Machine& machine) {
+  return fmt::format("note: an interval from under three processes leaves out how much they differ; {}\n",
+                     machine.facts.text_or("sampling", "") == "quick"
+                         ? "without --quick, winners are confirmed in fresh ones"
+                         : "the same command adds another");
 }
 
 }  // namespace
@@ -112,7 +146,13 @@ std::string summarize(const Journal& journal, const std::vector<const ProblemRec
     for (const ProblemRecord* record : records) {
       if (record->id.machine == machine.id) problems += describe(journal, *record, ceiling);
     }
-    if (!problems.empty()) text += describe(machine) + problems + '\n';
+    if (problems.empty()) continue;
+    text += describe(machine) + problems + '\n';
+    const auto rests_on_too_few = [&](const ProblemRecord* record) {
+      const auto entry = record->id.machine == machine.id ? make_entry(machine, *record) : std::nullopt;
+      return entry && entry->finding != Finding::no_gain && entry->speedup && entry->processes < processes_for_interval;
+    };
+    if (std::ranges::any_of(records, rests_on_too_few)) text += too_few_processes(machine);
   }
   return text;
 }

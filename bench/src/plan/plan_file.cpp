@@ -7,8 +7,8 @@ namespace teamtune {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Shard, index, count)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Request, command, workloads, axes, out, seed, timeout_seconds, quick, cold_cache,
-                                   dry_run, kokkos_flags, ranks, launcher, shard, budget_seconds, random_search, table,
-                                   challengers, threshold, gated, filter)
+                                   dry_run, retry_failed, kokkos_flags, ranks, launcher, shard, budget_seconds,
+                                   random_search, table, challengers, threshold, gated, filter)
 
 namespace {
 

@@ -25,6 +25,7 @@ struct Request {  // NOLINT(clang-analyzer-optin.performance.Padding): there is 
   bool quick = false;
   bool cold_cache = false;
   bool dry_run = false;
+  bool retry_failed = false;
   std::vector<std::string> kokkos_flags;
 
   /// Zero when not given.
@@ -46,6 +47,8 @@ struct Request {  // NOLINT(clang-analyzer-optin.performance.Padding): there is 
   bool names_ranks() const;
   /// Whether the size of the world is left to a launcher of the user's own.
   bool launcher_decides() const;
+  /// Whether finalists are timed again in fresh workers. `gate` starts its own.
+  bool wants_fresh_workers() const { return !quick && !gated; }
 };
 
 /// What was asked for, in words, for the journal.

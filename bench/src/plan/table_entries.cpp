@@ -6,6 +6,7 @@
 #include <teamtune/errors.hpp>
 #include <teamtune/text.hpp>
 
+#include "journal/environment.hpp"
 #include "kinds/declare.hpp"
 #include "plan/problems.hpp"
 #include "platform/runtime.hpp"
@@ -86,6 +87,7 @@ const TableRow& entry_for(const Job& job, const ProblemRecord& record, const Mac
   const auto unfitness = [&, device = device_of(machine)](const TableRow& row) {
     return std::tuple(!device.matches(row.machine), !is_entry_of(row, record.id.problem),
                       std::abs(row.machine.number_or("threads", 0) - machine.facts.number_or("threads", 0)),
+                      has_other_environment(row.machine, machine.facts),
                       row.machine.text_or("sampling", "") == "quick");
   };
   return *std::ranges::min_element(rows.rbegin(), rows.rend(), {}, unfitness);

@@ -19,6 +19,7 @@ namespace teamtune {
 namespace {
 
 World* current_world = nullptr;
+void (*last_words)() = [] {};
 
 }  // namespace
 
@@ -30,6 +31,8 @@ void check_mpi(int code) {
   fmt::print(stderr, "MPI error: {}\n", text.data());
   std::abort();
 }
+
+void before_mpi_abort(void (*step)()) { last_words = step; }
 
 std::string mpi_library() {
   std::array<char, MPI_MAX_LIBRARY_VERSION_STRING> buffer{};
@@ -161,6 +164,7 @@ int detail::world_size() { return world().size(); }
 // MPICH 5 may return from MPI_Abort before its launcher ends the job. The config that called it would go on to pass,
 // and a later one take the blame. Weak, so that a profiling library's own wrapper still links.
 extern "C" [[gnu::weak]] int MPI_Abort(MPI_Comm comm, int errorcode) {
+  teamtune::last_words();
   PMPI_Abort(comm, errorcode);
   std::_Exit(errorcode);
 }

@@ -13,6 +13,9 @@ namespace teamtune {
 /// records the words against the config in flight.
 void check_mpi(int code);
 
+/// Has `step` called when anything in this process calls MPI_Abort.
+void before_mpi_abort(void (*step)());
+
 /// The library's name and version. Needs no World.
 std::string mpi_library();
 

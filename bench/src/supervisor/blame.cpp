@@ -2,16 +2,40 @@
 
 #include <fmt/format.h>
 
-namespace teamtune {
+#include <algorithm>
 
-void blame(JournalWriter& journal, const InFlight& culprit, const Fault& fault) {
-  if (!culprit.config) {
-    journal.abandoned(culprit.id, fault.cause);
+#include "journal/failures.hpp"
+
+namespace teamtune {
+namespace {
+
+// A kill leaves no cause. The out-of-memory killer may mean the config, but it, a batch system or a person may also
+// strike several times over, and each new worker starts on the same config.
+constexpr std::ptrdiff_t kills_for_blame = 4;
+constexpr std::ptrdiff_t faults_for_blame = 2;
+
+}  // namespace
+
+void record_death(JournalWriter& journal, const InFlight& suspect, const Fault& fault) {
+  std::vector<Death> deaths = deaths_on(*journal.state().find(suspect.id), suspect.config);
+  deaths.push_back(fault.status);
+  const auto kills = std::ranges::count(deaths, Death());
+  const std::string where =
+      suspect.id.text() + (suspect.config ? " with " + suspect.config->text() : ", while it was set up");
+  if (fault.status ? std::ssize(deaths) - kills < faults_for_blame : kills < kills_for_blame) {
+    journal.vanished(fault.status, fault.cause);
+    fmt::print(stderr, "note: a worker ended on {}: {}; a fresh one tries it again\n", where, fault.cause);
     return;
   }
-  journal.measurement(culprit.id, {.config = *culprit.config, .status = fault.status, .reason = fault.cause});
-  fmt::print(stderr, "{}: {} with {}: {}\n", to_string(fault.status), culprit.id.text(), culprit.config->text(),
-             fault.cause);
+  if (!suspect.config) {
+    journal.abandoned(suspect.id, fault.cause);
+    return;
+  }
+  const Status status = fault.status.value_or(Status::crashed);
+  journal.measurement(
+      suspect.id,
+      {.config = *suspect.config, .status = status, .reason = fault.cause, .facts = {{deaths_fact, deaths.size()}}});
+  fmt::print(stderr, "{}: {}: {}\n", to_string(status), where, fault.cause);
 }
 
 }  // namespace teamtune

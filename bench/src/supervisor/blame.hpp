@@ -2,11 +2,12 @@
 
 #include <teamtune/journal_writer.hpp>
 
-#include "worker/watchdog.hpp"
+#include "worker/fault_note.hpp"
 
 namespace teamtune {
 
-/// Records the fault against what was in flight, so that the next worker goes past it.
-void blame(JournalWriter& journal, const InFlight& culprit, const Fault& fault);
+/// Notes that a worker died on `suspect`, which the next worker then tries again. Once that has happened often enough
+/// to be no accident, it records the fault against it instead, and the next worker goes past it.
+void record_death(JournalWriter& journal, const InFlight& suspect, const Fault& fault);
 
 }  // namespace teamtune

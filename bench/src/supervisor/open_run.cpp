@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <teamtune/merge.hpp>
 
+#include "journal/update.hpp"
 #include "output/folder.hpp"
 #include "output/standings.hpp"
 #include "output/summary.hpp"
@@ -23,22 +23,18 @@ std::filesystem::path prepared_journal(const std::filesystem::path& folder) {
   return journal_file(folder);
 }
 
-// A fault that no supervisor lived to see still counts. A config that was merely cut short runs again, unless that
-// has happened to it before with nobody watching, as when MPI_Abort or the kernel ends every rank.
+// A fault that no supervisor lived to see still counts. An end without a cause counts only if nobody was to watch the
+// worker, as when the kernel kills every rank; otherwise the supervisor was killed too, and so from outside.
 void settle_earlier_run(const Request& request, const std::filesystem::path& folder, JournalWriter& journal,
                         bool unsupervised) {
   take_factory_note(folder, journal);
-  const auto fault = take_fault(fault_note(folder), request.timeout_seconds);
-  const auto culprit = journal.state().in_flight();
-  if (!culprit) return;
-  if (fault) {
-    blame(journal, *culprit, *fault);
-  } else if (unsupervised && culprit->vanished_before) {
-    blame(journal, *culprit, {.status = Status::crashed, .cause = "the run ended twice while this config ran"});
-  } else if (unsupervised) {
-    journal.vanished();
-  }
+  const auto fault = take_fault(folder, request.timeout_seconds);
+  const auto suspect = journal.state().in_flight();
+  if (suspect && (fault || unsupervised))
+    record_death(journal, *suspect, fault.value_or(Fault{.status = {}, .cause = "the run was killed"}));
 }
+
+}  // namespace
 
 std::vector<const ProblemRecord*> planned_records(const Plan& plan, const Journal& journal) {
   std::vector<const ProblemRecord*> records;
@@ -53,8 +49,6 @@ std::vector<const ProblemRecord*> planned_records(const Plan& plan, const Journa
   }
   return records;
 }
-
-}  // namespace
 
 std::filesystem::path share_folder(const std::filesystem::path& out, int rank) {
   return out / fmt::format("{}{}", share_prefix, rank);
@@ -75,6 +69,7 @@ OpenRun::OpenRun(const Request& request, std::filesystem::path folder, bool unsu
 OpenRun::~OpenRun() {
   std::error_code ignored;
   std::filesystem::remove(plan_file(folder_), ignored);
+  std::filesystem::remove(receipt_file(folder_), ignored);
 }
 
 void OpenRun::gather_shares() {
@@ -87,23 +82,25 @@ void OpenRun::gather_shares() {
     JournalWriter source(journal_file(folder));
     source.acquire();
     settle_earlier_run(request_, folder, source, false);
-    merge_into(journal_, source.state());
+    update_from(journal_, source.state());
     std::filesystem::remove_all(folder);
   }
 }
 
 int OpenRun::conclude(const Plan& plan, int status) {
   const Journal& state = journal_.state();
-  if (status == 2 && std::ranges::all_of(state.problems(),
-                                         [](const ProblemRecord& record) { return record.measurements().empty(); })) {
-    // Refused input leaves nothing behind.
+  const bool never_began = status != 0 && state.machines_of_last_command().empty();
+  if ((status == 2 || never_began) && std::ranges::all_of(state.problems(), [](const ProblemRecord& record) {
+        return record.measurements().empty();
+      })) {
+    // Refused input leaves nothing behind, nor does a launcher that runs nothing.
     std::error_code ignored;
     std::filesystem::remove(plan_file(folder_));
     if (!std::filesystem::exists(folder_ / "table.json")) std::filesystem::remove(journal_file(folder_));
     if (is_new_folder_) std::filesystem::remove(folder_, ignored);
     return status;
   }
-  if (status == 2 && state.machines_of_last_command().empty()) return status;
+  if (never_began) return status;
 
   write_outputs(folder_, state);
   if (request_.command == "check") {

@@ -31,6 +31,9 @@ class OpenRun {
   JournalWriter journal_;
 };
 
+/// What the journal has on the plan's problems, for the machines that the latest command ran on.
+std::vector<const ProblemRecord*> planned_records(const Plan& plan, const Journal& journal);
+
 /// Where a rank of a spread stage keeps its journal.
 std::filesystem::path share_folder(const std::filesystem::path& out, int rank);
 

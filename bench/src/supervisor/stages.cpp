@@ -5,21 +5,22 @@
 #include <sys/resource.h>
 
 #include <algorithm>
+#include <csignal>
 #include <cstdlib>
+#include <fstream>
 #include <teamtune/errors.hpp>
 #include <teamtune/files.hpp>
 #include <teamtune/merge.hpp>
 #include <teamtune/text.hpp>
-#include <thread>
 #include <unordered_set>
 
+#include "measure/processes.hpp"
 #include "plan/plan_file.hpp"
 #include "platform/host.hpp"
 #include "platform/process.hpp"
 #include "platform/world.hpp"
-#include "supervisor/blame.hpp"
 #include "supervisor/open_run.hpp"
-#include "worker/factory_note.hpp"
+#include "worker/budget.hpp"
 #include "worker/worker.hpp"
 
 namespace teamtune {
@@ -37,48 +38,60 @@ void seed_share(JournalWriter& share, const Plan& plan, const std::filesystem::p
   });
 }
 
-void say_stopped(const Request& request, bool terminal) {
-  fmt::print(stderr, "{}stopped{}\n", terminal ? "\n" : "",
-             request.command == "check" ? "" : "; the same command resumes");
+bool wants_another_pass(const Assignment& assignment, const Journal& journal) {
+  // The plan as the workers have it, which differs when the launcher decided the size of the world.
+  const Plan stage = unpack_plan(read_file(plan_file(assignment.folder)));
+  return std::ranges::any_of(planned_records(stage, journal), [&](const ProblemRecord* record) {
+    return wants_another_process(*record, assignment.has_time_to_spare);
+  });
+}
+
+std::size_t finalists_samples(const Journal& journal) {
+  std::size_t samples = 0;
+  for (const ProblemRecord& record : journal.problems()) {
+    for (const Measurement& finalist : record.confirmation) samples += finalist.seconds.size();
+  }
+  return samples;
+}
+
+void leave_receipt(const Assignment& assignment, char mark) {
+  const auto receipt = receipt_file(assignment.folder);
+  if (!(std::ofstream(receipt, std::ios::app) << mark << std::flush))
+    throw RunError(fmt::format("cannot write {}: {}", receipt.string(), system_error_text()));
 }
 
 }  // namespace
 
-int supervise_stage(const Request& request, Assignment assignment, const std::vector<std::string>& launcher,
+int supervise_stage(const Plan& stage, Assignment assignment, const std::vector<std::string>& launcher,
                     const std::vector<int>& cpus, JournalWriter& journal) {
-  for (;; ++assignment.earlier_workers) {
-    std::vector<std::string> command = launcher;
-    command.insert(command.end(), {own_executable(), "--worker", pack(assignment)});
-    journal.release();
-    const Exit exit = run_process(command, cpus);
-    std::optional<Fault> fault = take_fault(fault_note(assignment.folder), request.timeout_seconds);
-    // A batch system signals every process, and the worker may feel it before we do.
-    if (exit.status != 0 && !fault) std::this_thread::sleep_for(std::chrono::milliseconds(100));
-    journal.acquire();
-    take_factory_note(assignment.folder, journal);
+  // Of a budget, the first pass gets this share. Without one, narrower intervals are sought while all passes together
+  // will have taken under so many times the first.
+  constexpr double first_share = 0.7;
+  constexpr double spare_factor = 1.75;
+  // More than any problem asks for, unless its set-up finds other values each time.
+  constexpr int most_passes = 24;
 
-    const auto culprit = journal.state().in_flight();
-    if (stop_requested() || exit.signal == SIGTERM || exit.signal == SIGINT) {
-      journal.interrupted();
-      if (!assignment.is_share) say_stopped(request, assignment.terminal);
-      return 3;
-    }
-    if (!fault && (exit.status == worker_status_offset + 2 || exit.status == worker_status_offset + 3))
-      return exit.status - worker_status_offset;
-    if (!culprit && exit.status == 0) return 0;
-    if (!culprit) {
-      // The shell's status for a command that is not there; run_process has said so.
-      if (exit.status == 127) return 2;
-      fmt::print(stderr, "error: {} failed outside any config: {}\n",
-                 launcher.empty() ? "the worker" : launcher.front(), fault ? fault->cause : exit.cause());
-      return 3;
-    }
+  const Request& request = stage.request;
+  // The ranks of a spread stage start their own fresh workers.
+  const bool has_passes = request.wants_fresh_workers() && assignment.stage != Stage::spread;
+  const double start = seconds_now();
+  const double end = end_of_stage(stage, assignment);
+  assignment.end_of_pass = has_passes ? start + (first_share * (end - start)) : end;
+  const std::size_t samples_before = finalists_samples(journal.state());
+  int status = run_workers(request, assignment, launcher, cpus, journal);
+  // A command that found all done earns no time.
+  const double first_seconds = finalists_samples(journal.state()) == samples_before ? 0 : seconds_now() - start;
 
-    if (!fault) fault = {.status = Status::crashed, .cause = exit.cause()};
-    if (const std::string text = last_error_text(exit.error_text); !text.empty()) fault->cause += ": " + text;
-    if (assignment.terminal) std::fputs("\r\033[K", stderr);
-    blame(journal, *culprit, *fault);
+  assignment.end_of_pass = end;
+  double last_seconds = 0;
+  while (status == 0 && has_passes && ++assignment.pass < most_passes && !is_past(request, end)) {
+    const double now = seconds_now();
+    assignment.has_time_to_spare = now - start + last_seconds < spare_factor * first_seconds;
+    if (!wants_another_pass(assignment, journal.state())) break;
+    status = run_workers(request, assignment, launcher, cpus, journal);
+    last_seconds = seconds_now() - now;
   }
+  return status;
 }
 
 int supervise_share(const Plan& plan, Assignment assignment, const Placement& placement) {
@@ -100,7 +113,7 @@ int supervise_share(const Plan& plan, Assignment assignment, const Placement& pl
     OpenRun run(share.request, assignment.folder);
     seed_share(run.journal(), share, whole_journal);
     write_plan(assignment.folder, share);
-    status = supervise_stage(share.request, assignment, {}, placement.cpus, run.journal());
+    status = supervise_stage(share, assignment, {}, placement.cpus, run.journal());
   });
   die_on_stop_signals();
   return world().largest(status);
@@ -128,10 +141,14 @@ int run_worker(const Assignment& assignment) {
   const auto read_plan = [&] { return unpack_plan(read_file(plan_file(assignment.folder))); };
   if (assignment.stage == Stage::alone) {
     measure_alone(read_plan(), assignment, stdout);
+    leave_receipt(assignment, work_done);
     return 0;
   }
 
   const World ranks;
+  ranks.together([&] {
+    if (ranks.rank() == 0) leave_receipt(assignment, world_started);
+  });
   require_world(assignment.ranks);
   const Plan plan = plan_from_rank_0([&] {
     Plan given = read_plan();
@@ -142,8 +159,12 @@ int run_worker(const Assignment& assignment) {
     return given;
   });
   const Placement placement = place_ranks();
-  if (assignment.stage == Stage::spread) return supervise_share(plan, assignment, placement);
-  measure_together(plan, assignment, placement, stdout);
+  if (assignment.stage == Stage::together) {
+    measure_together(plan, assignment, placement, stdout);
+  } else if (const int status = supervise_share(plan, assignment, placement); status != 0) {
+    return status;
+  }
+  if (ranks.rank() == 0) leave_receipt(assignment, work_done);
   return 0;
 }
 

@@ -6,16 +6,14 @@
 
 #include "plan/plan.hpp"
 #include "platform/placement.hpp"
+#include "supervisor/workers.hpp"
 #include "worker/assignment.hpp"
 
 namespace teamtune {
 
-/// A worker adds this to its exit status, to tell an orderly failure from a workload that calls exit().
-inline constexpr int worker_status_offset = 100;
-
-/// Starts workers on the plan in the assignment's folder, through `launcher` if there is one, until one finishes or
-/// gives up, and blames a config for each that dies. Returns an exit status.
-int supervise_stage(const Request& request, Assignment assignment, const std::vector<std::string>& launcher,
+/// Has workers search the plan in the assignment's folder, which is `stage`, and then has fresh ones time the finalists
+/// again for as long as that is wanted. Returns an exit status.
+int supervise_stage(const Plan& stage, Assignment assignment, const std::vector<std::string>& launcher,
                     const std::vector<int>& cpus, JournalWriter& journal);
 
 /// On every rank: supervises this rank's share of the plan on its own CPUs. Returns the worst exit status.

@@ -53,12 +53,12 @@ int run_stage(Plan& stage, int ranks, Assignment assignment, OpenRun& run) {
   const Request& request = stage.request;
   write_plan(assignment.folder, stage);
   if (ranks == 0 && request.ranks <= 1 && request.launcher.empty())
-    return supervise_stage(request, assignment, {}, usable_cpus(), run.journal());
+    return supervise_stage(stage, assignment, {}, usable_cpus(), run.journal());
 
   assignment.stage = ranks > 0 ? Stage::together : Stage::spread;
   if (ranks == 0) ranks = std::max(1, request.ranks);
   assignment.ranks = request.launcher_decides() ? 0 : ranks;
-  const int status = supervise_stage(request, assignment, launcher_for(request, ranks), usable_cpus(), run.journal());
+  const int status = supervise_stage(stage, assignment, launcher_for(request, ranks), usable_cpus(), run.journal());
   run.gather_shares();
   if (assignment.ranks == 0) stage = unpack_plan(read_file(plan_file(assignment.folder)));
   return status;
@@ -107,6 +107,7 @@ int as_rank(const Plan& plan, Assignment assignment) {
     run->journal().release();
   });
   assignment.later_problems = 0;
+  assignment.end_of_pass = assignment.deadline;
   assignment.is_supervised = false;
   std::exception_ptr failure;
   try {

@@ -26,6 +26,12 @@ struct Assignment {
   /// When the budget ends, in seconds of the system clock, and how many problems later stages have.
   double deadline = 0;
   std::size_t later_problems = 0;
+  /// When this pass's part of the budget ends.
+  double end_of_pass = 0;
+  /// Pass 0 searches. Each later one is a fresh worker that times the finalists again, where that is wanted.
+  int pass = 0;
+  bool has_time_to_spare = false;
+  /// Those of any pass.
   int earlier_workers = 0;
   bool terminal = false;
   /// False for ranks that the user's own launcher started, which nobody restarts.
@@ -39,6 +45,11 @@ struct Assignment {
 /// As one argument of a command line.
 std::string pack(const Assignment& assignment);
 Assignment unpack_assignment(const std::string& text);
+
+/// Rank 0 adds these marks to the receipt, since a launcher's exit status proves neither.
+inline constexpr char world_started = 's';
+inline constexpr char work_done = 'd';
+inline std::filesystem::path receipt_file(const std::filesystem::path& folder) { return folder / ".receipt"; }
 
 inline std::filesystem::path journal_file(const std::filesystem::path& folder) { return folder / "journal.jsonl"; }
 

@@ -7,9 +7,12 @@
 #include <array>
 #include <teamtune/detail/mpi_spec.hpp>
 #include <teamtune/errors.hpp>
+#include <teamtune/escape.hpp>
 #include <teamtune/text.hpp>
 #include <teamtune/workload.hpp>
 
+#include "journal/environment.hpp"
+#include "journal/machine.hpp"
 #include "plan/catalog.hpp"
 #include "platform/build_facts.hpp"
 #include "platform/clock.hpp"
@@ -20,7 +23,8 @@
 namespace teamtune {
 namespace {
 
-Settings with_method(Settings facts, const Request& request) {
+Settings with_method(Settings facts, const Request& request, bool has_world) {
+  facts.update(environment_facts(has_world));
   facts.update({{"mpi", mpi_library()},
                 {"cache", request.cold_cache ? "cold" : "warm"},
                 {"sampling", request.quick ? "quick" : "full"}});
@@ -62,7 +66,7 @@ std::vector<std::string> find_warnings(const Plan& plan, const Assignment& assig
 
 Machine describe_machine(const Plan& plan, const Assignment& assignment, const Placement* placement) {
   const Backend& device = backend();
-  Settings facts = with_method(build_facts(device), plan.request);
+  Settings facts = with_method(build_facts(device), plan.request, placement != nullptr);
   if (placement != nullptr) {
     const char* buffers = detail::mpi_takes_device_memory() ? "direct" : "staged";
     facts.update({{"ranks", world().size()},
@@ -83,12 +87,15 @@ void require_same_machine(const Journal& journal, const Machine& machine, const 
     static constexpr std::array<std::string_view, 6> layout{"ranks",   "nodes",          "threads",
                                                             "binding", "oversubscribed", "mpi_buffers"};
     const bool same_world = earlier.text_or("ranks", "") == machine.facts.text_or("ranks", "");
-    for (const auto& [name, value] : machine.facts) {
+    Settings facts = machine.facts;
+    for (const char* name : {environment_fact, mpi_environment_fact}) facts.set(name, facts.text_or(name, "none"));
+    if (!has_world(earlier) || !has_world(facts)) facts.erase(mpi_environment_fact);
+    for (const auto& [name, value] : facts) {
       if (!same_world && std::ranges::count(layout, name) > 0) continue;
       if (earlier.text_or(name, "none") == value.text()) continue;
-      throw InputError(fmt::format(
+      throw InputError(printable(fmt::format(
           "{} holds measurements whose {} is '{}', not '{}'; choose another --out, and join the two with merge",
-          folder.string(), name, earlier.text_or(name, "none"), value.text()));
+          folder.string(), name, earlier.text_or(name, "none"), value.text())));
     }
   }
 }
@@ -99,7 +106,7 @@ std::filesystem::path default_folder(const Request& request) {
   const std::string threads =
       fmt::format("{} {} {} {} {} {}", request.shard.index, request.shard.count, request.ranks, usable_cpus().size(),
                   environment("OMP_NUM_THREADS"), fmt::join(request.kokkos_flags, " "));
-  return std::filesystem::path("teamtune-results") / digest(with_method(build_facts(), request).key() + threads);
+  return std::filesystem::path("teamtune-results") / digest(with_method(build_facts(), request, true).key() + threads);
 }
 
 }  // namespace teamtune

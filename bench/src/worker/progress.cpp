@@ -32,7 +32,8 @@ void Progress::start_problem(std::string name) {
   name_ = std::move(name);
   failures_shown_ = 0;
   ++started_;
-  show(0);
+  // A log gets one line for a later pass, which is short.
+  if (terminal_ || pass_ == 0 || started_ == 1) show(0);
 }
 
 void Progress::measured(const Measurement& measurement, double done) {
@@ -53,7 +54,8 @@ void Progress::show(double done) {
       share > 0 && elapsed > 0.5
           ? fmt::format(", about {} left", format_seconds(std::ceil(elapsed * (1 - share) / share + 0.01)))
           : "";
-  const std::string line = fmt::format("[{}/{}] {:.0f}%{}: {}", started_, problems_, 100 * share, left, name_);
+  const std::string pass = pass_ > 0 ? fmt::format("confirming in process {} ", pass_ + 1) : "";
+  const std::string line = fmt::format("{}[{}/{}] {:.0f}%{}: {}", pass, started_, problems_, 100 * share, left, name_);
   put(out_, terminal_ ? erase_line + line.substr(0, terminal_width(out_) - 1) : line + '\n');
 }
 

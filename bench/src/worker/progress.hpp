@@ -11,7 +11,8 @@ namespace teamtune {
 /// One line that rewrites itself on a terminal; plain lines, now and then, in a log.
 class Progress {
  public:
-  Progress(std::FILE* out, bool terminal, std::size_t problems) : out_(out), terminal_(terminal), problems_(problems) {}
+  Progress(std::FILE* out, bool terminal, std::size_t problems, int pass)
+      : out_(out), terminal_(terminal), problems_(problems), pass_(pass) {}
   Progress(const Progress&) = delete;
   Progress& operator=(const Progress&) = delete;
   ~Progress();
@@ -30,6 +31,7 @@ class Progress {
   std::FILE* out_;
   bool terminal_;
   std::size_t problems_;
+  int pass_;
   std::size_t started_ = 0;
   std::string name_;
   int failures_shown_ = 0;

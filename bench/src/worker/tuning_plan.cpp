@@ -8,7 +8,7 @@
 namespace teamtune {
 
 TuningPlan tuning_plan(const Request& request, const Job& job, const ProblemId& id, const TableRow* entry,
-                       const Journal& journal) {
+                       const Journal& journal, bool is_one_of_several) {
   TuningPlan plan{.effort = request.quick ? Effort::quick() : Effort(),
                   .seed = request.seed,
                   .request = job.request,
@@ -25,8 +25,9 @@ TuningPlan tuning_plan(const Request& request, const Job& job, const ProblemId& 
   plan.cpp = [&spec, &kind, id](const Measurement& finalist) { return kind.cpp(spec, id.problem, finalist); };
   // The lone launches of a first pass say little about an exchange, so nearly all are compared in turns.
   if (kind.communicates() && !request.quick) plan.effort.finalists = 16;
+  if (request.command != "sweep") plan.effort = plan.effort.for_search();
+  if (is_one_of_several) plan.effort = plan.effort.for_one_of_several();
   if (request.command == "sweep") return plan;
-  plan.effort = plan.effort.for_search();
   if (entry != nullptr) {
     plan.incumbent = entry->best;
     plan.make_search = [&request, entry, roles = plan.roles](const Space& space) {

@@ -7,8 +7,9 @@
 namespace teamtune {
 
 /// How the request's command goes about one problem: its effort, its search, and what the kind says of it.
+/// `is_one_of_several` says that other processes will share the confirmation.
 /// `entry` is the one that `check` measures, or null. All arguments but `id` must outlive the result.
 TuningPlan tuning_plan(const Request& request, const Job& job, const ProblemId& id, const TableRow* entry,
-                       const Journal& journal);
+                       const Journal& journal, bool is_one_of_several);
 
 }  // namespace teamtune

@@ -6,12 +6,16 @@
 #include <teamtune/errors.hpp>
 #include <teamtune/text.hpp>
 
+#include "journal/failures.hpp"
 #include "kinds/findings.hpp"
+#include "measure/processes.hpp"
 #include "plan/catalog.hpp"
 #include "plan/table_entries.hpp"
+#include "platform/cpu_wait.hpp"
 #include "platform/host.hpp"
 #include "platform/runtime.hpp"
 #include "platform/world.hpp"
+#include "worker/agenda.hpp"
 #include "worker/budget.hpp"
 #include "worker/factory_note.hpp"
 #include "worker/leader.hpp"
@@ -60,13 +64,20 @@ class Worker {
     std::size_t finished = 0;
     for (std::size_t i = 0; i < tasks.size(); ++i) {
       const ProblemRecord* record = journal_.state().find_planned(id_of(tasks[i]));
-      if (record != nullptr && record->finished.contains(tasks[i].job->request) && has_same_input(*record)) {
+      if (record != nullptr && !record->abandoned.empty()) continue;
+      // Only the first pass looks for files that have changed.
+      if (record == nullptr || (assignment_.pass == 0 && !has_same_input(*record))) {
+        open.push_back(i);
+        continue;
+      }
+      if (assignment_.earlier_workers == 0) reopen(*record, request_, journal_);
+      if (next_step(*record, request_, *tasks[i].job, assignment_) == Step::none) {
         ++finished;
-      } else if (record == nullptr || record->abandoned.empty()) {
+      } else {
         open.push_back(i);
       }
     }
-    Progress progress(out, assignment_.terminal, open.size());
+    Progress progress(out, assignment_.terminal, open.size(), assignment_.pass);
     if (assignment_.earlier_workers == 0) {
       for (const std::string& warning : machine_.warnings) progress.say("warning: " + warning);
       if (finished > 0)
@@ -74,6 +85,7 @@ class Worker {
                                  journal_file(assignment_.folder).string()));
     }
     for (std::size_t left = open.size(); const std::size_t i : open) {
+      if (assignment_.pass > 0 && is_past(request_, assignment_.end_of_pass)) return;
       const auto time_left = share_of_budget(request_, assignment_, left--);
       if (assignment_.stage == Stage::together) announce(std::to_string(i));
       run_task(tasks[i], time_left, progress);
@@ -102,26 +114,39 @@ class Worker {
         const ProblemRecord& record = record_findings(planned, setup);
         setup.may_build = [&](const Settings& config) {
           const Measurement* known = record.find(config);
-          if (known != nullptr && (known->status == Status::crashed || known->status == Status::timeout)) return false;
+          if (known != nullptr && was_fatal(*known) && !record.to_retry.contains(config.key())) return false;
           note.write(config);
           return true;
         };
-        const TableRow* entry = task.job->entries.empty() ? nullptr : &entry_for(*task.job, record, machine_);
-        TuningPlan plan = tuning_plan(request_, *task.job, record.id, entry, journal_.state());
-        plan.seconds_left = time_left;
-        plan.on_measured = [&](const Measurement& measurement, double done) { progress.measured(measurement, done); };
-        tune_problem(timed, record.id, plan, journal_);
+        take_step(timed, *task.job, record, time_left, progress);
         watchdog_.allow(setup_seconds(request_));
       });
     } catch (const Skip& skip) {
       journal_.abandoned(planned, skip.what());
     }
-    if (assignment_.is_share && mpi_is_initialized() && !std::exchange(has_warned_of_mpi_, true)) {
+    if (assignment_.is_share && assignment_.pass == 0 && mpi_is_initialized() &&
+        !std::exchange(has_warned_of_mpi_, true)) {
       progress.say(
           fmt::format("warning: {} starts MPI itself, and so runs in a world of one rank; to run it on all "
                       "ranks, add .uses_mpi() after TEAMTUNE_WORKLOAD",
                       planned.workload));
     }
+  }
+
+  void take_step(Experiment& experiment, const Job& job, const ProblemRecord& record,
+                 const std::function<double()>& time_left, Progress& progress) {
+    const TableRow* entry = job.entries.empty() ? nullptr : &entry_for(job, record, machine_);
+    TuningPlan plan = tuning_plan(request_, job, record.id, entry, journal_.state(),
+                                  request_.wants_fresh_workers() && assignment_.is_supervised);
+    plan.seconds_left = time_left;
+    plan.on_measured = [&](const Measurement& measurement, double done) { progress.measured(measurement, done); };
+    // Ranks that share CPUs wait for one another all the time, and there is a warning of that.
+    plan.seconds_delayed = [&] {
+      return watchdog_.seconds_stopped() + (assignment_.oversubscribed ? 0 : cpu_wait_.seconds());
+    };
+    if (next_step(record, request_, job, assignment_) != Step::add_process ||
+        !add_this_process(experiment, record.id, plan, journal_))
+      tune_problem(experiment, record.id, plan, journal_);
   }
 
   // The record of the problem that the set-up has led to.
@@ -138,6 +163,7 @@ class Worker {
   Machine machine_;
   JournalWriter journal_;
   Watchdog& watchdog_;
+  CpuWait cpu_wait_;
   bool has_warned_of_mpi_ = false;
 };
 
@@ -176,7 +202,7 @@ void measure_alone(const Plan& plan, const Assignment& assignment, std::FILE* pr
   // Kokkos has picked this rank's device. A workload that starts MPI itself must not join ranks with other problems.
   if (assignment.is_share) forget_launcher();
   check_plan(plan, 1);
-  Watchdog watchdog(fault_note(assignment.folder));
+  Watchdog watchdog(assignment.folder, plan.request.timeout_seconds);
   Worker(plan.request, assignment, describe_machine(plan, assignment, nullptr), watchdog).run(tasks_of(plan), progress);
 }
 
@@ -193,7 +219,7 @@ void measure_together(const Plan& plan, Assignment assignment, const Placement& 
                : std::vector{placement.cpus[thread * placement.cpus.size() / threads % placement.cpus.size()]});
   });
   world().together([&] { check_plan(plan, placement.ranks_on_node); });
-  Watchdog watchdog(fault_note(assignment.folder), assignment.is_supervised);
+  Watchdog watchdog(assignment.folder, request.timeout_seconds, assignment.is_supervised);
   world().together([&] {
     if (world().rank() != 0) return follow_tasks(request, tasks_of(plan), watchdog);
     try {

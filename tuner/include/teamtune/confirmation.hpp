@@ -9,14 +9,16 @@
 
 namespace teamtune {
 
-/// The default, the `count` fastest others within twice the best time, the fastest one again with less to spare,
-/// and the fastest of each group, as the record's roles define those. Only correct configs are chosen.
+/// The default, the incumbent, the `count` fastest others within twice the best time, the fastest one again with less
+/// to spare, and the fastest of each group, as the record's roles define those. Only correct configs are chosen.
 std::vector<Measurement> choose_finalists(const ProblemRecord& record, std::size_t count);
 
 struct ConfirmationHooks {
   /// Called before a finalist runs.
   std::function<void(const Settings&)> on_turn = [](const Settings&) {};
   std::function<double()> seconds_left = [] { return std::numeric_limits<double>::infinity(); };
+  /// How long the system has kept this process from running so far.
+  std::function<double()> seconds_delayed = [] { return 0.0; };
 };
 
 /// Measures `finalists` on fresh samples, in rounds of shuffled order.

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <deque>
 #include <filesystem>
+#include <map>
 #include <optional>
 #include <set>
 #include <string>
@@ -15,6 +16,9 @@
 namespace teamtune {
 
 inline constexpr int journal_version = 1;
+
+/// How a worker ended: crashed, timed out, or with none, leaving no cause.
+using Death = std::optional<Status>;
 
 /// All that a journal says about one problem.
 class ProblemRecord {
@@ -45,6 +49,13 @@ class ProblemRecord {
   /// For a problem that got values during its set-up: the problem without them, and the files that it read.
   std::optional<Settings> planned;
   std::vector<std::string> files;
+  /// The workers that have died on each config, by its key. Once a config gets through, only its crashes stay, since
+  /// nothing outside causes those.
+  std::map<std::string, std::vector<Death>> deaths;
+  /// Whether the latest command has taken up an undecided confirmation.
+  bool is_reopened = false;
+  /// The keys of failed configs that the latest command is yet to try again.
+  std::set<std::string> to_retry;
 
   /// The problem as it is known before its set-up.
   ProblemId planned_id() const { return {id.machine, id.workload, planned.value_or(id.problem)}; }
@@ -90,6 +101,7 @@ class Journal {
   void apply_start(const Json& line);
   void apply_note(const std::string& kind, const Json& line);
   void apply_found(const Json& line);
+  void apply_vanished(const Json& line);
   ProblemRecord& record_of(const Json& line);
   ProblemRecord& planned_record_of(const Json& line);
 
@@ -103,7 +115,6 @@ class Journal {
   std::size_t current_ = 0;
   bool running_ = false;
   std::optional<Settings> running_config_;
-  std::set<std::string> vanished_;
 };
 
 /// Reads a journal file, and can go on from where it stopped as the file grows.

@@ -32,14 +32,19 @@ class JournalWriter {
                const std::optional<Settings>& incumbent, const std::optional<detail::Roles>& roles = std::nullopt);
   void begin(const Settings& config);
   void measurement(const ProblemId& id, const Measurement& measurement);
+  /// Better times for a correct config whose first ones were disturbed.
+  void second_look(const ProblemId& id, const Measurement& measurement);
   /// `is_current` is false for one that was made without some configs that the journal has.
   void confirmation(const ProblemId& id, const Confirmation& confirmation, bool is_current = true);
   void finished(const ProblemId& id, const std::string& request);
   void abandoned(const ProblemId& id, const std::string& reason);
   /// What was in flight was stopped from outside and is not to blame.
   void interrupted();
-  /// What was in flight ended without leaving a cause.
-  void vanished();
+  /// The worker died on what was in flight, which is not blamed yet.
+  void vanished(Death death = {}, const std::string& reason = {});
+  /// This command is to confirm the problem afresh; or to run its crashed and timed-out configs again.
+  void reopened(const ProblemId& id);
+  void retry(const ProblemId& id);
 
   /// Waits until the disk has every line. A killed process loses none even without it; a power cut may.
   void sync();

@@ -7,7 +7,8 @@
 namespace teamtune {
 
 /// Appends what `source` has and `target` lacks, for the problems that `wanted` accepts. Machines stay apart.
-/// A config that failed in either stays failed, and of two confirmations the one with the faster finalist holds.
+/// A config that was wrong in either, or took down two workers, stays failed. Of two confirmations, the one with the
+/// faster finalist holds.
 void merge_into(
     JournalWriter& target, const Journal& source,
     const std::function<bool(const ProblemId&)>& wanted = [](const ProblemId&) { return true; });

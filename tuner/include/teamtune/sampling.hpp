@@ -29,11 +29,15 @@ struct Effort {
   std::size_t min_rounds = 15;
   std::size_t max_rounds = 60;
   double confirmation_seconds = 1.5;
+  /// When too many samples are disturbed, the confirmation may run this many times as long.
+  std::size_t busy_factor = 4;
 
   /// For smoke tests and first looks.
   static Effort quick();
   /// The same with a first pass that only has to rank, as `tune` uses.
   Effort for_search() const;
+  /// The same with a confirmation that is one of several, each in a process of its own.
+  Effort for_one_of_several() const;
 };
 
 /// How many launches of `seconds` each fill a sample of `sample_seconds`.

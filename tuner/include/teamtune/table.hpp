@@ -5,6 +5,7 @@
 #include <teamtune/journal.hpp>
 #include <teamtune/records.hpp>
 #include <teamtune/statistics.hpp>
+#include <teamtune/verdict.hpp>
 #include <vector>
 
 namespace teamtune {
@@ -18,6 +19,12 @@ struct Timed {
   Settings facts;
   /// For an MPI variant that keeps its requests; infinite for never.
   std::optional<double> break_even;
+};
+
+/// A finalist that may be faster than the default, though the times are too noisy to tell.
+struct Contender {
+  Settings config;
+  Ratio speedup;
 };
 
 /// The answer for one problem on one machine.
@@ -34,9 +41,21 @@ struct Entry {
   std::optional<double> default_seconds;
   std::optional<Ratio> speedup;
   std::size_t rounds = 0;
+  Finding finding = Finding::default_fails;
+  std::optional<Contender> contender{};
+  /// The worker processes that the times come from. An interval covers the differences between them from three on.
+  std::size_t processes = 1;
+  /// Whether other work on the machine disturbed the finalists.
+  bool was_busy = false;
+  /// The variants whose infinite break-even only means that the times were too noisy to tell.
+  std::vector<Settings> undecided_break_evens{};
 
   /// The fewest repeats after which some persistent variant has paid for its set-up.
   std::optional<double> break_even() const;
+  /// Whether none is known to pay, though one may.
+  bool break_even_is_undecided() const;
+  bool break_even_is_undecided(const Timed& variant) const;
+  bool is_undecided() const { return finding == Finding::undecided || break_even_is_undecided(); }
 };
 
 /// None until the problem has a confirmed, correct config.

@@ -26,6 +26,9 @@ struct TuningPlan {
   /// From the workload's kind: what the axes mean, and a finalist as C++ to paste. Either may be empty.
   std::function<detail::Roles(const Space&)> roles{};
   std::function<std::string(const Measurement&)> cpp{};
+  /// How long the system has kept this process from running so far. Where this is given, configs that interference may
+  /// have kept out of the final get a second look.
+  std::function<double()> seconds_delayed{};
 };
 
 /// Measures what the search asks for and the journal lacks, then confirms the finalists.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <optional>
 #include <teamtune/records.hpp>
 #include <teamtune/statistics.hpp>
@@ -10,6 +11,12 @@ namespace teamtune {
 
 /// A difference smaller than this fraction is a tie, however well it is measured.
 inline constexpr double tie_margin = 0.01;
+
+/// "No gain" means that a gain of this fraction is ruled out.
+inline constexpr double notable_gain = 0.1;
+
+/// Whether anything is faster than the default.
+enum class Finding : std::uint8_t { gain, no_gain, undecided, default_fails };
 
 /// Whether paired samples show `a` to be faster than `b` by more than the margin, among so many finalists.
 bool really_beats(std::span<const double> a, std::span<const double> b, std::size_t finalists,

@@ -14,6 +14,7 @@
 #include <unordered_set>
 
 #include "benchmark_text.hpp"
+#include "journal/environment.hpp"
 
 namespace teamtune {
 namespace {
@@ -147,8 +148,14 @@ Settings machine_of(const Document& context) {
   for (const Document& cache : context.value("caches", Document()))
     caches.push_back(cache.value("size", std::int64_t{0}));
   if (!caches.empty()) machine.set("cache sizes", fmt::to_string(fmt::join(caches, " ")));
-  for (const Document& record : context.value("teamtune_machines", Document()))
-    note(record, {"cpu", "gpu", "backend", "threads", "binding", "nodes", "cache", "sampling"});
+  const Document records = context.value("teamtune_machines", Document());
+  for (const Document& record : records) {
+    note(record, {"cpu", "gpu", "backend", "threads", "binding", "nodes", "cache", "sampling", environment_fact,
+                  mpi_environment_fact});
+  }
+  for (const char* fact : {environment_fact, mpi_environment_fact}) {
+    if (!records.empty()) machine.set(fact, machine.text_or(fact, "none"));
+  }
   return machine;
 }
 

@@ -9,7 +9,9 @@
 #include <teamtune/journal.hpp>
 #include <teamtune/text.hpp>
 
+#include "journal/failures.hpp"
 #include "journal/roles.hpp"
+#include "measure/contest.hpp"
 
 namespace teamtune {
 namespace {
@@ -37,12 +39,18 @@ Confirmation decode_confirmation(const Json& line) {
     if (rounds < 2 || rounds != confirmation.front().seconds.size()) {
       throw InputError("the finalists need the same number of samples, and at least two");
     }
+    if (rounds_by_process(confirmation.back()) != rounds_by_process(confirmation.front()))
+      throw InputError("the finalists need the same rounds_by_process");
   }
   return confirmation;
 }
 
 ProblemId decode_id(const Json& line, const char* problem = "problem") {
   return {.machine = line.at("machine"), .workload = line.at("workload"), .problem = decode_settings(line.at(problem))};
+}
+
+void keep_only_crashes(std::vector<Death>& deaths) {
+  std::erase_if(deaths, [](Death death) { return death != Status::crashed; });
 }
 
 // A write cut short leaves the start of a line; a power cut can leave zeros.
@@ -60,6 +68,12 @@ const Measurement* ProblemRecord::find(const Settings& config) const {
 }
 
 void ProblemRecord::add(Measurement measurement) {
+  if (!deaths.empty() || !to_retry.empty()) {
+    const std::string key = measurement.config.key();
+    to_retry.erase(key);
+    if (was_fatal(measurement)) deaths.erase(key);
+    if (const auto earlier = deaths.find(key); earlier != deaths.end()) keep_only_crashes(earlier->second);
+  }
   if (measurement.status == Status::ok) {
     confirmation_is_current = false;
   } else if (std::ranges::count(confirmation, measurement.config, &Measurement::config) > 0) {
@@ -90,6 +104,8 @@ void Journal::apply(const Json& line) {
     running_config_ = decode_settings(line.at("config"));
   } else if (kind == "found") {
     apply_found(line);
+  } else if (kind == "vanished") {
+    apply_vanished(line);
   } else {
     apply_note(kind, line);
   }
@@ -102,7 +118,11 @@ void Journal::apply_start(const Json& line) {
         fmt::format("journal version {} needs a newer teamtune; this one reads up to {}", version, journal_version));
   }
   if (started_.empty()) started_ = line.at("time");
-  for (ProblemRecord& record : problems_) record.abandoned.clear();
+  for (ProblemRecord& record : problems_) {
+    record.abandoned.clear();
+    record.is_reopened = false;
+    record.to_retry.clear();
+  }
   last_machines_.clear();
   running_ = false;
 }
@@ -116,22 +136,43 @@ void Journal::apply_note(const std::string& kind, const Json& line) {
     planned_record_of(line);
   } else if (kind == "problem") {
     ProblemRecord& record = record_of(line);
+    record.deaths.erase(deaths_key({}));
     record.default_config = decode_settings(line.at("default"));
     record.incumbent = line.contains("incumbent") ? std::optional(decode_settings(line.at("incumbent"))) : std::nullopt;
     record.work = {.bytes = line.at("bytes"), .flops = line.at("flops")};
     record.roles = line.contains("roles") ? std::optional(decode_roles(line.at("roles"))) : std::nullopt;
+  } else if (kind == "second_look") {
+    record_of(line).add(decode_samples(line, Status::ok));
   } else if (kind == "confirmation") {
     ProblemRecord& record = record_of(line);
     record.confirmation = decode_confirmation(line);
     record.confirmation_is_current = line.value("current", true);
+    record.deaths.erase(deaths_key({}));
+    for (auto& [config, deaths] : record.deaths) keep_only_crashes(deaths);
   } else if (kind == "finished") {
     record_of(line).finished.insert(line.at("request").get<std::string>());
   } else if (kind == "abandoned") {
-    planned_record_of(line).abandoned = line.at("reason");
-  } else if (kind == "vanished" && running_ && running_config_) {
-    vanished_.insert(problems_[current_].id.key() + running_config_->key());
+    ProblemRecord& record = planned_record_of(line);
+    record.abandoned = line.at("reason");
+    record.deaths.erase(deaths_key({}));
+  } else if (kind == "reopened") {
+    ProblemRecord& record = record_of(line);
+    record.is_reopened = true;
+    record.confirmation_is_current = false;
+  } else if (kind == "retry") {
+    ProblemRecord& record = record_of(line);
+    for (const Measurement& measurement : record.measurements()) {
+      if (was_fatal(measurement)) record.to_retry.insert(measurement.config.key());
+    }
   }
   running_ = kind == "setup";
+  running_config_.reset();
+}
+
+void Journal::apply_vanished(const Json& line) {
+  const Death death = line.contains("cause") ? Death(parse_status(line.at("cause").get<std::string>())) : Death();
+  if (running_) problems_[current_].deaths[deaths_key(running_config_)].push_back(death);
+  running_ = false;
   running_config_.reset();
 }
 
@@ -191,10 +232,11 @@ const ProblemRecord* Journal::find_planned(const ProblemId& id) const {
 
 std::optional<InFlight> Journal::in_flight() const {
   if (!running_) return std::nullopt;
-  const ProblemId& id = problems_[current_].id;
-  return InFlight{.id = id,
+  const ProblemRecord& record = problems_[current_];
+
+  return InFlight{.id = record.id,
                   .config = running_config_,
-                  .vanished_before = running_config_ && vanished_.contains(id.key() + running_config_->key())};
+                  .vanished_before = running_config_ && !deaths_on(record, running_config_).empty()};
 }
 
 void JournalReader::read_into(Journal& journal) {

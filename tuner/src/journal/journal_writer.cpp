@@ -126,6 +126,13 @@ void JournalWriter::measurement(const ProblemId& id, const Measurement& measurem
   append(line);
 }
 
+void JournalWriter::second_look(const ProblemId& id, const Measurement& measurement) {
+  Json line = line_about("second_look", id);
+  line["config"] = encode(measurement.config);
+  add_samples(line, measurement);
+  append(line);
+}
+
 void JournalWriter::confirmation(const ProblemId& id, const Confirmation& confirmation, bool is_current) {
   Json line = line_about("confirmation", id);
   line["current"] = is_current;
@@ -153,6 +160,14 @@ void JournalWriter::abandoned(const ProblemId& id, const std::string& reason) {
 
 void JournalWriter::interrupted() { append({{"kind", "interrupted"}}); }
 
-void JournalWriter::vanished() { append({{"kind", "vanished"}}); }
+void JournalWriter::vanished(Death death, const std::string& reason) {
+  Json line{{"kind", "vanished"}, {"reason", reason}};
+  if (death) line["cause"] = to_string(*death);
+  append(line);
+}
+
+void JournalWriter::reopened(const ProblemId& id) { append(line_about("reopened", id)); }
+
+void JournalWriter::retry(const ProblemId& id) { append(line_about("retry", id)); }
 
 }  // namespace teamtune

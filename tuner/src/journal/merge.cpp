@@ -1,29 +1,63 @@
 #include <algorithm>
 #include <cmath>
+#include <cstdint>
 #include <limits>
 #include <set>
-#include <teamtune/merge.hpp>
-#include <teamtune/statistics.hpp>
+
+#include "journal/failures.hpp"
+#include "journal/update.hpp"
+#include "measure/interference.hpp"
+#include "measure/verdict.hpp"
 
 namespace teamtune {
 namespace {
 
-bool has_failed(const Measurement& measurement) {
-  return measurement.status != Status::ok && measurement.status != Status::skipped;
+enum class Source : std::uint8_t { peer, newer };
+
+// A failure that happened only once may have come from outside.
+bool is_doubtful(const Measurement& measurement) {
+  return was_fatal(measurement) && measurement.facts.number_or(deaths_fact, 1) < 2;
 }
 
-// Confirmations from different runs cannot be pooled, so they are weighed by the first pass that both now share.
-double fastest_first_pass(const Confirmation& confirmation, const ProblemRecord& record) {
+bool is_same_result(const Measurement& a, const Measurement& b) {
+  return a.config == b.config && a.status == b.status && a.seconds == b.seconds;
+}
+
+bool replaces(const Measurement& theirs, const Measurement& ours, Source source) {
+  if (ours.status == Status::wrong || is_same_result(theirs, ours)) return false;
+  if (theirs.status == Status::wrong) return true;
+  if (ours.status == Status::ok && was_fatal(theirs)) return !is_doubtful(theirs);
+  return source == Source::newer || (theirs.status == Status::ok && is_doubtful(ours));
+}
+
+// Confirmations from different runs cannot be pooled, so they are weighed by the first pass that both now share, of
+// the finalists that `counts`. One that has a failed finalist, or lacks a default that works, comes after any other.
+std::pair<int, double> rank_of(const Confirmation& confirmation, const ProblemRecord& record,
+                               const std::function<bool(const Settings&)>& counts) {
+  const auto works = [&](const Settings& config) {
+    return record.find(config) != nullptr && record.find(config)->status == Status::ok;
+  };
   double fastest = std::numeric_limits<double>::infinity();
+  if (confirmation.empty() || !std::ranges::all_of(confirmation, works, &Measurement::config)) return {2, fastest};
   for (const Measurement& finalist : confirmation) {
-    const Measurement* known = record.find(finalist.config);
-    if (known == nullptr || known->status != Status::ok) return std::numeric_limits<double>::infinity();
-    fastest = std::min(fastest, typical(known->seconds));
+    if (counts(finalist.config)) fastest = std::min(fastest, quiet_time(record.find(finalist.config)->seconds));
   }
-  return fastest;
+  return {works(record.default_config) && !finalist_index(confirmation, record.default_config) ? 1 : 0, fastest};
 }
 
-void merge_record(JournalWriter& target, const ProblemRecord& from) {
+void merge_confirmation(JournalWriter& target, const ProblemRecord& into, const ProblemRecord& from, Source source) {
+  const auto theirs = rank_of(from.confirmation, into, [](const Settings& /*config*/) { return true; });
+  const auto ours = rank_of(into.confirmation, into, [&](const Settings& config) {
+    return source == Source::peer || from.find(config) == nullptr;
+  });
+  if (!std::isfinite(theirs.second)) return;
+  const bool saw_everything = from.confirmation_is_current && from.measurements().size() == into.measurements().size();
+  const bool is_news = !std::ranges::equal(from.confirmation, into.confirmation, is_same_result);
+  if ((theirs < ours && is_news) || (theirs <= ours && saw_everything && !into.confirmation_is_current))
+    target.confirmation(from.id, from.confirmation, saw_everything);
+}
+
+void merge_record(JournalWriter& target, const ProblemRecord& from, Source source) {
   if (from.planned && target.state().find(from.id) == nullptr) target.found(from.id, *from.planned, from.files);
   if (const ProblemRecord* known = target.state().find(from.id); known == nullptr || known->default_config.empty()) {
     target.problem(from.id, from.default_config, from.work, from.incumbent, from.roles);
@@ -31,16 +65,10 @@ void merge_record(JournalWriter& target, const ProblemRecord& from) {
   const ProblemRecord& into = *target.state().find(from.id);
   for (const Measurement& measurement : from.measurements()) {
     const Measurement* known = into.find(measurement.config);
-    if (known == nullptr || (has_failed(measurement) && known->status == Status::ok))
-      target.measurement(from.id, measurement);
+    if (known == nullptr || replaces(measurement, *known, source)) target.measurement(from.id, measurement);
   }
 
-  const double theirs = fastest_first_pass(from.confirmation, into);
-  const double ours = fastest_first_pass(into.confirmation, into);
-  const bool saw_everything = from.confirmation_is_current && from.measurements().size() == into.measurements().size();
-  if (theirs < ours || (theirs == ours && std::isfinite(theirs) && saw_everything && !into.confirmation_is_current)) {
-    target.confirmation(from.id, from.confirmation, saw_everything);
-  }
+  merge_confirmation(target, into, from, source);
   for (const std::string& request : from.finished) {
     const bool lost_its_winner = into.confirmation.empty() && !from.confirmation.empty();
     if (!into.finished.contains(request) && !lost_its_winner) target.finished(from.id, request);
@@ -48,14 +76,13 @@ void merge_record(JournalWriter& target, const ProblemRecord& from) {
   if (!from.abandoned.empty() && into.confirmation.empty()) target.abandoned(from.id, from.abandoned);
 }
 
-}  // namespace
-
-void merge_into(JournalWriter& target, const Journal& source, const std::function<bool(const ProblemId&)>& wanted) {
+void merge_journal(JournalWriter& target, const Journal& source, const std::function<bool(const ProblemId&)>& wanted,
+                   Source age) {
   std::set<std::string> described;
   for (const ProblemRecord& record : source.problems()) {
     if (!wanted(record.id)) continue;
     if (described.insert(record.id.machine).second) target.machine(source.machine(record.id.machine));
-    merge_record(target, record);
+    merge_record(target, record, age);
   }
   // A planned problem goes on leading where its latest set-up led.
   for (const ProblemRecord& record : source.problems()) {
@@ -64,6 +91,16 @@ void merge_into(JournalWriter& target, const Journal& source, const std::functio
       target.found(record.id, *record.planned, record.files);
   }
   target.sync();
+}
+
+}  // namespace
+
+void merge_into(JournalWriter& target, const Journal& source, const std::function<bool(const ProblemId&)>& wanted) {
+  merge_journal(target, source, wanted, Source::peer);
+}
+
+void update_from(JournalWriter& target, const Journal& source) {
+  merge_journal(target, source, [](const ProblemId& /*id*/) { return true; }, Source::newer);
 }
 
 }  // namespace teamtune

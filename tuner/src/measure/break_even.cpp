@@ -1,27 +1,34 @@
 #include <algorithm>
 #include <cmath>
-#include <limits>
-#include <teamtune/break_even.hpp>
-#include <teamtune/verdict.hpp>
+
+#include "measure/contest.hpp"
+#include "measure/payback.hpp"
 
 namespace teamtune {
 
-std::optional<double> break_even(const Confirmation& confirmation, std::size_t index, double repeats_counted) {
-  const Value* setup = confirmation[index].facts.find("setup_seconds");
-  const Measurement* rival = nullptr;
-  for (const Measurement& other : confirmation) {
-    if (other.facts.find("setup_seconds") != nullptr) continue;
-    if (rival == nullptr || typical(other.seconds) < typical(rival->seconds)) rival = &other;
-  }
-  if (setup == nullptr || rival == nullptr) return std::nullopt;
-
-  std::vector<double> steady = confirmation[index].seconds;
+std::optional<Payback> payback(const Confirmation& confirmation, std::size_t index, double repeats_counted) {
+  const auto setup_of = [&](std::size_t i) { return confirmation[i].facts.find("setup_seconds"); };
+  if (setup_of(index) == nullptr) return std::nullopt;
+  const double setup = setup_of(index)->number();
+  Confirmation steady = confirmation;
   if (repeats_counted > 0) {
-    for (double& seconds : steady) seconds -= setup->number() / repeats_counted;
+    for (double& seconds : steady[index].seconds) seconds -= setup / repeats_counted;
   }
-  if (std::ranges::min(steady) <= 0 || !really_beats(steady, rival->seconds, confirmation.size()))
-    return std::numeric_limits<double>::infinity();
-  return std::max(1.0, std::ceil(setup->number() / (typical(rival->seconds) - typical(steady))));
+
+  const Contest contest(steady);
+  const auto ranking = contest.ranking();
+  const auto rival = std::ranges::find(ranking, nullptr, setup_of);
+  if (rival == ranking.end()) return std::nullopt;
+  const Finding finding =
+      std::ranges::min(steady[index].seconds) > 0 ? contest.weigh(index, *rival) : Finding::undecided;
+  if (finding != Finding::gain) return Payback{.repeats = HUGE_VAL, .is_undecided = finding == Finding::undecided};
+  return Payback{.repeats = std::max(1.0, std::ceil(setup / (contest.seconds(*rival) - contest.seconds(index)))),
+                 .is_undecided = false};
+}
+
+std::optional<double> break_even(const Confirmation& confirmation, std::size_t index, double repeats_counted) {
+  const auto paid = payback(confirmation, index, repeats_counted);
+  return paid ? std::optional(paid->repeats) : std::nullopt;
 }
 
 }  // namespace teamtune

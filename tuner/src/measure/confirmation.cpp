@@ -1,23 +1,18 @@
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
 #include <algorithm>
+#include <chrono>
 #include <numeric>
 #include <random>
-#include <set>
-#include <teamtune/confirmation.hpp>
 #include <teamtune/errors.hpp>
-#include <teamtune/statistics.hpp>
 
-#include "journal/roles.hpp"
+#include "measure/contest.hpp"
+#include "measure/interference.hpp"
+#include "measure/rounds.hpp"
 
 namespace teamtune {
 namespace {
-
-// Whether two configs differ only in that the first has less of `axis`.
-bool has_less_of(const std::string& axis, const Settings& config, Settings other) {
-  const double factor = config.number_or(axis, 0);
-  if (factor >= other.number_or(axis, 0)) return false;
-  other.set(axis, factor);
-  return config == other;
-}
 
 // The finalists of one problem, taking turns.
 class Rounds {
@@ -25,25 +20,20 @@ class Rounds {
   Rounds(const std::vector<Measurement>& finalists, const Effort& effort, const ConfirmationHooks& hooks)
       : effort_(effort), hooks_(hooks), results_(finalists) {
     for (Measurement& result : results_) {
-      expected_.push_back(typical(result.seconds));
+      expected_.push_back(quiet_time(result.seconds));
       result.seconds.clear();
     }
   }
 
-  Confirmation run(Experiment& experiment, std::uint64_t seed) {
+  /// A later process keeps the first one's batches and facts, and checks the outputs only once.
+  Confirmation run(Experiment& experiment, std::uint64_t seed, bool is_first) {
     try {
       for (std::size_t i = 0; i < results_.size(); ++i) trials_.push_back(experiment.prepare(take_turn(i).config));
-      choose_batches();
+      if (is_first) choose_batches();
+      if (const std::string fault = is_first ? check_all() : ""; !fault.empty()) return failure(Status::wrong, fault);
+      take_rounds(seed);
       if (const std::string fault = check_all(); !fault.empty()) return failure(Status::wrong, fault);
-
-      std::vector<std::size_t> order(results_.size());
-      std::iota(order.begin(), order.end(), 0);
-      for (std::mt19937_64 random(seed); !has_enough();) {
-        std::ranges::shuffle(order, random);
-        for (const std::size_t i : order) sample(i);
-      }
-      if (const std::string fault = check_all(); !fault.empty()) return failure(Status::wrong, fault);
-      for (std::size_t i = 0; i < results_.size(); ++i) take_turn(i).facts.update(trials_[i]->facts());
+      for (std::size_t i = 0; i < results_.size() && is_first; ++i) take_turn(i).facts.update(trials_[i]->facts());
       return results_;
     } catch (const Skip& skip) {
       return failure(Status::skipped, skip.what());
@@ -57,12 +47,13 @@ class Rounds {
     return results_[i];
   }
 
-  // Close rivals share one batch size, so that the fence weighs the same on each; one far behind gets a shorter one.
+  // Close rivals share one batch size, so that the fence weighs the same on each. One far behind gets a smaller one,
+  // since a long sample is the likelier to be disturbed.
   void choose_batches() {
     const double fastest = std::ranges::min(expected_);
     for (std::size_t i = 0; i < results_.size(); ++i) {
       results_[i].batch =
-          trials_[i]->can_batch() ? batch_for(std::max(fastest, expected_[i] / 10), effort_.round_seconds) : 1;
+          trials_[i]->can_batch() ? batch_for(std::max(fastest, expected_[i] / 2), effort_.round_seconds) : 1;
     }
   }
 
@@ -74,6 +65,21 @@ class Rounds {
       if (std::string fault = trials_[i]->check(); !fault.empty()) return fault;
     }
     return {};
+  }
+
+  void take_rounds(std::uint64_t seed) {
+    const auto start = std::chrono::steady_clock::now();
+    const double delayed_before = hooks_.seconds_delayed();
+    std::vector<std::size_t> order(results_.size());
+    std::iota(order.begin(), order.end(), 0);
+    for (std::mt19937_64 random(seed); !has_enough();) {
+      std::ranges::shuffle(order, random);
+      for (const std::size_t i : order) sample(i);
+    }
+    const double waiting = (hooks_.seconds_delayed() - delayed_before) /
+                           std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+    if (waiting <= busy_share) return;
+    for (Measurement& result : results_) result.facts.set(waiting_fact, std::min(1.0, waiting));
   }
 
   void sample(std::size_t i) {
@@ -90,12 +96,29 @@ class Rounds {
     // Out of time, a few rounds still give an honest interval, though a wide one.
     constexpr std::size_t fewest_rounds = 5;
     if (rounds < fewest_rounds) return false;
-    if (hooks_.seconds_left() <= 0 || (rounds > fewest_rounds && spent_ > 3 * effort_.confirmation_seconds))
-      return true;
+    if (hooks_.seconds_left() <= 0) return true;
+    if (needs_to_outlast_interference(rounds)) return false;
+    if (rounds > fewest_rounds && spent_ > 3 * effort_.confirmation_seconds) return true;
     if (rounds < effort_.min_rounds) return false;
     if (rounds >= effort_.max_rounds || spent_ > effort_.confirmation_seconds) return true;
     return std::ranges::all_of(
         results_, [&](const Measurement& result) { return relative_error(result.seconds) < effort_.precision / 3; });
+  }
+
+  bool needs_to_outlast_interference(std::size_t rounds) const {
+    // Even a slow kernel gets this many rounds.
+    const bool is_early = rounds < 3 * effort_.busy_factor;
+    const double most_seconds = 2 * static_cast<double>(effort_.busy_factor) * effort_.confirmation_seconds;
+    if (rounds >= effort_.busy_factor * effort_.max_rounds || (!is_early && spent_ > most_seconds)) return false;
+    const std::size_t needed = std::min(rounds, effort_.min_rounds) * 4 / 5;
+    for (std::size_t i = 0; i < results_.size(); ++i) {
+      const std::vector<double>& seconds = results_[i].seconds;
+      // A few samples may all be disturbed alike, which only the finalist's earlier time can show.
+      if (undisturbed(seconds).size() < needed ||
+          (is_early && std::ranges::min(seconds) > disturbed_factor * expected_[i]))
+        return true;
+    }
+    return false;
   }
 
   Confirmation failure(Status status, const std::string& reason) const {
@@ -111,34 +134,27 @@ class Rounds {
   double spent_ = 0;
 };
 
-}  // namespace
-
-std::vector<Measurement> choose_finalists(const ProblemRecord& record, std::size_t count) {
-  std::vector<std::pair<double, const Measurement*>> ranking;
-  for (const Measurement& measurement : record.measurements()) {
-    if (measurement.status == Status::ok) ranking.emplace_back(typical(measurement.seconds), &measurement);
-  }
-  std::ranges::sort(ranking);
-
-  std::vector<Measurement> finalists;
-  std::size_t others = 0;
-  const Roles roles = roles_of(record);
-  std::set<std::string> groups{""};
-  for (const auto& [seconds, measurement] : ranking) {
-    const bool leads_its_group = groups.insert(measurement->config.text_or(roles.group_axis, "")).second;
-    if (measurement->config == record.default_config) {
-      finalists.insert(finalists.begin(), *measurement);
-    } else if ((others++ < count && seconds < 2 * ranking.front().first) || leads_its_group ||
-               has_less_of(roles.spare_axis, measurement->config, ranking.front().second->config)) {
-      finalists.push_back(*measurement);
-    }
-  }
-  return finalists;
+void put_earlier_samples_first(Measurement& finalist, const Measurement& earlier) {
+  auto rounds = rounds_by_process(earlier);
+  rounds.push_back(finalist.seconds.size());
+  finalist.facts.set(rounds_fact, fmt::to_string(fmt::join(rounds, " ")));
+  finalist.seconds.insert(finalist.seconds.begin(), earlier.seconds.begin(), earlier.seconds.end());
 }
+
+}  // namespace
 
 Confirmation confirm(Experiment& experiment, const std::vector<Measurement>& finalists, const Effort& effort,
                      std::uint64_t seed, const ConfirmationHooks& hooks) {
-  return Rounds(finalists, effort, hooks).run(experiment, seed);
+  return Rounds(finalists, effort, hooks).run(experiment, seed, true);
+}
+
+Confirmation confirm_again(Experiment& experiment, const Confirmation& earlier, const Effort& effort,
+                           std::uint64_t seed, const ConfirmationHooks& hooks) {
+  // The samples so far give each process an order of its own.
+  Confirmation latest = Rounds(earlier, effort, hooks).run(experiment, seed + earlier.front().seconds.size(), false);
+  if (latest.front().status != Status::ok) return latest;
+  for (std::size_t i = 0; i < latest.size(); ++i) put_earlier_samples_first(latest[i], earlier[i]);
+  return latest;
 }
 
 }  // namespace teamtune

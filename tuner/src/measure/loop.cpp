@@ -2,12 +2,19 @@
 
 #include <algorithm>
 #include <limits>
-#include <teamtune/confirmation.hpp>
 
 #include "journal/roles.hpp"
+#include "measure/contest.hpp"
+#include "measure/finalists.hpp"
+#include "measure/rounds.hpp"
+#include "measure/second_look.hpp"
 
 namespace teamtune {
 namespace {
+
+bool is_to_retry(const ProblemRecord& record, const Settings& config) {
+  return !record.to_retry.empty() && record.to_retry.contains(config.key());
+}
 
 bool explore(Experiment& experiment, const Space& space, const TuningPlan& plan, Ledger& ledger) {
   const ProblemRecord& record = ledger.record();
@@ -17,7 +24,7 @@ bool explore(Experiment& experiment, const Space& space, const TuningPlan& plan,
   bool has_answer = false;
   const auto evaluate = [&](std::size_t index, double best) {
     const Candidate& candidate = space[index];
-    if (record.find(candidate.config) == nullptr) {
+    if (record.find(candidate.config) == nullptr || is_to_retry(record, candidate.config)) {
       if (candidate.skip_reason.empty()) ledger.begin(candidate.config);
       const Measurement measurement = measure(experiment, candidate, plan.effort, best);
       ledger.add(measurement);
@@ -33,42 +40,65 @@ bool explore(Experiment& experiment, const Space& space, const TuningPlan& plan,
   };
   evaluate_in_full(record.default_config);
   if (plan.incumbent) evaluate_in_full(*plan.incumbent);
+  for (const Candidate& candidate : space) {
+    if (is_to_retry(record, candidate.config)) evaluate_in_full(candidate.config);
+  }
   drive(*search, evaluate, [&] { return ledger.has_room() && (!has_answer || plan.seconds_left() > reserve); });
   return !search->next();
 }
 
-// Each finalist that fails now is recorded as failed, and the rest start over without it.
+ConfirmationHooks hooks_for(const TuningPlan& plan, Ledger& ledger) {
+  ConfirmationHooks hooks{.on_turn = [&ledger](const Settings& config) { ledger.begin(config); },
+                          .seconds_left = plan.seconds_left};
+  if (plan.seconds_delayed) hooks.seconds_delayed = plan.seconds_delayed;
+  return hooks;
+}
+
+// Records a confirmation, or the finalist that failed in it.
+void keep(Confirmation result, const TuningPlan& plan, Ledger& ledger) {
+  if (result.front().status != Status::ok) {
+    ledger.add(result.front());
+    plan.on_measured(result.front(), 1);
+    return;
+  }
+  for (Measurement& finalist : result) {
+    if (plan.cpp) finalist.facts.set(cpp_fact, plan.cpp(finalist));
+  }
+  ledger.confirm(result);
+}
+
+// After a finalist has failed, the rest start over without it.
 void settle(Experiment& experiment, const TuningPlan& plan, Ledger& ledger) {
   const ProblemRecord& record = ledger.record();
   while (!record.confirmation_is_current) {
-    auto finalists = choose_finalists(record, plan.effort.finalists);
-    const Measurement* incumbent = plan.incumbent ? record.find(*plan.incumbent) : nullptr;
-    if (incumbent != nullptr && incumbent->status == Status::ok &&
-        std::ranges::count(finalists, incumbent->config, &Measurement::config) == 0) {
-      finalists.push_back(*incumbent);
-    }
+    const auto finalists = choose_finalists(record, plan.effort.finalists);
     if (finalists.empty()) return;
-    Confirmation result =
-        confirm(experiment, finalists, plan.effort, plan.seed,
-                {.on_turn = [&](const Settings& config) { ledger.begin(config); }, .seconds_left = plan.seconds_left});
-    if (result.front().status == Status::ok) {
-      for (Measurement& finalist : result) {
-        if (plan.cpp) finalist.facts.set(cpp_fact, plan.cpp(finalist));
-      }
-      ledger.confirm(result);
-    } else {
-      ledger.add(result.front());
-      plan.on_measured(result.front(), 1);
-    }
+    keep(confirm(experiment, finalists, plan.effort, plan.seed, hooks_for(plan, ledger)), plan, ledger);
   }
 }
 
 }  // namespace
 
 bool search_then_confirm(Experiment& experiment, const Space& space, const TuningPlan& plan, Ledger& ledger) {
+  const ProblemRecord& record = ledger.record();
+  const double delayed_before = plan.seconds_delayed ? plan.seconds_delayed() : 0;
   const bool is_complete = explore(experiment, space, plan, ledger);
+  if (record.confirmation_is_current) return is_complete;
+  settle(experiment, plan, ledger);
+  if (!plan.seconds_delayed || record.confirmation.empty()) return is_complete;
+
+  take_second_look(experiment, space, plan, ledger, plan.seconds_delayed() - delayed_before);
   settle(experiment, plan, ledger);
   return is_complete;
+}
+
+void confirm_in_this_process(Experiment& experiment, const TuningPlan& plan, Ledger& ledger) {
+  const ProblemRecord& record = ledger.record();
+  // Each rival costs time, and widens every interval. So once one process has ranked them, only the leaders go on.
+  const Confirmation finalists = rounds_by_process(record.confirmation.front()).size() == 1
+                                     ? narrow_finalists(record, std::max<std::size_t>(3, plan.effort.finalists / 2))
+                                     : record.confirmation;
+  keep(confirm_again(experiment, finalists, plan.effort, plan.seed, hooks_for(plan, ledger)), plan, ledger);
 }
 
 }  // namespace teamtune

@@ -15,6 +15,8 @@ class Ledger {
   /// Called before a config runs.
   virtual void begin(const Settings& /*config*/) {}
   virtual void add(const Measurement& measurement) = 0;
+  /// Replaces the times of a correct config.
+  virtual void correct(const Measurement& measurement) { add(measurement); }
   virtual void confirm(const Confirmation& confirmation) = 0;
   /// False ends the search.
   virtual bool has_room() const { return true; }
@@ -42,5 +44,9 @@ class MemoryLedger : public Ledger {
 /// Measures the default, the incumbent and what the search asks for, as far as the ledger lacks them, and then
 /// confirms the finalists. False when the search was cut short.
 bool search_then_confirm(Experiment& experiment, const Space& space, const TuningPlan& plan, Ledger& ledger);
+
+/// Adds this process's samples to a current confirmation that other processes have made. If a finalist fails, the
+/// record is left without one.
+void confirm_in_this_process(Experiment& experiment, const TuningPlan& plan, Ledger& ledger);
 
 }  // namespace teamtune

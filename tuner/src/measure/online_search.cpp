@@ -79,6 +79,7 @@ class OnlineSearch::Turns final : public Experiment {
     Effort effort = Effort().for_search();
     effort.finalists = 3;
     effort.min_rounds = effort.max_rounds = 10;
+    effort.busy_factor = 1;
     effort.round_seconds = 0;
     const auto make_search = [&](const Space& space) {
       return until_stalled(guided_search(space, starts, 1, roles_of(ledger.record().roles, space)), space);

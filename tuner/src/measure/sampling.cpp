@@ -4,13 +4,13 @@
 #include <teamtune/sampling.hpp>
 #include <teamtune/statistics.hpp>
 
+#include "measure/interference.hpp"
+
 namespace teamtune {
 namespace {
 
 // Single launches vary too much to rule out anything closer than this.
 constexpr double hopeless_factor = 3;
-// A lone launch also pays for the fence, and for waking the device or the threads.
-constexpr double lone_launch_seconds = 30e-6;
 
 bool has_enough(const std::vector<double>& seconds, double spent, double best, const Effort& effort) {
   if (seconds.size() >= effort.max_samples) return true;
@@ -69,6 +69,14 @@ Effort Effort::for_search() const {
   effort.first_launch_seconds = 2e-3;
   effort.finalists += 2;
   effort.confirmation_seconds = std::min(confirmation_seconds, 0.3);
+  return effort;
+}
+
+Effort Effort::for_one_of_several() const {
+  Effort effort = *this;
+  effort.min_rounds /= 3;
+  effort.max_rounds /= 6;
+  effort.confirmation_seconds /= 3;
   return effort;
 }
 

@@ -6,35 +6,10 @@
 #include <teamtune/statistics.hpp>
 #include <vector>
 
+#include "measure/trimmed.hpp"
+
 namespace teamtune {
 namespace {
-
-// The logarithms of some times, with the outer 20% at each end set aside.
-struct Trimmed {
-  explicit Trimmed(std::span<const double> seconds) {
-    // A coarse clock can report zero, which has no logarithm.
-    for (const double time : seconds) winsorized.push_back(std::log(std::max(time, 1e-12)));
-    std::vector<double> sorted = winsorized;
-    std::ranges::sort(sorted);
-    const auto middle = std::span(sorted).subspan(sorted.size() / 5, sorted.size() - (2 * (sorted.size() / 5)));
-    kept = static_cast<double>(middle.size());
-    mean = std::accumulate(middle.begin(), middle.end(), 0.0) / kept;
-    for (double& value : winsorized) value = std::clamp(value, middle.front(), middle.back());
-  }
-
-  /// In the samples' order, with those set aside moved to the nearest that was kept.
-  std::vector<double> winsorized;
-  double kept;
-  double mean;
-};
-
-double half_width(const std::vector<double>& winsorized, double kept, double alpha) {
-  const double mean =
-      std::accumulate(winsorized.begin(), winsorized.end(), 0.0) / static_cast<double>(winsorized.size());
-  double squares = 0;
-  for (const double value : winsorized) squares += (value - mean) * (value - mean);
-  return critical_t(kept - 1, alpha) * std::sqrt(squares / (kept * (kept - 1)));
-}
 
 double squared_log_deviations(std::span<const double> values) {
   const double centre = geometric_mean(values);
@@ -52,17 +27,16 @@ double typical(std::span<const double> seconds) {
 double relative_error(std::span<const double> seconds) {
   if (seconds.size() < 3) return std::numeric_limits<double>::infinity();
   const Trimmed trimmed(seconds);
-  return std::expm1(half_width(trimmed.winsorized, trimmed.kept, 0.05));
+  return std::expm1(critical_t(trimmed.kept - 1, 0.05) * standard_error(trimmed));
 }
 
 Ratio paired_ratio(std::span<const double> a, std::span<const double> b, double alpha) {
   const Trimmed above(a);
   const Trimmed below(b);
-  std::vector<double> differences(a.size());
-  std::ranges::transform(above.winsorized, below.winsorized, differences.begin(), std::minus<>());
-  const double centre = above.mean - below.mean;
-  const double width = half_width(differences, above.kept, alpha);
-  return {.value = std::exp(centre), .low = std::exp(centre - width), .high = std::exp(centre + width)};
+  return LogRatio{.centre = above.mean - below.mean,
+                  .standard_error = standard_error(above, below),
+                  .degrees_of_freedom = above.kept - 1}
+      .interval(alpha);
 }
 
 double median(std::span<const double> values) {

@@ -1,6 +1,7 @@
 #include <teamtune/tuning.hpp>
 
 #include "measure/loop.hpp"
+#include "measure/processes.hpp"
 
 namespace teamtune {
 namespace {
@@ -12,6 +13,7 @@ class JournalLedger final : public Ledger {
   const ProblemRecord& record() const override { return record_; }
   void begin(const Settings& config) override { journal_.begin(config); }
   void add(const Measurement& measurement) override { journal_.measurement(record_.id, measurement); }
+  void correct(const Measurement& measurement) override { journal_.second_look(record_.id, measurement); }
   void confirm(const Confirmation& confirmation) override { journal_.confirmation(record_.id, confirmation); }
 
  private:
@@ -32,6 +34,13 @@ void tune_problem(Experiment& experiment, const ProblemId& id, const TuningPlan&
     journal.interrupted();
   }
   journal.sync();
+}
+
+bool add_this_process(Experiment& experiment, const ProblemId& id, const TuningPlan& plan, JournalWriter& journal) {
+  JournalLedger ledger(journal, id);
+  confirm_in_this_process(experiment, plan, ledger);
+  journal.sync();
+  return ledger.record().confirmation_is_current;
 }
 
 }  // namespace teamtune

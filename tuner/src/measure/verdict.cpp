@@ -1,52 +1,54 @@
 #include "measure/verdict.hpp"
 
 #include <algorithm>
-#include <numeric>
 
 #include "journal/roles.hpp"
 
 namespace teamtune {
 
-namespace {
-
-// The winner is picked from these same samples, so the 5% risk is split among the default's rivals.
-double risk_among(std::size_t finalists) { return 0.05 / static_cast<double>(std::max<std::size_t>(2, finalists) - 1); }
-
-}  // namespace
-
 bool really_beats(std::span<const double> a, std::span<const double> b, std::size_t finalists, double margin) {
-  return paired_ratio(b, a, risk_among(finalists)).low > 1 + margin;
+  const Contest pair(
+      {{.config = {}, .seconds = {a.begin(), a.end()}}, {.config = {}, .seconds = {b.begin(), b.end()}}});
+  return pair.gain(0, 1, risk_among(finalists)).low > 1 + margin;
 }
 
-Verdict decide(const ProblemRecord& record) {
+std::optional<std::size_t> finalist_index(const Confirmation& confirmation, const Settings& config) {
+  const auto found = std::ranges::find(confirmation, config, &Measurement::config);
+  return found == confirmation.end() ? std::nullopt : std::optional<std::size_t>(found - confirmation.begin());
+}
+
+Challenge challenge_to(std::size_t usual, const Contest& contest, double margin) {
+  Challenge challenge;
+  for (const std::size_t rival : contest.ranking()) {
+    const Finding finding = contest.weigh(rival, usual, margin);
+    if (finding == Finding::gain) return {.finding = finding, .rival = rival};
+    if (finding == Finding::undecided && !challenge.rival) challenge = {.finding = finding, .rival = rival};
+  }
+  return challenge;
+}
+
+Decision decide(const ProblemRecord& record) {
   const Confirmation& confirmation = record.confirmation;
   const Roles roles = roles_of(record);
-  const auto beats = [&](std::size_t a, std::size_t b) {
-    return really_beats(confirmation[a].seconds, confirmation[b].seconds, confirmation.size());
-  };
+  const Contest contest(confirmation);
+  std::vector<std::size_t> leaders = contest.ranking();
+  std::erase_if(leaders, [&, fastest = leaders.front()](std::size_t i) { return contest.really_beats(fastest, i); });
 
-  std::vector<std::size_t> leaders(confirmation.size());
-  std::iota(leaders.begin(), leaders.end(), 0);
-  std::ranges::stable_sort(leaders, {}, [&](std::size_t i) { return typical(confirmation[i].seconds); });
-  std::erase_if(leaders, [&, fastest = leaders.front()](std::size_t i) { return beats(fastest, i); });
-
-  Verdict verdict;
+  Decision verdict;
+  verdict.default_index = finalist_index(confirmation, record.default_config);
   std::vector<std::size_t> winners = leaders;
-  if (const auto found = std::ranges::find(confirmation, record.default_config, &Measurement::config);
-      found != confirmation.end()) {
-    const auto fallback = static_cast<std::size_t>(found - confirmation.begin());
-    verdict.default_index = fallback;
-    std::erase_if(winners, [&](std::size_t i) { return !beats(i, fallback); });
-    if (winners.empty()) winners = {fallback};
+  if (const auto usual = verdict.default_index) {
+    const Challenge challenge = challenge_to(*usual, contest);
+    verdict.finding = challenge.finding;
+    if (challenge.finding == Finding::undecided) verdict.contender = challenge.rival;
+    std::erase_if(winners, [&](std::size_t i) { return !contest.really_beats(i, *usual); });
+    if (winners.empty()) winners = {challenge.finding == Finding::gain ? challenge.rival.value_or(*usual) : *usual};
   }
   verdict.best = std::ranges::min(winners, {}, [&](std::size_t i) {
     return std::pair(confirmation[i].facts.number_or(roles.spare_fact, 0),
                      confirmation[i].config.number_or(roles.spare_axis, 0));
   });
-  if (verdict.default_index) {
-    verdict.speedup = paired_ratio(confirmation[*verdict.default_index].seconds, confirmation[verdict.best].seconds,
-                                   risk_among(confirmation.size()));
-  }
+  if (verdict.default_index) verdict.speedup = contest.gain(verdict.best, *verdict.default_index);
   std::erase(leaders, verdict.best);
   verdict.ties = std::move(leaders);
   return verdict;

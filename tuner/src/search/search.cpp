@@ -1,7 +1,8 @@
 #include <algorithm>
 #include <limits>
 #include <teamtune/search.hpp>
-#include <teamtune/statistics.hpp>
+
+#include "measure/interference.hpp"
 
 namespace teamtune {
 
@@ -12,7 +13,8 @@ void drive(Search& search, const std::function<Measurement(std::size_t, double)>
     const auto index = search.next();
     if (!index) return;
     const Measurement measurement = evaluate(*index, best);
-    const auto seconds = measurement.status == Status::ok ? std::optional(typical(measurement.seconds)) : std::nullopt;
+    const auto seconds =
+        measurement.status == Status::ok ? std::optional(quiet_time(measurement.seconds)) : std::nullopt;
     best = std::min(best, seconds.value_or(best));
     search.tell(*index, seconds);
   }

@@ -14,6 +14,7 @@
 #include <teamtune/neighbours.hpp>
 #include <teamtune/text.hpp>
 
+#include "journal/environment.hpp"
 #include "journal/machine.hpp"
 
 namespace teamtune {
@@ -64,6 +65,7 @@ struct Table::Contents {
     Choice exact;
     Choice nearest;
     Settings machine;
+    bool is_other_environment;
   };
 
   struct WorkloadAnswers {
@@ -112,6 +114,7 @@ Table::Table(const std::string& path, const Device& device, OnError on_error) {
   const auto contents = std::make_shared<Contents>();
   contents_ = contents;
   contents->threads = device.threads;
+  const Settings here = environment_facts(true);
   try {
     for (const TableRow& row : read_table(path)) {
       auto& answers = contents->workloads[row.workload];
@@ -125,8 +128,10 @@ Table::Table(const std::string& path, const Device& device, OnError on_error) {
                       .facts = row.facts,
                       .shape = shape_of(row.best)};
       };
-      answers.entries.push_back(
-          {.exact = choice(Match::exact), .nearest = choice(Match::nearest), .machine = row.machine});
+      answers.entries.push_back({.exact = choice(Match::exact),
+                                 .nearest = choice(Match::nearest),
+                                 .machine = row.machine,
+                                 .is_other_environment = has_other_environment(row.machine, here)});
     }
   } catch (const std::exception& error) {
     if (on_error == OnError::raise) throw InputError(error.what());
@@ -153,15 +158,16 @@ const Choice& Table::find(std::string_view workload, const Settings& problem) co
   if (known == contents_->workloads.end()) return contents_->unknown;
 
   const Contents::Answers* best = nullptr;
-  std::array<double, 4> least{};
+  std::array<double, 5> least{};
   bool ambiguous = false;
   for (const auto& entry : known->second.entries) {
     const auto distance = distance_on_named_axes(problem, entry.exact.problem);
     if (!distance) continue;
-    // Then the entry that assumes least, the one with the most similar threads, and a full run over a quick or online
-    // one. Of equals, the latest.
+    // Then the entry that assumes least, the one with the most similar threads, one from this environment, and a full
+    // run over a quick or online one. Of equals, the latest.
     const std::array rank{*distance, static_cast<double>(entry.exact.problem.size()),
                           std::abs(entry.machine.number_or("threads", 0) - contents_->threads),
+                          entry.is_other_environment ? 1.0 : 0.0,
                           entry.machine.text_or("sampling", "full") == "full" ? 0.0 : 1.0};
     if (best != nullptr && rank > least) continue;
     ambiguous = best != nullptr && rank == least && (ambiguous || entry.exact.problem != best->exact.problem);

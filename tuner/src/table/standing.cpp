@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <teamtune/standing.hpp>
 #include <teamtune/text.hpp>
-#include <teamtune/verdict.hpp>
 
+#include "measure/verdict.hpp"
 #include "search/guided_search.hpp"
 
 namespace teamtune {
@@ -28,25 +28,22 @@ Standing standing_of(const Settings& winner, const ProblemRecord& record, double
   if (measured == nullptr && !record.finished.empty())
     return {stale, fmt::format("the workload no longer has the config {}", winner.text())};
   const Confirmation& finalists = record.confirmation;
-  const auto incumbent = std::ranges::find(finalists, winner, &Measurement::config);
-  if (incumbent == finalists.end()) return {unknown, "it was not measured to the end"};
+  const auto incumbent = finalist_index(finalists, winner);
+  if (!incumbent) return {unknown, "it was not measured to the end"};
 
-  const auto seconds = [](const Measurement& finalist) { return typical(finalist.seconds); };
-  const Measurement* rival = &*incumbent;
-  for (const Measurement& finalist : finalists) {
-    if (seconds(finalist) < seconds(*rival) &&
-        really_beats(finalist.seconds, incumbent->seconds, finalists.size(), threshold))
-      rival = &finalist;
+  const Contest contest(finalists);
+  const auto [finding, rival] = challenge_to(*incumbent, contest, threshold);
+  std::string detail = format_seconds(contest.seconds(*incumbent));
+  if (rival && finding == Finding::gain) {
+    return {stale, fmt::format("{}, but {} is {:.2f}x as fast", detail, finalists[*rival].config.text(),
+                               contest.gain(*rival, *incumbent).value)};
   }
-  std::string detail = format_seconds(seconds(*incumbent));
-  if (rival != &*incumbent) {
-    return {stale, fmt::format("{}, but {} is {:.2f}x as fast", detail, rival->config.text(),
-                               seconds(*incumbent) / seconds(*rival))};
+  if (const auto usual = finalist_index(finalists, record.default_config); usual == incumbent) {
+    detail += " with the default";
+  } else if (usual) {
+    detail += fmt::format(", {:.2f}x the default", contest.gain(*incumbent, *usual).value);
   }
-  const auto fallback = std::ranges::find(finalists, record.default_config, &Measurement::config);
-  if (fallback == incumbent) return {holds, detail + " with the default"};
-  if (fallback != finalists.end())
-    detail += fmt::format(", {:.2f}x the default", seconds(*fallback) / seconds(*incumbent));
+  if (rival) detail += fmt::format("; too noisy to tell whether {} is faster", finalists[*rival].config.text());
   return {holds, detail};
 }
 

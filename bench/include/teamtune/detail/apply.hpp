@@ -27,6 +27,9 @@ int token_pool_size(const Choice& choice, Holder holder);
 
 namespace detail {
 
+/// Says once that an option's tuned value does not fit the type that the application asks for.
+void warn_of_misfit(std::string_view option, const Value& value);
+
 struct Placed {
   int league_size;
   TeamShape shape;

@@ -29,6 +29,8 @@ struct Box {
   bool is_reduction = false;
   /// On a GPU, the most threads in a block that the kernel's registers and launch bounds allow.
   int block_threads_max = 0;
+  /// From `tag_of`.
+  const char* tag = nullptr;
 
   std::int64_t extent(int dimension) const { return upper.at(dimension) - lower.at(dimension); }
 };

@@ -40,6 +40,7 @@ Box box_of(const Policy& policy, [[maybe_unused]] const Functor& functor, [[mayb
   const Policy automatic = with_tile(policy, {});
   Box box;
   box.rank = Policy::rank;
+  box.tag = tag_of<Policy>();
   for (int i = 0; i < Policy::rank; ++i) {
     box.lower[i] = policy.m_lower[i];
     box.upper[i] = policy.m_upper[i];

@@ -3,6 +3,7 @@
 #include <string>
 #include <teamtune/kokkos.hpp>
 #include <type_traits>
+#include <typeinfo>
 
 namespace teamtune::detail {
 
@@ -29,6 +30,12 @@ void launch_pattern(const std::string& label, const Policy& policy, const Functo
   } else {
     Kokkos::parallel_reduce(label, policy, functor, result);
   }
+}
+
+/// The mangled name of a pointer to the policy's work tag; null when it has none.
+template <class Policy>
+const char* tag_of() {
+  return std::is_void_v<typename Policy::work_tag> ? nullptr : typeid(typename Policy::work_tag*).name();
 }
 
 }  // namespace teamtune::detail

@@ -26,6 +26,8 @@ struct Span {
   std::int64_t end = 0;
   RangeShape own{};
   int automatic_chunk_size = 1;
+  /// From `tag_of`.
+  const char* tag = nullptr;
 };
 
 class RangeKernel {

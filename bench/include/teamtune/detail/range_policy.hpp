@@ -34,6 +34,7 @@ Span span_of(const Policy& policy) {
     span.own.chunk_size = chunk_size;
   span.own.is_dynamic = std::is_same_v<typename Policy::schedule_type::type, Kokkos::Dynamic>;
   span.own.bounds = bounds_of<Policy>();
+  span.tag = tag_of<Policy>();
   if constexpr (Policy::experimental_contains_desired_occupancy)
     span.own.occupancy = policy.impl_get_desired_occupancy().value();
   return span;

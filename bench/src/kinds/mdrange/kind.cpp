@@ -41,11 +41,11 @@ class MDRangeKind final : public Kind {
     const auto fact = [&](const std::string& name) { return finalist.facts.at(name).text(); };
     std::string tile;
     for (int i = 0; i < rank_; ++i) tile += (i > 0 ? ", " : "") + fact("resolved_" + tile_axis(i));
-    return fmt::format(
-        "auto policy = Kokkos::MDRangePolicy<Kokkos::Rank<{}, Kokkos::Iterate::{}, Kokkos::Iterate::{}>>({{{}}}, "
-        "{{{}}}, {{{}}});{}",
-        rank_, fact("outer"), fact("inner"), fact("lower"), fact("upper"), tile,
-        comment_on_rest(finalist.config, tile_axes(rank_)));
+    const std::string rank =
+        fmt::format("Kokkos::Rank<{}, Kokkos::Iterate::{}, Kokkos::Iterate::{}>", rank_, fact("outer"), fact("inner"));
+    return fmt::format("auto policy = Kokkos::MDRangePolicy<{}>({{{}}}, {{{}}}, {{{}}});{}",
+                       with_tag(rank, finalist.facts), fact("lower"), fact("upper"), tile,
+                       comment_on_rest(finalist.config, tile_axes(rank_)));
   }
 
  private:

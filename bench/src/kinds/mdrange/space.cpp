@@ -7,6 +7,7 @@
 #include <span>
 
 #include "kinds/mdrange/resolve.hpp"
+#include "kinds/pasting.hpp"
 
 namespace teamtune {
 namespace {
@@ -43,6 +44,7 @@ Examined examine_tile(const Settings& values, const detail::Box& box, const Back
     examined.facts.set("resolved_" + tile_axis(i), tile.at(i));
     examined.in_effect.set(tile_axis(i), tile.at(i));
   }
+  examined.facts.update(tag_fact(box.tag));
   const auto listed = [&](const detail::PerDimension& point) {
     return fmt::to_string(fmt::join(std::span(point).first(box.rank), ", "));
   };

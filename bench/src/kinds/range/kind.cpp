@@ -17,12 +17,13 @@ std::string range_expression(const Measurement& finalist) {
   const std::string range = finalist.facts.at("begin").text() + ", " + finalist.facts.at("end").text();
   if (finalist.facts.find("resolved_chunk_size") != nullptr) {
     const Value& chunk_size = config.at("chunk_size");
-    return fmt::format("Kokkos::RangePolicy<{}>({}{})",
-                       config.at("schedule") == "dynamic" ? "Kokkos::Schedule<Kokkos::Dynamic>" : "", range,
-                       chunk_size.is_number() ? ", Kokkos::ChunkSize(" + chunk_size.text() + ')' : "");
+    return fmt::format(
+        "Kokkos::RangePolicy<{}>({}{})",
+        with_tag(config.at("schedule") == "dynamic" ? "Kokkos::Schedule<Kokkos::Dynamic>" : "", finalist.facts), range,
+        chunk_size.is_number() ? ", Kokkos::ChunkSize(" + chunk_size.text() + ')' : "");
   }
-  std::string policy =
-      fmt::format("Kokkos::RangePolicy<{}>({})", bounds_trait(config.at("launch_bounds").text()), range);
+  std::string policy = fmt::format("Kokkos::RangePolicy<{}>({})",
+                                   with_tag(bounds_trait(config.at("launch_bounds").text()), finalist.facts), range);
   if (!config.at("occupancy").is_number()) return policy;
   return fmt::format("Kokkos::Experimental::prefer({}, Kokkos::Experimental::DesiredOccupancy({}))", policy,
                      config.at("occupancy").text());

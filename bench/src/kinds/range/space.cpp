@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "kinds/bounds_axis.hpp"
+#include "kinds/pasting.hpp"
 #include "kinds/range/resolve.hpp"
 
 namespace teamtune {
@@ -22,6 +23,7 @@ Settings settings_of(const detail::RangeShape& own) {
 Examined examine_range(const Settings& values, const detail::Span& span, const Backend& backend) {
   const detail::RangeShape shape = resolve_range(values, span, backend);
   Examined examined{.facts = {{"begin", span.begin}, {"end", span.end}}};
+  examined.facts.update(tag_fact(span.tag));
   const Settings unused = backend.is_host() ? Settings{{"occupancy", "auto"}, {"launch_bounds", "none"}}
                                             : Settings{{"schedule", "static"}, {"chunk_size", "auto"}};
   examined.in_effect = unused;
@@ -31,10 +33,11 @@ Examined examine_range(const Settings& values, const detail::Span& span, const B
   }
   if (!backend.is_host()) return examined;
 
-  examined.facts.set("resolved_chunk_size", shape.chunk_size > 0 ? shape.chunk_size : span.automatic_chunk_size);
+  const int chunk_size = shape.chunk_size > 0 ? shape.chunk_size : span.automatic_chunk_size;
+  examined.facts.set("resolved_chunk_size", chunk_size);
   // Every chunk that holds the whole range gives it all to one thread.
-  if (shape.chunk_size > 0 && examined.ignored.empty())
-    examined.in_effect.set("chunk_size", std::min<std::int64_t>(shape.chunk_size, span.end - span.begin));
+  if (examined.ignored.empty())
+    examined.in_effect.set("chunk_size", std::min<std::int64_t>(chunk_size, span.end - span.begin));
   return examined;
 }
 

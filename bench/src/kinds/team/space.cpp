@@ -53,6 +53,9 @@ Examined examine_team(const Workload& workload, const Settings& values, const Co
   const Value* length = values.find("vector_length");
   if (length == nullptr) return examined;
   examined.in_effect.set("vector_length", backend.is_host() ? "auto" : examined.facts.at("resolved_vector_length"));
+  // A factory that reads the team size may treat "auto" as it likes.
+  if (!config.use().axes.contains("team_size"))
+    examined.in_effect.set("team_size", examined.facts.at("resolved_team_size"));
   if (!backend.is_host()) return examined;
 
   if (!config.use().pools.empty()) {

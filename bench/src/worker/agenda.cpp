@@ -1,0 +1,27 @@
+#include "worker/agenda.hpp"
+
+#include <algorithm>
+#include <teamtune/table.hpp>
+
+#include "journal/failures.hpp"
+#include "measure/processes.hpp"
+
+namespace teamtune {
+
+Step next_step(const ProblemRecord& record, const Request& request, const Job& job, const Assignment& assignment) {
+  if (!record.abandoned.empty()) return Step::none;
+  if (assignment.pass == 0 && (!record.finished.contains(job.request) || !record.to_retry.empty())) return Step::search;
+  if (!wants_another_process(record, assignment.has_time_to_spare)) return Step::none;
+  if (!record.confirmation_is_current) return Step::search;
+  return request.wants_fresh_workers() ? Step::add_process : Step::none;
+}
+
+void reopen(const ProblemRecord& record, const Request& request, JournalWriter& journal) {
+  if (request.retry_failed && std::ranges::any_of(record.measurements(), was_fatal)) journal.retry(record.id);
+  // One that was stopped between two processes just goes on.
+  if (request.wants_fresh_workers() && wants_another_process(record, false)) return;
+  if (const auto entry = make_entry(journal.state(), record); entry && entry->is_undecided())
+    journal.reopened(record.id);
+}
+
+}  // namespace teamtune

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <teamtune/records.hpp>
+
+namespace teamtune {
+
+/// While it lives, this process leaves a note of the cause when it dies by its own doing. One per process.
+class FaultNote {
+ public:
+  FaultNote(const std::filesystem::path& folder, bool supervised);
+  FaultNote(const FaultNote&) = delete;
+  FaultNote& operator=(const FaultNote&) = delete;
+  ~FaultNote();
+
+  /// Ends this process for having taken too long.
+  [[noreturn]] static void time_out();
+};
+
+/// Why a worker died.
+struct Fault {
+  /// None when it left no note, as when something outside killed it.
+  std::optional<Status> status;
+  std::string cause;
+};
+
+/// Reads and removes the note of a folder's dead worker.
+std::optional<Fault> take_fault(const std::filesystem::path& folder, double timeout_seconds);
+
+}  // namespace teamtune

@@ -1,0 +1,56 @@
+"""What stands when two runs disagree."""
+
+import shutil
+
+import pytest
+from support import *
+
+
+def sweep(folder, *arguments, env=None):
+    run("sweep", "erratic", "--quick", *arguments, "--out", folder, program=TEST_WORKLOADS, env=env)
+    return entries(folder)
+
+
+def test_merging_a_retuned_run_replaces_its_old_times(tmp_path):
+    for _ in range(2):
+        shutil.rmtree(tmp_path / "run", ignore_errors=True)
+        tuned = sweep(tmp_path / "run", *axes(fault="none", pause_us="200,300"))
+        run("merge", tmp_path / "run", "--out", tmp_path / "all")
+        assert validate_folder(tmp_path / "all") == tuned
+        assert [line["seconds"] for line in measurements(tmp_path / "all")[-3:]] == [line["seconds"] for line in measurements(tmp_path / "run")]
+    before = [line for line in journal(tmp_path / "all") if "workload" in line]
+    run("merge", tmp_path / "run", "--out", tmp_path / "all")
+    assert [line for line in journal(tmp_path / "all") if "workload" in line] == before
+
+
+def test_a_faster_winner_that_the_new_run_never_tried_stays(tmp_path):
+    wide = sweep(tmp_path / "wide", *axes(fault="none", pause_us="200,2000"))
+    sweep(tmp_path / "narrow", *axes(fault="none", pause_us=2000))
+    for name in ("wide", "narrow"):
+        run("merge", tmp_path / name, "--out", tmp_path / "all")
+    assert entries(tmp_path / "all") == wide
+
+
+@pytest.mark.parametrize("order", [("clean", "struck"), ("struck", "clean")])
+@pytest.mark.parametrize("victim", [4000, 200], ids=["default", "winner"])
+def test_a_failure_that_happened_once_yields_to_a_clean_run(tmp_path, order, victim):
+    (clean,) = sweep(tmp_path / "clean", *axes(fault="none", pause_us=200))
+    lines = journal(tmp_path / "clean")
+    for line in lines:
+        if "status" in line and line["config"]["pause_us"] == victim:
+            line.update(status="crashed", reason="Killed", seconds=[])
+        if "finalists" in line:
+            line["finalists"] = [finalist for finalist in line["finalists"] if finalist["config"]["pause_us"] != victim]
+    (tmp_path / "struck").mkdir()
+    (tmp_path / "struck" / "journal.jsonl").write_text("".join(json.dumps(line) + "\n" for line in lines))
+    run("merge", *(tmp_path / name for name in order), "--out", tmp_path / "all")
+    assert entries(tmp_path / "all") == [clean]
+
+
+@pytest.mark.parametrize("fault, status", [("segfault", "crashed"), ("off", "wrong")])
+def test_a_proven_failure_outweighs_a_clean_run(tmp_path, fault, status):
+    (tmp_path / "tickets").write_text("0")
+    sweep(tmp_path / "clean", *axes(fault=fault), env={"TICKETS": str(tmp_path / "tickets")})
+    sweep(tmp_path / "guilty", *axes(fault=fault))
+    run("merge", tmp_path / "clean", tmp_path / "guilty", "--out", tmp_path / "all")
+    assert measurements(tmp_path / "all")[-1]["status"] == status and entries(tmp_path / "all")[0]["best"]["fault"] == "none"

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <teamtune/records.hpp>
+#include <teamtune/verdict.hpp>
+#include <vector>
+
+#include "measure/trimmed.hpp"
+
+namespace teamtune {
+
+/// With fewer worker processes than this, their spread says too little, and an interval covers only what is within
+/// them.
+inline constexpr std::size_t processes_for_interval = 3;
+
+/// The fact of a finalist that says how many of its samples each worker process took, in order, as in "7 5 5".
+inline constexpr const char* rounds_fact = "rounds_by_process";
+/// Without that fact, all are from one. Throws InputError when it does not fit the samples.
+std::vector<std::size_t> rounds_by_process(const Measurement& finalist);
+
+/// What a confirmation's samples say about its finalists, which are given by their index.
+///
+/// Each process gives one time for each finalist, without the disturbed samples. Those times are the evidence, since
+/// two starts of one program differ by more than the samples of one start do.
+class Contest {
+ public:
+  explicit Contest(const Confirmation& confirmation);
+
+  /// Every finalist, the fastest first.
+  std::vector<std::size_t> ranking() const;
+  double seconds(std::size_t finalist) const;
+  /// The same with its 95% interval.
+  Ratio time(std::size_t finalist) const;
+  /// The time of `usual` over that of `rival`, at confidence 1 - alpha.
+  Ratio gain(std::size_t rival, std::size_t usual, double alpha) const;
+  /// The same at 95%, allowing for the rival having been picked from these same samples.
+  Ratio gain(std::size_t rival, std::size_t usual) const;
+
+  bool really_beats(std::size_t rival, std::size_t usual, double margin = tie_margin) const;
+  /// Whether `rival` is faster than `usual`, or no faster to speak of, or could be either.
+  Finding weigh(std::size_t rival, std::size_t usual, double margin = tie_margin) const;
+
+  /// The processes that the results rest on. One in which a finalist was hardly ever left alone is not among them,
+  /// given enough others.
+  std::size_t processes() const { return times_.size(); }
+  std::size_t calm_processes() const { return calm_; }
+  /// All that there were.
+  std::size_t attempts() const { return attempts_; }
+  bool was_busy() const { return was_busy_; }
+
+ private:
+  /// By process, and then by finalist.
+  std::vector<std::vector<Trimmed>> times_;
+  std::size_t calm_ = 0;
+  std::size_t attempts_ = 0;
+  bool was_busy_ = false;
+};
+
+/// As in "across 4 processes" or "within one process".
+std::string scope_of_interval(std::size_t processes);
+
+/// Of a confirmation with so many finalists, the risk of a false interval for each rival.
+double risk_among(std::size_t finalists);
+
+}  // namespace teamtune

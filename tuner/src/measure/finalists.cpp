@@ -1,0 +1,59 @@
+#include "measure/finalists.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "journal/roles.hpp"
+#include "measure/contest.hpp"
+#include "measure/interference.hpp"
+
+namespace teamtune {
+namespace {
+
+// Whether two configs differ only in that the first has less of `axis`.
+bool has_less_of(const std::string& axis, const Settings& config, Settings other) {
+  const double factor = config.number_or(axis, 0);
+  if (factor >= other.number_or(axis, 0)) return false;
+  other.set(axis, factor);
+  return config == other;
+}
+
+using Ranking = std::vector<std::pair<double, const Measurement*>>;
+
+std::vector<Measurement> pick_finalists(const Ranking& ranking, const ProblemRecord& record, std::size_t count) {
+  std::vector<Measurement> finalists;
+  std::size_t others = 0;
+  const Roles roles = roles_of(record);
+  std::set<std::string> groups{""};
+  for (const auto& [seconds, measurement] : ranking) {
+    const bool leads_its_group = groups.insert(measurement->config.text_or(roles.group_axis, "")).second;
+    if (measurement->config == record.default_config) {
+      finalists.insert(finalists.begin(), *measurement);
+    } else if ((others++ < count && seconds < 2 * ranking.front().first) || leads_its_group ||
+               measurement->config == record.incumbent ||
+               has_less_of(roles.spare_axis, measurement->config, ranking.front().second->config)) {
+      finalists.push_back(*measurement);
+    }
+  }
+  return finalists;
+}
+
+}  // namespace
+
+std::vector<Measurement> choose_finalists(const ProblemRecord& record, std::size_t count) {
+  Ranking ranking;
+  for (const Measurement& measurement : record.measurements()) {
+    if (measurement.status == Status::ok) ranking.emplace_back(quiet_time(measurement.seconds), &measurement);
+  }
+  std::ranges::sort(ranking);
+  return pick_finalists(ranking, record, count);
+}
+
+Confirmation narrow_finalists(const ProblemRecord& record, std::size_t count) {
+  const Contest contest(record.confirmation);
+  Ranking ranking;
+  for (const std::size_t i : contest.ranking()) ranking.emplace_back(contest.seconds(i), &record.confirmation[i]);
+  return pick_finalists(ranking, record, count);
+}
+
+}  // namespace teamtune
