@@ -21,6 +21,7 @@
 #include "cli/report.hpp"
 #include "kinds/exchange/algorithm.hpp"
 #include "output/folder.hpp"
+#include "platform/configured.hpp"
 #include "platform/process.hpp"
 #include "platform/world.hpp"
 #include "supervisor/stages.hpp"
@@ -154,7 +155,7 @@ int dispatch(const std::string& program, const Arguments& arguments) {
     return 0;
   }
   if (first == "--version") {
-    fmt::print("teamtune {}\n", TEAMTUNE_VERSION);
+    fmt::print("teamtune {}\n", program_version);
     return 0;
   }
   const auto* command = std::ranges::find(commands, first, &Command::name);

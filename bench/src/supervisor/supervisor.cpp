@@ -9,6 +9,7 @@
 
 #include "plan/plan_file.hpp"
 #include "platform/clock.hpp"
+#include "platform/configured.hpp"
 #include "platform/host.hpp"
 #include "platform/process.hpp"
 #include "platform/world.hpp"
@@ -40,7 +41,7 @@ std::vector<std::string> launcher_for(const Request& request, int ranks) {
   std::vector<std::string> launcher = request.launcher;
   if (launcher.empty()) {
     // The one that came with the library we were built against, where that is still there.
-    launcher = {std::filesystem::exists(TEAMTUNE_MPIEXEC) ? TEAMTUNE_MPIEXEC : "mpiexec", "-n", "{ranks}"};
+    launcher = {std::filesystem::exists(built_mpiexec) ? built_mpiexec : "mpiexec", "-n", "{ranks}"};
     if (mpi_library().starts_with("Open MPI"))
       launcher.insert(launcher.end(), {"--oversubscribe", "--bind-to", "none", "--quiet"});
   }
