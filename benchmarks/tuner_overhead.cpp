@@ -61,7 +61,7 @@ void measure_overhead(const std::filesystem::path& folder) {
     journal.acquire();
     journal.start("benchmark");
     journal.machine({.id = "m", .facts = {}, .warnings = {}});
-    Watchdog watchdog(folder / "overhead.fault");
+    Watchdog watchdog(folder, 10);
     Instant instant;
     TimedExperiment timed(instant, watchdog, 10);
     const auto tune = [&](const char* name, int rows, Experiment& experiment, bool guided) {
@@ -79,7 +79,7 @@ void measure_overhead(const std::filesystem::path& folder) {
     tune("sweep", 1, timed, false);
     tune("tune", 2, timed, true);
     // The last sample's timer is still running, and would end the program.
-    watchdog.allow(0);
+    watchdog.allow(3600);
     for (int rows = 3; rows < 252; ++rows) tune(nullptr, rows, instant, false);
   }
   const double seconds = seconds_of([&] { read_journal(path); });
