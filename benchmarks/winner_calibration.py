@@ -2,11 +2,13 @@
 """Measures how often what `tune` claims holds in later runs of the program.
 
 Each run is one `tune`, followed by ten `check`s of its table, each of which times every winner against the default
-in a new process.
+in new processes. Ctrl-C gives the figures for the runs so far.
 """
 
 import argparse
+import contextlib
 import csv
+import itertools
 import json
 import statistics
 import subprocess
@@ -115,19 +117,20 @@ def main() -> None:
     options = parser.parse_args()
 
     answers: list[Answer] = []
-    seconds: dict[tuple[str, Path], float] = defaultdict(float)
-    for seed in range(1, options.runs + 1):
-        for tune in options.tunes:
-            with tempfile.TemporaryDirectory() as folder:
-                for name, program in (("baseline", options.baseline), ("tuned", options.program)):
-                    if program:
-                        seconds[tune, program] += timed(program, "tune", *tune.split(), "--seed", str(seed), "--out", Path(folder, name))
-                answers += check_later(options.program, Path(folder, "tuned"))
+    seconds: dict[tuple[str, Path], list[float]] = defaultdict(list)
+    programs = [program for program in (options.baseline, options.program) if program]
+    with contextlib.suppress(KeyboardInterrupt), tempfile.TemporaryDirectory() as root:
+        for seed, tune in itertools.product(range(1, options.runs + 1), options.tunes):
+            folders = {program: Path(tempfile.mkdtemp(dir=root)) for program in programs}
+            times = [timed(program, "tune", *tune.split(), "--seed", str(seed), "--out", folders[program]) for program in programs]
+            for program, taken in zip(programs, times):
+                seconds[tune, program].append(taken)
+            answers += check_later(options.program, folders[options.program])
     print_figures(answers)
     for tune in options.tunes:
-        ours = seconds[tune, options.program]
-        ratio = f", {ours / seconds[tune, options.baseline]:.2f} times the baseline" if options.baseline else ""
-        print(f"tune {tune}: {ours / options.runs:.2f} s{ratio}")
+        if ours := seconds[tune, options.program]:
+            ratio = f", {sum(ours) / sum(seconds[tune, options.baseline]):.2f} times the baseline" if options.baseline else ""
+            print(f"tune {tune}: {statistics.fmean(ours):.2f} s in {len(ours)} runs{ratio}")
 
 
 if __name__ == "__main__":
