@@ -33,22 +33,21 @@ struct Stencil {
 
 /// The same another way: the whole cube, shifted to each neighbour in turn.
 template <class Cube>
-auto reference_stencil(const Cube& device_in, int points) {
-  const auto in = on_host(device_in);
-  const int edge = in.extent_int(0) - 2;
-  Kokkos::View<double***, typename Cube::array_layout, Kokkos::HostSpace> out("teamtune::stencil3d::expected", edge,
-                                                                              edge, edge);
+Cube reference_stencil(const Cube& in, int points) {
+  const std::int64_t padded = in.extent_int(0);
+  const std::int64_t edge = padded - 2;
+  const Cube out("teamtune::stencil3d::expected", edge, edge, edge);
   // Both neighbourhoods look the same from every side, so the indices can be taken in the order of memory.
-  const std::int64_t padded = edge + 2;
   for (int neighbour = 0; neighbour < 27; ++neighbour) {
     const int a = neighbour / 9;
     const int b = neighbour / 3 % 3;
     const int c = neighbour % 3;
     if (points == 7 && std::abs(a - 1) + std::abs(b - 1) + std::abs(c - 1) > 1) continue;
-    for (std::int64_t row = 0; row < std::int64_t{edge} * edge; ++row) {
-      const double* from = in.data() + (((((row / edge) + a) * padded) + (row % edge) + b) * padded) + c;
-      for (int cell = 0; cell < edge; ++cell) out.data()[(row * edge) + cell] += from[cell] / points;
-    }
+    Kokkos::parallel_for(
+        "teamtune::stencil3d::reference", edge * edge, KOKKOS_LAMBDA(std::int64_t row) {
+          const double* from = in.data() + (((((row / edge) + a) * padded) + (row % edge) + b) * padded) + c;
+          for (int cell = 0; cell < edge; ++cell) out.data()[(row * edge) + cell] += from[cell] / points;
+        });
   }
   return out;
 }

@@ -121,23 +121,24 @@ Launch batched_gemm_launch(const BatchedGemmData& data, const Config& config) {
   });
 }
 
+BatchedGemmData::Matrices reference_batched_gemm(const BatchedGemmData& data) {
+  const int n = data.a.extent_int(1);
+  const BatchedGemmData::Matrices c("teamtune::batched_gemm::expected", data.c.layout());
+  Kokkos::parallel_for(
+      "teamtune::batched_gemm::reference", c.extent(0) * n, KOKKOS_LAMBDA(std::int64_t row) {
+        const std::int64_t m = row / n;
+        const std::int64_t i = row % n;
+        for (int k = 0; k < n; ++k) {
+          for (int j = 0; j < n; ++j) c(m, i, j) += data.a(m, i, k) * data.b(m, k, j);
+        }
+      });
+  return c;
+}
+
 void batched_gemm(TeamProblem& problem) {
   const BatchedGemmData data = make_batched_gemm(problem);
   const int n = data.a.extent_int(1);
-  {
-    const auto a = on_host(data.a);
-    const auto b = on_host(data.b);
-    const Kokkos::View<double***, Kokkos::LayoutRight, Kokkos::HostSpace> expected("teamtune::batched_gemm::expected",
-                                                                                   a.extent(0), n, n);
-    for (int m = 0; m < a.extent_int(0); ++m) {
-      for (int i = 0; i < n; ++i) {
-        for (int k = 0; k < n; ++k) {
-          for (int j = 0; j < n; ++j) expected(m, i, j) += a(m, i, k) * b(m, k, j);
-        }
-      }
-    }
-    problem.verify(data.c, expected, std::numeric_limits<double>::epsilon() * n * n);
-  }
+  problem.verify(data.c, reference_batched_gemm(data), std::numeric_limits<double>::epsilon() * n * n);
   problem.moves_bytes(3 * sizeof(double) * data.a.size());
   problem.does_flops(2 * data.a.size() * n);
   problem.tune([&](const Config& config) { return batched_gemm_launch(data, config); });

@@ -4,24 +4,22 @@
 
 namespace teamtune::kernels {
 
+/// Sums a row in short runs, which rounds far less than one long sum does.
 template <class Scalar, class Layout>
-auto reference_gemv(const GemvData<Scalar, Layout>& data) {
-  const auto a = on_host(data.a);
-  const auto x = on_host(data.x);
-  std::vector<long double> sums(a.extent(0));
-  // In the order of memory, whichever that is.
-  constexpr bool by_rows = std::is_same_v<Layout, Kokkos::LayoutRight>;
-  for (std::size_t outer = 0; outer < a.extent(by_rows ? 0 : 1); ++outer) {
-    long double along_row = 0;
-    for (std::size_t inner = 0; inner < a.extent(by_rows ? 1 : 0); ++inner) {
-      const std::size_t i = by_rows ? outer : inner;
-      const std::size_t j = by_rows ? inner : outer;
-      (by_rows ? along_row : sums[i]) += static_cast<long double>(a(i, j)) * x(j);
-    }
-    if (by_rows) sums[outer] = along_row;
-  }
-  Kokkos::View<Scalar*, Kokkos::HostSpace> y("teamtune::gemv::expected", sums.size());
-  std::copy(sums.begin(), sums.end(), y.data());
+Kokkos::View<Scalar*> reference_gemv(const GemvData<Scalar, Layout>& data) {
+  const auto y = uninitialized<Kokkos::View<Scalar*>>("teamtune::gemv::expected", data.a.extent(0));
+  Kokkos::parallel_for(
+      "teamtune::gemv::reference", y.size(), KOKKOS_LAMBDA(std::int64_t row) {
+        constexpr std::size_t run = 64;
+        double sum = 0;
+        for (std::size_t first = 0; first < data.x.size(); first += run) {
+          double part = 0;
+          for (std::size_t col = first; col < smaller(first + run, data.x.size()); ++col)
+            part += static_cast<double>(data.a(row, col)) * data.x(col);
+          sum += part;
+        }
+        y(row) = static_cast<Scalar>(sum);
+      });
   return y;
 }
 

@@ -24,10 +24,10 @@ void triad(TeamProblem& problem) {
   const auto b = problem.random<Triad::Vector>("teamtune::triad::b", n);
   const auto c = problem.random<Triad::Vector>("teamtune::triad::c", n);
   {
-    const auto expected = uninitialized<Kokkos::View<double*, Kokkos::HostSpace>>("teamtune::triad::expected", n);
-    const auto host_b = on_host(b);
-    const auto host_c = on_host(c);
-    for (std::int64_t i = 0; i < n; ++i) expected(i) = host_b(i) + (3 * host_c(i));
+    const auto expected = uninitialized<Triad::Vector>("teamtune::triad::expected", n);
+    Kokkos::parallel_for(
+        "teamtune::triad::reference", Kokkos::RangePolicy<Kokkos::IndexType<std::int64_t>>(0, n),
+        KOKKOS_LAMBDA(std::int64_t i) { expected(i) = b(i) + (3 * c(i)); });
     problem.verify(a, expected);
   }
   problem.moves_bytes(3 * sizeof(double) * n);

@@ -15,6 +15,15 @@
 
 namespace teamtune::detail {
 
+template <class Scalar>
+struct TakeSample {
+  Scalar* sample;
+  const Scalar* all;
+  std::int64_t stride;
+
+  KOKKOS_FUNCTION void operator()(std::int64_t i) const { sample[i] = all[i * stride]; }
+};
+
 /// An output and what it should hold, both in the output's own memory so that a check copies nothing.
 template <class Scalar, class Space>
 struct Compared {
@@ -75,10 +84,14 @@ struct Compared {
   /// Allows an error relative to the element, or to a typical element where terms have cancelled. That is a median,
   /// since one huge value, as a penalty method leaves, would lift a mean over all the rest.
   void allow_rounding() {
-    const auto host =
-        on_host(Kokkos::View<const Scalar*, Space, Kokkos::MemoryTraits<Kokkos::Unmanaged>>(expected, size));
+    const std::int64_t stride = 1 + (size / 100'003);
+    const auto sample = uninitialized<Kokkos::View<Scalar*, Space>>("teamtune::sample", (size + stride - 1) / stride);
+    Kokkos::parallel_for("teamtune::sample",
+                         Kokkos::RangePolicy<typename Space::execution_space>(0, sample.extent_int(0)),
+                         TakeSample<Scalar>{sample.data(), expected, stride});
+    const auto host = on_host(sample);
     std::vector<double> sizes;
-    for (std::int64_t i = 0; i < size; i += 1 + (size / 100'003)) {
+    for (std::size_t i = 0; i < host.size(); ++i) {
       const auto value = static_cast<double>(host(i));
       if (is_finite(value)) sizes.push_back(magnitude(value));
     }
