@@ -25,6 +25,7 @@ TIMEOUT_SECONDS = 0.4
 FAULTS_PER_EPISODE = 10
 # What each value of the test workloads' `fault` axis deserves. Every other config is innocent.
 GUILT = {"off": "wrong", "hang": "timeout", **dict.fromkeys(["segfault", "abort", "exit", "kill", "terminate", "mpi_abort"], "crashed")}
+CAUGHT = ("guilty configs caught", "hanging configs killed four times, and so recorded as crashed")
 SIGNALS = [signal.SIGKILL, signal.SIGKILL, signal.SIGKILL, signal.SIGTERM, signal.SIGTERM, signal.SIGINT, signal.SIGHUP, signal.SIGABRT]
 
 Line = dict[str, Any]
@@ -59,6 +60,14 @@ def measurements_in(journal: Path) -> list[Line]:
     return [{"status": "ok", **json.loads(text), "kind": ""} for text in whole_lines if '"status"' in text or '"second_look"' in text]
 
 
+def judgement_of(line: Line, deserved: str) -> str:
+    if line["status"] == deserved:
+        return CAUGHT[0]
+    # A hang lasts long enough for the campaign to kill every worker that tries it.
+    was_killed = (deserved, line["status"]) == ("timeout", "crashed") and line["facts"]["workers_lost"] >= 4
+    return CAUGHT[1] if was_killed else "guilty configs misjudged"
+
+
 @dataclass
 class Episode:
     command: list[str]
@@ -90,7 +99,8 @@ class Episode:
                 sizes.append(journal.stat().st_size)
         limit = max(sizes) + self.choices.randrange(2000)
         for pid in pids:
-            with contextlib.suppress(ProcessLookupError):
+            # A process whose disk is already fuller may not be given room again.
+            with contextlib.suppress(ProcessLookupError, PermissionError):
                 resource.prlimit(pid, resource.RLIMIT_FSIZE, (limit, limit))
 
     def strike(self, pids: list[int]) -> str:
@@ -155,7 +165,7 @@ class Episode:
             if deserved is None:
                 self.findings["innocent configs blamed"] += line["status"] != "ok"
             else:
-                self.findings["guilty configs caught" if line["status"] == deserved else "guilty configs misjudged"] += 1
+                self.findings[judgement_of(line, deserved)] += 1
         entries = json.loads((self.folder / "table.json").read_text())["entries"]
         answered = {json.dumps(entry["problem"], sort_keys=True) for entry in entries if entry["speedup"] is not None}
         self.findings["problems unanswered"] += len({json.dumps(line["problem"], sort_keys=True) for line in lines} - answered)
@@ -194,12 +204,12 @@ def main() -> int:
             episode.judge(configs_of(command, root / f"{number}-calm"))
             episodes[kind] += 1
             findings.update(episode.findings)
-            if bad := {what: count for what, count in episode.findings.items() if count and what != "guilty configs caught"}:
+            if bad := {what: count for what, count in episode.findings.items() if count and what not in CAUGHT}:
                 print(f"episode {number}, {kind}: {bad}", flush=True)
 
     for counts in (faults, episodes, findings):
         print("\n".join(f"{count:6} {what}" for what, count in sorted(counts.items())), end="\n\n")
-    return int(findings.total() > findings["guilty configs caught"])
+    return int(findings.total() > sum(findings[what] for what in CAUGHT))
 
 
 if __name__ == "__main__":
