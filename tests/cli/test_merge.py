@@ -27,8 +27,23 @@ def test_a_faster_winner_that_the_new_run_never_tried_stays(tmp_path):
     wide = sweep(tmp_path / "wide", *axes(fault="none", pause_us="200,2000"))
     sweep(tmp_path / "narrow", *axes(fault="none", pause_us=2000))
     for name in ("wide", "narrow"):
-        run("merge", tmp_path / name, "--out", tmp_path / "all")
+        done = run("merge", tmp_path / name, "--out", tmp_path / "all")
+    assert entries(tmp_path / "all") == wide and "keeps the winner and the times" in done.stderr and "now stand" not in done.stderr
+    run("merge", tmp_path / "narrow", "--out", tmp_path / "all")
     assert entries(tmp_path / "all") == wide
+
+
+def test_a_retune_stands_even_if_its_search_missed_the_old_winner(tmp_path):
+    sweep(tmp_path / "run", *axes(fault="none", pause_us="200,2000"))
+    run("merge", tmp_path / "run", "--out", tmp_path / "all")
+    lines = [line for line in journal(tmp_path / "run") if line.get("config", {}).get("pause_us") != 200]
+    for line in lines:
+        if "finalists" in line:
+            line["finalists"] = [finalist for finalist in line["finalists"] if finalist["config"]["pause_us"] != 200]
+    (tmp_path / "run" / "journal.jsonl").write_text("".join(json.dumps(line) + "\n" for line in lines))
+    assert "now stand" in run("merge", tmp_path / "run", "--out", tmp_path / "all").stderr
+    run("merge", tmp_path / "run", "--out", tmp_path / "fresh")
+    assert validate_folder(tmp_path / "all") == entries(tmp_path / "fresh") and entries(tmp_path / "all")[0]["best"]["pause_us"] != 200
 
 
 @pytest.mark.parametrize("order", [("clean", "struck"), ("struck", "clean")])

@@ -41,9 +41,17 @@ void merge_folders(const std::vector<std::string>& folders, const std::filesyste
         stderr,
         "note: {} problems were measured again on the same machine; for a config in both, the run named first stands\n",
         repeated);
-  if (const auto known = problems_in_both(joined.state(), journal.state()); known > 0)
-    fmt::print(stderr, "note: {} problems were in {} already; the runs named now stand\n", known, out.string());
-  update_from(journal, joined.state());
+  const auto known = problems_in_both(joined.state(), journal.state());
+  const auto kept = update_from(journal, joined.state());
+  if (known > std::ssize(kept))
+    fmt::print(stderr, "note: {} problems were in {} already; the runs named now stand\n", known - std::ssize(kept),
+               out.string());
+  for (const ProblemId& id : kept) {
+    fmt::print(stderr,
+               "note: {} keeps the winner and the times that {} had, which the runs named did not challenge; "
+               "to drop them, merge into a new folder\n",
+               id.text(), out.string());
+  }
   write_outputs(out, journal.state());
 
   std::vector<const ProblemRecord*> records;

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <limits>
 #include <set>
+#include <tuple>
 
 #include "journal/failures.hpp"
 #include "journal/update.hpp"
@@ -32,25 +33,31 @@ bool replaces(const Measurement& theirs, const Measurement& ours, Source source)
 
 // Confirmations from different runs cannot be pooled, so they are weighed by the first pass that both now share, of
 // the finalists that `counts`. One that has a failed finalist, or lacks a default that works, comes after any other.
-std::pair<int, double> rank_of(const Confirmation& confirmation, const ProblemRecord& record,
-                               const std::function<bool(const Settings&)>& counts) {
+// Of equals, one that is undecided comes last.
+std::tuple<int, double, bool> rank_of(const Confirmation& confirmation, const ProblemRecord& record,
+                                      const std::function<bool(const Settings&)>& counts) {
   const auto works = [&](const Settings& config) {
     return record.find(config) != nullptr && record.find(config)->status == Status::ok;
   };
   double fastest = std::numeric_limits<double>::infinity();
-  if (confirmation.empty() || !std::ranges::all_of(confirmation, works, &Measurement::config)) return {2, fastest};
+  if (confirmation.empty() || !std::ranges::all_of(confirmation, works, &Measurement::config))
+    return {2, fastest, false};
   for (const Measurement& finalist : confirmation) {
     if (counts(finalist.config)) fastest = std::min(fastest, quiet_time(record.find(finalist.config)->seconds));
   }
-  return {works(record.default_config) && !finalist_index(confirmation, record.default_config) ? 1 : 0, fastest};
+  const auto usual = finalist_index(confirmation, record.default_config);
+  return {works(record.default_config) && !usual ? 1 : 0, fastest,
+          usual && challenge_to(*usual, Contest(confirmation)).finding == Finding::undecided};
 }
 
 void merge_confirmation(JournalWriter& target, const ProblemRecord& into, const ProblemRecord& from, Source source) {
   const auto theirs = rank_of(from.confirmation, into, [](const Settings& /*config*/) { return true; });
+  // Two searches of the same axes try different configs, and the later one still replaces the earlier.
+  const bool is_retuned = !from.finished.empty() && std::ranges::includes(from.finished, into.finished);
   const auto ours = rank_of(into.confirmation, into, [&](const Settings& config) {
-    return source == Source::peer || from.find(config) == nullptr;
+    return source == Source::peer || (!is_retuned && from.find(config) == nullptr);
   });
-  if (!std::isfinite(theirs.second)) return;
+  if (!std::isfinite(std::get<double>(theirs))) return;
   const bool saw_everything = from.confirmation_is_current && from.measurements().size() == into.measurements().size();
   const bool is_news = !std::ranges::equal(from.confirmation, into.confirmation, is_same_result);
   if ((theirs < ours && is_news) || (theirs <= ours && saw_everything && !into.confirmation_is_current))
@@ -99,8 +106,15 @@ void merge_into(JournalWriter& target, const Journal& source, const std::functio
   merge_journal(target, source, wanted, Source::peer);
 }
 
-void update_from(JournalWriter& target, const Journal& source) {
+std::vector<ProblemId> update_from(JournalWriter& target, const Journal& source) {
   merge_journal(target, source, [](const ProblemId& /*id*/) { return true; }, Source::newer);
+  std::vector<ProblemId> kept;
+  for (const ProblemRecord& record : source.problems()) {
+    const Confirmation& standing = target.state().find(record.id)->confirmation;
+    if (!standing.empty() && !std::ranges::equal(standing, record.confirmation, is_same_result))
+      kept.push_back(record.id);
+  }
+  return kept;
 }
 
 }  // namespace teamtune
