@@ -91,8 +91,9 @@ std::string opening(const std::vector<ReportedRun>& runs, const std::vector<Work
   }
   if (!vega_is_embedded)
     warnings.insert("This teamtune was built without Vega, so the charts load it from a CDN and need the network.");
-  std::string html = fmt::format("<p class=\"dim\">{} · {} measurements</p>\n",
-                                 xml_text(fmt::to_string(fmt::join(hardware, " · "))), measurements);
+  std::string html =
+      fmt::format("<p class=\"dim\">{} · {} measurement{}</p>\n", xml_text(fmt::to_string(fmt::join(hardware, " · "))),
+                  measurements, measurements == 1 ? "" : "s");
   for (const std::string& warning : warnings) html += fmt::format("<p class=\"warning\">{}</p>\n", xml_text(warning));
   return html + answer_table(workloads) + footnote(runs, workloads);
 }

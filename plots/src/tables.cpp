@@ -9,6 +9,7 @@
 #include <teamtune/text.hpp>
 
 #include "chart.hpp"
+#include "journal/failures.hpp"
 #include "journal/machine.hpp"
 #include "measure/contest.hpp"
 
@@ -42,6 +43,8 @@ std::string gain_cells(const Entry& entry) {
     return fmt::format(R"(<td class="n bad">undecided<td>too noisy to tell: {} may give {})",
                        xml_text(entry.contender->config.text()), interval(entry.contender->speedup));
   }
+  if (entry.finding == Finding::undecided)
+    return R"(<td class="n bad">undecided<td>nothing has beaten the default so far)";
   if (entry.best.config == entry.default_config)
     return R"(<td class="n">1×<td class="dim">no gain: the default is kept)";
   return fmt::format(R"(<td class="n gain">{}<td>{})", format_factor(entry.speedup->value), interval(*entry.speedup));
@@ -63,12 +66,17 @@ std::string why_unanswered(const ProblemRecord& record) {
   return "no correct config; " + status_counts(record) + (all.empty() ? "" : "; the first: " + all.front().reason);
 }
 
+std::string doubts(const ProblemRecord& record, const Entry& entry) {
+  std::vector<std::string_view> words;
+  if (entry.was_busy) words.emplace_back("busy machine");
+  if (record.finished.empty()) words.emplace_back("cut short");
+  if (entry.best.facts.find(crashes_fact) != nullptr) words.emplace_back("the best config crashed once");
+  return words.empty() ? "" : fmt::format(R"( <span class="bad">{}</span>)", fmt::join(words, ", "));
+}
+
 std::string result_rows(const Result& result, double ceiling) {
   const ProblemRecord& record = *result.record;
-  const std::string head =
-      fmt::format("<tr><td>{}{}{}", xml_text(result.label),
-                  result.entry && result.entry->was_busy ? R"( <span class="bad">busy machine</span>)" : "",
-                  result.entry && record.finished.empty() ? R"( <span class="bad">cut short</span>)" : "");
+  const std::string head = "<tr><td>" + xml_text(result.label) + (result.entry ? doubts(record, *result.entry) : "");
   if (!result.entry)
     return fmt::format("{}<td colspan=\"6\" class=\"bad\">{}\n", head, xml_text(why_unanswered(record)));
   const Entry& entry = *result.entry;

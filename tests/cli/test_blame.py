@@ -44,6 +44,9 @@ def test_a_wrong_result_counts_at_once_and_for_good(tmp_path):
 
 def test_a_winner_that_crashed_once_is_pointed_out(tmp_path):
     assert "a worker crashed once on the best config" in erratic(tmp_path / "out", *axes(fault="abort"), tickets=1).stdout
+    run("merge", tmp_path / "out", "--out", tmp_path / "all")
+    assert validate_folder(tmp_path / "all")[0]["facts"]["earlier_crashes"] == 1
+    assert "the best config crashed once" in (tmp_path / "all" / "report.html").read_text()
 
 
 @pytest.mark.parametrize("fault", ["segfault", "kill"])

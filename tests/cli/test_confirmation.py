@@ -54,9 +54,24 @@ def test_the_same_command_takes_up_an_undecided_problem(tmp_path, options):
     assert "undecided: too noisy to tell" in merged.stdout and "nothing really beats" not in merged.stdout
     assert "too noisy to tell" in (tmp_path / "blurred" / "report.html").read_text()
 
+    assert "this entry is undecided" in run("lookup", tmp_path / "blurred", "erratic").stderr
+
     before = measurements(tmp_path / "out")
     tune(tmp_path, "erratic", *options)
     assert validate_folder(tmp_path / "out")[0]["verdict"] == "gain" and measurements(tmp_path / "out") == before
+    assert run("lookup", tmp_path / "out", "erratic").stderr == ""
+    run("merge", tmp_path / "blurred", tmp_path / "out", "--out", tmp_path / "both")
+    assert entries(tmp_path / "both") == entries(tmp_path / "out")
+
+
+def test_a_search_cut_short_is_undecided_and_gets_further_each_time(tmp_path):
+    summary, _ = tune(tmp_path, "erratic", "--budget", "1ms")
+    (entry,) = validate_folder(tmp_path / "out")
+    assert (entry["verdict"], len(measurements(tmp_path / "out"))) == ("undecided", 1) and "contender" not in entry
+    for text in (summary, (tmp_path / "out" / "report.html").read_text()):
+        assert "nothing has beaten the default so far" in text
+    tune(tmp_path, "erratic", "--budget", "1ms")
+    assert entries(tmp_path / "out")[0]["best"]["pause_us"] == 200
 
 
 def test_a_run_stopped_between_processes_goes_on_from_there(tmp_path):
@@ -88,6 +103,8 @@ def test_runs_that_differ_in_their_environment_are_kept_apart(tmp_path, name):
     assert f"{name}=100" in run(*ALLREDUCE, "--out", tmp_path / "plain", env={name: "100"}, status=2).stderr
     assert f"{name}=100" in run(*ALLREDUCE, "--out", tmp_path / "set", status=2).stderr
     assert f"{name}=100" in run("compare", "--baseline", tmp_path / "plain", "--candidate", tmp_path / "set", "--threshold", "100000%").stderr
+    assert "other environment variables" in run("lookup", tmp_path / "set", "allreduce", "bytes=8").stderr
+    assert run("lookup", tmp_path / "set", "allreduce", "bytes=8", env={name: "100"}).stderr == ""
 
     run("merge", tmp_path / "plain", tmp_path / "set", "--out", tmp_path / "all")
     table = json.loads((tmp_path / "all" / "table.json").read_text())

@@ -19,7 +19,7 @@ def test_tune_measures_a_part_of_the_space_and_confirms_its_winner(tmp_path):
 
 def test_a_spent_budget_leaves_the_default_checked(tmp_path):
     done = run("tune", *SMALL_GEMV, "--budget", "1ms", "--out", tmp_path)
-    assert "only the default has a time" in done.stdout and "cut short" in done.stdout
+    assert "undecided" in done.stdout and "cut short" in done.stdout
     assert len(measurements(tmp_path)) == 1 and entries(tmp_path)[0]["best"] == entries(tmp_path)[0]["default"]
 
 

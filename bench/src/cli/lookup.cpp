@@ -9,6 +9,7 @@
 #include <teamtune/text.hpp>
 #include <teamtune/workload.hpp>
 
+#include "journal/environment.hpp"
 #include "platform/runtime.hpp"
 #include "platform/world.hpp"
 
@@ -48,18 +49,35 @@ Device this_machine() {
   return device;
 }
 
+// Of the entries that give this answer, one with no such doubt is enough.
+void note_doubts(std::vector<TableRow> rows, const Choice& choice) {
+  std::erase_if(rows, [&](const TableRow& row) { return row.problem != choice.problem || row.best != choice.config; });
+  if (choice.match == Match::fallback || rows.empty()) return;
+  if (std::ranges::all_of(rows, &TableRow::is_undecided))
+    fmt::print(stderr, "note: this entry is undecided, and only so keeps the default; tune it again\n");
+  const Settings here = environment_facts(true);
+  if (std::ranges::all_of(rows, [&](const TableRow& row) { return has_other_environment(row.machine, here); }))
+    fmt::print(stderr,
+               "note: this entry was tuned with other environment variables; `check` names them and tests it\n");
+}
+
 }  // namespace
 
 void print_lookup(const LookupOptions& options) {
   const Device device = options.any_machine ? Device() : this_machine();
   Settings tuned_axes;
+  std::vector<TableRow> usable;
   std::size_t foreign = 0;
   std::set<std::string> names;
   for (const TableRow& row : read_table(options.table)) {
     names.insert(row.workload);
     if (row.workload != options.workload) continue;
     tuned_axes.update(row.problem);
-    foreign += device.matches(row.machine) ? 0 : 1;
+    if (device.matches(row.machine)) {
+      usable.push_back(row);
+    } else {
+      ++foreign;
+    }
   }
   const Table table(options.table, device, OnError::raise);
   Choice choice = table.find(options.workload, parse_problem(options, tuned_axes));
@@ -74,6 +92,7 @@ void print_lookup(const LookupOptions& options) {
     fmt::print(stderr, "note: no entry has those words; one has {}\n", tuned_axes.text());
   } else if (choice.match == Match::fallback && foreign > 0)
     fmt::print(stderr, "note: {} entries are for other machines; --any-machine uses them\n", foreign);
+  note_doubts(std::move(usable), choice);
 
   if (options.json) {
     fmt::print("{}\n", dump({{"config", encode(choice.config)},

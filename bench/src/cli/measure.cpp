@@ -112,7 +112,7 @@ int measure_command(const std::string& command, CLI::App& app, const Arguments& 
         ->capture_default_str();
   }
   app.add_flag("--retry-failed", request.retry_failed, "Run the configs that crashed or timed out again");
-  app.add_flag("--quick", request.quick, "Small problems and few samples");
+  app.add_flag("--quick", request.quick, "Small problems and few samples, in one process");
   if (command != "check") app.add_flag("--dry-run", request.dry_run, "Count the configs and measure nothing");
   add_config_option(app, command);
   app.footer("Flags that start with --kokkos- go to Kokkos; write their values after '='.");

@@ -17,13 +17,16 @@
 namespace teamtune {
 namespace {
 
+bool is_quick(const Machine& machine) { return machine.facts.text_or("sampling", "") == "quick"; }
+
 std::string describe(const Machine& machine) {
   const Settings& facts = machine.facts;
   const std::string device = facts.find("gpu") != nullptr ? facts.text_or("gpu", "")
                                                           : fmt::format("{}, threads: {}", facts.text_or("cpu", "?"),
                                                                         facts.text_or("threads", "?"));
-  std::string text = fmt::format("{} on {}; Kokkos {}; {} cache\n", facts.text_or("backend", "?"), device,
-                                 facts.text_or("kokkos", "?"), facts.text_or("cache", "?"));
+  std::string text =
+      fmt::format("{} on {}; Kokkos {}; {} cache{}\n", facts.text_or("backend", "?"), device,
+                  facts.text_or("kokkos", "?"), facts.text_or("cache", "?"), is_quick(machine) ? "; quick" : "");
   if (facts.find("ranks") != nullptr) {
     text += fmt::format("{}; {} ranks on {} node(s); buffers {}\n", facts.text_or("mpi", "?"),
                         facts.text_or("ranks", "?"), facts.text_or("nodes", "?"), facts.text_or("mpi_buffers", "?"));
@@ -50,7 +53,7 @@ std::string with_interval(const Ratio& gain, const Entry& entry) {
 std::string verdict_line(const ProblemRecord& record, const Entry& entry, const Ceiling& ceiling) {
   std::string text = "none to give";
   if (entry.finding == Finding::undecided) {
-    text = "undecided: too noisy to tell";
+    text = entry.contender ? "undecided: too noisy to tell" : "undecided: nothing has beaten the default so far";
   } else if (entry.best.config == entry.default_config) {
     const bool has_rivals = std::ranges::count(record.measurements(), Status::ok, &Measurement::status) > 1;
     text = has_rivals ? "1x: nothing really beats the default" : "1x: only the default has a time";
@@ -73,14 +76,14 @@ std::string caveats(const ProblemRecord& record) {
   return fmt::format("  skipped, for one: {}\n", skipped->reason);
 }
 
-std::string doubts(const ProblemRecord& record, const Entry& entry) {
+std::string doubts(const Entry& entry) {
   std::string text;
   if (entry.contender) {
-    text += fmt::format("  the default is kept for now, and the same command measures again: {} may be {}\n",
+    text += fmt::format("  the default is kept until a further run here settles it; {} measured {}\n",
                         entry.contender->config.text(), with_interval(entry.contender->speedup, entry));
   }
   if (entry.was_busy) text += "  the machine was busy: these times leave out the samples that it disturbed most\n";
-  if (!deaths_on(record, entry.best.config).empty())
+  if (entry.best.facts.find(crashes_fact) != nullptr)
     text += "  a worker crashed once on the best config, which then passed; the journal has the cause\n";
   return text;
 }
@@ -92,7 +95,7 @@ std::string group_lines(const Entry& entry, const Roles& roles) {
   } else if (const auto repeats = entry.break_even()) {
     const auto first = std::ranges::find(entry.variants, repeats, &Timed::break_even);
     text += std::isinf(*repeats) ? "  break-even never: no variant with a set-up really beats the fastest without one\n"
-                                 : fmt::format("  {} has paid for its set-up by repeat {:.0f}\n",
+                                 : fmt::format("  first to break even: {} has paid for its set-up by repeat {:.0f}\n",
                                                first->config.text_or(roles.group_axis, ""), *repeats);
   }
   const auto blocking = std::ranges::find(entry.variants, entry.default_config, &Timed::config);
@@ -126,14 +129,13 @@ std::string describe(const Journal& journal, const ProblemRecord& record, const 
   text += timing("best", entry->best.seconds, record.work, entry->best.config);
   return text +
          fmt::format("  speed-up {}; configs: {}\n", verdict_line(record, *entry, ceiling), status_counts(record)) +
-         caveats(record) + doubts(record, *entry) + group_lines(*entry, roles_of(record));
+         caveats(record) + doubts(*entry) + group_lines(*entry, roles_of(record));
 }
 
 std::string too_few_processes(const Machine& machine) {
-  return fmt::format("note: an interval from under three processes leaves out how much they differ; {}\n",
-                     machine.facts.text_or("sampling", "") == "quick"
-                         ? "without --quick, winners are confirmed in fresh ones"
-                         : "the same command adds another");
+  return fmt::format(
+      "note: an interval from under three processes leaves out how much they differ; {}\n",
+      is_quick(machine) ? "without --quick, winners are confirmed in fresh ones" : "the same command adds another");
 }
 
 }  // namespace

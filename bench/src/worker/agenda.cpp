@@ -18,7 +18,8 @@ Step next_step(const ProblemRecord& record, const Request& request, const Job& j
 
 void reopen(const ProblemRecord& record, const Request& request, JournalWriter& journal) {
   if (request.retry_failed && std::ranges::any_of(record.measurements(), was_fatal)) journal.retry(record.id);
-  // One that was stopped between two processes just goes on.
+  // One that was stopped in its search, or between two processes, just goes on.
+  if (record.finished.empty()) return;
   if (request.wants_fresh_workers() && wants_another_process(record, false)) return;
   if (const auto entry = make_entry(journal.state(), record); entry && entry->is_undecided())
     journal.reopened(record.id);

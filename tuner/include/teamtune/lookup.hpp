@@ -72,6 +72,8 @@ struct TableRow {
   Settings default_config;
   Settings facts;
   std::vector<Settings> ties{};
+  /// Whether the default was kept only for want of evidence.
+  bool is_undecided = false;
 };
 
 /// Reads table.json, or the one in a results folder. Throws InputError.

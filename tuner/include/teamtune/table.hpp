@@ -60,9 +60,8 @@ struct Entry {
 
 /// None until the problem has a confirmed, correct config.
 std::optional<Entry> make_entry(const Machine& machine, const ProblemRecord& record);
-inline std::optional<Entry> make_entry(const Journal& journal, const ProblemRecord& record) {
-  return make_entry(journal.machine(record.id.machine), record);
-}
+/// The same for a journal's record, which knows whether its search ran to the end.
+std::optional<Entry> make_entry(const Journal& journal, const ProblemRecord& record);
 
 Json encode(const Entry& entry);
 Json empty_table();

@@ -8,6 +8,9 @@ namespace teamtune {
 /// The fact of a crashed or timed-out config that says how many workers it took down.
 inline constexpr const char* deaths_fact = "workers_lost";
 
+/// The fact of a finalist that crashed a worker, and then passed in another.
+inline constexpr const char* crashes_fact = "earlier_crashes";
+
 /// Where a record keeps the deaths on a config, or with none on its set-up.
 inline std::string deaths_key(const std::optional<Settings>& config) { return config ? config->key() : "set-up"; }
 

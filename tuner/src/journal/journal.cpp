@@ -278,7 +278,7 @@ std::string status_counts(const ProblemRecord& record) {
   std::vector<std::string> parts;
   parts.reserve(by_status.size());
   for (const auto& [status, count] : by_status) parts.push_back(fmt::format("{} {}", count, to_string(status)));
-  return fmt::to_string(fmt::join(parts, ", "));
+  return parts.empty() ? "none measured" : fmt::to_string(fmt::join(parts, ", "));
 }
 
 }  // namespace teamtune

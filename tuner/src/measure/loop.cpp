@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <limits>
 
+#include "journal/failures.hpp"
 #include "journal/roles.hpp"
 #include "measure/contest.hpp"
 #include "measure/finalists.hpp"
@@ -22,12 +23,15 @@ bool explore(Experiment& experiment, const Space& space, const TuningPlan& plan,
   // Of the time that is left, the search gets two thirds and the confirmation the rest.
   const double reserve = std::clamp(plan.seconds_left() / 3, 0.0, 2 * plan.effort.confirmation_seconds);
   bool has_answer = false;
+  // However small the budget, a command that is repeated must get further.
+  bool has_news = false;
   const auto evaluate = [&](std::size_t index, double best) {
     const Candidate& candidate = space[index];
     if (record.find(candidate.config) == nullptr || is_to_retry(record, candidate.config)) {
       if (candidate.skip_reason.empty()) ledger.begin(candidate.config);
       const Measurement measurement = measure(experiment, candidate, plan.effort, best);
       ledger.add(measurement);
+      has_news = has_news || measurement.status != Status::skipped;
       plan.on_measured(measurement, search->share_done());
     }
     const Measurement& known = *record.find(candidate.config);
@@ -43,7 +47,8 @@ bool explore(Experiment& experiment, const Space& space, const TuningPlan& plan,
   for (const Candidate& candidate : space) {
     if (is_to_retry(record, candidate.config)) evaluate_in_full(candidate.config);
   }
-  drive(*search, evaluate, [&] { return ledger.has_room() && (!has_answer || plan.seconds_left() > reserve); });
+  drive(*search, evaluate,
+        [&] { return ledger.has_room() && (!has_answer || !has_news || plan.seconds_left() > reserve); });
   return !search->next();
 }
 
@@ -63,6 +68,9 @@ void keep(Confirmation result, const TuningPlan& plan, Ledger& ledger) {
   }
   for (Measurement& finalist : result) {
     if (plan.cpp) finalist.facts.set(cpp_fact, plan.cpp(finalist));
+    if (const auto crashes = std::ranges::count(deaths_on(ledger.record(), finalist.config), Death(Status::crashed));
+        crashes > 0)
+      finalist.facts.set(crashes_fact, crashes);
   }
   ledger.confirm(result);
 }

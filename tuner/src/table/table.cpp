@@ -124,6 +124,13 @@ std::optional<Entry> make_entry(const Machine& machine, const ProblemRecord& rec
   return entry;
 }
 
+std::optional<Entry> make_entry(const Journal& journal, const ProblemRecord& record) {
+  auto entry = make_entry(journal.machine(record.id.machine), record);
+  // A config that the search never reached may gain anything.
+  if (entry && entry->finding == Finding::no_gain && record.finished.empty()) entry->finding = Finding::undecided;
+  return entry;
+}
+
 void write_table(std::ostream& out, const Journal& journal) {
   Json table = empty_table();
   // Of equal entries a lookup takes the last, which must be the one for the input files as they were last seen.

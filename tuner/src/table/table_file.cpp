@@ -45,7 +45,8 @@ TableRow decode_row(const Json& entry) {
           .best = field("best", decode_settings),
           .default_config = field("default", decode_settings),
           .facts = entry.contains("facts") ? field("facts", decode_settings) : Settings(),
-          .ties = std::move(ties)};
+          .ties = std::move(ties),
+          .is_undecided = entry.value("verdict", Json()) == "undecided"};
 }
 
 }  // namespace
