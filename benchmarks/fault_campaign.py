@@ -166,7 +166,8 @@ class Episode:
                 self.findings["innocent configs blamed"] += line["status"] != "ok"
             else:
                 self.findings[judgement_of(line, deserved)] += 1
-        entries = json.loads((self.folder / "table.json").read_text())["entries"]
+        table = self.folder / "table.json"
+        entries = json.loads(table.read_text())["entries"] if table.exists() else []
         answered = {json.dumps(entry["problem"], sort_keys=True) for entry in entries if entry["speedup"] is not None}
         self.findings["problems unanswered"] += len({json.dumps(line["problem"], sort_keys=True) for line in lines} - answered)
 

@@ -1,6 +1,7 @@
 """Which configs are marked as failed, and what counts as a run that did its work."""
 
 import signal
+import subprocess
 import sys
 
 import pytest
@@ -34,6 +35,12 @@ def test_a_fault_counts_only_when_it_happens_again(tmp_path, workload, fault, fo
     erratic(tmp_path / "guilty", *axes(fault=fault), tickets=forgiven + 1, workload=workload)
     assert (statuses(tmp_path / "innocent")[fault], statuses(tmp_path / "guilty")[fault]) == ("ok", status)
     assert deaths(tmp_path / "innocent") == forgiven and validate_folder(tmp_path / "guilty")
+
+
+def test_a_config_that_exits_with_0_does_not_make_a_job_succeed(tmp_path):
+    command = [*mpiexec(1), TEST_WORKLOADS, "sweep", "erratic_ranks", "--quick", *axes(fault="exit"), "--out", tmp_path]
+    ends = [subprocess.run([str(part) for part in command], capture_output=True, env=environment(None)).returncode for _ in range(3)]
+    assert [status == 0 for status in ends] == [False, False, True] and statuses(tmp_path)["exit"] == "crashed"
 
 
 def test_a_wrong_result_counts_at_once_and_for_good(tmp_path):

@@ -8,6 +8,7 @@
 #include <atomic>
 #include <climits>
 #include <csignal>
+#include <cstdio>
 #include <cstdlib>
 #include <cstring>
 #include <teamtune/files.hpp>
@@ -49,6 +50,14 @@ void on_fatal_signal(int signal, siginfo_t* origin, void* /*context*/) {
   std::raise(signal);
 }
 
+void on_exit_call() {
+  leave_note(called_exit);
+  if (!watching || !explains) return;
+  // The launcher may pass a config's exit(0) on as the status of the whole job.
+  std::fflush(nullptr);
+  ::_exit(3);
+}
+
 std::string cause_of_crash(const std::string& note) {
   if (note.empty()) return "the worker died";
   if (note.front() == called_exit) return "it called exit()";
@@ -65,7 +74,7 @@ FaultNote::FaultNote(const std::filesystem::path& folder, bool supervised) {
   action.sa_sigaction = on_fatal_signal;
   action.sa_flags = SA_ONSTACK | SA_SIGINFO;
   for (const int signal : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGTERM}) ::sigaction(signal, &action, nullptr);
-  std::atexit([] { leave_note(called_exit); });
+  std::atexit(on_exit_call);
   before_mpi_abort([] { leave_note(called_mpi_abort); });
   explains = !supervised;
   watching = true;
