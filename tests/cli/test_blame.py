@@ -37,6 +37,15 @@ def test_a_fault_counts_only_when_it_happens_again(tmp_path, workload, fault, fo
     assert deaths(tmp_path / "innocent") == forgiven and validate_folder(tmp_path / "guilty")
 
 
+@pytest.mark.parametrize("kills, status", [(7, "ok"), (8, "crashed")])
+def test_a_config_that_has_passed_is_forgiven_more_kills(tmp_path, kills, status):
+    erratic(tmp_path / "out", *axes(fault="kill"), tickets=0)
+    unconfirmed = [line for line in journal(tmp_path / "out") if line["kind"] not in ("confirmation", "finished")]
+    (tmp_path / "out" / "journal.jsonl").write_text("".join(json.dumps(line) + "\n" for line in [*unconfirmed, {"kind": "interrupted"}]))
+    erratic(tmp_path / "out", *axes(fault="kill"), tickets=kills)
+    assert (statuses(tmp_path / "out")["kill"], deaths(tmp_path / "out")) == (status, 7)
+
+
 def test_a_config_that_exits_with_0_does_not_make_a_job_succeed(tmp_path):
     command = [*mpiexec(1), TEST_WORKLOADS, "sweep", "erratic_ranks", "--quick", *axes(fault="exit"), "--out", tmp_path]
     ends = [subprocess.run([str(part) for part in command], capture_output=True, env=environment(None)).returncode for _ in range(3)]
