@@ -114,6 +114,12 @@ def test_a_launcher_that_does_no_work_is_an_error(tmp_path, workload):
         assert words in done.stderr and done.stdout == "" and not (tmp_path / "out").exists()
 
 
+def test_ranks_do_not_wait_for_ever_for_mpi_to_start(tmp_path):
+    (tmp_path / "half").write_text(f'#!/bin/sh\nexec {" ".join(mpiexec(1))} "$@" : -n 1 tail -f {tmp_path}/half\n')
+    done = run("sweep", "allreduce", "--timeout", "0.1s", "--ranks", 2, "--launcher", "sh half", "--out", "out", status=3, cwd=tmp_path)
+    assert "MPI did not start" in done.stderr and processes_using(tmp_path) == []
+
+
 def test_an_ignored_sigchld_changes_nothing(tmp_path):
     erratic(tmp_path / "out", *axes(fault="segfault"), preexec_fn=lambda: signal.signal(signal.SIGCHLD, signal.SIG_IGN))
     assert statuses(tmp_path / "out") == {"none": "ok", "segfault": "crashed"}

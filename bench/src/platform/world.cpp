@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <array>
+#include <csignal>
 #include <cstdlib>
 #include <teamtune/detail/mpi_spec.hpp>
 #include <teamtune/errors.hpp>
@@ -20,6 +21,27 @@ namespace {
 
 World* current_world = nullptr;
 void (*last_words)() = [] {};
+
+// Ends the process unless it is destroyed in time.
+class Alarm {
+ public:
+  explicit Alarm(double seconds) : earlier_(std::signal(SIGALRM, give_up)) { ::alarm(static_cast<unsigned>(seconds)); }
+  Alarm(const Alarm&) = delete;
+  Alarm& operator=(const Alarm&) = delete;
+  ~Alarm() {
+    ::alarm(0);
+    std::signal(SIGALRM, earlier_);
+  }
+
+ private:
+  static void give_up(int /*signal*/) {
+    constexpr std::string_view words = "error: MPI did not start, or did not end, in time; --timeout sets the limit\n";
+    [[maybe_unused]] const auto written = ::write(STDERR_FILENO, words.data(), words.size());
+    std::raise(SIGKILL);
+  }
+
+  void (*earlier_)(int);
+};
 
 }  // namespace
 
@@ -77,7 +99,8 @@ bool mpi_is_initialized() {
   return is_initialized != 0;
 }
 
-World::World() {
+World::World(double timeout_seconds) : limit_seconds_(std::clamp(60 * timeout_seconds, 10.0, 1e6)) {
+  const Alarm alarm(limit_seconds_);
   // OpenMP has pinned the first thread of every rank to the same CPU.
   run_on(usable_cpus());
   int provided = 0;
@@ -95,6 +118,7 @@ World::World() {
 }
 
 World::~World() {
+  const Alarm alarm(limit_seconds_);
   current_world = nullptr;
   MPI_Comm_free(&control_);
   MPI_Finalize();

@@ -48,7 +48,9 @@ class Communicator {
 class World {
  public:
   /// Throws InputError when the launcher belongs to another MPI library, and so started separate worlds of one.
-  World();
+  /// A launcher that has lost its way leaves ranks waiting for ever, so starting and ending MPI each get a limit, which
+  /// follows from the timeout of a sample.
+  explicit World(double timeout_seconds = 10);
   World(const World&) = delete;
   World& operator=(const World&) = delete;
   ~World();
@@ -79,6 +81,7 @@ class World {
   void wait(MPI_Request& request) const;
 
   MPI_Comm control_ = MPI_COMM_NULL;
+  double limit_seconds_;
   int rank_ = 0;
   int size_ = 1;
   bool yield_ = false;

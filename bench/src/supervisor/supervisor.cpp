@@ -136,10 +136,13 @@ int run_measurements(Request request) {
   // Leaves time to stop the last worker and write the outputs.
   const double deadline = seconds_now() + (0.95 * request.budget_seconds);
   if (request.out.empty()) request.out = default_folder(request);
-  const Assignment assignment{.folder = request.out, .deadline = deadline, .terminal = ::isatty(STDERR_FILENO) != 0};
+  const Assignment assignment{.folder = request.out,
+                              .timeout_seconds = request.timeout_seconds,
+                              .deadline = deadline,
+                              .terminal = ::isatty(STDERR_FILENO) != 0};
 
   if (launched && launched->size > 1) {
-    const World ranks;
+    const World ranks(request.timeout_seconds);
     if (!request.names_ranks()) request.ranks = ranks.size();
     Plan plan = plan_from_rank_0([&] { return make_plan(request); });
     // A wrapper script may have given each rank its own device.
@@ -151,7 +154,7 @@ int run_measurements(Request request) {
   const Plan plan = make_plan(request);
   // One process under srun is how a batch job runs any program, and can still supervise what needs no MPI.
   if (!is_lone_rank || std::ranges::none_of(plan.jobs, &Job::needs_world)) return as_supervisor(plan, assignment);
-  const World rank;
+  const World rank(request.timeout_seconds);
   return as_rank(plan, assignment);
 }
 

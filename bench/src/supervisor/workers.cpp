@@ -105,8 +105,8 @@ int run_workers(const Request& request, Assignment& assignment, const std::vecto
       record_death(journal, *suspect, fault);
       continue;
     }
-    // A launcher that fails before any rank has begun would only fail again.
-    const bool may_be_accident = exit.signal == SIGKILL || (exit.status != 0 && ending.has_begun);
+    // A launcher that fails before any rank has ever begun would only fail again.
+    const bool may_be_accident = exit.signal == SIGKILL || (exit.status != 0 && assignment.earlier_workers > 0);
     if (!may_be_accident || ++stray_deaths == most_stray_deaths)
       return judge_idle_end(ending, launcher.empty() ? "the worker" : launcher.front());
   }

@@ -23,6 +23,8 @@ struct Assignment {
   Stage stage = Stage::alone;
   /// The ranks that the launcher must start; zero for whatever it gives.
   int ranks = 0;
+  /// The request's, for use before the plan can be had.
+  double timeout_seconds = 0;
   /// When the budget ends, in seconds of the system clock, and how many problems later stages have.
   double deadline = 0;
   std::size_t later_problems = 0;
