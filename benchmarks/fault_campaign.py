@@ -127,6 +127,7 @@ class Episode:
         while left := list(self.processes()):
             if time.monotonic() > deadline:
                 self.findings["processes left"] += len(left)
+                subprocess.run(["ps", "-o", "stat,wchan,args", *map(str, left)], check=False)
                 self.send(signal.SIGKILL, left)
             time.sleep(0.01)
         self.note_written()

@@ -120,6 +120,16 @@ def test_ranks_do_not_wait_for_ever_for_mpi_to_start(tmp_path):
     assert "MPI did not start" in done.stderr and processes_using(tmp_path) == []
 
 
+def test_ranks_do_not_outlive_the_users_launcher(tmp_path):
+    launcher, *flags = mpiexec(2)
+    process = start(*flags, TEST_WORKLOADS, "sweep", "erratic_ranks", *axes(fault="hang"), "--timeout", "100s", "--out", tmp_path, program=launcher)
+    wait_for_lines(tmp_path, '"begin","config":{"fault":"hang"}', 1)
+    rank = next(pid for pid in processes_using(tmp_path) if Path(f"/proc/{pid}/exe").resolve() == TEST_WORKLOADS.resolve())
+    os.kill(int(Path(f"/proc/{rank}/stat").read_text().rpartition(")")[2].split()[1]), signal.SIGKILL)
+    process.wait()
+    wait_until(lambda: processes_using(tmp_path) == [])
+
+
 def test_an_ignored_sigchld_changes_nothing(tmp_path):
     erratic(tmp_path / "out", *axes(fault="segfault"), preexec_fn=lambda: signal.signal(signal.SIGCHLD, signal.SIG_IGN))
     assert statuses(tmp_path / "out") == {"none": "ok", "segfault": "crashed"}

@@ -112,6 +112,8 @@ void die_on_stop_signals() {
   for (const int signal : {SIGINT, SIGTERM}) std::signal(signal, SIG_DFL);
 }
 
+void die_with_parent() { ::prctl(PR_SET_PDEATHSIG, SIGKILL); }
+
 bool stop_requested() { return stop_signal != 0; }
 
 Exit run_process(const std::vector<std::string>& command, const std::vector<int>& cpus, const ProcessOptions& options) {

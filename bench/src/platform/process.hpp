@@ -36,6 +36,8 @@ void reset_inherited_signals();
 /// Makes SIGINT, SIGTERM and SIGHUP ask for an orderly stop instead of killing this process.
 void catch_stop_signals();
 void die_on_stop_signals();
+/// For a worker or a rank, which nobody would end once the process that started it is gone.
+void die_with_parent();
 bool stop_requested();
 
 /// Runs a command to its end, or until a stop is requested. All it prints goes to our stderr. When this returns,

@@ -1,11 +1,9 @@
 #include "supervisor/stages.hpp"
 
 #include <fmt/format.h>
-#include <sys/prctl.h>
 #include <sys/resource.h>
 
 #include <algorithm>
-#include <csignal>
 #include <cstdlib>
 #include <fstream>
 #include <teamtune/errors.hpp>
@@ -134,7 +132,7 @@ void require_world(int ranks) {
 }
 
 int run_worker(const Assignment& assignment) {
-  ::prctl(PR_SET_PDEATHSIG, SIGKILL);
+  die_with_parent();
   // A sweep may crash hundreds of times, and each core file would hold the whole problem.
   const rlimit no_core_files{};
   ::setrlimit(RLIMIT_CORE, &no_core_files);

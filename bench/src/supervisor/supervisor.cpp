@@ -142,6 +142,7 @@ int run_measurements(Request request) {
                               .terminal = ::isatty(STDERR_FILENO) != 0};
 
   if (launched && launched->size > 1) {
+    die_with_parent();
     const World ranks(request.timeout_seconds);
     if (!request.names_ranks()) request.ranks = ranks.size();
     Plan plan = plan_from_rank_0([&] { return make_plan(request); });
