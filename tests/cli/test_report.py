@@ -114,7 +114,7 @@ def test_an_exchange_with_no_persistent_variant_draws(browser, tmp_path):
 def test_failures_are_told_apart(browser, tmp_path):
     run("sweep", "faulty", "--quick", *axes(fault="none,off,segfault", team_size="auto,2,64"), "--out", tmp_path / "real", program=TEST_WORKLOADS)
     assert "skipped" in show(browser, tmp_path / "real" / "report.html")["Team size and vector length"]
-    assert {cell.text for cell in browser.find_elements("css selector", "td.bad")} == {"wrong", "crashed"}
+    assert {cell.text for cell in browser.find_elements("css selector", "td.bad:not(.n)")} == {"wrong", "crashed"}
 
     def own_cell(line):
         if size := {"off": 3, "segfault": 5}.get(line.get("config", {}).get("fault")):
