@@ -44,6 +44,10 @@ def journal(folder):
     return [json.loads(line) for line in (folder / "journal.jsonl").read_text().splitlines()]
 
 
+def write_journal(folder, lines):
+    (folder / "journal.jsonl").write_text("".join(json.dumps(line) + "\n" for line in lines))
+
+
 def measurements(folder, status=None):
     return [line for line in journal(folder) if "status" in line and status in (None, line["status"])]
 

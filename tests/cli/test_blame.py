@@ -41,7 +41,7 @@ def test_a_fault_counts_only_when_it_happens_again(tmp_path, workload, fault, fo
 def test_a_config_that_has_passed_is_forgiven_more_kills(tmp_path, kills, status):
     erratic(tmp_path / "out", *axes(fault="kill"), tickets=0)
     unconfirmed = [line for line in journal(tmp_path / "out") if line["kind"] not in ("confirmation", "finished")]
-    (tmp_path / "out" / "journal.jsonl").write_text("".join(json.dumps(line) + "\n" for line in [*unconfirmed, {"kind": "interrupted"}]))
+    write_journal(tmp_path / "out", [*unconfirmed, {"kind": "interrupted"}])
     erratic(tmp_path / "out", *axes(fault="kill"), tickets=kills)
     assert (statuses(tmp_path / "out")["kill"], deaths(tmp_path / "out")) == (status, 7)
 

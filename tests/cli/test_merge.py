@@ -40,7 +40,7 @@ def test_a_retune_stands_even_if_its_search_missed_the_old_winner(tmp_path):
     for line in lines:
         if "finalists" in line:
             line["finalists"] = [finalist for finalist in line["finalists"] if finalist["config"]["pause_us"] != 200]
-    (tmp_path / "run" / "journal.jsonl").write_text("".join(json.dumps(line) + "\n" for line in lines))
+    write_journal(tmp_path / "run", lines)
     assert "now stand" in run("merge", tmp_path / "run", "--out", tmp_path / "all").stderr
     run("merge", tmp_path / "run", "--out", tmp_path / "fresh")
     assert validate_folder(tmp_path / "all") == entries(tmp_path / "fresh") and entries(tmp_path / "all")[0]["best"]["pause_us"] != 200
@@ -57,7 +57,7 @@ def test_a_failure_that_happened_once_yields_to_a_clean_run(tmp_path, order, vic
         if "finalists" in line:
             line["finalists"] = [finalist for finalist in line["finalists"] if finalist["config"]["pause_us"] != victim]
     (tmp_path / "struck").mkdir()
-    (tmp_path / "struck" / "journal.jsonl").write_text("".join(json.dumps(line) + "\n" for line in lines))
+    write_journal(tmp_path / "struck", lines)
     run("merge", *(tmp_path / name for name in order), "--out", tmp_path / "all")
     assert entries(tmp_path / "all") == [clean]
 

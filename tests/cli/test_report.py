@@ -46,7 +46,7 @@ def show(browser, page):
 
 def rewritten(source, folder, change):
     folder.mkdir()
-    (folder / "journal.jsonl").write_text("".join(json.dumps(change(line)) + "\n" for line in journal(source)))
+    write_journal(folder, map(change, journal(source)))
     return folder
 
 
