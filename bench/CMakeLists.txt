@@ -12,19 +12,25 @@ foreach(name IN ITEMS apply bench)
   target_include_directories(teamtune_${name} PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include> PRIVATE src)
 endforeach()
 
-# What applications link.
-file(GLOB sources CONFIGURE_DEPENDS src/apply/*.cpp)
-target_sources(teamtune_apply_plain PRIVATE ${sources} src/kinds/config.cpp src/kinds/declare.cpp src/kinds/space.cpp src/kinds/workload.cpp
-  src/platform/build_digest.cpp src/platform/build_facts.cpp src/platform/host.cpp src/platform/memory.cpp)
-target_sources(teamtune_apply PRIVATE src/platform/runtime.cpp)
+# What applications link. They tune their own sites, and so take those parts of a worker that need no MPI.
+file(GLOB sources CONFIGURE_DEPENDS src/apply/*.cpp src/site/*.cpp)
+set(for_applications kinds/config kinds/declare kinds/kernel_experiment kinds/pasting kinds/space kinds/workload
+  plan/axis_lists plan/entry_here plan/site_plan
+  platform/build_digest platform/build_facts platform/cpu_wait platform/host platform/memory
+  worker/agenda worker/conditions worker/fault_note worker/tuning_plan worker/watchdog worker/watched_experiment)
+list(TRANSFORM for_applications REPLACE ".+" "${CMAKE_CURRENT_SOURCE_DIR}/src/\\0.cpp")
+target_sources(teamtune_apply_plain PRIVATE ${sources} ${for_applications})
+target_link_libraries(teamtune_apply_plain PRIVATE Boost::headers)
+target_sources(teamtune_apply PRIVATE src/platform/raw_memory.cpp src/platform/runtime.cpp)
 target_compile_features(teamtune_apply PUBLIC cxx_std_17)
 target_link_libraries(teamtune_apply PUBLIC teamtune::tuner Kokkos::kokkos PRIVATE ${CMAKE_DL_LIBS})
 
 # What measures.
 file(GLOB sources CONFIGURE_DEPENDS src/cli/*.cpp src/output/*.cpp src/plan/*.cpp src/supervisor/*.cpp src/worker/*.cpp)
 list(FILTER sources EXCLUDE REGEX "/main.cpp$")
-target_sources(teamtune_bench_plain PRIVATE ${sources} src/kinds/findings.cpp src/kinds/kernel_experiment.cpp src/kinds/pasting.cpp
-  src/platform/cpu_wait.cpp src/platform/gpu_aware.cpp src/platform/guardian.cpp src/platform/placement.cpp src/platform/process.cpp src/platform/topology.cpp src/platform/world.cpp)
+list(REMOVE_ITEM sources ${for_applications})
+target_sources(teamtune_bench_plain PRIVATE ${sources} src/kinds/findings.cpp src/platform/gpu_aware.cpp src/platform/guardian.cpp
+  src/platform/placement.cpp src/platform/process.cpp src/platform/topology.cpp src/platform/world.cpp)
 target_sources(teamtune_bench PRIVATE src/kinds/register.cpp)
 configure_file(src/platform/configured.hpp.in generated/platform/configured.hpp @ONLY)
 target_include_directories(teamtune_bench_plain PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)

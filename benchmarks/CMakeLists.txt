@@ -17,6 +17,10 @@ foreach(benchmark IN ITEMS mpi_overhead nearest_loss tuner_overhead)
   teamtune_warnings(${benchmark})
 endforeach()
 
+add_executable(site_overhead site_overhead.cpp)
+teamtune_warnings(site_overhead)
+target_link_libraries(site_overhead PRIVATE teamtune::apply)
+
 add_executable(gate_subject gate_subject.cpp)
 teamtune_warnings(gate_subject)
 target_link_libraries(gate_subject PRIVATE benchmark::benchmark)

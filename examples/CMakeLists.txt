@@ -7,3 +7,7 @@ endforeach()
 add_executable(cg cg.cpp)
 teamtune_kernel_target(cg)
 target_link_libraries(cg PRIVATE teamtune::apply MPI::MPI_CXX)
+
+add_executable(heat heat.cpp)
+teamtune_kernel_target(heat)
+target_link_libraries(heat PRIVATE teamtune::apply)

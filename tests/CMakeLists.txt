@@ -40,6 +40,12 @@ add_executable(apply_kinds apply/kinds.cpp)
 teamtune_warnings(apply_kinds)
 target_link_libraries(apply_kinds PRIVATE teamtune::apply)
 
+file(GLOB sources CONFIGURE_DEPENDS sites/*.cpp)
+add_executable(sites ${sources})
+teamtune_warnings(sites)
+target_compile_options(sites PRIVATE -O1)
+target_link_libraries(sites PRIVATE teamtune::apply MPI::MPI_CXX)
+
 add_executable(claimed_times gate/claimed_times.cpp)
 teamtune_warnings(claimed_times)
 target_link_libraries(claimed_times PRIVATE benchmark::benchmark)

@@ -2,7 +2,9 @@
 
 // Tuning tables inside an application. Link teamtune::apply, and initialise Kokkos before calling any of this.
 
+#include <optional>
 #include <teamtune/detail/apply.hpp>
+#include <teamtune/detail/site_team.hpp>
 #include <teamtune/launch_bounds.hpp>
 #include <teamtune/team_launch.hpp>
 
@@ -33,6 +35,16 @@ auto policy_for(const Choice& choice, League league, const Functor& functor, con
   using Policy = typename TunedPolicy<Traits...>::type;
   const Placed placed = place(choice, {league, std::make_shared<Inquiry<Policy, Functor, Pattern>>(functor)}, scratch);
   return make_policy<Policy>(placed.league_size, placed.shape);
+}
+
+template <class Policy, class SomeBody>
+Policy tuned_or_own(const Choice& choice, const Policy& own, const SomeBody& body,
+                    const std::optional<League>& league) {
+  require_default_space<Policy>();
+  const League teams = league.value_or(League(own.league_size()));
+  if (choice.is_default) return own;
+  const auto tuning = team_tuning_for(choice, team_site_of(own, teams, body, false), {});
+  return tuning ? retuned(own, teams, *tuning) : own;
 }
 
 }  // namespace detail
@@ -75,6 +87,36 @@ template <class... Traits, class Functor, class Reducer, std::enable_if_t<Kokkos
 auto reduce_policy(std::string_view workload, Query problem, League league, const Functor& functor,
                    const Reducer& reducer, const Scratch& scratch = {}) {
   return reduce_policy<Traits...>(table().lookup(workload, problem), league, functor, reducer, scratch);
+}
+
+/// Your own policy with the tuned team size and vector length. It comes back as it is when the choice has nothing legal
+/// for `functor`, or has its scratch at another level. Give `one_per_thread(n)` if the league depends on the team size.
+template <class... Traits, class Functor>
+Kokkos::TeamPolicy<Traits...> team_policy(const Choice& choice, const Kokkos::TeamPolicy<Traits...>& own,
+                                          const Functor& functor, const std::optional<League>& league = {}) {
+  return detail::tuned_or_own(choice, own, detail::Body<false, Functor>{functor, {}}, league);
+}
+
+template <class... Traits, class Functor>
+Kokkos::TeamPolicy<Traits...> team_policy(std::string_view workload, Query problem,
+                                          const Kokkos::TeamPolicy<Traits...>& own, const Functor& functor,
+                                          const std::optional<League>& league = {}) {
+  return team_policy(table().lookup(workload, problem), own, functor, league);
+}
+
+/// The same for a `parallel_reduce` into this result or reducer.
+template <class... Traits, class Functor, class Result>
+Kokkos::TeamPolicy<Traits...> reduce_policy(const Choice& choice, const Kokkos::TeamPolicy<Traits...>& own,
+                                            const Functor& functor, const Result& result,
+                                            const std::optional<League>& league = {}) {
+  return detail::tuned_or_own(choice, own, detail::reduction_body(functor, std::tie(result)), league);
+}
+
+template <class... Traits, class Functor, class Result>
+Kokkos::TeamPolicy<Traits...> reduce_policy(std::string_view workload, Query problem,
+                                            const Kokkos::TeamPolicy<Traits...>& own, const Functor& functor,
+                                            const Result& result, const std::optional<League>& league = {}) {
+  return reduce_policy(table().lookup(workload, problem), own, functor, result, league);
 }
 
 /// The level at which a policy has scratch, for the functor to use; -1 when it has none.

@@ -45,6 +45,8 @@ class Kernel {
   virtual int team_size_max(const TeamShape& shape) const = 0;
   virtual int team_size_recommended(const TeamShape& shape) const = 0;
   virtual void launch(const std::string& label, int league_size, const TeamShape& shape) const = 0;
+  /// The bytes that a team is known to get at this level, which may be more than Kokkos promises.
+  virtual std::size_t scratch_in_use(int /*level*/) const { return 0; }
 };
 
 struct LaunchParts {

@@ -47,6 +47,8 @@ struct Setup {
   std::shared_ptr<detail::Findings> findings = std::make_shared<detail::Findings>();
   /// Asked before the factory is called to build the space. False for a config that is known to crash it.
   std::function<bool(const Settings&)> may_build = [](const Settings&) { return true; };
+  /// What a cold cache has to flush on a CPU.
+  std::size_t host_cache_bytes = 0;
 };
 
 struct WorkloadSpec {

@@ -2,15 +2,13 @@
 
 #include <algorithm>
 #include <cmath>
-#include <mutex>
-#include <set>
 #include <teamtune/detail/apply.hpp>
-#include <teamtune/escape.hpp>
 #include <teamtune/lookup.hpp>
 
 #include "kinds/team/resolve.hpp"
 #include "platform/host.hpp"
 #include "platform/runtime.hpp"
+#include "support/warn.hpp"
 
 namespace teamtune {
 
@@ -30,13 +28,8 @@ const Table& table() {
 }
 
 void detail::warn_of_misfit(std::string_view option, const Value& value) {
-  static std::mutex mutex;
-  static std::set<std::string, std::less<>> said;
-  const std::scoped_lock lock(mutex);
-  if (!said.emplace(option).second) return;
-  fmt::print(stderr,
-             "teamtune: warning: the table has {}={}, which the type of the fallback cannot hold; using the fallback\n",
-             option, printable(value.text()));
+  warn_once(fmt::format("the table has {}={}, which the type of the fallback cannot hold; using the fallback", option,
+                        value.text()));
 }
 
 detail::Placed detail::place(const Choice& choice, Launch launch, const Scratch& scratch) {

@@ -11,13 +11,27 @@
 #include <teamtune/table.hpp>
 #include <teamtune/text.hpp>
 
+#include "apply/needed_scratch.hpp"
+#include "apply/online_progress.hpp"
+#include "apply/online_start.hpp"
 #include "journal/environment.hpp"
 #include "kinds/team/resolve.hpp"
 #include "kinds/team/space.hpp"
 #include "platform/build_facts.hpp"
 #include "platform/host.hpp"
+#include "support/warn.hpp"
 
 namespace teamtune {
+namespace {
+
+Machine online_machine() {
+  Settings facts = build_facts(backend());
+  facts.update(environment_facts(false));
+  facts.update({{"mpi", "any"}, {"cache", "warm"}, {"sampling", "online"}});
+  return {.id = digest(facts.key()), .facts = facts, .warnings = {}};
+}
+
+}  // namespace
 
 class OnlineTuner::State {
  public:
@@ -44,13 +58,21 @@ class OnlineTuner::State {
     config = workload_.default_config();
   }
 
-  void run(const LaunchFactory& factory) {
-    if (!settled && !search_) begin(factory);
+  void run(const LaunchFactory& given) {
+    if (!settled && !search_) begin(given);
+    const LaunchFactory adapted = needs_scratch_ ? with_needed_scratch(given) : LaunchFactory();
+    const LaunchFactory& factory = needs_scratch_ ? adapted : given;
     if (settled) return launch_winner(factory);
 
-    double seconds = time_candidate(factory, space_[search_->next().value_or(0)].config);
+    const std::size_t index = search_->next().value_or(0);
+    double seconds = time_candidate(factory, space_[index].config);
     options_.ranks.maximum(&seconds, 1);
-    search_->tell(seconds < std::numeric_limits<double>::max() ? std::optional(seconds) : std::nullopt);
+    const OnlineLaunch launch{.config = index, .seconds = seconds < std::numeric_limits<double>::max() ? seconds : -1};
+    // A process's first launch is cold. Its time is saved only in case no other follows.
+    const bool is_cold = std::exchange(is_cold_, false);
+    is_cold ? progress_.launches.push_back(launch) : tell(launch);
+    if (options_.ranks.rank == 0) note_progress(identity_, progress_, legal_configs());
+    if (is_cold) progress_.launches.pop_back();
     if (!search_->next()) settle();
   }
 
@@ -87,33 +109,61 @@ class OnlineTuner::State {
     return true;
   }
 
-  void begin(const LaunchFactory& factory) {
+  std::size_t legal_configs() const { return std::ranges::count(space_, "", &Candidate::skip_reason); }
+
+  void make_space(const LaunchFactory& factory) {
     const Setup setup{.workload = &workload_, .problem = problem_, .replaced = narrowed_, .use = {}};
-    space_ = team_space(setup, factory, backend());
+    space_ = team_space(
+        setup,
+        [&](const Config& each) {
+          Launch launch = factory(each);
+          needs_scratch_ = needs_scratch_ || launch.parts().scratch_per_team + launch.parts().scratch_per_thread > 0;
+          return launch;
+        },
+        backend());
+    needs_scratch_ =
+        needs_scratch_ && std::ranges::none_of(options_.axes, [](const auto& axis) { return axis.first == "scratch"; });
+    if (!needs_scratch_) return;
+    warn(
+        "its launch has scratch, but at no stated level; say which in OnlineOptions::axes, as {\"scratch\", "
+        "{\"level0\"}}");
+    workload_.option("scratch", needed_scratch_levels(factory, workload_.default_config()));
+    config = workload_.default_config();
+    space_ = team_space(setup, with_needed_scratch(factory), backend());
+  }
+
+  void begin(const LaunchFactory& factory) {
+    make_space(factory);
     if (!agree_on_space()) {
       warn("the ranks have different configs to choose from, so the default is kept");
       settled = true;
       return;
     }
-
-    // Rank 0's table holds for all.
-    std::array<double, 2> known{};
-    if (options_.ranks.rank == 0 && std::filesystem::exists(options_.table)) {
-      const Table saved(options_.table, this_device());
-      const Choice& choice = saved.find(workload_.name(), problem_);
-      const auto found = std::ranges::find(space_, choice.config, &Candidate::config);
-      if (found != space_.end() && found->skip_reason.empty())
-        known = {static_cast<double>(found - space_.begin()), choice.match == Match::exact ? 1.0 : 0.0};
-    }
-    options_.ranks.maximum(known.data(), known.size());
-    const Settings& start = space_[static_cast<std::size_t>(known[0])].config;
-    if (known[1] > 0) {
-      config = start;
+    identity_ = {.table = options_.table,
+                 .name = ProblemId{.machine = {}, .workload = workload_.name(), .problem = problem_}.text(),
+                 .machine = online_machine().id};
+    // Rank 0's files hold for all.
+    OnlineStart start;
+    if (options_.ranks.rank == 0) start = find_start(identity_, workload_.name(), problem_, space_);
+    share_start(start, options_.ranks);
+    if (start.is_settled) {
+      config = space_[start.progress.start].config;
       settled = true;
       return;
     }
-    search_.emplace(space_, std::vector{space_.front().config, start}, team_roles(backend()));
+    progress_ = {.space = start.progress.space, .start = start.progress.start};
+    is_cold_ = start.is_from_file;
+    search_.emplace(space_, std::vector{space_.front().config, space_[progress_.start].config}, team_roles(backend()));
+    for (const OnlineLaunch& launch : start.progress.launches) {
+      if (search_->next() != launch.config) break;
+      tell(launch);
+    }
     if (!search_->next()) settle();
+  }
+
+  void tell(const OnlineLaunch& launch) {
+    progress_.launches.push_back(launch);
+    search_->tell(launch.seconds < 0 ? std::nullopt : std::optional(launch.seconds));
   }
 
   BoundLaunch bind(const LaunchFactory& factory, const Settings& values) const {
@@ -151,23 +201,24 @@ class OnlineTuner::State {
 
   void settle() {
     settled = true;
-    Settings facts = build_facts(backend());
-    facts.update(environment_facts(false));
-    facts.update({{"mpi", "any"}, {"cache", "warm"}, {"sampling", "online"}});
-    auto entry = make_entry({.id = digest(facts.key()), .facts = facts, .warnings = {}}, search_->record());
+    auto entry = make_entry(online_machine(), search_->record());
     search_.reset();
-    if (!entry) return;
-    config = entry->best.config;
-    entry->id = {.machine = entry->machine.id, .workload = workload_.name(), .problem = problem_};
+    if (entry) config = entry->best.config;
+    if (options_.ranks.rank != 0) return;
     try {
-      if (options_.ranks.rank == 0 && !options_.table.empty()) add_unverified_entry(options_.table, *entry);
+      if (entry && !options_.table.empty()) {
+        entry->id = {.machine = entry->machine.id, .workload = workload_.name(), .problem = problem_};
+        add_unverified_entry(options_.table, *entry);
+      }
+      end_progress(identity_, true);
     } catch (const std::exception& error) {
       warn(fmt::format("the winner is not saved: {}", error.what()));
+      end_progress(identity_, false);
     }
   }
 
   void warn(const std::string& text) const {
-    if (options_.ranks.rank == 0) fmt::print(stderr, "teamtune: warning: {}: {}\n", workload_.name(), text);
+    if (options_.ranks.rank == 0) warn_once(fmt::format("{}: {}", workload_.name(), text));
   }
 
   Workload workload_;
@@ -176,6 +227,10 @@ class OnlineTuner::State {
   std::vector<Axis> narrowed_;
   Space space_;
   std::optional<OnlineSearch> search_;
+  OnlineProblem identity_;
+  OnlineProgress progress_;
+  bool needs_scratch_ = false;
+  bool is_cold_ = false;
 };
 
 OnlineTuner::OnlineTuner(std::string workload, Settings problem, OnlineOptions options)

@@ -188,7 +188,7 @@ int run(int argc, char** argv) {
   // Kokkos flags may also come before the command.
   const auto command = std::ranges::find_if_not(
       arguments, [](const std::string& argument) { return argument.starts_with("--kokkos-"); });
-  std::rotate(arguments.begin(), command, arguments.end());
+  std::rotate(arguments.begin(), command, std::find(command, arguments.end(), "--"));
 
   const bool is_worker = arguments.size() == 2 && arguments.front() == "--worker";
   try {

@@ -80,7 +80,9 @@ void print_lookup(const LookupOptions& options) {
     }
   }
   const Table table(options.table, device, OnError::raise);
-  Choice choice = table.find(options.workload, parse_problem(options, tuned_axes));
+  const Settings problem = parse_problem(options, tuned_axes);
+  const bool is_askable = names.contains(options.workload) && (!tuned_axes.empty() || problem.empty());
+  Choice choice = is_askable ? table.find(options.workload, problem) : Choice();
   if (const auto known = std::ranges::find(workloads(), options.workload, &Workload::name);
       choice.config.empty() && known != workloads().end()) {
     choice.config = known->default_config();

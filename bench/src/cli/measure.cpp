@@ -4,12 +4,15 @@
 
 #include <algorithm>
 #include <charconv>
+#include <span>
 #include <teamtune/errors.hpp>
 #include <teamtune/text.hpp>
+#include <teamtune/workload.hpp>
 
 #include "cli/config_file.hpp"
 #include "output/folder.hpp"
 #include "plan/problems.hpp"
+#include "supervisor/application.hpp"
 #include "supervisor/supervisor.hpp"
 
 namespace teamtune {
@@ -50,12 +53,56 @@ void answer_to_gate(Request& request, const std::filesystem::path& file) {
   request.out = std::filesystem::absolute(file).parent_path();
 }
 
+// Returns the arguments that are left for us.
+Arguments take_command_and_flags(const Arguments& arguments, Request& request) {
+  auto dashes = std::ranges::find(arguments, "--");
+  if (dashes != arguments.end()) {
+    const Arguments rest(dashes + 1, arguments.end());
+    if (rest.empty()) throw InputError("a command must follow --");
+    // As for any program, -- may also just end the options.
+    const auto is_workload = [](const std::string& name) {
+      return std::ranges::count(workloads(), name, &Workload::name) > 0;
+    };
+    if (is_workload(rest.front()) || (request.command == "check" && dashes == arguments.begin())) {
+      dashes = arguments.end();
+    } else {
+      request.application = rest;
+    }
+  }
+  Arguments ours;
+  for (const std::string& argument : std::span(arguments.begin(), dashes))
+    (argument.starts_with("--kokkos-") ? request.kokkos_flags : ours).push_back(argument);
+  return ours;
+}
+
+std::vector<double> parse_tolerance(const std::string& text) {
+  const auto comma = text.find(',');
+  const auto relative = parse_number(text.substr(0, comma));
+  const auto absolute = comma == std::string::npos ? 0 : parse_number(text.substr(comma + 1));
+  if (!relative || !absolute || *relative < 0 || *relative >= 1 || *absolute < 0)
+    throw InputError(fmt::format(
+        "--tolerance: '{}' is not a share under 1, as in 1e-6, or that and an amount, as in 1e-6,1e-12", text));
+  return {*relative, *absolute};
+}
+
+void require_fitting_options(const CLI::App& app, const Request& request) {
+  const auto refuse = [&](std::initializer_list<const char*> names, const char* why) {
+    for (const char* name : names) {
+      if (const CLI::Option* option = app.get_option_no_throw(name); option != nullptr && option->count() > 0)
+        throw InputError(fmt::format("{} {}", name, why));
+    }
+  };
+  if (request.application.empty()) return refuse({"--skip", "--tolerance"}, "is for the sites of a command after --");
+  refuse({"--ranks", "--launcher"}, "is for workloads; put the launcher in the command, as in -- mpiexec -n 2 ./app");
+  refuse({"--shard", "--repeats", "--dry-run", "--benchmark_out"}, "is for workloads, and not for a command after --");
+  if (!request.kokkos_flags.empty())
+    throw InputError(request.kokkos_flags.front() + " would not reach the application; put it in the command");
+}
+
 int measure_command(const std::string& command, CLI::App& app, const Arguments& arguments) {
   Request request;
   request.command = command;
-  Arguments ours;
-  for (const std::string& argument : arguments)
-    (argument.starts_with("--kokkos-") ? request.kokkos_flags : ours).push_back(argument);
+  const Arguments ours = take_command_and_flags(arguments, request);
 
   Arguments file_axes;
   std::string out;
@@ -69,9 +116,10 @@ int measure_command(const std::string& command, CLI::App& app, const Arguments& 
   std::string strategy = "guided";
   std::string threshold = "5%";
   std::string gate_file;
+  std::string tolerance;
   std::optional<std::size_t> challengers;
   if (command == "check") app.add_option("table", request.table, "A table file or a results folder")->required();
-  app.add_option("workloads", request.workloads, "Workloads to run; all of them when none is named");
+  app.add_option("workloads", request.workloads, "Workloads to run, or a command's sites; all when none is named");
   if (command == "check") {
     app.add_option("--challengers", challengers, "Other configs to try for each entry; 8, or under gate 0")
         ->check(CLI::Range(0, 100'000).description(""))
@@ -114,9 +162,17 @@ int measure_command(const std::string& command, CLI::App& app, const Arguments& 
   app.add_flag("--retry-failed", request.retry_failed, "Run the configs that crashed or timed out again");
   app.add_flag("--quick", request.quick, "Small problems and few samples, in one process");
   if (command != "check") app.add_flag("--dry-run", request.dry_run, "Count the configs and measure nothing");
+  app.add_option("--skip", request.skipped_launches, "Leave each site's first launches alone")
+      ->check(CLI::Range(0, 1'000'000'000).description(""))
+      ->type_name("N");
+  app.add_option("--tolerance", tolerance, "How far a config may be from what a site's own policy leaves")
+      ->type_name("SHARE[,AMOUNT]");
   add_config_option(app, command);
-  app.footer("Flags that start with --kokkos- go to Kokkos; write their values after '='.");
+  app.footer(
+      "With -- COMMAND... at the end, this works on the teamtune::parallel_for and parallel_reduce sites that the\n"
+      "command reaches. Flags that start with --kokkos- go to Kokkos; write their values after '='.");
   parse(app, ours);
+  require_fitting_options(app, request);
 
   request.axes = overlay_axes(std::move(file_axes), request.axes);
   request.out = out;
@@ -134,7 +190,8 @@ int measure_command(const std::string& command, CLI::App& app, const Arguments& 
   request.random_search = strategy == "random";
   if (!budget.empty()) request.budget_seconds = parse_duration("--budget", budget);
   if (!repeats.empty()) request.axes.push_back("repeats=" + repeats);
-  return run_measurements(request);
+  if (!tolerance.empty()) request.tolerance = parse_tolerance(tolerance);
+  return request.application.empty() ? run_measurements(request) : run_application(request);
 }
 
 }  // namespace

@@ -4,8 +4,6 @@
 
 #include "kinds/guard.hpp"
 #include "platform/clock.hpp"
-#include "platform/host.hpp"
-#include "platform/topology.hpp"
 
 namespace teamtune {
 namespace {
@@ -40,6 +38,7 @@ class KernelTrial final : public Trial {
   }
 
   bool can_batch() const override { return !spec_.reset && !flush_; }
+  Settings facts() override { return spec_.facts; }
 
  private:
   double time(std::int64_t launches) const {
@@ -68,7 +67,7 @@ class KernelExperiment final : public Experiment {
         make_space_(std::move(make_space)),
         bind_(std::move(bind)),
         label_("teamtune::" + setup.workload->name()) {
-    if (setup.cold_cache) flush_ = make_cache_flush(last_level_cache_bytes(usable_cpus()));
+    if (setup.cold_cache) flush_ = make_cache_flush(setup.host_cache_bytes);
   }
 
   Space space() override { return make_space_(); }

@@ -8,6 +8,7 @@
 #include <teamtune/standing.hpp>
 
 #include "journal/environment.hpp"
+#include "plan/entry_here.hpp"
 #include "plan/table_entries.hpp"
 
 namespace teamtune {
@@ -30,9 +31,8 @@ std::string other_conditions(const TableRow& entry, const Machine& machine) {
 }
 
 // The word for a problem, and what follows it.
-std::pair<std::string, std::string> standing_words(const Job& job, const ProblemRecord& record, const Machine& machine,
-                                                   double threshold) {
-  const TableRow& entry = entry_for(job, record, machine);
+std::pair<std::string, std::string> standing_words(const TableRow& entry, const ProblemRecord& record,
+                                                   const Machine& machine, double threshold) {
   const Standing standing = standing_of(entry.best, record, threshold);
   if (standing.kind == Standing::Kind::unknown) return {"unknown", standing.detail};
   if (!device_of(machine).matches(entry.machine)) {
@@ -52,20 +52,34 @@ std::pair<std::string, std::string> standing_words(const Job& job, const Problem
 
 }  // namespace
 
-int print_standings(const Plan& plan, const Journal& journal) {
-  std::map<std::string, std::size_t> counts;
+StandingLine standing_line(const TableRow& entry, const ProblemRecord& record, const Machine& machine,
+                           double threshold) {
+  const auto [word, detail] = standing_words(entry, record, machine, threshold);
+  return {.word = word, .text = record.planned_id().text() + ": " + detail};
+}
+
+std::vector<StandingLine> standing_lines(const Plan& plan, const Journal& journal) {
+  std::vector<StandingLine> lines;
   for (const Job& job : plan.jobs) {
     for (const Settings& problem : job.problems) {
       ProblemId id{.machine = {}, .workload = job.workload->name(), .problem = problem};
-      std::pair<std::string, std::string> words{"unknown", "it was not measured"};
-      for (const std::string& machine : journal.machines_of_last_command()) {
-        id.machine = machine;
+      lines.push_back({.word = "unknown", .text = id.text() + ": it was not measured"});
+      for (const std::string& machine_id : journal.machines_of_last_command()) {
+        id.machine = machine_id;
+        const Machine& machine = journal.machine(machine_id);
         if (const ProblemRecord* record = journal.find_planned(id))
-          words = standing_words(job, *record, journal.machine(machine), plan.request.threshold);
+          lines.back() = standing_line(entry_for(job, *record, machine), *record, machine, plan.request.threshold);
       }
-      ++counts[words.first];
-      fmt::print("{:<8} {}\n", words.first, printable(id.text() + ": " + words.second));
     }
+  }
+  return lines;
+}
+
+int print_standings(const std::vector<StandingLine>& lines) {
+  std::map<std::string, std::size_t> counts;
+  for (const StandingLine& line : lines) {
+    ++counts[line.word];
+    fmt::print("{:<8} {}\n", line.word, printable(line.text));
   }
   std::vector<std::string> parts;
   parts.reserve(counts.size());

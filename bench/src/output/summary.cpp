@@ -12,6 +12,7 @@
 #include "journal/failures.hpp"
 #include "journal/roles.hpp"
 #include "measure/contest.hpp"
+#include "plan/site_plan.hpp"
 #include "table/ceiling.hpp"
 
 namespace teamtune {
@@ -88,6 +89,22 @@ std::string doubts(const Entry& entry) {
   return text;
 }
 
+// A worker shows wrong configs as it finds them, but an application's output is its own.
+std::string site_checks(const ProblemRecord& record, const Entry& entry) {
+  std::string text;
+  const Settings& facts = entry.best.facts;
+  if (const Value* relative = facts.find(relative_tolerance_fact)) {
+    const double moves = facts.number_or(repeat_difference_fact, 0);
+    text += fmt::format("  tolerance {:.2g} of each value, plus {:.2g}; its own policy repeats {}\n",
+                        relative->number(), facts.number_or(absolute_tolerance_fact, 0),
+                        moves > 0 ? fmt::format("to within {:.2g}", moves) : "exactly");
+  }
+  const auto wrong = std::ranges::find(record.measurements(), Status::wrong, &Measurement::status);
+  if (wrong != record.measurements().end())
+    text += fmt::format("  wrong, for one: {}: {}\n", wrong->config.text(), printable(wrong->reason));
+  return text;
+}
+
 std::string group_lines(const Entry& entry, const Roles& roles) {
   std::string text;
   if (entry.break_even_is_undecided()) {
@@ -112,8 +129,10 @@ std::string group_lines(const Entry& entry, const Roles& roles) {
 }
 
 std::string describe(const Journal& journal, const ProblemRecord& record, const Ceiling& ceiling) {
-  std::string text = fmt::format("\n{}\n", record.id.text());
-  if (!record.abandoned.empty()) return text + fmt::format("  could not be set up: {}\n", record.abandoned);
+  std::string text = fmt::format("\n{}\n", printable(record.id.text()));
+  const bool is_site = journal.machine(record.id.machine).facts.find(site_fact) != nullptr;
+  if (!record.abandoned.empty())
+    return text + fmt::format("  {}: {}\n", is_site ? "not tuned" : "could not be set up", printable(record.abandoned));
   const auto entry = make_entry(journal, record);
   const Measurement* fallback = record.find(record.default_config);
   if (entry && entry->default_seconds) {
@@ -129,7 +148,8 @@ std::string describe(const Journal& journal, const ProblemRecord& record, const 
   text += timing("best", entry->best.seconds, record.work, entry->best.config);
   return text +
          fmt::format("  speed-up {}; configs: {}\n", verdict_line(record, *entry, ceiling), status_counts(record)) +
-         caveats(record) + doubts(*entry) + group_lines(*entry, roles_of(record));
+         (is_site ? site_checks(record, *entry) : "") + caveats(record) + doubts(*entry) +
+         group_lines(*entry, roles_of(record));
 }
 
 std::string too_few_processes(const Machine& machine) {

@@ -10,56 +10,22 @@
 #include <teamtune/text.hpp>
 
 #include "kinds/space.hpp"
+#include "plan/axis_lists.hpp"
 #include "plan/catalog.hpp"
 #include "plan/problems.hpp"
+#include "plan/site_plan.hpp"
 #include "plan/table_entries.hpp"
 
 namespace teamtune {
 namespace {
 
-// The text after NAME= for each axis named on the command line. Naming one twice joins the lists.
-using Lists = std::vector<std::pair<std::string, std::string>>;
-
-Lists split_axes(const std::vector<std::string>& arguments, const std::vector<const Workload*>& chosen) {
+std::vector<std::string> axes_of(const std::vector<const Workload*>& chosen) {
   std::set<std::string> known;
   for (const Workload* workload : chosen) {
     for (const Axis& axis : workload->spec().problem_axes) known.insert(axis.name);
     for (const Axis& axis : workload->spec().config_axes) known.insert(axis.name);
   }
-  Lists lists;
-  for (const std::string& argument : arguments) {
-    const auto equals = argument.find('=');
-    if (equals == std::string::npos) throw InputError(fmt::format("--axis takes NAME=V1,V2, not '{}'", argument));
-    const std::string name(trim(std::string_view(argument).substr(0, equals)));
-    if (!known.contains(name))
-      throw InputError(fmt::format("unknown axis '{}'; {}", name, suggest(name, {known.begin(), known.end()})));
-    const auto earlier = std::ranges::find(lists, name, &Lists::value_type::first);
-    if (earlier == lists.end()) {
-      lists.emplace_back(name, argument.substr(equals + 1));
-    } else {
-      earlier->second += ',' + argument.substr(equals + 1);
-    }
-  }
-  return lists;
-}
-
-std::vector<Axis> replacements(const std::vector<Axis>& declared, const Lists& lists) {
-  std::vector<Axis> replaced;
-  for (const Axis& axis : declared) {
-    const auto list = std::ranges::find(lists, axis.name, &Lists::value_type::first);
-    if (list != lists.end()) replaced.emplace_back(axis).values = parse_axis_values(axis, list->second);
-  }
-  return replaced;
-}
-
-std::string request_digest(const Request& request, const std::vector<Axis>& replaced) {
-  std::string asked = request.command;
-  if (request.command == "tune")
-    asked += fmt::format(" {} {} {}", request.seed, request.budget_seconds, request.random_search);
-  for (const Axis& axis : replaced) {
-    for (const Value& value : axis.values) asked += Settings{{axis.name, value}}.key();
-  }
-  return digest(asked);
+  return {known.begin(), known.end()};
 }
 
 void keep_shard(Job& job, Shard shard) {
@@ -70,8 +36,8 @@ void keep_shard(Job& job, Shard shard) {
   job.problems = std::move(kept);
 }
 
-Job make_job(const Request& request, const Workload& workload, const Lists& lists, const std::vector<TableRow>& table,
-             std::size_t position) {
+Job make_job(const Request& request, const Workload& workload, const AxisLists& lists,
+             const std::vector<TableRow>& table, std::size_t position) {
   const WorkloadSpec& spec = workload.spec();
   Job job{.workload = &workload, .replaced = replacements(spec.config_axes, lists), .position = position};
   job.request = request_digest(request, job.replaced);
@@ -93,13 +59,15 @@ Plan plan_jobs(const Request& request, bool only_for_world) {
   std::vector<std::string> names = request.workloads;
   for (const TableRow& row : table) {
     if (std::ranges::count(workloads(), row.workload, &Workload::name) == 0)
-      throw InputError(fmt::format("{} has entries for '{}', which this program lacks; name the workloads to check",
-                                   request.table, row.workload));
+      throw InputError(fmt::format(
+          "{} has entries for '{}', which this program lacks; name the workloads to check{}", request.table,
+          row.workload, row.machine.find(site_fact) != nullptr ? ", or give the application's command after --" : ""));
     names.push_back(row.workload);
   }
   const auto chosen = select_workloads(names);
-  const Lists lists = split_axes(request.axes, chosen);
-  Lists with_ranks = lists;
+  const AxisLists lists = split_axes(request.axes);
+  require_known_axes(lists, axes_of(chosen));
+  AxisLists with_ranks = lists;
   if (request.ranks > 0) {
     std::erase_if(with_ranks, [](const auto& list) { return list.first == "ranks"; });
     with_ranks.emplace_back("ranks", std::to_string(request.ranks));

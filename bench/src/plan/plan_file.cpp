@@ -3,12 +3,9 @@
 #include <teamtune/detail/json.hpp>
 #include <teamtune/files.hpp>
 
-namespace teamtune {
+#include "plan/request_json.hpp"
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Shard, index, count)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Request, command, workloads, axes, out, seed, timeout_seconds, quick, cold_cache,
-                                   dry_run, retry_failed, kokkos_flags, ranks, launcher, shard, budget_seconds,
-                                   random_search, table, challengers, threshold, gated, filter)
+namespace teamtune {
 
 namespace {
 
@@ -74,11 +71,7 @@ Job decode_job(const Json& json) {
 std::string pack(const Plan& plan) {
   Json jobs = Json::array();
   for (const Job& job : plan.jobs) jobs.push_back(encode_job(job));
-  try {
-    return Json{{"request", nlohmann::json(plan.request)}, {"jobs", std::move(jobs)}}.dump();
-  } catch (const Json::type_error&) {
-    throw InputError("an argument or a value in the config file is not UTF-8 text");
-  }
+  return dump_plan(Json{{"request", nlohmann::json(plan.request)}, {"jobs", std::move(jobs)}});
 }
 
 Plan unpack_plan(const std::string& text) {

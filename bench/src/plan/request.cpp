@@ -25,8 +25,11 @@ std::string command_line(const Request& request) {
   if (request.ranks > 0) text += fmt::format(" --ranks {}", request.ranks);
   if (request.shard.count > 1) text += fmt::format(" --shard {}/{}", request.shard.index, request.shard.count);
   if (request.budget_seconds > 0) text += fmt::format(" --budget {}s", request.budget_seconds);
-  return fmt::format("{}{}{} --seed {}", text, request.quick ? " --quick" : "",
-                     request.cold_cache ? " --cache cold" : "", request.seed);
+  text += fmt::format("{}{} --seed {}", request.quick ? " --quick" : "", request.cold_cache ? " --cache cold" : "",
+                      request.seed);
+  if (!request.application.empty()) text += " --";
+  for (const std::string& argument : request.application) text += ' ' + argument;
+  return text;
 }
 
 }  // namespace teamtune

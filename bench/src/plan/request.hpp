@@ -43,6 +43,12 @@ struct Request {  // NOLINT(clang-analyzer-optin.performance.Padding): there is 
   bool gated = false;
   std::string filter;
 
+  /// The command after `--`, whose sites take the place of workloads.
+  std::vector<std::string> application;
+  std::int64_t skipped_launches = 0;
+  /// The relative and the absolute one; empty when not given.
+  std::vector<double> tolerance;
+
   /// Whether --ranks, --axis or a table says how many ranks to run.
   bool names_ranks() const;
   /// Whether the size of the world is left to a launcher of the user's own.

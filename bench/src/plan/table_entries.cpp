@@ -6,25 +6,13 @@
 #include <teamtune/errors.hpp>
 #include <teamtune/text.hpp>
 
-#include "journal/environment.hpp"
 #include "kinds/declare.hpp"
+#include "kinds/findings.hpp"
+#include "plan/entry_here.hpp"
 #include "plan/problems.hpp"
 #include "platform/runtime.hpp"
 
 namespace teamtune {
-namespace {
-
-// A table may have been edited, so its values are checked like those from --axis.
-bool is_config_of(const WorkloadSpec& spec, const Settings& config) {
-  try {
-    require_config(spec, config);
-    return true;
-  } catch (const InputError&) {
-    return false;
-  }
-}
-
-}  // namespace
 
 std::vector<TableRow> entries_to_check(const Request& request) {
   std::vector<TableRow> rows = read_table(request.table);
@@ -63,17 +51,9 @@ void take_problems(Job& job, const std::vector<TableRow>& table) {
 std::vector<Settings> table_configs(const Job& job, const Settings& problem) {
   std::vector<Settings> configs;
   if (job.entries.empty()) return configs;
-  for (const TableRow& row : job.entries.at(problem.key())) {
-    configs.push_back(row.best);
-    configs.insert(configs.end(), row.ties.begin(), row.ties.end());
-  }
-  std::erase_if(configs, [&](const Settings& config) { return !is_config_of(job.workload->spec(), config); });
+  for (const TableRow& row : job.entries.at(problem.key()))
+    std::ranges::move(configs_of(row, job.workload->spec()), std::back_inserter(configs));
   return configs;
-}
-
-Device device_of(const Machine& machine) {
-  const auto fact = [&](const char* name) { return machine.facts.text_or(name, ""); };
-  return {.backend = fact("backend"), .cpu = fact("cpu"), .gpu = fact("gpu"), .mpi = fact("mpi")};
 }
 
 bool is_entry_of(const TableRow& entry, const Settings& problem) {
@@ -82,15 +62,13 @@ bool is_entry_of(const TableRow& entry, const Settings& problem) {
   return both == problem;
 }
 
-const TableRow& entry_for(const Job& job, const ProblemRecord& record, const Machine& machine) {
-  const auto& rows = job.entries.at(record.planned_id().problem.key());
-  const auto unfitness = [&, device = device_of(machine)](const TableRow& row) {
-    return std::tuple(!device.matches(row.machine), !is_entry_of(row, record.id.problem),
-                      std::abs(row.machine.number_or("threads", 0) - machine.facts.number_or("threads", 0)),
-                      has_other_environment(row.machine, machine.facts),
-                      row.machine.text_or("sampling", "") == "quick");
-  };
-  return *std::ranges::min_element(rows.rbegin(), rows.rend(), {}, unfitness);
+TableRow entry_for(const Job& job, const ProblemRecord& record, const Machine& machine) {
+  const auto& entries = job.entries.at(record.planned_id().problem.key());
+  // An application may know what the set-up has found, but not the digest of its files.
+  Settings known = record.id.problem;
+  known.erase(input_digest);
+  if (const auto entry = entry_here(entries, known, machine)) return *entry;
+  return *entry_here(entries, {}, machine);
 }
 
 }  // namespace teamtune

@@ -35,7 +35,7 @@ void unblock_signals() {
 }
 
 [[noreturn]] void become(std::vector<std::string> command, const std::vector<int>& cpus, pid_t parent, int error_pipe,
-                         bool quiet) {
+                         const ProcessOptions& options) {
   // Its own group, so that a command which signals its whole group spares the guardian.
   ::setpgid(0, 0);
   std::signal(SIGTTOU, SIG_IGN);
@@ -45,8 +45,11 @@ void unblock_signals() {
   if (::getppid() != parent) ::_exit(1);
 
   run_on(cpus);
-  ::dup2(::open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
-  ::dup2(quiet ? ::open("/dev/null", O_WRONLY | O_CLOEXEC) : STDERR_FILENO, STDOUT_FILENO);
+  const bool has_input =
+      options.shares_streams && ::isatty(STDIN_FILENO) == 0 && ::lseek(STDIN_FILENO, 0, SEEK_SET) == 0;
+  if (!has_input) ::dup2(::open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
+  if (!options.shares_streams)
+    ::dup2(options.quiet ? ::open("/dev/null", O_WRONLY | O_CLOEXEC) : STDERR_FILENO, STDOUT_FILENO);
   ::dup2(error_pipe, STDERR_FILENO);
   std::vector<char*> argv(command.size() + 1);
   for (std::size_t i = 0; i < command.size(); ++i) argv[i] = command[i].data();
@@ -127,8 +130,7 @@ Exit run_process(const std::vector<std::string>& command, const std::vector<int>
   const pid_t child = ::fork();
   if (child < 0) throw RunError("cannot start a process: " + system_error_text());
   if (child == 0)
-    guard(parent, writing.get(),
-          [&](pid_t guardian) { become(command, cpus, guardian, writing.get(), options.quiet); });
+    guard(parent, writing.get(), [&](pid_t guardian) { become(command, cpus, guardian, writing.get(), options); });
   writing = Descriptor();
 
   Exit exit;

@@ -27,6 +27,8 @@ std::string last_error_text(const std::string& stderr_tail);
 struct ProcessOptions {
   /// Shows nothing of what the command prints.
   bool quiet = false;
+  /// Gives it our stdout, and our stdin if that is a file, read from its start.
+  bool shares_streams = false;
   double max_seconds = std::numeric_limits<double>::infinity();
 };
 
@@ -40,9 +42,9 @@ void die_on_stop_signals();
 void die_with_parent();
 bool stop_requested();
 
-/// Runs a command to its end, or until a stop is requested. All it prints goes to our stderr. When this returns,
-/// every process that it started is gone; and so they are when this process dies, however it dies.
-/// It gets `cpus`, because OpenMP pins our only thread as it loads, and a child would inherit that one CPU.
+/// Runs a command to its end, or until a stop is requested. By default all it prints goes to our stderr. When this
+/// returns, every process that it started is gone; and so they are when this process dies, however it dies. It gets
+/// `cpus`, because OpenMP pins our only thread as it loads, and a child would inherit that one CPU.
 Exit run_process(const std::vector<std::string>& command, const std::vector<int>& cpus,
                  const ProcessOptions& options = {});
 

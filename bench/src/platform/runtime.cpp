@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <string_view>
 #include <teamtune/errors.hpp>
 #include <teamtune/kokkos.hpp>
 
@@ -83,6 +84,17 @@ struct Multiply {
   }
 };
 
+AllocationWatch allocation_watch{};
+
+void on_allocation(Kokkos_Profiling_SpaceHandle space, const char* label, const void* address, std::uint64_t bytes) {
+  allocation_watch.made(label, address, bytes, std::string_view(space.name) == Kokkos::HostSpace::name());
+}
+
+void on_deallocation(Kokkos_Profiling_SpaceHandle /*space*/, const char* /*label*/, const void* address,
+                     std::uint64_t /*bytes*/) {
+  allocation_watch.freed(address);
+}
+
 }  // namespace
 
 Runtime::Runtime(std::vector<std::string> kokkos_flags, int threads) {
@@ -153,6 +165,17 @@ std::function<void()> make_cache_flush(std::size_t host_cache_bytes) {
 }
 
 void keep_busy(std::int64_t steps) { Kokkos::parallel_for("teamtune::busy", backend().concurrency, Multiply{steps}); }
+
+void watch_allocations(const AllocationWatch& watch) {
+  if (Kokkos::is_initialized()) return;
+  allocation_watch = watch;
+  Kokkos::Tools::Experimental::set_allocate_data_callback(on_allocation);
+  Kokkos::Tools::Experimental::set_deallocate_data_callback(on_deallocation);
+}
+
+bool is_watching_allocations() { return Kokkos::Tools::Experimental::get_callbacks().allocate_data == on_allocation; }
+
+std::size_t view_header_bytes() { return sizeof(Kokkos::Impl::SharedAllocationHeader); }
 
 void on_each_host_thread(const std::function<void(int)>& step) {
 #ifdef KOKKOS_ENABLE_OPENMP

@@ -63,6 +63,18 @@ std::function<void()> make_cache_flush(std::size_t host_cache_bytes);
 /// Launches a kernel in which every thread does `steps` dependent multiplications and touches no memory.
 void keep_busy(std::int64_t steps);
 
+/// What Kokkos is to call for each allocation. For a View, the address is that of its header.
+struct AllocationWatch {
+  void (*made)(const char* label, const void* address, std::size_t bytes, bool on_host);
+  void (*freed)(const void* address);
+};
+
+/// Does nothing once Kokkos is initialised, when allocations have been missed.
+void watch_allocations(const AllocationWatch& watch);
+/// False also when a Kokkos tool has taken over.
+bool is_watching_allocations();
+std::size_t view_header_bytes();
+
 /// Calls `step` once on each host thread, with the thread's number.
 void on_each_host_thread(const std::function<void(int)>& step);
 

@@ -9,6 +9,7 @@
 #include "output/standings.hpp"
 #include "output/summary.hpp"
 #include "plan/plan_file.hpp"
+#include "site/turn.hpp"
 #include "supervisor/blame.hpp"
 #include "worker/assignment.hpp"
 #include "worker/factory_note.hpp"
@@ -66,10 +67,12 @@ OpenRun::OpenRun(const Request& request, std::filesystem::path folder, bool unsu
   journal_.start(command_line(request));
 }
 
-OpenRun::~OpenRun() {
+OpenRun::~OpenRun() { remove_notes(); }
+
+void OpenRun::remove_notes() const {
   std::error_code ignored;
-  std::filesystem::remove(plan_file(folder_), ignored);
-  std::filesystem::remove(receipt_file(folder_), ignored);
+  for (const auto& file : {plan_file(folder_), receipt_file(folder_), turn_file(folder_)})
+    std::filesystem::remove(file, ignored);
 }
 
 void OpenRun::gather_shares() {
@@ -87,7 +90,7 @@ void OpenRun::gather_shares() {
   }
 }
 
-int OpenRun::conclude(const Plan& plan, int status) {
+bool OpenRun::write_results(int status) {
   const Journal& state = journal_.state();
   const bool never_began = status != 0 && state.machines_of_last_command().empty();
   if ((status == 2 || never_began) && std::ranges::all_of(state.problems(), [](const ProblemRecord& record) {
@@ -95,16 +98,20 @@ int OpenRun::conclude(const Plan& plan, int status) {
       })) {
     // Refused input leaves nothing behind, nor does a launcher that runs nothing.
     std::error_code ignored;
-    std::filesystem::remove(plan_file(folder_));
+    remove_notes();
     if (!std::filesystem::exists(folder_ / "table.json")) std::filesystem::remove(journal_file(folder_));
     if (is_new_folder_) std::filesystem::remove(folder_, ignored);
-    return status;
+    return false;
   }
-  if (never_began) return status;
+  if (!never_began) write_outputs(folder_, state);
+  return !never_began;
+}
 
-  write_outputs(folder_, state);
+int OpenRun::conclude(const Plan& plan, int status) {
+  if (!write_results(status)) return status;
+  const Journal& state = journal_.state();
   if (request_.command == "check") {
-    const int verdict = print_standings(plan, state);
+    const int verdict = print_standings(standing_lines(plan, state));
     fmt::print("{}", where_results_are(folder_));
     // Under `gate`, the comparison decides, by the row that has the table's winner.
     return status != 0 || (request_.gated && verdict == 1) ? status : verdict;

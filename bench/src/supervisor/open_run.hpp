@@ -21,10 +21,14 @@ class OpenRun {
   /// Takes in and removes the journals that the ranks of a spread stage wrote.
   void gather_shares();
 
+  /// Writes the outputs, unless the workers' exit status says that nothing began. False then.
+  bool write_results(int status);
   /// Writes the outputs and the summary, and returns the exit status, given that of the workers.
   int conclude(const Plan& plan, int status);
 
  private:
+  void remove_notes() const;
+
   const Request& request_;
   std::filesystem::path folder_;
   bool is_new_folder_;

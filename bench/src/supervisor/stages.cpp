@@ -62,19 +62,12 @@ void leave_receipt(const Assignment& assignment, char mark) {
 
 int supervise_stage(const Plan& stage, Assignment assignment, const std::vector<std::string>& launcher,
                     const std::vector<int>& cpus, JournalWriter& journal) {
-  // Of a budget, the first pass gets this share. Without one, narrower intervals are sought while all passes together
-  // will have taken under so many times the first.
-  constexpr double first_share = 0.7;
-  constexpr double spare_factor = 1.75;
-  // More than any problem asks for, unless its set-up finds other values each time.
-  constexpr int most_passes = 24;
-
   const Request& request = stage.request;
   // The ranks of a spread stage start their own fresh workers.
   const bool has_passes = request.wants_fresh_workers() && assignment.stage != Stage::spread;
   const double start = seconds_now();
   const double end = end_of_stage(stage, assignment);
-  assignment.end_of_pass = has_passes ? start + (first_share * (end - start)) : end;
+  assignment.end_of_pass = has_passes ? start + (first_pass_share * (end - start)) : end;
   const std::size_t samples_before = finalists_samples(journal.state());
   int status = run_workers(request, assignment, launcher, cpus, journal);
   // A command that found all done earns no time.

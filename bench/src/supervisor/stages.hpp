@@ -11,6 +11,13 @@
 
 namespace teamtune {
 
+/// Of a budget, the first pass gets this share. Without one, narrower intervals are sought while all passes together
+/// will have taken under so many times the first.
+inline constexpr double first_pass_share = 0.7;
+inline constexpr double spare_factor = 1.75;
+/// More than any problem asks for, unless its set-up finds other values each time.
+inline constexpr int most_passes = 24;
+
 /// Has workers search the plan in the assignment's folder, which is `stage`, and then has fresh ones time the finalists
 /// again for as long as that is wanted. Returns an exit status.
 int supervise_stage(const Plan& stage, Assignment assignment, const std::vector<std::string>& launcher,

@@ -8,10 +8,11 @@
 
 namespace teamtune {
 
-Step next_step(const ProblemRecord& record, const Request& request, const Job& job, const Assignment& assignment) {
+Step next_step(const ProblemRecord& record, const Request& request, const std::string& digest, bool may_search,
+               bool has_time_to_spare) {
   if (!record.abandoned.empty()) return Step::none;
-  if (assignment.pass == 0 && (!record.finished.contains(job.request) || !record.to_retry.empty())) return Step::search;
-  if (!wants_another_process(record, assignment.has_time_to_spare)) return Step::none;
+  if (may_search && (!record.finished.contains(digest) || !record.to_retry.empty())) return Step::search;
+  if (!wants_another_process(record, has_time_to_spare)) return Step::none;
   if (!record.confirmation_is_current) return Step::search;
   return request.wants_fresh_workers() ? Step::add_process : Step::none;
 }

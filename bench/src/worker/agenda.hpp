@@ -5,14 +5,15 @@
 #include <cstdint>
 #include <teamtune/journal_writer.hpp>
 
-#include "plan/plan.hpp"
-#include "worker/assignment.hpp"
+#include "plan/request.hpp"
 
 namespace teamtune {
 
 enum class Step : std::uint8_t { none, search, add_process };
 
-Step next_step(const ProblemRecord& record, const Request& request, const Job& job, const Assignment& assignment);
+/// `digest` names what is asked of the problem. Without `may_search`, an unfinished search is left as it is.
+Step next_step(const ProblemRecord& record, const Request& request, const std::string& digest, bool may_search,
+               bool has_time_to_spare);
 
 /// For a command's first worker: takes the problem up again if it is undecided, or has failures to retry.
 void reopen(const ProblemRecord& record, const Request& request, JournalWriter& journal);

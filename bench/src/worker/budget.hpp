@@ -13,6 +13,9 @@
 
 namespace teamtune {
 
+/// How long past its budget a command may go on, to give what it has begun an answer.
+inline constexpr double budget_grace_seconds = 2;
+
 /// When a stage that starts now has had its problems' even share of the budget.
 inline double end_of_stage(const Plan& stage, const Assignment& assignment) {
   const auto problems = static_cast<double>(std::max<std::size_t>(1, stage.problems()));
@@ -28,8 +31,7 @@ inline bool is_past(const Request& request, double end) { return request.budget_
 inline std::function<double()> share_of_budget(const Request& request, const Assignment& assignment,
                                                std::size_t problems_left) {
   if (request.budget_seconds == 0) return [] { return std::numeric_limits<double>::infinity(); };
-  constexpr double grace_seconds = 2;
-  if (is_past(request, assignment.deadline + grace_seconds)) {
+  if (is_past(request, assignment.deadline + budget_grace_seconds)) {
     throw RunError(fmt::format("the budget is spent with {} problems not started; the same command goes on from here",
                                problems_left + assignment.later_problems));
   }

@@ -13,8 +13,6 @@
 #include <cstring>
 #include <teamtune/files.hpp>
 
-#include "platform/world.hpp"
-
 namespace teamtune {
 namespace {
 
@@ -28,6 +26,11 @@ std::array<char, PATH_MAX> note_path;
 std::atomic<bool> watching = false;
 std::atomic<bool> explains = false;
 std::array<char, 1U << 17U> handler_stack;
+
+// An application gets its own handlers back.
+constexpr std::array fatal_signals{SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGTERM};
+std::array<struct sigaction, fatal_signals.size()> earlier_actions;
+stack_t earlier_stack;
 
 std::filesystem::path fault_note(const std::filesystem::path& folder) { return folder / ".fault"; }
 
@@ -67,20 +70,28 @@ std::string cause_of_crash(const std::string& note) {
 }  // namespace
 
 FaultNote::FaultNote(const std::filesystem::path& folder, bool supervised) {
+  note_path.fill(0);
   std::filesystem::absolute(fault_note(folder)).string().copy(note_path.data(), note_path.size() - 1);
   const stack_t stack{.ss_sp = handler_stack.data(), .ss_flags = 0, .ss_size = handler_stack.size()};
-  ::sigaltstack(&stack, nullptr);
+  ::sigaltstack(&stack, &earlier_stack);
   struct sigaction action{};
   action.sa_sigaction = on_fatal_signal;
   action.sa_flags = SA_ONSTACK | SA_SIGINFO;
-  for (const int signal : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGTERM}) ::sigaction(signal, &action, nullptr);
-  std::atexit(on_exit_call);
-  before_mpi_abort([] { leave_note(called_mpi_abort); });
+  for (std::size_t i = 0; i < fatal_signals.size(); ++i)
+    ::sigaction(fatal_signals.at(i), &action, &earlier_actions.at(i));
+  [[maybe_unused]] static const int registered = std::atexit(on_exit_call);
   explains = !supervised;
   watching = true;
 }
 
-FaultNote::~FaultNote() { watching = false; }
+FaultNote::~FaultNote() {
+  watching = false;
+  for (std::size_t i = 0; i < fatal_signals.size(); ++i)
+    ::sigaction(fatal_signals.at(i), &earlier_actions.at(i), nullptr);
+  ::sigaltstack(&earlier_stack, nullptr);
+}
+
+void FaultNote::note_mpi_abort() { leave_note(called_mpi_abort); }
 
 void FaultNote::time_out() {
   leave_note(timed_out);

@@ -15,6 +15,8 @@ class FaultNote {
   FaultNote& operator=(const FaultNote&) = delete;
   ~FaultNote();
 
+  /// For `before_mpi_abort`.
+  static void note_mpi_abort();
   /// Ends this process for having taken too long.
   [[noreturn]] static void time_out();
 };

@@ -4,30 +4,24 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <array>
 #include <teamtune/detail/mpi_spec.hpp>
-#include <teamtune/errors.hpp>
-#include <teamtune/escape.hpp>
 #include <teamtune/text.hpp>
 #include <teamtune/workload.hpp>
 
-#include "journal/environment.hpp"
-#include "journal/machine.hpp"
 #include "plan/catalog.hpp"
 #include "platform/build_facts.hpp"
 #include "platform/clock.hpp"
 #include "platform/host.hpp"
 #include "platform/runtime.hpp"
 #include "platform/world.hpp"
+#include "worker/conditions.hpp"
 
 namespace teamtune {
 namespace {
 
 Settings with_method(Settings facts, const Request& request, bool has_world) {
-  facts.update(environment_facts(has_world));
-  facts.update({{"mpi", mpi_library()},
-                {"cache", request.cold_cache ? "cold" : "warm"},
-                {"sampling", request.quick ? "quick" : "full"}});
+  facts.update(method_facts(request, has_world));
+  facts.set("mpi", mpi_library());
   return facts;
 }
 
@@ -46,19 +40,9 @@ std::vector<std::string> find_warnings(const Plan& plan, const Assignment& assig
         "{} ranks on a node see {} GPU(s); unless the launcher gave each its own, they slow each other down",
         assignment.ranks_on_node, device.gpus));
   }
-  if (is_alone && device.is_host() && device.concurrency > 1 && openmp_cpus().empty()) {
-    warnings.emplace_back(
-        "threads are not bound to cores, so times will wander; set OMP_PROC_BIND=spread OMP_PLACES=threads");
-  }
-  if (const std::size_t cpus = usable_cpus().size();
-      is_alone && device.is_host() && std::cmp_greater(device.concurrency, cpus)) {
-    warnings.push_back(fmt::format("oversubscribed: {} threads share {} CPUs, so times say little about a real run",
-                                   device.concurrency, cpus));
-  }
-  if (device.debug ||
-      !std::ranges::all_of(workloads(), [](const Workload& workload) { return workload.spec().optimized; })) {
-    warnings.emplace_back("this is a debug build, whose winners need not be those of a release build");
-  }
+  const bool has_debug_kernels =
+      !std::ranges::all_of(workloads(), [](const Workload& workload) { return workload.spec().optimized; });
+  std::ranges::move(device_warnings(device, is_alone, has_debug_kernels), std::back_inserter(warnings));
   return warnings;
 }
 
@@ -78,35 +62,14 @@ Machine describe_machine(const Plan& plan, const Assignment& assignment, const P
   return {.id = digest(facts.key()), .facts = facts, .warnings = find_warnings(plan, assignment, device)};
 }
 
-void require_same_machine(const Journal& journal, const Machine& machine, const std::filesystem::path& folder) {
-  if (std::ranges::count(journal.machines(), machine.id, &Machine::id) > 0) return;
-  for (const ProblemRecord& record : journal.problems()) {
-    if (record.measurements().empty()) continue;
-    const Settings& earlier = journal.machine(record.id.machine).facts;
-    // Worlds of different sizes, and lone processes beside them, are laid out differently on one machine.
-    static constexpr std::array<std::string_view, 6> layout{"ranks",   "nodes",          "threads",
-                                                            "binding", "oversubscribed", "mpi_buffers"};
-    const bool same_world = earlier.text_or("ranks", "") == machine.facts.text_or("ranks", "");
-    Settings facts = machine.facts;
-    for (const char* name : {environment_fact, mpi_environment_fact}) facts.set(name, facts.text_or(name, "none"));
-    if (!has_world(earlier) || !has_world(facts)) facts.erase(mpi_environment_fact);
-    for (const auto& [name, value] : facts) {
-      if (!same_world && std::ranges::count(layout, name) > 0) continue;
-      if (earlier.text_or(name, "none") == value.text()) continue;
-      throw InputError(printable(fmt::format(
-          "{} holds measurements whose {} is '{}', not '{}'; choose another --out, and join the two with merge",
-          folder.string(), name, earlier.text_or(name, "none"), value.text())));
-    }
-  }
-}
-
-std::filesystem::path default_folder(const Request& request) {
+std::filesystem::path default_folder(const Request& request, const std::string& application) {
   // A check is about now, and must not resume an earlier one.
   if (request.command == "check") return fmt::format("teamtune-results/check-{:.0f}", 1000 * seconds_now());
   const std::string threads =
       fmt::format("{} {} {} {} {} {}", request.shard.index, request.shard.count, request.ranks, usable_cpus().size(),
                   environment("OMP_NUM_THREADS"), fmt::join(request.kokkos_flags, " "));
-  return std::filesystem::path("teamtune-results") / digest(with_method(build_facts(), request, true).key() + threads);
+  return std::filesystem::path("teamtune-results") /
+         digest(with_method(build_facts(), request, true).key() + threads + application);
 }
 
 }  // namespace teamtune

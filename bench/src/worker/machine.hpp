@@ -13,10 +13,8 @@ namespace teamtune {
 /// This hardware, build and method. Kokkos must be initialised. `placement` is null without MPI.
 Machine describe_machine(const Plan& plan, const Assignment& assignment, const Placement* placement);
 
-/// Throws InputError, naming the difference, when the journal holds measurements that this machine's cannot join.
-void require_same_machine(const Journal& journal, const Machine& machine, const std::filesystem::path& folder);
-
 /// A folder under teamtune-results named for the build, CPU and method, so that a rerun finds its own journal.
-std::filesystem::path default_folder(const Request& request);
+/// `application` stands for the one that measures in place of this program.
+std::filesystem::path default_folder(const Request& request, const std::string& application = {});
 
 }  // namespace teamtune

@@ -10,7 +10,9 @@
 #include "kinds/space.hpp"
 #include "plan/catalog.hpp"
 #include "plan/table_entries.hpp"
+#include "platform/host.hpp"
 #include "platform/runtime.hpp"
+#include "platform/topology.hpp"
 #include "platform/world.hpp"
 #include "worker/in_step.hpp"
 
@@ -63,7 +65,8 @@ void with_experiment(const Request& request, const Job& job, const Settings& pro
               .seed = request.seed,
               .cold_cache = request.cold_cache,
               .use = {},
-              .extra_configs = table_configs(job, problem)};
+              .extra_configs = table_configs(job, problem),
+              .host_cache_bytes = request.cold_cache ? last_level_cache_bytes(usable_cpus()) : 0};
   setup.use = [&](Experiment& experiment, bool verifies) {
     set_up = true;
     if (is_mpi) {

@@ -60,40 +60,11 @@ double run_as_benchmark(Trial& trial, std::int64_t launches) {
   return reporter.seconds;
 }
 
-class TimedTrial final : public Trial {
- public:
-  TimedTrial(std::unique_ptr<Trial> inner, Watchdog& watchdog, double timeout_seconds)
-      : inner_(std::move(inner)), watchdog_(watchdog), timeout_seconds_(timeout_seconds) {}
-
-  void poison() override { watched().poison(); }
-  double run(std::int64_t launches) override { return run_as_benchmark(watched(), launches); }
-  std::string check() override { return watched().check(); }
-  bool can_batch() const override { return inner_->can_batch(); }
-  Settings facts() override { return watched().facts(); }
-
- private:
-  Trial& watched() {
-    watchdog_.allow(timeout_seconds_);
-    return *inner_;
-  }
-
-  std::unique_ptr<Trial> inner_;
-  Watchdog& watchdog_;
-  double timeout_seconds_;
-};
-
 }  // namespace
 
 TimedExperiment::TimedExperiment(Experiment& inner, Watchdog& watchdog, double timeout_seconds)
-    : inner_(inner), watchdog_(watchdog), timeout_seconds_(timeout_seconds) {
+    : WatchedExperiment(inner, watchdog, timeout_seconds, run_as_benchmark) {
   [[maybe_unused]] static const bool initialized = (initialize_benchmark(), true);
-}
-
-Space TimedExperiment::space() { return inner_.space(); }
-
-std::unique_ptr<Trial> TimedExperiment::prepare(const Settings& config) {
-  watchdog_.allow(timeout_seconds_);
-  return std::make_unique<TimedTrial>(inner_.prepare(config), watchdog_, timeout_seconds_);
 }
 
 }  // namespace teamtune

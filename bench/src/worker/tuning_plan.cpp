@@ -2,13 +2,12 @@
 
 #include <teamtune/neighbours.hpp>
 
-#include "plan/catalog.hpp"
 #include "search/guided_search.hpp"
 
 namespace teamtune {
 
-TuningPlan tuning_plan(const Request& request, const Job& job, const ProblemId& id, const TableRow* entry,
-                       const Journal& journal, bool is_one_of_several) {
+TuningPlan tuning_plan(const Request& request, const Job& job, const Kind& kind, const ProblemId& id,
+                       const TableRow* entry, const Journal& journal, bool is_one_of_several) {
   TuningPlan plan{.effort = request.quick ? Effort::quick() : Effort(),
                   .seed = request.seed,
                   .request = job.request,
@@ -16,7 +15,6 @@ TuningPlan tuning_plan(const Request& request, const Job& job, const ProblemId& 
                     return random_search(space, {space.front().config}, request.seed);
                   }};
   const WorkloadSpec& spec = job.workload->spec();
-  const Kind& kind = kind_of(spec);
   plan.roles = [&spec, &kind](const Space& space) {
     Roles roles = kind.roles(spec, space, backend());
     roles.is_ceiling = spec.is_ceiling;

@@ -2,6 +2,7 @@
 
 #include <teamtune/tuning.hpp>
 
+#include "kinds/kind.hpp"
 #include "plan/plan.hpp"
 
 namespace teamtune {
@@ -9,7 +10,7 @@ namespace teamtune {
 /// How the request's command goes about one problem: its effort, its search, and what the kind says of it.
 /// `is_one_of_several` says that other processes will share the confirmation.
 /// `entry` is the one that `check` measures, or null. All arguments but `id` must outlive the result.
-TuningPlan tuning_plan(const Request& request, const Job& job, const ProblemId& id, const TableRow* entry,
-                       const Journal& journal, bool is_one_of_several);
+TuningPlan tuning_plan(const Request& request, const Job& job, const Kind& kind, const ProblemId& id,
+                       const TableRow* entry, const Journal& journal, bool is_one_of_several);
 
 }  // namespace teamtune

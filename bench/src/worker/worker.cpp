@@ -17,6 +17,7 @@
 #include "platform/world.hpp"
 #include "worker/agenda.hpp"
 #include "worker/budget.hpp"
+#include "worker/conditions.hpp"
 #include "worker/factory_note.hpp"
 #include "worker/leader.hpp"
 #include "worker/machine.hpp"
@@ -71,7 +72,7 @@ class Worker {
         continue;
       }
       if (assignment_.earlier_workers == 0) reopen(*record, request_, journal_);
-      if (next_step(*record, request_, *tasks[i].job, assignment_) == Step::none) {
+      if (step_for(*record, *tasks[i].job) == Step::none) {
         ++finished;
       } else {
         open.push_back(i);
@@ -98,6 +99,10 @@ class Worker {
  private:
   ProblemId id_of(const Task& task) const {
     return {.machine = machine_.id, .workload = task.job->workload->name(), .problem = *task.problem};
+  }
+
+  Step step_for(const ProblemRecord& record, const Job& job) const {
+    return next_step(record, request_, job.request, assignment_.pass == 0, assignment_.has_time_to_spare);
   }
 
   void run_task(const Task& task, const std::function<double()>& time_left, Progress& progress) {
@@ -135,17 +140,16 @@ class Worker {
 
   void take_step(Experiment& experiment, const Job& job, const ProblemRecord& record,
                  const std::function<double()>& time_left, Progress& progress) {
-    const TableRow* entry = job.entries.empty() ? nullptr : &entry_for(job, record, machine_);
-    TuningPlan plan = tuning_plan(request_, job, record.id, entry, journal_.state(),
-                                  request_.wants_fresh_workers() && assignment_.is_supervised);
+    const auto entry = job.entries.empty() ? std::nullopt : std::optional(entry_for(job, record, machine_));
+    TuningPlan plan = tuning_plan(request_, job, kind_of(job.workload->spec()), record.id, entry ? &*entry : nullptr,
+                                  journal_.state(), request_.wants_fresh_workers() && assignment_.is_supervised);
     plan.seconds_left = time_left;
     plan.on_measured = [&](const Measurement& measurement, double done) { progress.measured(measurement, done); };
     // Ranks that share CPUs wait for one another all the time, and there is a warning of that.
     plan.seconds_delayed = [&] {
       return watchdog_.seconds_stopped() + (assignment_.oversubscribed ? 0 : cpu_wait_.seconds());
     };
-    if (next_step(record, request_, job, assignment_) != Step::add_process ||
-        !add_this_process(experiment, record.id, plan, journal_))
+    if (step_for(record, job) != Step::add_process || !add_this_process(experiment, record.id, plan, journal_))
       tune_problem(experiment, record.id, plan, journal_);
   }
 
@@ -202,6 +206,7 @@ void measure_alone(const Plan& plan, const Assignment& assignment, std::FILE* pr
   // Kokkos has picked this rank's device. A workload that starts MPI itself must not join ranks with other problems.
   if (assignment.is_share) forget_launcher();
   check_plan(plan, 1);
+  before_mpi_abort(FaultNote::note_mpi_abort);
   Watchdog watchdog(assignment.folder, plan.request.timeout_seconds);
   Worker(plan.request, assignment, describe_machine(plan, assignment, nullptr), watchdog).run(tasks_of(plan), progress);
 }
@@ -219,6 +224,7 @@ void measure_together(const Plan& plan, Assignment assignment, const Placement& 
                : std::vector{placement.cpus[thread * placement.cpus.size() / threads % placement.cpus.size()]});
   });
   world().together([&] { check_plan(plan, placement.ranks_on_node); });
+  before_mpi_abort(FaultNote::note_mpi_abort);
   Watchdog watchdog(assignment.folder, request.timeout_seconds, assignment.is_supervised);
   world().together([&] {
     if (world().rank() != 0) return follow_tasks(request, tasks_of(plan), watchdog);

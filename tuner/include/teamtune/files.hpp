@@ -34,7 +34,11 @@ std::string system_error_text();
 std::ifstream open_input(const std::filesystem::path& path);
 std::string read_file(const std::filesystem::path& path);
 
-/// Replaces `path` with what `write` produces, or leaves it untouched and throws RunError.
+/// Where a symbolic link leads, even if nothing is there yet; any other path as it is.
+std::filesystem::path link_target(std::filesystem::path path);
+
+/// Replaces `path` with what `write` produces, or leaves it untouched and throws RunError. A link stays a link, and a
+/// file keeps its mode.
 void replace_file(const std::filesystem::path& path, const std::function<void(std::ostream&)>& write);
 
 }  // namespace teamtune

@@ -43,6 +43,8 @@ struct Choice {
   /// What AUTO resolved to there, and the memory it took.
   Settings facts;
   TeamShape shape;
+  /// Whether an entry was found in which nothing beat the default.
+  bool is_default = false;
 };
 
 /// What a program runs on. An empty field accepts anything.
@@ -85,6 +87,7 @@ class Table {
   /// A table with nothing in it.
   Table();
   /// A missing or corrupt file gives one warning on stderr and an empty table, or with OnError::raise an InputError.
+  /// So does a later query for a workload or an axis that the file lacks.
   Table(const std::string& path, const Device& device, OnError on_error = OnError::warn);
 
   /// Without the entries that do not suit `device`.

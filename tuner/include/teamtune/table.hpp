@@ -66,7 +66,8 @@ std::optional<Entry> make_entry(const Journal& journal, const ProblemRecord& rec
 Json encode(const Entry& entry);
 Json empty_table();
 
-/// Adds a winner of online tuning to a table file, which need not exist. Throws when the file is not a table.
+/// Adds a winner of online tuning to a table file, which need not exist, in place of any earlier one for that problem
+/// and device. Throws when the file is not a table.
 void add_unverified_entry(const std::filesystem::path& path, const Entry& entry);
 
 /// Writes table.json.

@@ -15,6 +15,8 @@ struct TeamShape {
   int scratch_level = no_scratch;
   std::size_t scratch_per_team = 0;
   std::size_t scratch_per_thread = 0;
+  /// Gives the same bytes at the other level too.
+  bool has_both_levels = false;
 };
 
 /// The team size, vector length and scratch level that a config names; AUTO and none where it names nothing.

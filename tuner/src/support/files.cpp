@@ -1,5 +1,6 @@
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -30,14 +31,23 @@ std::string read_file(const std::filesystem::path& path) {
   return std::move(content).str();
 }
 
+std::filesystem::path link_target(std::filesystem::path path) {
+  // As many links as Linux follows.
+  for (int links = 0; links < 40 && std::filesystem::is_symlink(path); ++links)
+    path = path.parent_path() / std::filesystem::read_symlink(path);
+  return path;
+}
+
 void replace_file(const std::filesystem::path& path, const std::function<void(std::ostream&)>& write) {
-  const std::string draft = path.string() + ".part";
+  const std::filesystem::path target = link_target(path);
+  const std::string draft = target.string() + ".part";
   try {
     std::ofstream out(draft, std::ios::binary);
     if (out) write(out);
     out.close();
+    if (struct stat old{}; ::stat(target.c_str(), &old) == 0) ::chmod(draft.c_str(), old.st_mode);
     const bool done = out && ::fsync(Descriptor(::open(draft.c_str(), O_RDONLY | O_CLOEXEC)).get()) == 0 &&
-                      ::rename(draft.c_str(), path.c_str()) == 0;
+                      ::rename(draft.c_str(), target.c_str()) == 0;
     if (!done) throw RunError(fmt::format("cannot write {}: {}", path.string(), system_error_text()));
   } catch (...) {
     ::unlink(draft.c_str());

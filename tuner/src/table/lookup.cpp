@@ -1,21 +1,20 @@
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
 #include <atomic>
 #include <bit>
-#include <cmath>
-#include <cstdio>
 #include <map>
-#include <mutex>
-#include <optional>
 #include <set>
 #include <span>
 #include <teamtune/errors.hpp>
 #include <teamtune/lookup.hpp>
-#include <teamtune/neighbours.hpp>
 #include <teamtune/text.hpp>
 
 #include "journal/environment.hpp"
 #include "journal/machine.hpp"
+#include "support/warn.hpp"
+#include "table/answering.hpp"
 
 namespace teamtune {
 namespace {
@@ -50,32 +49,51 @@ std::size_t hash_query(std::string_view workload, Query query) {
   return hash >> 40U;
 }
 
-std::optional<double> distance_on_named_axes(const Settings& asked, const Settings& tuned) {
-  Settings named;
-  for (const auto& [name, value] : asked) {
-    if (const Value* theirs = tuned.find(name)) named.set(name, *theirs);
-  }
-  return problem_distance(asked, named);
-}
-
 }  // namespace
 
 struct Table::Contents {
   struct Answers {
     Choice exact;
     Choice nearest;
-    Settings machine;
-    bool is_other_environment;
   };
 
   struct WorkloadAnswers {
+    std::vector<TableRow> rows;
+    /// One for each row.
     std::vector<Answers> entries;
     Choice fallback;
+    /// Those of the entries for any device.
+    std::set<std::string> axes;
+
+    void add(const TableRow& row) {
+      const auto choice = [&](Match match) {
+        return Choice{.match = match,
+                      .config = row.best,
+                      .problem = row.problem,
+                      .facts = row.facts,
+                      .shape = shape_of(row.best),
+                      .is_default = row.best == row.default_config};
+      };
+      rows.push_back(row);
+      entries.push_back({.exact = choice(Match::exact), .nearest = choice(Match::nearest)});
+    }
   };
+
+  // A misspelt name would otherwise cost the whole gain without a word.
+  void report_lack(const std::string& what, std::string_view name, const std::vector<std::string>& known) const {
+    if (path.empty()) return;
+    const std::string text =
+        fmt::format("{} has no {}{}", path, what, known.empty() ? "" : "; " + suggest(name, known));
+    if (on_error == OnError::raise) throw InputError(text);
+    warn_once(text + "; using the default");
+  }
 
   /// Never reused, unlike an address.
   std::uint64_t id = ++made;
-  int threads = 0;
+  /// Empty unless a file was read.
+  std::string path;
+  OnError on_error = OnError::warn;
+  Asker asker;
   std::map<std::string, WorkloadAnswers, std::less<>> workloads;
   Choice unknown;
 
@@ -113,41 +131,32 @@ Table::Table() : contents_(std::make_shared<Contents>()) {}
 Table::Table(const std::string& path, const Device& device, OnError on_error) {
   const auto contents = std::make_shared<Contents>();
   contents_ = contents;
-  contents->threads = device.threads;
-  const Settings here = environment_facts(true);
+  contents->on_error = on_error;
+  contents->asker = {.threads = static_cast<double>(device.threads), .environment = environment_facts(true)};
   try {
     for (const TableRow& row : read_table(path)) {
       auto& answers = contents->workloads[row.workload];
       answers.fallback = {
           .config = row.default_config, .problem = {}, .facts = {}, .shape = shape_of(row.default_config)};
-      if (!device.matches(row.machine)) continue;
-      const auto choice = [&](Match match) {
-        return Choice{.match = match,
-                      .config = row.best,
-                      .problem = row.problem,
-                      .facts = row.facts,
-                      .shape = shape_of(row.best)};
-      };
-      answers.entries.push_back({.exact = choice(Match::exact),
-                                 .nearest = choice(Match::nearest),
-                                 .machine = row.machine,
-                                 .is_other_environment = has_other_environment(row.machine, here)});
+      for (const auto& [axis, value] : row.problem) answers.axes.insert(axis);
+      if (device.matches(row.machine)) answers.add(row);
     }
+    contents->path = path;
   } catch (const std::exception& error) {
     if (on_error == OnError::raise) throw InputError(error.what());
-    static std::mutex mutex;
-    static std::set<std::string> said;
-    const std::scoped_lock lock(mutex);
-    if (said.insert(error.what()).second) std::fprintf(stderr, "teamtune: warning: %s; using defaults\n", error.what());
+    warn_once(error.what() + std::string("; using defaults"));
   }
 }
 
 Table Table::only_for(const Device& device) const {
-  const auto contents = std::make_shared<Contents>();
-  contents->threads = contents_->threads;
-  contents->workloads = contents_->workloads;
-  for (auto& [name, answers] : contents->workloads)
-    std::erase_if(answers.entries, [&](const auto& entry) { return !device.matches(entry.machine); });
+  const auto contents = std::make_shared<Contents>(*contents_);
+  contents->id = ++Contents::made;
+  for (auto& [name, answers] : contents->workloads) {
+    answers.entries.clear();
+    for (const TableRow& row : std::exchange(answers.rows, {})) {
+      if (device.matches(row.machine)) answers.add(row);
+    }
+  }
   Table narrowed;
   narrowed.contents_ = contents;
   return narrowed;
@@ -155,27 +164,22 @@ Table Table::only_for(const Device& device) const {
 
 const Choice& Table::find(std::string_view workload, const Settings& problem) const {
   const auto known = contents_->workloads.find(workload);
-  if (known == contents_->workloads.end()) return contents_->unknown;
-
-  const Contents::Answers* best = nullptr;
-  std::array<double, 5> least{};
-  bool ambiguous = false;
-  for (const auto& entry : known->second.entries) {
-    const auto distance = distance_on_named_axes(problem, entry.exact.problem);
-    if (!distance) continue;
-    // Then the entry that assumes least, the one with the most similar threads, one from this environment, and a full
-    // run over a quick or online one. Of equals, the latest.
-    const std::array rank{*distance, static_cast<double>(entry.exact.problem.size()),
-                          std::abs(entry.machine.number_or("threads", 0) - contents_->threads),
-                          entry.is_other_environment ? 1.0 : 0.0,
-                          entry.machine.text_or("sampling", "full") == "full" ? 0.0 : 1.0};
-    if (best != nullptr && rank > least) continue;
-    ambiguous = best != nullptr && rank == least && (ambiguous || entry.exact.problem != best->exact.problem);
-    best = &entry;
-    least = rank;
+  if (known == contents_->workloads.end()) {
+    std::vector<std::string> names;
+    for (const auto& [name, answers] : contents_->workloads) names.push_back(name);
+    contents_->report_lack(fmt::format("entry for '{}'", workload), workload, names);
+    return contents_->unknown;
   }
-  if (best == nullptr) return known->second.fallback;
-  return least[0] == 0 && !ambiguous ? best->exact : best->nearest;
+  const Contents::WorkloadAnswers& answers = known->second;
+  for (const auto& [axis, value] : problem) {
+    if (!answers.axes.contains(axis))
+      contents_->report_lack(fmt::format("axis '{}' for {}", axis, workload), axis,
+                             {answers.axes.begin(), answers.axes.end()});
+  }
+  const auto answering = answering_entry(answers.rows, problem, contents_->asker);
+  if (!answering) return answers.fallback;
+  const Contents::Answers& entry = answers.entries[answering->index];
+  return answering->match == Match::exact ? entry.exact : entry.nearest;
 }
 
 const Choice& Table::lookup(std::string_view workload, Query problem) const {
@@ -186,12 +190,16 @@ const Choice& Table::lookup(std::string_view workload, Query problem) const {
   for (const Memo& memo : set) {
     if (memo.answers(contents_->id, workload, problem)) return *memo.choice;
   }
+  Settings values = to_settings(problem);
+  const Choice& choice = find(workload, values);
   std::shift_right(set.begin(), set.end(), 1);
-  Memo& memo = set.front() = {
-      .table = contents_->id, .workload = std::string(workload), .problem = to_settings(problem), .words = {}};
+  Memo& memo = set.front() = {.table = contents_->id,
+                              .workload = std::string(workload),
+                              .problem = std::move(values),
+                              .words = {},
+                              .choice = &choice};
   for (const Term& term : problem) memo.words.emplace_back(term.word);
-  memo.choice = &find(workload, memo.problem);
-  return *memo.choice;
+  return choice;
 }
 
 }  // namespace teamtune

@@ -1,13 +1,19 @@
 // Reading a table, and changing one entry of it.
 
+#include "table/table_file.hpp"
+
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <sys/file.h>
 
+#include <algorithm>
+#include <array>
 #include <teamtune/detail/json.hpp>
 #include <teamtune/files.hpp>
 #include <teamtune/lookup.hpp>
 #include <teamtune/table.hpp>
+
+#include "journal/environment.hpp"
 
 namespace teamtune {
 namespace {
@@ -49,6 +55,16 @@ TableRow decode_row(const Json& entry) {
           .is_undecided = entry.value("verdict", Json()) == "undecided"};
 }
 
+// Whether an entry is an earlier online one that no lookup would give once `entry` follows it.
+bool is_outdated(const Json& old, const Entry& entry) {
+  const TableRow row = decode_row(old);
+  const auto is_same = [&](const char* fact) {
+    return row.machine.text_or(fact, "") == entry.machine.facts.text_or(fact, "");
+  };
+  return !old.value("verified", true) && row.workload == entry.id.workload && row.problem == entry.id.problem &&
+         std::ranges::all_of(std::array{"backend", "cpu", "gpu", "threads", environment_fact}, is_same);
+}
+
 }  // namespace
 
 std::vector<TableRow> read_table(const std::string& path) {
@@ -63,17 +79,24 @@ std::vector<TableRow> read_table(const std::string& path) {
   return rows;
 }
 
-void add_unverified_entry(const std::filesystem::path& path, const Entry& entry) {
-  const std::filesystem::path folder = std::filesystem::absolute(path).parent_path();
-  if (path.filename() == "table.json" && std::filesystem::exists(folder / "journal.jsonl")) {
-    throw InputError(path.string() + " is rewritten from the journal beside it; give online tuning a copy");
-  }
-  // Other tuners, in this process or another, may be saving to the same file.
-  const Descriptor lock(::open(folder.c_str(), O_RDONLY | O_CLOEXEC));
+Descriptor lock_table(const std::filesystem::path& path) {
+  // The folder, since saving replaces the file.
+  Descriptor lock(::open(std::filesystem::absolute(link_target(path)).parent_path().c_str(), O_RDONLY | O_CLOEXEC));
   ::flock(lock.get(), LOCK_EX);
+  return lock;
+}
+
+void add_unverified_entry(const std::filesystem::path& path, const Entry& entry) {
+  const std::filesystem::path file = link_target(path);
+  if (file.filename() == "table.json" && std::filesystem::exists(file.parent_path() / "journal.jsonl"))
+    throw InputError(path.string() + " is rewritten from the journal beside it; give online tuning a copy");
+  const Descriptor lock = lock_table(path);
   Json table = std::filesystem::exists(path) ? read_document(path) : empty_table();
-  Json& added = table["entries"].emplace_back(encode(entry));
-  added["verified"] = false;
+  auto& entries = table["entries"].get_ref<Json::array_t&>();
+  in_file(path.string(),
+          [&] { return std::erase_if(entries, [&](const Json& old) { return is_outdated(old, entry); }); });
+  entries.push_back(encode(entry));
+  entries.back()["verified"] = false;
   replace_file(path, [&](std::ostream& out) { out << dump(table, 1) << '\n'; });
 }
 

@@ -6,6 +6,9 @@
 #include <teamtune/escape.hpp>
 #include <teamtune/table_header.hpp>
 
+#include "journal/environment.hpp"
+#include "table/answering.hpp"
+
 namespace teamtune {
 namespace {
 
@@ -33,6 +36,9 @@ struct Entry {
   const char* device;
   Term problem[max_terms];
   Term best[max_terms];
+  double threads;
+  // The higher, the less the run that made it is like the one that exported it.
+  int demerit;
 
   // `fallback` stands for "auto", too.
   double number(const char* axis, double fallback) const {
@@ -46,29 +52,39 @@ struct Entry {
 };
 )";
 
+// This follows table/answering.cpp step by step.
 constexpr std::string_view header_lookup = R"(
+// As many threads as OpenMP would start.
+inline int default_threads() {
+  const char* named = std::getenv("OMP_NUM_THREADS");
+  return named ? std::atoi(named) : static_cast<int>(std::thread::hardware_concurrency());
+}
+
 // The entry with these values, else the nearest on a log scale among those with the same words, else null.
 // Name the back end or the device to leave out entries tuned on others.
 inline const Entry* lookup(const char* workload, std::initializer_list<Term> problem, const char* backend = nullptr,
-                           const char* device = nullptr) {
+                           const char* device = nullptr, int threads = 0) {
+  static const int usual_threads = default_threads();
   const Entry* best = nullptr;
-  double least = 0;
+  std::array<double, 4> least{};
   for (const Entry* entry = entries(); entry->workload; ++entry) {
     bool usable = std::strcmp(entry->workload, workload) == 0 && (!backend || std::strcmp(entry->backend, backend) == 0) &&
                   (!device || std::strcmp(entry->device, device) == 0);
-    double distance = 0;
+    double squares = 0;
     for (const Term& asked : problem) {
       const Term* tuned = find(entry->problem, asked.name);
       usable = usable && tuned && !tuned->word == !asked.word && (!asked.word || std::strcmp(asked.word, tuned->word) == 0);
       if (!usable || asked.word) continue;
-      const double steps = std::log2((asked.number > 0 ? asked.number : 0.5) / (tuned->number > 0 ? tuned->number : 0.5));
-      distance += steps * steps;
+      squares += std::pow(std::log2(asked.number > 0 ? asked.number : 0.5) - std::log2(tuned->number > 0 ? tuned->number : 0.5), 2);
     }
-    // Of equally near entries, the one that assumes least.
-    for (const Term* term = entry->problem; term->name; ++term) distance += 1e-12;
-    if (usable && (!best || distance <= least)) {
+    double axes = 0;
+    for (const Term* term = entry->problem; term->name; ++term) ++axes;
+    // Of equally near entries, the one that assumes least, then the one with the most similar threads. Of equals, the last.
+    const std::array<double, 4> rank{{std::sqrt(squares), axes, std::fabs(entry->threads - (threads > 0 ? threads : usual_threads)),
+                                      static_cast<double>(entry->demerit)}};
+    if (usable && (!best || rank <= least)) {
       best = entry;
-      least = distance;
+      least = rank;
     }
   }
   return best;
@@ -87,19 +103,22 @@ std::string table_header(const std::vector<TableRow>& rows, const std::string& n
   }
   std::size_t terms = 0;
   std::string entries;
+  const Settings environment = environment_facts(true);
   for (const TableRow& row : rows) {
     terms = std::max({terms, row.problem.size(), row.best.size()});
-    entries += fmt::format("      {{{}, {}, {},\n       {},\n       {}}},\n", cpp_string(row.workload),
-                           cpp_string(row.machine.text_or("backend", "")),
-                           cpp_string(row.machine.text_or("gpu", row.machine.text_or("cpu", ""))),
-                           cpp_terms(row.problem), cpp_terms(row.best));
+    entries +=
+        fmt::format("      {{{}, {}, {},\n       {},\n       {}, {}, {}}},\n", cpp_string(row.workload),
+                    cpp_string(row.machine.text_or("backend", "")),
+                    cpp_string(row.machine.text_or("gpu", row.machine.text_or("cpu", ""))), cpp_terms(row.problem),
+                    cpp_terms(row.best), row.machine.number_or("threads", 0), demerit(row, environment));
   }
   return fmt::format(
-      "// Made by teamtune export --header.\n#pragma once\n\n#include <cmath>\n#include <cstring>\n#include "
-      "<initializer_list>\n#include <type_traits>\n\n"
+      "// Made by teamtune export --header.\n#pragma once\n\n#include <array>\n#include <cmath>\n#include "
+      "<cstdlib>\n#include <cstring>\n#include "
+      "<initializer_list>\n#include <thread>\n#include <type_traits>\n\n"
       "namespace {0} {{\n\nconstexpr int max_terms = {1};\n{2}\n// Ends with a null workload.\ninline const Entry* "
       "entries() {{\n"
-      "  static constexpr Entry all[] = {{\n{3}      {{nullptr, nullptr, nullptr, {{}}, {{}}}}}};\n  return "
+      "  static constexpr Entry all[] = {{\n{3}      {{nullptr, nullptr, nullptr, {{}}, {{}}, 0, 0}}}};\n  return "
       "all;\n}}\n{4}\n}}  // namespace {0}\n",
       name, terms + 1, header_types, entries, header_lookup);
 }

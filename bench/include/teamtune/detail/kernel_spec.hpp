@@ -20,6 +20,8 @@ struct KernelSpec {
   std::vector<OutputCheck> checks;
   std::function<void()> reset;
   Work work;
+  /// To record with every config.
+  Settings facts;
 };
 
 std::string describe_mismatch(const std::string& label, std::int64_t count, std::int64_t size, std::int64_t first,

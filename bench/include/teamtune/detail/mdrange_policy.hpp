@@ -23,13 +23,14 @@ template <class Policy, class Functor, class Result>
 int block_threads_max(const Policy& policy, const Functor& functor, [[maybe_unused]] const Result& result) {
   if constexpr (std::is_same_v<Result, NoResult>) {
     return Kokkos::Impl::ParallelFor<Functor, Policy, ExecutionSpace>::max_tile_size_product(policy, functor);
+  } else if constexpr (std::is_same_v<Result, OtherResults>) {
+    return threads_for_any_kernel;
   } else {
 #if KOKKOS_VERSION >= 40100
     using Both = Kokkos::Impl::CombinedFunctorReducer<Functor, decltype(wrapped_reducer<Policy>(functor, result))>;
     return Kokkos::Impl::ParallelReduce<Both, Policy, ExecutionSpace>::max_tile_size_product(policy, functor);
 #else
-    // What any kernel can run, however many registers it takes.
-    return 256;
+    return threads_for_any_kernel;
 #endif
   }
 }

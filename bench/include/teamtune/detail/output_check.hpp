@@ -38,6 +38,7 @@ struct Compared {
   double relative_error = 0;
   /// When set, the error allowed in each element, in place of the two above.
   const double* errors = nullptr;
+  bool allows_cancellation = false;
 
   KOKKOS_FUNCTION static double magnitude(double value) { return value < 0 ? -value : value; }
 
@@ -51,6 +52,16 @@ struct Compared {
   KOKKOS_FUNCTION static bool is_finite(double value) { return (bits_of(value) & infinity_bits) != infinity_bits; }
   KOKKOS_FUNCTION static bool is_nan(double value) { return bits_of(value) << 1U > infinity_bits << 1U; }
 
+  // Terms that cancel leave a few units of their own last place, however small the sum is beside them. So two such sums
+  // differ by a small number with few significant bits, which a missing or repeated term hardly ever is.
+  KOKKOS_FUNCTION static bool is_cancellation(double difference) {
+    constexpr bool is_single = sizeof(Scalar) < sizeof(double);
+    constexpr unsigned sign_and_exponent_bits = 12;
+    constexpr unsigned significant_bits = is_single ? 8 : 13;
+    return difference < (is_single ? 4e-4 : 1e-7) &&
+           bits_of(difference) << (sign_and_exponent_bits + significant_bits - 1) == 0;
+  }
+
   KOKKOS_FUNCTION bool is_wrong(std::int64_t i) const {
     if constexpr (std::is_integral_v<Scalar>) {
       return actual[i] != expected[i];
@@ -58,7 +69,8 @@ struct Compared {
       if (is_nan(expected[i])) return !is_nan(actual[i]);
       if (!is_finite(actual[i]) || !is_finite(expected[i])) return bits_of(actual[i]) != bits_of(expected[i]);
       const double allowed = errors != nullptr ? errors[i] : absolute_error + (relative_error * magnitude(expected[i]));
-      return magnitude(static_cast<double>(actual[i]) - static_cast<double>(expected[i])) > allowed;
+      const double difference = magnitude(static_cast<double>(actual[i]) - static_cast<double>(expected[i]));
+      return difference > allowed && !(allows_cancellation && is_cancellation(difference));
     }
   }
 

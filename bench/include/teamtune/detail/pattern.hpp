@@ -9,6 +9,11 @@ namespace teamtune::detail {
 
 /// Stands for the result of a `parallel_for`.
 struct NoResult {};
+/// Stands for several results or none, with which Kokkos cannot be asked about a reduction's kernel.
+struct OtherResults {};
+
+/// The threads that a GPU block of any kernel can have, however many registers it takes.
+inline constexpr int threads_for_any_kernel = 256;
 
 template <class Policy>
 constexpr void require_default_space() {

@@ -13,8 +13,9 @@ Policy make_policy(int league_size, const TeamShape& shape) {
                                                        : Policy(league_size, team_size, shape.vector_length);
   };
   Policy policy = shape.team_size == TeamShape::automatic ? with_team(Kokkos::AUTO) : with_team(shape.team_size);
-  if (shape.scratch_level != TeamShape::no_scratch) {
-    policy.set_scratch_size(shape.scratch_level, Kokkos::PerTeam(static_cast<int>(shape.scratch_per_team)),
+  for (const int level : {0, 1}) {
+    if (level != shape.scratch_level && !shape.has_both_levels) continue;
+    policy.set_scratch_size(level, Kokkos::PerTeam(static_cast<int>(shape.scratch_per_team)),
                             Kokkos::PerThread(static_cast<int>(shape.scratch_per_thread)));
   }
   return policy;

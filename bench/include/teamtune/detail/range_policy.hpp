@@ -6,16 +6,17 @@
 
 namespace teamtune::detail {
 
-/// The same range, tag, index type and execution space instance, and nothing else of `policy`.
+/// The same range, tag, index type, hints and execution space instance, and nothing else of `policy`.
 template <class Schedule, class LaunchBounds, class Policy>
 auto range_like(const Policy& policy) {
   using Index = Kokkos::IndexType<typename Policy::index_type>;
+  using Hints = typename Policy::work_item_property;
   using Tag = typename Policy::work_tag;
   if constexpr (std::is_void_v<Tag>) {
-    return Kokkos::RangePolicy<ExecutionSpace, Index, Kokkos::Schedule<Schedule>, LaunchBounds>(
+    return Kokkos::RangePolicy<ExecutionSpace, Index, Kokkos::Schedule<Schedule>, LaunchBounds, Hints>(
         policy.space(), policy.begin(), policy.end());
   } else {
-    return Kokkos::RangePolicy<ExecutionSpace, Index, Kokkos::Schedule<Schedule>, LaunchBounds, Tag>(
+    return Kokkos::RangePolicy<ExecutionSpace, Index, Kokkos::Schedule<Schedule>, LaunchBounds, Hints, Tag>(
         policy.space(), policy.begin(), policy.end());
   }
 }

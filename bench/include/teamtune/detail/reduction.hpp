@@ -25,15 +25,15 @@ auto wrapped_reducer(const Functor& functor, const Result& result) {
 /// Calls `ask` with the arguments that a TeamPolicy's questions about team size take for this reduction.
 template <class Policy, class Functor, class Result, class Ask>
 int ask_about_reduction(const Functor& functor, [[maybe_unused]] const Result& result, const Ask& ask) {
-  if constexpr (Kokkos::is_reducer<Result>::value) {
 #if KOKKOS_VERSION >= 40100
-    return ask(functor, wrapped_reducer<Policy>(functor, result), Kokkos::ParallelReduceTag());
+  return ask(functor, wrapped_reducer<Policy>(functor, result), Kokkos::ParallelReduceTag());
 #else
+  if constexpr (Kokkos::is_reducer<Result>::value) {
     return ask(functor, result, Kokkos::ParallelReduceTag());
-#endif
   } else {
     return ask(functor, Kokkos::ParallelReduceTag());
   }
+#endif
 }
 
 }  // namespace teamtune::detail

@@ -1,2 +1,1 @@
-target_sources(teamtune_apply_plain PRIVATE ${here}/resolve.cpp)
-target_sources(teamtune_bench_plain PRIVATE ${here}/kind.cpp ${here}/space.cpp)
+target_sources(teamtune_apply_plain PRIVATE ${here}/kind.cpp ${here}/resolve.cpp ${here}/site.cpp ${here}/space.cpp)

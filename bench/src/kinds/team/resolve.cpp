@@ -33,10 +33,12 @@ int effective_vector_length(const TeamShape& shape, const Backend& backend) {
   return shape.vector_length;
 }
 
-std::size_t checked_scratch(const TeamShape& shape, int team_size, const Backend& backend) {
+std::size_t checked_scratch(const TeamShape& shape, int team_size, const detail::Kernel& kernel,
+                            const Backend& backend) {
   if (shape.scratch_level == TeamShape::no_scratch) return 0;
   const std::size_t bytes = shape.scratch_per_team + (team_size * shape.scratch_per_thread);
-  const std::size_t limit = backend.scratch_max.at(shape.scratch_level);
+  const std::size_t limit =
+      std::max(backend.scratch_max.at(shape.scratch_level), kernel.scratch_in_use(shape.scratch_level));
   if (bytes == 0) throw Skip("this form of the kernel uses no scratch");
   if (bytes > limit) {
     throw Skip(fmt::format("a team needs {} bytes of level {} scratch, and {} offers {}", bytes, shape.scratch_level,
@@ -96,9 +98,9 @@ Resolved resolve(const TeamShape& asked, const Launch& launch, const detail::Con
   shape.scratch_per_thread = parts.scratch_per_thread;
 
   const int vector_length = effective_vector_length(shape, backend);
-  checked_scratch(shape, std::clamp(shape.team_size, 1, backend.team_threads_max), backend);
+  checked_scratch(shape, std::clamp(shape.team_size, 1, backend.team_threads_max), *parts.kernel, backend);
   const int team_size = effective_team_size(shape, vector_length, *parts.kernel);
-  const auto scratch_bytes = static_cast<double>(checked_scratch(shape, team_size, backend));
+  const auto scratch_bytes = static_cast<double>(checked_scratch(shape, team_size, *parts.kernel, backend));
   resolved.league_size = league_size_for(parts.league, team_size);
   resolved.facts = {{"resolved_team_size", team_size},
                     {"resolved_vector_length", vector_length},

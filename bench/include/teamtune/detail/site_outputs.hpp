@@ -1,0 +1,97 @@
+#pragma once
+
+// Views and results as plain memory, so that the code which saves and compares them is compiled once.
+
+#include <string>
+#include <teamtune/detail/site.hpp>
+#include <teamtune/kokkos.hpp>
+#include <type_traits>
+#include <vector>
+
+namespace teamtune::detail {
+
+template <class Value>
+inline constexpr Element element_of = [] {
+  if (std::is_same_v<Value, double>) return Element::float64;
+  if (std::is_same_v<Value, float>) return Element::float32;
+  if (!std::is_integral_v<Value>) return Element::opaque;
+  return sizeof(Value) == 8 ? Element::int64 : (sizeof(Value) == 4 ? Element::int32 : Element::byte);
+}();
+template <class Number>
+inline constexpr Element element_of<Kokkos::complex<Number>> = element_of<Number>;
+template <class Number, std::size_t Count>
+inline constexpr Element element_of<Kokkos::Array<Number, Count>> = element_of<Number>;
+
+/// Adds values that share a label, a role and a memory space to a site's outputs.
+struct OutputAdder {
+  std::vector<SiteOutput>& outputs;
+  std::string label;
+  SiteOutput::Role role;
+  bool on_device;
+
+  template <class Value>
+  void add(Value* values, std::size_t count) const {
+    static_assert(!std::is_const_v<Value>, "a kernel cannot write to a View of const values");
+    if (count > 0) outputs.push_back({label, {values, count * sizeof(Value), on_device}, element_of<Value>, role});
+  }
+
+  // What Kokkos's own reducers give has padding, and numbers of two types.
+  template <class Value>
+  void add_one(Value* value) const {
+    add(value, 1);
+  }
+  template <class Number, class Index>
+  void add_one(Kokkos::ValLocScalar<Number, Index>* value) const {
+    add(&value->val, 1);
+    add(&value->loc, 1);
+  }
+  template <class Number>
+  void add_one(Kokkos::MinMaxScalar<Number>* value) const {
+    add(&value->min_val, 2);
+  }
+  template <class Number, class Index>
+  void add_one(Kokkos::MinMaxLocScalar<Number, Index>* value) const {
+    add(&value->min_val, 2);
+    add(&value->min_loc, 2);
+  }
+};
+
+/// With the gaps of one that has strides.
+template <class View>
+void add_view(std::vector<SiteOutput>& outputs, const View& view, SiteOutput::Role role) {
+  if (view.data() == nullptr) return;
+  constexpr bool on_device =
+      on_gpu && Kokkos::SpaceAccessibility<ExecutionSpace, typename View::memory_space>::accessible;
+  OutputAdder adder{outputs, view.label(), role, on_device};
+  if (adder.label.empty()) adder.label = role == SiteOutput::Role::result ? "the result" : "an unlabelled View";
+  view.span() == 1 ? adder.add_one(view.data()) : adder.add(view.data(), view.span());
+}
+
+template <class Functor>
+auto value_count_of(const Functor& functor, int /*preferred*/)
+    -> decltype(static_cast<std::size_t>(functor.value_count)) {
+  return static_cast<std::size_t>(functor.value_count);
+}
+template <class Functor>
+std::size_t value_count_of(const Functor& /*functor*/, long /*otherwise*/) {
+  return 1;
+}
+
+template <class Result, class Functor>
+void add_result(std::vector<SiteOutput>& outputs, Result& result, [[maybe_unused]] const Functor& functor) {
+  using Plain = std::remove_const_t<Result>;
+  if constexpr (Kokkos::is_reducer<Plain>::value) {
+    add_view(outputs, result.view(), SiteOutput::Role::result);
+  } else if constexpr (Kokkos::is_view<Plain>::value) {
+    add_view(outputs, result, SiteOutput::Role::result);
+  } else {
+    const OutputAdder adder{outputs, "the result", SiteOutput::Role::result, false};
+    if constexpr (std::is_pointer_v<std::decay_t<Plain>>) {
+      adder.add(&result[0], value_count_of(functor, 0));
+    } else {
+      adder.add_one(&result);
+    }
+  }
+}
+
+}  // namespace teamtune::detail

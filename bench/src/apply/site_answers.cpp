@@ -1,0 +1,111 @@
+// What a site launches in production. Asking the table and Kokkos takes microseconds, so each thread remembers.
+
+#include <algorithm>
+#include <bit>
+#include <teamtune/detail/apply.hpp>
+#include <teamtune/detail/site.hpp>
+#include <unordered_map>
+
+namespace teamtune::detail {
+namespace {
+
+// To five significant bits, so that a size which drifts keeps its answer. Entries are much further apart than that.
+std::int64_t rounded(std::int64_t size) {
+  constexpr int kept_bits = 5;
+  if (size < (1 << kept_bits)) return size;
+  const std::int64_t step = std::int64_t{1} << (std::bit_width(static_cast<std::uint64_t>(size)) - kept_bits);
+  return (size + (step / 2)) & ~(step - 1);
+}
+
+class AnswerMemory {
+ public:
+  const SiteAnswer* find(const std::string& label, const SiteKey& key) const {
+    for (auto [item, end] = recent_.equal_range(hash(label, key)); item != end; ++item) {
+      const Remembered& known = item->second;
+      if (known.key.kernel == key.kernel && known.key.sizes == key.sizes && known.key.details == key.details &&
+          known.label == label)
+        return &known.answer;
+    }
+    return nullptr;
+  }
+
+  const SiteAnswer& add(const std::string& label, const SiteKey& key, SiteAnswer answer) {
+    constexpr std::size_t most_answers = 4096;
+    if (recent_.size() == most_answers) older_ = std::exchange(recent_, {});
+    return recent_.emplace(hash(label, key), Remembered{label, key, std::move(answer)})->second.answer;
+  }
+
+ private:
+  struct Remembered {
+    std::string label;
+    SiteKey key;
+    SiteAnswer answer;
+  };
+
+  static std::uint64_t hash(const std::string& label, SiteKey key) {
+    key.add(std::hash<std::string>()(label));
+    for (const std::int64_t size : key.sizes) key.details = (31 * key.details) + size;
+    return key.details;
+  }
+
+  std::unordered_multimap<std::uint64_t, Remembered> recent_;
+  /// Kept for a launch that is under way, whose functor may itself reach a site.
+  std::unordered_multimap<std::uint64_t, Remembered> older_;
+};
+
+// A site may be reached from a static destructor, which runs after the main thread's own have.
+AnswerMemory& answer_memory() {
+  thread_local AnswerMemory* memory = nullptr;
+  struct Owner {
+    ~Owner() { delete std::exchange(memory, nullptr); }
+  };
+  if (memory == nullptr) {
+    memory = new AnswerMemory;
+    thread_local const Owner owner;
+  }
+  return *memory;
+}
+
+SiteAnswer look_up(const Site& site) {
+  SiteAnswer own{.shape = {}, .config = {site.default_options(), site.scratch_level}};
+  if (site.policy.kind == nullptr) return own;
+  Settings problem;
+  for (const auto& [axis, value] : site.policy.problem) {
+    if (value.is_number() && value.number() < 1) return own;
+    problem.set(axis, value.is_number() ? Value(rounded(static_cast<std::int64_t>(value.number()))) : value);
+  }
+  const Choice& choice = table().find(site.label, problem);
+  // The caller's policy may depend on more than its size, and is then not the default that the entry records.
+  if (choice.match == Match::fallback || choice.is_default) return own;
+
+  Settings options = site.default_options();
+  for (const Axis& axis : site.options) {
+    const Value* tuned = choice.config.find(axis.name);
+    if (tuned == nullptr) continue;
+    if (std::ranges::count(axis.values, *tuned) == 0) return own;
+    options.set(axis.name, *tuned);
+  }
+  const SiteShape shape = site.policy.shape_for(choice, options);
+  if (std::holds_alternative<std::monostate>(shape)) return own;
+  return {.shape = shape, .config = {options, choice.shape.scratch_level}};
+}
+
+}  // namespace
+
+Settings Site::default_options() const {
+  Settings values;
+  for (const Axis& axis : options) values.set(axis.name, axis.values.front());
+  return values;
+}
+
+const SiteAnswer* recall_site(const std::string& label, SiteKey key) {
+  std::ranges::transform(key.sizes, key.sizes.begin(), rounded);
+  return answer_memory().find(label, key);
+}
+
+const SiteAnswer& answer_site(const Site& site, SiteKey key) {
+  std::ranges::transform(key.sizes, key.sizes.begin(), rounded);
+  return answer_memory().add(site.label, key, look_up(site));
+}
+
+}  // namespace teamtune::detail

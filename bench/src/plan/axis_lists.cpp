@@ -1,0 +1,53 @@
+#include "plan/axis_lists.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <teamtune/errors.hpp>
+#include <teamtune/text.hpp>
+
+namespace teamtune {
+
+AxisLists split_axes(const std::vector<std::string>& arguments) {
+  AxisLists lists;
+  for (const std::string& argument : arguments) {
+    const auto equals = argument.find('=');
+    if (equals == std::string::npos) throw InputError(fmt::format("--axis takes NAME=V1,V2, not '{}'", argument));
+    const std::string name(trim(std::string_view(argument).substr(0, equals)));
+    const auto earlier = std::ranges::find(lists, name, &AxisLists::value_type::first);
+    if (earlier == lists.end()) {
+      lists.emplace_back(name, argument.substr(equals + 1));
+    } else {
+      earlier->second += ',' + argument.substr(equals + 1);
+    }
+  }
+  return lists;
+}
+
+void require_known_axes(const AxisLists& lists, const std::vector<std::string>& known) {
+  for (const auto& [name, list] : lists) {
+    if (std::ranges::count(known, name) == 0)
+      throw InputError(fmt::format("unknown axis '{}'; {}", name, suggest(name, known)));
+  }
+}
+
+std::vector<Axis> replacements(const std::vector<Axis>& declared, const AxisLists& lists) {
+  std::vector<Axis> replaced;
+  for (const Axis& axis : declared) {
+    const auto list = std::ranges::find(lists, axis.name, &AxisLists::value_type::first);
+    if (list != lists.end()) replaced.emplace_back(axis).values = parse_axis_values(axis, list->second);
+  }
+  return replaced;
+}
+
+std::string request_digest(const Request& request, const std::vector<Axis>& replaced) {
+  std::string asked = request.command;
+  if (request.command == "tune")
+    asked += fmt::format(" {} {} {}", request.seed, request.budget_seconds, request.random_search);
+  for (const Axis& axis : replaced) {
+    for (const Value& value : axis.values) asked += Settings{{axis.name, value}}.key();
+  }
+  return digest(asked);
+}
+
+}  // namespace teamtune

@@ -1,0 +1,38 @@
+#pragma once
+
+// What `teamtune tune -- COMMAND` tells the application, which takes the place of a worker.
+
+#include <filesystem>
+#include <string>
+
+#include "plan/request.hpp"
+
+namespace teamtune {
+
+/// Names the results folder, and so turns tuning on.
+inline constexpr const char* site_variable = "TEAMTUNE_SITES";
+
+/// Only the machine record of an application has this fact.
+inline constexpr const char* site_fact = "tuned_in";
+
+/// A config's facts: what it was checked to, and how far the caller's own launches differ.
+inline constexpr const char* relative_tolerance_fact = "relative_tolerance";
+inline constexpr const char* absolute_tolerance_fact = "absolute_tolerance";
+inline constexpr const char* repeat_difference_fact = "repeat_difference";
+
+struct SitePlan {
+  Request request;
+  /// In seconds of the system clock: when this run's tuning should be over, and when the budget is.
+  double end_of_tuning = 0;
+  double deadline = 0;
+  bool has_time_to_spare = false;
+  std::size_t host_cache_bytes = 0;
+};
+
+void write_site_plan(const std::filesystem::path& folder, const SitePlan& plan);
+SitePlan read_site_plan(const std::filesystem::path& folder);
+
+/// Whether the request names this site, or names none.
+bool wants_site(const Request& request, const std::string& label);
+
+}  // namespace teamtune

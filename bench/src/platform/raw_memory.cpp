@@ -1,0 +1,131 @@
+#include "platform/raw_memory.hpp"
+
+#include <teamtune/detail/output_check.hpp>
+#include <teamtune/random.hpp>
+
+namespace teamtune {
+namespace {
+
+using DeviceSpace = ExecutionSpace::memory_space;
+
+// On a CPU the two are one space, and `use` is compiled once.
+template <class Use>
+auto in_space_of(const Memory& memory, const Use& use) {
+  return memory.on_device ? use(DeviceSpace()) : use(Kokkos::HostSpace());
+}
+
+template <class Space>
+auto bytes_of(const Memory& memory, std::size_t bytes) {
+  return Kokkos::View<char*, Space, Kokkos::MemoryTraits<Kokkos::Unmanaged>>(static_cast<char*>(memory.data), bytes);
+}
+
+template <class Scalar, class Space>
+detail::Compared<Scalar, Space> comparison_of(const Memory& actual, const Memory& expected) {
+  return {static_cast<Scalar*>(actual.data), static_cast<const Scalar*>(expected.data),
+          static_cast<std::int64_t>(actual.bytes / sizeof(Scalar))};
+}
+
+template <class Scalar>
+std::string find_mismatch_of(const std::string& label, const Memory& actual, const Memory& expected,
+                             const Allowance& allowance) {
+  return in_space_of(actual, [&](auto space) {
+    auto compared = comparison_of<Scalar, decltype(space)>(actual, expected);
+    compared.relative_error = allowance.relative;
+    compared.absolute_error = allowance.absolute;
+    compared.allows_cancellation = allowance.allows_cancellation;
+    return compared.check(label);
+  });
+}
+
+template <class Scalar, class Space>
+struct LargestDifference {
+  detail::Compared<Scalar, Space> both;
+
+  KOKKOS_FUNCTION void operator()(std::int64_t i, double& largest) const {
+    const double difference = both.magnitude(static_cast<double>(both.actual[i]) - both.expected[i]);
+    if (both.is_finite(difference) && difference > largest) largest = difference;
+  }
+};
+
+template <class Scalar>
+double largest_difference_of(const Memory& actual, const Memory& expected) {
+  return in_space_of(actual, [&](auto space) {
+    using Space = decltype(space);
+    const LargestDifference<Scalar, Space> kernel{comparison_of<Scalar, Space>(actual, expected)};
+    double largest = 0;
+    Kokkos::parallel_reduce(
+        "teamtune::difference",
+        Kokkos::RangePolicy<typename Space::execution_space, Kokkos::IndexType<std::int64_t>>(0, kernel.both.size),
+        kernel, Kokkos::Max<double>(largest));
+    return std::max(0.0, largest);
+  });
+}
+
+// Takes aligned words, and the bytes of a word that hangs over either end one by one.
+struct Checksum {
+  const unsigned char* aligned;
+  std::int64_t begin;
+  std::int64_t end;
+
+  KOKKOS_FUNCTION void operator()(std::int64_t i, std::uint64_t& sum) const {
+    std::uint64_t word = 0;
+    if (8 * i >= begin && (8 * i) + 8 <= end) {
+      word = reinterpret_cast<const std::uint64_t*>(aligned)[i];
+    } else {
+      for (std::int64_t at = 8 * i < begin ? begin : 8 * i; at < smaller((8 * i) + 8, end); ++at)
+        word = (word << 8U) | aligned[at];
+    }
+    sum += mix_bits(word ^ (static_cast<std::uint64_t>(i) * 0xd6e8feb86659fd93U));
+  }
+};
+
+}  // namespace
+
+RawBuffer allocate_buffer(std::size_t bytes, bool on_device) {
+  return in_space_of({nullptr, 0, on_device}, [&](auto space) {
+    using Bytes = Kokkos::View<char*, decltype(space)>;
+    const auto view = std::make_shared<Bytes>(uninitialized<Bytes>("teamtune::saved", bytes));
+    return RawBuffer{{view->data(), bytes, on_device}, view};
+  });
+}
+
+void copy_memory(const Memory& to, const Memory& from) {
+  in_space_of(to, [&](auto to_space) {
+    in_space_of(from, [&](auto from_space) {
+      Kokkos::deep_copy(bytes_of<decltype(to_space)>(to, to.bytes), bytes_of<decltype(from_space)>(from, to.bytes));
+    });
+  });
+}
+
+std::uint64_t checksum(const Memory& memory) {
+  const auto begin = static_cast<std::int64_t>(reinterpret_cast<std::uintptr_t>(memory.data) % 8);
+  const Checksum kernel{static_cast<const unsigned char*>(memory.data) - begin, begin,
+                        begin + static_cast<std::int64_t>(memory.bytes)};
+  std::uint64_t sum = 0;
+  Kokkos::parallel_reduce("teamtune::checksum",
+                          Kokkos::RangePolicy<Kokkos::IndexType<std::int64_t>>(0, pieces(kernel.end, 8)), kernel, sum);
+  return sum;
+}
+
+std::string find_mismatch(const std::string& label, const Memory& actual, const Memory& expected, Element element,
+                          const Allowance& allowance) {
+  switch (element) {
+    case Element::float64:
+      return find_mismatch_of<double>(label, actual, expected, allowance);
+    case Element::float32:
+      return find_mismatch_of<float>(label, actual, expected, allowance);
+    case Element::int64:
+      return find_mismatch_of<std::int64_t>(label, actual, expected, allowance);
+    case Element::int32:
+      return find_mismatch_of<std::int32_t>(label, actual, expected, allowance);
+    default:
+      return find_mismatch_of<unsigned char>("the bytes of " + label, actual, expected, allowance);
+  }
+}
+
+double largest_difference(const Memory& actual, const Memory& expected, Element element) {
+  return element == Element::float32 ? largest_difference_of<float>(actual, expected)
+                                     : largest_difference_of<double>(actual, expected);
+}
+
+}  // namespace teamtune

@@ -1,0 +1,46 @@
+#pragma once
+
+// Kernels on memory whose View we do not have, declared without Kokkos. Each has finished when it returns.
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <teamtune/detail/site.hpp>
+
+namespace teamtune {
+
+using detail::Element;
+using detail::Memory;
+
+/// Owns what `memory` points to.
+struct RawBuffer {
+  Memory memory;
+  std::shared_ptr<void> owner;
+};
+
+/// Not initialised. Throws what Kokkos does when it does not fit.
+RawBuffer allocate_buffer(std::size_t bytes, bool on_device);
+
+/// As many bytes as `to` has.
+void copy_memory(const Memory& to, const Memory& from);
+
+/// For memory that the default execution space can read.
+std::uint64_t checksum(const Memory& memory);
+
+/// How far a number may be from what it should be.
+struct Allowance {
+  double relative = 0;
+  double absolute = 0;
+  bool allows_cancellation = false;
+};
+
+// The two sides of a comparison are both on the device, or both on the host.
+
+/// What is wrong with `actual`, which has this label; empty when nothing is.
+std::string find_mismatch(const std::string& label, const Memory& actual, const Memory& expected, Element element,
+                          const Allowance& allowance);
+
+/// Among floating-point numbers that are finite on both sides.
+double largest_difference(const Memory& actual, const Memory& expected, Element element);
+
+}  // namespace teamtune

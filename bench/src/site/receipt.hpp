@@ -1,0 +1,40 @@
+#pragma once
+
+// What the processes of one run of an application tell one another, and the supervisor, besides the journal.
+
+#include <cstdint>
+#include <filesystem>
+#include <string>
+#include <teamtune/records.hpp>
+#include <vector>
+
+namespace teamtune {
+
+struct SiteEvent {
+  enum class Kind : std::uint8_t {
+    /// The first launch of a site in some process. Of the id, only the workload is set, here and in the next two.
+    reached,
+    /// The site has the config axis that `text` names.
+    has_axis,
+    /// `text` says why some launches are not tuned.
+    passed_over,
+    /// A launch belongs to this problem, of which `text` is the request's digest.
+    met,
+    /// Some process has spent `seconds` on the problem, which is all that this run does for it.
+    worked,
+    /// The application has ended itself, for the reason in `text`.
+    input_error,
+    run_error,
+  };
+
+  Kind kind;
+  ProblemId id{};
+  std::string text{};
+  double seconds = 0;
+};
+
+/// The caller must hold the turn, or the folder's receipt may be torn.
+void add_to_receipt(const std::filesystem::path& folder, const SiteEvent& event);
+std::vector<SiteEvent> read_receipt(const std::filesystem::path& folder);
+
+}  // namespace teamtune

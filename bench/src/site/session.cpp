@@ -1,0 +1,197 @@
+#include "site/session.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <mutex>
+#include <teamtune/text.hpp>
+
+#include "plan/axis_lists.hpp"
+#include "plan/entry_here.hpp"
+#include "platform/build_facts.hpp"
+#include "platform/clock.hpp"
+#include "site/in_place.hpp"
+#include "site/sizes.hpp"
+#include "worker/assignment.hpp"
+#include "worker/conditions.hpp"
+
+namespace teamtune {
+namespace {
+
+using Event = SiteEvent::Kind;
+
+Machine describe_application(const Request& request) {
+  Settings facts = build_facts(backend());
+  facts.update(method_facts(request, false));
+  facts.update({{"mpi", "any"}, {site_fact, "application"}});
+  return {.id = digest(facts.key()), .facts = facts, .warnings = device_warnings(backend(), true, false)};
+}
+
+// Equal for launches that differ only in their sizes.
+std::string name_of(const detail::Site& site) {
+  std::string name = site.label;
+  for (const auto& [axis, value] : site.policy.problem) name += '\n' + (value.is_number() ? axis : value.text());
+  return name;
+}
+
+// The nearest of these problems that the launch may share.
+std::optional<Settings> shared_problem(const std::vector<Settings>& problems, const Settings& launch) {
+  const auto factor = [&](const Settings& problem) { return *size_factor(problem, launch); };
+  const auto nearest = std::ranges::min_element(problems, {}, factor);
+  return nearest != problems.end() && factor(*nearest) < shared_size_factor ? std::optional(*nearest) : std::nullopt;
+}
+
+// The right to append to the journal and the receipt.
+class Holding {
+ public:
+  Holding(const Turn& turn, JournalWriter& journal, bool& flag) : lock_(turn), journal_(journal), flag_(flag) {
+    journal_.acquire();
+    flag_ = true;
+  }
+  Holding(const Holding&) = delete;
+  Holding& operator=(const Holding&) = delete;
+  ~Holding() {
+    flag_ = false;
+    journal_.release();
+  }
+
+ private:
+  std::scoped_lock<const Turn> lock_;
+  JournalWriter& journal_;
+  bool& flag_;
+};
+
+}  // namespace
+
+Session::Session(std::filesystem::path folder)
+    : folder_(std::move(folder)),
+      plan_(read_site_plan(folder_)),
+      machine_(describe_application(plan_.request)),
+      turn_(folder_),
+      journal_(journal_file(folder_)) {
+  if (!plan_.request.table.empty()) table_ = read_table(plan_.request.table);
+}
+
+void Session::report(const SiteEvent& event) {
+  if (!reported_.insert(fmt::format("{} {} {}", static_cast<int>(event.kind), event.id.key(), event.text)).second)
+    return;
+  std::unique_lock lock(turn_, std::defer_lock);
+  if (!has_turn_) lock.lock();
+  add_to_receipt(folder_, event);
+}
+
+void Session::pass_over(const detail::Site& site, const std::string& reason) {
+  report({.kind = Event::passed_over, .id = {.machine = {}, .workload = site.label, .problem = {}}, .text = reason});
+}
+
+void Session::reach(const detail::Site& site) {
+  // A configured functor may launch kernels of its own.
+  if (has_turn_) return site.launch_default();
+  Known& known = known_.try_emplace(name_of(site), Known{.kernel = site.kernel}).first->second;
+  if (is_due(site, known) && take_turn(site, known)) return;
+  turn_.wait_until_free();
+  site.launch_default();
+}
+
+bool Session::is_due(const detail::Site& site, Known& known) {
+  const ProblemId name{.machine = {}, .workload = site.label, .problem = {}};
+  report({.kind = Event::reached, .id = name});
+  if (!wants_site(plan_.request, site.label) || known.is_given_up) return false;
+  if (site.policy.kind == nullptr) {
+    pass_over(site, "it does not run on the default execution space");
+    return false;
+  }
+  if (site.label.empty()) {
+    pass_over(site, "it needs a label, by which the table is asked");
+    return false;
+  }
+  const Settings& problem = site.policy.problem;
+  if (std::ranges::any_of(problem, [](const auto& axis) { return axis.second < Value(1); })) return false;
+  if (*known.kernel != *site.kernel) return true;
+  return ++known.launches > plan_.request.skipped_launches && !shared_problem(known.settled, problem);
+}
+
+std::vector<Settings> Session::problems_of(const detail::Site& site) const {
+  std::vector<Settings> problems;
+  for (const ProblemRecord& record : journal_.state().problems()) {
+    const ProblemId& id = record.id;
+    if (id.machine == machine_.id && id.workload == site.label && size_factor(id.problem, site.policy.problem))
+      problems.push_back(id.problem);
+  }
+  return problems;
+}
+
+std::optional<TableRow> Session::entry_to_check(const detail::Site& site, const Settings& problem) const {
+  return entry_here(entries_of(table_, site.label, machine_), problem, machine_);
+}
+
+// True when it has launched the site.
+bool Session::take_turn(const detail::Site& site, Known& known) {
+  const Holding holding(turn_, journal_, has_turn_);
+  // Another process has died on a config. What it left must stay the last line, for the supervisor to see.
+  if (journal_.state().in_flight()) return false;
+  if (!std::exchange(is_described_, true)) {
+    // The ranks of one command may well differ.
+    if (journal_.state().machines_of_last_command().empty())
+      require_same_machine(journal_.state(), machine_, plan_.request.out);
+    journal_.machine(machine_);
+  }
+
+  const std::vector<Settings> problems = problems_of(site);
+  ProblemId id{.machine = machine_.id, .workload = site.label, .problem = site.policy.problem};
+  if (*known.kernel != *site.kernel) {
+    known.is_given_up = true;
+    const std::string reason = "two kernels have this label, and would get each other's config; give each its own";
+    pass_over(site, reason);
+    for (const Settings& problem : problems) withdraw({id.machine, id.workload, problem}, reason, journal_);
+    return false;
+  }
+  if (const auto shared = shared_problem(problems, id.problem)) {
+    id.problem = *shared;
+  } else if (problems.size() >= most_problems_a_site) {
+    pass_over(site,
+              fmt::format("it has more than {} sizes, and the others get the nearest entry", most_problems_a_site));
+    return false;
+  }
+  return work_on(site, id, known);
+}
+
+bool Session::work_on(const detail::Site& site, const ProblemId& id, Known& known) {
+  const Request& request = plan_.request;
+  const auto entry = entry_to_check(site, id.problem);
+  if (!request.table.empty() && !entry) {
+    known.is_given_up = true;
+    return false;
+  }
+  const Workload workload = workload_of(site);
+  Job job{.workload = &workload, .replaced = replacements(workload.spec().config_axes, split_axes(request.axes))};
+  job.request = request_digest(request, job.replaced) + (entry ? digest(entry->best.key()) : "");
+  for (const Axis& axis : workload.spec().config_axes) report({.kind = Event::has_axis, .id = id, .text = axis.name});
+  report({.kind = Event::met, .id = id, .text = job.request});
+
+  const ProblemRecord* record = journal_.state().find(id);
+  const Step step =
+      record == nullptr ? Step::search : next_step(*record, request, job.request, true, plan_.has_time_to_spare);
+  const auto is_its_work = [&](const SiteEvent& event) {
+    return event.kind == Event::worked && event.id.key() == id.key();
+  };
+  if (step == Step::none || std::ranges::any_of(read_receipt(folder_), is_its_work) ||
+      (request.budget_seconds > 0 && seconds_now() > plan_.deadline)) {
+    known.settled.push_back(id.problem);
+    return false;
+  }
+  if (*size_factor(id.problem, site.policy.problem) > timed_size_factor) return false;
+
+  Stopwatch watch;
+  if (!tune_in_place({.site = site, .job = job, .id = id, .step = step, .entry = entry}, plan_, folder_, journal_)) {
+    constexpr int most_idle_launches = 10;
+    pass_over(site,
+              "a launch left its outputs as it found them, so no config could be checked on it; --skip N starts later");
+    if (++known.idle_launches < most_idle_launches) return true;
+  }
+  report({.kind = Event::worked, .id = id, .seconds = watch.lap()});
+  known.settled.push_back(id.problem);
+  return true;
+}
+
+}  // namespace teamtune

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <teamtune/detail/site.hpp>
+#include <teamtune/journal_writer.hpp>
+#include <vector>
+
+#include "plan/site_plan.hpp"
+#include "site/receipt.hpp"
+#include "site/turn.hpp"
+
+namespace teamtune {
+
+/// One process of an application under `teamtune tune`: decides which launches are tuned, and for which problem.
+class Session {
+ public:
+  explicit Session(std::filesystem::path folder);
+
+  /// Has the effect of one launch of the site's default.
+  void reach(const detail::Site& site);
+  /// Tells the supervisor. The first of its kind for a site and text is enough, and the others are dropped.
+  void report(const SiteEvent& event);
+
+ private:
+  /// The launches with one label, kind and work tag.
+  struct Known {
+    const std::type_info* kernel;
+    std::int64_t launches = 0;
+    int idle_launches = 0;
+    bool is_given_up = false;
+    /// The problems that need nothing more in this run.
+    std::vector<Settings> settled{};
+  };
+
+  bool is_due(const detail::Site& site, Known& known);
+  bool take_turn(const detail::Site& site, Known& known);
+  bool work_on(const detail::Site& site, const ProblemId& id, Known& known);
+  void pass_over(const detail::Site& site, const std::string& reason);
+  std::vector<Settings> problems_of(const detail::Site& site) const;
+  std::optional<TableRow> entry_to_check(const detail::Site& site, const Settings& problem) const;
+
+  std::filesystem::path folder_;
+  SitePlan plan_;
+  std::vector<TableRow> table_;
+  Machine machine_;
+  Turn turn_;
+  JournalWriter journal_;
+  std::map<std::string, Known> known_;
+  std::set<std::string> reported_;
+  bool has_turn_ = false;
+  bool is_described_ = false;
+};
+
+}  // namespace teamtune

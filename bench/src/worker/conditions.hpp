@@ -1,0 +1,24 @@
+#pragma once
+
+// What a machine record says of any process that measures, be it a worker or an application.
+
+#include <filesystem>
+#include <string>
+#include <teamtune/journal.hpp>
+#include <vector>
+
+#include "plan/request.hpp"
+#include "platform/runtime.hpp"
+
+namespace teamtune {
+
+/// The environment, and what the request says of how to measure.
+Settings method_facts(const Request& request, bool has_world);
+
+/// `places_threads` is false where teamtune has bound them itself.
+std::vector<std::string> device_warnings(const Backend& device, bool places_threads, bool has_debug_kernels);
+
+/// Throws InputError, naming the difference, when the journal holds measurements that this machine's cannot join.
+void require_same_machine(const Journal& journal, const Machine& machine, const std::filesystem::path& folder);
+
+}  // namespace teamtune

@@ -1,0 +1,83 @@
+// What teamtune::parallel_for adds to a launch, beside the Kokkos call with the very same policy.
+//
+//   site_overhead          with no table
+//   site_overhead FILE     writes a table there that changes every site's policy, and runs under it
+
+#include <cstdlib>
+#include <fstream>
+#include <teamtune/apply.hpp>
+#include <teamtune/parallel.hpp>
+#include <teamtune/statistics.hpp>
+
+#include "common.hpp"
+
+namespace teamtune::benchmarks {
+namespace {
+
+struct Nothing {
+  template <class... Arguments>
+  KOKKOS_FUNCTION void operator()(const Arguments&... /*arguments*/) const {}
+};
+
+void use_table(const char* file) {
+  const Device device = this_device();
+  const auto entry = [&](const char* label, const char* problem, const char* best) {
+    return std::string(R"({"workload": ")") + label + R"(", "problem": )" + problem + R"(, "best": )" + best +
+           R"(, "default": {}, "machine": {"id": "here", "backend": ")" + device.backend + R"(", "cpu": ")" +
+           device.cpu + R"(", "gpu": ")" + device.gpu + R"("}})";
+  };
+  std::ofstream(file) << R"({"format": "teamtune-table", "version": 1, "entries": [)"
+                      << entry("a team kernel", R"({"league": 8})", R"({"team_size": 1})") << ','
+                      << entry("a range kernel", R"({"size": 8})", R"({"chunk_size": 4, "schedule": "static"})") << ','
+                      << entry("an mdrange kernel", R"({"extent_0": 4, "extent_1": 4})",
+                               R"({"tile_0": 2, "tile_1": 4})")
+                      << "]}\n";
+  ::setenv("TEAMTUNE_TABLE", file, 1);
+  ::setenv("TEAMTUNE_STRICT", "1", 1);
+}
+
+// Few enough launches that a GPU's queue does not fill, so that this is the caller's time.
+template <class Launch>
+std::function<double()> sampler(Launch launch) {
+  return [launch] {
+    constexpr int launches = 200;
+    Kokkos::fence();
+    const Kokkos::Timer timer;
+    for (int i = 0; i < launches; ++i) launch();
+    return timer.seconds() / launches;
+  };
+}
+
+// Both sides have a policy that is made already, so making the tuned one counts against us.
+template <class Policy>
+void compare(const std::string& label, const Policy& own, const Policy& launched) {
+  const Kokkos::View<double*> output("output", 8);
+  const auto samples = interleave({sampler([&] { Kokkos::parallel_for(label, launched, Nothing()); }),
+                                   sampler([&] { teamtune::parallel_for(label, own, Nothing(), writes(output)); })},
+                                  501);
+  std::vector<double> added(samples[0].size());
+  std::ranges::transform(samples[1], samples[0], added.begin(), std::minus());
+  std::printf("%-18s Kokkos %5.0f ns, teamtune %5.0f ns: %.3f times, and %+.0f ns a call\n", label.c_str(),
+              1e9 * median(samples[0]), 1e9 * median(samples[1]), median(samples[1]) / median(samples[0]),
+              1e9 * median(added));
+}
+
+void measure_sites(const char* table_file) {
+  if (table_file != nullptr) use_table(table_file);
+  const auto both = [&](const char* label, const auto& own, const auto& tuned) {
+    compare(label, own, table_file != nullptr ? tuned : own);
+  };
+  using Box = Kokkos::MDRangePolicy<Kokkos::Rank<2>>;
+  both("a team kernel", Kokkos::TeamPolicy<>(8, Kokkos::AUTO), Kokkos::TeamPolicy<>(8, 1));
+  both("a range kernel", Kokkos::RangePolicy<>(0, 8), Kokkos::RangePolicy<>(0, 8, Kokkos::ChunkSize(4)));
+  both("an mdrange kernel", Box({0, 0}, {4, 4}), Box({0, 0}, {4, 4}, {2, 4}));
+}
+
+}  // namespace
+}  // namespace teamtune::benchmarks
+
+int main(int argc, char** argv) {
+  const Kokkos::ScopeGuard kokkos(argc, argv);
+  return teamtune::benchmarks::report_errors(
+      [&] { teamtune::benchmarks::measure_sites(argc > 1 ? argv[1] : nullptr); });
+}

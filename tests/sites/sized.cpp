@@ -1,0 +1,79 @@
+// One site at many sizes, and on many ranks.
+
+#include <mpi.h>
+
+#include <fstream>
+#include <functional>
+#include <thread>
+
+#include "modes.hpp"
+
+namespace sites {
+
+struct Square {
+  Numbers x;
+
+  KOKKOS_FUNCTION void operator()(int i) const { x(i) *= x(i); }
+};
+
+namespace {
+
+// The default of the option `pause` is much the slowest. Returns the value that the launch had.
+std::int64_t square(const std::string& label, const Numbers& x, const std::function<void()>& on_launch = [] {}) {
+  std::int64_t pause = 0;
+  const auto make = [&](const teamtune::SiteConfig& config) {
+    pause = config.size("pause");
+    std::this_thread::sleep_for(std::chrono::microseconds(pause));
+    on_launch();
+    return Square{x};
+  };
+  teamtune::parallel_for(label, x.size(), teamtune::configured(make), teamtune::writes(x),
+                         teamtune::option("pause", 300, 0));
+  return pause;
+}
+
+}  // namespace
+
+void sizes(const Arguments& arguments) {
+  for (const std::string& size : arguments)
+    std::printf("%s:%d\n", size.c_str(), static_cast<int>(square("square", ramp("x", std::stoi(size)))));
+}
+
+// The first launch is on a tenth of the data.
+void late_start(const Arguments& /*arguments*/) {
+  for (const int size : {100, 1000, 1000}) square("square", ramp("x", size));
+  const Kokkos::View<int*> zeros("zeros", 100);
+  teamtune::parallel_for("idle", 100, KOKKOS_LAMBDA(int i) { zeros(i) *= 2; }, teamtune::writes(zeros));
+}
+
+// huge MEBIBYTES: a View of which the kernel touches only the start.
+void huge(const Arguments& arguments) {
+  const auto x = teamtune::uninitialized<Numbers>("x", std::stoull(arguments.at(0)) << 17U);
+  const auto start = Kokkos::subview(x, std::pair(0, 100));
+  Kokkos::deep_copy(start, 3);
+  teamtune::parallel_for("huge", 100, Square{x}, teamtune::writes(x));
+  print_sum(start);
+}
+
+// ranks LOG: each launch adds its rank and site to the log.
+void ranks(const Arguments& arguments) {
+  MPI_Init(nullptr, nullptr);
+  int rank = 0;
+  MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+  std::ofstream log(arguments.at(0), std::ios::app);
+  const auto logged = [&](const std::string& label, const Numbers& x) {
+    square(label, x, [&] { log << std::to_string(rank) + ' ' + label + '\n' << std::flush; });
+  };
+  const Numbers alike = ramp("alike", 1000 + (10 * rank));
+  const Numbers apart = ramp("apart", 100 << (3 * rank));
+  // In opposite orders, with a rank that waits in MPI while the other tunes.
+  logged(rank == 0 ? "alike" : "apart", rank == 0 ? alike : apart);
+  logged(rank == 0 ? "apart" : "alike", rank == 0 ? apart : alike);
+  if (rank == 1) logged("lonely", alike);
+  MPI_Barrier(MPI_COMM_WORLD);
+  print_sum(alike);
+  print_sum(apart);
+  MPI_Finalize();
+}
+
+}  // namespace sites

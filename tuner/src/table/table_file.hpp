@@ -1,0 +1,11 @@
+#pragma once
+
+#include <filesystem>
+#include <teamtune/files.hpp>
+
+namespace teamtune {
+
+/// Keeps other tuners, in this process or another, from saving to a table until the result dies.
+Descriptor lock_table(const std::filesystem::path& path);
+
+}  // namespace teamtune
