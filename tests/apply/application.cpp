@@ -1,4 +1,5 @@
-// A C++17 application that prints what teamtune::apply gives it: application policy ROWS | online LAUNCHES
+// A C++17 application that prints what teamtune::apply gives it: application policy ROWS | online LAUNCHES |
+// scratch LEVEL | tuners COUNT
 
 #include <cstdio>
 #include <teamtune/apply.hpp>
@@ -19,6 +20,38 @@ struct CountTeams {
   }
 };
 
+struct CountInScratch {
+  Count count;
+  int level;
+
+  KOKKOS_FUNCTION void operator()(const teamtune::Member& team) const {
+    const teamtune::ScratchView<volatile int*> word(team.thread_scratch(level), 1);
+    word(0) = 1;
+    count(team);
+  }
+};
+
+// It has no scratch axis. A level of -1 asks the config.
+void tune_with_scratch(const Count& count, int level) {
+  teamtune::OnlineTuner tuner("count", {{"rows", 101}});
+  for (int launch = 0; launch < 100; ++launch) {
+    tuner.run([&](const teamtune::Config& config) {
+      const CountInScratch kernel{count, level < 0 ? config.scratch_level() : level};
+      return teamtune::team_for(teamtune::one_per_thread(101), kernel).scratch_per_thread(64);
+    });
+  }
+}
+
+// All start before any has settled.
+void tune_with_many(const Count& count, int tuner_count) {
+  std::vector<teamtune::OnlineTuner> tuners;
+  for (int i = 0; i < tuner_count; ++i) tuners.emplace_back("count", teamtune::Settings{{"rows", 101}});
+  for (int launch = 0; launch < 100; ++launch) {
+    for (teamtune::OnlineTuner& tuner : tuners)
+      tuner.run([&](const teamtune::Config&) { return teamtune::team_for(teamtune::one_per_thread(101), count); });
+  }
+}
+
 void run(const std::string& mode, int number) {
   const Count count{Kokkos::View<int*>("counts", 101)};
   if (mode == "policy") {
@@ -30,6 +63,10 @@ void run(const std::string& mode, int number) {
     std::printf("%s team=%d level=%d tokens=%d teams=%d ", std::string(to_string(choice.match)).c_str(),
                 policy.team_size(), teamtune::scratch_level(policy),
                 teamtune::token_pool_size(choice, teamtune::Holder::team), teams);
+  } else if (mode == "scratch") {
+    tune_with_scratch(count, number);
+  } else if (mode == "tuners") {
+    tune_with_many(count, number);
   } else {
     teamtune::OnlineOptions options;
     options.axes = {{"scratch", {"none", "level0"}}, {"team_size", {4096, 1, 2}}};

@@ -1,3 +1,4 @@
+import random
 import re
 import shutil
 
@@ -53,6 +54,58 @@ def test_online_tuning_runs_each_launch_once_and_the_next_run_starts_settled(tmp
     assert run("online", 9, program=APPLICATION, env=env).stdout == "tuning=0 runs=9:9\n"
 
 
+@pytest.mark.parametrize("launches", [1, 7])
+def test_short_runs_add_up_and_each_says_where_it_stands(tmp_path, launches):
+    env = {"TEAMTUNE_TABLE": str(tmp_path / "table.json")}
+    counts = []
+    while not (tmp_path / "table.json").exists():
+        done = run("online", launches, program=APPLICATION, env=env)
+        assert done.stdout.endswith(f"runs={launches}:{launches}\n") and len(counts) < 150
+        counts += map(int, re.findall(r"count rows=101: not settled after (\d+) timed launches.*goes on from there", done.stderr))
+    assert counts == [launches + max(1, launches - 1) * run for run in range(len(counts))] and len(counts) > 2
+    assert len(entries(tmp_path)) == 1 and [file.name for file in tmp_path.iterdir()] == ["table.json"]
+
+
+def test_progress_that_cannot_be_kept_is_said_and_harms_nothing(tmp_path):
+    assert "set TEAMTUNE_TABLE" in run("online", 3, program=APPLICATION, env={"TEAMTUNE_TABLE": None}).stderr
+    (tmp_path / "t.json.progress").write_text("precious")
+    done = run("online", 3, program=APPLICATION, env={"TEAMTUNE_TABLE": str(tmp_path / "t.json")})
+    assert "the next run starts again" in done.stderr and (tmp_path / "t.json.progress").read_text() == "precious"
+
+
+@pytest.mark.parametrize("level", [-1, 0, 1])
+def test_scratch_without_an_axis_is_there_at_whichever_level_the_kernel_uses(tmp_path, level):
+    done = run("scratch", level, program=APPLICATION, env={"TEAMTUNE_TABLE": str(tmp_path / "table.json")})
+    assert done.stdout == "runs=100:100\n" and done.stderr.count("at no stated level") == 1
+    assert entries(tmp_path)[0]["best"]["scratch"] == "level0"
+
+
+def test_many_tuners_leave_one_entry_and_the_tables_link_and_mode(tuned, tmp_path):
+    table_with(tuned, tmp_path / "table.json", {}, workload="other")
+    (tmp_path / "table.json").chmod(0o640)
+    (tmp_path / "link").symlink_to("table.json")
+    assert run("tuners", 5, program=APPLICATION, env={"TEAMTUNE_TABLE": str(tmp_path / "link")}).stdout == "runs=500:500\n"
+    assert [entry["workload"] for entry in json.loads((tmp_path / "table.json").read_text())["entries"]] == ["other", "count"]
+    assert (tmp_path / "link").is_symlink() and (tmp_path / "table.json").stat().st_mode & 0o777 == 0o640
+
+
+def test_a_full_entry_with_one_more_axis_does_not_hide_the_tuners_own(tuned, tmp_path):
+    env = table_with(tuned, tmp_path / "t.json", {"team_size": 2, "vector_length": "auto", "scratch": "none", "unroll": 4}, sampling="full")
+    (tmp_path / "t.json").write_text((tmp_path / "t.json").read_text().replace('{"rows": 100}', '{"rows": 101}'))
+    assert not run("online", 300, program=APPLICATION, env=env).stdout.startswith("tuning=0")
+    saved = (tmp_path / "t.json").read_text()
+    assert run("online", 300, program=APPLICATION, env=env).stdout.startswith("tuning=0") and (tmp_path / "t.json").read_text() == saved
+
+
+@pytest.mark.parametrize("name, typo, message", [("count", "cuont", "no entry for 'count'; did you mean"), ("rows", "row", "no axis 'rows' for count")])
+def test_a_name_that_the_table_lacks_warns_once_unless_strict(tuned, tmp_path, name, typo, message):
+    env = table_with(tuned, tmp_path / "t.json", {"team_size": 2})
+    (tmp_path / "t.json").write_text((tmp_path / "t.json").read_text().replace(f'"{name}"', f'"{typo}"'))
+    done = run("policy", 100, program=APPLICATION, env=env)
+    assert done.stdout.startswith("default") and done.stderr.count(message) == 1
+    assert message in run("policy", 100, program=APPLICATION, env={**env, "TEAMTUNE_STRICT": "1"}).stdout
+
+
 def test_online_tuning_overwrites_nothing_that_is_not_a_table(tmp_path):
     (tmp_path / "notes").write_text("precious")
     done = run("online", 300, program=APPLICATION, env={"TEAMTUNE_TABLE": str(tmp_path / "notes")})
@@ -105,3 +158,30 @@ def test_the_exported_header_needs_nothing_and_keeps_text_as_text(tuned, tmp_pat
     run("-std=c++11", "-Wall", "-Wextra", "-pedantic", "-Werror", "main.cpp", program="c++", cwd=tmp_path)
     assert run(odd, program=tmp_path / "a.out").stdout == "64 0 " + odd
     assert "would be overwritten" in refused("export", tuned, "--header", "--out", tuned / "table.json")
+
+
+def test_lookup_and_the_exported_header_choose_the_same_entry(tuned, tmp_path):
+    rng, model, rows = random.Random(1), entries(tuned)[0], []
+    for number in range(1, 41):
+        problem = {"rows": rng.choice([8, 32, 128]), "layout": rng.choice(["left", "right"]), **rng.choice([{}, {"cols": 4}, {"cols": 64}])}
+        machine = {**model["machine"], "threads": rng.choice([1, 2, 4]), "sampling": rng.choice(["full", "quick", "online"])}
+        rows.append({**model, "workload": "w", "problem": problem, "machine": machine, "best": {"team_size": number}})
+    (tmp_path / "t.json").write_text(json.dumps({"format": "teamtune-table", "version": 1, "entries": rows}))
+    queries = [{"rows": rng.choice([8, 16, 50, 128]), **rng.choice([{}, {"layout": "left"}]), **rng.choice([{}, {"cols": 16}])} for _ in range(20)]
+    run("export", tmp_path / "t.json", "--header", "--out", tmp_path / "table.hpp")
+    calls = [", ".join(f'{{"{axis}", {json.dumps(value)}}}' for axis, value in query.items()) for query in queries]
+    prints = "".join(f'std::printf("%g ", teamtune_table::lookup("w", {{{call}}})->number("team_size", 0));' for call in calls)
+    (tmp_path / "main.cpp").write_text(f'#include "table.hpp"\n#include <cstdio>\nint main() {{ {prints} }}')
+    run("main.cpp", program="c++", cwd=tmp_path)
+    expected = [lookup(tmp_path / "t.json", "w", *(f"{axis}={value}" for axis, value in query.items()))[1]["team_size"] for query in queries]
+    assert [int(word) for word in run(program=tmp_path / "a.out").stdout.split()] == expected and len(set(expected)) > 4
+
+
+def test_check_judges_the_entry_that_applications_get(tuned, tmp_path):
+    small = entries(tuned)[0]
+    rows = [{**small, "best": {**small["default"], "team_size": size}, "ties": [], "machine": {**small["machine"], **machine}}
+            for size, machine in [(2, {"sampling": "full"}), (1, {"sampling": "quick"}), (1, {"sampling": "full", "threads": 64})]]
+    (tmp_path / "t.json").write_text(json.dumps({"format": "teamtune-table", "version": 1, "entries": rows}))
+    assert lookup(tmp_path / "t.json", "spmv", "rows=512")[1]["team_size"] == 2
+    run("check", tmp_path / "t.json", "--quick", "--challengers", 0, "--threshold", "10000%", "--out", tmp_path / "out")
+    assert {line["config"]["team_size"] for line in measurements(tmp_path / "out", "ok")} == {"auto", 2}

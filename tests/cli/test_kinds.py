@@ -102,7 +102,8 @@ def applied(examples, folder, **winners):
     (folder / "t.json").write_text(json.dumps({"format": "teamtune-table", "version": 1, "entries": rows}))
     done = run(program=BUILD / "tests" / "apply_kinds", env={"TEAMTUNE_TABLE": str(folder / "t.json")})
     # Only the call's winner with a form has a width that an int can hold.
-    assert ("the table has width=" in done.stderr) if "form" not in winners.get("call", {"form"}) else done.stderr == ""
+    warnings = [line for line in done.stderr.splitlines() if not any(f"no entry for '{name}'" in line for name in {"range", "mdrange", "team", "call"} - set(winners))]
+    assert ("the table has width=" in done.stderr) if "form" not in winners.get("call", {"form"}) else warnings == []
     return done.stdout.splitlines()
 
 

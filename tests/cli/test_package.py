@@ -31,7 +31,7 @@ def test_apply_needs_only_kokkos(prefix, tmp_path):
     assert "libteamtune_apply.a" in commands and not any(name in commands for name in ("libmpi", "libbenchmark", "libz", "libfmt", "libhwloc"))
 
 
-@pytest.mark.parametrize("source", ["apply/application.cpp", "apply/kinds.cpp"])
+@pytest.mark.parametrize("source", ["apply/application.cpp", "apply/kinds.cpp", "sites/kept.cpp"])
 def test_the_apply_headers_are_cxx17(tmp_path, source):
     run(*TUNE, "gemv", "--out", tmp_path)
     least_that_kokkos_takes = 20 if entries(tmp_path)[0]["machine"]["kokkos"].startswith("5.") else 17

@@ -42,6 +42,8 @@ def test_its_workloads_tune(programs, tmp_path):
 def test_its_applications_run(programs, tmp_path):
     env = {"TEAMTUNE_TABLE": str(tmp_path / "table.json"), "TEAMTUNE_STRICT": "1"}
     shutil.copy(RUNS[0] / "table.json", tmp_path)
+    assert "has no entry for 'count'" in run("policy", 1, program=programs / "application", env=env).stdout
+    del env["TEAMTUNE_STRICT"]
     assert run("policy", 1, program=programs / "application", env=env).stdout == "default team=1 level=-1 tokens=2 teams=7 runs=1:1\n"
     assert run("online", 300, program=programs / "application", env=env).stdout.endswith("runs=300:300\n")
     assert entries(tmp_path)[:-1] == entries(RUNS[0])

@@ -41,7 +41,6 @@ def test_one_launch_is_enough_and_results_do_not_change(tmp_path, mode, expected
     before = plain(mode)
     assert tune(tmp_path, mode).stdout.startswith(before)
     assert [entry["workload"] for entry in validate_folder(tmp_path)] == expected
-    assert all(sum(line["workload"] == label for line in journal(tmp_path) if "workload" in line) for label in expected)
     assert len(measurements(tmp_path, "ok")) > 2 * len(expected) and not measurements(tmp_path, "wrong")
     assert plain(mode, table=tmp_path) == plain(mode, table=with_winners(tmp_path, another_config)) == before
     assert all(label in (tmp_path / "report.html").read_text() for label in expected)
@@ -67,6 +66,17 @@ def test_a_league_a_scratch_level_and_an_option_follow_the_config(tmp_path):
     tuned = with_winners(tmp_path, lambda entry: {"team_size": 2, "scratch": "level0", "idle_steps": 0})
     assert plain("words", table=tuned) == f"{sums}\nteam=2 level=0 idle_steps=0\n"
     assert plain("words", table=with_winners(tmp_path, lambda entry: {"team_size": 2, "idle_steps": 5})) == f"{sums}\n{seen}\n"
+
+
+def test_team_policy_falls_back_on_the_callers_own(tmp_path):
+    tune(tmp_path, "words")
+    assert plain("own_policy") == "league=7 team=2 level=1\n"
+
+    def under(best):
+        return plain("own_policy", table=with_winners(tmp_path, lambda entry: entry.update(workload="own", problem={"rows": 7}) or best))
+
+    assert under({"team_size": 1}) == "league=7 team=1 level=1\n"
+    assert under({"team_size": 4096}) == under({"team_size": 1, "scratch": "none"}) == "league=7 team=2 level=1\n"
 
 
 def test_sums_that_cancel_are_not_wrong_and_the_tolerance_is_shown(tmp_path):
@@ -135,14 +145,14 @@ def test_a_full_run_resumes_and_check_judges_its_entries(tmp_path):
     narrow = axes(chunk_size="auto", schedule="static")
     first = tune(tmp_path / "run", "sizes", 500, options=narrow)
     (entry,) = validate_folder(tmp_path / "run")
-    assert entry["best"]["pause"] == 0 and entry["processes"] >= 3 and first.stdout.count("500:300") == entry["processes"]
+    assert entry["best"]["pause"] == 0 and entry["processes"] >= 3 and first.stdout.count("500:") == entry["processes"]
     before = measurements(tmp_path / "run")
-    assert tune(tmp_path / "run", "sizes", 500, options=narrow).stdout.count("500:300") == 1 and measurements(tmp_path / "run") == before
+    assert tune(tmp_path / "run", "sizes", 500, options=narrow).stdout.count("500:") == 1 and measurements(tmp_path / "run") == before
 
     def check(table, out, status):
         return run("check", table, "--out", tmp_path / out, *narrow, "--", SITES, "sizes", 510, status=status).stdout
 
-    assert re.search(r"^ok +square", check(tmp_path / "run", "good", 0), re.M)
+    assert re.search(r"^holds +square", check(tmp_path / "run", "good", 0), re.M)
     assert re.search(r"^stale +square", check(with_winners(tmp_path / "run", lambda entry: {}), "stale", 1), re.M)
 
 

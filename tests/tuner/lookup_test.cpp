@@ -45,7 +45,9 @@ TEST_F(Lookup, IsExactThenNearestOnALogScaleThenDefault) {
   EXPECT_EQ(describe(table.lookup("gemv", {{"rows", 101}})), "nearest team_size=2");
   EXPECT_EQ(describe(table.lookup("gemv", {{"layout", "right"}})), "nearest team_size=2");
   EXPECT_EQ(describe(table.lookup("gemv", {{"rows", 10}, {"layout", "left"}})), "default team_size=auto");
-  EXPECT_EQ(describe(table.lookup("spmv", {{"rows", 10}})), "default ");
+  EXPECT_THROW(table.lookup("spmv", {{"rows", 10}}), InputError);
+  EXPECT_THROW(table.lookup("gemv", {{"row", 10}}), InputError);
+  EXPECT_EQ(describe(Table(file.path, device).lookup("spmv", {{"rows", 10}})), "default ");
 }
 
 TEST_F(Lookup, LeavesOutOtherDevicesAndPrefersOurThreadCount) {

@@ -11,6 +11,11 @@
 namespace teamtune {
 namespace {
 
+// In long double, Boost's own start-up code throws under Valgrind, and would end any application that links us.
+using StudentsT =
+    boost::math::students_t_distribution<double,
+                                         boost::math::policies::policy<boost::math::policies::promote_double<false>>>;
+
 double squared_log_deviations(std::span<const double> values) {
   const double centre = geometric_mean(values);
   double squares = 0;
@@ -59,7 +64,7 @@ Ratio LogRatio::interval(double alpha) const {
 
 double LogRatio::one_sided_p() const {
   const double t = std::abs(centre) / std::max(standard_error, 1e-12);
-  return std::isfinite(t) ? cdf(complement(boost::math::students_t(degrees_of_freedom), t)) : 1;
+  return std::isfinite(t) ? cdf(complement(StudentsT(degrees_of_freedom), t)) : 1;
 }
 
 LogRatio pooled_log_ratio(std::span<const double> a, std::span<const double> b) {
@@ -81,7 +86,7 @@ LogRatio paired_log_ratio(std::span<const double> a, std::span<const double> b) 
 }
 
 double critical_t(double degrees_of_freedom, double alpha) {
-  return quantile(complement(boost::math::students_t(degrees_of_freedom), alpha / 2));
+  return quantile(complement(StudentsT(degrees_of_freedom), alpha / 2));
 }
 
 }  // namespace teamtune

@@ -76,10 +76,10 @@ void add_to_site(Site& site, const Option<Count>& option) {
 template <class Policy>
 inline constexpr bool is_tunable = std::is_same_v<typename Policy::execution_space, ExecutionSpace>;
 
+/// Fills in `site`, whose parts then refer to it.
 template <class Policy, class SomeBody, class... Words>
-Site describe_site(const std::string& label, const Policy& policy, const SomeBody& body,
-                   [[maybe_unused]] const TeamWords& team_words, const Words&... words) {
-  Site site;
+const Site& describe_site(Site&& site, const std::string& label, const Policy& policy, const SomeBody& body,
+                          [[maybe_unused]] const TeamWords& team_words, const Words&... words) {
   site.label = label;
   site.kernel = &typeid(std::pair<Policy, SomeBody>*);
   site.launch_own_policy = [&](const SiteConfig& config) { body.launch(label, policy, config); };
@@ -101,14 +101,14 @@ void call_site(const std::string& label, const Policy& policy, const SomeBody& b
 
   TeamWords team_words;
   (read_team_word(team_words, words), ...);
-  if (mode == SiteMode::tuning) return reach_site(describe_site(label, policy, body, team_words, words...));
+  if (mode == SiteMode::tuning) return reach_site(describe_site({}, label, policy, body, team_words, words...));
 
   SiteKey key;
   key.kernel = &typeid(std::pair<Policy, SomeBody>*);
   add_sizes(key, policy, team_words);
   (add_to_key(key, words), ...);
   const SiteAnswer* answer = recall_site(label, key);
-  if (answer == nullptr) answer = &answer_site(describe_site(label, policy, body, team_words, words...), key);
+  if (answer == nullptr) answer = &answer_site(describe_site({}, label, policy, body, team_words, words...), key);
   if constexpr (is_tunable<Policy>) {
     if (!std::holds_alternative<std::monostate>(answer->shape))
       return launch_tuned(label, policy, body, team_words, *answer);
