@@ -43,7 +43,6 @@ target_link_libraries(apply_kinds PRIVATE teamtune::apply)
 file(GLOB sources CONFIGURE_DEPENDS sites/*.cpp)
 add_executable(sites ${sources})
 teamtune_warnings(sites)
-target_compile_options(sites PRIVATE -O1)
 target_link_libraries(sites PRIVATE teamtune::apply MPI::MPI_CXX)
 
 add_executable(claimed_times gate/claimed_times.cpp)

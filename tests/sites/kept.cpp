@@ -54,8 +54,8 @@ void reductions(const Arguments& /*arguments*/) {
       "to_a_view", Kokkos::MDRangePolicy<Kokkos::Rank<2>>({0, 0}, {9, 11}),
       KOKKOS_LAMBDA(int i, int j, int& sum) { sum += i * j; }, pairs);
 
-  std::array<int, 3> counts{};
-  teamtune::parallel_reduce("array", 100, Histogram(), counts.data());
+  int counts[3] = {};  // NOLINT(modernize-avoid-c-arrays): Kokkos takes no std::array
+  teamtune::parallel_reduce("array", 100, Histogram(), counts);
   std::printf("largest=%g at %d count=%d least=%g pairs=%d counts=%d,%d,%d\n", largest.val, largest.loc, count, least,
               teamtune::on_host(pairs)(), counts[0], counts[1], counts[2]);
   print_sum(x);

@@ -42,7 +42,6 @@ Policy tuned_or_own(const Choice& choice, const Policy& own, const SomeBody& bod
                     const std::optional<League>& league) {
   require_default_space<Policy>();
   const League teams = league.value_or(League(own.league_size()));
-  if (choice.is_default) return own;
   const auto tuning = team_tuning_for(choice, team_site_of(own, teams, body, false), {});
   return tuning ? retuned(own, teams, *tuning) : own;
 }
