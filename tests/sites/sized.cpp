@@ -46,9 +46,11 @@ void late_start(const Arguments& /*arguments*/) {
   teamtune::parallel_for("idle", 100, KOKKOS_LAMBDA(int i) { zeros(i) *= 2; }, teamtune::writes(zeros));
 }
 
-// huge MEBIBYTES: a View of which the kernel touches only the start.
+// huge MEBIBYTES [BALLAST]: a View of which the kernel touches only the start, and another that only takes room.
 void huge(const Arguments& arguments) {
   const auto x = teamtune::uninitialized<Numbers>("x", std::stoull(arguments.at(0)) << 17U);
+  const auto ballast =
+      teamtune::uninitialized<Numbers>("ballast", std::stoull(arguments.back()) * (arguments.size() - 1) << 17U);
   const auto start = Kokkos::subview(x, std::pair(0, 100));
   Kokkos::deep_copy(start, 3);
   teamtune::parallel_for("huge", 100, Square{x}, teamtune::writes(x));

@@ -118,8 +118,8 @@ struct SiteAnswer {
 };
 
 /// Null until this thread has had `answer_site` for a like launch. An answer outlives the launch that asks for it.
-const SiteAnswer* recall_site(const std::string& label, SiteKey key);
-const SiteAnswer& answer_site(const Site& site, SiteKey key);
+const SiteAnswer* recall_site(const std::string& label, const SiteKey& key);
+const SiteAnswer& answer_site(const Site& site, const SiteKey& key);
 
 /// Under `teamtune tune`: tunes the site if that is due. Either way it leaves what one launch of the default leaves.
 void reach_site(const Site& site);

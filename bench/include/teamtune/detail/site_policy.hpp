@@ -40,7 +40,13 @@ SitePolicy site_policy(const Site& site, const Kokkos::TeamPolicy<Traits...>& po
 template <class... Traits, class SomeBody>
 void launch_tuned(const std::string& label, const Kokkos::TeamPolicy<Traits...>& policy, const SomeBody& body,
                   const TeamWords& words, const SiteAnswer& answer) {
-  body.launch(label, retuned(policy, words.league_of(policy), std::get<TeamTuning>(answer.shape)), answer.config);
+  const auto& tuning = std::get<TeamTuning>(answer.shape);
+  if constexpr (on_gpu) {
+    // Constructing a policy copies its execution space several times over, which costs more than all the rest.
+    if (words.league == nullptr && !words.may_move_scratch)
+      return body.launch(label, resized(policy, tuning), answer.config);
+  }
+  body.launch(label, retuned(policy, words.league_of(policy), tuning), answer.config);
 }
 
 template <class... Traits>

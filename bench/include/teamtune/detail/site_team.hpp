@@ -60,6 +60,15 @@ Policy retuned(const Policy& own, const League& league, const TeamTuning& tuning
   return policy;
 }
 
+/// The same for a GPU, when league and scratch stay. Its policies hold AUTO as -1, and derive nothing from these sizes.
+template <class Policy>
+Policy resized(const Policy& own, const TeamTuning& tuning) {
+  Policy policy = own;
+  policy.impl_set_team_size(tuning.team_size == TeamShape::automatic ? -1 : tuning.team_size);
+  policy.impl_set_vector_length(std::max(1, tuning.vector_length));
+  return policy;
+}
+
 /// Stands in for a functor whose kernel Kokkos cannot be asked about.
 struct NoWork {
   template <class... Arguments>
