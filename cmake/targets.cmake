@@ -5,13 +5,18 @@ function(teamtune_warnings target)
 endfunction()
 
 # For code that includes no Kokkos. It stays away from nvcc, and compiles in batches because most of the time
-# goes into the same few headers.
+# goes into the same few headers. Each batch pays for them again, so there are several only when there are cores for them.
 function(teamtune_plain_target target)
+  cmake_host_system_information(RESULT cores QUERY NUMBER_OF_LOGICAL_CORES)
+  set(batch_size 0)
+  if(cores GREATER 4)
+    set(batch_size 16)
+  endif()
   teamtune_warnings(${target})
   # Both are headers only, and so leave nothing for an installed teamtune to find.
   target_link_libraries(${target} PRIVATE $<BUILD_INTERFACE:fmt::fmt-header-only> $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
   if(NOT CMAKE_UNITY_BUILD)
-    set_target_properties(${target} PROPERTIES UNITY_BUILD ${TEAMTUNE_UNITY} UNITY_BUILD_BATCH_SIZE 16)
+    set_target_properties(${target} PROPERTIES UNITY_BUILD ${TEAMTUNE_UNITY} UNITY_BUILD_BATCH_SIZE ${batch_size})
   endif()
   target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O2>)
   if(CMAKE_CXX_COMPILER MATCHES "nvcc_wrapper$")

@@ -66,11 +66,12 @@ def test_short_runs_add_up_and_each_says_where_it_stands(tmp_path, launches):
     assert len(entries(tmp_path)) == 1 and [file.name for file in tmp_path.iterdir()] == ["table.json"]
 
 
-def test_progress_that_cannot_be_kept_is_said_and_harms_nothing(tmp_path):
+def test_progress_that_cannot_be_kept_is_said_and_harms_nothing(tuned, tmp_path):
     assert "set TEAMTUNE_TABLE" in run("online", 3, program=APPLICATION, env={"TEAMTUNE_TABLE": None}).stderr
+    assert "give online tuning a copy" in run("online", 3, program=APPLICATION, env={"TEAMTUNE_TABLE": str(tuned)}).stderr
     (tmp_path / "t.json.progress").write_text("precious")
     done = run("online", 3, program=APPLICATION, env={"TEAMTUNE_TABLE": str(tmp_path / "t.json")})
-    assert "the next run starts again" in done.stderr and (tmp_path / "t.json.progress").read_text() == "precious"
+    assert "until this file is removed" in done.stderr and (tmp_path / "t.json.progress").read_text() == "precious"
 
 
 @pytest.mark.parametrize("level", [-1, 0, 1])

@@ -85,6 +85,17 @@ def test_sums_that_cancel_are_not_wrong_and_the_tolerance_is_shown(tmp_path):
     assert 0 < entries(tmp_path)[0]["facts"]["absolute_tolerance"] < 1e-6
 
 
+@pytest.mark.parametrize("small, large", [(2**-24, 2**-24), (1, 1e12)])
+def test_an_error_in_small_values_passes_neither_as_cancellation_nor_beside_huge_ones(tmp_path, small, large):
+    run("sweep", "--quick", *axes(chunk_size="auto", schedule="static"), "--out", tmp_path, "--", SITES, "doubled", small, large)
+    assert [(line["config"]["times"], line["status"]) for line in measurements(tmp_path)] == [(1, "ok"), (2, "wrong")]
+
+
+def test_a_sum_of_nothing_but_rounding_may_be_taken_in_any_order(tmp_path):
+    tune(tmp_path, "cancelling")
+    assert len(measurements(tmp_path, "ok")) > 4 and not measurements(tmp_path, "wrong")
+
+
 def test_a_kernel_that_does_not_repeat_needs_a_tolerance(tmp_path):
     assert "does not repeat: a value in x moves by" in tune(tmp_path / "none", "erratic", status=3).stdout
     assert "tolerance 0.01 of each" in tune(tmp_path / "word", "erratic", 0.01).stdout
@@ -95,7 +106,7 @@ def test_a_kernel_that_does_not_repeat_needs_a_tolerance(tmp_path):
 def test_a_view_outside_writes_is_named_and_its_site_left_alone(tmp_path):
     output = tune(tmp_path, "undeclared").stdout
     assert output.startswith(plain("undeclared")) and labels(tmp_path) == ["honest"]
-    assert re.search(r"forgetful.*\n  not tuned: it changes the View 'the tally', which is not in writes", output)
+    assert re.search(r"forgetful.*\n  not tuned: it changes the View 'the tally' outside what writes", output)
     assert re.search(r"overstepping.*\n  not tuned: it changes the View 'x'", output)
     assert re.search(r"silent.*\n  not tuned: it has no writes", output)
 
@@ -103,7 +114,7 @@ def test_a_view_outside_writes_is_named_and_its_site_left_alone(tmp_path):
 @pytest.mark.parametrize(
     "fault, status, reason",
     [("wrong", "wrong", "x"), ("throw", "skipped", "not for this config"), ("segfault", "crashed", "Segmentation"), ("abort", "crashed", "last words"),
-     ("hang", "timeout", ""), ("scribble", "crashed", "the View 'other'")],
+     ("hang", "timeout", ""), ("leave", "crashed", "exit status 0"), ("kill", "crashed", "Killed"), ("scribble", "crashed", "the View 'other'")],
 )
 def test_a_bad_config_is_blamed_and_the_application_goes_on(tmp_path, fault, status, reason):
     done = run("sweep", "--quick", "--timeout", 1, *axes(chunk_size="auto", schedule="static"), "--out", tmp_path, "--", SITES, "faulty", fault)

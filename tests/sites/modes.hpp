@@ -37,6 +37,8 @@ void words(const Arguments& arguments);
 void own_policy(const Arguments& arguments);
 
 void atomics(const Arguments& arguments);
+void cancelling(const Arguments& arguments);
+void doubled(const Arguments& arguments);
 void erratic(const Arguments& arguments);
 void undeclared(const Arguments& arguments);
 void faulty(const Arguments& arguments);

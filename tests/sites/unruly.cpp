@@ -18,6 +18,33 @@ void atomics(const Arguments& /*arguments*/) {
   teamtune::parallel_for("scatter", terms, scatter, teamtune::writes(sums));
 }
 
+// Its own policy repeats exactly, and every other adds in another order.
+void cancelling(const Arguments& /*arguments*/) {
+  constexpr int half = 50000;
+  double sum = 0;
+  teamtune::parallel_reduce(
+      "cancelling", 2 * half,
+      KOKKOS_LAMBDA(int i, double& part) { part += (i < half ? 1.0 : -1.0) / (1 + (i % half % 97)); }, sum);
+}
+
+struct AddTwoSizes {
+  Numbers x;
+  double small;
+  double large;
+
+  KOKKOS_FUNCTION void operator()(int i) const { x(i) += i % 4 == 0 ? large : small; }
+};
+
+// doubled SMALL LARGE: a quarter of the values are large, and the option `times` spoils the others.
+void doubled(const Arguments& arguments) {
+  const Numbers x("x", 100);
+  const auto make = [&](const teamtune::SiteConfig& config) {
+    return AddTwoSizes{x, config.number("times") * std::stod(arguments.at(0)), std::stod(arguments.at(1))};
+  };
+  teamtune::parallel_for("doubled", 100, teamtune::configured(make), teamtune::writes(x),
+                         teamtune::option("times", 1, 2));
+}
+
 struct Add {
   Numbers x;
   double amount;

@@ -16,6 +16,7 @@ inline void misbehave(const std::string& fault) {
   if (fault == "kill") std::raise(SIGKILL);
   if (fault == "terminate") std::raise(SIGTERM);
   if (fault == "exit") std::exit(0);
+  if (fault == "leave") std::_Exit(0);
   if (fault == "throw") throw std::runtime_error("not for this config");
   while (fault == "hang") ::pause();
 }

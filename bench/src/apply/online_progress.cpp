@@ -122,7 +122,7 @@ std::optional<RecalledProgress> recall_progress(const OnlineProblem& problem, co
     if (auto saved = progress_in(read_progress_file(progress_file(problem)), problem, space))
       return RecalledProgress{.progress = std::move(*saved), .is_from_file = true};
   } catch (const std::exception& error) {
-    warn_once(fmt::format("online tuning starts again: {}", error.what()));
+    warn_once(fmt::format("online tuning starts again at every run until this file is removed: {}", error.what()));
   }
   return std::nullopt;
 }

@@ -95,8 +95,9 @@ std::string site_checks(const ProblemRecord& record, const Entry& entry) {
   const Settings& facts = entry.best.facts;
   if (const Value* relative = facts.find(relative_tolerance_fact)) {
     const double moves = facts.number_or(repeat_difference_fact, 0);
-    text += fmt::format("  tolerance {:.2g} of each value, plus {:.2g}; its own policy repeats {}\n",
+    text += fmt::format("  tolerance {:.2g} of each value, plus {:.2g}{}; its own policy repeats {}\n",
                         relative->number(), facts.number_or(absolute_tolerance_fact, 0),
+                        facts.find(cancellation_fact) != nullptr ? ", or what cancelling terms leave" : "",
                         moves > 0 ? fmt::format("to within {:.2g}", moves) : "exactly");
   }
   const auto wrong = std::ranges::find(record.measurements(), Status::wrong, &Measurement::status);

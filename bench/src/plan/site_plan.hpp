@@ -19,6 +19,7 @@ inline constexpr const char* site_fact = "tuned_in";
 inline constexpr const char* relative_tolerance_fact = "relative_tolerance";
 inline constexpr const char* absolute_tolerance_fact = "absolute_tolerance";
 inline constexpr const char* repeat_difference_fact = "repeat_difference";
+inline constexpr const char* cancellation_fact = "cancellation";
 
 struct SitePlan {
   Request request;

@@ -112,8 +112,7 @@ std::string Bystanders::changed() const {
       labels.insert('\'' + part.label + '\'');
   }
   if (labels.empty()) return {};
-  return fmt::format(fmt::runtime(labels.size() == 1 ? "the View {}, which is not in writes()"
-                                                     : "the Views {}, which are not in writes()"),
+  return fmt::format("the View{} {} outside what writes() names", labels.size() == 1 ? "" : "s",
                      fmt::join(labels, ", "));
 }
 

@@ -18,7 +18,7 @@ class Bystanders {
   /// Takes a checksum of every View that kernels can reach, less these outputs. Throws Skip if Views are not tracked.
   explicit Bystanders(const std::vector<detail::SiteOutput>& outputs);
 
-  /// As in "the View 'x', which is not in writes()"; empty when none has changed since.
+  /// As in "the View 'x' outside what writes() names"; empty when none has changed since.
   std::string changed() const;
 
  private:

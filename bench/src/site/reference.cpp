@@ -138,6 +138,7 @@ Settings Reference::facts() const {
     widen(relative_tolerance_fact, checked.allowance.relative);
     widen(absolute_tolerance_fact, checked.allowance.absolute);
     widen(repeat_difference_fact, checked.repeat_difference);
+    if (checked.allowance.allows_cancellation) facts.set(cancellation_fact, "allowed");
   }
   return facts;
 }

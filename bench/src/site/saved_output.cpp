@@ -79,7 +79,7 @@ double SavedOutput::largest_difference() const {
   return teamtune::largest_difference(comparable(), reference_.memory, output_.element);
 }
 
-// Not the largest, since one huge value, as a penalty method leaves, would excuse errors in all the rest.
+// Not the largest, since huge values, as a penalty method leaves, would excuse errors in all the rest.
 double SavedOutput::typical_magnitude() const {
   std::vector<double> sizes;
   with_number_type(output_.element, [&]<class Number>(Number /*type*/) {
@@ -94,9 +94,9 @@ double SavedOutput::typical_magnitude() const {
     }
   });
   if (sizes.empty()) return 0;
-  const auto ninth = sizes.begin() + ((std::ssize(sizes) - 1) * 9 / 10);
-  std::ranges::nth_element(sizes, ninth);
-  return *ninth;
+  const auto middle = sizes.begin() + (std::ssize(sizes) / 2);
+  std::ranges::nth_element(sizes, middle);
+  return *middle;
 }
 
 void SavedOutput::spoil() const {

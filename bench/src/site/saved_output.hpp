@@ -30,7 +30,7 @@ class SavedOutput {
   // These need real numbers.
 
   double largest_difference() const;
-  /// Nine in ten of the reference's numbers, zeros aside, are no larger than this.
+  /// The median size of the reference's numbers, zeros aside.
   double typical_magnitude() const;
   /// Changes every number in the output.
   void spoil() const;

@@ -186,7 +186,8 @@ bool Session::work_on(const detail::Site& site, const ProblemId& id, Known& know
   if (!tune_in_place({.site = site, .job = job, .id = id, .step = step, .entry = entry}, plan_, folder_, journal_)) {
     constexpr int most_idle_launches = 10;
     pass_over(site,
-              "a launch left its outputs as it found them, so no config could be checked on it; --skip N starts later");
+              "a launch left its outputs as it found them, within the tolerance, so no config could be checked on it; "
+              "--skip N starts later, and --tolerance sets a finer one");
     if (++known.idle_launches < most_idle_launches) return true;
   }
   report({.kind = Event::worked, .id = id, .seconds = watch.lap()});

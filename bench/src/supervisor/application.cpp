@@ -53,10 +53,35 @@ std::string digest_of_command(const std::vector<std::string>& command) {
 }
 
 // What came before the latest problem is the application's own output.
-std::string last_words(const Exit& exit) {
+std::string latest_error_text(const Exit& exit) {
   const auto progress = exit.error_text.rfind(site_progress_prefix);
   const auto start = progress == std::string::npos ? 0 : exit.error_text.find('\n', progress);
   return start == std::string::npos ? "" : last_error_text(exit.error_text.substr(start));
+}
+
+std::vector<std::string> distinct(const std::vector<SiteEvent>& events, Event kind) {
+  std::set<std::string> names;
+  for (const SiteEvent& event : events) {
+    if (event.kind == kind) names.insert(kind == Event::has_axis ? event.text : event.id.workload);
+  }
+  return {names.begin(), names.end()};
+}
+
+// Names can be checked only once the application has run.
+void require_named_things(const Request& request, const std::vector<SiteEvent>& events) {
+  const auto labels = distinct(events, Event::reached);
+  if (labels.empty()) {
+    throw InputError(fmt::format(
+        "{} reached no site; change a Kokkos::parallel_for in it to teamtune::parallel_for, and have any launcher pass "
+        "{} on",
+        request.application.front(), site_variable));
+  }
+  for (const std::string& name : request.workloads) {
+    if (std::ranges::count(labels, name) == 0)
+      throw InputError(fmt::format("the command reached no site '{}'; {}", name, suggest(name, labels)));
+  }
+  if (const auto axes = distinct(events, Event::has_axis); !axes.empty())
+    require_known_axes(split_axes(request.axes), axes);
 }
 
 // The runs of one application, each of which takes the place of a worker.
@@ -74,12 +99,13 @@ class ApplicationRuns {
     ::setenv(site_variable, folder_.c_str(), 1);
   }
 
-  /// Returns an exit status.
+  /// Returns an exit status. Throws InputError for a site or axis that the application does not have.
   int run_all() {
     double first_seconds = 0;
     for (int pass = 0; pass < most_passes; ++pass) {
       const double began = seconds_now();
       if (const int status = run_to_the_end(); status != 0 || was_cut_short_) return status;
+      require_named_things(request_, events_);
       const double now = seconds_now();
       if (pass == 0) first_seconds = now - began;
       plan_.has_time_to_spare =
@@ -130,12 +156,15 @@ class ApplicationRuns {
       const Exit exit = run_once();
       auto fault = take_fault(folder_, request_.timeout_seconds);
       const auto suspect = journal_.state().in_flight();
+      // No launcher ends like this for another rank's failure.
+      if (!fault && exit.status == 0) fault = Fault{.status = Status::crashed, .cause = exit.cause()};
+      if (!fault && exit.signal == SIGKILL) fault = Fault{.status = {}, .cause = exit.cause()};
       if (!suspect || !fault || stop_requested() || exit.cut_short) {
         // Without a note, what ended the application was not the config: another rank may have failed.
         if (suspect) journal_.interrupted();
         return judge(exit, suspect.has_value());
       }
-      if (const std::string text = last_words(exit); !text.empty()) fault->cause += ": " + text;
+      if (const std::string text = latest_error_text(exit); !text.empty()) fault->cause += ": " + text;
       record_death(journal_, *suspect, *fault);
     }
   }
@@ -179,31 +208,6 @@ class ApplicationRuns {
   bool was_cut_short_ = false;
 };
 
-std::vector<std::string> distinct(const std::vector<SiteEvent>& events, Event kind) {
-  std::set<std::string> names;
-  for (const SiteEvent& event : events) {
-    if (event.kind == kind) names.insert(kind == Event::has_axis ? event.text : event.id.workload);
-  }
-  return {names.begin(), names.end()};
-}
-
-// Names can be checked only once the application has run.
-void require_named_things(const Request& request, const std::vector<SiteEvent>& events) {
-  const auto labels = distinct(events, Event::reached);
-  if (labels.empty()) {
-    throw InputError(fmt::format(
-        "{} reached no site; change a Kokkos::parallel_for in it to teamtune::parallel_for, and have any launcher pass "
-        "{} on",
-        request.application.front(), site_variable));
-  }
-  for (const std::string& name : request.workloads) {
-    if (std::ranges::count(labels, name) == 0)
-      throw InputError(fmt::format("the command reached no site '{}'; {}", name, suggest(name, labels)));
-  }
-  if (const auto axes = distinct(events, Event::has_axis); !axes.empty())
-    require_known_axes(split_axes(request.axes), axes);
-}
-
 }  // namespace
 
 int run_application(Request request) {
@@ -225,9 +229,9 @@ int run_application(Request request) {
     if (is_site && wants_site(request, record.id.workload)) reopen(record, request, run.journal());
   }
   ApplicationRuns runs(request, run.journal());
-  int status = runs.run_all();
+  int status = 0;
   try {
-    if (status == 0) require_named_things(request, runs.events());
+    status = runs.run_all();
   } catch (const InputError& error) {
     fmt::print(stderr, "error: {}\n", printable(error.what()));
     status = 2;

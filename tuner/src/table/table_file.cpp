@@ -80,16 +80,16 @@ std::vector<TableRow> read_table(const std::string& path) {
 }
 
 Descriptor lock_table(const std::filesystem::path& path) {
+  const std::filesystem::path file = link_target(path);
+  if (file.filename() == "table.json" && std::filesystem::exists(file.parent_path() / "journal.jsonl"))
+    throw InputError(path.string() + " is rewritten from the journal beside it; give online tuning a copy");
   // The folder, since saving replaces the file.
-  Descriptor lock(::open(std::filesystem::absolute(link_target(path)).parent_path().c_str(), O_RDONLY | O_CLOEXEC));
+  Descriptor lock(::open(std::filesystem::absolute(file).parent_path().c_str(), O_RDONLY | O_CLOEXEC));
   ::flock(lock.get(), LOCK_EX);
   return lock;
 }
 
 void add_unverified_entry(const std::filesystem::path& path, const Entry& entry) {
-  const std::filesystem::path file = link_target(path);
-  if (file.filename() == "table.json" && std::filesystem::exists(file.parent_path() / "journal.jsonl"))
-    throw InputError(path.string() + " is rewritten from the journal beside it; give online tuning a copy");
   const Descriptor lock = lock_table(path);
   Json table = std::filesystem::exists(path) ? read_document(path) : empty_table();
   auto& entries = table["entries"].get_ref<Json::array_t&>();

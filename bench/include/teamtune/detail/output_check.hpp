@@ -53,12 +53,14 @@ struct Compared {
   KOKKOS_FUNCTION static bool is_nan(double value) { return bits_of(value) << 1U > infinity_bits << 1U; }
 
   // Terms that cancel leave a few units of their own last place, however small the sum is beside them. So two such sums
-  // differ by a small number with few significant bits, which a missing or repeated term hardly ever is.
+  // differ by a small number with few significant bits. A missing term such as 1/4096 has few too, but in a coarser
+  // place than the last of any partial sum under 4e6, or under 64 in single precision.
   KOKKOS_FUNCTION static bool is_cancellation(double difference) {
     constexpr bool is_single = sizeof(Scalar) < sizeof(double);
     constexpr unsigned sign_and_exponent_bits = 12;
     constexpr unsigned significant_bits = is_single ? 8 : 13;
-    return difference < (is_single ? 4e-4 : 1e-7) &&
+    const double coarse_units = difference * (is_single ? 0x1p16 : 0x1p29);
+    return difference < (is_single ? 4e-4 : 1e-7) && coarse_units != static_cast<int>(coarse_units) &&
            bits_of(difference) << (sign_and_exponent_bits + significant_bits - 1) == 0;
   }
 
