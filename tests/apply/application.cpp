@@ -45,6 +45,7 @@ void tune_with_scratch(const Count& count, int level) {
 // All start before any has settled.
 void tune_with_many(const Count& count, int tuner_count) {
   std::vector<teamtune::OnlineTuner> tuners;
+  tuners.reserve(tuner_count);
   for (int i = 0; i < tuner_count; ++i) tuners.emplace_back("count", teamtune::Settings{{"rows", 101}});
   for (int launch = 0; launch < 100; ++launch) {
     for (teamtune::OnlineTuner& tuner : tuners)

@@ -22,7 +22,7 @@ void in_place(const Arguments& /*arguments*/) {
 }
 
 struct Histogram {
-  using value_type = int[];  // NOLINT(modernize-avoid-c-arrays): Kokkos asks for one
+  using value_type = int[];
   int value_count = 3;
 
   KOKKOS_FUNCTION void operator()(int i, value_type counts) const { ++counts[i % 7 % 3]; }
@@ -54,7 +54,7 @@ void reductions(const Arguments& /*arguments*/) {
       "to_a_view", Kokkos::MDRangePolicy<Kokkos::Rank<2>>({0, 0}, {9, 11}),
       KOKKOS_LAMBDA(int i, int j, int& sum) { sum += i * j; }, pairs);
 
-  int counts[3] = {};  // NOLINT(modernize-avoid-c-arrays): Kokkos takes no std::array
+  int counts[3] = {};
   teamtune::parallel_reduce("array", 100, Histogram(), counts);
   std::printf("largest=%g at %d count=%d least=%g pairs=%d counts=%d,%d,%d\n", largest.val, largest.loc, count, least,
               teamtune::on_host(pairs)(), counts[0], counts[1], counts[2]);

@@ -43,7 +43,7 @@ std::vector<Value> needed_scratch_levels(const LaunchFactory& factory, Settings 
   const auto is_legal = [&](const char* level) {
     default_config.set("scratch", level);
     try {
-      BoundLaunch(with_needed_scratch(factory), default_config, {});
+      const BoundLaunch launch(with_needed_scratch(factory), default_config, {});
       return true;
     } catch (const Skip&) {
       return false;

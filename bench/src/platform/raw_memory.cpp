@@ -11,7 +11,7 @@ using DeviceSpace = ExecutionSpace::memory_space;
 // On a CPU the two are one space, and `use` is compiled once.
 template <class Use>
 auto in_space_of(const Memory& memory, const Use& use) {
-  return memory.on_device ? use(DeviceSpace()) : use(Kokkos::HostSpace());
+  return memory.on_device ? use(DeviceSpace()) : use(Kokkos::HostSpace());  // NOLINT(bugprone-branch-clone)
 }
 
 template <class Space>

@@ -23,7 +23,7 @@ template <class Policy, class Functor, class Result>
 int block_threads_max(const Policy& policy, const Functor& functor, [[maybe_unused]] const Result& result) {
   if constexpr (std::is_same_v<Result, NoResult>) {
     return Kokkos::Impl::ParallelFor<Functor, Policy, ExecutionSpace>::max_tile_size_product(policy, functor);
-  } else if constexpr (std::is_same_v<Result, OtherResults>) {
+  } else if constexpr (std::is_same_v<Result, OtherResults>) {  // NOLINT(bugprone-branch-clone): before Kokkos 4.1
     return threads_for_any_kernel;
   } else {
 #if KOKKOS_VERSION >= 40100
