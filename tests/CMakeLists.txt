@@ -29,6 +29,7 @@ set_target_properties(rebuilt_library PROPERTIES OUTPUT_NAME test_library LIBRAR
 file(GLOB sources CONFIGURE_DEPENDS workloads/*.cpp)
 add_executable(test_workloads ${sources})
 teamtune_kernel_target(test_workloads)
+set_target_properties(test_workloads PROPERTIES UNITY_BUILD ${TEAMTUNE_UNITY} UNITY_BUILD_BATCH_SIZE 0)
 target_include_directories(test_workloads PRIVATE ${PROJECT_SOURCE_DIR}/kernels ${PROJECT_SOURCE_DIR}/bench/src)
 target_link_libraries(test_workloads PRIVATE teamtune::main test_library)
 

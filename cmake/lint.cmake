@@ -1,0 +1,27 @@
+# For the lint preset only. clang-tidy spends half a minute on the library headers of any file, however short, so the
+# small programs of a folder are checked as one file, in which each `main` has a name of its own.
+
+function(teamtune_lint_together name)
+  add_library(${name} OBJECT EXCLUDE_FROM_ALL)
+  set_target_properties(${name} PROPERTIES UNITY_BUILD_UNIQUE_ID UNIQUE_NAME)
+  target_compile_definitions(${name} PRIVATE main=UNIQUE_NAME)
+  teamtune_warnings(${name})
+  # Only a real main may end without a return.
+  target_compile_options(${name} PRIVATE -Wno-return-type)
+  foreach(program IN LISTS ARGN)
+    set_target_properties(${program} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+    get_target_property(folder ${program} SOURCE_DIR)
+    get_target_property(sources ${program} SOURCES)
+    list(TRANSFORM sources PREPEND ${folder}/ REGEX "^[^/]")
+    target_sources(${name} PRIVATE ${sources})
+    foreach(property IN ITEMS COMPILE_DEFINITIONS INCLUDE_DIRECTORIES LINK_LIBRARIES)
+      get_property(values TARGET ${program} PROPERTY ${property})
+      set_property(TARGET ${name} APPEND PROPERTY ${property} ${values})
+    endforeach()
+  endforeach()
+endfunction()
+
+get_directory_property(examples DIRECTORY examples BUILDSYSTEM_TARGETS)
+teamtune_lint_together(lint_examples ${examples})
+teamtune_lint_together(lint_benchmarks mpi_overhead nearest_loss site_overhead tuner_overhead gate_subject)
+teamtune_lint_together(lint_applications application apply_kinds sites claimed_times)
