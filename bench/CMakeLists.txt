@@ -32,6 +32,8 @@ list(REMOVE_ITEM sources ${for_applications})
 target_sources(teamtune_bench_plain PRIVATE ${sources} src/kinds/findings.cpp src/platform/gpu_aware.cpp src/platform/guardian.cpp
   src/platform/placement.cpp src/platform/process.cpp src/platform/topology.cpp src/platform/world.cpp)
 target_sources(teamtune_bench PRIVATE src/kinds/register.cpp)
+set(teamtune_tool_folder lib/teamtune)
+cmake_path(RELATIVE_PATH CMAKE_INSTALL_FULL_LIBDIR BASE_DIRECTORY ${CMAKE_INSTALL_FULL_BINDIR} OUTPUT_VARIABLE relative_libraries)
 configure_file(src/platform/configured.hpp.in generated/platform/configured.hpp @ONLY)
 target_include_directories(teamtune_bench_plain PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
 target_link_libraries(teamtune_bench_plain PRIVATE teamtune_plots MPI::MPI_CXX CLI11::CLI11 Boost::headers benchmark::benchmark hwloc::hwloc ZLIB::ZLIB)
@@ -39,12 +41,18 @@ target_include_directories(teamtune_bench_plain SYSTEM PRIVATE ${TOMLPLUSPLUS_IN
 target_compile_features(teamtune_bench PUBLIC cxx_std_20)
 target_link_libraries(teamtune_bench PUBLIC teamtune::apply MPI::MPI_CXX PRIVATE teamtune_plots teamtune_recorded benchmark::benchmark hwloc::hwloc ZLIB::ZLIB)
 
+# What runs a program as it stands.
+file(GLOB sources CONFIGURE_DEPENDS src/profile/*.cpp)
+target_sources(teamtune_bench_plain PRIVATE ${sources} src/platform/command_line.cpp src/platform/reading.cpp src/platform/tools.cpp)
+
 # Each kind adds its own sources to those four targets.
 file(GLOB kinds CONFIGURE_DEPENDS src/kinds/*/sources.cmake)
 foreach(kind IN LISTS kinds)
   cmake_path(GET kind PARENT_PATH here)
   include(${kind})
 endforeach()
+
+add_subdirectory(tool)
 
 add_library(teamtune_main STATIC src/cli/main.cpp)
 add_library(teamtune::main ALIAS teamtune_main)

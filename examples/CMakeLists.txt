@@ -11,3 +11,7 @@ target_link_libraries(cg PRIVATE teamtune::apply MPI::MPI_CXX)
 add_executable(heat heat.cpp)
 teamtune_kernel_target(heat)
 target_link_libraries(heat PRIVATE teamtune::apply)
+
+add_executable(waves waves.cpp)
+teamtune_kernel_target(waves)
+target_link_libraries(waves PRIVATE Kokkos::kokkos MPI::MPI_CXX)

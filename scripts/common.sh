@@ -82,6 +82,7 @@ build_distribution_kokkos() {
   {
     cmake -S "$work/source" -B "$work/build" -G Ninja -DCMAKE_BUILD_TYPE=Release -DCMAKE_CXX_STANDARD=20 \
       -DCMAKE_CXX_FLAGS=-w -DCMAKE_POSITION_INDEPENDENT_CODE=ON -DKokkos_ENABLE_OPENMP=ON \
+      -DKokkos_ENABLE_TUNING=ON \
       "-DCMAKE_INSTALL_PREFIX=$prefix" &&
       cmake --build "$work/build" && cmake --install "$work/build"
   } >"$work/log" 2>&1 || die "Kokkos did not build; see $work/log"
@@ -98,7 +99,7 @@ list_source_mirrors() {
 # Leaves Kokkos_ROOT set: to the user's own install, or else to the cached OpenMP build.
 provide_kokkos() {
   [[ -z "${Kokkos_ROOT:-}" ]] || return 0
-  export Kokkos_ROOT="$cache/kokkos-3.4.01-openmp"
+  export Kokkos_ROOT="$cache/kokkos-3.4.01-openmp-hooks"
   [[ ! -e "$Kokkos_ROOT/.complete" ]] || return 0
   have_apt || die_with_requirements "Kokkos_ROOT is not set, and there is no apt to get Kokkos from."
   build_distribution_kokkos "$Kokkos_ROOT"

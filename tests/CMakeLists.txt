@@ -46,6 +46,10 @@ add_executable(sites ${sources})
 teamtune_warnings(sites)
 target_link_libraries(sites PRIVATE teamtune::apply MPI::MPI_CXX)
 
+add_executable(plain plain/plain.cpp)
+teamtune_warnings(plain)
+target_link_libraries(plain PRIVATE Kokkos::kokkos MPI::MPI_CXX)
+
 add_executable(claimed_times gate/claimed_times.cpp)
 teamtune_warnings(claimed_times)
 target_link_libraries(claimed_times PRIVATE benchmark::benchmark)

@@ -6,31 +6,13 @@
 #include <teamtune/escape.hpp>
 
 #include "assets.hpp"
+#include "frame.hpp"
 #include "outline.hpp"
 #include "tables.hpp"
 
 namespace teamtune {
 namespace plots {
 namespace {
-
-// Nothing in it can then end the script element.
-std::string inline_json(const Json& json) {
-  std::string text;
-  for (const char letter : dump(json)) text += letter == '<' ? "\\u003c" : std::string_view(&letter, 1);
-  return text;
-}
-
-std::string figures(const std::vector<Chart>& charts) {
-  std::string html;
-  for (const Chart& chart : charts) {
-    Json spec = standalone(chart, "");
-    spec.erase("title");
-    html += fmt::format(R"(<figure><h4>{0}</h4><div class="chart"><script type="application/json">{1}</script></div>)"
-                        "<figcaption>{2}</figcaption></figure>\n",
-                        xml_text(chart.title), inline_json(spec), xml_text(chart.caption));
-  }
-  return html.empty() ? "" : "<div class=\"figures\">\n" + html + "</div>\n";
-}
 
 std::string problem_panel(const ProblemCharts& problem, bool is_open) {
   const Result& result = *problem.result;
@@ -107,17 +89,7 @@ void write_report(std::ostream& out, const std::vector<ReportedRun>& runs) {
   using namespace plots;
   const auto workloads = group_results(runs);
   const std::string title = runs.size() == 1 ? xml_text(runs.front().name) : fmt::format("{} runs", runs.size());
-  out << fmt::format(R"(<!doctype html>
-<html lang="en">
-<meta charset="utf-8">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<link rel="icon" href="data:,">
-<title>teamtune: {0}</title>
-<style>{1}</style>
-<main>
-<h1>teamtune <span class="dim">{0}</span></h1>
-{2})",
-                     title, page_style, opening(runs, workloads));
+  out << page_start(title) << opening(runs, workloads);
   for (std::size_t i = 0; const WorkloadCharts& drawn : outline_of(workloads)) {
     out << fmt::format("<section id=\"{}\"><h2>{} <span class=\"dim\">{}</span></h2>\n", anchor_of(i++),
                        xml_text(drawn.workload->name), xml_text(drawn.workload->shared))
@@ -125,9 +97,7 @@ void write_report(std::ostream& out, const std::vector<ReportedRun>& runs) {
     for (const SeriesCharts& series : drawn.series) out << series_section(series);
     out << "</section>\n";
   }
-  out << "<section><h2>Runs</h2>\n"
-      << machine_table(runs) << "</section>\n</main>\n"
-      << vega_elements << "<script type=\"module\">" << page_script << "</script>\n</html>\n";
+  out << "<section><h2>Runs</h2>\n" << machine_table(runs) << "</section>\n" << page_end();
 }
 
 }  // namespace teamtune

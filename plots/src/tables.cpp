@@ -9,6 +9,7 @@
 #include <teamtune/text.hpp>
 
 #include "chart.hpp"
+#include "frame.hpp"
 #include "journal/failures.hpp"
 #include "journal/machine.hpp"
 #include "measure/contest.hpp"
@@ -19,10 +20,6 @@ namespace {
 constexpr std::string_view result_columns =
     R"(<thead><tr><th>Problem<th class="n">Default<th class="n">Best<th class="n">Speed-up<th>95% interval)"
     R"(<th class="n">Bandwidth<th class="n" title="Of this machine's bandwidth ceiling">Of ceiling</thead>)";
-
-std::string in_table(std::string_view head, const std::string& body) {
-  return fmt::format("<div class=\"scroll\"><table>{}\n{}</table></div>\n", head, body);
-}
 
 std::string code_block(const std::string& code) {
   std::string html;
@@ -68,6 +65,7 @@ std::string why_unanswered(const ProblemRecord& record) {
 
 std::string doubts(const ProblemRecord& record, const Entry& entry) {
   std::vector<std::string_view> words;
+  if (is_unverified(entry.best.facts)) words.emplace_back("unverified");
   if (entry.was_busy) words.emplace_back("busy machine");
   if (record.finished.empty()) words.emplace_back("cut short");
   if (entry.best.facts.find(crashes_fact) != nullptr) words.emplace_back("the best config crashed once");

@@ -3,6 +3,7 @@
 #include <CLI/CLI.hpp>
 #include <algorithm>
 #include <string>
+#include <teamtune/errors.hpp>
 #include <vector>
 
 namespace teamtune {
@@ -13,6 +14,16 @@ using Arguments = std::vector<std::string>;
 inline void parse(CLI::App& app, Arguments arguments) {
   std::ranges::reverse(arguments);
   app.parse(arguments);
+}
+
+/// Parses what comes before --, and returns the command after it.
+inline Arguments parse_with_command(CLI::App& app, const Arguments& arguments) {
+  const auto dashes = std::ranges::find(arguments, "--");
+  app.footer("The command follows --, with any launcher: -- mpiexec -n 4 ./app in.lj");
+  app.allow_extras(dashes == arguments.end());
+  parse(app, {arguments.begin(), dashes});
+  if (arguments.end() - dashes < 2) throw InputError("a command must follow --, as in -- ./app");
+  return {dashes + 1, arguments.end()};
 }
 
 }  // namespace teamtune

@@ -17,8 +17,10 @@
 #include "cli/lookup.hpp"
 #include "cli/measure.hpp"
 #include "cli/merge.hpp"
+#include "cli/profile.hpp"
 #include "cli/replay.hpp"
 #include "cli/report.hpp"
+#include "cli/run.hpp"
 #include "kinds/exchange/algorithm.hpp"
 #include "output/folder.hpp"
 #include "platform/configured.hpp"
@@ -124,8 +126,10 @@ struct Command {
 
 constexpr auto commands = std::to_array<Command>({
     {"list", "Show the workloads and their axes", list_command},
+    {"profile", "Run a program as it is, and say where its time goes and what to tune", profile_command},
     {"sweep", "Measure every config and write a tuning table", sweep_command},
     {"tune", "Search for the winner, measuring only some configs", tune_command},
+    {"run", "Run a program with what a table has for it", run_under_table_command},
     {"merge", "Join results folders into one table", merge_command},
     {"lookup", "Print the config that a table gives for a problem", lookup_command},
     {"check", "Measure a table's winners and defaults, and say whether it is stale", check_command},

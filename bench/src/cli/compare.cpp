@@ -115,7 +115,9 @@ int gate_command(CLI::App& app, const Arguments& arguments) {
   std::array<std::string, 2> commands;
   std::string budget = "5m";
   std::string min_time = "20ms";
-  app.add_option("--baseline", commands[baseline_side], "A shell command: teamtune, or any Google Benchmark program")
+  std::string measure;
+  std::string time_from;
+  app.add_option("--baseline", commands[baseline_side], "A shell command")
       ->type_name("COMMAND")
       ->required();
   app.add_option("--candidate", commands[candidate_side], "The same for the new build")
@@ -125,11 +127,24 @@ int gate_command(CLI::App& app, const Arguments& arguments) {
   app.add_option("--min-time", min_time, "For each benchmark in each launch, unless the command sets its own")
       ->type_name("TIME")
       ->capture_default_str();
+  app.add_option("--measure", measure,
+                 "benchmarks (of teamtune or a Google Benchmark program), or any program's wall time or Kokkos kernels")
+      ->check(CLI::IsMember({"benchmarks", "wall", "kernels"}));
+  app.add_option("--time-from", time_from, "Captures seconds from the program's output, in place of wall time")
+      ->type_name("REGEX");
   const Judging judging(app, arguments);
+  using enum GateMeasure::What;
+  const auto what = measure == "kernels" ? kernels : (measure == "wall" || !time_from.empty() ? wall : benchmarks);
+  if (measure == "benchmarks" && what != benchmarks) throw InputError("--time-from is not for --measure benchmarks");
+  if (what != benchmarks && judging.metric == Metric::cpu_time)
+    throw InputError("--metric cpu_time is only for --measure benchmarks");
 
   const double start = seconds_now();
   const double deadline = start + parse_duration("--budget", budget);
-  GateCommands runner(commands, judging.metric, parse_duration("--min-time", min_time));
+  GateCommands runner(commands, {.what = what,
+                                 .metric = judging.metric,
+                                 .min_seconds = parse_duration("--min-time", min_time),
+                                 .time = compile_pattern("--time-from", time_from)});
   catch_stop_signals();
   double shown = start;
   return judging.conclude(run_gate(

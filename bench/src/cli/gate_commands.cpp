@@ -11,6 +11,7 @@
 
 #include "platform/host.hpp"
 #include "platform/process.hpp"
+#include "profile/gathered.hpp"
 
 namespace teamtune {
 namespace {
@@ -30,62 +31,106 @@ std::string failure_of(Exit exit) {
   if (exit.status == 0) return {};
   // The shell's status for a command that a signal ended.
   if (exit.status > 128 && exit.status < 128 + NSIG) exit.signal = exit.status - 128;
-  const std::string text = last_error_text(exit.error_text);
-  return text.empty() ? exit.cause() : exit.cause() + ": " + text;
+  return exit.account();
+}
+
+const char* name_of(Side side) { return side == baseline_side ? "baseline" : "candidate"; }
+
+std::vector<Observation> kernel_rows(const std::filesystem::path& tallies) {
+  constexpr double minor_share = 0.01;
+  // Less than this in all is at the mercy of one interruption.
+  constexpr double rough_seconds = 0.01;
+  const Gathered gathered(tallies);
+  const double all_seconds = gathered.kernel_seconds();
+  std::vector<Observation> rows;
+  for (const Spent& kernel : gathered.kernels()) {
+    rows.push_back({.name = kernel.name,
+                    .seconds = std::max(kernel.seconds, 1e-9),
+                    .rough = kernel.seconds < rough_seconds,
+                    .minor = kernel.seconds < minor_share * all_seconds});
+  }
+  if (rows.empty()) throw InputError(" gave no times: " + why_no_kernels(gathered));
+  return rows;
 }
 
 }  // namespace
 
-GateCommands::GateCommands(std::array<std::string, 2> commands, Metric metric, double min_seconds)
-    : commands_(std::move(commands)), metric_(metric) {
-  std::string name = std::filesystem::temp_directory_path() / "teamtune-gate-XXXXXX";
-  if (::mkdtemp(name.data()) == nullptr)
-    throw InputError(fmt::format("cannot create {}: {}", name, system_error_text()));
-  folder_ = name;
+GateCommands::GateCommands(std::array<std::string, 2> commands, GateMeasure measure)
+    : commands_(std::move(commands)),
+      measure_(std::move(measure)),
+      folder_(std::filesystem::temp_directory_path() / "teamtune-gate-") {
+  if (measure_.what == GateMeasure::What::kernels) require_no_own_tool({commands_[0], commands_[1]}, "measure kernels");
   // Many short launches say more than a few long ones. Without a unit, which only versions from 1.8 on would take.
-  ::setenv("BENCHMARK_MIN_TIME", Value(min_seconds).text().c_str(), 0);
+  if (measure_.what == GateMeasure::What::benchmarks)
+    ::setenv("BENCHMARK_MIN_TIME", Value(measure_.min_seconds).text().c_str(), 0);
 }
 
-GateCommands::~GateCommands() {
-  std::error_code ignored;
-  std::filesystem::remove_all(folder_, ignored);
+Attempt GateCommands::cut_short(Side side, double seconds) const {
+  if (longest_ == 0 || seconds < 1.5 * longest_) return {};
+  const std::string text = fmt::format("still running after {}, where no earlier launch took over {}",
+                                       format_seconds(seconds), format_seconds(longest_));
+  if (side == candidate_side && seconds > (3 * longest_) + 1) return {.failure = text};
+  return {.overrun = fmt::format("the {} was {}", name_of(side), text)};
+}
+
+LaunchResults GateCommands::benchmark_results(const std::filesystem::path& file) const {
+  if (!std::filesystem::exists(file)) {
+    throw InputError(
+        " wrote no results; it has to be teamtune or a Google Benchmark program, and to get the flags added at its end. "
+        "For any other program, give --measure wall, --measure kernels or --time-from REGEX");
+  }
+  try {
+    return read_launch(file, measure_.metric);
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("'s {}", error.what()));
+  }
+}
+
+LaunchResults GateCommands::program_results(const std::filesystem::path& folder, const Reading& reading,
+                                            double seconds) const {
+  LaunchResults results;
+  if (measure_.what == GateMeasure::What::kernels) results.observations = kernel_rows(folder);
+  if (measure_.time) {
+    if (!reading.seconds()) throw InputError(": " + reading.time_fault());
+    results.observations.push_back({.name = "(its own time)", .seconds = *reading.seconds()});
+  } else if (measure_.what == GateMeasure::What::wall) {
+    results.observations.push_back({.name = "(wall time)", .seconds = seconds});
+  }
+  return results;
 }
 
 Attempt GateCommands::launch(Side side, const std::vector<std::string>& selectors, double max_seconds) {
-  const char* which = side == baseline_side ? "baseline" : "candidate";
-  const std::filesystem::path file = folder_ / which / "results.json";
-  std::filesystem::remove_all(file.parent_path());
-  std::filesystem::create_directory(file.parent_path());
+  // The same for both sides, whose environments then differ in nothing.
+  const std::filesystem::path folder = folder_.path() / "launch";
+  const std::filesystem::path file = folder / "results.json";
+  std::filesystem::remove_all(folder);
+  std::filesystem::create_directory(folder);
 
-  const Exit exit =
-      run_process(with_settings(commands_.at(side), file, selectors.empty() ? "" : exact_pattern(selectors)),
-                  usable_cpus(), {.quiet = true, .max_seconds = max_seconds});
-  const double seconds = exit.seconds;
+  const bool has_benchmarks = measure_.what == GateMeasure::What::benchmarks;
+  const Pattern no_results;
+  Reading reading(measure_.time, no_results);
+  ProcessOptions options{.quiet = true, .max_seconds = max_seconds};
+  if (measure_.what == GateMeasure::What::kernels) options.variables = counting_variables(folder, false);
+  if (measure_.time) options.on_line = [&](std::string_view line) { reading.take(line); };
+  const std::string& command = commands_.at(side);
+  const Exit exit = run_process(has_benchmarks ? with_settings(command, file, selectors.empty() ? "" : exact_pattern(selectors))
+                                               : std::vector<std::string>{"sh", "-c", command},
+                                usable_cpus(), options);
   if (stop_requested()) throw RunError("stopped");
-  if (exit.cut_short) {
-    if (longest_ == 0 || seconds < 1.5 * longest_) return {};
-    const std::string text = fmt::format("still running after {}, where no earlier launch took over {}",
-                                         format_seconds(seconds), format_seconds(longest_));
-    if (side == candidate_side && seconds > (3 * longest_) + 1) return {.failure = text};
-    return {.overrun = fmt::format("the {} was {}", which, text)};
-  }
-  longest_ = std::max(longest_, seconds);
+  if (exit.cut_short) return cut_short(side, exit.seconds);
+  longest_ = std::max(longest_, exit.seconds);
 
   Attempt attempt{.failure = failure_of(exit)};
   // The shell's statuses for a command that is not there or cannot run.
   if (exit.status == 126 || exit.status == 127)
-    throw InputError(fmt::format("the {} command did not start: {}", which, attempt.failure));
-  if (attempt.failure.empty() && !std::filesystem::exists(file)) {
-    throw InputError(
-        fmt::format("the {} command wrote no results; it has to be teamtune or a Google Benchmark program, and to get "
-                    "the flags added at its end",
-                    which));
-  }
+    throw InputError(fmt::format("the {} command did not start: {}", name_of(side), attempt.failure));
+  // The times of a program that failed are those of only a part of it.
+  if (!has_benchmarks && !attempt.failure.empty()) return attempt;
   try {
-    attempt.results = read_launch(file, metric_);
+    attempt.results = has_benchmarks ? benchmark_results(file) : program_results(folder, reading, exit.seconds);
   } catch (const InputError& error) {
     // A command that failed has told the cause.
-    if (attempt.failure.empty()) throw InputError(fmt::format("the {} command's {}", which, error.what()));
+    if (attempt.failure.empty()) throw InputError(fmt::format("the {} command{}", name_of(side), error.what()));
   }
   return attempt;
 }

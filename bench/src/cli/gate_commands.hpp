@@ -6,23 +6,40 @@
 #include <teamtune/gate.hpp>
 #include <vector>
 
+#include "platform/reading.hpp"
+#include "platform/tools.hpp"
+
 namespace teamtune {
+
+/// What a gate compares.
+struct GateMeasure {
+  enum class What : std::uint8_t { benchmarks, wall, kernels };
+
+  What what = What::benchmarks;
+  Metric metric = Metric::real_time;
+  /// For each benchmark.
+  double min_seconds = 0;
+  /// Takes the place of wall time.
+  Pattern time;
+};
 
 /// The two shell commands of a gate, and the temporary folder that they write to.
 class GateCommands {
  public:
-  GateCommands(std::array<std::string, 2> commands, Metric metric, double min_seconds);
-  GateCommands(const GateCommands&) = delete;
-  GateCommands& operator=(const GateCommands&) = delete;
-  ~GateCommands();
+  GateCommands(std::array<std::string, 2> commands, GateMeasure measure);
 
   /// Throws InputError for a command that cannot work as one side of a gate, and RunError when a stop is requested.
   Attempt launch(Side side, const std::vector<std::string>& selectors, double max_seconds);
 
  private:
+  Attempt cut_short(Side side, double seconds) const;
+  /// These throw InputError with what is missing, to follow "the baseline command".
+  LaunchResults benchmark_results(const std::filesystem::path& file) const;
+  LaunchResults program_results(const std::filesystem::path& folder, const Reading& reading, double seconds) const;
+
   std::array<std::string, 2> commands_;
-  Metric metric_;
-  std::filesystem::path folder_;
+  GateMeasure measure_;
+  ScratchFolder folder_;
   double longest_ = 0;
 };
 

@@ -13,6 +13,7 @@
 #include "output/folder.hpp"
 #include "plan/problems.hpp"
 #include "supervisor/application.hpp"
+#include "supervisor/command.hpp"
 #include "supervisor/supervisor.hpp"
 
 namespace teamtune {
@@ -92,9 +93,19 @@ void require_fitting_options(const CLI::App& app, const Request& request) {
         throw InputError(fmt::format("{} {}", name, why));
     }
   };
-  if (request.application.empty()) return refuse({"--skip", "--tolerance"}, "is for the sites of a command after --");
+  if (request.application.empty()) {
+    refuse({"--time-from", "--result-from", "--where"}, "is for a command after --");
+    return refuse({"--skip", "--tolerance"}, "is for the sites of a command after --");
+  }
   refuse({"--ranks", "--launcher"}, "is for workloads; put the launcher in the command, as in -- mpiexec -n 2 ./app");
-  refuse({"--shard", "--repeats", "--dry-run", "--benchmark_out"}, "is for workloads, and not for a command after --");
+  refuse({"--shard", "--repeats", "--benchmark_out"}, "is for workloads, and not for a command after --");
+  if (has_command_axes(request)) {
+    refuse({"--skip", "--cache"}, "is for kernels, and not for a command with a {name}");
+    if (!request.workloads.empty())
+      throw InputError(fmt::format("a command with a {{name}} is tuned as a whole, so leave out '{}'", request.workloads.front()));
+  } else {
+    refuse({"--dry-run", "--where"}, "is not for the sites of a command");
+  }
   if (!request.kokkos_flags.empty())
     throw InputError(request.kokkos_flags.front() + " would not reach the application; put it in the command");
 }
@@ -136,6 +147,13 @@ int measure_command(const std::string& command, CLI::App& app, const Arguments& 
                    "MPI ranks, 2 for an exchange by default; workloads without MPI are dealt out to them")
         ->check(CLI::Range(1, max_ranks).description(""))
         ->type_name("N");
+    app.add_option("--where", request.rules, "Run only a command's configs that meet this, as in 'ranks*threads <= cores'")
+        ->type_name("RULE")
+        ->allow_extra_args(false);
+    app.add_option("--time-from", request.time_from, "Captures seconds from a command's output, in place of wall time")
+        ->type_name("REGEX");
+    app.add_option("--result-from", request.result_from, "Captures numbers that must agree with the default's")
+        ->type_name("REGEX");
     app.add_option("--repeats", repeats, "Find the MPI variant for a program that repeats its exchange this often")
         ->type_name("N");
   }
@@ -165,16 +183,17 @@ int measure_command(const std::string& command, CLI::App& app, const Arguments& 
   app.add_option("--skip", request.skipped_launches, "Leave each site's first launches alone")
       ->check(CLI::Range(0, 1'000'000'000).description(""))
       ->type_name("N");
-  app.add_option("--tolerance", tolerance, "How far a config may be from what a site's own policy leaves")
+  app.add_option("--tolerance", tolerance, "How far a site's output, or a command's results, may be from the default's")
       ->type_name("SHARE[,AMOUNT]");
   add_config_option(app, command);
   app.footer(
-      "With -- COMMAND... at the end, this works on the teamtune::parallel_for and parallel_reduce sites that the\n"
-      "command reaches. Flags that start with --kokkos- go to Kokkos; write their values after '='.");
+      "With -- COMMAND... at the end, each {name} in the command is an axis that --axis gives values. Without any, this\n"
+      "works on the teamtune::parallel_for and parallel_reduce sites that the command reaches, and tune also on the\n"
+      "policies that Kokkos's tuning hooks reach. Flags that start with --kokkos- go to Kokkos; write their values after '='.");
   parse(app, ours);
+  request.axes = overlay_axes(std::move(file_axes), request.axes);
   require_fitting_options(app, request);
 
-  request.axes = overlay_axes(std::move(file_axes), request.axes);
   request.out = out;
   if (!gate_file.empty()) answer_to_gate(request, gate_file);
   if (command == "check" && !request.out.empty() &&
@@ -191,7 +210,9 @@ int measure_command(const std::string& command, CLI::App& app, const Arguments& 
   if (!budget.empty()) request.budget_seconds = parse_duration("--budget", budget);
   if (!repeats.empty()) request.axes.push_back("repeats=" + repeats);
   if (!tolerance.empty()) request.tolerance = parse_tolerance(tolerance);
-  return request.application.empty() ? run_measurements(request) : run_application(request);
+  request.has_timeout = app.count("--timeout") > 0;
+  if (request.application.empty()) return run_measurements(request);
+  return has_command_axes(request) ? run_command(request) : run_application(request);
 }
 
 }  // namespace

@@ -11,13 +11,17 @@
 
 namespace teamtune {
 
-void prepare_folder(const std::filesystem::path& folder) {
+void create_writable_folder(const std::filesystem::path& folder) {
   std::error_code error;
   std::filesystem::create_directories(folder, error);
   if (error) throw InputError(fmt::format("cannot create {}: {}", folder.string(), error.message()));
   if (::access(folder.c_str(), W_OK | X_OK) != 0)
     throw InputError(fmt::format("cannot write to {}: {}", folder.string(), system_error_text()));
+}
 
+void prepare_folder(const std::filesystem::path& folder) {
+  create_writable_folder(folder);
+  std::error_code error;
   if (std::filesystem::file_size(folder / "journal.jsonl", error) > 0 && !error) return;
   for (const char* name : {"table.json", "results.json", "report.html"}) {
     if (std::filesystem::exists(folder / name)) {

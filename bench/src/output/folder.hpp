@@ -5,7 +5,10 @@
 
 namespace teamtune {
 
-/// Creates the folder. Throws InputError when it cannot, or when it holds results that have no journal behind
+/// Throws InputError when it cannot.
+void create_writable_folder(const std::filesystem::path& folder);
+
+/// The same, and it also throws when it holds results that have no journal behind
 /// them and so could not be written again.
 void prepare_folder(const std::filesystem::path& folder);
 

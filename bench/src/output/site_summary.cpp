@@ -47,20 +47,17 @@ std::set<std::string> notes_on(const Request& request, const Journal& journal, c
 
 }  // namespace
 
-int print_site_summary(const Request& request, const Journal& journal, const std::vector<SiteEvent>& events) {
+bool print_site_summary(const Request& request, const Journal& journal, const std::vector<SiteEvent>& events) {
   const auto records = records_met(journal, events);
   fmt::print("{}", summarize(journal, records));
   for (const std::string& note : notes_on(request, journal, events)) fmt::print("note: {}\n", printable(note));
-  if (std::ranges::any_of(records, [](const ProblemRecord* record) { return !record->confirmation.empty(); })) return 0;
-  std::fflush(stdout);
-  fmt::print(stderr, "error: no site was tuned\n");
-  return 3;
+  return std::ranges::any_of(records, [](const ProblemRecord* record) { return !record->confirmation.empty(); });
 }
 
 std::vector<TableRow> site_entries_to_check(const Request& request) {
   std::vector<TableRow> rows = read_table(request.table);
   std::erase_if(rows, [&](const TableRow& row) {
-    return row.machine.find(site_fact) == nullptr || !wants_site(request, row.workload);
+    return !is_for_sites(row.machine) || !wants_site(request, row.workload);
   });
   if (rows.empty())
     throw InputError(

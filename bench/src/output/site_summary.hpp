@@ -11,8 +11,8 @@
 
 namespace teamtune {
 
-/// Prints each problem that the application met. Returns 3 when none has an entry, and otherwise 0.
-int print_site_summary(const Request& request, const Journal& journal, const std::vector<SiteEvent>& events);
+/// Prints each problem that the application met. False when none has an entry.
+bool print_site_summary(const Request& request, const Journal& journal, const std::vector<SiteEvent>& events);
 
 /// The entries of the request's table for the sites that it wants. Throws InputError when there are none.
 std::vector<TableRow> site_entries_to_check(const Request& request);

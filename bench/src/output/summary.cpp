@@ -28,6 +28,9 @@ std::string describe(const Machine& machine) {
   std::string text =
       fmt::format("{} on {}; Kokkos {}; {} cache{}\n", facts.text_or("backend", "?"), device,
                   facts.text_or("kokkos", "?"), facts.text_or("cache", "?"), is_quick(machine) ? "; quick" : "");
+  if (facts.text_or(site_fact, "") == tuned_in_command)
+    text = fmt::format("Whole runs on {}{}\n", device, is_quick(machine) ? "; quick" : "");
+  if (facts.text_or(site_fact, "") == tuned_in_hooks) text = "Through Kokkos's tuning hooks: " + text;
   if (facts.find("ranks") != nullptr) {
     text += fmt::format("{}; {} ranks on {} node(s); buffers {}\n", facts.text_or("mpi", "?"),
                         facts.text_or("ranks", "?"), facts.text_or("nodes", "?"), facts.text_or("mpi_buffers", "?"));
@@ -106,6 +109,17 @@ std::string site_checks(const ProblemRecord& record, const Entry& entry) {
   return text;
 }
 
+// For what was timed in runs of a program of the user's.
+std::string program_lines(const ProblemRecord& record, const Entry& entry) {
+  const bool is_whole_run = record.id.problem.find(command_axis_name) != nullptr;
+  std::string text;
+  if (is_unverified(entry.best.facts))
+    text += is_whole_run ? "  unverified: no --result-from compared the program's results\n"
+                         : "  unverified: the hooks cannot check one kernel's output\n";
+  if (is_whole_run) text += fmt::format("  run it as: {}\n", cpp_of(record, entry.best));
+  return text;
+}
+
 std::string group_lines(const Entry& entry, const Roles& roles) {
   std::string text;
   if (entry.break_even_is_undecided()) {
@@ -131,7 +145,7 @@ std::string group_lines(const Entry& entry, const Roles& roles) {
 
 std::string describe(const Journal& journal, const ProblemRecord& record, const Ceiling& ceiling) {
   std::string text = fmt::format("\n{}\n", printable(record.id.text()));
-  const bool is_site = journal.machine(record.id.machine).facts.find(site_fact) != nullptr;
+  const bool is_site = is_for_sites(journal.machine(record.id.machine).facts);
   if (!record.abandoned.empty())
     return text + fmt::format("  {}: {}\n", is_site ? "not tuned" : "could not be set up", printable(record.abandoned));
   const auto entry = make_entry(journal, record);
@@ -149,7 +163,7 @@ std::string describe(const Journal& journal, const ProblemRecord& record, const 
   text += timing("best", entry->best.seconds, record.work, entry->best.config);
   return text +
          fmt::format("  speed-up {}; configs: {}\n", verdict_line(record, *entry, ceiling), status_counts(record)) +
-         (is_site ? site_checks(record, *entry) : "") + caveats(record) + doubts(*entry) +
+         (is_site ? site_checks(record, *entry) : "") + (entry->best.facts.find(own_processes_fact) != nullptr ? program_lines(record, *entry) : "") + caveats(record) + doubts(*entry) +
          group_lines(*entry, roles_of(record));
 }
 

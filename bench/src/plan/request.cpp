@@ -21,6 +21,7 @@ std::string command_line(const Request& request) {
   std::string text = request.table.empty() ? request.command : request.command + ' ' + request.table;
   for (const std::string& workload : request.workloads) text += ' ' + workload;
   for (const std::string& axis : request.axes) text += " --axis " + axis;
+  for (const std::string& rule : request.rules) text += " --where " + rule;
   if (request.retry_failed) text += " --retry-failed";
   if (request.ranks > 0) text += fmt::format(" --ranks {}", request.ranks);
   if (request.shard.count > 1) text += fmt::format(" --shard {}/{}", request.shard.index, request.shard.count);

@@ -43,11 +43,16 @@ struct Request {  // NOLINT(clang-analyzer-optin.performance.Padding): there is 
   bool gated = false;
   std::string filter;
 
-  /// The command after `--`, whose sites take the place of workloads.
+  /// The command after `--`, which takes the place of workloads.
   std::vector<std::string> application;
   std::int64_t skipped_launches = 0;
   /// The relative and the absolute one; empty when not given.
   std::vector<double> tolerance;
+  /// What to read from the command's output, and the rules that its configs must meet.
+  std::string time_from;
+  std::string result_from;
+  std::vector<std::string> rules;
+  bool has_timeout = false;
 
   /// Whether --ranks, --axis or a table says how many ranks to run.
   bool names_ranks() const;

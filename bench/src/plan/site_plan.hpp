@@ -4,6 +4,7 @@
 
 #include <filesystem>
 #include <string>
+#include <teamtune/settings.hpp>
 
 #include "plan/request.hpp"
 
@@ -12,8 +13,16 @@ namespace teamtune {
 /// Names the results folder, and so turns tuning on.
 inline constexpr const char* site_variable = "TEAMTUNE_SITES";
 
-/// Only the machine record of an application has this fact.
+/// Only the machine record of a command after -- has this fact. It is for sites, for whole runs, or for Kokkos's hooks.
 inline constexpr const char* site_fact = "tuned_in";
+inline constexpr const char* tuned_in_sites = "application";
+inline constexpr const char* tuned_in_command = "command";
+inline constexpr const char* tuned_in_hooks = "hooks";
+
+inline bool is_for_sites(const Settings& machine) { return machine.text_or(site_fact, "") == tuned_in_sites; }
+
+/// The problem axis that has a whole run's command.
+inline constexpr const char* command_axis_name = "command";
 
 /// A config's facts: what it was checked to, and how far the caller's own launches differ.
 inline constexpr const char* relative_tolerance_fact = "relative_tolerance";

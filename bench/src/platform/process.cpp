@@ -34,8 +34,23 @@ void unblock_signals() {
   ::pthread_sigmask(SIG_SETMASK, &none, nullptr);
 }
 
-[[noreturn]] void become(std::vector<std::string> command, const std::vector<int>& cpus, pid_t parent, int error_pipe,
-                         const ProcessOptions& options) {
+// The ends of a pipe that carries a command's output to us.
+struct Pipe {
+  Pipe() {
+    std::array<int, 2> ends{};
+    if (::pipe2(ends.data(), O_CLOEXEC) != 0) throw RunError("cannot make a pipe: " + system_error_text());
+    reading = Descriptor(ends[0]);
+    writing = Descriptor(ends[1]);
+  }
+
+  Descriptor reading;
+  Descriptor writing;
+  /// What has come of the latest line.
+  std::string line;
+};
+
+[[noreturn]] void become(const std::vector<std::string>& command, const std::vector<int>& cpus, pid_t parent,
+                         const Pipe& errors, const Pipe& output, const ProcessOptions& options) {
   // Its own group, so that a command which signals its whole group spares the guardian.
   ::setpgid(0, 0);
   std::signal(SIGTTOU, SIG_IGN);
@@ -44,40 +59,72 @@ void unblock_signals() {
   ::prctl(PR_SET_PDEATHSIG, SIGTERM);
   if (::getppid() != parent) ::_exit(1);
 
-  run_on(cpus);
-  const bool has_input =
-      options.shares_streams && ::isatty(STDIN_FILENO) == 0 && ::lseek(STDIN_FILENO, 0, SEEK_SET) == 0;
+  const bool has_input = options.shares_input && ::isatty(STDIN_FILENO) == 0 && ::lseek(STDIN_FILENO, 0, SEEK_SET) == 0;
   if (!has_input) ::dup2(::open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
-  if (!options.shares_streams)
+  if (options.on_line) {
+    ::dup2(output.writing.get(), STDOUT_FILENO);
+  } else if (!options.shares_output) {
     ::dup2(options.quiet ? ::open("/dev/null", O_WRONLY | O_CLOEXEC) : STDERR_FILENO, STDOUT_FILENO);
-  ::dup2(error_pipe, STDERR_FILENO);
-  std::vector<char*> argv(command.size() + 1);
-  for (std::size_t i = 0; i < command.size(); ++i) argv[i] = command[i].data();
-  ::execvp(argv.front(), argv.data());
-  fmt::print(stderr, "cannot start {}: {}\n", command.front(), system_error_text());
-  ::_exit(127);
+  }
+  ::dup2(errors.writing.get(), STDERR_FILENO);
+  replace_process(command, cpus, options.variables);
 }
 
-// Passes on what is waiting in the pipe and keeps the end of it. False when nothing came.
-bool relay(int pipe, int wait_ms, bool quiet, std::string& tail) {
-  constexpr std::size_t kept = 8192;
-  pollfd request{.fd = pipe, .events = POLLIN, .revents = 0};
-  if (::poll(&request, 1, wait_ms) <= 0) return false;
-  std::array<char, 4096> buffer{};
-  const ssize_t count = ::read(pipe, buffer.data(), buffer.size());
-  if (count <= 0) {
-    ::usleep(1000);
-    return false;
+void split_lines(std::string_view text, std::string& line, const ProcessOptions& options) {
+  if (!options.on_line) return;
+  for (const char letter : text) {
+    if (letter != '\n' && letter != '\r') {
+      if (line.size() < longest_line) line += letter;
+    } else if (!line.empty()) {
+      options.on_line(std::exchange(line, {}));
+    }
   }
-  if (!quiet) std::fwrite(buffer.data(), 1, count, stderr);
-  tail.append(buffer.data(), count);
-  if (tail.size() > kept) tail.erase(0, tail.size() - kept);
-  return true;
+}
+
+// Passes on what is waiting in the pipes, and keeps the end of the error text. False when nothing came.
+bool relay(Pipe& errors, Pipe& output, int wait_ms, const ProcessOptions& options, std::string& tail) {
+  constexpr std::size_t kept = 8192;
+  std::array<pollfd, 2> requests{{{.fd = errors.reading.get(), .events = POLLIN, .revents = 0},
+                                  {.fd = output.reading.get(), .events = POLLIN, .revents = 0}}};
+  if (::poll(requests.data(), requests.size(), wait_ms) <= 0) return false;
+  bool has_news = false;
+  std::array<char, 16384> buffer{};
+  for (const pollfd& request : requests) {
+    if (request.revents == 0) continue;
+    Pipe& pipe = request.fd == errors.reading.get() ? errors : output;
+    const ssize_t count = ::read(request.fd, buffer.data(), buffer.size());
+    if (count == 0) pipe.reading = Descriptor();
+    if (count <= 0) continue;
+    has_news = true;
+    split_lines({buffer.data(), static_cast<std::size_t>(count)}, pipe.line, options);
+    if (&pipe == &output) continue;
+    if (!options.quiet) std::fwrite(buffer.data(), 1, count, stderr);
+    tail.append(buffer.data(), count);
+    if (tail.size() > kept) tail.erase(0, tail.size() - kept);
+  }
+  return has_news;
+}
+
+void take_status(int status, Exit& exit) {
+  if (WIFEXITED(status)) exit.status = WEXITSTATUS(status);
+  if (WIFSIGNALED(status)) exit.signal = WTERMSIG(status);
+}
+
+pid_t fork_or_throw() {
+  std::fflush(nullptr);
+  const pid_t child = ::fork();
+  if (child < 0) throw RunError("cannot start a process: " + system_error_text());
+  return child;
 }
 
 }  // namespace
 
 std::string Exit::cause() const { return signal != 0 ? ::strsignal(signal) : fmt::format("exit status {}", status); }
+
+std::string Exit::account() const {
+  const std::string text = last_error_text(error_text);
+  return text.empty() ? cause() : cause() + ": " + text;
+}
 
 std::string last_error_text(const std::string& stderr_tail) {
   constexpr std::size_t max_lines = 3;
@@ -121,32 +168,67 @@ bool stop_requested() { return stop_signal != 0; }
 
 Exit run_process(const std::vector<std::string>& command, const std::vector<int>& cpus, const ProcessOptions& options) {
   ::prctl(PR_SET_CHILD_SUBREAPER, 1);
-  std::array<int, 2> ends{};
-  if (::pipe2(ends.data(), O_CLOEXEC) != 0) throw RunError("cannot make a pipe: " + system_error_text());
-  const Descriptor reading(ends[0]);
-  Descriptor writing(ends[1]);
-  std::fflush(nullptr);
+  Pipe errors;
+  Pipe output;
   const pid_t parent = ::getpid();
-  const pid_t child = ::fork();
-  if (child < 0) throw RunError("cannot start a process: " + system_error_text());
+  const pid_t child = fork_or_throw();
   if (child == 0)
-    guard(parent, writing.get(), [&](pid_t guardian) { become(command, cpus, guardian, writing.get(), options); });
-  writing = Descriptor();
+    guard(parent, errors.writing.get(), [&](pid_t guardian) { become(command, cpus, guardian, errors, output, options); });
+  errors.writing = Descriptor();
+  output.writing = Descriptor();
 
   Exit exit;
   int status = 0;
-  for (Stopwatch watch; ::waitpid(child, &status, WNOHANG) == 0;) {
-    relay(reading.get(), 100, options.quiet, exit.error_text);
+  // The guardian holds the pipe for errors to its last moment.
+  for (Stopwatch watch; ::waitpid(child, &status, errors.reading.get() < 0 ? 0 : WNOHANG) <= 0;) {
+    relay(errors, output, 100, options, exit.error_text);
     // A turn that takes much longer than that wait was spent stopped.
     exit.seconds += std::min(watch.lap(), 0.25);
     exit.cut_short = exit.seconds > options.max_seconds;
     if (stop_requested() || exit.cut_short) ::kill(child, SIGTERM);
   }
   kill_descendants();
-  while (relay(reading.get(), 0, options.quiet, exit.error_text)) {
+  while (relay(errors, output, 0, options, exit.error_text)) {
   }
-  if (WIFEXITED(status)) exit.status = WEXITSTATUS(status);
-  if (WIFSIGNALED(status)) exit.signal = WTERMSIG(status);
+  for (Pipe* pipe : {&errors, &output}) split_lines("\n", pipe->line, options);
+  take_status(status, exit);
+  return exit;
+}
+
+void replace_process(std::vector<std::string> command, const std::vector<int>& cpus, const Variables& variables) {
+  run_on(cpus);
+  for (const auto& [name, value] : variables) ::setenv(name.c_str(), value.c_str(), 1);
+  std::vector<char*> argv(command.size() + 1);
+  for (std::size_t i = 0; i < command.size(); ++i) argv[i] = command[i].data();
+  ::execvp(argv.front(), argv.data());
+  fmt::print(stderr, "cannot start {}: {}\n", command.front(), system_error_text());
+  ::_exit(127);
+}
+
+Exit run_in_foreground(const std::vector<std::string>& command, const std::vector<int>& cpus,
+                       const Variables& variables, int output) {
+  sigset_t signals;
+  ::sigemptyset(&signals);
+  for (const int signal : {SIGCHLD, SIGINT, SIGQUIT, SIGTERM, SIGHUP, SIGUSR1, SIGUSR2}) ::sigaddset(&signals, signal);
+  ::sigprocmask(SIG_BLOCK, &signals, nullptr);
+  Stopwatch watch;
+  const pid_t child = fork_or_throw();
+  if (child == 0) {
+    ::prctl(PR_SET_PDEATHSIG, SIGTERM);
+    std::signal(SIGXFSZ, SIG_DFL);
+    unblock_signals();
+    ::dup2(output, STDOUT_FILENO);
+    replace_process(command, cpus, variables);
+  }
+  int status = 0;
+  while (::waitpid(child, &status, WNOHANG) == 0) {
+    siginfo_t info{};
+    // What the terminal sends has reached the command too.
+    if (const int signal = ::sigwaitinfo(&signals, &info); signal > 0 && signal != SIGCHLD && info.si_code != SI_KERNEL)
+      ::kill(child, signal);
+  }
+  Exit exit{.error_text = {}, .seconds = watch.lap()};
+  take_status(status, exit);
   return exit;
 }
 

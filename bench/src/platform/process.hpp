@@ -1,7 +1,10 @@
 #pragma once
 
+#include <functional>
 #include <limits>
 #include <string>
+#include <string_view>
+#include <utility>
 #include <vector>
 
 namespace teamtune {
@@ -19,17 +22,30 @@ struct Exit {
 
   /// As in "exit status 7" or "Killed".
   std::string cause() const;
+  /// The same, and then the last of its error text.
+  std::string account() const;
 };
 
 /// The last few lines of a dead process's stderr that say something, on one line.
 std::string last_error_text(const std::string& stderr_tail);
 
+/// Names and values, to set for a command.
+using Variables = std::vector<std::pair<std::string, std::string>>;
+
+/// The most of a line that `ProcessOptions::on_line` gets.
+inline constexpr std::size_t longest_line = 4096;
+
 struct ProcessOptions {
   /// Shows nothing of what the command prints.
   bool quiet = false;
-  /// Gives it our stdout, and our stdin if that is a file, read from its start.
-  bool shares_streams = false;
+  /// Gives it our stdout.
+  bool shares_output = false;
+  /// Gives it our stdin if that is a file, read from its start.
+  bool shares_input = false;
   double max_seconds = std::numeric_limits<double>::infinity();
+  Variables variables{};
+  /// Takes each line that it writes to stdout, which is then not shown, or to stderr.
+  std::function<void(std::string_view)> on_line{};
 };
 
 /// Undoes what a parent may have ignored or blocked, and running a command depends on.
@@ -47,6 +63,14 @@ bool stop_requested();
 /// `cpus`, because OpenMP pins our only thread as it loads, and a child would inherit that one CPU.
 Exit run_process(const std::vector<std::string>& command, const std::vector<int>& cpus,
                  const ProcessOptions& options = {});
+
+/// Turns this process into the command, as a shell would start it. If that cannot be, it says why and exits with 127.
+[[noreturn]] void replace_process(std::vector<std::string> command, const std::vector<int>& cpus,
+                                  const Variables& variables);
+
+/// Runs a command on our own terminal, stdin and stderr, with `output` as its stdout. A request to stop is passed on.
+Exit run_in_foreground(const std::vector<std::string>& command, const std::vector<int>& cpus,
+                       const Variables& variables, int output);
 
 /// The path of this program.
 std::string own_executable();

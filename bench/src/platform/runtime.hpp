@@ -29,6 +29,7 @@ struct Backend {
   int gpus = 0;
   std::string kokkos_version;
   bool debug = false;
+  bool has_tuning_hooks = false;
 
   bool is_host() const { return gpu.empty(); }
   /// A GPU holds too few blocks at once to fill itself with less than two warps in each.

@@ -63,20 +63,6 @@ std::string mpi_library() {
   return mpi_library_name(buffer.data());
 }
 
-std::optional<LaunchedAs> launched_as() {
-  // SLURM_PROCID alone is also set in a batch script, which no launcher started; the step's size is not.
-  static constexpr std::array<std::pair<const char*, const char*>, 3> names{
-      {{"PMI_RANK", "PMI_SIZE"},
-       {"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE"},
-       {"SLURM_PROCID", "SLURM_STEP_NUM_TASKS"}}};
-  for (const auto& [rank_name, size_name] : names) {
-    const auto rank = parse_number(environment(rank_name));
-    const auto size = parse_number(environment(size_name));
-    if (rank && size) return LaunchedAs{.rank = static_cast<int>(*rank), .size = static_cast<int>(*size)};
-  }
-  return std::nullopt;
-}
-
 void forget_launcher() {
   // The user's own settings of the library stay.
   static constexpr std::array prefixes{"PMI_",           "PMIX_",         "PALS_",

@@ -7,6 +7,8 @@
 #include <span>
 #include <string>
 
+#include "platform/launched.hpp"
+
 namespace teamtune {
 
 /// Aborts with MPI's own words unless `code` is MPI_SUCCESS. One rank cannot recover alone, and the supervisor
@@ -18,13 +20,6 @@ void before_mpi_abort(void (*step)());
 
 /// The library's name and version. Needs no World.
 std::string mpi_library();
-
-/// What the launcher's environment says about this process; none when no launcher started it.
-struct LaunchedAs {
-  int rank;
-  int size;
-};
-std::optional<LaunchedAs> launched_as();
 
 /// Removes the launcher's variables, so that MPI_Init in this process makes a world of one.
 void forget_launcher();

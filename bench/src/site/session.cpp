@@ -23,7 +23,7 @@ using Event = SiteEvent::Kind;
 Machine describe_application(const Request& request) {
   Settings facts = build_facts(backend());
   facts.update(method_facts(request, false));
-  facts.update({{"mpi", "any"}, {site_fact, "application"}});
+  facts.update({{"mpi", "any"}, {site_fact, tuned_in_sites}});
   return {.id = digest(facts.key()), .facts = facts, .warnings = device_warnings(backend(), true, false)};
 }
 
@@ -96,6 +96,7 @@ void Session::reach(const detail::Site& site) {
 bool Session::is_due(const detail::Site& site, Known& known) {
   const ProblemId name{.machine = {}, .workload = site.label, .problem = {}};
   report({.kind = Event::reached, .id = name});
+  if (backend().has_tuning_hooks) report({.kind = Event::has_hooks});
   if (!wants_site(plan_.request, site.label) || known.is_given_up) return false;
   if (site.policy.kind == nullptr) {
     pass_over(site, "it does not run on the default execution space");

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 #include <sys/resource.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <csignal>
@@ -14,16 +13,18 @@
 
 #include "output/folder.hpp"
 #include "output/site_summary.hpp"
+#include "output/summary.hpp"
 #include "plan/axis_lists.hpp"
 #include "plan/site_plan.hpp"
 #include "platform/clock.hpp"
 #include "platform/host.hpp"
 #include "platform/process.hpp"
 #include "platform/topology.hpp"
-#include "platform/world.hpp"
 #include "site/in_place.hpp"
 #include "site/turn.hpp"
 #include "supervisor/blame.hpp"
+#include "supervisor/command.hpp"
+#include "supervisor/hooks.hpp"
 #include "supervisor/open_run.hpp"
 #include "supervisor/stages.hpp"
 #include "worker/budget.hpp"
@@ -33,24 +34,6 @@ namespace teamtune {
 namespace {
 
 using Event = SiteEvent::Kind;
-
-// The programs among the arguments, as found on the path, so that a new build gets a new folder.
-std::string digest_of_command(const std::vector<std::string>& command) {
-  std::string content;
-  for (const std::string& argument : command) {
-    content += argument + '\0';
-    std::vector<std::filesystem::path> places{argument};
-    std::istringstream path(environment("PATH"));
-    for (std::string folder; std::getline(path, folder, ':');)
-      places.push_back(std::filesystem::path(folder) / argument);
-    std::error_code absent;
-    const auto program = std::ranges::find_if(places, [&](const std::filesystem::path& place) {
-      return std::filesystem::is_regular_file(place, absent) && ::access(place.c_str(), R_OK | X_OK) == 0;
-    });
-    if (program != places.end()) content += digest(read_file(*program));
-  }
-  return digest(content);
-}
 
 // What came before the latest problem is the application's own output.
 std::string latest_error_text(const Exit& exit) {
@@ -67,15 +50,26 @@ std::vector<std::string> distinct(const std::vector<SiteEvent>& events, Event ki
   return {names.begin(), names.end()};
 }
 
-// Names can be checked only once the application has run.
-void require_named_things(const Request& request, const std::vector<SiteEvent>& events) {
+// Whether the hooks may have more to tune than the sites that these events show.
+bool wants_hooks(const Request& request, const std::vector<SiteEvent>& events) {
   const auto labels = distinct(events, Event::reached);
-  if (labels.empty()) {
+  if (request.command != "tune" || labels.empty()) return request.command == "tune" && request.axes.empty();
+  if (std::ranges::count(events, Event::has_hooks, &SiteEvent::kind) == 0) return false;
+  if (request.workloads.empty()) return !request.quick;
+  return std::ranges::any_of(request.workloads, [&](const std::string& name) { return std::ranges::count(labels, name) == 0; });
+}
+
+// Names can be checked only once the application has run.
+void require_named_things(const Request& request, const std::vector<SiteEvent>& events, const HookResult& hooked) {
+  auto labels = distinct(events, Event::reached);
+  if (labels.empty() && (hooked.names.empty() || (!hooked.why_none.empty() && request.workloads.empty()))) {
+    const std::string no_axis = request.axes.empty() ? "" : ", and has no {name} for an --axis";
     throw InputError(fmt::format(
-        "{} reached no site; change a Kokkos::parallel_for in it to teamtune::parallel_for, and have any launcher pass "
+        "{} reached no site{}; change a Kokkos::parallel_for in it to teamtune::parallel_for, and have any launcher pass "
         "{} on",
-        request.application.front(), site_variable));
+        request.application.front(), hooked.why_none.empty() ? no_axis : ", and " + hooked.why_none, site_variable));
   }
+  labels.insert(labels.end(), hooked.names.begin(), hooked.names.end());
   for (const std::string& name : request.workloads) {
     if (std::ranges::count(labels, name) == 0)
       throw InputError(fmt::format("the command reached no site '{}'; {}", name, suggest(name, labels)));
@@ -96,7 +90,6 @@ class ApplicationRuns {
               .host_cache_bytes = request.cold_cache ? last_level_cache_bytes(usable_cpus()) : 0} {
     if (!request.table.empty()) plan_.request.table = std::filesystem::absolute(request.table);
     plan_.end_of_tuning = start_ + (first_pass_share * (plan_.deadline - start_));
-    ::setenv(site_variable, folder_.c_str(), 1);
   }
 
   /// Returns an exit status. Throws InputError for a site or axis that the application does not have.
@@ -105,7 +98,7 @@ class ApplicationRuns {
     for (int pass = 0; pass < most_passes; ++pass) {
       const double began = seconds_now();
       if (const int status = run_to_the_end(); status != 0 || was_cut_short_) return status;
-      require_named_things(request_, events_);
+      if (!wants_hooks(request_, events_)) require_named_things(request_, events_, {});
       const double now = seconds_now();
       if (pass == 0) first_seconds = now - began;
       plan_.has_time_to_spare =
@@ -120,6 +113,17 @@ class ApplicationRuns {
 
   const std::vector<SiteEvent>& events() const { return events_; }
 
+  /// For after the sites. Throws InputError and RunError.
+  HookResult tune_hooks() {
+    if (was_cut_short_ || !wants_hooks(request_, events_)) return {};
+    const auto sites = distinct(events_, Event::reached);
+    if (request_.budget_seconds > 0 && !sites.empty() && seconds_now() > plan_.end_of_tuning)
+      return {.why_none = {}, .notes = {"the budget left no time for Kokkos's tuning hooks"}};
+    HookResult hooked = tune_through_hooks(request_, sites, plan_.deadline, journal_);
+    require_named_things(request_, events_, hooked);
+    return hooked;
+  }
+
  private:
   bool wants_another_run() const {
     return std::ranges::any_of(events_, [&](const SiteEvent& event) {
@@ -132,12 +136,12 @@ class ApplicationRuns {
   Exit run_once() {
     write_site_plan(folder_, plan_);
     replace_file(receipt_file(folder_), [](std::ostream& /*empty*/) {});
-    ProcessOptions options{.shares_streams = true};
+    ProcessOptions options{.shares_output = true, .shares_input = true, .variables = {{site_variable, folder_}}};
     if (request_.budget_seconds > 0)
       options.max_seconds = start_ + request_.budget_seconds + budget_grace_seconds - seconds_now();
     journal_.release();
     Stopwatch watch;
-    const Exit exit = run_process(request_.application, usable_cpus(), options);
+    const Exit exit = run_process(filled(request_.application, {}), usable_cpus(), options);
     journal_.acquire();
 
     own_seconds_ = watch.lap();
@@ -208,14 +212,26 @@ class ApplicationRuns {
   bool was_cut_short_ = false;
 };
 
+// Returns an exit status.
+int print_tuned(const Request& request, const Journal& journal, const std::vector<SiteEvent>& events,
+                const HookResult& hooked) {
+  const bool has_site = print_site_summary(request, journal, events);
+  fmt::print("{}", summarize(journal, hooked.records));
+  for (const std::string& note : hooked.notes) fmt::print("note: {}\n", printable(note));
+  if (has_site || hooked.has_searched) return 0;
+  std::fflush(stdout);
+  fmt::print(stderr, "error: no site was tuned\n");
+  return 3;
+}
+
 }  // namespace
 
 int run_application(Request request) {
-  if (const auto launched = launched_as(); launched && launched->size > 1)
-    throw InputError("start one teamtune, and put the launcher in the command: teamtune tune -- mpiexec -n 2 ./app");
+  require_one_teamtune(request.command);
+  judgement_of(request);
   split_axes(request.axes);
   const auto table = request.table.empty() ? std::vector<TableRow>() : site_entries_to_check(request);
-  if (request.out.empty()) request.out = default_folder(request, digest_of_command(request.application));
+  if (request.out.empty()) request.out = default_folder(request, shell_text(request.application) + digest_of_programs(request.application));
   // A config may crash many times, and each core file would hold the whole application.
   const rlimit no_core_files{};
   ::setrlimit(RLIMIT_CORE, &no_core_files);
@@ -225,19 +241,21 @@ int run_application(Request request) {
   Turn(request.out).wait_until_free();
   const Journal& journal = run.journal().state();
   for (const ProblemRecord& record : journal.problems()) {
-    const bool is_site = journal.machine(record.id.machine).facts.find(site_fact) != nullptr;
+    const bool is_site = is_for_sites(journal.machine(record.id.machine).facts);
     if (is_site && wants_site(request, record.id.workload)) reopen(record, request, run.journal());
   }
   ApplicationRuns runs(request, run.journal());
   int status = 0;
+  HookResult hooked;
   try {
     status = runs.run_all();
-  } catch (const InputError& error) {
+    if (status == 0) hooked = runs.tune_hooks();
+  } catch (const std::runtime_error& error) {
     fmt::print(stderr, "error: {}\n", printable(error.what()));
-    status = 2;
+    status = dynamic_cast<const InputError*>(&error) != nullptr ? 2 : 3;
   }
   if (!run.write_results(status)) return status;
-  const int verdict = table.empty() ? print_site_summary(request, journal, runs.events())
+  const int verdict = table.empty() ? print_tuned(request, journal, runs.events(), hooked)
                                     : print_site_standings(request, table, journal, runs.events());
   fmt::print("{}", where_results_are(request.out));
   return status != 0 ? status : verdict;

@@ -9,6 +9,7 @@
 
 #include "journal/environment.hpp"
 #include "journal/machine.hpp"
+#include "plan/site_plan.hpp"
 #include "platform/host.hpp"
 
 namespace teamtune {
@@ -44,12 +45,15 @@ void require_same_machine(const Journal& journal, const Machine& machine, const 
   for (const ProblemRecord& record : journal.problems()) {
     if (record.measurements().empty()) continue;
     const Settings& earlier = journal.machine(record.id.machine).facts;
+    // One command tunes an application's sites and its hooks.
+    const auto is_for_hooks = [](const Settings& facts) { return facts.text_or(site_fact, "") == tuned_in_hooks; };
+    if (is_for_hooks(earlier) != is_for_hooks(machine.facts)) continue;
     // Worlds of different sizes, and lone processes beside them, are laid out differently on one machine.
     static constexpr std::array<std::string_view, 6> layout{"ranks",   "nodes",          "threads",
                                                             "binding", "oversubscribed", "mpi_buffers"};
     const bool same_world = earlier.text_or("ranks", "") == machine.facts.text_or("ranks", "");
     Settings facts = machine.facts;
-    for (const char* name : {environment_fact, mpi_environment_fact, "tolerance", "skip"})
+    for (const char* name : {environment_fact, mpi_environment_fact, "tolerance", "skip", "time_from", "result_from"})
       facts.set(name, facts.text_or(name, "none"));
     if (!has_world(earlier) || !has_world(facts)) facts.erase(mpi_environment_fact);
     for (const auto& [name, value] : facts) {

@@ -6,14 +6,25 @@
 
 namespace teamtune {
 
+std::function<std::unique_ptr<Search>(const Space&)> search_for(const Request& request, const ProblemId& id,
+                                                                const Journal& journal,
+                                                                const std::function<Roles(const Space&)>& roles) {
+  return [&request, &journal, id, roles](const Space& space) {
+    if (request.command == "sweep") return random_search(space, {space.front().config}, request.seed);
+    std::vector<Settings> starts = neighbours_winners(journal, id);
+    starts.insert(starts.begin(), space.front().config);
+    auto search = request.random_search ? random_search(space, {starts.front()}, request.seed)
+                                        : guided_search(space, starts, request.seed, roles(space));
+    return until_stalled(std::move(search), space);
+  };
+}
+
 TuningPlan tuning_plan(const Request& request, const Job& job, const Kind& kind, const ProblemId& id,
                        const TableRow* entry, const Journal& journal, bool is_one_of_several) {
   TuningPlan plan{.effort = request.quick ? Effort::quick() : Effort(),
                   .seed = request.seed,
                   .request = job.request,
-                  .make_search = [&request](const Space& space) {
-                    return random_search(space, {space.front().config}, request.seed);
-                  }};
+                  .make_search = {}};
   const WorkloadSpec& spec = job.workload->spec();
   plan.roles = [&spec, &kind](const Space& space) {
     Roles roles = kind.roles(spec, space, backend());
@@ -25,21 +36,14 @@ TuningPlan tuning_plan(const Request& request, const Job& job, const Kind& kind,
   if (kind.communicates() && !request.quick) plan.effort.finalists = 16;
   if (request.command != "sweep") plan.effort = plan.effort.for_search();
   if (is_one_of_several) plan.effort = plan.effort.for_one_of_several();
-  if (request.command == "sweep") return plan;
   if (entry != nullptr) {
     plan.incumbent = entry->best;
     plan.make_search = [&request, entry, roles = plan.roles](const Space& space) {
       return challenge(space, *entry, request.challengers, request.seed, roles(space));
     };
-    return plan;
+  } else {
+    plan.make_search = search_for(request, id, journal, plan.roles);
   }
-  plan.make_search = [&request, &journal, id, roles = plan.roles](const Space& space) {
-    std::vector<Settings> starts = neighbours_winners(journal, id);
-    starts.insert(starts.begin(), space.front().config);
-    auto search = request.random_search ? random_search(space, {starts.front()}, request.seed)
-                                        : guided_search(space, starts, request.seed, roles(space));
-    return until_stalled(std::move(search), space);
-  };
   return plan;
 }
 

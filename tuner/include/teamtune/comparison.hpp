@@ -49,6 +49,8 @@ struct History {
   /// Summed over the launches of both sides.
   double repetition_variance = 0;
   std::array<OnOneSide, 2> sides{};
+  /// In every launch.
+  bool minor = false;
 };
 
 /// The launches of both sides, by benchmark.

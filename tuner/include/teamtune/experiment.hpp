@@ -33,6 +33,8 @@ class Trial {
   virtual std::string check() = 0;
   /// False when something untimed has to happen between launches.
   virtual bool can_batch() const { return true; }
+  /// True when each run is a process of its own and checks its own output, so that none goes into warming or checking.
+  virtual bool is_a_process() const { return false; }
   /// What to record beside the times. Asked after the samples.
   virtual Settings facts() { return {}; }
 };

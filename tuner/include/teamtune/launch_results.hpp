@@ -24,6 +24,8 @@ struct Observation {
   bool skipped = false;
   /// From teamtune's first pass, which may give a config a single launch.
   bool rough = false;
+  /// Too small a part of its program for a gate to go on running for its sake.
+  bool minor = false;
 };
 
 /// One launch of a benchmark program.

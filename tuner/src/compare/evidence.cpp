@@ -31,6 +31,7 @@ void Evidence::record(Side side, const Observation& observed) {
   if (is_new) histories_.push_back({.name = observed.name, .selector = observed.selector});
   History& history = histories_[position->second];
   History::OnOneSide& seen = history.sides.at(side);
+  history.minor = observed.minor && (is_new || history.minor);
   history.rough = history.rough || observed.rough;
   if (observed.seconds > 0) {
     seen.seconds[launches_.at(side)] = observed.seconds;

@@ -10,6 +10,7 @@ namespace {
 constexpr std::size_t fewest_rounds = 5;
 // A benchmark with a fast and a slow mode can draw the slow one on one side a few times running.
 constexpr double first_look = 8;
+constexpr std::size_t rounds_for_minor_rows = 12;
 
 // The share of a row's risk for the look after `pairs` pairs. The shares add up to a half, which leaves the other half
 // for one last look when the budget ends.
@@ -72,7 +73,7 @@ class Gate {
       // A row that fails now and then on both sides may yet prove slower.
       if (pairs >= fewest_rounds && row.outcome != Outcome::inconclusive && row.outcome != Outcome::error) {
         decided_[i] = std::move(row);
-      } else {
+      } else if (!history.minor || rounds_ < rounds_for_minor_rows) {
         ++undecided;
         if (!history.selector.empty()) open.insert(history.selector);
       }

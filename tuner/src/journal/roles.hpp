@@ -13,6 +13,11 @@ using detail::Roles;
 /// The fact of a finalist that holds its C++ to paste.
 inline constexpr const char* cpp_fact = "cpp";
 
+/// A finalist has this fact, as "no", when nothing checked its output.
+inline constexpr const char* verified_fact = "verified";
+
+inline bool is_unverified(const Settings& facts) { return facts.text_or(verified_fact, "") == "no"; }
+
 /// Leaves out the roles that no axis has.
 Json encode(const Roles& roles);
 Roles decode_roles(const Json& json);

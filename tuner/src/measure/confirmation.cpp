@@ -10,6 +10,7 @@
 #include "measure/contest.hpp"
 #include "measure/interference.hpp"
 #include "measure/rounds.hpp"
+#include "measure/run_failed.hpp"
 
 namespace teamtune {
 namespace {
@@ -36,7 +37,7 @@ class Rounds {
       for (std::size_t i = 0; i < results_.size() && is_first; ++i) take_turn(i).facts.update(trials_[i]->facts());
       return results_;
     } catch (const Skip& skip) {
-      return failure(Status::skipped, skip.what());
+      return failure(status_of(skip), skip.what());
     }
   }
 
@@ -59,6 +60,7 @@ class Rounds {
 
   std::string check_all() {
     for (std::size_t i = 0; i < results_.size(); ++i) {
+      if (trials_[i]->is_a_process()) continue;
       take_turn(i);
       trials_[i]->poison();
       trials_[i]->run(1);
@@ -85,7 +87,7 @@ class Rounds {
   void sample(std::size_t i) {
     Measurement& result = take_turn(i);
     // A short kernel would otherwise be timed on caches that the previous finalist arranged.
-    if (expected_[i] < effort_.round_seconds) trials_[i]->run(1);
+    if (expected_[i] < effort_.round_seconds && !trials_[i]->is_a_process()) trials_[i]->run(1);
     result.seconds.push_back(trials_[i]->run(result.batch));
     spent_ += result.seconds.back() * static_cast<double>(result.batch);
   }

@@ -105,6 +105,8 @@ Contest::Contest(const Confirmation& confirmation) {
   attempts_ = parts.size();
   calm_ = calm.size();
   if (calm_ >= processes_for_interval) times_ = std::move(calm);
+  processes_ = times_.size();
+  if (first.facts.find(own_processes_fact) != nullptr) processes_ = calm_ = attempts_ = first.seconds.size();
   was_busy_ =
       first.facts.find(waiting_fact) != nullptr ||
       static_cast<double>(disturbed) > busy_share * static_cast<double>(confirmation.size() * first.seconds.size());

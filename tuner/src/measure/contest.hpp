@@ -16,7 +16,9 @@ inline constexpr std::size_t processes_for_interval = 3;
 
 /// The fact of a finalist that says how many of its samples each worker process took, in order, as in "7 5 5".
 inline constexpr const char* rounds_fact = "rounds_by_process";
-/// Without that fact, all are from one. Throws InputError when it does not fit the samples.
+/// The fact of a finalist whose every sample comes from a process of its own.
+inline constexpr const char* own_processes_fact = "process_per_sample";
+/// Without `rounds_fact`, all are from one. Throws InputError when it does not fit the samples.
 std::vector<std::size_t> rounds_by_process(const Measurement& finalist);
 
 /// What a confirmation's samples say about its finalists, which are given by their index.
@@ -43,7 +45,7 @@ class Contest {
 
   /// The processes that the results rest on. One in which a finalist was hardly ever left alone is not among them,
   /// given enough others.
-  std::size_t processes() const { return times_.size(); }
+  std::size_t processes() const { return processes_; }
   std::size_t calm_processes() const { return calm_; }
   /// All that there were.
   std::size_t attempts() const { return attempts_; }
@@ -52,6 +54,7 @@ class Contest {
  private:
   /// By process, and then by finalist.
   std::vector<std::vector<Trimmed>> times_;
+  std::size_t processes_ = 0;
   std::size_t calm_ = 0;
   std::size_t attempts_ = 0;
   bool was_busy_ = false;

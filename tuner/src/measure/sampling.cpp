@@ -5,6 +5,7 @@
 #include <teamtune/statistics.hpp>
 
 #include "measure/interference.hpp"
+#include "measure/run_failed.hpp"
 
 namespace teamtune {
 namespace {
@@ -19,8 +20,19 @@ bool has_enough(const std::vector<double>& seconds, double spent, double best, c
   return seconds.size() >= effort.min_samples && relative_error(seconds) <= effort.precision;
 }
 
+void add_samples(Trial& trial, const Effort& effort, double best, Measurement& measurement) {
+  for (double spent = 0; !has_enough(measurement.seconds, spent, best, effort);) {
+    measurement.seconds.push_back(trial.run(measurement.batch));
+    spent += measurement.seconds.back() * static_cast<double>(measurement.batch);
+  }
+}
+
 // Returns what is wrong with the output, if anything.
 std::string sample(Trial& trial, const Effort& effort, double best, Measurement& measurement) {
+  if (trial.is_a_process()) {
+    add_samples(trial, effort, best, measurement);
+    return {};
+  }
   trial.poison();
   const double first = trial.run(1);
   if (std::string fault = trial.check(); !fault.empty()) return fault;
@@ -38,10 +50,7 @@ std::string sample(Trial& trial, const Effort& effort, double best, Measurement&
 
   // Two launches that disagree widely mean that one was disturbed, and so one sample is not enough to go by.
   if (measurement.batch == 1 && second > effort.beaten_factor * first) measurement.seconds.clear();
-  for (double spent = 0; !has_enough(measurement.seconds, spent, best, effort);) {
-    measurement.seconds.push_back(trial.run(measurement.batch));
-    spent += measurement.seconds.back() * static_cast<double>(measurement.batch);
-  }
+  add_samples(trial, effort, best, measurement);
   return trial.check();
 }
 
@@ -95,7 +104,7 @@ Measurement measure(Experiment& experiment, const Candidate& candidate, const Ef
     measurement.status = measurement.reason.empty() ? Status::ok : Status::wrong;
     if (measurement.status == Status::ok) measurement.facts.update(trial->facts());
   } catch (const Skip& skip) {
-    measurement.status = Status::skipped;
+    measurement.status = status_of(skip);
     measurement.reason = skip.what();
   }
   if (measurement.status != Status::ok) measurement.seconds.clear();

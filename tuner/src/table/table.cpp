@@ -58,6 +58,7 @@ Json encode(const Entry& entry) {
                          {"speedup", contender->speedup.value},
                          {"speedup_interval", {contender->speedup.low, contender->speedup.high}}};
   }
+  if (is_unverified(entry.best.facts)) json["verified"] = false;
   for (const Timed& tie : entry.ties)
     json["ties"].push_back({{"config", encode(tie.config)}, {"seconds", tie.seconds}});
   if (const auto repeats = entry.break_even())

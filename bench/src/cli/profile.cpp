@@ -1,0 +1,72 @@
+#include "cli/profile.hpp"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <teamtune/errors.hpp>
+#include <teamtune/escape.hpp>
+#include <teamtune/files.hpp>
+
+#include "output/folder.hpp"
+#include "platform/host.hpp"
+#include "platform/tools.hpp"
+#include "platform/world.hpp"
+#include "profile/profile.hpp"
+#include "supervisor/command.hpp"
+
+namespace teamtune {
+namespace {
+
+void prepare_profile_folder(const std::filesystem::path& folder) {
+  const auto has = [&](const char* name) { return std::filesystem::exists(folder / name); };
+  if (has("journal.jsonl") || (has("report.html") && !has("profile.json")))
+    throw InputError(fmt::format("{} holds results whose report would be overwritten; choose another --out", folder.string()));
+  create_writable_folder(folder);
+}
+
+Profile take_profile(const CommandLine& command, const std::filesystem::path& folder, int output) {
+  const ScratchFolder tallies(folder / ".tallies-");
+  const Exit exit = run_in_foreground(command, usable_cpus(), counting_variables(tallies.path(), true), output);
+  return {.command = command, .exit = exit, .gathered = Gathered(tallies.path()), .our_mpi = mpi_library()};
+}
+
+}  // namespace
+
+int profile_command(CLI::App& app, const Arguments& arguments) {
+  std::string out = "teamtune-profile";
+  bool as_json = false;
+  app.add_option("--out", out, "The folder for profile.json and report.html")->type_name("DIR")->capture_default_str();
+  app.add_flag("--json", as_json, "Print profile.json; the command's own stdout then goes to stderr");
+  const CommandLine command = parse_with_command(app, arguments);
+  require_one_teamtune("profile");
+  require_no_own_tool(command, "profile");
+  const std::filesystem::path folder = out;
+  const bool is_new_folder = !std::filesystem::exists(folder);
+  prepare_profile_folder(folder);
+
+  const Profile profile = take_profile(command, folder, as_json ? STDERR_FILENO : STDOUT_FILENO);
+  const ProfilePage page = page_of(profile);
+  if (page.listings.empty()) {
+    std::error_code ignored;
+    if (is_new_folder) std::filesystem::remove(folder, ignored);
+    // The command was not there, and has said so.
+    if (profile.exit.status == 127) return 2;
+    const std::string program = program_name(command);
+    if (profile.exit.status != 0)
+      throw RunError(fmt::format("{} failed ({}) before any kernel or MPI call", program, profile.exit.cause()));
+    throw InputError(fmt::format("there is nothing to profile in {}: it made no MPI call, and {}", program,
+                                 why_no_kernels(profile.gathered)));
+  }
+  const std::string json = profile_json(profile, page);
+  replace_file(folder / "profile.json", [&](std::ostream& file) { file << json; });
+  replace_file(folder / "report.html", [&](std::ostream& file) { write_profile_page(file, page); });
+  // As with time and perf, stdout is left to the program.
+  fmt::print(stderr, "{}\nThe profile is in {}: report.html, profile.json\n", as_json ? "" : terminal_text(page), out);
+  if (as_json) {
+    for (const std::string& note : page.notes) fmt::print(stderr, "note: {}\n", note);
+    fmt::print("{}", json);
+  }
+  return profile.exit.status == 0 ? 0 : 3;
+}
+
+}  // namespace teamtune

@@ -1,0 +1,111 @@
+#include "cli/run.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <csignal>
+#include <ranges>
+#include <teamtune/errors.hpp>
+#include <teamtune/escape.hpp>
+#include <teamtune/lookup.hpp>
+
+#include "kinds/hooks/entries.hpp"
+#include "plan/site_plan.hpp"
+#include "platform/command_line.hpp"
+#include "platform/host.hpp"
+#include "platform/tools.hpp"
+
+namespace teamtune {
+namespace {
+
+void warn_of(const std::string& text) { fmt::print(stderr, "teamtune: warning: {}\n", printable(text)); }
+
+// The latest first, since of equal entries the last one counts.
+std::vector<TableRow> tuned_in(const std::vector<TableRow>& table, const char* place) {
+  std::vector<TableRow> rows;
+  std::ranges::copy_if(table | std::views::reverse, std::back_inserter(rows),
+                       [&](const TableRow& row) { return row.machine.text_or(site_fact, "") == place; });
+  return rows;
+}
+
+// A GPU's name is known only inside the program.
+bool may_be_here(const TableRow& row) {
+  return row.machine.find("gpu") != nullptr || row.machine.text_or("cpu", "") == cpu_model();
+}
+
+CommandLine with_best_values(const CommandLine& command, const std::vector<TableRow>& table, const std::string& path) {
+  const auto names_in = [&](const TableRow& row) {
+    std::vector<std::string> axes;
+    for (const auto& [axis, value] : row.best) axes.push_back(axis);
+    return placeholders(command, axes);
+  };
+  std::vector<TableRow> rows = tuned_in(table, tuned_in_command);
+  std::erase_if(rows, [&](const TableRow& row) {
+    const auto names = names_in(row);
+    return names.empty() || std::ranges::any_of(names, [&](const std::string& name) { return row.best.find(name) == nullptr; });
+  });
+  if (rows.empty()) {
+    if (const auto names = placeholders(command, {}); !names.empty())
+      throw InputError(fmt::format("{0} has no entry with a value for each name in braces, such as {{{1}}}; write "
+                                   "{{{{{1}}}}} for the braces themselves", path, names.front()));
+    return filled(command, {});
+  }
+  const TableRow& row = *std::ranges::max_element(rows, {}, [&](const TableRow& entry) {
+    return std::tuple(may_be_here(entry), entry.problem.text_or(command_axis_name, "") == printable(shell_text(command)),
+                      entry.workload == program_name(filled(command, entry.default_config)));
+  });
+  if (!may_be_here(row))
+    warn_of(fmt::format("{} was tuned on {}, so the default values are used", row.workload, row.machine.text_or("cpu", "")));
+  return filled(command, may_be_here(row) ? row.best : row.default_config);
+}
+
+std::vector<hooks::Answer> answers_for(const CommandLine& command, const std::vector<TableRow>& table,
+                                       const std::string& path) {
+  std::vector<TableRow> rows = tuned_in(table, tuned_in_hooks);
+  std::erase_if(rows, [](const TableRow& row) { return row.facts.find(hooks::answer_fact) == nullptr; });
+  if (rows.empty()) return {};
+  const std::string cpu = rows.front().machine.text_or("cpu", "");
+  std::erase_if(rows, [](const TableRow& row) { return !may_be_here(row); });
+  if (rows.empty()) warn_of(fmt::format("the answers to Kokkos's hooks were tuned on {}, and are not used here", cpu));
+  const auto is_for_another = [program = program_name(command)](const TableRow& row) {
+    return row.machine.text_or(hooks::program_fact, "") != program;
+  };
+  if (!std::ranges::all_of(rows, is_for_another)) {
+    std::erase_if(rows, is_for_another);
+  } else if (!rows.empty()) {
+    warn_of(fmt::format("the answers to Kokkos's hooks were borne out by {}, and not by {}",
+                        rows.front().machine.text_or(hooks::program_fact, ""), program_name(command)));
+  }
+  std::vector<hooks::Answer> answers;
+  for (const TableRow& row : rows) {
+    try {
+      answers.push_back(hooks::answer_of(row));
+    } catch (const InputError& error) {
+      throw InputError(printable(fmt::format("{}, the entry for {}: {}", path, row.workload, error.what())));
+    }
+  }
+  return answers;
+}
+
+}  // namespace
+
+int run_under_table_command(CLI::App& app, const Arguments& arguments) {
+  std::string path;
+  app.add_option("table", path, "A table file or a results folder")->required();
+  const CommandLine given = parse_with_command(app, arguments);
+  const std::vector<TableRow> table = read_table(path);
+  const CommandLine command = with_best_values(given, table, path);
+  if (command.empty()) throw InputError("with the table's values, the command is empty");
+
+  Variables variables;
+  if (const auto answers = answers_for(command, table, path); !answers.empty()) {
+    require_no_own_tool(command, "apply the table's answers to the tuning hooks");
+    variables = hook_variables();
+    variables.emplace_back(hooks::answers_variable, hooks::pack(answers));
+  }
+  variables.emplace_back("TEAMTUNE_TABLE", std::filesystem::absolute(path));
+  std::signal(SIGXFSZ, SIG_DFL);
+  replace_process(command, usable_cpus(), variables);
+}
+
+}  // namespace teamtune

@@ -1,0 +1,127 @@
+#include "kinds/command/experiment.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <teamtune/escape.hpp>
+#include <teamtune/text.hpp>
+
+#include "journal/roles.hpp"
+#include "measure/contest.hpp"
+#include "measure/run_failed.hpp"
+#include "platform/host.hpp"
+
+namespace teamtune {
+namespace {
+
+// A new config is cut short at this many times the best run, and one that has passed at this many times its own.
+constexpr double losing_factor = 3;
+constexpr double hanging_factor = 10;
+// For a slow start.
+constexpr double leeway_seconds = 1;
+
+class CommandTrial final : public Trial {
+ public:
+  CommandTrial(CommandExperiment& experiment, Settings config) : experiment_(experiment), config_(std::move(config)) {}
+
+  void poison() override {}
+  double run(std::int64_t /*launches*/) override { return experiment_.run(config_); }
+  std::string check() override { return {}; }
+  bool can_batch() const override { return false; }
+  bool is_a_process() const override { return true; }
+  Settings facts() override { return experiment_.facts(); }
+
+ private:
+  CommandExperiment& experiment_;
+  Settings config_;
+};
+
+}  // namespace
+
+std::unique_ptr<Trial> CommandExperiment::prepare(const Settings& config) {
+  return std::make_unique<CommandTrial>(*this, config);
+}
+
+Settings CommandExperiment::facts() const {
+  Settings facts{{own_processes_fact, "yes"}};
+  if (!judgement_.result) facts.set(verified_fact, "no");
+  return facts;
+}
+
+double CommandExperiment::limit_for(const Settings& config) const {
+  if (wall_seconds_.empty()) return judgement_.timeout_seconds;
+  const auto own = wall_seconds_.find(config.key());
+  // A program's own clock may leave out a long set-up.
+  const double usual = judgement_.time ? std::max(wall_of_best_, wall_seconds_.at(space_.front().config.key())) : wall_of_best_;
+  return std::min(judgement_.timeout_seconds,
+                  leeway_seconds + (own != wall_seconds_.end() ? hanging_factor * own->second : losing_factor * usual));
+}
+
+CommandExperiment::Outcome CommandExperiment::launch(const Settings& config) {
+  const Invocation invocation = invocation_(config);
+  if (invocation.command.empty()) return {.status = Status::skipped, .reason = "the command is empty", .is_misread = true};
+  Reading reading(judgement_.time, judgement_.result);
+  ProcessOptions options{
+      .quiet = true, .shares_input = true, .max_seconds = limit_for(config), .variables = invocation.variables};
+  if (judgement_.time || judgement_.result) options.on_line = [&](std::string_view line) { reading.take(line); };
+  const Exit exit = run_process(invocation.command, usable_cpus(), options);
+  if (stop_requested()) throw RunError("stopped; the same command resumes");
+
+  if (exit.cut_short) {
+    const bool is_users_limit = options.max_seconds == judgement_.timeout_seconds;
+    return {.status = Status::timeout,
+            .reason = fmt::format("cut short after {}, {}", format_seconds(options.max_seconds),
+                                  is_users_limit ? "the --timeout" : "as the best run took " + format_seconds(wall_of_best_))};
+  }
+  if (exit.status != 0) return {.status = Status::crashed, .reason = exit.account(), .is_misread = exit.status == 127};
+  if (judgement_.time && !reading.seconds())
+    return {.status = Status::wrong, .reason = reading.time_fault(), .is_misread = true};
+  if (judgement_.result) {
+    const std::string fault = reference_ ? difference(reading.results(), *reference_, judgement_.tolerance)
+                                         : fault_in_results(reading.results());
+    if (!fault.empty()) return {.status = Status::wrong, .reason = fault, .is_misread = !reference_};
+    if (!reference_) reference_ = reading.results();
+  }
+  const double seconds = reading.seconds().value_or(exit.seconds);
+  double& longest = wall_seconds_[config.key()];
+  longest = std::max(longest, exit.seconds);
+  if (seconds < best_seconds_) std::tie(best_seconds_, wall_of_best_) = std::pair(seconds, exit.seconds);
+  return {.seconds = seconds};
+}
+
+double CommandExperiment::run_default() {
+  const Settings& usual = space_.front().config;
+  const Outcome outcome = launch(usual);
+  if (outcome.status == Status::ok) return outcome.seconds;
+  const std::string command = printable(shell_text(invocation_(usual).command));
+  if (outcome.is_misread) throw InputError(fmt::format("the default, {}: {}", command, printable(outcome.reason)));
+  if (outcome.status == Status::wrong)
+    throw RunError(fmt::format("the default, {}, does not repeat: {}; set --tolerance, or capture other numbers", command,
+                               outcome.reason));
+  throw RunError(fmt::format("the default, {}, failed: {}", command, printable(outcome.reason)));
+}
+
+double CommandExperiment::run(const Settings& config) {
+  if (config == space_.front().config) return run_default();
+  // A command that resumes has neither the default's results nor a time to cut others short by.
+  if (wall_seconds_.empty()) run_default();
+  const Outcome outcome = launch(config);
+  if (outcome.status != Status::ok) throw RunFailed(outcome.status, outcome.reason);
+  return outcome.seconds;
+}
+
+Effort command_effort(bool is_quick, bool is_sweep) {
+  Effort effort;
+  effort.min_samples = effort.max_samples = is_sweep && !is_quick ? 3 : 2;
+  effort.beaten_factor = is_sweep ? 1.3 : 1.15;
+  effort.beaten_samples = 1;
+  effort.precision = 0.02;
+  effort.finalists = is_quick ? 2 : 3;
+  effort.min_rounds = is_quick ? 5 : 7;
+  effort.max_rounds = is_quick ? 5 : 20;
+  effort.confirmation_seconds = is_quick ? 5 : 60;
+  effort.busy_factor = 2;
+  return effort;
+}
+
+}  // namespace teamtune

@@ -1,0 +1,76 @@
+#pragma once
+
+#include <functional>
+#include <limits>
+#include <map>
+#include <teamtune/experiment.hpp>
+#include <teamtune/sampling.hpp>
+
+#include "platform/command_line.hpp"
+#include "platform/reading.hpp"
+#include "platform/process.hpp"
+
+namespace teamtune {
+
+/// How one config is run.
+struct Invocation {
+  CommandLine command;
+  Variables variables{};
+};
+
+/// How runs are timed and checked. Throws InputError for a bad pattern.
+struct Judgement {
+  Judgement(const std::string& time_from, const std::string& result_from)
+      : time(compile_pattern("--time-from", time_from)), result(compile_pattern("--result-from", result_from)) {}
+
+  Pattern time;
+  Pattern result;
+  std::vector<double> tolerance;
+  /// The user's limit on any run.
+  double timeout_seconds = std::numeric_limits<double>::infinity();
+};
+
+/// Configs that are whole runs of a program. Every run is checked.
+///
+/// A default that fails leaves nothing to compare with, so it throws InputError when a pattern or the command is at
+/// fault, and otherwise RunError. So does a request to stop.
+class CommandExperiment final : public Experiment {
+ public:
+  CommandExperiment(Space space, std::function<Invocation(const Settings&)> invocation, Judgement judgement)
+      : space_(std::move(space)), invocation_(std::move(invocation)), judgement_(std::move(judgement)) {}
+
+  Space space() override { return space_; }
+  std::unique_ptr<Trial> prepare(const Settings& config) override;
+  Work work() const override { return {}; }
+
+  /// Throws RunFailed.
+  double run(const Settings& config);
+  Settings facts() const;
+
+ private:
+  struct Outcome {
+    Status status = Status::ok;
+    std::string reason{};
+    double seconds = 0;
+    /// Whether the program did its part, as far as it knows.
+    bool is_misread = false;
+  };
+
+  Outcome launch(const Settings& config);
+  double limit_for(const Settings& config) const;
+  double run_default();
+
+  Space space_;
+  std::function<Invocation(const Settings&)> invocation_;
+  Judgement judgement_;
+  std::optional<std::vector<std::string>> reference_;
+  /// The longest wall time of each config that has passed, by its key, and the wall time of the fastest run.
+  std::map<std::string, double> wall_seconds_;
+  double best_seconds_ = std::numeric_limits<double>::infinity();
+  double wall_of_best_ = std::numeric_limits<double>::infinity();
+};
+
+/// Few runs, since each is a whole program.
+Effort command_effort(bool is_quick, bool is_sweep);
+
+}  // namespace teamtune

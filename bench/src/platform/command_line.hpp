@@ -1,0 +1,28 @@
+#pragma once
+
+// A command after --, in which each {name} stands for a config axis.
+
+#include <string>
+#include <teamtune/settings.hpp>
+#include <vector>
+
+namespace teamtune {
+
+using CommandLine = std::vector<std::string>;
+
+/// Each name in braces, once. {{name}} is the text {name}, and ${name} is left to a shell unless `axes` has that name.
+std::vector<std::string> placeholders(const CommandLine& command, const std::vector<std::string>& axes);
+
+/// With the config's values in place. An argument that is only an empty value is left out.
+CommandLine filled(const CommandLine& command, const Settings& config);
+
+/// As it is typed into a POSIX shell.
+std::string shell_text(const CommandLine& command);
+
+/// The file name of the program itself, behind any launcher.
+std::string program_name(const CommandLine& command);
+
+/// Of the arguments that are programs, as found on the path, so that a new build is told from the last.
+std::string digest_of_programs(const CommandLine& command);
+
+}  // namespace teamtune

@@ -1,0 +1,94 @@
+#include "platform/reading.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+#include <regex>
+#include <teamtune/errors.hpp>
+#include <teamtune/escape.hpp>
+#include <teamtune/text.hpp>
+
+namespace teamtune {
+namespace {
+
+// As C, C++, Fortran or Python prints it. A pattern such as [0-9.]+ also takes the full stop that ends a sentence.
+std::optional<double> printed_number(std::string_view captured) {
+  std::string text(trim(captured));
+  if (text.starts_with('+')) text.erase(0, 1);
+  if (text.ends_with('.')) text.pop_back();
+  std::ranges::replace_if(text, [](char letter) { return letter == 'D' || letter == 'd'; }, 'e');
+  double number = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+  return error == std::errc() && end == text.data() + text.size() && std::isfinite(number) ? std::optional(number)
+                                                                                           : std::nullopt;
+}
+
+bool is_whole(const std::string& text) { return text.find_first_of(".eEdD") == std::string::npos; }
+
+bool agrees(const std::string& text, const std::string& usual, const std::vector<double>& tolerance) {
+  const double value = *printed_number(text);
+  const double expected = *printed_number(usual);
+  // A checksum may have more digits than a double.
+  if (tolerance.empty() && is_whole(text) && is_whole(usual))
+    return std::abs(expected) < 0x1p53 ? value == expected : trim(text) == trim(usual);
+  const double share = tolerance.empty() ? 1e-10 : tolerance.front();
+  return std::abs(value - expected) <= (share * std::abs(expected)) + (tolerance.empty() ? 0 : tolerance.back());
+}
+
+}  // namespace
+
+Pattern compile_pattern(const char* option, const std::string& text) {
+  if (text.empty()) return {};
+  try {
+    return [regex = std::regex(text)](std::string_view line, std::vector<std::string>& captured) {
+      for (std::cregex_iterator match(line.data(), line.data() + line.size(), regex), end; match != end; ++match) {
+        for (std::size_t group = match->size() > 1 ? 1 : 0; group < match->size(); ++group) {
+          if ((*match)[group].length() > 0) captured.push_back(match->str(group));
+        }
+      }
+    };
+  } catch (const std::regex_error& error) {
+    throw InputError(printable(fmt::format("{} '{}' is not a regular expression: {}", option, text, error.what())));
+  }
+}
+
+void Reading::take(std::string_view line) {
+  if (result_ && results_.size() <= most_results) result_(line, results_);
+  std::vector<std::string> times;
+  if (time_) time_(line, times);
+  // Of nested groups, as in ([0-9]+(\.[0-9]+)?), the outer one comes first.
+  if (!times.empty()) time_text_ = times.front();
+}
+
+std::optional<double> Reading::seconds() const {
+  const auto number = time_text_ ? printed_number(*time_text_) : std::nullopt;
+  return number > 0 ? number : std::nullopt;
+}
+
+std::string Reading::time_fault() const {
+  if (!time_text_) return "no line of its output matches --time-from";
+  return printable(fmt::format("--time-from captured '{}', which is not a number of seconds above 0", *time_text_));
+}
+
+std::string fault_in_results(const std::vector<std::string>& results) {
+  if (results.empty()) return "no line of its output matches --result-from";
+  if (results.size() > most_results) return fmt::format("--result-from captured more than the limit of {} numbers", most_results);
+  const auto bad = std::ranges::find_if(results, [](const std::string& text) { return !printed_number(text); });
+  return bad == results.end() ? "" : printable(fmt::format("--result-from captured '{}', which is no finite number", *bad));
+}
+
+std::string difference(const std::vector<std::string>& results, const std::vector<std::string>& reference,
+                       const std::vector<double>& tolerance) {
+  if (std::string fault = fault_in_results(results); !fault.empty()) return fault;
+  if (results.size() != reference.size())
+    return fmt::format("it printed {} results, and the default {}", results.size(), reference.size());
+  for (std::size_t i = 0; i < results.size(); ++i) {
+    if (!agrees(results[i], reference[i], tolerance))
+      return fmt::format("result {} is {}, and the default's {}", i + 1, trim(results[i]), trim(reference[i]));
+  }
+  return {};
+}
+
+}  // namespace teamtune

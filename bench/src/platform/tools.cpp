@@ -1,0 +1,95 @@
+#include "platform/tools.hpp"
+
+#include <fmt/format.h>
+
+#include <cstdlib>
+#include <teamtune/errors.hpp>
+#include <teamtune/escape.hpp>
+#include <teamtune/files.hpp>
+
+#include "platform/configured.hpp"
+#include "platform/host.hpp"
+#include "platform/tally.hpp"
+
+namespace teamtune {
+namespace {
+
+std::filesystem::path tool_library(const std::string& name) {
+  const std::string file = "libteamtune_" + name + ".so";
+  const auto here = std::filesystem::path(own_executable()).parent_path();
+  for (const auto& folder : {here / built_tool_folder, here / relative_tool_folder, {installed_tool_folder}}) {
+    if (std::filesystem::exists(folder / file)) return std::filesystem::canonical(folder) / file;
+  }
+  throw RunError(fmt::format("there is no {} in {}; run the teamtune that was installed with it", file,
+                             (here / relative_tool_folder).lexically_normal().string()));
+}
+
+// Ours come last, so that the user's own preloaded libraries keep their place.
+void extend(Variables& variables, const char* name, const std::string& value) {
+  const std::string earlier = environment(name);
+  variables.emplace_back(name, earlier.empty() ? value : earlier + ':' + value);
+}
+
+Variables loading(const std::string& tool, const std::vector<std::string>& preloaded) {
+  const std::filesystem::path library = tool_library(tool);
+  const std::string folder = library.parent_path();
+  if (folder.find_first_of(":;") != std::string::npos)
+    throw RunError(fmt::format("no program can load a library from {}, whose name has a : or a ;", folder));
+  Variables variables{{"KOKKOS_TOOLS_LIBS", library}};
+  // LD_PRELOAD splits at spaces, and LD_LIBRARY_PATH does not.
+  const bool has_space = folder.find(' ') != std::string::npos;
+  if (has_space) extend(variables, "LD_LIBRARY_PATH", folder);
+  std::string list;
+  for (const std::string& name : preloaded)
+    list += (list.empty() ? "" : ":") + (has_space ? tool_library(name).filename() : tool_library(name)).string();
+  extend(variables, "LD_PRELOAD", list);
+  // AddressSanitizer otherwise refuses to start behind a preloaded library.
+  extend(variables, "ASAN_OPTIONS", "verify_asan_link_order=0");
+  return variables;
+}
+
+}  // namespace
+
+std::string own_tool_of(const std::vector<std::string>& command) {
+  for (const char* name : {"KOKKOS_TOOLS_LIBS", "KOKKOS_PROFILE_LIBRARY"}) {
+    if (!environment(name).empty()) return name;
+  }
+  for (const std::string& argument : command) {
+    for (const char* name : {"KOKKOS_TOOLS_LIBS=", "KOKKOS_PROFILE_LIBRARY=", "--kokkos-tools-lib"}) {
+      if (argument.find(name) != std::string::npos) return printable(argument);
+    }
+  }
+  return {};
+}
+
+void require_no_own_tool(const std::vector<std::string>& command, const std::string& purpose) {
+  if (const std::string setting = own_tool_of(command); !setting.empty())
+    throw InputError(fmt::format("{} loads a Kokkos tool of your own, and Kokkos takes only one; leave it out to {}",
+                                 setting, purpose));
+}
+
+Variables counting_variables(const std::filesystem::path& folder, bool with_mpi) {
+  Variables variables = with_mpi ? loading("kokkos", {"preload", "mpi"}) : loading("kokkos", {"preload"});
+  variables.emplace_back(tally::folder_variable, folder);
+  return variables;
+}
+
+Variables hook_variables() {
+  Variables variables = loading("hooks", {"preload"});
+  variables.emplace_back("KOKKOS_TUNE_INTERNALS", "1");
+  return variables;
+}
+
+ScratchFolder::ScratchFolder(const std::filesystem::path& prefix) {
+  std::string name = std::filesystem::absolute(prefix).string() + "XXXXXX";
+  if (::mkdtemp(name.data()) == nullptr)
+    throw InputError(fmt::format("cannot create {}: {}", name, system_error_text()));
+  path_ = name;
+}
+
+ScratchFolder::~ScratchFolder() {
+  std::error_code ignored;
+  std::filesystem::remove_all(path_, ignored);
+}
+
+}  // namespace teamtune

@@ -1,0 +1,32 @@
+#pragma once
+
+// One profiled run, and the three ways in which it is shown.
+
+#include <teamtune/profile_page.hpp>
+
+#include "platform/command_line.hpp"
+#include "platform/process.hpp"
+#include "profile/gathered.hpp"
+
+namespace teamtune {
+
+struct Profile {
+  CommandLine command;
+  Exit exit;
+  Gathered gathered;
+  /// The library that this teamtune was built with.
+  std::string our_mpi;
+
+  /// Empty when the program made no MPI call.
+  std::string its_mpi() const;
+};
+
+/// What to do next, the most promising first.
+std::vector<ProfileStep> next_steps(const Profile& profile);
+
+ProfilePage page_of(const Profile& profile);
+std::string terminal_text(const ProfilePage& page);
+/// profile.json
+std::string profile_json(const Profile& profile, const ProfilePage& page);
+
+}  // namespace teamtune

@@ -1,0 +1,162 @@
+#include "supervisor/command.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <teamtune/errors.hpp>
+#include <teamtune/escape.hpp>
+#include <teamtune/table.hpp>
+#include <teamtune/text.hpp>
+
+#include "journal/failures.hpp"
+#include "kinds/command/space.hpp"
+#include "measure/interference.hpp"
+#include "output/folder.hpp"
+#include "output/summary.hpp"
+#include "plan/axis_lists.hpp"
+#include "plan/site_plan.hpp"
+#include "platform/build_facts.hpp"
+#include "platform/clock.hpp"
+#include "platform/host.hpp"
+#include "platform/launched.hpp"
+#include "supervisor/open_run.hpp"
+#include "worker/conditions.hpp"
+#include "worker/machine.hpp"
+#include "worker/tuning_plan.hpp"
+
+namespace teamtune {
+namespace {
+
+std::vector<std::string> axis_names(const Request& request) {
+  std::vector<std::string> names;
+  for (const auto& [name, list] : split_axes(request.axes)) names.push_back(name);
+  return names;
+}
+
+void show_progress(const Measurement& latest, double /*share_done*/) {
+  if (latest.status == Status::skipped) return;
+  const std::string outcome = latest.status == Status::ok
+                                  ? format_seconds(quiet_time(latest.seconds))
+                                  : fmt::format("{}: {}", to_string(latest.status), latest.reason);
+  fmt::print(stderr, "{}\n", printable(fmt::format("{}: {}", latest.config.text(), outcome)));
+}
+
+void take_up_again(const ProblemRecord& record, const Settings& default_config, const Request& request,
+                   JournalWriter& journal) {
+  if (request.retry_failed && std::ranges::any_of(record.measurements(), was_fatal)) journal.retry(record.id);
+  const auto entry = make_entry(journal.state(), record);
+  if (entry && (entry->is_undecided() || record.default_config != default_config)) journal.reopened(record.id);
+}
+
+// Another input is another problem. So are other rules, since the journal keeps what these have ruled out.
+Settings problem_of(const Request& request) {
+  Settings problem{{command_axis_name, printable(shell_text(request.application))}};
+  if (!request.rules.empty()) problem.set("where", fmt::to_string(fmt::join(request.rules, "; ")));
+  return problem;
+}
+
+}  // namespace
+
+bool has_command_axes(const Request& request) {
+  const auto axes = axis_names(request);
+  const auto used = placeholders(request.application, axes);
+  for (const std::string& name : used) {
+    if (std::ranges::count(axes, name) == 0)
+      throw InputError(fmt::format("the command has {{{0}}}; give its values with --axis {0}=V1,V2, or write "
+                                   "{{{{{0}}}}} for the braces themselves",
+                                   name));
+  }
+  for (const std::string& name : axes) {
+    if (!used.empty() && std::ranges::count(used, name) == 0)
+      throw InputError(fmt::format("the command has no {{{0}}} for --axis {0}", name));
+  }
+  return !used.empty();
+}
+
+void require_one_teamtune(const std::string& command) {
+  if (const auto launched = launched_as(); launched && launched->size > 1)
+    throw InputError(fmt::format(
+        "start one teamtune, and put the launcher in the command: teamtune {} -- mpiexec -n 2 ./app", command));
+}
+
+Settings program_facts(const Request& request, const CommandLine& command, const char* tuned_in) {
+  const double threads = parse_number(environment("OMP_NUM_THREADS")).value_or(0);
+  Settings facts = build_facts();
+  facts.update(method_facts(request, true));
+  facts.update({{"backend", "any"},
+                {"threads", threads >= 1 ? std::floor(threads) : static_cast<double>(usable_cpus().size())},
+                {"kokkos", "any"},
+                {"mpi", "any"},
+                {"compiler", "any"},
+                {"build", digest_of_programs(command)},
+                {site_fact, tuned_in}});
+  if (!request.time_from.empty()) facts.set("time_from", printable(request.time_from));
+  if (!request.result_from.empty()) facts.set("result_from", printable(request.result_from));
+  return facts;
+}
+
+Judgement judgement_of(const Request& request) {
+  Judgement judgement(request.time_from, request.result_from);
+  judgement.tolerance = request.tolerance;
+  if (request.has_timeout) judgement.timeout_seconds = request.timeout_seconds;
+  return judgement;
+}
+
+void tune_runs(CommandExperiment& experiment, const ProblemId& id, TuningPlan plan, const Request& request, double end,
+               JournalWriter& journal) {
+  plan.effort = command_effort(request.quick, request.command == "sweep");
+  plan.seed = request.seed;
+  plan.on_measured = show_progress;
+  if (request.budget_seconds > 0) plan.seconds_left = [end] { return end - seconds_now(); };
+  if (const ProblemRecord* record = journal.state().find(id))
+    take_up_again(*record, experiment.space().front().config, request, journal);
+  try {
+    tune_problem(experiment, id, plan, journal);
+  } catch (const std::runtime_error&) {
+    journal.interrupted();
+    throw;
+  }
+}
+
+int run_command(Request request) {
+  require_one_teamtune(request.command);
+  const double end = seconds_now() + request.budget_seconds;
+  std::vector<Axis> axes;
+  for (const auto& [name, list] : split_axes(request.axes)) axes.push_back(command_axis(name, list));
+  const Space space = command_space(axes, request.rules, static_cast<int>(usable_cpus().size()));
+  const auto command_for = [&](const Settings& config) { return filled(request.application, config); };
+  CommandExperiment experiment(
+      space, [&](const Settings& config) { return Invocation{.command = command_for(config)}; }, judgement_of(request));
+  const CommandLine usual = command_for(space.front().config);
+  if (request.dry_run) {
+    fmt::print("{} configs, of which {} are allowed; the default is {}\n", space.size(),
+               std::ranges::count(space, "", &Candidate::skip_reason), printable(shell_text(usual)));
+    return 0;
+  }
+
+  const Settings facts = program_facts(request, usual, tuned_in_command);
+  const Machine machine{.id = digest(facts.key()), .facts = facts, .warnings = {}};
+  const ProblemId id{.machine = machine.id, .workload = program_name(usual), .problem = problem_of(request)};
+  if (request.out.empty()) request.out = default_folder(request, id.key());
+  catch_stop_signals();
+  OpenRun run(request, request.out);
+  const Journal& journal = run.journal().state();
+  int status = 0;
+  try {
+    require_same_machine(journal, machine, request.out);
+    run.journal().machine(machine);
+    TuningPlan plan{.effort = {}, .request = request_digest(request, axes), .make_search = {}};
+    plan.roles = [&](const Space& /*space*/) { return command_roles(axes); };
+    plan.make_search = search_for(request, id, journal, plan.roles);
+    plan.cpp = [&](const Measurement& finalist) { return printable(shell_text(command_for(finalist.config))); };
+    tune_runs(experiment, id, plan, request, end, run.journal());
+  } catch (const std::runtime_error& error) {
+    fmt::print(stderr, "error: {}\n", error.what());
+    status = dynamic_cast<const InputError*>(&error) != nullptr ? 2 : 3;
+  }
+  if (run.write_results(status)) fmt::print("{}{}", summarize(journal, {journal.find(id)}), where_results_are(request.out));
+  return status;
+}
+
+}  // namespace teamtune

@@ -1,0 +1,36 @@
+#include "device.hpp"
+
+#include <dlfcn.h>
+#include <sched.h>
+
+#include <array>
+
+namespace teamtune::tool {
+namespace {
+
+void (*kokkos_fence)(std::uint32_t) = nullptr;
+
+}  // namespace
+
+void set_fence(void (*fence)(std::uint32_t)) { kokkos_fence = fence; }
+
+void fence() {
+  if (kokkos_fence != nullptr) kokkos_fence(0);
+}
+
+// The first GPU stands for the node's.
+std::string gpu_name() {
+  void* cuda = ::dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD);
+  void* ask = cuda != nullptr ? ::dlsym(cuda, "cuDeviceGetName") : ::dlsym(RTLD_DEFAULT, "hipDeviceGetName");
+  std::array<char, 256> name{};
+  if (ask != nullptr) reinterpret_cast<int (*)(char*, int, int)>(ask)(name.data(), name.size() - 1, 0);
+  return name.data();
+}
+
+int host_threads() {
+  if (void* ask = ::dlsym(RTLD_DEFAULT, "omp_get_max_threads")) return reinterpret_cast<int (*)()>(ask)();
+  cpu_set_t cpus;
+  return ::sched_getaffinity(0, sizeof cpus, &cpus) == 0 ? CPU_COUNT(&cpus) : 1;
+}
+
+}  // namespace teamtune::tool

@@ -1,0 +1,21 @@
+#pragma once
+
+// What a tool can learn of the program's Kokkos and its device.
+
+#include <cstdint>
+#include <string>
+
+#include "platform/back_ends.hpp"
+
+namespace teamtune::tool {
+
+void set_fence(void (*fence)(std::uint32_t));
+/// Waits for all the program's kernels.
+void fence();
+
+/// Empty unless the program has loaded CUDA or HIP.
+std::string gpu_name();
+/// OpenMP's threads, or else the CPUs of this process.
+int host_threads();
+
+}  // namespace teamtune::tool

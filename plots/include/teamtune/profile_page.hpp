@@ -1,0 +1,41 @@
+#pragma once
+
+#include <iosfwd>
+#include <string>
+#include <vector>
+
+namespace teamtune {
+
+struct ProfileRow {
+  std::string name;
+  std::vector<std::string> cells;
+  /// On the rank with the most, and on average.
+  double seconds = 0;
+  double mean_rank_seconds = 0;
+};
+
+/// Kernels, regions or MPI calls, with the most time first.
+struct ProfileListing {
+  /// As in "Kernel".
+  std::string subject;
+  std::vector<std::string> columns;
+  std::vector<ProfileRow> rows{};
+};
+
+struct ProfileStep {
+  std::string why;
+  /// To paste.
+  std::string line;
+};
+
+struct ProfilePage {
+  std::string command;
+  std::vector<std::string> summary;
+  std::vector<std::string> notes;
+  std::vector<ProfileListing> listings;
+  std::vector<ProfileStep> steps;
+};
+
+void write_profile_page(std::ostream& out, const ProfilePage& page);
+
+}  // namespace teamtune

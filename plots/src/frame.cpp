@@ -1,0 +1,55 @@
+#include "frame.hpp"
+
+#include <fmt/format.h>
+
+#include <teamtune/escape.hpp>
+
+#include "assets.hpp"
+
+namespace teamtune::plots {
+namespace {
+
+// Nothing in it can then end the script element.
+std::string inline_json(const Json& json) {
+  std::string text;
+  for (const char letter : dump(json)) text += letter == '<' ? "\\u003c" : std::string_view(&letter, 1);
+  return text;
+}
+
+}  // namespace
+
+std::string page_start(const std::string& title) {
+  return fmt::format(R"(<!doctype html>
+<html lang="en">
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<link rel="icon" href="data:,">
+<title>teamtune: {0}</title>
+<style>{1}</style>
+<main>
+<h1>teamtune <span class="dim">{0}</span></h1>
+)",
+                     title, page_style);
+}
+
+std::string page_end() {
+  return fmt::format("</main>\n{}<script type=\"module\">{}</script>\n</html>\n", vega_elements, page_script);
+}
+
+std::string figures(const std::vector<Chart>& charts) {
+  std::string html;
+  for (const Chart& chart : charts) {
+    Json spec = standalone(chart, "");
+    spec.erase("title");
+    html += fmt::format(R"(<figure><h4>{0}</h4><div class="chart"><script type="application/json">{1}</script></div>)"
+                        "<figcaption>{2}</figcaption></figure>\n",
+                        xml_text(chart.title), inline_json(spec), xml_text(chart.caption));
+  }
+  return html.empty() ? "" : "<div class=\"figures\">\n" + html + "</div>\n";
+}
+
+std::string in_table(std::string_view head, const std::string& body) {
+  return fmt::format("<div class=\"scroll\"><table>{}\n{}</table></div>\n", head, body);
+}
+
+}  // namespace teamtune::plots

@@ -1,0 +1,19 @@
+#pragma once
+
+// The HTML that all pages share.
+
+#include <string>
+#include <vector>
+
+#include "chart.hpp"
+
+namespace teamtune::plots {
+
+/// Up to and with the heading. `title` is HTML already.
+std::string page_start(const std::string& title);
+std::string page_end();
+
+std::string figures(const std::vector<Chart>& charts);
+std::string in_table(std::string_view head, const std::string& body);
+
+}  // namespace teamtune::plots

@@ -1,0 +1,78 @@
+#include <fmt/format.h>
+
+#include <ostream>
+#include <span>
+#include <teamtune/escape.hpp>
+#include <teamtune/profile_page.hpp>
+
+#include "frame.hpp"
+
+namespace teamtune {
+namespace plots {
+namespace {
+
+constexpr std::string_view time_bars_spec = R"json({
+  "data": {"values": "$rows"}, "width": 420, "height": {"step": 22},
+  "encoding": {"y": "$y", "tooltip": {"field": "tip"}},
+  "layer": [
+    {"mark": {"type": "bar"}, "encoding": {"x": "$x"}},
+    {"transform": [{"filter": "datum.mean < 0.99 * datum.seconds"}], "mark": {"type": "tick", "color": "#E69F00", "thickness": 3, "opacity": 1},
+     "encoding": {"x": {"field": "mean", "type": "quantitative"}}}]
+})json";
+
+std::span<const ProfileRow> first_rows(const ProfileListing& listing, std::size_t most) {
+  return std::span(listing.rows).first(std::min(most, listing.rows.size()));
+}
+
+Chart time_bars(const ProfileListing& listing) {
+  Json rows = Json::array();
+  bool is_uneven = false;
+  for (const ProfileRow& row : first_rows(listing, 15)) {
+    Json tip{{listing.subject, row.name}};
+    for (std::size_t i = 0; i < row.cells.size(); ++i) tip[listing.columns[i]] = row.cells[i];
+    rows.push_back({{"name", row.name}, {"seconds", row.seconds}, {"mean", row.mean_rank_seconds}, {"tip", tip}});
+    is_uneven = is_uneven || row.mean_rank_seconds < 0.99 * row.seconds;
+  }
+  Json x = quantity(Json::array(), "seconds", "Time", Unit::seconds);
+  x["scale"] = {{"zero", true}};
+  return {.title = "Where the time goes",
+          .caption = (is_uneven ? "A bar is the rank with the most time, and its mark the mean of all ranks." : "The time of all its launches or calls.") +
+                     shown_of(rows.size(), listing.rows.size(), "rows"),
+          .spec = spec_from(time_bars_spec, {{"rows", rows}, {"x", x}, {"y", category(rows, "name")}})};
+}
+
+std::string listing_table(const ProfileListing& listing) {
+  std::string head = "<thead><tr><th>" + xml_text(listing.subject);
+  for (const std::string& column : listing.columns) head += "<th class=\"n\">" + xml_text(column);
+  std::string body;
+  const auto rows = first_rows(listing, 200);
+  for (const ProfileRow& row : rows) {
+    body += "<tr><td>" + xml_text(row.name);
+    for (const std::string& cell : row.cells) body += "<td class=\"n\">" + xml_text(cell);
+    body += '\n';
+  }
+  const std::string more = shown_of(rows.size(), listing.rows.size(), "rows; profile.json has all");
+  return in_table(head + "</thead>", body) + (more.empty() ? "" : "<p class=\"dim\">" + more + "</p>\n");
+}
+
+}  // namespace
+}  // namespace plots
+
+void write_profile_page(std::ostream& out, const ProfilePage& page) {
+  using namespace plots;
+  out << page_start("profile of " + xml_text(page.command));
+  for (const std::string& line : page.summary) out << "<p>" << xml_text(line) << "</p>\n";
+  for (const std::string& note : page.notes) out << "<p class=\"warning\">" << xml_text(note) << "</p>\n";
+  for (const ProfileListing& listing : page.listings) {
+    out << fmt::format("<section><h2>{}s</h2>\n{}{}</section>\n", xml_text(listing.subject), figures({time_bars(listing)}),
+                       listing_table(listing));
+  }
+  out << "<p class=\"dim\">Counts and times are those of the rank with the most. Spread is the standard deviation of single "
+         "launches over their mean. Imbalance is the most time on a rank over the mean of all ranks.</p>\n";
+  if (!page.steps.empty()) out << "<h2>What to do next</h2>\n";
+  for (const ProfileStep& step : page.steps)
+    out << fmt::format("<p>{}<code>{}</code></p>\n", xml_text(step.why), xml_text(step.line));
+  out << page_end();
+}
+
+}  // namespace teamtune

@@ -1,0 +1,145 @@
+// A Kokkos and MPI program that knows nothing of teamtune, and does what its first argument says.
+
+#include <mpi.h>
+#include <sys/resource.h>
+
+#include <Kokkos_Core.hpp>
+#include <chrono>
+#include <cstdio>
+#include <cstdlib>
+#include <map>
+#include <string>
+#include <thread>
+#include <vector>
+
+namespace plain {
+
+using Host = Kokkos::DefaultHostExecutionSpace;
+using HostTeams = Kokkos::TeamPolicy<Host>;
+
+void pause_for(double seconds) { std::this_thread::sleep_for(std::chrono::duration<double>(seconds)); }
+
+void kernel_of(const std::string& label, double seconds) {
+  Kokkos::parallel_for(label, Kokkos::RangePolicy<Host>(0, 1), [=](int) { pause_for(seconds); });
+}
+
+int own_rank() {
+  int rank = 0;
+  MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+  return rank;
+}
+
+template <class Number>
+struct Tagged {
+  struct Half {};
+  KOKKOS_FUNCTION void operator()(Half, int) const {}
+};
+
+void unlabelled() {
+  Kokkos::parallel_for(Kokkos::RangePolicy<Tagged<double>::Half>(0, 1), Tagged<double>());
+  Kokkos::parallel_for(1, KOKKOS_LAMBDA(int){});
+}
+
+// Rank 1 has twice the work in "slow".
+void kernels(double slow_milliseconds) {
+  Kokkos::Profiling::pushRegion("all steps");
+  for (int step = 0; step < 4; ++step) {
+    kernel_of("slow", 1e-3 * slow_milliseconds * (1 + own_rank()));
+    kernel_of("</script> \"quick\"", 2e-3);
+  }
+  Kokkos::Profiling::popRegion();
+  unlabelled();
+}
+
+void messages(double /*unused*/) {
+  std::vector<double> data(1000, 1);
+  for (int i = 0; i < 5; ++i) MPI_Allreduce(MPI_IN_PLACE, data.data(), 100, MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD);
+  MPI_Allreduce(MPI_IN_PLACE, data.data(), 1, MPI_INT, MPI_MAX, MPI_COMM_WORLD);
+  MPI_Bcast(data.data(), 3, MPI_CHAR, 0, MPI_COMM_SELF);
+  MPI_Allgather(MPI_IN_PLACE, 0, MPI_DATATYPE_NULL, data.data(), 7, MPI_DOUBLE, MPI_COMM_WORLD);
+  const bool is_root = own_rank() == 0;
+  MPI_Gather(is_root ? MPI_IN_PLACE : data.data(), is_root ? 99 : 5, is_root ? MPI_DATATYPE_NULL : MPI_FLOAT, data.data(),
+             5, is_root ? MPI_FLOAT : MPI_DATATYPE_NULL, 0, MPI_COMM_WORLD);
+  const int other = 1 - own_rank();
+  MPI_Sendrecv(data.data(), 2, MPI_DOUBLE, other, 0, &data[2], 2, MPI_DOUBLE, other, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+  MPI_Request request = MPI_REQUEST_NULL;
+  MPI_Irecv(&data[500], 10, MPI_DOUBLE, other, 0, MPI_COMM_WORLD, &request);
+  if (!is_root) pause_for(0.1);
+  MPI_Send(data.data(), 10, MPI_DOUBLE, other, 0, MPI_COMM_WORLD);
+  MPI_Wait(&request, MPI_STATUS_IGNORE);
+  std::printf("%g %g\n", data[50], data[505]);
+}
+
+// Each launch has a label of its own, and each call a size.
+void endless(double count) {
+  std::vector<char> data(static_cast<std::size_t>(count));
+  for (int i = 0; i < count; ++i) {
+    Kokkos::parallel_for("step " + std::to_string(i), Kokkos::RangePolicy<Host>(0, 0), [](int) {});
+    MPI_Bcast(data.data(), i, MPI_CHAR, 0, MPI_COMM_SELF);
+  }
+  rusage usage{};
+  getrusage(RUSAGE_SELF, &usage);
+  std::printf("%ld\n", usage.ru_maxrss);
+}
+
+void crash(double /*unused*/) {
+  kernel_of("before", 1e-3);
+  Kokkos::parallel_for("fatal", Kokkos::RangePolicy<Host>(0, 1), [](int) { std::abort(); });
+}
+
+// A kernel that AUTO leaves on teams of one thread. `in_larger_teams` is what it takes on others, and what it then adds.
+void with_teams(double launches, double in_larger_teams, int added, bool aborts) {
+  int total = 0;
+  for (int launch = 0; launch < launches; ++launch) {
+    int sum = 0;
+    const auto work = [=](const HostTeams::member_type& team, int& part) {
+      if (team.team_rank() != 0) return;
+      if (aborts && team.team_size() > 1) std::abort();
+      pause_for(team.team_size() > 1 ? in_larger_teams : 4e-3);
+      part += team.team_size() > 1 ? added : 1;
+    };
+    Kokkos::parallel_reduce("teams", HostTeams(1, Kokkos::AUTO), work, sum);
+    total += sum;
+  }
+  std::printf("total %d\n", total);
+}
+
+void team_size(double /*unused*/) {
+  for (const char* label : {"teams", "not tuned"}) {
+    Kokkos::parallel_for(label, HostTeams(1, Kokkos::AUTO), [=](const HostTeams::member_type& team) {
+      if (team.team_rank() == 0) std::printf("%s: %d\n", label, team.team_size());
+    });
+  }
+}
+
+void cells(double launches) {
+  const Kokkos::View<int**, Host> visits("visits", 64, 600);
+  for (int launch = 0; launch < launches; ++launch) {
+    Kokkos::parallel_for("cells", Kokkos::MDRangePolicy<Host, Kokkos::Rank<2>>({0, 0}, {64, 600}),
+                         [=](int i, int j) { ++visits(i, j); });
+  }
+  std::printf("visits %d\n", visits(5, 5));
+}
+
+}  // namespace plain
+
+int main(int argc, char** argv) {
+  using namespace plain;
+  const std::map<std::string, void (*)(double)> modes{
+      {"nothing", [](double) {}},
+      {"kernels", kernels},
+      {"messages", messages},
+      {"endless", endless},
+      {"crash", crash},
+      {"team_size", team_size},
+      {"cells", cells},
+      {"teams_gain", [](double launches) { with_teams(launches, 1e-3, 1, false); }},
+      {"teams_lose", [](double launches) { with_teams(launches, 8e-3, 1, false); }},
+      {"teams_err", [](double launches) { with_teams(launches, 1e-3, 2, false); }},
+      {"teams_abort", [](double launches) { with_teams(launches, 1e-3, 1, true); }}};
+  MPI_Init(&argc, &argv);
+  Kokkos::initialize(argc, argv);
+  modes.at(argv[1])(argc > 2 ? std::atof(argv[2]) : 20);
+  Kokkos::finalize();
+  MPI_Finalize();
+}
