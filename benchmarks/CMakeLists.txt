@@ -21,6 +21,10 @@ add_executable(site_overhead site_overhead.cpp)
 teamtune_warnings(site_overhead)
 target_link_libraries(site_overhead PRIVATE teamtune::apply)
 
+add_executable(profile_overhead profile_overhead.cpp)
+teamtune_warnings(profile_overhead)
+target_link_libraries(profile_overhead PRIVATE Kokkos::kokkos MPI::MPI_CXX)
+
 add_executable(gate_subject gate_subject.cpp)
 teamtune_warnings(gate_subject)
 target_link_libraries(gate_subject PRIVATE benchmark::benchmark)

@@ -16,7 +16,7 @@ install(TARGETS teamtune)
 install(TARGETS teamtune_hooks teamtune_kokkos teamtune_mpi teamtune_preload DESTINATION ${CMAKE_INSTALL_LIBDIR}/teamtune)
 # No installed header includes detail/json.hpp.
 install(DIRECTORY tuner/include/ bench/include/ TYPE INCLUDE PATTERN json.hpp EXCLUDE)
-install(FILES results/journal.schema.json results/results.schema.json results/table.schema.json DESTINATION ${CMAKE_INSTALL_DATADIR}/teamtune)
+install(FILES results/journal.schema.json results/profile.schema.json results/results.schema.json results/table.schema.json DESTINATION ${CMAKE_INSTALL_DATADIR}/teamtune)
 install(FILES LICENSE README.md TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
 

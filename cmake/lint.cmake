@@ -23,5 +23,5 @@ endfunction()
 
 get_directory_property(examples DIRECTORY examples BUILDSYSTEM_TARGETS)
 teamtune_lint_together(lint_examples ${examples})
-teamtune_lint_together(lint_benchmarks mpi_overhead nearest_loss site_overhead tuner_overhead gate_subject)
+teamtune_lint_together(lint_benchmarks mpi_overhead nearest_loss profile_overhead site_overhead tuner_overhead gate_subject)
 teamtune_lint_together(lint_applications application apply_kinds sites plain claimed_times)

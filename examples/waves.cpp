@@ -1,4 +1,5 @@
-// A wave in a box that is cut into slabs, one for each rank. This is plain Kokkos and MPI, with nothing of teamtune in it.
+// A wave in a box that is cut into slabs, one for each rank. This is plain Kokkos and MPI, with nothing of teamtune in
+// it.
 //
 //   teamtune profile -- mpiexec -n 2 waves [EDGE [STEPS]]
 //   teamtune tune --out waves-run --time-from 'in (\S+) s' --result-from 'squares (\S+)' -- waves [EDGE [STEPS]]
@@ -31,8 +32,10 @@ class Halo {
     for (int side = 0; side < 2; ++side) {
       if (neighbours_.at(side) == MPI_PROC_NULL) continue;
       Kokkos::deep_copy(plane(planes_, side), plane(field, side == 0 ? 1 : last - 1));
-      MPI_Irecv(&planes_(2 + side, 0, 0), count, MPI_DOUBLE, neighbours_.at(side), 0, MPI_COMM_WORLD, &requests.at(side));
-      MPI_Isend(&planes_(side, 0, 0), count, MPI_DOUBLE, neighbours_.at(side), 0, MPI_COMM_WORLD, &requests.at(2 + side));
+      MPI_Irecv(&planes_(2 + side, 0, 0), count, MPI_DOUBLE, neighbours_.at(side), 0, MPI_COMM_WORLD,
+                &requests.at(side));
+      MPI_Isend(&planes_(side, 0, 0), count, MPI_DOUBLE, neighbours_.at(side), 0, MPI_COMM_WORLD,
+                &requests.at(2 + side));
     }
     MPI_Waitall(requests.size(), requests.data(), MPI_STATUSES_IGNORE);
     for (int side = 0; side < 2; ++side) {
@@ -53,8 +56,8 @@ class Halo {
 // `before` becomes the next step.
 void advance(const Field& now, const Field& before) {
   const auto step = KOKKOS_LAMBDA(int i, int j, int k) {
-    const double around = now(i - 1, j, k) + now(i + 1, j, k) + now(i, j - 1, k) + now(i, j + 1, k) + now(i, j, k - 1) +
-                          now(i, j, k + 1);
+    const double around =
+        now(i - 1, j, k) + now(i + 1, j, k) + now(i, j - 1, k) + now(i, j + 1, k) + now(i, j, k - 1) + now(i, j, k + 1);
     before(i, j, k) = (2 * now(i, j, k)) - before(i, j, k) + (0.25 * (around - (6 * now(i, j, k))));
   };
   const Cells inside({1, 1, 1}, {now.extent_int(0) - 1, now.extent_int(1) - 1, now.extent_int(2) - 1});
@@ -69,7 +72,8 @@ double sum_of_squares(const Field& field) {
     const int j = team.league_rank() % edge;
     double row = 0;
     Kokkos::parallel_reduce(
-        Kokkos::TeamThreadRange(team, edge), [&](int k, double& part) { part += field(i, j, k) * field(i, j, k); }, row);
+        Kokkos::TeamThreadRange(team, edge), [&](int k, double& part) { part += field(i, j, k) * field(i, j, k); },
+        row);
     Kokkos::single(Kokkos::PerTeam(team), [&] { sum += row; });
   };
   double own = 0;

@@ -52,7 +52,7 @@ Install these with your package manager, Spack or modules, then run this again:
 With Spack: spack install kokkos+openmp mpich benchmark nlohmann-json cli11 fmt tomlplusplus hwloc zlib boost googletest cmake ninja"
 }
 
-# Rebuilds the Kokkos inside the distribution's trilinos source package with OpenMP; the binary
+# Rebuilds the Kokkos inside the distribution's trilinos source package with OpenMP and the tuning hooks; the binary
 # package has only the Serial back end, on which every team has one thread.
 build_distribution_kokkos() {
   local prefix="$1" work="$cache/kokkos-work"
@@ -82,8 +82,7 @@ build_distribution_kokkos() {
   {
     cmake -S "$work/source" -B "$work/build" -G Ninja -DCMAKE_BUILD_TYPE=Release -DCMAKE_CXX_STANDARD=20 \
       -DCMAKE_CXX_FLAGS=-w -DCMAKE_POSITION_INDEPENDENT_CODE=ON -DKokkos_ENABLE_OPENMP=ON \
-      -DKokkos_ENABLE_TUNING=ON \
-      "-DCMAKE_INSTALL_PREFIX=$prefix" &&
+      -DKokkos_ENABLE_TUNING=ON "-DCMAKE_INSTALL_PREFIX=$prefix" &&
       cmake --build "$work/build" && cmake --install "$work/build"
   } >"$work/log" 2>&1 || die "Kokkos did not build; see $work/log"
   touch "$prefix/.complete"

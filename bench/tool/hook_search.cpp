@@ -21,8 +21,7 @@ HookSearch::HookSearch(const hooks::Kernel& kernel, const ProblemId& id, const h
       plan_(plan),
       journal_(journal),
       record_(*journal.state().find(id)),
-      search_(first_picks(guided_search(space_, hooks::starts_of(kernel),
-                                        plan.seed, hooks::roles_of(kernel)),
+      search_(first_picks(guided_search(space_, hooks::starts_of(kernel), plan.seed, hooks::roles_of(kernel)),
                           most_picks)) {
   for (const Measurement& known : record_.measurements()) {
     if (const std::size_t index = index_of(known.config); index < space_.size())
@@ -42,7 +41,8 @@ std::optional<std::size_t> HookSearch::next() {
   if (const auto pick = search_->next()) return pick;
   auto leaders = hooks::leaders_of(record_);
   leaders.resize(std::min(leaders.size(), leaders_in_run_off));
-  const auto least = std::ranges::min_element(leaders, {}, [](const Measurement* known) { return known->seconds.size(); });
+  const auto least =
+      std::ranges::min_element(leaders, {}, [](const Measurement* known) { return known->seconds.size(); });
   if (least == leaders.end() || (*least)->seconds.size() >= samples_in_run_off) return std::nullopt;
   return index_of((*least)->config);
 }

@@ -45,7 +45,8 @@ class Searcher {
       : lock_(::open(plan_file, O_RDWR | O_CLOEXEC)), plan_(hooks::unpack_search_plan(read_file(plan_file))) {}
 
   std::unique_ptr<HookSearch> search_for(const hooks::Kernel& kernel) {
-    const auto wanted = std::ranges::find_if(plan_.problems, [&](const auto& item) { return item.first == kernel.key(); });
+    const auto wanted =
+        std::ranges::find_if(plan_.problems, [&](const auto& item) { return item.first == kernel.key(); });
     if (wanted == plan_.problems.end() || ::flock(lock_.get(), LOCK_EX | LOCK_NB) != 0) return nullptr;
     if (!journal_) journal_.emplace(plan_.journal).acquire();
     // Another process has died on a config. What it left must stay the last line, for the supervisor to see.
@@ -93,7 +94,8 @@ class Hooks {
     if (!switch_) {
       using Callback = HookSwitch::Callback;
       switch_.emplace(inside_kokkos_, reinterpret_cast<Callback>(kokkosp_declare_output_type),
-                      reinterpret_cast<Callback>(kokkosp_declare_input_type), reinterpret_cast<Callback>(kokkosp_request_values));
+                      reinterpret_cast<Callback>(kokkosp_declare_input_type),
+                      reinterpret_cast<Callback>(kokkosp_request_values));
     }
     const std::string_view ending = name.starts_with(launch_.name) ? name.substr(launch_.name.size()) : "";
     if (depth_ != 1 || (ending != "_team_size" && !ending.starts_with("_tile_size_"))) return answer_with({});
@@ -199,7 +201,8 @@ void with_hooks(const Action& action) {
 
 [[gnu::constructor]] void listen() {
   listener = {.on_start = [](void* inside_kokkos) { with_hooks([&](Hooks& hooks) { hooks.start(inside_kokkos); }); },
-              .on_begin = [](std::string_view name, tally::Kind kind, std::string_view back_end) {
+              .on_begin =
+                  [](std::string_view name, tally::Kind kind, std::string_view back_end) {
                     with_hooks([&](Hooks& hooks) { hooks.begin(name, kind, back_end); });
                   },
               .on_end = [] { with_hooks([](Hooks& hooks) { hooks.end(); }); }};

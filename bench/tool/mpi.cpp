@@ -199,10 +199,11 @@ constexpr Shape neighbor_alltoallv{.communicator = 8};
 
 }  // namespace
 
-#define TEAMTUNE_COUNT(name, shape)                                                                                   \
-  extern "C" int name(Word a, Word b, Word c, Word d, Word e, Word f, Word g, Word h, Word i, Word j, Word k, Word l) { \
-    static constinit Call call(#name, shape);                                                                         \
-    return call.run({a, b, c, d, e, f, g, h, i, j, k, l});                                                            \
+#define TEAMTUNE_COUNT(name, shape)                                                                           \
+  extern "C" int name(Word a, Word b, Word c, Word d, Word e, Word f, Word g, Word h, Word i, Word j, Word k, \
+                      Word l) {                                                                               \
+    static constinit Call call(#name, shape);                                                                 \
+    return call.run({a, b, c, d, e, f, g, h, i, j, k, l});                                                    \
   }
 
 TEAMTUNE_COUNT(MPI_Send, message)

@@ -33,7 +33,8 @@ void add_block() {
   }
   if (mapped == MAP_FAILED) {
     static std::once_flag said;
-    std::call_once(said, [] { std::perror("teamtune: the profile will be incomplete, as its folder cannot be written"); });
+    std::call_once(said,
+                   [] { std::perror("teamtune: the profile will be incomplete, as its folder cannot be written"); });
     mapped = new char[tally::block_bytes]();
   }
   block = static_cast<char*>(mapped);

@@ -13,7 +13,8 @@ inline std::span<char> segment_around(const void* address) {
   const auto search = [](dl_phdr_info* object, std::size_t, void* data) {
     auto& result = *static_cast<std::span<char>*>(data);
     for (const auto& segment : std::span(object->dlpi_phdr, object->dlpi_phnum)) {
-      const std::uintptr_t offset = reinterpret_cast<std::uintptr_t>(result.data()) - (object->dlpi_addr + segment.p_vaddr);
+      const std::uintptr_t offset =
+          reinterpret_cast<std::uintptr_t>(result.data()) - (object->dlpi_addr + segment.p_vaddr);
       if (segment.p_type != PT_LOAD || offset >= segment.p_memsz) continue;
       result = {result.data() - offset, segment.p_memsz};
       return 1;

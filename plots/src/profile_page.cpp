@@ -36,7 +36,8 @@ Chart time_bars(const ProfileListing& listing) {
   Json x = quantity(Json::array(), "seconds", "Time", Unit::seconds);
   x["scale"] = {{"zero", true}};
   return {.title = "Where the time goes",
-          .caption = (is_uneven ? "A bar is the rank with the most time, and its mark the mean of all ranks." : "The time of all its launches or calls.") +
+          .caption = (is_uneven ? "A bar is the rank with the most time, and its mark the mean of all ranks."
+                                : "The time of all its launches or calls.") +
                      shown_of(rows.size(), listing.rows.size(), "rows"),
           .spec = spec_from(time_bars_spec, {{"rows", rows}, {"x", x}, {"y", category(rows, "name")}})};
 }
@@ -64,10 +65,11 @@ void write_profile_page(std::ostream& out, const ProfilePage& page) {
   for (const std::string& line : page.summary) out << "<p>" << xml_text(line) << "</p>\n";
   for (const std::string& note : page.notes) out << "<p class=\"warning\">" << xml_text(note) << "</p>\n";
   for (const ProfileListing& listing : page.listings) {
-    out << fmt::format("<section><h2>{}s</h2>\n{}{}</section>\n", xml_text(listing.subject), figures({time_bars(listing)}),
-                       listing_table(listing));
+    out << fmt::format("<section><h2>{}s</h2>\n{}{}</section>\n", xml_text(listing.subject),
+                       figures({time_bars(listing)}), listing_table(listing));
   }
-  out << "<p class=\"dim\">Counts and times are those of the rank with the most. Spread is the standard deviation of single "
+  out << "<p class=\"dim\">Counts and times are those of the rank with the most. Spread is the standard deviation of "
+         "single "
          "launches over their mean. Imbalance is the most time on a rank over the mean of all ranks.</p>\n";
   if (!page.steps.empty()) out << "<h2>What to do next</h2>\n";
   for (const ProfileStep& step : page.steps)

@@ -11,6 +11,8 @@ ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("TEAMTUNE_BUILD", ROOT / "build"))
 TEAMTUNE = BUILD / "teamtune"
 TEST_WORKLOADS = BUILD / "tests" / "test_workloads"
+PLAIN = BUILD / "tests" / "plain"
+ONE_THREAD = {"OMP_NUM_THREADS": "1", "OMP_PROC_BIND": "false", "OMP_PLACES": None}
 THREADS = {"OMP_NUM_THREADS": "2", "OMP_PROC_BIND": "spread", "OMP_PLACES": "threads"}
 SMALL_GEMV = ["gemv", "--quick", "--axis", "rows=37", "--axis", "cols=53", "--axis", "lanes=1", "--axis", "row_block=1"]
 
@@ -77,6 +79,10 @@ def mpiexec(ranks):
 def run_on_ranks(ranks, *arguments, program=TEAMTUNE, **options):
     launcher, *flags = mpiexec(ranks)
     return run(*flags, program, *arguments, program=launcher, **options)
+
+
+def has_hooks():
+    return run("configuration", program=PLAIN).stdout == "hooks\n"
 
 
 def compile_pasted(lines, folder):

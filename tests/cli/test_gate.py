@@ -4,7 +4,7 @@ import json
 import shlex
 
 import pytest
-from support import BUILD, SMALL_GEMV, TEAMTUNE, journal, measurements, refused, run, validate_folder
+from support import BUILD, PLAIN, SMALL_GEMV, TEAMTUNE, journal, measurements, refused, run, validate_folder
 
 PROGRAM = shlex.quote(str(BUILD / "tests" / "claimed_times"))
 
@@ -124,3 +124,31 @@ def test_gate_runs_teamtune(table):
     command = shlex.join([str(TEAMTUNE), "check", str(table), "--quick"])
     rows = gate(command, command, "--threshold", "900%", "--budget", "20s")
     assert any(row["name"].endswith("/best/manual_time") and row["launches"][0] >= 5 for row in rows)
+
+
+def gate_program(baseline, candidate, *options, **settings):
+    done = run("gate", "--baseline", baseline, "--candidate", candidate, "--budget", "20s", "--format", "json", *options, **settings)
+    return {row["name"]: row for row in json.loads(done.stdout)["rows"]}
+
+
+def test_any_program_is_gated_by_wall_time_or_by_its_own():
+    assert gate_program("sleep 0.01", "sleep 0.1", "--measure", "wall", status=1)["(wall time)"]["verdict"] == "slower"
+    own = ["--time-from", r"took (\S+)"]
+    assert gate_program("echo took 2", "sleep 0.05; echo took 2 >&2", *own)["(its own time)"]["verdict"] == "same"
+    assert gate_program("echo took 2", "echo took 2.2", *own, status=1)["(its own time)"]["ratio"] == pytest.approx(1.1)
+    assert gate_program("true", "exit 4", "--measure", "wall", status=1)["(the command itself)"]["fails"]
+
+
+def test_the_kernel_that_got_slower_is_named():
+    rows = gate_program(f"{PLAIN} kernels 5", f"{PLAIN} kernels 15", "--measure", "kernels", "--filter", "slow|quick", "--threshold", "50%", status=1)
+    assert len(rows) == 2 and [name for name, row in rows.items() if row["fails"]] == ["slow"]
+
+
+@pytest.mark.parametrize("options, said", [
+    ([], "--measure wall, --measure kernels or --time-from"),
+    (["--measure", "kernels"], "no Kokkos was seen"),
+    (["--time-from", "took (.*)"], "no line of its output matches --time-from"),
+    (["--measure", "wall", "--metric", "cpu_time"], "only for --measure benchmarks"),
+])
+def test_a_program_that_gives_no_times_is_refused(options, said):
+    assert said in refused("gate", "--baseline", "true", "--candidate", "true", *options)

@@ -4,7 +4,7 @@ import re
 
 from support import ROOT
 
-LAYERS = ["cli", "supervisor", "output", "site", "worker", "plan", "apply", "kinds", "platform"]
+LAYERS = ["cli", "supervisor", "output", "profile", "site", "worker", "plan", "apply", "kinds", "platform"]
 
 
 def sources(*folders):
@@ -20,7 +20,10 @@ def test_includes_point_one_way():
 def test_only_a_kind_includes_a_kinds_folder():
     users = {file.relative_to(ROOT / "bench/src").as_posix() for file, text in sources("bench/src") if re.search(r'#include "kinds/\w+/', text)}
     # Applications tune a TeamPolicy online, and MPICH is asked about its algorithms through a hidden command.
-    assert {user for user in users if not re.match(r"kinds/\w+/", user)} == {"apply/apply.cpp", "apply/needed_scratch.cpp", "apply/online.cpp", "cli/cli.cpp"}
+    # Whole programs have no worker, so the supervisor runs those two kinds itself.
+    assert {user for user in users if not re.match(r"kinds/\w+/", user)} == {
+        "apply/apply.cpp", "apply/needed_scratch.cpp", "apply/online.cpp", "cli/cli.cpp", "cli/run.cpp",
+        "supervisor/command.cpp", "supervisor/command.hpp", "supervisor/hooks.cpp"}
 
 
 def test_the_tuner_and_the_plots_spell_no_axis_or_workload():

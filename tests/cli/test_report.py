@@ -220,3 +220,10 @@ def test_bad_input_is_refused_and_nothing_is_overwritten(kernels, tmp_path):
     assert "overwritten" in refused("report", kernels, "--out", kernels / "journal.jsonl")
     assert "overwritten" in refused("report", kernels, "--csv", kernels / "table.json")
     assert list(tmp_path.iterdir()) == []
+
+
+def test_a_profile_and_a_commands_results_are_drawn(browser, tmp_path):
+    run("profile", "--out", tmp_path / "profile", "--", *mpiexec(2), "sh", "-c", f"exec {PLAIN} kernels 5", env=ONE_THREAD)
+    assert {"slow", '</script> "quick"', "all steps"} <= set(show(browser, tmp_path / "profile" / "report.html")["Where the time goes"])
+    run("sweep", "--quick", "--time-from", r"^\d+", *axes(n="3,2", word="a,<b>"), "--out", tmp_path / "flags", "--", "echo", "{n}", "{word}")
+    assert "<b>" in show(browser, tmp_path / "flags" / "report.html")["The command's axes"]

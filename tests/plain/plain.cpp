@@ -58,10 +58,11 @@ void messages(double /*unused*/) {
   MPI_Bcast(data.data(), 3, MPI_CHAR, 0, MPI_COMM_SELF);
   MPI_Allgather(MPI_IN_PLACE, 0, MPI_DATATYPE_NULL, data.data(), 7, MPI_DOUBLE, MPI_COMM_WORLD);
   const bool is_root = own_rank() == 0;
-  MPI_Gather(is_root ? MPI_IN_PLACE : data.data(), is_root ? 99 : 5, is_root ? MPI_DATATYPE_NULL : MPI_FLOAT, data.data(),
-             5, is_root ? MPI_FLOAT : MPI_DATATYPE_NULL, 0, MPI_COMM_WORLD);
+  MPI_Gather(is_root ? MPI_IN_PLACE : data.data(), is_root ? 99 : 5, is_root ? MPI_DATATYPE_NULL : MPI_FLOAT,
+             data.data(), 5, is_root ? MPI_FLOAT : MPI_DATATYPE_NULL, 0, MPI_COMM_WORLD);
   const int other = 1 - own_rank();
-  MPI_Sendrecv(data.data(), 2, MPI_DOUBLE, other, 0, &data[2], 2, MPI_DOUBLE, other, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+  MPI_Sendrecv(data.data(), 2, MPI_DOUBLE, other, 0, &data[2], 2, MPI_DOUBLE, other, 0, MPI_COMM_WORLD,
+               MPI_STATUS_IGNORE);
   MPI_Request request = MPI_REQUEST_NULL;
   MPI_Irecv(&data[500], 10, MPI_DOUBLE, other, 0, MPI_COMM_WORLD, &request);
   if (!is_root) pause_for(0.1);
@@ -87,7 +88,8 @@ void crash(double /*unused*/) {
   Kokkos::parallel_for("fatal", Kokkos::RangePolicy<Host>(0, 1), [](int) { std::abort(); });
 }
 
-// A kernel that AUTO leaves on teams of one thread. `in_larger_teams` is what it takes on others, and what it then adds.
+// A kernel that AUTO leaves on teams of one thread. `in_larger_teams` is what it takes on others, and what it then
+// adds.
 void with_teams(double launches, double in_larger_teams, int added, bool aborts) {
   int total = 0;
   for (int launch = 0; launch < launches; ++launch) {
@@ -121,12 +123,19 @@ void cells(double launches) {
   std::printf("visits %d\n", visits(5, 5));
 }
 
+void configuration(double /*unused*/) {
+#ifdef KOKKOS_ENABLE_TUNING
+  std::puts("hooks");
+#endif
+}
+
 }  // namespace plain
 
 int main(int argc, char** argv) {
   using namespace plain;
   const std::map<std::string, void (*)(double)> modes{
       {"nothing", [](double) {}},
+      {"configuration", configuration},
       {"kernels", kernels},
       {"messages", messages},
       {"endless", endless},

@@ -117,9 +117,7 @@ int gate_command(CLI::App& app, const Arguments& arguments) {
   std::string min_time = "20ms";
   std::string measure;
   std::string time_from;
-  app.add_option("--baseline", commands[baseline_side], "A shell command")
-      ->type_name("COMMAND")
-      ->required();
+  app.add_option("--baseline", commands[baseline_side], "A shell command")->type_name("COMMAND")->required();
   app.add_option("--candidate", commands[candidate_side], "The same for the new build")
       ->type_name("COMMAND")
       ->required();

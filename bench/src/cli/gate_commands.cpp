@@ -76,7 +76,8 @@ Attempt GateCommands::cut_short(Side side, double seconds) const {
 LaunchResults GateCommands::benchmark_results(const std::filesystem::path& file) const {
   if (!std::filesystem::exists(file)) {
     throw InputError(
-        " wrote no results; it has to be teamtune or a Google Benchmark program, and to get the flags added at its end. "
+        " wrote no results; it has to be teamtune or a Google Benchmark program, and to get the flags added at its "
+        "end. "
         "For any other program, give --measure wall, --measure kernels or --time-from REGEX");
   }
   try {
@@ -113,9 +114,10 @@ Attempt GateCommands::launch(Side side, const std::vector<std::string>& selector
   if (measure_.what == GateMeasure::What::kernels) options.variables = counting_variables(folder, false);
   if (measure_.time) options.on_line = [&](std::string_view line) { reading.take(line); };
   const std::string& command = commands_.at(side);
-  const Exit exit = run_process(has_benchmarks ? with_settings(command, file, selectors.empty() ? "" : exact_pattern(selectors))
-                                               : std::vector<std::string>{"sh", "-c", command},
-                                usable_cpus(), options);
+  const Exit exit =
+      run_process(has_benchmarks ? with_settings(command, file, selectors.empty() ? "" : exact_pattern(selectors))
+                                 : std::vector<std::string>{"sh", "-c", command},
+                  usable_cpus(), options);
   if (stop_requested()) throw RunError("stopped");
   if (exit.cut_short) return cut_short(side, exit.seconds);
   longest_ = std::max(longest_, exit.seconds);

@@ -102,7 +102,8 @@ void require_fitting_options(const CLI::App& app, const Request& request) {
   if (has_command_axes(request)) {
     refuse({"--skip", "--cache"}, "is for kernels, and not for a command with a {name}");
     if (!request.workloads.empty())
-      throw InputError(fmt::format("a command with a {{name}} is tuned as a whole, so leave out '{}'", request.workloads.front()));
+      throw InputError(
+          fmt::format("a command with a {{name}} is tuned as a whole, so leave out '{}'", request.workloads.front()));
   } else {
     refuse({"--dry-run", "--where"}, "is not for the sites of a command");
   }
@@ -147,7 +148,8 @@ int measure_command(const std::string& command, CLI::App& app, const Arguments& 
                    "MPI ranks, 2 for an exchange by default; workloads without MPI are dealt out to them")
         ->check(CLI::Range(1, max_ranks).description(""))
         ->type_name("N");
-    app.add_option("--where", request.rules, "Run only a command's configs that meet this, as in 'ranks*threads <= cores'")
+    app.add_option("--where", request.rules,
+                   "Run only a command's configs that meet this, as in 'ranks*threads <= cores'")
         ->type_name("RULE")
         ->allow_extra_args(false);
     app.add_option("--time-from", request.time_from, "Captures seconds from a command's output, in place of wall time")
@@ -187,9 +189,11 @@ int measure_command(const std::string& command, CLI::App& app, const Arguments& 
       ->type_name("SHARE[,AMOUNT]");
   add_config_option(app, command);
   app.footer(
-      "With -- COMMAND... at the end, each {name} in the command is an axis that --axis gives values. Without any, this\n"
+      "With -- COMMAND... at the end, each {name} in the command is an axis that --axis gives values. Without any, "
+      "this\n"
       "works on the teamtune::parallel_for and parallel_reduce sites that the command reaches, and tune also on the\n"
-      "policies that Kokkos's tuning hooks reach. Flags that start with --kokkos- go to Kokkos; write their values after '='.");
+      "policies that Kokkos's tuning hooks reach. Flags that start with --kokkos- go to Kokkos; write their values "
+      "after '='.");
   parse(app, ours);
   request.axes = overlay_axes(std::move(file_axes), request.axes);
   require_fitting_options(app, request);

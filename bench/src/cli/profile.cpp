@@ -20,7 +20,8 @@ namespace {
 void prepare_profile_folder(const std::filesystem::path& folder) {
   const auto has = [&](const char* name) { return std::filesystem::exists(folder / name); };
   if (has("journal.jsonl") || (has("report.html") && !has("profile.json")))
-    throw InputError(fmt::format("{} holds results whose report would be overwritten; choose another --out", folder.string()));
+    throw InputError(
+        fmt::format("{} holds results whose report would be overwritten; choose another --out", folder.string()));
   create_writable_folder(folder);
 }
 

@@ -42,20 +42,25 @@ CommandLine with_best_values(const CommandLine& command, const std::vector<Table
   std::vector<TableRow> rows = tuned_in(table, tuned_in_command);
   std::erase_if(rows, [&](const TableRow& row) {
     const auto names = names_in(row);
-    return names.empty() || std::ranges::any_of(names, [&](const std::string& name) { return row.best.find(name) == nullptr; });
+    return names.empty() ||
+           std::ranges::any_of(names, [&](const std::string& name) { return row.best.find(name) == nullptr; });
   });
   if (rows.empty()) {
     if (const auto names = placeholders(command, {}); !names.empty())
-      throw InputError(fmt::format("{0} has no entry with a value for each name in braces, such as {{{1}}}; write "
-                                   "{{{{{1}}}}} for the braces themselves", path, names.front()));
+      throw InputError(
+          fmt::format("{0} has no entry with a value for each name in braces, such as {{{1}}}; write "
+                      "{{{{{1}}}}} for the braces themselves",
+                      path, names.front()));
     return filled(command, {});
   }
   const TableRow& row = *std::ranges::max_element(rows, {}, [&](const TableRow& entry) {
-    return std::tuple(may_be_here(entry), entry.problem.text_or(command_axis_name, "") == printable(shell_text(command)),
+    return std::tuple(may_be_here(entry),
+                      entry.problem.text_or(command_axis_name, "") == printable(shell_text(command)),
                       entry.workload == program_name(filled(command, entry.default_config)));
   });
   if (!may_be_here(row))
-    warn_of(fmt::format("{} was tuned on {}, so the default values are used", row.workload, row.machine.text_or("cpu", "")));
+    warn_of(fmt::format("{} was tuned on {}, so the default values are used", row.workload,
+                        row.machine.text_or("cpu", "")));
   return filled(command, may_be_here(row) ? row.best : row.default_config);
 }
 

@@ -56,9 +56,8 @@ bool print_site_summary(const Request& request, const Journal& journal, const st
 
 std::vector<TableRow> site_entries_to_check(const Request& request) {
   std::vector<TableRow> rows = read_table(request.table);
-  std::erase_if(rows, [&](const TableRow& row) {
-    return !is_for_sites(row.machine) || !wants_site(request, row.workload);
-  });
+  std::erase_if(rows,
+                [&](const TableRow& row) { return !is_for_sites(row.machine) || !wants_site(request, row.workload); });
   if (rows.empty())
     throw InputError(
         fmt::format("{} has no entry for {} site", request.table, request.workloads.empty() ? "any" : "such a"));

@@ -163,8 +163,9 @@ std::string describe(const Journal& journal, const ProblemRecord& record, const 
   text += timing("best", entry->best.seconds, record.work, entry->best.config);
   return text +
          fmt::format("  speed-up {}; configs: {}\n", verdict_line(record, *entry, ceiling), status_counts(record)) +
-         (is_site ? site_checks(record, *entry) : "") + (entry->best.facts.find(own_processes_fact) != nullptr ? program_lines(record, *entry) : "") + caveats(record) + doubts(*entry) +
-         group_lines(*entry, roles_of(record));
+         (is_site ? site_checks(record, *entry) : "") +
+         (entry->best.facts.find(own_processes_fact) != nullptr ? program_lines(record, *entry) : "") +
+         caveats(record) + doubts(*entry) + group_lines(*entry, roles_of(record));
 }
 
 std::string too_few_processes(const Machine& machine) {

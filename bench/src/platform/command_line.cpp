@@ -40,8 +40,8 @@ std::string substitute(std::string_view text,
       continue;
     }
     const std::size_t length = braced_length(rest);
-    const auto value = length > 0 ? value_of(std::string(rest.substr(1, length - 2)), i > 0 && text[i - 1] == '$')
-                                  : std::nullopt;
+    const auto value =
+        length > 0 ? value_of(std::string(rest.substr(1, length - 2)), i > 0 && text[i - 1] == '$') : std::nullopt;
     result += value.value_or(std::string(1, rest[0]));
     i += value ? length : 1;
   }
@@ -90,7 +90,8 @@ CommandLine filled(const CommandLine& command, const Settings& config) {
 
 std::string shell_text(const CommandLine& command) {
   const auto is_plain = [](unsigned char letter) {
-    return std::isalnum(letter) != 0 || std::string_view("_-+=/.,:@%").find(static_cast<char>(letter)) != std::string::npos;
+    return std::isalnum(letter) != 0 ||
+           std::string_view("_-+=/.,:@%").find(static_cast<char>(letter)) != std::string::npos;
   };
   std::string text;
   for (const std::string& argument : command) {

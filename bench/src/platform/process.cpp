@@ -173,7 +173,8 @@ Exit run_process(const std::vector<std::string>& command, const std::vector<int>
   const pid_t parent = ::getpid();
   const pid_t child = fork_or_throw();
   if (child == 0)
-    guard(parent, errors.writing.get(), [&](pid_t guardian) { become(command, cpus, guardian, errors, output, options); });
+    guard(parent, errors.writing.get(),
+          [&](pid_t guardian) { become(command, cpus, guardian, errors, output, options); });
   errors.writing = Descriptor();
   output.writing = Descriptor();
 

@@ -74,9 +74,11 @@ std::string Reading::time_fault() const {
 
 std::string fault_in_results(const std::vector<std::string>& results) {
   if (results.empty()) return "no line of its output matches --result-from";
-  if (results.size() > most_results) return fmt::format("--result-from captured more than the limit of {} numbers", most_results);
+  if (results.size() > most_results)
+    return fmt::format("--result-from captured more than the limit of {} numbers", most_results);
   const auto bad = std::ranges::find_if(results, [](const std::string& text) { return !printed_number(text); });
-  return bad == results.end() ? "" : printable(fmt::format("--result-from captured '{}', which is no finite number", *bad));
+  return bad == results.end() ? ""
+                              : printable(fmt::format("--result-from captured '{}', which is no finite number", *bad));
 }
 
 std::string difference(const std::vector<std::string>& results, const std::vector<std::string>& reference,

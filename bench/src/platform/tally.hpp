@@ -35,8 +35,8 @@ struct Row {
   /// With its name and padding. It is written last.
   std::uint32_t size;
   Kind kind;
-  /// Of a call: one rank's bytes, and the ranks of its communicator. Of a hooked kernel: its MDRange's rank, or zero for
-  /// teams, and its back end.
+  /// Of a call: one rank's bytes, and the ranks of its communicator. Of a hooked kernel: its MDRange's rank, or zero
+  /// for teams, and its back end.
   std::int64_t first;
   std::int64_t second;
   /// How often it was begun, and how many of those were timed.

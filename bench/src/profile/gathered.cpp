@@ -12,7 +12,9 @@
 namespace teamtune {
 namespace {
 
-bool is_kernel(tally::Kind kind) { return kind == tally::Kind::kernel || kind == tally::Kind::reduction || kind == tally::Kind::scan; }
+bool is_kernel(tally::Kind kind) {
+  return kind == tally::Kind::kernel || kind == tally::Kind::reduction || kind == tally::Kind::scan;
+}
 bool is_call(tally::Kind kind) { return kind == tally::Kind::call || kind == tally::Kind::rounded_call; }
 
 // Launches after the last that was timed count as that one.
@@ -74,12 +76,17 @@ std::vector<Spent> Gathered::join(const Filter& is_wanted, std::int64_t (*class_
     const tally::Row& row = counted.row;
     const bool stays_apart = class_of == nullptr && row.kind == tally::Kind::rounded_call;
     if (is_wanted(counted))
-      groups[{counted.name, class_of != nullptr ? class_of(row.first) : row.first, row.second, stays_apart}].push_back(&counted);
+      groups[{counted.name, class_of != nullptr ? class_of(row.first) : row.first, row.second, stays_apart}].push_back(
+          &counted);
   }
   std::vector<Spent> all;
   for (const auto& [key, group] : groups) {
     const Counted& some = *group.front();
-    Spent spent{.kind = some.row.kind, .name = some.name, .kokkos_name = some.name, .first = some.row.first, .second = some.row.second};
+    Spent spent{.kind = some.row.kind,
+                .name = some.name,
+                .kokkos_name = some.name,
+                .first = some.row.first,
+                .second = some.row.second};
     std::map<int, std::pair<std::int64_t, double>> by_rank;
     double launches = 0;
     double seconds = 0;
@@ -121,7 +128,9 @@ std::vector<Spent> Gathered::calls() const {
 
 std::vector<Spent> Gathered::calls_by_power_of_two() const {
   return join([](const Counted& counted) { return is_call(counted.row.kind); },
-              [](std::int64_t bytes) -> std::int64_t { return bytes == 0 ? -1 : std::bit_width(static_cast<std::uint64_t>(bytes - 1)); });
+              [](std::int64_t bytes) -> std::int64_t {
+                return bytes == 0 ? -1 : std::bit_width(static_cast<std::uint64_t>(bytes - 1));
+              });
 }
 
 std::vector<Spent> Gathered::rows_named(const std::string& kokkos_name, tally::Kind kind) const {
@@ -142,12 +151,14 @@ double Gathered::kernel_seconds() const {
 }
 
 double Gathered::call_seconds(std::string_view start) const {
-  return most_on_a_rank([&](const Counted& counted) { return is_call(counted.row.kind) && counted.name.starts_with(start); });
+  return most_on_a_rank(
+      [&](const Counted& counted) { return is_call(counted.row.kind) && counted.name.starts_with(start); });
 }
 
 std::string why_no_kernels(const Gathered& gathered) {
   if (gathered.fact(tally::kokkos_fact).empty())
-    return "no Kokkos was seen: the program has none, loads a tool of its own, or has one built without Kokkos_ENABLE_LIBDL";
+    return "no Kokkos was seen: the program has none, loads a tool of its own, or has one built without "
+           "Kokkos_ENABLE_LIBDL";
   return "no kernel was seen: the program launches none, or sets Kokkos's tool callbacks itself";
 }
 

@@ -65,7 +65,7 @@ std::string wrapped_lambda_name(std::string_view text) {
   }
   if (parts.size() < 3) return std::string(text);
   std::erase_if(parts.back(), [](unsigned char letter) { return std::isdigit(letter) == 0; });
-  std::string function = parts[1].substr(parts[1].find_first_not_of(" &"));
+  std::string function = parts[1].erase(0, parts[1].find_first_not_of(" &"));
   if (function.starts_with('(')) function = function.substr(1, function.size() - 2);
   return lambda_name(parts.back(), function);
 }

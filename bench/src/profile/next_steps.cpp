@@ -26,7 +26,8 @@ std::string tune_line(const Profile& profile) {
   // Braces would be taken for axes.
   Settings literal;
   for (const std::string& name : placeholders(profile.command, {})) literal.set(name, "{{" + name + "}}");
-  return "teamtune tune --out tuned -- " + printable(shell_text(literal.empty() ? profile.command : filled(profile.command, literal)));
+  return "teamtune tune --out tuned -- " +
+         printable(shell_text(literal.empty() ? profile.command : filled(profile.command, literal)));
 }
 
 void add_site_steps(const Profile& profile, std::vector<ProfileStep>& steps) {
@@ -35,19 +36,20 @@ void add_site_steps(const Profile& profile, std::vector<ProfileStep>& steps) {
     if (steps.size() == most_sites || kernel.seconds <= least_share_of_kernels * all_seconds) break;
     if (kernel.kind == tally::Kind::scan || kernel.name.starts_with("Kokkos::") || kernel.name == tally::other_names)
       continue;
-    steps.push_back(
-        {.why = fmt::format("Make {} a site: {}.", kernel.name, most_to_gain(kernel.seconds, profile)),
-         .line = fmt::format(fmt::runtime(kernel.kind == tally::Kind::reduction
-                                 ? "teamtune::parallel_reduce({}, policy, functor, result);"
-                                 : "teamtune::parallel_for({}, policy, functor, teamtune::writes(output));"),
-                             cpp_string(kernel.name))});
+    steps.push_back({.why = fmt::format("Make {} a site: {}.", kernel.name, most_to_gain(kernel.seconds, profile)),
+                     .line = fmt::format(
+                         fmt::runtime(kernel.kind == tally::Kind::reduction
+                                          ? "teamtune::parallel_reduce({}, policy, functor, result);"
+                                          : "teamtune::parallel_for({}, policy, functor, teamtune::writes(output));"),
+                         cpp_string(kernel.name))});
   }
   if (steps.empty()) return;
   const bool has_hooks = !profile.gathered.fact(tally::hooks_fact).empty();
-  steps.push_back({.why = has_hooks ? "Tune the sites. This Kokkos has the tuning hooks, so even with no edit this tunes "
-                                      "AUTO team policies and untiled MDRange policies."
-                                    : "Tune the sites. With a Kokkos built with -DKokkos_ENABLE_TUNING=ON, this would "
-                                      "tune AUTO team policies and untiled MDRange policies with no edit.",
+  steps.push_back({.why = has_hooks
+                              ? "Tune the sites. This Kokkos has the tuning hooks, so even with no edit this tunes "
+                                "AUTO team policies and untiled MDRange policies."
+                              : "Tune the sites. With a Kokkos built with -DKokkos_ENABLE_TUNING=ON, this would "
+                                "tune AUTO team policies and untiled MDRange policies with no edit.",
                    .line = tune_line(profile)});
 }
 

@@ -34,13 +34,14 @@ ProfileListing listing_of(const Profile& profile, ProfileListing listing, const 
 
 ProfileListing span_listing(const Profile& profile, const char* subject, const char* count,
                             const std::vector<Spent>& all) {
-  return listing_of(profile, {.subject = subject, .columns = {count, "Mean", "Longest", "Spread"}}, all,
-                    [](const Spent& spent) {
-                      return ProfileRow{.name = spent.name,
-                                        .cells = {std::to_string(spent.count),
-                                                  format_seconds(spent.seconds / static_cast<double>(std::max<std::int64_t>(1, spent.count))),
-                                                  format_seconds(spent.most), fmt::format("{:.0f}%", 100 * spent.spread)}};
-                    });
+  return listing_of(
+      profile, {.subject = subject, .columns = {count, "Mean", "Longest", "Spread"}}, all, [](const Spent& spent) {
+        return ProfileRow{
+            .name = spent.name,
+            .cells = {std::to_string(spent.count),
+                      format_seconds(spent.seconds / static_cast<double>(std::max<std::int64_t>(1, spent.count))),
+                      format_seconds(spent.most), fmt::format("{:.0f}%", 100 * spent.spread)}};
+      });
 }
 
 ProfileRow call_row(const Spent& call) {
@@ -67,7 +68,9 @@ std::vector<std::string> summary_of(const Profile& profile) {
   }
   if (!profile.its_mpi().empty()) whole += "; " + profile.its_mpi();
   std::vector<std::string> lines{printable(whole)};
-  const auto part = [&](double seconds) { return fmt::format("{} ({})", format_seconds(seconds), share_of_run(seconds, profile)); };
+  const auto part = [&](double seconds) {
+    return fmt::format("{} ({})", format_seconds(seconds), share_of_run(seconds, profile));
+  };
   if (const double seconds = gathered.kernel_seconds(); seconds > 0) lines.push_back("In kernels: " + part(seconds));
   if (const double seconds = gathered.call_seconds("MPI_"); seconds > 0) {
     const double waits = gathered.call_seconds("MPI_Wait");
@@ -81,21 +84,25 @@ std::vector<std::string> notes_on(const Profile& profile) {
   const std::vector<Spent> kernels = gathered.kernels();
   std::vector<std::string> notes;
   if (profile.exit.status != 0)
-    notes.push_back(fmt::format("the command failed ({}), so this covers only what it did until then", profile.exit.cause()));
+    notes.push_back(
+        fmt::format("the command failed ({}), so this covers only what it did until then", profile.exit.cause()));
   if (kernels.empty()) notes.push_back(why_no_kernels(gathered));
   if (gathered.ranks() < gathered.launched_ranks()) {
-    notes.push_back(fmt::format("only {} of {} ranks were seen; each must get teamtune's variables and see the --out folder",
-                                gathered.ranks(), gathered.launched_ranks()));
+    notes.push_back(
+        fmt::format("only {} of {} ranks were seen; each must get teamtune's variables and see the --out folder",
+                    gathered.ranks(), gathered.launched_ranks()));
   }
   if (profile.its_mpi().empty() && gathered.launched_ranks() > 1)
     notes.emplace_back("no MPI call was seen: the program makes none, links MPI statically, or wraps MPI itself");
   if (!profile.its_mpi().empty() && profile.its_mpi() != profile.our_mpi) {
-    notes.push_back(fmt::format("the program uses {}, and this teamtune was built with {}; the calls are counted all the "
-                                "same, but tune collectives with a teamtune that is built with the program's MPI",
-                                profile.its_mpi(), profile.our_mpi));
+    notes.push_back(
+        fmt::format("the program uses {}, and this teamtune was built with {}; the calls are counted all the "
+                    "same, but tune collectives with a teamtune that is built with the program's MPI",
+                    profile.its_mpi(), profile.our_mpi));
   }
   if (std::ranges::any_of(kernels, &Spent::is_sampled))
-    notes.emplace_back("a time with ~ is estimated from some of the launches, since timing one on a GPU takes two fences");
+    notes.emplace_back(
+        "a time with ~ is estimated from some of the launches, since timing one on a GPU takes two fences");
   return notes;
 }
 

@@ -56,7 +56,8 @@ bool wants_hooks(const Request& request, const std::vector<SiteEvent>& events) {
   if (request.command != "tune" || labels.empty()) return request.command == "tune" && request.axes.empty();
   if (std::ranges::count(events, Event::has_hooks, &SiteEvent::kind) == 0) return false;
   if (request.workloads.empty()) return !request.quick;
-  return std::ranges::any_of(request.workloads, [&](const std::string& name) { return std::ranges::count(labels, name) == 0; });
+  return std::ranges::any_of(request.workloads,
+                             [&](const std::string& name) { return std::ranges::count(labels, name) == 0; });
 }
 
 // Names can be checked only once the application has run.
@@ -65,7 +66,8 @@ void require_named_things(const Request& request, const std::vector<SiteEvent>& 
   if (labels.empty() && (hooked.names.empty() || (!hooked.why_none.empty() && request.workloads.empty()))) {
     const std::string no_axis = request.axes.empty() ? "" : ", and has no {name} for an --axis";
     throw InputError(fmt::format(
-        "{} reached no site{}; change a Kokkos::parallel_for in it to teamtune::parallel_for, and have any launcher pass "
+        "{} reached no site{}; change a Kokkos::parallel_for in it to teamtune::parallel_for, and have any launcher "
+        "pass "
         "{} on",
         request.application.front(), hooked.why_none.empty() ? no_axis : ", and " + hooked.why_none, site_variable));
   }
@@ -231,7 +233,8 @@ int run_application(Request request) {
   judgement_of(request);
   split_axes(request.axes);
   const auto table = request.table.empty() ? std::vector<TableRow>() : site_entries_to_check(request);
-  if (request.out.empty()) request.out = default_folder(request, shell_text(request.application) + digest_of_programs(request.application));
+  if (request.out.empty())
+    request.out = default_folder(request, shell_text(request.application) + digest_of_programs(request.application));
   // A config may crash many times, and each core file would hold the whole application.
   const rlimit no_core_files{};
   ::setrlimit(RLIMIT_CORE, &no_core_files);

@@ -63,9 +63,10 @@ bool has_command_axes(const Request& request) {
   const auto used = placeholders(request.application, axes);
   for (const std::string& name : used) {
     if (std::ranges::count(axes, name) == 0)
-      throw InputError(fmt::format("the command has {{{0}}}; give its values with --axis {0}=V1,V2, or write "
-                                   "{{{{{0}}}}} for the braces themselves",
-                                   name));
+      throw InputError(
+          fmt::format("the command has {{{0}}}; give its values with --axis {0}=V1,V2, or write "
+                      "{{{{{0}}}}} for the braces themselves",
+                      name));
   }
   for (const std::string& name : axes) {
     if (!used.empty() && std::ranges::count(used, name) == 0)
@@ -155,7 +156,8 @@ int run_command(Request request) {
     fmt::print(stderr, "error: {}\n", error.what());
     status = dynamic_cast<const InputError*>(&error) != nullptr ? 2 : 3;
   }
-  if (run.write_results(status)) fmt::print("{}{}", summarize(journal, {journal.find(id)}), where_results_are(request.out));
+  if (run.write_results(status))
+    fmt::print("{}{}", summarize(journal, {journal.find(id)}), where_results_are(request.out));
   return status;
 }
 

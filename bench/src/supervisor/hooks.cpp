@@ -72,7 +72,8 @@ class HookTuning {
     keep_kernels_that_gain();
     if (wanted_.empty()) return result_;
     if (!is_program_faster()) {
-      result_.notes.emplace_back("no answer to the hooks is kept, as the whole program was not shown to be right and faster");
+      result_.notes.emplace_back(
+          "no answer to the hooks is kept, as the whole program was not shown to be right and faster");
       return result_;
     }
     for (const Wanted& wanted : wanted_) {
@@ -138,8 +139,10 @@ class HookTuning {
       if (!is_notable || !wants_site(request_, kernel.name) || std::ranges::count(sites_, kernel.name) > 0) continue;
       if (is_unanswerable && !kernel.name.starts_with("Kokkos::")) {
         result_.notes.push_back(fmt::format(
-            hooked.empty() ? fmt::runtime("the hooks cannot tune '{}', since Kokkos miscounts the tiles of an MDRange other than a GPU's parallel_for")
-                           : fmt::runtime("the hooks cannot tune '{}', which is the label of different kinds of launch"),
+            hooked.empty()
+                ? fmt::runtime("the hooks cannot tune '{}', since Kokkos miscounts the tiles of an MDRange other than "
+                               "a GPU's parallel_for")
+                : fmt::runtime("the hooks cannot tune '{}', which is the label of different kinds of launch"),
             kernel.name));
       }
       if (is_unanswerable || kernel.count < 2 || wanted_.size() == most_hooked_kernels) continue;
@@ -180,8 +183,8 @@ class HookTuning {
       if (request_.budget_seconds > 0 && runs + crashes > 0 && seconds_now() > end_) return false;
       fmt::print(stderr, "teamtune: searching through Kokkos's tuning hooks, run {}\n", runs + crashes + 1);
       journal_.release();
-      const Exit exit = run_process(command_, usable_cpus(),
-                                    {.quiet = true, .shares_input = true, .max_seconds = limit, .variables = variables});
+      const Exit exit = run_process(
+          command_, usable_cpus(), {.quiet = true, .shares_input = true, .max_seconds = limit, .variables = variables});
       journal_.acquire();
       ++(blame_config_in_flight(exit) ? crashes : runs);
     }
@@ -204,8 +207,9 @@ class HookTuning {
     const Status status = exit.cut_short ? Status::timeout : Status::crashed;
     const std::string reason = exit.cut_short ? "cut short after " + format_seconds(exit.seconds) : exit.account();
     journal_.measurement(suspect->id, {.config = *suspect->config, .status = status, .reason = reason});
-    fmt::print(stderr, "{}\n", printable(fmt::format("{}: {} with {}: {}", to_string(status), suspect->id.text(),
-                                                    suspect->config->text(), reason)));
+    fmt::print(stderr, "{}\n",
+               printable(fmt::format("{}: {} with {}: {}", to_string(status), suspect->id.text(),
+                                     suspect->config->text(), reason)));
     return true;
   }
 
@@ -284,13 +288,16 @@ class HookTuning {
     const auto drop = [&](const auto& is_no_gain) {
       std::erase_if(wanted_, [&](const Wanted& wanted) {
         if (!is_no_gain(wanted)) return false;
-        result_.notes.push_back(fmt::format("'{}' keeps its own policy: no answer to the hooks was shown to beat it; configs: {}",
-                                            wanted.id.workload, status_counts(record_of(wanted))));
+        result_.notes.push_back(
+            fmt::format("'{}' keeps its own policy: no answer to the hooks was shown to beat it; configs: {}",
+                        wanted.id.workload, status_counts(record_of(wanted))));
         return true;
       });
     };
-    const bool is_settled = std::ranges::any_of(wanted_, [&](const Wanted& wanted) { return !record_of(wanted).confirmation.empty(); });
-    for (Wanted& wanted : wanted_) wanted.both_ways = is_settled ? record_of(wanted).confirmation : finalists_of(wanted);
+    const bool is_settled =
+        std::ranges::any_of(wanted_, [&](const Wanted& wanted) { return !record_of(wanted).confirmation.empty(); });
+    for (Wanted& wanted : wanted_)
+      wanted.both_ways = is_settled ? record_of(wanted).confirmation : finalists_of(wanted);
     drop([](const Wanted& wanted) { return wanted.both_ways.empty(); });
     if (is_settled || wanted_.empty()) return;
     time_kernels_both_ways();

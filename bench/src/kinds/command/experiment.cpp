@@ -52,14 +52,16 @@ double CommandExperiment::limit_for(const Settings& config) const {
   if (wall_seconds_.empty()) return judgement_.timeout_seconds;
   const auto own = wall_seconds_.find(config.key());
   // A program's own clock may leave out a long set-up.
-  const double usual = judgement_.time ? std::max(wall_of_best_, wall_seconds_.at(space_.front().config.key())) : wall_of_best_;
+  const double usual =
+      judgement_.time ? std::max(wall_of_best_, wall_seconds_.at(space_.front().config.key())) : wall_of_best_;
   return std::min(judgement_.timeout_seconds,
                   leeway_seconds + (own != wall_seconds_.end() ? hanging_factor * own->second : losing_factor * usual));
 }
 
 CommandExperiment::Outcome CommandExperiment::launch(const Settings& config) {
   const Invocation invocation = invocation_(config);
-  if (invocation.command.empty()) return {.status = Status::skipped, .reason = "the command is empty", .is_misread = true};
+  if (invocation.command.empty())
+    return {.status = Status::skipped, .reason = "the command is empty", .is_misread = true};
   Reading reading(judgement_.time, judgement_.result);
   ProcessOptions options{
       .quiet = true, .shares_input = true, .max_seconds = limit_for(config), .variables = invocation.variables};
@@ -70,8 +72,9 @@ CommandExperiment::Outcome CommandExperiment::launch(const Settings& config) {
   if (exit.cut_short) {
     const bool is_users_limit = options.max_seconds == judgement_.timeout_seconds;
     return {.status = Status::timeout,
-            .reason = fmt::format("cut short after {}, {}", format_seconds(options.max_seconds),
-                                  is_users_limit ? "the --timeout" : "as the best run took " + format_seconds(wall_of_best_))};
+            .reason = fmt::format(
+                "cut short after {}, {}", format_seconds(options.max_seconds),
+                is_users_limit ? "the --timeout" : "as the best run took " + format_seconds(wall_of_best_))};
   }
   if (exit.status != 0) return {.status = Status::crashed, .reason = exit.account(), .is_misread = exit.status == 127};
   if (judgement_.time && !reading.seconds())
@@ -96,8 +99,8 @@ double CommandExperiment::run_default() {
   const std::string command = printable(shell_text(invocation_(usual).command));
   if (outcome.is_misread) throw InputError(fmt::format("the default, {}: {}", command, printable(outcome.reason)));
   if (outcome.status == Status::wrong)
-    throw RunError(fmt::format("the default, {}, does not repeat: {}; set --tolerance, or capture other numbers", command,
-                               outcome.reason));
+    throw RunError(fmt::format("the default, {}, does not repeat: {}; set --tolerance, or capture other numbers",
+                               command, outcome.reason));
   throw RunError(fmt::format("the default, {}, failed: {}", command, printable(outcome.reason)));
 }
 

@@ -7,8 +7,8 @@
 #include <teamtune/sampling.hpp>
 
 #include "platform/command_line.hpp"
-#include "platform/reading.hpp"
 #include "platform/process.hpp"
+#include "platform/reading.hpp"
 
 namespace teamtune {
 

@@ -63,9 +63,11 @@ void add_tiles(int rank, std::vector<int>& bits, int bits_left, Space& space) {
 // Team sizes run from the largest down to 1, halving, and vector lengths from 1 up. Where the caller has fixed one of
 // the two, its list has one entry.
 void add_teams(bool on_host, int threads, Space& space) {
-  const int sizes = on_host ? static_cast<int>(std::bit_width(static_cast<unsigned>(std::max(1, threads)))) : tile_bits + 1;
+  const int sizes =
+      on_host ? static_cast<int>(std::bit_width(static_cast<unsigned>(std::max(1, threads)))) : tile_bits + 1;
   for (const Value& team : places(sizes)) {
-    for (const Value& vector : places(on_host ? 1 : 6)) space.push_back({.config = {{team_axis, team}, {vector_axis, vector}}});
+    for (const Value& vector : places(on_host ? 1 : 6))
+      space.push_back({.config = {{team_axis, team}, {vector_axis, vector}}});
   }
 }
 
@@ -154,7 +156,8 @@ std::string pack(const SearchPlan& plan) {
 
 SearchPlan unpack_search_plan(std::string_view text) {
   const Json json = parse_json(text);
-  SearchPlan plan{.journal = json.at(0), .request = json.at(1), .seed = json.at(2), .threads = json.at(3), .problems = {}};
+  SearchPlan plan{
+      .journal = json.at(0), .request = json.at(1), .seed = json.at(2), .threads = json.at(3), .problems = {}};
   for (const Json& item : json.at(4)) {
     plan.problems.emplace_back(
         item.at(0), ProblemId{.machine = item.at(1), .workload = item.at(2), .problem = decode_settings(item.at(3))});

@@ -1,0 +1,152 @@
+#include <gmock/gmock.h>
+
+#include <algorithm>
+#include <cmath>
+#include <random>
+#include <span>
+#include <teamtune/errors.hpp>
+
+#include "kinds/command/rule.hpp"
+#include "kinds/command/space.hpp"
+#include "kinds/hooks/answers.hpp"
+#include "platform/command_line.hpp"
+#include "platform/reading.hpp"
+#include "profile/names.hpp"
+
+namespace teamtune {
+namespace {
+
+using testing::ElementsAre;
+
+std::string random_text(std::mt19937& random, const std::vector<std::string>& pieces) {
+  std::string text;
+  for (auto count = random() % 9; count > 0; --count) text += pieces[random() % pieces.size()];
+  return text;
+}
+
+TEST(Rule, AgreesWithTheSameExpressionInCpp) {
+  const Rule rule("a * b + 2 <= cores - -c % 3 and (a + b) / 2 != c or mode == 'x y' && a > 4Ki / 1024");
+  std::mt19937 random(1);
+  for (int turn = 0; turn < 500; ++turn) {
+    const auto draw = [&] { return static_cast<int>(random() % 7); };
+    const int a = draw();
+    const int b = draw();
+    const int c = draw();
+    const std::string mode = draw() < 3 ? "x y" : "z";
+    const bool expected = ((a * b) + 2 <= 16 - (-c % 3) && a + b != 2 * c) || (mode == "x y" && a > 4);
+    EXPECT_EQ(rule.allows({{"a", a}, {"b", b}, {"c", c}, {"cores", 16}, {"mode", mode}}), expected);
+  }
+}
+
+TEST(Rule, AnyTextIsJudgedOrRefused) {
+  std::mt19937 random(2);
+  int judged = 0;
+  for (int turn = 0; turn < 20'000; ++turn) {
+    try {
+      Rule(random_text(random, {"a ", "a ", "1 ", "w ", "<", "==", "=", "*", "(", ")", "'", " or ", "-", "\xff"}))
+          .allows({{"a", 2}, {"w", "word"}});
+      ++judged;
+    } catch (const InputError& error) {
+      EXPECT_THAT(error.what(), testing::StartsWith("--where"));
+    }
+  }
+  EXPECT_GT(judged, 10);
+}
+
+TEST(CommandLine, AValueIsNeverReadAgain) {
+  std::mt19937 random(3);
+  for (int turn = 0; turn < 1000; ++turn) {
+    const std::string value = "v" + random_text(random, {"{a}", "{b}", "{{a}}", "$", "{", "}", " "});
+    EXPECT_THAT(filled({"-{a}{b}", "{{a}}", "${HOME}", "{}"}, {{"a", value}, {"b", 2}}),
+                ElementsAre('-' + value + '2', "{a}", "${HOME}", "{}"));
+  }
+  EXPECT_THAT(placeholders({"{a}${b}${c}{{d}}{a}{1}"}, {"b"}), ElementsAre("a", "b"));
+}
+
+TEST(CommandAxis, ValuesStayAsTypedAndRangesAreSpeltOut) {
+  EXPECT_THAT(command_axis("x", "8, 08,1e-3,4G,0.5,,ppr:2:node,1\\:2,2:8:x2,-1").values,
+              ElementsAre(8, "08", "1e-3", "4G", 0.5, "", "ppr:2:node", "1:2", 2, 4, -1));
+}
+
+TEST(Reading, TheLastMatchIsTheTimeInAnyNotation) {
+  const Pattern time = compile_pattern("--time-from", R"(Time.*?([-+.\deED]+))");
+  const Pattern none;
+  Reading reading(time, none);
+  for (const auto& [line, seconds] : {std::pair("Time: 12.5.", 12.5), {"Time = +1.5D-02", 0.015}, {"other 3", 0.015}}) {
+    reading.take(line);
+    EXPECT_EQ(reading.seconds(), seconds);
+  }
+  reading.take("Time -1");
+  EXPECT_FALSE(reading.seconds());
+}
+
+TEST(Reading, WholeNumbersMustBeEqualWithAllTheirDigits) {
+  EXPECT_EQ(difference({"1.00000000001", "7"}, {"1", "007"}, {}), "");
+  EXPECT_NE(difference({"100000000001"}, {"100000000000"}, {}), "");
+  EXPECT_NE(difference({"18446744073709551614"}, {"18446744073709551615"}, {}), "");
+  EXPECT_NE(difference({"1e-20"}, {"0.0"}, {}), "");
+  EXPECT_EQ(difference({"1e-20", "101"}, {"0.0", "100"}, {0.02, 1e-12}), "");
+}
+
+TEST(Names, AreReadableFromEveryCompiler) {
+  const std::vector<std::pair<std::string, std::string>> cases{
+      {"f", "f"},
+      {"Zero forces", "Zero forces"},
+      {"3d/halo", "3d/halo"},
+      {"x<y", "x<y"},
+      {"Kokkos::View::initialization [a]", "Kokkos::View::initialization [a]"},
+      {"5ForceIdE/N5ForceIdE4HalfE", "Force<double>/Half"},
+      {"Z4mainEUliE0_", "lambda 2 in main"},
+      {"*ZN12_GLOBAL__N_15solveEiEUliE_", "lambda 1 in solve"},
+      {"ZNK4Grid4stepERKSt6vectorIdSaIdEEEUliE_", "lambda 1 in Grid::step"},
+      {"app::solve(Kokkos::View<double*>, int)::<lambda(int)>", "lambda in app::solve"},
+      {"__nv_hdl_wrapper_t<false, false, false, __nv_dl_tag<void (*)(View<double*, Cuda>, int), "
+       "&(app::solve(View<double*, "
+       "Cuda>, int)), 3u>, void (int), double>",
+       "lambda 3 in app::solve"},
+      {"__nv_hdl_wrapper_t<false, true, false, __nv_dl_tag<int (*)(int, char**), main, 1>, void(int)>",
+       "lambda 1 in main"}};
+  for (const auto& [given, expected] : cases) EXPECT_EQ(readable_name(given), expected);
+}
+
+TEST(Names, AnyLabelHasOne) {
+  std::mt19937 random(4);
+  for (int turn = 0; turn < 20'000; ++turn) {
+    const std::string label = 'k' + random_text(random, {"__nv_", "_tag<", ",", "<", ">", "(", ")", "::{lambda", "#",
+                                                         "}", "::<lambda", "/", " ", "&"});
+    EXPECT_NO_THROW(readable_name(label)) << label;
+    EXPECT_NO_THROW(readable_name("__nv_" + label)) << label;
+  }
+}
+
+// Kokkos lists the powers of two under what the earlier sides leave of its limit.
+std::vector<int> tile_that_kokkos_takes(const hooks::Fractions& fractions, int limit) {
+  std::vector<int> tile;
+  for (const double fraction : fractions) {
+    std::vector<int> list;
+    for (int side = 1; side < limit; side *= 2) list.push_back(side);
+    limit /= tile.emplace_back(list.at(static_cast<std::size_t>(fraction * static_cast<double>(list.size()))));
+  }
+  return tile;
+}
+
+TEST(HookAnswers, GiveTheTileThatTheyNameAndNoneTooDeep) {
+  for (int rank = 2; rank <= 6; ++rank) {
+    const hooks::Kernel kernel{.name = "k", .rank = rank, .back_end = "Cuda"};
+    const Space space = hooks::space_of(kernel, 1);
+    for (const Settings& start : hooks::starts_of(kernel))
+      EXPECT_EQ(std::ranges::count(space, start, &Candidate::config), 1);
+    for (const Candidate& candidate : std::span(space).subspan(1)) {
+      const auto fractions =
+          hooks::parse_fractions(hooks::to_text(hooks::fractions_of(kernel, candidate.config)), rank);
+      const std::vector<int> tile = tile_that_kokkos_takes(fractions, 1024);
+      for (int side = 0; side < rank; ++side)
+        ASSERT_EQ(candidate.config.at("tile_" + std::to_string(side)), tile[side]);
+      for (const int limit : {256, 512, 1024})
+        ASSERT_TRUE(rank == 2 || tile_that_kokkos_takes(fractions, limit).back() <= 64);
+    }
+  }
+}
+
+}  // namespace
+}  // namespace teamtune

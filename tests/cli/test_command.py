@@ -1,0 +1,138 @@
+"""`tune` and `sweep` for a command with {name} in it, and `run` under their table."""
+
+import shlex
+import signal
+import time
+
+import pytest
+from support import *
+
+READ = ["--time-from", r"took (\S+) s", "--result-from", r"result (\S+)"]
+# The time is the one that it claims, so that no test depends on the machine.
+SCRIPT = """
+echo "$1" >> "$0.log"
+case "$1" in
+  usual) echo "result 1.5"; echo "took 4 s";;
+  quick) echo "result 1.50000000000001"; echo "took 2 s" >&2;;
+  wrong) echo "result 1.6"; echo "took 1 s";;
+  nan) echo "result nan"; echo "took 1 s";;
+  twice) echo "result 1.5 result 1.5"; echo "took 1 s";;
+  fails) echo "result 1.5"; echo "took 1 s"; echo "out of luck" >&2; exit 7;;
+  silent) echo "result 1.5";;
+  zero) echo "result 1.5"; echo "took 0 s";;
+  fickle) echo "result 1.$(($(grep -c fickle "$0.log") > 3 ? 6 : 5))"; echo "took 1 s";;
+  hangs) setsid sleep 600 & echo $! > "$0.pid"; sleep 600;;
+esac
+"""
+
+
+@pytest.fixture
+def app(tmp_path):
+    file = tmp_path / "app"
+    file.write_text("#!/bin/sh" + SCRIPT)
+    file.chmod(0o755)
+    return file
+
+
+def runs_of(app):
+    return app.with_suffix(".log").read_text().split()
+
+
+def statuses(folder):
+    return {line["config"]["way"]: line["status"] for line in measurements(folder)}
+
+
+@pytest.mark.parametrize("command", ["tune", "sweep"])
+def test_only_a_run_that_works_and_agrees_can_win(tmp_path, app, command):
+    out = tmp_path / "out"
+    done = run(command, *READ, *axes(way="usual,wrong,nan,twice,fails,silent,zero,fickle,hangs,quick"), "--out", out, "--", app, "{way}")
+    (entry,) = validate_folder(out)
+    assert (entry["workload"], entry["best"], entry["default"], entry["verdict"]) == ("app", {"way": "quick"}, {"way": "usual"}, "gain")
+    assert entry["speedup"] == pytest.approx(2) and entry["processes"] >= 5 and "verified" not in entry
+    assert statuses(out) == {"usual": "ok", "quick": "ok", "fails": "crashed", "hangs": "timeout", **dict.fromkeys(["wrong", "nan", "twice", "silent", "zero", "fickle"], "wrong")}
+    assert "exit status 7: out of luck" in done.stderr and "result 1 is 1.6, and the default's 1.5" in done.stderr
+    assert not Path("/proc", app.with_suffix(".pid").read_text().strip()).exists()
+    assert f"run it as: {app} quick" in done.stdout and f"{app} quick" in (out / "report.html").read_text()
+    assert run("run", out, "--", app, "{way}").stdout == "result 1.50000000000001\n"
+
+
+def test_wall_time_wins_unverified(tmp_path):
+    done = run("tune", "--quick", *axes(seconds="0.2,0.01"), "--out", tmp_path, "--", "sleep", "{seconds}")
+    (entry,) = entries(tmp_path)
+    assert entry["default_seconds"] >= 0.2 and entry["verified"] is False and "unverified" in done.stdout
+    assert (entry.get("contender", {}).get("config") or entry["best"]) == {"seconds": 0.01}
+
+
+def test_a_tolerance_lets_results_differ(tmp_path, app):
+    run("tune", *READ, *axes(way="usual,wrong"), "--tolerance", "0.1", "--out", tmp_path / "out", "--", app, "{way}")
+    assert entries(tmp_path / "out")[0]["best"] == {"way": "wrong"}
+
+
+def test_the_same_command_resumes_and_a_wider_axis_is_checked_against_the_default(tmp_path, app):
+    tune = lambda ways, *more, **options: run("sweep", *READ, *more, *axes(way=ways), "--out", tmp_path / "out", "--", app, "{way}", **options)
+    tune("usual,fails")
+    before = runs_of(app)
+    tune("usual,fails")
+    assert runs_of(app) == before
+    tune("usual,fails,wrong,quick")
+    assert statuses(tmp_path / "out")["wrong"] == "wrong" and runs_of(app).count("fails") == 1
+    tune("quick,usual,fails", "--retry-failed")
+    assert runs_of(app).count("fails") == 2 and entries(tmp_path / "out")[0]["verdict"] == "no_gain"
+    assert "whose tolerance is" in tune("usual,wrong", "--tolerance", "0.5", status=2).stderr
+
+
+def test_a_stop_blames_nothing(tmp_path, app):
+    job = subprocess.Popen([TEAMTUNE, "sweep", *axes(way="hangs,quick"), "--out", tmp_path / "out", "--", app, "{way}"], stderr=subprocess.PIPE, text=True)
+    while not app.with_suffix(".pid").exists():
+        assert job.poll() is None
+        time.sleep(0.02)
+    job.send_signal(signal.SIGINT)
+    assert "the same command resumes" in job.communicate(timeout=30)[1] and job.returncode == 3 and not measurements(tmp_path / "out")
+
+
+def test_values_arrive_as_typed_and_rules_leave_configs_out(tmp_path):
+    record = 'for word; do printf "<%s>" "$word"; done >> seen; echo >> seen; echo took 1 s'
+    values = ["007", "4Ki", "$(touch hit); a b", "", "x\\,y", "1:2"]
+    run("sweep", "--quick", *READ[:2], *axes(v=",".join(values), n="1,3"), "--where", "n * 2 <= 2 or v == '007'", "--out", "out", "--",
+        "sh", "-c", record, "sh", "{v}", "--n={n}{{v}}", cwd=tmp_path)
+    seen = set((tmp_path / "seen").read_text().splitlines())
+    assert seen == {f"{value}<--n=1{{v}}>" for value in ["<007>", "<4Ki>", "<$(touch hit); a b>", "", "<x,y>", "<1>", "<2>"]} | {"<007><--n=3{v}>"}
+    assert len(measurements(tmp_path / "out", "skipped")) == 6 and not (tmp_path / "hit").exists()
+    assert shlex.split(entries(tmp_path / "out")[0]["facts"]["cpp"]) == ["sh", "-c", record, "sh", "007", "--n=1{v}"]
+
+
+def test_children_get_all_the_cpus(tmp_path):
+    count = ["python3", "-c", "import os; print(len(os.sched_getaffinity(0)))"]
+    run("sweep", "--quick", "--time-from", r"\d+", *axes(unused="1,2"), "--out", tmp_path, "--", *count, "{unused}")
+    assert entries(tmp_path)[0]["seconds"] == pytest.approx(len(os.sched_getaffinity(0)))
+    assert int(run("run", tmp_path, "--", *count).stdout) == len(os.sched_getaffinity(0))
+
+
+@pytest.mark.parametrize("options, said", [
+    (axes(other="1,2"), "the command has {way}"),
+    (axes(way="usual", other="1,2"), "the command has no {other}"),
+    ([*axes(way="usual"), "--time-from", "("], "not a regular expression"),
+    ([*axes(way="silent,usual"), *READ], "no line of its output matches --time-from"),
+    ([*axes(way="nan,usual"), *READ], "captured 'nan'"),
+    ([*axes(way="1,2"), "--where", "way > 1"], "the default, way=1, is ruled out"),
+    ([*axes(way="1,2"), "--where", "wya > 0"], "did you mean 'way'"),
+    ([*axes(way="1:100000")], "limit of 10000 values"),
+    ([*axes(way="1,2"), "--ranks", "2"], "put the launcher in the command"),
+])
+def test_bad_input_is_refused_and_leaves_nothing(tmp_path, app, options, said):
+    assert said in refused("tune", *options, "--out", tmp_path / "out", "--", app, "{way}")
+    assert not (tmp_path / "out").exists()
+
+
+@pytest.mark.parametrize("way, said", [("fails", "failed: exit status 7: out of luck"), ("fickle", "does not repeat")])
+def test_a_default_that_fails_ends_the_run(tmp_path, app, way, said):
+    assert said in run("tune", *READ, *axes(way=f"{way},usual"), "--out", tmp_path / "out", "--", app, "{way}", status=3).stderr
+    assert entries(tmp_path / "out") == []
+
+
+def test_run_gives_the_table_and_the_commands_own_status(tmp_path):
+    run("tune", "triad", "--quick", "--out", tmp_path)
+    assert run("run", tmp_path, "--", "sh", "-c", 'cat; echo "$TEAMTUNE_TABLE"; exit 42', input="in\n", status=42).stdout == f"in\n{tmp_path}\n"
+    run("run", tmp_path, "--", "sh", "-c", "kill -SEGV $$", status=-signal.SIGSEGV)
+    assert "has no entry with a value" in refused("run", tmp_path, "--", "echo", "{way}")
+    assert "cannot read" in refused("run", tmp_path / "absent", "--", "true")

@@ -1,0 +1,157 @@
+"""`teamtune profile`, on programs that know nothing of teamtune."""
+
+import re
+import shlex
+import shutil
+import signal
+import time
+
+import pytest
+from support import *
+
+
+def profile(folder, *command, status=0, **options):
+    done = run("profile", "--out", folder, "--", *command, status=status, **options)
+    document = json.loads((folder / "profile.json").read_text())
+    validator("profile").validate(document)
+    assert sorted(file.name for file in folder.iterdir()) == ["profile.json", "report.html"]
+    return done, document
+
+
+def by_name(rows):
+    return {row["name"]: row for row in rows}
+
+
+def test_kernels_and_regions_are_ranked_and_named(tmp_path):
+    done, document = profile(tmp_path, PLAIN, "kernels")
+    slow, quick, *unlabelled = document["kernels"]
+    assert (slow["name"], slow["launches"], quick["name"]) == ("slow", 4, '</script> "quick"')
+    assert 0.08 <= slow["seconds"] <= document["regions"][0]["seconds"] < document["seconds"] and slow["shortest_seconds"] >= 0.02
+    assert {re.sub(r" \d", "", kernel["name"]) for kernel in unlabelled} == {"plain::Tagged<double>/Half", "lambda in plain::unlabelled"}
+    assert done.stdout == "" and re.search(r"% +4 .* slow\n", done.stderr)
+    assert 'teamtune::parallel_for("slow", ' in done.stderr
+    bound = float(re.search(r"Make slow a site.* at most (\S+)x", done.stderr)[1])
+    assert bound == pytest.approx(1 / (1 - slow["seconds"] / document["seconds"]), abs=0.006)
+    assert '</script> "quick"' not in (tmp_path / "report.html").read_text()
+
+
+def test_the_rank_with_the_most_counts(tmp_path):
+    _, document = profile(tmp_path, *mpiexec(2), PLAIN, "kernels", 50, env=ONE_THREAD)
+    slow = document["kernels"][0]
+    assert (document["ranks"], slow["launches"]) == (2, 4) and slow["seconds"] >= 0.4
+    assert slow["imbalance"] == pytest.approx(4 / 3, rel=0.15) and slow["spread"] == pytest.approx(1 / 3, rel=0.4)
+
+
+def test_mpi_calls_have_their_sizes_and_the_pasted_commands_run(tmp_path):
+    done, document = profile(tmp_path / "profile", *mpiexec(2), PLAIN, "messages", env=ONE_THREAD)
+    assert done.stdout == "32 32\n" * 2
+    assert {(row["call"][4:], row["bytes"], row["ranks"], row["calls"]) for row in document["mpi"]} == {
+        ("Allreduce", 800, 2, 5), ("Allreduce", 4, 2, 1), ("Bcast", 3, 1, 1), ("Allgather", 56, 2, 1), ("Gather", 20, 2, 1),
+        ("Sendrecv", 16, 2, 1), ("Irecv", 80, 2, 1), ("Send", 80, 2, 1), ("Wait", 0, 0, 1)}
+    assert 0.05 < document["wait_seconds"] <= document["mpi_seconds"] and "of which in waits" in done.stderr
+    lines = sorted(step["line"] for step in document["next"])
+    assert lines == ["teamtune tune allgather --ranks 2 --axis bytes=56", "teamtune tune allreduce --ranks 2 --axis bytes=8,800"]
+    run(*lines[1].split()[1:], "--quick", "--out", tmp_path / "tuned")
+    assert {entry["problem"]["bytes"] for entry in entries(tmp_path / "tuned")} == {8, 800}
+
+
+def test_streams_and_arguments_are_the_programs_own(tmp_path):
+    script = f'cat; echo "$1" >&2; {PLAIN} kernels 1; echo {{braces}}'
+    done, document = profile(tmp_path, "sh", "-c", script, "sh", "a b;'c", input="typed\n")
+    assert done.stdout == "typed\n{braces}\n" and done.stderr.startswith("a b;'c\n\nProfile of")
+    pasted = shlex.split(document["next"][-1]["line"])
+    assert pasted[pasted.index("--") + 1 :] == ["sh", "-c", script.replace("{braces}", "{{braces}}"), "sh", "a b;'c"]
+
+
+def test_json_has_stdout_to_itself(tmp_path):
+    done = run("profile", "--json", "--out", tmp_path, "--", PLAIN, "teams_gain", 2)
+    assert json.loads(done.stdout) == json.loads((tmp_path / "profile.json").read_text()) and "total 2\n" in done.stderr
+
+
+def test_memory_stops_growing_and_no_launch_is_lost(tmp_path):
+    few, _ = profile(tmp_path, PLAIN, "endless", 20_000)
+    many, document = profile(tmp_path, PLAIN, "endless", 400_000)
+    assert int(many.stdout) - int(few.stdout) < 2000, "KiB"
+    assert len(document["kernels"]) == 10_001 and sum(row["launches"] for row in document["kernels"]) == 400_000
+    assert len(document["mpi"]) < 300 and sum(row["calls"] for row in document["mpi"]) == 400_000
+
+
+def test_a_crash_leaves_what_was_gathered(tmp_path):
+    done, document = profile(tmp_path, PLAIN, "crash", status=3)
+    assert [(row["name"], row["launches"]) for row in document["kernels"]] == [("before", 1), ("fatal", 1)]
+    assert not document["complete"] and "the command failed (Aborted)" in done.stderr
+
+
+def test_so_does_a_stop(tmp_path):
+    job = subprocess.Popen([TEAMTUNE, "profile", "--out", tmp_path, "--", PLAIN, "kernels", "60000"], env=environment(), stderr=subprocess.DEVNULL)
+    while not any(b"slow" in file.read_bytes() for file in tmp_path.glob(".tallies-*/*")):
+        assert job.poll() is None
+        time.sleep(0.02)
+    job.send_signal(signal.SIGTERM)
+    assert job.wait(30) == 3 and json.loads((tmp_path / "profile.json").read_text())["kernels"][0]["name"] == "slow"
+
+
+@pytest.mark.parametrize("command, env, said", [
+    (["true"], None, "no Kokkos was seen"),
+    ([PLAIN, "nothing"], None, "no kernel was seen"),
+    ([PLAIN, "kernels"], {"KOKKOS_TOOLS_LIBS": "mine.so"}, "KOKKOS_TOOLS_LIBS loads a Kokkos tool of your own"),
+    ([PLAIN, "kernels", "--kokkos-tools-libs=mine.so"], None, "loads a Kokkos tool of your own"),
+    (["sh", "-c", f"v=KOKKOS_PROFILE_LIBRARY; env $v=libm.so.6 {PLAIN} kernels 1 2>/dev/null"], None, "loads a tool of its own"),
+    (["./absent"], None, "cannot start ./absent"),
+    ([], None, "a command must follow --"),
+])
+def test_nothing_to_profile_is_no_success(tmp_path, command, env, said):
+    assert said in refused("profile", "--out", tmp_path / "out", "--", *command, env=env)
+    assert not (tmp_path / "out").exists()
+
+
+def test_a_results_folder_keeps_its_report(tmp_path):
+    (tmp_path / "report.html").write_text("mine")
+    assert "would be overwritten" in refused("profile", "--out", tmp_path, "--", PLAIN, "kernels")
+    assert (tmp_path / "report.html").read_text() == "mine"
+
+
+def test_handles_that_are_pointers_pass_through_also_from_a_library_loaded_locally(tmp_path):
+    (tmp_path / "other.c").write_text("""
+        #include <string.h>
+        struct thing { int size; } world = {3}, real = {8};
+        int MPI_Init(void) { return 0; }
+        int MPI_Type_size(struct thing* type, int* size) { *size = type->size; return 0; }
+        int MPI_Comm_size(struct thing* comm, int* size) { *size = comm->size; return 0; }
+        int MPI_Get_library_version(char* text, int* length) { strcpy(text, "Other MPI v9, and so on"); return 0; }
+        int MPI_Bcast(void* data, int count, struct thing* type, int root, struct thing* comm) { return type != &real || comm != &world; }
+        int work(void) { return MPI_Bcast(0, 5, &real, 0, &world); }""")
+    run("-shared", "-fPIC", "other.c", "-o", "other.so", program="cc", cwd=tmp_path)
+    done, document = profile(tmp_path / "out", "python3", "-c", f"import ctypes; exit(ctypes.CDLL('{tmp_path}/other.so').work())")
+    assert [(row["call"], row["bytes"], row["ranks"]) for row in document["mpi"]] == [("MPI_Bcast", 40, 3)]
+    assert "the program uses Other MPI v9, and this teamtune was built with" in done.stderr
+
+
+def test_a_kokkos_that_knows_the_new_variable_is_not_shown_the_old(tmp_path):
+    (tmp_path / "new.c").write_text("""
+        #include <stdlib.h>
+        int main(void) { return getenv("KOKKOS_PROFILE_LIBRARY") != 0 || getenv("KOKKOS_TOOLS_LIBS") == 0; }""")
+    run("new.c", "-o", "new", program="cc", cwd=tmp_path)
+    profile(tmp_path / "out", "sh", "-c", f"{tmp_path}/new && {PLAIN} kernels 1")
+
+
+@pytest.mark.parametrize("ranks", [1, 2])
+def test_the_packaged_program_takes_the_example_through_every_step(prefix, tmp_path, ranks):
+    shutil.copytree(prefix, tmp_path / "a prefix")
+    packaged = {"program": tmp_path / "a prefix" / "bin" / "teamtune", "cwd": tmp_path, "env": ONE_THREAD}
+    waves = [*mpiexec(ranks), str(BUILD / "examples" / "waves"), "32", "20"]
+    squares = re.search(r"squares \S+", run(*waves[1:], program=waves[0], env=ONE_THREAD).stdout)[0]
+    done, document = profile(tmp_path / "profile", *waves, **packaged)
+    assert squares in done.stdout and document["ranks"] == ranks and by_name(document["kernels"])["advance"]["launches"] == 20
+
+    checked = ["--quick", "--result-from", r"squares (\S+)"]
+    run("tune", *checked, *axes(threads="1,2"), "--where", f"{ranks} * threads <= 2", "--out", "flags", "--", "env", "OMP_NUM_THREADS={threads}", *waves, **packaged)
+    assert [entry["workload"] for entry in validate_folder(tmp_path / "flags")] == ["waves"]
+    if has_hooks():
+        run("tune", *checked, "--out", "hooks", "--", *waves, **packaged)
+        assert {line["workload"] for line in measurements(tmp_path / "hooks", "ok")} >= {"squares"}
+        assert squares in run("run", "hooks", "--", *waves, **packaged).stdout
+
+    sides = ["--baseline", shlex.join(waves), "--candidate", shlex.join([*waves[:-1], "400"])]
+    rows = json.loads(run("gate", *sides, "--measure", "kernels", "--filter", "advance", "--format", "json", "--budget", "20s", status=1, **packaged).stdout)["rows"]
+    assert by_name(rows)["advance"]["verdict"] == "slower"
