@@ -43,7 +43,8 @@ target_link_libraries(teamtune_bench PUBLIC teamtune::apply MPI::MPI_CXX PRIVATE
 
 # What runs a program as it stands.
 file(GLOB sources CONFIGURE_DEPENDS src/profile/*.cpp)
-target_sources(teamtune_bench_plain PRIVATE ${sources} src/platform/command_line.cpp src/platform/reading.cpp src/platform/tools.cpp)
+target_sources(teamtune_bench_plain PRIVATE ${sources} src/platform/command_line.cpp src/platform/reading.cpp src/platform/tools.cpp
+  src/platform/transcript.cpp)
 
 # Each kind adds its own sources to those four targets.
 file(GLOB kinds CONFIGURE_DEPENDS src/kinds/*/sources.cmake)

@@ -24,6 +24,12 @@ function(teamtune_plain_target target)
   endif()
 endfunction()
 
+# The same for code that only plans, reads or waits, where compiling faster is worth more than running faster.
+function(teamtune_unhurried_target target)
+  teamtune_plain_target(${target})
+  target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1>)
+endfunction()
+
 # For code with kernels in it.
 function(teamtune_kernel_target target)
   teamtune_warnings(${target})

@@ -8,6 +8,11 @@ target_link_libraries(teamtune_sparse PRIVATE teamtune::tuner)
 file(GLOB sources CONFIGURE_DEPENDS team/*.cpp mdrange/*.cpp mpi/*.cpp)
 add_library(teamtune_kernels OBJECT ${sources})
 teamtune_kernel_target(teamtune_kernels)
+# With few cores, most of the time would go into reading Kokkos again for each file.
+cmake_host_system_information(RESULT cores QUERY NUMBER_OF_LOGICAL_CORES)
+if(cores LESS_EQUAL 4 AND NOT CMAKE_UNITY_BUILD)
+  set_target_properties(teamtune_kernels PROPERTIES UNITY_BUILD ${TEAMTUNE_UNITY} UNITY_BUILD_BATCH_SIZE 6)
+endif()
 target_include_directories(teamtune_kernels PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(teamtune_kernels PUBLIC teamtune_sparse teamtune::bench)
 

@@ -2,8 +2,6 @@ include(assets.cmake)
 
 file(GLOB sources CONFIGURE_DEPENDS src/*.cpp)
 add_library(teamtune_plots STATIC ${sources} ${CMAKE_CURRENT_BINARY_DIR}/assets.cpp)
-teamtune_plain_target(teamtune_plots)
+teamtune_unhurried_target(teamtune_plots)
 target_include_directories(teamtune_plots PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include> PRIVATE src ../tuner/src)
 target_link_libraries(teamtune_plots PUBLIC teamtune::tuner)
-# Building JSON is slow to compile and takes little of a report's time.
-target_compile_options(teamtune_plots PRIVATE $<$<CONFIG:Release>:-O1>)

@@ -32,6 +32,6 @@ endforeach()
 
 teamtune_tool(hooks hooks.cpp hook_search.cpp hook_switch.cpp $<TARGET_OBJECTS:teamtune_answers> $<TARGET_OBJECTS:teamtune_callbacks>
   $<TARGET_OBJECTS:teamtune_rows>)
-teamtune_plain_target(teamtune_hooks)
+teamtune_unhurried_target(teamtune_hooks)
 target_include_directories(teamtune_hooks PRIVATE ../src ${PROJECT_SOURCE_DIR}/tuner/src)
 target_link_libraries(teamtune_hooks PRIVATE teamtune::tuner)

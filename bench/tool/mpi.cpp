@@ -17,6 +17,7 @@
 #include <vector>
 
 #include "rows.hpp"
+#include "ticks.hpp"
 
 namespace teamtune::tool {
 namespace {
@@ -68,6 +69,7 @@ class Library {
   bool is_inter(Word communicator) const { return ask(is_inter_, communicator) != 0; }
 
   bool has_threads;
+  double tick_seconds = measure_tick_seconds();
 
  private:
   static int ask(Question question, Word handle) {
@@ -122,11 +124,11 @@ class Call {
       std::fprintf(stderr, "teamtune: the program calls %s, which its MPI library lacks\n", name_);
       std::abort();
     }
-    const timespec start = now();
+    const std::int64_t start = ticks();
     const int status = function(w[0], w[1], w[2], w[3], w[4], w[5], w[6], w[7], w[8], w[9], w[10], w[11]);
-    const double seconds = seconds_between(start, now());
+    const std::int64_t spent = std::max<std::int64_t>(0, ticks() - start);
     // The handles of a call that failed may be unfit to ask about.
-    if (status == 0 && is_counting()) count(w, seconds);
+    if (status == 0 && is_counting()) count(w, spent);
     return status;
   }
 
@@ -134,7 +136,7 @@ class Call {
   static constexpr std::size_t most_exact_sizes = 256;
   static constexpr std::size_t slots = 1024;
 
-  void count(const Words& words, double seconds) {
+  void count(const Words& words, std::int64_t spent) {
     static const Library library;
     const std::int64_t ranks = shape_.communicator < 0 ? 0 : library.size(words.at(shape_.communicator));
     const std::int64_t bytes = bytes_of(library, shape_, words, ranks);
@@ -142,7 +144,7 @@ class Call {
     if (library.has_threads) lock.lock();
     tally::Row& row = row_for(bytes, ranks);
     ++row.count;
-    row.seconds += seconds;
+    row.seconds += static_cast<double>(spent) * library.tick_seconds;
   }
 
   tally::Row& row_for(std::int64_t bytes, std::int64_t ranks) {

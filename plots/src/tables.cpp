@@ -58,9 +58,9 @@ std::string rate_cells(const Entry& entry, double ceiling) {
 
 std::string why_unanswered(const ProblemRecord& record) {
   if (!record.abandoned.empty()) return "could not be set up: " + record.abandoned;
-  if (record.finished.empty()) return "not finished; " + status_counts(record);
   const auto& all = record.measurements();
-  return "no correct config; " + status_counts(record) + (all.empty() ? "" : "; the first: " + all.front().reason);
+  const bool has_cause = !record.finished.empty() && !all.empty() && !all.front().reason.empty();
+  return why_no_entry(record) + "; " + status_counts(record) + (has_cause ? "; the first: " + all.front().reason : "");
 }
 
 std::string doubts(const ProblemRecord& record, const Entry& entry) {

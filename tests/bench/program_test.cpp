@@ -70,14 +70,17 @@ TEST(CommandAxis, ValuesStayAsTypedAndRangesAreSpeltOut) {
 
 TEST(Reading, TheLastMatchIsTheTimeInAnyNotation) {
   const Pattern time = compile_pattern("--time-from", R"(Time.*?([-+.\deED]+))");
-  const Pattern none;
-  Reading reading(time, none);
-  for (const auto& [line, seconds] : {std::pair("Time: 12.5.", 12.5), {"Time = +1.5D-02", 0.015}, {"other 3", 0.015}}) {
-    reading.take(line);
-    EXPECT_EQ(reading.seconds(), seconds);
-  }
-  reading.take("Time -1");
-  EXPECT_FALSE(reading.seconds());
+  const auto seconds_in = [&](const std::string& output) {
+    Transcript transcript;
+    transcript.add(false, output.substr(0, 8));
+    transcript.add(true, "between\n");
+    transcript.add(false, output.substr(8));
+    return Reading(transcript, time, {}).seconds();
+  };
+  EXPECT_EQ(seconds_in("Time: 12.5.\r\nother 3"), 12.5);
+  EXPECT_EQ(seconds_in("Time 7\nTime 2, Time = +1.5D-02"), 0.015);
+  EXPECT_EQ(seconds_in("Time 7\nTime -1"), std::nullopt);
+  EXPECT_EQ(seconds_in(std::string(Transcript::longest_line - 6, '*') + "Time 125"), std::nullopt);
 }
 
 TEST(Reading, WholeNumbersMustBeEqualWithAllTheirDigits) {

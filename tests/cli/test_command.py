@@ -76,9 +76,29 @@ def test_the_same_command_resumes_and_a_wider_axis_is_checked_against_the_defaul
     assert runs_of(app) == before
     tune("usual,fails,wrong,quick")
     assert statuses(tmp_path / "out")["wrong"] == "wrong" and runs_of(app).count("fails") == 1
-    tune("quick,usual,fails", "--retry-failed")
-    assert runs_of(app).count("fails") == 2 and entries(tmp_path / "out")[0]["verdict"] == "no_gain"
+    tune("usual,fails", "--retry-failed")
+    assert runs_of(app).count("fails") == 2
+    tune("wrong,usual")
+    assert [entry["best"]["way"] for entry in entries(tmp_path / "out")] == ["quick", "wrong"]
     assert "whose tolerance is" in tune("usual,wrong", "--tolerance", "0.5", status=2).stderr
+
+
+def test_results_are_not_given_again_in_silence_for_files_that_have_changed(tmp_path):
+    for name, seconds in [("app_a", 2), ("app_b", 1)]:
+        (tmp_path / name).write_text(f"#!/bin/sh\necho took {seconds} s")
+        (tmp_path / name).chmod(0o755)
+    (tmp_path / "deck").touch()
+    tune = lambda **options: run("tune", *READ[:2], *axes(v="a,b"), "--out", "out", "--", "sh", "-c", "./app_{v} -i=deck", cwd=tmp_path, **options).stderr
+    tune()
+    assert "nothing was run" in tune() and "a pipe cannot be read again" in tune(input="piped")
+    with open(tmp_path / "deck") as deck:
+        assert "nothing was run" not in tune(stdin=deck)
+    time.sleep(0.02)
+    (tmp_path / "deck").write_text("more atoms")
+    assert "warning: deck has changed" in tune()
+    time.sleep(0.02)
+    (tmp_path / "app_b").write_text("#!/bin/sh\nexit 1")
+    assert "./app_b has changed" in tune(status=2)
 
 
 def test_a_stop_blames_nothing(tmp_path, app):

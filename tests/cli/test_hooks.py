@@ -58,6 +58,12 @@ def test_a_kernel_that_loses_or_crashes_keeps_its_own_policy(tmp_path, mode, cra
     assert entries(tmp_path) == [] and len(measurements(tmp_path, "crashed")) == crashed
 
 
+def test_a_pattern_is_tried_before_the_search_and_no_run_hangs(tmp_path):
+    assert "matches --result-from" in tune(tmp_path / "typo", PLAIN, "teams_gain", options=["--result-from", "totl"], status=2).stderr
+    hangs = '[ -z "$KOKKOS_TUNE_INTERNALS" ] || sleep 600'
+    assert "still running after" in tune(tmp_path / "hang", "sh", "-c", hangs, options=["--timeout", 0.2], status=3).stderr
+
+
 def test_one_of_two_ranks_searches(tmp_path):
     tune(tmp_path, *mpiexec(2), PLAIN, "teams_gain", env={"OMP_PROC_BIND": "false", "OMP_PLACES": None, "OMP_WAIT_POLICY": "passive"})
     assert [(entry["workload"], entry["verdict"]) for entry in validate_folder(tmp_path)] == [("teams", "gain"), ("plain", "gain")]

@@ -48,7 +48,7 @@ def test_mpi_calls_have_their_sizes_and_the_pasted_commands_run(tmp_path):
     assert {(row["call"][4:], row["bytes"], row["ranks"], row["calls"]) for row in document["mpi"]} == {
         ("Allreduce", 800, 2, 5), ("Allreduce", 4, 2, 1), ("Bcast", 3, 1, 1), ("Allgather", 56, 2, 1), ("Gather", 20, 2, 1),
         ("Sendrecv", 16, 2, 1), ("Irecv", 80, 2, 1), ("Send", 80, 2, 1), ("Wait", 0, 0, 1)}
-    assert 0.05 < document["wait_seconds"] <= document["mpi_seconds"] and "of which in waits" in done.stderr
+    assert 0.08 < document["wait_seconds"] <= document["mpi_seconds"] < document["seconds"] and "of which in waits" in done.stderr
     lines = sorted(step["line"] for step in document["next"])
     assert lines == ["teamtune tune allgather --ranks 2 --axis bytes=56", "teamtune tune allreduce --ranks 2 --axis bytes=8,800"]
     run(*lines[1].split()[1:], "--quick", "--out", tmp_path / "tuned")

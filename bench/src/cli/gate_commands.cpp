@@ -87,11 +87,12 @@ LaunchResults GateCommands::benchmark_results(const std::filesystem::path& file)
   }
 }
 
-LaunchResults GateCommands::program_results(const std::filesystem::path& folder, const Reading& reading,
+LaunchResults GateCommands::program_results(const std::filesystem::path& folder, const Transcript& transcript,
                                             double seconds) const {
   LaunchResults results;
   if (measure_.what == GateMeasure::What::kernels) results.observations = kernel_rows(folder);
   if (measure_.time) {
+    const Reading reading(transcript, measure_.time, {});
     if (!reading.seconds()) throw InputError(": " + reading.time_fault());
     results.observations.push_back({.name = "(its own time)", .seconds = *reading.seconds()});
   } else if (measure_.what == GateMeasure::What::wall) {
@@ -108,11 +109,10 @@ Attempt GateCommands::launch(Side side, const std::vector<std::string>& selector
   std::filesystem::create_directory(folder);
 
   const bool has_benchmarks = measure_.what == GateMeasure::What::benchmarks;
-  const Pattern no_results;
-  Reading reading(measure_.time, no_results);
+  Transcript transcript;
   ProcessOptions options{.quiet = true, .max_seconds = max_seconds};
   if (measure_.what == GateMeasure::What::kernels) options.variables = counting_variables(folder, false);
-  if (measure_.time) options.on_line = [&](std::string_view line) { reading.take(line); };
+  if (measure_.time) options.transcript = &transcript;
   const std::string& command = commands_.at(side);
   const Exit exit =
       run_process(has_benchmarks ? with_settings(command, file, selectors.empty() ? "" : exact_pattern(selectors))
@@ -129,7 +129,7 @@ Attempt GateCommands::launch(Side side, const std::vector<std::string>& selector
   // The times of a program that failed are those of only a part of it.
   if (!has_benchmarks && !attempt.failure.empty()) return attempt;
   try {
-    attempt.results = has_benchmarks ? benchmark_results(file) : program_results(folder, reading, exit.seconds);
+    attempt.results = has_benchmarks ? benchmark_results(file) : program_results(folder, transcript, exit.seconds);
   } catch (const InputError& error) {
     // A command that failed has told the cause.
     if (attempt.failure.empty()) throw InputError(fmt::format("the {} command{}", name_of(side), error.what()));

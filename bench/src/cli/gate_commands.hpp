@@ -35,7 +35,8 @@ class GateCommands {
   Attempt cut_short(Side side, double seconds) const;
   /// These throw InputError with what is missing, to follow "the baseline command".
   LaunchResults benchmark_results(const std::filesystem::path& file) const;
-  LaunchResults program_results(const std::filesystem::path& folder, const Reading& reading, double seconds) const;
+  LaunchResults program_results(const std::filesystem::path& folder, const Transcript& transcript,
+                                double seconds) const;
 
   std::array<std::string, 2> commands_;
   GateMeasure measure_;

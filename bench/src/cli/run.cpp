@@ -51,6 +51,8 @@ CommandLine with_best_values(const CommandLine& command, const std::vector<Table
           fmt::format("{0} has no entry with a value for each name in braces, such as {{{1}}}; write "
                       "{{{{{1}}}}} for the braces themselves",
                       path, names.front()));
+    if (!table.empty() && tuned_in(table, tuned_in_command).size() == table.size())
+      warn_of(path + " has values for names in braces, and the command has none");
     return filled(command, {});
   }
   const TableRow& row = *std::ranges::max_element(rows, {}, [&](const TableRow& entry) {
@@ -61,6 +63,8 @@ CommandLine with_best_values(const CommandLine& command, const std::vector<Table
   if (!may_be_here(row))
     warn_of(fmt::format("{} was tuned on {}, so the default values are used", row.workload,
                         row.machine.text_or("cpu", "")));
+  if (const std::string program = program_name(filled(command, row.default_config)); program != row.workload)
+    warn_of(fmt::format("these values were tuned for {}, and not for {}", row.workload, program));
   return filled(command, may_be_here(row) ? row.best : row.default_config);
 }
 

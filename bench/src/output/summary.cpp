@@ -156,10 +156,7 @@ std::string describe(const Journal& journal, const ProblemRecord& record, const 
     text += fmt::format("  default  {}: {}\n", to_string(fallback->status), fallback->reason);
   }
   if (!entry)
-    return text +
-           fmt::format("  {}; configs: {}\n", record.finished.empty() ? "not finished" : "no correct config",
-                       status_counts(record)) +
-           caveats(record);
+    return text + fmt::format("  {}; configs: {}\n", why_no_entry(record), status_counts(record)) + caveats(record);
   text += timing("best", entry->best.seconds, record.work, entry->best.config);
   return text +
          fmt::format("  speed-up {}; configs: {}\n", verdict_line(record, *entry, ceiling), status_counts(record)) +

@@ -1,5 +1,6 @@
 #include "platform/command_line.hpp"
 
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -7,6 +8,7 @@
 #include <cctype>
 #include <filesystem>
 #include <functional>
+#include <iterator>
 #include <optional>
 #include <sstream>
 #include <teamtune/escape.hpp>
@@ -124,6 +126,27 @@ std::string digest_of_programs(const CommandLine& command) {
     if (const auto program = find_program(argument)) content += digest(read_file(*program));
   }
   return digest(content);
+}
+
+ChangedFiles files_changed_since(const std::filesystem::path& reference, const std::set<std::string>& arguments) {
+  struct stat then{};
+  ChangedFiles changed;
+  if (::stat(reference.c_str(), &then) != 0) return changed;
+  std::set<std::string> words = arguments;
+  for (std::string argument : arguments) {
+    std::ranges::replace_if(
+        argument, [](char letter) { return std::string_view("=;<>|&()'\"").find(letter) != std::string::npos; }, ' ');
+    std::istringstream text(argument);
+    words.insert(std::istream_iterator<std::string>(text), {});
+  }
+  for (const std::string& word : words) {
+    const auto program = find_program(word);
+    struct stat now{};
+    if (::stat(program.value_or(word).c_str(), &now) != 0 || !S_ISREG(now.st_mode)) continue;
+    if (std::pair(now.st_mtim.tv_sec, now.st_mtim.tv_nsec) > std::pair(then.st_mtim.tv_sec, then.st_mtim.tv_nsec))
+      (program ? changed.programs : changed.others).insert(printable(word));
+  }
+  return changed;
 }
 
 }  // namespace teamtune

@@ -2,6 +2,8 @@
 
 // A command after --, in which each {name} stands for a config axis.
 
+#include <filesystem>
+#include <set>
 #include <string>
 #include <teamtune/settings.hpp>
 #include <vector>
@@ -24,5 +26,12 @@ std::string program_name(const CommandLine& command);
 
 /// Of the arguments that are programs, as found on the path, so that a new build is told from the last.
 std::string digest_of_programs(const CommandLine& command);
+
+/// The files that the words of these arguments name, and that have changed since `reference` was last written.
+struct ChangedFiles {
+  std::set<std::string> programs;
+  std::set<std::string> others;
+};
+ChangedFiles files_changed_since(const std::filesystem::path& reference, const std::set<std::string>& arguments);
 
 }  // namespace teamtune

@@ -45,8 +45,6 @@ struct Pipe {
 
   Descriptor reading;
   Descriptor writing;
-  /// What has come of the latest line.
-  std::string line;
 };
 
 [[noreturn]] void become(const std::vector<std::string>& command, const std::vector<int>& cpus, pid_t parent,
@@ -61,24 +59,13 @@ struct Pipe {
 
   const bool has_input = options.shares_input && ::isatty(STDIN_FILENO) == 0 && ::lseek(STDIN_FILENO, 0, SEEK_SET) == 0;
   if (!has_input) ::dup2(::open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
-  if (options.on_line) {
+  if (options.transcript != nullptr) {
     ::dup2(output.writing.get(), STDOUT_FILENO);
   } else if (!options.shares_output) {
     ::dup2(options.quiet ? ::open("/dev/null", O_WRONLY | O_CLOEXEC) : STDERR_FILENO, STDOUT_FILENO);
   }
   ::dup2(errors.writing.get(), STDERR_FILENO);
   replace_process(command, cpus, options.variables);
-}
-
-void split_lines(std::string_view text, std::string& line, const ProcessOptions& options) {
-  if (!options.on_line) return;
-  for (const char letter : text) {
-    if (letter != '\n' && letter != '\r') {
-      if (line.size() < longest_line) line += letter;
-    } else if (!line.empty()) {
-      options.on_line(std::exchange(line, {}));
-    }
-  }
 }
 
 // Passes on what is waiting in the pipes, and keeps the end of the error text. False when nothing came.
@@ -96,7 +83,8 @@ bool relay(Pipe& errors, Pipe& output, int wait_ms, const ProcessOptions& option
     if (count == 0) pipe.reading = Descriptor();
     if (count <= 0) continue;
     has_news = true;
-    split_lines({buffer.data(), static_cast<std::size_t>(count)}, pipe.line, options);
+    if (options.transcript != nullptr)
+      options.transcript->add(&pipe == &errors, {buffer.data(), static_cast<std::size_t>(count)});
     if (&pipe == &output) continue;
     if (!options.quiet) std::fwrite(buffer.data(), 1, count, stderr);
     tail.append(buffer.data(), count);
@@ -191,7 +179,6 @@ Exit run_process(const std::vector<std::string>& command, const std::vector<int>
   kill_descendants();
   while (relay(errors, output, 0, options, exit.error_text)) {
   }
-  for (Pipe* pipe : {&errors, &output}) split_lines("\n", pipe->line, options);
   take_status(status, exit);
   return exit;
 }

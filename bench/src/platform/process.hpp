@@ -1,11 +1,11 @@
 #pragma once
 
-#include <functional>
 #include <limits>
 #include <string>
-#include <string_view>
 #include <utility>
 #include <vector>
+
+#include "platform/transcript.hpp"
 
 namespace teamtune {
 
@@ -32,9 +32,6 @@ std::string last_error_text(const std::string& stderr_tail);
 /// Names and values, to set for a command.
 using Variables = std::vector<std::pair<std::string, std::string>>;
 
-/// The most of a line that `ProcessOptions::on_line` gets.
-inline constexpr std::size_t longest_line = 4096;
-
 struct ProcessOptions {
   /// Shows nothing of what the command prints.
   bool quiet = false;
@@ -44,8 +41,8 @@ struct ProcessOptions {
   bool shares_input = false;
   double max_seconds = std::numeric_limits<double>::infinity();
   Variables variables{};
-  /// Takes each line that it writes to stdout, which is then not shown, or to stderr.
-  std::function<void(std::string_view)> on_line{};
+  /// Takes what it writes to stdout, which is then not shown, and to stderr.
+  Transcript* transcript = nullptr;
 };
 
 /// Undoes what a parent may have ignored or blocked, and running a command depends on.

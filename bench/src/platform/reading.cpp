@@ -42,24 +42,31 @@ bool agrees(const std::string& text, const std::string& usual, const std::vector
 Pattern compile_pattern(const char* option, const std::string& text) {
   if (text.empty()) return {};
   try {
-    return [regex = std::regex(text)](std::string_view line, std::vector<std::string>& captured) {
+    return [regex = std::regex(text)](std::string_view line) {
+      std::vector<std::vector<std::string>> matches;
       for (std::cregex_iterator match(line.data(), line.data() + line.size(), regex), end; match != end; ++match) {
+        std::vector<std::string> captured;
         for (std::size_t group = match->size() > 1 ? 1 : 0; group < match->size(); ++group) {
           if ((*match)[group].length() > 0) captured.push_back(match->str(group));
         }
+        if (!captured.empty()) matches.push_back(std::move(captured));
       }
+      return matches;
     };
   } catch (const std::regex_error& error) {
     throw InputError(printable(fmt::format("{} '{}' is not a regular expression: {}", option, text, error.what())));
   }
 }
 
-void Reading::take(std::string_view line) {
-  if (result_ && results_.size() <= most_results) result_(line, results_);
-  std::vector<std::string> times;
-  if (time_) time_(line, times);
-  // Of nested groups, as in ([0-9]+(\.[0-9]+)?), the outer one comes first.
-  if (!times.empty()) time_text_ = times.front();
+Reading::Reading(const Transcript& transcript, const Pattern& time, const Pattern& result) {
+  transcript.for_each_line([&](std::string_view line) {
+    if (time) {
+      // Of nested groups, as in ([0-9]+(\.[0-9]+)?), the outer one comes first.
+      for (const auto& match : time(line)) time_text_ = match.front();
+    }
+    if (!result || results_.size() > most_results) return;
+    for (const auto& match : result(line)) results_.insert(results_.end(), match.begin(), match.end());
+  });
 }
 
 std::optional<double> Reading::seconds() const {

@@ -8,12 +8,14 @@
 #include <string_view>
 #include <vector>
 
+#include "platform/transcript.hpp"
+
 namespace teamtune {
 
 inline constexpr std::size_t most_results = 1'000'000;
 
-/// Adds what each match in a line captures, or with no group in the pattern all of the match.
-using Pattern = std::function<void(std::string_view line, std::vector<std::string>& captured)>;
+/// For each match in a line: what its groups capture, or with no group in the pattern all of it.
+using Pattern = std::function<std::vector<std::vector<std::string>>(std::string_view line)>;
 
 /// Null for an empty text. Throws InputError, which names `option`.
 Pattern compile_pattern(const char* option, const std::string& text);
@@ -21,10 +23,7 @@ Pattern compile_pattern(const char* option, const std::string& text);
 /// What one run has printed.
 class Reading {
  public:
-  /// The patterns must outlive it.
-  Reading(const Pattern& time, const Pattern& result) : time_(time), result_(result) {}
-
-  void take(std::string_view line);
+  Reading(const Transcript& transcript, const Pattern& time, const Pattern& result);
 
   /// From the last match. None when there is none, or it is no time; `time_fault` then says which.
   std::optional<double> seconds() const;
@@ -33,8 +32,6 @@ class Reading {
   const std::vector<std::string>& results() const { return results_; }
 
  private:
-  const Pattern& time_;
-  const Pattern& result_;
   std::optional<std::string> time_text_;
   std::vector<std::string> results_;
 };

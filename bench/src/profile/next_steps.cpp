@@ -17,7 +17,8 @@ constexpr double least_share_of_kernels = 0.02;
 
 // Amdahl's bound.
 std::string most_to_gain(double seconds, const Profile& profile) {
-  const double share = std::min(seconds / profile.exit.seconds, 0.999);
+  if (profile.has_overlap()) return format_seconds(seconds) + " in all";
+  const double share = seconds / profile.exit.seconds;
   return fmt::format("{} or {:.1f}% of the run, which can gain at most {:.2f}x", format_seconds(seconds), 100 * share,
                      1 / (1 - share));
 }

@@ -100,6 +100,8 @@ std::vector<std::string> notes_on(const Profile& profile) {
                     "same, but tune collectives with a teamtune that is built with the program's MPI",
                     profile.its_mpi(), profile.our_mpi));
   }
+  if (profile.has_overlap())
+    notes.emplace_back("the times of a rank's threads or processes are added up, and so come to more than the run");
   if (std::ranges::any_of(kernels, &Spent::is_sampled))
     notes.emplace_back(
         "a time with ~ is estimated from some of the launches, since timing one on a GPU takes two fences");

@@ -2,6 +2,7 @@
 
 // One profiled run, and the three ways in which it is shown.
 
+#include <algorithm>
 #include <teamtune/profile_page.hpp>
 
 #include "platform/command_line.hpp"
@@ -19,6 +20,10 @@ struct Profile {
 
   /// Empty when the program made no MPI call.
   std::string its_mpi() const;
+  /// Whether threads or processes of one rank worked at once, so that their times add up to more than the run.
+  bool has_overlap() const {
+    return std::max(gathered.kernel_seconds(), gathered.call_seconds("MPI_")) >= exit.seconds;
+  }
 };
 
 /// What to do next, the most promising first.

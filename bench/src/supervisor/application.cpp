@@ -121,7 +121,8 @@ class ApplicationRuns {
     const auto sites = distinct(events_, Event::reached);
     if (request_.budget_seconds > 0 && !sites.empty() && seconds_now() > plan_.end_of_tuning)
       return {.why_none = {}, .notes = {"the budget left no time for Kokkos's tuning hooks"}};
-    HookResult hooked = tune_through_hooks(request_, sites, plan_.deadline, journal_);
+    HookResult hooked =
+        tune_through_hooks(request_, {.labels = sites, .seconds = own_seconds_, .end = plan_.deadline}, journal_);
     require_named_things(request_, events_, hooked);
     return hooked;
   }
@@ -220,6 +221,8 @@ int print_tuned(const Request& request, const Journal& journal, const std::vecto
   const bool has_site = print_site_summary(request, journal, events);
   fmt::print("{}", summarize(journal, hooked.records));
   for (const std::string& note : hooked.notes) fmt::print("note: {}\n", printable(note));
+  if (has_site && !hooked.has_searched && !(request.time_from + request.result_from).empty())
+    fmt::print("note: --time-from and --result-from were not used, since each site is timed and checked on its own\n");
   if (has_site || hooked.has_searched) return 0;
   std::fflush(stdout);
   fmt::print(stderr, "error: no site was tuned\n");

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <teamtune/errors.hpp>
@@ -21,6 +23,7 @@
 #include "platform/host.hpp"
 #include "platform/launched.hpp"
 #include "supervisor/open_run.hpp"
+#include "worker/assignment.hpp"
 #include "worker/conditions.hpp"
 #include "worker/machine.hpp"
 #include "worker/tuning_plan.hpp"
@@ -42,18 +45,50 @@ void show_progress(const Measurement& latest, double /*share_done*/) {
   fmt::print(stderr, "{}\n", printable(fmt::format("{}: {}", latest.config.text(), outcome)));
 }
 
-void take_up_again(const ProblemRecord& record, const Settings& default_config, const Request& request,
-                   JournalWriter& journal) {
+void take_up_again(const ProblemRecord& record, const Request& request, JournalWriter& journal) {
   if (request.retry_failed && std::ranges::any_of(record.measurements(), was_fatal)) journal.retry(record.id);
-  const auto entry = make_entry(journal.state(), record);
-  if (entry && (entry->is_undecided() || record.default_config != default_config)) journal.reopened(record.id);
+  if (const auto entry = make_entry(journal.state(), record); entry && entry->is_undecided())
+    journal.reopened(record.id);
 }
 
-// Another input is another problem. So are other rules, since the journal keeps what these have ruled out.
-Settings problem_of(const Request& request) {
+// Empty unless our stdin is a file, which each run then gets.
+std::string input_file() {
+  const std::filesystem::path input = "/proc/self/fd/0";
+  if (int waiting = 0; std::filesystem::is_fifo(input) && ::ioctl(STDIN_FILENO, FIONREAD, &waiting) == 0 && waiting > 0)
+    fmt::print(stderr,
+               "warning: a pipe cannot be read again for each run, so the command gets no stdin; give it < FILE\n");
+  return std::filesystem::is_regular_file(input) ? printable(std::filesystem::read_symlink(input).string()) : "";
+}
+
+// The journal keeps what rules have ruled out, and what differed from the default. So other ones are another problem.
+Settings problem_of(const Request& request, const Settings& default_config, const std::string& input) {
   Settings problem{{command_axis_name, printable(shell_text(request.application))}};
+  if (!input.empty()) problem.set("stdin", input);
   if (!request.rules.empty()) problem.set("where", fmt::to_string(fmt::join(request.rules, "; ")));
+  problem.set("default", default_config.text());
   return problem;
+}
+
+// A file that is no program may be one that the command only writes, so that is left to the user.
+void require_unchanged_programs(const Request& request, const Space& space, const std::string& input) {
+  const auto journal = journal_file(request.out);
+  if (!std::filesystem::exists(journal)) return;
+  std::set<std::string> arguments{input};
+  const Journal earlier = read_journal(journal);
+  for (const ProblemRecord& record : earlier.problems()) {
+    for (const Candidate& candidate : space) {
+      if (record.find(candidate.config) != nullptr)
+        std::ranges::move(filled(request.application, candidate.config), std::inserter(arguments, arguments.end()));
+    }
+  }
+  if (earlier.problems().empty()) return;
+  const ChangedFiles changed = files_changed_since(journal, arguments);
+  if (!changed.programs.empty())
+    throw InputError(fmt::format("{} has changed since {} was measured; choose another --out",
+                                 fmt::join(changed.programs, ", "), request.out.string()));
+  if (!changed.others.empty())
+    fmt::print(stderr, "warning: {} has changed since {} was measured; if the command reads it, choose another --out\n",
+               fmt::join(changed.others, ", "), request.out.string());
 }
 
 }  // namespace
@@ -110,8 +145,7 @@ void tune_runs(CommandExperiment& experiment, const ProblemId& id, TuningPlan pl
   plan.seed = request.seed;
   plan.on_measured = show_progress;
   if (request.budget_seconds > 0) plan.seconds_left = [end] { return end - seconds_now(); };
-  if (const ProblemRecord* record = journal.state().find(id))
-    take_up_again(*record, experiment.space().front().config, request, journal);
+  if (const ProblemRecord* record = journal.state().find(id)) take_up_again(*record, request, journal);
   try {
     tune_problem(experiment, id, plan, journal);
   } catch (const std::runtime_error&) {
@@ -138,8 +172,12 @@ int run_command(Request request) {
 
   const Settings facts = program_facts(request, usual, tuned_in_command);
   const Machine machine{.id = digest(facts.key()), .facts = facts, .warnings = {}};
-  const ProblemId id{.machine = machine.id, .workload = program_name(usual), .problem = problem_of(request)};
+  const std::string input = input_file();
+  const ProblemId id{.machine = machine.id,
+                     .workload = program_name(usual),
+                     .problem = problem_of(request, space.front().config, input)};
   if (request.out.empty()) request.out = default_folder(request, id.key());
+  require_unchanged_programs(request, space, input);
   catch_stop_signals();
   OpenRun run(request, request.out);
   const Journal& journal = run.journal().state();
@@ -152,6 +190,8 @@ int run_command(Request request) {
     plan.make_search = search_for(request, id, journal, plan.roles);
     plan.cpp = [&](const Measurement& finalist) { return printable(shell_text(command_for(finalist.config))); };
     tune_runs(experiment, id, plan, request, end, run.journal());
+    if (!experiment.has_run())
+      fmt::print(stderr, "note: nothing was run, as {} has all of this already\n", request.out.string());
   } catch (const std::runtime_error& error) {
     fmt::print(stderr, "error: {}\n", error.what());
     status = dynamic_cast<const InputError*>(&error) != nullptr ? 2 : 3;

@@ -45,15 +45,22 @@ struct Wanted {
 
 class HookTuning {
  public:
-  HookTuning(const Request& request, const std::vector<std::string>& sites, double end, JournalWriter& journal)
-      : request_(request), command_(filled(request.application, {})), sites_(sites), end_(end), journal_(journal) {
-    if (!sites.empty()) with_sites_ = {{"TEAMTUNE_TABLE", std::filesystem::absolute(request.out / "table.json")}};
+  HookTuning(const Request& request, const SiteRuns& sites, JournalWriter& journal)
+      : request_(request),
+        command_(filled(request.application, {})),
+        sites_(sites.labels),
+        end_(sites.end),
+        // Some configs are many times as slow as the program's own.
+        limit_seconds_(request.timeout_seconds + (30 * sites.seconds)),
+        journal_(journal) {
+    if (!sites_.empty()) with_sites_ = {{"TEAMTUNE_TABLE", std::filesystem::absolute(request.out / "table.json")}};
   }
 
   HookResult run() {
     if (const std::string tool = own_tool_of(command_); !tool.empty())
       return {.why_none = fmt::format("{} loads a Kokkos tool, which leaves no place for teamtune's", tool)};
-    const Gathered probe = count(answering({}));
+    Transcript transcript;
+    const Gathered probe = count(answering({}), &transcript);
     if (probe.fact(tally::kokkos_fact).empty()) return {.why_none = "it did not start a Kokkos that loads tools"};
     if (probe.fact(tally::hooks_fact).empty())
       return {.why_none = "its Kokkos has no tuning hooks, which -DKokkos_ENABLE_TUNING=ON adds"};
@@ -64,6 +71,7 @@ class HookTuning {
                              : result_.notes.front();
       return result_;
     }
+    require_matches(transcript);
     if (!search()) {
       result_.notes.emplace_back("the budget ended the search through the hooks; the same command goes on with it");
       return result_;
@@ -91,26 +99,38 @@ class HookTuning {
     return variables;
   }
 
-  Exit run_once(const Variables& variables, double max_seconds) const {
-    Exit exit = run_process(command_, usable_cpus(),
-                            {.quiet = true, .shares_input = true, .max_seconds = max_seconds, .variables = variables});
-    if (stop_requested()) throw RunError("stopped; the same command resumes");
-    return exit;
+  Exit run_once(const Variables& variables, Transcript* transcript = nullptr) const {
+    return run_process(command_, usable_cpus(),
+                       {.quiet = true,
+                        .shares_input = true,
+                        .max_seconds = limit_seconds_,
+                        .variables = variables,
+                        .transcript = transcript});
+  }
+
+  // Before the search, and not after it.
+  void require_matches(const Transcript& transcript) const {
+    const Judgement judgement = judgement_of(request_);
+    const Reading reading(transcript, judgement.time, judgement.result);
+    std::string fault = judgement.result ? fault_in_results(reading.results()) : "";
+    if (judgement.time && !reading.seconds()) fault = reading.time_fault();
+    if (!fault.empty()) throw InputError(fmt::format("{}: {}", program_name(command_), fault));
   }
 
   [[noreturn]] void fail(const Exit& exit) const {
-    throw RunError(printable(fmt::format("{} failed under Kokkos's tuning hooks, outside any config: {}",
-                                         program_name(command_), exit.cut_short ? "it ran too long" : exit.account())));
+    throw RunError(printable(
+        fmt::format("{} failed under Kokkos's tuning hooks, so no answer is kept: {}", program_name(command_),
+                    exit.cut_short ? "it was still running after " + format_seconds(limit_seconds_) : exit.account())));
   }
 
   // `variables` take the place of those that load the plain counting library.
-  Gathered count(const Variables& variables) {
+  Gathered count(const Variables& variables, Transcript* transcript = nullptr) const {
     const ScratchFolder tallies(request_.out / ".tallies-");
     Variables all = counting_variables(tallies.path(), false);
     all.insert(all.end(), variables.begin(), variables.end());
-    const Exit exit = run_once(all, HUGE_VAL);
-    if (exit.status != 0) fail(exit);
-    run_seconds_ = exit.seconds;
+    const Exit exit = run_once(all, transcript);
+    if (stop_requested()) throw RunError("stopped; the same command resumes");
+    if (exit.status != 0 || exit.cut_short) fail(exit);
     return Gathered(tallies.path());
   }
 
@@ -176,15 +196,12 @@ class HookTuning {
     replace_file(plan_file(request_.out), [&](std::ostream& out) { out << hooks::pack(plan); });
     Variables variables = answering({});
     variables.emplace_back(hooks::search_variable, std::filesystem::absolute(plan_file(request_.out)));
-    // Some configs are many times as slow as the program's own.
-    const double limit = request_.timeout_seconds + (30 * run_seconds_);
 
     for (int runs = 0, crashes = 0; !is_search_over() && runs < most_search_runs && crashes < most_crashes;) {
       if (request_.budget_seconds > 0 && runs + crashes > 0 && seconds_now() > end_) return false;
       fmt::print(stderr, "teamtune: searching through Kokkos's tuning hooks, run {}\n", runs + crashes + 1);
       journal_.release();
-      const Exit exit = run_process(
-          command_, usable_cpus(), {.quiet = true, .shares_input = true, .max_seconds = limit, .variables = variables});
+      const Exit exit = run_once(variables);
       journal_.acquire();
       ++(blame_config_in_flight(exit) ? crashes : runs);
     }
@@ -308,22 +325,21 @@ class HookTuning {
   CommandLine command_;
   const std::vector<std::string>& sites_;
   double end_;
+  double limit_seconds_;
   JournalWriter& journal_;
   /// Sites run under their table, with the hooks and without.
   Variables with_sites_;
   Machine machine_;
   int threads_ = 1;
-  double run_seconds_ = 0;
   std::vector<Wanted> wanted_;
   HookResult result_;
 };
 
 }  // namespace
 
-HookResult tune_through_hooks(const Request& request, const std::vector<std::string>& sites, double end,
-                              JournalWriter& journal) {
-  if (!sites.empty()) write_outputs(request.out, journal.state());
-  return HookTuning(request, sites, end, journal).run();
+HookResult tune_through_hooks(const Request& request, const SiteRuns& sites, JournalWriter& journal) {
+  if (!sites.labels.empty()) write_outputs(request.out, journal.state());
+  return HookTuning(request, sites, journal).run();
 }
 
 }  // namespace teamtune

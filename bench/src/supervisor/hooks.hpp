@@ -19,9 +19,17 @@ struct HookResult {
   std::vector<std::string> notes{};
 };
 
-/// Tunes the command's AUTO team policies and untiled MDRange policies through Kokkos's hooks, other than these sites.
-/// `end` is that of the budget, if there is one. Throws InputError and RunError.
-HookResult tune_through_hooks(const Request& request, const std::vector<std::string>& sites, double end,
-                              JournalWriter& journal);
+/// What the runs for the sites have shown.
+struct SiteRuns {
+  std::vector<std::string> labels;
+  /// Of one run, without any tuning.
+  double seconds = 0;
+  /// The end of the budget, if there is one.
+  double end = 0;
+};
+
+/// Tunes the command's AUTO team policies and untiled MDRange policies through Kokkos's hooks, other than its sites.
+/// Throws InputError and RunError.
+HookResult tune_through_hooks(const Request& request, const SiteRuns& sites, JournalWriter& journal);
 
 }  // namespace teamtune

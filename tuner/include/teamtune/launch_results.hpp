@@ -24,7 +24,7 @@ struct Observation {
   bool skipped = false;
   /// From teamtune's first pass, which may give a config a single launch.
   bool rough = false;
-  /// Too small a part of its program for a gate to go on running for its sake.
+  /// Too small a part of its program to fail a gate, or to keep one running.
   bool minor = false;
 };
 

@@ -121,7 +121,8 @@ ComparedRow judge(const History& history, const Criteria& criteria, Design desig
   }
   if (const auto& failed = history.sides[baseline_side]; failed.failures > 0)
     row.note = fmt::format("failed in {} of the baseline's launches: {}", failed.failures, failed.cause);
-  row.fails = row.outcome == Outcome::slower;
+  row.fails = row.outcome == Outcome::slower && !history.minor;
+  if (row.outcome == Outcome::slower && history.minor) row.note = "too small a part of the program to fail it";
   if (!row.fails && history.sides[candidate_side].failures > 0) judge_failure(history, row);
   return row;
 }

@@ -18,6 +18,12 @@ inline bool was_fatal(const Measurement& measurement) {
   return measurement.status == Status::crashed || measurement.status == Status::timeout;
 }
 
+inline std::string why_no_entry(const ProblemRecord& record) {
+  if (record.finished.empty()) return "not finished";
+  const bool has_times = std::ranges::count(record.measurements(), Status::ok, &Measurement::status) > 0;
+  return has_times ? "no config is kept, so the default stays" : "no correct config";
+}
+
 /// The workers that have died on a config, or with none on the problem's set-up, and still count against it.
 inline std::vector<Death> deaths_on(const ProblemRecord& record, const std::optional<Settings>& config) {
   const auto found = record.deaths.find(deaths_key(config));

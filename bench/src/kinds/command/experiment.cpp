@@ -62,10 +62,10 @@ CommandExperiment::Outcome CommandExperiment::launch(const Settings& config) {
   const Invocation invocation = invocation_(config);
   if (invocation.command.empty())
     return {.status = Status::skipped, .reason = "the command is empty", .is_misread = true};
-  Reading reading(judgement_.time, judgement_.result);
+  Transcript transcript;
   ProcessOptions options{
       .quiet = true, .shares_input = true, .max_seconds = limit_for(config), .variables = invocation.variables};
-  if (judgement_.time || judgement_.result) options.on_line = [&](std::string_view line) { reading.take(line); };
+  if (judgement_.time || judgement_.result) options.transcript = &transcript;
   const Exit exit = run_process(invocation.command, usable_cpus(), options);
   if (stop_requested()) throw RunError("stopped; the same command resumes");
 
@@ -77,6 +77,7 @@ CommandExperiment::Outcome CommandExperiment::launch(const Settings& config) {
                 is_users_limit ? "the --timeout" : "as the best run took " + format_seconds(wall_of_best_))};
   }
   if (exit.status != 0) return {.status = Status::crashed, .reason = exit.account(), .is_misread = exit.status == 127};
+  const Reading reading(transcript, judgement_.time, judgement_.result);
   if (judgement_.time && !reading.seconds())
     return {.status = Status::wrong, .reason = reading.time_fault(), .is_misread = true};
   if (judgement_.result) {

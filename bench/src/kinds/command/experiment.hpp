@@ -46,6 +46,7 @@ class CommandExperiment final : public Experiment {
   /// Throws RunFailed.
   double run(const Settings& config);
   Settings facts() const;
+  bool has_run() const { return !wall_seconds_.empty(); }
 
  private:
   struct Outcome {

@@ -1,0 +1,51 @@
+#pragma once
+
+// A clock for calls that may take less time than two readings of the system's.
+
+#include <cstdint>
+
+#include "rows.hpp"
+
+namespace teamtune::tool {
+
+#ifdef __x86_64__
+
+inline std::int64_t ticks() { return static_cast<std::int64_t>(__builtin_ia32_rdtsc()); }
+
+/// Takes a fifth of a millisecond, and is right to about a part in a thousand.
+inline double measure_tick_seconds() {
+  struct Moment {
+    std::int64_t ticks;
+    timespec time;
+  };
+  // The narrowest of a few tries, as an interruption may come between the two clocks.
+  const auto moment = [] {
+    Moment best{};
+    for (std::int64_t narrowest = INT64_MAX, tries = 0; tries < 5; ++tries) {
+      const Moment own{.ticks = ticks(), .time = now()};
+      if (const std::int64_t width = ticks() - own.ticks; width < narrowest) {
+        narrowest = width;
+        best = own;
+      }
+    }
+    return best;
+  };
+  const Moment start = moment();
+  while (seconds_between(start.time, now()) < 2e-4) {
+  }
+  const Moment end = moment();
+  return seconds_between(start.time, end.time) / static_cast<double>(end.ticks - start.ticks);
+}
+
+#else
+
+inline std::int64_t ticks() {
+  const timespec time = now();
+  return (time.tv_sec * 1'000'000'000) + time.tv_nsec;
+}
+
+inline double measure_tick_seconds() { return 1e-9; }
+
+#endif
+
+}  // namespace teamtune::tool
