@@ -32,8 +32,8 @@ double launch_noise(const ComparedRow& row) {
 Comparison live_gate(const Trials& trials, int number, const std::string& candidate_setting) {
   const std::string subject = fmt::format("'{}'", GATE_SUBJECT);
   // Both get the variable, since the size of the environment moves the stack.
-  GateCommands commands({"SLOWED=-1 " + subject, candidate_setting + ' ' + subject}, Metric::real_time,
-                        trials.min_seconds);
+  GateCommands commands({"SLOWED=-1 " + subject, candidate_setting + ' ' + subject},
+                        {.min_seconds = trials.min_seconds, .time = {}});
   const double deadline = seconds_now() + trials.budget_seconds;
   const auto left = [=] { return deadline - seconds_now(); };
   return run_gate(

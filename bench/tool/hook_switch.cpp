@@ -18,7 +18,7 @@ HookSwitch::HookSwitch(void* inside_kokkos, Callback declare_output, Callback de
   const std::ptrdiff_t middle = static_cast<char*>(inside_kokkos) - variables.data();
   const std::ptrdiff_t first = std::max<std::ptrdiff_t>(0, middle - reach);
   void* found = ::memmem(variables.data() + first, std::min(std::ssize(variables), middle + reach) - first,
-                         wanted.data(), sizeof wanted);
+                         static_cast<const void*>(wanted.data()), sizeof wanted);
   if (found == nullptr) throw RunError("this Kokkos keeps its tuning hooks in a way that teamtune does not know");
   place_ = static_cast<Callback*>(found) + 2;
 }

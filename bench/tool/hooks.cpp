@@ -76,7 +76,6 @@ class Hooks {
     launch_.name = name;
     launch_.back_end = back_end;
     is_for_ = kind == tally::Kind::kernel;
-    has_declared_ = false;
     const auto found = known_.find(name);
     if (found == known_.end() || !fits(found->second)) return answer_with({});
     Known& known = found->second;
@@ -110,12 +109,13 @@ class Hooks {
   }
 
   void end() {
-    if (depth_ == 0 || --depth_ > 0) return;
+    depth_ = std::max(0, depth_ - 1);
+    if (depth_ > 0) return;
     if (timed_ != nullptr) {
       fence();
       std::exchange(timed_, nullptr)->end(seconds_between(start_, now()));
     }
-    if (has_declared_) meet();
+    if (std::exchange(has_declared_, false)) meet();
   }
 
   std::mutex mutex;

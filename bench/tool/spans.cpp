@@ -79,7 +79,8 @@ void begin(Stack& stack, tally::Kind kind, std::string_view name, bool is_fenced
 }
 
 void end(Stack& stack) {
-  if (stack.depth == 0 || --stack.depth >= stack.spans.size()) return;
+  if (stack.depth == 0) return;
+  if (--stack.depth >= stack.spans.size()) return;
   const Span& span = stack.spans.at(stack.depth);
   if (span.named == nullptr) return;
   // A region may hold the program's first work on the device.

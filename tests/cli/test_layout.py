@@ -23,7 +23,7 @@ def test_only_a_kind_includes_a_kinds_folder():
     # Whole programs have no worker, so the supervisor runs those two kinds itself.
     assert {user for user in users if not re.match(r"kinds/\w+/", user)} == {
         "apply/apply.cpp", "apply/needed_scratch.cpp", "apply/online.cpp", "cli/cli.cpp", "cli/run.cpp",
-        "supervisor/command.cpp", "supervisor/command.hpp", "supervisor/hooks.cpp"}
+        "supervisor/command.cpp", "supervisor/command.hpp", "supervisor/hooked_program.hpp", "supervisor/hooks.cpp"}
 
 
 def test_the_tuner_and_the_plots_spell_no_axis_or_workload():

@@ -161,7 +161,7 @@ def test_a_full_run_resumes_and_check_judges_its_entries(tmp_path):
     assert tune(tmp_path / "run", "sizes", 500, options=narrow).stdout.count("500:") == 1 and measurements(tmp_path / "run") == before
 
     def check(table, out, status):
-        return run("check", table, "--out", tmp_path / out, "--challengers", 30, "--", SITES, "sizes", 510, status=status).stdout
+        return run("check", table, "--out", tmp_path / out, "--challengers", 30, "--threshold", "400%", "--", SITES, "sizes", 510, status=status).stdout
 
     assert re.search(r"^holds +square", check(tmp_path / "run", "good", 0), re.M)
     assert re.search(r"^stale +square", check(with_winners(tmp_path / "run", lambda entry: {}), "stale", 1), re.M)

@@ -59,7 +59,7 @@ std::optional<std::filesystem::path> find_program(const std::string& argument) {
   if (is_program(argument)) return argument;
   std::istringstream path(environment("PATH"));
   for (std::string folder; std::getline(path, folder, ':');) {
-    if (const auto place = std::filesystem::path(folder) / argument; is_program(place)) return place;
+    if (auto place = std::filesystem::path(folder) / argument; is_program(place)) return place;
   }
   return std::nullopt;
 }

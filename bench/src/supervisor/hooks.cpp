@@ -13,11 +13,8 @@
 #include "kinds/hooks/leaders.hpp"
 #include "measure/contest.hpp"
 #include "output/folder.hpp"
-#include "plan/plan_file.hpp"
 #include "plan/site_plan.hpp"
 #include "platform/back_ends.hpp"
-#include "platform/clock.hpp"
-#include "platform/host.hpp"
 #include "platform/tools.hpp"
 #include "profile/gathered.hpp"
 #include "supervisor/command.hpp"
@@ -31,9 +28,6 @@ namespace {
 constexpr const char* hook_request = "hooks";
 constexpr double least_share_of_kernel_time = 0.005;
 constexpr std::size_t most_hooked_kernels = 64;
-// Kernels with few launches need several runs, and each config that crashes needs another.
-constexpr int most_search_runs = 12;
-constexpr int most_crashes = 24;
 constexpr std::size_t rounds_both_ways = 6;
 
 struct Wanted {
@@ -47,20 +41,17 @@ class HookTuning {
  public:
   HookTuning(const Request& request, const SiteRuns& sites, JournalWriter& journal)
       : request_(request),
-        command_(filled(request.application, {})),
+        program_(request, sites),
+        command_(program_.command()),
         sites_(sites.labels),
         end_(sites.end),
-        // Some configs are many times as slow as the program's own.
-        limit_seconds_(request.timeout_seconds + (30 * sites.seconds)),
-        journal_(journal) {
-    if (!sites_.empty()) with_sites_ = {{"TEAMTUNE_TABLE", std::filesystem::absolute(request.out / "table.json")}};
-  }
+        journal_(journal) {}
 
   HookResult run() {
     if (const std::string tool = own_tool_of(command_); !tool.empty())
       return {.why_none = fmt::format("{} loads a Kokkos tool, which leaves no place for teamtune's", tool)};
     Transcript transcript;
-    const Gathered probe = count(answering({}), &transcript);
+    const Gathered probe = program_.count(program_.answering({}), &transcript);
     if (probe.fact(tally::kokkos_fact).empty()) return {.why_none = "it did not start a Kokkos that loads tools"};
     if (probe.fact(tally::hooks_fact).empty())
       return {.why_none = "its Kokkos has no tuning hooks, which -DKokkos_ENABLE_TUNING=ON adds"};
@@ -71,7 +62,7 @@ class HookTuning {
                              : result_.notes.front();
       return result_;
     }
-    require_matches(transcript);
+    program_.require_matches(transcript);
     if (!search()) {
       result_.notes.emplace_back("the budget ended the search through the hooks; the same command goes on with it");
       return result_;
@@ -92,48 +83,6 @@ class HookTuning {
   }
 
  private:
-  Variables answering(const std::vector<hooks::Answer>& answers) const {
-    Variables variables = hook_variables();
-    variables.insert(variables.end(), with_sites_.begin(), with_sites_.end());
-    variables.emplace_back(hooks::answers_variable, hooks::pack(answers));
-    return variables;
-  }
-
-  Exit run_once(const Variables& variables, Transcript* transcript = nullptr) const {
-    return run_process(command_, usable_cpus(),
-                       {.quiet = true,
-                        .shares_input = true,
-                        .max_seconds = limit_seconds_,
-                        .variables = variables,
-                        .transcript = transcript});
-  }
-
-  // Before the search, and not after it.
-  void require_matches(const Transcript& transcript) const {
-    const Judgement judgement = judgement_of(request_);
-    const Reading reading(transcript, judgement.time, judgement.result);
-    std::string fault = judgement.result ? fault_in_results(reading.results()) : "";
-    if (judgement.time && !reading.seconds()) fault = reading.time_fault();
-    if (!fault.empty()) throw InputError(fmt::format("{}: {}", program_name(command_), fault));
-  }
-
-  [[noreturn]] void fail(const Exit& exit) const {
-    throw RunError(printable(
-        fmt::format("{} failed under Kokkos's tuning hooks, so no answer is kept: {}", program_name(command_),
-                    exit.cut_short ? "it was still running after " + format_seconds(limit_seconds_) : exit.account())));
-  }
-
-  // `variables` take the place of those that load the plain counting library.
-  Gathered count(const Variables& variables, Transcript* transcript = nullptr) const {
-    const ScratchFolder tallies(request_.out / ".tallies-");
-    Variables all = counting_variables(tallies.path(), false);
-    all.insert(all.end(), variables.begin(), variables.end());
-    const Exit exit = run_once(all, transcript);
-    if (stop_requested()) throw RunError("stopped; the same command resumes");
-    if (exit.status != 0 || exit.cut_short) fail(exit);
-    return Gathered(tallies.path());
-  }
-
   void describe_machine(const Gathered& probe) {
     Settings facts = program_facts(request_, command_, tuned_in_hooks);
     for (const char* fact : {tally::backend_fact, tally::kokkos_fact, tally::gpu_fact}) {
@@ -181,11 +130,6 @@ class HookTuning {
 
   const ProblemRecord& record_of(const Wanted& wanted) const { return *journal_.state().find(wanted.id); }
 
-  bool is_search_over() const {
-    return std::ranges::all_of(wanted_, [&](const Wanted& wanted) { return !record_of(wanted).finished.empty(); });
-  }
-
-  // False when the budget has ended it.
   bool search() {
     hooks::SearchPlan plan{.journal = std::filesystem::absolute(journal_file(request_.out)),
                            .request = hook_request,
@@ -193,41 +137,7 @@ class HookTuning {
                            .threads = threads_,
                            .problems = {}};
     for (const Wanted& wanted : wanted_) plan.problems.emplace_back(wanted.kernel.key(), wanted.id);
-    replace_file(plan_file(request_.out), [&](std::ostream& out) { out << hooks::pack(plan); });
-    Variables variables = answering({});
-    variables.emplace_back(hooks::search_variable, std::filesystem::absolute(plan_file(request_.out)));
-
-    for (int runs = 0, crashes = 0; !is_search_over() && runs < most_search_runs && crashes < most_crashes;) {
-      if (request_.budget_seconds > 0 && runs + crashes > 0 && seconds_now() > end_) return false;
-      fmt::print(stderr, "teamtune: searching through Kokkos's tuning hooks, run {}\n", runs + crashes + 1);
-      journal_.release();
-      const Exit exit = run_once(variables);
-      journal_.acquire();
-      ++(blame_config_in_flight(exit) ? crashes : runs);
-    }
-    for (const Wanted& wanted : wanted_) {
-      if (record_of(wanted).finished.empty()) journal_.finished(wanted.id, hook_request);
-    }
-    return true;
-  }
-
-  bool blame_config_in_flight(const Exit& exit) {
-    const auto suspect = journal_.state().in_flight();
-    if (stop_requested()) {
-      journal_.interrupted();
-      throw RunError("stopped; the same command resumes");
-    }
-    if (!suspect || !suspect->config) {
-      if (exit.status != 0) fail(exit);
-      return false;
-    }
-    const Status status = exit.cut_short ? Status::timeout : Status::crashed;
-    const std::string reason = exit.cut_short ? "cut short after " + format_seconds(exit.seconds) : exit.account();
-    journal_.measurement(suspect->id, {.config = *suspect->config, .status = status, .reason = reason});
-    fmt::print(stderr, "{}\n",
-               printable(fmt::format("{}: {} with {}: {}", to_string(status), suspect->id.text(),
-                                     suspect->config->text(), reason)));
-    return true;
+    return program_.search(plan, journal_);
   }
 
   std::vector<hooks::Answer> answers() const {
@@ -250,7 +160,8 @@ class HookTuning {
                        .problem = {{command_axis_name, printable(shell_text(command_))}}};
     const auto invocation = [&](const Settings& config) {
       if (config != with && config != without) throw Skip("these answers are no longer the search's");
-      return Invocation{.command = command_, .variables = config == with ? answering(answers()) : with_sites_};
+      return Invocation{.command = command_,
+                        .variables = config == with ? program_.answering(answers()) : program_.untouched()};
     };
     CommandExperiment experiment({{.config = without}, {.config = with}}, invocation, judgement_of(request_));
     TuningPlan plan{.effort = {}, .request = hook_request, .make_search = [&](const Space& space) {
@@ -295,7 +206,7 @@ class HookTuning {
     fmt::print(stderr, "teamtune: timing the kernels with their answers and without, in turns\n");
     for (std::size_t turn = 0; turn < 2 * rounds_both_ways; ++turn) {
       const std::size_t way = (turn + (turn / 2)) % 2;
-      const Gathered counted = count(way == 0 ? with_sites_ : answering(answers()));
+      const Gathered counted = program_.count(way == 0 ? program_.untouched() : program_.answering(answers()));
       for (Wanted& wanted : wanted_) wanted.both_ways.at(way).seconds.push_back(launch_seconds(counted, wanted.kernel));
     }
   }
@@ -322,13 +233,11 @@ class HookTuning {
   }
 
   const Request& request_;
-  CommandLine command_;
+  HookedProgram program_;
+  const CommandLine& command_;
   const std::vector<std::string>& sites_;
   double end_;
-  double limit_seconds_;
   JournalWriter& journal_;
-  /// Sites run under their table, with the hooks and without.
-  Variables with_sites_;
   Machine machine_;
   int threads_ = 1;
   std::vector<Wanted> wanted_;

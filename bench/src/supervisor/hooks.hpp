@@ -4,7 +4,7 @@
 #include <teamtune/journal_writer.hpp>
 #include <vector>
 
-#include "plan/request.hpp"
+#include "supervisor/hooked_program.hpp"
 
 namespace teamtune {
 
@@ -17,15 +17,6 @@ struct HookResult {
   /// The kernels that Kokkos asked about.
   std::vector<std::string> names{};
   std::vector<std::string> notes{};
-};
-
-/// What the runs for the sites have shown.
-struct SiteRuns {
-  std::vector<std::string> labels;
-  /// Of one run, without any tuning.
-  double seconds = 0;
-  /// The end of the budget, if there is one.
-  double end = 0;
 };
 
 /// Tunes the command's AUTO team policies and untiled MDRange policies through Kokkos's hooks, other than its sites.
