@@ -52,10 +52,10 @@ Install these with your package manager, Spack or modules, then run this again:
 With Spack: spack install kokkos+openmp mpich benchmark nlohmann-json cli11 fmt tomlplusplus hwloc zlib boost googletest cmake ninja"
 }
 
-# Rebuilds the Kokkos inside the distribution's trilinos source package with OpenMP and the tuning hooks; the binary
+# Rebuilds the Kokkos inside the distribution's trilinos source package with OpenMP; the binary
 # package has only the Serial back end, on which every team has one thread.
 build_distribution_kokkos() {
-  local prefix="$1" work="$cache/kokkos-work"
+  local prefix="$1" hooks="$2" work="$cache/kokkos-work"
   local tarball=trilinos_13.2.0.orig.tar.gz
   local sha256=0ddb47784ba7b8a6b9a07a4822b33be508feb4ccd54301b2a5d10c9e54524b90
   say "building Kokkos with OpenMP from the distribution's source package into $prefix"
@@ -82,7 +82,7 @@ build_distribution_kokkos() {
   {
     cmake -S "$work/source" -B "$work/build" -G Ninja -DCMAKE_BUILD_TYPE=Release -DCMAKE_CXX_STANDARD=20 \
       -DCMAKE_CXX_FLAGS=-w -DCMAKE_POSITION_INDEPENDENT_CODE=ON -DKokkos_ENABLE_OPENMP=ON \
-      -DKokkos_ENABLE_TUNING=ON "-DCMAKE_INSTALL_PREFIX=$prefix" &&
+      "-DKokkos_ENABLE_TUNING=$hooks" "-DCMAKE_INSTALL_PREFIX=$prefix" &&
       cmake --build "$work/build" && cmake --install "$work/build"
   } >"$work/log" 2>&1 || die "Kokkos did not build; see $work/log"
   touch "$prefix/.complete"
@@ -95,13 +95,16 @@ list_source_mirrors() {
     'Label: Debian' 'Component: main' | sort -u | sed 's/^/deb-src /'
 }
 
-# Leaves Kokkos_ROOT set: to the user's own install, or else to the cached OpenMP build.
+# Leaves Kokkos_ROOT set: to the user's own install, or else to the cached OpenMP build. That has the tuning hooks only
+# with TEAMTUNE_HOOKS=ON, since they add to every launch and to the time to compile one.
 provide_kokkos() {
   [[ -z "${Kokkos_ROOT:-}" ]] || return 0
-  export Kokkos_ROOT="$cache/kokkos-3.4.01-openmp-hooks"
+  local hooks="${TEAMTUNE_HOOKS:-OFF}"
+  export Kokkos_ROOT="$cache/kokkos-3.4.01-openmp"
+  [[ "$hooks" == OFF ]] || Kokkos_ROOT+=-hooks
   [[ ! -e "$Kokkos_ROOT/.complete" ]] || return 0
   have_apt || die_with_requirements "Kokkos_ROOT is not set, and there is no apt to get Kokkos from."
-  build_distribution_kokkos "$Kokkos_ROOT"
+  build_distribution_kokkos "$Kokkos_ROOT" "$hooks"
 }
 
 # For the report's charts. An npm of the user's own is left alone.

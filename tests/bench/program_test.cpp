@@ -99,6 +99,8 @@ TEST(Names, AreReadableFromEveryCompiler) {
       {"x<y", "x<y"},
       {"Kokkos::View::initialization [a]", "Kokkos::View::initialization [a]"},
       {"5ForceIdE/N5ForceIdE4HalfE", "Force<double>/Half"},
+      {"Kokkos::Impl::CombinedFunctorReducer<main(int, char**)::<lambda(int, int&)>, Sum<int>, void>",
+       "lambda in main"},
       {"Z4mainEUliE0_", "lambda 2 in main"},
       {"*ZN12_GLOBAL__N_15solveEiEUliE_", "lambda 1 in solve"},
       {"ZNK4Grid4stepERKSt6vectorIdSaIdEEEUliE_", "lambda 1 in Grid::step"},

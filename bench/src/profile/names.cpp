@@ -49,12 +49,12 @@ std::string lambda_name(std::string_view number, std::string_view function) {
   return "lambda " + (number.empty() ? "" : std::string(number) + ' ') + "in " + function_name(function);
 }
 
-// nvcc wraps a lambda in a type whose tag is <the function's type, the function, the lambda's number>.
-std::string wrapped_lambda_name(std::string_view text) {
-  const std::size_t tag = text.find("_tag<");
+// The arguments of the first template in `text` whose name ends so.
+std::vector<std::string> template_arguments(std::string_view text, const std::string& ending) {
+  const std::size_t found = text.find(ending + '<');
   std::vector<std::string> parts(1);
   int depth = 0;
-  for (const char letter : text.substr(tag == std::string::npos ? text.size() : tag + 5)) {
+  for (const char letter : text.substr(found == std::string::npos ? text.size() : found + ending.size() + 1)) {
     depth += (letter == '<' || letter == '(') ? 1 : ((letter == '>' || letter == ')') ? -1 : 0);
     if (depth < 0) break;
     if (letter == ',' && depth == 0) {
@@ -63,6 +63,19 @@ std::string wrapped_lambda_name(std::string_view text) {
       parts.back() += letter;
     }
   }
+  return parts;
+}
+
+// In later versions of Kokkos, a reduction's functor comes inside a type that adds its reducer.
+std::string without_reducer(const std::string& type) {
+  const std::string wrapper = "CombinedFunctorReducer";
+  const bool is_wrapped = type.starts_with(wrapper + '<') || type.starts_with("Kokkos::Impl::" + wrapper + '<');
+  return is_wrapped ? template_arguments(type, wrapper).front() : type;
+}
+
+// nvcc wraps a lambda in a type whose tag is <the function's type, the function, the lambda's number>.
+std::string wrapped_lambda_name(std::string_view text) {
+  std::vector<std::string> parts = template_arguments(text, "_tag");
   if (parts.size() < 3) return std::string(text);
   std::erase_if(parts.back(), [](unsigned char letter) { return std::isdigit(letter) == 0; });
   std::string function = parts[1].erase(0, parts[1].find_first_not_of(" &"));
@@ -89,7 +102,7 @@ std::string readable_type(std::string type, bool is_brief) {
 std::string readable_name(const std::string& kokkos_name, bool is_brief) {
   const std::size_t slash = std::min(kokkos_name.rfind('/'), kokkos_name.size());
   const std::string functor = kokkos_name.substr(0, slash);
-  const std::string type = demangled(functor);
+  const std::string type = without_reducer(demangled(functor));
   if (type == functor && functor.find('<') == std::string::npos && functor.find("anonymous") == std::string::npos)
     return printable(kokkos_name);
   std::string name = readable_type(type, is_brief);
