@@ -11,6 +11,6 @@ set_source_files_properties(src/search/gaussian_process.cpp PROPERTIES COMPILE_O
 # What reads recorded runs. Apart, because it links zlib, which applications should not have to.
 file(GLOB sources CONFIGURE_DEPENDS src/compare/*.cpp src/recorded/*.cpp)
 add_library(teamtune_recorded STATIC ${sources})
-teamtune_plain_target(teamtune_recorded)
+teamtune_unhurried_target(teamtune_recorded)
 target_include_directories(teamtune_recorded PRIVATE src)
 target_link_libraries(teamtune_recorded PUBLIC teamtune::tuner PRIVATE ZLIB::ZLIB)
