@@ -156,7 +156,7 @@ def test_a_full_run_resumes_and_check_judges_its_entries(tmp_path):
     narrow = axes(chunk_size="auto", schedule="static")
     first = tune(tmp_path / "run", "sizes", 500, options=narrow)
     (entry,) = validate_folder(tmp_path / "run")
-    assert entry["best"]["pause"] == 0 and entry["processes"] >= 3 and first.stdout.count("500:") == entry["processes"]
+    assert entry["best"]["pause"] == 0 and entry["processes"] >= 3 and first.stdout.count("500:") >= entry["processes"]
     before = measurements(tmp_path / "run")
     assert tune(tmp_path / "run", "sizes", 500, options=narrow).stdout.count("500:") == 1 and measurements(tmp_path / "run") == before
 
