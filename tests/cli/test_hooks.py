@@ -46,15 +46,15 @@ def test_a_gain_is_kept_unverified_and_applied_to_its_kernel_alone(tmp_path):
 
 
 def test_answers_that_change_the_results_are_not_kept(tmp_path):
-    done = tune(tmp_path, PLAIN, "teams_err")
-    assert "result 1 is 40, and the default's 20" in done.stderr and "no answer to the hooks is kept" in done.stdout
+    done = tune(tmp_path, PLAIN, "teams_err", 10)
+    assert "result 1 is 20, and the default's 10" in done.stderr and "no answer to the hooks is kept" in done.stdout
     assert [entry["best"] for entry in entries(tmp_path)] == [{"answers": "none"}]
     assert team_sizes(tmp_path).stdout.startswith("teams: 1\n")
 
 
 @pytest.mark.parametrize("mode, crashed", [("teams_lose", 0), ("teams_abort", 1)])
 def test_a_kernel_that_loses_or_crashes_keeps_its_own_policy(tmp_path, mode, crashed):
-    assert "'teams' keeps its own policy" in tune(tmp_path, PLAIN, mode).stdout
+    assert "'teams' keeps its own policy" in tune(tmp_path, PLAIN, mode, 10).stdout
     assert entries(tmp_path) == [] and len(measurements(tmp_path, "crashed")) == crashed
 
 
@@ -65,7 +65,7 @@ def test_a_pattern_is_tried_before_the_search_and_no_run_hangs(tmp_path):
 
 
 def test_one_of_two_ranks_searches(tmp_path):
-    tune(tmp_path, *mpiexec(2), PLAIN, "teams_gain", env={"OMP_PROC_BIND": "false", "OMP_PLACES": None, "OMP_WAIT_POLICY": "passive"})
+    tune(tmp_path, *mpiexec(2), PLAIN, "teams_gain", 10, env={"OMP_PROC_BIND": "false", "OMP_PLACES": None, "OMP_WAIT_POLICY": "passive"})
     assert [(entry["workload"], entry["verdict"]) for entry in validate_folder(tmp_path)] == [("teams", "gain"), ("plain", "gain")]
 
 

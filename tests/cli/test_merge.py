@@ -24,8 +24,8 @@ def test_merging_a_retuned_run_replaces_its_old_times(tmp_path):
 
 
 def test_a_faster_winner_that_the_new_run_never_tried_stays(tmp_path):
-    wide = sweep(tmp_path / "wide", *axes(fault="none", pause_us="200,2000"))
-    sweep(tmp_path / "narrow", *axes(fault="none", pause_us=2000))
+    wide = sweep(tmp_path / "wide", *axes(fault="none", pause_us="200,20000"))
+    sweep(tmp_path / "narrow", *axes(fault="none", pause_us=20000))
     for name in ("wide", "narrow"):
         done = run("merge", tmp_path / name, "--out", tmp_path / "all")
     assert entries(tmp_path / "all") == wide and "keeps the winner and the times" in done.stderr and "now stand" not in done.stderr

@@ -97,7 +97,7 @@ void with_teams(double launches, double in_larger_teams, int added, bool aborts)
     const auto work = [=](const HostTeams::member_type& team, int& part) {
       if (team.team_rank() != 0) return;
       if (aborts && team.team_size() > 1) std::abort();
-      pause_for(team.team_size() > 1 ? in_larger_teams : 4e-3);
+      pause_for(team.team_size() > 1 ? in_larger_teams : 2e-2);
       part += team.team_size() > 1 ? added : 1;
     };
     Kokkos::parallel_reduce("teams", HostTeams(1, Kokkos::AUTO), work, sum);
@@ -143,7 +143,7 @@ int main(int argc, char** argv) {
       {"team_size", team_size},
       {"cells", cells},
       {"teams_gain", [](double launches) { with_teams(launches, 1e-3, 1, false); }},
-      {"teams_lose", [](double launches) { with_teams(launches, 8e-3, 1, false); }},
+      {"teams_lose", [](double launches) { with_teams(launches, 4e-2, 1, false); }},
       {"teams_err", [](double launches) { with_teams(launches, 1e-3, 2, false); }},
       {"teams_abort", [](double launches) { with_teams(launches, 1e-3, 1, true); }}};
   MPI_Init(&argc, &argv);
