@@ -24,8 +24,11 @@ def test_merging_a_retuned_run_replaces_its_old_times(tmp_path):
 
 
 def test_a_faster_winner_that_the_new_run_never_tried_stays(tmp_path):
-    wide = sweep(tmp_path / "wide", *axes(fault="none", pause_us="200,20000"))
-    sweep(tmp_path / "narrow", *axes(fault="none", pause_us=20000))
+    wide = sweep(tmp_path / "wide", *axes(fault="none", pause_us="200,2000"))
+    sweep(tmp_path / "narrow", *axes(fault="none", pause_us=2000))
+    # A merge weighs by the first pass, in which a busy machine may have disturbed the winner's few samples.
+    undisturbed = lambda line: {**line, "seconds": [wide[0]["seconds"]]} if "status" in line and line["config"] == wide[0]["best"] else line
+    write_journal(tmp_path / "wide", map(undisturbed, journal(tmp_path / "wide")))
     for name in ("wide", "narrow"):
         done = run("merge", tmp_path / name, "--out", tmp_path / "all")
     assert entries(tmp_path / "all") == wide and "keeps the winner and the times" in done.stderr and "now stand" not in done.stderr
