@@ -39,3 +39,7 @@ foreach(benchmark IN ITEMS gate_calibration peers mpi_overhead nearest_loss tune
   target_include_directories(${benchmark} PRIVATE ${PROJECT_SOURCE_DIR}/bench/src)
   target_link_libraries(${benchmark} PRIVATE teamtune_kernels)
 endforeach()
+
+add_executable(plain_collectives plain_collectives.cpp)
+teamtune_warnings(plain_collectives)
+target_link_libraries(plain_collectives PRIVATE MPI::MPI_CXX)

@@ -15,3 +15,7 @@ target_link_libraries(heat PRIVATE teamtune::apply)
 add_executable(waves waves.cpp)
 teamtune_kernel_target(waves)
 target_link_libraries(waves PRIVATE Kokkos::kokkos MPI::MPI_CXX)
+
+add_executable(halo halo.cpp)
+teamtune_kernel_target(halo)
+target_link_libraries(halo PRIVATE teamtune::apply MPI::MPI_CXX)

@@ -50,6 +50,14 @@ add_executable(plain plain/plain.cpp)
 teamtune_warnings(plain)
 target_link_libraries(plain PRIVATE Kokkos::kokkos MPI::MPI_CXX)
 
+add_executable(exchanges exchange/exchanges.cpp)
+teamtune_warnings(exchanges)
+target_link_libraries(exchanges PRIVATE teamtune::apply MPI::MPI_CXX)
+
+add_executable(other_calls exchange/other_calls.cpp)
+teamtune_warnings(other_calls)
+target_link_libraries(other_calls PRIVATE MPI::MPI_CXX)
+
 add_executable(claimed_times gate/claimed_times.cpp)
 teamtune_warnings(claimed_times)
 target_link_libraries(claimed_times PRIVATE benchmark::benchmark)

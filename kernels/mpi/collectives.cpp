@@ -1,75 +1,8 @@
-// Collectives. `bytes` is what one rank contributes, or in alltoall what it sends to each rank.
-
-#include <algorithm>
+// Collectives that only move data. `bytes` is one rank's part, or in alltoall what it sends to each rank.
 
 #include "mpi/messages.hpp"
 
 namespace teamtune::kernels {
-
-/// What reducing every rank's data gives.
-auto reduced_data(int ranks, bool maximum) {
-  return [=](int round, std::int64_t i) {
-    double result = 0;
-    for (int rank = 0; rank < ranks; ++rank) {
-      const double value = pattern(rank, round, i);
-      result = maximum ? std::max(result, value) : result + value;
-    }
-    return result;
-  };
-}
-
-void tune_allreduce(MpiProblem& problem, bool maximum) {
-  const auto count = static_cast<int>(problem.size("bytes") / 8);
-  const Buffer<double> mine("teamtune::allreduce::mine", count);
-  const Buffer<double> result("teamtune::allreduce::result", count);
-  problem.source(mine.view(), data_of(problem.rank()));
-  problem.expect(result.view(), reduced_data(problem.ranks(), maximum));
-  problem.moves_bytes(problem.size("bytes"));
-  problem.tune(TEAMTUNE_COLLECTIVE(MPI_Allreduce, MPI_Iallreduce, mine.outgoing(), result.incoming(), count, MPI_DOUBLE,
-                                   maximum ? MPI_MAX : MPI_SUM));
-}
-
-void allreduce(MpiProblem& problem) { tune_allreduce(problem, problem.text("op") == "max"); }
-
-TEAMTUNE_WORKLOAD(allreduce)
-    .describe("MPI_Allreduce of doubles")
-    .sizes("bytes", message_sizes())
-    .choice("op", {"sum", "max"})
-    .quick(quick_message_sizes())
-    .derive(require_whole_doubles)
-    .memory(message_buffers(4))
-    .algorithms("allreduce");
-
-void overlap(MpiProblem& problem) { tune_allreduce(problem, false); }
-
-TEAMTUNE_WORKLOAD(overlap)
-    .describe("how much of an allreduce hides behind a kernel")
-    .sizes("bytes", {4 << 10, 256 << 10, 2 << 20})
-    .quick({{{"bytes", 256 << 10}}})
-    .derive(require_whole_doubles)
-    .memory(message_buffers(4))
-    .overlap();
-
-void reduce(MpiProblem& problem) {
-  const auto count = static_cast<int>(problem.size("bytes") / 8);
-  const bool is_root = problem.rank() == 0;
-  const Buffer<double> mine("teamtune::reduce::mine", count);
-  const Buffer<double> result("teamtune::reduce::result", is_root ? count : 0);
-  problem.source(mine.view(), data_of(problem.rank()));
-  if (is_root) problem.expect(result.view(), reduced_data(problem.ranks(), false));
-  problem.moves_bytes(problem.size("bytes"));
-  problem.tune(Exchange(TEAMTUNE_COLLECTIVE(MPI_Reduce, MPI_Ireduce, mine.outgoing(), result.incoming(), count,
-                                            MPI_DOUBLE, MPI_SUM, 0))
-                   .one_way());
-}
-
-TEAMTUNE_WORKLOAD(reduce)
-    .describe("MPI_Reduce of doubles to rank 0")
-    .sizes("bytes", message_sizes())
-    .quick(quick_message_sizes())
-    .derive(require_whole_doubles)
-    .memory(message_buffers(4))
-    .algorithms("reduce");
 
 void bcast(MpiProblem& problem) {
   const auto bytes = static_cast<int>(problem.size("bytes"));
@@ -85,7 +18,7 @@ void bcast(MpiProblem& problem) {
 
 TEAMTUNE_WORKLOAD(bcast)
     .describe("MPI_Bcast from rank 0")
-    .sizes("bytes", message_sizes())
+    .counts("bytes", message_sizes())
     .quick(quick_message_sizes())
     .derive(require_message_size)
     .memory(message_buffers(1))
@@ -112,7 +45,7 @@ void allgather(MpiProblem& problem) {
 
 TEAMTUNE_WORKLOAD(allgather)
     .describe("MPI_Allgather")
-    .sizes("bytes", message_sizes())
+    .counts("bytes", message_sizes())
     .quick(quick_message_sizes())
     .derive(require_message_size)
     .memory(message_buffers(1, 1))
@@ -129,10 +62,95 @@ void alltoall(MpiProblem& problem) {
 
 TEAMTUNE_WORKLOAD(alltoall)
     .describe("MPI_Alltoall")
-    .sizes("bytes", message_sizes())
+    .counts("bytes", message_sizes())
     .quick(quick_message_sizes())
     .derive(require_message_size)
     .memory(message_buffers(0, 2))
     .algorithms("alltoall");
+
+/// What one rank sends to another: a half, one or one and a half times `bytes`.
+int uneven_part(std::int64_t bytes, int from, int to) {
+  const std::int64_t step = (from + (2 * to)) % 3;
+  return static_cast<int>(bytes + ((step - 1) * (bytes / 2)));
+}
+
+void alltoallv(MpiProblem& problem) {
+  const std::int64_t bytes = problem.size("bytes");
+  const int rank = problem.rank();
+  std::vector<int> out_counts;
+  std::vector<int> in_counts;
+  std::vector<int> out_offsets{0};
+  std::vector<int> in_offsets{0};
+  for (int other = 0; other < problem.ranks(); ++other) {
+    out_offsets.push_back(out_offsets.back() + out_counts.emplace_back(uneven_part(bytes, rank, other)));
+    in_offsets.push_back(in_offsets.back() + in_counts.emplace_back(uneven_part(bytes, other, rank)));
+  }
+  const Bytes out("teamtune::alltoallv::out", out_offsets.back());
+  const Bytes in("teamtune::alltoallv::in", in_offsets.back());
+  for (int other = 0; other < problem.ranks(); ++other) {
+    problem.source(out.part(out_offsets[other], out_counts[other]).view(), data_of(rank, other * bytes));
+    problem.expect(in.part(in_offsets[other], in_counts[other]).view(), data_of(other, rank * bytes));
+  }
+  problem.moves_bytes(bytes * problem.ranks());
+  problem.tune(TEAMTUNE_COLLECTIVE(MPI_Alltoallv, MPI_Ialltoallv, out.outgoing(), out_counts, out_offsets, MPI_BYTE,
+                                   in.incoming(), in_counts, in_offsets, MPI_BYTE));
+}
+
+TEAMTUNE_WORKLOAD(alltoallv)
+    .describe("MPI_Alltoallv, with parts from a half to one and a half times the size")
+    .counts("bytes", message_sizes())
+    .quick(quick_message_sizes())
+    .derive([](Settings& problem) {
+      if (problem.at("bytes").number() * problem.at("ranks").number() > max_int_size)
+        throw Skip("axis bytes: MPI_Alltoallv counts offsets in int, so bytes times ranks may be 1Gi at most");
+    })
+    .memory(message_buffers(0, 3))
+    .algorithms("alltoallv");
+
+void gather(MpiProblem& problem) {
+  const auto bytes = static_cast<int>(problem.size("bytes"));
+  const Bytes mine("teamtune::gather::mine", bytes);
+  problem.source(mine.view(), data_of(problem.rank()));
+  const std::string label = "teamtune::gather::all";
+  const Bytes all = problem.rank() == 0 ? expect_from_all(problem, label, 0) : Bytes(label, 0);
+  problem.tune(Exchange(TEAMTUNE_COLLECTIVE(MPI_Gather, MPI_Igather, mine.outgoing(), bytes, MPI_BYTE, all.incoming(),
+                                            bytes, MPI_BYTE, 0))
+                   .one_way());
+}
+
+TEAMTUNE_WORKLOAD(gather)
+    .describe("MPI_Gather to rank 0")
+    .counts("bytes", message_sizes())
+    .quick(quick_message_sizes())
+    .derive(require_message_size)
+    .memory(message_buffers(4))
+    .algorithms("gather");
+
+void scatter(MpiProblem& problem) {
+  const auto bytes = static_cast<int>(problem.size("bytes"));
+  const Bytes all("teamtune::scatter::all", problem.rank() == 0 ? std::int64_t{bytes} * problem.ranks() : 0);
+  const Bytes mine("teamtune::scatter::mine", bytes);
+  problem.source(all.view(), data_of(0));
+  problem.expect(mine.view(), data_of(0, std::int64_t{bytes} * problem.rank()));
+  problem.moves_bytes(std::int64_t{bytes} * problem.ranks());
+  problem.tune(Exchange(TEAMTUNE_COLLECTIVE(MPI_Scatter, MPI_Iscatter, all.outgoing(), bytes, MPI_BYTE, mine.incoming(),
+                                            bytes, MPI_BYTE, 0))
+                   .one_way());
+}
+
+TEAMTUNE_WORKLOAD(scatter)
+    .describe("MPI_Scatter from rank 0")
+    .counts("bytes", message_sizes())
+    .quick(quick_message_sizes())
+    .derive(require_message_size)
+    .memory(message_buffers(4))
+    .algorithms("scatter");
+
+void barrier(MpiProblem& problem) {
+  problem.expect_synchronization();
+  problem.tune(teamtune::barrier());
+}
+
+TEAMTUNE_WORKLOAD(barrier).describe("MPI_Barrier").algorithms("barrier");
 
 }  // namespace teamtune::kernels

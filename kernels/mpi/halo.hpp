@@ -16,6 +16,8 @@ struct CopyFaces {
   Block block;
   Kokkos::View<double*> buffer;
   bool packs;
+  /// Where each face is in the buffer.
+  Kokkos::Array<int, 6> places{{0, 1, 2, 3, 4, 5}};
 
   KOKKOS_FUNCTION void operator()(int face, int field, int u, int v) const {
     const int edge = block.extent_int(1) - 2;
@@ -24,16 +26,19 @@ struct CopyFaces {
     const int dimension = face / 2;
     double& cell = block(field, dimension == 0 ? w : u + 1, dimension == 0 ? u + 1 : (dimension == 1 ? w : v + 1),
                          dimension == 2 ? w : v + 1);
-    double& slot = buffer((((((std::int64_t{face} * block.extent_int(0)) + field) * edge) + u) * edge) + v);
+    double& slot = buffer((((((std::int64_t{places[face]} * block.extent_int(0)) + field) * edge) + u) * edge) + v);
     (packs ? slot : cell) = packs ? cell : slot;
   }
 
   void launch() const {
+    if (block.size() == 0) return;
     const int edge = block.extent_int(1) - 2;
     using Range = Kokkos::MDRangePolicy<Kokkos::Rank<4, Kokkos::Iterate::Right, Kokkos::Iterate::Right>>;
     Kokkos::parallel_for("teamtune::halo::copy", Range({0, 0, 0, 0}, {6, block.extent_int(0), edge, edge}), *this);
   }
 };
+
+inline int opposite(int face) { return face % 2 == 0 ? face + 1 : face - 1; }
 
 /// Where a rank's block lies in the whole grid. The arithmetic is done here because MPICH 4.0.2 gets
 /// neighbourhood collectives wrong on small periodic communicators.
@@ -107,10 +112,9 @@ class Halo {
   Exchange exchange() const {
     std::vector<Operation> faces;
     for (int face = 0; face < 6; ++face) {
-      const int opposite = face % 2 == 0 ? face + 1 : face - 1;
       faces.push_back(send_receive(out_.part(face * face_size_, face_size_).outgoing(), grid_.neighbour(face),
-                                   in_.part(opposite * face_size_, face_size_).incoming(), grid_.neighbour(opposite),
-                                   face));
+                                   in_.part(opposite(face) * face_size_, face_size_).incoming(),
+                                   grid_.neighbour(opposite(face)), face));
     }
     return Exchange().before([this] { CopyFaces{block_, out_.view(), true}.launch(); }).step(faces);
   }

@@ -22,8 +22,8 @@ inline void require_message_size(Settings& problem) { require_int_sizes(problem,
 inline void require_whole_doubles(Settings& problem) {
   require_message_size(problem);
   if (static_cast<std::int64_t>(problem.at("bytes").number()) % sizeof(double) != 0) {
-    throw InputError("axis bytes: " + problem.at("bytes").text() +
-                     " is not a multiple of 8, and this workload sends doubles");
+    throw Skip("axis bytes: " + problem.at("bytes").text() +
+               " is not a multiple of 8, and this workload sends doubles");
   }
 }
 

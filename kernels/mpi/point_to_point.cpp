@@ -27,7 +27,7 @@ void pingpong(MpiProblem& problem) {
 
 TEAMTUNE_WORKLOAD(pingpong)
     .describe("latency: half a round trip between two ranks")
-    .sizes("bytes", message_sizes())
+    .counts("bytes", message_sizes())
     .quick(quick_message_sizes())
     .needs_ranks(2)
     .derive(require_message_size)
@@ -62,7 +62,7 @@ void bandwidth(MpiProblem& problem) {
 
 TEAMTUNE_WORKLOAD(bandwidth)
     .describe("bandwidth: a window of messages between two ranks")
-    .sizes("bytes", message_sizes())
+    .counts("bytes", message_sizes())
     .optional_sizes("window")
     .quick(quick_message_sizes())
     .needs_ranks(2)

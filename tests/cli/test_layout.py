@@ -4,7 +4,7 @@ import re
 
 from support import ROOT
 
-LAYERS = ["cli", "supervisor", "output", "profile", "site", "worker", "plan", "apply", "kinds", "platform"]
+LAYERS = ["cli", "supervisor", "rules", "output", "profile", "site", "worker", "plan", "apply", "kinds", "platform"]
 
 
 def sources(*folders):
@@ -19,15 +19,15 @@ def test_includes_point_one_way():
 
 def test_only_a_kind_includes_a_kinds_folder():
     users = {file.relative_to(ROOT / "bench/src").as_posix() for file, text in sources("bench/src") if re.search(r'#include "kinds/\w+/', text)}
-    # Applications tune a TeamPolicy online, and MPICH is asked about its algorithms through a hidden command.
+    # Applications tune a TeamPolicy online, and run exchanges. Rules are made of an exchange's algorithms.
     # Whole programs have no worker, so the supervisor runs those two kinds itself.
-    assert {user for user in users if not re.match(r"kinds/\w+/", user)} == {
-        "apply/apply.cpp", "apply/needed_scratch.cpp", "apply/online.cpp", "cli/cli.cpp", "cli/run.cpp",
-        "supervisor/command.cpp", "supervisor/command.hpp", "supervisor/hooked_program.hpp", "supervisor/hooks.cpp"}
+    assert {user for user in users if not re.match(r"kinds/\w+/|rules/", user)} == {
+        "apply/apply.cpp", "apply/exchange_answers.cpp", "apply/needed_scratch.cpp", "apply/online.cpp", "cli/run.cpp",
+        "site/exchange.cpp", "supervisor/command.cpp", "supervisor/command.hpp", "supervisor/hooked_program.hpp", "supervisor/hooks.cpp"}
 
 
 def test_the_tuner_and_the_plots_spell_no_axis_or_workload():
-    names = "variant|token_factor|team_size|vector_length|scratch|test_calls|repeats|ranks|triad|chunk_size|tile_0"
+    names = "variant|algorithm|token_factor|team_size|vector_length|scratch|test_calls|repeats|ranks|triad|chunk_size|tile_0"
     found = {(file.name, name) for file, text in sources("tuner", "plots") for name in re.findall(f'"({names})"', text)}
     # This one is a fact of the machine record.
     assert found == {("machine.hpp", "ranks")}

@@ -4,12 +4,13 @@ import pytest
 from support import *
 
 EXCHANGES = ["pingpong", "bandwidth", "halo", "allreduce", "bcast", "reduce", "allgather", "alltoall"]
+EXCHANGES += ["alltoallv", "gather", "scatter", "reduce_scatter_block", "neighbor_halo"]
 
 
 @pytest.fixture(scope="module")
 def swept(tmp_path_factory):
     folder = tmp_path_factory.mktemp("mpi")
-    run("sweep", *EXCHANGES, "--quick", "--ranks", 2, *axes(bytes="8,32776", window=4), "--out", folder)
+    run("sweep", *EXCHANGES, "--quick", "--ranks", 2, *axes(bytes="8,32776", window=4, algorithm="auto"), "--out", folder)
     return folder
 
 
@@ -26,18 +27,20 @@ def known_faults(library):
     faulty = ("persistent_wait", "persistent_test", "persistent_strict") if library == "MPICH 4.0.2" else ()
     # That library also reads past the buffer at some sizes, and AddressSanitizer stops it there.
     statuses = ("wrong", "crashed") if "-fsanitize=address" in os.environ.get("CXXFLAGS", "") else ("wrong",)
-    return {("allgather", variant, status) for variant in faulty for status in statuses}
+    return {(workload, variant, status) for workload in ("allgather", "gather", "scatter") for variant in faulty for status in statuses}
 
 
 def test_every_variant_is_right_except_what_the_library_gets_wrong(swept, library):
     assert len(validate_folder(swept)) == 2 * len(EXCHANGES)
-    assert len(measurements(swept)) == 2 * len(EXCHANGES) * 7
+    assert len(measurements(swept)) == 2 * len(EXCHANGES) * 8
     assert failures(swept) == known_faults(library)
 
 
 def test_skips_are_only_for_what_does_not_apply(swept, library):
-    reasons = {line["reason"] for line in measurements(swept, "skipped") if "need MPI 4" not in line["reason"] or "MPICH" in library}
-    assert reasons == {"only point-to-point operations can be partitioned", "the strict ordering hint concerns only collectives"}
+    reasons = {line["reason"] for line in measurements(swept, "skipped") if "need a library" not in line["reason"] or "Open MPI v4" not in library}
+    assert reasons == {
+        "only point-to-point operations can be partitioned", "only point-to-point operations have a send to block on",
+        "the strict ordering hint concerns only collectives"}
 
 
 def test_stages_and_break_even_are_in_the_table(swept):
@@ -67,11 +70,31 @@ def test_broadcasts_cannot_pipeline_and_large_buffers_are_rewritten(swept):
 @pytest.mark.parametrize("ranks", [3, 4])
 def test_larger_and_odd_worlds(tmp_path, ranks, library):
     variants = axes(variant="nonblocking_test,persistent_wait", bytes=72, window=2, edge=3, team_size="auto", rows_per_team=32)
-    done = run("sweep", *EXCHANGES, "halo_stencil", "--quick", "--ranks", ranks, *variants, "--out", tmp_path)
-    assert [entry["problem"]["ranks"] for entry in entries(tmp_path)] == [ranks] * 9
+    # MPICH 4.0.2 aborts in a persistent scatter on these worlds.
+    run("sweep", "scatter", "barrier", "--quick", "--ranks", ranks, *axes(variant="blocking", bytes=72), "--out", tmp_path)
+    done = run("sweep", *(name for name in EXCHANGES if name != "scatter"), "halo_stencil", "--quick", "--ranks", ranks, *variants, "--out", tmp_path)
+    assert [entry["problem"]["ranks"] for entry in entries(tmp_path)] == [ranks] * (len(EXCHANGES) + 2)
     assert failures(tmp_path) <= known_faults(library)
     crowded = ranks > len(os.sched_getaffinity(0))
     assert (entries(tmp_path)[0]["machine"]["oversubscribed"] == "yes") == ("more ranks than CPUs" in done.stdout) == crowded
+
+
+def test_no_bytes_are_a_size(tmp_path):
+    run("sweep", *EXCHANGES, "barrier", "--quick", *axes(bytes=0, variant="nonblocking_wait,persistent_wait"), "--out", tmp_path)
+    assert len(validate_folder(tmp_path)) == len(EXCHANGES) + 1 and failures(tmp_path) == set()
+
+
+def test_a_range_skips_the_sizes_that_hold_no_whole_elements(tmp_path):
+    done = run("sweep", "allreduce", "bcast", "--quick", *axes(bytes="2:16:x2", variant="blocking", algorithm="auto"), "--out", tmp_path)
+    assert [entry["problem"]["bytes"] for entry in entries(tmp_path)] == [8, 16, 2, 4, 8, 16] and "allreduce skips 2" in done.stderr
+    for sizes in ("4,8", "1:4"):
+        assert "is not a multiple of 8" in refused("sweep", "allreduce", *axes(bytes=sizes), cwd=tmp_path)
+
+
+def test_a_barrier_must_hold_the_ranks_back_and_a_workload_states_its_default(tmp_path):
+    run("sweep", "false_barrier", "--quick", *axes(variant="blocking"), "--out", tmp_path, program=TEST_WORKLOADS)
+    assert {(m["config"]["holds"], m["config"]["variant"]): m["status"] for m in measurements(tmp_path)} == {
+        ("yes", "nonblocking_test"): "ok", ("yes", "blocking"): "ok", ("no", "blocking"): "wrong"}
 
 
 def test_the_stencil_tunes_policy_and_variant_together(tmp_path):
@@ -94,7 +117,7 @@ def test_repeats_and_max_are_part_of_the_problem(tmp_path):
 
 
 def test_staging_through_the_host(tmp_path):
-    run("sweep", "halo", "bcast", "alltoall", "--quick", *axes(bytes=64), "--out", tmp_path, env={"TEAMTUNE_MPI_BUFFERS": "staged"})
+    run("sweep", "halo", "bcast", "alltoall", "--quick", *axes(bytes=64, algorithm="auto"), "--out", tmp_path, env={"TEAMTUNE_MPI_BUFFERS": "staged"})
     assert entries(tmp_path)[0]["machine"]["mpi_buffers"] == "staged" and failures(tmp_path) == set()
 
 

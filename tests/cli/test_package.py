@@ -31,11 +31,12 @@ def test_apply_needs_only_kokkos(prefix, tmp_path):
     assert "libteamtune_apply.a" in commands and not any(name in commands for name in ("libmpi", "libbenchmark", "libz", "libfmt", "libhwloc"))
 
 
-@pytest.mark.parametrize("source", ["apply/application.cpp", "apply/kinds.cpp", "sites/kept.cpp"])
+@pytest.mark.parametrize("source", ["apply/application.cpp", "apply/kinds.cpp", "sites/kept.cpp", "examples/halo.cpp"])
 def test_the_apply_headers_are_cxx17(tmp_path, source):
     run(*TUNE, "gemv", "--out", tmp_path)
     least_that_kokkos_takes = 20 if entries(tmp_path)[0]["machine"]["kokkos"].startswith("5.") else 17
     (command,) = [entry["command"] for entry in json.loads((BUILD / "compile_commands.json").read_text()) if entry["file"].endswith(source)]
     command = command.replace("-std=c++20", f"-std=c++{least_that_kokkos_takes}").replace(" -o ", " -fsyntax-only -MD -MF /dev/stdout -MT ")
     included = run("-c", command, program="sh").stdout
-    assert "apply.hpp" in included and not any(name in included for name in ("nlohmann", "/mpi.h", "/fmt/", "/CLI/", "benchmark.h"))
+    assert "lookup.hpp" in included and not any(name in included for name in ("nlohmann", "/fmt/", "/CLI/", "benchmark.h"))
+    assert ("/mpi.h" in included) == source.endswith("halo.cpp")

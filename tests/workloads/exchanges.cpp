@@ -34,4 +34,10 @@ TEAMTUNE_WORKLOAD(faulty_ring)
     .choice("setup", {"none", "throw"})
     .option("fault", {"none", "off", "skip", "throw", "segfault", "hang", "mpi_abort"});
 
+void false_barrier(MpiProblem& problem) {
+  problem.expect_synchronization();
+  problem.tune([](const Config& config) { return config.text("holds") == "yes" ? Exchange(barrier()) : Exchange(); });
+}
+TEAMTUNE_WORKLOAD(false_barrier).option("holds", {"yes", "no"}).default_launch({{"variant", "nonblocking_test"}});
+
 }  // namespace teamtune::test

@@ -4,22 +4,42 @@
 
 #include <mpi.h>
 
+#include <algorithm>
 #include <array>
 #include <string>
 #include <teamtune/apply.hpp>
+#include <teamtune/detail/mpi_library.hpp>
+#include <teamtune/detail/variant.hpp>
 #include <teamtune/online.hpp>
 
 namespace teamtune {
 
 /// `this_device()` with its MPI library, so that a variant tuned on another library is not used.
 inline Device this_mpi_device() {
-  std::array<char, MPI_MAX_LIBRARY_VERSION_STRING> version{};
-  int length = 0;
-  MPI_Get_library_version(version.data(), &length);
   Device device = this_device();
-  device.mpi = mpi_library_name(version.data());
+  device.mpi = detail::mpi_library();
   return device;
 }
+
+namespace detail {
+
+/// The fastest that a caller of `mpi_variant` can run. It knows neither irecv_send nor any algorithm.
+inline std::string variant_by_hand(const Choice& choice) {
+  const auto is_usable = [](const Settings& config) {
+    const std::string name = config.text_or("variant", "");
+    const bool has_rules = name == "blocking" && std::getenv("TEAMTUNE_MPI_RULES") != nullptr;
+    const auto is_named = [&](const Variant& variant) { return variant.name == name; };
+    return name != "irecv_send" && std::any_of(variants.begin(), variants.end(), is_named) &&
+           (has_rules || config.text_or("algorithm", "auto") == "auto");
+  };
+  if (is_usable(choice.config)) return choice.config.text_or("variant", "");
+  for (const Finalist& finalist : choice.finalists) {
+    if (is_usable(finalist.config)) return finalist.config.text_or("variant", "");
+  }
+  return "blocking";
+}
+
+}  // namespace detail
 
 /// The variant for an exchange on `comm`, such as "persistent_wait"; "blocking" by default. Collective: rank 0 looks
 /// it up, adding `ranks` to the problem, and tells the others. `from` should be a table for `this_mpi_device()`.
@@ -28,12 +48,8 @@ inline std::string mpi_variant(const Table& from, MPI_Comm comm, std::string_vie
   MPI_Comm_size(comm, &ranks);
   Settings values = to_settings(problem);
   values.set("ranks", ranks);
-  std::array<char, 32> name{"blocking"};
-  const std::string tuned = from.find(workload, values).config.text_or("variant", "");
-  for (const char* known : {"nonblocking_wait", "nonblocking_test", "persistent_wait", "persistent_test",
-                            "persistent_strict", "partitioned"}) {
-    if (tuned == known) tuned.copy(name.data(), name.size() - 1);
-  }
+  std::array<char, 32> name{};
+  detail::variant_by_hand(from.find(workload, values)).copy(name.data(), name.size() - 1);
   MPI_Bcast(name.data(), name.size(), MPI_CHAR, 0, comm);
   return name.data();
 }

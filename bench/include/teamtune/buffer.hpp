@@ -1,31 +1,13 @@
 #pragma once
 
 #include <cstdint>
-#include <limits>
 #include <string>
 #include <teamtune/detail/mpi_spec.hpp>
-#include <teamtune/errors.hpp>
 #include <teamtune/kokkos.hpp>
-#include <teamtune/operation.hpp>
+#include <teamtune/message.hpp>
 
 namespace teamtune {
 namespace detail {
-
-template <class Scalar>
-MPI_Datatype mpi_type() {
-  if constexpr (std::is_same_v<Scalar, double>)
-    return MPI_DOUBLE;
-  else if constexpr (std::is_same_v<Scalar, float>)
-    return MPI_FLOAT;
-  else if constexpr (std::is_same_v<Scalar, int>)
-    return MPI_INT;
-  else if constexpr (std::is_same_v<Scalar, std::int64_t>)
-    return MPI_INT64_T;
-  else {
-    static_assert(std::is_same_v<Scalar, unsigned char>, "a Buffer holds double, float, int, int64_t or unsigned char");
-    return MPI_BYTE;
-  }
-}
 
 /// One store to each 64-byte cache line.
 struct Rewrite {
@@ -68,9 +50,7 @@ class Buffer {
   }
 
   Message incoming() const {
-    if (view_.size() > std::numeric_limits<int>::max())
-      throw InputError(view_.label() + " is over MPI's limit of 2Gi elements a message");
-    Message message{view_.data(), view_.extent_int(0), detail::mpi_type<Scalar>(), view_.size() * sizeof(Scalar)};
+    Message message = detail::message_of(view_.data(), view_.size());
     if (staged_.data() != nullptr) {
       message.data = staged_.data();
       message.stage = [*this] { Kokkos::deep_copy(view_, staged_); };

@@ -17,6 +17,7 @@ struct ExchangeParts {
   std::optional<Launch> during;
   int counts_as = 1;
   bool one_way = false;
+  MPI_Comm comm = MPI_COMM_WORLD;
 };
 
 }  // namespace detail
@@ -61,6 +62,12 @@ class Exchange {
   /// overlap and flatter the time, so each gets a barrier before it.
   Exchange& one_way() {
     parts_.one_way = true;
+    return *this;
+  }
+
+  /// In a workload: runs it on a communicator of all ranks other than MPI_COMM_WORLD, such as one with a topology.
+  Exchange& on(MPI_Comm comm) {
+    parts_.comm = comm;
     return *this;
   }
 

@@ -54,6 +54,9 @@ class MpiProblem : public Problem {
     });
   }
 
+  /// For a barrier: requires that no rank leaves the exchange before all have entered it.
+  void expect_synchronization() { spec_.synchronizes = true; }
+
   /// For any other data. `prepare` fills and poisons for a round; `check` returns what is wrong, or an empty string.
   void verify(std::function<void(int)> prepare, std::function<std::string(int)> check) {
     spec_.sources.push_back(std::move(prepare));

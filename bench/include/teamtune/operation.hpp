@@ -3,13 +3,16 @@
 #include <mpi.h>
 
 #include <cstddef>
+#include <cstdint>
 #include <functional>
+#include <memory>
+#include <teamtune/detail/mpi_library.hpp>
 #include <type_traits>
 #include <vector>
 
 namespace teamtune {
 
-/// A buffer as MPI sees it, from `Buffer::outgoing` or `Buffer::incoming`.
+/// A buffer as MPI sees it, from `outgoing` or `incoming`, or from a Buffer.
 struct Message {
   void* data = nullptr;
   int count = 0;
@@ -20,6 +23,8 @@ struct Message {
   std::function<void()> stage{};
   /// Writes the buffer again without changing it, so that it is in the sender's cache alone, as new data would be.
   std::function<void()> rewrite{};
+  /// Null unless a site is being tuned.
+  std::shared_ptr<const detail::StandIn> stand_in{};
 };
 
 /// One MPI operation in each of its forms. teamtune starts and completes it in every way that the forms allow.
@@ -33,53 +38,181 @@ struct Operation {
     std::function<int(MPI_Comm, int, MPI_Request*)> partitioned{};
     int count = 0;
     bool sends = false;
+    /// MPI_Send or MPI_Recv.
+    std::function<int(MPI_Comm)> blocking{};
   };
 
   std::function<int(MPI_Comm)> blocking;
   std::vector<Request> requests;
   std::vector<Message> messages;
   bool is_collective = false;
+  /// A hash of its arguments.
+  std::uint64_t signature = 0;
+  /// Whether an argument points to counts or offsets, which may change without the signature.
+  bool has_unseen_arrays = false;
+  /// Whether an argument points to data that MPI may write, and is no Message.
+  bool has_bare_buffers = false;
 };
-
-Operation send(const Message& message, int to, int tag = 0);
-Operation receive(const Message& message, int from, int tag = 0);
-/// Blocking, this is MPI_Sendrecv, which cannot deadlock in a ring.
-Operation send_receive(const Message& out, int to, const Message& in, int from, int tag = 0);
 
 namespace detail {
 
-inline void* mpi_argument(const Message& message) { return message.data; }
+inline void sign(std::uint64_t& signature, std::uint64_t word) {
+  signature = ((signature ^ (signature >> 32U)) + word + 1) * 0x9e3779b97f4a7c15U;
+}
+
+/// A number, a pointer or one of MPI's handles, which are either.
+template <class Argument>
+void sign_argument(Operation& operation, const Argument& argument) {
+  using Target = std::remove_cv_t<std::remove_pointer_t<Argument>>;
+  if constexpr (std::is_pointer_v<Argument>) {
+    sign(operation.signature, reinterpret_cast<std::uintptr_t>(argument));
+    operation.has_unseen_arrays |= std::is_integral_v<Target> || std::is_pointer_v<Target>;
+    constexpr bool is_handle = std::is_same_v<Argument, MPI_Datatype> || std::is_same_v<Argument, MPI_Op>;
+    if constexpr (!is_handle && std::is_convertible_v<Argument, void*>)
+      operation.has_bare_buffers |= argument != nullptr && static_cast<void*>(argument) != MPI_IN_PLACE;
+  } else if constexpr (std::is_integral_v<Argument> || std::is_enum_v<Argument>) {
+    sign(operation.signature, static_cast<std::uint64_t>(argument));
+  }
+}
+
+template <class Item>
+void sign_argument(Operation& operation, const std::vector<Item>& items) {
+  for (const Item& item : items) sign_argument(operation, item);
+}
+
+inline void sign_argument(Operation& operation, const Message& message) {
+  sign(operation.signature, reinterpret_cast<std::uintptr_t>(message.data));
+  sign_argument(operation, message.count);
+  sign_argument(operation, message.type);
+  if (describing != Describing::signature) operation.messages.push_back(message);
+}
+
+/// An operation with its signature and its messages, but no calls.
+template <class... Arguments>
+Operation operation_on(const Arguments&... arguments) {
+  Operation operation;
+  (sign_argument(operation, arguments), ...);
+  return operation;
+}
+
+template <class Init>
+void add_partitioned(Operation::Request& request, [[maybe_unused]] Init init, const Message& message, int peer,
+                     int tag) {
+  if constexpr (std::is_invocable_v<Init, void*, int, int, MPI_Datatype, int, int, MPI_Comm, MPI_Info, MPI_Request*>) {
+    if (peer == MPI_PROC_NULL || peer == MPI_ANY_SOURCE || tag == MPI_ANY_TAG) return;
+    request.partitioned = [=, data = message.data, count = message.count, type = message.type](
+                              MPI_Comm comm, int partitions, MPI_Request* out) {
+      return init(data, partitions, count / partitions, type, peer, tag, comm, MPI_INFO_NULL, out);
+    };
+  }
+}
+
+/// What a message and its peer give any point-to-point function.
+struct Envelope {
+  void* data;
+  int count;
+  MPI_Datatype type;
+  int peer;
+  int tag;
+
+  template <class Function, class... Rest>
+  int call(Function function, Rest... rest) const {
+    return function(data, count, type, peer, tag, rest...);
+  }
+};
+
+inline Operation::Request send_request(const Message& message, int to, int tag) {
+  const Envelope envelope{message.data, message.count, message.type, to, tag};
+  Operation::Request request;
+  request.count = message.count;
+  request.sends = true;
+  request.blocking = [=](MPI_Comm comm) { return envelope.call(MPI_Send, comm); };
+  request.nonblocking = [=](MPI_Comm comm, MPI_Request* out) { return envelope.call(MPI_Isend, comm, out); };
+  request.persistent = [=](MPI_Comm comm, MPI_Request* out) { return envelope.call(MPI_Send_init, comm, out); };
+  add_partitioned(request, TEAMTUNE_IF_DECLARED(MPI_Psend_init), message, to, tag);
+  return request;
+}
+
+inline Operation::Request receive_request(const Message& message, int from, int tag) {
+  const Envelope envelope{message.data, message.count, message.type, from, tag};
+  Operation::Request request;
+  request.count = message.count;
+  request.blocking = [=](MPI_Comm comm) { return envelope.call(MPI_Recv, comm, MPI_STATUS_IGNORE); };
+  request.nonblocking = [=](MPI_Comm comm, MPI_Request* out) { return envelope.call(MPI_Irecv, comm, out); };
+  request.persistent = [=](MPI_Comm comm, MPI_Request* out) { return envelope.call(MPI_Recv_init, comm, out); };
+  add_partitioned(request, TEAMTUNE_IF_DECLARED(MPI_Precv_init), message, from, tag);
+  return request;
+}
 
 template <class Argument>
 Argument mpi_argument(const Argument& argument) {
   return argument;
 }
-
-inline void collect_message(std::vector<Message>& messages, const Message& message) { messages.push_back(message); }
+inline void* mpi_argument(const Message& message) { return message.data; }
+template <class Item>
+const Item* mpi_argument(const std::vector<Item>& items) {
+  return items.data();
+}
 
 template <class Argument>
-void collect_message(std::vector<Message>& /*messages*/, const Argument& /*argument*/) {}
+using MpiArgument = decltype(mpi_argument(std::declval<const Argument&>()));
 
 template <class Blocking, class Nonblocking, class Persistent, class... Arguments>
 Operation collective(Blocking blocking, Nonblocking nonblocking, [[maybe_unused]] Persistent persistent,
                      const Arguments&... arguments) {
-  Operation operation;
+  Operation operation = operation_on(blocking, arguments...);
   operation.is_collective = true;
-  (collect_message(operation.messages, arguments), ...);
+  if (describing == Describing::signature) return operation;
   operation.blocking = [=](MPI_Comm comm) { return blocking(mpi_argument(arguments)..., comm); };
   Operation::Request& request = operation.requests.emplace_back();
   request.nonblocking = [=](MPI_Comm comm, MPI_Request* out) {
     return nonblocking(mpi_argument(arguments)..., comm, out);
   };
-#if MPI_VERSION >= 4
-  request.persistent = [=](MPI_Comm comm, MPI_Request* out) {
-    return persistent(mpi_argument(arguments)..., comm, MPI_INFO_NULL, out);
-  };
-#endif
+  if constexpr (std::is_invocable_v<Persistent, MpiArgument<Arguments>..., MPI_Comm, MPI_Info, MPI_Request*>) {
+    request.persistent = [=](MPI_Comm comm, MPI_Request* out) {
+      return persistent(mpi_argument(arguments)..., comm, MPI_INFO_NULL, out);
+    };
+  } else if constexpr (std::is_invocable_v<Persistent, Extension, MpiArgument<Arguments>..., MPI_Comm, MPI_Info,
+                                           MPI_Request*>) {
+    request.persistent = [=](MPI_Comm comm, MPI_Request* out) {
+      return persistent(Extension(), mpi_argument(arguments)..., comm, MPI_INFO_NULL, out);
+    };
+  }
   return operation;
 }
 
 }  // namespace detail
+
+inline Operation send(const Message& message, int to, int tag = 0) {
+  Operation operation = detail::operation_on('s', message, to, tag);
+  if (detail::describing == detail::Describing::signature) return operation;
+  operation.blocking = operation.requests.emplace_back(detail::send_request(message, to, tag)).blocking;
+  return operation;
+}
+
+inline Operation receive(const Message& message, int from, int tag = 0) {
+  Operation operation = detail::operation_on('r', message, from, tag);
+  if (detail::describing == detail::Describing::signature) return operation;
+  operation.blocking = operation.requests.emplace_back(detail::receive_request(message, from, tag)).blocking;
+  return operation;
+}
+
+/// Blocking, this is MPI_Sendrecv, which cannot deadlock in a ring.
+inline Operation send_receive(const Message& out, int to, const Message& in, int from, int tag = 0) {
+  Operation operation = detail::operation_on(out, to, in, from, tag);
+  if (detail::describing == detail::Describing::signature) return operation;
+  operation.blocking = [sent = detail::Envelope{out.data, out.count, out.type, to, tag},
+                        got = detail::Envelope{in.data, in.count, in.type, from, tag}](MPI_Comm comm) {
+    return sent.call(MPI_Sendrecv, got.data, got.count, got.type, got.peer, got.tag, comm, MPI_STATUS_IGNORE);
+  };
+  operation.requests = {detail::receive_request(in, from, tag), detail::send_request(out, to, tag)};
+  return operation;
+}
+
+inline Operation barrier() {
+  return detail::collective(MPI_Barrier, MPI_Ibarrier, TEAMTUNE_IF_DECLARED(MPI_Barrier_init));
+}
+
 }  // namespace teamtune
 
 #if MPI_VERSION >= 4
@@ -88,7 +221,8 @@ Operation collective(Blocking blocking, Nonblocking nonblocking, [[maybe_unused]
 #define TEAMTUNE_IF_MPI_4(function) nullptr
 #endif
 
-/// A collective, from its two names and its arguments up to the communicator, with a Message for each buffer:
+/// A collective, from its two names and its arguments up to the communicator, with a Message for each buffer and a
+/// std::vector for each array of counts or offsets:
 /// `TEAMTUNE_COLLECTIVE(MPI_Allreduce, MPI_Iallreduce, a.outgoing(), b.incoming(), n, MPI_DOUBLE, MPI_SUM)`.
 #define TEAMTUNE_COLLECTIVE(blocking, nonblocking, ...) \
-  ::teamtune::detail::collective(blocking, nonblocking, TEAMTUNE_IF_MPI_4(blocking##_init), __VA_ARGS__)
+  ::teamtune::detail::collective(blocking, nonblocking, TEAMTUNE_IF_DECLARED(blocking##_init), __VA_ARGS__)

@@ -83,7 +83,9 @@ class Workload {
 
   /// A problem axis of whole numbers from 1 up.
   Workload& sizes(std::string name, std::vector<Value> values);
-  /// The same, but absent from the problem unless --axis or `derive` gives it a value.
+  /// The same from 0 up.
+  Workload& counts(std::string name, std::vector<Value> values);
+  /// Like `sizes`, but absent from the problem unless --axis or `derive` gives it a value.
   Workload& optional_sizes(std::string name);
   /// A problem axis with fixed values, all run by default.
   Workload& choices(std::string name, std::vector<Value> values);
@@ -98,6 +100,7 @@ class Workload {
   /// The bytes a problem needs, so that one too large is refused before anything runs.
   Workload& memory(std::function<double(const Settings&)> bytes);
   /// Completes a problem with values that follow from the others, or refuses it by throwing InputError.
+  /// Skip refuses it too, unless it comes from a range of sizes, where it is only left out.
   Workload& derive(std::function<void(Settings&)> complete);
 
   /// A config axis of the workload's own. The first value is the default.
@@ -117,7 +120,7 @@ class Workload {
 
   /// For an MPI workload: refuses a smaller world.
   Workload& needs_ranks(int ranks);
-  /// For an MPI workload: adds the `algorithm` axis for MPICH's collective of this name, such as "allreduce".
+  /// For an MPI workload: tries the library's algorithms for the collective of this name, such as "allreduce".
   Workload& algorithms(std::string collective);
   /// For an MPI workload: runs a calibrated kernel during the exchange, and adds the axes `compute` and `test_calls`.
   Workload& overlap();

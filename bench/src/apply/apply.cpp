@@ -5,6 +5,7 @@
 #include <teamtune/detail/apply.hpp>
 #include <teamtune/lookup.hpp>
 
+#include "apply/named_table.hpp"
 #include "kinds/team/resolve.hpp"
 #include "platform/host.hpp"
 #include "platform/runtime.hpp"
@@ -18,12 +19,7 @@ Device this_device() {
 }
 
 const Table& table() {
-  static const Table named = [] {
-    const std::string path = environment("TEAMTUNE_TABLE");
-    return path.empty()
-               ? Table()
-               : Table(path, this_device(), environment("TEAMTUNE_STRICT") == "1" ? OnError::raise : OnError::warn);
-  }();
+  static const Table named = named_table(this_device());
   return named;
 }
 

@@ -17,15 +17,16 @@
 #include "cli/lookup.hpp"
 #include "cli/measure.hpp"
 #include "cli/merge.hpp"
+#include "cli/mpi_rules.hpp"
 #include "cli/profile.hpp"
 #include "cli/replay.hpp"
 #include "cli/report.hpp"
 #include "cli/run.hpp"
-#include "kinds/exchange/algorithm.hpp"
 #include "output/folder.hpp"
 #include "platform/configured.hpp"
 #include "platform/process.hpp"
 #include "platform/world.hpp"
+#include "rules/probe.hpp"
 #include "supervisor/stages.hpp"
 
 namespace teamtune {
@@ -92,14 +93,24 @@ int export_command(CLI::App& app, const Arguments& arguments) {
   std::string out;
   bool as_header = false;
   bool as_t4 = false;
+  bool as_rules = false;
+  std::string launcher;
   app.add_option("results", path, "A results folder, or its table or journal")->required();
   app.add_flag("--header", as_header, "The table as a C++ header");
   app.add_flag("--t4", as_t4, "One problem's measurements as T4 JSON");
+  app.add_flag("--mpi-rules", as_rules,
+               "The winning algorithms as the MPI library's own rules, checked in fresh launches");
+  add_rules_launcher_option(app, launcher);
   app.add_option("--namespace", name, "The header's namespace")->type_name("NAME")->capture_default_str();
   add_problem_option(app, problem);
   app.add_option("--out", out, "A file to write instead of stdout")->type_name("FILE");
   parse(app, arguments);
-  if (as_header == as_t4) throw InputError("export takes one of --header and --t4");
+  if (std::ranges::count(std::array{as_header, as_t4, as_rules}, true) != 1)
+    throw InputError("export takes one of --header and --t4, or --mpi-rules");
+  if (as_rules) {
+    export_mpi_rules(path, launcher, out);
+    return 0;
+  }
 
   std::ostringstream text;
   if (as_header) {
@@ -196,7 +207,10 @@ int run(int argc, char** argv) {
 
   const bool is_worker = arguments.size() == 2 && arguments.front() == "--worker";
   try {
-    if (arguments.size() == 2 && arguments.front() == "--report-variable") return report_variable(arguments.back());
+    if (arguments.size() == 2 && arguments.front() == probe_flag) {
+      answer_probes(arguments.back());
+      return 0;
+    }
     if (is_worker) {
       const int status = run_worker(unpack_assignment(arguments.back()));
       return status == 0 ? 0 : worker_status_offset + status;

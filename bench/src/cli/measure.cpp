@@ -98,7 +98,7 @@ void require_fitting_options(const CLI::App& app, const Request& request) {
     return refuse({"--skip", "--tolerance"}, "is for the sites of a command after --");
   }
   refuse({"--ranks", "--launcher"}, "is for workloads; put the launcher in the command, as in -- mpiexec -n 2 ./app");
-  refuse({"--shard", "--repeats", "--benchmark_out"}, "is for workloads, and not for a command after --");
+  refuse({"--shard", "--profile", "--repeats", "--benchmark_out"}, "is for workloads, and not for a command after --");
   if (has_command_axes(request)) {
     refuse({"--skip", "--cache"}, "is for kernels, and not for a command with a {name}");
     if (!request.workloads.empty())
@@ -148,6 +148,8 @@ int measure_command(const std::string& command, CLI::App& app, const Arguments& 
                    "MPI ranks, 2 for an exchange by default; workloads without MPI are dealt out to them")
         ->check(CLI::Range(1, max_ranks).description(""))
         ->type_name("N");
+    app.add_option("--profile", request.profile, "Take the collectives, their ranks and their sizes from this profile")
+        ->type_name("DIR");
     app.add_option("--where", request.rules,
                    "Run only a command's configs that meet this, as in 'ranks*threads <= cores'")
         ->type_name("RULE")

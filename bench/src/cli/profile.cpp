@@ -28,7 +28,11 @@ void prepare_profile_folder(const std::filesystem::path& folder) {
 Profile take_profile(const CommandLine& command, const std::filesystem::path& folder, int output) {
   const ScratchFolder tallies(folder / ".tallies-");
   const Exit exit = run_in_foreground(command, usable_cpus(), counting_variables(tallies.path(), true), output);
-  return {.command = command, .exit = exit, .gathered = Gathered(tallies.path()), .our_mpi = mpi_library()};
+  return {.command = command,
+          .exit = exit,
+          .gathered = Gathered(tallies.path()),
+          .our_mpi = mpi_library(),
+          .folder = folder};
 }
 
 }  // namespace

@@ -9,16 +9,16 @@
 #include <teamtune/escape.hpp>
 #include <teamtune/lookup.hpp>
 
+#include "cli/mpi_rules.hpp"
 #include "kinds/hooks/entries.hpp"
 #include "plan/site_plan.hpp"
 #include "platform/command_line.hpp"
 #include "platform/host.hpp"
 #include "platform/tools.hpp"
+#include "support/warn.hpp"
 
 namespace teamtune {
 namespace {
-
-void warn_of(const std::string& text) { fmt::print(stderr, "teamtune: warning: {}\n", printable(text)); }
 
 // The latest first, since of equal entries the last one counts.
 std::vector<TableRow> tuned_in(const std::vector<TableRow>& table, const char* place) {
@@ -52,7 +52,7 @@ CommandLine with_best_values(const CommandLine& command, const std::vector<Table
                       "{{{{{1}}}}} for the braces themselves",
                       path, names.front()));
     if (!table.empty() && tuned_in(table, tuned_in_command).size() == table.size())
-      warn_of(path + " has values for names in braces, and the command has none");
+      warn_once(path + " has values for names in braces, and the command has none");
     return filled(command, {});
   }
   const TableRow& row = *std::ranges::max_element(rows, {}, [&](const TableRow& entry) {
@@ -61,10 +61,10 @@ CommandLine with_best_values(const CommandLine& command, const std::vector<Table
                       entry.workload == program_name(filled(command, entry.default_config)));
   });
   if (!may_be_here(row))
-    warn_of(fmt::format("{} was tuned on {}, so the default values are used", row.workload,
-                        row.machine.text_or("cpu", "")));
+    warn_once(fmt::format("{} was tuned on {}, so the default values are used", row.workload,
+                          row.machine.text_or("cpu", "")));
   if (const std::string program = program_name(filled(command, row.default_config)); program != row.workload)
-    warn_of(fmt::format("these values were tuned for {}, and not for {}", row.workload, program));
+    warn_once(fmt::format("these values were tuned for {}, and not for {}", row.workload, program));
   return filled(command, may_be_here(row) ? row.best : row.default_config);
 }
 
@@ -75,15 +75,16 @@ std::vector<hooks::Answer> answers_for(const CommandLine& command, const std::ve
   if (rows.empty()) return {};
   const std::string cpu = rows.front().machine.text_or("cpu", "");
   std::erase_if(rows, [](const TableRow& row) { return !may_be_here(row); });
-  if (rows.empty()) warn_of(fmt::format("the answers to Kokkos's hooks were tuned on {}, and are not used here", cpu));
+  if (rows.empty())
+    warn_once(fmt::format("the answers to Kokkos's hooks were tuned on {}, and are not used here", cpu));
   const auto is_for_another = [program = program_name(command)](const TableRow& row) {
     return row.machine.text_or(hooks::program_fact, "") != program;
   };
   if (!std::ranges::all_of(rows, is_for_another)) {
     std::erase_if(rows, is_for_another);
   } else if (!rows.empty()) {
-    warn_of(fmt::format("the answers to Kokkos's hooks were borne out by {}, and not by {}",
-                        rows.front().machine.text_or(hooks::program_fact, ""), program_name(command)));
+    warn_once(fmt::format("the answers to Kokkos's hooks were borne out by {}, and not by {}",
+                          rows.front().machine.text_or(hooks::program_fact, ""), program_name(command)));
   }
   std::vector<hooks::Answer> answers;
   for (const TableRow& row : rows) {
@@ -100,7 +101,9 @@ std::vector<hooks::Answer> answers_for(const CommandLine& command, const std::ve
 
 int run_under_table_command(CLI::App& app, const Arguments& arguments) {
   std::string path;
+  std::string launcher;
   app.add_option("table", path, "A table file or a results folder")->required();
+  add_rules_launcher_option(app, launcher);
   const CommandLine given = parse_with_command(app, arguments);
   const std::vector<TableRow> table = read_table(path);
   const CommandLine command = with_best_values(given, table, path);
@@ -112,6 +115,7 @@ int run_under_table_command(CLI::App& app, const Arguments& arguments) {
     variables = hook_variables();
     variables.emplace_back(hooks::answers_variable, hooks::pack(answers));
   }
+  std::ranges::move(mpi_rules_for(command, table, path, launcher), std::back_inserter(variables));
   variables.emplace_back("TEAMTUNE_TABLE", std::filesystem::absolute(path));
   std::signal(SIGXFSZ, SIG_DFL);
   replace_process(command, usable_cpus(), variables);

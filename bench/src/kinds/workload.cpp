@@ -47,6 +47,11 @@ Workload& Workload::sizes(std::string name, std::vector<Value> values) {
   return *this;
 }
 
+Workload& Workload::counts(std::string name, std::vector<Value> values) {
+  declare_axis(spec_.problem_axes, {.name = std::move(name), .kind = AxisKind::count, .values = std::move(values)});
+  return *this;
+}
+
 Workload& Workload::optional_sizes(std::string name) {
   declare_axis(spec_.problem_axes, {.name = std::move(name), .values = {}, .optional = true});
   return *this;

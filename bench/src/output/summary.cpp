@@ -32,8 +32,10 @@ std::string describe(const Machine& machine) {
     text = fmt::format("Whole runs on {}{}\n", device, is_quick(machine) ? "; quick" : "");
   if (facts.text_or(site_fact, "") == tuned_in_hooks) text = "Through Kokkos's tuning hooks: " + text;
   if (facts.find("ranks") != nullptr) {
-    text += fmt::format("{}; {} ranks on {} node(s); buffers {}\n", facts.text_or("mpi", "?"),
-                        facts.text_or("ranks", "?"), facts.text_or("nodes", "?"), facts.text_or("mpi_buffers", "?"));
+    const std::string layout =
+        fmt::format(" on {} node(s); buffers {}", facts.text_or("nodes", "?"), facts.text_or("mpi_buffers", "?"));
+    text += fmt::format("{}; {} ranks{}\n", facts.text_or("mpi", "?"), facts.text_or("ranks", "?"),
+                        is_for_sites(facts) ? "" : layout);
   }
   for (const char* fact : {environment_fact, mpi_environment_fact}) {
     if (const Value* variables = facts.find(fact)) text += fmt::format("with {}\n", printable(variables->text()));

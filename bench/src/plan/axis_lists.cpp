@@ -35,7 +35,10 @@ std::vector<Axis> replacements(const std::vector<Axis>& declared, const AxisList
   std::vector<Axis> replaced;
   for (const Axis& axis : declared) {
     const auto list = std::ranges::find(lists, axis.name, &AxisLists::value_type::first);
-    if (list != lists.end()) replaced.emplace_back(axis).values = parse_axis_values(axis, list->second);
+    if (list == lists.end()) continue;
+    replaced.emplace_back(axis).values = parse_axis_values(axis, list->second);
+    replaced.back().has_range =
+        replaced.back().values.front().is_number() && list->second.find(':') != std::string::npos;
   }
   return replaced;
 }

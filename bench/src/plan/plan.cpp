@@ -1,6 +1,7 @@
 #include "plan/plan.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <set>
@@ -13,6 +14,7 @@
 #include "plan/axis_lists.hpp"
 #include "plan/catalog.hpp"
 #include "plan/problems.hpp"
+#include "plan/profiled.hpp"
 #include "plan/site_plan.hpp"
 #include "plan/table_entries.hpp"
 
@@ -36,15 +38,40 @@ void keep_shard(Job& job, Shard shard) {
   job.problems = std::move(kept);
 }
 
-Job make_job(const Request& request, const Workload& workload, const AxisLists& lists,
-             const std::vector<TableRow>& table, std::size_t position) {
+// What the user has given goes before what the profile has.
+std::vector<Settings> profiled_problems(const Workload& workload, const AxisLists& given,
+                                        const std::vector<ProfiledCollective>& profiled) {
+  std::vector<Settings> problems;
+  for (const ProfiledCollective& collective : profiled) {
+    if (collective.workload != workload.name()) continue;
+    AxisLists lists = given;
+    lists.emplace_back("ranks", std::to_string(collective.ranks));
+    lists.emplace_back("bytes", fmt::to_string(fmt::join(collective.sizes, ",")));
+    for (Settings& problem : expand_problems(workload, replacements(workload.spec().problem_axes, lists), false)) {
+      if (std::ranges::count(problems, problem) == 0) problems.push_back(std::move(problem));
+    }
+  }
+  if (problems.empty()) throw InputError(fmt::format("the profile has no {} with any data", workload.name()));
+  return problems;
+}
+
+// Where the problems come from, when not from the workload's own axes.
+struct ProblemSources {
+  std::vector<TableRow> table;
+  std::vector<ProfiledCollective> profiled;
+};
+
+Job make_job(const Request& request, const Workload& workload, const AxisLists& lists, const ProblemSources& sources,
+             std::size_t position) {
   const WorkloadSpec& spec = workload.spec();
   Job job{.workload = &workload, .replaced = replacements(spec.config_axes, lists), .position = position};
   job.request = request_digest(request, job.replaced);
-  if (table.empty()) {
+  if (!sources.profiled.empty()) {
+    job.problems = profiled_problems(workload, lists, sources.profiled);
+  } else if (sources.table.empty()) {
     job.problems = expand_problems(workload, replacements(spec.problem_axes, lists), request.quick);
   } else {
-    take_problems(job, table);
+    take_problems(job, sources.table);
   }
   kind_of(spec).check_values(spec, job.replaced);
   keep_shard(job, request.shard);
@@ -55,8 +82,12 @@ Job make_job(const Request& request, const Workload& workload, const AxisLists& 
 }
 
 Plan plan_jobs(const Request& request, bool only_for_world) {
-  const auto table = request.table.empty() ? std::vector<TableRow>() : entries_to_check(request);
+  ProblemSources sources;
+  if (!request.table.empty()) sources.table = entries_to_check(request);
+  if (!request.profile.empty()) sources.profiled = read_profiled_collectives(request.profile);
+  const std::vector<TableRow>& table = sources.table;
   std::vector<std::string> names = request.workloads;
+  if (names.empty()) std::ranges::transform(sources.profiled, std::back_inserter(names), &ProfiledCollective::workload);
   for (const TableRow& row : table) {
     if (std::ranges::count(workloads(), row.workload, &Workload::name) == 0)
       throw InputError(fmt::format(
@@ -79,7 +110,7 @@ Plan plan_jobs(const Request& request, bool only_for_world) {
     if (only_for_world && !is_mpi) continue;
     if (request.workloads.empty() && request.ranks > 0 && request.ranks < spec.min_ranks) continue;
     try {
-      plan.jobs.push_back(make_job(request, *chosen[position], is_mpi ? with_ranks : lists, table, position));
+      plan.jobs.push_back(make_job(request, *chosen[position], is_mpi ? with_ranks : lists, sources, position));
     } catch (const InputError& error) {
       if (!table.empty()) throw InputError(fmt::format("{}, {}: {}", request.table, spec.name, error.what()));
       if (chosen.size() == 1) throw;

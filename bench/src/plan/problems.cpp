@@ -47,21 +47,32 @@ std::vector<Settings> shapes_for(const WorkloadSpec& spec, const std::vector<Axi
   return chosen;
 }
 
-}  // namespace
-
-void complete_problem(const WorkloadSpec& spec, Settings& problem) {
+// Returns why the problem is one to skip, if it is.
+std::string derive_problem(const WorkloadSpec& spec, Settings& problem) {
   if (const double ranks = problem.number_or("ranks", spec.min_ranks);
       spec.family == Family::mpi && (ranks < spec.min_ranks || ranks > max_ranks)) {
     throw InputError(
         fmt::format("{} needs from {} to {} ranks, not {:.0f}", spec.name, spec.min_ranks, max_ranks, ranks));
   }
-  if (spec.derive) spec.derive(problem);
+  try {
+    if (spec.derive) spec.derive(problem);
+  } catch (const Skip& skip) {
+    return skip.what();
+  }
+  return {};
+}
+
+}  // namespace
+
+void complete_problem(const WorkloadSpec& spec, Settings& problem) {
+  if (const std::string unfit = derive_problem(spec, problem); !unfit.empty()) throw InputError(unfit);
 }
 
 std::vector<Settings> expand_problems(const Workload& workload, const std::vector<Axis>& replaced, bool quick) {
   const WorkloadSpec& spec = workload.spec();
   std::vector<Settings> problems;
   std::unordered_set<std::string> seen;
+  std::vector<std::string> unfit;
   for (const Settings& shape : shapes_for(spec, replaced, quick)) {
     std::vector<Axis> axes = spec.problem_axes;
     for (Axis& axis : axes) {
@@ -74,10 +85,16 @@ std::vector<Settings> expand_problems(const Workload& workload, const std::vecto
     std::erase_if(axes, [](const Axis& axis) { return axis.values.empty(); });
     require_few_problems(spec, static_cast<double>(problems.size()) + count_combinations(axes));
     for (Settings& problem : combinations(axes)) {
-      complete_problem(spec, problem);
-      if (seen.insert(problem.key()).second) problems.push_back(std::move(problem));
+      if (std::string why = derive_problem(spec, problem); !why.empty()) {
+        unfit.push_back(std::move(why));
+      } else if (seen.insert(problem.key()).second) {
+        problems.push_back(std::move(problem));
+      }
     }
   }
+  if (unfit.empty()) return problems;
+  if (problems.empty() || std::ranges::none_of(replaced, &Axis::has_range)) throw InputError(unfit.front());
+  fmt::print(stderr, "note: {} skips {} of the range's problems; {}\n", spec.name, unfit.size(), unfit.front());
   return problems;
 }
 

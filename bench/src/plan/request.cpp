@@ -8,7 +8,7 @@
 namespace teamtune {
 
 bool Request::names_ranks() const {
-  return ranks > 0 || !table.empty() || std::ranges::any_of(axes, [](std::string_view axis) {
+  return ranks > 0 || !table.empty() || !profile.empty() || std::ranges::any_of(axes, [](std::string_view axis) {
            return trim(axis.substr(0, axis.find('='))) == "ranks";
          });
 }
@@ -22,6 +22,7 @@ std::string command_line(const Request& request) {
   for (const std::string& workload : request.workloads) text += ' ' + workload;
   for (const std::string& axis : request.axes) text += " --axis " + axis;
   for (const std::string& rule : request.rules) text += " --where " + rule;
+  if (!request.profile.empty()) text += " --profile " + request.profile;
   if (request.retry_failed) text += " --retry-failed";
   if (request.ranks > 0) text += fmt::format(" --ranks {}", request.ranks);
   if (request.shard.count > 1) text += fmt::format(" --shard {}/{}", request.shard.index, request.shard.count);

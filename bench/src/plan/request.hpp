@@ -32,6 +32,8 @@ struct Request {  // NOLINT(clang-analyzer-optin.performance.Padding): there is 
   int ranks = 0;
   std::vector<std::string> launcher;
   Shard shard;
+  /// The profile whose collectives, ranks and sizes are the problems.
+  std::string profile;
   /// For `tune`. A budget of zero is none.
   double budget_seconds = 0;
   bool random_search = false;

@@ -110,21 +110,35 @@ std::string shell_text(const CommandLine& command) {
 }
 
 std::string program_name(const CommandLine& command) {
-  static constexpr auto launchers = std::to_array<std::string_view>(
-      {"env", "mpiexec", "mpirun", "srun", "jsrun", "aprun", "flux", "numactl", "taskset", "nice", "stdbuf", "time"});
+  static constexpr auto wrappers =
+      std::to_array<std::string_view>({"env", "numactl", "taskset", "nice", "stdbuf", "time"});
   for (const std::string& argument : command) {
     const std::filesystem::path path = argument;
-    if (std::ranges::count(launchers, path.stem().string()) == 0 && find_program(argument))
+    if (std::ranges::count(wrappers, path.stem().string()) == 0 && !has_launcher({argument}) && find_program(argument))
       return printable(path.filename().string());
   }
   return "command";
 }
 
+bool has_launcher(const CommandLine& command) {
+  static constexpr auto launchers =
+      std::to_array<std::string_view>({"mpiexec", "mpirun", "srun", "jsrun", "aprun", "flux"});
+  return std::ranges::any_of(command, [](const std::filesystem::path& argument) {
+    return std::ranges::count(launchers, argument.stem().string()) > 0;
+  });
+}
+
+std::vector<std::filesystem::path> programs_in(const CommandLine& command) {
+  std::vector<std::filesystem::path> programs;
+  for (const std::string& argument : command) {
+    if (const auto program = find_program(argument)) programs.push_back(*program);
+  }
+  return programs;
+}
+
 std::string digest_of_programs(const CommandLine& command) {
   std::string content;
-  for (const std::string& argument : command) {
-    if (const auto program = find_program(argument)) content += digest(read_file(*program));
-  }
+  for (const auto& program : programs_in(command)) content += digest(read_file(program));
   return digest(content);
 }
 

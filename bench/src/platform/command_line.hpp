@@ -24,7 +24,13 @@ std::string shell_text(const CommandLine& command);
 /// The file name of the program itself, behind any launcher.
 std::string program_name(const CommandLine& command);
 
-/// Of the arguments that are programs, as found on the path, so that a new build is told from the last.
+/// Whether an argument is the name of something that starts ranks.
+bool has_launcher(const CommandLine& command);
+
+/// The arguments that are programs, as found on the path.
+std::vector<std::filesystem::path> programs_in(const CommandLine& command);
+
+/// Of those, so that a new build is told from the last.
 std::string digest_of_programs(const CommandLine& command);
 
 /// The files that the words of these arguments name, and that have changed since `reference` was last written.

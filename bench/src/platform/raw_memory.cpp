@@ -1,5 +1,7 @@
 #include "platform/raw_memory.hpp"
 
+#include <algorithm>
+#include <new>
 #include <teamtune/detail/output_check.hpp>
 #include <teamtune/random.hpp>
 
@@ -17,6 +19,16 @@ auto in_space_of(const Memory& memory, const Use& use) {
 template <class Space>
 auto bytes_of(const Memory& memory, std::size_t bytes) {
   return Kokkos::View<char*, Space, Kokkos::MemoryTraits<Kokkos::Unmanaged>>(static_cast<char*>(memory.data), bytes);
+}
+
+// An exchange site in main may well outlive Kokkos, which then must not be given its memory back.
+template <class Space>
+RawBuffer allocate_in(std::size_t bytes, bool on_device) {
+  using Bytes = Kokkos::View<char*, Space>;
+  const std::shared_ptr<Bytes> view(new Bytes(uninitialized<Bytes>("teamtune::saved", bytes)), [](Bytes* owned) {
+    if (Kokkos::is_initialized()) delete owned;
+  });
+  return {{view->data(), bytes, on_device}, view};
 }
 
 template <class Scalar, class Space>
@@ -82,14 +94,21 @@ struct Checksum {
 }  // namespace
 
 RawBuffer allocate_buffer(std::size_t bytes, bool on_device) {
-  return in_space_of({nullptr, 0, on_device}, [&](auto space) {
-    using Bytes = Kokkos::View<char*, decltype(space)>;
-    const auto view = std::make_shared<Bytes>(uninitialized<Bytes>("teamtune::saved", bytes));
-    return RawBuffer{{view->data(), bytes, on_device}, view};
-  });
+  if (on_device) return allocate_in<DeviceSpace>(bytes, true);
+  // Without Kokkos, which an application that only exchanges need not start. A page keeps any cache line apart.
+  constexpr std::align_val_t alignment{4096};
+  const std::shared_ptr<void> owner(::operator new(bytes, alignment),
+                                    [](void* data) { ::operator delete(data, alignment); });
+  return {{owner.get(), bytes, false}, owner};
 }
 
+RawBuffer allocate_pinned(std::size_t bytes) { return allocate_in<detail::PinnedSpace>(bytes, false); }
+
 void copy_memory(const Memory& to, const Memory& from) {
+  if (!Kokkos::is_initialized()) {
+    std::copy_n(static_cast<const char*>(from.data), to.bytes, static_cast<char*>(to.data));
+    return;
+  }
   in_space_of(to, [&](auto to_space) {
     in_space_of(from, [&](auto from_space) {
       Kokkos::deep_copy(bytes_of<decltype(to_space)>(to, to.bytes), bytes_of<decltype(from_space)>(from, to.bytes));

@@ -18,11 +18,20 @@ struct RawBuffer {
   std::shared_ptr<void> owner;
 };
 
-/// Not initialised. Throws what Kokkos does when it does not fit.
+/// Not initialised. Throws when it does not fit.
 RawBuffer allocate_buffer(std::size_t bytes, bool on_device);
+/// On the host, where a GPU copies to and from it fastest.
+RawBuffer allocate_pinned(std::size_t bytes);
 
 /// As many bytes as `to` has.
 void copy_memory(const Memory& to, const Memory& from);
+
+/// Writes to each cache line of the host's memory without changing it, so that it is in this core's cache alone.
+inline void rewrite_lines(const Memory& memory) {
+  constexpr std::size_t line = 64;
+  volatile char* const bytes = static_cast<char*>(memory.data);
+  for (std::size_t at = 0; at < memory.bytes && !memory.on_device; at += line) bytes[at] = bytes[at];
+}
 
 /// For memory that the default execution space can read.
 std::uint64_t checksum(const Memory& memory);

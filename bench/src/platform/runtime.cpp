@@ -1,6 +1,7 @@
 #include "platform/runtime.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <cstdlib>
 #include <string_view>
 #include <teamtune/errors.hpp>
@@ -44,11 +45,24 @@ Gpu ask_gpu() {
   return gpu;
 }
 
+Backend build_of_kokkos() {
+  Backend backend;
+  backend.name = backend_name();
+  backend.kokkos_version = std::to_string(KOKKOS_VERSION / 10000) + '.' + std::to_string(KOKKOS_VERSION / 100 % 100) +
+                           '.' + std::to_string(KOKKOS_VERSION % 100);
+#if defined(KOKKOS_ENABLE_DEBUG) || defined(KOKKOS_ENABLE_DEBUG_BOUNDS_CHECK) || !defined(__OPTIMIZE__)
+  backend.debug = true;
+#endif
+#ifdef KOKKOS_ENABLE_TUNING
+  backend.has_tuning_hooks = true;
+#endif
+  return backend;
+}
+
 Backend ask_backend() {
   using Policy = Kokkos::TeamPolicy<>;
   const Gpu gpu = ask_gpu();
-  Backend backend;
-  backend.name = backend_name();
+  Backend backend = build_of_kokkos();
   backend.gpu = gpu.name;
   backend.gpus = gpu.count;
   backend.concurrency = ExecutionSpace().concurrency();
@@ -58,14 +72,6 @@ Backend ask_backend() {
   backend.scratch_max = {static_cast<std::size_t>(Policy::scratch_size_max(0)),
                          static_cast<std::size_t>(Policy::scratch_size_max(1))};
   backend.device_bytes = static_cast<double>(gpu.total_bytes);
-  backend.kokkos_version = std::to_string(KOKKOS_VERSION / 10000) + '.' + std::to_string(KOKKOS_VERSION / 100 % 100) +
-                           '.' + std::to_string(KOKKOS_VERSION % 100);
-#if defined(KOKKOS_ENABLE_DEBUG) || defined(KOKKOS_ENABLE_DEBUG_BOUNDS_CHECK) || !defined(__OPTIMIZE__)
-  backend.debug = true;
-#endif
-#ifdef KOKKOS_ENABLE_TUNING
-  backend.has_tuning_hooks = true;
-#endif
   return backend;
 }
 
@@ -124,9 +130,17 @@ Runtime::Runtime(std::vector<std::string> kokkos_flags, int threads) {
 Runtime::~Runtime() { Kokkos::finalize(); }
 
 const Backend& backend() {
+  static std::atomic<bool> is_known = false;
+  if (!is_known && !is_kokkos_running()) {
+    static const Backend unstarted = build_of_kokkos();
+    return unstarted;
+  }
   static const Backend known = ask_backend();
+  if (!is_known) is_known = true;
   return known;
 }
+
+bool is_kokkos_running() { return Kokkos::is_initialized(); }
 
 std::string backend_name() { return ExecutionSpace::name(); }
 

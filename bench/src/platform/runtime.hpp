@@ -46,7 +46,9 @@ class Runtime {
   ~Runtime();
 };
 
+/// Before Kokkos runs, as in an application that only exchanges, this has one thread and no GPU.
 const Backend& backend();
+bool is_kokkos_running();
 /// Needs no Runtime.
 std::string backend_name();
 void fence();

@@ -14,6 +14,7 @@
 #include <teamtune/text.hpp>
 #include <vector>
 
+#include "platform/control_variables.hpp"
 #include "platform/host.hpp"
 
 namespace teamtune {
@@ -45,23 +46,7 @@ class Alarm {
 
 }  // namespace
 
-void check_mpi(int code) {
-  if (code == MPI_SUCCESS) return;
-  std::array<char, MPI_MAX_ERROR_STRING> text{};
-  int length = 0;
-  MPI_Error_string(code, text.data(), &length);
-  fmt::print(stderr, "MPI error: {}\n", text.data());
-  std::abort();
-}
-
 void before_mpi_abort(void (*step)()) { last_words = step; }
-
-std::string mpi_library() {
-  std::array<char, MPI_MAX_LIBRARY_VERSION_STRING> buffer{};
-  int length = 0;
-  MPI_Get_library_version(buffer.data(), &length);
-  return mpi_library_name(buffer.data());
-}
 
 void forget_launcher() {
   // The user's own settings of the library stay.
@@ -89,6 +74,7 @@ World::World(double timeout_seconds) : limit_seconds_(std::clamp(60 * timeout_se
   const Alarm alarm(limit_seconds_);
   // OpenMP has pinned the first thread of every rank to the same CPU.
   run_on(usable_cpus());
+  const AlgorithmsAllowed allowed;
   int provided = 0;
   check_mpi(MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided));
   check_mpi(MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN));

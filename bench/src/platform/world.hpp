@@ -6,38 +6,22 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <teamtune/detail/mpi_library.hpp>
 
 #include "platform/launched.hpp"
 
 namespace teamtune {
 
-/// Aborts with MPI's own words unless `code` is MPI_SUCCESS. One rank cannot recover alone, and the supervisor
-/// records the words against the config in flight.
-void check_mpi(int code);
+using detail::check_mpi;
+using detail::Communicator;
+using detail::mpi_library;
 
 /// Has `step` called when anything in this process calls MPI_Abort.
 void before_mpi_abort(void (*step)());
 
-/// The library's name and version. Needs no World.
-std::string mpi_library();
-
 /// Removes the launcher's variables, so that MPI_Init in this process makes a world of one.
 void forget_launcher();
 bool mpi_is_initialized();
-
-/// Owns a communicator.
-class Communicator {
- public:
-  explicit Communicator(MPI_Comm comm) : comm_(comm) {}
-  Communicator(const Communicator&) = delete;
-  Communicator& operator=(const Communicator&) = delete;
-  ~Communicator() { MPI_Comm_free(&comm_); }
-
-  MPI_Comm get() const { return comm_; }
-
- private:
-  MPI_Comm comm_;
-};
 
 /// Keeps MPI initialised, and carries teamtune's own traffic on a communicator of its own.
 class World {

@@ -4,15 +4,14 @@
 #include <algorithm>
 #include <teamtune/escape.hpp>
 #include <teamtune/text.hpp>
-#include <teamtune/workload.hpp>
 
+#include "plan/profiled.hpp"
 #include "profile/profile.hpp"
 
 namespace teamtune {
 namespace {
 
 constexpr std::size_t most_sites = 5;
-constexpr std::size_t most_sizes = 6;
 constexpr double least_share_of_kernels = 0.02;
 
 // Amdahl's bound.
@@ -23,12 +22,11 @@ std::string most_to_gain(double seconds, const Profile& profile) {
                      1 / (1 - share));
 }
 
-std::string tune_line(const Profile& profile) {
+std::string command_to_paste(const Profile& profile) {
   // Braces would be taken for axes.
   Settings literal;
   for (const std::string& name : placeholders(profile.command, {})) literal.set(name, "{{" + name + "}}");
-  return "teamtune tune --out tuned -- " +
-         printable(shell_text(literal.empty() ? profile.command : filled(profile.command, literal)));
+  return printable(shell_text(literal.empty() ? profile.command : filled(profile.command, literal)));
 }
 
 void add_site_steps(const Profile& profile, std::vector<ProfileStep>& steps) {
@@ -51,44 +49,25 @@ void add_site_steps(const Profile& profile, std::vector<ProfileStep>& steps) {
                                 "AUTO team policies and untiled MDRange policies."
                               : "Tune the sites. With a Kokkos built with -DKokkos_ENABLE_TUNING=ON, this would "
                                 "tune AUTO team policies and untiled MDRange policies with no edit.",
-                   .line = tune_line(profile)});
-}
-
-// The built-in workload for a collective, blocking or not, is its name in small letters. Empty when there is none.
-std::string workload_for(const std::string& call) {
-  std::string name = call.substr(std::string_view("MPI_").size());
-  std::ranges::transform(name, name.begin(), [](unsigned char letter) { return std::tolower(letter); });
-  if (name.starts_with('i')) name.erase(0, 1);
-  return std::ranges::count(workloads(), name, &Workload::name) > 0 ? name : "";
+                   .line = "teamtune tune --out tuned -- " + command_to_paste(profile)});
 }
 
 void add_collective_steps(const Profile& profile, std::vector<ProfileStep>& steps) {
-  struct Collective {
-    std::string workload;
-    std::int64_t ranks;
-    std::set<std::int64_t> sizes{};
-    double seconds = 0;
-  };
-  std::vector<Collective> collectives;
-  for (const Spent& call : profile.gathered.calls()) {
-    const std::string workload = workload_for(call.name);
-    if (workload.empty() || call.second < 2 || call.first == 0) continue;
-    auto found = std::ranges::find_if(
-        collectives, [&](const Collective& known) { return known.workload == workload && known.ranks == call.second; });
-    if (found == collectives.end()) found = collectives.insert(found, {.workload = workload, .ranks = call.second});
-    if (found->sizes.size() == most_sizes) continue;
-    // Reductions are tuned on whole doubles.
-    const std::int64_t unit = workload.ends_with("reduce") ? sizeof(double) : 1;
-    found->sizes.insert((call.first + unit - 1) / unit * unit);
-    found->seconds += call.seconds;
-  }
-  std::ranges::stable_sort(collectives, std::greater<>(), &Collective::seconds);
-  for (const Collective& collective : collectives) {
+  std::vector<ProfiledCall> calls;
+  for (const Spent& call : profile.gathered.calls())
+    calls.push_back({.name = call.name, .bytes = call.first, .ranks = call.second, .seconds = call.seconds});
+  const auto collectives = collectives_among(std::move(calls));
+  for (const ProfiledCollective& collective : collectives) {
+    const std::string sizes = fmt::format(" --axis bytes={}", fmt::join(collective.sizes, ","));
     steps.push_back({.why = fmt::format("Tune {} at this program's sizes: {}.", collective.workload,
                                         most_to_gain(collective.seconds, profile)),
-                     .line = fmt::format("teamtune tune {} --ranks {} --axis bytes={}", collective.workload,
-                                         collective.ranks, fmt::join(collective.sizes, ","))});
+                     .line = fmt::format("teamtune tune {} --ranks {}{}", collective.workload, collective.ranks,
+                                         collective.sizes.empty() ? "" : sizes)});
   }
+  if (collectives.empty()) return;
+  steps.push_back({.why = "Or tune all of those at once, and run the program with the algorithms that win.",
+                   .line = fmt::format("teamtune tune --profile {} --out tuned-mpi && teamtune run tuned-mpi -- {}",
+                                       printable(shell_text({profile.folder})), command_to_paste(profile))});
 }
 
 }  // namespace

@@ -17,6 +17,8 @@ struct Profile {
   Gathered gathered;
   /// The library that this teamtune was built with.
   std::string our_mpi;
+  /// Where it is kept.
+  std::string folder;
 
   /// Empty when the program made no MPI call.
   std::string its_mpi() const;

@@ -6,14 +6,9 @@
 #include <teamtune/escape.hpp>
 
 #include "kinds/kind.hpp"
-#include "measure/processes.hpp"
-#include "plan/entry_here.hpp"
 #include "platform/clock.hpp"
-#include "platform/cpu_wait.hpp"
 #include "site/bystanders.hpp"
 #include "site/reference.hpp"
-#include "worker/tuning_plan.hpp"
-#include "worker/watched_experiment.hpp"
 
 namespace teamtune {
 namespace {
@@ -21,15 +16,6 @@ namespace {
 std::optional<detail::Tolerance> tolerance_of(const detail::Site& site, const Request& request) {
   if (request.tolerance.empty()) return site.tolerance;
   return tolerance(request.tolerance.front(), request.tolerance.back());
-}
-
-// Without its time there is no telling whether any config is a gain.
-void require_working_default(const ProblemRecord& record) {
-  const Measurement* own = record.find(record.default_config);
-  if (own == nullptr || own->status == Status::ok || record.to_retry.contains(own->config.key())) return;
-  if (own->status == Status::skipped) throw Skip(own->reason);
-  throw Skip(
-      fmt::format("its own policy {}: {}", own->status == Status::wrong ? "does not repeat" : "failed", own->reason));
 }
 
 // What it has changed cannot be put back, so the application must start again. The supervisor blames the config.
@@ -72,30 +58,15 @@ class InPlace {
     die_if_changed(bystanders_);
     if (!can_check) return false;
 
-    fmt::print(stderr, "{}{} {}\n", site_progress_prefix, task_.step == Step::search ? "measuring" : "confirming",
-               printable(task_.id.text()));
-    Setup setup = make_setup();
-    setup.use = [&](Experiment& experiment, bool /*verifies*/) {
-      WatchedExperiment watched(experiment, watchdog, timeout);
-      take_step(watched, watchdog);
-    };
-    task_.site.policy.tune(setup, make_spec());
+    take_site_step(task_, plan_, make_spec(), journal_, watchdog, timeout);
+    if (const std::string changed = bystanders_.changed(); !changed.empty()) {
+      withdraw(task_.id, "some of its launches change " + changed, journal_);
+      throw RunError(fmt::format("tuning {} changed {}; this run's results would be wrong", task_.id.text(), changed));
+    }
     return true;
   }
 
  private:
-  Setup make_setup() const {
-    Setup setup{.workload = task_.job.workload,
-                .problem = task_.id.problem,
-                .replaced = task_.job.replaced,
-                .seed = plan_.request.seed,
-                .cold_cache = plan_.request.cold_cache,
-                .use = {},
-                .host_cache_bytes = plan_.host_cache_bytes};
-    if (task_.entry) setup.extra_configs = configs_of(*task_.entry, setup.workload->spec());
-    return setup;
-  }
-
   // A pass over all other Views is slow, and so follows only the launches that the loop asks to have poisoned.
   detail::KernelSpec make_spec() {
     const auto check = [this] {
@@ -106,29 +77,6 @@ class InPlace {
             .reset = [this] { reference_.restore_start(); },
             .work = {},
             .facts = reference_.facts()};
-  }
-
-  void take_step(Experiment& experiment, const Watchdog& watchdog) {
-    const Request& request = plan_.request;
-    std::optional<TableRow> entry = task_.entry;
-    // That entry gives an application its own policy, whatever that has become.
-    if (entry && entry->best == entry->default_config) entry->best = experiment.space().front().config;
-    TuningPlan plan = tuning_plan(request, task_.job, *task_.site.policy.kind, task_.id, entry ? &*entry : nullptr,
-                                  journal_.state(), request.wants_fresh_workers());
-    // Nobody knows how many sites are still to come.
-    if (request.budget_seconds > 0)
-      plan.seconds_left = [end = (seconds_now() + plan_.end_of_tuning) / 2] { return end - seconds_now(); };
-    CpuWait cpu_wait;
-    plan.seconds_delayed = [&] { return watchdog.seconds_stopped() + cpu_wait.seconds(); };
-    plan.on_measured = [&](const Measurement& /*latest*/, double /*done*/) {
-      require_working_default(*journal_.state().find(task_.id));
-    };
-    if (task_.step != Step::add_process || !add_this_process(experiment, task_.id, plan, journal_))
-      tune_problem(experiment, task_.id, plan, journal_);
-    if (const std::string changed = bystanders_.changed(); !changed.empty()) {
-      withdraw(task_.id, "some of its launches change " + changed, journal_);
-      throw RunError(fmt::format("tuning {} changed {}; this run's results would be wrong", task_.id.text(), changed));
-    }
   }
 
   const SiteTask& task_;

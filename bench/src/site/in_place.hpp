@@ -1,30 +1,12 @@
 #pragma once
 
-// Tuning one problem on one launch of its site.
+// Tuning one problem on one launch of its kernel.
 
-#include <cstdint>
 #include <filesystem>
-#include <optional>
-#include <teamtune/detail/site.hpp>
-#include <teamtune/journal_writer.hpp>
 
-#include "plan/plan.hpp"
-#include "plan/site_plan.hpp"
-#include "worker/agenda.hpp"
+#include "site/step.hpp"
 
 namespace teamtune {
-
-/// How the lines start that an application prints as it is tuned.
-inline constexpr const char* site_progress_prefix = "teamtune: ";
-
-struct SiteTask {
-  const detail::Site& site;
-  const Job& job;
-  ProblemId id;
-  Step step;
-  /// The one that `check` measures.
-  std::optional<TableRow> entry;
-};
 
 /// The site as a workload, with its kind's axes and its own options. Throws InputError.
 Workload workload_of(const detail::Site& site);

@@ -6,10 +6,12 @@
 #include <mutex>
 #include <teamtune/text.hpp>
 
+#include "kinds/kind.hpp"
 #include "plan/axis_lists.hpp"
 #include "plan/entry_here.hpp"
 #include "platform/build_facts.hpp"
 #include "platform/clock.hpp"
+#include "site/exchange.hpp"
 #include "site/in_place.hpp"
 #include "site/sizes.hpp"
 #include "worker/assignment.hpp"
@@ -20,16 +22,17 @@ namespace {
 
 using Event = SiteEvent::Kind;
 
-Machine describe_application(const Request& request) {
+Machine describe_application(const Request& request, const Settings& world) {
   Settings facts = build_facts(backend());
-  facts.update(method_facts(request, false));
+  facts.update(method_facts(request, !world.empty()));
   facts.update({{"mpi", "any"}, {site_fact, tuned_in_sites}});
-  return {.id = digest(facts.key()), .facts = facts, .warnings = device_warnings(backend(), true, false)};
+  facts.update(world);
+  return {.id = digest(facts.key()), .facts = facts, .warnings = device_warnings(backend(), world.empty(), false)};
 }
 
 // Equal for launches that differ only in their sizes.
 std::string name_of(const detail::Site& site) {
-  std::string name = site.label;
+  std::string name = site.label + '\n' + site.world.key();
   for (const auto& [axis, value] : site.policy.problem) name += '\n' + (value.is_number() ? axis : value.text());
   return name;
 }
@@ -64,11 +67,7 @@ class Holding {
 }  // namespace
 
 Session::Session(std::filesystem::path folder)
-    : folder_(std::move(folder)),
-      plan_(read_site_plan(folder_)),
-      machine_(describe_application(plan_.request)),
-      turn_(folder_),
-      journal_(journal_file(folder_)) {
+    : folder_(std::move(folder)), plan_(read_site_plan(folder_)), turn_(folder_), journal_(journal_file(folder_)) {
   if (!plan_.request.table.empty()) table_ = read_table(plan_.request.table);
 }
 
@@ -78,6 +77,12 @@ void Session::report(const SiteEvent& event) {
   std::unique_lock lock(turn_, std::defer_lock);
   if (!has_turn_) lock.lock();
   add_to_receipt(folder_, event);
+}
+
+const Machine& Session::machine_for(const detail::Site& site) {
+  const std::string key = site.world.key();
+  if (!machines_.contains(key)) machines_.emplace(key, describe_application(plan_.request, site.world));
+  return machines_.at(key);
 }
 
 void Session::pass_over(const detail::Site& site, const std::string& reason) {
@@ -112,18 +117,19 @@ bool Session::is_due(const detail::Site& site, Known& known) {
   return ++known.launches > plan_.request.skipped_launches && !shared_problem(known.settled, problem);
 }
 
-std::vector<Settings> Session::problems_of(const detail::Site& site) const {
+std::vector<Settings> Session::problems_of(const detail::Site& site, const Machine& machine) const {
   std::vector<Settings> problems;
   for (const ProblemRecord& record : journal_.state().problems()) {
     const ProblemId& id = record.id;
-    if (id.machine == machine_.id && id.workload == site.label && size_factor(id.problem, site.policy.problem))
+    if (id.machine == machine.id && id.workload == site.label && size_factor(id.problem, site.policy.problem))
       problems.push_back(id.problem);
   }
   return problems;
 }
 
-std::optional<TableRow> Session::entry_to_check(const detail::Site& site, const Settings& problem) const {
-  return entry_here(entries_of(table_, site.label, machine_), problem, machine_);
+std::optional<TableRow> Session::entry_to_check(const detail::Site& site, const Settings& problem) {
+  const Machine& machine = machine_for(site);
+  return entry_here(entries_of(table_, site.label, machine), problem, machine);
 }
 
 // True when it has launched the site.
@@ -131,15 +137,16 @@ bool Session::take_turn(const detail::Site& site, Known& known) {
   const Holding holding(turn_, journal_, has_turn_);
   // Another process has died on a config. What it left must stay the last line, for the supervisor to see.
   if (journal_.state().in_flight()) return false;
-  if (!std::exchange(is_described_, true)) {
+  const Machine& machine = machine_for(site);
+  if (described_.insert(machine.id).second) {
     // The ranks of one command may well differ.
     if (journal_.state().machines_of_last_command().empty())
-      require_same_machine(journal_.state(), machine_, plan_.request.out);
-    journal_.machine(machine_);
+      require_same_machine(journal_.state(), machine, plan_.request.out);
+    journal_.machine(machine);
   }
 
-  const std::vector<Settings> problems = problems_of(site);
-  ProblemId id{.machine = machine_.id, .workload = site.label, .problem = site.policy.problem};
+  const std::vector<Settings> problems = problems_of(site, machine);
+  ProblemId id{.machine = machine.id, .workload = site.label, .problem = site.policy.problem};
   if (*known.kernel != *site.kernel) {
     known.is_given_up = true;
     const std::string reason = "two kernels have this label, and would get each other's config; give each its own";
@@ -184,7 +191,10 @@ bool Session::work_on(const detail::Site& site, const ProblemId& id, Known& know
   if (*size_factor(id.problem, site.policy.problem) > timed_size_factor) return false;
 
   Stopwatch watch;
-  if (!tune_in_place({.site = site, .job = job, .id = id, .step = step, .entry = entry}, plan_, folder_, journal_)) {
+  const SiteTask task{.site = site, .job = job, .id = id, .step = step, .entry = entry};
+  if (site.policy.kind->communicates()) {
+    tune_exchange(task, plan_, folder_, journal_);
+  } else if (!tune_in_place(task, plan_, folder_, journal_)) {
     constexpr int most_idle_launches = 10;
     pass_over(site,
               "a launch left its outputs as it found them, within the tolerance, so no config could be checked on it; "

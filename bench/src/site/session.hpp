@@ -40,19 +40,21 @@ class Session {
   bool take_turn(const detail::Site& site, Known& known);
   bool work_on(const detail::Site& site, const ProblemId& id, Known& known);
   void pass_over(const detail::Site& site, const std::string& reason);
-  std::vector<Settings> problems_of(const detail::Site& site) const;
-  std::optional<TableRow> entry_to_check(const detail::Site& site, const Settings& problem) const;
+  const Machine& machine_for(const detail::Site& site);
+  std::vector<Settings> problems_of(const detail::Site& site, const Machine& machine) const;
+  std::optional<TableRow> entry_to_check(const detail::Site& site, const Settings& problem);
 
   std::filesystem::path folder_;
   SitePlan plan_;
   std::vector<TableRow> table_;
-  Machine machine_;
+  /// One for the kernels, and one for the exchanges of each size of world. The journal has those that are described.
+  std::map<std::string, Machine> machines_;
+  std::set<std::string> described_;
   Turn turn_;
   JournalWriter journal_;
   std::map<std::string, Known> known_;
   std::set<std::string> reported_;
   bool has_turn_ = false;
-  bool is_described_ = false;
 };
 
 }  // namespace teamtune

@@ -20,7 +20,7 @@
 #include "platform/host.hpp"
 #include "platform/process.hpp"
 #include "platform/topology.hpp"
-#include "site/in_place.hpp"
+#include "site/step.hpp"
 #include "site/turn.hpp"
 #include "supervisor/blame.hpp"
 #include "supervisor/command.hpp"

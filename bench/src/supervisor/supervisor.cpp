@@ -9,8 +9,8 @@
 
 #include "plan/plan_file.hpp"
 #include "platform/clock.hpp"
-#include "platform/configured.hpp"
 #include "platform/host.hpp"
+#include "platform/launcher.hpp"
 #include "platform/process.hpp"
 #include "platform/world.hpp"
 #include "supervisor/open_run.hpp"
@@ -37,18 +37,6 @@ std::map<int, Plan> stages_of(const Plan& plan) {
   return stages;
 }
 
-std::vector<std::string> launcher_for(const Request& request, int ranks) {
-  std::vector<std::string> launcher = request.launcher;
-  if (launcher.empty()) {
-    // The one that came with the library we were built against, where that is still there.
-    launcher = {std::filesystem::exists(built_mpiexec) ? built_mpiexec : "mpiexec", "-n", "{ranks}"};
-    if (mpi_library().starts_with("Open MPI"))
-      launcher.insert(launcher.end(), {"--oversubscribe", "--bind-to", "none", "--quiet"});
-  }
-  std::ranges::replace(launcher, std::string("{ranks}"), std::to_string(ranks));
-  return launcher;
-}
-
 // Leaves `stage` as its workers ran it, which differs when the launcher decided the size of the world.
 int run_stage(Plan& stage, int ranks, Assignment assignment, OpenRun& run) {
   const Request& request = stage.request;
@@ -59,7 +47,8 @@ int run_stage(Plan& stage, int ranks, Assignment assignment, OpenRun& run) {
   assignment.stage = ranks > 0 ? Stage::together : Stage::spread;
   if (ranks == 0) ranks = std::max(1, request.ranks);
   assignment.ranks = request.launcher_decides() ? 0 : ranks;
-  const int status = supervise_stage(stage, assignment, launcher_for(request, ranks), usable_cpus(), run.journal());
+  const int status =
+      supervise_stage(stage, assignment, launcher_for(request.launcher, ranks), usable_cpus(), run.journal());
   run.gather_shares();
   if (assignment.ranks == 0) stage = unpack_plan(read_file(plan_file(assignment.folder)));
   return status;

@@ -4,24 +4,23 @@
 #include <teamtune/detail/json.hpp>
 #include <teamtune/errors.hpp>
 
-#include "platform/world.hpp"
-
 namespace teamtune {
 namespace {
 
 enum class Order : std::uint8_t { prepare, poison, run, check, facts, drop, leave };
 
-void give(Order order, int trial = 0, const Json& argument = {}) {
+void give(const Broadcast& broadcast, Order order, int trial = 0, const Json& argument = {}) {
   std::string text = dump(Json::array({order, trial, argument}));
-  world().broadcast(text);
+  broadcast(text);
 }
 
 class LeadingTrial final : public Trial {
  public:
-  LeadingTrial(std::unique_ptr<Trial> local, int id) : local_(std::move(local)), id_(id) {}
+  LeadingTrial(std::unique_ptr<Trial> local, int id, const Broadcast& broadcast)
+      : local_(std::move(local)), id_(id), broadcast_(broadcast) {}
   LeadingTrial(const LeadingTrial&) = delete;
   LeadingTrial& operator=(const LeadingTrial&) = delete;
-  ~LeadingTrial() override { give(Order::drop, id_); }
+  ~LeadingTrial() override { give(broadcast_, Order::drop, id_); }
 
   void poison() override { after(Order::poison).poison(); }
   double run(std::int64_t launches) override { return after(Order::run, launches).run(launches); }
@@ -31,12 +30,13 @@ class LeadingTrial final : public Trial {
 
  private:
   Trial& after(Order order, const Json& argument = {}) {
-    give(order, id_, argument);
+    give(broadcast_, order, id_, argument);
     return *local_;
   }
 
   std::unique_ptr<Trial> local_;
   int id_;
+  const Broadcast& broadcast_;
 };
 
 // These errors reach every rank alike, and rank 0 says what follows.
@@ -50,17 +50,17 @@ void leave_errors_to_rank_0(const std::function<void()>& step) {
 
 }  // namespace
 
-Leader::~Leader() { give(Order::leave); }
+Leader::~Leader() { give(broadcast_, Order::leave); }
 
 std::unique_ptr<Trial> Leader::prepare(const Settings& config) {
-  give(Order::prepare, ++trials_, encode(config));
-  return std::make_unique<LeadingTrial>(local_.prepare(config), trials_);
+  give(broadcast_, Order::prepare, ++trials_, encode(config));
+  return std::make_unique<LeadingTrial>(local_.prepare(config), trials_, broadcast_);
 }
 
-void follow(Experiment& local, const std::function<void()>& on_order) {
+void follow(Experiment& local, const Broadcast& broadcast, const std::function<void()>& on_order) {
   std::map<int, std::unique_ptr<Trial>> trials;
   for (std::string text;;) {
-    world().broadcast(text);
+    broadcast(text);
     on_order();
     const Json order = Json::parse(text);
     const int id = order[1];

@@ -7,10 +7,13 @@
 
 namespace teamtune {
 
+/// Gives every rank the text of rank 0.
+using Broadcast = std::function<void(std::string&)>;
+
 /// On rank 0: tells the other ranks of each call before making it, and lets them go when it dies.
 class Leader final : public Experiment {
  public:
-  explicit Leader(Experiment& local) : local_(local) {}
+  Leader(Experiment& local, Broadcast broadcast) : local_(local), broadcast_(std::move(broadcast)) {}
   Leader(const Leader&) = delete;
   Leader& operator=(const Leader&) = delete;
   ~Leader() override;
@@ -21,10 +24,11 @@ class Leader final : public Experiment {
 
  private:
   Experiment& local_;
+  Broadcast broadcast_;
   int trials_ = 0;
 };
 
 /// On the other ranks: repeats the Leader's calls until it dies, calling `on_order` before each.
-void follow(Experiment& local, const std::function<void()>& on_order);
+void follow(Experiment& local, const Broadcast& broadcast, const std::function<void()>& on_order);
 
 }  // namespace teamtune

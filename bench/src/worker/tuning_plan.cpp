@@ -10,7 +10,11 @@ std::function<std::unique_ptr<Search>(const Space&)> search_for(const Request& r
                                                                 const Journal& journal,
                                                                 const std::function<Roles(const Space&)>& roles) {
   return [&request, &journal, id, roles](const Space& space) {
-    if (request.command == "sweep") return random_search(space, {space.front().config}, request.seed);
+    // No model predicts one algorithm from another, so a small space of them is measured whole.
+    constexpr std::size_t small_space = 64;
+    const bool has_few_algorithms = !roles(space).subgroup_axis.empty() && space.size() <= small_space;
+    if (request.command == "sweep" || has_few_algorithms)
+      return random_search(space, {space.front().config}, request.seed);
     std::vector<Settings> starts = neighbours_winners(journal, id);
     starts.insert(starts.begin(), space.front().config);
     auto search = request.random_search ? random_search(space, {starts.front()}, request.seed)

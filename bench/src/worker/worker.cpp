@@ -32,6 +32,8 @@ namespace {
 // Making the data and the reference may rightly take far longer than a launch.
 double setup_seconds(const Request& request) { return std::max(600.0, 60 * request.timeout_seconds); }
 
+void broadcast_to_world(std::string& text) { world().broadcast(text); }
+
 // One problem of a plan.
 struct Task {
   const Job* job;
@@ -114,8 +116,8 @@ class Worker {
     try {
       with_experiment(request_, *task.job, planned.problem, [&](Experiment& local, Setup& setup) {
         std::optional<Leader> leader;
-        TimedExperiment timed(assignment_.stage == Stage::together ? leader.emplace(local) : local, watchdog_,
-                              request_.timeout_seconds);
+        TimedExperiment timed(assignment_.stage == Stage::together ? leader.emplace(local, broadcast_to_world) : local,
+                              watchdog_, request_.timeout_seconds);
         const ProblemRecord& record = record_findings(planned, setup);
         setup.may_build = [&](const Settings& config) {
           const Measurement* known = record.find(config);
@@ -182,7 +184,7 @@ void follow_tasks(const Request& request, const std::vector<Task>& tasks, Watchd
     const Task& task = tasks.at(std::stoul(next));
     try {
       with_experiment(request, *task.job, *task.problem,
-                      [&](Experiment& local, Setup& /*setup*/) { follow(local, stay_alive); });
+                      [&](Experiment& local, Setup& /*setup*/) { follow(local, broadcast_to_world, stay_alive); });
     } catch (const std::runtime_error&) {  // NOLINT(bugprone-empty-catch): rank 0 got the same, and says what follows
     }
   }

@@ -28,6 +28,8 @@ struct Axis {
   std::vector<Value> choices{};
   /// A problem axis that is left out of the problem until --axis gives it values.
   bool optional = false;
+  /// Whether the user's list has a range in it, of which not every value need suit the workload.
+  bool has_range = false;
 };
 
 /// Reads a comma-separated list for `axis`. Numbers may carry a suffix (4k, 4Ki) or form a range (1:8, 0:64:16,

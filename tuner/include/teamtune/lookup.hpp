@@ -33,6 +33,12 @@ enum class Match { exact, nearest, fallback };
 /// "exact", "nearest" or "default".
 std::string_view to_string(Match match);
 
+/// A config of an entry that lists all its finalists, as an exchange's does.
+struct Finalist {
+  Settings config;
+  double seconds = 0;
+};
+
 /// What a table says to run.
 struct Choice {
   Match match = Match::fallback;
@@ -45,6 +51,7 @@ struct Choice {
   TeamShape shape;
   /// Whether an entry was found in which nothing beat the default.
   bool is_default = false;
+  std::vector<Finalist> finalists{};
 };
 
 /// What a program runs on. An empty field accepts anything.
@@ -76,6 +83,8 @@ struct TableRow {
   std::vector<Settings> ties{};
   /// Whether the default was kept only for want of evidence.
   bool is_undecided = false;
+  /// The fastest first.
+  std::vector<Finalist> finalists{};
 };
 
 /// Reads table.json, or the one in a results folder. Throws InputError.

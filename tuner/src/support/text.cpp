@@ -9,6 +9,7 @@
 #include <span>
 #include <teamtune/errors.hpp>
 #include <teamtune/text.hpp>
+#include <utility>
 
 namespace teamtune {
 namespace {

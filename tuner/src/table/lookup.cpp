@@ -72,7 +72,8 @@ struct Table::Contents {
                       .problem = row.problem,
                       .facts = row.facts,
                       .shape = shape_of(row.best),
-                      .is_default = row.best == row.default_config};
+                      .is_default = row.best == row.default_config,
+                      .finalists = row.finalists};
       };
       rows.push_back(row);
       entries.push_back({.exact = choice(Match::exact), .nearest = choice(Match::nearest)});

@@ -45,6 +45,13 @@ TableRow decode_row(const Json& entry) {
   std::vector<Settings> ties;
   for (const Json& tie : entry.value("ties", Json::array()))
     ties.push_back(in_file("ties", [&] { return decode_settings(tie.at("config")); }));
+  std::vector<Finalist> finalists;
+  for (const Json& variant : entry.value("variants", Json::array())) {
+    finalists.push_back(in_file("variants", [&] {
+      return Finalist{.config = decode_settings(variant.at("config")), .seconds = variant.at("seconds")};
+    }));
+  }
+  std::ranges::stable_sort(finalists, {}, &Finalist::seconds);
   return {.workload = field("workload", [](const Json& name) { return name.get<std::string>(); }),
           .problem = field("problem", decode_settings),
           .machine = field("machine", decode_machine).facts,
@@ -52,7 +59,8 @@ TableRow decode_row(const Json& entry) {
           .default_config = field("default", decode_settings),
           .facts = entry.contains("facts") ? field("facts", decode_settings) : Settings(),
           .ties = std::move(ties),
-          .is_undecided = entry.value("verdict", Json()) == "undecided"};
+          .is_undecided = entry.value("verdict", Json()) == "undecided",
+          .finalists = std::move(finalists)};
 }
 
 // Whether an entry is an earlier online one that no lookup would give once `entry` follows it.

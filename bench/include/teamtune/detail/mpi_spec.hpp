@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <string>
+#include <teamtune/detail/mpi_library.hpp>
 #include <teamtune/exchange.hpp>
 #include <teamtune/records.hpp>
 #include <teamtune/workload.hpp>
@@ -15,13 +16,13 @@ struct MpiSpec {
   std::vector<std::function<void(int)>> poisons;
   std::vector<std::function<void(int)>> sources;
   std::vector<std::function<std::string(int)>> checks;
+  /// Whether no rank may leave the exchange before all have entered it.
+  bool synchronizes = false;
   Work work;
 };
 
 int world_rank();
 int world_size();
-/// Whether MPI can be handed the default memory space's pointers.
-bool mpi_takes_device_memory();
 
 const Kind& exchange_kind();
 void tune_mpi(const Setup& setup, const MpiSpec& spec);

@@ -8,6 +8,7 @@
 #include <optional>
 #include <string>
 #include <teamtune/detail/mdrange_kind.hpp>
+#include <teamtune/detail/memory.hpp>
 #include <teamtune/detail/range_kind.hpp>
 #include <teamtune/launch.hpp>
 #include <teamtune/site.hpp>
@@ -16,16 +17,6 @@
 #include <vector>
 
 namespace teamtune::detail {
-
-/// How memory is compared. A struct is `opaque`: it is compared byte by byte, as are small integers.
-enum class Element : std::uint8_t { opaque, byte, int32, int64, float32, float64 };
-
-struct Memory {
-  void* data = nullptr;
-  std::size_t bytes = 0;
-  /// Whether it is for a GPU's kernels to read.
-  bool on_device = false;
-};
 
 /// Memory that a site changes.
 struct SiteOutput {
@@ -72,6 +63,8 @@ struct Site {
   /// Where the caller's policy has its scratch.
   int scratch_level = TeamShape::no_scratch;
   std::function<void(const SiteConfig&)> launch_own_policy;
+  /// For an exchange: the machine's facts about MPI. Empty for a kernel.
+  Settings world;
 
   Settings default_options() const;
   /// Does what Kokkos would have done without us.

@@ -4,23 +4,11 @@
 
 #include <string>
 #include <teamtune/detail/site.hpp>
-#include <teamtune/kokkos.hpp>
+#include <teamtune/detail/view_memory.hpp>
 #include <type_traits>
 #include <vector>
 
 namespace teamtune::detail {
-
-template <class Value>
-inline constexpr Element element_of = [] {
-  if (std::is_same_v<Value, double>) return Element::float64;
-  if (std::is_same_v<Value, float>) return Element::float32;
-  if (!std::is_integral_v<Value>) return Element::opaque;
-  return sizeof(Value) == 8 ? Element::int64 : (sizeof(Value) == 4 ? Element::int32 : Element::byte);
-}();
-template <class Number>
-inline constexpr Element element_of<Kokkos::complex<Number>> = element_of<Number>;
-template <class Number, std::size_t Count>
-inline constexpr Element element_of<Kokkos::Array<Number, Count>> = element_of<Number>;
 
 /// Adds values that share a label, a role and a memory space to a site's outputs.
 struct OutputAdder {
@@ -60,9 +48,7 @@ struct OutputAdder {
 template <class View>
 void add_view(std::vector<SiteOutput>& outputs, const View& view, SiteOutput::Role role) {
   if (view.data() == nullptr) return;
-  constexpr bool on_device =
-      on_gpu && Kokkos::SpaceAccessibility<ExecutionSpace, typename View::memory_space>::accessible;
-  OutputAdder adder{outputs, view.label(), role, on_device};
+  OutputAdder adder{outputs, view.label(), role, is_on_device<View>};
   if (adder.label.empty()) adder.label = role == SiteOutput::Role::result ? "the result" : "an unlabelled View";
   view.span() == 1 ? adder.add_one(view.data()) : adder.add(view.data(), view.span());
 }

@@ -1,101 +1,104 @@
 #include "kinds/exchange/algorithm.hpp"
 
-#include <fcntl.h>
 #include <fmt/format.h>
-#include <spawn.h>
-#include <sys/resource.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 #include <algorithm>
-#include <array>
+#include <climits>
 #include <map>
 #include <teamtune/errors.hpp>
+#include <teamtune/text.hpp>
 
-#include "platform/host.hpp"
-#include "platform/process.hpp"
+#include "kinds/exchange/libraries.hpp"
 #include "platform/world.hpp"
 
 namespace teamtune {
 namespace {
 
-// Above any status that a failing process gives of its own accord.
-constexpr int first_number_status = 16;
+const AlgorithmFamily& family() {
+  static const bool is_mpich = has_control_variable(mpich_algorithms().variable({.name = "bcast"}));
+  return is_mpich ? mpich_algorithms() : open_mpi_algorithms();
+}
 
-std::optional<int> ask_new_process(const std::string& variable, const std::string& name) {
-  std::array<std::string, 3> arguments{own_executable(), "--report-variable", variable};
-  std::array<std::string, 2> settings{variable + '=' + name, "LD_LIBRARY_PATH=" + environment("LD_LIBRARY_PATH")};
-  const std::array<char*, 4> argv{arguments[0].data(), arguments[1].data(), arguments[2].data(), nullptr};
-  const std::array<char*, 3> envp{settings[0].data(), settings[1].data(), nullptr};
-  pid_t child = 0;
-  int status = 0;
-  if (::posix_spawn(&child, argv[0], nullptr, nullptr, argv.data(), envp.data()) != 0 ||
-      ::waitpid(child, &status, 0) != child) {
-    throw RunError("cannot start a process to ask MPI about its algorithms");
-  }
-  // Zero is "auto", which is also what an ignored name leaves.
-  if (!WIFEXITED(status) || WEXITSTATUS(status) <= first_number_status) return std::nullopt;
-  return WEXITSTATUS(status) - first_number_status;
+// Null for the library's own choice.
+const Algorithm* algorithm_in(const CollectiveName& collective, const Settings& config) {
+  const std::string name = config.text_or("algorithm", "auto");
+  if (name == "auto") return nullptr;
+  if (const Algorithm* algorithm = find_algorithm(collective, name)) return algorithm;
+  throw Skip(fmt::format("{} is not an algorithm for {} calls", name,
+                         collective.is_blocking ? "blocking" : "nonblocking or persistent"));
 }
 
 }  // namespace
 
-std::string algorithm_variable(const std::string& collective, bool blocking) {
-  std::string name = fmt::format("MPIR_CVAR_{}{}_INTRA_ALGORITHM", blocking ? "" : "I", collective);
-  std::ranges::transform(name, name.begin(), [](unsigned char letter) { return std::toupper(letter); });
-  return name;
+std::vector<Axis> algorithm_axes() {
+  return {{.name = "algorithm", .kind = AxisKind::text, .values = {"auto"}},
+          {.name = "radix", .kind = AxisKind::size_or_auto, .values = {"auto", 2, 4, 8}},
+          {.name = "segment_bytes", .kind = AxisKind::size_or_auto, .values = {"auto", 8 << 10, 128 << 10}}};
 }
 
-std::optional<int> algorithm_number(const std::string& variable, const std::string& name) {
-  static std::map<std::pair<std::string, std::string>, std::optional<int>> known;
-  if (!known.contains({variable, name})) known[{variable, name}] = ask_new_process(variable, name);
-  return known.at({variable, name});
+const std::vector<Algorithm>& algorithms_of(const CollectiveName& collective) {
+  static std::map<std::string, std::vector<Algorithm>> known;
+  const std::string variable = family().variable(collective);
+  const auto [place, is_new] = known.try_emplace(variable);
+  if (is_new && has_control_variable(variable)) place->second = family().list(collective);
+  return place->second;
 }
 
-int report_variable(const std::string& variable) {
-  const rlimit no_core_files{};
-  ::setrlimit(RLIMIT_CORE, &no_core_files);
-  const int null = ::open("/dev/null", O_WRONLY | O_CLOEXEC);
-  ::dup2(null, STDOUT_FILENO);
-  ::dup2(null, STDERR_FILENO);
-  return first_number_status + ControlVariable(variable).read();
+const Algorithm* find_algorithm(const CollectiveName& collective, const std::string& name) {
+  const auto& all = algorithms_of(collective);
+  const auto found = std::ranges::find(all, name, &Algorithm::name);
+  return found == all.end() ? nullptr : &*found;
 }
 
 void require_algorithm(const std::string& collective, const std::string& name) {
-  if (name == "auto" || algorithm_number(algorithm_variable(collective, true), name) ||
-      algorithm_number(algorithm_variable(collective, false), name))
-    return;
-  const std::string library = mpi_library();
-  throw InputError(
-      fmt::format("axis algorithm: {} has no {} algorithm '{}'; {}", library, collective, name,
-                  library.find("MPICH") == std::string::npos
-                      ? "this axis needs MPICH"
-                      : fmt::format("mpivars lists them under {} and {}", algorithm_variable(collective, true),
-                                    algorithm_variable(collective, false))));
+  std::vector<std::string> known{"auto", "all"};
+  for (const bool is_blocking : {true, false})
+    std::ranges::transform(algorithms_of({collective, is_blocking}), std::back_inserter(known), &Algorithm::name);
+  if (std::ranges::count(known, name) > 0) return;
+  throw InputError(fmt::format("axis algorithm: {} has no {} algorithm '{}'; {}", mpi_library(), collective, name,
+                               suggest(name, known)));
 }
 
-ControlVariable::ControlVariable(const std::string& name) {
-  // Never finalised: MPICH cannot start its tool interface a second time.
-  [[maybe_unused]] static const int started = [] {
-    int provided = 0;
-    return MPI_T_init_thread(MPI_THREAD_FUNNELED, &provided);
+int parameter_value(const Settings& config, const char* axis, const std::string& variable) {
+  if (variable.empty()) return 0;
+  const Value* given = config.find(axis);
+  if (given == nullptr || !given->is_number()) return ControlVariable(variable).read();
+  return static_cast<int>(std::clamp<double>(given->number(), 1, INT_MAX));
+}
+
+void require_fit(const CollectiveName& collective, const Settings& config, const CallShape& shape) {
+  const Algorithm* algorithm = algorithm_in(collective, config);
+  if (algorithm == nullptr) return;
+  // Open MPI has room for no more children, and both libraries crash on a tree with one.
+  constexpr int largest_radix = 32;
+  const int radix = parameter_value(config, "radix", algorithm->radix_variable);
+  if (!algorithm->radix_variable.empty() && (radix < 2 || radix > largest_radix))
+    throw Skip(fmt::format("a radix is from 2 to {}", largest_radix));
+  const std::string lack = family().lack(collective, algorithm->name, shape,
+                                         parameter_value(config, "segment_bytes", algorithm->segment_variable));
+  if (!lack.empty()) throw Skip(fmt::format("{} needs {}", algorithm->name, lack));
+}
+
+AlgorithmChoice::AlgorithmChoice(const CollectiveName& collective, const Settings& config) {
+  const Algorithm* algorithm = algorithm_in(collective, config);
+  if (algorithm == nullptr) return;
+  name_ = algorithm->name;
+  world().together([&] { family().clear_the_way(collective, overrides_); });
+  overrides_.add(family().variable(collective), algorithm->number);
+  overrides_.add(algorithm->radix_variable, parameter_value(config, "radix", algorithm->radix_variable));
+  overrides_.add(algorithm->segment_variable, parameter_value(config, "segment_bytes", algorithm->segment_variable));
+}
+
+void AlgorithmChoice::require_heeded(const std::function<int()>& call) const {
+  Overrides strict;
+  if (name_.empty() || !family().forbid_fallback(strict)) return;
+  const int code = [&] {
+    const Overrides::Scope chosen(overrides_);
+    const Overrides::Scope no_fallback(strict);
+    return call();
   }();
-  int index = 0;
-  int count = 0;
-  if (MPI_T_cvar_get_index(name.c_str(), &index) != MPI_SUCCESS ||
-      MPI_T_cvar_handle_alloc(index, nullptr, &handle_, &count) != MPI_SUCCESS) {
-    throw InputError(fmt::format("{} has no control variable {}", mpi_library(), name));
-  }
+  if (world().largest(code != MPI_SUCCESS))
+    throw Skip(fmt::format("{} says that {} does not suit this call, and would use another", mpi_library(), name_));
 }
-
-ControlVariable::~ControlVariable() { MPI_T_cvar_handle_free(&handle_); }
-
-int ControlVariable::read() const {
-  int value = 0;
-  check_mpi(MPI_T_cvar_read(handle_, &value));
-  return value;
-}
-
-void ControlVariable::write(int value) const { check_mpi(MPI_T_cvar_write(handle_, &value)); }
 
 }  // namespace teamtune

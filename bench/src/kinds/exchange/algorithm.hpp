@@ -1,40 +1,72 @@
 #pragma once
 
-#include <mpi.h>
+// The algorithms that the MPI library has for a collective, and how to make it run one.
 
-#include <optional>
+#include <cstdint>
+#include <functional>
 #include <string>
+#include <teamtune/axis.hpp>
+#include <teamtune/settings.hpp>
+#include <vector>
+
+#include "platform/control_variables.hpp"
 
 namespace teamtune {
 
-/// MPICH's control variable for the algorithm of a collective such as "allreduce". Nonblocking and persistent
-/// calls share one.
-std::string algorithm_variable(const std::string& collective, bool blocking);
+/// A collective such as "allreduce". Nonblocking and persistent calls share their algorithms.
+struct CollectiveName {
+  std::string name;
+  bool is_blocking = true;
+};
 
-/// The number that the library gives an algorithm's name; none when it does not know the name. The numbers change
-/// between versions and a wrong name can crash the library, so a short-lived process is asked.
-std::optional<int> algorithm_number(const std::string& variable, const std::string& name);
+/// One call, as far as it decides whether an algorithm can run.
+struct CallShape {
+  int ranks;
+  /// Of one rank's part.
+  std::int64_t count;
+  std::int64_t bytes;
+};
 
-/// That process: returns the variable's value as an exit status.
-int report_variable(const std::string& variable);
+struct Algorithm {
+  std::string name;
+  int number = 0;
+  /// The control variables for its parameters. Each is empty where it makes no difference.
+  std::string radix_variable{};
+  std::string segment_variable{};
+};
+
+/// `algorithm`, `radix` and `segment_bytes`, each with `auto` first.
+std::vector<Axis> algorithm_axes();
+
+/// What the library says it has, without its own choice. Empty for a library that does not say.
+const std::vector<Algorithm>& algorithms_of(const CollectiveName& collective);
+/// Null when it has none of this name.
+const Algorithm* find_algorithm(const CollectiveName& collective, const std::string& name);
 
 /// Throws InputError unless the library has this algorithm for the collective, blocking or not.
 void require_algorithm(const std::string& collective, const std::string& name);
 
-/// An integer control variable of the MPI library.
-class ControlVariable {
- public:
-  /// Throws InputError when the library has no such variable.
-  explicit ControlVariable(const std::string& name);
-  ControlVariable(const ControlVariable&) = delete;
-  ControlVariable& operator=(const ControlVariable&) = delete;
-  ~ControlVariable();
+/// The config's radix or segment size, or else the library's.
+int parameter_value(const Settings& config, const char* axis, const std::string& variable);
 
-  int read() const;
-  void write(int value) const;
+/// Throws Skip where the library is known to run something else without a word, or to crash.
+void require_fit(const CollectiveName& collective, const Settings& config, const CallShape& shape);
+
+/// Makes the library run the config's algorithm. For `auto` it changes nothing.
+class AlgorithmChoice {
+ public:
+  /// Collective. Throws Skip, on every rank, where the library would not heed the choice.
+  AlgorithmChoice(const CollectiveName& collective, const Settings& config);
+
+  /// Must be in force while the communicator is made, and during each call on it.
+  const Overrides& overrides() const { return overrides_; }
+
+  /// Collective. Throws Skip if the library, when told not to fall back, refuses `call`, which returns MPI's code.
+  void require_heeded(const std::function<int()>& call) const;
 
  private:
-  MPI_T_cvar_handle handle_ = MPI_T_CVAR_HANDLE_NULL;
+  std::string name_;
+  Overrides overrides_;
 };
 
 }  // namespace teamtune

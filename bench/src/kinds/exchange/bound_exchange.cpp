@@ -1,6 +1,8 @@
 #include "kinds/exchange/bound_exchange.hpp"
 
+#include <algorithm>
 #include <array>
+#include <span>
 
 #include "kinds/exchange/pace.hpp"
 #include "platform/runtime.hpp"
@@ -21,53 +23,48 @@ class Info {
   MPI_Info handle = MPI_INFO_NULL;
 };
 
-MPI_Comm duplicate_world(bool strict) {
+MPI_Comm duplicate(MPI_Comm original, bool strict, const Overrides& algorithm) {
   const Info info;
   if (strict) check_mpi(MPI_Info_set(info.handle, strict_hint, "true"));
+  const Overrides::Scope chosen(algorithm);
   MPI_Comm comm = MPI_COMM_NULL;
-  check_mpi(MPI_Comm_dup_with_info(MPI_COMM_WORLD, info.handle, &comm));
+  check_mpi(MPI_Comm_dup_with_info(original, info.handle, &comm));
+  check_mpi(MPI_Comm_set_errhandler(comm, MPI_ERRORS_RETURN));
   return comm;
 }
 
 }  // namespace
 
-BoundExchange::Step::Step(const std::vector<Operation>& operations, const Variant& variant, MPI_Comm comm,
-                          int partitions)
-    : requests(operations, variant, comm, partitions) {
-  for (const Operation& operation : operations) {
-    for (const Message& message : operation.messages) {
-      if (message.stage) (message.is_outgoing ? to_host : to_device).push_back(message.stage);
-    }
-  }
-}
-
 BoundExchange::BoundExchange(detail::ExchangeParts parts, const Settings& config, const std::string& collective)
-    : parts_(std::move(parts)), variant_(variant_of(config)), comm_(duplicate_world(variant_.strict)) {
-  if (const std::string name = config.text_or("algorithm", "auto"); name != "auto") {
-    const std::string variable = algorithm_variable(collective, variant_.is_blocking());
-    algorithm_number_ = algorithm_number(variable, name).value_or(0);
-    algorithm_.emplace(variable);
-  }
-  const auto partitions = static_cast<int>(std::min(config.number_or("partitions", 1), 1e9));
-  for (const auto& operations : parts_.steps) steps_.emplace_back(operations, variant_, comm_.get(), partitions);
+    : parts_(std::move(parts)),
+      variant_(variant_of(config)),
+      algorithm_({.name = collective, .is_blocking = variant_.is_blocking()}, config),
+      comm_(duplicate(parts_.comm, variant_.strict, algorithm())),
+      steps_(parts_.steps, variant_, comm_.get(), partitions_in(config)) {
+  algorithm_.require_heeded([this] { return try_collectives(); });
+  if (!variant_.is_blocking() || parts_.before || parts_.after ||
+      std::ranges::any_of(steps_, &detail::Requests::is_staged))
+    return;
+  for (const auto& step : parts_.steps)
+    std::ranges::transform(step, std::back_inserter(plain_calls_), &Operation::blocking);
 }
 
-BoundExchange::Selected::Selected(const BoundExchange& exchange) : exchange_(exchange) {
-  if (!exchange.algorithm_) return;
-  earlier_ = exchange.algorithm_->read();
-  exchange.algorithm_->write(exchange.algorithm_number_);
-}
-
-BoundExchange::Selected::~Selected() {
-  if (exchange_.algorithm_) exchange_.algorithm_->write(earlier_);
-}
-
-void BoundExchange::initialize() {
-  for (Step& step : steps_) step.requests.initialize();
+// Returns the first of MPI's codes that is not success. A persistent call chooses as a nonblocking one does.
+int BoundExchange::try_collectives() const {
+  int code = MPI_SUCCESS;
+  detail::any_operation(parts_.steps, [&](const Operation& operation) {
+    if (!operation.is_collective) return false;
+    MPI_Request request = MPI_REQUEST_NULL;
+    code = variant_.is_blocking() ? operation.blocking(comm_.get())
+                                  : operation.requests.front().nonblocking(comm_.get(), &request);
+    if (code == MPI_SUCCESS) code = MPI_Wait(&request, MPI_STATUS_IGNORE);
+    return code != MPI_SUCCESS;
+  });
+  return code;
 }
 
 void BoundExchange::free() {
-  for (Step& step : steps_) step.requests.free();
+  for (detail::Requests& step : steps_) step.free();
 }
 
 void BoundExchange::run(const Overlap& overlap) {
@@ -75,24 +72,31 @@ void BoundExchange::run(const Overlap& overlap) {
     parts_.before();
     fence();
   }
-  for (Step& step : steps_) {
-    for (const auto& copy : step.to_host) copy();
-    step.requests.start();
-    if (overlap && &step == &steps_.front()) overlap([&] { step.requests.poke(); });
-    step.requests.complete();
-    for (const auto& copy : step.to_device) copy();
-  }
+  steps_.start();
+  if (overlap && !parts_.steps.empty()) overlap([&] { steps_.poke(); });
+  steps_.finish();
   if (parts_.after) parts_.after();
   if (parts_.after || overlap) fence();
+}
+
+void BoundExchange::repeat(std::int64_t repeats, const Overlap& overlap) {
+  if (overlap || plain_calls_.empty()) {
+    for (; repeats > 0; --repeats) run(overlap);
+    return;
+  }
+  const std::span calls(plain_calls_);
+  for (MPI_Comm comm = comm_.get(); repeats > 0; --repeats) {
+    for (const auto& call : calls) check_mpi(call(comm));
+  }
 }
 
 BoundExchange::StageSeconds BoundExchange::run_stages() {
   StageSeconds seconds;
   Stopwatch watch;
-  for (Step& step : steps_) {
-    step.requests.start();
+  for (detail::Requests& step : steps_) {
+    step.start();
     seconds.start += watch.lap();
-    step.requests.complete();
+    step.complete();
     seconds.completion += watch.lap();
   }
   return seconds;
@@ -101,10 +105,7 @@ BoundExchange::StageSeconds BoundExchange::run_stages() {
 bool BoundExchange::kept_strict_hint() const {
   std::array<char, 8> value{};
   int found = 0;
-#if MPI_VERSION >= 4
-  int length = value.size();
-  check_mpi(MPI_Info_get_string(Info(comm_.get()).handle, strict_hint, &length, value.data(), &found));
-#endif
+  check_mpi(MPI_Info_get(Info(comm_.get()).handle, strict_hint, value.size() - 1, value.data(), &found));
   return found != 0 && std::string_view(value.data()) == "true";
 }
 

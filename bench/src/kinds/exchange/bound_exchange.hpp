@@ -1,12 +1,11 @@
 #pragma once
 
-#include <deque>
 #include <functional>
-#include <optional>
+#include <teamtune/detail/requests.hpp>
 #include <teamtune/exchange.hpp>
 
 #include "kinds/exchange/algorithm.hpp"
-#include "kinds/exchange/requests.hpp"
+#include "kinds/exchange/variant.hpp"
 #include "platform/world.hpp"
 
 namespace teamtune {
@@ -14,29 +13,21 @@ namespace teamtune {
 /// Work to do while the first step is under way. Its argument lets MPI make progress.
 using Overlap = std::function<void(const std::function<void()>&)>;
 
-/// An exchange with its variant, algorithm and communicator. Every member is collective.
+/// A workload's exchange with its variant, algorithm and communicator. Every member is collective.
 class BoundExchange {
  public:
-  /// `collective` names the operation whose algorithm the config may choose.
+  /// `collective` names the operation whose algorithm the config may choose. Throws Skip on every rank.
   BoundExchange(detail::ExchangeParts parts, const Settings& config, const std::string& collective);
 
-  /// Keeps the config's algorithm selected, where the library would otherwise choose.
-  class Selected {
-   public:
-    explicit Selected(const BoundExchange& exchange);
-    Selected(const Selected&) = delete;
-    Selected& operator=(const Selected&) = delete;
-    ~Selected();
+  /// Must be in force for each of the calls below.
+  const Overrides& algorithm() const { return algorithm_.overrides(); }
 
-   private:
-    const BoundExchange& exchange_;
-    int earlier_ = 0;
-  };
-
-  void initialize();
+  void initialize() { steps_.initialize(); }
   void free();
   /// Packs, runs every step with `overlap` (which may be empty) in the first, and unpacks.
   void run(const Overlap& overlap);
+  /// The same several times, with as little as can be between two MPI calls.
+  void repeat(std::int64_t repeats, const Overlap& overlap);
 
   struct StageSeconds {
     double start = 0;
@@ -51,20 +42,15 @@ class BoundExchange {
   bool kept_strict_hint() const;
 
  private:
-  struct Step {
-    Step(const std::vector<Operation>& operations, const Variant& variant, MPI_Comm comm, int partitions);
-
-    Requests requests;
-    std::vector<std::function<void()>> to_host;
-    std::vector<std::function<void()>> to_device;
-  };
+  int try_collectives() const;
 
   detail::ExchangeParts parts_;
   const Variant& variant_;
+  AlgorithmChoice algorithm_;
   Communicator comm_;
-  std::optional<ControlVariable> algorithm_;
-  int algorithm_number_ = 0;
-  std::deque<Step> steps_;
+  detail::StepRequests steps_;
+  /// All that there is to a blocking exchange with no packing or staging; empty for any other.
+  std::vector<std::function<int(MPI_Comm)>> plain_calls_;
 };
 
 }  // namespace teamtune

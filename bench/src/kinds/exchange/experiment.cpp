@@ -28,6 +28,33 @@ Overlap busy_overlap(std::int64_t steps, std::int64_t slices) {
   };
 }
 
+// By the first message of the first collective, which is one rank's part.
+CallShape shape_of_call(const ExchangeParts& parts) {
+  CallShape shape{.ranks = world().size(), .count = 0, .bytes = 0};
+  any_operation(parts.steps, [&](const Operation& operation) {
+    if (!operation.is_collective || operation.messages.empty()) return false;
+    shape.count = operation.messages.front().count;
+    shape.bytes = static_cast<std::int64_t>(operation.messages.front().bytes);
+    return true;
+  });
+  return shape;
+}
+
+// A parameter counts only where the algorithm has it, and it changes what the library would do.
+void read_algorithm(const CollectiveName& collective, const Settings& values, const Config& config,
+                    const CallShape& shape) {
+  Settings read{{"algorithm", config.text("algorithm")}};
+  const auto read_if = [&](const char* axis, const std::string& variable, std::int64_t limit) {
+    const int value = parameter_value(values, axis, variable);
+    if (value != parameter_value({}, axis, variable) && value < limit) read.set(axis, config.number(axis));
+  };
+  if (const Algorithm* algorithm = find_algorithm(collective, config.text("algorithm"))) {
+    read_if("radix", algorithm->radix_variable, shape.ranks + 1);
+    read_if("segment_bytes", algorithm->segment_variable, shape.bytes);
+  }
+  require_fit(collective, read, shape);
+}
+
 class MpiExperiment final : public Experiment {
  public:
   MpiExperiment(const Setup& setup, const MpiSpec& spec) : setup_(setup), spec_(spec) {
@@ -40,8 +67,8 @@ class MpiExperiment final : public Experiment {
       const auto& kernel = exchange.parts().during;
       return kernel ? examine_team(*setup_.workload, values, config, *kernel, backend()) : Examined();
     };
-    return build_space(setup_,
-                       {.own_axes = policy_axes(), .offered = offered_policy_axes(backend()), .examine = examine});
+    SpaceRules rules{.own_axes = policy_axes(), .offered = offered_policy_axes(backend()), .examine = examine};
+    return build_space(collective().empty() ? setup_ : offer_algorithms(rules), rules);
   }
 
   std::unique_ptr<Trial> prepare(const Settings& chosen) override {
@@ -68,19 +95,40 @@ class MpiExperiment final : public Experiment {
   Work work() const override { return spec_.work; }
 
  private:
-  // Reads from `config` each of teamtune's own axes that makes a difference to it.
-  Exchange build(const Settings& values, const Config& config) const {
-    const Settings named{{"variant", config.text("variant")}};
-    const Variant& variant = variant_of(named);
-    if (values.text_or("algorithm", "auto") != "auto") {
-      const std::string name = config.text("algorithm");
-      if (!algorithm_number(algorithm_variable(setup_.workload->spec().collective, variant.is_blocking()), name)) {
-        throw Skip(fmt::format("{} is not an algorithm for {} calls", name,
-                               variant.is_blocking() ? "blocking" : "nonblocking or persistent"));
+  const std::string& collective() const { return setup_.workload->spec().collective; }
+
+  // Unless the user says otherwise, these are the algorithms of the blocking call, which rules can apply.
+  Setup offer_algorithms(SpaceRules& rules) const {
+    Setup setup = setup_;
+    const auto given = std::ranges::find(setup.replaced, "algorithm", &Axis::name);
+    const bool wants_all = given != setup.replaced.end() && std::ranges::count(given->values, Value("all")) > 0;
+    if (given != setup.replaced.end() && !wants_all) return setup;
+    if (wants_all) setup.replaced.erase(given);
+
+    const auto is_offered = [wants_all, name = collective()](bool is_blocking, const std::string& algorithm) {
+      return algorithm == "auto" ||
+             ((is_blocking || wants_all) && find_algorithm({name, is_blocking}, algorithm) != nullptr);
+    };
+    Axis& offered = rules.offered.emplace_back(algorithm_axes().front());
+    for (const bool is_blocking : {true, false}) {
+      for (const Algorithm& algorithm : algorithms_of({collective(), is_blocking})) {
+        if (std::ranges::count(offered.values, Value(algorithm.name)) == 0) offered.values.emplace_back(algorithm.name);
       }
     }
+    rules.is_worth_listing = [is_offered](const Settings& values) {
+      return is_offered(variant_of(values).is_blocking(), values.text_or("algorithm", "auto"));
+    };
+    return setup;
+  }
+
+  // Reads from `config` each of teamtune's own axes that makes a difference to it.
+  Exchange build(const Settings& values, const Config& config) const {
+    const Variant& variant = variant_of({{"variant", config.text("variant")}});
     Exchange exchange = skip_on_exception([&] { return spec_.factory(config); });
-    require_support(variant, exchange.parts());
+    if (const Obstacle obstacle = obstacle_to(variant, exchange.parts().steps); obstacle != Obstacle::none)
+      throw Skip(to_text(obstacle));
+    if (values.text_or("algorithm", "auto") != "auto")
+      read_algorithm({collective(), variant.is_blocking()}, values, config, shape_of_call(exchange.parts()));
     if (variant.calls == Variant::Calls::partitioned) config.size("partitions");
     if (setup_.workload->spec().overlaps && !variant.is_blocking()) config.size("test_calls");
     return exchange;
@@ -117,7 +165,7 @@ class MpiExperiment final : public Experiment {
 
 void tune_mpi(const Setup& setup, const MpiSpec& spec) {
   MpiExperiment experiment(setup, spec);
-  setup.use(experiment, !spec.checks.empty());
+  setup.use(experiment, !spec.checks.empty() || spec.synchronizes);
 }
 
 }  // namespace teamtune::detail

@@ -27,9 +27,7 @@ class ExchangeKind final : public Kind {
   void declare(WorkloadSpec& spec) const override {
     spec.family = Family::mpi;
     spec.problem_axes = {{.name = "ranks", .values = {2}}, {.name = "repeats", .values = {}, .optional = true}};
-    spec.config_axes = {
-        {.name = "variant", .kind = AxisKind::choice, .values = variant_names(), .choices = variant_names()},
-        {.name = "partitions", .values = {4}}};
+    spec.config_axes = variant_axes();
   }
 
   void check_values(const WorkloadSpec& spec, const std::vector<Axis>& replaced) const override {
@@ -40,11 +38,8 @@ class ExchangeKind final : public Kind {
 
   Roles roles(const WorkloadSpec& spec, const Space& /*space*/, const Backend& backend) const override {
     Roles roles = tunes_policy(spec) ? team_roles(backend) : Roles();
-    roles.kind = name();
-    roles.group_axis = "variant";
-    for (const Value& variant : variant_names()) roles.group_order.push_back(variant.text());
-    roles.size_axis = "bytes";
-    roles.world_axis = "ranks";
+    add_exchange_roles(roles);
+    if (!spec.collective.empty()) roles.subgroup_axis = "algorithm";
     roles.repeats_axis = "repeats";
     if (spec.overlaps) roles.poll_axis = "test_calls";
     roles.cpp_note = "mpi_variant gives the variant in its comment once TEAMTUNE_TABLE names this run's table.json.";
@@ -70,7 +65,7 @@ const Kind& detail::exchange_kind() {
 
 Workload& Workload::algorithms(std::string collective) {
   spec_.collective = std::move(collective);
-  declare_axis(spec_.config_axes, {.name = "algorithm", .kind = AxisKind::text, .values = {"auto"}});
+  for (Axis& axis : algorithm_axes()) declare_axis(spec_.config_axes, std::move(axis));
   return *this;
 }
 

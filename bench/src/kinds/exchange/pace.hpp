@@ -20,11 +20,19 @@ struct Pace {
   /// The mean seconds of `step`.
   template <class Step>
   double time(std::int64_t repeats, const Step& step) const {
+    return time_batches(repeats, [&](std::int64_t left) {
+      for (; left > 0; --left) step();
+    });
+  }
+
+  /// The same for a function that repeats the step as often as it is told.
+  template <class Batch>
+  double time_batches(std::int64_t repeats, const Batch& batch) const {
     std::vector<double> seconds(isolated ? repeats : 1);
     for (double& time : seconds) {
       line_up();
       Stopwatch watch;
-      for (std::int64_t left = isolated ? 1 : repeats; left > 0; --left) step();
+      batch(isolated ? 1 : repeats);
       time = watch.lap();
     }
     world().maximum(seconds);

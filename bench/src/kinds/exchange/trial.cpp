@@ -13,11 +13,6 @@
 namespace teamtune {
 namespace {
 
-// A persistent request can be right on its first start and wrong on the next.
-constexpr int checked_rounds = 3;
-// From here up, sending an unchanged buffer would time the receiver's cache, and a barrier's skew is small beside
-// the message.
-constexpr double rewrite_from_bytes = 16 << 10;
 constexpr int fact_samples = 7;
 
 std::vector<Message> outgoing_messages(const detail::ExchangeParts& parts) {
@@ -27,6 +22,24 @@ std::vector<Message> outgoing_messages(const detail::ExchangeParts& parts) {
       std::ranges::copy_if(operation.messages, std::back_inserter(messages), &Message::is_outgoing);
   }
   return messages;
+}
+
+// The `late` rank enters after a pause, in which no other may say that it has left.
+bool holds_ranks_back(int late, const std::function<void()>& run) {
+  MPI_Comm comm = world().comm();
+  if (world().rank() != late) {
+    run();
+    check_mpi(MPI_Send(nullptr, 0, MPI_BYTE, late, 0, comm));
+    return true;
+  }
+  constexpr double pause_seconds = 2e-4;
+  int has_left = 0;
+  for (const double end = seconds_now() + pause_seconds; has_left == 0 && seconds_now() < end;)
+    check_mpi(MPI_Iprobe(MPI_ANY_SOURCE, 0, comm, &has_left, MPI_STATUS_IGNORE));
+  run();
+  for (int other = 1; other < world().size(); ++other)
+    check_mpi(MPI_Recv(nullptr, 0, MPI_BYTE, MPI_ANY_SOURCE, 0, comm, MPI_STATUS_IGNORE));
+  return has_left == 0;
 }
 
 // The typical value of each of several quantities that `sample` measures side by side.
@@ -68,12 +81,12 @@ MpiTrial::MpiTrial(const Setup& setup, const detail::MpiSpec& spec, const Settin
       fence();
     };
   }
-  const BoundExchange::Selected algorithm(exchange_);
+  const Overrides::Scope chosen(exchange_.algorithm());
   exchange_.initialize();
 }
 
 double MpiTrial::time_exchange(std::int64_t repeats, const Overlap& overlap) {
-  return pace_.time(repeats, [&] { exchange_.run(overlap); }) / counts_as_;
+  return pace_.time_batches(repeats, [&](std::int64_t batch) { exchange_.repeat(batch, overlap); }) / counts_as_;
 }
 
 // The whole life of a request, so that whatever the library puts off until the first start is counted too.
@@ -87,7 +100,7 @@ double MpiTrial::time_with_new_requests(std::int64_t repeats) {
 }
 
 double MpiTrial::run(std::int64_t launches) {
-  const BoundExchange::Selected algorithm(exchange_);
+  const Overrides::Scope chosen(exchange_.algorithm());
   const auto exchanges = static_cast<std::int64_t>(std::ceil(static_cast<double>(launches) / counts_as_));
   last_seconds_ = time_exchange(exchanges, overlap_);
   if (user_repeats_ == 0 || !exchange_.variant().keeps_requests()) return last_seconds_;
@@ -98,7 +111,7 @@ double MpiTrial::run(std::int64_t launches) {
 std::string MpiTrial::check() {
   // Never the same twice in a process, so that data left from an earlier round cannot pass.
   static int round = 0;
-  const BoundExchange::Selected algorithm(exchange_);
+  const Overrides::Scope chosen(exchange_.algorithm());
   std::string fault;
   for (int restart = 1; restart <= checked_rounds; ++restart) {
     ++round;
@@ -106,7 +119,13 @@ std::string MpiTrial::check() {
     for (const auto& source : spec_.sources) source(round);
     fence();
     world().barrier();
-    exchange_.run(overlap_);
+    const auto run = [&] { exchange_.run(overlap_); };
+    if (!spec_.synchronizes) {
+      run();
+    } else if (!holds_ranks_back(round % world().size(), run)) {
+      fault =
+          fmt::format("on rank {}, restart {}: another rank left before this one had entered", world().rank(), restart);
+    }
     for (auto next = spec_.checks.begin(); next != spec_.checks.end() && fault.empty(); ++next) {
       if (const std::string text = (*next)(round); !text.empty())
         fault = fmt::format("on rank {}, restart {}: {}", world().rank(), restart, text);
@@ -116,7 +135,7 @@ std::string MpiTrial::check() {
 }
 
 Settings MpiTrial::facts() {
-  const BoundExchange::Selected algorithm(exchange_);
+  const Overrides::Scope chosen(exchange_.algorithm());
   Settings facts{{"pace", pace_.isolated ? "isolated" : "back_to_back"},
                  {"buffers", rewrites_ || exchange_.parts().before ? "rewritten" : "reused"}};
   if (exchange_.variant().strict) facts.set("strict_hint", exchange_.kept_strict_hint() ? "kept" : "dropped");

@@ -3,61 +3,76 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 #include <teamtune/errors.hpp>
-
-#include "platform/world.hpp"
+#include <teamtune/text.hpp>
 
 namespace teamtune {
 namespace {
 
-constexpr auto variants = std::to_array<Variant>({
-    {.name = "blocking", .calls = Variant::Calls::blocking},
-    {.name = "nonblocking_wait", .calls = Variant::Calls::nonblocking},
-    {.name = "nonblocking_test", .calls = Variant::Calls::nonblocking, .polls = true},
-    {.name = "persistent_wait", .calls = Variant::Calls::persistent},
-    {.name = "persistent_test", .calls = Variant::Calls::persistent, .polls = true},
-    {.name = "persistent_strict", .calls = Variant::Calls::persistent, .strict = true},
-    {.name = "partitioned", .calls = Variant::Calls::partitioned},
-});
-
-void require_support(const Variant& variant, const Operation& operation) {
-  const bool partitioned = variant.calls == Variant::Calls::partitioned;
-  if (partitioned && operation.is_collective) throw Skip("only point-to-point operations can be partitioned");
-  for (const Operation::Request& request : operation.requests) {
-    if (partitioned ? !request.partitioned : variant.keeps_requests() && !request.persistent) {
-      throw Skip(fmt::format("{} need MPI 4, and {} is MPI {}.{}",
-                             partitioned ? "partitioned operations" : "persistent collectives", mpi_library(),
-                             MPI_VERSION, MPI_SUBVERSION));
-    }
-  }
+std::vector<std::string> variant_names() {
+  std::vector<std::string> names(detail::variants.size());
+  std::ranges::transform(detail::variants, names.begin(), &Variant::name);
+  return names;
 }
 
 }  // namespace
 
-std::vector<Value> variant_names() {
-  std::vector<Value> names;
-  names.reserve(variants.size());
-  for (const Variant& variant : variants) names.emplace_back(std::string(variant.name));
-  return names;
+int detail::variant_index(std::string_view name) {
+  const auto* found = std::ranges::find(variants, name, &Variant::name);
+  if (found == variants.end())
+    throw InputError(fmt::format("unknown variant '{}'; {}", name, suggest(name, variant_names())));
+  return static_cast<int>(found - variants.begin());
+}
+
+const char* detail::to_text(Obstacle obstacle) {
+  switch (obstacle) {
+    case Obstacle::none:
+      break;
+    case Obstacle::no_collective:
+      return "the strict ordering hint concerns only collectives";
+    case Obstacle::collective_is_not_partitioned:
+      return "only point-to-point operations can be partitioned";
+    case Obstacle::collective_has_no_send:
+      return "only point-to-point operations have a send to block on";
+    case Obstacle::no_persistent_collectives:
+      return "this MPI library has no persistent form of the collective";
+    case Obstacle::no_partitions:
+      return "partitions need a library that has them, and a peer and a tag that are neither wildcards nor null";
+    case Obstacle::may_deadlock:
+      return "several blocking calls in a row could deadlock at another size, so they are used only as the default";
+    case Obstacle::unseen_arrays:
+      return "a kept request would miss a change in an array of counts; give the array as a std::vector";
+    case Obstacle::unequal_counts:
+      return "partitions need each receive to be just as large as its send";
+    case Obstacle::changes_often:
+      return "its buffers change so often that all ranks would keep making new requests";
+    case Obstacle::hint_is_not_ours:
+      return "the strict ordering hint is a promise that only the application can make";
+  }
+  return "";
+}
+
+std::vector<Axis> variant_axes() {
+  const auto names = variant_names();
+  const std::vector<Value> values(names.begin(), names.end());
+  return {{.name = "variant", .kind = AxisKind::choice, .values = values, .choices = values},
+          {.name = "partitions", .values = {4}}};
 }
 
 const Variant& variant_of(const Settings& config) {
-  const std::string name = config.at("variant").text();
-  const auto* found = std::ranges::find(variants, name, &Variant::name);
-  if (found == variants.end()) throw InputError(fmt::format("unknown variant '{}'", name));
-  return *found;
+  return detail::variants.at(detail::variant_index(config.at("variant").text()));
 }
 
-void require_support(const Variant& variant, const detail::ExchangeParts& exchange) {
-  bool has_collective = false;
-  for (const auto& step : exchange.steps) {
-    for (const Operation& operation : step) {
-      require_support(variant, operation);
-      has_collective = has_collective || operation.is_collective;
-    }
-  }
-  if (variant.strict && !has_collective) throw Skip("the strict ordering hint concerns only collectives");
+int partitions_in(const Settings& config) {
+  return static_cast<int>(std::clamp(config.number_or("partitions", 1), 1.0, 1e9));
+}
+
+void add_exchange_roles(detail::Roles& roles) {
+  roles.kind = "exchange";
+  roles.group_axis = "variant";
+  roles.group_order = variant_names();
+  roles.size_axis = "bytes";
+  roles.world_axis = "ranks";
 }
 
 }  // namespace teamtune

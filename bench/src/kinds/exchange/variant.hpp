@@ -1,32 +1,30 @@
 #pragma once
 
-#include <cstdint>
-#include <string>
-#include <string_view>
-#include <teamtune/exchange.hpp>
+// What workloads and sites share of the exchange kind. It needs no MPI.
+
+#include <teamtune/axis.hpp>
+#include <teamtune/detail/roles.hpp>
+#include <teamtune/detail/variant.hpp>
 #include <teamtune/settings.hpp>
 #include <vector>
 
 namespace teamtune {
 
-/// A way to start and complete an exchange.
-struct Variant {
-  enum class Calls : std::uint8_t { blocking, nonblocking, persistent, partitioned };
+using detail::Obstacle;
+using detail::Variant;
 
-  std::string_view name;
-  Calls calls;
-  bool polls = false;
-  bool strict = false;
+/// From here up, sending an unchanged buffer would time the receiver's cache, and a barrier's skew is small beside
+/// the message.
+inline constexpr double rewrite_from_bytes = 16 << 10;
+/// A persistent request can be right on its first start and wrong on the next.
+inline constexpr int checked_rounds = 3;
 
-  bool is_blocking() const { return calls == Calls::blocking; }
-  bool keeps_requests() const { return calls == Calls::persistent || calls == Calls::partitioned; }
-};
-
-/// The default comes first.
-std::vector<Value> variant_names();
+/// `variant` and `partitions`.
+std::vector<Axis> variant_axes();
 const Variant& variant_of(const Settings& config);
+int partitions_in(const Settings& config);
 
-/// Throws Skip when the exchange cannot run this way with this library.
-void require_support(const Variant& variant, const detail::ExchangeParts& exchange);
+/// Adds what the axes of any exchange mean.
+void add_exchange_roles(detail::Roles& roles);
 
 }  // namespace teamtune

@@ -22,6 +22,8 @@ struct Roles {
   /// The fastest config at each value of this axis is a finalist, and the table lists every finalist.
   std::string group_axis{};
   std::vector<std::string> group_order{};
+  /// The fastest config at each value of this one is a finalist too.
+  std::string subgroup_axis{};
 
   /// A config axis that buys speed with memory, and the fact that has its bytes. Of tied winners the least wins.
   std::string spare_axis{};

@@ -1,0 +1,129 @@
+#pragma once
+
+// What differs between MPI libraries. It is all in headers, so that teamtune::apply links none.
+
+#include <mpi.h>
+#ifdef OPEN_MPI
+#include <mpi-ext.h>
+#endif
+
+#include <array>
+#include <cstdio>
+#include <cstdlib>
+#include <string>
+#include <string_view>
+#include <teamtune/detail/message_memory.hpp>
+#include <teamtune/lookup.hpp>
+#include <type_traits>
+
+/// A function object for an MPI function that this library may lack; if so, it cannot be invoked. MPI_VERSION does
+/// not tell: Open MPI 5 says 3, and has most of 4.
+#define TEAMTUNE_IF_DECLARED(function) \
+  [](auto... teamtune_given) -> decltype(function(teamtune_given...)) { return function(teamtune_given...); }
+
+namespace teamtune::detail {
+
+/// As a first argument, finds the functions below.
+struct Extension {};
+
+#ifdef OMPI_HAVE_MPI_EXT_PCOLLREQ
+// Open MPI 4 has the persistent collectives under MPIX_ names.
+#define TEAMTUNE_EXTENSION(name)                                     \
+  template <class... Arguments>                                      \
+  int MPI_##name##_init(Extension /*tag*/, Arguments... arguments) { \
+    return MPIX_##name##_init(arguments...);                         \
+  }
+TEAMTUNE_EXTENSION(Allgather)
+TEAMTUNE_EXTENSION(Allgatherv)
+TEAMTUNE_EXTENSION(Allreduce)
+TEAMTUNE_EXTENSION(Alltoall)
+TEAMTUNE_EXTENSION(Alltoallv)
+TEAMTUNE_EXTENSION(Alltoallw)
+TEAMTUNE_EXTENSION(Barrier)
+TEAMTUNE_EXTENSION(Bcast)
+TEAMTUNE_EXTENSION(Exscan)
+TEAMTUNE_EXTENSION(Gather)
+TEAMTUNE_EXTENSION(Gatherv)
+TEAMTUNE_EXTENSION(Neighbor_allgather)
+TEAMTUNE_EXTENSION(Neighbor_allgatherv)
+TEAMTUNE_EXTENSION(Neighbor_alltoall)
+TEAMTUNE_EXTENSION(Neighbor_alltoallv)
+TEAMTUNE_EXTENSION(Neighbor_alltoallw)
+TEAMTUNE_EXTENSION(Reduce)
+TEAMTUNE_EXTENSION(Reduce_scatter)
+TEAMTUNE_EXTENSION(Reduce_scatter_block)
+TEAMTUNE_EXTENSION(Scan)
+TEAMTUNE_EXTENSION(Scatter)
+TEAMTUNE_EXTENSION(Scatterv)
+#undef TEAMTUNE_EXTENSION
+#endif
+
+/// Aborts with MPI's own words unless `code` is MPI_SUCCESS. One rank cannot recover alone, and the supervisor
+/// records the words against the config in flight.
+inline void check_mpi(int code) {
+  if (code == MPI_SUCCESS) return;
+  std::array<char, MPI_MAX_ERROR_STRING> text{};
+  int length = 0;
+  MPI_Error_string(code, text.data(), &length);
+  std::fprintf(stderr, "MPI error: %s\n", text.data());
+  std::abort();
+}
+
+/// The library's name and version. MPI need not be initialised.
+inline std::string mpi_library() {
+  std::array<char, MPI_MAX_LIBRARY_VERSION_STRING> version{};
+  int length = 0;
+  MPI_Get_library_version(version.data(), &length);
+  return mpi_library_name(version.data());
+}
+
+/// The standard has no way to ask, so each library has its own.
+inline bool library_is_gpu_aware([[maybe_unused]] std::string_view backend) {
+#if defined(CRAY_MPICH_VERSION)
+  const char* enabled = std::getenv("MPICH_GPU_SUPPORT_ENABLED");
+  return enabled != nullptr && std::string_view(enabled) == "1";
+#elif defined(MPIX_GPU_SUPPORT_CUDA)
+  int supported = 0;
+  MPIX_GPU_query_support(backend == "HIP" ? MPIX_GPU_SUPPORT_HIP : MPIX_GPU_SUPPORT_CUDA, &supported);
+  return supported != 0;
+#elif defined(MPIX_CUDA_AWARE_SUPPORT) && MPIX_CUDA_AWARE_SUPPORT
+  return backend == "Cuda" && MPIX_Query_cuda_support() != 0;
+#else
+  return false;
+#endif
+}
+
+/// Whether MPI can be handed the default memory space's pointers.
+inline bool mpi_takes_device_memory() { return takes_device_memory(library_is_gpu_aware); }
+
+/// Owns a communicator, and may outlive MPI.
+class Communicator {
+ public:
+  explicit Communicator(MPI_Comm comm) : comm_(comm) {}
+  Communicator(const Communicator&) = delete;
+  Communicator& operator=(const Communicator&) = delete;
+  ~Communicator() {
+    if (!is_finalized()) MPI_Comm_free(&comm_);
+  }
+
+  /// Collective. Its errors come back as codes.
+  static Communicator duplicate(MPI_Comm comm) {
+    MPI_Comm copy = MPI_COMM_NULL;
+    check_mpi(MPI_Comm_dup(comm, &copy));
+    check_mpi(MPI_Comm_set_errhandler(copy, MPI_ERRORS_RETURN));
+    return Communicator(copy);
+  }
+
+  static bool is_finalized() {
+    int answer = 0;
+    MPI_Finalized(&answer);
+    return answer != 0;
+  }
+
+  MPI_Comm get() const { return comm_; }
+
+ private:
+  MPI_Comm comm_;
+};
+
+}  // namespace teamtune::detail

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <teamtune/settings.hpp>
+#include <vector>
+
+namespace teamtune {
+
+/// One algorithm for a blocking collective, on so many ranks and for a range of sizes.
+struct MpiRule {
+  std::string collective;
+  int ranks = 0;
+  /// Those that the ranks were on when it was checked.
+  int nodes = 1;
+  /// One rank's part in bytes. Both ends belong to it.
+  std::int64_t from = 0;
+  std::int64_t to = 0;
+  /// `algorithm` and its parameters; empty for the library's own choice.
+  Settings algorithm;
+  /// The time of the library's own choice over its time.
+  double gain = 1;
+};
+
+/// Sorted, and with those joined that overlap or touch and have one algorithm.
+std::vector<MpiRule> joined(std::vector<MpiRule> rules);
+
+/// As in "bcast on 16 ranks, 8 B to 4 KiB: algorithm=binomial".
+std::string to_text(const MpiRule& rule);
+
+/// A reduction's sizes are whole doubles.
+inline std::int64_t element_bytes(const std::string& collective) {
+  return collective.find("reduce") != std::string::npos ? sizeof(double) : 1;
+}
+
+}  // namespace teamtune

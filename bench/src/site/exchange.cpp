@@ -1,0 +1,81 @@
+// An exchange is a site of its rank 0, which the other ranks follow. They have all arrived before it waits for its
+// turn, so whoever has the turn never waits for them.
+
+#include "site/exchange.hpp"
+
+#include <teamtune/detail/kernel_spec.hpp>
+
+#include "kinds/exchange/site.hpp"
+#include "platform/host.hpp"
+#include "worker/fault_note.hpp"
+#include "worker/leader.hpp"
+
+namespace teamtune {
+namespace {
+
+// Rank 0 sends the results folder when there is tuning to do, and nothing when there is no more.
+void lead_exchange(const detail::AgreedExchange& exchange, detail::Rehearsal& rehearsal, double gap_seconds,
+                   const Broadcast& broadcast) {
+  const auto declare = [&](Workload& workload) {
+    workload.default_launch({{"variant", std::string(detail::variants.at(exchange.default_variant).name)}});
+  };
+  const auto tune = [&](const Setup& setup, const detail::KernelSpec& /*unused*/) {
+    std::string folder = environment(site_variable);
+    broadcast(folder);
+    const auto local = rehearse(exchange, rehearsal, gap_seconds, &setup);
+    Leader leader(*local, broadcast);
+    setup.use(leader, true);
+  };
+  detail::Site site;
+  site.label = exchange.label;
+  site.kernel = &typeid(exchange);
+  site.policy = {.kind = &exchange_site_kind(),
+                 .problem = exchange_problem(exchange),
+                 .declare = declare,
+                 .tune = tune,
+                 .shape_for = {}};
+  // The application's own exchange is over by now.
+  site.launch_own_policy = [](const SiteConfig& /*config*/) {};
+  site.world = {{"mpi", exchange.library}, {"ranks", exchange.ranks}};
+  reach_site(site);
+  std::string nothing;
+  broadcast(nothing);
+}
+
+void follow_exchange(const detail::AgreedExchange& exchange, detail::Rehearsal& rehearsal, double gap_seconds,
+                     const Broadcast& broadcast) {
+  while (true) {
+    std::string folder;
+    broadcast(folder);
+    if (folder.empty()) return;
+    const FaultNote note(folder, true);
+    try {
+      follow(*rehearse(exchange, rehearsal, gap_seconds, nullptr), broadcast, [] {});
+    } catch (const Skip&) {  // NOLINT(bugprone-empty-catch): rank 0 got the same, and records it
+    }
+  }
+}
+
+}  // namespace
+
+void tune_exchange(const SiteTask& task, const SitePlan& plan, const std::filesystem::path& folder,
+                   JournalWriter& journal) {
+  try {
+    if (const ProblemRecord* record = journal.state().find(task.id)) require_working_default(*record);
+    journal.setup(task.id);
+    const double timeout = plan.request.timeout_seconds;
+    Watchdog watchdog(folder, timeout);
+    watchdog.allow(10 * timeout);
+    take_site_step(task, plan, {}, journal, watchdog, timeout);
+  } catch (const Skip& skip) {
+    journal.abandoned(task.id, skip.what());
+  }
+}
+
+void detail::reach_exchange(const AgreedExchange& exchange, Rehearsal& rehearsal, double gap_seconds) {
+  fence_if_started();
+  const Broadcast broadcast = [&](std::string& text) { rehearsal.broadcast(text); };
+  (rehearsal.rank() == 0 ? lead_exchange : follow_exchange)(exchange, rehearsal, gap_seconds, broadcast);
+}
+
+}  // namespace teamtune

@@ -1,0 +1,35 @@
+#pragma once
+
+// The part of tuning a site that is the same for a kernel and for an exchange.
+
+#include <optional>
+#include <teamtune/detail/site.hpp>
+#include <teamtune/journal_writer.hpp>
+
+#include "plan/plan.hpp"
+#include "plan/site_plan.hpp"
+#include "worker/agenda.hpp"
+#include "worker/watchdog.hpp"
+
+namespace teamtune {
+
+/// How the lines start that an application prints as it is tuned.
+inline constexpr const char* site_progress_prefix = "teamtune: ";
+
+struct SiteTask {
+  const detail::Site& site;
+  const Job& job;
+  ProblemId id;
+  Step step;
+  /// The one that `check` measures.
+  std::optional<TableRow> entry;
+};
+
+/// Throws Skip if the default has failed. Without its time there is no telling whether any config is a gain.
+void require_working_default(const ProblemRecord& record);
+
+/// Takes the task's step on the site's experiment. Each sample of it may take `timeout_seconds`.
+void take_site_step(const SiteTask& task, const SitePlan& plan, const detail::KernelSpec& spec, JournalWriter& journal,
+                    Watchdog& watchdog, double timeout_seconds);
+
+}  // namespace teamtune

@@ -1,0 +1,93 @@
+// Collectives that combine doubles. `bytes` is what one rank contributes, or in reduce_scatter_block what it gets.
+
+#include <algorithm>
+
+#include "mpi/messages.hpp"
+
+namespace teamtune::kernels {
+
+/// What reducing every rank's data gives, from element `first` on.
+auto reduced_data(int ranks, bool maximum, std::int64_t first = 0) {
+  return [=](int round, std::int64_t i) {
+    double result = 0;
+    for (int rank = 0; rank < ranks; ++rank) {
+      const double value = pattern(rank, round, first + i);
+      result = maximum ? std::max(result, value) : result + value;
+    }
+    return result;
+  };
+}
+
+void tune_allreduce(MpiProblem& problem, bool maximum) {
+  const auto count = static_cast<int>(problem.size("bytes") / 8);
+  const Buffer<double> mine("teamtune::allreduce::mine", count);
+  const Buffer<double> result("teamtune::allreduce::result", count);
+  problem.source(mine.view(), data_of(problem.rank()));
+  problem.expect(result.view(), reduced_data(problem.ranks(), maximum));
+  problem.moves_bytes(problem.size("bytes"));
+  problem.tune(TEAMTUNE_COLLECTIVE(MPI_Allreduce, MPI_Iallreduce, mine.outgoing(), result.incoming(), count, MPI_DOUBLE,
+                                   maximum ? MPI_MAX : MPI_SUM));
+}
+
+void allreduce(MpiProblem& problem) { tune_allreduce(problem, problem.text("op") == "max"); }
+
+TEAMTUNE_WORKLOAD(allreduce)
+    .describe("MPI_Allreduce of doubles")
+    .counts("bytes", message_sizes())
+    .choice("op", {"sum", "max"})
+    .quick(quick_message_sizes())
+    .derive(require_whole_doubles)
+    .memory(message_buffers(4))
+    .algorithms("allreduce");
+
+void overlap(MpiProblem& problem) { tune_allreduce(problem, false); }
+
+TEAMTUNE_WORKLOAD(overlap)
+    .describe("how much of an allreduce hides behind a kernel")
+    .sizes("bytes", {4 << 10, 256 << 10, 2 << 20})
+    .quick({{{"bytes", 256 << 10}}})
+    .derive(require_whole_doubles)
+    .memory(message_buffers(4))
+    .overlap();
+
+void reduce(MpiProblem& problem) {
+  const auto count = static_cast<int>(problem.size("bytes") / 8);
+  const bool is_root = problem.rank() == 0;
+  const Buffer<double> mine("teamtune::reduce::mine", count);
+  const Buffer<double> result("teamtune::reduce::result", is_root ? count : 0);
+  problem.source(mine.view(), data_of(problem.rank()));
+  if (is_root) problem.expect(result.view(), reduced_data(problem.ranks(), false));
+  problem.moves_bytes(problem.size("bytes"));
+  problem.tune(Exchange(TEAMTUNE_COLLECTIVE(MPI_Reduce, MPI_Ireduce, mine.outgoing(), result.incoming(), count,
+                                            MPI_DOUBLE, MPI_SUM, 0))
+                   .one_way());
+}
+
+TEAMTUNE_WORKLOAD(reduce)
+    .describe("MPI_Reduce of doubles to rank 0")
+    .counts("bytes", message_sizes())
+    .quick(quick_message_sizes())
+    .derive(require_whole_doubles)
+    .memory(message_buffers(4))
+    .algorithms("reduce");
+
+void reduce_scatter_block(MpiProblem& problem) {
+  const auto count = static_cast<int>(problem.size("bytes") / 8);
+  const Buffer<double> mine("teamtune::reduce_scatter_block::mine", std::int64_t{count} * problem.ranks());
+  const Buffer<double> result("teamtune::reduce_scatter_block::result", count);
+  problem.source(mine.view(), data_of(problem.rank()));
+  problem.expect(result.view(), reduced_data(problem.ranks(), false, std::int64_t{count} * problem.rank()));
+  problem.moves_bytes(problem.size("bytes") * problem.ranks());
+  problem.tune(TEAMTUNE_COLLECTIVE(MPI_Reduce_scatter_block, MPI_Ireduce_scatter_block, mine.outgoing(),
+                                   result.incoming(), count, MPI_DOUBLE, MPI_SUM));
+}
+
+TEAMTUNE_WORKLOAD(reduce_scatter_block)
+    .describe("MPI_Reduce_scatter_block of doubles")
+    .counts("bytes", message_sizes())
+    .quick(quick_message_sizes())
+    .derive(require_whole_doubles)
+    .memory(message_buffers(1, 3))
+    .algorithms("reduce_scatter_block");
+
+}  // namespace teamtune::kernels

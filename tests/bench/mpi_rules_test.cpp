@@ -1,0 +1,103 @@
+#include <fmt/format.h>
+#include <gmock/gmock.h>
+
+#include <random>
+
+#include "kinds/exchange/libraries.hpp"
+#include "platform/host.hpp"
+#include "platform/process.hpp"
+#include "rules/candidates.hpp"
+#include "rules/crossover.hpp"
+#include "rules/proof.hpp"
+
+namespace teamtune {
+namespace {
+
+using testing::ElementsAre;
+
+TEST(MpichNames, AreReadFromLinesOrFromLinesThatWereJoined) {
+  const auto is_name = [](const std::string& word) { return word == "nb" || word == "scatter_ring" || word == "ring"; };
+  EXPECT_THAT(names_in_description("Pick one\nauto - Its own - or not\nnb   - Force Tree\nscatter_ring - Go", is_name),
+              ElementsAre("auto", "nb", "scatter_ring"));
+  EXPECT_THAT(names_in_description("Pick oneauto - Its ownnb   - Force Treescatter_ring - Go", is_name),
+              ElementsAre("", "nb", "scatter_ring"));
+}
+
+TEST(MpichNames, HaveTheNumbersThatTheLibraryGivesThem) {
+  const CollectiveName iallreduce{.name = "allreduce", .is_blocking = false};
+  const std::string variable = mpich_algorithms().variable(iallreduce);
+  if (!has_control_variable(variable)) GTEST_SKIP() << "this is not MPICH";
+  ASSERT_GE(algorithms_of(iallreduce).size(), 8U);
+  for (const Algorithm& algorithm : algorithms_of(iallreduce)) {
+    Transcript printed;
+    run_process({"mpivars"}, usable_cpus(),
+                {.quiet = true, .variables = {{variable, algorithm.name}}, .transcript = &printed});
+    std::string text;
+    printed.for_each_line([&](std::string_view line) { text += line; });
+    EXPECT_NE(text.find(fmt::format("{}={}\t", variable, algorithm.number)), std::string::npos) << algorithm.name;
+  }
+}
+
+TEST(Bisection, ClosesInOnAnyCrossoverInFewSteps) {
+  std::mt19937_64 random(1);
+  for (int trial = 0; trial < 2000; ++trial) {
+    const std::int64_t unit = trial % 2 == 0 ? 1 : 8;
+    const auto low = unit * static_cast<std::int64_t>(random() % (1U << (random() % 16)));
+    const auto high = low + (unit * static_cast<std::int64_t>(1 + (random() % (1U << (random() % 20)))));
+    const auto crossover = low + 1 + static_cast<std::int64_t>(random() % (high - low));
+    int steps = 0;
+    const auto [below, above] = bisect(low, high, unit, [&](std::int64_t bytes) {
+      ++steps;
+      EXPECT_TRUE(bytes > low && bytes < high && bytes % unit == 0);
+      return bytes >= crossover;
+    });
+    EXPECT_TRUE(below < crossover && crossover <= above);
+    EXPECT_LE(above - below, std::max(unit, below / 10));
+    EXPECT_LE(steps, 10);
+  }
+}
+
+TEST(Rules, AreCutIntoPiecesThatJoinAgain) {
+  std::mt19937_64 random(2);
+  for (int trial = 0; trial < 500; ++trial) {
+    const auto from = 8 * static_cast<std::int64_t>(random() % (1U << (random() % 12)));
+    const auto to = from + (8 * static_cast<std::int64_t>(1 + (random() % 100'000)));
+    auto pieces = pieces_of({.collective = "allreduce", .from = from, .to = to, .algorithm = {{"algorithm", "ring"}}});
+    for (const MpiRule& piece : pieces)
+      EXPECT_TRUE(piece.to % 8 == 0 && piece.to <= std::max<std::int64_t>(8, 2 * piece.from));
+    std::ranges::shuffle(pieces, random);
+    const auto whole = joined(pieces);
+    ASSERT_EQ(whole.size(), 1U);
+    EXPECT_EQ(std::pair(whole.front().from, whole.front().to), std::pair(from, to));
+  }
+}
+
+TEST(Rules, LeaveAGapToTheLibrary) {
+  const auto ring = [](std::int64_t from, std::int64_t to) {
+    return MpiRule{.collective = "bcast", .from = from, .to = to, .algorithm = {{"algorithm", "ring"}}};
+  };
+  EXPECT_EQ(joined({ring(8, 16), ring(32, 64), ring(64, 64)}).size(), 2U);
+}
+
+TEST(Rules, AreKeptOnlyForAGainWithNoLoss) {
+  const auto pairs_of = [](const Gains& gains) { return std::vector(5, gains); };
+  EXPECT_TRUE(shows_gain(pairs_of({.paired = {1.3, 1.0, 1.2, 1.1}, .direct = 1.1})));
+  EXPECT_FALSE(shows_gain(pairs_of({.paired = {2, 2, 2, 0.9}, .direct = 1.6})));
+  EXPECT_FALSE(shows_gain(pairs_of({.paired = {2, 2, 2, 2}, .direct = 0.99})));
+
+  std::mt19937_64 random(3);
+  std::lognormal_distribution noise(0.0, 0.1);
+  int kept = 0;
+  for (int trial = 0; trial < 1000; ++trial) {
+    std::vector<Gains> pairs(5);
+    for (Gains& pair : pairs) {
+      const double gain = noise(random);
+      pair = {.paired = {gain, gain, gain, gain}, .direct = gain};
+    }
+    kept += shows_gain(pairs) ? 1 : 0;
+  }
+  EXPECT_LT(kept, 50);
+}
+
+}  // namespace
+}  // namespace teamtune

@@ -1,0 +1,115 @@
+import pytest
+from support import *
+
+EXCHANGES = BUILD / "tests" / "exchanges"
+VARIANTS = ["blocking", "nonblocking_wait", "nonblocking_test", "persistent_wait", "persistent_test", "persistent_strict", "partitioned", "irecv_send"]
+
+
+def tune(folder, *arguments, command="sweep", options=("--quick",), ranks=2, program=EXCHANGES, **more):
+    return run(command, *options, "--out", folder, "--", *mpiexec(ranks), program, *arguments, env=ONE_THREAD, **more)
+
+
+def with_table(folder, *arguments, ranks=2, env=None):
+    return run("run", folder, "--", *mpiexec(ranks), EXCHANGES, *arguments, env={**ONE_THREAD, **(env or {})}).stdout
+
+
+def crown(source, folder, *variants):
+    """A copy of the table in which each entry has the next of these as its winner."""
+    table = json.loads((source / "table.json").read_text())
+    for entry, variant in zip(table["entries"], variants * len(table["entries"])):
+        entry["best"] = {"variant": variant, "partitions": 4} if variant == "partitioned" else {"variant": variant}
+    (folder / "table.json").write_text(json.dumps(table))
+    return folder
+
+
+def statuses(folder):
+    return {line["config"]["variant"]: line["status"] for line in measurements(folder)}
+
+
+@pytest.fixture(scope="module")
+def tuned(tmp_path_factory):
+    folders = {mode: tmp_path_factory.mktemp(mode) for mode in ("ring", "short", "swapping", "sum")}
+    for mode, folder in folders.items():
+        assert "wrong=0" in tune(folder, mode, 30).stdout
+    return folders
+
+
+def test_each_size_is_tuned_on_the_real_neighbours(tuned):
+    found = validate_folder(tuned["ring"])
+    assert [(entry["workload"], entry["problem"]) for entry in found] == [("ring", {"ranks": 2, "bytes": size}) for size in (64, 2048, 65536)]
+    assert {entry["default"]["variant"] for entry in found} == {"nonblocking_wait"}
+    ran = {variant for variant, status in statuses(tuned["ring"]).items() if status == "ok"}
+    assert ran | {"partitioned"} == set(VARIANTS) - {"blocking", "persistent_strict"}
+
+
+def test_what_would_not_be_safe_is_skipped(tuned):
+    reasons = {(mode, line["config"]["variant"]): line["reason"] for mode, folder in tuned.items() for line in measurements(folder, "skipped")}
+    assert "could deadlock" in reasons["ring", "blocking"]
+    assert ("short", "partitioned") in reasons and ("sum", "irecv_send") in reasons
+    assert statuses(tuned["swapping"])["blocking"] == statuses(tuned["sum"])["blocking"] == "ok"
+
+
+@pytest.mark.parametrize("variant", VARIANTS)
+@pytest.mark.parametrize("mode", ["ring", "short", "sum"])
+def test_any_winner_gives_the_right_data_as_sizes_and_buffers_change(tuned, tmp_path, mode, variant):
+    expected = variant if statuses(tuned[mode])[variant] == "ok" else "nonblocking_wait"
+    assert with_table(crown(tuned[mode], tmp_path, variant), mode, 30).startswith(f"{expected} wrong=0 ")
+
+
+def test_all_ranks_move_to_the_next_entry_though_one_sees_no_change(tuned, tmp_path):
+    table = crown(tuned["ring"], tmp_path, "partitioned", "irecv_send", "persistent_test")
+    assert "irecv_send" in (said := with_table(table, "ring", 21, ranks=3)) and "persistent_test wrong=0" in said
+
+
+def test_requests_are_kept_for_buffers_that_swap(tuned, tmp_path):
+    assert with_table(crown(tuned["swapping"], tmp_path, "persistent_wait"), "swapping", 1000) == "persistent_wait wrong=0 send_inits=2\n"
+
+
+def test_only_rank_0_needs_the_table(tuned, tmp_path):
+    table = crown(tuned["sum"], tmp_path, "blocking")
+    launcher, *flags = mpiexec(1)
+    one = [EXCHANGES, "sum", 12]
+    assert run(*flags, "env", f"TEAMTUNE_TABLE={table}", *one, ":", *flags, *one, program=launcher).stdout.startswith("blocking wrong=0")
+
+
+def test_the_default_is_the_users(tmp_path):
+    assert run_on_ranks(2, "ring", 30, "irecv_send", program=EXCHANGES).stdout.startswith("irecv_send wrong=0")
+    tune(tmp_path, "swapping", 4, "irecv_send", command="tune", options=())
+    (entry,) = validate_folder(tmp_path)
+    assert entry["default"] == {"variant": "irecv_send"} and entry["processes"] >= 3
+    checked = run("check", tmp_path, "--quick", "--threshold", "1000%", "--out", tmp_path / "check", "--", *mpiexec(2), EXCHANGES, "swapping", 4, "irecv_send", env=ONE_THREAD)
+    assert "holds" in checked.stdout
+
+
+def test_errors_reach_every_rank(tmp_path):
+    assert run_on_ranks(2, "sum", 1, "irecv_send", program=EXCHANGES).stdout.count("cannot have irecv_send as its default") == 2
+    assert "did you mean 'blocking'" in run_on_ranks(1, "sum", 1, "blokking", program=EXCHANGES).stdout
+    (tmp_path / "table.json").write_text("{")
+    env = {"TEAMTUNE_TABLE": str(tmp_path), "TEAMTUNE_STRICT": "1"}
+    assert run_on_ranks(2, "sum", 1, program=EXCHANGES, env=env).stdout.count("refused: ") == 2
+
+
+def test_a_bare_pointer_is_never_run_twice(tmp_path):
+    said = tune(tmp_path, "bare", 12, status=3).stdout
+    assert "wrong=0" in said and "bare pointer" in said
+
+
+def test_a_wrong_variant_and_a_crash_on_another_rank_are_blamed(tmp_path):
+    assert "wrong=0" in tune(tmp_path, "faulty", 4).stdout
+    found = statuses(tmp_path)
+    assert (found["persistent_wait"], found["nonblocking_test"], found["irecv_send"]) == ("wrong", "crashed", "ok")
+
+
+def test_kernels_and_exchanges_share_a_folder(tmp_path):
+    assert "wrong=0" in tune(tmp_path, "kernel", 5, options=("views", "--quick")).stdout
+    assert "wrong=0" in tune(tmp_path, "kernel", 5).stdout
+    assert {entry["workload"]: "ranks" in entry["machine"] for entry in validate_folder(tmp_path)} == {"views": True, "add_one": False}
+    assert "wrong=0" in with_table(tmp_path, "kernel", 5)
+
+
+def test_the_example_gives_one_answer_plain_tuning_and_tuned(tmp_path):
+    halo = BUILD / "examples" / "halo"
+    outputs = [run_on_ranks(2, 16, 50, program=halo, env=ONE_THREAD), tune(tmp_path, 16, 50, program=halo)]
+    outputs.append(run("run", tmp_path, "--", *mpiexec(2), halo, 16, 50, env=ONE_THREAD))
+    assert len({done.stdout.split(",")[0] for done in outputs}) == 1
+    assert f", {entries(tmp_path)[0]['best']['variant']}," in outputs[-1].stdout

@@ -1,0 +1,166 @@
+// Exchange sites in a program that checks every step itself: exchanges MODE STEPS [DEFAULT_VARIANT].
+// Only the mode with a kernel starts Kokkos.
+
+#include <cstdio>
+#include <cstdlib>
+#include <numeric>
+#include <set>
+#include <teamtune/exchange_site.hpp>
+#include <teamtune/parallel.hpp>
+
+using teamtune::Exchange;
+using teamtune::incoming;
+using teamtune::outgoing;
+
+namespace {
+
+int send_inits = 0;
+bool spoils_persistent_sends = false;
+bool crashes_on_test = false;
+
+struct Run {
+  int rank = 0;
+  int ranks = 0;
+  int steps = 0;
+  std::string default_variant;
+  int wrong = 0;
+  std::set<std::string> variants{};
+
+  int left() const { return (rank + ranks - 1) % ranks; }
+  int right() const { return (rank + 1) % ranks; }
+  void note(const teamtune::ExchangeSite& site, bool is_right) {
+    variants.emplace(site.variant());
+    wrong += is_right ? 0 : 1;
+  }
+};
+
+std::vector<double> data_of(int rank, int step, int count) {
+  std::vector<double> data(count);
+  std::iota(data.begin(), data.end(), (1000 * rank) + step);
+  return data;
+}
+
+// What rank 0 sends grows twice, which no third rank can see, and the last rank moves its buffers once.
+void ring(Run& run, int spare) {
+  int step = 0;
+  const auto count_from = [&](int rank) { return rank == 0 ? 8 << (5 * (3 * step / run.steps)) : 8; };
+  std::vector<double> out;
+  std::vector<double> in;
+  std::vector<double> moved_from;
+  int packs = 0;
+  const auto describe = [&] {
+    return Exchange()
+        .before([&] { ++packs; })
+        .step({teamtune::send(outgoing(out.data(), out.size()), run.right()),
+               teamtune::receive(incoming(in.data(), in.size()), run.left())});
+  };
+  teamtune::ExchangeSite site("ring", MPI_COMM_WORLD, describe, run.default_variant);
+  for (; step < run.steps; ++step) {
+    if (run.rank == run.ranks - 1 && step == 5) moved_from = std::move(out);
+    const std::vector<double> sent = data_of(run.rank, step, count_from(run.rank));
+    out.assign(sent.begin(), sent.end());
+    in.assign(count_from(run.left()) + spare, -1);
+    site.start();
+    site.finish();
+    std::vector<double> expected = data_of(run.left(), step, count_from(run.left()));
+    expected.resize(in.size(), -1);
+    run.note(site, in == expected && out == sent && packs == step + 1);
+  }
+}
+
+void swapping(Run& run) {
+  std::array<std::array<int, 2>, 2> pairs{};
+  int step = 0;
+  const auto describe = [&] {
+    auto& pair = pairs.at(step % 2);
+    return teamtune::send_receive(outgoing(&pair.front(), 1), run.right(), incoming(&pair.back(), 1), run.left());
+  };
+  teamtune::ExchangeSite site("swapping", MPI_COMM_WORLD, describe, run.default_variant);
+  for (; step < run.steps; ++step) {
+    pairs.at(step % 2) = {run.rank + step, -1};
+    site.run();
+    run.note(site, pairs.at(step % 2).back() == run.left() + step);
+  }
+}
+
+// In place, so that one run too many would show. One rank moves its buffer.
+void sum(Run& run, bool is_bare) {
+  std::array<double, 2> places{};
+  double* value = &places.front();
+  const auto describe = [&] {
+    return is_bare ? TEAMTUNE_COLLECTIVE(MPI_Allreduce, MPI_Iallreduce, MPI_IN_PLACE, value, 1, MPI_DOUBLE, MPI_SUM)
+                   : TEAMTUNE_COLLECTIVE(MPI_Allreduce, MPI_Iallreduce, MPI_IN_PLACE, incoming(value, 1), 1, MPI_DOUBLE,
+                                         MPI_SUM);
+  };
+  teamtune::ExchangeSite site("sum", MPI_COMM_WORLD, describe, run.default_variant);
+  for (int step = 0; step < run.steps; ++step) {
+    if (run.rank == run.ranks - 1 && step == 10) value = &places.back();
+    *value = step;
+    site.run();
+    run.note(site, *value == step * run.ranks);
+  }
+}
+
+struct AddOne {
+  Kokkos::View<int*> values;
+
+  KOKKOS_FUNCTION void operator()(int i) const { values(i) += 1; }
+};
+
+// The site outlives Kokkos, as one that is a member of a long-lived object may.
+void with_kernel(Run& run) {
+  std::optional<teamtune::ExchangeSite> site;
+  const Kokkos::ScopeGuard kokkos;
+  const Kokkos::View<int*> out("out", 100);
+  const Kokkos::View<int*> in("in", 100);
+  site.emplace(
+      "views", MPI_COMM_WORLD,
+      [&] { return teamtune::send_receive(outgoing(out), run.right(), incoming(in), run.left()); },
+      run.default_variant);
+  for (int step = 0; step < run.steps; ++step) {
+    teamtune::parallel_for("add_one", Kokkos::RangePolicy<>(0, 100), AddOne{out}, teamtune::writes(out));
+    Kokkos::fence();
+    site->run();
+    run.note(*site, Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), in)(99) == step + 1);
+  }
+}
+
+}  // namespace
+
+// The profiling interface stands in for a library with faults.
+extern "C" int MPI_Send_init(const void* buf, int count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm,
+                             MPI_Request* request) {
+  ++send_inits;
+  return PMPI_Send_init(buf, spoils_persistent_sends ? count - 1 : count, datatype, dest, tag, comm, request);
+}
+
+extern "C" int MPI_Test(MPI_Request* request, int* flag, MPI_Status* status) {
+  if (crashes_on_test) std::abort();
+  return PMPI_Test(request, flag, status);
+}
+
+int main(int argc, char** argv) {
+  MPI_Init(&argc, &argv);
+  const std::vector<std::string> arguments(argv, argv + argc);
+  Run run;
+  run.steps = std::stoi(arguments.at(2));
+  run.default_variant = argc > 3 ? arguments.at(3) : "nonblocking_wait";
+  MPI_Comm_rank(MPI_COMM_WORLD, &run.rank);
+  MPI_Comm_size(MPI_COMM_WORLD, &run.ranks);
+  const std::string& mode = arguments.at(1);
+  spoils_persistent_sends = mode == "faulty";
+  crashes_on_test = mode == "faulty" && run.rank == 1;
+  try {
+    if (mode == "ring" || mode == "short") ring(run, mode == "short" ? 4 : 0);
+    if (mode == "swapping" || mode == "faulty") swapping(run);
+    if (mode == "sum" || mode == "bare") sum(run, mode == "bare");
+    if (mode == "kernel") with_kernel(run);
+    MPI_Allreduce(MPI_IN_PLACE, &run.wrong, 1, MPI_INT, MPI_SUM, MPI_COMM_WORLD);
+    std::string names;
+    for (const std::string& name : run.variants) names += name + ' ';
+    if (run.rank == 0) std::printf("%swrong=%d send_inits=%d\n", names.c_str(), run.wrong, send_inits);
+  } catch (const teamtune::InputError& error) {
+    std::printf("refused: %s\n", error.what());
+  }
+  MPI_Finalize();
+}
