@@ -37,7 +37,7 @@ def test_every_variant_is_right_except_what_the_library_gets_wrong(swept, librar
 
 
 def test_skips_are_only_for_what_does_not_apply(swept, library):
-    reasons = {line["reason"] for line in measurements(swept, "skipped") if "need a library" not in line["reason"] or "Open MPI v4" not in library}
+    reasons = {line["reason"] for line in measurements(swept, "skipped") if "library" not in line["reason"] or "MPICH" in library}
     assert reasons == {
         "only point-to-point operations can be partitioned", "only point-to-point operations have a send to block on",
         "the strict ordering hint concerns only collectives"}

@@ -10,8 +10,6 @@
 namespace teamtune {
 namespace {
 
-constexpr const char* strict_hint = "mpi_assert_strict_persistent_collective_ordering";
-
 class Info {
  public:
   Info() { check_mpi(MPI_Info_create(&handle)); }

@@ -10,6 +10,8 @@
 
 namespace teamtune {
 
+inline constexpr const char* strict_hint = "mpi_assert_strict_persistent_collective_ordering";
+
 /// Work to do while the first step is under way. Its argument lets MPI make progress.
 using Overlap = std::function<void(const std::function<void()>&)>;
 

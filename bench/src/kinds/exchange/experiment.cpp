@@ -127,6 +127,8 @@ class MpiExperiment final : public Experiment {
     Exchange exchange = skip_on_exception([&] { return spec_.factory(config); });
     if (const Obstacle obstacle = obstacle_to(variant, exchange.parts().steps); obstacle != Obstacle::none)
       throw Skip(to_text(obstacle));
+    if (variant.strict && std::string_view(strict_hint).size() >= MPI_MAX_INFO_KEY)
+      throw Skip("the strict ordering hint has a longer name than this library takes");
     if (values.text_or("algorithm", "auto") != "auto")
       read_algorithm({collective(), variant.is_blocking()}, values, config, shape_of_call(exchange.parts()));
     if (variant.calls == Variant::Calls::partitioned) config.size("partitions");
