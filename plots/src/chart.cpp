@@ -27,7 +27,8 @@ constexpr std::string_view house_style = R"json({
   "range": {"category": "$colours"}
 })json";
 
-constexpr std::array safe_colours{"#0072B2", "#E69F00", "#009E73", "#D55E00", "#56B4E9", "#CC79A7", "#8C8C8C"};
+constexpr std::array safe_colours{"#0072B2", "#E69F00", "#009E73", "#D55E00",
+                                  "#56B4E9", "#CC79A7", "#999933", "#8C8C8C"};
 
 void substitute(Json& json, const Json& parts) {
   if (json.is_structured()) {

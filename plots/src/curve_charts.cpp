@@ -78,7 +78,11 @@ Json crossovers_of(const Curve& curve) {
 // As in "blocking from 8 B to 4 KiB; persistent_wait at 64 KiB".
 std::string winners_in_words(const Curve& curve) {
   constexpr std::size_t max_ranges = 8;
-  const auto winner = [&](const Result* point) { return group_of(point->entry->best.config, curve.roles()); };
+  const auto winner = [&](const Result* point) {
+    const Settings& best = point->entry->best.config;
+    const std::string subgroup = printable(best.text_or(point->roles.subgroup_axis, ""));
+    return group_of(best, curve.roles()) + (subgroup.empty() ? "" : " with " + subgroup);
+  };
   std::vector<std::string> ranges;
   for (auto first = curve.points.begin(); first != curve.points.end();) {
     const auto end =
@@ -178,7 +182,7 @@ MaybeChart gain_over_default(const Curve& curve) {
   });
   if (rows.empty()) return std::nullopt;
   return Chart{.title = titled("Speed-up over the default", curve),
-               .caption = "Above 1×, a variant is faster than the default. Bands are 95% intervals.",
+               .caption = "Above 1×, a variant's fastest config is faster than the default. Bands are 95% intervals.",
                .spec = curve_panel(curve, rows, "Speed-up (factor)", Unit::factor, 370)};
 }
 

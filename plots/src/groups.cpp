@@ -11,7 +11,7 @@ namespace teamtune::plots {
 namespace {
 
 constexpr std::array group_shapes{"circle",        "square",         "diamond", "triangle-up",
-                                  "triangle-down", "triangle-right", "cross"};
+                                  "triangle-down", "triangle-right", "cross",   "triangle-left"};
 
 }  // namespace
 

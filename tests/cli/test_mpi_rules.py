@@ -129,6 +129,13 @@ def test_a_claim_that_does_not_hold_or_is_not_safe_gives_no_rule(tuned, tmp_path
     assert rules == [] and f"allreduce {unsafe} was ahead" in said and "gather binomial was ahead" in said
 
 
+def test_a_winner_that_loses_gives_way_to_its_runner_up(tuned, tmp_path, is_mpich):
+    if not is_mpich:
+        pytest.skip("Open MPI's own choice is the runner-up")
+    claim(tuned, tmp_path, {("allreduce", 16): ["no_such_thing", "nb", "recursive_doubling"]})
+    assert {rule[3] for rule in export(tmp_path, tmp_path / "rules")[1]} == {"recursive_doubling"}
+
+
 def test_bad_requests_are_refused(tuned, exported, tmp_path):
     rules = ["--mpi-rules", "--out", tmp_path / "rules"]
     assert "names a file of rules already" in refused("export", tuned, *rules, env=exported[1])

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <bit>
 #include <map>
+#include <teamtune/statistics.hpp>
 #include <teamtune/workload.hpp>
 
 #include "plan/site_plan.hpp"
@@ -37,22 +38,29 @@ std::string why_unusable(const TableRow& row) {
   return is_sound ? "" : "entries on one rank, or of a size that cannot be, are passed over";
 }
 
-Settings algorithm_to_apply(const TableRow& row, const RuleFormat& format, std::set<std::string>& notes) {
+// By collective.
+using Unsafe = std::map<std::string, std::set<std::string>>;
+
+// The fastest first.
+std::vector<Settings> algorithms_to_apply(const TableRow& row, const RuleFormat& format, Unsafe& unsafe) {
   // Less than this is not worth a launch to check.
   constexpr double least_gain = 1.03;
+  constexpr std::size_t most_algorithms = 3;
   const Settings plain{{"variant", "blocking"}};
   const auto own = std::ranges::find(row.finalists, plain, &Finalist::config);
+  std::vector<Settings> algorithms;
   for (const Finalist& finalist : row.finalists) {
     if (own != row.finalists.end() && finalist.seconds * least_gain > own->seconds) break;
     if (finalist.config.text_or("variant", "") != "blocking") continue;
     Settings algorithm = finalist.config;
     algorithm.erase("variant");
-    if (algorithm.find("algorithm") == nullptr) break;
-    if (format.is_safe(row.workload, algorithm)) return algorithm;
-    notes.insert(fmt::format("{} {} was ahead at some size, but a rule for it would not be safe for every call",
-                             row.workload, algorithm.at("algorithm").text()));
+    if (algorithm.find("algorithm") == nullptr || algorithms.size() == most_algorithms) break;
+    if (format.is_safe(row.workload, algorithm))
+      algorithms.push_back(algorithm);
+    else if (algorithms.empty())
+      unsafe[row.workload].insert(algorithm.at("algorithm").text());
   }
-  return {};
+  return algorithms;
 }
 
 }  // namespace
@@ -60,7 +68,8 @@ Settings algorithm_to_apply(const TableRow& row, const RuleFormat& format, std::
 std::vector<MpiRule> winners_in(const std::vector<TableRow>& table, const RuleFormat& format,
                                 std::set<std::string>& notes) {
   // Of equal entries the last one counts.
-  std::map<std::tuple<int, std::string, std::int64_t>, Settings> algorithms;
+  std::map<std::tuple<int, std::string, std::int64_t>, std::vector<Settings>> algorithms;
+  Unsafe unsafe;
   for (const TableRow& row : table) {
     if (!is_plain_collective(row.workload) || row.machine.find(site_fact) != nullptr) continue;
     if (const std::string reason = why_unusable(row); !reason.empty()) {
@@ -68,14 +77,46 @@ std::vector<MpiRule> winners_in(const std::vector<TableRow>& table, const RuleFo
       continue;
     }
     algorithms[{row.problem.number_or("ranks", 0), row.workload, row.problem.number_or("bytes", 0)}] =
-        algorithm_to_apply(row, format, notes);
+        algorithms_to_apply(row, format, unsafe);
+  }
+  for (const auto& [collective, names] : unsafe) {
+    notes.insert(fmt::format("{} {} was ahead at some size, but a rule for it would not be safe for every call",
+                             collective, fmt::join(names, " or ")));
   }
   std::vector<MpiRule> winners;
-  for (const auto& [problem, algorithm] : algorithms) {
+  for (const auto& [problem, leaders] : algorithms) {
     const auto& [ranks, collective, bytes] = problem;
-    winners.push_back({.collective = collective, .ranks = ranks, .from = bytes, .to = bytes, .algorithm = algorithm});
+    winners.push_back({.collective = collective, .ranks = ranks, .from = bytes, .to = bytes, .algorithm = {}});
+    if (leaders.empty()) continue;
+    winners.back().algorithm = leaders.front();
+    winners.back().runners_up.assign(leaders.begin() + 1, leaders.end());
   }
   return winners;
+}
+
+void prefer_all_rounders(std::vector<MpiRule>& winners, Prober& prober) {
+  std::vector<Probe> probes;
+  std::vector<MpiRule*> asked_for;
+  for (MpiRule& winner : winners) {
+    if (winner.runners_up.empty()) continue;
+    for (std::size_t i = 0; i <= winner.runners_up.size(); ++i) {
+      probes.push_back({.kind = Probe::Kind::time,
+                        .collective = winner.collective,
+                        .bytes = winner.from,
+                        .algorithm = i == 0 ? winner.algorithm : winner.runners_up[i - 1]});
+      asked_for.push_back(&winner);
+    }
+  }
+  if (probes.empty()) return;
+  const auto answers = prober.ask(probes, {});
+  const MpiRule* settled = nullptr;
+  for (std::size_t k = 0; k < answers.size(); ++k) {
+    if (asked_for[k] == settled || !answers[k].fault.empty()) continue;
+    const std::array gains{answers[k].values.at(2), answers[k].values.at(3)};
+    if (std::ranges::min(gains) < least_single_gain || geometric_mean(gains) <= 1) continue;
+    asked_for[k]->algorithm = probes[k].algorithm;
+    settled = asked_for[k];
+  }
 }
 
 std::vector<MpiRule> widened(std::vector<MpiRule> winners, Prober& prober) {

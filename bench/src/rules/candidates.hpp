@@ -15,6 +15,10 @@ namespace teamtune {
 std::vector<MpiRule> winners_in(const std::vector<TableRow>& table, const RuleFormat& format,
                                 std::set<std::string>& notes);
 
+/// The table timed one pace, and a rule meets both. A winner that loses at either gives way to a runner-up that does
+/// not.
+void prefer_all_rounders(std::vector<MpiRule>& winners, Prober& prober);
+
 /// Widens each winner of one number of ranks to where its neighbours take over. None reaches past the table's sizes.
 std::vector<MpiRule> widened(std::vector<MpiRule> winners, Prober& prober);
 

@@ -15,7 +15,6 @@ constexpr int first_pairs = 5;
 constexpr int later_pairs = 2;
 constexpr double rule_alpha = 0.1;
 constexpr double least_mean_gain = 1.02;
-constexpr double least_single_gain = 0.98;
 
 using Point = std::pair<std::string, std::int64_t>;
 using Answers = std::map<Point, ProbeAnswer>;
@@ -111,8 +110,12 @@ class Proof {
   bool drop_losers(const std::vector<std::vector<Gains>>& gains, bool is_first) {
     std::vector<MpiRule> kept;
     for (std::size_t i = 0; i < rules_.size(); ++i) {
-      const double gain = mean_gain(gains[i]).value;
-      if (is_first ? shows_gain(gains[i]) : gain > 1) kept.emplace_back(rules_[i]).gain = gain;
+      // One slow launch is no reason to drop a rule that has won the first round.
+      const bool still_gains =
+          std::ranges::any_of(gains[i], [](const Gains& pair) { return geometric_mean(pair.paired) > 1; });
+      if (!(is_first ? shows_gain(gains[i]) : still_gains)) continue;
+      kept.push_back(rules_[i]);
+      if (is_first) kept.back().gain = mean_gain(gains[i]).value;
     }
     rules_.swap(kept);
     return rules_.size() < kept.size();

@@ -20,7 +20,12 @@ struct MpiRule {
   Settings algorithm;
   /// The time of the library's own choice over its time.
   double gain = 1;
+  /// Those that also beat the library's own choice in the table, the fastest first.
+  std::vector<Settings> runners_up{};
 };
+
+/// A rule may be this fast, at one size and pace, and still count as no slower than the library's own choice.
+inline constexpr double least_single_gain = 0.97;
 
 /// Sorted, and with those joined that overlap or touch and have one algorithm.
 std::vector<MpiRule> joined(std::vector<MpiRule> rules);

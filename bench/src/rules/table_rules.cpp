@@ -62,6 +62,7 @@ std::vector<MpiRule> TableRules::prove(const std::vector<std::string>& launcher,
     Prober prober(launcher, ranks, scratch.path());
     std::vector<MpiRule> winners = winners_;
     std::erase_if(winners, [&](const MpiRule& winner) { return winner.ranks != ranks; });
+    prefer_all_rounders(winners, prober);
     // A size of the table is a piece too, which may win where those on either side of it do not.
     std::vector<MpiRule> pieces;
     std::ranges::copy_if(winners, std::back_inserter(pieces),
