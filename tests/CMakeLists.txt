@@ -25,6 +25,9 @@ add_library(rebuilt_library SHARED library/library.cpp)
 target_compile_definitions(rebuilt_library PRIVATE VERSION=2)
 set_target_properties(rebuilt_library PROPERTIES OUTPUT_NAME test_library LIBRARY_OUTPUT_DIRECTORY rebuilt)
 
+add_library(yielding SHARED library/yielding.cpp)
+teamtune_warnings(yielding)
+
 # The whole program again, with workloads that use every part of the API or misbehave on purpose.
 file(GLOB sources CONFIGURE_DEPENDS workloads/*.cpp)
 add_executable(test_workloads ${sources})

@@ -14,6 +14,7 @@ TEST_WORKLOADS = BUILD / "tests" / "test_workloads"
 PLAIN = BUILD / "tests" / "plain"
 ONE_THREAD = {"OMP_NUM_THREADS": "1", "OMP_PROC_BIND": "false", "OMP_PLACES": None}
 THREADS = {"OMP_NUM_THREADS": "2", "OMP_PROC_BIND": "spread", "OMP_PLACES": "threads"}
+CROWDED = {"LD_PRELOAD": str(BUILD / "tests" / "libyielding.so"), "ASAN_OPTIONS": "verify_asan_link_order=0"}
 SMALL_GEMV = ["gemv", "--quick", "--axis", "rows=37", "--axis", "cols=53", "--axis", "lanes=1", "--axis", "row_block=1"]
 
 

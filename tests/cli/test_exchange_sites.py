@@ -10,7 +10,7 @@ def tune(folder, *arguments, command="sweep", options=("--quick",), ranks=2, pro
 
 
 def with_table(folder, *arguments, ranks=2, env=None):
-    return run("run", folder, "--", *mpiexec(ranks), EXCHANGES, *arguments, env={**ONE_THREAD, **(env or {})}).stdout
+    return run("run", folder, "--", *mpiexec(ranks), EXCHANGES, *arguments, env={**ONE_THREAD, **CROWDED, **(env or {})}).stdout
 
 
 def crown(source, folder, *variants):

@@ -71,8 +71,8 @@ def test_broadcasts_cannot_pipeline_and_large_buffers_are_rewritten(swept):
 def test_larger_and_odd_worlds(tmp_path, ranks, library):
     variants = axes(variant="nonblocking_test,persistent_wait", bytes=72, window=2, edge=3, team_size="auto", rows_per_team=32)
     # MPICH 4.0.2 aborts in a persistent scatter on these worlds.
-    run("sweep", "scatter", "barrier", "--quick", "--ranks", ranks, *axes(variant="blocking", bytes=72), "--out", tmp_path)
-    done = run("sweep", *(name for name in EXCHANGES if name != "scatter"), "halo_stencil", "--quick", "--ranks", ranks, *variants, "--out", tmp_path)
+    run("sweep", "scatter", "barrier", "--quick", "--ranks", ranks, *axes(variant="blocking", bytes=72), "--out", tmp_path, env=CROWDED)
+    done = run("sweep", *(name for name in EXCHANGES if name != "scatter"), "halo_stencil", "--quick", "--ranks", ranks, *variants, "--out", tmp_path, env=CROWDED)
     assert [entry["problem"]["ranks"] for entry in entries(tmp_path)] == [ranks] * (len(EXCHANGES) + 2)
     assert failures(tmp_path) <= known_faults(library)
     crowded = ranks > len(os.sched_getaffinity(0))

@@ -103,7 +103,7 @@ def test_the_file_changes_nothing_but_what_was_measured(exported, tuned, tmp_pat
 
 @pytest.mark.parametrize("ranks", [2, 3])
 def test_calls_that_were_not_measured_stay_right(exported, ranks):
-    assert run_on_ranks(ranks, program=OTHER_CALLS, env=exported[1]).stdout == "wrong=0\n"
+    assert run_on_ranks(ranks, program=OTHER_CALLS, env={**CROWDED, **exported[1]}).stdout == "wrong=0\n"
 
 
 def test_run_loads_what_export_has_kept(exported):
@@ -132,7 +132,9 @@ def test_a_claim_that_does_not_hold_or_is_not_safe_gives_no_rule(tuned, tmp_path
 def test_a_winner_that_loses_gives_way_to_its_runner_up(tuned, tmp_path, is_mpich):
     if not is_mpich:
         pytest.skip("Open MPI's own choice is the runner-up")
-    claim(tuned, tmp_path, {("allreduce", 16): ["no_such_thing", "nb", "recursive_doubling"]})
+    table = claim(tuned, tmp_path, {("allreduce", 16): ["reduce_scatter_allgather", "recursive_doubling"]}) / "table.json"
+    # One element cannot be scattered over two ranks.
+    table.write_text(table.read_text().replace('"bytes": 16,', '"bytes": 8,'))
     assert {rule[3] for rule in export(tmp_path, tmp_path / "rules")[1]} == {"recursive_doubling"}
 
 

@@ -50,8 +50,9 @@ def test_mpi_calls_have_their_sizes_and_the_pasted_commands_run(tmp_path):
         ("Sendrecv", 16, 2, 1), ("Irecv", 80, 2, 1), ("Send", 80, 2, 1), ("Wait", 0, 0, 1)}
     assert 0.08 < document["wait_seconds"] <= document["mpi_seconds"] < document["seconds"] and "of which in waits" in done.stderr
     lines = sorted(step["line"] for step in document["next"])
-    assert lines == ["teamtune tune allgather --ranks 2 --axis bytes=56", "teamtune tune allreduce --ranks 2 --axis bytes=8,800"]
-    run(*lines[1].split()[1:], "--quick", "--out", tmp_path / "tuned")
+    assert lines[0].startswith(f"teamtune tune --profile {tmp_path}/profile --out tuned-mpi && teamtune run tuned-mpi -- ")
+    assert lines[1:] == [f"teamtune tune {name} --ranks 2 --axis bytes={sizes}" for name, sizes in [("allgather", 56), ("allreduce", "8,800"), ("gather", 20)]]
+    run(*lines[2].split()[1:], "--quick", "--out", tmp_path / "tuned")
     assert {entry["problem"]["bytes"] for entry in entries(tmp_path / "tuned")} == {8, 800}
 
 

@@ -60,7 +60,7 @@ std::vector<std::string> control_variable_names() {
   return names;
 }
 
-ControlVariable::ControlVariable(const std::string& name) {
+ControlVariable::ControlVariable(const std::string& name) : name_(name) {
   start_tool_interface();
   if (MPI_T_cvar_get_index(name.c_str(), &index_) != MPI_SUCCESS ||
       MPI_T_cvar_handle_alloc(index_, nullptr, &handle_, &count_) != MPI_SUCCESS) {
@@ -80,6 +80,12 @@ int ControlVariable::read() const {
 void ControlVariable::write(int value) const { check_mpi(MPI_T_cvar_write(handle_, &value)); }
 
 std::string ControlVariable::text() const {
+  // MPICH reports a text's default, even when the environment has given it another under one of these prefixes.
+  if (constexpr std::string_view ours = "MPIR_CVAR_"; name_.starts_with(ours)) {
+    for (const char* prefix : {"MPIR_CVAR_", "MPIR_PARAM_", "MPICH_"}) {
+      if (const char* given = std::getenv((prefix + name_.substr(ours.size())).c_str())) return given;
+    }
+  }
   // Open MPI copies a whole path, whatever length it has reported.
   std::vector<char> value(count_ + PATH_MAX);
   check_mpi(MPI_T_cvar_read(handle_, value.data()));

@@ -34,6 +34,7 @@ class ControlVariable {
   std::vector<std::pair<std::string, int>> choices() const;
 
  private:
+  std::string name_;
   int index_ = 0;
   int count_ = 0;
   MPI_T_cvar_handle handle_ = MPI_T_CVAR_HANDLE_NULL;
