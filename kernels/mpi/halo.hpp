@@ -111,6 +111,7 @@ class Halo {
   /// The caller adds the unpacking.
   Exchange exchange() const {
     std::vector<Operation> faces;
+    faces.reserve(6);
     for (int face = 0; face < 6; ++face) {
       faces.push_back(send_receive(out_.part(face * face_size_, face_size_).outgoing(), grid_.neighbour(face),
                                    in_.part(opposite(face) * face_size_, face_size_).incoming(),

@@ -89,6 +89,13 @@ def test_errors_reach_every_rank(tmp_path):
     assert run_on_ranks(2, "sum", 1, program=EXCHANGES, env=env).stdout.count("refused: ") == 2
 
 
+def test_ranks_that_share_a_cpu_are_warned_of(tuned, tmp_path):
+    cpu = min(os.sched_getaffinity(0))
+    done = run("tune", "--quick", "--out", tmp_path, "--", *mpiexec(2), "taskset", "-c", cpu, EXCHANGES, "swapping", 4, env={**ONE_THREAD, **CROWDED})
+    assert "more ranks than CPUs" in done.stdout + done.stderr
+    assert [entries(folder)[0]["machine"]["oversubscribed"] for folder in (tmp_path, tuned["swapping"])] == ["yes", "no"]
+
+
 def test_a_bare_pointer_is_never_run_twice(tmp_path):
     said = tune(tmp_path, "bare", 12, status=3).stdout
     assert "wrong=0" in said and "bare pointer" in said

@@ -20,6 +20,7 @@ TEST(Axis, ReadsListsRangesAndSuffixes) {
   EXPECT_EQ(parse_as(AxisKind::number, "1:1.3:0.1"), (Values{1.0, 1.1, 1.2, 1.3}));
   EXPECT_EQ(parse_as(AxisKind::size_or_auto, "AUTO,2"), (Values{"auto", 2}));
   EXPECT_EQ(parse_as(AxisKind::count, "0:2"), (Values{0, 1, 2}));
+  EXPECT_EQ(parse_as(AxisKind::count, "0:16:x4"), (Values{0, 1, 4, 16}));
   EXPECT_EQ(parse_as(AxisKind::text, R"(a\,b.mtx,c:d)"), (Values{"a,b.mtx", "c:d"}));
 }
 

@@ -22,7 +22,9 @@ const Workload* workload_for(const std::string& call) {
 std::vector<ProfiledCall> calls_in(const Json& profile) {
   if (!profile.is_object() || profile.value("format", "") != "teamtune-profile")
     throw InputError("this is not a teamtune profile");
-  if (profile.at("version") != 1) throw InputError("this version of a profile needs a newer teamtune");
+  if (const Json& version = profile.at("version"); version != 1)
+    throw InputError(
+        fmt::format("this teamtune reads a profile whose version is the number 1, not {:.40}", dump(version)));
   std::vector<ProfiledCall> calls;
   for (const Json& call : profile.at("mpi")) {
     const auto count = [&](const char* name, const Json& number) {

@@ -75,7 +75,7 @@ class Graft {
   Json by_arguments(const std::vector<MpiRule>& rules) const {
     const std::string& collective = rules.front().collective;
     if (collective == "barrier") return leaf_(rules.front());
-    const Json sized = by_size(rules);
+    Json sized = by_size(rules);
     if (collective == "alltoall") return first_of({{"is_sendbuf_inplace=yes", own_}, {"is_sendbuf_inplace=no", sized}});
     if (collective == "reduce_scatter_block")
       return first_of({{"is_commutative=no", own_}, {"is_commutative=yes", sized}});

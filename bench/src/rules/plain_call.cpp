@@ -71,7 +71,7 @@ PlainCall::PlainCall(std::string collective, std::int64_t bytes)
   in_.resize(1 + (bytes * (sends_to_each || collective_ == "allgather" ? world().size() : 1)));
 }
 
-int PlainCall::root_of(const Form& form) const { return form.has_last_root ? world().size() - 1 : 0; }
+int PlainCall::root_of(const Form& form) { return form.has_last_root ? world().size() - 1 : 0; }
 
 int PlainCall::call(MPI_Comm comm, const Form& form, int count, MPI_Datatype type, MPI_Op op) {
   const int root = root_of(form);

@@ -41,7 +41,7 @@ class PlainCall {
   bool is_right(MPI_Comm comm, const Form& form);
   void fill(const Form& form);
   bool has_expected(const Form& form) const;
-  int root_of(const Form& form) const;
+  static int root_of(const Form& form);
 
   std::string collective_;
   std::int64_t bytes_;

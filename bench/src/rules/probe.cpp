@@ -90,7 +90,8 @@ std::vector<ProbeAnswer> Prober::ask(std::vector<Probe> probes, const Variables&
     const Json started = parse_json(line);
     if (started.at("ranks") != ranks_)
       throw RunError(
-          fmt::format("the rules are for {} ranks, but {} started {}; write the number as {{ranks}} in --launcher",
+          fmt::format("the rules are for {} ranks, but {} started {}; --launcher must belong to this MPI "
+                      "library, and have {{ranks}} for the number",
                       ranks_, command_.front(), dump(started.at("ranks"))));
     if (started.at("oversubscribed"))
       throw RunError(fmt::format("{} ranks are more than there are CPUs, so no rule could be timed", ranks_));

@@ -3,6 +3,11 @@
 
 #include "site/exchange.hpp"
 
+#include <fmt/ranges.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <climits>
 #include <teamtune/detail/kernel_spec.hpp>
 
 #include "kinds/exchange/site.hpp"
@@ -13,9 +18,23 @@
 namespace teamtune {
 namespace {
 
+// Collective. Whether more ranks may run on some set of CPUs than it has.
+bool is_oversubscribed(const detail::AgreedExchange& exchange, const detail::Rehearsal& rehearsal) {
+  const std::vector<int> cpus = usable_cpus();
+  std::array<char, HOST_NAME_MAX + 1> host{};
+  ::gethostname(host.data(), HOST_NAME_MAX);
+  const auto mine = static_cast<double>(std::hash<std::string>()(fmt::format("{} {}", host.data(), cpus)));
+  std::vector<double> places(exchange.ranks);
+  places.at(rehearsal.rank()) = mine;
+  rehearsal.maximum(places.data(), exchange.ranks);
+  auto excess = static_cast<double>(std::ranges::count(places, mine) - std::ssize(cpus));
+  rehearsal.maximum(&excess, 1);
+  return excess > 0;
+}
+
 // Rank 0 sends the results folder when there is tuning to do, and nothing when there is no more.
 void lead_exchange(const detail::AgreedExchange& exchange, detail::Rehearsal& rehearsal, double gap_seconds,
-                   const Broadcast& broadcast) {
+                   const Broadcast& broadcast, bool shares_cpus) {
   const auto declare = [&](Workload& workload) {
     workload.default_launch({{"variant", std::string(detail::variants.at(exchange.default_variant).name)}});
   };
@@ -36,7 +55,7 @@ void lead_exchange(const detail::AgreedExchange& exchange, detail::Rehearsal& re
                  .shape_for = {}};
   // The application's own exchange is over by now.
   site.launch_own_policy = [](const SiteConfig& /*config*/) {};
-  site.world = {{"mpi", exchange.library}, {"ranks", exchange.ranks}};
+  site.world = {{"mpi", exchange.library}, {"ranks", exchange.ranks}, {"oversubscribed", shares_cpus ? "yes" : "no"}};
   reach_site(site);
   std::string nothing;
   broadcast(nothing);
@@ -75,7 +94,11 @@ void tune_exchange(const SiteTask& task, const SitePlan& plan, const std::filesy
 void detail::reach_exchange(const AgreedExchange& exchange, Rehearsal& rehearsal, double gap_seconds) {
   fence_if_started();
   const Broadcast broadcast = [&](std::string& text) { rehearsal.broadcast(text); };
-  (rehearsal.rank() == 0 ? lead_exchange : follow_exchange)(exchange, rehearsal, gap_seconds, broadcast);
+  const bool shares_cpus = is_oversubscribed(exchange, rehearsal);
+  if (rehearsal.rank() == 0)
+    lead_exchange(exchange, rehearsal, gap_seconds, broadcast, shares_cpus);
+  else
+    follow_exchange(exchange, rehearsal, gap_seconds, broadcast);
 }
 
 }  // namespace teamtune

@@ -27,7 +27,9 @@ Machine describe_application(const Request& request, const Settings& world) {
   facts.update(method_facts(request, !world.empty()));
   facts.update({{"mpi", "any"}, {site_fact, tuned_in_sites}});
   facts.update(world);
-  return {.id = digest(facts.key()), .facts = facts, .warnings = device_warnings(backend(), world.empty(), false)};
+  std::vector<std::string> warnings = device_warnings(backend(), world.empty(), false);
+  if (world.text_or("oversubscribed", "") == "yes") warnings.emplace_back(crowded_ranks_warning);
+  return {.id = digest(facts.key()), .facts = facts, .warnings = warnings};
 }
 
 // Equal for launches that differ only in their sizes.

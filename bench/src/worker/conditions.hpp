@@ -15,6 +15,9 @@ namespace teamtune {
 /// The environment, and what the request says of how to measure.
 Settings method_facts(const Request& request, bool has_world);
 
+inline constexpr const char* crowded_ranks_warning =
+    "oversubscribed: there are more ranks than CPUs, so these times show only that the results are right";
+
 /// `places_threads` is false where teamtune has bound them itself.
 std::vector<std::string> device_warnings(const Backend& device, bool places_threads, bool has_debug_kernels);
 

@@ -31,10 +31,7 @@ std::vector<std::string> find_warnings(const Plan& plan, const Assignment& assig
   const auto communicates = [](const Job& job) { return kind_of(job.workload->spec()).communicates(); };
   if (std::ranges::any_of(plan.jobs, communicates) && world().size() == 1)
     warnings.emplace_back("there is only one rank, so nothing travels");
-  if (assignment.oversubscribed) {
-    warnings.emplace_back(
-        "oversubscribed: there are more ranks than CPUs, so these times show only that the results are right");
-  }
+  if (assignment.oversubscribed) warnings.emplace_back(crowded_ranks_warning);
   if (!device.is_host() && assignment.ranks_on_node > device.gpus) {
     warnings.push_back(fmt::format(
         "{} ranks on a node see {} GPU(s); unless the launcher gave each its own, they slow each other down",

@@ -55,13 +55,15 @@ std::vector<Value> expand_range(const Axis& axis, std::string_view text) {
   const auto step = parse_number(step_text.substr(multiplies || step_text.starts_with('+') ? 1 : 0));
   const double first = checked_number(axis, parse_number(parts[0]), parts[0]).number();
   const double last = checked_number(axis, parse_number(parts[1]), parts[1]).number();
-  if (parts.size() > 3 || !step || *step <= (multiplies ? 1 : 0) || first > last || (multiplies && first == 0)) {
+  if (parts.size() > 3 || !step || *step <= (multiplies ? 1 : 0) || first > last) {
     refuse(axis, fmt::format("'{}' is not a rising range such as 1:8, 16:64:16 or 64:4096:x2", text));
   }
 
-  std::vector<Value> values;
+  // No multiple of 0 rises, so such a range goes on from 1.
+  std::vector<Value> values(multiplies && first == 0 ? 1 : 0, Value(0));
+  const double base = first == 0 ? 1 : first;
   for (int i = 0; values.size() <= max_axis_values; ++i) {
-    const double number = tidy(multiplies ? first * std::pow(*step, i) : first + (*step * i));
+    const double number = tidy(multiplies ? base * std::pow(*step, i) : first + (*step * i));
     if (number > last) break;
     const double value = multiplies && axis.kind != AxisKind::number ? std::round(number) : number;
     values.push_back(checked_number(axis, value, Value(value).text()));

@@ -22,6 +22,6 @@ inline constexpr Element element_of<Kokkos::Array<Number, Count>> = element_of<N
 
 template <class View>
 inline constexpr bool is_on_device =
-    on_gpu && Kokkos::SpaceAccessibility<ExecutionSpace, typename View::memory_space>::accessible;
+    on_gpu && static_cast<bool>(Kokkos::SpaceAccessibility<ExecutionSpace, typename View::memory_space>::accessible);
 
 }  // namespace teamtune::detail

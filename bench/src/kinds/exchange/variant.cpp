@@ -47,7 +47,7 @@ const char* detail::to_text(Obstacle obstacle) {
     case Obstacle::changes_often:
       return "its buffers change so often that all ranks would keep making new requests";
     case Obstacle::hint_is_not_ours:
-      return "the strict ordering hint is a promise that only the application can make";
+      return "a site does not give the strict ordering hint, which is a promise about the whole application";
   }
   return "";
 }
