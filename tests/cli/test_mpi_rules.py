@@ -21,6 +21,13 @@ def is_mpich(tuned):
     return "MPICH" in entries(tuned)[0]["machine"]["mpi"]
 
 
+@pytest.fixture
+def beatable(tuned):
+    """On two ranks, recursive doubling takes one message where this library's own choice takes two."""
+    if not entries(tuned)[0]["machine"]["mpi"].startswith("MPICH 4.0"):
+        pytest.skip("no algorithm is sure to beat this library's own choice")
+
+
 def claim(source, folder, winners):
     """A copy of the table in which these algorithms, by workload and size, are far ahead."""
     table = json.loads((source / "table.json").read_text())
@@ -41,7 +48,6 @@ def export(table, file):
 
 @pytest.fixture(scope="module")
 def exported(tuned, tmp_path_factory):
-    """On two ranks, recursive doubling takes one message where the libraries' own choices take two."""
     folder = tmp_path_factory.mktemp("it's exported")
     claim(tuned, folder, {("allreduce", 16): ["recursive_doubling"], ("allreduce", 1024): ["recursive_doubling"]})
     return folder, *export(folder, folder / "rules")
@@ -84,9 +90,7 @@ def test_radix_and_segments_count_only_where_they_matter(tmp_path, is_mpich):
     assert not any("radix" in line["config"] for line in measurements(tmp_path) if "binomial" in line["config"].get("algorithm", ""))
 
 
-def test_the_file_changes_nothing_but_what_was_measured(exported, tuned, tmp_path, is_mpich):
-    if not is_mpich:
-        pytest.skip("the trees are MPICH's")
+def test_the_file_changes_nothing_but_what_was_measured(exported, tuned, tmp_path, beatable):
     folder, _, rules, _ = exported
     assert rules and all(16 <= low <= high < 32768 and name == "recursive_doubling" for _, low, high, name in rules)
     assert export(claim(tuned, tmp_path, {}), tmp_path / "rules")[1] == []
@@ -129,9 +133,7 @@ def test_a_claim_that_does_not_hold_or_is_not_safe_gives_no_rule(tuned, tmp_path
     assert rules == [] and f"allreduce {unsafe} was ahead" in said and "gather binomial was ahead" in said
 
 
-def test_a_winner_that_loses_gives_way_to_its_runner_up(tuned, tmp_path, is_mpich):
-    if not is_mpich:
-        pytest.skip("Open MPI's own choice is the runner-up")
+def test_a_winner_that_loses_gives_way_to_its_runner_up(tuned, tmp_path, beatable):
     table = claim(tuned, tmp_path, {("allreduce", 16): ["reduce_scatter_allgather", "recursive_doubling"]}) / "table.json"
     # One element cannot be scattered over two ranks.
     table.write_text(table.read_text().replace('"bytes": 16,', '"bytes": 8,'))
