@@ -19,7 +19,7 @@ target_compile_options(teamtune_bench_plain PRIVATE $<$<CONFIG:Release>:-O1>)
 file(GLOB sources CONFIGURE_DEPENDS src/apply/*.cpp src/site/*.cpp)
 set(for_applications kinds/config kinds/declare kinds/kernel_experiment kinds/pasting kinds/space kinds/workload
   plan/axis_lists plan/entry_here plan/site_plan
-  platform/build_digest platform/build_facts platform/cpu_wait platform/host platform/memory
+  platform/build_digest platform/build_facts platform/cgroup platform/cpu_wait platform/host platform/memory platform/sharing
   worker/agenda worker/conditions worker/fault_note worker/leader worker/tuning_plan worker/watchdog worker/watched_experiment)
 list(TRANSFORM for_applications REPLACE ".+" "${CMAKE_CURRENT_SOURCE_DIR}/src/\\0.cpp")
 target_sources(teamtune_apply_plain PRIVATE ${sources} ${for_applications})

@@ -10,6 +10,8 @@
 #include "cli/gate_commands.hpp"
 #include "common.hpp"
 #include "platform/clock.hpp"
+#include "platform/command_line.hpp"
+#include "platform/process.hpp"
 
 namespace teamtune::benchmarks {
 namespace {
@@ -30,7 +32,7 @@ double launch_noise(const ComparedRow& row) {
 }
 
 Comparison live_gate(const Trials& trials, int number, const std::string& candidate_setting) {
-  const std::string subject = fmt::format("'{}'", GATE_SUBJECT);
+  const std::string subject = shell_text({std::filesystem::path(own_executable()).replace_filename("gate_subject")});
   // Both get the variable, since the size of the environment moves the stack.
   GateCommands commands({"SLOWED=-1 " + subject, candidate_setting + ' ' + subject},
                         {.min_seconds = trials.min_seconds, .time = {}});

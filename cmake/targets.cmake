@@ -1,5 +1,8 @@
 # Compiler settings for teamtune's own targets. None of them reaches a project that links ours.
 
+# Intel's compiler otherwise takes liberties with NaN and infinity, which the statistics and the checks rely on.
+add_compile_options($<$<CXX_COMPILER_ID:IntelLLVM>:-fp-model=precise>)
+
 function(teamtune_warnings target)
   target_compile_options(${target} PRIVATE -Wall -Wextra $<$<BOOL:${TEAMTUNE_WERROR}>:-Werror>)
 endfunction()
@@ -33,5 +36,9 @@ endfunction()
 # For code with kernels in it.
 function(teamtune_kernel_target target)
   teamtune_warnings(${target})
-  target_compile_options(${target} PRIVATE -fopenmp-simd $<$<BOOL:${TEAMTUNE_NATIVE}>:-march=native>)
+  target_compile_options(${target} PRIVATE $<$<BOOL:${TEAMTUNE_NATIVE}>:-march=native>)
+  # With this flag, clang puts calls to an OpenMP runtime into a GPU's code.
+  if(NOT (Kokkos_ENABLE_CUDA OR Kokkos_ENABLE_HIP OR Kokkos_ENABLE_SYCL))
+    target_compile_options(${target} PRIVATE -fopenmp-simd)
+  endif()
 endfunction()

@@ -27,7 +27,7 @@ void describe(std::string_view back_end) {
   described = importance;
   add_fact(tally::backend_fact, back_end);
   add_fact(tally::threads_fact, std::to_string(back_end == "Serial" ? 1 : host_threads()));
-  if (!runs_on_host(back_end)) add_fact(tally::gpu_fact, gpu_name());
+  if (!runs_on_host(back_end)) add_fact(tally::gpu_fact, gpu_name(back_end));
 }
 
 void on_begin(tally::Kind kind, const char* name, std::uint32_t device) {

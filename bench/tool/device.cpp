@@ -19,12 +19,16 @@ void fence() {
 }
 
 // The first GPU stands for the node's.
-std::string gpu_name() {
-  void* cuda = ::dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD);
-  void* ask = cuda != nullptr ? ::dlsym(cuda, "cuDeviceGetName") : ::dlsym(RTLD_DEFAULT, "hipDeviceGetName");
+std::string gpu_name(std::string_view back_end) {
+  void* ask = nullptr;
+  if (back_end == "HIP") {
+    ask = ::dlsym(RTLD_DEFAULT, "hipDeviceGetName");
+  } else if (void* cuda = ::dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD)) {
+    ask = ::dlsym(cuda, "cuDeviceGetName");
+  }
   std::array<char, 256> name{};
   if (ask != nullptr) reinterpret_cast<int (*)(char*, int, int)>(ask)(name.data(), name.size() - 1, 0);
-  return name.data();
+  return name.front() != 0 ? name.data() : unnamed_device(back_end);
 }
 
 int host_threads() {

@@ -13,8 +13,8 @@ void set_fence(void (*fence)(std::uint32_t));
 /// Waits for all the program's kernels.
 void fence();
 
-/// Empty unless the program has loaded CUDA or HIP.
-std::string gpu_name();
+/// SYCL cannot be asked from here, so its devices all have one name.
+std::string gpu_name(std::string_view back_end);
 /// OpenMP's threads, or else the CPUs of this process.
 int host_threads();
 

@@ -153,12 +153,12 @@ class Hooks {
     const auto answer = std::ranges::find(answers_, launch_.key(), &hooks::Answer::key);
     if (known.fractions.empty() && answer != answers_.end())
       fmt::print(stderr, "teamtune: warning: '{}' was tuned on {}, so it keeps its own policy on this {}\n",
-                 printable(launch_.name), printable(answer->gpu), gpu_name());
+                 printable(launch_.name), printable(answer->gpu), gpu_name(launch_.back_end));
   }
 
   hooks::Fractions from_table(const hooks::Kernel& kernel) const {
     for (const hooks::Answer& answer : answers_) {
-      if (answer.key == kernel.key() && (runs_on_host(kernel.back_end) || answer.gpu == gpu_name()))
+      if (answer.key == kernel.key() && (runs_on_host(kernel.back_end) || answer.gpu == gpu_name(kernel.back_end)))
         return hooks::parse_fractions(answer.fractions, hooks::fractions_asked(kernel.rank));
     }
     return {};

@@ -6,7 +6,7 @@
 #include <teamtune/kokkos.hpp>
 
 // Says that the loop over lanes is the one to vectorise.
-#ifdef __CUDACC__
+#if defined(KOKKOS_ENABLE_CUDA) || defined(KOKKOS_ENABLE_HIP) || defined(KOKKOS_ENABLE_SYCL)
 #define TEAMTUNE_SIMD
 #else
 #define TEAMTUNE_SIMD _Pragma("omp simd")

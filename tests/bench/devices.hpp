@@ -22,7 +22,6 @@ inline Backend described_gpu() {
           .block_depth_max = 64,
           .scratch_max = {40 << 10, 20 << 20},
           .device_bytes = 80e9,
-          .gpus = 1,
           .kokkos_version = {}};
 }
 

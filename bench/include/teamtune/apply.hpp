@@ -118,11 +118,12 @@ Kokkos::TeamPolicy<Traits...> reduce_policy(std::string_view workload, Query pro
   return reduce_policy(table().lookup(workload, problem), own, functor, result, league);
 }
 
-/// The level at which a policy has scratch, for the functor to use; -1 when it has none.
+/// The level at which a policy has scratch, for the functor to use; -1 when it has none. Pass the Scratch that the
+/// policy was made with if that has fixed bytes, which do not count.
 template <class Policy>
-int scratch_level(const Policy& policy) {
+int scratch_level(const Policy& policy, const Scratch& scratch = {}) {
   for (const int level : {0, 1}) {
-    if (policy.scratch_size(level, 1) > 0) return level;
+    if (static_cast<std::size_t>(policy.scratch_size(level, 1)) > (level == 0 ? scratch.fixed : 0)) return level;
   }
   return TeamShape::no_scratch;
 }

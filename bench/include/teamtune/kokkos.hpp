@@ -51,6 +51,12 @@ auto on_host(const View& view) {
 
 namespace detail {
 
+#ifdef KOKKOS_ENABLE_SYCL
+inline constexpr bool heeds_launch_bounds = false;
+#else
+inline constexpr bool heeds_launch_bounds = on_gpu;
+#endif
+
 #if KOKKOS_VERSION >= 40000 && defined(KOKKOS_HAS_SHARED_HOST_PINNED_SPACE)
 using PinnedSpace = Kokkos::SharedHostPinnedSpace;
 #else

@@ -56,6 +56,7 @@ struct LaunchParts {
   std::size_t scratch_per_thread = 0;
   std::function<void()> before{};
   std::function<void()> after{};
+  std::size_t fixed_scratch = 0;
 };
 
 }  // namespace detail
@@ -72,6 +73,12 @@ class Launch {
   }
   Launch& scratch_per_thread(std::size_t bytes) {
     parts_.scratch_per_thread = bytes;
+    return *this;
+  }
+
+  /// Level 0 scratch that each team gets under every config, beside the above. AcquireTeamUniqueToken needs some.
+  Launch& fixed_scratch(std::size_t bytes) {
+    parts_.fixed_scratch = bytes;
     return *this;
   }
 

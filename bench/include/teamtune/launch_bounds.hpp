@@ -10,10 +10,10 @@
 namespace teamtune {
 namespace detail {
 
-/// A CPU has no use for bounds, and gets none.
+/// A back end that has no use for bounds gets none.
 template <std::size_t Index = 0, class Use>
 auto with_bounds([[maybe_unused]] Bounds bounds, const Use& use) {
-  if constexpr (on_gpu && Index < tuned_bounds.size()) {
+  if constexpr (heeds_launch_bounds && Index < tuned_bounds.size()) {
     constexpr Bounds known = tuned_bounds[Index];
     if (bounds == known) return use(Kokkos::LaunchBounds<known.threads, known.blocks>());
     return with_bounds<Index + 1>(bounds, use);

@@ -14,7 +14,7 @@ class RangeKernelOf final : public RangeKernel {
   RangeKernelOf(const Policy& policy, const Functor& functor, const Result& result)
       : policy_(policy), functor_(functor), result_(result) {}
 
-  Span span() const override { return span_of(policy_); }
+  Span span() const override { return span_of(policy_, !std::is_same_v<Result, NoResult>); }
   void launch(const std::string& label, const RangeShape& shape) const override {
     with_range_shape(policy_, shape, [&](const auto& policy) { launch_pattern(label, policy, functor_, result_); });
   }

@@ -29,7 +29,7 @@ void detail::warn_of_misfit(std::string_view option, const Value& value) {
 }
 
 detail::Placed detail::place(const Choice& choice, Launch launch, const Scratch& scratch) {
-  launch.scratch_per_team(scratch.per_team).scratch_per_thread(scratch.per_thread);
+  launch.scratch_per_team(scratch.per_team).scratch_per_thread(scratch.per_thread).fixed_scratch(scratch.fixed);
   const auto with = [&](const TeamShape& shape) {
     const Resolved resolved = resolve(shape, launch, {}, backend());
     return Placed{.league_size = resolved.league_size, .shape = resolved.shape};
@@ -49,12 +49,14 @@ detail::Placed detail::place(const Choice& choice, Launch launch, const Scratch&
     return {.league_size = static_cast<int>(league.count * league.copies),
             .shape = {.scratch_level = scratch.default_level,
                       .scratch_per_team = scratch.per_team,
-                      .scratch_per_thread = scratch.per_thread}};
+                      .scratch_per_thread = scratch.per_thread,
+                      .fixed_scratch = scratch.fixed}};
   }
 }
 
 int token_pool_size(const Choice& choice, Holder holder) {
   const Backend& space = backend();
+  if (space.needs_a_spare_token() && choice.config.number_or("token_factor", 2) > 1) return space.concurrency + 1;
   // A CPU pool must have a token for every thread. A GPU pool that proves small only makes holders wait.
   if (space.is_host() || choice.match == Match::fallback) return space.concurrency;
   const double threads = space.concurrency / choice.facts.number_or("resolved_vector_length", 1);

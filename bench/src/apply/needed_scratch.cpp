@@ -34,6 +34,7 @@ LaunchFactory with_needed_scratch(const LaunchFactory& factory) {
     return Launch(Launch(parts.league, std::make_shared<AtBothLevels>(parts.kernel))
                       .scratch_per_team(parts.scratch_per_team)
                       .scratch_per_thread(parts.scratch_per_thread)
+                      .fixed_scratch(parts.fixed_scratch)
                       .before(parts.before)
                       .after(parts.after));
   };

@@ -24,6 +24,7 @@
 #include "cli/run.hpp"
 #include "output/folder.hpp"
 #include "platform/configured.hpp"
+#include "platform/placement.hpp"
 #include "platform/process.hpp"
 #include "platform/world.hpp"
 #include "rules/probe.hpp"
@@ -211,6 +212,10 @@ int run(int argc, char** argv) {
       answer_probes(arguments.back());
       return 0;
     }
+    if (!arguments.empty() && arguments.front() == name_gpu_flag) {
+      name_gpu({arguments.begin() + 1, arguments.end()});
+      return 0;
+    }
     if (is_worker) {
       const int status = run_worker(unpack_assignment(arguments.back()));
       return status == 0 ? 0 : worker_status_offset + status;
@@ -221,10 +226,9 @@ int run(int argc, char** argv) {
     return status;
   } catch (const std::exception& error) {
     std::fflush(stdout);
-    // Ranks fail together, and one message is enough. A lone worker under a launcher fails alone.
+    // A lone worker under a launcher fails alone.
     const bool fails_alone = is_worker && unpack_assignment(arguments.back()).stage == Stage::alone;
-    if (fails_alone || launched_as().value_or(LaunchedAs{}).rank == 0)
-      std::fputs(fmt::format("error: {}\n", error.what()).c_str(), stderr);
+    if (fails_alone || speaks_for_ranks()) std::fputs(fmt::format("error: {}\n", error.what()).c_str(), stderr);
     return (is_worker ? worker_status_offset : 0) + (dynamic_cast<const InputError*>(&error) != nullptr ? 2 : 3);
   }
 }

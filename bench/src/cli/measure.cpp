@@ -4,8 +4,10 @@
 
 #include <algorithm>
 #include <charconv>
+#include <cstring>
 #include <span>
 #include <teamtune/errors.hpp>
+#include <teamtune/escape.hpp>
 #include <teamtune/text.hpp>
 #include <teamtune/workload.hpp>
 
@@ -54,6 +56,25 @@ void answer_to_gate(Request& request, const std::filesystem::path& file) {
   request.out = std::filesystem::absolute(file).parent_path();
 }
 
+// Kokkos answers a bad number with "stoi" or an abort, and only once a worker starts.
+void check_kokkos_flag(const std::string& flag) {
+  static constexpr auto counts = std::to_array<std::string_view>(
+      {"threads", "num-threads", "numa", "device", "device-id", "ndevices", "num-devices"});
+  const std::string name = flag.substr(0, flag.find('='));
+  const std::string_view kind = std::string_view(name).substr(std::strlen("--kokkos-"));
+  if (std::ranges::count(counts, kind) == 0) return;
+  if (name == flag) throw InputError(fmt::format("{0} needs its number after '=', as in {0}=1", name));
+  const std::string text = flag.substr(name.size() + 1);
+  // These two may go on with a device to skip.
+  const std::string_view digits =
+      std::string_view(text).substr(0, kind.ends_with("devices") ? text.find(',') : text.size());
+  const int least = kind.ends_with("threads") ? 1 : 0;
+  int number = -1;
+  const auto [end, error] = std::from_chars(digits.begin(), digits.end(), number);
+  if (error != std::errc() || end != digits.end() || number < least)
+    throw InputError(fmt::format("{}: '{}' is not a whole number from {} up", name, printable(text), least));
+}
+
 // Returns the arguments that are left for us.
 Arguments take_command_and_flags(const Arguments& arguments, Request& request) {
   auto dashes = std::ranges::find(arguments, "--");
@@ -73,6 +94,7 @@ Arguments take_command_and_flags(const Arguments& arguments, Request& request) {
   Arguments ours;
   for (const std::string& argument : std::span(arguments.begin(), dashes))
     (argument.starts_with("--kokkos-") ? request.kokkos_flags : ours).push_back(argument);
+  std::ranges::for_each(request.kokkos_flags, check_kokkos_flag);
   return ours;
 }
 

@@ -67,7 +67,9 @@ void add_rules_launcher_option(CLI::App& app, std::string& launcher) {
 }
 
 void export_mpi_rules(const std::string& path, const std::string& launcher, const std::string& out) {
-  if (launched_as().value_or(LaunchedAs()).size > 1)
+  const LaunchedAs launched = launched_as().value_or(LaunchedAs());
+  if (!launcher.empty() && launched.rank > 0) return;
+  if (launcher.empty() && launched.size > 1)
     throw InputError("export starts the ranks itself; run it once, and name any launcher with --launcher");
   TableRules source(path, read_table(path));
   if (!source.has_entries()) {

@@ -10,6 +10,7 @@
 #include <teamtune/lookup.hpp>
 
 #include "cli/mpi_rules.hpp"
+#include "journal/machine.hpp"
 #include "kinds/hooks/entries.hpp"
 #include "plan/site_plan.hpp"
 #include "platform/command_line.hpp"
@@ -30,7 +31,7 @@ std::vector<TableRow> tuned_in(const std::vector<TableRow>& table, const char* p
 
 // A GPU's name is known only inside the program.
 bool may_be_here(const TableRow& row) {
-  return row.machine.find("gpu") != nullptr || row.machine.text_or("cpu", "") == cpu_model();
+  return row.machine.find("gpu") != nullptr || is_for_cpu(row.machine, cpu_model());
 }
 
 CommandLine with_best_values(const CommandLine& command, const std::vector<TableRow>& table, const std::string& path) {

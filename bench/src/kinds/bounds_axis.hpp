@@ -20,7 +20,7 @@ inline Axis bounds_axis() {
 
 inline Axis offered_bounds(const Backend& backend) {
   Axis axis = bounds_axis();
-  if (!backend.is_host()) axis.values = axis.choices;
+  if (backend.heeds_launch_bounds()) axis.values = axis.choices;
   return axis;
 }
 

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <teamtune/text.hpp>
 
+#include "platform/launcher.hpp"
+
 namespace teamtune {
 
 bool Request::names_ranks() const {
@@ -13,9 +15,7 @@ bool Request::names_ranks() const {
          });
 }
 
-bool Request::launcher_decides() const {
-  return !launcher.empty() && !names_ranks() && std::ranges::count(launcher, "{ranks}") == 0;
-}
+bool Request::launcher_decides() const { return !launcher.empty() && !names_ranks() && !takes_ranks(launcher); }
 
 std::string command_line(const Request& request) {
   std::string text = request.table.empty() ? request.command : request.command + ' ' + request.table;

@@ -6,48 +6,42 @@
 
 #include <algorithm>
 #include <cstdlib>
-#include <filesystem>
-#include <fstream>
-#include <limits>
 #include <teamtune/text.hpp>
 
+#include "journal/machine.hpp"
+#include "platform/cgroup.hpp"
 #include "platform/runtime.hpp"
+#include "platform/system_file.hpp"
 
 namespace teamtune {
 namespace {
 
-// What follows `prefix` on the first line that starts with it; empty when there is no such line or file.
-std::string line_after(const std::filesystem::path& file, std::string_view prefix = "") {
-  std::ifstream in(file);
-  for (std::string line; std::getline(in, line);) {
-    if (line.starts_with(prefix)) return std::string(trim(std::string_view(line).substr(prefix.size())));
-  }
-  return {};
+std::string cpu_info(std::string_view field) {
+  const std::string line = line_after("/proc/cpuinfo", field);
+  return line.empty() ? line : std::string(trim(std::string_view(line).substr(1)));
 }
 
-double leading_number(const std::string& text) { return std::strtod(text.c_str(), nullptr); }
-
-// A batch system may limit memory at any level above this process. Cached files count as free.
-double cgroup_headroom() {
-  double headroom = std::numeric_limits<double>::infinity();
-  for (std::filesystem::path group = line_after("/proc/self/cgroup", "0::/");; group = group.parent_path()) {
-    const auto folder = "/sys/fs/cgroup" / group;
-    if (const auto limit = parse_number(line_after(folder / "memory.max"))) {
-      headroom = std::min(headroom, *limit - leading_number(line_after(folder / "memory.stat", "anon ")));
-    }
-    if (group.empty()) return headroom;
-  }
+// An Arm core's part number names its design, which chips as unlike as Grace and Graviton4 have in common. Firmware
+// may name the chip; otherwise its owner does, as each cloud has chips of its own.
+std::string arm_chip() {
+  const std::string implementer = cpu_info("CPU implementer");
+  if (implementer.empty()) return {};
+  std::string chip = line_after("/sys/devices/soc0/soc_id");
+  if (chip.empty()) chip = line_after("/sys/class/dmi/id/sys_vendor");
+  return fmt::format("{}{} r{}p{}{}{}]", chip_details_mark, implementer,
+                     std::strtol(cpu_info("CPU variant").c_str(), nullptr, 0), cpu_info("CPU revision"),
+                     chip.empty() ? "" : ", ", chip);
 }
 
 }  // namespace
 
 std::string cpu_model() {
-  const std::string line = line_after("/proc/cpuinfo", "model name");
-  if (!line.empty()) return std::string(trim(std::string_view(line).substr(1)));
-  // Arm kernels give no model name.
+  const std::string name = cpu_info("model name");
+  if (!name.empty()) return name + arm_chip();
+  // Most Arm kernels give no model name.
   utsname system{};
   ::uname(&system);
-  return fmt::format("{} part{}", system.machine, line_after("/proc/cpuinfo", "CPU part"));
+  return fmt::format("{} part{}{}", system.machine, line_after("/proc/cpuinfo", "CPU part"), arm_chip());
 }
 
 std::vector<int> usable_cpus() {
@@ -61,6 +55,10 @@ std::vector<int> usable_cpus() {
   return cpus;
 }
 
+int whole_cpus() {
+  return static_cast<int>(std::max(1.0, std::min(cpu_quota().cpus, static_cast<double>(usable_cpus().size()))));
+}
+
 void run_on(const std::vector<int>& cpus) {
   cpu_set_t mask;
   CPU_ZERO(&mask);
@@ -69,7 +67,8 @@ void run_on(const std::vector<int>& cpus) {
 }
 
 double available_host_bytes() {
-  return std::min(1024 * leading_number(line_after("/proc/meminfo", "MemAvailable:")), cgroup_headroom());
+  const double kibibytes = std::strtod(line_after("/proc/meminfo", "MemAvailable:").c_str(), nullptr);
+  return std::min(1024 * kibibytes, cgroup_headroom());
 }
 
 std::string environment(const char* name) {

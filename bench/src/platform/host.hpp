@@ -10,6 +10,9 @@ std::string cpu_model();
 /// The CPUs this process was given, even after OpenMP has pinned its first thread to one of them.
 std::vector<int> usable_cpus();
 
+/// How many of them can be kept busy within a cgroup's quota, and at least 1.
+int whole_cpus();
+
 /// Confines the calling thread, and the processes it starts, to these CPUs.
 void run_on(const std::vector<int>& cpus);
 

@@ -1,31 +1,90 @@
 #pragma once
 
+// All in this header, since the libraries that are loaded into a program link nothing of ours.
+
+#include <unistd.h>
+
+#include <algorithm>
 #include <array>
 #include <cstdlib>
 #include <optional>
-#include <utility>
+#include <span>
+#include <string>
+#include <string_view>
 
 namespace teamtune {
 
 struct LaunchedAs {
   int rank = 0;
+  /// Where the launcher does not say, the fewest that there can be.
   int size = 1;
+  bool is_size_known = true;
+
+  bool may_have_others() const { return size > 1 || !is_size_known; }
 };
+
+namespace launch {
+
+/// A launcher's variables. `mark` tells it from others that use the same names.
+struct Names {
+  const char* mark;
+  const char* rank;
+  const char* size = "";
+  const char* size_on_node = "";
+};
+
+/// These may be started inside a Slurm step, and their ranks then have the step's variables too.
+inline constexpr auto nested = std::to_array<Names>({
+    {"OMPI_COMM_WORLD_SIZE", "OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE"},
+    {"PMI_ID", "PMI_ID", "", "MPI_LOCALNRANKS"},
+    {"MPI_LOCALNRANKS", "PMI_RANK", "PMI_SIZE"},
+    {"PALS_RANKID", "PALS_RANKID", "PMI_SIZE", "PALS_LOCAL_SIZE"},
+    {"PRTE_LAUNCHED", "PMIX_RANK"},
+});
+
+/// SLURM_PROCID alone is also set in a batch script, which no launcher started; the step's size is not.
+inline constexpr auto outermost = std::to_array<Names>({
+    {"PMI_SIZE", "PMI_RANK", "PMI_SIZE"},
+    {"SLURM_STEP_NUM_TASKS", "SLURM_PROCID", "SLURM_STEP_NUM_TASKS"},
+    {"PMIX_RANK", "PMIX_RANK"},
+});
+
+inline int number_in(const char* variable) {
+  const char* value = std::getenv(variable);
+  return value != nullptr ? std::atoi(value) : 0;
+}
+
+inline std::optional<LaunchedAs> first_of(std::span<const Names> launchers) {
+  for (const Names& names : launchers) {
+    if (std::getenv(names.mark) == nullptr || std::getenv(names.rank) == nullptr) continue;
+    const int rank = number_in(names.rank);
+    const int size = number_in(names.size);
+    return LaunchedAs{
+        .rank = rank, .size = std::max({size, rank + 1, number_in(names.size_on_node)}), .is_size_known = size > 0};
+  }
+  return std::nullopt;
+}
+
+/// A shell under `srun --pty` or `salloc` is itself a task of a step, and hands a rank's variables to each command that
+/// is typed into it. Unlike a wrapper script, it gives that command a process group of its own.
+inline bool is_typed_in_slurm_step() {
+  if (std::getenv("SLURM_PTY_PORT") == nullptr) return false;
+  const pid_t task = number_in("SLURM_TASK_PID");
+  const pid_t group = task > 0 ? ::getpgid(task) : -1;
+  if (group == ::getpgrp()) return false;
+  // The steps that such a shell starts inherit SLURM_PTY_PORT, but their tasks have no terminal.
+  std::array<char, 64> input{};
+  const std::string link = "/proc/" + std::to_string(task) + "/fd/0";
+  return ::readlink(link.c_str(), input.data(), input.size() - 1) < 0 ||
+         std::string_view(input.data()).starts_with("/dev/pts/");
+}
+
+}  // namespace launch
 
 /// What a launcher has told this process, before MPI starts; none when no launcher started it.
 inline std::optional<LaunchedAs> launched_as() {
-  // SLURM_PROCID alone is also set in a batch script, which no launcher started; the step's size is not.
-  static constexpr std::array<std::pair<const char*, const char*>, 3> names{
-      {{"PMI_RANK", "PMI_SIZE"},
-       {"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE"},
-       {"SLURM_PROCID", "SLURM_STEP_NUM_TASKS"}}};
-  for (const auto& [rank_name, size_name] : names) {
-    const char* rank = std::getenv(rank_name);
-    const char* size = std::getenv(size_name);
-    if (rank != nullptr && size != nullptr && std::atoi(size) > 0)
-      return LaunchedAs{.rank = std::atoi(rank), .size = std::atoi(size)};
-  }
-  return std::nullopt;
+  if (const auto launched = launch::first_of(launch::nested)) return launched;
+  return launch::is_typed_in_slurm_step() ? std::nullopt : launch::first_of(launch::outermost);
 }
 
 }  // namespace teamtune

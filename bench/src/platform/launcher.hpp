@@ -8,4 +8,16 @@ namespace teamtune {
 /// The user's launcher, or for an empty one the library's own, with the number of ranks filled in.
 std::vector<std::string> launcher_for(std::vector<std::string> launcher, int ranks);
 
+/// Whether {ranks} is anywhere in it.
+bool takes_ranks(const std::vector<std::string>& launcher);
+
+/// Whether srun itself started this process, as the only task of its step.
+bool is_lone_slurm_task();
+
+/// Removes the launcher's variables, so that MPI_Init in this process makes a world of one.
+void forget_launcher();
+
+/// For a process that is about to become a launcher or a worker: parts it from any launch that it was started in.
+void leave_launch();
+
 }  // namespace teamtune

@@ -22,6 +22,7 @@
 #include "platform/clock.hpp"
 #include "platform/guardian.hpp"
 #include "platform/host.hpp"
+#include "platform/launcher.hpp"
 
 namespace teamtune {
 namespace {
@@ -65,6 +66,9 @@ struct Pipe {
     ::dup2(options.quiet ? ::open("/dev/null", O_WRONLY | O_CLOEXEC) : STDERR_FILENO, STDOUT_FILENO);
   }
   ::dup2(errors.writing.get(), STDERR_FILENO);
+  // Without this, srun leaves the other ranks waiting for one that has died.
+  ::setenv("SLURM_KILL_BAD_EXIT", "1", 0);
+  if (options.leaves_launch) leave_launch();
   replace_process(command, cpus, options.variables);
 }
 

@@ -39,6 +39,8 @@ struct ProcessOptions {
   bool shares_output = false;
   /// Gives it our stdin if that is a file, read from its start.
   bool shares_input = false;
+  /// For a launcher or a worker of ours, which must not take itself for a part of a launch that we are in.
+  bool leaves_launch = false;
   double max_seconds = std::numeric_limits<double>::infinity();
   Variables variables{};
   /// Takes what it writes to stdout, which is then not shown, and to stderr.

@@ -7,6 +7,9 @@
 #include <teamtune/errors.hpp>
 #include <teamtune/kokkos.hpp>
 
+#include "platform/back_ends.hpp"
+#include "platform/gpu.hpp"
+
 #ifdef _OPENMP
 #include <omp.h>
 #endif
@@ -14,36 +17,7 @@
 namespace teamtune {
 namespace {
 
-struct Gpu {
-  std::string name;
-  int team_threads_max = 0;
-  int block_depth_max = 1;
-  std::size_t cache_bytes = 0;
-  std::size_t free_bytes = 0;
-  std::size_t total_bytes = 0;
-  int count = 0;
-};
-
-// Kokkos has no portable way to ask these.
-Gpu ask_gpu() {
-  Gpu gpu;
-#if defined(KOKKOS_ENABLE_CUDA)
-  const cudaDeviceProp properties = Kokkos::Cuda().cuda_device_prop();
-  gpu = {properties.name, properties.maxThreadsPerBlock, properties.maxThreadsDim[2],
-         static_cast<std::size_t>(properties.l2CacheSize)};
-  cudaGetDeviceCount(&gpu.count);
-  cudaMemGetInfo(&gpu.free_bytes, &gpu.total_bytes);
-#elif defined(KOKKOS_ENABLE_HIP)
-  const hipDeviceProp_t properties = ExecutionSpace().hip_device_prop();
-  gpu = {properties.name, properties.maxThreadsPerBlock, properties.maxThreadsDim[2],
-         static_cast<std::size_t>(properties.l2CacheSize)};
-  static_cast<void>(hipGetDeviceCount(&gpu.count));
-  static_cast<void>(hipMemGetInfo(&gpu.free_bytes, &gpu.total_bytes));
-#else
-  static_assert(!on_gpu, "teamtune knows the CUDA and HIP back ends and those for CPUs");
-#endif
-  return gpu;
-}
+using vendor::ask_gpu;
 
 Backend build_of_kokkos() {
   Backend backend;
@@ -61,10 +35,10 @@ Backend build_of_kokkos() {
 
 Backend ask_backend() {
   using Policy = Kokkos::TeamPolicy<>;
-  const Gpu gpu = ask_gpu();
+  const vendor::Gpu gpu = ask_gpu();
   Backend backend = build_of_kokkos();
-  backend.gpu = gpu.name;
-  backend.gpus = gpu.count;
+  backend.gpu = on_gpu && gpu.name.empty() ? unnamed_device(backend.name) : gpu.name;
+  backend.gpu_id = gpu.id;
   backend.concurrency = ExecutionSpace().concurrency();
   backend.vector_length_max = on_gpu ? Policy::vector_length_max() : 1;
   backend.team_threads_max = on_gpu ? gpu.team_threads_max : backend.concurrency;
@@ -156,19 +130,7 @@ void require_healthy_device() {
   }
 }
 
-std::string take_refused_launch() {
-#if defined(KOKKOS_ENABLE_CUDA)
-  const cudaError_t error = cudaGetLastError();
-  if (error == cudaErrorInvalidConfiguration || error == cudaErrorLaunchOutOfResources ||
-      error == cudaErrorInvalidValue)
-    return cudaGetErrorString(error);
-#elif defined(KOKKOS_ENABLE_HIP)
-  const hipError_t error = hipGetLastError();
-  if (error == hipErrorInvalidConfiguration || error == hipErrorLaunchOutOfResources || error == hipErrorInvalidValue)
-    return hipGetErrorString(error);
-#endif
-  return {};
-}
+std::string take_refused_launch() { return vendor::take_refused_launch(); }
 
 std::function<void()> make_cache_flush(std::size_t host_cache_bytes) {
   // Four times over, because replacement is not strictly by age.

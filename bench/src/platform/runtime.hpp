@@ -25,13 +25,22 @@ struct Backend {
   std::array<std::size_t, 2> scratch_max{};
   /// The GPU's memory; zero on a CPU.
   double device_bytes = 0;
-  /// How many GPUs this process can see.
-  int gpus = 0;
+  /// Tells this GPU from the node's others; empty where that cannot be done.
+  std::string gpu_id{};
   std::string kokkos_version;
   bool debug = false;
   bool has_tuning_hooks = false;
 
   bool is_host() const { return gpu.empty(); }
+  // Kokkos takes these on every back end, and ignores them on the others.
+  bool heeds_launch_bounds() const { return name == "Cuda" || name == "HIP"; }
+  bool heeds_occupancy() const { return name == "Cuda"; }
+  /// SYCL makes a RangePolicy's chunk its work-group.
+  bool has_chunks_as_blocks() const { return name == "SYCL"; }
+  /// The others allocate level 1 scratch only for the teams that run at once.
+  bool has_scratch_for_every_team() const { return name == "SYCL"; }
+  /// Threads gives each thread its own token only from a pool that has some to spare. Other CPU back ends always do.
+  bool needs_a_spare_token() const { return name == "Threads"; }
   /// A GPU holds too few blocks at once to fill itself with less than two warps in each.
   int fewest_useful_threads() const { return 2 * vector_length_max; }
 };

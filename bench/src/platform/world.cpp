@@ -5,14 +5,12 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <array>
 #include <csignal>
 #include <cstdlib>
 #include <teamtune/detail/mpi_spec.hpp>
 #include <teamtune/errors.hpp>
 #include <teamtune/lookup.hpp>
 #include <teamtune/text.hpp>
-#include <vector>
 
 #include "platform/control_variables.hpp"
 #include "platform/host.hpp"
@@ -21,7 +19,12 @@ namespace teamtune {
 namespace {
 
 World* current_world = nullptr;
+bool has_met_others = false;
 void (*last_words)() = [] {};
+
+const char* srun_advice() {
+  return environment("SLURM_STEP_NUM_TASKS").empty() ? "" : ", or give srun the --mpi that this library needs";
+}
 
 // Ends the process unless it is destroyed in time.
 class Alarm {
@@ -48,26 +51,16 @@ class Alarm {
 
 void before_mpi_abort(void (*step)()) { last_words = step; }
 
-void forget_launcher() {
-  // The user's own settings of the library stay.
-  static constexpr std::array prefixes{"PMI_",           "PMIX_",         "PALS_",
-                                       "HYDI_",          "SLURM_STEP",    "OMPI_MCA_ess",
-                                       "OMPI_MCA_orte_", "OMPI_MCA_pmix", "OMPI_COMM_WORLD_",
-                                       "OMPI_APP_CTX",   "OMPI_UNIVERSE"};
-  std::vector<std::string> names;
-  for (char** entry = environ; *entry != nullptr; ++entry) {
-    const std::string_view variable = *entry;
-    if (!variable.starts_with("PMIX_MCA_") &&
-        std::ranges::any_of(prefixes, [&](const char* prefix) { return variable.starts_with(prefix); }))
-      names.emplace_back(variable.substr(0, variable.find('=')));
-  }
-  for (const std::string& name : names) ::unsetenv(name.c_str());
-}
-
 bool mpi_is_initialized() {
   int is_initialized = 0;
   MPI_Initialized(&is_initialized);
   return is_initialized != 0;
+}
+
+bool speaks_for_ranks() {
+  const LaunchedAs launched = launched_as().value_or(LaunchedAs());
+  // Rank 0 may take itself for the only one, and so see no fault.
+  return launched.rank == 0 || (launched.rank == 1 && !launched.is_size_known && !has_met_others);
 }
 
 World::World(double timeout_seconds) : limit_seconds_(std::clamp(60 * timeout_seconds, 10.0, 1e6)) {
@@ -82,11 +75,13 @@ World::World(double timeout_seconds) : limit_seconds_(std::clamp(60 * timeout_se
   check_mpi(MPI_Comm_size(MPI_COMM_WORLD, &size_));
   if (const auto launched = launched_as(); launched && launched->size > 1 && size_ == 1) {
     MPI_Finalize();
-    throw InputError(fmt::format("the launcher started {} separate worlds of one rank; use the one that belongs to {}",
-                                 launched->size, mpi_library()));
+    throw InputError(
+        fmt::format("the launcher started {}{} separate worlds of one rank; use the one that belongs to {}{}",
+                    launched->is_size_known ? "" : "at least ", launched->size, mpi_library(), srun_advice()));
   }
   check_mpi(MPI_Comm_dup(MPI_COMM_WORLD, &control_));
   current_world = this;
+  has_met_others = size_ > 1;
 }
 
 World::~World() {

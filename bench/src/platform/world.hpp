@@ -19,9 +19,10 @@ using detail::mpi_library;
 /// Has `step` called when anything in this process calls MPI_Abort.
 void before_mpi_abort(void (*step)());
 
-/// Removes the launcher's variables, so that MPI_Init in this process makes a world of one.
-void forget_launcher();
 bool mpi_is_initialized();
+
+/// Ranks fail together, and one message is enough.
+bool speaks_for_ranks();
 
 /// Keeps MPI initialised, and carries teamtune's own traffic on a communicator of its own.
 class World {

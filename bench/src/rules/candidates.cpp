@@ -58,7 +58,8 @@ std::vector<Settings> algorithms_to_apply(const TableRow& row, const RuleFormat&
     if (format.is_safe(row.workload, algorithm))
       algorithms.push_back(algorithm);
     else if (algorithms.empty())
-      unsafe[row.workload].insert(algorithm.at("algorithm").text());
+      unsafe[row.workload].insert(algorithm.at("algorithm").text() +
+                                  (algorithm.number_or("segment_bytes", 0) > 0 ? " in segments" : ""));
   }
   return algorithms;
 }

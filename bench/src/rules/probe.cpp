@@ -79,7 +79,8 @@ std::vector<ProbeAnswer> Prober::ask(std::vector<Probe> probes, const Variables&
     for (const Probe& probe : std::span(probes).subspan(answers.size())) open.push_back(encode_probe(probe));
     replace_file(probes_file(folder_), [&](std::ostream& out) { out << dump(open); });
     replace_file(answers_file(folder_), [](std::ostream& /*empty*/) {});
-    const Exit exit = run_process(command_, usable_cpus(), {.quiet = true, .variables = variables});
+    const Exit exit =
+        run_process(command_, usable_cpus(), {.quiet = true, .leaves_launch = true, .variables = variables});
     if (stop_requested()) throw RunError("stopped");
 
     std::istringstream lines(read_file(answers_file(folder_)));

@@ -3,38 +3,20 @@
 
 #include "site/exchange.hpp"
 
-#include <fmt/ranges.h>
-#include <unistd.h>
-
-#include <algorithm>
-#include <climits>
 #include <teamtune/detail/kernel_spec.hpp>
 
 #include "kinds/exchange/site.hpp"
 #include "platform/host.hpp"
+#include "platform/sharing.hpp"
 #include "worker/fault_note.hpp"
 #include "worker/leader.hpp"
 
 namespace teamtune {
 namespace {
 
-// Collective. Whether more ranks may run on some set of CPUs than it has.
-bool is_oversubscribed(const detail::AgreedExchange& exchange, const detail::Rehearsal& rehearsal) {
-  const std::vector<int> cpus = usable_cpus();
-  std::array<char, HOST_NAME_MAX + 1> host{};
-  ::gethostname(host.data(), HOST_NAME_MAX);
-  const auto mine = static_cast<double>(std::hash<std::string>()(fmt::format("{} {}", host.data(), cpus)));
-  std::vector<double> places(exchange.ranks);
-  places.at(rehearsal.rank()) = mine;
-  rehearsal.maximum(places.data(), exchange.ranks);
-  auto excess = static_cast<double>(std::ranges::count(places, mine) - std::ssize(cpus));
-  rehearsal.maximum(&excess, 1);
-  return excess > 0;
-}
-
 // Rank 0 sends the results folder when there is tuning to do, and nothing when there is no more.
 void lead_exchange(const detail::AgreedExchange& exchange, detail::Rehearsal& rehearsal, double gap_seconds,
-                   const Broadcast& broadcast, bool shares_cpus) {
+                   const Broadcast& broadcast) {
   const auto declare = [&](Workload& workload) {
     workload.default_launch({{"variant", std::string(detail::variants.at(exchange.default_variant).name)}});
   };
@@ -55,7 +37,9 @@ void lead_exchange(const detail::AgreedExchange& exchange, detail::Rehearsal& re
                  .shape_for = {}};
   // The application's own exchange is over by now.
   site.launch_own_policy = [](const SiteConfig& /*config*/) {};
-  site.world = {{"mpi", exchange.library}, {"ranks", exchange.ranks}, {"oversubscribed", shares_cpus ? "yes" : "no"}};
+  site.world = {{"mpi", exchange.library},
+                {"ranks", exchange.ranks},
+                {"oversubscribed", exchange.cpus_per_rank == 0 ? "yes" : "no"}};
   reach_site(site);
   std::string nothing;
   broadcast(nothing);
@@ -91,12 +75,18 @@ void tune_exchange(const SiteTask& task, const SitePlan& plan, const std::filesy
   }
 }
 
-void detail::reach_exchange(const AgreedExchange& exchange, Rehearsal& rehearsal, double gap_seconds) {
+void detail::reach_exchange(AgreedExchange& exchange, Rehearsal& rehearsal, double gap_seconds) {
   fence_if_started();
   const Broadcast broadcast = [&](std::string& text) { rehearsal.broadcast(text); };
-  const bool shares_cpus = is_oversubscribed(exchange, rehearsal);
+  if (!exchange.cpus_per_rank) {
+    const auto maximum = [&](std::span<double> values) {
+      rehearsal.maximum(values.data(), static_cast<int>(values.size()));
+    };
+    exchange.cpus_per_rank =
+        share_cpus(usable_cpus(), {.rank = rehearsal.rank(), .size = exchange.ranks, .maximum = maximum}).least;
+  }
   if (rehearsal.rank() == 0)
-    lead_exchange(exchange, rehearsal, gap_seconds, broadcast, shares_cpus);
+    lead_exchange(exchange, rehearsal, gap_seconds, broadcast);
   else
     follow_exchange(exchange, rehearsal, gap_seconds, broadcast);
 }

@@ -159,7 +159,7 @@ int run_command(Request request) {
   const double end = seconds_now() + request.budget_seconds;
   std::vector<Axis> axes;
   for (const auto& [name, list] : split_axes(request.axes)) axes.push_back(command_axis(name, list));
-  const Space space = command_space(axes, request.rules, static_cast<int>(usable_cpus().size()));
+  const Space space = command_space(axes, request.rules, whole_cpus());
   const auto command_for = [&](const Settings& config) { return filled(request.application, config); };
   CommandExperiment experiment(
       space, [&](const Settings& config) { return Invocation{.command = command_for(config)}; }, judgement_of(request));

@@ -59,15 +59,24 @@ OpenRun::OpenRun(const Request& request, std::filesystem::path folder, bool unsu
     : request_(request),
       folder_(std::move(folder)),
       is_new_folder_(!std::filesystem::exists(folder_)),
-      journal_(prepared_journal(folder_)) {
-  journal_.claim();
-  journal_.acquire();
-  settle_earlier_run(request, folder_, journal_, unsupervised);
-  if (!journal_.state().started().empty()) gather_shares();
-  journal_.start(command_line(request));
+      journal_(std::in_place, prepared_journal(folder_)) {
+  journal().claim();
+  journal().acquire();
+  settle_earlier_run(request, folder_, journal(), unsupervised);
+  if (!journal().state().started().empty()) gather_shares();
+  journal().start(command_line(request));
 }
 
-OpenRun::~OpenRun() { remove_notes(); }
+// NFS keeps a file that is removed while it is open, under another name, and so its folder too. Hence each journal is
+// closed first, here and below.
+OpenRun::~OpenRun() {
+  remove_notes();
+  journal_.reset();
+  if (!is_unwanted_) return;
+  std::error_code ignored;
+  std::filesystem::remove(journal_file(folder_), ignored);
+  if (is_new_folder_) std::filesystem::remove(folder_, ignored);
+}
 
 void OpenRun::remove_notes() const {
   std::error_code ignored;
@@ -82,25 +91,28 @@ void OpenRun::gather_shares() {
   }
   std::ranges::sort(shares);
   for (const auto& folder : shares) {
-    JournalWriter source(journal_file(folder));
-    source.acquire();
-    settle_earlier_run(request_, folder, source, false);
-    update_from(journal_, source.state());
-    std::filesystem::remove_all(folder);
+    {
+      JournalWriter source(journal_file(folder));
+      source.acquire();
+      settle_earlier_run(request_, folder, source, false);
+      update_from(journal(), source.state());
+    }
+    journal().sync();
+    std::filesystem::remove(journal_file(folder));
+    // The rest holds no results, and another node may not have let go of it yet.
+    std::error_code ignored;
+    std::filesystem::remove_all(folder, ignored);
   }
 }
 
 bool OpenRun::write_results(int status) {
-  const Journal& state = journal_.state();
+  const Journal& state = journal().state();
   const bool never_began = status != 0 && state.machines_of_last_command().empty();
   if ((status == 2 || never_began) && std::ranges::all_of(state.problems(), [](const ProblemRecord& record) {
         return record.measurements().empty();
       })) {
     // Refused input leaves nothing behind, nor does a launcher that runs nothing.
-    std::error_code ignored;
-    remove_notes();
-    if (!std::filesystem::exists(folder_ / "table.json")) std::filesystem::remove(journal_file(folder_));
-    if (is_new_folder_) std::filesystem::remove(folder_, ignored);
+    is_unwanted_ = !std::filesystem::exists(folder_ / "table.json");
     return false;
   }
   if (!never_began) write_outputs(folder_, state);
@@ -109,7 +121,7 @@ bool OpenRun::write_results(int status) {
 
 int OpenRun::conclude(const Plan& plan, int status) {
   if (!write_results(status)) return status;
-  const Journal& state = journal_.state();
+  const Journal& state = journal().state();
   if (request_.command == "check") {
     const int verdict = print_standings(standing_lines(plan, state));
     fmt::print("{}", where_results_are(folder_));

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <teamtune/journal_writer.hpp>
 
 #include "plan/plan.hpp"
@@ -16,7 +17,7 @@ class OpenRun {
   OpenRun& operator=(const OpenRun&) = delete;
   ~OpenRun();
 
-  JournalWriter& journal() { return journal_; }
+  JournalWriter& journal() { return *journal_; }
 
   /// Takes in and removes the journals that the ranks of a spread stage wrote.
   void gather_shares();
@@ -32,7 +33,9 @@ class OpenRun {
   const Request& request_;
   std::filesystem::path folder_;
   bool is_new_folder_;
-  JournalWriter journal_;
+  /// Whether the journal is to go when this command ends.
+  bool is_unwanted_ = false;
+  std::optional<JournalWriter> journal_;
 };
 
 /// What the journal has on the plan's problems, for the machines that the latest command ran on.

@@ -91,7 +91,7 @@ int supervise_share(const Plan& plan, Assignment assignment, const Placement& pl
   assignment.folder = share_folder(assignment.folder, world().rank());
   assignment.stage = Stage::alone;
   assignment.is_share = true;
-  assignment.ranks_on_node = placement.ranks_on_node;
+  assignment.ranks_on_gpu = ranks_on_gpu(gpu_id_for_workers(plan.request.kokkos_flags, placement));
   assignment.oversubscribed = placement.oversubscribed;
   assignment.terminal = false;
   const double threads = std::min<double>(

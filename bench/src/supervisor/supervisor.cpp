@@ -87,7 +87,11 @@ int as_rank(const Plan& plan, Assignment assignment) {
       if (world().rank() == 0) step();
     });
   };
-  on_rank_0([&] { run.emplace(plan.request, assignment.folder, true); });
+  on_rank_0([&] {
+    run.emplace(plan.request, assignment.folder, true);
+    // Other nodes read it while this one still has it open.
+    run->journal().sync();
+  });
 
   int status = 0;
   assignment.later_problems = together.problems();
@@ -114,6 +118,13 @@ int as_rank(const Plan& plan, Assignment assignment) {
   return world().largest(status);
 }
 
+// One task under srun is how a job runs any program, so it also starts the ranks that it is asked for.
+bool can_lone_rank_supervise(const Plan& plan) {
+  if (std::ranges::none_of(plan.jobs, &Job::needs_world)) return true;
+  const std::map<int, Plan> stages = stages_of(plan);
+  return is_lone_slurm_task() && stages.upper_bound(1) != stages.end();
+}
+
 }  // namespace
 
 int run_measurements(Request request) {
@@ -130,7 +141,11 @@ int run_measurements(Request request) {
                               .deadline = deadline,
                               .terminal = ::isatty(STDERR_FILENO) != 0};
 
-  if (launched && launched->size > 1) {
+  if (launched && !request.launcher.empty()) {
+    // That launcher starts the ranks, and one supervisor is enough.
+    return launched->rank == 0 ? as_supervisor(make_plan(request), assignment) : 0;
+  }
+  if (launched && launched->may_have_others()) {
     die_with_parent();
     const World ranks(request.timeout_seconds);
     if (!request.names_ranks()) request.ranks = ranks.size();
@@ -139,11 +154,9 @@ int run_measurements(Request request) {
     plan.request.kokkos_flags = request.kokkos_flags;
     return as_rank(plan, assignment);
   }
-  const bool is_lone_rank = launched && request.launcher.empty();
-  if (is_lone_rank && !request.names_ranks()) request.ranks = 1;
+  if (launched && !request.names_ranks()) request.ranks = 1;
   const Plan plan = make_plan(request);
-  // One process under srun is how a batch job runs any program, and can still supervise what needs no MPI.
-  if (!is_lone_rank || std::ranges::none_of(plan.jobs, &Job::needs_world)) return as_supervisor(plan, assignment);
+  if (!launched || can_lone_rank_supervise(plan)) return as_supervisor(plan, assignment);
   const World rank(request.timeout_seconds);
   return as_rank(plan, assignment);
 }

@@ -41,9 +41,12 @@ Ending run_one(const Request& request, const Assignment& assignment, std::vector
   const auto bytes_before = journal_bytes(assignment);
   journal.release();
 
-  Ending ending{.exit = run_process(command, cpus), .fault = take_fault(assignment.folder, request.timeout_seconds)};
+  // A rank's own worker needs the launcher's variables, by which Kokkos picks its GPU.
+  Ending ending{.exit = run_process(command, cpus, {.leaves_launch = !assignment.is_share}), .fault = {}};
   ending.receipt = read_file(receipt);
+  // Changing the folder also has this node look at it afresh, and so see a note from another.
   std::filesystem::remove(receipt);
+  ending.fault = take_fault(assignment.folder, request.timeout_seconds);
   // A batch system signals every process, and the worker may feel it before we do.
   if (ending.exit.status != 0 && !ending.fault) std::this_thread::sleep_for(std::chrono::milliseconds(100));
   journal.acquire();

@@ -40,7 +40,8 @@ struct Assignment {
   bool is_supervised = true;
   /// Whether this is one rank's part of a spread stage.
   bool is_share = false;
-  int ranks_on_node = 1;
+  /// The most that use any one.
+  int ranks_on_gpu = 1;
   bool oversubscribed = false;
 };
 

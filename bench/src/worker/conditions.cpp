@@ -10,6 +10,7 @@
 #include "journal/environment.hpp"
 #include "journal/machine.hpp"
 #include "plan/site_plan.hpp"
+#include "platform/cgroup.hpp"
 #include "platform/host.hpp"
 
 namespace teamtune {
@@ -26,7 +27,7 @@ Settings method_facts(const Request& request, bool has_world) {
 
 std::vector<std::string> device_warnings(const Backend& device, bool places_threads, bool has_debug_kernels) {
   std::vector<std::string> warnings;
-  if (places_threads && device.is_host() && device.concurrency > 1 && openmp_cpus().empty()) {
+  if (places_threads && device.name == "OpenMP" && device.concurrency > 1 && openmp_cpus().empty()) {
     warnings.emplace_back(
         "threads are not bound to cores, so times will wander; set OMP_PROC_BIND=spread OMP_PLACES=threads");
   }
@@ -34,6 +35,12 @@ std::vector<std::string> device_warnings(const Backend& device, bool places_thre
       places_threads && device.is_host() && std::cmp_greater(device.concurrency, cpus)) {
     warnings.push_back(fmt::format("oversubscribed: {} threads share {} CPUs, so times say little about a real run",
                                    device.concurrency, cpus));
+  }
+  if (const double quota = cpu_quota().cpus; places_threads && quota < (device.is_host() ? device.concurrency : 1)) {
+    warnings.push_back(
+        fmt::format("oversubscribed: the CPU quota is {:.3g}, for {} thread(s), so they are stopped at intervals; use "
+                    "fewer, or raise it",
+                    quota, device.is_host() ? device.concurrency : 1));
   }
   if (device.debug || has_debug_kernels)
     warnings.emplace_back("this is a debug build, whose winners need not be those of a release build");

@@ -16,7 +16,8 @@ namespace teamtune {
 Settings method_facts(const Request& request, bool has_world);
 
 inline constexpr const char* crowded_ranks_warning =
-    "oversubscribed: there are more ranks than CPUs, so these times show only that the results are right";
+    "oversubscribed: there are more ranks than CPUs, or than the CPU quota, so these times show only that the results "
+    "are right";
 
 /// `places_threads` is false where teamtune has bound them itself.
 std::vector<std::string> device_warnings(const Backend& device, bool places_threads, bool has_debug_kernels);

@@ -32,10 +32,10 @@ std::vector<std::string> find_warnings(const Plan& plan, const Assignment& assig
   if (std::ranges::any_of(plan.jobs, communicates) && world().size() == 1)
     warnings.emplace_back("there is only one rank, so nothing travels");
   if (assignment.oversubscribed) warnings.emplace_back(crowded_ranks_warning);
-  if (!device.is_host() && assignment.ranks_on_node > device.gpus) {
-    warnings.push_back(fmt::format(
-        "{} ranks on a node see {} GPU(s); unless the launcher gave each its own, they slow each other down",
-        assignment.ranks_on_node, device.gpus));
+  if (assignment.ranks_on_gpu > 1) {
+    warnings.push_back(
+        fmt::format("{} ranks share one GPU and slow each other down; have the launcher give each its own",
+                    assignment.ranks_on_gpu));
   }
   const bool has_debug_kernels =
       !std::ranges::all_of(workloads(), [](const Workload& workload) { return workload.spec().optimized; });

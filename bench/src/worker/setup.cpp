@@ -42,14 +42,13 @@ std::vector<Axis> axes_here(const Job& job) {
   return config_axes(*job.workload, kind_of(job.workload->spec()).offered(backend()), job.replaced);
 }
 
-void check_plan(const Plan& plan, int ranks_on_node) {
+void check_plan(const Plan& plan, int ranks_sharing_memory) {
   check_limits(plan, axes_here);
   for (const Job& job : plan.jobs) {
     const auto& memory = job.workload->spec().memory;
     if (!memory || job.problems.empty()) continue;
     const Settings& largest = *std::ranges::max_element(job.problems, {}, memory);
-    require_memory(job.workload->name() + ' ' + largest.text(),
-                   memory(largest) * (backend().is_host() ? ranks_on_node : 1));
+    require_memory(job.workload->name() + ' ' + largest.text(), memory(largest) * ranks_sharing_memory);
   }
 }
 

@@ -10,7 +10,7 @@ namespace teamtune {
 std::vector<Axis> axes_here(const Job& job);
 
 /// Throws InputError for a space past the limits or a problem too large for memory.
-void check_plan(const Plan& plan, int ranks_on_node);
+void check_plan(const Plan& plan, int ranks_sharing_memory);
 
 /// Runs the workload's function, which hands `use` the experiment. Throws Skip when that function fails.
 /// For a workload that needs MPI every rank calls this, and all get the same outcome.

@@ -13,6 +13,7 @@
 #include "plan/table_entries.hpp"
 #include "platform/cpu_wait.hpp"
 #include "platform/host.hpp"
+#include "platform/launcher.hpp"
 #include "platform/runtime.hpp"
 #include "platform/world.hpp"
 #include "worker/agenda.hpp"
@@ -216,7 +217,6 @@ void measure_alone(const Plan& plan, const Assignment& assignment, std::FILE* pr
 void measure_together(const Plan& plan, Assignment assignment, const Placement& placement, std::FILE* progress) {
   const Request& request = plan.request;
   assignment.stage = Stage::together;
-  assignment.ranks_on_node = placement.ranks_on_node;
   assignment.oversubscribed = placement.oversubscribed;
   const int threads = threads_per_rank(placement);
   const Runtime runtime(request.kokkos_flags, threads);
@@ -225,7 +225,8 @@ void measure_together(const Plan& plan, Assignment assignment, const Placement& 
                ? placement.cpus
                : std::vector{placement.cpus[thread * placement.cpus.size() / threads % placement.cpus.size()]});
   });
-  world().together([&] { check_plan(plan, placement.ranks_on_node); });
+  assignment.ranks_on_gpu = ranks_on_gpu(backend().gpu_id);
+  world().together([&] { check_plan(plan, backend().is_host() ? placement.ranks_on_node : assignment.ranks_on_gpu); });
   before_mpi_abort(FaultNote::note_mpi_abort);
   Watchdog watchdog(assignment.folder, request.timeout_seconds, assignment.is_supervised);
   world().together([&] {

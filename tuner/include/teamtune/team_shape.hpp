@@ -17,6 +17,8 @@ struct TeamShape {
   std::size_t scratch_per_thread = 0;
   /// Gives the same bytes at the other level too.
   bool has_both_levels = false;
+  /// More bytes for each team at level 0, whatever `scratch_level` is.
+  std::size_t fixed_scratch = 0;
 };
 
 /// The team size, vector length and scratch level that a config names; AUTO and none where it names nothing.

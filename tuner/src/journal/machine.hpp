@@ -9,4 +9,13 @@ inline constexpr const char* world_fact = "ranks";
 
 inline bool has_world(const Settings& machine) { return machine.find(world_fact) != nullptr; }
 
+/// What tells an Arm chip from others with the same cores follows this in the name of its CPU.
+inline constexpr const char* chip_details_mark = " [";
+
+/// The first release gave those names no details, so its records stand for any chip with their cores.
+inline bool is_for_cpu(const Settings& machine, const std::string& cpu) {
+  const std::string recorded = machine.text_or("cpu", "");
+  return cpu == recorded || cpu.starts_with(recorded + chip_details_mark);
+}
+
 }  // namespace teamtune

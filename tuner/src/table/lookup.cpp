@@ -123,9 +123,10 @@ bool Device::matches(const Settings& machine) const {
   const auto agrees = [&](const std::string& ours, const char* fact) {
     return ours.empty() || ours == machine.text_or(fact, "");
   };
+  const bool has_our_cpu = cpu.empty() || is_for_cpu(machine, cpu);
   // A whole command was timed, on whatever it uses.
-  if (machine.text_or("backend", "") == "any") return agrees(cpu, "cpu");
-  return agrees(backend, "backend") && (gpu.empty() ? agrees(cpu, "cpu") : agrees(gpu, "gpu")) &&
+  if (machine.text_or("backend", "") == "any") return has_our_cpu;
+  return agrees(backend, "backend") && (gpu.empty() ? has_our_cpu : agrees(gpu, "gpu")) &&
          (!has_world(machine) || agrees(mpi, "mpi"));
 }
 

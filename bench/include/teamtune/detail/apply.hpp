@@ -20,6 +20,8 @@ struct Scratch {
   std::size_t per_team = 0;
   std::size_t per_thread = 0;
   int default_level = TeamShape::no_scratch;
+  /// Level 0 bytes that each team gets in any case, as for AcquireTeamUniqueToken.
+  std::size_t fixed = 0;
 };
 
 /// The size for a UniqueToken under a policy from the same choice. Without a tuned one, Kokkos's own default.

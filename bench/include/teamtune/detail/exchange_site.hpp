@@ -5,6 +5,7 @@
 #include <array>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <teamtune/detail/message_memory.hpp>
 #include <teamtune/detail/site.hpp>
@@ -25,6 +26,8 @@ struct AgreedExchange {
   std::array<Obstacle, variants.size()> obstacles{};
   /// Of this rank's part alone.
   bool has_bare_buffers = false;
+  /// Zero when there are more ranks than CPUs. Only tuning asks, and only once.
+  std::optional<int> cpus_per_rank{};
 };
 
 struct ExchangeAnswer {
@@ -64,7 +67,7 @@ class Rehearsal {
 
 /// On all ranks, under `teamtune tune`: tunes the exchange if that is due. `gap_seconds` is what this rank's
 /// application has just spent between start and finish.
-void reach_exchange(const AgreedExchange& exchange, Rehearsal& rehearsal, double gap_seconds);
+void reach_exchange(AgreedExchange& exchange, Rehearsal& rehearsal, double gap_seconds);
 
 /// Waits for Kokkos's kernels, if the application uses any.
 void fence_if_started();

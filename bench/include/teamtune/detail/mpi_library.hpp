@@ -83,12 +83,25 @@ inline bool library_is_gpu_aware([[maybe_unused]] std::string_view backend) {
   const char* enabled = std::getenv("MPICH_GPU_SUPPORT_ENABLED");
   return enabled != nullptr && std::string_view(enabled) == "1";
 #elif defined(MPIX_GPU_SUPPORT_CUDA)
-  int supported = 0;
-  MPIX_GPU_query_support(backend == "HIP" ? MPIX_GPU_SUPPORT_HIP : MPIX_GPU_SUPPORT_CUDA, &supported);
-  return supported != 0;
-#elif defined(MPIX_CUDA_AWARE_SUPPORT) && MPIX_CUDA_AWARE_SUPPORT
-  return backend == "Cuda" && MPIX_Query_cuda_support() != 0;
+  int kind = backend == "SYCL" ? MPIX_GPU_SUPPORT_ZE : MPIX_GPU_SUPPORT_CUDA;
+  if (backend == "HIP") {
+#ifdef MPIX_GPU_SUPPORT_HIP
+    kind = MPIX_GPU_SUPPORT_HIP;
 #else
+    // MPICH before 4.0.
+    return false;
+#endif
+  }
+  int supported = 0;
+  MPIX_GPU_query_support(kind, &supported);
+  return supported != 0;
+#else
+#if defined(MPIX_CUDA_AWARE_SUPPORT) && MPIX_CUDA_AWARE_SUPPORT
+  if (backend == "Cuda") return MPIX_Query_cuda_support() != 0;
+#endif
+#ifdef MPIX_ROCM_AWARE_SUPPORT
+  if (backend == "HIP") return MPIX_Query_rocm_support() != 0;
+#endif
   return false;
 #endif
 }

@@ -14,9 +14,11 @@ Policy make_policy(int league_size, const TeamShape& shape) {
   };
   Policy policy = shape.team_size == TeamShape::automatic ? with_team(Kokkos::AUTO) : with_team(shape.team_size);
   for (const int level : {0, 1}) {
-    if (level != shape.scratch_level && !shape.has_both_levels) continue;
-    policy.set_scratch_size(level, Kokkos::PerTeam(static_cast<int>(shape.scratch_per_team)),
-                            Kokkos::PerThread(static_cast<int>(shape.scratch_per_thread)));
+    const bool is_chosen = level == shape.scratch_level || shape.has_both_levels;
+    const std::size_t fixed = level == 0 ? shape.fixed_scratch : 0;
+    if (!is_chosen && fixed == 0) continue;
+    policy.set_scratch_size(level, Kokkos::PerTeam(static_cast<int>(fixed + (is_chosen ? shape.scratch_per_team : 0))),
+                            Kokkos::PerThread(static_cast<int>(is_chosen ? shape.scratch_per_thread : 0)));
   }
   return policy;
 }

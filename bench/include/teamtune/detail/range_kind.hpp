@@ -28,6 +28,7 @@ struct Span {
   int automatic_chunk_size = 1;
   /// From `tag_of`.
   const char* tag = nullptr;
+  bool is_reduction = false;
 };
 
 class RangeKernel {

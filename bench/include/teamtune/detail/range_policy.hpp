@@ -27,7 +27,7 @@ Bounds bounds_of() {
 }
 
 template <class Policy>
-Span span_of(const Policy& policy) {
+Span span_of(const Policy& policy, bool is_reduction = false) {
   require_default_space<Policy>();
   Span span{static_cast<std::int64_t>(policy.begin()), static_cast<std::int64_t>(policy.end())};
   span.automatic_chunk_size = static_cast<int>(range_like<Kokkos::Static, Kokkos::LaunchBounds<>>(policy).chunk_size());
@@ -36,6 +36,7 @@ Span span_of(const Policy& policy) {
   span.own.is_dynamic = std::is_same_v<typename Policy::schedule_type::type, Kokkos::Dynamic>;
   span.own.bounds = bounds_of<Policy>();
   span.tag = tag_of<Policy>();
+  span.is_reduction = is_reduction;
   if constexpr (Policy::experimental_contains_desired_occupancy)
     span.own.occupancy = policy.impl_get_desired_occupancy().value();
   return span;
@@ -45,7 +46,7 @@ Span span_of(const Policy& policy) {
 template <class Policy, class Use>
 void with_range_shape(const Policy& policy, const RangeShape& shape, const Use& use) {
   using OwnBounds = typename Policy::launch_bounds;
-  if constexpr (on_gpu) {
+  if constexpr (heeds_launch_bounds) {
     const auto plain = range_like<Kokkos::Static, OwnBounds>(policy);
     if (shape.bounds != bounds_of<Policy>()) {
       with_bounds(shape.bounds, [&](auto bounds) { use(range_like<Kokkos::Static, decltype(bounds)>(policy)); });
@@ -58,11 +59,10 @@ void with_range_shape(const Policy& policy, const RangeShape& shape, const Use& 
     const auto chunked = [&](auto range) {
       return shape.chunk_size > 0 ? range.set_chunk_size(shape.chunk_size) : range;
     };
-    if (shape.is_dynamic) {
-      use(chunked(range_like<Kokkos::Dynamic, OwnBounds>(policy)));
-    } else {
-      use(chunked(range_like<Kokkos::Static, OwnBounds>(policy)));
+    if constexpr (!on_gpu) {
+      if (shape.is_dynamic) return use(chunked(range_like<Kokkos::Dynamic, OwnBounds>(policy)));
     }
+    use(chunked(range_like<Kokkos::Static, OwnBounds>(policy)));
   }
 }
 

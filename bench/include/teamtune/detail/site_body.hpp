@@ -16,6 +16,7 @@ inline constexpr bool is_configured<Configured<Make>> = true;
 /// A site's functor and results, to launch under any policy. It refers to the caller's arguments.
 template <bool IsReduction, class Functor, class... Results>
 struct Body {
+  static constexpr bool is_reduction = IsReduction;
   static constexpr bool needs_config = is_configured<Functor>;
 
   const Functor& given;

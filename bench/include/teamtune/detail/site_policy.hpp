@@ -60,7 +60,7 @@ class SiteRangeKernel final : public RangeKernel {
   SiteRangeKernel(const Policy& policy, const SomeBody& body, SiteConfig config)
       : policy_(policy), body_(body), config_(std::move(config)) {}
 
-  Span span() const override { return span_of(policy_); }
+  Span span() const override { return span_of(policy_, SomeBody::is_reduction); }
   void launch(const std::string& label, const RangeShape& shape) const override {
     with_range_shape(policy_, shape, [&](const auto& shaped) { body_.launch(label, shaped, config_); });
   }
@@ -74,7 +74,7 @@ class SiteRangeKernel final : public RangeKernel {
 template <class... Traits, class SomeBody>
 SitePolicy site_policy(const Site& site, const Kokkos::RangePolicy<Traits...>& policy, const SomeBody& body,
                        const TeamWords& /*words*/) {
-  return range_site(site, span_of(policy), [&](const SiteConfig& config) {
+  return range_site(site, span_of(policy, SomeBody::is_reduction), [&](const SiteConfig& config) {
     return std::make_shared<SiteRangeKernel<Kokkos::RangePolicy<Traits...>, SomeBody>>(policy, body, config);
   });
 }

@@ -37,7 +37,7 @@ class RangeKind final : public Kind {
 
   Roles roles(const WorkloadSpec& /*spec*/, const Space& /*space*/, const Backend& backend) const override {
     Roles roles{.kind = name()};
-    if (backend.is_host()) {
+    if (!backend.heeds_launch_bounds()) {
       roles.grid_title = "Chunk size and schedule";
       roles.grid.push_back({.axis = "chunk_size", .title = "Chunk size (iterations)", .labels = {{"auto", "auto"}}});
       roles.grid.push_back({.axis = "schedule", .title = "Schedule", .labels = {{"static", "static"}}});

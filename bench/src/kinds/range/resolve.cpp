@@ -15,6 +15,13 @@ detail::RangeShape resolve_range(const Settings& config, const detail::Span& spa
     shape.chunk_size = size_or_zero(config, "chunk_size");
     return shape;
   }
+  if (backend.has_chunks_as_blocks()) {
+    shape.chunk_size = size_or_zero(config, "chunk_size");
+    if (!span.is_reduction && shape.chunk_size > backend.team_threads_max)
+      throw Skip(
+          fmt::format("a chunk is a work-group on {}, and so at most {}", backend.name, backend.team_threads_max));
+    return shape;
+  }
   shape.occupancy = size_or_zero(config, "occupancy");
   if (shape.occupancy > 100) throw Skip("occupancy is a percentage, up to 100");
   const std::string name = config.text_or("launch_bounds", "");

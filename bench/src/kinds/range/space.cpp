@@ -20,23 +20,32 @@ Settings settings_of(const detail::RangeShape& own) {
   return settings;
 }
 
+// The axes that make no difference, at their plain values.
+Settings unused_axes(const detail::Span& span, const Backend& backend) {
+  Settings unused;
+  if (!backend.is_host()) unused.set("schedule", "static");
+  if (!backend.is_host() && (!backend.has_chunks_as_blocks() || span.is_reduction)) unused.set("chunk_size", "auto");
+  if (!backend.heeds_occupancy()) unused.set("occupancy", "auto");
+  if (!backend.heeds_launch_bounds()) unused.set("launch_bounds", "none");
+  return unused;
+}
+
 Examined examine_range(const Settings& values, const detail::Span& span, const Backend& backend) {
   const detail::RangeShape shape = resolve_range(values, span, backend);
   Examined examined{.facts = {{"begin", span.begin}, {"end", span.end}}};
   examined.facts.update(tag_fact(span.tag));
-  const Settings unused = backend.is_host() ? Settings{{"occupancy", "auto"}, {"launch_bounds", "none"}}
-                                            : Settings{{"schedule", "static"}, {"chunk_size", "auto"}};
+  const Settings unused = unused_axes(span, backend);
   examined.in_effect = unused;
   for (const auto& [axis, plain] : unused) {
     if (values.at(axis) != plain)
       examined.ignored = fmt::format("{0} ignores {1}; see {1}={2}", backend.name, axis, plain.text());
   }
-  if (!backend.is_host()) return examined;
+  if (backend.heeds_launch_bounds()) return examined;
 
   const int chunk_size = shape.chunk_size > 0 ? shape.chunk_size : span.automatic_chunk_size;
   examined.facts.set("resolved_chunk_size", chunk_size);
   // Every chunk that holds the whole range gives it all to one thread.
-  if (examined.ignored.empty())
+  if (examined.ignored.empty() && unused.find("chunk_size") == nullptr)
     examined.in_effect.set("chunk_size", std::min<std::int64_t>(chunk_size, span.end - span.begin));
   return examined;
 }
@@ -55,6 +64,9 @@ std::vector<Axis> offered_range_axes(const Backend& backend) {
     return {{.name = "schedule", .values = {"static", "dynamic"}},
             {.name = "chunk_size", .values = {"auto", 1, 4, 16, 64, 256, 1024, 4096, 16384}}};
   }
+  if (backend.has_chunks_as_blocks())
+    return {{.name = "chunk_size", .values = {"auto", 16, 32, 64, 128, 256, 512, 1024}}};
+  if (!backend.heeds_occupancy()) return {offered_bounds(backend)};
   return {{.name = "occupancy", .values = {"auto", 12, 25, 33, 50, 75}}, offered_bounds(backend)};
 }
 
@@ -68,7 +80,7 @@ Space range_space(const Setup& setup, const detail::RangeFactory& factory, const
   const bool is_asked_for =
       find_axis(setup.replaced, "occupancy") != nullptr && find_axis(setup.replaced, "launch_bounds") != nullptr;
   const auto goes_together = [&, own_bounds = usual.own.bounds.text()](const Settings& values) {
-    return is_asked_for || backend.is_host() || values.text_or("occupancy", "auto") == "auto" ||
+    return is_asked_for || !backend.heeds_occupancy() || values.text_or("occupancy", "auto") == "auto" ||
            values.text_or("launch_bounds", own_bounds) == own_bounds;
   };
   return build_space(setup, {.own_axes = range_axes(),

@@ -28,8 +28,11 @@ std::string team_statements(const WorkloadSpec& spec, const Measurement& finalis
   }
   std::string text = fmt::format("auto policy = Kokkos::TeamPolicy<{}>({}, {}, {})", trait,
                                  facts.text_or("league_size", "league_size"), size("team_size"), size("vector_length"));
-  if (has_scratch)
-    text += fmt::format(".set_scratch_size({}, Kokkos::PerTeam({}))", level, facts.at("scratch_bytes").text());
+  for (const int at : {0, 1}) {
+    const double bytes = (at == level ? facts.number_or("scratch_bytes", 0) : 0) +
+                         (at == 0 ? facts.number_or("fixed_scratch_bytes", 0) : 0);
+    if (bytes > 0) text += fmt::format(".set_scratch_size({}, Kokkos::PerTeam({:.0f}))", at, bytes);
+  }
   text += ';';
   if (const Value* tokens = facts.find("tokens"))
     text +=

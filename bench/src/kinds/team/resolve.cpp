@@ -33,18 +33,29 @@ int effective_vector_length(const TeamShape& shape, const Backend& backend) {
   return shape.vector_length;
 }
 
+void check_level(int level, std::size_t bytes, const detail::Kernel& kernel, const Backend& backend) {
+  const std::size_t limit = std::max(backend.scratch_max.at(level), kernel.scratch_in_use(level));
+  if (bytes > limit) {
+    throw Skip(
+        fmt::format("a team needs {} bytes of level {} scratch, and {} offers {}", bytes, level, backend.name, limit));
+  }
+}
+
+// A team's bytes at the config's level, without the fixed ones.
 std::size_t checked_scratch(const TeamShape& shape, int team_size, const detail::Kernel& kernel,
                             const Backend& backend) {
+  if (shape.fixed_scratch > 0) check_level(0, shape.fixed_scratch, kernel, backend);
   if (shape.scratch_level == TeamShape::no_scratch) return 0;
   const std::size_t bytes = shape.scratch_per_team + (team_size * shape.scratch_per_thread);
-  const std::size_t limit =
-      std::max(backend.scratch_max.at(shape.scratch_level), kernel.scratch_in_use(shape.scratch_level));
   if (bytes == 0) throw Skip("this form of the kernel uses no scratch");
-  if (bytes > limit) {
-    throw Skip(fmt::format("a team needs {} bytes of level {} scratch, and {} offers {}", bytes, shape.scratch_level,
-                           backend.name, limit));
-  }
+  check_level(shape.scratch_level, bytes + (shape.scratch_level == 0 ? shape.fixed_scratch : 0), kernel, backend);
   return bytes;
+}
+
+double teams_with_level_1_scratch(const Resolved& resolved, const Backend& backend) {
+  if (backend.is_host()) return resolved.residency.threads;
+  if (backend.has_scratch_for_every_team()) return resolved.league_size;
+  return std::min<double>(resolved.residency.teams, resolved.league_size);
 }
 
 int effective_team_size(const TeamShape& shape, int vector_length, const detail::Kernel& kernel) {
@@ -96,6 +107,7 @@ Resolved resolve(const TeamShape& asked, const Launch& launch, const detail::Con
   TeamShape& shape = resolved.shape;
   shape.scratch_per_team = parts.scratch_per_team;
   shape.scratch_per_thread = parts.scratch_per_thread;
+  shape.fixed_scratch = parts.fixed_scratch;
 
   const int vector_length = effective_vector_length(shape, backend);
   checked_scratch(shape, std::clamp(shape.team_size, 1, backend.team_threads_max), *parts.kernel, backend);
@@ -106,14 +118,15 @@ Resolved resolve(const TeamShape& asked, const Launch& launch, const detail::Con
                     {"resolved_vector_length", vector_length},
                     {"league_size", resolved.league_size},
                     {"scratch_bytes", scratch_bytes}};
+  if (shape.fixed_scratch > 0) resolved.facts.set("fixed_scratch_bytes", shape.fixed_scratch);
 
   const double threads = static_cast<double>(backend.concurrency) / vector_length;
   const double teams = std::ceil(threads / team_size);
   // On a CPU a token is the thread's own rank, as long as the pool has one for every thread.
   resolved.residency = {.threads = threads, .teams = backend.is_host() ? threads : teams};
   if (shape.scratch_level == 1) {
-    const double total = scratch_bytes * (backend.is_host() ? threads : std::min<double>(teams, resolved.league_size));
-    check_fits("level 1 scratch for all resident teams", total, backend);
+    const double total = scratch_bytes * teams_with_level_1_scratch(resolved, backend);
+    check_fits("level 1 scratch for all teams", total, backend);
     resolved.facts.set("scratch_total_bytes", total);
   }
   add_token_facts(resolved, use, backend);

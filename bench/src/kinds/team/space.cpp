@@ -28,6 +28,18 @@ std::vector<Value> vector_lengths(const Backend& backend) {
   return lengths;
 }
 
+void examine_host_tokens(const Workload& workload, double factor, const Backend& backend, Examined& examined) {
+  if (backend.needs_a_spare_token()) {
+    // All pools with a token to spare are one launch.
+    if (factor > 1) examined.in_effect.set("token_factor", 2);
+    return;
+  }
+  const double least = std::max(1.0, find_axis(workload.spec().config_axes, "token_factor")->values.front().number());
+  if (factor <= least) return;
+  examined.in_effect.set("token_factor", least);
+  examined.ignored = fmt::format("{} gives each thread its own token, so spare ones change nothing", backend.name);
+}
+
 }  // namespace
 
 std::vector<Axis> policy_axes() {
@@ -56,20 +68,15 @@ Examined examine_team(const Workload& workload, const Settings& values, const Co
   // A factory that reads the team size may treat "auto" as it likes.
   if (!config.use().axes.contains("team_size"))
     examined.in_effect.set("team_size", examined.facts.at("resolved_team_size"));
-  if (!backend.is_host()) return examined;
-
-  if (!config.use().pools.empty()) {
-    const double least = std::max(1.0, find_axis(workload.spec().config_axes, "token_factor")->values.front().number());
-    if (values.number_or("token_factor", 1) > least) {
-      examined.in_effect.set("token_factor", least);
-      examined.ignored = fmt::format("{} gives each thread its own token, so spare ones change nothing", backend.name);
-    }
-  }
-  if (config.use().axes.contains("launch_bounds") && tunes_launch_bounds(workload.spec()) &&
-      values.at("launch_bounds") != "none") {
+  if (!backend.heeds_launch_bounds() && config.use().axes.contains("launch_bounds") &&
+      tunes_launch_bounds(workload.spec()) && values.at("launch_bounds") != "none") {
     examined.in_effect.set("launch_bounds", "none");
     examined.ignored = fmt::format("{} ignores launch bounds; see launch_bounds=none", backend.name);
   }
+  if (!backend.is_host()) return examined;
+
+  if (!config.use().pools.empty())
+    examine_host_tokens(workload, values.number_or("token_factor", 1), backend, examined);
   if (*length != "auto")
     examined.ignored = fmt::format("{} ignores vector length; see vector_length=auto", backend.name);
   return examined;

@@ -1,0 +1,104 @@
+#pragma once
+
+// What Kokkos has no portable way to ask. This includes Kokkos, and is part of runtime.cpp.
+
+#include <array>
+#include <cstring>
+#include <string>
+#include <teamtune/kokkos.hpp>
+
+namespace teamtune::vendor {
+
+struct Gpu {
+  std::string name;
+  /// The same in every process on a node that uses this GPU, whatever number it has there. Empty if it has none.
+  std::string id;
+  int team_threads_max = 0;
+  int block_depth_max = 1;
+  std::size_t cache_bytes = 0;
+  std::size_t free_bytes = 0;
+  std::size_t total_bytes = 0;
+};
+
+template <class Bytes>
+std::string hexadecimal(const Bytes& bytes) {
+  std::string text;
+  for (const auto byte : bytes) {
+    const unsigned value = static_cast<unsigned char>(byte);
+    text += {"0123456789abcdef"[value / 16], "0123456789abcdef"[value % 16]};
+  }
+  return text;
+}
+
+#if defined(KOKKOS_ENABLE_CUDA)
+
+inline Gpu ask_gpu() {
+  const cudaDeviceProp properties = Kokkos::Cuda().cuda_device_prop();
+  Gpu gpu{properties.name, hexadecimal(properties.uuid.bytes), properties.maxThreadsPerBlock,
+          properties.maxThreadsDim[2], static_cast<std::size_t>(properties.l2CacheSize)};
+  cudaMemGetInfo(&gpu.free_bytes, &gpu.total_bytes);
+  return gpu;
+}
+
+inline std::string take_refused_launch() {
+  const cudaError_t error = cudaGetLastError();
+  const bool is_refused = error == cudaErrorInvalidConfiguration || error == cudaErrorLaunchOutOfResources ||
+                          error == cudaErrorInvalidValue;
+  return is_refused ? cudaGetErrorString(error) : "";
+}
+
+#elif defined(KOKKOS_ENABLE_HIP)
+
+inline Gpu ask_gpu() {
+  const hipDeviceProp_t properties = ExecutionSpace().hip_device_prop();
+  // Not every card has a UUID. The address tells the two halves of an MI250X apart too.
+  std::array<char, 64> address{};
+  static_cast<void>(hipDeviceGetPCIBusId(address.data(), address.size() - 1, ExecutionSpace().hip_device()));
+  Gpu gpu{properties.name, address.data(), properties.maxThreadsPerBlock, properties.maxThreadsDim[2],
+          static_cast<std::size_t>(properties.l2CacheSize)};
+  // ROCm before 6.1 has no name for an MI100 or an MI250X.
+  if (gpu.name.empty())
+    gpu.name = "AMD " + std::string(properties.gcnArchName, std::strcspn(properties.gcnArchName, ":"));
+  static_cast<void>(hipMemGetInfo(&gpu.free_bytes, &gpu.total_bytes));
+  return gpu;
+}
+
+inline std::string take_refused_launch() {
+  const hipError_t error = hipGetLastError();
+  const bool is_refused =
+      error == hipErrorInvalidConfiguration || error == hipErrorLaunchOutOfResources || error == hipErrorInvalidValue;
+  return is_refused ? hipGetErrorString(error) : "";
+}
+
+#else
+
+#ifdef KOKKOS_ENABLE_SYCL
+inline Gpu ask_gpu() {
+  namespace info = sycl::info::device;
+  const sycl::device device = ExecutionSpace().sycl_queue().get_device();
+  const auto total_bytes = static_cast<std::size_t>(device.get_info<info::global_mem_size>());
+  // Kokkos turns a block's dimensions round, so its last is SYCL's first.
+  Gpu gpu{device.get_info<info::name>(),
+          "",
+          static_cast<int>(device.get_info<info::max_work_group_size>()),
+          static_cast<int>(device.get_info<info::max_work_item_sizes<3>>()[0]),
+          static_cast<std::size_t>(device.get_info<info::global_mem_cache_size>()),
+          total_bytes,
+          total_bytes};
+  if (device.has(sycl::aspect::ext_intel_device_info_uuid))
+    gpu.id = hexadecimal(device.get_info<sycl::ext::intel::info::device::uuid>());
+  if (device.has(sycl::aspect::ext_intel_free_memory))
+    gpu.free_bytes = device.get_info<sycl::ext::intel::info::device::free_memory>();
+  return gpu;
+}
+#else
+static_assert(!on_gpu, "teamtune knows the CUDA, HIP and SYCL back ends and those for CPUs");
+inline Gpu ask_gpu() { return {}; }
+#endif
+
+/// These throw where they refuse.
+inline std::string take_refused_launch() { return {}; }
+
+#endif
+
+}  // namespace teamtune::vendor
