@@ -136,8 +136,8 @@ configure() {
   printf '%s' "${options[*]}" >"$folder/options"
 }
 
-# build TARGET: with one job per core, since a Kokkos source file can take a gigabyte to compile.
+# build TARGET [FOLDER]: with one job per core, since a Kokkos source file can take a gigabyte to compile.
 build() {
   say "building"
-  cmake --build "$root/build" --parallel "$(nproc)" --target "$1" >&2
+  cmake --build "${2:-$root/build}" --parallel "$(nproc)" --target "$1" >&2
 }

@@ -25,8 +25,10 @@ add_library(rebuilt_library SHARED library/library.cpp)
 target_compile_definitions(rebuilt_library PRIVATE VERSION=2)
 set_target_properties(rebuilt_library PROPERTIES OUTPUT_NAME test_library LIBRARY_OUTPUT_DIRECTORY rebuilt)
 
-add_library(yielding SHARED library/yielding.cpp)
-teamtune_warnings(yielding)
+foreach(preloaded IN ITEMS described_node nfs yielding)
+  add_library(${preloaded} SHARED library/${preloaded}.cpp)
+  teamtune_warnings(${preloaded})
+endforeach()
 
 # The whole program again, with workloads that use every part of the API or misbehave on purpose.
 file(GLOB sources CONFIGURE_DEPENDS workloads/*.cpp)

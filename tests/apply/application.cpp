@@ -1,5 +1,5 @@
 // A C++17 application that prints what teamtune::apply gives it: application policy ROWS | online LAUNCHES |
-// scratch LEVEL | tuners COUNT
+// scratch LEVEL | tuners COUNT | fixed ROWS
 
 #include <cstdio>
 #include <teamtune/apply.hpp>
@@ -64,6 +64,13 @@ void run(const std::string& mode, int number) {
     std::printf("%s team=%d level=%d tokens=%d teams=%d ", std::string(to_string(choice.match)).c_str(),
                 policy.team_size(), teamtune::scratch_level(policy),
                 teamtune::token_pool_size(choice, teamtune::Holder::team), teams);
+  } else if (mode == "fixed") {
+    const teamtune::Scratch scratch{64, 0, -1, 16};
+    const auto policy =
+        teamtune::team_policy("count", {{"rows", number}}, teamtune::one_per_thread(101), count, scratch);
+    Kokkos::parallel_for(policy, count);
+    std::printf("level=%d bytes=%d,%d ", teamtune::scratch_level(policy, scratch),
+                static_cast<int>(policy.scratch_size(0, 1)), static_cast<int>(policy.scratch_size(1, 1)));
   } else if (mode == "scratch") {
     tune_with_scratch(count, number);
   } else if (mode == "tuners") {

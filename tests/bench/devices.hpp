@@ -25,6 +25,23 @@ inline Backend described_gpu() {
           .kokkos_version = {}};
 }
 
+/// One half of an MI250X, whose wavefronts have 64 lanes.
+inline Backend described_amd_gpu() {
+  Backend backend = described_gpu();
+  backend.name = "HIP";
+  backend.concurrency = 110 * 2048;
+  backend.vector_length_max = 64;
+  backend.block_depth_max = 1024;
+  return backend;
+}
+
+inline Backend described_sycl_gpu() {
+  Backend backend = described_gpu();
+  backend.name = "SYCL";
+  backend.team_threads_max = 512;
+  return backend;
+}
+
 inline Backend described_cpu() {
   return {.name = "OpenMP",
           .gpu = {},

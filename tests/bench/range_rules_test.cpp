@@ -59,6 +59,25 @@ TEST(GpuRanges, IgnoreTheScheduleButRunTheUsersOwnPolicy) {
   EXPECT_THAT(legal, testing::SizeIs(12));
 }
 
+TEST(GpuRanges, OnHipTryOnlyLaunchBounds) {
+  Declared declared(detail::range_kind());
+  EXPECT_THAT(space_of_range(declared, described_amd_gpu()), testing::SizeIs(6));
+
+  declared.setup.replaced = {{.name = "occupancy", .values = {50}}, {.name = "launch_bounds", .values = {"none"}}};
+  EXPECT_THAT(space_of_range(declared, described_amd_gpu()).back().skip_reason,
+              testing::HasSubstr("ignores occupancy"));
+}
+
+TEST(GpuRanges, OnSyclTryOnlyChunksThatFitAWorkGroup) {
+  const Space space = space_of_range(Declared(detail::range_kind()), described_sycl_gpu());
+
+  // auto, 16, 32, 64 and 128, which holds the whole range.
+  EXPECT_THAT(legal_configs(space), testing::SizeIs(5));
+  EXPECT_THAT(space.back().skip_reason, testing::HasSubstr("at most 512"));
+  EXPECT_EQ(detail::range_kind().cpp({}, {}, {.config = space[1].config, .facts = space[1].facts}),
+            "auto policy = Kokkos::RangePolicy<>(5, 105, Kokkos::ChunkSize(16));");
+}
+
 TEST(CpuRanges, MeasureOneChunkThatHoldsEverything) {
   const auto legal = legal_configs(space_of_range(Declared(detail::range_kind()), described_cpu()));
   // auto, which is 1 here, and 4, 16, 64 and 256, under each schedule.

@@ -65,6 +65,55 @@ TEST(GpuTeams, HaveASpaceOfEveryShapeThatFits) {
   EXPECT_EQ(space().back().skip_reason, "this is the same launch as vector_length=auto");
 }
 
+TEST(GpuTeams, FollowAWavefrontOf64) {
+  Declared declared(detail::team_kind());
+
+  const Space space = team_space(declared.setup, [](const Config&) { return heavy(); }, described_amd_gpu());
+
+  EXPECT_THAT(legal_configs(space), testing::Contains("team_size=8 vector_length=64 scratch=none"));
+  EXPECT_EQ(team_roles(described_amd_gpu()).fewest_threads, 128);
+}
+
+TEST(GpuTeams, OnSyclAllHaveLevel1ScratchAtOnce) {
+  const auto total = [](const Backend& backend) {
+    return resolve({.team_size = 512, .scratch_level = 1}, heavy(4096).scratch_per_team(1024), {}, backend)
+        .facts.at("scratch_total_bytes");
+  };
+  EXPECT_EQ(total(described_gpu()), 528 * 1024);
+  EXPECT_EQ(total(described_sycl_gpu()), 4096 * 1024);
+}
+
+TEST(GpuTeams, HaveTheirFixedScratchBesideAnyLevel) {
+  const Launch launch = heavy().fixed_scratch(16).scratch_per_team(40 << 10);
+  const Settings config{{"team_size", 64}, {"vector_length", "auto"}, {"scratch", "level1"}};
+
+  EXPECT_EQ(detail::team_kind().cpp({.name = "declared", .run = {}}, {},
+                                    {.config = config, .facts = gpu_facts(shape_of(config), launch)}),
+            "auto policy = Kokkos::TeamPolicy<>(1000, 64, 1).set_scratch_size(0, Kokkos::PerTeam(16))"
+            ".set_scratch_size(1, Kokkos::PerTeam(40960));");
+  EXPECT_THAT([&] { gpu_facts({.scratch_level = 0}, launch); }, skips("needs 40976 bytes of level 0"));
+  EXPECT_THAT([] { gpu_facts({}, heavy().fixed_scratch(1 << 20)); }, skips("needs 1048576 bytes of level 0"));
+}
+
+TEST(CpuTeams, TryOnePoolWithSpareTokensOnlyOnThreads) {
+  Declared declared(detail::team_kind());
+  declared.workload.tokens();
+  declared.setup.replaced = {{.name = "team_size", .values = {"auto"}}};
+  const auto pools = [&](const char* name) {
+    Backend backend = described_cpu();
+    backend.name = name;
+    const auto factory = [](const Config& config) {
+      config.token_pool_size(Holder::thread, 1);
+      return heavy();
+    };
+    return legal_configs(team_space(declared.setup, factory, backend));
+  };
+
+  EXPECT_THAT(pools("OpenMP"), testing::ElementsAre(testing::EndsWith("token_factor=1")));
+  EXPECT_THAT(pools("Threads"),
+              testing::ElementsAre(testing::EndsWith("token_factor=1"), testing::EndsWith("token_factor=1.1")));
+}
+
 TEST(GpuTeams, StartFromAStatedDefaultAndTryLaunchBounds) {
   Declared declared(detail::team_kind());
   declared.workload.launch_bounds().default_launch({{"team_size", 20}, {"vector_length", 8}});

@@ -4,6 +4,10 @@ import pytest
 from support import BUILD, run
 
 
+def pytest_configure(config):
+    config.addinivalue_line("markers", "any_back_end: holds for every Kokkos and MPI, and so is run by scripts/check-install")
+
+
 @pytest.fixture(scope="module")
 def prefix(tmp_path_factory):
     """The .tar.gz, unpacked somewhere that it was not built for."""

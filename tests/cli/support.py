@@ -26,7 +26,7 @@ def environment(changes=None):
 def run(*arguments, program=TEAMTUNE, status=0, env=None, **options):
     command = [str(part) for part in (program, *arguments)]
     done = subprocess.run(command, capture_output=True, text=True, env=environment(env), timeout=200, **options)
-    assert done.returncode == status, done.stdout + done.stderr
+    assert status in (done.returncode, None), done.stdout + done.stderr
     return done
 
 

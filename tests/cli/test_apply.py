@@ -38,6 +38,13 @@ def test_one_line_gives_a_policy_that_runs(tuned, tmp_path, best, machine, rows,
     assert (done.stdout, done.stderr) == (f"{expected} tokens=2 teams=7 runs=1:1\n", "")
 
 
+@pytest.mark.any_back_end
+@pytest.mark.parametrize("scratch, expected", [("none", "level=-1 bytes=16,0"), ("level0", "level=0 bytes=80,0"), ("level1", "level=1 bytes=16,64")])
+def test_fixed_scratch_stays_at_level_0_whatever_the_table_says(tuned, tmp_path, scratch, expected):
+    done = run("fixed", 100, program=APPLICATION, env=table_with(tuned, tmp_path / "t.json", {"scratch": scratch}))
+    assert done.stdout == f"{expected} runs=1:1\n"
+
+
 def test_a_missing_table_warns_once_unless_strict(tmp_path):
     env = {"TEAMTUNE_TABLE": str(tmp_path / "missing.json")}
     done = run("policy", 1, program=APPLICATION, env=env)
@@ -113,6 +120,7 @@ def test_online_tuning_overwrites_nothing_that_is_not_a_table(tmp_path):
     assert "not saved" in done.stderr and (tmp_path / "notes").read_text() == "precious"
 
 
+@pytest.mark.any_back_end
 def test_cg_reaches_one_answer_each_way_on_one_rank_or_two(tuned, tmp_path):
     shutil.copy(tuned / "table.json", tmp_path)
     env = {"TEAMTUNE_TABLE": str(tmp_path / "table.json"), "OMP_NUM_THREADS": "1", "OMP_PROC_BIND": "false", "OMP_PLACES": None}

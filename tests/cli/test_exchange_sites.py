@@ -114,6 +114,7 @@ def test_kernels_and_exchanges_share_a_folder(tmp_path):
     assert "wrong=0" in with_table(tmp_path, "kernel", 5)
 
 
+@pytest.mark.any_back_end
 def test_the_example_gives_one_answer_plain_tuning_and_tuned(tmp_path):
     halo = BUILD / "examples" / "halo"
     outputs = [run_on_ranks(2, 16, 50, program=halo, env=ONE_THREAD), tune(tmp_path, 16, 50, program=halo)]

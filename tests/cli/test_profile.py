@@ -22,6 +22,7 @@ def by_name(rows):
     return {row["name"]: row for row in rows}
 
 
+@pytest.mark.any_back_end
 def test_kernels_and_regions_are_ranked_and_named(tmp_path):
     done, document = profile(tmp_path, PLAIN, "kernels")
     slow, quick, *unlabelled = document["kernels"]
@@ -42,6 +43,7 @@ def test_the_rank_with_the_most_counts(tmp_path):
     assert slow["imbalance"] == pytest.approx(4 / 3, rel=0.15) and slow["spread"] == pytest.approx(1 / 3, rel=0.4)
 
 
+@pytest.mark.any_back_end
 def test_mpi_calls_have_their_sizes_and_the_pasted_commands_run(tmp_path):
     done, document = profile(tmp_path / "profile", *mpiexec(2), PLAIN, "messages", env=ONE_THREAD)
     assert done.stdout == "32 32\n" * 2

@@ -37,6 +37,7 @@ def another_config(entry):
 
 
 @pytest.mark.parametrize("mode, expected", [("in_place", ["range", "team", "mdrange"]), ("reductions", ["largest", "both", "to_a_view", "array"])])
+@pytest.mark.any_back_end
 def test_one_launch_is_enough_and_results_do_not_change(tmp_path, mode, expected):
     before = plain(mode)
     assert tune(tmp_path, mode).stdout.startswith(before)
@@ -46,6 +47,7 @@ def test_one_launch_is_enough_and_results_do_not_change(tmp_path, mode, expected
     assert all(label in (tmp_path / "report.html").read_text() for label in expected)
 
 
+@pytest.mark.any_back_end
 def test_tags_traits_and_scratch_are_kept_and_the_own_policy_is_the_fallback(tmp_path):
     before = plain("policies")
     assert tune(tmp_path, "policies").stdout.startswith(before) and before.endswith("team=1\n")
@@ -103,6 +105,7 @@ def test_a_kernel_that_does_not_repeat_needs_a_tolerance(tmp_path):
     assert "does not repeat" in tune(tmp_path / "tight", "erratic", 1e-9, status=3).stdout
 
 
+@pytest.mark.any_back_end
 def test_a_view_outside_writes_is_named_and_its_site_left_alone(tmp_path):
     output = tune(tmp_path, "undeclared").stdout
     assert output.startswith(plain("undeclared")) and labels(tmp_path) == ["honest"]
@@ -194,6 +197,7 @@ def test_a_command_that_cannot_be_tuned_gets_a_clear_error(tmp_path, arguments, 
     assert message in run("tune", "--out", tmp_path, *arguments, status=status).stderr
 
 
+@pytest.mark.any_back_end
 def test_the_heat_example_gives_one_total_each_way(tmp_path):
     heat = [BUILD / "examples" / "heat", 24, 10]
     outputs = [run(*heat[1:], program=heat[0]), run("tune", "--quick", "--out", tmp_path, "--", *heat)]

@@ -63,4 +63,38 @@ void in_place(TeamProblem& problem) {
 }
 TEAMTUNE_WORKLOAD(in_place).scratch({"level0", "level1"}).option("words", {1, 6000});
 
+using TeamToken = Kokkos::Experimental::AcquireTeamUniqueToken<Kokkos::TeamPolicy<>>;
+
+// Hands a team's number to its threads through its token's slot, and through scratch where it has some.
+struct ThroughToken {
+  TeamToken::token_type tokens;
+  Numbers slots;
+  Numbers out;
+  int level;
+
+  KOKKOS_FUNCTION void operator()(const Member& team) const {
+    const TeamToken token(tokens, team);
+    int* const staged = level < 0 ? &out(team.league_rank()) : ScratchView<int*>(team.team_scratch(level), 1).data();
+    Kokkos::single(Kokkos::PerTeam(team), [&] { *staged = slots(token.value()) = team.league_rank(); });
+    team.team_barrier();
+    Kokkos::single(Kokkos::PerTeam(team), [&] { out(team.league_rank()) = 1 + *staged - slots(token.value()); });
+    leave_scratch(level);
+    // The next holder of the token writes the slot.
+    Kokkos::memory_fence();
+  }
+};
+
+void team_token(TeamProblem& problem) {
+  const Numbers out("out", 300);
+  const Numbers slots("slots", 2 * static_cast<std::size_t>(ExecutionSpace().concurrency()));
+  problem.verify(out, 1);
+  problem.tune([&](const Config& config) {
+    const TeamToken::token_type tokens(config.token_pool_size(Holder::team, sizeof(int)));
+    return team_for(300, ThroughToken{tokens, slots, out, config.scratch_level()})
+        .fixed_scratch(TeamToken::shmem_size())
+        .scratch_per_team(ScratchView<int*>::shmem_size(1));
+  });
+}
+TEAMTUNE_WORKLOAD(team_token).scratch().tokens({1, 1.5, 2});
+
 }  // namespace teamtune::test

@@ -64,8 +64,10 @@ class Config {
   int token_pool_size(Holder holder, std::size_t bytes_per_token) const;
 
   /// Calls `build` with the value of `axis` as a compile-time constant, one of `First, Rest...`.
+  /// The return type is spelt out because Intel's SYCL compiler crashes when it deduces one through the recursion.
   template <int First, int... Rest, class Build>
-  auto with_constant(std::string_view axis, const Build& build) const {
+  auto with_constant(std::string_view axis, const Build& build) const
+      -> std::decay_t<decltype(build(std::integral_constant<int, First>()))> {
     if (number(axis) == First) return build(std::integral_constant<int, First>());
     if constexpr (sizeof...(Rest) > 0) {
       return with_constant<Rest...>(axis, build);

@@ -71,6 +71,11 @@ double available_host_bytes() {
   return std::min(1024 * kibibytes, cgroup_headroom());
 }
 
+std::optional<double> asked_threads() {
+  const auto threads = parse_number(environment("KOKKOS_NUM_THREADS"));
+  return threads ? threads : parse_number(environment("OMP_NUM_THREADS"));
+}
+
 std::string environment(const char* name) {
   const char* value = std::getenv(name);
   return value != nullptr ? value : "";

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -18,6 +19,9 @@ void run_on(const std::vector<int>& cpus);
 
 /// What can be allocated without swapping or passing a cgroup's limit.
 double available_host_bytes();
+
+/// By KOKKOS_NUM_THREADS, or else OMP_NUM_THREADS.
+std::optional<double> asked_threads();
 
 /// The variable's value; empty when it is not set.
 std::string environment(const char* name);

@@ -81,7 +81,11 @@ void on_deallocation(Kokkos_Profiling_SpaceHandle /*space*/, const char* /*label
 }  // namespace
 
 Runtime::Runtime(std::vector<std::string> kokkos_flags, int threads) {
-  if (threads > 0) kokkos_flags.insert(kokkos_flags.begin(), detail::threads_flag + std::to_string(threads));
+  if (threads > 0) {
+    kokkos_flags.insert(kokkos_flags.begin(), detail::threads_flag + std::to_string(threads));
+    // Old Kokkos refuses a flag that differs from this.
+    ::unsetenv("KOKKOS_NUM_THREADS");
+  }
   kokkos_flags.insert(kokkos_flags.begin(), "teamtune");
   if (detail::quiet_flag != nullptr) kokkos_flags.emplace_back(detail::quiet_flag);
   // Says what is already so, which spares the user four lines a rank from old Kokkos. We have our own warning.

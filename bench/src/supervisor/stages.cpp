@@ -94,9 +94,9 @@ int supervise_share(const Plan& plan, Assignment assignment, const Placement& pl
   assignment.ranks_on_gpu = ranks_on_gpu(gpu_id_for_workers(plan.request.kokkos_flags, placement));
   assignment.oversubscribed = placement.oversubscribed;
   assignment.terminal = false;
-  const double threads = std::min<double>(
-      parse_number(environment("OMP_NUM_THREADS")).value_or(placement.cpus_per_rank), placement.cpus_per_rank);
+  const double threads = std::min<double>(asked_threads().value_or(placement.cpus_per_rank), placement.cpus_per_rank);
   ::setenv("OMP_NUM_THREADS", Value(threads).text().c_str(), 1);
+  if (!environment("KOKKOS_NUM_THREADS").empty()) ::setenv("KOKKOS_NUM_THREADS", Value(threads).text().c_str(), 1);
 
   int status = 0;
   catch_stop_signals();

@@ -62,9 +62,9 @@ Machine describe_machine(const Plan& plan, const Assignment& assignment, const P
 std::filesystem::path default_folder(const Request& request, const std::string& application) {
   // A check is about now, and must not resume an earlier one.
   if (request.command == "check") return fmt::format("teamtune-results/check-{:.0f}", 1000 * seconds_now());
-  const std::string threads =
-      fmt::format("{} {} {} {} {} {}", request.shard.index, request.shard.count, request.ranks, usable_cpus().size(),
-                  environment("OMP_NUM_THREADS"), fmt::join(request.kokkos_flags, " "));
+  const std::string threads = fmt::format(
+      "{} {} {} {} {} {}", request.shard.index, request.shard.count, request.ranks, usable_cpus().size(),
+      environment("OMP_NUM_THREADS") + environment("KOKKOS_NUM_THREADS"), fmt::join(request.kokkos_flags, " "));
   return std::filesystem::path("teamtune-results") /
          digest(with_method(build_facts(), request, true).key() + threads + application);
 }

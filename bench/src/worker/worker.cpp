@@ -191,14 +191,13 @@ void follow_tasks(const Request& request, const std::vector<Task>& tasks, Watchd
   }
 }
 
-// OMP_NUM_THREADS, but never more than the rank has CPUs. Without it an exchange gets one thread, and a kernel all.
-// That is decided for the whole program, so that any of its workloads can share a folder.
+// What the user asks for, but never more than the rank has CPUs. Without it an exchange gets one thread, and a kernel
+// all. That is decided for the whole program, so that any of its workloads can share a folder.
 int threads_per_rank(const Placement& placement) {
   const bool has_kernels = std::ranges::any_of(workloads(), [](const Workload& workload) {
     return workload.spec().family == Family::mpi && !kind_of(workload.spec()).communicates();
   });
-  const double threads =
-      parse_number(environment("OMP_NUM_THREADS")).value_or(has_kernels ? placement.cpus_per_rank : 1);
+  const double threads = asked_threads().value_or(has_kernels ? placement.cpus_per_rank : 1);
   return static_cast<int>(std::clamp<double>(threads, 1, placement.cpus_per_rank));
 }
 

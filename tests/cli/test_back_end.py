@@ -1,0 +1,96 @@
+"""What must hold on every back end. With the other tests that have this mark, it is what scripts/check-install runs."""
+
+import pytest
+from support import *
+
+pytestmark = pytest.mark.any_back_end
+
+# Threads takes its number from Kokkos's own variable.
+TWO_THREADS = {"KOKKOS_NUM_THREADS": "2"}
+
+
+def measure(folder, *arguments, command="sweep", program=TEST_WORKLOADS):
+    """Returns the measurements that ran, all of which must be right."""
+    run(command, *arguments, "--quick", "--out", folder, program=program, env=TWO_THREADS)
+    assert [line for line in measurements(folder) if line["status"] not in ("ok", "skipped")] == []
+    assert validate_folder(folder)
+    return measurements(folder, "ok")
+
+
+def values(lines, axis):
+    return {line["config"].get(axis) for line in lines}
+
+
+@pytest.fixture(scope="module")
+def machine(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("machine")
+    measure(folder, "lambda_sum", *axes(team_size="auto", vector_length="auto"))
+    return entries(folder)[0]["machine"]
+
+
+def test_a_gpu_is_known_for_one(machine):
+    assert bool(machine.get("gpu")) == (machine["backend"] in ("Cuda", "HIP", "SYCL"))
+
+
+def test_reductions_are_right_at_every_vector_length(machine, tmp_path):
+    lengths = sorted(values(measure(tmp_path, "tagged_max", "lambda_sum", *axes(team_size="auto,2")), "vector_length") - {"auto"})
+    assert lengths == [2 << i for i in range(len(lengths))] and (len(lengths) >= 3) == ("gpu" in machine)
+
+
+@pytest.mark.parametrize(
+    "workload, problem",
+    [
+        ("triad", {"elements": 1009}),
+        ("gemv", {"rows": 7, "cols": 1031, "layout": "right,left"}),
+        ("spmv", {"matrix": "power_law", "rows": 1009}),
+        ("transpose", {"rows": 67, "cols": 131}),
+        ("batched_gemm", {"order": 7, "batch": 13}),
+        ("token_pool", {"holder": "thread,team", "tasks": 67, "draws": 33}),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_built_in_kernel_is_right(machine, tmp_path, workload, problem):
+    shapes = axes(team_size="auto,2", vector_length="auto,4,32,64" if "gpu" in machine else "auto")
+    ran = measure(tmp_path, workload, *axes(**problem), *shapes, program=TEAMTUNE)
+    assert "gpu" not in machine or {"auto", 4} <= values(ran, "vector_length")
+    assert workload in ("triad", "token_pool") or values(ran, "scratch") == {"none", "level0", "level1"}
+
+
+def test_a_teams_token_goes_with_scratch_at_any_level(machine, tmp_path):
+    ran = measure(tmp_path, "team_token", *axes(team_size="auto,2", vector_length="auto"))
+    assert values(ran, "scratch") == {"none", "level0", "level1"} and all(line["facts"]["fixed_scratch_bytes"] > 0 for line in ran)
+    assert values(ran, "token_factor") == ({1, 1.5, 2} if "gpu" in machine else {1, 1.5} if machine["backend"] == "Threads" else {1})
+
+
+def test_a_range_is_tuned_only_by_what_its_back_end_heeds(machine, tmp_path):
+    ran = measure(tmp_path, "range_visits", *axes(count=20011))
+    heeded = {"Cuda": {"occupancy", "launch_bounds"}, "HIP": {"launch_bounds"}, "SYCL": {"chunk_size"}}
+    assert {axis for axis in ran[0]["config"] if len(values(ran, axis)) > 1} == heeded.get(machine["backend"], {"schedule", "chunk_size"})
+
+
+def test_tiles_launch_bounds_and_own_policies_are_right(tmp_path):
+    workloads = ["box_2", "box_3", "box_6", "tile_own_policy", "range_own_policy", "bounded_peak"]
+    assert {line["workload"] for line in measure(tmp_path, *workloads, command="tune")} == set(workloads)
+
+
+def test_a_wrong_answer_and_a_memory_fault_cost_only_their_configs(tmp_path):
+    faults = axes(fault="short,stray,off", team_size="auto", vector_length="auto")
+    run("sweep", "faulty", "--quick", *faults, "--out", tmp_path, program=TEST_WORKLOADS)
+    assert {line["config"]["fault"]: line["status"] for line in measurements(tmp_path)} == {"none": "ok", "short": "wrong", "stray": "crashed", "off": "wrong"}
+
+
+def test_a_problem_too_large_for_the_device_is_refused(machine, tmp_path):
+    assert ("of GPU memory" if "gpu" in machine else "of memory") in run("tune", "triad", *axes(elements="1Ti"), status=2, cwd=tmp_path).stderr
+
+
+def test_exchanges_move_the_devices_memory(tmp_path):
+    chosen = axes(bytes=32776, algorithm="auto", variant="nonblocking_wait", edge=7, team_size="auto", vector_length="auto")
+    workloads = ["pingpong", "allreduce", "alltoall", "halo_stencil"]
+    assert {line["workload"] for line in measure(tmp_path, *workloads, *chosen, program=TEAMTUNE)} == set(workloads)
+
+
+@pytest.mark.parametrize("workload", [["triad", *axes(elements="9,10")], ["pingpong", *axes(bytes=8, variant="blocking")]], ids=["apart", "together"])
+def test_ranks_on_one_gpu_are_warned_of(machine, tmp_path, workload):
+    device = ["--kokkos-device-id=0"] if "gpu" in machine else []
+    done = run("tune", *workload, *device, "--quick", "--ranks", 2, "--out", tmp_path)
+    assert ("2 ranks share one GPU" in done.stdout) == ("gpu" in machine)
