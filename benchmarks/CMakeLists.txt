@@ -29,13 +29,10 @@ add_executable(gate_subject gate_subject.cpp)
 teamtune_warnings(gate_subject)
 target_link_libraries(gate_subject PRIVATE benchmark::benchmark)
 
-# Apart from the program that links Kokkos, whose every source would go through a GPU compiler.
-add_library(gate_calibration_plain OBJECT gate_calibration.cpp)
-teamtune_plain_target(gate_calibration_plain)
-target_include_directories(gate_calibration_plain PRIVATE ${PROJECT_SOURCE_DIR}/bench/src ${PROJECT_SOURCE_DIR}/bench/include)
-target_link_libraries(gate_calibration_plain PRIVATE teamtune_recorded CLI11::CLI11)
-add_executable(gate_calibration $<TARGET_OBJECTS:gate_calibration_plain>)
-target_link_libraries(gate_calibration PRIVATE teamtune_recorded teamtune::bench)
+add_executable(gate_calibration gate_calibration.cpp)
+teamtune_plain_program(gate_calibration teamtune::bench)
+target_include_directories(gate_calibration PRIVATE ${PROJECT_SOURCE_DIR}/bench/src)
+target_link_libraries(gate_calibration PRIVATE teamtune_recorded CLI11::CLI11)
 add_dependencies(gate_calibration gate_subject)
 
 foreach(benchmark IN ITEMS peers mpi_overhead nearest_loss tuner_overhead)

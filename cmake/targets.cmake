@@ -33,6 +33,14 @@ function(teamtune_unhurried_target target)
   target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1>)
 endfunction()
 
+# For a plain program that needs a library with Kokkos in it. Linked in the usual way, that library would send the
+# program's own sources through a GPU compiler.
+function(teamtune_plain_program target library)
+  teamtune_plain_target(${target})
+  target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/bench/include)
+  target_link_libraries(${target} PRIVATE teamtune::tuner $<LINK_ONLY:${library}>)
+endfunction()
+
 # For code with kernels in it.
 function(teamtune_kernel_target target)
   teamtune_warnings(${target})

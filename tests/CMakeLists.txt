@@ -4,19 +4,19 @@ include(GoogleTest)
 
 file(GLOB sources CONFIGURE_DEPENDS tuner/*.cpp)
 add_executable(tuner_tests ${sources})
-teamtune_plain_target(tuner_tests)
+teamtune_plain_program(tuner_tests teamtune::apply)
 target_compile_options(tuner_tests PRIVATE -O0)
 target_include_directories(tuner_tests PRIVATE ${PROJECT_SOURCE_DIR}/tuner/src)
-target_link_libraries(tuner_tests PRIVATE teamtune_sparse teamtune_recorded teamtune::apply GTest::gmock_main)
+target_link_libraries(tuner_tests PRIVATE teamtune_sparse teamtune_recorded GTest::gmock_main)
 gtest_discover_tests(tuner_tests DISCOVERY_MODE PRE_TEST)
 
 # The kinds' rules, on devices that are described.
 file(GLOB sources CONFIGURE_DEPENDS bench/*.cpp)
 add_executable(bench_tests ${sources})
-teamtune_plain_target(bench_tests)
+teamtune_plain_program(bench_tests teamtune::bench)
 target_compile_options(bench_tests PRIVATE -O0)
 target_include_directories(bench_tests PRIVATE ${PROJECT_SOURCE_DIR}/bench/src)
-target_link_libraries(bench_tests PRIVATE teamtune::bench GTest::gmock_main)
+target_link_libraries(bench_tests PRIVATE MPI::MPI_CXX GTest::gmock_main)
 gtest_discover_tests(bench_tests DISCOVERY_MODE PRE_TEST)
 
 add_library(test_library SHARED library/library.cpp)

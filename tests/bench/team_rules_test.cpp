@@ -125,7 +125,7 @@ TEST(GpuTeams, StartFromAStatedDefaultAndTryLaunchBounds) {
   const Space space = team_space(declared.setup, factory, described_gpu());
 
   EXPECT_EQ(legal_configs(space).front(), "team_size=20 vector_length=8 scratch=none launch_bounds=none");
-  const Candidate& bounded =
+  const Candidate bounded =
       candidate_of(space, {{"team_size", 20}, {"vector_length", 4}, {"scratch", "none"}, {"launch_bounds", "256x3"}});
   EXPECT_EQ(detail::team_kind().cpp(declared.workload.spec(), {}, {.config = bounded.config, .facts = bounded.facts}),
             "auto policy = Kokkos::TeamPolicy<Kokkos::LaunchBounds<256, 3>>(1000, 20, 4);");

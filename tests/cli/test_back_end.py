@@ -47,7 +47,7 @@ def test_reductions_are_right_at_every_vector_length(machine, tmp_path):
         ("batched_gemm", {"order": 7, "batch": 13}),
         ("token_pool", {"holder": "thread,team", "tasks": 67, "draws": 33}),
     ],
-    ids=lambda value: value if isinstance(value, str) else "",
+    ids=["triad", "gemv", "spmv", "transpose", "batched_gemm", "token_pool"],
 )
 def test_a_built_in_kernel_is_right(machine, tmp_path, workload, problem):
     shapes = axes(team_size="auto,2", vector_length="auto,4,32,64" if "gpu" in machine else "auto")

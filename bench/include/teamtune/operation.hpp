@@ -68,7 +68,7 @@ void sign_argument(Operation& operation, const Argument& argument) {
     sign(operation.signature, reinterpret_cast<std::uintptr_t>(argument));
     operation.has_unseen_arrays |= std::is_integral_v<Target> || std::is_pointer_v<Target>;
     constexpr bool is_handle = std::is_same_v<Argument, MPI_Datatype> || std::is_same_v<Argument, MPI_Op>;
-    if constexpr (!is_handle && std::is_convertible_v<Argument, void*>)
+    if constexpr (!is_handle && !std::is_function_v<Target> && std::is_convertible_v<Argument, void*>)
       operation.has_bare_buffers |= argument != nullptr && static_cast<void*>(argument) != MPI_IN_PLACE;
   } else if constexpr (std::is_integral_v<Argument> || std::is_enum_v<Argument>) {
     sign(operation.signature, static_cast<std::uint64_t>(argument));

@@ -111,7 +111,8 @@ class MpiExperiment final : public Experiment {
     };
     Axis& offered = rules.offered.emplace_back(algorithm_axes().front());
     for (const bool is_blocking : {true, false}) {
-      for (const Algorithm& algorithm : algorithms_of({collective(), is_blocking})) {
+      const CollectiveName name{.name = collective(), .is_blocking = is_blocking};
+      for (const Algorithm& algorithm : algorithms_of(name)) {
         if (std::ranges::count(offered.values, Value(algorithm.name)) == 0) offered.values.emplace_back(algorithm.name);
       }
     }
@@ -123,7 +124,7 @@ class MpiExperiment final : public Experiment {
 
   // Reads from `config` each of teamtune's own axes that makes a difference to it.
   Exchange build(const Settings& values, const Config& config) const {
-    const Variant& variant = variant_of({{"variant", config.text("variant")}});
+    const Variant variant = variant_of({{"variant", config.text("variant")}});
     Exchange exchange = skip_on_exception([&] { return spec_.factory(config); });
     if (const Obstacle obstacle = obstacle_to(variant, exchange.parts().steps); obstacle != Obstacle::none)
       throw Skip(to_text(obstacle));
