@@ -62,6 +62,10 @@ def test_a_teams_token_goes_with_scratch_at_any_level(machine, tmp_path):
     assert values(ran, "token_factor") == ({1, 1.5, 2} if "gpu" in machine else {1, 1.5} if machine["backend"] == "Threads" else {1})
 
 
+def test_each_workload_keeps_its_own_lambdas(tmp_path):
+    assert measure(tmp_path, "team_token", *axes(team_size="auto", vector_length="auto", scratch="none", token_factor=1))[0]["problem"] == {"teams": 300}
+
+
 def test_a_range_is_tuned_only_by_what_its_back_end_heeds(machine, tmp_path):
     ran = measure(tmp_path, "range_visits", *axes(count=20011))
     heeded = {"Cuda": {"occupancy", "launch_bounds"}, "HIP": {"launch_bounds"}, "SYCL": {"chunk_size"}}
@@ -81,6 +85,12 @@ def test_a_wrong_answer_and_a_memory_fault_cost_only_their_configs(tmp_path):
 
 def test_a_problem_too_large_for_the_device_is_refused(machine, tmp_path):
     assert ("of GPU memory" if "gpu" in machine else "of memory") in run("tune", "triad", *axes(elements="1Ti"), status=2, cwd=tmp_path).stderr
+
+
+def test_profile_counts_the_launches_of_an_unmodified_program(machine, tmp_path):
+    done = run("profile", "--json", "--out", tmp_path, "--", PLAIN, "kernels")
+    (slow,) = [kernel for kernel in json.loads(done.stdout)["kernels"] if kernel["name"] == "slow"]
+    assert slow["launches"] == 4 and slow["seconds"] >= 0.08
 
 
 def test_exchanges_move_the_devices_memory(tmp_path):

@@ -22,7 +22,6 @@ def by_name(rows):
     return {row["name"]: row for row in rows}
 
 
-@pytest.mark.any_back_end
 def test_kernels_and_regions_are_ranked_and_named(tmp_path):
     done, document = profile(tmp_path, PLAIN, "kernels")
     slow, quick, *unlabelled = document["kernels"]

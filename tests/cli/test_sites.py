@@ -55,7 +55,7 @@ def test_tags_traits_and_scratch_are_kept_and_the_own_policy_is_the_fallback(tmp
     assert (adds["problem"]["size"], adds["default"]["schedule"], scales["default"]["team_size"]) == (56, "dynamic", 1)
     assert "Add" in adds["problem"]["tag"] and "Scale" in scales["problem"]["tag"]
     assert plain("policies", table=with_winners(tmp_path, another_config)) == before.replace("team=1", "team=2")
-    for illegal in ({"team_size": 4096}, {"team_size": 2, "scratch": "none"}):
+    for illegal in ({"team_size": 1 << 20}, {"team_size": 2, "scratch": "none"}):
         assert plain("policies", table=with_winners(tmp_path, lambda entry: illegal)) == before
 
 

@@ -95,6 +95,9 @@ void team_token(TeamProblem& problem) {
         .scratch_per_team(ScratchView<int*>::shmem_size(1));
   });
 }
-TEAMTUNE_WORKLOAD(team_token).scratch().tokens({1, 1.5, 2});
+TEAMTUNE_WORKLOAD(team_token)
+    .derive([](Settings& problem) { problem.set("teams", 300); })
+    .scratch()
+    .tokens({1, 1.5, 2});
 
 }  // namespace teamtune::test

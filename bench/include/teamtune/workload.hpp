@@ -168,8 +168,16 @@ Workload& register_workload(std::string name, void (*function)(MpiProblem&), boo
 #define TEAMTUNE_OPTIMIZED false
 #endif
 
+// When clang compiles for a GPU, it takes the lambdas of two blocks of one namespace for the same ones, unless each
+// belongs to an inline variable. One workload would then run another's `derive`.
+#if defined(__clang__) && (defined(__HIP__) || defined(__CUDA__) || defined(SYCL_LANGUAGE_VERSION))
+#define TEAMTUNE_REGISTRATION static inline
+#else
+#define TEAMTUNE_REGISTRATION static
+#endif
+
 /// Registers `function` under its own name. Axes follow as in `TEAMTUNE_WORKLOAD(f).sizes("rows", {64, 4096});`.
 // A plain reference would draw a false -Wdangling-reference from g++ 13 and later.
-#define TEAMTUNE_WORKLOAD(function)                                                                                 \
-  [[maybe_unused]] static const ::std::reference_wrapper<const ::teamtune::Workload> teamtune_workload_##function = \
-      ::teamtune::register_workload(#function, function, TEAMTUNE_OPTIMIZED)
+#define TEAMTUNE_WORKLOAD(function)                                                                 \
+  [[maybe_unused]] TEAMTUNE_REGISTRATION const ::std::reference_wrapper<const ::teamtune::Workload> \
+      teamtune_workload_##function = ::teamtune::register_workload(#function, function, TEAMTUNE_OPTIMIZED)

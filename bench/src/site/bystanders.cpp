@@ -40,7 +40,7 @@ Registry& registry() {
 bool is_internal(std::string_view label) {
   const auto has = [&](std::string_view part) { return label.find(part) != std::string_view::npos; };
   return label.starts_with("teamtune::") || label == "[unlabeled]" ||
-         (label.starts_with("Kokkos::") && (has("cratch") || has("Internal") || has("ock")));
+         (label.starts_with("Kokkos::") && (has("cratch") || has("Internal") || has("ock") || has("USMObjectMem")));
 }
 
 // Kokkos reports a View at the address of its header, which has a pointer and then the label. Memory that comes
