@@ -8,6 +8,9 @@ cache="${TEAMTUNE_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/teamtune}"
 readonly build_packages=(g++ cmake ninja-build mpich libmpich-dev libbenchmark-dev nlohmann-json3-dev
   libcli11-dev libfmt-dev libboost-math-dev zlib1g-dev libhwloc-dev libtomlplusplus-dev libgmock-dev python3)
 
+# shellcheck disable=SC2034
+readonly test_packages=(python3-pytest python3-jsonschema)
+
 say() { printf '==> %s\n' "$*" >&2; }
 
 die() {
@@ -45,7 +48,7 @@ die_with_requirements() {
 Install these with your package manager, Spack or modules, then run this again:
   a C++20 compiler (g++ 12 or later), CMake 3.25, Ninja
   Kokkos 3.4 to 5.x with OpenMP or a GPU back end; set Kokkos_ROOT to its prefix
-  MPI (MPICH 4 or Open MPI 4.1 or later), Google Benchmark 1.7, nlohmann/json 3.11,
+  MPI (MPICH 3.4 or Open MPI 4.0, or later), Google Benchmark 1.7, nlohmann/json 3.11,
   CLI11 2.1, fmt 9, toml++ 3.3, hwloc 2, zlib, Boost 1.74 (headers)
   for reports that work offline: npm
   for the tests: GoogleTest with GoogleMock, Chromium with its driver, and Python 3 with pytest, jsonschema, SciPy and Selenium
@@ -118,9 +121,9 @@ provide_node_modules() {
   (cd "$root/plots" && npm ci --ignore-scripts --no-audit --no-fund --loglevel=error >/dev/null)
 }
 
-# configure PRESET FOLDER: runs CMake when FOLDER is new or was made with other options.
+# configure PRESET FOLDER [OPTION...]: runs CMake when FOLDER is new or was made with other options.
 configure() {
-  local preset="$1" folder="$root/$2" options=("-DKokkos_ROOT=$Kokkos_ROOT")
+  local preset="$1" folder="$2" options=("-DKokkos_ROOT=$Kokkos_ROOT")
   [[ -z "${TEAMTUNE_WERROR:-}" ]] || options+=("-DTEAMTUNE_WERROR=$TEAMTUNE_WERROR")
   # Of several Pythons, only the distribution's sees the packages that apt installs.
   if have_apt; then options+=(-DPython3_EXECUTABLE=/usr/bin/python3); fi
@@ -128,16 +131,17 @@ configure() {
   if [[ -z "${MPI_HOME:-}" && "$(command -v mpicxx)" == /usr/bin/mpicxx ]] && command -v mpicxx.mpich >/dev/null; then
     options+=(-DMPI_EXECUTABLE_SUFFIX=.mpich)
   fi
+  options+=("${@:3}")
   [[ -e "$folder/build.ninja" && "$(cat "$folder/options" 2>/dev/null)" == "${options[*]}" ]] && return 0
-  say "configuring $2"
+  say "configuring $folder"
   command -v cmake >/dev/null || die_with_requirements "there is no cmake."
-  (cd "$root" && cmake --fresh --log-level=WARNING --preset "$preset" "${options[@]}" >/dev/null) ||
+  (cd "$root" && cmake --fresh --log-level=WARNING --preset "$preset" -B "$folder" "${options[@]}" >/dev/null) ||
     die_with_requirements "CMake could not configure the build."
   printf '%s' "${options[*]}" >"$folder/options"
 }
 
-# build TARGET [FOLDER]: with one job per core, since a Kokkos source file can take a gigabyte to compile.
+# build TARGET FOLDER: with one job per core, since a Kokkos source file can take a gigabyte to compile.
 build() {
   say "building"
-  cmake --build "${2:-$root/build}" --parallel "$(nproc)" --target "$1" >&2
+  cmake --build "$2" --parallel "$(nproc)" --target "$1" >&2
 }

@@ -17,7 +17,7 @@ teamtune_plain_program(bench_tests teamtune::bench)
 target_compile_options(bench_tests PRIVATE -O0)
 target_include_directories(bench_tests PRIVATE ${PROJECT_SOURCE_DIR}/bench/src)
 target_link_libraries(bench_tests PRIVATE MPI::MPI_CXX GTest::gmock_main)
-gtest_discover_tests(bench_tests DISCOVERY_MODE PRE_TEST)
+gtest_discover_tests(bench_tests DISCOVERY_MODE PRE_TEST PROPERTIES LABELS mpi)
 
 add_library(test_library SHARED library/library.cpp)
 target_compile_definitions(test_library PRIVATE VERSION=1)
@@ -67,10 +67,23 @@ add_executable(claimed_times gate/claimed_times.cpp)
 teamtune_warnings(claimed_times)
 target_link_libraries(claimed_times PRIVATE benchmark::benchmark)
 
+# What scripts/test-mpi builds and runs.
+add_custom_target(mpi_tests DEPENDS teamtune test_workloads bench_tests exchanges other_calls plain sites halo ring_shift
+  described_node nfs yielding)
+set(mpi_scripts test_cluster test_exchange_sites test_mpi test_mpi_rules)
+# These mostly wait or compile, and go by no time that they measure, so they run side by side.
+set(unhurried_scripts test_package test_released test_report test_slurm)
+
 file(GLOB scripts CONFIGURE_DEPENDS cli/test_*.py)
 foreach(script IN LISTS scripts)
   cmake_path(GET script STEM name)
   add_test(NAME cli.${name} COMMAND Python3::Interpreter -B -m pytest -q -p no:cacheprovider ${script})
-  set_tests_properties(cli.${name} PROPERTIES TIMEOUT 400 RUN_SERIAL ON
+  set_tests_properties(cli.${name} PROPERTIES TIMEOUT 400
     ENVIRONMENT "TEAMTUNE_BUILD=${PROJECT_BINARY_DIR};TEAMTUNE_MPIEXEC=${MPIEXEC_EXECUTABLE};CXXFLAGS=${CMAKE_CXX_FLAGS}")
+  if(NOT name IN_LIST unhurried_scripts)
+    set_tests_properties(cli.${name} PROPERTIES RUN_SERIAL ON)
+  endif()
+  if(name IN_LIST mpi_scripts)
+    set_tests_properties(cli.${name} PROPERTIES LABELS mpi)
+  endif()
 endforeach()

@@ -12,7 +12,9 @@ TWO_THREADS = {"KOKKOS_NUM_THREADS": "2"}
 def measure(folder, *arguments, command="sweep", program=TEST_WORKLOADS):
     """Returns the measurements that ran, all of which must be right."""
     run(command, *arguments, "--quick", "--out", folder, program=program, env=TWO_THREADS)
-    assert [line for line in measurements(folder) if line["status"] not in ("ok", "skipped")] == []
+    failures = [line for line in measurements(folder) if line["status"] not in ("ok", "skipped")]
+    if failures:
+        pytest.fail(f"{len(failures)} configs failed. The first is {failures[0]['config']}: {failures[0]['reason']}", pytrace=False)
     assert validate_folder(folder)
     return measurements(folder, "ok")
 
@@ -101,6 +103,8 @@ def test_exchanges_move_the_devices_memory(tmp_path):
 
 @pytest.mark.parametrize("workload", [["triad", *axes(elements="9,10")], ["pingpong", *axes(bytes=8, variant="blocking")]], ids=["apart", "together"])
 def test_ranks_on_one_gpu_are_warned_of(machine, tmp_path, workload):
+    if machine["backend"] == "SYCL" and run("--name-gpu").stdout.endswith(": \n"):
+        pytest.skip("this device has no UUID")
     device = ["--kokkos-device-id=0"] if "gpu" in machine else []
     done = run("tune", *workload, *device, "--quick", "--ranks", 2, "--out", tmp_path)
     assert ("2 ranks share one GPU" in done.stdout) == ("gpu" in machine)

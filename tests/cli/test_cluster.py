@@ -1,5 +1,7 @@
 """What a cluster's nodes and launchers have that a workstation's do not."""
 
+import sys
+
 import pytest
 from support import *
 
@@ -144,3 +146,14 @@ def test_arm_chips_with_one_core_design_are_told_apart_and_released_tables_still
     assert [match(tmp_path / "out", env) == "exact" for env in (graviton, axion, grace)] == [True, False, False]
     (tmp_path / "released.json").write_text((tmp_path / "out" / "table.json").read_text().replace(" [0x41 r0p1, Amazon EC2]", ""))
     assert match(tmp_path / "released.json", grace) == "exact"
+
+
+def test_a_gpu_without_a_name_is_still_a_gpu_in_a_profile(tmp_path):
+    # One launch on HIP, as Kokkos reports it to a tool.
+    script = """import ctypes, os
+tool = ctypes.CDLL(os.environ["KOKKOS_TOOLS_LIBS"])
+launch = ctypes.c_uint64()
+tool.kokkosp_init_library(0, 0, 0, None)
+tool.kokkosp_begin_parallel_for(b"force", 3 << 24, ctypes.byref(launch))
+tool.kokkosp_end_parallel_for(launch)"""
+    assert "unnamed HIP device" in run("profile", "--out", tmp_path, "--", sys.executable, "-c", script).stderr

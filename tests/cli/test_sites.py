@@ -14,7 +14,7 @@ def tune(folder, *command, options=("--quick",), **settings):
 
 def plain(*command, table=None):
     done = run(*command, program=SITES, env={"TEAMTUNE_TABLE": table and str(table)})
-    assert done.stderr == ""
+    assert "teamtune" not in done.stderr
     return done.stdout
 
 

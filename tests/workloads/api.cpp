@@ -73,8 +73,9 @@ struct ThroughToken {
   int level;
 
   KOKKOS_FUNCTION void operator()(const Member& team) const {
-    const TeamToken token(tokens, team);
     int* const staged = level < 0 ? &out(team.league_rank()) : ScratchView<int*>(team.team_scratch(level), 1).data();
+    // After our own scratch, since it takes its word from a copy of `team`.
+    const TeamToken token(tokens, team);
     Kokkos::single(Kokkos::PerTeam(team), [&] { *staged = slots(token.value()) = team.league_rank(); });
     team.team_barrier();
     Kokkos::single(Kokkos::PerTeam(team), [&] { out(team.league_rank()) = 1 + *staged - slots(token.value()); });
