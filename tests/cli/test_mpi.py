@@ -37,7 +37,7 @@ def test_every_variant_is_right_except_what_the_library_gets_wrong(swept, librar
 
 
 def test_skips_are_only_for_what_does_not_apply(swept, library):
-    reasons = {line["reason"] for line in measurements(swept, "skipped") if "library" not in line["reason"] or "MPICH" in library}
+    reasons = {line["reason"] for line in measurements(swept, "skipped") if "library" not in line["reason"] or library >= "MPICH 4" and "MPICH" in library}
     assert reasons == {
         "only point-to-point operations can be partitioned", "only point-to-point operations have a send to block on",
         "the strict ordering hint concerns only collectives"}
@@ -125,9 +125,10 @@ def test_algorithms_are_validated_and_recorded(tmp_path, library):
     assert "no allreduce algorithm 'recursive_dubling'" in refused("sweep", "allreduce", *axes(algorithm="recursive_dubling"), cwd=tmp_path)
     if "MPICH" not in library:
         return
-    run("sweep", "allreduce", "--quick", *axes(bytes=64, variant="blocking,nonblocking_wait", algorithm="recursive_doubling,tsp_ring"), "--out", tmp_path)
+    ring = "tsp_ring" if library >= "MPICH 4" else "gentran_ring"
+    run("sweep", "allreduce", "--quick", *axes(bytes=64, variant="blocking,nonblocking_wait", algorithm=f"recursive_doubling,{ring}"), "--out", tmp_path)
     ran = {(m["config"]["variant"], m["config"].get("algorithm")) for m in measurements(tmp_path, "ok")}
-    assert ran == {("blocking", None), ("blocking", "recursive_doubling"), ("nonblocking_wait", "tsp_ring")}
+    assert ran == {("blocking", None), ("blocking", "recursive_doubling"), ("nonblocking_wait", ring)}
 
 
 def test_the_example_tunes_under_a_launcher_of_the_users(tmp_path):

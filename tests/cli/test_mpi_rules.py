@@ -83,9 +83,9 @@ def test_an_algorithm_that_would_fall_back_is_skipped(tmp_path, is_mpich):
 
 
 def test_radix_and_segments_count_only_where_they_matter(tmp_path, is_mpich):
-    name, variant = ("tsp_tree", "nonblocking_wait") if is_mpich else ("pipeline", "blocking")
+    names, variant = (("tsp_tree", "gentran_tree"), "nonblocking_wait") if is_mpich else (("pipeline",), "blocking")
     run("sweep", "bcast", "--quick", *axes(bytes="64,65536", variant=variant, algorithm="all"), "--out", tmp_path)
-    segments = {(line["problem"]["bytes"], line["config"].get("segment_bytes")) for line in measurements(tmp_path, "ok") if line["config"].get("algorithm") == name}
+    segments = {(line["problem"]["bytes"], line["config"].get("segment_bytes")) for line in measurements(tmp_path, "ok") if line["config"].get("algorithm") in names}
     assert segments == {(64, None), (65536, None), (65536, 8192)}
     assert not any("radix" in line["config"] for line in measurements(tmp_path) if "binomial" in line["config"].get("algorithm", ""))
 

@@ -4,6 +4,7 @@
 #include <bit>
 #include <set>
 #include <teamtune/files.hpp>
+#include <utility>
 
 #include "kinds/exchange/libraries.hpp"
 
@@ -59,6 +60,10 @@ class Mpich final : public AlgorithmFamily {
         algorithm.ends_with("noncommutative") || algorithm.ends_with("scatter_recursive_doubling_allgather");
     if (is_for_powers_of_two && !std::has_single_bit(static_cast<unsigned>(shape.ranks)))
       return "a number of ranks that is a power of two";
+    // Before 4.0 the library does not check this itself.
+    const bool splits_the_vector = algorithm == "reduce_scatter_allgather" || algorithm == "reduce_scatter_gather";
+    if (splits_the_vector && std::cmp_less(shape.count, std::bit_floor(static_cast<unsigned>(shape.ranks))))
+      return "an element for each rank";
     return collective.is_blocking && algorithm.ends_with("sendrecv_replace") ? "MPI_IN_PLACE" : "";
   }
 
@@ -87,9 +92,10 @@ class Mpich final : public AlgorithmFamily {
                                                              {"k_dissemination", "DISSEM_KVAL"},
                                                              {"k_brucks", "BRUCKS_KVAL"},
                                                              {"tsp_brucks", "BRUCKS_KVAL"},
+                                                             {"gentran_brucks", "BRUCKS_KVAL"},
                                                              {"tree", "TREE_KVAL"}});
-    static constexpr auto segment_stems =
-        std::to_array<Stem>({{"tree", "TREE_PIPELINE_CHUNK_SIZE"}, {"tsp_ring", "RING_CHUNK_SIZE"}});
+    static constexpr auto segment_stems = std::to_array<Stem>(
+        {{"tree", "TREE_PIPELINE_CHUNK_SIZE"}, {"tsp_ring", "RING_CHUNK_SIZE"}, {"gentran_ring", "RING_CHUNK_SIZE"}});
     const auto variable_among = [&](const auto& stems) -> std::string {
       for (const auto& [part, stem] : stems) {
         if (name.find(part) != std::string::npos && has_control_variable(mpich_variable(collective, stem)))
