@@ -69,7 +69,7 @@ def test_an_explicit_launcher_wins_and_takes_its_ranks_inside_a_word(tmp_path):
     assert entries(tmp_path)[0]["problem"]["ranks"] == 2
 
 
-@pytest.mark.parametrize("flag", ["threads=abc", "threads=", "threads=0", "num-threads=2.5", "num-threads=99999999999", "device-id=-1", "threads"])
+@pytest.mark.parametrize("flag", ["threads=abc", "threads=", "threads=0", "num-threads=2.5", "num-threads=100000", "device-id=-1", "threads"])
 def test_a_bad_number_for_kokkos_is_named(tmp_path, flag):
     assert f"--kokkos-{flag.split('=')[0]}" in refused(*TRIAD, f"--kokkos-{flag}", cwd=tmp_path)
     assert list(tmp_path.iterdir()) == []

@@ -57,9 +57,11 @@ def test_a_shell_inside_a_step_is_no_rank_but_what_it_launches_is(slurm, tmp_pat
         **{name: [*launcher, TEAMTUNE, "tune", *EXCHANGE] for name, launcher in two_ranks.items()},
     }
     lines = [words(*command, "--out", out) for out, command in typed.items()]
-    slurm.type_into(shell.split(), [*lines, words(TEAMTUNE, "tune", "--quick", *axes(n="1,2"), "--out", "program", "--", "true", "{n}")], tmp_path)
+    for ranks, launcher in {1: [], 2: ["srun", "-n", 2]}.items():
+        lines.append(words("env", "-u", "OMP_PLACES", "OMP_NUM_THREADS=1", "OMP_PROC_BIND=false", TEAMTUNE, "profile", "--out", ranks, "--", *launcher, BUILD / "examples" / "halo", 16, 5))
+    slurm.type_into(shell.split(), lines, tmp_path)
     assert {out: worlds(tmp_path / out) for out in typed} == {**dict.fromkeys(typed, ON_TWO), "alone": ALONE}
-    assert len(entries(tmp_path / "program")) == 1
+    assert [json.loads((tmp_path / out / "profile.json").read_text())["ranks"] for out in "12"] == [1, 2]
 
 
 @pytest.mark.parametrize("tasks, options", [(2, []), (2, ["--ranks", 2, *SRUN]), (1, ["--ranks", 2])])
@@ -71,6 +73,11 @@ def test_srun_is_the_parent(slurm, tmp_path, tasks, options):
 def test_srun_without_the_librarys_mpi_is_named(slurm, tmp_path):
     done = slurm.run("srun", "-n", 2, "--mpi", "none", TEAMTUNE, "tune", *EXCHANGE, "--out", tmp_path, status=2)
     assert done.stderr.count("give srun the --mpi") == 1
+
+
+def test_a_world_too_large_for_the_job_is_named(slurm, tmp_path):
+    done = slurm.run("salloc", "-n", 2, TEAMTUNE, "tune", *EXCHANGE, "--ranks", 4, *SRUN, "--out", tmp_path, status=3)
+    assert "error: srun --ntasks=4 failed" in done.stderr
 
 
 def test_a_rank_that_dies_under_srun_takes_the_others_with_it(slurm, tmp_path):

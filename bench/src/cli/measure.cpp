@@ -69,10 +69,12 @@ void check_kokkos_flag(const std::string& flag) {
   const std::string_view digits =
       std::string_view(text).substr(0, kind.ends_with("devices") ? text.find(',') : text.size());
   const int least = kind.ends_with("threads") ? 1 : 0;
+  // Many more threads than this crash as they start.
+  constexpr int most = 4096;
   int number = -1;
   const auto [end, error] = std::from_chars(digits.begin(), digits.end(), number);
-  if (error != std::errc() || end != digits.end() || number < least)
-    throw InputError(fmt::format("{}: '{}' is not a whole number from {} up", name, printable(text), least));
+  if (error != std::errc() || end != digits.end() || number < least || number > most)
+    throw InputError(fmt::format("{}: '{}' is not a whole number from {} to {}", name, printable(text), least, most));
 }
 
 // Returns the arguments that are left for us.

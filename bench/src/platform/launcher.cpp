@@ -56,12 +56,16 @@ void forget_launcher() {
                    "OMPI_UNIVERSE"});
 }
 
+void make_room_in_step() {
+  if (!is_in_slurm_step()) return;
+  // A new step would otherwise wait for the CPUs that ours holds idle.
+  ::setenv("SLURM_OVERLAP", "1", 0);
+  if (!launched_as()) leave_launch();
+}
+
 void leave_launch() {
-  if (is_in_slurm_step()) {
-    // A new step would otherwise wait for the CPUs that ours holds idle, and inherit its binding to them.
-    ::setenv("SLURM_OVERLAP", "1", 0);
-    unset_variables({"SLURM_CPU_BIND"});
-  }
+  // A new step would inherit our binding.
+  if (is_in_slurm_step()) unset_variables({"SLURM_CPU_BIND"});
   if (is_in_slurm_step() || launched_as()) forget_launcher();
 }
 

@@ -68,7 +68,10 @@ struct Pipe {
   ::dup2(errors.writing.get(), STDERR_FILENO);
   // Without this, srun leaves the other ranks waiting for one that has died.
   ::setenv("SLURM_KILL_BAD_EXIT", "1", 0);
-  if (options.leaves_launch) leave_launch();
+  if (options.leaves_launch) {
+    make_room_in_step();
+    leave_launch();
+  }
   replace_process(command, cpus, options.variables);
 }
 
@@ -189,6 +192,7 @@ Exit run_process(const std::vector<std::string>& command, const std::vector<int>
 
 void replace_process(std::vector<std::string> command, const std::vector<int>& cpus, const Variables& variables) {
   run_on(cpus);
+  make_room_in_step();
   for (const auto& [name, value] : variables) ::setenv(name.c_str(), value.c_str(), 1);
   std::vector<char*> argv(command.size() + 1);
   for (std::size_t i = 0; i < command.size(); ++i) argv[i] = command[i].data();

@@ -9,6 +9,7 @@
 #include <teamtune/files.hpp>
 #include <thread>
 
+#include "platform/command_line.hpp"
 #include "platform/process.hpp"
 #include "supervisor/blame.hpp"
 #include "worker/factory_note.hpp"
@@ -111,7 +112,7 @@ int run_workers(const Request& request, Assignment& assignment, const std::vecto
     // A launcher that fails before any rank has ever begun would only fail again.
     const bool may_be_accident = exit.signal == SIGKILL || (exit.status != 0 && assignment.earlier_workers > 0);
     if (!may_be_accident || ++stray_deaths == most_stray_deaths)
-      return judge_idle_end(ending, launcher.empty() ? "the worker" : launcher.front());
+      return judge_idle_end(ending, launcher.empty() ? "the worker" : shell_text(launcher));
   }
 }
 
