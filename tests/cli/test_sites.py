@@ -54,7 +54,8 @@ def test_tags_traits_and_scratch_are_kept_and_the_own_policy_is_the_fallback(tmp
     adds, scales = entries(tmp_path)
     assert (adds["problem"]["size"], adds["default"]["schedule"], scales["default"]["team_size"]) == (56, "dynamic", 1)
     assert "Add" in adds["problem"]["tag"] and "Scale" in scales["problem"]["tag"]
-    assert plain("policies", table=with_winners(tmp_path, another_config)) == before.replace("team=1", "team=2")
+    team = min(2, adds["machine"]["threads"])
+    assert plain("policies", table=with_winners(tmp_path, another_config)) == before.replace("team=1", f"team={team}")
     for illegal in ({"team_size": 1 << 20}, {"team_size": 2, "scratch": "none"}):
         assert plain("policies", table=with_winners(tmp_path, lambda entry: illegal)) == before
 
