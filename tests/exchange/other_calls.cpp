@@ -22,7 +22,8 @@ int wrong_on(MPI_Comm comm, int count, MPI_Op first) {
   const double sum = ranks * (ranks + 1) / 2.0;
   int wrong = 0;
   const auto expect = [&](double value, const auto& call) {
-    const std::vector<double> out(static_cast<std::size_t>(count) * ranks, rank + 1);
+    // Never empty, since Open MPI 4.0 takes two null pointers for one buffer.
+    const std::vector<double> out((static_cast<std::size_t>(count) * ranks) + 1, rank + 1);
     std::vector<double> in = out;
     call(out.data(), in.data());
     wrong += std::count(in.begin(), in.begin() + count, value) == count ? 0 : 1;
