@@ -61,12 +61,13 @@ def test_a_second_teamtune_around_a_program_is_refused_under_any_launcher(tmp_pa
 
 
 def test_an_explicit_launcher_wins_and_takes_its_ranks_inside_a_word(tmp_path):
-    launcher = f"""sh -c 'exec {mpiexec(2)[0]} -n "${{0#--ntasks=}}" "$@"' --ntasks={{ranks}}"""
+    (tmp_path / "launch").write_text(f'ranks=${{1#--ntasks=}}; shift; exec {mpiexec(2)[0]} -n "$ranks" "$@"')
+    launcher = f"sh {tmp_path}/launch --ntasks={{ranks}}"
     step = {"SLURM_STEP_NUM_TASKS": "4", "PMI_SIZE": "4"}
     for rank, printed in (("1", 0), ("0", 1)):
-        done = run(*PINGPONG, "--launcher", launcher, "--out", tmp_path, env={**step, "SLURM_PROCID": rank, "PMI_RANK": rank})
+        done = run(*PINGPONG, "--launcher", launcher, "--out", tmp_path / "out", env={**step, "SLURM_PROCID": rank, "PMI_RANK": rank})
         assert done.stdout.count("Results are in") == printed
-    assert entries(tmp_path)[0]["problem"]["ranks"] == 2
+    assert entries(tmp_path / "out")[0]["problem"]["ranks"] == 2
 
 
 @pytest.mark.parametrize("flag", ["threads=abc", "threads=", "threads=0", "num-threads=2.5", "num-threads=100000", "device-id=-1", "threads"])

@@ -90,7 +90,7 @@ def test_an_application_is_profiled_and_tuned_under_srun(slurm, tmp_path):
     halo = ["--", "srun", "-n", 2, BUILD / "examples" / "halo", 16, 50]
     lines = [words(TEAMTUNE, "profile", "--out", "profile", *halo), words(TEAMTUNE, "tune", "--quick", "--out", "tuned", *halo), words(TEAMTUNE, "run", "tuned", *halo)]
     slurm.run("salloc", "-n", 2, "sh", "-ec", "\n".join(lines), env=ONE_THREAD, cwd=tmp_path)
-    assert json.loads((tmp_path / "profile" / "profile.json").read_text())["mpi"] and ("halo", 2) in worlds(tmp_path / "tuned")
+    assert json.loads((tmp_path / "profile" / "profile.json").read_text())["mpi"] and worlds(tmp_path / "tuned") == [("ghost_rows", 2)]
 
 
 # Its configs each take some tens of milliseconds on two ranks.
