@@ -13,10 +13,6 @@ def preloaded(name, **variables):
     return {"LD_PRELOAD": str(BUILD / "tests" / f"lib{name}.so"), "ASAN_OPTIONS": "verify_asan_link_order=0", **{key: str(value) for key, value in variables.items()}}
 
 
-def without(*names):
-    return ["env", *(part for name in names for part in ("-u", name))]
-
-
 @pytest.mark.parametrize(
     "command",
     [
@@ -42,17 +38,6 @@ def test_a_ranks_folder_that_nfs_still_holds_does_not_fail_the_run(tmp_path):
     (tmp_path / ".rank-1" / ".nfs0001").touch()
     run(*TRIAD[:-1], "elements=11,12", "--ranks", 2, "--out", tmp_path, env=preloaded("nfs", NFS_FOLDER=tmp_path))
     assert len(entries(tmp_path)) == 4
-
-
-def test_ranks_that_are_not_told_their_number_find_one_another(tmp_path):
-    # Without its own variables, Open MPI's launcher says only PMIX_RANK, and so does MPICH's with PMI_ID.
-    if "HYDRA" in run("--version", program=mpiexec(2)[0]).stdout:
-        start = ["-pmi-port", *without("MPI_LOCALNRANKS")]
-    else:
-        start = without("OMPI_COMM_WORLD_SIZE", "OMPI_COMM_WORLD_RANK", "PRTE_LAUNCHED")
-    launcher, *flags = mpiexec(2)
-    done = run(*flags, *start, TEAMTUNE, "tune", "triad", *PINGPONG[1:], *axes(elements="9,10"), "--out", tmp_path, program=launcher)
-    assert [entry["problem"].get("ranks") for entry in entries(tmp_path)] == [None, None, 2] and done.stdout.count("Results are in") == 1
 
 
 @pytest.mark.parametrize("variables", [{"PMIX_RANK": "1"}, {"PMI_ID": "1"}, {"PALS_RANKID": "1"}, {"PALS_RANKID": "0", "PALS_LOCAL_SIZE": "2"}])

@@ -143,6 +143,21 @@ def test_started_under_mpiexec_it_does_both_halves_and_prints_once(tmp_path):
     assert done.stdout.count("Results are in") == 1
 
 
+def without(*names):
+    return ["env", *(part for name in names for part in ("-u", name))]
+
+
+def test_ranks_that_are_not_told_their_number_find_one_another(tmp_path):
+    # Without its own variables, Open MPI's launcher says only PMIX_RANK, and so does MPICH's with PMI_ID.
+    if "HYDRA" in run("--version", program=mpiexec(2)[0]).stdout:
+        start = ["-pmi-port", *without("MPI_LOCALNRANKS")]
+    else:
+        start = without("OMPI_COMM_WORLD_SIZE", "OMPI_COMM_WORLD_RANK", "PRTE_LAUNCHED")
+    launcher, *flags = mpiexec(2)
+    done = run(*flags, *start, TEAMTUNE, "tune", "triad", "pingpong", "--quick", *axes(bytes=8, variant="blocking", elements="9,10"), "--out", tmp_path, program=launcher)
+    assert [entry["problem"].get("ranks") for entry in entries(tmp_path)] == [None, None, 2] and done.stdout.count("Results are in") == 1
+
+
 def test_a_world_of_the_wrong_size_is_refused(tmp_path):
     assert "needs from 2" in refused("sweep", "pingpong", "--ranks", 1, cwd=tmp_path)
     for ranks, arguments, words in [(1, [], "needs from 2"), (2, ["--ranks", 3], "3 ranks were asked for, but the launcher started 2")]:
