@@ -26,7 +26,7 @@ def values(lines, axis):
 @pytest.fixture(scope="module")
 def machine(tmp_path_factory):
     folder = tmp_path_factory.mktemp("machine")
-    measure(folder, "lambda_sum", *axes(team_size="auto", vector_length="auto"))
+    measure(folder, "triad", *axes(elements=9, team_size="auto", vector_length="auto"), program=TEAMTUNE)
     return entries(folder)[0]["machine"]
 
 
