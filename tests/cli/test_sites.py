@@ -14,7 +14,8 @@ def tune(folder, *command, options=("--quick",), **settings):
 
 def plain(*command, table=None):
     done = run(*command, program=SITES, env={"TEAMTUNE_TABLE": table and str(table)})
-    assert "teamtune" not in done.stderr
+    # Intel's SYCL runtime says this as it compiles a kernel.
+    assert [line for line in done.stderr.splitlines() if "loop not vectorized" not in line] == []
     return done.stdout
 
 
