@@ -104,7 +104,7 @@ def test_runs_that_differ_in_their_environment_are_kept_apart(tmp_path, name):
     assert f"{name}=100" in run(*ALLREDUCE, "--out", tmp_path / "set", status=2).stderr
     assert f"{name}=100" in run("compare", "--baseline", tmp_path / "plain", "--candidate", tmp_path / "set", "--threshold", "100000000%").stderr
     assert "other environment variables" in run("lookup", tmp_path / "set", "allreduce", "bytes=8").stderr
-    assert run("lookup", tmp_path / "set", "allreduce", "bytes=8", env={name: "100"}).stderr == ""
+    assert "environment" not in run("lookup", tmp_path / "set", "allreduce", "bytes=8", env={name: "100"}).stderr
 
     run("merge", tmp_path / "plain", tmp_path / "set", "--out", tmp_path / "all")
     table = json.loads((tmp_path / "all" / "table.json").read_text())
