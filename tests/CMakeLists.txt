@@ -68,7 +68,7 @@ teamtune_warnings(claimed_times)
 target_link_libraries(claimed_times PRIVATE benchmark::benchmark)
 
 # What scripts/test-mpi builds and runs.
-add_custom_target(mpi_tests DEPENDS teamtune test_workloads bench_tests exchanges other_calls plain halo ring_shift yielding)
+add_custom_target(mpi_tests DEPENDS teamtune test_workloads bench_tests exchanges other_calls halo ring_shift yielding)
 set(mpi_scripts test_exchange_sites test_mpi test_mpi_rules)
 # These mostly wait or compile, and go by no time that they measure, so they run side by side.
 set(unhurried_scripts test_package test_released test_report test_slurm)

@@ -14,8 +14,14 @@ TEST_WORKLOADS = BUILD / "tests" / "test_workloads"
 PLAIN = BUILD / "tests" / "plain"
 ONE_THREAD = {"OMP_NUM_THREADS": "1", "OMP_PROC_BIND": "false", "OMP_PLACES": None}
 THREADS = {"OMP_NUM_THREADS": "2", "OMP_PROC_BIND": "spread", "OMP_PLACES": "threads"}
-CROWDED = {"LD_PRELOAD": str(BUILD / "tests" / "libyielding.so"), "ASAN_OPTIONS": "verify_asan_link_order=0"}
 SMALL_GEMV = ["gemv", "--quick", "--axis", "rows=37", "--axis", "cols=53", "--axis", "lanes=1", "--axis", "row_block=1"]
+
+
+def preloaded(name, **variables):
+    return {"LD_PRELOAD": str(BUILD / "tests" / f"lib{name}.so"), "ASAN_OPTIONS": "verify_asan_link_order=0", **{key: str(value) for key, value in variables.items()}}
+
+
+CROWDED = preloaded("yielding")
 
 
 def environment(changes=None):

@@ -9,10 +9,6 @@ TRIAD = ["tune", "triad", "--quick", *axes(elements="9,10")]
 PINGPONG = ["tune", "pingpong", "--quick", *axes(bytes=8, variant="blocking")]
 
 
-def preloaded(name, **variables):
-    return {"LD_PRELOAD": str(BUILD / "tests" / f"lib{name}.so"), "ASAN_OPTIONS": "verify_asan_link_order=0", **{key: str(value) for key, value in variables.items()}}
-
-
 @pytest.mark.parametrize(
     "command",
     [
@@ -46,8 +42,8 @@ def test_a_second_teamtune_around_a_program_is_refused_under_any_launcher(tmp_pa
 
 
 def test_an_explicit_launcher_wins_and_takes_its_ranks_inside_a_word(tmp_path):
-    (tmp_path / "launch").write_text(f'ranks=${{1#--ntasks=}}; shift; exec {mpiexec(2)[0]} -n "$ranks" "$@"')
-    launcher = f"sh {tmp_path}/launch --ntasks={{ranks}}"
+    (tmp_path / "my launch").write_text(f'ranks=${{1#--ntasks=}}; shift; exec {mpiexec(2)[0]} -n "$ranks" "$@"')
+    launcher = f"sh '{tmp_path}/my launch' --ntasks={{ranks}}"
     step = {"SLURM_STEP_NUM_TASKS": "4", "PMI_SIZE": "4"}
     for rank, printed in (("1", 0), ("0", 1)):
         done = run(*PINGPONG, "--launcher", launcher, "--out", tmp_path / "out", env={**step, "SLURM_PROCID": rank, "PMI_RANK": rank})

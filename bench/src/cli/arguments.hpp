@@ -16,6 +16,13 @@ inline void parse(CLI::App& app, Arguments arguments) {
   app.parse(arguments);
 }
 
+/// The words of an option's value. A word in quotes may hold spaces.
+inline Arguments words_of(const std::string& text) {
+  Arguments words = CLI::detail::split_up(text);
+  for (std::string& word : words) CLI::detail::remove_quotes(word);
+  return words;
+}
+
 /// Parses what comes before --, and returns the command after it.
 inline Arguments parse_with_command(CLI::App& app, const Arguments& arguments) {
   const auto dashes = std::ranges::find(arguments, "--");

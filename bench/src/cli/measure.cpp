@@ -234,7 +234,7 @@ int measure_command(const std::string& command, CLI::App& app, const Arguments& 
   request.seed = parse_seed(seed);
   request.timeout_seconds = parse_duration("--timeout", timeout);
   request.cold_cache = cache == "cold";
-  request.launcher = CLI::detail::split_up(launcher);
+  request.launcher = words_of(launcher);
   request.shard = parse_shard(shard);
   request.random_search = strategy == "random";
   if (!budget.empty()) request.budget_seconds = parse_duration("--budget", budget);

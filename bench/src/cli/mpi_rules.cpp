@@ -6,6 +6,7 @@
 #include <teamtune/escape.hpp>
 #include <teamtune/text.hpp>
 
+#include "cli/arguments.hpp"
 #include "output/folder.hpp"
 #include "platform/control_variables.hpp"
 #include "platform/host.hpp"
@@ -53,7 +54,7 @@ Variables rules_to_load(const CommandLine& command, TableRules& source, const st
                                  shell_text({path})));
   create_writable_folder(source.folder());
   catch_stop_signals();
-  const auto rules = source.prove(CLI::detail::split_up(launcher), source.folder());
+  const auto rules = source.prove(words_of(launcher), source.folder());
   source.keep(rules);
   print_findings(source, rules);
   return source.kept().value_or(Variables());
@@ -80,7 +81,7 @@ void export_mpi_rules(const std::string& path, const std::string& launcher, cons
   const std::filesystem::path file = out.empty() ? source.folder() / "rules" : std::filesystem::absolute(out);
   out.empty() ? create_writable_folder(source.folder()) : require_writable_output(out);
   catch_stop_signals();
-  const auto rules = source.prove(CLI::detail::split_up(launcher), file.parent_path());
+  const auto rules = source.prove(words_of(launcher), file.parent_path());
   const Variables variables = source.write(rules, file);
   print_findings(source, rules);
   try {

@@ -3,7 +3,6 @@
 #include <sys/stat.h>
 
 #include <algorithm>
-#include <cstdlib>
 #include <iterator>
 #include <sstream>
 #include <vector>
@@ -45,11 +44,6 @@ std::vector<std::filesystem::path> group_folders(const std::string& controller) 
     for (const auto& name : below) folders.push_back(folders.back() / name);
   }
   return folders;
-}
-
-// Zero for "max", and for a file that the other version has in this one's place.
-double number_at(const std::filesystem::path& file, std::string_view prefix = "") {
-  return std::strtod(line_after(file, prefix).c_str(), nullptr);
 }
 
 double quota_of(const std::filesystem::path& folder) {

@@ -33,15 +33,21 @@ std::string arm_chip() {
                      chip.empty() ? "" : ", ", chip);
 }
 
-}  // namespace
-
-std::string cpu_model() {
+std::string read_cpu_model() {
   const std::string name = cpu_info("model name");
   if (!name.empty()) return name + arm_chip();
   // Most Arm kernels give no model name.
   utsname system{};
   ::uname(&system);
   return fmt::format("{} part{}{}", system.machine, line_after("/proc/cpuinfo", "CPU part"), arm_chip());
+}
+
+}  // namespace
+
+std::string cpu_model() {
+  // The kernel is slow to list a node of many CPUs.
+  static const std::string model = read_cpu_model();
+  return model;
 }
 
 std::vector<int> usable_cpus() {
@@ -67,8 +73,7 @@ void run_on(const std::vector<int>& cpus) {
 }
 
 double available_host_bytes() {
-  const double kibibytes = std::strtod(line_after("/proc/meminfo", "MemAvailable:").c_str(), nullptr);
-  return std::min(1024 * kibibytes, cgroup_headroom());
+  return std::min(1024 * number_at("/proc/meminfo", "MemAvailable:"), cgroup_headroom());
 }
 
 std::optional<double> asked_threads() {

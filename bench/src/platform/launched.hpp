@@ -81,6 +81,8 @@ inline bool is_typed_in_slurm_step() {
 
 }  // namespace launch
 
+inline bool is_in_slurm_step() { return launch::number_in("SLURM_STEP_NUM_TASKS") > 0; }
+
 /// What a launcher has told this process, before MPI starts; none when no launcher started it.
 inline std::optional<LaunchedAs> launched_as() {
   if (const auto launched = launch::first_of(launch::nested)) return launched;

@@ -27,7 +27,8 @@ void unset_variables(std::initializer_list<std::string_view> prefixes) {
   for (const std::string& name : names) ::unsetenv(name.c_str());
 }
 
-bool is_in_slurm_step() { return !environment("SLURM_STEP_NUM_TASKS").empty(); }
+// A new step would otherwise wait for the CPUs that ours holds idle.
+void share_step() { ::setenv("SLURM_OVERLAP", "1", 0); }
 
 }  // namespace
 
@@ -58,14 +59,16 @@ void forget_launcher() {
 
 void make_room_in_step() {
   if (!is_in_slurm_step()) return;
-  // A new step would otherwise wait for the CPUs that ours holds idle.
-  ::setenv("SLURM_OVERLAP", "1", 0);
+  share_step();
   if (!launched_as()) leave_launch();
 }
 
 void leave_launch() {
-  // A new step would inherit our binding.
-  if (is_in_slurm_step()) unset_variables({"SLURM_CPU_BIND"});
+  if (is_in_slurm_step()) {
+    share_step();
+    // A new step would inherit our binding.
+    unset_variables({"SLURM_CPU_BIND"});
+  }
   if (is_in_slurm_step() || launched_as()) forget_launcher();
 }
 

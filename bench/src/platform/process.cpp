@@ -68,10 +68,7 @@ struct Pipe {
   ::dup2(errors.writing.get(), STDERR_FILENO);
   // Without this, srun leaves the other ranks waiting for one that has died.
   ::setenv("SLURM_KILL_BAD_EXIT", "1", 0);
-  if (options.leaves_launch) {
-    make_room_in_step();
-    leave_launch();
-  }
+  if (options.leaves_launch) leave_launch();
   replace_process(command, cpus, options.variables);
 }
 

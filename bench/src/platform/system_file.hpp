@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdlib>
 #include <filesystem>
 #include <fstream>
 #include <string>
@@ -14,6 +15,11 @@ inline std::string line_after(const std::filesystem::path& file, std::string_vie
     if (line.starts_with(prefix)) return std::string(trim(std::string_view(line).substr(prefix.size())));
   }
   return {};
+}
+
+/// The number that follows it; zero when there is none, as for a limit of "max".
+inline double number_at(const std::filesystem::path& file, std::string_view prefix = "") {
+  return std::strtod(line_after(file, prefix).c_str(), nullptr);
 }
 
 }  // namespace teamtune

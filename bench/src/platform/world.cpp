@@ -22,9 +22,7 @@ World* current_world = nullptr;
 bool has_met_others = false;
 void (*last_words)() = [] {};
 
-const char* srun_advice() {
-  return environment("SLURM_STEP_NUM_TASKS").empty() ? "" : ", or give srun the --mpi that this library needs";
-}
+const char* srun_advice() { return is_in_slurm_step() ? ", or give srun the --mpi that this library needs" : ""; }
 
 // Ends the process unless it is destroyed in time.
 class Alarm {

@@ -117,7 +117,7 @@ void require_one_teamtune(const std::string& command) {
 }
 
 Settings program_facts(const Request& request, const CommandLine& command, const char* tuned_in) {
-  const double threads = parse_number(environment("OMP_NUM_THREADS")).value_or(0);
+  const double threads = asked_threads().value_or(0);
   Settings facts = build_facts();
   facts.update(method_facts(request, true));
   facts.update({{"backend", "any"},
