@@ -4,86 +4,18 @@
 
 #include <algorithm>
 #include <cctype>
-#include <charconv>
-#include <cmath>
-#include <numeric>
+#include <deque>
+#include <optional>
 #include <teamtune/errors.hpp>
 #include <teamtune/memory.hpp>
 #include <teamtune/workload.hpp>
 
+#include "sparse/helpers.hpp"
+#include "sparse/lines.hpp"
+#include "sparse/triplets.hpp"
+
 namespace teamtune::kernels {
 namespace {
-
-// The lines of a file as words, with errors that say where.
-class Lines {
- public:
-  Lines(std::istream& in, const std::string& name) : in_(*in.rdbuf()), name_(name) {}
-
-  /// Moves to the next line that is not blank. False at the end of the file.
-  bool next() {
-    words_.clear();
-    while (words_.empty() && in_.sgetc() != EOF) read_line();
-    return !words_.empty();
-  }
-
-  bool next_data() {
-    while (next()) {
-      if (!words_.front().starts_with('%')) return true;
-    }
-    return false;
-  }
-
-  const std::vector<std::string_view>& words() const { return words_; }
-  std::string place() const { return fmt::format("{}, line {}", name_, std::max<std::size_t>(number_, 1)); }
-  [[noreturn]] void refuse(std::string_view why) const { throw InputError(fmt::format("{}: {}", place(), why)); }
-
-  template <class Number>
-  Number number(std::size_t index, const char* what) const {
-    std::string_view word = words_[index];
-    if (word.starts_with('+')) word.remove_prefix(1);
-    Number value{};
-    const auto [end, error] = std::from_chars(word.data(), word.data() + word.size(), value);
-    if (error == std::errc::result_out_of_range) refuse(fmt::format("{} {:.40} is out of range", what, word));
-    if (error != std::errc() || end != word.data() + word.size() || !std::isfinite(static_cast<double>(value))) {
-      refuse(fmt::format("'{:.40}' is not a valid {}", word, what));
-    }
-    return value;
-  }
-
- private:
-  void read_line() {
-    constexpr std::size_t max_length = 1U << 20U;
-    ++number_;
-    text_.clear();
-    int letter = in_.sbumpc();
-    for (; letter != EOF && letter != '\n' && letter != '\r'; letter = in_.sbumpc()) {
-      if (letter == 0)
-        refuse("this is not plain text; unpack it if it is compressed, or save it as UTF-8 if it is UTF-16");
-      if (text_.size() == max_length) refuse("the line is over the limit of 1 MiB");
-      // Fortran writes exponents with a D.
-      const bool is_exponent = (letter == 'D' || letter == 'd') && !text_.empty() &&
-                               (std::isdigit(static_cast<unsigned char>(text_.back())) != 0 || text_.back() == '.');
-      text_ += is_exponent ? 'e' : static_cast<char>(std::tolower(letter));
-    }
-    if (letter == '\r' && in_.sgetc() == '\n') in_.sbumpc();
-    if (number_ == 1 && text_.starts_with("\xEF\xBB\xBF")) text_.erase(0, 3);
-
-    constexpr const char* blanks = " \t\x1a";
-    for (std::size_t start = text_.find_first_not_of(blanks); start != std::string::npos;) {
-      const std::size_t end = text_.find_first_of(blanks, start);
-      const std::string_view word = std::string_view(text_).substr(start, end - start);
-      if (!words_.empty() && word.starts_with('%')) break;
-      words_.push_back(word);
-      start = text_.find_first_not_of(blanks, end);
-    }
-  }
-
-  std::streambuf& in_;
-  const std::string& name_;
-  std::string text_;
-  std::vector<std::string_view> words_;
-  std::size_t number_ = 0;
-};
 
 struct Header {
   bool has_values = true;
@@ -95,13 +27,15 @@ struct Header {
 };
 
 Header read_banner(Lines& lines) {
-  if (!lines.next() || !lines.words()[0].ends_with("%matrixmarket") || lines.words().size() != 5 ||
-      lines.words()[1] != "matrix") {
+  lines.next();
+  std::vector<std::string> words(lines.words().begin(), lines.words().end());
+  for (std::string& word : words)
+    std::ranges::transform(word, word.begin(), [](unsigned char letter) { return std::tolower(letter); });
+  if (words.size() != 5 || !words[0].ends_with("%matrixmarket") || words[1] != "matrix")
     lines.refuse("expected a banner such as '%%MatrixMarket matrix coordinate real general'");
-  }
-  const std::string_view format = lines.words()[2];
-  const std::string_view field = lines.words()[3];
-  const std::string_view symmetry = lines.words()[4];
+  const std::string& format = words[2];
+  const std::string& field = words[3];
+  const std::string& symmetry = words[4];
   if (format != "coordinate") lines.refuse(fmt::format("the format is {:.40}; spmv reads coordinate files", format));
   if (field != "real" && field != "double" && field != "integer" && field != "pattern") {
     lines.refuse(fmt::format("the values are {:.40}; spmv reads real, integer and pattern files", field));
@@ -117,9 +51,9 @@ Header read_banner(Lines& lines) {
 void read_sizes(Lines& lines, Header& header) {
   if (!lines.next_data()) lines.refuse("the file is truncated before its line of sizes");
   if (lines.words().size() != 3) lines.refuse("expected three sizes: rows, columns and entries");
-  header.rows = lines.number<std::int64_t>(0, "row count");
-  header.cols = lines.number<std::int64_t>(1, "column count");
-  header.entries = lines.number<std::int64_t>(2, "entry count");
+  header.rows = lines.whole_number(0, "row count");
+  header.cols = lines.whole_number(1, "column count");
+  header.entries = lines.whole_number(2, "entry count");
   if (header.rows < 1 || header.cols < 1 || header.entries < 0)
     lines.refuse("rows and columns must be at least 1, and entries at least 0");
   if (header.mirror != 0 && header.rows != header.cols)
@@ -134,20 +68,14 @@ void read_sizes(Lines& lines, Header& header) {
   }
 }
 
-struct Triplet {
-  int row;
-  int column;
-  double value;
-};
-
 Triplet read_entry(const Lines& lines, const Header& header) {
   if (lines.words().size() != (header.has_values ? 3 : 2)) {
     lines.refuse(header.has_values ? "expected a row, a column and a value; is the file truncated?"
                                    : "expected a row and a column");
   }
-  const auto row = lines.number<std::int64_t>(0, "row");
-  const auto column = lines.number<std::int64_t>(1, "column");
-  const double value = header.has_values ? lines.number<double>(2, "value") : 1;
+  const auto row = lines.whole_number(0, "row");
+  const auto column = lines.whole_number(1, "column");
+  const double value = header.has_values ? lines.real_number(2, "value") : 1;
   if (row < 1 || row > header.rows || column < 1 || column > header.cols) {
     lines.refuse(fmt::format("entry ({}, {}) is out of range for a {} x {} matrix, counted from 1", row, column,
                              header.rows, header.cols));
@@ -157,40 +85,77 @@ Triplet read_entry(const Lines& lines, const Header& header) {
   return {.row = static_cast<int>(row - 1), .column = static_cast<int>(column - 1), .value = value};
 }
 
-Csr compress(std::vector<Triplet> triplets, const Header& header) {
-  std::ranges::sort(triplets, {}, [](const Triplet& entry) { return std::pair(entry.row, entry.column); });
-  Csr csr{.cols = static_cast<int>(header.cols), .offsets = std::vector<int>(header.rows + 1)};
-  csr.columns.reserve(triplets.size());
-  csr.values.reserve(triplets.size());
-  for (const Triplet& entry : triplets) {
-    ++csr.offsets[entry.row + 1];
-    csr.columns.push_back(entry.column);
-    csr.values.push_back(entry.value);
+// What one block of the file holds.
+struct Part {
+  Triplets triplets;
+  std::int64_t entries = 0;
+  std::size_t lines = 0;
+};
+
+Part read_part(std::string_view block, const std::string& name, const Header& header, const Part& before) {
+  Lines lines(block, name, before.lines);
+  Part part;
+  part.triplets.reserve((std::ranges::count(block, '\n') + 1) * (header.mirror != 0 ? 2 : 1));
+  for (; lines.next_data(); ++part.entries) {
+    if (before.entries + part.entries == header.entries)
+      lines.refuse(fmt::format("there are more than the {} entries that the header promises", header.entries));
+    const Triplet entry = read_entry(lines, header);
+    part.triplets.push_back(entry);
+    if (header.mirror != 0 && entry.row != entry.column)
+      part.triplets.push_back({.row = entry.column, .column = entry.row, .value = header.mirror * entry.value});
   }
-  std::partial_sum(csr.offsets.begin(), csr.offsets.end(), csr.offsets.begin());
-  return csr;
+  part.lines = lines.number() - before.lines;
+  return part;
+}
+
+// Blocks are read side by side, before their line numbers are known. So one with a fault is read again in its turn.
+std::vector<Triplets> read_entries(Lines& lines, Blocks& blocks, const std::string& name, const Header& header) {
+  struct Reading {
+    std::string block;
+    std::future<std::optional<Part>> part;
+  };
+  const Helpers helpers;
+  std::deque<Reading> readings;
+  std::vector<Triplets> parts;
+  Part done{.triplets = {}, .lines = lines.number()};
+  const auto start = [&](std::string block) {
+    Reading& reading = readings.emplace_back(Reading{.block = std::move(block), .part = {}});
+    reading.part = helpers.start([&, text = std::string_view(reading.block)]() -> std::optional<Part> {
+      try {
+        return read_part(text, name, header, {});
+      } catch (const InputError&) {
+        return std::nullopt;
+      }
+    });
+  };
+  for (start(std::string(lines.rest())); !readings.empty(); readings.pop_front()) {
+    for (std::string block; readings.size() <= 2 * helpers.count() && !(block = blocks.next()).empty();)
+      start(std::move(block));
+    std::optional<Part> part = readings.front().part.get();
+    if (!part || done.entries + part->entries > header.entries)
+      part = read_part(readings.front().block, name, header, done);
+    done.entries += part->entries;
+    done.lines += part->lines;
+    parts.push_back(std::move(part->triplets));
+  }
+  if (done.entries < header.entries) {
+    Lines({}, name, done.lines)
+        .refuse(fmt::format("the file is truncated after {} of its {} entries", done.entries, header.entries));
+  }
+  return parts;
 }
 
 }  // namespace
 
-Csr read_matrix_market(std::istream& in, const std::string& name) {
-  Lines lines(in, name);
+Csr read_matrix_market(std::istream& in, const std::string& name, std::size_t block_bytes) {
+  Blocks blocks(in, block_bytes);
+  std::string block = blocks.next();
+  if (block.starts_with("\xEF\xBB\xBF")) block.erase(0, 3);
+  Lines lines(block, name, 0, [&] { return std::string_view(block = blocks.next()); });
   Header header = read_banner(lines);
   read_sizes(lines, header);
-
-  std::vector<Triplet> triplets;
-  triplets.reserve(header.entries * (header.mirror != 0 ? 2 : 1));
-  for (std::int64_t read = 0; read < header.entries; ++read) {
-    if (!lines.next_data())
-      lines.refuse(fmt::format("the file is truncated after {} of its {} entries", read, header.entries));
-    const Triplet entry = read_entry(lines, header);
-    triplets.push_back(entry);
-    if (header.mirror != 0 && entry.row != entry.column)
-      triplets.push_back({.row = entry.column, .column = entry.row, .value = header.mirror * entry.value});
-  }
-  if (lines.next_data())
-    lines.refuse(fmt::format("there are more than the {} entries that the header promises", header.entries));
-  return compress(std::move(triplets), header);
+  return compress(read_entries(lines, blocks, name, header), static_cast<int>(header.rows),
+                  static_cast<int>(header.cols));
 }
 
 }  // namespace teamtune::kernels

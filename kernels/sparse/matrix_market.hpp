@@ -8,7 +8,8 @@
 namespace teamtune::kernels {
 
 /// Reads a Matrix Market coordinate file, expanding a symmetric or skew-symmetric one. Entries given twice stay
-/// apart and so add up. Throws InputError with `name` and the line number.
-Csr read_matrix_market(std::istream& in, const std::string& name);
+/// apart and so add up. Throws InputError with `name` and the line number. Several threads each take `block_bytes` at a
+/// time.
+Csr read_matrix_market(std::istream& in, const std::string& name, std::size_t block_bytes = 2U << 20U);
 
 }  // namespace teamtune::kernels

@@ -10,11 +10,12 @@ namespace {
 
 using Dense = std::map<std::pair<int, int>, double>;
 
-Dense read_dense(const std::string& text) {
+Dense read_dense(const std::string& text, std::size_t block_bytes = 4096) {
   std::istringstream in(text);
-  const kernels::Csr csr = kernels::read_matrix_market(in, "a.mtx");
+  const kernels::Csr csr = kernels::read_matrix_market(in, "a.mtx", block_bytes);
   Dense dense;
   for (int row = 0; row < csr.rows(); ++row) {
+    EXPECT_TRUE(std::is_sorted(csr.columns.begin() + csr.offsets[row], csr.columns.begin() + csr.offsets[row + 1]));
     for (int entry = csr.offsets[row]; entry < csr.offsets[row + 1]; ++entry)
       dense[{row, csr.columns[entry]}] += csr.values[entry];
   }
@@ -58,6 +59,29 @@ TEST(MatrixMarket, ADamagedFileIsReadOrRefusedWithItsLine) {
     }
   }
   EXPECT_GT(refused, 300);
+}
+
+TEST(MatrixMarket, WhereTheBlocksAreCutChangesNoEntryAndNoMessage) {
+  const auto outcome = [](const std::string& text, std::size_t block_bytes) {
+    try {
+      return testing::PrintToString(read_dense(text, block_bytes));
+    } catch (const InputError& error) {
+      return std::string(error.what());
+    }
+  };
+  std::mt19937 random(5);
+  for (int round = 0; round < 300; ++round) {
+    std::string text;
+    for (const char* line : {"%%MatrixMarket matrix coordinate real general", "% note", "3 3 4", "1 3 1.5D0", "",
+                             "1 1 -2 % why", "% note", "3 2 4", "2 2 1"})
+      text += std::string(line) + std::array{"\n", "\r\n", "\r"}[round % 3];
+    if (round > 2) text[45 + (random() % (text.size() - 45))] = "135x% \n"[random() % 7];
+    const std::string whole = outcome(text, 4096);
+    if (round <= 2) {
+      ASSERT_EQ(whole, "{ ((0, 0), -2), ((0, 2), 1.5), ((1, 1), 1), ((2, 1), 4) }");
+    }
+    ASSERT_EQ(outcome(text, 2 + (random() % 30)), whole) << text;
+  }
 }
 
 TEST(Generators, CountsAgreeAndColumnsRise) {
