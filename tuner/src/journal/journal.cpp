@@ -10,13 +10,23 @@
 #include <teamtune/text.hpp>
 
 #include "journal/failures.hpp"
+#include "journal/plain_line.hpp"
 #include "journal/roles.hpp"
 #include "measure/contest.hpp"
 
 namespace teamtune {
 namespace {
 
-std::size_t config_hash(const Settings& config) { return std::hash<std::string>{}(config.key()); }
+// A sum, since the order of the axes does not count.
+std::size_t config_hash(const Settings& config) {
+  std::size_t sum = 0;
+  for (const auto& [name, value] : config) {
+    const std::size_t of_value =
+        value.is_number() ? std::hash<double>{}(value.number()) : std::hash<std::string>{}(value.text());
+    sum += (std::hash<std::string>{}(name) | 1U) * (of_value + 1);
+  }
+  return sum;
+}
 
 Measurement decode_samples(const Json& json, Status status) {
   Measurement measurement{.config = decode_settings(json.at("config")),
@@ -109,6 +119,20 @@ void Journal::apply(const Json& line) {
   } else {
     apply_note(kind, line);
   }
+}
+
+bool Journal::apply_plain(std::string_view line) {
+  if (problems_.empty()) return false;
+  if (auto config = plain_begin(line)) {
+    running_ = true;
+    running_config_ = std::move(config);
+    return true;
+  }
+  auto measurement = plain_measurement(line, problems_[current_].id);
+  if (!measurement) return false;
+  problems_[current_].add(std::move(*measurement));
+  running_ = false;
+  return true;
 }
 
 void Journal::apply_start(const Json& line) {
@@ -247,11 +271,12 @@ void JournalReader::read_into(Journal& journal) {
 
 void JournalReader::read_into(Journal& journal, std::istream& in) {
   for (std::string text; std::getline(in, text);) {
-    if (text.find("}\r{") != std::string::npos)
-      throw InputError(path_.string() + ": its lines end with CR alone; save it with LF");
-    if (in.eof() && looks_torn(text)) return;
-    if (!trim(text).empty())
+    if (const std::string_view line = trim(text); !line.empty() && !journal.apply_plain(line)) {
+      if (text.find("}\r{") != std::string::npos)
+        throw InputError(path_.string() + ": its lines end with CR alone; save it with LF");
+      if (in.eof() && looks_torn(text)) return;
       in_file(fmt::format("{}, line {}", path_.native(), lines_ + 1), [&] { journal.apply(parse_json(text)); });
+    }
     pass(text.size() + (in.eof() ? 0 : 1));
   }
 }
