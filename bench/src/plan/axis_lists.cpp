@@ -31,6 +31,27 @@ void require_known_axes(const AxisLists& lists, const std::vector<std::string>& 
   }
 }
 
+std::vector<std::string> close_open_ranges(const std::vector<Axis>& problem_axes, AxisLists& lists) {
+  constexpr std::string_view mark = ":auto";
+  std::vector<std::string> names;
+  for (auto& [name, list] : lists) {
+    const Axis* axis = find_axis(problem_axes, name);
+    if (axis == nullptr || axis->kind == AxisKind::text || list.find(mark) == std::string::npos) continue;
+    if (name == "ranks") throw InputError("axis ranks: each number of ranks is a launch of its own, so list them");
+    const std::string ends = list.substr(0, list.find(mark));
+    if (trim(list) != trim(ends + std::string(mark)) || ends.find(',') != std::string::npos ||
+        std::ranges::count(ends, ':') != 1)
+      throw InputError(fmt::format("axis {}: an open range stands alone, as in {}=256:64Ki:auto", name, name));
+    const std::string low = ends.substr(0, ends.find(':'));
+    const std::string high = ends.substr(ends.find(':') + 1);
+    if (parse_axis_values(*axis, high).front() < parse_axis_values(*axis, low).front())
+      throw InputError(fmt::format("axis {}: '{}' is not a rising range", name, list));
+    list = fmt::format("{}:x2,{}", ends, high);
+    names.push_back(name);
+  }
+  return names;
+}
+
 std::vector<Axis> replacements(const std::vector<Axis>& declared, const AxisLists& lists) {
   std::vector<Axis> replaced;
   for (const Axis& axis : declared) {

@@ -26,4 +26,8 @@ std::vector<Axis> replacements(const std::vector<Axis>& declared, const AxisList
 /// Names what is asked of each problem.
 std::string request_digest(const Request& request, const std::vector<Axis>& replaced);
 
+/// Turns each LOW:HIGH:auto that is for one of `problem_axes` into the sizes that it may come to, and returns the names
+/// of those axes. Throws InputError.
+std::vector<std::string> close_open_ranges(const std::vector<Axis>& problem_axes, AxisLists& lists);
+
 }  // namespace teamtune

@@ -39,15 +39,17 @@ void keep_shard(Job& job, Shard shard) {
 }
 
 // What the user has given goes before what the profile has.
-std::vector<Settings> profiled_problems(const Workload& workload, const AxisLists& given,
+std::vector<Settings> profiled_problems(const Job& job, const AxisLists& given,
                                         const std::vector<ProfiledCollective>& profiled) {
+  const Workload& workload = *job.workload;
   std::vector<Settings> problems;
   for (const ProfiledCollective& collective : profiled) {
     if (collective.workload != workload.name()) continue;
     AxisLists lists = given;
     lists.emplace_back("ranks", std::to_string(collective.ranks));
     lists.emplace_back("bytes", fmt::to_string(fmt::join(collective.sizes, ",")));
-    for (Settings& problem : expand_problems(workload, replacements(workload.spec().problem_axes, lists), false)) {
+    for (Settings& problem :
+         expand_problems(workload, replacements(workload.spec().problem_axes, lists), job.open_axes, false)) {
       if (std::ranges::count(problems, problem) == 0) problems.push_back(std::move(problem));
     }
   }
@@ -61,15 +63,16 @@ struct ProblemSources {
   std::vector<ProfiledCollective> profiled;
 };
 
-Job make_job(const Request& request, const Workload& workload, const AxisLists& lists, const ProblemSources& sources,
+Job make_job(const Request& request, const Workload& workload, AxisLists lists, const ProblemSources& sources,
              std::size_t position) {
   const WorkloadSpec& spec = workload.spec();
   Job job{.workload = &workload, .replaced = replacements(spec.config_axes, lists), .position = position};
+  job.open_axes = close_open_ranges(spec.problem_axes, lists);
   job.request = request_digest(request, job.replaced);
   if (!sources.profiled.empty()) {
-    job.problems = profiled_problems(workload, lists, sources.profiled);
+    job.problems = profiled_problems(job, lists, sources.profiled);
   } else if (sources.table.empty()) {
-    job.problems = expand_problems(workload, replacements(spec.problem_axes, lists), request.quick);
+    job.problems = expand_problems(workload, replacements(spec.problem_axes, lists), job.open_axes, request.quick);
   } else {
     take_problems(job, sources.table);
   }

@@ -19,6 +19,8 @@ struct Job {
   std::vector<Settings> problems{};
   /// The config axes that the user replaced.
   std::vector<Axis> replaced{};
+  /// The problem axes that were given as LOW:HIGH:auto. Of the problems that differ only in those, some are left out.
+  std::vector<std::string> open_axes{};
   /// A digest of what is asked of each problem.
   std::string request{};
   /// Its place among the workloads asked for. Counting on from there deals small workloads to different shards.

@@ -41,7 +41,8 @@ TableRow decode_entry(const std::string& workload, const Json& json) {
 Json encode_job(const Job& job) {
   Json json{{"workload", job.workload->name()}, {"problems", encode_each(job.problems)},
             {"replaced", Json::object()},       {"request", job.request},
-            {"position", job.position},         {"entries", Json::array()}};
+            {"position", job.position},         {"entries", Json::array()},
+            {"open_axes", job.open_axes}};
   for (const Axis& axis : job.replaced) json["replaced"][axis.name] = encode_each(axis.values);
   for (const auto& [key, rows] : job.entries) {
     for (const TableRow& row : rows) json["entries"].push_back({{"key", key}, {"row", encode_entry(row)}});
@@ -55,6 +56,7 @@ Job decode_job(const Json& json) {
   if (workload == workloads().end()) throw RunError("the program was replaced during the run, and now lacks " + name);
   Job job{.workload = &*workload,
           .problems = decode_each(json.at("problems"), decode_settings),
+          .open_axes = json.at("open_axes"),
           .request = json.at("request"),
           .position = json.at("position")};
   for (const Axis& axis : workload->spec().config_axes) {

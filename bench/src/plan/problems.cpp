@@ -16,8 +16,9 @@ void require_few_problems(const WorkloadSpec& spec, double count) {
 }
 
 // The workload's shapes. Where the user has replaced an axis in which they differ, each new value goes with the
-// shape that has it, or else with the first.
-std::vector<Settings> shapes_for(const WorkloadSpec& spec, const std::vector<Axis>& replaced, bool quick) {
+// shape that has it, or else with the first. The sizes of an open range all go with one shape.
+std::vector<Settings> shapes_for(const WorkloadSpec& spec, const std::vector<Axis>& replaced,
+                                 const std::vector<std::string>& open_axes, bool quick) {
   std::vector<Settings> shapes = quick && !spec.quick_shapes.empty() ? spec.quick_shapes : spec.shapes;
   if (shapes.empty()) shapes.resize(1);
   std::vector<Axis> varying;
@@ -37,8 +38,9 @@ std::vector<Settings> shapes_for(const WorkloadSpec& spec, const std::vector<Axi
   std::vector<Settings> chosen = combinations(varying);
   for (Settings& values : chosen) {
     const auto own = std::ranges::find_if(shapes, [&](const Settings& shape) {
-      return std::ranges::all_of(
-          values, [&](const Settings::Item& item) { return shape.text_or(item.first, "") == item.second.text(); });
+      return std::ranges::all_of(values, [&](const Settings::Item& item) {
+        return std::ranges::count(open_axes, item.first) > 0 || shape.text_or(item.first, "") == item.second.text();
+      });
     });
     Settings shape = own == shapes.end() ? shapes.front() : *own;
     shape.update(values);
@@ -68,12 +70,13 @@ void complete_problem(const WorkloadSpec& spec, Settings& problem) {
   if (const std::string unfit = derive_problem(spec, problem); !unfit.empty()) throw InputError(unfit);
 }
 
-std::vector<Settings> expand_problems(const Workload& workload, const std::vector<Axis>& replaced, bool quick) {
+std::vector<Settings> expand_problems(const Workload& workload, const std::vector<Axis>& replaced,
+                                      const std::vector<std::string>& open_axes, bool quick) {
   const WorkloadSpec& spec = workload.spec();
   std::vector<Settings> problems;
   std::unordered_set<std::string> seen;
   std::vector<std::string> unfit;
-  for (const Settings& shape : shapes_for(spec, replaced, quick)) {
+  for (const Settings& shape : shapes_for(spec, replaced, open_axes, quick)) {
     std::vector<Axis> axes = spec.problem_axes;
     for (Axis& axis : axes) {
       if (const Value* value = shape.find(axis.name)) {

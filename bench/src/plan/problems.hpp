@@ -13,6 +13,7 @@ inline constexpr double max_problems = 100'000;
 void complete_problem(const WorkloadSpec& spec, Settings& problem);
 
 /// A workload's complete problems, with some of its problem axes replaced. Throws InputError.
-std::vector<Settings> expand_problems(const Workload& workload, const std::vector<Axis>& replaced, bool quick);
+std::vector<Settings> expand_problems(const Workload& workload, const std::vector<Axis>& replaced,
+                                      const std::vector<std::string>& open_axes, bool quick);
 
 }  // namespace teamtune

@@ -20,6 +20,12 @@ inline constexpr int journal_version = 1;
 /// How a worker ended: crashed, timed out, or with none, leaving no cause.
 using Death = std::optional<Status>;
 
+/// The time of another problem's winner on this one, over that of this one's own.
+struct Borrowed {
+  Settings from;
+  double slowdown = 1;
+};
+
 /// All that a journal says about one problem.
 class ProblemRecord {
  public:
@@ -56,6 +62,8 @@ class ProblemRecord {
   bool is_reopened = false;
   /// The keys of failed configs that the latest command is yet to try again.
   std::set<std::string> to_retry;
+  /// By the key of the other problem.
+  std::map<std::string, Borrowed> borrowed;
 
   /// The problem as it is known before its set-up.
   ProblemId planned_id() const { return {id.machine, id.workload, planned.value_or(id.problem)}; }

@@ -36,6 +36,7 @@ class JournalWriter {
   void second_look(const ProblemId& id, const Measurement& measurement);
   /// `is_current` is false for one that was made without some configs that the journal has.
   void confirmation(const ProblemId& id, const Confirmation& confirmation, bool is_current = true);
+  void borrowed(const ProblemId& id, const Borrowed& borrowed);
   void finished(const ProblemId& id, const std::string& request);
   void abandoned(const ProblemId& id, const std::string& reason);
   /// What was in flight was stopped from outside and is not to blame.

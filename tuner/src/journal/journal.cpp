@@ -173,6 +173,9 @@ void Journal::apply_note(const std::string& kind, const Json& line) {
     record.confirmation_is_current = line.value("current", true);
     record.deaths.erase(deaths_key({}));
     for (auto& [config, deaths] : record.deaths) keep_only_crashes(deaths);
+  } else if (kind == "borrowed") {
+    const Settings from = decode_settings(line.at("from"));
+    record_of(line).borrowed[from.key()] = {.from = from, .slowdown = line.at("slowdown")};
   } else if (kind == "finished") {
     record_of(line).finished.insert(line.at("request").get<std::string>());
   } else if (kind == "abandoned") {

@@ -144,6 +144,12 @@ void JournalWriter::confirmation(const ProblemId& id, const Confirmation& confir
   append(line);
 }
 
+void JournalWriter::borrowed(const ProblemId& id, const Borrowed& borrowed) {
+  Json line = line_about("borrowed", id);
+  line.update({{"from", encode(borrowed.from)}, {"slowdown", borrowed.slowdown}});
+  append(line);
+}
+
 void JournalWriter::finished(const ProblemId& id, const std::string& request) {
   Json line = line_about("finished", id);
   line["request"] = request;

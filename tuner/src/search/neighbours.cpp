@@ -3,7 +3,7 @@
 #include <limits>
 #include <teamtune/neighbours.hpp>
 
-#include "measure/verdict.hpp"
+#include "measure/borrowing.hpp"
 
 namespace teamtune {
 
@@ -34,7 +34,7 @@ std::vector<Settings> neighbours_winners(const Journal& journal, const ProblemId
   others.resize(std::min<std::size_t>(others.size(), 3));
   std::vector<Settings> winners;
   winners.reserve(others.size());
-  for (const auto& [distance, record] : others) winners.push_back(record->confirmation[decide(*record).best].config);
+  for (const auto& [distance, record] : others) winners.push_back(winner_of(*record).config);
   return winners;
 }
 
