@@ -12,6 +12,21 @@ else()
 endif()
 teamtune_kernel_target(peers)
 
+find_package(KokkosKernels 4.3 CONFIG QUIET HINTS ${Kokkos_ROOT})
+if(KokkosKernels_FOUND)
+  target_sources(peers PRIVATE peers_kokkos_kernels.cpp)
+  target_compile_definitions(peers PRIVATE TEAMTUNE_HAS_KOKKOS_KERNELS)
+  target_link_libraries(peers PRIVATE Kokkos::kokkoskernels)
+
+  add_executable(solver_peer solver_peer.cpp)
+  teamtune_kernel_target(solver_peer)
+  target_include_directories(solver_peer PRIVATE ${PROJECT_SOURCE_DIR}/examples)
+  target_link_libraries(solver_peer PRIVATE teamtune::apply Kokkos::kokkoskernels MPI::MPI_CXX)
+endif()
+
+add_executable(make_matrix make_matrix.cpp)
+teamtune_plain_target(make_matrix)
+
 foreach(benchmark IN ITEMS mpi_overhead nearest_loss tuner_overhead)
   add_executable(${benchmark} ${benchmark}.cpp)
   teamtune_warnings(${benchmark})

@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <string>
+#include <variant>
 #include <vector>
 
 #include "team/batched_gemm.hpp"
@@ -10,17 +11,29 @@
 
 namespace teamtune::benchmarks {
 
-/// A vendor's way to do a workload's job on the workload's own Views. `run` need not fence.
+/// One way in which a library does a workload's job, on the workload's own Views. `run` need not fence.
 struct Peer {
-  std::string name;
+  std::string library;
   std::function<void()> run;
+  /// Empty when the library has only one.
+  std::string way{};
 };
 
-/// Each gives all the ways that the vendor offers, of which the fastest counts; none when it has none.
+/// Of each library's ways, the fastest counts.
 using Peers = std::vector<Peer>;
 
-Peers gemv_peers(const kernels::GemvData<double, Kokkos::LayoutRight>& data);
-Peers spmv_peers(const kernels::SpmvData& data);
-Peers batched_gemm_peers(const kernels::BatchedGemmData& data);
+using AnyGemv =
+    std::variant<kernels::GemvData<double, Kokkos::LayoutRight>, kernels::GemvData<double, Kokkos::LayoutLeft>,
+                 kernels::GemvData<float, Kokkos::LayoutRight>, kernels::GemvData<float, Kokkos::LayoutLeft>>;
+
+// The vendor's libraries: cuBLAS and cuSPARSE, or OpenBLAS.
+Peers vendor_peers(const AnyGemv& gemv);
+Peers vendor_peers(const kernels::SpmvData& data);
+Peers vendor_peers(const kernels::BatchedGemmData& data);
+
+// Only in a build that has found Kokkos Kernels.
+Peers kokkos_kernels_peers(const AnyGemv& gemv);
+Peers kokkos_kernels_peers(const kernels::SpmvData& data);
+Peers kokkos_kernels_peers(const kernels::BatchedGemmData& data);
 
 }  // namespace teamtune::benchmarks

@@ -49,28 +49,36 @@ Peer cusparse_peer(const kernels::SpmvData& data, const char* name, cusparseSpMV
   const Kokkos::View<char*> buffer("teamtune::peers::buffer", bytes + 1);
   Kokkos::fence();
   call(cusparseSpMV_preprocess, buffer.data());
-  return {name, [=] { call(cusparseSpMV, buffer.data()); }};
+  return {"cuSPARSE", [=] { call(cusparseSpMV, buffer.data()); }, name};
+}
+
+// cuBLAS is column-major, so it sees a LayoutRight matrix transposed.
+template <class Scalar, class Layout>
+Peer cublas_gemv(const kernels::GemvData<Scalar, Layout>& data) {
+  constexpr bool is_right = std::is_same_v<Layout, Kokkos::LayoutRight>;
+  const auto gemv = std::get<std::is_same_v<Scalar, float> ? 0 : 1>(std::pair(&cublasSgemv, &cublasDgemv));
+  const auto handle = own<cublasHandle_t>(cublasCreate, cublasDestroy);
+  const int down = data.a.extent_int(is_right ? 1 : 0);
+  const int across = data.a.extent_int(is_right ? 0 : 1);
+  return {"cuBLAS", [=] {
+            const Scalar alpha = 1;
+            const Scalar beta = 0;
+            check(gemv(handle.get(), is_right ? CUBLAS_OP_T : CUBLAS_OP_N, down, across, &alpha, data.a.data(), down,
+                       data.x.data(), 1, &beta, data.y.data(), 1));
+          }};
 }
 
 }  // namespace
 
-// cuBLAS is column-major, so it sees each of our matrices transposed.
-Peers gemv_peers(const kernels::GemvData<double, Kokkos::LayoutRight>& data) {
-  const auto handle = own<cublasHandle_t>(cublasCreate, cublasDestroy);
-  const int rows = data.a.extent_int(0);
-  const int cols = data.a.extent_int(1);
-  return {{"cuBLAS", [=] {
-             check(cublasDgemv(handle.get(), CUBLAS_OP_T, cols, rows, &one, data.a.data(), cols, data.x.data(), 1,
-                               &zero, data.y.data(), 1));
-           }}};
+Peers vendor_peers(const AnyGemv& gemv) {
+  return {std::visit([](const auto& data) { return cublas_gemv(data); }, gemv)};
 }
 
-Peers spmv_peers(const kernels::SpmvData& data) {
-  return {cusparse_peer(data, "cuSPARSE ALG1", CUSPARSE_SPMV_CSR_ALG1),
-          cusparse_peer(data, "cuSPARSE ALG2", CUSPARSE_SPMV_CSR_ALG2)};
+Peers vendor_peers(const kernels::SpmvData& data) {
+  return {cusparse_peer(data, "ALG1", CUSPARSE_SPMV_CSR_ALG1), cusparse_peer(data, "ALG2", CUSPARSE_SPMV_CSR_ALG2)};
 }
 
-Peers batched_gemm_peers(const kernels::BatchedGemmData& data) {
+Peers vendor_peers(const kernels::BatchedGemmData& data) {
   const auto handle = own<cublasHandle_t>(cublasCreate, cublasDestroy);
   const int n = data.a.extent_int(1);
   return {{"cuBLAS", [=] {

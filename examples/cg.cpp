@@ -46,28 +46,6 @@ class GlobalSum {
   double sum_ = 0;
 };
 
-// Solves A x = b from x = 0, and returns the iterations. `multiply` sets system.q = A system.p.
-int solve(const System& system, const Vector& x, const Vector& b, const std::function<void()>& multiply,
-          GlobalSum& sum) {
-  const Vector r("r", system.rows);
-  const Vector p = system.own_part_of_p();
-  Kokkos::deep_copy(x, 0);
-  Kokkos::deep_copy(r, b);
-  Kokkos::deep_copy(p, b);
-  double rr = sum(dot(r, r));
-  int iterations = 0;
-  for (const double enough = 1e-24 * rr; rr > enough; ++iterations) {
-    system.exchange_ghosts();
-    multiply();
-    const double alpha = rr / sum(dot(p, system.q));
-    combine(1, x, alpha, p);
-    combine(1, r, -alpha, system.q);
-    const double earlier = std::exchange(rr, sum(dot(r, r)));
-    combine(rr / earlier, p, 1, r);
-  }
-  return iterations;
-}
-
 void run(const std::string& mode, int side, int solves) {
   const System system(side);
   const Product product = system.product();

@@ -1,11 +1,12 @@
 #pragma once
 
-// The linear system for cg.cpp: a cube of points, cut into slabs along z. Nothing here knows of tuning.
+// The linear system for cg.cpp, a cube of points cut into slabs along z, and its solver. Nothing here knows of tuning.
 
 #include <mpi.h>
 
 #include <Kokkos_Core.hpp>
 #include <cmath>
+#include <utility>
 #include <vector>
 
 using Vector = Kokkos::View<double*>;
@@ -113,3 +114,25 @@ class System {
   /// With a plane of ghosts at each end.
   Vector p_;
 };
+
+/// Solves A x = b from x = 0, and returns the iterations. `multiply` sets q = A p, and `sum` adds over the ranks.
+template <class Multiply, class Sum>
+int solve(const System& system, const Vector& x, const Vector& b, const Multiply& multiply, Sum& sum) {
+  const Vector r("r", system.rows);
+  const Vector p = system.own_part_of_p();
+  Kokkos::deep_copy(x, 0);
+  Kokkos::deep_copy(r, b);
+  Kokkos::deep_copy(p, b);
+  double rr = sum(dot(r, r));
+  int iterations = 0;
+  for (const double enough = 1e-24 * rr; rr > enough; ++iterations) {
+    system.exchange_ghosts();
+    multiply();
+    const double alpha = rr / sum(dot(p, system.q));
+    combine(1, x, alpha, p);
+    combine(1, r, -alpha, system.q);
+    const double earlier = std::exchange(rr, sum(dot(r, r)));
+    combine(rr / earlier, p, 1, r);
+  }
+  return iterations;
+}

@@ -1,0 +1,54 @@
+// The solver of examples/cg.cpp on one rank, with its own product launched from TEAMTUNE_TABLE and with Kokkos Kernels'
+// spmv, in turns: solver_peer SIDE
+
+#include <teamtune/apply.hpp>
+#include <teamtune/statistics.hpp>
+
+#include "cg_system.hpp"
+#include "common.hpp"
+#include "kokkos_kernels_spmv.hpp"
+
+namespace teamtune::benchmarks {
+namespace {
+
+void compare_solvers(int side) {
+  const System system(side);
+  const Product product = system.product();
+  const Vector x("x", system.rows);
+  const Vector b = system.right_hand_side(0);
+  const auto sampler = [&](const std::function<void()>& multiply) {
+    const auto alone = [](double value) { return value; };
+    const int iterations = solve(system, x, b, multiply, alone);
+    std::printf("%d iterations, norm %.9e\n", iterations, std::sqrt(dot(x, x)));
+    return [&, multiply, alone] {
+      const Kokkos::Timer timer;
+      solve(system, x, b, multiply, alone);
+      Kokkos::fence();
+      return timer.seconds();
+    };
+  };
+  const auto tuned = [&] {
+    Kokkos::parallel_for(
+        team_policy("spmv", {{"matrix", "stencil27"}, {"rows", system.rows}}, one_per_thread(system.rows), product),
+        product);
+  };
+  const auto peer = kokkos_kernels_spmv(KokkosSparse::SPMV_DEFAULT, product.offsets, product.columns, product.values,
+                                        product.p, product.q);
+  const auto samples = interleave({sampler(tuned), sampler(peer)}, 10);
+  const Ratio ratio = paired_ratio(samples[1], samples[0], 0.05);
+  std::printf("a solve: %.4g s from the table, %.4g s with Kokkos Kernels, peer/ours %.3f (%.3f to %.3f)\n",
+              typical(samples[0]), typical(samples[1]), ratio.value, ratio.low, ratio.high);
+}
+
+}  // namespace
+}  // namespace teamtune::benchmarks
+
+int main(int argc, char** argv) {
+  MPI_Init(&argc, &argv);
+  const int status = teamtune::benchmarks::report_errors([&] {
+    const Kokkos::ScopeGuard kokkos(argc, argv);
+    teamtune::benchmarks::compare_solvers(argc > 1 ? std::stoi(argv[1]) : 64);
+  });
+  MPI_Finalize();
+  return status;
+}

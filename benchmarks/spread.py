@@ -1,0 +1,55 @@
+#!/usr/bin/env python3
+"""Tunes gemv, spmv and batched_gemm on a spread of shapes and matrices, and times the winners against their peers."""
+
+import argparse
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+# Rows and columns: odd, tall, wide, and small enough for a cache.
+SHAPES = [(5003, 4099), (1000003, 24), (60001, 333), (37, 600001), (700, 30000), (1000, 1000)]
+MATRICES = ["plane", "solid", "scattered", "circuit"]
+ORDERS = [3, 5, 12, 20, 27, 37, 48, 56]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("build", type=Path, help="a build with TEAMTUNE_BENCHMARKS=ON")
+    parser.add_argument("out", type=Path, help="takes the matrices, 2.6 GB, and a results folder for each workload")
+    parser.add_argument("--only", choices=["gemv", "spmv", "batched_gemm"], action="append")
+    parser.add_argument("--matrices", type=Path, help="keep the matrices here instead")
+    parser.add_argument("--cells", type=int, default=1 << 22, help="in all matrices of a batch; 16777216 for a GPU")
+    options = parser.parse_args()
+    build: Path = options.build
+
+    def tune(workload: str, **axes: object) -> None:
+        flags = [part for name, values in axes.items() for part in ("--axis", f"{name}={values}")]
+        subprocess.run([build / "teamtune", "tune", workload, *flags, "--out", options.out / workload], check=True, stdout=sys.stderr)
+
+    workloads = options.only or ["gemv", "spmv", "batched_gemm"]
+    if "gemv" in workloads:
+        variants = {"layout": "right,left", "precision": "double,float"}
+        tune("gemv", **variants)
+        for rows, cols in SHAPES:
+            tune("gemv", rows=rows, cols=cols, **variants)
+    if "spmv" in workloads:
+        folder: Path = options.matrices or options.out
+        folder.mkdir(parents=True, exist_ok=True)
+        files = [folder / f"{name}.mtx" for name in MATRICES]
+        for file in files:
+            if not file.exists():
+                subprocess.run([build / "benchmarks" / "make_matrix", file.stem, "18e6", file], check=True)
+        start = time.monotonic()
+        tune("spmv", matrix=",".join(map(str, files)))
+        print(f"tune spmv on the four files: {time.monotonic() - start:.1f} s", flush=True)
+        tune("spmv")
+    if "batched_gemm" in workloads:
+        tune("batched_gemm")
+        for order in ORDERS:
+            tune("batched_gemm", order=order, batch=options.cells // order**2)
+    subprocess.run([build / "benchmarks" / "peers", *(options.out / workload for workload in workloads)], check=True)
+
+
+if __name__ == "__main__":
+    main()
