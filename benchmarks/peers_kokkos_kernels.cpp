@@ -1,4 +1,4 @@
-#include <KokkosBatched_Gemm_Decl.hpp>
+#include <KokkosBatched_HostLevel_Gemm.hpp>
 #include <KokkosBlas2_gemv.hpp>
 
 #include "kokkos_kernels_spmv.hpp"
