@@ -164,7 +164,8 @@ int measure_command(const std::string& command, CLI::App& app, const Arguments& 
         ->type_name("SHARE")
         ->capture_default_str();
   } else {
-    app.add_option("--axis", request.axes, "Replace an axis, as in rows=100,4Ki or cols=64:4096:x2; repeatable")
+    app.add_option("--axis", request.axes,
+                   "Replace an axis, as in rows=100,4Ki, cols=64:4096:x2 or cols=64:4096:auto; repeatable")
         ->type_name("NAME=VALUES")
         ->allow_extra_args(false);
     app.add_option("--file-axis", file_axes)->group("");

@@ -177,7 +177,9 @@ void Journal::apply_note(const std::string& kind, const Json& line) {
     const Settings from = decode_settings(line.at("from"));
     record_of(line).borrowed[from.key()] = {.from = from, .slowdown = line.at("slowdown")};
   } else if (kind == "finished") {
-    record_of(line).finished.insert(line.at("request").get<std::string>());
+    ProblemRecord& record = record_of(line);
+    // Another request may have led to other winners.
+    if (record.finished.insert(line.at("request").get<std::string>()).second) record.borrowed.clear();
   } else if (kind == "abandoned") {
     ProblemRecord& record = planned_record_of(line);
     record.abandoned = line.at("reason");

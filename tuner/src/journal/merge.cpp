@@ -76,12 +76,12 @@ void merge_record(JournalWriter& target, const ProblemRecord& from, Source sourc
   }
 
   merge_confirmation(target, into, from, source);
-  for (const auto& [key, borrowed] : from.borrowed) {
-    if (!into.borrowed.contains(key)) target.borrowed(from.id, borrowed);
-  }
   for (const std::string& request : from.finished) {
     const bool lost_its_winner = into.confirmation.empty() && !from.confirmation.empty();
     if (!into.finished.contains(request) && !lost_its_winner) target.finished(from.id, request);
+  }
+  for (const auto& [key, borrowed] : from.borrowed) {
+    if (!into.borrowed.contains(key)) target.borrowed(from.id, borrowed);
   }
   if (!from.abandoned.empty() && into.confirmation.empty()) target.abandoned(from.id, from.abandoned);
 }
