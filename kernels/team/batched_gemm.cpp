@@ -6,17 +6,21 @@
 #include <limits>
 
 #include "team/batches.hpp"
-#include "team/lanes.hpp"
+#include "team/gemm_bands.hpp"
 
 namespace teamtune::kernels {
 
 struct TeamPerMatrix {};
 struct ThreadPerMatrix {};
 
+/// A CPU takes about as long to start a team as to multiply the smallest matrices.
+constexpr int matrices_per_thread = on_gpu ? 1 : 8;
+
 /// In scratch, rows of `a` are an odd distance apart, which spreads a column over the banks of shared memory.
 KOKKOS_INLINE_FUNCTION int padded(int order) { return order + 1 - (order % 2); }
 
-/// Each worker keeps Tile x Tile sums in registers, so that 2 Tile loads feed Tile^2 multiplications.
+/// A GPU worker keeps Tile x Tile sums in registers, so that 2 Tile loads feed Tile^2 multiplications. A CPU's tiles
+/// are as wide, and at most four rows high.
 /// `Level` is a constant so that a GPU compiler can tell which kind of memory it is addressing.
 template <int Tile, int Level>
 struct BatchedGemm : BatchedGemmData {
@@ -31,13 +35,15 @@ struct BatchedGemm : BatchedGemmData {
 
   KOKKOS_FUNCTION void operator()(ThreadPerMatrix /*form*/, const Member& team) const {
     const auto range = [&](int count) { return Kokkos::ThreadVectorRange(team, count); };
-    const int matrix = (team.league_rank() * team.team_size()) + team.team_rank();
+    const int first = ((team.league_rank() * team.team_size()) + team.team_rank()) * matrices_per_thread;
     // A thread's lanes meet again at the end of each of its loops, so they need no barrier.
-    if (matrix < a.extent_int(0)) multiply(range, matrix, team.thread_scratch(Level < 0 ? 0 : Level), [] {});
+    for (int i = 0; i < matrices_per_thread && first + i < a.extent_int(0); ++i)
+      multiply(range, first + i, team.thread_scratch(Level < 0 ? 0 : Level), [] {});
   }
 
+  /// `scratch` is a copy, so that each matrix uses it from its start.
   template <class Range, class Scratch, class Barrier>
-  KOKKOS_FORCEINLINE_FUNCTION void multiply(const Range& range, int matrix, const Scratch& scratch,
+  KOKKOS_FORCEINLINE_FUNCTION void multiply(const Range& range, int matrix, const Scratch scratch,
                                             const Barrier& barrier) const {
     const int n = a.extent_int(1);
     const double* left = &a(matrix, 0, 0);
@@ -58,38 +64,43 @@ struct BatchedGemm : BatchedGemmData {
       left = staged_left;
       right = staged_right;
     }
-    const int left_stride = Level >= 0 ? padded(n) : n;
-    const int tiles = pieces(n, Tile);
-    Kokkos::parallel_for(range(tiles * tiles), [&](int tile) {
-      if (n % Tile == 0) {
-        multiply_tile<true>(left, left_stride, right, &c(matrix, 0, 0), tile / tiles, tile % tiles);
-      } else {
-        multiply_tile<false>(left, left_stride, right, &c(matrix, 0, 0), tile / tiles, tile % tiles);
-      }
-    });
+    const int next = smaller(matrix + 1, a.extent_int(0) - 1);
+    const GemmOperands operands{
+        left, Level >= 0 ? padded(n) : n, right, &c(matrix, 0, 0), n, {&a(next, 0, 0), &b(next, 0, 0), &c(next, 0, 0)}};
+    if constexpr (on_gpu) {
+      const int tiles = pieces(n, Tile);
+      Kokkos::parallel_for(range(tiles * tiles), [&](int tile) {
+        if (n % Tile == 0) {
+          multiply_tile<true>(operands, tile / tiles, tile % tiles);
+        } else {
+          multiply_tile<false>(operands, tile / tiles, tile % tiles);
+        }
+      });
+    } else {
+      constexpr int rows = Tile < 4 ? Tile : 4;
+      Kokkos::parallel_for(range(pieces(n, rows)), [&](int band) { multiply_band<rows, Tile>(operands, band * rows); });
+    }
     leave_scratch(Level);
   }
 
   template <bool Whole>
-  KOKKOS_FORCEINLINE_FUNCTION void multiply_tile(const double* left, int left_stride, const double* right,
-                                                 double* product, int down, int across) const {
-    const int n = a.extent_int(1);
-    // GPU tiles interleave, so that neighbouring workers touch neighbouring elements; a CPU's are solid, for SIMD.
-    // What hangs over the edge repeats the last row or column.
+  KOKKOS_FORCEINLINE_FUNCTION static void multiply_tile(const GemmOperands& m, int down, int across) {
+    const int n = m.n;
+    // Tiles interleave, so that neighbouring workers touch neighbouring elements. What hangs over the edge repeats the
+    // last row or column.
     const auto index = [&](int tile, int k) {
-      const int i = on_gpu ? tile + (k * pieces(n, Tile)) : (tile * Tile) + k;
+      const int i = tile + (k * pieces(n, Tile));
       return Whole ? i : smaller(i, n - 1);
     };
     Kokkos::Array<Kokkos::Array<double, Tile>, Tile> sums{};
     for (int k = 0; k < n; ++k) {
       for (int i = 0; i < Tile; ++i) {
-        const double factor = left[(index(down, i) * left_stride) + k];
-        TEAMTUNE_SIMD
-        for (int j = 0; j < Tile; ++j) sums[i][j] += factor * right[(k * n) + index(across, j)];
+        const double factor = m.left[(index(down, i) * m.left_stride) + k];
+        for (int j = 0; j < Tile; ++j) sums[i][j] += factor * m.right[(k * n) + index(across, j)];
       }
     }
     for (int i = 0; i < Tile; ++i) {
-      for (int j = 0; j < Tile; ++j) product[(index(down, i) * n) + index(across, j)] = sums[i][j];
+      for (int j = 0; j < Tile; ++j) m.product[(index(down, i) * n) + index(across, j)] = sums[i][j];
     }
   }
 };
@@ -110,15 +121,17 @@ Launch batched_gemm_form(const BatchedGemmData& data, const Config& config) {
   const BatchedGemm<Tile, Level> kernel{data};
   if (config.text("form") == "team_per_matrix")
     return team_for<TeamPerMatrix>(data.a.extent(0), kernel).scratch_per_team(bytes);
-  return team_for<ThreadPerMatrix>(one_per_thread(data.a.extent_int(0)), kernel).scratch_per_thread(bytes);
+  return team_for<ThreadPerMatrix>(one_per_thread(pieces(data.a.extent_int(0), matrices_per_thread)), kernel)
+      .scratch_per_thread(bytes);
 }
 
 Launch batched_gemm_launch(const BatchedGemmData& data, const Config& config) {
-  return config.with_constant<1, 2, 4>("tile", [&](auto tile) {
+  const auto with_tile = [&](auto tile) {
     if (config.scratch_level() == 0) return batched_gemm_form<tile(), 0>(data, config);
     if (config.scratch_level() == 1) return batched_gemm_form<tile(), 1>(data, config);
     return batched_gemm_form<tile(), -1>(data, config);
-  });
+  };
+  return config.with_constant<1, 2, 4, on_gpu ? 4 : 8, on_gpu ? 4 : 16, on_gpu ? 4 : 32>("tile", with_tile);
 }
 
 BatchedGemmData::Matrices reference_batched_gemm(const BatchedGemmData& data) {
@@ -166,6 +179,6 @@ TEAMTUNE_WORKLOAD(batched_gemm)
     })
     .scratch()
     .option("form", {"team_per_matrix", "thread_per_matrix"})
-    .option("tile", {1, 2, 4});
+    .option("tile", on_gpu ? std::vector<Value>{1, 2, 4} : std::vector<Value>{1, 2, 4, 8, 16, 32});
 
 }  // namespace teamtune::kernels
