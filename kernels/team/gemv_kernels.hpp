@@ -139,7 +139,7 @@ struct Gemv : GemvData<Scalar, Layout> {
 };
 
 /// For a column-major matrix: a team takes a panel and walks down its columns, where memory is contiguous.
-/// Panels side by side add into the same rows, so y must start at zero.
+/// Panels side by side add into the same rows, so y must then start at zero.
 template <class Scalar, class Layout>
 struct GemvPanel : GemvData<Scalar, Layout> {
   static constexpr int height = on_gpu ? 256 : 2048;
@@ -152,16 +152,35 @@ struct GemvPanel : GemvData<Scalar, Layout> {
     const int rows = smaller(height, this->a.extent_int(0) - top);
     const int right = left + smaller(width, this->a.extent_int(1) - left);
     // A GPU lane sums its own row, beside its neighbours'. A CPU thread needs a run of rows to fill its SIMD registers.
-    constexpr int run = on_gpu ? 1 : 256;
+    constexpr int run = on_gpu ? 1 : height;
     Kokkos::parallel_for(Kokkos::TeamVectorRange(team, pieces(rows, run)), [&](int piece) {
       const int first = top + (piece * run);
       const int count = on_gpu ? 1 : smaller(run, top + rows - first);
       Kokkos::Array<Scalar, run> sums{};
-      for (int j = left; j < right; ++j) {
-        for (int i = 0; i < count; ++i) sums[i] += this->a(first + i, j) * this->x(j);
+      int j = left;
+      if constexpr (!on_gpu) {
+        for (; j + 8 <= right; j += 8) add_columns<8>(sums.data(), first, count, j);
       }
-      for (int i = 0; i < count; ++i) Kokkos::atomic_add(&this->y(first + i), sums[i]);
+      for (; j < right; ++j) add_columns<1>(sums.data(), first, count, j);
+      if (is_alone()) {
+        for (int i = 0; i < count; ++i) this->y(first + i) = sums[i];
+      } else {
+        for (int i = 0; i < count; ++i) Kokkos::atomic_add(&this->y(first + i), sums[i]);
+      }
     });
+  }
+
+  KOKKOS_FUNCTION bool is_alone() const { return width >= this->a.extent_int(1); }
+
+  /// Several columns at once keep several streams from memory going, and pass through the sums only once.
+  template <int Columns>
+  KOKKOS_FORCEINLINE_FUNCTION void add_columns(Scalar* sums, int first, int count, int j) const {
+    TEAMTUNE_SIMD
+    for (int i = 0; i < count; ++i) {
+      Scalar sum = sums[i];
+      for (int k = 0; k < Columns; ++k) sum += this->a(first + i, j + k) * this->x(j + k);
+      sums[i] = sum;
+    }
   }
 };
 

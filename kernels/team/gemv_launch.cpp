@@ -73,7 +73,10 @@ Launch gemv_panels(const GemvData<Scalar, Layout>& data, const Config& config) {
   const int width = config.small_size("panel_width");
   const std::int64_t panels =
       std::int64_t{pieces(data.a.extent_int(0), Panel::height)} * pieces(data.a.extent_int(1), width);
-  return team_for(panels, Panel{data, width}).before(zeroing(data.y));
+  const Panel panel{data, width};
+  Launch launch = team_for(panels, panel);
+  if (!panel.is_alone()) launch.before(zeroing(data.y));
+  return launch;
 }
 
 template <class Scalar, class Layout>
