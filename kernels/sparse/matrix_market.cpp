@@ -95,7 +95,9 @@ struct Part {
 Part read_part(std::string_view block, const std::string& name, const Header& header, const Part& before) {
   Lines lines(block, name, before.lines);
   Part part;
-  part.triplets.reserve((std::ranges::count(block, '\n') + 1) * (header.mirror != 0 ? 2 : 1));
+  // Counting every line would take a sixth of the whole reading.
+  const std::string_view sample = block.substr(0, block.size() / 64);
+  part.triplets.reserve(72 * std::ranges::count(sample, '\n') * (header.mirror != 0 ? 2 : 1));
   for (; lines.next_data(); ++part.entries) {
     if (before.entries + part.entries == header.entries)
       lines.refuse(fmt::format("there are more than the {} entries that the header promises", header.entries));
