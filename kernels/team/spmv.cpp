@@ -71,7 +71,8 @@ TEAMTUNE_WORKLOAD(spmv)
       return spmv_bytes(problem.at("rows").number(), problem.at("cols").number(), problem.at("nonzeros").number());
     })
     .scratch()
-    .option("form", {"thread_per_row", "balanced"})
+    .option("form", on_gpu ? std::vector<Value>{"thread_per_row", "balanced"}
+                           : std::vector<Value>{"thread_per_row", "balanced", "prefetch_matrix", "prefetch_all"})
     .option("lanes", {1, 4, 8})
     .option("block", {1024, 1536});
 

@@ -6,8 +6,11 @@
 
 namespace teamtune::kernels {
 
+/// What a CPU asks for before it is needed. Asking for x too pays only where the columns are scattered.
+enum class Prefetch : std::uint8_t { none, matrix, all };
+
 /// A thread's vector lanes share each row. Suits rows of like length.
-template <int Lanes>
+template <int Lanes, Prefetch Ahead = Prefetch::none>
 struct SpmvByRows : SpmvData {
   int vector_length;
 
@@ -16,11 +19,24 @@ struct SpmvByRows : SpmvData {
     if (row < y.extent_int(0)) sum_row(team, row, [&](int entry) { return product(entry); });
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION double product(int entry) const { return values(entry) * x(columns(entry)); }
+  KOKKOS_FORCEINLINE_FUNCTION int entry_after(int entry, int distance) const {
+    return smaller(entry + distance, values.extent_int(0) - 1);
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION double product(int entry) const {
+    if constexpr (Ahead == Prefetch::all) TEAMTUNE_PREFETCH(&x(columns(entry_after(entry, 64))), 2);
+    return values(entry) * x(columns(entry));
+  }
 
   template <class Term>
   KOKKOS_FORCEINLINE_FUNCTION void sum_row(const Member& team, int row, const Term& term) const {
     const int first = offsets(row);
+    if constexpr (Ahead != Prefetch::none) {
+      for (int entry = first; entry < offsets(row + 1); entry += 8) {
+        TEAMTUNE_PREFETCH(&values(entry_after(entry, 512)), 1);
+        TEAMTUNE_PREFETCH(&columns(entry_after(entry, 512)), 1);
+      }
+    }
     const auto range = [&](int count) { return Kokkos::ThreadVectorRange(team, count); };
     const auto sum = reduce_in_lanes<Lanes, 1, double>(range, vector_length, offsets(row + 1) - first,
                                                        [&](int, int j) { return term(first + j); });
@@ -30,8 +46,8 @@ struct SpmvByRows : SpmvData {
 
 /// Every team gets about as many entries, however they fall into rows. With scratch, the whole team first streams
 /// through its entries, without regard to rows, and leaves their products there.
-template <int Lanes>
-struct SpmvBalanced : SpmvByRows<Lanes> {
+template <int Lanes, Prefetch Ahead>
+struct SpmvBalanced : SpmvByRows<Lanes, Ahead> {
   Kokkos::View<const RowBlock*> blocks;
   int scratch_level;
 
@@ -73,6 +89,15 @@ struct ZeroRows {
 
   KOKKOS_FUNCTION void operator()(int i) const { y(rows(i)) = 0; }
 };
+
+template <int Lanes, Prefetch Ahead>
+Launch in_blocks(const SpmvData& data, const Config& config, const RowBlocks& plan, int scratch_level) {
+  return team_for(plan.blocks.size(),
+                  SpmvBalanced<Lanes, Ahead>{{data, config.vector_length()}, plan.blocks, scratch_level})
+      .before([zero = ZeroRows{plan.split_rows, data.y}] {
+        if (zero.rows.size() > 0) Kokkos::parallel_for("teamtune::spmv::zero", zero.rows.size(), zero);
+      });
+}
 
 template <class Item>
 Kokkos::View<const Item*> to_device(const std::string& label, const std::vector<Item>& items) {
@@ -119,16 +144,18 @@ const RowBlocks& SpmvMatrix::blocks_of(int entries) {
 
 Launch SpmvMatrix::launch(const Config& config) {
   return config.with_constant<1, 4, 8>("lanes", [&](auto lanes) -> Launch {
+    const std::string form = config.text("form");
     const SpmvByRows<lanes()> by_rows{data_, config.vector_length()};
-    if (config.text("form") == "thread_per_row") return team_for(one_per_thread(data_.y.extent_int(0)), by_rows);
+    if (form == "thread_per_row") return team_for(one_per_thread(data_.y.extent_int(0)), by_rows);
 
     const int entries = config.small_size("block");
     const RowBlocks& plan = blocks_of(entries);
-    return team_for(plan.blocks.size(), SpmvBalanced<lanes()>{by_rows, plan.blocks, config.scratch_level()})
-        .scratch_per_team(ScratchView<double*>::shmem_size(entries))
-        .before([zero = ZeroRows{plan.split_rows, data_.y}] {
-          if (zero.rows.size() > 0) Kokkos::parallel_for("teamtune::spmv::zero", zero.rows.size(), zero);
-        });
+    if constexpr (!on_gpu) {
+      if (form == "prefetch_matrix") return in_blocks<lanes(), Prefetch::matrix>(data_, config, plan, -1);
+      if (form == "prefetch_all") return in_blocks<lanes(), Prefetch::all>(data_, config, plan, -1);
+    }
+    return in_blocks<lanes(), Prefetch::none>(data_, config, plan, config.scratch_level())
+        .scratch_per_team(ScratchView<double*>::shmem_size(entries));
   });
 }
 

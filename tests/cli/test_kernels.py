@@ -51,8 +51,8 @@ def test_transpose_at_awkward_sizes(tmp_path):
 
 
 def test_batched_gemm_at_awkward_sizes(tmp_path):
-    assert len(sweep_kernel(tmp_path, "batched_gemm", order="1,4,7,30", batch="1,13")) == 8
-    assert_ran(tmp_path, team_size=["auto", 2], scratch=SCRATCH, tile=[1, 2, 4], form=["team_per_matrix", "thread_per_matrix"])
+    assert len(sweep_kernel(tmp_path, "batched_gemm", order="1,2,4,7,30,37", batch="1,19")) == 12
+    assert_ran(tmp_path, team_size=["auto", 2], scratch=SCRATCH, tile=[1, 2, 4, 8, 16, 32], form=["team_per_matrix", "thread_per_matrix"])
 
 
 def test_stencil3d_at_awkward_sizes(tmp_path):
@@ -69,7 +69,7 @@ def test_only_level_1_holds_the_largest_matrices(tmp_path):
 def test_spmv_at_awkward_sizes(tmp_path):
     found = sweep_kernel(tmp_path, "spmv", matrix="stencil27,power_law", rows="1,27,1009", block="1,16,1024", lanes="1,8", team_size="1,2")
     assert [entry["problem"]["nonzeros"] for entry in found[:2]] == [1, 7**3]
-    assert_ran(tmp_path, team_size=["auto", 2], scratch=SCRATCH, form=["thread_per_row", "balanced"], lanes=[1, 8], block=[1, 16, 1024])
+    assert_ran(tmp_path, team_size=["auto", 2], scratch=SCRATCH, form=["thread_per_row", "balanced", "prefetch_matrix", "prefetch_all"], lanes=[1, 8], block=[1, 16, 1024])
 
 
 def banner(kind):
