@@ -70,9 +70,11 @@ Launch choose_lanes(const GemvData<Scalar, Layout>& data, const Config& config) 
 template <class Scalar, class Layout>
 Launch gemv_panels(const GemvData<Scalar, Layout>& data, const Config& config) {
   using Panel = GemvPanel<Scalar, Layout>;
-  const int width = config.small_size("panel_width");
-  const std::int64_t panels =
-      std::int64_t{pieces(data.a.extent_int(0), Panel::height)} * pieces(data.a.extent_int(1), width);
+  const int cols = data.a.extent_int(1);
+  const int widest = config.small_size("panel_width");
+  // A narrow last panel would leave the threads that take it idle.
+  const int width = smaller(widest, 8 * pieces(pieces(cols, pieces(cols, widest)), 8));
+  const std::int64_t panels = std::int64_t{pieces(data.a.extent_int(0), Panel::height)} * pieces(cols, width);
   const Panel panel{data, width};
   Launch launch = team_for(panels, panel);
   if (!panel.is_alone()) launch.before(zeroing(data.y));
