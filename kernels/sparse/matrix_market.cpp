@@ -70,7 +70,7 @@ void read_sizes(Lines& lines, Header& header) {
 
 Triplet read_entry(const Lines& lines, const Header& header) {
   if (lines.words().size() != (header.has_values ? 3 : 2)) {
-    lines.refuse(header.has_values ? "expected a row, a column and a value; is the file truncated?"
+    lines.refuse(header.has_values ? "expected a row, a column and a value; is the line or the file truncated?"
                                    : "expected a row and a column");
   }
   const auto row = lines.whole_number(0, "row");

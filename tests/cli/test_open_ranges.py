@@ -68,14 +68,16 @@ def test_a_command_that_runs_out_of_time_gets_further_each_time(tmp_path):
 @pytest.mark.parametrize(
     "workload, axis, cause",
     [
-        ("gemv", "rows=8:auto", "stands alone"),
-        ("gemv", "rows=4,8:64:auto", "stands alone"),
-        ("gemv", "rows=8:64:auto,100", "stands alone"),
-        ("gemv", "rows=8:64:x2:auto", "stands alone"),
+        ("gemv", "rows=8:auto", "two ends and no other values"),
+        ("gemv", "rows=4,8:64:auto", "two ends and no other values"),
+        ("gemv", "rows=8:64:auto,100", "two ends and no other values"),
+        ("gemv", "rows=8:64:x2:auto", "two ends and no other values"),
         ("gemv", "rows=64:8:auto", "not a rising range"),
         ("gemv", "rows=0:8:auto", "axis rows"),
-        ("gemv", "layout=left:right:auto", "axis layout"),
-        ("gemv", "team_size=1:8:auto", "axis team_size"),
+        ("gemv", "layout=left:right:auto", "unknown value 'left:right:auto'"),
+        ("stencil3d", "points=7:27:auto", "unknown value '7:27:auto'"),
+        ("gemv", "team_size=1:8:auto", "only a size of a workload's problem"),
+        ("gemv", "lanes=1:8:auto", "only a size of a workload's problem"),
         ("allreduce", "ranks=2:8:auto", "list them"),
     ],
 )

@@ -36,12 +36,15 @@ std::vector<std::string> close_open_ranges(const std::vector<Axis>& problem_axes
   std::vector<std::string> names;
   for (auto& [name, list] : lists) {
     const Axis* axis = find_axis(problem_axes, name);
-    if (axis == nullptr || axis->kind == AxisKind::text || list.find(mark) == std::string::npos) continue;
+    if (axis == nullptr || axis->kind == AxisKind::text || axis->kind == AxisKind::choice ||
+        list.find(mark) == std::string::npos)
+      continue;
     if (name == "ranks") throw InputError("axis ranks: each number of ranks is a launch of its own, so list them");
     const std::string ends = list.substr(0, list.find(mark));
     if (trim(list) != trim(ends + std::string(mark)) || ends.find(',') != std::string::npos ||
         std::ranges::count(ends, ':') != 1)
-      throw InputError(fmt::format("axis {}: an open range stands alone, as in {}=256:64Ki:auto", name, name));
+      throw InputError(
+          fmt::format("axis {}: an open range has two ends and no other values, as in {}=256:64Ki:auto", name, name));
     const std::string low = ends.substr(0, ends.find(':'));
     const std::string high = ends.substr(ends.find(':') + 1);
     if (parse_axis_values(*axis, high).front() < parse_axis_values(*axis, low).front())

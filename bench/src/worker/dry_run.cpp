@@ -30,7 +30,7 @@ void run_dry(const Plan& plan) {
     }
   }
   if (std::ranges::any_of(plan.jobs, [](const Job& job) { return !job.open_axes.empty(); }))
-    fmt::print("Of the sizes in an open range, about half would be tuned at the most.\n");
+    fmt::print("Of the sizes in an open range, only the ends are sure to be tuned.\n");
   fmt::print("Nothing was measured or written.\n");
 }
 

@@ -51,6 +51,7 @@ double tidy(double number) {
 std::vector<Value> expand_range(const Axis& axis, std::string_view text) {
   const auto parts = split_list(text, ':');
   const std::string_view step_text = parts.size() > 2 ? trim(parts[2]) : "1";
+  if (step_text == "auto") refuse(axis, "only a size of a workload's problem takes a range that ends in auto");
   const bool multiplies = step_text.starts_with('x');
   const auto step = parse_number(step_text.substr(multiplies || step_text.starts_with('+') ? 1 : 0));
   const double first = checked_number(axis, parse_number(parts[0]), parts[0]).number();
