@@ -131,8 +131,11 @@ std::vector<Triplets> read_entries(Lines& lines, Blocks& blocks, const std::stri
     });
   };
   for (start(std::string(lines.rest())); !readings.empty(); readings.pop_front()) {
-    for (std::string block; readings.size() <= 2 * helpers.count() && !(block = blocks.next()).empty();)
+    while (readings.size() <= 2 * helpers.count()) {
+      std::string block = blocks.next();
+      if (block.empty()) break;
       start(std::move(block));
+    }
     std::optional<Part> part = readings.front().part.get();
     if (!part || done.entries + part->entries > header.entries)
       part = read_part(readings.front().block, name, header, done);
