@@ -9,10 +9,20 @@ target_link_libraries(teamtune_sparse PRIVATE teamtune::tuner Threads::Threads $
 file(GLOB sources CONFIGURE_DEPENDS team/*.cpp mdrange/*.cpp mpi/*.cpp)
 add_library(teamtune_kernels OBJECT ${sources})
 teamtune_kernel_target(teamtune_kernels)
-# With few cores, most of the time would go into reading Kokkos again for each file.
+# With few cores, most of the time would go into reading Kokkos again for each file. The team kernels stay apart from
+# those with MPI, so that a compiler cache can serve them to a build for another library.
 cmake_host_system_information(RESULT cores QUERY NUMBER_OF_LOGICAL_CORES)
 if(cores LESS_EQUAL 4 AND NOT CMAKE_UNITY_BUILD)
-  set_target_properties(teamtune_kernels PROPERTIES UNITY_BUILD ${TEAMTUNE_UNITY} UNITY_BUILD_BATCH_SIZE 6)
+  set_target_properties(teamtune_kernels PROPERTIES UNITY_BUILD ${TEAMTUNE_UNITY} UNITY_BUILD_MODE GROUP)
+  foreach(source IN LISTS sources)
+    if(source MATCHES "/team/gemv[^/]*$")
+      set_source_files_properties(${source} PROPERTIES UNITY_GROUP gemv)
+    elseif(source MATCHES "/team/[^/]*$")
+      set_source_files_properties(${source} PROPERTIES UNITY_GROUP team)
+    else()
+      set_source_files_properties(${source} PROPERTIES UNITY_GROUP others)
+    endif()
+  endforeach()
 endif()
 target_include_directories(teamtune_kernels PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(teamtune_kernels PUBLIC teamtune_sparse teamtune::bench)
