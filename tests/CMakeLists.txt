@@ -25,7 +25,7 @@ add_library(rebuilt_library SHARED library/library.cpp)
 target_compile_definitions(rebuilt_library PRIVATE VERSION=2)
 set_target_properties(rebuilt_library PROPERTIES OUTPUT_NAME test_library LIBRARY_OUTPUT_DIRECTORY rebuilt)
 
-foreach(preloaded IN ITEMS described_node nfs yielding)
+foreach(preloaded IN ITEMS described_node ended_with_mpi nfs yielding)
   add_library(${preloaded} SHARED library/${preloaded}.cpp)
   teamtune_warnings(${preloaded})
 endforeach()
@@ -68,7 +68,8 @@ teamtune_warnings(claimed_times)
 target_link_libraries(claimed_times PRIVATE benchmark::benchmark)
 
 # What scripts/test-mpi builds and runs.
-add_custom_target(mpi_tests DEPENDS teamtune test_workloads bench_tests exchanges other_calls halo ring_shift yielding)
+add_custom_target(mpi_tests DEPENDS teamtune test_workloads bench_tests exchanges other_calls halo ring_shift yielding
+  ended_with_mpi)
 set(mpi_scripts test_exchange_sites test_mpi test_mpi_rules)
 # These mostly wait or compile, and go by no time that they measure, so they run side by side.
 set(unhurried_scripts test_package test_released test_report test_slurm)

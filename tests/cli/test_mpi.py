@@ -167,6 +167,21 @@ def test_a_world_of_the_wrong_size_is_refused(tmp_path):
     assert "cannot start no-such-launcher" in refused("sweep", "allreduce", "--launcher", "no-such-launcher -n 2", cwd=tmp_path)
 
 
+def test_rank_0_has_said_all_before_any_rank_can_leave(tmp_path):
+    launcher = [*mpiexec(2), "env", *(f"{name}={value}" for name, value in preloaded("ended_with_mpi").items())]
+    pingpong = ["sweep", "pingpong", "--quick", *axes(bytes=8, variant="blocking"), "--out", tmp_path]
+    assert run(*launcher[1:], TEAMTUNE, *pingpong, "--ranks", 3, program=launcher[0]).stderr.count("3 ranks were asked for") == 1
+    assert run(*launcher[1:], TEAMTUNE, *pingpong, program=launcher[0]).stdout.count("Results are in") == 1
+    supervised = run(*pingpong, "--ranks", 3, "--launcher", " ".join(launcher), status=3)
+    assert supervised.stderr.count("3 ranks were asked for") == 1
+
+
+def test_a_refusal_before_mpi_starts_waits_for_a_late_rank_0(tmp_path):
+    late = 'if [ "${OMPI_COMM_WORLD_RANK-$PMI_RANK}" = 0 ]; then sleep 0.3; fi; exec "$@"'
+    done = run_on_ranks(2, "-c", late, "sh", TEAMTUNE, "sweep", "--bogus", program="sh", status=2, cwd=tmp_path)
+    assert done.stderr.count("error: ") == 1 and "--bogus" in done.stderr
+
+
 def test_a_launcher_of_another_library_is_named(tmp_path, library):
     if "MPICH" not in library:
         pytest.skip("the variables below are Open MPI's own")

@@ -194,12 +194,7 @@ int dispatch(const std::string& program, const Arguments& arguments) {
   }
 }
 
-}  // namespace
-
-int run(int argc, char** argv) {
-  // A file size limit should be an error that we can report, like a full disk.
-  std::signal(SIGXFSZ, SIG_IGN);
-  reset_inherited_signals();
+int run_and_report(int argc, char** argv) {
   Arguments arguments(argv + 1, argv + argc);
   // Kokkos flags may also come before the command.
   const auto command = std::ranges::find_if_not(
@@ -228,9 +223,25 @@ int run(int argc, char** argv) {
     std::fflush(stdout);
     // A lone worker under a launcher fails alone.
     const bool fails_alone = is_worker && unpack_assignment(arguments.back()).stage == Stage::alone;
-    if (fails_alone || speaks_for_ranks()) std::fputs(fmt::format("error: {}\n", error.what()).c_str(), stderr);
+    if (fails_alone || speaks_for_ranks()) {
+      std::fputs(fmt::format("error: {}\n", error.what()).c_str(), stderr);
+    } else {
+      wait_for_speaker();
+    }
     return (is_worker ? worker_status_offset : 0) + (dynamic_cast<const InputError*>(&error) != nullptr ? 2 : 3);
   }
+}
+
+}  // namespace
+
+int run(int argc, char** argv) {
+  // A file size limit should be an error that we can report, like a full disk.
+  std::signal(SIGXFSZ, SIG_IGN);
+  reset_inherited_signals();
+  const int status = run_and_report(argc, argv);
+  std::fflush(stdout);
+  end_world();
+  return status;
 }
 
 }  // namespace teamtune

@@ -5,12 +5,14 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <chrono>
 #include <csignal>
 #include <cstdlib>
 #include <teamtune/detail/mpi_spec.hpp>
 #include <teamtune/errors.hpp>
 #include <teamtune/lookup.hpp>
 #include <teamtune/text.hpp>
+#include <thread>
 
 #include "platform/control_variables.hpp"
 #include "platform/host.hpp"
@@ -59,6 +61,10 @@ bool speaks_for_ranks() {
   const LaunchedAs launched = launched_as().value_or(LaunchedAs());
   // Rank 0 may take itself for the only one, and so see no fault.
   return launched.rank == 0 || (launched.rank == 1 && !launched.is_size_known && !has_met_others);
+}
+
+void wait_for_speaker() {
+  if (!has_met_others) std::this_thread::sleep_for(std::chrono::seconds(3));
 }
 
 World::World(double timeout_seconds) : limit_seconds_(std::clamp(60 * timeout_seconds, 10.0, 1e6)) {
@@ -143,6 +149,10 @@ void World::together(const std::function<void()>& step) const {
 }
 
 World& world() { return *current_world; }
+
+World& start_world(double timeout_seconds) { return *new World(timeout_seconds); }
+
+void end_world() { delete current_world; }
 
 int detail::world_rank() { return world().rank(); }
 

@@ -24,6 +24,10 @@ bool mpi_is_initialized();
 /// Ranks fail together, and one message is enough.
 bool speaks_for_ranks();
 
+/// For a rank that fails in silence. A launcher may end the job when one rank fails, so the one that speaks needs time
+/// to get that far. Ranks that have met do not wait here, since end_world() holds them.
+void wait_for_speaker();
+
 /// Keeps MPI initialised, and carries teamtune's own traffic on a communicator of its own.
 class World {
  public:
@@ -69,5 +73,11 @@ class World {
 
 /// The World that exists now.
 World& world();
+
+/// Makes a World that outlasts the command, and any exception from it. exit() does not end it.
+World& start_world(double timeout_seconds = 10);
+
+/// Ends the World, if there is one. Call it when all is said and flushed: it lets the other ranks leave.
+void end_world();
 
 }  // namespace teamtune

@@ -110,7 +110,7 @@ void answer_probes(const std::filesystem::path& folder) {
   die_with_parent();
   const rlimit no_core_files{};
   ::setrlimit(RLIMIT_CORE, &no_core_files);
-  const World ranks;
+  const World& ranks = start_world();
   const Placement placement = place_ranks();
   run_on({placement.cpus.front()});
   const auto say = [&](const Json& line) {

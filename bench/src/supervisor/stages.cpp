@@ -136,7 +136,7 @@ int run_worker(const Assignment& assignment) {
     return 0;
   }
 
-  const World ranks(assignment.timeout_seconds);
+  const World& ranks = start_world(assignment.timeout_seconds);
   ranks.together([&] {
     if (ranks.rank() == 0) leave_receipt(assignment, world_started);
   });

@@ -147,7 +147,7 @@ int run_measurements(Request request) {
   }
   if (launched && launched->may_have_others()) {
     die_with_parent();
-    const World ranks(request.timeout_seconds);
+    const World& ranks = start_world(request.timeout_seconds);
     if (!request.names_ranks()) request.ranks = ranks.size();
     Plan plan = plan_from_rank_0([&] { return make_plan(request); });
     // A wrapper script may have given each rank its own device.
@@ -157,7 +157,7 @@ int run_measurements(Request request) {
   if (launched && !request.names_ranks()) request.ranks = 1;
   const Plan plan = make_plan(request);
   if (!launched || can_lone_rank_supervise(plan)) return as_supervisor(plan, assignment);
-  const World rank(request.timeout_seconds);
+  start_world(request.timeout_seconds);
   return as_rank(plan, assignment);
 }
 
