@@ -145,8 +145,8 @@ const RowBlocks& SpmvMatrix::blocks_of(int entries) {
 Launch SpmvMatrix::launch(const Config& config) {
   return config.with_constant<1, 4, 8>("lanes", [&](auto lanes) -> Launch {
     const std::string form = config.text("form");
-    const SpmvByRows<lanes()> by_rows{data_, config.vector_length()};
-    if (form == "thread_per_row") return team_for(one_per_thread(data_.y.extent_int(0)), by_rows);
+    if (form == "thread_per_row")
+      return team_for(one_per_thread(data_.y.extent_int(0)), SpmvByRows<lanes()>{data_, config.vector_length()});
 
     const int entries = config.small_size("block");
     const RowBlocks& plan = blocks_of(entries);

@@ -168,11 +168,11 @@ def test_a_world_of_the_wrong_size_is_refused(tmp_path):
 
 
 def test_rank_0_has_said_all_before_any_rank_can_leave(tmp_path):
-    launcher = [*mpiexec(2), "env", *(f"{name}={value}" for name, value in preloaded("ended_with_mpi").items())]
+    variables = [f"{name}={value}" for name, value in preloaded("ended_with_mpi").items()]
     pingpong = ["sweep", "pingpong", "--quick", *axes(bytes=8, variant="blocking"), "--out", tmp_path]
-    assert run(*launcher[1:], TEAMTUNE, *pingpong, "--ranks", 3, program=launcher[0]).stderr.count("3 ranks were asked for") == 1
-    assert run(*launcher[1:], TEAMTUNE, *pingpong, program=launcher[0]).stdout.count("Results are in") == 1
-    supervised = run(*pingpong, "--ranks", 3, "--launcher", " ".join(launcher), status=3)
+    assert run_on_ranks(2, *variables, TEAMTUNE, *pingpong, "--ranks", 3, program="env").stderr.count("3 ranks were asked for") == 1
+    assert run_on_ranks(2, *variables, TEAMTUNE, *pingpong, program="env").stdout.count("Results are in") == 1
+    supervised = run(*pingpong, "--ranks", 3, "--launcher", " ".join([*mpiexec(2), "env", *variables]), status=3)
     assert supervised.stderr.count("3 ranks were asked for") == 1
 
 
