@@ -58,7 +58,7 @@ void add_problem_option(CLI::App& app, std::string& problem) {
 
 int replay_command(CLI::App& app, const Arguments& arguments) {
   ReplayOptions options;
-  app.add_option("file", options.file, "A T4 file, a journal or a results folder")->required();
+  app.add_option("file", options.file, "A T4 file, a Kernel Tuner cache, a journal or a results folder")->required();
   app.add_option("--evaluations", options.evaluations, "Configs to try in each run")
       ->check(CLI::Range(1, 100'000))
       ->capture_default_str();
@@ -69,6 +69,13 @@ int replay_command(CLI::App& app, const Arguments& arguments) {
       ->check(CLI::IsMember({"guided", "random"}))
       ->capture_default_str();
   add_problem_option(app, options.problem);
+  const auto add_objective = [&](const char* option, bool is_maximized, const char* help) {
+    const auto choose = [&options, is_maximized](const std::string& name) { options.objective = {name, is_maximized}; };
+    return app.add_option_function<std::string>(option, choose, help)->type_name("NAME");
+  };
+  CLI::Option* minimize =
+      add_objective("--minimize", false, "Rank by this measurement, in place of the file's objective");
+  add_objective("--maximize", true, "The same for one that is better high")->excludes(minimize);
   app.add_flag("--json", options.json, "Print every run's pick and trace");
   parse(app, arguments);
   print_replays(options);

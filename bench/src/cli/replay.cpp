@@ -6,9 +6,12 @@
 #include <limits>
 #include <teamtune/detail/json.hpp>
 #include <teamtune/errors.hpp>
+#include <teamtune/escape.hpp>
 #include <teamtune/replay.hpp>
 #include <teamtune/statistics.hpp>
 #include <teamtune/text.hpp>
+
+#include "recorded/objective.hpp"
 
 namespace teamtune {
 namespace {
@@ -20,6 +23,16 @@ Json encode_visits(const Recording& recording, const std::vector<Visit>& visits)
   return json;
 }
 
+std::string objective_name(const Recording& recording) {
+  return recording.scores ? recording.scores->objective.name : "time";
+}
+
+std::string score_text(const Scores& scores, std::size_t index) {
+  return printable(fmt::format("the {} {}, {:g}{}{},", scores.objective.is_maximized ? "highest" : "lowest",
+                               scores.objective.name, scores.values[index], scores.unit.empty() ? "" : " ",
+                               scores.unit));
+}
+
 void print_runs(const Recording& recording, const std::vector<Replay>& runs) {
   Json json = Json::array();
   for (const Replay& run : runs) {
@@ -28,15 +41,14 @@ void print_runs(const Recording& recording, const std::vector<Replay>& runs) {
                     {"trace", encode_visits(recording, run.trace)},
                     {"confirmation", encode_visits(recording, run.confirmation)}});
   }
-  fmt::print("{}\n", dump({{"runs", json}}));
+  fmt::print("{}\n", dump({{"objective", objective_name(recording)}, {"runs", json}}));
 }
 
 void print_scores(const Recording& recording, const std::vector<Replay>& runs) {
   constexpr double never = std::numeric_limits<double>::infinity();
   std::vector<double> times;
   times.reserve(recording.measurements.size());
-  for (const Measurement& measurement : recording.measurements)
-    times.push_back(measurement.seconds.empty() ? never : typical(measurement.seconds));
+  for (const std::vector<double>& costs : costs_of(recording)) times.push_back(costs.empty() ? never : typical(costs));
   const auto optimum = std::ranges::min_element(times);
   const auto is_close = [&](std::size_t index) { return times[index] <= 1.05 * *optimum; };
 
@@ -50,24 +62,28 @@ void print_scores(const Recording& recording, const std::vector<Replay>& runs) {
     double spent = 0;
     for (auto visit = run.trace.begin(); visit != first; ++visit)
       spent += times[visit->index] < never ? static_cast<double>(visit->launches) * times[visit->index] : 0;
-    until_close.push_back(first == run.trace.end() ? never : spent + *optimum);
+    const auto configs = static_cast<double>(first - run.trace.begin() + 1);
+    until_close.push_back(first == run.trace.end() ? never : (recording.scores ? configs : spent + *optimum));
   }
   const double middle = median(until_close);
-  fmt::print("{} configs; the optimum is {} with {}\n", times.size(), format_seconds(*optimum),
+  fmt::print("{} configs; the optimum is {} with {}\n", times.size(),
+             recording.scores ? score_text(*recording.scores, optimum - times.begin()) : format_seconds(*optimum),
              recording.measurements[optimum - times.begin()].config.text());
   fmt::print("mean of optimum / pick after {} configs: {:.4f}\n", runs.front().trace.size(),
              quality / static_cast<double>(runs.size()));
   fmt::print("picks within 5% of the optimum: {} of {}\n", close, runs.size());
-  fmt::print("median kernel time until a config within 5% is tried: {}\n",
-             middle < never ? format_seconds(middle) : "never");
+  const auto amount = [&] { return recording.scores ? fmt::format("{:g}", middle) : format_seconds(middle); };
+  fmt::print("median {} until a config within 5% is tried: {}\n", recording.scores ? "configs" : "kernel time",
+             middle < never ? amount() : "never");
 }
 
 }  // namespace
 
 void print_replays(const ReplayOptions& options) {
-  const Recording recording = read_recording(options.file, options.problem);
+  const Recording recording = read_recording(options.file, options.problem, options.objective);
   if (std::ranges::count(recording.measurements, Status::ok, &Measurement::status) == 0)
-    throw InputError(options.file + " has no correct config with a time");
+    throw InputError(
+        fmt::format("{} has no correct config with a value for {}", options.file, objective_name(recording)));
   std::vector<Replay> runs;
   for (std::uint64_t seed = 1; seed <= options.seeds; ++seed)
     runs.push_back(replay(recording, options.evaluations, seed, options.strategy == "random"));

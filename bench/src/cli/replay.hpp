@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <string>
+#include <teamtune/recording.hpp>
 
 namespace teamtune {
 
@@ -11,6 +12,7 @@ struct ReplayOptions {
   std::size_t evaluations = 100;
   std::size_t seeds = 20;
   std::string strategy = "guided";
+  std::optional<Objective> objective;
   bool json = false;
 };
 

@@ -8,7 +8,22 @@
 #include <teamtune/text.hpp>
 #include <teamtune/unpacked_file.hpp>
 
+#include "recorded/kernel_tuner_cache.hpp"
+#include "recorded/objective.hpp"
+#include "recorded/t4.hpp"
+
 namespace teamtune {
+namespace {
+
+// Python writes NaN for a measurement that it lacks.
+std::string strict_python_json(std::string_view text) {
+  std::string strict;
+  const std::size_t end = copy_as_strict_json(text, 0, strict);
+  return std::move(strict.append(text.substr(std::min(end, text.size()))));
+}
+
+}  // namespace
+
 const ProblemRecord& select_problem(const Journal& journal, const std::string& wanted) {
   std::vector<const ProblemRecord*> found;
   for (const ProblemRecord& record : journal.problems()) {
@@ -34,9 +49,16 @@ const ProblemRecord& select_problem(const Journal& journal, const std::string& w
 }
 
 Recording read_recording(const std::filesystem::path& path, const std::string& wanted_problem) {
-  if (std::filesystem::is_directory(path)) return read_recording(journal_in(path), wanted_problem);
+  return read_recording(path, wanted_problem, std::nullopt);
+}
+
+Recording read_recording(const std::filesystem::path& path, const std::string& wanted_problem,
+                         const std::optional<Objective>& objective) {
+  if (std::filesystem::is_directory(path)) return read_recording(journal_in(path), wanted_problem, objective);
   const std::string text = read_unpacked(path);
   if (text.substr(0, text.find('\n')).substr(0, 200).find("\"teamtune-journal\"") != std::string::npos) {
+    if (objective && !is_time(*objective))
+      throw InputError(path.string() + " is a journal, which has only times to minimize");
     Journal journal;
     std::istringstream in(text);
     JournalReader(path).read_into(journal, in);
@@ -45,7 +67,9 @@ Recording read_recording(const std::filesystem::path& path, const std::string& w
   }
   if (!wanted_problem.empty())
     throw InputError(path.string() + " is not a journal, so --problem has nothing to choose from");
-  return in_file(path.string(), [&] { return decode_t4(parse_json(text)); });
+  return in_file(path.string(), [&] {
+    return decode_t4(is_kernel_tuner_cache(text) ? cache_as_t4(text) : parse_json(strict_python_json(text)), objective);
+  });
 }
 
 }  // namespace teamtune

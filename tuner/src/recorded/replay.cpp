@@ -5,6 +5,7 @@
 
 #include "measure/loop.hpp"
 #include "measure/verdict.hpp"
+#include "recorded/objective.hpp"
 #include "search/guided_search.hpp"
 
 namespace teamtune {
@@ -14,7 +15,7 @@ namespace {
 class RecordedExperiment final : public Experiment {
  public:
   RecordedExperiment(const Recording& recording, std::uint64_t seed)
-      : recording_(recording), launches_(recording.measurements.size()), random_(seed) {}
+      : recording_(recording), costs_(costs_of(recording)), launches_(recording.measurements.size()), random_(seed) {}
 
   Space space() override {
     Space space;
@@ -52,13 +53,14 @@ class RecordedExperiment final : public Experiment {
     std::string check() override { return seconds().empty() ? "it failed when it was recorded" : ""; }
 
    private:
-    const std::vector<double>& seconds() const { return owner_.recording_.measurements[index_].seconds; }
+    const std::vector<double>& seconds() const { return owner_.costs_[index_]; }
 
     RecordedExperiment& owner_;
     std::size_t index_;
   };
 
   const Recording& recording_;
+  std::vector<std::vector<double>> costs_;
   std::vector<std::int64_t> launches_;
   std::mt19937_64 random_;
 };

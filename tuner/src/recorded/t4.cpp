@@ -1,15 +1,17 @@
+#include "recorded/t4.hpp"
+
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <ostream>
 #include <teamtune/detail/json.hpp>
 #include <teamtune/errors.hpp>
-#include <teamtune/recording.hpp>
 #include <teamtune/statistics.hpp>
 #include <teamtune/text.hpp>
 #include <unordered_set>
 
 #include "journal/roles.hpp"
+#include "recorded/objective.hpp"
 
 namespace teamtune {
 namespace {
@@ -32,38 +34,77 @@ Settings decode_configuration(const Json& json) {
   return config;
 }
 
+Json list_field(const Json& object, const char* name) {
+  Json list = field_or(object, name, Json::array());
+  if (!list.is_array() && !list.is_null())
+    throw InputError(fmt::format("{} must be a list, but is {}", name, list.type_name()));
+  return list;
+}
+
+struct Reported {
+  double value;
+  std::string unit;
+};
+
+// None when the result has no number for it.
+std::optional<Reported> reported(const Json& result, const std::string& name) {
+  for (const Json& measurement : list_field(result, "measurements")) {
+    if (in_file("measurements", [&] { return field_or(measurement, "name", ""); }) != name) continue;
+    const Json value = field_or(measurement, "value", Json());
+    if (value.is_string() && parse_number(value.get<std::string>()))
+      throw InputError(name + " is in quotes; it must be a JSON number");
+    if (value.is_number()) return Reported{.value = value.get<double>(), .unit = field_or(measurement, "unit", "")};
+  }
+  return std::nullopt;
+}
+
 // The samples, scaled to agree with the stated time where there is one, since that is what others rank by.
 std::vector<double> decode_times(const Json& result, double unit) {
   std::vector<double> seconds;
-  for (const Json& time : result.value(Json::json_pointer("/times/runtimes"), Json::array())) {
+  const Json times = field_or(result, "times", Json::object());
+  for (const Json& time : in_file("times", [&] { return list_field(times, "runtimes"); })) {
     if (time.is_string() && parse_number(time.get<std::string>()))
       throw InputError("a time is in quotes; it must be a JSON number");
     if (time.is_number() && time > 0) seconds.push_back(time.get<double>() * unit);
   }
-  for (const Json& measurement : result.value("measurements", Json::array())) {
-    if (measurement.value("name", "") != "time" || !measurement.at("value").is_number() || measurement.at("value") <= 0)
-      continue;
-    const std::string own_unit = measurement.value("unit", "");
-    const double stated = measurement.at("value").get<double>() * (own_unit.empty() ? unit : unit_seconds(own_unit));
-    if (seconds.empty()) return {stated};
-    const double factor = stated / typical(seconds);
-    for (double& time : seconds) time *= factor;
-  }
+  const auto time = reported(result, "time");
+  if (!time || time->value <= 0) return seconds;
+  const double stated = time->value * (time->unit.empty() ? unit : unit_seconds(time->unit));
+  if (seconds.empty()) return {stated};
+  const double factor = stated / typical(seconds);
+  for (double& one : seconds) one *= factor;
   return seconds;
 }
 
-Measurement decode_result(const Json& result, double unit) {
-  Measurement measurement{.config = decode_configuration(result.at("configuration")),
-                          .reason = result.value("invalidity", "correct")};
+// Zero when the result has none.
+double decode_score(const Json& result, Scores& scores) {
+  const auto score = reported(result, scores.objective.name);
+  if (!score) return 0;
+  if (score->value <= 0) {
+    throw InputError(fmt::format("{} is {:g}; the search compares ratios, so an objective must be above zero",
+                                 scores.objective.name, score->value));
+  }
+  scores.unit = score->unit;
+  return score->value;
+}
+
+void add_result(const Json& result, double unit, Recording& recording, std::unordered_set<std::string>& seen) {
+  Measurement measurement{.config = decode_configuration(field_or(result, "configuration", Json())),
+                          .reason = field_or(result, "invalidity", "correct")};
   if (result.contains("teamtune_facts")) measurement.facts = decode_settings(result.at("teamtune_facts"));
   const Json correctness = result.value("correctness", Json(1));
+  double score = 0;
   if (measurement.reason == "constraints") {
     measurement.status = Status::skipped;
   } else if (measurement.reason == "correct" && correctness != 0 && correctness != false) {
     measurement.seconds = decode_times(result, unit);
+    if (recording.scores) score = decode_score(result, *recording.scores);
   }
-  if (measurement.status == Status::ok && measurement.seconds.empty()) measurement.status = Status::crashed;
-  return measurement;
+  const bool can_be_ranked = recording.scores ? score > 0 : !measurement.seconds.empty();
+  if (measurement.status == Status::ok && !can_be_ranked) measurement.status = Status::crashed;
+  if (!seen.insert(measurement.config.key()).second) return;
+  recording.measurements.push_back(std::move(measurement));
+  if (recording.scores) recording.scores->values.push_back(score);
 }
 
 const char* invalidity(Status status) {
@@ -83,20 +124,23 @@ const char* invalidity(Status status) {
 
 }  // namespace
 
-Recording decode_t4(const Json& document) {
+Recording decode_t4(const Json& document) { return decode_t4(document, std::nullopt); }
+
+Recording decode_t4(const Json& document, const std::optional<Objective>& chosen) {
   if (!document.is_object() || !document.contains("results") || !document.at("results").is_array()) {
-    throw InputError("this is neither a teamtune journal nor a T4 file with a list of results");
+    throw InputError(
+        "this is neither a teamtune journal nor a T4 file with a list of results, nor a Kernel Tuner cache");
   }
   const Json metadata = document.value("metadata", Json::object());
-  const double unit = unit_seconds(metadata.value("timeunit", "ms"));
+  const double unit = unit_seconds(in_file("metadata", [&] { return field_or(metadata, "timeunit", "ms"); }));
   Recording recording{.default_config = decode_settings(metadata.value("teamtune_default", Json::object())),
                       .measurements = {}};
   if (metadata.contains("teamtune_roles")) recording.roles = decode_roles(metadata.at("teamtune_roles"));
+  if (const Objective objective = chosen ? *chosen : objective_of(document.at("results")); !is_time(objective))
+    recording.scores = {.objective = objective};
   std::unordered_set<std::string> seen;
-  for (std::size_t number = 1; const Json& result : document.at("results")) {
-    Measurement measurement = in_file(fmt::format("result {}", number++), [&] { return decode_result(result, unit); });
-    if (seen.insert(measurement.config.key()).second) recording.measurements.push_back(std::move(measurement));
-  }
+  for (std::size_t number = 1; const Json& result : document.at("results"))
+    in_file(fmt::format("result {}", number++), [&] { add_result(result, unit, recording, seen); });
   return recording;
 }
 

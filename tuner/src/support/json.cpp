@@ -1,7 +1,21 @@
+#include <algorithm>
+#include <array>
 #include <teamtune/detail/json.hpp>
 #include <teamtune/errors.hpp>
 
 namespace teamtune {
+namespace {
+
+// The length of the word for a number that JSON lacks, or zero.
+std::size_t non_finite_length(std::string_view text) {
+  static constexpr std::array<std::string_view, 4> words{"NaN", "nan", "Infinity", "inf"};
+  const std::size_t sign = text.starts_with('-') ? 1 : 0;
+  const auto* word = std::ranges::find_if(words, [&](auto one) { return text.substr(sign).starts_with(one); });
+  return word == words.end() ? 0 : sign + word->size();
+}
+
+}  // namespace
+
 Json encode(const Value& value) {
   if (value.is_integer()) return static_cast<std::int64_t>(value.number());
   return value.is_number() ? Json(value.number()) : Json(value.text());
@@ -45,6 +59,19 @@ Machine decode_machine(const Json& json) {
 void require_not_utf16(std::string_view text) {
   if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF"))
     throw InputError("the text is UTF-16; save it as UTF-8");
+}
+
+std::size_t copy_as_strict_json(std::string_view text, std::size_t start, std::string& strict) {
+  strict.reserve(strict.size() + text.size() - start);
+  std::size_t copied = start;
+  const std::size_t end = scan_json(text, start, [&](std::size_t at) {
+    const std::size_t length = at < copied ? 0 : non_finite_length(text.substr(at));
+    if (length == 0) return;
+    strict.append(text, copied, at - copied).append("null");
+    copied = at + length;
+  });
+  strict.append(text, copied, end - copied);
+  return end;
 }
 
 Json parse_json(std::string_view text) {

@@ -45,6 +45,10 @@ std::size_t scan_json(std::string_view text, std::size_t start, const Visit& vis
   return std::string_view::npos;
 }
 
+/// Appends the object at `start` to `strict`, with null for the NaN and Infinity that Google Benchmark and Python
+/// write. Returns where it ends, or npos when it does not.
+std::size_t copy_as_strict_json(std::string_view text, std::size_t start, std::string& strict);
+
 /// Throws InputError with the cause for text that is not JSON or is nested more than 64 deep.
 Json parse_json(std::string_view text);
 
@@ -60,6 +64,17 @@ auto in_file(const std::string& place, const Decode& decode) {
     throw InputError(place + ": " + error.what());
   } catch (const Json::exception& error) {
     throw InputError(place + ": " + json_error_text(error));
+  }
+}
+
+/// A field's value, or `absent`. Throws InputError with its name when it has another type.
+template <class Object, class Type>
+auto field_or(const Object& object, const char* name, const Type& absent) {
+  try {
+    return object.value(name, absent);
+  } catch (const Json::exception& error) {
+    throw InputError((object.is_object() ? name + std::string(": ") + json_error_text(error)
+                                         : std::string("it must be an object, but is ") + object.type_name()));
   }
 }
 
