@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <charconv>
 #include <cmath>
+#include <cstdlib>
 #include <teamtune/errors.hpp>
 #include <utility>
 
@@ -24,7 +25,7 @@ template <class Number>
 std::errc parse_word(std::string_view word, Number& value) {
   if (word.starts_with('+')) word.remove_prefix(1);
   const auto [end, error] = std::from_chars(word.begin(), word.end(), value);
-  return error == std::errc() && end != word.end() ? std::errc::invalid_argument : error;
+  return end != word.end() ? std::errc::invalid_argument : error;
 }
 
 [[noreturn]] void refuse_number(const Lines& lines, std::string_view word, const char* what, std::errc error) {
@@ -85,8 +86,7 @@ void Lines::read_line() {
       words_.emplace_back(start, at);
     }
   }
-  if (at != end && *at == '\0')
-    refuse("this is not plain text; unpack it if it is compressed, or save it as UTF-8 if it is UTF-16");
+  if (at != end && *at == '\0') refuse("this is not plain text; save it as UTF-8 if it is UTF-16");
   if (static_cast<std::size_t>(at - rest_.begin()) > max_line_bytes) refuse("the line is over the limit of 1 MiB");
   rest_ = {at, end};
   if (!rest_.empty()) rest_.remove_prefix(rest_.starts_with("\r\n") ? 2 : 1);
@@ -102,11 +102,14 @@ std::int64_t Lines::whole_number(std::size_t index, const char* what) const {
 double Lines::real_number(std::size_t index, const char* what) const {
   double value = 0;
   std::errc error = parse_word(words_[index], value);
-  if (error == std::errc::invalid_argument) {
+  if (error != std::errc()) {
     // Fortran writes exponents with a D.
     std::string word(words_[index]);
     std::ranges::replace_if(word, [](char letter) { return letter == 'D' || letter == 'd'; }, 'e');
     error = parse_word(word, value);
+    // What is too small for a double is zero, and what is too large stays an error.
+    if (error == std::errc::result_out_of_range) value = std::strtod(word.c_str(), nullptr);
+    if (error == std::errc::result_out_of_range && std::isfinite(value)) return value;
   }
   if (error != std::errc() || !std::isfinite(value)) refuse_number(*this, words_[index], what, error);
   return value;

@@ -3,73 +3,50 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cctype>
 #include <deque>
 #include <optional>
 #include <teamtune/errors.hpp>
-#include <teamtune/memory.hpp>
-#include <teamtune/workload.hpp>
 
+#include "recorded/unpacked_stream.hpp"
 #include "sparse/helpers.hpp"
 #include "sparse/lines.hpp"
+#include "sparse/market_header.hpp"
+#include "sparse/triangles.hpp"
 #include "sparse/triplets.hpp"
 
 namespace teamtune::kernels {
 namespace {
 
-struct Header {
-  bool has_values = true;
-  /// What an entry's mirror image is multiplied by; zero when it has none.
-  double mirror = 0;
-  std::int64_t rows = 0;
-  std::int64_t cols = 0;
-  std::int64_t entries = 0;
-};
-
-Header read_banner(Lines& lines) {
-  lines.next();
-  std::vector<std::string> words(lines.words().begin(), lines.words().end());
-  for (std::string& word : words)
-    std::ranges::transform(word, word.begin(), [](unsigned char letter) { return std::tolower(letter); });
-  if (words.size() != 5 || !words[0].ends_with("%matrixmarket") || words[1] != "matrix")
-    lines.refuse("expected a banner such as '%%MatrixMarket matrix coordinate real general'");
-  const std::string& format = words[2];
-  const std::string& field = words[3];
-  const std::string& symmetry = words[4];
-  if (format != "coordinate") lines.refuse(fmt::format("the format is {:.40}; spmv reads coordinate files", format));
-  if (field != "real" && field != "double" && field != "integer" && field != "pattern") {
-    lines.refuse(fmt::format("the values are {:.40}; spmv reads real, integer and pattern files", field));
-  }
-  if (symmetry != "general" && symmetry != "symmetric" && symmetry != "skew-symmetric") {
-    lines.refuse(fmt::format("the matrix is {:.40}; spmv reads general, symmetric and skew-symmetric ones", symmetry));
-  }
-  Header header{.has_values = field != "pattern"};
-  if (symmetry != "general") header.mirror = symmetry == "symmetric" ? 1 : -1;
-  return header;
+[[noreturn]] void refuse_surplus(const Lines& lines, const Header& header) {
+  lines.refuse(fmt::format("there are more than the {} entries that the header promises", header.entries));
 }
 
-void read_sizes(Lines& lines, Header& header) {
-  if (!lines.next_data()) lines.refuse("the file is truncated before its line of sizes");
-  if (lines.words().size() != 3) lines.refuse("expected three sizes: rows, columns and entries");
-  header.rows = lines.whole_number(0, "row count");
-  header.cols = lines.whole_number(1, "column count");
-  header.entries = lines.whole_number(2, "entry count");
-  if (header.rows < 1 || header.cols < 1 || header.entries < 0)
-    lines.refuse("rows and columns must be at least 1, and entries at least 0");
-  if (header.mirror != 0 && header.rows != header.cols)
-    lines.refuse("a symmetric or skew-symmetric matrix must be square");
+void require_all_entries(const Lines& lines, const Header& header, std::int64_t entries) {
+  if (entries < header.entries)
+    lines.refuse(fmt::format("the file is truncated after {} of its {} entries", entries, header.entries));
+}
 
-  const double nonzeros = static_cast<double>(header.entries) * (header.mirror != 0 ? 2 : 1);
-  require_host_memory(
-      lines.place() + ": the matrix that the header promises",
-      spmv_bytes(static_cast<double>(header.rows), static_cast<double>(header.cols), nonzeros) + (4 * nonzeros));
-  if (std::max(header.rows, header.cols) > max_int_size || nonzeros > max_nonzeros) {
-    lines.refuse("the matrix is over the limit of 1Gi rows or columns, or 2G nonzeros");
+// Column by column, and where there is a mirror image only from the diagonal down. Zeros are left out.
+Triplets read_array(Lines& lines, const Header& header) {
+  const auto first_row = [&](int column) { return header.mirror == 0 ? 0 : column + (header.mirror < 0 ? 1 : 0); };
+  Triplets triplets;
+  std::int64_t entries = 0;
+  Triplet entry{.row = first_row(0), .column = 0, .value = 0};
+  while (lines.next_data()) {
+    for (std::size_t word = 0; word < lines.words().size(); ++word, ++entries) {
+      if (entries == header.entries) refuse_surplus(lines, header);
+      entry.value = lines.real_number(word, "value");
+      if (entry.value != 0) add_with_image(triplets, entry, header.mirror);
+      if (++entry.row == header.rows) entry.row = first_row(++entry.column);
+    }
   }
+  require_all_entries(lines, header, entries);
+  return triplets;
 }
 
 Triplet read_entry(const Lines& lines, const Header& header) {
-  if (lines.words().size() != (header.has_values ? 3 : 2)) {
+  // Some programs write values into a file that they call a pattern.
+  if (lines.words().size() != 3 && (header.has_values || lines.words().size() != 2)) {
     lines.refuse(header.has_values ? "expected a row, a column and a value; is the line or the file truncated?"
                                    : "expected a row and a column");
   }
@@ -99,12 +76,8 @@ Part read_part(std::string_view block, const std::string& name, const Header& he
   const std::string_view sample = block.substr(0, block.size() / 64);
   part.triplets.reserve(72 * std::ranges::count(sample, '\n') * (header.mirror != 0 ? 2 : 1));
   for (; lines.next_data(); ++part.entries) {
-    if (before.entries + part.entries == header.entries)
-      lines.refuse(fmt::format("there are more than the {} entries that the header promises", header.entries));
-    const Triplet entry = read_entry(lines, header);
-    part.triplets.push_back(entry);
-    if (header.mirror != 0 && entry.row != entry.column)
-      part.triplets.push_back({.row = entry.column, .column = entry.row, .value = header.mirror * entry.value});
+    if (before.entries + part.entries == header.entries) refuse_surplus(lines, header);
+    add_with_image(part.triplets, read_entry(lines, header), header.mirror);
   }
   part.lines = lines.number() - before.lines;
   return part;
@@ -143,10 +116,7 @@ std::vector<Triplets> read_entries(Lines& lines, Blocks& blocks, const std::stri
     done.lines += part->lines;
     parts.push_back(std::move(part->triplets));
   }
-  if (done.entries < header.entries) {
-    Lines({}, name, done.lines)
-        .refuse(fmt::format("the file is truncated after {} of its {} entries", done.entries, header.entries));
-  }
+  require_all_entries(Lines({}, name, done.lines), header, done.entries);
   return parts;
 }
 
@@ -157,10 +127,22 @@ Csr read_matrix_market(std::istream& in, const std::string& name, std::size_t bl
   std::string block = blocks.next();
   if (block.starts_with("\xEF\xBB\xBF")) block.erase(0, 3);
   Lines lines(block, name, 0, [&] { return std::string_view(block = blocks.next()); });
-  Header header = read_banner(lines);
-  read_sizes(lines, header);
-  return compress(read_entries(lines, blocks, name, header), static_cast<int>(header.rows),
-                  static_cast<int>(header.cols));
+  const Header header = read_header(lines);
+  std::vector<Triplets> parts;
+  if (header.is_dense) {
+    parts.push_back(read_array(lines, header));
+  } else {
+    parts = read_entries(lines, blocks, name, header);
+    if (header.mirror != 0) drop_second_triangle(parts, name);
+  }
+  return compress(parts, static_cast<int>(header.rows), static_cast<int>(header.cols));
+}
+
+Csr read_matrix_market(const std::string& file) {
+  UnpackedBuffer bytes(file);
+  std::istream in(&bytes);
+  in.exceptions(std::ios::badbit);
+  return read_matrix_market(in, file);
 }
 
 }  // namespace teamtune::kernels

@@ -1,8 +1,8 @@
 #include "team/spmv.hpp"
 
 #include <cmath>
+#include <filesystem>
 #include <limits>
-#include <teamtune/files.hpp>
 
 #include "sparse/generators.hpp"
 #include "sparse/matrix_market.hpp"
@@ -13,8 +13,7 @@ Csr load_matrix(const std::string& matrix, int rows) {
   if (is_generated(matrix)) return generate(matrix, rows);
   if (!std::filesystem::exists(matrix))
     throw InputError("axis matrix: '" + matrix + "' is not stencil27, power_law or a file that exists");
-  std::ifstream in = open_input(matrix);
-  return read_matrix_market(in, matrix);
+  return read_matrix_market(matrix);
 }
 
 void verify_spmv(TeamProblem& problem, const Csr& csr, const SpmvData& data) {

@@ -1,4 +1,6 @@
 import gzip
+import lzma
+import tarfile
 
 import pytest
 from support import *
@@ -89,10 +91,11 @@ GENERAL = banner("real general") + "% a comment\n4 3 4\n1 1 2.5\n4 3 -1e-300\n1 
         (banner("real skew-symmetric") + "3 3 2\n2 1 1\n3 1 2\n", 3, 4),
         (banner("pattern symmetric") + "5 5 2\n2 1\n5 5\n", 5, 3),
         (banner("pattern general") + "2 9 0\n", 2, 0),
+        (gzip.compress(GENERAL.encode(), mtime=0), 4, 4),
     ],
 )
 def test_matrix_market_files(tmp_path, text, rows, nonzeros):
-    (tmp_path / "a.mtx").write_bytes(text.encode())
+    (tmp_path / "a.mtx").write_bytes(text if isinstance(text, bytes) else text.encode())
     (entry,) = sweep_kernel(tmp_path / "out", "spmv", matrix=tmp_path / "a.mtx", lanes=4, block=2)
     assert (entry["problem"]["rows"], entry["problem"]["nonzeros"]) == (rows, nonzeros)
 
@@ -109,9 +112,14 @@ def test_matrix_market_files(tmp_path, text, rows, nonzeros):
         (banner("real general") + "2 2 1\n1 1 1\n2 2 1\n", "line 4: there are more than the 1 entries"),
         (banner("real symmetric") + "2 3 0\n", "line 2: a symmetric or skew-symmetric matrix must be square"),
         (banner("real general") + "9 9 900000000000000\n", "line 2: the matrix that the header promises needs"),
-        ("%%MatrixMarket matrix array real general\n1 1\n1\n", "line 1: the format is array"),
+        ("%%MatrixMarket matrix array real general\n2 2\n1\n2\n", "line 4: the file is truncated after 2 of its 4"),
+        (banner("real symmetric") + "2 2 2\n2 1 1\n1 2 5\n", "entries (2, 1) and (1, 2) are both given"),
+        (banner("real general") + "1 1 1\n1 1 1e999\n", "line 3: value 1e999 is out of range"),
         ("", "line 1: expected a banner"),
-        (gzip.compress(GENERAL.encode(), mtime=0), "compressed"),
+        (gzip.compress(GENERAL.encode(), mtime=0)[:-9], "damaged or cut short"),
+        (gzip.compress(tarfile.TarInfo("a/a.mtx").tobuf(), mtime=0), "a tar archive; unpack it"),
+        (b"PK\3\4" + GENERAL.encode(), "a zip archive; unpack it"),
+        (lzma.compress(GENERAL.encode()), "xz; unpack it"),
         (GENERAL.encode("utf-16"), "UTF-16"),
     ],
 )

@@ -42,6 +42,56 @@ TEST(MatrixMarket, RandomMatricesOfEachSymmetryReadBack) {
   }
 }
 
+TEST(MatrixMarket, EveryWayToStoreAMatrixGivesTheSameOne) {
+  constexpr int order = 5;
+  std::mt19937 random(6);
+  for (int round = 0; round < 60; ++round) {
+    const int mirror = (round % 3) - 1;
+    const std::string symmetry = std::array{"skew-symmetric", "general", "hermitian"}[round % 3];
+    Dense expected;
+    std::ostringstream array;
+    std::vector<std::string> lines;
+    const auto give = [&](int row, int column) {
+      lines.push_back(testing::PrintToString(row + 1) + ' ' + testing::PrintToString(column + 1) + ' ' +
+                      testing::PrintToString(expected[{row, column}]) + '\n');
+    };
+    for (int column = 0; column < order; ++column) {
+      for (int row = mirror == 0 ? 0 : column + static_cast<int>(mirror < 0); row < order; ++row) {
+        const auto value = static_cast<int>(random() % 4);
+        array << value << '\n';
+        if (value == 0) continue;
+        expected[{row, column}] = value;
+        const bool has_image = mirror != 0 && row != column;
+        if (has_image) expected[{column, row}] = mirror * value;
+        // The lower entry, the upper one, or both.
+        const auto halves = has_image ? 1 + (random() % 3) : 1;
+        if (halves != 2) give(row, column);
+        if (halves != 1) give(column, row);
+      }
+    }
+    std::ranges::shuffle(lines, random);
+    std::string sparse =
+        "%%MatrixMarket matrix coordinate real " + symmetry + "\n5 5 " + std::to_string(lines.size()) + '\n';
+    for (const std::string& line : lines) sparse += line;
+
+    ASSERT_EQ(read_dense(sparse, 16), expected) << sparse;
+    ASSERT_EQ(read_dense("%%MatrixMarket matrix array real " + symmetry + "\n5 5\n" + array.str(), 16), expected);
+  }
+}
+
+TEST(MatrixMarket, ReadsUnsignedAndTinyValuesAndTakesAPatternAtItsWord) {
+  const auto value_in = [](const std::string& field, const std::string& value) {
+    return read_dense("%%MatrixMarket matrix coordinate " + field + " general\n1 1 1\n1 1 " + value).at({0, 0});
+  };
+
+  EXPECT_EQ(value_in("unsigned-integer", "7"), 7);
+  EXPECT_EQ(value_in("real", "2.0e-330"), 0);
+  EXPECT_EQ(value_in("real", "-2.0D-330"), 0);
+  EXPECT_EQ(value_in("real", "3e-320"), 3e-320);
+  EXPECT_EQ(value_in("pattern", "2.5"), 1);
+  EXPECT_THAT([&] { value_in("real", "1e-330x"); }, refuses("not a valid value"));
+}
+
 TEST(MatrixMarket, ADamagedFileIsReadOrRefusedWithItsLine) {
   const std::string whole =
       "%%MatrixMarket matrix coordinate real symmetric\n% note\n3 3 3\n1 1 1.5\n3 1 -2e3\n3 2 4\n";
