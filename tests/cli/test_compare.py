@@ -3,10 +3,14 @@
 import gzip
 import html
 import json
+import os
+import random
 import re
+import subprocess
 from xml.etree import ElementTree
 
-from support import SMALL_GEMV, refused, run
+import pytest
+from support import SMALL_GEMV, TEAMTUNE, environment, refused, run
 
 HOSTILE = 'a<b>&"c" | *d* `e` [f](g) ]]> é'
 
@@ -69,3 +73,58 @@ def test_bad_input_is_refused_and_nothing_is_overwritten(tmp_path):
     assert "absent.json" in refused("compare", "--baseline", old, "--candidate", tmp_path / "absent.json")
     assert "--threshold" in refused("compare", "--baseline", old, "--candidate", old, "--threshold", "-5%")
     assert first.read_text() == before
+
+
+def compared(old, new, *options, status=0):
+    return json.loads(run("compare", "--baseline", old, "--candidate", new, "--format", "json", *options, status=status).stdout)
+
+
+def write_launch(file, program, times):
+    file.parent.mkdir(parents=True, exist_ok=True)
+    rows = [{"name": name, "real_time": time, "time_unit": "us"} for name, time in times.items()]
+    file.write_text(json.dumps({"context": {"executable": f"{file.parent}/{program}"}, "benchmarks": rows}))
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_how_launches_are_laid_out_changes_no_row(tmp_path, seed):
+    draw = random.Random(seed)
+    counts = {program: (draw.randint(1, 4), draw.randint(1, 4)) for program in "abc"[: draw.randint(2, 3)]}
+    layouts = ["{program}-{launch}.json", "{program}/{launch}.json", "{launch}/{program}.json", "{launch}-{program}/results.json", "x/{launch}/{program}/out.json"]
+    for side, factor in enumerate((1, 2)):
+        layout = draw.choice(layouts)
+        for size, (program, count) in enumerate(counts.items(), 1):
+            for launch in range(count[side]):
+                write_launch(tmp_path / str(side) / layout.format(program=program, launch=launch), program, {f"only_{program}": factor * size, "copy": factor * 100**size})
+
+    result = compared(tmp_path / "0", tmp_path / "1", status=int(set(counts.values()) != {(1, 1)}))
+    expected = {name: (list(count), pytest.approx(2)) for program, count in counts.items() for name in (f"only_{program}", f"{program}: copy")}
+    assert {row["name"]: (row["launches"], row["ratio"]) for row in result["rows"]} == expected
+    assert result["launches"] == [max(side) for side in zip(*counts.values())]
+    assert any("one launch a side" in warning for warning in result["warnings"]) == ((1, 1) in counts.values())
+
+
+def test_a_file_for_each_program_is_one_launch_and_a_doubled_time_is_pointed_out(tmp_path):
+    for side, time in (("old", 10), ("new", 20)):
+        write_launch(tmp_path / side / "results.json", "a", {"a": 10})
+        write_launch(tmp_path / side / "second.json", "b", {"b": time})
+        (tmp_path / side / "notes.json").write_text("{}")
+    result = compared(tmp_path / "old", tmp_path / "new")
+    assert result["launches"] == [1, 1]
+    assert ["one launch a side" in result["warnings"][0], "'b' took 2 times as long" in result["warnings"][1]] == [True, True]
+    assert compared(tmp_path / "old", tmp_path / "new", "--gross", "1.9", status=1)["rows"][1]["verdict"] == "slower"
+
+
+def test_launches_that_are_left_out_or_pooled_get_a_warning(tmp_path):
+    old = launches(tmp_path / "old", {"a": 1})
+    launches(old / "earlier", {"a": 1})
+    assert ["earlier is left out" in warning for warning in compared(old, launches(tmp_path / "new", {"a": 1}))["warnings"]] == [True]
+    for program in "xy":
+        write_launch(tmp_path / "renamed" / f"{program}.json", program, {"a": 1})
+    assert "x, y each have a benchmark 'a'" in compared(tmp_path / "renamed", tmp_path / "new")["warnings"][0]
+
+
+def test_a_gzip_that_unpacks_past_the_limit_is_refused_in_little_memory(tmp_path):
+    (tmp_path / "big.json.gz").write_bytes(gzip.compress(b" " * 2**20) * 1025)
+    child = subprocess.Popen([TEAMTUNE, "replay", tmp_path / "big.json.gz"], stderr=subprocess.PIPE, text=True, env=environment())
+    assert "over the limit of 1 GiB" in child.stderr.read()
+    assert os.wait4(child.pid, 0)[2].ru_maxrss < 500_000

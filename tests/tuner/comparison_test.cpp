@@ -53,6 +53,37 @@ TEST(Comparison, JudgesOnlyAGrossChangeFromOneLaunchASide) {
               testing::ElementsAre(testing::HasSubstr("one launch a side")));
 }
 
+TEST(Comparison, AsksMoreOfOneLaunchOfAShortBenchmarkUnlessTheFactorIsChosen) {
+  EXPECT_EQ(outcome_of({13e-6}, {40e-6}), Outcome::inconclusive);
+  EXPECT_EQ(outcome_of({13e-6}, {130e-6}), Outcome::slower);
+  EXPECT_EQ(compare(evidence_of({13e-6}, {40e-6}), {.is_gross_fixed = true}).status(), 1);
+  EXPECT_EQ(compare(evidence_of({13e-6}, {40e-6}), {.gross = 3}).status(), 1);
+}
+
+// Each launch is in a fast or a slow mode, which its repetitions now and then leave.
+TEST(Comparison, KeepsItsFalseAlarmRateAtFourLaunchesASideWithTwoModes) {
+  constexpr int suites = 300;
+  std::mt19937_64 random(1);
+  for (const double repetition_variance : {0.0, 0.015}) {
+    int false_alarms = 0;
+    for (int suite = 0; suite < suites; ++suite) {
+      Evidence evidence;
+      for (int launch = 0; launch < 8; ++launch) {
+        LaunchResults results;
+        for (int row = 0; row < 20; ++row) {
+          const double seconds = (random() % 2 == 0 ? 1 : 1.7) * std::lognormal_distribution(0.0, 0.04)(random);
+          results.observations.push_back(
+              {.name = std::to_string(row), .seconds = seconds, .repetition_variance = repetition_variance});
+        }
+        evidence.add(launch < 4 ? baseline_side : candidate_side, results);
+      }
+      false_alarms += compare(evidence, {}).status();
+    }
+    // A plain t test raises about 22.
+    EXPECT_LE(false_alarms, 6) << repetition_variance;
+  }
+}
+
 TEST(Comparison, DistrustsAFewLaunchesThatAgreeBetterThanTheirRepetitions) {
   EXPECT_EQ(compare(evidence_of({100, 101}, {180, 181}, 1e-4), {}).rows.at(0).outcome, Outcome::slower);
   EXPECT_EQ(compare(evidence_of({100, 101}, {180, 181}, 0.06), {}).rows.at(0).outcome, Outcome::inconclusive);

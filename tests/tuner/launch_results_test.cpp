@@ -56,6 +56,84 @@ TEST(LaunchResults, ReadsPastABannerAndNumbersThatJsonLacks) {
   EXPECT_THAT(decode_launch(text, Metric::real_time).observations, testing::ElementsAre(took("NaN \"inf\"", 5e-9)));
 }
 
+TEST(LaunchResults, NoCounterNameChangesHowARowIsRead) {
+  const std::vector<std::string> rows{
+      R"({"name": "old", "iterations": 9, "real_time": 2, "cpu_time": 2, "time_unit": "us")",
+      R"({"name": "old", "iterations": 9, "real_time": 4, "cpu_time": 2, "time_unit": "us")",
+      R"({"name": "new", "family_index": 1, "per_family_instance_index": 0, "run_name": "new", "run_type": "iteration",
+          "real_time": 5, "time_unit": "ms")",
+      R"({"name": "only_mean", "run_name": "only", "run_type": "aggregate", "aggregate_name": "mean", "real_time": 7,
+          "time_unit": "s")",
+      R"({"name": "fails", "error_occurred": true, "error_message": "why", "real_time": 1, "time_unit": "s")",
+      R"({"name": "skips", "skipped": true, "skip_message": "later", "real_time": 1, "time_unit": "s")"};
+  const auto names = std::to_array<std::string>({"name",
+                                                 "run_name",
+                                                 "run_type",
+                                                 "family_index",
+                                                 "per_family_instance_index",
+                                                 "aggregate_name",
+                                                 "real_time",
+                                                 "cpu_time",
+                                                 "time_unit",
+                                                 "rms",
+                                                 "big_o",
+                                                 "skipped",
+                                                 "skip_message",
+                                                 "error_occurred",
+                                                 "error_message",
+                                                 "rough",
+                                                 "problem_name",
+                                                 "benchmarks",
+                                                 "context",
+                                                 "label",
+                                                 ""});
+  const auto values = std::to_array<std::string>({"0.0", "1.0e+00", "1.2e+01", "-2.5", "NaN", "Infinity"});
+  std::mt19937 random(2);
+  for (int round = 0; round < 200; ++round) {
+    std::string text = R"({"name": "new_RMS", "run_name": "new", "aggregate_name": "RMS", "rms": 0.1})";
+    for (const std::string& row : rows) {
+      text += ", " + row;
+      for (auto counters = random() % 5; counters > 0; --counters)
+        text += ", \"" + names[random() % names.size()] + "\": " + values[random() % values.size()];
+      text += '}';
+    }
+
+    const auto observed = observed_in(text);
+
+    ASSERT_THAT(observed, testing::ElementsAre(took("old", 3e-6), took("new", 5e-3), took("only", 7), took("fails", 0),
+                                               took("skips", 0)))
+        << text;
+    ASSERT_EQ(observed[3].cause + observed[4].cause, "whylater") << text;
+    for (const Observation& one : observed)
+      ASSERT_TRUE(one.skipped == (one.name == "skips") && one.selector == one.name && !one.rough) << text;
+  }
+}
+
+TEST(LaunchResults, AUsersContextDoesNotReplaceTheMachines) {
+  const auto launch = decode_launch(R"({"context": {"host_name": "a", "caches": [{"size": 8}], "caches": "warm",
+      "host_name": "b", "teamtune_machines": "none"}, "benchmarks": [{"name": "a", "real_time": 1}]})",
+                                    Metric::real_time);
+
+  EXPECT_EQ(launch.machine, (Settings{{"host_name", "a"}, {"cache sizes", "8"}}));
+}
+
+TEST(LaunchResults, KeepsBenchmarksOfOneNameApart) {
+  EXPECT_THAT(
+      observed_in(R"({"name": "a", "family_index": 0, "real_time": 1}, {"name": "a", "family_index": 1, "real_time": 2},
+                             {"name": "a #2", "family_index": 2, "real_time": 3}, {"name": "a", "family_index": 3, "real_time": 4})"),
+      testing::ElementsAre(took("a", 1e-9), took("a #3", 2e-9), took("a #4", 4e-9), took("a #2", 3e-9)));
+}
+
+TEST(LaunchResults, ReadsTheRowsOfAFileThatAnotherRankEmptiedAndSaysSo) {
+  for (const char* rest : {"  {", ",\n  {"}) {
+    const auto launch =
+        decode_launch(std::string(99, '\0') + rest + R"("name": "a", "real_time": 1}]})", Metric::real_time);
+
+    EXPECT_THAT(launch.observations, testing::ElementsAre(took("a", 1e-9)));
+    EXPECT_THAT(launch.warning, testing::HasSubstr("another MPI rank"));
+  }
+}
+
 TEST(LaunchResults, NamesTheCauseOfARefusal) {
   const std::string whole = document_with(R"({"name": "a", "real_time": 1})");
   const std::map<std::string, std::string> causes{
@@ -65,6 +143,19 @@ TEST(LaunchResults, NamesTheCauseOfARefusal) {
       {document_with(R"({"name": "a"})"), "no times"},
       {document_with(R"({"name": "a", "real_time": "1"})"), "not a number"},
       {document_with(R"({"name": "a", "real_time": 1, "time_unit": "days"})"), "time_unit 'days'"},
+      {document_with(R"({"name": "a", "real_time": 1, "time_unit": 5})"),
+       "benchmark 1: time_unit: type must be string"},
+      {document_with(R"({"name": "a", "real_time": 1, "skipped": "no"})"), "skipped: type must be boolean"},
+      {document_with(R"({"name": "a", "real_time": 1}, "b")"), "benchmark 2: it must be an object"},
+      {document_with(R"({"real_time": 1})"), "no name"},
+      {R"({"benchmarks": {"a": {"name": "a", "real_time": 1}}})", "benchmarks must be a list"},
+      {document_with("{\n\"real_time\": 1,5e+00,\n\"name\": \"a\"}"),
+       "line 2 (\"real_time\": 1,5e+00,) is not valid JSON: a number has a comma"},
+      {document_with("{\n\"label\": \"\x1b[32mok\"\n}"),
+       R"(line 2 ("label": "\x1b[32mok") is not valid JSON: its text has a control)"},
+      {document_with("{\n\"label\": \"5 \xb5s\"\n}"), "its text is not UTF-8"},
+      {document_with("\nstep 1,2 done\n"), "line 2 (step 1,2 done) is not valid JSON: syntax error"},
+      {std::string(9, '\0') + "me\": 1}]}", "another MPI rank"},
       {document_with(std::string(100'000, '[')), "64 levels"},
       {R"({"format": "teamtune-table"})", "results.json"},
       {"\xFF\xFE{", "UTF-16"}};

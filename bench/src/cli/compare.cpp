@@ -11,6 +11,8 @@
 #include <teamtune/text.hpp>
 
 #include "cli/gate_commands.hpp"
+#include "compare/launch_files.hpp"
+#include "compare/programs.hpp"
 #include "output/folder.hpp"
 #include "platform/clock.hpp"
 #include "platform/process.hpp"
@@ -39,7 +41,8 @@ class Judging {
     app.add_option("--threshold", threshold, "A smaller change is no regression")
         ->type_name("SHARE")
         ->capture_default_str();
-    app.add_option("--gross", criteria.gross, "A slowdown by this factor fails even with one launch a side")
+    app.add_option("--gross", criteria.gross,
+                   "A slowdown by this factor fails even with one launch a side; by default 4.5 for times under 1 ms")
         ->check(CLI::Range(1.0, 1e6).description(""))
         ->type_name("FACTOR")
         ->capture_default_str();
@@ -52,6 +55,7 @@ class Judging {
     parse(app, arguments);
 
     criteria.threshold = parse_share("--threshold", threshold);
+    criteria.is_gross_fixed = app.count("--gross") > 0;
     wanted = name_filter(filter_);
     metric = time == "real_time" ? Metric::real_time : Metric::cpu_time;
     format_ = parse_format(format);
@@ -101,14 +105,29 @@ int compare_command(CLI::App& app, const Arguments& arguments) {
   app.add_option("--candidate", paths[candidate_side], "The same for the new build")->type_name("PATH")->required();
   const Judging judging(app, arguments);
 
-  Evidence evidence(judging.wanted);
+  std::array<std::vector<LaunchResults>, 2> launches;
+  std::vector<std::string> warnings;
   for (const Side side : {baseline_side, candidate_side}) {
-    for (const auto& file : launch_files(paths.at(side))) {
+    const LaunchFiles found = find_launch_files(paths.at(side));
+    for (const auto& folder : found.left_out) {
+      warnings.push_back(
+          fmt::format("{} is left out, since the folder above has launches; name it too to use it", folder.string()));
+    }
+    for (const auto& file : found.files) {
       judging.require_not_overwritten(file);
-      evidence.add(side, read_launch(file, judging.metric));
+      LaunchResults& launch = launches.at(side).emplace_back(read_launch(file, judging.metric));
+      std::erase_if(launch.observations, [&](const Observation& observed) { return !judging.wanted(observed.name); });
     }
   }
-  return judging.conclude(compare(evidence, judging.criteria));
+  std::ranges::copy(tell_programs_apart(launches), std::back_inserter(warnings));
+
+  Evidence evidence;
+  for (const Side side : {baseline_side, candidate_side}) {
+    for (const LaunchResults& launch : launches.at(side)) evidence.add(side, launch);
+  }
+  Comparison comparison = compare(evidence, judging.criteria);
+  comparison.warnings.insert(comparison.warnings.begin(), warnings.begin(), warnings.end());
+  return judging.conclude(comparison);
 }
 
 int gate_command(CLI::App& app, const Arguments& arguments) {

@@ -23,8 +23,10 @@ enum Side { baseline_side, candidate_side };
 struct Criteria {
   /// A smaller change, as a fraction, is not worth a verdict.
   double threshold = 0.05;
-  /// A factor that needs no statistics. Launches of one program on a shared machine were seen to differ by 2.03.
+  /// A factor that needs no statistics.
   double gross = 2.5;
+  /// Unless this is set or `gross` is changed, a benchmark of under a millisecond needs more from a single launch.
+  bool is_gross_fixed = false;
 };
 
 /// In the order of how much they matter to a reader.
@@ -63,11 +65,14 @@ class Evidence {
   void add_command_failure(Side side, const std::string& cause);
 
   const std::vector<History>& histories() const { return histories_; }
+  /// All that were added. Where they are of several programs, each benchmark has fewer.
   std::size_t launches(Side side) const { return launches_.at(side); }
   /// The benchmarks with a time on both sides, among which the risk of a false alarm is split. At least 1.
   double tests() const;
   /// One for each way in which the launches' machines differ.
   std::vector<std::string> machine_warnings() const;
+  /// Those of the launches themselves, each once.
+  const std::set<std::string>& launch_warnings() const { return launch_warnings_; }
 
  private:
   void record(Side side, const Observation& observed);
@@ -77,6 +82,7 @@ class Evidence {
   std::unordered_map<std::string, std::size_t> position_by_name_;
   std::array<std::size_t, 2> launches_{};
   std::map<std::string, std::array<std::set<std::string>, 2>> machine_facts_;
+  std::set<std::string> launch_warnings_;
 };
 
 struct ComparedRow {
@@ -102,6 +108,7 @@ ComparedRow judge(const History& history, const Criteria& criteria, Design desig
 
 struct Comparison {
   Criteria criteria;
+  /// The most that any benchmark has.
   std::array<std::size_t, 2> launches{};
   std::vector<ComparedRow> rows;
   std::vector<std::string> warnings;

@@ -33,6 +33,10 @@ struct LaunchResults {
   /// What has to be equal for two launches to be comparable.
   Settings machine;
   std::vector<Observation> observations;
+  /// The executable's name without its folder; empty when the file does not say.
+  std::string program{};
+  /// What is amiss with a file that could be read all the same.
+  std::string warning{};
 };
 
 /// Reads Google Benchmark's JSON as programs really print it. Throws InputError with the cause.
@@ -42,7 +46,7 @@ LaunchResults decode_launch(std::string text, Metric metric);
 LaunchResults read_launch(const std::filesystem::path& file, Metric metric);
 
 /// One file for each launch that `paths` name. A results folder is one launch; any other folder stands for the JSON
-/// files and results folders in it. Throws InputError.
+/// files and results folders in it, or if it has none, for those of its subfolders. Throws InputError.
 std::vector<std::filesystem::path> launch_files(const std::vector<std::string>& paths);
 
 }  // namespace teamtune

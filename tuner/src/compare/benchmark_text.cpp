@@ -1,9 +1,12 @@
 #include "benchmark_text.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
-#include <array>
+#include <cctype>
 #include <string_view>
 #include <teamtune/detail/json.hpp>
+#include <teamtune/escape.hpp>
 #include <teamtune/text.hpp>
 
 namespace teamtune {
@@ -31,32 +34,64 @@ std::size_t document_start(std::string_view text) {
       "this is not Google Benchmark JSON, which has a \"benchmarks\" list; --benchmark_out=FILE writes it");
 }
 
-// The length of the word for a number that JSON lacks, or zero.
-std::size_t non_finite_length(std::string_view text) {
-  static constexpr std::array<std::string_view, 4> words{"NaN", "nan", "Infinity", "inf"};
-  const std::size_t sign = text.starts_with('-') ? 1 : 0;
-  const auto* word = std::ranges::find_if(words, [&](auto one) { return text.substr(sign).starts_with(one); });
-  return word == words.end() ? 0 : sign + word->size();
+bool has_comma_in_number(std::string_view line) {
+  const std::string_view value = line.substr(line.rfind('"') + 1);
+  for (std::size_t at = 1; at + 1 < value.size(); ++at) {
+    if (value[at] == ',' && std::isdigit(value[at - 1]) != 0 && std::isdigit(value[at + 1]) != 0) return true;
+  }
+  return false;
+}
+
+// What Google Benchmark is known to write that is not JSON, and what to do about it. Empty for anything else.
+std::string_view known_cause(std::string_view line, std::string_view parser_said) {
+  if (!line.starts_with('"')) return {};
+  if (parser_said.find("UTF-8") != std::string_view::npos)
+    return "its text is not UTF-8, and Google Benchmark copies it as it is; write names and labels in UTF-8";
+  if (parser_said.find("control character") != std::string_view::npos && (line.ends_with('"') || line.ends_with("\",")))
+    return "its text has a control character, such as a colour code, which Google Benchmark does not escape; leave "
+           "that out of names and labels";
+  if (has_comma_in_number(line))
+    return "a number has a comma in it, because the program's locale groups digits or has a decimal comma; run it "
+           "with LC_ALL=C, or leave out its call of std::locale::global";
+  return {};
 }
 
 }  // namespace
+
+bool restore_lost_start(std::string& text) {
+  if (!text.starts_with('\0')) return false;
+  const std::size_t row = text.find_first_not_of(std::string_view("\0, \r\n", 5));
+  if (row == std::string::npos || text[row] != '{')
+    throw InputError("it starts with zero bytes, as when another MPI rank empties the file while rank 0 writes it");
+  text.replace(0, row, "{\"benchmarks\": [" + std::string(std::count(text.data(), text.data() + row, '\n'), '\n'));
+  return true;
+}
 
 std::string strict_benchmark_json(std::string text) {
   require_not_utf16(text);
   const std::size_t start = document_start(text);
   std::string strict(std::count(text.data(), text.data() + start, '\n'), '\n');
-  strict.reserve(text.size());
-  std::size_t copied = start;
-  const std::size_t end = scan_json(text, start, [&](std::size_t at) {
-    const std::size_t length = at < copied ? 0 : non_finite_length(std::string_view(text).substr(at));
-    if (length == 0) return;
-    strict.append(text, copied, at - copied).append("null");
-    copied = at + length;
-  });
+  const std::size_t end = copy_as_strict_json(text, start, strict);
   if (end == std::string::npos) throw InputError("the JSON is cut short, as when the program crashed");
   if (find_document(std::string_view(text).substr(end)) != std::string_view::npos)
     throw InputError("it holds the JSON of more than one launch; give each launch a file of its own");
-  return std::move(strict.append(text, copied, end - copied));
+  return strict;
+}
+
+std::string syntax_fault(std::string_view json, std::size_t byte, const std::string& parser_said) {
+  const std::string_view before = json.substr(0, std::max<std::size_t>(byte, 1) - 1);
+  const std::size_t start = before.rfind('\n') + 1;
+  const std::string_view line = trim(json.substr(start, json.find('\n', start) - start));
+  const std::string_view cause = known_cause(line, parser_said);
+  // A file that has been written again may be all one line.
+  const bool is_short = line.size() <= 120;
+  return fmt::format(
+      "line {}{} is not valid JSON: {}", std::ranges::count(before, '\n') + 1,
+      is_short ? " (" + printable(line) + ')' : fmt::format(", column {},", before.size() - start + 1),
+      !cause.empty()
+          ? std::string(cause)
+          : parser_said.substr(parser_said.find(": ") + 2) +
+                "; that happens when the program's own output, or another MPI rank's, goes to the same file");
 }
 
 }  // namespace teamtune

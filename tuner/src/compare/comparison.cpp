@@ -4,128 +4,78 @@
 #include <cmath>
 #include <teamtune/comparison.hpp>
 
+#include "compare/judge.hpp"
+
 namespace teamtune {
 namespace {
 
-// A time that may come from a single launch of a kernel can be far off.
-constexpr double rough_allowance = 4;
+// How much the variance of a launch adds to that of a ratio.
+double weight_of(const ComparedRow& row) {
+  return (1 / static_cast<double>(row.launches[0])) + (1 / static_cast<double>(row.launches[1]));
+}
 
-using Times = std::array<std::vector<double>, 2>;
-
-Times times_of(const History& history, Design design) {
-  Times times;
-  for (const Side side : {baseline_side, candidate_side}) {
-    for (const auto& [launch, seconds] : history.sides.at(side).seconds) {
-      if (design == Design::independent || history.sides.at(1 - side).seconds.contains(launch))
-        times.at(side).push_back(seconds);
-    }
+// The variance of a launch that two thirds of the benchmarks exceed: the machine's noise, more than their own. Zero for
+// a suite that is too small to tell.
+double common_variance(const Evidence& evidence) {
+  constexpr std::size_t fewest_benchmarks = 6;
+  std::vector<double> variances;
+  for (const History& history : evidence.histories()) {
+    const auto [before, after] = times_of(history, Design::independent);
+    if (before.empty() || after.empty() || before.size() + after.size() < 3) continue;
+    variances.push_back(std::pow(pooled_log_ratio(after, before).standard_error, 2) /
+                        weight_of({.name = {}, .launches = {before.size(), after.size()}}));
   }
-  return times;
+  std::ranges::sort(variances);
+  return variances.size() < fewest_benchmarks ? 0 : variances[variances.size() / 3];
 }
 
-std::string how_often(const History::OnOneSide& seen) {
-  return fmt::format("{} of {} launches", seen.failures, seen.failures + seen.seconds.size());
-}
-
-// Fills in a row that the candidate fails. A rare failure of the baseline does not excuse one that never works.
-void judge_failure(const History& history, ComparedRow& row) {
-  const auto& [before, after] = history.sides;
-  row.outcome = Outcome::error;
-  row.fails = before.failures == 0 || (after.seconds.empty() && before.seconds.size() > before.failures);
-  if (before.failures == 0) {
-    row.note = after.seconds.empty() ? "newly fails" : "newly fails in " + how_often(after);
-  } else if (before.seconds.empty() && after.seconds.empty()) {
-    row.note = "fails on both sides";
-  } else {
-    row.note = fmt::format("fails in {}, and the baseline in {}", how_often(after), how_often(before));
-  }
-  row.note += ": " + after.cause;
-}
-
-// Fills in a row that newly fails, or has no time on one side. False for any other.
-bool judge_without_times(const History& history, ComparedRow& row) {
-  const auto& [before, after] = history.sides;
-  if (after.failures > 0 && (before.failures == 0 || before.seconds.empty() || after.seconds.empty())) {
-    judge_failure(history, row);
-  } else if (before.failures > 0 && before.seconds.empty()) {
-    row.outcome = Outcome::error;
-    row.note = "fails in the baseline only: " + before.cause;
-  } else if (after.seconds.empty()) {
-    row.outcome = Outcome::missing;
-    row.note = after.cause.empty() ? before.cause : after.cause;
-  } else if (before.seconds.empty()) {
-    row.outcome = Outcome::added;
-  } else {
+// With no repetitions to show that a few launches agree by chance, the other benchmarks have to.
+bool is_within_common_noise(const History& history, const ComparedRow& row, double variance, double risk) {
+  constexpr double many_degrees = 1000;
+  if (!row.ratio || history.repetition_variance > 0 ||
+      static_cast<double>(row.launches[0] + row.launches[1]) >= enough_launches)
     return false;
+  return std::abs(std::log(*row.ratio)) < critical_t(many_degrees, 2 * risk) * std::sqrt(variance * weight_of(row));
+}
+
+std::array<std::size_t, 2> most_launches(const Evidence& evidence) {
+  std::array<std::size_t, 2> most{};
+  for (const History& history : evidence.histories()) {
+    for (const Side side : {baseline_side, candidate_side})
+      most.at(side) = std::max(most.at(side), history.sides.at(side).seconds.size() + history.sides.at(side).failures);
   }
-  return true;
+  return most;
 }
 
-// A few launches of a benchmark with a fast and a slow mode can agree closely by chance, while its repetitions show
-// both modes. So where those vary more than the launches, they stand in for the launches that are short of ten.
-LogRatio independent_change(const Times& times, double repetition_variance) {
-  constexpr double enough_launches = 10;
-  const auto& [before, after] = times;
-  LogRatio change = pooled_log_ratio(after, before);
-  const auto launches = static_cast<double>(before.size() + after.size());
-  const double by_launches = std::pow(change.standard_error, 2);
-  const double by_repetitions = repetition_variance / static_cast<double>(before.size() * after.size());
-  const double missing = std::max(0.0, enough_launches - launches) / (enough_launches - 2);
-  change.standard_error = std::sqrt(by_launches + (missing * std::max(0.0, by_repetitions - by_launches)));
-  return change;
-}
-
-void judge_change(const LogRatio& change, const Criteria& criteria, double risk, ComparedRow& row) {
-  const double limit = 1 + criteria.threshold;
-  const Ratio own = row.interval.emplace(change.interval(0.05));
-  const bool is_large = own.value > limit || own.value < 1 / limit;
-  if (is_large && risk > 0 && change.one_sided_p() < risk) {
-    row.outcome = own.value > 1 ? Outcome::slower : Outcome::faster;
-  } else if (own.high <= limit && own.low >= 1 / limit) {
-    row.outcome = Outcome::same;
-  } else if (is_large && (own.low > 1 || own.high < 1)) {
-    row.note = "could be chance, in a suite of this size";
+// So that a pass is not taken for proof: what the launches were too few to judge.
+void warn_of_little_evidence(Comparison& comparison, Design design) {
+  const char* advice = design == Design::paired ? "Give a larger --budget" : "Give five or more a side";
+  std::size_t compared = 0;
+  std::size_t single = 0;
+  const ComparedRow* suspect = nullptr;
+  for (const ComparedRow& row : comparison.rows) {
+    if (!row.ratio) continue;
+    ++compared;
+    single += row.interval ? 0 : 1;
+    const bool is_suspect =
+        row.outcome == Outcome::inconclusive && *row.ratio > 1 + comparison.criteria.threshold &&
+        (row.interval ? row.interval->low > 1 + comparison.criteria.threshold : *row.ratio >= eye_catching_ratio);
+    if (is_suspect && (suspect == nullptr || row.ratio > suspect->ratio)) suspect = &row;
+  }
+  if (single > 0) {
+    comparison.warnings.push_back(fmt::format(
+        "{}one launch a side cannot show how much launches differ, which is usually far more than repetitions do; so "
+        "there are no intervals, and only a gross change gets a verdict. {}",
+        single < compared ? fmt::format("for {} of the {} benchmarks, ", single, compared) : "", advice));
+  }
+  if (suspect != nullptr) {
+    comparison.warnings.push_back(
+        fmt::format("'{}' took {:.3g} times as long, which {} and {} launches cannot tell from chance", suspect->name,
+                    suspect->ratio.value_or(0), suspect->launches[0], suspect->launches[1]));
   }
 }
 
 }  // namespace
-
-std::string_view to_string(Outcome outcome) {
-  static constexpr auto words =
-      std::to_array<std::string_view>({"slower", "error", "missing", "inconclusive", "faster", "new", "same"});
-  return words.at(static_cast<std::size_t>(outcome));
-}
-
-ComparedRow judge(const History& history, const Criteria& criteria, Design design, double risk) {
-  Times times = times_of(history, design);
-  // A search may visit a config on both sides and never in the same round.
-  if (times[baseline_side].empty()) times = times_of(history, design = Design::independent);
-  ComparedRow row{.name = history.name};
-  for (const Side side : {baseline_side, candidate_side}) {
-    row.launches.at(side) = times.at(side).size();
-    if (!times.at(side).empty()) row.seconds.at(side) = geometric_mean(times.at(side));
-  }
-  if (judge_without_times(history, row)) return row;
-
-  const auto& [before, after] = times;
-  row.ratio = row.seconds[candidate_side] / row.seconds[baseline_side];
-  if (before.size() + after.size() > 2)
-    judge_change(design == Design::paired ? paired_log_ratio(after, before)
-                                          : independent_change(times, history.repetition_variance),
-                 criteria, risk, row);
-  if (row.outcome == Outcome::inconclusive) {
-    const double gross = std::max(criteria.gross, 1 + criteria.threshold) * (history.rough ? rough_allowance : 1);
-    if (std::ranges::min(after) >= gross * std::ranges::max(before)) row.outcome = Outcome::slower;
-    if (std::ranges::min(before) >= gross * std::ranges::max(after)) row.outcome = Outcome::faster;
-    if (row.outcome != Outcome::inconclusive) row.note = fmt::format("by {:g} times or more in every launch", gross);
-  }
-  if (const auto& failed = history.sides[baseline_side]; failed.failures > 0)
-    row.note = fmt::format("failed in {} of the baseline's launches: {}", failed.failures, failed.cause);
-  row.fails = row.outcome == Outcome::slower && !history.minor;
-  if (row.outcome == Outcome::slower && history.minor) row.note = "too small a part of the program to fail it";
-  if (!row.fails && history.sides[candidate_side].failures > 0) judge_failure(history, row);
-  return row;
-}
 
 int Comparison::status() const {
   if (std::ranges::any_of(rows, &ComparedRow::fails)) return 1;
@@ -135,15 +85,11 @@ int Comparison::status() const {
 Comparison make_comparison(const Evidence& evidence, const Criteria& criteria, Design design,
                            std::vector<ComparedRow> rows) {
   Comparison comparison{.criteria = criteria,
-                        .launches = {evidence.launches(baseline_side), evidence.launches(candidate_side)},
+                        .launches = most_launches(evidence),
                         .rows = std::move(rows),
                         .warnings = evidence.machine_warnings()};
-  if (comparison.launches == std::array<std::size_t, 2>{1, 1} && comparison.status() != 2) {
-    comparison.warnings.push_back(fmt::format(
-        "one launch a side cannot show how much launches differ, which is usually far more than repetitions do; so "
-        "there are no intervals, and only a change of {:g} times or more gets a verdict. {}",
-        criteria.gross, design == Design::paired ? "Give a larger --budget" : "Give five or more a side"));
-  }
+  std::ranges::copy(evidence.launch_warnings(), std::back_inserter(comparison.warnings));
+  warn_of_little_evidence(comparison, design);
   return comparison;
 }
 
@@ -151,8 +97,11 @@ Comparison compare(const Evidence& evidence, const Criteria& criteria) {
   const double risk = false_alarm_rate / evidence.tests();
   std::vector<ComparedRow> rows;
   rows.reserve(evidence.histories().size());
-  for (const History& history : evidence.histories())
-    rows.push_back(judge(history, criteria, Design::independent, risk));
+  const double variance = common_variance(evidence);
+  for (const History& history : evidence.histories()) {
+    ComparedRow& row = rows.emplace_back(judge(history, criteria, Design::independent, risk));
+    if (is_within_common_noise(history, row, variance, risk)) row = judge(history, criteria, Design::independent, 0);
+  }
   return make_comparison(evidence, criteria, Design::independent, std::move(rows));
 }
 

@@ -19,6 +19,7 @@ void Evidence::add(Side side, const LaunchResults& launch) {
   for (const Observation& observed : launch.observations) {
     if (wanted_(observed.name)) record(side, observed);
   }
+  if (!launch.warning.empty()) launch_warnings_.insert(launch.warning);
   ++launches_.at(side);
 }
 

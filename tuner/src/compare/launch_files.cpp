@@ -1,0 +1,109 @@
+#include "compare/launch_files.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+#include <teamtune/errors.hpp>
+#include <teamtune/launch_results.hpp>
+#include <teamtune/unpacked_file.hpp>
+
+namespace teamtune {
+namespace {
+
+using Path = std::filesystem::path;
+
+bool is_json_file(const Path& path) {
+  const std::string name = path.filename();
+  return (name.ends_with(".json") || name.ends_with(".json.gz")) && !std::filesystem::is_directory(path);
+}
+
+bool is_results_folder(const Path& path) {
+  return std::filesystem::exists(path / "journal.jsonl") || std::filesystem::exists(path / "results.json");
+}
+
+std::vector<Path> visible_entries(const Path& folder) {
+  std::error_code error;
+  std::vector<Path> entries(std::filesystem::directory_iterator(folder, error), {});
+  if (error) throw InputError(fmt::format("cannot read {}: {}", folder.string(), error.message()));
+  std::erase_if(entries, [](const Path& entry) { return entry.filename().string().starts_with('.'); });
+  std::ranges::sort(entries);
+  return entries;
+}
+
+// Without a journal, results.json may be one of several files of a user's, or stand beside a table.
+void take_results_folder(const Path& folder, LaunchFiles& found) {
+  found.files.push_back(folder / "results.json");
+  if (std::filesystem::exists(folder / "journal.jsonl")) return;
+  for (const Path& entry : visible_entries(folder)) {
+    if (entry.filename() != "results.json" && is_json_file(entry) &&
+        read_unpacked(entry).find("\"benchmarks\"") != std::string::npos)
+      found.files.push_back(entry);
+  }
+}
+
+LaunchFiles launches_in(const Path& folder, int levels_left) {
+  LaunchFiles found;
+  if (is_results_folder(folder)) {
+    take_results_folder(folder, found);
+    return found;
+  }
+  std::vector<Path> subfolders;
+  for (const Path& entry : visible_entries(folder)) {
+    if (is_json_file(entry)) {
+      found.files.push_back(entry);
+    } else if (is_results_folder(entry)) {
+      take_results_folder(entry, found);
+    } else if (levels_left > 0 && std::filesystem::is_directory(entry)) {
+      subfolders.push_back(entry);
+    }
+  }
+  // Beside a folder's own launches, a subfolder may as well hold those of another build.
+  const bool has_own = !found.files.empty();
+  for (const Path& subfolder : subfolders) {
+    const LaunchFiles below = launches_in(subfolder, levels_left - 1);
+    if (!has_own) {
+      std::ranges::copy(below.files, std::back_inserter(found.files));
+      std::ranges::copy(below.left_out, std::back_inserter(found.left_out));
+    } else if (!below.files.empty()) {
+      found.left_out.push_back(subfolder);
+    }
+  }
+  return found;
+}
+
+}  // namespace
+
+LaunchFiles find_launch_files(const std::vector<std::string>& paths) {
+  // Also ends a loop of links.
+  constexpr int most_levels = 3;
+  LaunchFiles all;
+  std::set<Path> seen;
+  for (const std::string& path : paths) {
+    const LaunchFiles found =
+        std::filesystem::is_directory(path) ? launches_in(path, most_levels) : LaunchFiles{{path}, {}};
+    if (found.files.empty()) throw InputError(path + " holds no .json file and no results folder");
+    for (const Path& file : found.files) {
+      // A pipe has no canonical name.
+      std::error_code unnamed;
+      const auto name = std::filesystem::canonical(file, unnamed);
+      if (!unnamed && !seen.insert(name).second)
+        throw InputError(file.string() + " is given twice on one side, which would count one launch as two");
+      all.files.push_back(file);
+    }
+    std::ranges::copy(found.left_out, std::back_inserter(all.left_out));
+  }
+  std::erase_if(all.left_out, [&](const Path& folder) {
+    return std::ranges::any_of(paths, [&](const std::string& path) {
+      std::error_code absent;
+      return std::filesystem::equivalent(folder, path, absent);
+    });
+  });
+  return all;
+}
+
+std::vector<std::filesystem::path> launch_files(const std::vector<std::string>& paths) {
+  return find_launch_files(paths).files;
+}
+
+}  // namespace teamtune

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <array>
+#include <string>
+#include <teamtune/launch_results.hpp>
+#include <vector>
+
+namespace teamtune {
+
+/// Where several programs of one side have a benchmark of one name, puts the program's name in front, as in
+/// "dense: copy". That needs the same programs on both sides. Returns a warning if some name cannot be told apart.
+std::vector<std::string> tell_programs_apart(std::array<std::vector<LaunchResults>, 2>& sides);
+
+}  // namespace teamtune
