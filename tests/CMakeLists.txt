@@ -67,9 +67,13 @@ add_executable(claimed_times gate/claimed_times.cpp)
 teamtune_warnings(claimed_times)
 target_link_libraries(claimed_times PRIVATE benchmark::benchmark)
 
+add_executable(ranked_suite gate/ranked_suite.cpp)
+teamtune_warnings(ranked_suite)
+target_link_libraries(ranked_suite PRIVATE benchmark::benchmark MPI::MPI_CXX)
+
 # What scripts/test-mpi builds and runs.
 add_custom_target(mpi_tests DEPENDS teamtune test_workloads bench_tests exchanges other_calls halo ring_shift yielding
-  ended_with_mpi)
+  ended_with_mpi ranked_suite)
 set(mpi_scripts test_exchange_sites test_mpi test_mpi_rules)
 # These mostly wait or compile, and go by no time that they measure, so they run side by side.
 set(unhurried_scripts test_package test_released test_report test_slurm)

@@ -152,3 +152,16 @@ def test_the_kernel_that_got_slower_is_named():
 ])
 def test_a_program_that_gives_no_times_is_refused(options, said):
     assert said in refused("gate", "--baseline", "true", "--candidate", "true", *options)
+
+
+@pytest.mark.parametrize("command, options", [(PROGRAM, []), (f"{PLAIN} kernels 1", ["--measure", "kernels", "--threshold", "900%"])])
+def test_a_relative_temporary_folder_outlasts_a_change_of_directory(tmp_path, command, options):
+    rows = gate_program(f"cd / && {command}", f"cd / && {command}", *options, env={"TMPDIR": "."}, cwd=tmp_path)
+    assert len(rows) >= 2 and list(tmp_path.iterdir()) == []
+
+
+def test_invalid_json_is_explained_without_advice_that_gate_has_followed(tmp_path):
+    (tmp_path / "grouped").write_text('{"benchmarks": [{\n"name": "a",\n"iterations": 1,000,\n"real_time": 1}]}')
+    command = f"cp {tmp_path}/grouped $BENCHMARK_OUT; true"
+    message = refused("gate", "--baseline", command, "--candidate", command)
+    assert 'line 3 ("iterations": 1,000,)' in message and "locale" in message and "--benchmark_out" not in message

@@ -1,4 +1,5 @@
 import os
+import shlex
 
 import pytest
 from support import *
@@ -198,3 +199,14 @@ def test_the_quickstart_run_covers_both_halves(tmp_path):
 def test_ranks_without_shared_memory_are_still_on_one_node(tmp_path):
     run("sweep", "pingpong", "--quick", *axes(bytes=8, variant="blocking"), "--out", tmp_path, env={"MPIR_CVAR_NOLOCAL": "1"})
     assert entries(tmp_path)[0]["machine"]["nodes"] == 1
+
+
+@pytest.mark.parametrize("habit, reporter", [("drops_flag", 0), ("silent_file", 0), ("writes_too", 0), ("silent_file", 1)])
+def test_gate_reads_one_ranks_results_whatever_the_others_do(habit, reporter):
+    command = shlex.join([*mpiexec(2), str(BUILD / "tests" / "ranked_suite")])
+    slower = habit == "writes_too"
+    done = run("gate", "--baseline", command, "--candidate", f"SLOWER={10 if slower else 1} {command}", "--format", "json",
+               env={"HABIT": habit, "REPORTER": str(reporter)}, status=int(slower))
+    result = json.loads(done.stdout)
+    assert [(row["verdict"], row["baseline_seconds"]) for row in result["rows"]] == [("slower" if slower else "same", pytest.approx(1e-3))]
+    assert result["warnings"] == []

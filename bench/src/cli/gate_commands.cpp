@@ -8,6 +8,7 @@
 #include <teamtune/errors.hpp>
 #include <teamtune/files.hpp>
 #include <teamtune/text.hpp>
+#include <teamtune/unpacked_file.hpp>
 
 #include "platform/host.hpp"
 #include "platform/process.hpp"
@@ -32,6 +33,19 @@ std::string failure_of(Exit exit) {
   // The shell's status for a command that a signal ended.
   if (exit.status > 128 && exit.status < 128 + NSIG) exit.signal = exit.status - 128;
   return exit.account();
+}
+
+// Rank 0's file, unless the program has another rank report.
+std::filesystem::path reported_file(const std::filesystem::path& file) {
+  const auto has_text = [](const std::filesystem::path& path) {
+    std::error_code absent;
+    return std::filesystem::file_size(path, absent) > 0 && !absent;
+  };
+  if (has_text(file)) return file;
+  for (const auto& entry : std::filesystem::directory_iterator(file.parent_path())) {
+    if (entry.path().stem() == file.filename() && has_text(entry)) return entry;
+  }
+  return file;
 }
 
 const char* name_of(Side side) { return side == baseline_side ? "baseline" : "candidate"; }
@@ -77,13 +91,14 @@ LaunchResults GateCommands::benchmark_results(const std::filesystem::path& file)
   if (!std::filesystem::exists(file)) {
     throw InputError(
         " wrote no results; it has to be teamtune or a Google Benchmark program, and to get the flags added at its "
-        "end. "
-        "For any other program, give --measure wall, --measure kernels or --time-from REGEX");
+        "end. For any other program, give --measure wall, --measure kernels or --time-from REGEX");
   }
   try {
-    return read_launch(file, measure_.metric);
+    LaunchResults results = decode_launch(read_unpacked(file), measure_.metric);
+    if (!results.warning.empty()) results.warning = "a launch's results: " + results.warning;
+    return results;
   } catch (const InputError& error) {
-    throw InputError(fmt::format("'s {}", error.what()));
+    throw InputError(fmt::format("'s results: {}", error.what()));
   }
 }
 
@@ -111,6 +126,7 @@ Attempt GateCommands::launch(Side side, const std::vector<std::string>& selector
   const bool has_benchmarks = measure_.what == GateMeasure::What::benchmarks;
   Transcript transcript;
   ProcessOptions options{.quiet = true, .max_seconds = max_seconds};
+  if (has_benchmarks) options.variables = one_writer_variables();
   if (measure_.what == GateMeasure::What::kernels) options.variables = counting_variables(folder, false);
   if (measure_.time) options.transcript = &transcript;
   const std::string& command = commands_.at(side);
@@ -129,7 +145,8 @@ Attempt GateCommands::launch(Side side, const std::vector<std::string>& selector
   // The times of a program that failed are those of only a part of it.
   if (!has_benchmarks && !attempt.failure.empty()) return attempt;
   try {
-    attempt.results = has_benchmarks ? benchmark_results(file) : program_results(folder, transcript, exit.seconds);
+    attempt.results =
+        has_benchmarks ? benchmark_results(reported_file(file)) : program_results(folder, transcript, exit.seconds);
   } catch (const InputError& error) {
     // A command that failed has told the cause.
     if (attempt.failure.empty()) throw InputError(fmt::format("the {} command{}", name_of(side), error.what()));

@@ -30,12 +30,11 @@ void extend(Variables& variables, const char* name, const std::string& value) {
   variables.emplace_back(name, earlier.empty() ? value : earlier + ':' + value);
 }
 
-Variables loading(const std::string& tool, const std::vector<std::string>& preloaded) {
-  const std::filesystem::path library = tool_library(tool);
-  const std::string folder = library.parent_path();
+Variables preloading(const std::vector<std::string>& preloaded) {
+  const std::string folder = tool_library(preloaded.front()).parent_path();
   if (folder.find_first_of(":;") != std::string::npos)
     throw RunError(fmt::format("no program can load a library from {}, whose name has a : or a ;", folder));
-  Variables variables{{"KOKKOS_TOOLS_LIBS", library}};
+  Variables variables;
   // LD_PRELOAD splits at spaces, and LD_LIBRARY_PATH does not.
   const bool has_space = folder.find(' ') != std::string::npos;
   if (has_space) extend(variables, "LD_LIBRARY_PATH", folder);
@@ -45,6 +44,12 @@ Variables loading(const std::string& tool, const std::vector<std::string>& prelo
   extend(variables, "LD_PRELOAD", list);
   // AddressSanitizer otherwise refuses to start behind a preloaded library.
   extend(variables, "ASAN_OPTIONS", "verify_asan_link_order=0");
+  return variables;
+}
+
+Variables loading(const std::string& tool, const std::vector<std::string>& preloaded) {
+  Variables variables = preloading(preloaded);
+  variables.emplace_back("KOKKOS_TOOLS_LIBS", tool_library(tool));
   return variables;
 }
 
@@ -78,6 +83,14 @@ Variables hook_variables() {
   Variables variables = loading("hooks", {"preload"});
   variables.emplace_back("KOKKOS_TUNE_INTERNALS", "1");
   return variables;
+}
+
+Variables one_writer_variables() {
+  try {
+    return preloading({"one_writer"});
+  } catch (const RunError&) {
+    return {};
+  }
 }
 
 ScratchFolder::ScratchFolder(const std::filesystem::path& prefix) {
