@@ -119,3 +119,18 @@ def test_any_valid_toml_is_read(tmp_path, text, folder):
 def test_a_bad_config_file_names_the_line(tmp_path, line):
     (tmp_path / "a.toml").write_text(f"# first\nquick = true\n{line}\n")
     assert refused("sweep", "--config", "a.toml", cwd=tmp_path).startswith("error: a.toml, line 3: ")
+
+
+@pytest.mark.parametrize("text, words", [
+    ("", "has no settings for sweep"), ("\ufeff# soon\r\n", "has no settings"), ("[tune]\nworkloads = ['gemv']\n", "has no settings"),
+    ("quick = true\nworkloads = []\n", "empty list of workloads"), ("workloads = ['gemv']\n[sweep]\nworkloads = []\n", "empty list"),
+])
+def test_a_config_file_that_chooses_nothing_starts_nothing(tmp_path, text, words):
+    (tmp_path / "a.toml").write_text(text)
+    assert words in refused("sweep", "--config", "a.toml", cwd=tmp_path)
+    assert "triad" in run("sweep", "triad", "--quick", "--dry-run", "--config", "a.toml", cwd=tmp_path).stdout
+
+
+def test_a_config_file_without_workloads_says_that_all_run(tmp_path):
+    (tmp_path / "a.toml").write_text("quick = true\ndry_run = true\n")
+    assert "all of them run" in run("sweep", "--config", "a.toml", cwd=tmp_path).stderr

@@ -17,7 +17,8 @@ namespace {
 // The options that one file gives one command.
 class ConfigReader {
  public:
-  explicit ConfigReader(const CLI::App& app) : app_(app), file_(app.get_config_ptr()->as<std::string>()) {}
+  ConfigReader(const CLI::App& app, ConfigFile& facts)
+      : app_(app), facts_(facts), file_(app.get_config_ptr()->as<std::string>()) {}
 
   std::vector<CLI::ConfigItem> read(std::istream& input, const std::string& command) {
     const toml::table document = parse_document(input);
@@ -31,6 +32,8 @@ class ConfigReader {
     std::vector<CLI::ConfigItem> items;
     items.reserve(inputs_.size());
     for (const auto& [name, inputs] : inputs_) items.push_back({.parents = {}, .name = name, .inputs = inputs});
+    facts_.name = file_;
+    facts_.is_empty = items.empty();
     return items;
   }
 
@@ -83,32 +86,37 @@ class ConfigReader {
     } else {
       std::ranges::move(texts_of(node), std::back_inserter(inputs_[name]));
     }
+    if (name == "workloads") facts_.lists_no_workloads = inputs_[name].empty();
     if (inputs_[name].empty()) inputs_.erase(name);
   }
 
   const CLI::App& app_;
+  ConfigFile& facts_;
   std::string file_;
   std::map<std::string, std::vector<std::string>> inputs_;
 };
 
 class TomlConfig final : public CLI::ConfigBase {
  public:
-  TomlConfig(const CLI::App& app, std::string command) : app_(app), command_(std::move(command)) {}
+  TomlConfig(const CLI::App& app, std::string command, ConfigFile& facts)
+      : app_(app), command_(std::move(command)), facts_(facts) {}
 
   std::vector<CLI::ConfigItem> from_config(std::istream& input) const override {
-    return ConfigReader(app_).read(input, command_);
+    return ConfigReader(app_, facts_).read(input, command_);
   }
 
  private:
   const CLI::App& app_;
   std::string command_;
+  ConfigFile& facts_;
 };
 
 }  // namespace
 
-void add_config_option(CLI::App& app, const std::string& command) {
+void add_config_option(CLI::App& app, const std::string& command, ConfigFile& facts) {
   app.set_config("--config", "", "Read options from a TOML file")->type_name("FILE");
-  app.config_formatter(std::make_shared<TomlConfig>(app, command))->allow_config_extras(CLI::config_extras_mode::error);
+  app.config_formatter(std::make_shared<TomlConfig>(app, command, facts))
+      ->allow_config_extras(CLI::config_extras_mode::error);
 }
 
 }  // namespace teamtune

@@ -14,6 +14,7 @@
 #include "cli/config_file.hpp"
 #include "output/folder.hpp"
 #include "plan/problems.hpp"
+#include "platform/world.hpp"
 #include "supervisor/application.hpp"
 #include "supervisor/command.hpp"
 #include "supervisor/supervisor.hpp"
@@ -135,6 +136,19 @@ void require_fitting_options(const CLI::App& app, const Request& request) {
     throw InputError(request.kokkos_flags.front() + " would not reach the application; put it in the command");
 }
 
+// Naming no workload means all of them, which can take hours. A script that wrote an empty file did not mean that.
+void check_choice_of_workloads(const ConfigFile& config, const Request& request) {
+  if (config.name.empty() || !request.workloads.empty()) return;
+  if (config.lists_no_workloads)
+    throw InputError(config.name + " has an empty list of workloads; name some, or leave the list out to run all");
+  if (request.command == "check" || !request.application.empty() || !request.profile.empty()) return;
+  if (config.is_empty) {
+    throw InputError(fmt::format("{} has no settings for {}; name some workloads, or leave --config out to run all",
+                                 config.name, request.command));
+  }
+  if (speaks_for_ranks()) fmt::print(stderr, "note: {} names no workloads, so all of them run\n", config.name);
+}
+
 int measure_command(const std::string& command, CLI::App& app, const Arguments& arguments) {
   Request request;
   request.command = command;
@@ -214,7 +228,8 @@ int measure_command(const std::string& command, CLI::App& app, const Arguments& 
       ->type_name("N");
   app.add_option("--tolerance", tolerance, "How far a site's output, or a command's results, may be from the default's")
       ->type_name("SHARE[,AMOUNT]");
-  add_config_option(app, command);
+  ConfigFile config;
+  add_config_option(app, command, config);
   app.footer(
       "With -- COMMAND... at the end, each {name} in the command is an axis that --axis gives values. Without any, "
       "this\n"
@@ -224,6 +239,7 @@ int measure_command(const std::string& command, CLI::App& app, const Arguments& 
   parse(app, ours);
   request.axes = overlay_axes(std::move(file_axes), request.axes);
   require_fitting_options(app, request);
+  check_choice_of_workloads(config, request);
 
   request.out = out;
   if (!gate_file.empty()) answer_to_gate(request, gate_file);
