@@ -53,9 +53,15 @@ std::string first_pass_time(const Measurement& measurement) {
   return measurement.status == Status::ok ? fmt::format("{:.7g}", quiet_time(measurement.seconds)) : "";
 }
 
-std::string confirmed_time(const ProblemRecord& record, const Settings& config) {
+// The confirmed time, and the speed-up over the default with its interval, for finalists.
+std::pair<std::string, std::string> confirmed_cells(const ProblemRecord& record, const Settings& config) {
   const auto finalist = finalist_index(record.confirmation, config);
-  return finalist ? fmt::format("{:.7g}", Contest(record.confirmation).seconds(*finalist)) : "";
+  if (!finalist) return {"", ",,"};
+  const Contest contest(record.confirmation);
+  const auto usual = finalist_index(record.confirmation, record.default_config);
+  const Ratio gain = usual ? contest.gain(*finalist, *usual) : Ratio{};
+  return {fmt::format("{:.7g}", contest.seconds(*finalist)),
+          usual ? fmt::format("{:.7g},{:.7g},{:.7g}", gain.value, gain.low, gain.high) : ",,"};
 }
 
 // A finalist's newer facts replace those of the first pass.
@@ -65,39 +71,90 @@ Settings facts_of(const ProblemRecord& record, const Measurement& measurement) {
   return facts;
 }
 
-}  // namespace
-
-void write_csv(std::ostream& out, const std::vector<ReportedRun>& runs) {
-  Columns problems;
-  Columns configs;
-  Columns facts;
-  for (const ReportedRun& run : runs) {
-    for (const ProblemRecord& record : run.journal->problems()) {
-      problems.include(record.id.problem);
-      for (const Measurement& measurement : record.measurements()) {
-        configs.include(measurement.config);
-        facts.include(facts_of(record, measurement));
+// The columns that say which config a row is about. Both files start with them, and can be joined on them.
+class Keys {
+ public:
+  explicit Keys(const std::vector<ReportedRun>& runs) {
+    for (const ReportedRun& run : runs) {
+      for (const ProblemRecord& record : run.journal->problems()) {
+        problems_.include(record.id.problem);
+        for (const Measurement& measurement : record.measurements()) configs_.include(measurement.config);
       }
     }
   }
-  out << "run,machine,hardware,workload" << problems.header("problem_") << configs.header("config_")
-      << ",status,reason,is_default,outcome,samples,seconds,confirmed_seconds,bytes,flops" << facts.header("fact_")
-      << '\n';
+
+  std::string header() const {
+    return "run,machine,hardware,workload" + problems_.header("problem_") + configs_.header("config_");
+  }
+  std::string problem_cells(const ReportedRun& run, const ProblemId& id) const {
+    return fmt::format("{},{},{},{}{}", csv_field(run.name), csv_field(id.machine),
+                       csv_field(plots::hardware_name(run.journal->machine(id.machine))), csv_field(id.workload),
+                       problems_.cells(id.problem));
+  }
+  std::string config_cells(const Settings& config) const { return configs_.cells(config); }
+
+ private:
+  Columns problems_;
+  Columns configs_;
+};
+
+// For each sample of a finalist, the process that took it, counted from 1.
+std::vector<std::size_t> processes_of(const Measurement& finalist) {
+  std::vector<std::size_t> processes;
+  const auto rounds = finalist.facts.find(own_processes_fact) != nullptr
+                          ? std::vector<std::size_t>(finalist.seconds.size(), 1)
+                          : rounds_by_process(finalist);
+  for (std::size_t i = 0; i < rounds.size(); ++i) processes.insert(processes.end(), rounds[i], i + 1);
+  return processes;
+}
+
+}  // namespace
+
+void write_csv(std::ostream& out, const std::vector<ReportedRun>& runs) {
+  const Keys keys(runs);
+  Columns facts;
+  for (const ReportedRun& run : runs) {
+    for (const ProblemRecord& record : run.journal->problems()) {
+      for (const Measurement& measurement : record.measurements()) facts.include(facts_of(record, measurement));
+    }
+  }
+  out << keys.header() << ",status,reason,is_default,outcome,samples,seconds,confirmed_seconds,bytes,flops"
+      << facts.header("fact_") << ",speedup,speedup_low,speedup_high\n";
   for (const ReportedRun& run : runs) {
     for (const ProblemRecord& record : run.journal->problems()) {
       const auto entry = make_entry(*run.journal, record);
-      const std::string problem = fmt::format("{},{},{},{}{}", csv_field(run.name), csv_field(record.id.machine),
-                                              csv_field(plots::hardware_name(run.journal->machine(record.id.machine))),
-                                              csv_field(record.id.workload), problems.cells(record.id.problem));
+      const std::string problem = keys.problem_cells(run, record.id);
       for (const Measurement& measurement : record.measurements()) {
         const Settings& config = measurement.config;
-        out << fmt::format("{}{},{},{},{:d},{},{},{},{},{},{}{}\n", problem, configs.cells(config),
+        const auto [confirmed_seconds, speedup] = confirmed_cells(record, config);
+        out << fmt::format("{}{},{},{},{:d},{},{},{},{},{},{}{},{}\n", problem, keys.config_cells(config),
                            to_string(measurement.status),
                            measurement.reason.empty() ? "" : csv_field(measurement.reason),
                            config == record.default_config, outcome_of(config, entry), measurement.seconds.size(),
-                           first_pass_time(measurement), confirmed_time(record, config), record.work.bytes,
-                           record.work.flops, facts.cells(facts_of(record, measurement)));
+                           first_pass_time(measurement), confirmed_seconds, record.work.bytes, record.work.flops,
+                           facts.cells(facts_of(record, measurement)), speedup);
       }
+    }
+  }
+}
+
+void write_samples_csv(std::ostream& out, const std::vector<ReportedRun>& runs) {
+  const Keys keys(runs);
+  out << keys.header() << ",stage,process,sample,launches,seconds\n";
+  for (const ReportedRun& run : runs) {
+    for (const ProblemRecord& record : run.journal->problems()) {
+      const std::string problem = keys.problem_cells(run, record.id);
+      const auto write = [&](const Measurement& measured, const char* stage,
+                             const std::vector<std::size_t>& processes) {
+        const std::string config = keys.config_cells(measured.config);
+        for (std::size_t i = 0; i < measured.seconds.size(); ++i) {
+          out << fmt::format("{}{},{},{},{},{},{}\n", problem, config, stage,
+                             processes.empty() ? "" : std::to_string(processes[i]), i + 1, measured.batch,
+                             measured.seconds[i]);
+        }
+      };
+      for (const Measurement& measurement : record.measurements()) write(measurement, "first_pass", {});
+      for (const Measurement& finalist : record.confirmation) write(finalist, "confirmation", processes_of(finalist));
     }
   }
 }

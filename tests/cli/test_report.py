@@ -197,6 +197,18 @@ def test_the_csv_agrees_with_the_journal_and_the_table(kernels, tmp_path):
     assert winners == pytest.approx([entry["seconds"] for entry in entries(kernels)], rel=1e-5)
 
 
+def test_the_csv_has_the_tables_speed_ups_and_the_other_the_journals_samples(kernels, tmp_path):
+    run("report", kernels, "--csv", tmp_path / "all.csv", "--samples", tmp_path / "samples.csv")
+    winners = [row for row in read_csv(tmp_path / "all.csv") if row["outcome"] == "best"]
+    for row, entry in zip(winners, entries(kernels), strict=True):
+        assert [float(row["speedup" + end]) for end in ("", "_low", "_high")] == pytest.approx([entry["speedup"], *entry["speedup_interval"]], rel=1e-5)
+    samples = read_csv(tmp_path / "samples.csv")
+    assert [float(row["seconds"]) for row in samples if row["stage"] == "first_pass"] == [time for line in measurements(kernels, "ok") for time in line["seconds"]]
+    keys = [name for name in winners[0] if name.startswith(("workload", "problem_", "config_"))]
+    own = [row for row in samples if row["stage"] == "confirmation" and all(row[name] == winners[0][name] for name in keys)]
+    assert [(row["process"], int(row["sample"])) for row in own] == [("1", number + 1) for number in range(entries(kernels)[0]["rounds"])]
+
+
 def test_figures_are_svg_files_beside_their_specs(exchanges, tmp_path):
     run(exchanges, "--out", tmp_path, program=ROOT / "plots" / "figures", env={"TEAMTUNE": str(TEAMTUNE)})
     figures = list(tmp_path.glob("*.svg"))

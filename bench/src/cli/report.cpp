@@ -52,17 +52,22 @@ int report_command(CLI::App& app, const Arguments& arguments) {
   Arguments paths;
   std::optional<std::string> page;
   std::optional<std::string> csv;
+  std::optional<std::string> samples;
   std::optional<std::string> specs;
   app.add_option("folders", paths, "Results folders, from any machines and dates")->required();
   app.add_option("--out", page, "The HTML page")->type_name("FILE");
   app.add_option("--csv", csv, "A row for each measurement")->type_name("FILE");
+  app.add_option("--samples", samples, "A CSV with a row for each sample")->type_name("FILE");
   app.add_option("--specs", specs, "A Vega-Lite file for each chart")->type_name("DIR");
   parse(app, arguments);
-  if (!page && !csv && !specs) throw InputError("report needs --out FILE.html, --csv FILE or --specs DIR");
-  if (page && page == csv) throw InputError("--out and --csv name the same file");
-  for (const auto& file : {page, csv}) {
+  if (!page && !csv && !samples && !specs)
+    throw InputError("report needs --out FILE.html, --csv FILE, --samples FILE or --specs DIR");
+  std::set<std::filesystem::path> outputs;
+  for (const auto& file : {page, csv, samples}) {
     if (!file) continue;
     require_writable_output(*file);
+    if (!outputs.insert(std::filesystem::weakly_canonical(std::filesystem::absolute(*file))).second)
+      throw InputError("two of --out, --csv and --samples name the same file");
     for (const std::string& path : paths) {
       if (is_same_file(path, *file)) throw InputError(*file + " is one of the journals and would be overwritten");
     }
@@ -72,6 +77,7 @@ int report_command(CLI::App& app, const Arguments& arguments) {
   const std::vector<ReportedRun> runs = read_runs(paths, journals);
   if (specs) write_specs(*specs, runs);
   if (csv) replace_file(*csv, [&](std::ostream& out) { write_csv(out, runs); });
+  if (samples) replace_file(*samples, [&](std::ostream& out) { write_samples_csv(out, runs); });
   if (page) replace_file(*page, [&](std::ostream& out) { write_report(out, runs); });
   if (page && !report_works_offline())
     fmt::print(stderr, "warning: this build has no Vega, so the page loads it from a CDN and needs the network\n");

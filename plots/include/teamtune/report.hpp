@@ -22,6 +22,9 @@ void write_report(std::ostream& out, const std::vector<ReportedRun>& runs);
 /// One row for each measurement.
 void write_csv(std::ostream& out, const std::vector<ReportedRun>& runs);
 
+/// One row for each sample.
+void write_samples_csv(std::ostream& out, const std::vector<ReportedRun>& runs);
+
 struct SpecFile {
   /// Letters, digits and hyphens only.
   std::string name;
