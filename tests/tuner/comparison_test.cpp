@@ -79,7 +79,6 @@ TEST(Comparison, KeepsItsFalseAlarmRateAtFourLaunchesASideWithTwoModes) {
       }
       false_alarms += compare(evidence, {}).status();
     }
-    // A plain t test raises about 22.
     EXPECT_LE(false_alarms, 6) << repetition_variance;
   }
 }
