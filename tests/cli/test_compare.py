@@ -82,7 +82,7 @@ def compared(old, new, *options, status=0):
 def write_launch(file, program, times):
     file.parent.mkdir(parents=True, exist_ok=True)
     rows = [{"name": name, "real_time": time, "time_unit": "us"} for name, time in times.items()]
-    file.write_text(json.dumps({"context": {"executable": f"{file.parent}/{program}"}, "benchmarks": rows}))
+    file.write_text(json.dumps({"context": {"executable": program}, "benchmarks": rows}))
 
 
 @pytest.mark.parametrize("seed", range(12))
@@ -90,14 +90,15 @@ def test_how_launches_are_laid_out_changes_no_row(tmp_path, seed):
     draw = random.Random(seed)
     counts = {program: (draw.randint(1, 4), draw.randint(1, 4)) for program in "abc"[: draw.randint(2, 3)]}
     layouts = ["{program}-{launch}.json", "{program}/{launch}.json", "{launch}/{program}.json", "{launch}-{program}/results.json", "x/{launch}/{program}/out.json"]
+    ending = draw.choice(["", "/bench"])
     for side, factor in enumerate((1, 2)):
         layout = draw.choice(layouts)
         for size, (program, count) in enumerate(counts.items(), 1):
             for launch in range(count[side]):
-                write_launch(tmp_path / str(side) / layout.format(program=program, launch=launch), program, {f"only_{program}": factor * size, "copy": factor * 100**size})
+                write_launch(tmp_path / str(side) / layout.format(program=program, launch=launch), f"/build{side}/{program}{ending}", {f"only_{program}": factor * size, "copy": factor * 100**size})
 
     result = compared(tmp_path / "0", tmp_path / "1", status=int(set(counts.values()) != {(1, 1)}))
-    expected = {name: (list(count), pytest.approx(2)) for program, count in counts.items() for name in (f"only_{program}", f"{program}: copy")}
+    expected = {name: (list(count), pytest.approx(2)) for program, count in counts.items() for name in (f"only_{program}", f"{program}{ending}: copy")}
     assert {row["name"]: (row["launches"], row["ratio"]) for row in result["rows"]} == expected
     assert result["launches"] == [max(side) for side in zip(*counts.values())]
     assert any("one launch a side" in warning for warning in result["warnings"]) == ((1, 1) in counts.values())
@@ -112,6 +113,22 @@ def test_a_file_for_each_program_is_one_launch_and_a_doubled_time_is_pointed_out
     assert result["launches"] == [1, 1]
     assert ["one launch a side" in result["warnings"][0], "'b' took 2 times as long" in result["warnings"][1]] == [True, True]
     assert compared(tmp_path / "old", tmp_path / "new", "--gross", "1.9", status=1)["rows"][1]["verdict"] == "slower"
+
+
+@pytest.mark.parametrize("name, content, why", [
+    ("meta.json", lambda file: b"{}", "has no benchmarks"),
+    ("out.log", lambda file: file.read_bytes(), "does not end in .json"),
+    ("a.json.gz", lambda file: gzip.compress(file.read_bytes()), "unpacked"),
+    ("latest.json", None, "is a link"),
+    ("1/2/3/4/b.json", lambda file: file.read_bytes(), "too deep"),
+])
+def test_what_else_lies_in_a_folder_is_named_and_not_counted(tmp_path, name, content, why):
+    write_launch(tmp_path / "a.json", "a", {"a": 1})
+    write_launch(tmp_path / "b.JSON", "a", {"a": 1})
+    (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+    (tmp_path / name).write_bytes(content(tmp_path / "a.json")) if content else (tmp_path / name).symlink_to("a.json")
+    result = compared(tmp_path, tmp_path)
+    assert result["launches"] == [2, 2] and why in result["warnings"][0]
 
 
 def test_launches_that_are_left_out_or_pooled_get_a_warning(tmp_path):

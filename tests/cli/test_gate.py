@@ -21,6 +21,11 @@ def test_verdicts(fate, verdict, status):
     assert [row["verdict"] for row in gate(PROGRAM, f"FATE={fate} {PROGRAM}", status=status)] == ["same", verdict]
 
 
+def test_every_program_that_a_command_runs_is_judged():
+    rows = gate(f"{PROGRAM}; {PROGRAM}", f"FATE=slower {PROGRAM}; {PROGRAM}", status=1)
+    assert [(row["verdict"], row["name"].endswith(" #2")) for row in rows] == [("same", False), ("slower", False), ("same", True), ("same", True)]
+
+
 def test_only_the_undecided_benchmark_runs_again(tmp_path):
     steady, odd = gate(f"LOG={tmp_path}/log {PROGRAM}", f"FATE=slower {PROGRAM}", status=1)
     ran = (tmp_path / "log").read_text().splitlines()

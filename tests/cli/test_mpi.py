@@ -210,3 +210,10 @@ def test_gate_reads_one_ranks_results_whatever_the_others_do(habit, reporter):
     result = json.loads(done.stdout)
     assert [(row["verdict"], row["baseline_seconds"]) for row in result["rows"]] == [("slower" if slower else "same", pytest.approx(1e-3))]
     assert result["warnings"] == []
+
+
+def test_gate_fails_for_an_error_on_a_rank_that_does_not_report():
+    command = shlex.join([*mpiexec(2), str(BUILD / "tests" / "ranked_suite")])
+    done = run("gate", "--baseline", command, "--candidate", f"OTHERS_FAIL=mismatch {command}", "--format", "json", status=1)
+    (failed,) = [row for row in json.loads(done.stdout)["rows"] if row["fails"]]
+    assert failed["name"].endswith("(other ranks)") and failed["note"].endswith("on rank 1: mismatch")

@@ -1,5 +1,5 @@
 // A Google Benchmark program for several ranks, with claimed times. HABIT names how the ranks that do not report keep
-// quiet, REPORTER the one that does, and SLOWER the factor on its time.
+// quiet, REPORTER the one that does, and SLOWER the factor on its time. OTHERS_FAIL is an error for the others to give.
 
 #include <benchmark/benchmark.h>
 #include <mpi.h>
@@ -29,6 +29,7 @@ void exchange(benchmark::State& state, bool reports) {
     MPI_Barrier(MPI_COMM_WORLD);
     state.SetIterationTime(seconds);
   }
+  if (const char* error = std::getenv("OTHERS_FAIL"); error != nullptr && !reports) state.SkipWithError(error);
   if (reports) state.SetLabel("a longer row than the others'");
 }
 

@@ -109,10 +109,8 @@ int compare_command(CLI::App& app, const Arguments& arguments) {
   std::vector<std::string> warnings;
   for (const Side side : {baseline_side, candidate_side}) {
     const LaunchFiles found = find_launch_files(paths.at(side));
-    for (const auto& folder : found.left_out) {
-      warnings.push_back(
-          fmt::format("{} is left out, since the folder above has launches; name it too to use it", folder.string()));
-    }
+    for (const auto& [path, why] : found.left_out)
+      warnings.push_back(fmt::format("{} is left out, since {}", path.string(), why));
     for (const auto& file : found.files) {
       judging.require_not_overwritten(file);
       LaunchResults& launch = launches.at(side).emplace_back(read_launch(file, judging.metric));

@@ -8,8 +8,8 @@
 #include <teamtune/errors.hpp>
 #include <teamtune/files.hpp>
 #include <teamtune/text.hpp>
-#include <teamtune/unpacked_file.hpp>
 
+#include "cli/gate_files.hpp"
 #include "platform/host.hpp"
 #include "platform/process.hpp"
 #include "profile/gathered.hpp"
@@ -33,19 +33,6 @@ std::string failure_of(Exit exit) {
   // The shell's status for a command that a signal ended.
   if (exit.status > 128 && exit.status < 128 + NSIG) exit.signal = exit.status - 128;
   return exit.account();
-}
-
-// Rank 0's file, unless the program has another rank report.
-std::filesystem::path reported_file(const std::filesystem::path& file) {
-  const auto has_text = [](const std::filesystem::path& path) {
-    std::error_code absent;
-    return std::filesystem::file_size(path, absent) > 0 && !absent;
-  };
-  if (has_text(file)) return file;
-  for (const auto& entry : std::filesystem::directory_iterator(file.parent_path())) {
-    if (entry.path().stem() == file.filename() && has_text(entry)) return entry;
-  }
-  return file;
 }
 
 const char* name_of(Side side) { return side == baseline_side ? "baseline" : "candidate"; }
@@ -85,21 +72,6 @@ Attempt GateCommands::cut_short(Side side, double seconds) const {
                                        format_seconds(seconds), format_seconds(longest_));
   if (side == candidate_side && seconds > (3 * longest_) + 1) return {.failure = text};
   return {.overrun = fmt::format("the {} was {}", name_of(side), text)};
-}
-
-LaunchResults GateCommands::benchmark_results(const std::filesystem::path& file) const {
-  if (!std::filesystem::exists(file)) {
-    throw InputError(
-        " wrote no results; it has to be teamtune or a Google Benchmark program, and to get the flags added at its "
-        "end. For any other program, give --measure wall, --measure kernels or --time-from REGEX");
-  }
-  try {
-    LaunchResults results = decode_launch(read_unpacked(file), measure_.metric);
-    if (!results.warning.empty()) results.warning = "a launch's results: " + results.warning;
-    return results;
-  } catch (const InputError& error) {
-    throw InputError(fmt::format("'s results: {}", error.what()));
-  }
 }
 
 LaunchResults GateCommands::program_results(const std::filesystem::path& folder, const Transcript& transcript,
@@ -146,7 +118,7 @@ Attempt GateCommands::launch(Side side, const std::vector<std::string>& selector
   if (!has_benchmarks && !attempt.failure.empty()) return attempt;
   try {
     attempt.results =
-        has_benchmarks ? benchmark_results(reported_file(file)) : program_results(folder, transcript, exit.seconds);
+        has_benchmarks ? read_gate_files(file, measure_.metric) : program_results(folder, transcript, exit.seconds);
   } catch (const InputError& error) {
     // A command that failed has told the cause.
     if (attempt.failure.empty()) throw InputError(fmt::format("the {} command{}", name_of(side), error.what()));

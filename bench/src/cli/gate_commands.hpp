@@ -33,8 +33,7 @@ class GateCommands {
 
  private:
   Attempt cut_short(Side side, double seconds) const;
-  /// These throw InputError with what is missing, to follow "the baseline command".
-  LaunchResults benchmark_results(const std::filesystem::path& file) const;
+  /// Throws InputError with what is missing, to follow "the baseline command".
   LaunchResults program_results(const std::filesystem::path& folder, const Transcript& transcript,
                                 double seconds) const;
 

@@ -22,7 +22,7 @@ Variables counting_variables(const std::filesystem::path& folder, bool with_mpi)
 /// For answering the tuning hooks.
 Variables hook_variables();
 
-/// For leaving the file in BENCHMARK_OUT to rank 0. None for a teamtune that has been copied away from its libraries,
+/// For keeping the writers of BENCHMARK_OUT apart. None for a teamtune that has been copied away from its libraries,
 /// which can gate most programs all the same.
 Variables one_writer_variables();
 

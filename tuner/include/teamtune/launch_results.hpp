@@ -33,7 +33,7 @@ struct LaunchResults {
   /// What has to be equal for two launches to be comparable.
   Settings machine;
   std::vector<Observation> observations;
-  /// The executable's name without its folder; empty when the file does not say.
+  /// The executable's path; empty when the file does not say.
   std::string program{};
   /// What is amiss with a file that could be read all the same.
   std::string warning{};

@@ -3,6 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cctype>
+#include <fstream>
+#include <nlohmann/json.hpp>
 #include <set>
 #include <teamtune/errors.hpp>
 #include <teamtune/launch_results.hpp>
@@ -14,8 +17,36 @@ namespace {
 using Path = std::filesystem::path;
 
 bool is_json_file(const Path& path) {
-  const std::string name = path.filename();
+  std::string name = path.filename();
+  std::ranges::transform(name, name.begin(), [](unsigned char letter) { return std::tolower(letter); });
   return (name.ends_with(".json") || name.ends_with(".json.gz")) && !std::filesystem::is_directory(path);
+}
+
+std::string start_of(const Path& file) {
+  std::string text(std::size_t{64} << 10, '\0');
+  std::ifstream in(file, std::ios::binary);
+  text.resize(in.read(text.data(), std::ssize(text)).gcount());
+  return text;
+}
+
+// Why a file is no launch: null when it is one, and empty when nobody would take it for one. A file that is damaged
+// counts as a launch, and so gets its error.
+const char* why_no_launch(const Path& file, const std::vector<Path>& earlier) {
+  const std::string start = std::filesystem::is_regular_file(file) ? start_of(file) : "";
+  const bool has_benchmarks = start.find("\"benchmarks\"") != std::string::npos;
+  if (!is_json_file(file))
+    return has_benchmarks && start.find("\"context\"") != std::string::npos
+               ? "its name does not end in .json; name it too to use it"
+               : "";
+  if (!has_benchmarks && nlohmann::json::accept(start)) return "it has no benchmarks";
+  if (file.extension() == ".gz" && std::ranges::count(earlier, Path(file).replace_extension()) > 0)
+    return "it also lies there unpacked";
+  std::error_code broken;
+  const bool repeats_one =
+      std::filesystem::is_symlink(file) &&
+      std::filesystem::equivalent(std::filesystem::canonical(file, broken).parent_path(), file.parent_path(), broken) &&
+      is_json_file(std::filesystem::canonical(file, broken));
+  return repeats_one ? "it is a link to another launch there" : nullptr;
 }
 
 bool is_results_folder(const Path& path) {
@@ -50,23 +81,29 @@ LaunchFiles launches_in(const Path& folder, int levels_left) {
   }
   std::vector<Path> subfolders;
   for (const Path& entry : visible_entries(folder)) {
-    if (is_json_file(entry)) {
-      found.files.push_back(entry);
-    } else if (is_results_folder(entry)) {
+    if (is_results_folder(entry)) {
       take_results_folder(entry, found);
-    } else if (levels_left > 0 && std::filesystem::is_directory(entry)) {
+    } else if (std::filesystem::is_directory(entry)) {
       subfolders.push_back(entry);
+    } else if (const char* why = why_no_launch(entry, found.files); why == nullptr) {
+      found.files.push_back(entry);
+    } else if (*why != '\0') {
+      found.left_out.emplace_back(entry, why);
     }
   }
   // Beside a folder's own launches, a subfolder may as well hold those of another build.
   const bool has_own = !found.files.empty();
   for (const Path& subfolder : subfolders) {
+    if (levels_left == 0) {
+      found.left_out.emplace_back(subfolder, "it lies too deep; name it too if it has launches");
+      continue;
+    }
     const LaunchFiles below = launches_in(subfolder, levels_left - 1);
-    if (!has_own) {
+    if (has_own && !below.files.empty()) {
+      found.left_out.emplace_back(subfolder, "the folder above has launches; name it too to use it");
+    } else {
       std::ranges::copy(below.files, std::back_inserter(found.files));
       std::ranges::copy(below.left_out, std::back_inserter(found.left_out));
-    } else if (!below.files.empty()) {
-      found.left_out.push_back(subfolder);
     }
   }
   return found;
@@ -82,7 +119,7 @@ LaunchFiles find_launch_files(const std::vector<std::string>& paths) {
   for (const std::string& path : paths) {
     const LaunchFiles found =
         std::filesystem::is_directory(path) ? launches_in(path, most_levels) : LaunchFiles{{path}, {}};
-    if (found.files.empty()) throw InputError(path + " holds no .json file and no results folder");
+    if (found.files.empty()) throw InputError(path + " holds no .json file with benchmarks, and no results folder");
     for (const Path& file : found.files) {
       // A pipe has no canonical name.
       std::error_code unnamed;
@@ -93,10 +130,10 @@ LaunchFiles find_launch_files(const std::vector<std::string>& paths) {
     }
     std::ranges::copy(found.left_out, std::back_inserter(all.left_out));
   }
-  std::erase_if(all.left_out, [&](const Path& folder) {
+  std::erase_if(all.left_out, [&](const auto& left) {
     return std::ranges::any_of(paths, [&](const std::string& path) {
       std::error_code absent;
-      return std::filesystem::equivalent(folder, path, absent);
+      return std::filesystem::equivalent(left.first, path, absent);
     });
   });
   return all;

@@ -2,14 +2,15 @@
 
 #include <filesystem>
 #include <string>
+#include <utility>
 #include <vector>
 
 namespace teamtune {
 
 struct LaunchFiles {
   std::vector<std::filesystem::path> files;
-  /// Subfolders with launches that are not among them, since the folder above has launches of its own.
-  std::vector<std::filesystem::path> left_out;
+  /// What lies in the folders and is not among them, each with the reason.
+  std::vector<std::pair<std::filesystem::path, std::string>> left_out;
 };
 
 /// As `launch_files`, with what that leaves out.

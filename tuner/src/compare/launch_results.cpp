@@ -13,6 +13,7 @@
 
 #include "benchmark_rows.hpp"
 #include "benchmark_text.hpp"
+#include "compare/programs.hpp"
 #include "journal/environment.hpp"
 
 namespace teamtune {
@@ -61,7 +62,7 @@ Observation summarise(const std::vector<const BenchmarkRow*>& runs) {
     if (seconds.empty()) continue;
     observed.seconds = median(seconds);
     if (observed.seconds == 0)
-      observed.cause = "its time is missing, zero or not a number";
+      observed.cause = no_time_cause;
     else
       observed.repetition_variance = bounded_log_variance(seconds, observed.seconds);
     return observed;
@@ -122,11 +123,6 @@ Settings machine_of(const nlohmann::json& context) {
   return machine;
 }
 
-std::string program_of(const nlohmann::json& context) {
-  const std::string path = context.is_object() ? field_or(context, "executable", "") : "";
-  return path.substr(path.find_last_of("/\\") + 1);
-}
-
 }  // namespace
 
 LaunchResults decode_launch(std::string text, Metric metric) {
@@ -139,7 +135,7 @@ LaunchResults decode_launch(std::string text, Metric metric) {
   recognise_old_aggregates(runs);
   return {.machine = machine_of(context),
           .observations = observations_of(runs),
-          .program = program_of(context),
+          .program = context.is_object() ? field_or(context, "executable", "") : "",
           .warning = has_lost_start ? "its start is lost, with any benchmarks there, as when another MPI rank empties "
                                       "the file while rank 0 writes it"
                                     : ""};

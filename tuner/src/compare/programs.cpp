@@ -4,15 +4,73 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <filesystem>
 #include <map>
 #include <set>
 
 namespace teamtune {
+namespace {
+
+// The last `parts` of a path.
+std::string path_end(const std::string& program, std::size_t parts) {
+  std::string path = std::filesystem::path(program).lexically_normal();
+  std::size_t start = path.size();
+  for (; parts > 0 && start != std::string::npos; --parts)
+    start = start == 0 ? std::string::npos : path.find_last_of("/\\", start - 1);
+  return path.substr(start + 1);
+}
+
+// The two sides' builds lie in different folders, so a program goes by as little of its path as sets it apart.
+void shorten_programs(std::vector<LaunchResults>& launches) {
+  std::map<std::string, std::set<std::string>> by_file_name;
+  for (const LaunchResults& launch : launches)
+    by_file_name[path_end(launch.program, 1)].insert(path_end(launch.program, std::string::npos));
+  std::map<std::string, std::size_t> parts_needed;
+  for (const auto& [name, paths] : by_file_name) {
+    std::size_t& parts = parts_needed[name];
+    for (std::set<std::string> ends; ends.size() < paths.size();) {
+      ++parts;
+      ends.clear();
+      for (const std::string& path : paths) ends.insert(path_end(path, parts));
+    }
+  }
+  for (LaunchResults& launch : launches)
+    launch.program = path_end(launch.program, parts_needed[path_end(launch.program, 1)]);
+}
+
+}  // namespace
+
+void add_next_program(LaunchResults& launch, LaunchResults next) {
+  std::set<std::string> taken;
+  for (const Observation& observed : launch.observations) taken.insert(observed.name);
+  for (Observation& observed : next.observations) {
+    const std::string name = observed.name;
+    for (int number = 2; !taken.insert(observed.name).second; ++number)
+      observed.name = fmt::format("{} #{}", name, number);
+    launch.observations.push_back(std::move(observed));
+  }
+  if (launch.machine.empty()) launch.machine = next.machine;
+  if (launch.warning.empty()) launch.warning = next.warning;
+}
+
+void add_errors_of_rank(LaunchResults& launch, const LaunchResults& other, int rank) {
+  for (const Observation& observed : other.observations) {
+    if (observed.cause.empty() || observed.skipped || observed.cause == no_time_cause) continue;
+    const std::string name = observed.name + " (other ranks)";
+    const auto is_told = [&](const Observation& known) {
+      return known.name == name || (known.name == observed.name && !known.cause.empty());
+    };
+    if (std::ranges::any_of(launch.observations, is_told)) continue;
+    launch.observations.push_back(
+        {.name = name, .selector = observed.selector, .cause = fmt::format("on rank {}: {}", rank, observed.cause)});
+  }
+}
 
 std::vector<std::string> tell_programs_apart(std::array<std::vector<LaunchResults>, 2>& sides) {
   std::array<std::set<std::string>, 2> programs;
   std::map<std::string, std::array<std::set<std::string>, 2>> programs_by_name;
   for (std::size_t side = 0; side < sides.size(); ++side) {
+    shorten_programs(sides.at(side));
     for (const LaunchResults& launch : sides.at(side)) {
       if (launch.program.empty()) continue;
       programs.at(side).insert(launch.program);
