@@ -47,8 +47,9 @@ Triplets read_array(Lines& lines, const Header& header) {
 Triplet read_entry(const Lines& lines, const Header& header) {
   // Some programs write values into a file that they call a pattern.
   if (lines.words().size() != 3 && (header.has_values || lines.words().size() != 2)) {
-    lines.refuse(header.has_values ? "expected a row, a column and a value; is the line or the file truncated?"
-                                   : "expected a row and a column");
+    lines.refuse(
+        fmt::format("expected a row{}{}", header.has_values ? ", a column and a value" : " and a column",
+                    lines.words().size() > 3 ? ", and nothing after" : "; is the line or the file truncated?"));
   }
   const auto row = lines.whole_number(0, "row");
   const auto column = lines.whole_number(1, "column");

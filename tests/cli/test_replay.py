@@ -41,7 +41,10 @@ def test_the_pick_is_best_by_the_objective(tmp_path, form, objectives, options, 
 @pytest.mark.parametrize("text, words", [
     (t4(["time", "energy"]), "objectives energy and time; choose one"),
     (t4(["score"]), "--minimize 'score' or --maximize 'score'"),
-    (t4(["power"]), "no correct config with a value for power"),
+    (t4(["J/s"]), "--minimize 'J/s' or"),
+    (t4(["power"]), "no measurement 'power'"),
+    (t4(["energy"]).replace("9.0", "[9.0]"), "result 1: energy must be one number"),
+    (t4(["energy"]).replace("9.0", '9.0, "unit": "J"').replace("5.0", '5.0, "unit": "mJ"'), "result 3: energy is in mJ here, and in J before"),
     (t4(["energy"]).replace("9.0", "-9.0"), "result 1: energy is -9"),
     (t4("time"), "result 1: objectives: type must be array"),
     (t4(["time"]).replace('"times"', '"invalidity": 0, "times"'), "result 1: invalidity: type must be string"),
@@ -51,3 +54,8 @@ def test_the_pick_is_best_by_the_objective(tmp_path, form, objectives, options, 
 def test_what_cannot_be_ranked_is_named(tmp_path, text, words):
     (tmp_path / "space.json").write_text(text)
     assert words in refused("replay", tmp_path / "space.json")
+
+
+def test_a_config_without_a_value_is_pointed_out(tmp_path):
+    (tmp_path / "space.json").write_text(t4(["energy"]).replace("9.0", "null"))
+    assert "1 of the 3 configs" in run("replay", tmp_path / "space.json", "--seeds", 1).stderr

@@ -84,6 +84,11 @@ void print_replays(const ReplayOptions& options) {
   if (std::ranges::count(recording.measurements, Status::ok, &Measurement::status) == 0)
     throw InputError(
         fmt::format("{} has no correct config with a value for {}", options.file, objective_name(recording)));
+  const auto lacks_value = [](const Measurement& one) { return one.status != Status::ok && one.reason == "correct"; };
+  if (const auto unranked = std::ranges::count_if(recording.measurements, lacks_value); unranked > 0) {
+    fmt::print(stderr, "note: {} of the {} configs are wrong or have no value for {}, and count as failed\n", unranked,
+               recording.measurements.size(), printable(objective_name(recording)));
+  }
   std::vector<Replay> runs;
   for (std::uint64_t seed = 1; seed <= options.seeds; ++seed)
     runs.push_back(replay(recording, options.evaluations, seed, options.strategy == "random"));

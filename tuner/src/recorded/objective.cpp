@@ -18,6 +18,11 @@ std::optional<bool> is_better_high(std::string name) {
   const auto ends_in = [&](std::initializer_list<std::string_view> ends) {
     return std::ranges::any_of(ends, [&](std::string_view end) { return name.ends_with(end); });
   };
+  const std::string_view over = std::string_view(name).substr(0, name.find('/'));
+  // A cost for each unit of something, such as J/s.
+  if (over.size() < name.size() &&
+      (over == "j" || over == "w" || over == "s" || over == "energy" || over == "power" || over == "time"))
+    return std::nullopt;
   if (ends_in({"/s", "/w", "/j", "flops", "fitness", "throughput", "bandwidth"})) return true;
   if (name.find('/') == std::string::npos && name.find("per_") == std::string::npos &&
       ends_in({"time", "energy", "power", "cost", "loss", "latency"}))

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <ostream>
+#include <set>
 #include <teamtune/detail/json.hpp>
 #include <teamtune/errors.hpp>
 #include <teamtune/statistics.hpp>
@@ -53,6 +54,8 @@ std::optional<Reported> reported(const Json& result, const std::string& name) {
     const Json value = field_or(measurement, "value", Json());
     if (value.is_string() && parse_number(value.get<std::string>()))
       throw InputError(name + " is in quotes; it must be a JSON number");
+    if (value.is_structured())
+      throw InputError(fmt::format("{} must be one number, but is an {}", name, value.type_name()));
     if (value.is_number()) return Reported{.value = value.get<double>(), .unit = field_or(measurement, "unit", "")};
   }
   return std::nullopt;
@@ -84,7 +87,11 @@ double decode_score(const Json& result, Scores& scores) {
     throw InputError(fmt::format("{} is {:g}; the search compares ratios, so an objective must be above zero",
                                  scores.objective.name, score->value));
   }
-  scores.unit = score->unit;
+  if (!scores.unit.empty() && !score->unit.empty() && score->unit != scores.unit) {
+    throw InputError(fmt::format("{} is in {} here, and in {} before; give it in one unit", scores.objective.name,
+                                 score->unit, scores.unit));
+  }
+  if (scores.unit.empty()) scores.unit = score->unit;
   return score->value;
 }
 
@@ -105,6 +112,17 @@ void add_result(const Json& result, double unit, Recording& recording, std::unor
   if (!seen.insert(measurement.config.key()).second) return;
   recording.measurements.push_back(std::move(measurement));
   if (recording.scores) recording.scores->values.push_back(score);
+}
+
+void require_objective(const Json& results, const Scores& scores) {
+  if (std::ranges::any_of(scores.values, [](double value) { return value > 0; })) return;
+  std::set<std::string> names;
+  for (const Json& result : results) {
+    for (const Json& measurement : list_field(result, "measurements")) names.insert(field_or(measurement, "name", ""));
+  }
+  if (names.empty() || names.contains(scores.objective.name)) return;
+  throw InputError(fmt::format("it has no measurement '{}'; {}", scores.objective.name,
+                               suggest(scores.objective.name, {names.begin(), names.end()})));
 }
 
 const char* invalidity(Status status) {
@@ -141,6 +159,7 @@ Recording decode_t4(const Json& document, const std::optional<Objective>& chosen
   std::unordered_set<std::string> seen;
   for (std::size_t number = 1; const Json& result : document.at("results"))
     in_file(fmt::format("result {}", number++), [&] { add_result(result, unit, recording, seen); });
+  if (recording.scores) require_objective(document.at("results"), *recording.scores);
   return recording;
 }
 
