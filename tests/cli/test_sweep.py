@@ -37,9 +37,9 @@ def test_outputs_follow_their_schemas(swept):
     assert (entry["machine"]["backend"], entry["machine"]["threads"]) == ("OpenMP", 2)
 
 
-def test_reference_runs_follow_the_schema():
-    tables = list((ROOT / "results").glob("*/table.json"))
-    assert tables and all(entries(table.parent) for table in tables)
+def test_reference_runs_have_their_journals_and_follow_the_schema():
+    runs = [folder for folder in (ROOT / "results").iterdir() if folder.is_dir()]
+    assert runs and all(entries(folder) and measurements(folder) for folder in runs)
 
 
 def test_auto_and_scratch_are_recorded(swept):
