@@ -1,5 +1,6 @@
 // Released functions that take no roles.
 
+#include <algorithm>
 #include <teamtune/online_search.hpp>
 #include <teamtune/standing.hpp>
 
@@ -27,7 +28,8 @@ std::unique_ptr<Search> challenge(const Space& space, const TableRow& entry, std
 }
 
 double triad_bandwidth(const Journal& journal, const std::string& machine) {
-  return ceiling_of(journal, machine).bytes_per_second;
+  const std::vector<Ceiling> ceilings = ceilings_of(journal, machine);
+  return ceilings.empty() ? 0 : std::ranges::max(ceilings, {}, &Ceiling::bytes).bytes_per_second;
 }
 
 }  // namespace teamtune

@@ -1,9 +1,14 @@
-# Writes assets.cpp, with the page's style and script, and the Vega bundles at the versions in package-lock.json.
+# Writes assets.cpp, with the page's style and scripts, and the Vega bundles at the versions in package-lock.json.
 
-set(inputs package.json package-lock.json page/page.css page/page.js)
+set(scripts page/charts.js page/copy.js page/navigation.js)
+set(inputs package.json package-lock.json page/page.css ${scripts})
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${inputs})
 file(READ page/page.css page_style)
-file(READ page/page.js page_script)
+set(page_scripts "")
+foreach(script IN LISTS scripts)
+  file(READ ${script} text)
+  string(APPEND page_scripts "<script type=\"module\">${text}</script>\n")
+endforeach()
 file(READ package-lock.json lock)
 
 # The bundles stay in the build folder, and are fetched again only when the lock changes.

@@ -1,14 +1,55 @@
-// Draws each chart when it comes near the screen, so that a large report opens at once.
+// Draws each chart when it comes near the screen, so that a large report opens at once. Also its tooltips, its list of
+// values, its SVG file, and all charts for printing.
 
-const dark = matchMedia("(prefers-color-scheme: dark)");
+/** @typedef {Record<string, string | number>} Tip */
+
+const charts = /** @type {HTMLElement[]} */ ([...document.querySelectorAll(".chart")]);
+const specs = new Map(charts.map((chart) => [chart, chart.textContent]));
 
 /** @param {HTMLElement} chart */
-async function draw(chart) {
-  if (chart.dataset.state) return;
+const specText = (chart) => specs.get(chart) ?? "";
+
+/** @param {(string | number)[][]} rows */
+function tableOf(rows) {
+  const table = document.createElement("table");
+  for (const cells of rows) {
+    const row = table.insertRow();
+    for (const text of cells) row.insertCell().textContent = String(text);
+  }
+  return table;
+}
+
+const tooltip = document.body.appendChild(Object.assign(document.createElement("div"), { className: "tip", hidden: true }));
+
+/**
+ * Shows a mark's tip beside the pointer, and always within the window.
+ * @param {unknown} _handler
+ * @param {MouseEvent} event
+ * @param {unknown} _item
+ * @param {Tip | string | null} tip
+ */
+function showTip(_handler, event, _item, tip) {
+  tooltip.hidden = !tip;
+  if (!tip) return;
+  tooltip.replaceChildren(typeof tip === "string" ? tip : tableOf(Object.entries(tip)));
+  const gap = 12;
+  const { clientWidth, clientHeight } = document.documentElement;
+  const { offsetWidth: width, offsetHeight: height } = tooltip;
+  const below = event.clientY + gap;
+  const left = Math.min(event.clientX + gap, clientWidth - width - gap / 2);
+  const top = below + height <= clientHeight ? below : event.clientY - gap - height;
+  tooltip.style.translate = `${Math.max(0, left)}px ${Math.max(0, top)}px`;
+}
+
+/** @type {Map<HTMLElement, Promise<void>>} */
+const drawings = new Map();
+
+/** @param {HTMLElement} chart */
+async function embed(chart) {
   chart.dataset.state = "drawing";
   try {
-    const tooltip = { theme: dark.matches ? "dark" : "light" };
-    await vegaEmbed(chart, JSON.parse(chart.textContent), { actions: false, renderer: "svg", tooltip });
+    const { title, ...spec } = JSON.parse(specText(chart));
+    await vegaEmbed(chart, spec, { actions: false, renderer: "svg", tooltip: showTip, defaultStyle: false });
     chart.dataset.state = "drawn";
   } catch (error) {
     chart.textContent = `This chart could not be drawn: ${error}`;
@@ -17,7 +58,38 @@ async function draw(chart) {
   }
 }
 
-const charts = /** @type {HTMLElement[]} */ ([...document.querySelectorAll(".chart")]);
+/** @param {HTMLElement} chart */
+function draw(chart) {
+  if (!drawings.has(chart)) drawings.set(chart, embed(chart));
+  return drawings.get(chart);
+}
+
+/** A table of the tips of all its marks, for the keyboard and for screen readers. @param {HTMLElement} chart */
+function valuesOf(chart) {
+  /** @type {Map<string, Tip>} */
+  const tips = new Map();
+  JSON.parse(specText(chart), (key, value) => {
+    if (key === "tip" && typeof value === "object") tips.set(JSON.stringify(value), value);
+    return value;
+  });
+  const names = [...new Set([...tips.values()].flatMap(Object.keys))];
+  const table = tableOf([...tips.values()].map((tip) => names.map((name) => tip[name] ?? "")));
+  const head = table.createTHead().insertRow();
+  for (const name of names) head.appendChild(document.createElement("th")).textContent = name;
+  const box = Object.assign(document.createElement("div"), { className: "values scroll", tabIndex: 0 });
+  box.append(table);
+  return box;
+}
+
+/** Black on white and with its title, whatever page the figure ends up on. @param {HTMLElement} chart */
+async function save(chart) {
+  const spec = JSON.parse(specText(chart).replaceAll('"currentColor"', '"black"'));
+  const { view } = await vegaEmbed(document.createElement("div"), { ...spec, background: "white", padding: 12 });
+  const href = URL.createObjectURL(new Blob([await view.toSVG()], { type: "image/svg+xml" }));
+  view.finalize();
+  Object.assign(document.createElement("a"), { href, download: `${chart.dataset.name}.svg` }).click();
+}
+
 const nearby = new IntersectionObserver(
   (entries) => {
     for (const entry of entries) {
@@ -26,5 +98,40 @@ const nearby = new IntersectionObserver(
   },
   { rootMargin: "600px" },
 );
-for (const chart of charts) nearby.observe(chart);
-addEventListener("beforeprint", () => charts.filter((chart) => !chart.closest("details:not([open])")).forEach(draw));
+
+for (const chart of charts) {
+  nearby.observe(chart);
+  const figure = /** @type {HTMLElement} */ (chart.parentElement);
+  const list = /** @type {HTMLElement} */ (figure.querySelector(".list"));
+  list.addEventListener("click", () => {
+    const shown = figure.querySelector(".values");
+    if (shown) shown.remove();
+    else figure.append(valuesOf(chart));
+    list.setAttribute("aria-expanded", String(!shown));
+  });
+  figure.querySelector(".save")?.addEventListener("click", () => save(chart));
+}
+
+// A chart changes its height when it is drawn, so the page scrolls to a link's target once those around it are.
+addEventListener("reveal", async (event) => {
+  const target = /** @type {CustomEvent<HTMLElement>} */ (event).detail;
+  const reach = 3 * innerHeight;
+  const isNear = (/** @type {HTMLElement} */ chart) =>
+    !chart.closest("details:not([open]), [hidden]") &&
+    Math.abs(chart.getBoundingClientRect().top - target.getBoundingClientRect().top) < reach;
+  await Promise.all(charts.filter(isNear).map(draw));
+  target.scrollIntoView();
+});
+
+/** @type {HTMLDetailsElement[]} */
+let openedForPrint = [];
+addEventListener("beforeprint", () => {
+  const closed = [...document.querySelectorAll("details")].filter((panel) => !panel.open);
+  openedForPrint.push(...closed);
+  for (const panel of closed) panel.open = true;
+  charts.filter((chart) => !chart.closest("[hidden]")).forEach(draw);
+});
+addEventListener("afterprint", () => {
+  for (const panel of openedForPrint) panel.open = false;
+  openedForPrint = [];
+});

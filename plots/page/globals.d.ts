@@ -1,2 +1,2 @@
-// The bundle that the page loads before page.js.
+// The bundle that the page loads before its own scripts.
 declare const vegaEmbed: typeof import("vega-embed").default;

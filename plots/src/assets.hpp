@@ -7,7 +7,8 @@
 namespace teamtune::plots {
 
 extern const std::string_view page_style;
-extern const std::string_view page_script;
+/// Script elements.
+extern const std::string_view page_scripts;
 /// Script elements that hold Vega, or that link to it.
 extern const std::string_view vega_elements;
 extern const bool vega_is_embedded;

@@ -3,9 +3,12 @@
 #include <fmt/format.h>
 
 #include <array>
+#include <cctype>
 #include <cmath>
 #include <set>
 #include <teamtune/text.hpp>
+
+#include "support/wording.hpp"
 
 namespace teamtune::plots {
 namespace {
@@ -70,6 +73,11 @@ Json log_ticks(double low, double high, Unit unit) {
   return ticks;
 }
 
+int decimals_for(double factor) {
+  if (factor < 9.995) return 2;
+  return factor < 99.95 ? 1 : 0;
+}
+
 }  // namespace
 
 Json spec_from(std::string_view text, const Json& parts) {
@@ -78,13 +86,28 @@ Json spec_from(std::string_view text, const Json& parts) {
   return spec;
 }
 
-Json standalone(const Chart& chart, const std::string& subject) {
+Json standalone(const Chart& chart, const Subject& subject) {
   Json spec{{"$schema", "https://vega.github.io/schema/vega-lite/v6.json"},
             {"description", chart.title + ". " + chart.caption},
-            {"title", {{"text", chart.title}, {"subtitle", subject}}},
+            {"title",
+             {{"text", chart.title},
+              {"subtitle", subject.hardware.empty() ? subject.name : subject.name + " on " + subject.hardware}}},
             {"config", spec_from(house_style, {{"colours", safe_colours}})}};
   spec.update(chart.spec);
   return spec;
+}
+
+std::string file_name(const Chart& chart, const Subject& subject) {
+  constexpr std::size_t max_length = 150;
+  std::string name;
+  for (const unsigned char letter : (subject.name + ' ' + chart.title).substr(0, max_length)) {
+    if (letter < 128 && std::isalnum(letter) != 0) {
+      name += static_cast<char>(std::tolower(letter));
+    } else if (!name.empty() && !name.ends_with('-')) {
+      name += '-';
+    }
+  }
+  return name.ends_with('-') ? name.substr(0, name.size() - 1) : name;
 }
 
 Json quantity(const Json& rows, const char* field, const std::string& title, Unit unit) {
@@ -133,8 +156,10 @@ std::string format_time(double seconds) {
   return text.ends_with("us") ? text.replace(text.size() - 2, 1, "µ") : text;
 }
 
-std::string format_factor(double factor) {
-  return fmt::format("{:.{}f}×", factor, factor < 9.995 ? 2 : (factor < 99.95 ? 1 : 0));
+std::string format_factor(double factor) { return fmt::format("{:.{}f}×", factor, decimals_for(factor)); }
+
+std::string format_factors(const Ratio& interval) {
+  return format_interval(interval.low, interval.high, decimals_for(interval.low), "×");
 }
 
 std::string shown_of(std::size_t shown, std::size_t all, std::string_view things) {

@@ -1,12 +1,15 @@
 #pragma once
 
 // What all charts share. Users' text goes only into data and scale domains, which Vega never evaluates.
+//
+// A row's field "tip" holds all that its mark says, since the page also lists the tips for those without a mouse.
 
 #include <algorithm>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <teamtune/detail/json.hpp>
+#include <teamtune/statistics.hpp>
 #include <vector>
 
 namespace teamtune::plots {
@@ -25,8 +28,18 @@ using MaybeChart = std::optional<Chart>;
 /// A spec from JSON text in which each string "$name" stands for that member of `parts`.
 Json spec_from(std::string_view text, const Json& parts);
 
+/// What charts are about.
+struct Subject {
+  std::string name;
+  /// Empty for a chart of several machines.
+  std::string hardware;
+};
+
 /// Makes a spec whole: its schema, the house style, and a title for use outside the page.
-Json standalone(const Chart& chart, const std::string& subject);
+Json standalone(const Chart& chart, const Subject& subject);
+
+/// Letters, digits and hyphens only.
+std::string file_name(const Chart& chart, const Subject& subject);
 
 enum class Unit { seconds, bytes, bytes_per_second, factor };
 
@@ -49,13 +62,17 @@ std::string format_time(double seconds);
 /// As in "1.25×".
 std::string format_factor(double factor);
 
+/// As in "1.25× to 1.31×".
+std::string format_factors(const Ratio& interval);
+
 /// At most `limit` of the items, evenly spread from the first to the last.
 template <class Item>
 std::vector<Item> thinned(const std::vector<Item>& items, std::size_t limit) {
   if (items.size() <= limit) return items;
   std::vector<Item> kept;
   kept.reserve(limit);
-  for (std::size_t i = 0; i < limit; ++i) kept.push_back(items[i * (items.size() - 1) / (limit - 1)]);
+  for (std::size_t i = 0; i < limit; ++i)
+    kept.push_back(items[i * (items.size() - 1) / std::max<std::size_t>(1, limit - 1)]);
   return kept;
 }
 

@@ -31,7 +31,7 @@ std::vector<TimedConfig> timed_configs(const ProblemRecord& record) {
 }
 
 Json tip_of(const TimedConfig& timed) {
-  return {{"config", printable(timed.measurement->config.text())}, {"time", format_time(timed.seconds)}};
+  return {{"config", printable(timed.measurement->config.text())}, {"first-pass time", format_time(timed.seconds)}};
 }
 
 constexpr std::string_view axis_spec = R"json({
@@ -94,14 +94,15 @@ MaybeChart axis_effects(const Result& result) {
       const std::string text = format_factor(timed.seconds / fastest) + " at " + printable(value.text());
       Json& row =
           rows.emplace_back(Json{{"axis", axis}, {"slowness", timed.seconds / fastest}, {"tip", tip_of(timed)}});
-      row["tip"]["costs"] = text;
+      row["tip"]["costs"] =
+          fmt::format("{} at {}={}", format_factor(timed.seconds / fastest), axis, printable(value.text()));
       if (&value == &levels.front().first) row["label"] = text;
     }
   }
   return Chart{
       .title = "Which axis matters most",
       .caption =
-          "A dot is the best config tried with one value of the axis; the bar reaches its worst value. "
+          "A dot is the best first-pass time with one value of the axis; the bar reaches its worst value. "
           "After a search, which leaves configs out, these costs are upper bounds.",
       .spec = spec_from(axis_spec, {{"rows", rows},
                                     {"x", quantity(rows, "slowness", "Time over the fastest (factor)", Unit::factor)},
@@ -171,9 +172,11 @@ MaybeChart search_progress(const Result& result) {
   Json both;
   for (const auto& [name, configs] :
        {std::pair("tried", thinned(all, max_points)), {"leaders", thinned(leaders, max_points)}}) {
-    for (const TimedConfig& timed : configs)
-      both.push_back(
-          parts[name].emplace_back(Json{{"turn", timed.turn}, {"seconds", timed.seconds}, {"tip", tip_of(timed)}}));
+    for (const TimedConfig& timed : configs) {
+      Json tip = tip_of(timed);
+      tip["configs tried"] = timed.turn;
+      both.push_back(parts[name].emplace_back(Json{{"turn", timed.turn}, {"seconds", timed.seconds}, {"tip", tip}}));
+    }
   }
   parts["y"] = quantity(both, "seconds", "Time per launch (s)", Unit::seconds);
   return Chart{.title = "Search progress",

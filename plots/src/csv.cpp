@@ -6,6 +6,7 @@
 #include <teamtune/report.hpp>
 #include <unordered_set>
 
+#include "hardware.hpp"
 #include "measure/interference.hpp"
 #include "measure/verdict.hpp"
 #include "series.hpp"

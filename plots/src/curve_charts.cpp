@@ -11,6 +11,7 @@
 
 #include "groups.hpp"
 #include "measure/verdict.hpp"
+#include "support/wording.hpp"
 
 namespace teamtune::plots {
 namespace {
@@ -35,9 +36,14 @@ std::set<std::string> axes_that_follow_size(const std::vector<const Result*>& po
   return following;
 }
 
+double bytes_moved(const Result& result) {
+  return result.record->work.bytes > 0 ? result.record->work.bytes : bytes_of(result);
+}
+
 // A row for each size and variant, with what `estimate` gives for its finalist as "value", "low" and "high".
-template <class Estimate>
-Json curve_rows(const Curve& curve, const Estimate& estimate) {
+// `describe` puts that into its tip.
+template <class Estimate, class Describe>
+Json curve_rows(const Curve& curve, const Estimate& estimate, const Describe& describe) {
   Json rows = Json::array();
   for (const Result* result : thinned(curve.points, max_sizes)) {
     const Confirmation& finalists = result->record->confirmation;
@@ -46,18 +52,44 @@ Json curve_rows(const Curve& curve, const Estimate& estimate) {
       const std::optional<Ratio> value =
           estimate(*result, contest, finalist_of(*result->record, timed->config) - finalists.data());
       if (!value || !std::isfinite(value->high)) continue;
+      Json tip{{"problem", result->label},
+               {"config", printable(timed->config.text())},
+               {"time", format_time(timed->seconds)}};
+      tip.update(describe(*result, *timed, *value));
       rows.push_back({{"bytes", bytes_of(*result)},
                       {"group", group_of(timed->config, curve.roles())},
                       {"value", value->value},
                       {"low", value->low},
                       {"high", value->high},
-                      {"tip",
-                       {{"config", printable(timed->config.text())},
-                        {"problem", result->label},
-                        {"time", format_time(timed->seconds)}}}});
+                      {"tip", tip}});
     }
   }
   return rows;
+}
+
+// As in " Left out: a and b (wrong at 8 B and 16 B)." A curve would otherwise just lack those points.
+std::string left_out(const Curve& curve) {
+  std::map<std::pair<std::string, Status>, std::vector<std::string>> sizes;
+  for (const Result* point : curve.points) {
+    std::map<std::string, Status> worst;
+    for (const Measurement& measurement : point->record->measurements()) {
+      Status& status = worst.try_emplace(group_of(measurement.config, point->roles), measurement.status).first->second;
+      status = std::max(status, measurement.status);
+    }
+    for (const Timed* timed : best_per_group(*point)) worst.erase(group_of(timed->config, point->roles));
+    for (const auto& [group, status] : worst) {
+      if (status != Status::ok) sizes[{group, status}].push_back(exact_size(bytes_of(*point)));
+    }
+  }
+  std::map<std::string, std::vector<std::string>> groups_by_fate;
+  for (const auto& [key, where] : sizes) {
+    const std::string at = where.size() == curve.points.size() ? "every size" : in_a_list(where, "and", 4);
+    groups_by_fate[fmt::format("{} at {}", to_string(key.second), at)].push_back(key.first);
+  }
+  std::vector<std::string> parts;
+  parts.reserve(groups_by_fate.size());
+  for (const auto& [fate, groups] : groups_by_fate) parts.push_back(fmt::format("{} ({})", in_a_list(groups), fate));
+  return parts.empty() ? "" : fmt::format(" Left out: {}.", fmt::join(parts, "; "));
 }
 
 // Where the leader is no longer the winner nor tied with it.
@@ -156,19 +188,24 @@ std::vector<Curve> curves_of(const Series& series) {
 }
 
 MaybeChart latency_and_bandwidth(const Curve& curve) {
-  const Json times = curve_rows(curve, [](const Result&, const Contest& contest, std::size_t finalist) {
+  const auto time_of = [](const Result&, const Contest& contest, std::size_t finalist) {
     return std::optional(contest.time(finalist));
-  });
-  const Json rates = curve_rows(curve, [](const Result& result, const Contest& contest, std::size_t finalist) {
-    const double bytes = result.record->work.bytes > 0 ? result.record->work.bytes : bytes_of(result);
+  };
+  const auto rate_of = [](const Result& result, const Contest& contest, std::size_t finalist) {
+    const double bytes = bytes_moved(result);
     const Ratio time = contest.time(finalist);
     return std::optional(Ratio{.value = bytes / time.value, .low = bytes / time.high, .high = bytes / time.low});
-  });
+  };
+  const auto with_rate = [](const Result& result, const Timed& timed, const Ratio&) {
+    return Json{{"bandwidth", format_giga(bytes_moved(result) / timed.seconds) + " GB/s"}};
+  };
+  const Json times = curve_rows(curve, time_of, with_rate);
+  const Json rates = curve_rows(curve, rate_of, with_rate);
   if (times.empty()) return std::nullopt;
   return Chart{.title = titled("Latency and bandwidth", curve),
                .caption = fmt::format("Bands are 95% intervals, and a dashed line is where the leader is really "
-                                      "overtaken. The winner, with ties going to the default: {}.{}",
-                                      winners_in_words(curve),
+                                      "overtaken. The winner, with ties going to the default: {}.{}{}",
+                                      winners_in_words(curve), left_out(curve),
                                       shown_of(std::min(max_sizes, curve.points.size()), curve.points.size(), "sizes")),
                .spec = {{"hconcat",
                          {curve_panel(curve, times, "Time per operation (s)", Unit::seconds, 370),
@@ -176,13 +213,17 @@ MaybeChart latency_and_bandwidth(const Curve& curve) {
 }
 
 MaybeChart gain_over_default(const Curve& curve) {
-  const Json rows = curve_rows(curve, [](const Result& result, const Contest& contest, std::size_t finalist) {
+  const auto gain = [](const Result& result, const Contest& contest, std::size_t finalist) {
     const auto usual = finalist_index(result.record->confirmation, result.record->default_config);
     return usual ? std::optional(contest.gain(finalist, *usual, 0.05)) : std::nullopt;
+  };
+  const Json rows = curve_rows(curve, gain, [](const Result&, const Timed&, const Ratio& value) {
+    return Json{{"speed-up", format_factor(value.value)}, {"95% interval", format_factors(value)}};
   });
   if (rows.empty()) return std::nullopt;
   return Chart{.title = titled("Speed-up over the default", curve),
-               .caption = "Above 1×, a variant's fastest config is faster than the default. Bands are 95% intervals.",
+               .caption = "Above 1×, a variant's fastest config is faster than the default. Bands are 95% intervals." +
+                          left_out(curve),
                .spec = curve_panel(curve, rows, "Speed-up (factor)", Unit::factor, 370)};
 }
 
@@ -196,7 +237,10 @@ MaybeChart break_even_by_size(const Curve& curve) {
                       {"group", group_of(timed->config, curve.roles())},
                       {"paid_after", format_repeats(*result, *timed)},
                       {"tip",
-                       {{"set-up", format_time(timed->facts.number_or("setup_seconds", 0))},
+                       {{"problem", result->label},
+                        {"config", printable(timed->config.text())},
+                        {"repeats", format_repeats(*result, *timed)},
+                        {"set-up", format_time(timed->facts.number_or("setup_seconds", 0))},
                         {"one operation", format_time(timed->seconds)}}}});
     }
   }
@@ -207,7 +251,7 @@ MaybeChart break_even_by_size(const Curve& curve) {
   return Chart{
       .title = titled("Break-even, in repeats", curve),
       .caption = "Repeats after which a variant has paid for its set-up, against the fastest variant that has none." +
-                 shown_of(std::min(max_columns, curve.points.size()), curve.points.size(), "sizes"),
+                 left_out(curve) + shown_of(std::min(max_columns, curve.points.size()), curve.points.size(), "sizes"),
       .spec = spec_from(break_even_spec, parts)};
 }
 

@@ -1,5 +1,7 @@
 #include "exchange_charts.hpp"
 
+#include <fmt/format.h>
+
 #include <array>
 #include <teamtune/escape.hpp>
 #include <teamtune/text.hpp>
@@ -50,7 +52,11 @@ MaybeChart stage_times(const Result& result) {
                       {"begin", end},
                       {"end", end + seconds},
                       {"label", ""},
-                      {"tip", {{stage, format_time(seconds)}, {"steady operation", format_time(timed->seconds)}}}});
+                      {"tip",
+                       {{"config", printable(timed->config.text())},
+                        {"stage", stage},
+                        {"time", format_time(seconds)},
+                        {"steady operation", format_time(timed->seconds)}}}});
       end += seconds;
     };
     for (const auto& [stage, fact] : stages) {
@@ -85,6 +91,7 @@ MaybeChart hidden_communication(const Result& result) {
     Json tip{{"config", printable(timed.config.text())}};
     for (const std::string part : {"communication", "compute", "overlapped"})
       tip[part] = format_time(timed.facts.number_or(part + "_seconds", 0));
+    tip["hidden"] = fmt::format("{:.0f}%", 100 * timed.facts.number_or("hidden_share", 0));
     rows.push_back({{"group", group_of(timed.config, roles)},
                     {"polls", timed.config.number_or(roles.poll_axis, 0)},
                     {"percent", 100 * timed.facts.number_or("hidden_share", 0)},

@@ -32,18 +32,24 @@ std::string page_start(const std::string& title) {
                      title, page_style);
 }
 
-std::string page_end() {
-  return fmt::format("</main>\n{}<script type=\"module\">{}</script>\n</html>\n", vega_elements, page_script);
+std::string page_end() { return fmt::format("</main>\n{}{}</html>\n", vega_elements, page_scripts); }
+
+std::string code_block(const std::string& code) {
+  if (code.empty()) return {};
+  return fmt::format(R"(<div class="code"><button class="copy">Copy</button><pre><code>{}</code></pre></div>)",
+                     xml_text(code));
 }
 
-std::string figures(const std::vector<Chart>& charts) {
+std::string figures(const std::vector<Chart>& charts, const Subject& subject) {
   std::string html;
   for (const Chart& chart : charts) {
-    Json spec = standalone(chart, "");
-    spec.erase("title");
-    html += fmt::format(R"(<figure><h4>{0}</h4><div class="chart"><script type="application/json">{1}</script></div>)"
-                        "<figcaption>{2}</figcaption></figure>\n",
-                        xml_text(chart.title), inline_json(spec), xml_text(chart.caption));
+    html += fmt::format(
+        R"(<figure><h4>{}</h4><div class="chart" data-name="{}"><script type="application/json">{}</script></div>)"
+        R"(<figcaption>{}</figcaption><div class="tools"><button class="list" aria-expanded="false">Values</button>)"
+        R"(<button class="save">Save as SVG</button></div></figure>)"
+        "\n",
+        xml_text(chart.title), file_name(chart, subject), inline_json(standalone(chart, subject)),
+        xml_text(chart.caption));
   }
   return html.empty() ? "" : "<div class=\"figures\">\n" + html + "</div>\n";
 }

@@ -8,7 +8,9 @@
 #include <set>
 #include <teamtune/escape.hpp>
 #include <teamtune/text.hpp>
+#include <tuple>
 
+#include "measure/contest.hpp"
 #include "measure/interference.hpp"
 
 namespace teamtune::plots {
@@ -31,7 +33,7 @@ constexpr std::string_view heat_map_spec = R"json({
       "tooltip": {"field": "tip"}},
     "layer": [
       {"transform": [{"filter": "datum.status == 'ok'"}], "mark": "rect",
-       "encoding": {"fill": {"field": "slowness", "type": "quantitative", "title": ["Time over", "the fastest"],
+       "encoding": {"fill": {"field": "slowness", "type": "quantitative", "title": ["Time over", "the winner's"],
                              "scale": {"type": "log", "domain": [1, 8], "clamp": true,
                                        "scheme": "viridis", "reverse": true},
                              "legend": {"values": [1, 2, 4, 8], "gradientLength": 70,
@@ -43,9 +45,11 @@ constexpr std::string_view heat_map_spec = R"json({
       {"mark": {"type": "text", "fontSize": 10, "color": {"expr": "datum.ink"}},
        "encoding": {"text": {"field": "label"}}},
       {"transform": [{"filter": "datum.is_winner"}],
-       "mark": {"type": "rect", "filled": false, "stroke": "#D55E00", "strokeWidth": 3}},
+       "mark": {"type": "rect", "filled": false, "stroke": "#D55E00", "strokeWidth": {"expr": "datum.is_default ? 6 : 3"}}},
       {"transform": [{"filter": "datum.is_default"}],
-       "mark": {"type": "rect", "filled": false, "stroke": {"expr": "datum.ink"}, "strokeWidth": 2, "strokeDash": [3, 2]}}]}
+       "mark": {"type": "rect", "filled": false, "stroke": "white", "strokeWidth": 2.5}},
+      {"transform": [{"filter": "datum.is_default"}],
+       "mark": {"type": "rect", "filled": false, "stroke": "black", "strokeWidth": 2.5, "strokeDash": [4, 3]}}]}
 })json";
 
 // A value along one side. Those that the side has labels for come first.
@@ -53,19 +57,26 @@ struct Tick {
   std::ptrdiff_t rank = 0;
   Value value = "";
   std::string label;
+  /// A row that holds only the default.
+  bool is_apart = false;
 
-  bool operator==(const Tick& other) const { return value == other.value; }
-  bool operator<(const Tick& other) const { return rank != other.rank ? rank < other.rank : value < other.value; }
+  bool operator==(const Tick& other) const { return value == other.value && is_apart == other.is_apart; }
+  bool operator<(const Tick& other) const {
+    return std::tuple(!is_apart, rank, value) < std::tuple(!other.is_apart, other.rank, other.value);
+  }
 };
 
 // Row, column and panel.
 using Place = std::array<Tick, 3>;
 
+// What gives a config the right to stand for its cell, the strongest first.
+enum class Claim { winner, finalist, first_pass, failed, skipped, none };
+
 struct Cell {
-  /// The fastest; or with none that is correct, one that failed; or one that was skipped.
   const Measurement* shown = nullptr;
+  Claim claim = Claim::none;
   double seconds = HUGE_VAL;
-  std::map<Status, int> counts;
+  std::map<Status, int> counts{};
 };
 
 Place place_of(const Settings& config, const Roles& roles) {
@@ -80,17 +91,45 @@ Place place_of(const Settings& config, const Roles& roles) {
   return place;
 }
 
-std::map<Place, Cell> cells_of(const ProblemRecord& record, const Roles& roles) {
+// Among other configs the default would lend its dashes to one of theirs, so it then gets a row of its own.
+Place place_of_default(const Result& result) {
+  const ProblemRecord& record = *result.record;
+  Place place = place_of(record.default_config, result.roles);
+  const auto shares_it = [&](const Measurement& measurement) {
+    return measurement.config != record.default_config && place_of(measurement.config, result.roles) == place;
+  };
+  const bool has_won = result.entry && result.entry->best.config == record.default_config;
+  if (!has_won && std::ranges::any_of(record.measurements(), shares_it)) {
+    place[0].is_apart = true;
+    place[0].label += " (default)";
+  }
+  return place;
+}
+
+// A finalist has the time that the table has.
+Cell cell_of(const Measurement& measurement, const Result& result, const std::optional<Contest>& contest) {
+  if (measurement.status != Status::ok)
+    return {.shown = &measurement, .claim = measurement.status == Status::skipped ? Claim::skipped : Claim::failed};
+  const Measurement* finalist = finalist_of(*result.record, measurement.config);
+  if (finalist == nullptr || !contest || !result.entry)
+    return {.shown = &measurement, .claim = Claim::first_pass, .seconds = quiet_time(measurement.seconds)};
+  return {.shown = &measurement,
+          .claim = measurement.config == result.entry->best.config ? Claim::winner : Claim::finalist,
+          .seconds = contest->seconds(finalist - result.record->confirmation.data())};
+}
+
+std::map<Place, Cell> cells_of(const Result& result, const Place& usual) {
+  const ProblemRecord& record = *result.record;
+  std::optional<Contest> contest;
+  if (result.entry) contest.emplace(record.confirmation);
   std::map<Place, Cell> cells;
   for (const Measurement& measurement : record.measurements()) {
-    Cell& cell = cells[place_of(measurement.config, roles)];
+    Cell& cell =
+        cells[measurement.config == record.default_config ? usual : place_of(measurement.config, result.roles)];
     ++cell.counts[measurement.status];
-    const double seconds = measurement.status == Status::ok ? quiet_time(measurement.seconds) : HUGE_VAL;
-    if (cell.shown == nullptr || seconds < cell.seconds ||
-        (cell.shown->status == Status::skipped && measurement.status != Status::skipped)) {
-      cell.shown = &measurement;
-      cell.seconds = seconds;
-    }
+    const Cell own = cell_of(measurement, result, contest);
+    if (std::pair(own.claim, own.seconds) < std::pair(cell.claim, cell.seconds))
+      std::tie(cell.shown, cell.claim, cell.seconds) = std::tie(own.shown, own.claim, own.seconds);
   }
   return cells;
 }
@@ -119,14 +158,23 @@ Settings resolved_values(const Measurement& measurement) {
   return resolved;
 }
 
-Json tip_of(const Cell& cell) {
+std::string standing_of(const Cell& cell, bool is_default, double slowness) {
+  if (cell.claim == Claim::winner) return is_default ? "the default, which is kept" : "the winner";
+  if (is_default) return "the default";
+  if (cell.claim == Claim::finalist)
+    return slowness < 1 ? "a finalist; it was not shown to really beat the winner" : "a finalist";
+  return cell.claim == Claim::first_pass ? "timed in the first pass only" : std::string(to_string(cell.shown->status));
+}
+
+Json tip_of(const Cell& cell, bool is_default, double slowness) {
   const Measurement& shown = *cell.shown;
-  Json tip{{"shown", printable(shown.config.text())}};
+  Json tip{{"config", printable(shown.config.text())}, {"is", standing_of(cell, is_default, slowness)}};
   if (shown.status == Status::ok) {
     tip["time"] = format_time(cell.seconds);
+    tip["over the winner's"] = format_factor(slowness);
     if (const Settings resolved = resolved_values(shown); !resolved.empty()) tip["ran as"] = printable(resolved.text());
   } else {
-    tip[to_string(shown.status)] = printable(shown.reason);
+    tip["reason"] = printable(shown.reason);
   }
   std::vector<std::string> counts;
   counts.reserve(cell.counts.size());
@@ -135,19 +183,25 @@ Json tip_of(const Cell& cell) {
   return tip;
 }
 
-Json row_of(const Place& place, const Cell& cell, double fastest, bool is_winner) {
+Json row_of(const Place& place, const Cell& cell, bool is_default, double slowness) {
   const auto& [down, across, panel] = place;
   const Status status = cell.shown->status;
-  Json row{{"row", down.label},          {"column", across.label},
-           {"panel", panel.label},       {"status", to_string(status)},
-           {"label", to_string(status)}, {"ink", status == Status::skipped ? "#888" : "black"},
-           {"is_winner", is_winner},     {"tip", tip_of(cell)}};
+  const bool is_winner = cell.claim == Claim::winner;
+  Json row{{"row", down.label},
+           {"column", across.label},
+           {"panel", panel.label},
+           {"status", to_string(status)},
+           {"label", to_string(status)},
+           {"ink", status == Status::skipped ? "#888" : "black"},
+           {"is_winner", is_winner},
+           {"is_default", is_default},
+           {"tip", tip_of(cell, is_default, slowness)}};
   if (status != Status::ok) return row;
-  const double slowness = fastest > 0 ? cell.seconds / fastest : 1;
   const bool hides_failures = cell.counts.rbegin()->first > Status::skipped;
   row.update({{"seconds", cell.seconds},
               {"slowness", slowness},
-              {"label", (is_winner ? "★ " : "") + format_factor(slowness) + (hides_failures ? " !" : "")},
+              {"label", fmt::format("{}{}{}{}", is_winner ? "★ " : "", cell.claim == Claim::first_pass ? "~" : "",
+                                    format_factor(slowness), hides_failures ? " !" : "")},
               {"ink", slowness < 2.6 ? "black" : "white"}});
   return row;
 }
@@ -155,42 +209,41 @@ Json row_of(const Place& place, const Cell& cell, double fastest, bool is_winner
 }  // namespace
 
 MaybeChart heat_map(const Result& result) {
-  const ProblemRecord& record = *result.record;
   const Roles& roles = result.roles;
-  const auto cells = cells_of(record, roles);
-  if (cells.size() < 2) return std::nullopt;
+  if (roles.grid.empty()) return std::nullopt;
+  const Place usual = place_of_default(result);
+  const auto cells = cells_of(result, usual);
+  if (cells.size() < (usual[0].is_apart ? 3U : 2U)) return std::nullopt;
 
   std::string caption =
-      "Each cell is its fastest config over the other axes, by first-pass time. ★ has the winner; ! says that other "
-      "configs there failed, and a blank cell was not tried. The dashed cell has the default";
+      "★ is the winner and the dashed cell is the default, with the table's times. Any other cell is its fastest "
+      "config over the other axes. ~ marks a rougher time from the first pass, ! says that other configs there "
+      "failed, and a blank cell was not tried.";
   const auto& entry = result.entry;
-  caption += entry && entry->speedup
-                 ? fmt::format(", which itself takes {} the winner's time.", format_factor(entry->speedup->value))
-                 : ".";
-  const Place usual = place_of(record.default_config, roles);
-  const auto winner = entry ? std::optional(place_of(entry->best.config, roles)) : std::nullopt;
-  const auto along = [&](std::size_t side) {
-    return ticks_along(side, cells, {usual, winner.value_or(usual)}, roles, caption);
-  };
+  const bool has_default_won = entry && entry->best.config == entry->default_config;
+  const Place winner = entry && !has_default_won ? place_of(entry->best.config, roles) : usual;
+  const auto along = [&](std::size_t side) { return ticks_along(side, cells, {usual, winner}, roles, caption); };
   const std::set<Tick> rows = along(0);
   const std::set<Tick> columns = along(1);
   const std::set<Tick> panels = along(2);
-  const double fastest =
-      std::ranges::min_element(cells, {}, [](const auto& item) { return item.second.seconds; })->second.seconds;
+  const double best =
+      entry ? entry->best.seconds
+            : std::ranges::min_element(cells, {}, [](const auto& item) { return item.second.seconds; })->second.seconds;
 
   // A panel is at least as wide as its axis title.
   Json parts{{"cells", Json::array()},
-             {"cell_width", std::max<std::size_t>(50, 126 / columns.size())},
+             {"cell_width", std::max<std::size_t>(52, 126 / columns.size())},
              {"row_title", printable(roles.grid[0].title)},
              {"column_title", roles.grid.size() > 1 ? printable(roles.grid[1].title) : ""}};
   for (const auto& [place, cell] : cells) {
     const auto& [down, across, panel] = place;
     if (!rows.contains(down) || !columns.contains(across) || !panels.contains(panel)) continue;
-    Json& row = parts["cells"].emplace_back(row_of(place, cell, fastest, place == winner));
+    const bool is_default = cell.shown->config == result.record->default_config;
+    double slowness = best > 0 ? cell.seconds / best : 1;
+    // The table's speed-up is a mean of ratios, which can differ from the ratio of the two times.
+    if (is_default && entry && entry->speedup) slowness = entry->speedup->value;
+    Json& row = parts["cells"].emplace_back(row_of(place, cell, is_default, slowness));
     row["panel_number"] = std::distance(panels.begin(), panels.find(panel));
-    row["is_default"] = place == usual;
-    if (place == winner) row["tip"]["the winner"] = printable(entry->best.config.text());
-    if (place == usual) row["tip"]["the default"] = printable(record.default_config.text());
   }
   for (const Tick& tick : rows) parts["rows"].push_back(tick.label);
   for (const Tick& tick : columns) parts["columns"].push_back(tick.label);

@@ -5,13 +5,18 @@
 
 namespace teamtune::plots {
 
+/// The most problems of one series in the opening table.
+inline constexpr std::size_t most_opening_problems = 6;
+
 struct ProblemCharts {
   const Result* result;
+  Subject subject;
   std::vector<Chart> charts;
 };
 
 struct SeriesCharts {
   const Series* series;
+  Subject subject;
   std::vector<Chart> charts;
   /// Of many problems, only some.
   std::vector<ProblemCharts> problems;
@@ -19,6 +24,7 @@ struct SeriesCharts {
 
 struct WorkloadCharts {
   const WorkloadResults* workload;
+  Subject subject;
   std::vector<Chart> charts;
   std::vector<SeriesCharts> series;
 };

@@ -6,36 +6,76 @@
 #include <teamtune/escape.hpp>
 
 #include "assets.hpp"
+#include "failure_table.hpp"
 #include "frame.hpp"
+#include "hardware.hpp"
+#include "lead.hpp"
 #include "outline.hpp"
+#include "support/wording.hpp"
 #include "tables.hpp"
 
 namespace teamtune {
 namespace plots {
 namespace {
 
-std::string problem_panel(const ProblemCharts& problem, bool is_open) {
+constexpr std::string_view controls = R"(<form class="controls" autocomplete="off">
+<label>Find <input type="search" name="words" placeholder="gemv rows=1024"></label>
+<label>Sort by <select name="order"><option value="gain">largest gain<option value="workload">name<option value="number">run order</select></label>
+<output class="dim" name="found"></output></form>
+)";
+
+std::string problem_panel(const ProblemCharts& problem, bool is_open, std::size_t max_configs) {
   const Result& result = *problem.result;
-  const std::string failures = failure_table(*result.record);
-  return fmt::format(R"(<details{}><summary>{} <span class="{}">{}</span></summary>{}{}</details>)"
-                     "\n",
-                     is_open ? " open" : "", xml_text(result.label), failures.empty() ? "dim" : "bad",
-                     status_counts(*result.record), figures(problem.charts), failures);
+  const auto& all = result.record->measurements();
+  const bool has_failed = std::ranges::any_of(all, [](const Measurement& one) { return one.status > Status::skipped; });
+  return fmt::format(
+      R"(<details class="problem" id="{}"{}{}><summary>{} <span class="{}">{}</span></summary>{}{}{}</details>)"
+      "\n",
+      result.anchor, search_words(result), is_open ? " open" : "", xml_text(result.label), has_failed ? "bad" : "dim",
+      status_counts(*result.record), problem_answer(result), failure_table(*result.record, max_configs),
+      figures(problem.charts, problem.subject));
 }
 
-std::string series_section(const SeriesCharts& drawn) {
+std::string series_section(const SeriesCharts& drawn, bool names_hardware, std::size_t max_configs) {
   const Series& series = *drawn.series;
-  std::string html = fmt::format("<h3>{}</h3>\n{}", xml_text(series.hardware), figures(drawn.charts));
+  std::string html = names_hardware ? fmt::format("<h3>{}</h3>\n", xml_text(series.hardware)) : "";
+  html += figures(drawn.charts, drawn.subject);
   if (series.latest.size() > 1) {
     html += fmt::format("<details><summary>Times and C++ for the {} problems</summary>{}</details>\n",
-                        series.latest.size(), problem_table(series));
+                        series.latest.size(), problem_table(drawn));
   }
-  const auto most_measured = std::ranges::max_element(
-      drawn.problems, {}, [](const ProblemCharts& problem) { return problem.result->record->measurements().size(); });
-  for (const ProblemCharts& problem : drawn.problems) html += problem_panel(problem, &problem == &*most_measured);
+  const Result* first = most_notable(series, 1).front();
+  for (const ProblemCharts& problem : drawn.problems)
+    html += problem_panel(problem, problem.result == first, max_configs);
   if (drawn.problems.size() < series.latest.size())
     html += fmt::format("<p class=\"dim\">{}</p>\n", shown_of(drawn.problems.size(), series.latest.size(), "problems"));
   return html;
+}
+
+// Of many workloads, only the first is open.
+void write_workloads(std::ostream& out, const std::vector<WorkloadCharts>& outline, bool has_several_runs) {
+  constexpr std::size_t most_open = 3;
+  constexpr std::size_t most_untimed_configs = 10'000;
+  std::size_t panels = 1;
+  for (const WorkloadCharts& drawn : outline) {
+    for (const SeriesCharts& series : drawn.series) panels += series.problems.size();
+  }
+  out << "<div class=\"workloads\">\n";
+  for (const WorkloadCharts& drawn : outline) {
+    const WorkloadResults& workload = *drawn.workload;
+    const double gain = largest_gain(workload);
+    out << fmt::format(
+               R"(<details id="{}"{}{}><summary><h2>{}</h2> <span class="gain">{}</span> <span class="dim">{}</span></summary>)",
+               workload.anchor, sort_keys(workload),
+               outline.size() <= most_open || &drawn == outline.data() ? " open" : "", xml_text(workload.name),
+               gain > 1 ? "up to " + format_factor(gain) : "", xml_text(workload.shared))
+        << figures(drawn.charts, drawn.subject);
+    for (const SeriesCharts& series : drawn.series)
+      out << series_section(series, has_several_runs || drawn.series.size() > 1,
+                            std::max<std::size_t>(8, most_untimed_configs / panels));
+    out << "</details>\n";
+  }
+  out << "</div>\n";
 }
 
 std::string footnote(const std::vector<ReportedRun>& runs, const std::vector<WorkloadResults>& workloads) {
@@ -45,7 +85,8 @@ std::string footnote(const std::vector<ReportedRun>& runs, const std::vector<Wor
       const Roles& roles = series.latest.front().roles;
       if (roles.is_ceiling) {
         notes.insert(
-            fmt::format("The ceiling is the bandwidth of {}; data that fits in cache, or is only read, can pass it.",
+            fmt::format("A bandwidth is held against that of {} where that ran at a like size; a kernel that mostly "
+                        "reads can pass it.",
                         workload.name));
       }
       if (!roles.cpp_note.empty()) notes.insert(roles.cpp_note);
@@ -53,19 +94,19 @@ std::string footnote(const std::vector<ReportedRun>& runs, const std::vector<Wor
   }
   std::string text =
       "Times come from measuring the finalists again, in turns. Only an interval across processes covers how much one "
-      "run of the program differs from the next. The same command measures an undecided problem again.";
+      "run of the program differs from the next.";
   for (const std::string& note : notes) text += ' ' + xml_text(note);
   if (runs.size() > 1) text += " Of several runs on one machine, the newest that got to an answer is shown.";
   return "<p class=\"dim\">" + text + "</p>\n";
 }
 
-std::string opening(const std::vector<ReportedRun>& runs, const std::vector<WorkloadResults>& workloads) {
-  std::set<std::string> hardware;
+std::string opening(const std::vector<ReportedRun>& runs, const std::vector<WorkloadCharts>& outline) {
+  std::vector<const Machine*> machines;
   std::set<std::string> warnings;
   std::size_t measurements = 0;
   for (const ReportedRun& run : runs) {
     for (const Machine& machine : run.journal->machines()) {
-      hardware.insert(hardware_name(machine));
+      machines.push_back(&machine);
       for (const std::string& warning : machine.warnings)
         warnings.insert(runs.size() > 1 ? run.name + ": " + warning : warning);
     }
@@ -73,11 +114,11 @@ std::string opening(const std::vector<ReportedRun>& runs, const std::vector<Work
   }
   if (!vega_is_embedded)
     warnings.insert("This teamtune was built without Vega, so the charts load it from a CDN and need the network.");
-  std::string html =
-      fmt::format("<p class=\"dim\">{} · {} measurement{}</p>\n", xml_text(fmt::to_string(fmt::join(hardware, " · "))),
-                  measurements, measurements == 1 ? "" : "s");
+  std::string html = fmt::format("<p class=\"dim\">{} · {}</p>\n", xml_text(devices_in_words(machines)),
+                                 counted(measurements, "measurement"));
+  html += lead(outline);
   for (const std::string& warning : warnings) html += fmt::format("<p class=\"warning\">{}</p>\n", xml_text(warning));
-  return html + answer_table(workloads) + footnote(runs, workloads);
+  return html + std::string(controls) + "<div class=\"answers\">" + answer_table(outline) + "</div>\n";
 }
 
 }  // namespace
@@ -89,14 +130,11 @@ void write_report(std::ostream& out, const std::vector<ReportedRun>& runs) {
   using namespace plots;
   const auto workloads = group_results(runs);
   const std::string title = runs.size() == 1 ? xml_text(runs.front().name) : fmt::format("{} runs", runs.size());
-  out << page_start(title) << opening(runs, workloads);
-  for (std::size_t i = 0; const WorkloadCharts& drawn : outline_of(workloads)) {
-    out << fmt::format("<section id=\"{}\"><h2>{} <span class=\"dim\">{}</span></h2>\n", anchor_of(i++),
-                       xml_text(drawn.workload->name), xml_text(drawn.workload->shared))
-        << figures(drawn.charts);
-    for (const SeriesCharts& series : drawn.series) out << series_section(series);
-    out << "</section>\n";
-  }
+  auto outline = outline_of(workloads);
+  std::ranges::stable_sort(outline, std::greater<>(),
+                           [](const WorkloadCharts& drawn) { return largest_gain(*drawn.workload); });
+  out << page_start(title) << opening(runs, outline) << footnote(runs, workloads);
+  write_workloads(out, outline, runs.size() > 1);
   out << "<section><h2>Runs</h2>\n" << machine_table(runs) << "</section>\n" << page_end();
 }
 

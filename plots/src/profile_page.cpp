@@ -66,14 +66,15 @@ void write_profile_page(std::ostream& out, const ProfilePage& page) {
   for (const std::string& note : page.notes) out << "<p class=\"warning\">" << xml_text(note) << "</p>\n";
   for (const ProfileListing& listing : page.listings) {
     out << fmt::format("<section><h2>{}s</h2>\n{}{}</section>\n", xml_text(listing.subject),
-                       figures({time_bars(listing)}), listing_table(listing));
+                       figures({time_bars(listing)}, {listing.subject + "s of " + page.command, ""}),
+                       listing_table(listing));
   }
   out << "<p class=\"dim\">Counts and times are those of the rank with the most. Spread is the standard deviation of "
          "single "
          "launches over their mean. Imbalance is the most time on a rank over the mean of all ranks.</p>\n";
   if (!page.steps.empty()) out << "<h2>What to do next</h2>\n";
   for (const ProfileStep& step : page.steps)
-    out << fmt::format("<p>{}<code>{}</code></p>\n", xml_text(step.why), xml_text(step.line));
+    out << fmt::format("<p>{}</p>{}\n", xml_text(step.why), code_block(step.line));
   out << page_end();
 }
 

@@ -4,15 +4,16 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <cctype>
+#include <cmath>
 #include <map>
 #include <ranges>
 #include <set>
 #include <teamtune/escape.hpp>
 #include <teamtune/text.hpp>
 
-#include "journal/environment.hpp"
-#include "journal/machine.hpp"
-#include "table/ceiling.hpp"
+#include "hardware.hpp"
+#include "table/findings.hpp"
 
 namespace teamtune::plots {
 namespace {
@@ -67,20 +68,6 @@ Settings without_folders(Settings problem) {
   return problem;
 }
 
-// One run has no order in time, so machines in it that would share a name are named for what sets them apart.
-std::string name_within(const Journal& journal, const Machine& machine) {
-  const std::string hardware = hardware_name(machine);
-  std::string name = hardware;
-  for (const char* fact : {"cpu", "binding", "mpi_buffers", "kokkos", "compiler", "build"}) {
-    const std::string own = machine.facts.text_or(fact, "");
-    const auto differs = [&](const Machine& other) {
-      return hardware_name(other) == hardware && other.facts.text_or(fact, "") != own;
-    };
-    if (std::ranges::any_of(journal.machines(), differs)) name += printable(fmt::format(", {} {}", fact, own));
-  }
-  return name;
-}
-
 void label_problems(WorkloadResults& workload) {
   std::vector<Result*> results;
   for (Series& series : workload.series) {
@@ -112,7 +99,58 @@ void label_problems(WorkloadResults& workload) {
   }
 }
 
+// Different texts stay different, and a browser leaves the result as it is in an address.
+std::string for_link(std::string_view text) {
+  std::string link;
+  for (const unsigned char letter : text) {
+    const bool is_plain =
+        letter < 128 && (std::isalnum(letter) != 0 || letter == '_' || letter == '-' || letter == '.');
+    link += is_plain ? std::string(1, static_cast<char>(letter)) : fmt::format("%{:02X}", letter);
+  }
+  return link;
+}
+
+// As in "/gemv" and "/gemv/rows=8,cols=9". The machine follows only where another has the same problem.
+void set_anchors(WorkloadResults& workload) {
+  workload.anchor = '/' + for_link(workload.name);
+  std::set<std::string> taken;
+  for (Series& series : workload.series) {
+    for (Result& result : series.latest) {
+      std::vector<std::string> parts;
+      for (const auto& [axis, value] : result.record->id.problem)
+        parts.push_back(for_link(axis) + '=' + for_link(value.text()));
+      result.anchor = fmt::format("{}/{}", workload.anchor, fmt::join(parts, ","));
+      if (!taken.insert(result.anchor).second) result.anchor += '/' + for_link(series.hardware);
+    }
+  }
+}
+
 }  // namespace
+
+std::vector<const Result*> most_notable(const Series& series, std::size_t limit) {
+  std::vector<const Result*> results;
+  results.reserve(series.latest.size());
+  for (const Result& result : series.latest) results.push_back(&result);
+  std::ranges::stable_sort(results, std::greater<>(), [](const Result* result) {
+    const auto& entry = result->entry;
+    if (!entry || !entry->speedup) return std::pair(HUGE_VAL, 0.0);
+    return std::pair(gain_of(entry), entry->contender ? entry->contender->speedup.value : 0);
+  });
+  results.resize(std::min(limit, results.size()));
+  return results;
+}
+
+double largest_gain(const Series& series) {
+  double gain = 1;
+  for (const Result& result : series.latest) gain = std::max(gain, gain_of(result.entry));
+  return gain;
+}
+
+double largest_gain(const WorkloadResults& workload) {
+  double gain = 1;
+  for (const Series& series : workload.series) gain = std::max(gain, largest_gain(series));
+  return gain;
+}
 
 std::string exact_size(const Value& bytes) {
   const std::string rounded = format_bytes(bytes.number());
@@ -126,21 +164,6 @@ std::string problem_label(const Settings& problem, const Roles& roles) {
   for (const auto& [name, value] : problem)
     parts.push_back(name + '=' + (name == roles.size_axis && value.is_integer() ? exact_size(value) : value.text()));
   return printable(fmt::to_string(fmt::join(parts, " ")));
-}
-
-std::string hardware_name(const Machine& machine) {
-  const auto fact = [&](const char* name) { return machine.facts.text_or(name, ""); };
-  std::vector<std::string> details{fact("backend")};
-  if (fact("gpu").empty()) details.push_back(fact("threads") + (fact("threads") == "1" ? " thread" : " threads"));
-  if (fact("gpu").empty() && fact("binding") == "none" && fact("threads") != "1") details.emplace_back("unbound");
-  if (has_world(machine.facts)) details.push_back(fact("mpi"));
-  if (machine.facts.number_or("nodes", 1) > 1) details.push_back(fact("nodes") + " nodes");
-  for (const char* variables : {environment_fact, mpi_environment_fact}) {
-    if (!fact(variables).empty()) details.push_back(fact(variables));
-  }
-  if (fact("cache") == "cold") details.emplace_back("cold cache");
-  if (fact("sampling") == "quick") details.emplace_back("quick");
-  return printable(fmt::format("{} ({})", machine.facts.text_or("gpu", fact("cpu")), fmt::join(details, ", ")));
 }
 
 std::string date_of(const ReportedRun& run) {
@@ -158,18 +181,19 @@ std::vector<WorkloadResults> group_results(const std::vector<ReportedRun>& runs)
   std::vector<ReportedRun> by_date = runs;
   std::ranges::stable_sort(by_date, {}, [](const ReportedRun& run) { return run.journal->started(); });
   std::vector<WorkloadResults> workloads;
-  std::map<std::string, double> ceilings;
+  std::map<std::string, std::vector<Ceiling>> ceilings;
   for (std::size_t number = 0; const ReportedRun& run : by_date) {
     std::map<std::string, std::string> names;
     for (const Machine& machine : run.journal->machines()) {
       const std::string& name = names[machine.id] = name_within(*run.journal, machine);
-      if (const double rate = ceiling_of(*run.journal, machine.id).bytes_per_second; rate > 0) ceilings[name] = rate;
+      std::ranges::copy(ceilings_of(*run.journal, machine.id), std::back_inserter(ceilings[name]));
     }
     const std::string stamp = printable(date_of(run) + ' ' + run.name);
     for (const ProblemRecord& record : run.journal->problems()) {
       auto& series = find_or_add(workloads, &WorkloadResults::name, record.id.workload).series;
       find_or_add(series, &Series::hardware, names.at(record.id.machine))
           .latest.push_back({.record = &record,
+                             .machine = &run.journal->machine(record.id.machine),
                              .roles = roles_of(record),
                              .entry = make_entry(*run.journal, record),
                              .label = {},
@@ -180,10 +204,12 @@ std::vector<WorkloadResults> group_results(const std::vector<ReportedRun>& runs)
   }
   for (WorkloadResults& workload : workloads) {
     for (Series& series : workload.series) {
-      series.ceiling = ceilings[series.hardware];
+      series.ceilings = ceilings[series.hardware];
       set_earlier_apart(series);
     }
     label_problems(workload);
+    set_anchors(workload);
+    workload.number = &workload - workloads.data();
   }
   return workloads;
 }

@@ -7,12 +7,14 @@
 #include <vector>
 
 #include "journal/roles.hpp"
+#include "table/ceiling.hpp"
 
 namespace teamtune::plots {
 
 /// One problem as one run measured it.
 struct Result {
   const ProblemRecord* record;
+  const Machine* machine;
   Roles roles;
   std::optional<Entry> entry;
   /// The values that set it apart from the workload's other problems.
@@ -21,13 +23,15 @@ struct Result {
   std::string run;
   /// The run's place in time.
   std::size_t run_number;
+  /// Its id in the page, which is made of names and so is the same in the next report.
+  std::string anchor{};
 };
 
 /// One workload on one kind of machine, whatever the build.
 struct Series {
   std::string hardware;
-  /// The ceiling's bytes per second there; zero when no run has it.
-  double ceiling = 0;
+  /// From all runs there, oldest first.
+  std::vector<Ceiling> ceilings;
   /// The newest result for each problem, in order of size. One stopped short of an answer replaces none that has one.
   std::vector<Result> latest;
   /// Those that they replace, oldest first.
@@ -38,13 +42,21 @@ struct WorkloadResults {
   std::string name;
   /// The values that all of its problems share.
   std::string shared;
+  std::string anchor;
+  /// Its place in the order of the runs.
+  std::size_t number = 0;
   std::vector<Series> series;
 };
 
+/// In the order of the runs.
 std::vector<WorkloadResults> group_results(const std::vector<ReportedRun>& runs);
 
-/// As in "NVIDIA H100 (Cuda)". Machines whose times should not be mixed get different names.
-std::string hardware_name(const Machine& machine);
+/// The problems that gain most, the largest gain first. One with no correct default, or no answer, goes before them.
+std::vector<const Result*> most_notable(const Series& series, std::size_t limit);
+
+/// The largest speed-up that any of its problems showed, or else 1.
+double largest_gain(const Series& series);
+double largest_gain(const WorkloadResults& workload);
 
 /// As in "2026-01-31 12:00".
 std::string date_of(const ReportedRun& run);

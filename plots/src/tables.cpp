@@ -5,40 +5,34 @@
 
 #include <cmath>
 #include <map>
+#include <set>
 #include <teamtune/escape.hpp>
 #include <teamtune/text.hpp>
 
 #include "chart.hpp"
 #include "frame.hpp"
+#include "hardware.hpp"
 #include "journal/failures.hpp"
 #include "journal/machine.hpp"
 #include "measure/contest.hpp"
+#include "table/findings.hpp"
 
 namespace teamtune::plots {
 namespace {
 
 constexpr std::string_view result_columns =
     R"(<thead><tr><th>Problem<th class="n">Default<th class="n">Best<th class="n">Speed-up<th>95% interval)"
-    R"(<th class="n">Bandwidth<th class="n" title="Of this machine's bandwidth ceiling">Of ceiling</thead>)";
-
-std::string code_block(const std::string& code) {
-  std::string html;
-  for (std::size_t start = 0, end = 0; end != std::string::npos && !code.empty(); start = end + 1) {
-    end = code.find('\n', start);
-    html += "<code>" + xml_text(code.substr(start, end - start)) + "</code>";
-  }
-  return html;
-}
+    R"(<th class="n">Bandwidth</thead>)";
 
 std::string gain_cells(const Entry& entry) {
   if (!entry.speedup) return R"(<td class="n">–<td class="dim">the default is not correct here)";
   const auto interval = [&](const Ratio& gain) {
-    return fmt::format(R"({} to {} <span class="dim">{}</span>)", format_factor(gain.low), format_factor(gain.high),
-                       scope_of_interval(entry.processes));
+    return fmt::format(R"({} <span class="dim">{}</span>)", format_factors(gain), scope_of_interval(entry.processes));
   };
   if (entry.contender) {
     return fmt::format(R"(<td class="n bad">undecided<td>too noisy to tell: {} may give {})",
-                       xml_text(entry.contender->config.text()), interval(entry.contender->speedup));
+                       xml_text(changes_from(entry.default_config, entry.contender->config).text()),
+                       interval(entry.contender->speedup));
   }
   if (entry.finding == Finding::undecided)
     return R"(<td class="n bad">undecided<td>nothing has beaten the default so far)";
@@ -47,13 +41,15 @@ std::string gain_cells(const Entry& entry) {
   return fmt::format(R"(<td class="n gain">{}<td>{})", format_factor(entry.speedup->value), interval(*entry.speedup));
 }
 
-std::string rate_cells(const Entry& entry, double ceiling) {
+std::string rate_cell(const Entry& entry, const std::vector<Ceiling>& ceilings) {
   const double rate = entry.work.bytes / entry.best.seconds;
-  if (!std::isnormal(rate)) return R"(<td class="n dim">–<td class="n dim">–)";
-  const std::string share =
-      ceiling > 0 ? fmt::format(R"({:.0f}% <meter value="{:.3f}"></meter>)", 100 * rate / ceiling, rate / ceiling)
-                  : "–";
-  return fmt::format(R"(<td class="n">{} GB/s<td class="n">{})", format_giga(rate), share);
+  if (!std::isnormal(rate)) return R"(<td class="n dim">–)";
+  const Ceiling* ceiling = ceiling_for(ceilings, entry.work.bytes);
+  const std::string share = ceiling == nullptr || ceiling->workload == entry.id.workload
+                                ? ""
+                                : fmt::format(R"(<br><span class="dim">{:.0f}% of {}</span>)",
+                                              100 * rate / ceiling->bytes_per_second, xml_text(ceiling->workload));
+  return fmt::format(R"(<td class="n">{} GB/s{})", format_giga(rate), share);
 }
 
 std::string why_unanswered(const ProblemRecord& record) {
@@ -72,17 +68,25 @@ std::string doubts(const ProblemRecord& record, const Entry& entry) {
   return words.empty() ? "" : fmt::format(R"( <span class="bad">{}</span>)", fmt::join(words, ", "));
 }
 
-std::string result_rows(const Result& result, double ceiling) {
+// `name` is the HTML that its first cell starts with.
+std::string result_rows(const Result& result, const Series& series, const std::string& name) {
   const ProblemRecord& record = *result.record;
-  const std::string head = "<tr><td>" + xml_text(result.label) + (result.entry ? doubts(record, *result.entry) : "");
+  const std::string words = search_words(result);
+  const std::string head =
+      fmt::format("<tr{}><td>{}{}", words, name, result.entry ? doubts(record, *result.entry) : "");
   if (!result.entry)
-    return fmt::format("{}<td colspan=\"6\" class=\"bad\">{}\n", head, xml_text(why_unanswered(record)));
+    return fmt::format("{}<td colspan=\"5\" class=\"bad\">{}\n", head, xml_text(why_unanswered(record)));
   const Entry& entry = *result.entry;
-  return fmt::format(R"({}<td class="n">{}<td class="n">{}{}{}<tr class="paste"><td colspan="7">{})"
+  return fmt::format(R"({}<td class="n">{}<td class="n">{}{}{}<tr class="paste"><td colspan="6">{})"
                      "\n",
                      head, entry.default_seconds ? format_time(*entry.default_seconds) : "–",
-                     format_time(entry.best.seconds), gain_cells(entry), rate_cells(entry, ceiling),
+                     format_time(entry.best.seconds), gain_cells(entry), rate_cell(entry, series.ceilings),
                      code_block(cpp_of(record, entry.best)));
+}
+
+std::string link_to(const Result& result, bool is_target = false) {
+  return fmt::format(R"(<a href="#{0}"{1}>{2}</a>)", result.anchor, is_target ? " id=\"" + result.anchor + '"' : "",
+                     xml_text(result.label.empty() ? "its one problem" : result.label));
 }
 
 std::string failure_note(const Series& series) {
@@ -98,79 +102,92 @@ std::string failure_note(const Series& series) {
   return html;
 }
 
-// The problems that gain most, in their own order. One with no correct default, or no answer, counts as most of all.
-std::vector<const Result*> most_notable(const Series& series, std::size_t limit) {
-  std::vector<const Result*> results;
-  results.reserve(series.latest.size());
-  for (const Result& result : series.latest) results.push_back(&result);
-  std::ranges::stable_sort(results, std::greater<>(), [](const Result* result) {
-    const auto& entry = result->entry;
-    if (!entry || !entry->speedup) return HUGE_VAL;
-    return entry->contender ? std::max(1.0, entry->contender->speedup.value) : entry->speedup->value;
-  });
-  results.resize(std::min(limit, results.size()));
-  std::ranges::sort(results);
-  return results;
-}
-
 }  // namespace
 
-std::string anchor_of(std::size_t workload) { return fmt::format("workload-{}", workload + 1); }
+std::string sort_keys(const WorkloadResults& workload) {
+  return fmt::format(R"( data-workload="{}" data-gain="{}" data-number="{}")", xml_text(workload.name),
+                     largest_gain(workload), workload.number);
+}
 
-std::string answer_table(const std::vector<WorkloadResults>& workloads) {
-  const std::size_t max_problems = workloads.size() > 3 ? 3 : 6;
-  const auto hardware_differs = [&](const WorkloadResults& workload) {
-    return workload.series.size() > 1 || workload.series.front().hardware != workloads.front().series.front().hardware;
-  };
-  const bool name_hardware = std::ranges::any_of(workloads, hardware_differs);
+std::string search_words(const Result& result) {
+  const Settings& problem = result.record->id.problem;
+  const std::string label = problem_label(problem, result.roles);
+  return fmt::format(R"( data-words="{}")", xml_text(fmt::format("{} {} {}", result.record->id.workload, label,
+                                                                 label == problem.text() ? "" : problem.text())));
+}
+
+std::string answer_table(const std::vector<WorkloadCharts>& outline) {
+  const std::size_t max_problems = outline.size() > 3 ? most_opening_problems / 2 : most_opening_problems;
+  std::set<std::string> devices;
+  for (const WorkloadCharts& drawn : outline) {
+    for (const Series& series : drawn.workload->series) devices.insert(device_name(*series.latest.front().machine));
+  }
   std::string body;
-  for (std::size_t i = 0; i < workloads.size(); ++i) {
-    for (const Series& series : workloads[i].series) {
-      std::vector<std::string> notes{workloads[i].shared, name_hardware ? series.hardware : ""};
-      if (series.latest.size() > max_problems)
-        notes.push_back(fmt::format("the {} of {} problems that gain most", max_problems, series.latest.size()));
+  for (const WorkloadCharts& drawn : outline) {
+    const WorkloadResults& workload = *drawn.workload;
+    body += fmt::format("<tbody{}>", sort_keys(workload));
+    for (const SeriesCharts& charts : drawn.series) {
+      const Series& series = *charts.series;
+      const auto shown = most_notable(series, std::min(max_problems, charts.problems.size()));
+      std::vector<std::string> notes{workload.shared,
+                                     devices.size() > 1 || drawn.series.size() > 1 ? series.hardware : ""};
+      if (shown.size() < series.latest.size())
+        notes.push_back(fmt::format("the {} of {} problems that gain most", shown.size(), series.latest.size()));
       std::erase(notes, "");
-      body += fmt::format(
-          R"(<tbody><tr class="workload"><th colspan="7"><a href="#{}">{}</a> <span class="dim">{}</span>{})",
-          anchor_of(i), xml_text(workloads[i].name), xml_text(fmt::to_string(fmt::join(notes, " · "))),
-          failure_note(series));
-      for (const Result* result : most_notable(series, max_problems)) body += result_rows(*result, series.ceiling);
+      body += fmt::format(R"(<tr class="workload"><th colspan="6"><a href="#{}">{}</a> <span class="dim">{}</span>{})",
+                          workload.anchor, xml_text(workload.name), xml_text(fmt::to_string(fmt::join(notes, " · "))),
+                          failure_note(series));
+      for (const Result* result : shown) body += result_rows(*result, series, link_to(*result));
     }
   }
   return in_table(result_columns, body);
 }
 
-std::string problem_table(const Series& series) {
+std::string problem_table(const SeriesCharts& drawn) {
   constexpr std::size_t max_problems = 200;
+  const Series& series = *drawn.series;
+  auto shown = most_notable(series, max_problems);
+  std::ranges::sort(shown);
   std::string body;
-  for (const Result* result : most_notable(series, max_problems)) body += result_rows(*result, series.ceiling);
+  for (const Result* result : shown) {
+    const bool has_panel = std::ranges::count(drawn.problems, result, &ProblemCharts::result) > 0;
+    body += result_rows(*result, series, link_to(*result, !has_panel));
+  }
   if (series.latest.size() > max_problems)
-    body += fmt::format(R"(<tr><td colspan="7" class="dim">These {} gain most; table.json has all.)", max_problems);
+    body += fmt::format(R"(<tr><td colspan="6" class="dim">These {} gain most; table.json has all.)", max_problems);
   return in_table(result_columns, body);
 }
 
-std::string failure_table(const ProblemRecord& record) {
-  constexpr std::size_t max_failures = 8;
-  std::string body;
-  std::size_t failures = 0;
-  for (const Measurement& measurement : record.measurements()) {
-    if (measurement.status <= Status::skipped || ++failures > max_failures) continue;
-    body += fmt::format("<tr><td class=\"bad\">{}<td>{}<td>{}\n", to_string(measurement.status),
-                        xml_text(measurement.config.text()), xml_text(measurement.reason));
-  }
-  if (failures > max_failures)
-    body += fmt::format(R"(<tr><td colspan="3" class="dim">The journal has {} more.)", failures - max_failures);
-  return failures == 0 ? "" : in_table("<thead><tr><th>Status<th>Config<th>Reason</thead>", body);
+std::string problem_answer(const Result& result) {
+  if (!result.entry) return fmt::format("<p class=\"bad\">{}</p>\n", xml_text(why_unanswered(*result.record)));
+  const Entry& entry = *result.entry;
+  const std::string usual =
+      fmt::format("The default, {}, {}.", entry.default_config.text(),
+                  entry.default_seconds ? "takes " + format_time(*entry.default_seconds) : "is not correct here");
+  const std::string best =
+      entry.best.config == entry.default_config
+          ? "It is kept."
+          : fmt::format("The winner, {}, takes {}.", entry.best.config.text(), format_time(entry.best.seconds));
+  return fmt::format("<p>{} {}</p>{}\n", xml_text(usual), xml_text(best),
+                     code_block(cpp_of(*result.record, entry.best)));
 }
 
 std::string machine_table(const std::vector<ReportedRun>& runs) {
   std::string body;
   for (const ReportedRun& run : runs) {
-    for (const Machine& machine : run.journal->machines()) {
+    std::map<std::string, std::vector<const Machine*>> by_device;
+    for (const Machine& machine : run.journal->machines()) by_device[device_name(machine)].push_back(&machine);
+    for (const auto& [device, machines] : by_device) {
       body += fmt::format("<tr><td>{}<td>{}<td>{}", xml_text(run.name), xml_text(date_of(run)),
-                          xml_text(hardware_name(machine)));
-      for (const char* fact : {world_fact, "binding", "kokkos", "compiler", "build"})
-        body += "<td>" + xml_text(machine.facts.text_or(fact, "–"));
+                          xml_text(devices_in_words(machines)));
+      for (const char* fact : {world_fact, "binding", "kokkos", "compiler", "build"}) {
+        std::set<Value> values;
+        for (const Machine* machine : machines) {
+          if (const Value* value = machine->facts.find(fact)) values.insert(*value);
+        }
+        body += values.empty() ? "<td>–" : "<td>";
+        for (const Value& value : values) body += "<div>" + xml_text(value.text()) + "</div>";
+      }
       body += '\n';
     }
   }

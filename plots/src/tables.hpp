@@ -4,19 +4,24 @@
 
 #include <string>
 
-#include "series.hpp"
+#include "outline.hpp"
 
 namespace teamtune::plots {
 
-/// Default against best for each workload, whose name links to the element with `anchor_of` its index.
-std::string answer_table(const std::vector<WorkloadResults>& workloads);
-std::string anchor_of(std::size_t workload);
+/// Default against best for the most notable problems of each workload, in the order of `outline`.
+std::string answer_table(const std::vector<WorkloadCharts>& outline);
 
 /// The same for all the problems of one series.
-std::string problem_table(const Series& series);
+std::string problem_table(const SeriesCharts& drawn);
 
-/// The configs that were wrong, crashed or timed out; empty when none did.
-std::string failure_table(const ProblemRecord& record);
+/// The same for one problem, with both configs.
+std::string problem_answer(const Result& result);
+
+/// The attributes by which the page's script sorts a workload's parts.
+std::string sort_keys(const WorkloadResults& workload);
+
+/// The attribute by which the script finds a problem.
+std::string search_words(const Result& result);
 
 std::string machine_table(const std::vector<ReportedRun>& runs);
 

@@ -49,9 +49,14 @@ std::vector<const Result*> answered(const std::vector<Result>& results) {
 }
 
 Json winner_tip(const Result& result) {
-  return {{"winner", printable(result.entry->best.config.text())},
-          {"time", format_time(result.entry->best.seconds)},
-          {"run", result.run}};
+  const Entry& entry = *result.entry;
+  Json tip{{"problem", result.label},
+           {"winner", printable(entry.best.config.text())},
+           {"time", format_time(entry.best.seconds)}};
+  if (entry.finding == Finding::gain && entry.speedup)
+    tip["speed-up"] = fmt::format("{} ({})", format_factor(entry.speedup->value), format_factors(*entry.speedup));
+  tip["run"] = result.run;
+  return tip;
 }
 
 }  // namespace
@@ -113,6 +118,7 @@ MaybeChart machines_side_by_side(const WorkloadResults& workload) {
                       {"machine", series.hardware},
                       {"seconds", result->entry->best.seconds},
                       {"tip", winner_tip(*result)}});
+      rows.back()["tip"]["machine"] = series.hardware;
     }
   }
   std::erase_if(problems, [&](const std::string& problem) { return rows_by_problem.at(problem).size() < 2; });

@@ -222,7 +222,10 @@ int measure_command(const std::string& command, CLI::App& app, const Arguments& 
   }
   app.add_flag("--retry-failed", request.retry_failed, "Run the configs that crashed or timed out again");
   app.add_flag("--quick", request.quick, "Small problems and few samples, in one process");
-  if (command != "check") app.add_flag("--dry-run", request.dry_run, "Count the configs and measure nothing");
+  if (command != "check") {
+    app.add_flag("--dry-run", request.dry_run, "Count the configs and measure nothing");
+    app.add_flag("--details", request.details, "Print a paragraph for each problem, even when there are many");
+  }
   app.add_option("--skip", request.skipped_launches, "Leave each site's first launches alone")
       ->check(CLI::Range(0, 1'000'000'000).description(""))
       ->type_name("N");

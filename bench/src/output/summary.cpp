@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <teamtune/escape.hpp>
 #include <teamtune/table.hpp>
@@ -12,7 +13,9 @@
 #include "journal/failures.hpp"
 #include "journal/roles.hpp"
 #include "measure/contest.hpp"
+#include "output/overview.hpp"
 #include "plan/site_plan.hpp"
+#include "support/wording.hpp"
 #include "table/ceiling.hpp"
 
 namespace teamtune {
@@ -20,22 +23,37 @@ namespace {
 
 bool is_quick(const Machine& machine) { return machine.facts.text_or("sampling", "") == "quick"; }
 
-std::string describe(const Machine& machine) {
+std::string device_line(const Machine& machine) {
   const Settings& facts = machine.facts;
   const std::string device = facts.find("gpu") != nullptr ? facts.text_or("gpu", "")
                                                           : fmt::format("{}, threads: {}", facts.text_or("cpu", "?"),
                                                                         facts.text_or("threads", "?"));
-  std::string text =
-      fmt::format("{} on {}; Kokkos {}; {} cache{}\n", facts.text_or("backend", "?"), device,
-                  facts.text_or("kokkos", "?"), facts.text_or("cache", "?"), is_quick(machine) ? "; quick" : "");
-  if (facts.text_or(site_fact, "") == tuned_in_command)
-    text = fmt::format("Whole runs on {}{}\n", device, is_quick(machine) ? "; quick" : "");
-  if (facts.text_or(site_fact, "") == tuned_in_hooks) text = "Through Kokkos's tuning hooks: " + text;
+  const char* quick = is_quick(machine) ? "; quick" : "";
+  if (facts.text_or(site_fact, "") == tuned_in_command) return fmt::format("Whole runs on {}{}\n", device, quick);
+  return fmt::format("{}{} on {}; Kokkos {}; {} cache{}\n",
+                     facts.text_or(site_fact, "") == tuned_in_hooks ? "Through Kokkos's tuning hooks: " : "",
+                     facts.text_or("backend", "?"), device, facts.text_or("kokkos", "?"), facts.text_or("cache", "?"),
+                     quick);
+}
+
+// Kernels and exchanges have a machine record each, though they ran on one machine.
+bool only_adds_ranks(const Machine& machine, const Machine& earlier) {
+  const auto agrees = [&](const char* fact) {
+    return machine.facts.text_or(fact, "") == earlier.facts.text_or(fact, "");
+  };
+  return machine.facts.find("ranks") != nullptr &&
+         std::ranges::all_of(std::array{"cpu", "gpu", "backend", "kokkos", "cache", "sampling", site_fact}, agrees);
+}
+
+std::string describe(const Machine& machine, bool with_device) {
+  const Settings& facts = machine.facts;
+  std::string text = with_device ? device_line(machine) : "";
   if (facts.find("ranks") != nullptr) {
     const std::string layout =
         fmt::format(" on {} node(s); buffers {}", facts.text_or("nodes", "?"), facts.text_or("mpi_buffers", "?"));
-    text += fmt::format("{}; {} ranks{}\n", facts.text_or("mpi", "?"), facts.text_or("ranks", "?"),
-                        is_for_sites(facts) ? "" : layout);
+    text += fmt::format(
+        "{}; {} ranks{}{}\n", facts.text_or("mpi", "?"), facts.text_or("ranks", "?"), is_for_sites(facts) ? "" : layout,
+        with_device || facts.find("gpu") != nullptr ? "" : "; threads a rank: " + facts.text_or("threads", "?"));
   }
   for (const char* fact : {environment_fact, mpi_environment_fact}) {
     if (const Value* variables = facts.find(fact)) text += fmt::format("with {}\n", printable(variables->text()));
@@ -52,11 +70,11 @@ std::string timing(const char* label, double seconds, const Work& work, const Se
 }
 
 std::string with_interval(const Ratio& gain, const Entry& entry) {
-  return fmt::format("{:.2f}x, 95% interval {:.2f} to {:.2f} {}", gain.value, gain.low, gain.high,
+  return fmt::format("{:.2f}x, 95% interval {} {}", gain.value, format_interval(gain.low, gain.high, 2),
                      scope_of_interval(entry.processes));
 }
 
-std::string verdict_line(const ProblemRecord& record, const Entry& entry, const Ceiling& ceiling) {
+std::string verdict_line(const ProblemRecord& record, const Entry& entry, const Ceiling* ceiling) {
   std::string text = "none to give";
   if (entry.finding == Finding::undecided) {
     text = entry.contender ? "undecided: too noisy to tell" : "undecided: nothing has beaten the default so far";
@@ -67,9 +85,9 @@ std::string verdict_line(const ProblemRecord& record, const Entry& entry, const 
     text = with_interval(*entry.speedup, entry);
   }
   if (!entry.ties.empty()) text += fmt::format("; {} tied", entry.ties.size());
-  if (ceiling.bytes_per_second > 0 && entry.work.bytes > 0 && entry.id.workload != ceiling.workload) {
+  if (ceiling != nullptr && entry.id.workload != ceiling->workload) {
     text += fmt::format("; {:.0f}% of {} bandwidth",
-                        100 * entry.work.bytes / entry.best.seconds / ceiling.bytes_per_second, ceiling.workload);
+                        100 * entry.work.bytes / entry.best.seconds / ceiling->bytes_per_second, ceiling->workload);
   }
   return text;
 }
@@ -94,8 +112,7 @@ std::string doubts(const Entry& entry) {
   return text;
 }
 
-// A worker shows wrong configs as it finds them, but an application's output is its own.
-std::string site_checks(const ProblemRecord& record, const Entry& entry) {
+std::string tolerance_line(const Entry& entry) {
   std::string text;
   const Settings& facts = entry.best.facts;
   if (const Value* relative = facts.find(relative_tolerance_fact)) {
@@ -105,10 +122,13 @@ std::string site_checks(const ProblemRecord& record, const Entry& entry) {
                         facts.find(cancellation_fact) != nullptr ? ", or what cancelling terms leave" : "",
                         moves > 0 ? fmt::format("to within {:.2g}", moves) : "exactly");
   }
-  const auto wrong = std::ranges::find(record.measurements(), Status::wrong, &Measurement::status);
-  if (wrong != record.measurements().end())
-    text += fmt::format("  wrong, for one: {}: {}\n", wrong->config.text(), printable(wrong->reason));
   return text;
+}
+
+std::string wrong_line(const ProblemRecord& record) {
+  const auto wrong = std::ranges::find(record.measurements(), Status::wrong, &Measurement::status);
+  if (wrong == record.measurements().end() || wrong->config == record.default_config) return {};
+  return fmt::format("  wrong, for one: {}: {}\n", printable(wrong->config.text()), printable(wrong->reason));
 }
 
 // For what was timed in runs of a program of the user's.
@@ -145,7 +165,7 @@ std::string group_lines(const Entry& entry, const Roles& roles) {
   return text;
 }
 
-std::string describe(const Journal& journal, const ProblemRecord& record, const Ceiling& ceiling) {
+std::string describe(const Journal& journal, const ProblemRecord& record, const Ceiling* ceiling) {
   std::string text = fmt::format("\n{}\n", printable(record.id.text()));
   const bool is_site = is_for_sites(journal.machine(record.id.machine).facts);
   if (!record.abandoned.empty())
@@ -158,40 +178,43 @@ std::string describe(const Journal& journal, const ProblemRecord& record, const 
     text += fmt::format("  default  {}: {}\n", to_string(fallback->status), fallback->reason);
   }
   if (!entry)
-    return text + fmt::format("  {}; configs: {}\n", why_no_entry(record), status_counts(record)) + caveats(record);
+    return text + fmt::format("  {}; configs: {}\n", why_no_entry(record), status_counts(record)) + wrong_line(record) +
+           caveats(record);
   text += timing("best", entry->best.seconds, record.work, entry->best.config);
   return text +
          fmt::format("  speed-up {}; configs: {}\n", verdict_line(record, *entry, ceiling), status_counts(record)) +
-         (is_site ? site_checks(record, *entry) : "") +
+         (is_site ? tolerance_line(*entry) : "") + wrong_line(record) +
          (entry->best.facts.find(own_processes_fact) != nullptr ? program_lines(record, *entry) : "") +
          caveats(record) + doubts(*entry) + group_lines(*entry, roles_of(record));
 }
 
-std::string too_few_processes(const Machine& machine) {
-  return fmt::format(
-      "note: an interval from under three processes leaves out how much they differ; {}\n",
-      is_quick(machine) ? "without --quick, winners are confirmed in fresh ones" : "the same command adds another");
+// What a row of the overview could not say.
+bool needs_explaining(const std::optional<Entry>& entry) {
+  return !entry || !entry->speedup || entry->best.facts.find(crashes_fact) != nullptr;
 }
 
 }  // namespace
 
-std::string summarize(const Journal& journal, const std::vector<const ProblemRecord*>& records) {
+std::string summarize(const Journal& journal, const std::vector<const ProblemRecord*>& records, Detail detail) {
+  constexpr std::size_t few_problems = 4;
+  const bool explains_all = detail == Detail::always || records.size() <= few_problems;
   std::string text;
+  const Machine* previous = nullptr;
   for (const Machine& machine : journal.machines()) {
-    const Ceiling ceiling = ceiling_of(journal, machine.id);
+    const auto is_here = [&](const ProblemRecord* record) { return record->id.machine == machine.id; };
+    if (std::ranges::none_of(records, is_here)) continue;
+    text += describe(machine, previous == nullptr || !only_adds_ranks(machine, *previous));
+    previous = &machine;
+    const std::vector<Ceiling> ceilings = ceilings_of(journal, machine.id);
     std::string problems;
     for (const ProblemRecord* record : records) {
-      if (record->id.machine == machine.id) problems += describe(journal, *record, ceiling);
+      if (is_here(record) && (explains_all || needs_explaining(make_entry(journal, *record))))
+        problems += describe(journal, *record, ceiling_for(ceilings, record->work.bytes));
     }
-    if (problems.empty()) continue;
-    text += describe(machine) + problems + '\n';
-    const auto rests_on_too_few = [&](const ProblemRecord* record) {
-      const auto entry = record->id.machine == machine.id ? make_entry(machine, *record) : std::nullopt;
-      return entry && entry->finding != Finding::no_gain && entry->speedup && entry->processes < processes_for_interval;
-    };
-    if (std::ranges::any_of(records, rests_on_too_few)) text += too_few_processes(machine);
+    if (!problems.empty()) text += problems + '\n';
   }
-  return text;
+  if (!text.empty() && !text.ends_with("\n\n")) text += '\n';
+  return text + overview(journal, records, !explains_all);
 }
 
 }  // namespace teamtune

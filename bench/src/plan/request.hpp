@@ -26,6 +26,8 @@ struct Request {  // NOLINT(clang-analyzer-optin.performance.Padding): there is 
   bool cold_cache = false;
   bool dry_run = false;
   bool retry_failed = false;
+  /// Whether the summary has a paragraph for each problem, however many there are.
+  bool details = false;
   std::vector<std::string> kokkos_flags;
 
   /// Zero when not given.

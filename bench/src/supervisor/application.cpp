@@ -12,6 +12,7 @@
 #include <teamtune/text.hpp>
 
 #include "output/folder.hpp"
+#include "output/next_command.hpp"
 #include "output/site_summary.hpp"
 #include "output/summary.hpp"
 #include "plan/axis_lists.hpp"
@@ -264,6 +265,7 @@ int run_application(Request request) {
   const int verdict = table.empty() ? print_tuned(request, journal, runs.events(), hooked)
                                     : print_site_standings(request, table, journal, runs.events());
   fmt::print("{}", where_results_are(request.out));
+  if (status == 0 && verdict == 0 && table.empty()) fmt::print("{}", next_for_application(request));
   return status != 0 ? status : verdict;
 }
 

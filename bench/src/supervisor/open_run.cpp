@@ -6,6 +6,7 @@
 
 #include "journal/update.hpp"
 #include "output/folder.hpp"
+#include "output/next_command.hpp"
 #include "output/standings.hpp"
 #include "output/summary.hpp"
 #include "plan/plan_file.hpp"
@@ -129,7 +130,9 @@ int OpenRun::conclude(const Plan& plan, int status) {
     return status != 0 || (request_.gated && verdict == 1) ? status : verdict;
   }
   const auto records = planned_records(plan, state);
-  fmt::print("{}{}", summarize(state, records), where_results_are(folder_));
+  fmt::print("{}{}", summarize(state, records, request_.details ? Detail::always : Detail::for_few_problems),
+             where_results_are(folder_));
+  if (status == 0) fmt::print("{}", next_for_workloads(request_, folder_, state, records));
   std::fflush(stdout);
   const auto unanswered = std::ranges::count_if(records, [](const ProblemRecord* record) {
     return !record->abandoned.empty() || (record->confirmation.empty() && !record->finished.empty());

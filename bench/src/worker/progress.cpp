@@ -30,17 +30,12 @@ Progress::~Progress() {
 
 void Progress::start_problem(std::string name) {
   name_ = std::move(name);
-  failures_shown_ = 0;
   ++started_;
-  // A log gets one line for a later pass, which is short.
-  if (terminal_ || pass_ == 0 || started_ == 1) show(0);
+  // A log gets one line for a later pass, which is short, and none for most of many short problems.
+  if (terminal_ || started_ == 1 || (pass_ == 0 && Clock::now() - shown_ > std::chrono::seconds(3))) show(0);
 }
 
-void Progress::measured(const Measurement& measurement, double done) {
-  constexpr int max_failures_shown = 3;
-  if (measurement.status == Status::wrong && failures_shown_++ < max_failures_shown) {
-    say(fmt::format("wrong: {} with {}: {}", name_, measurement.config.text(), measurement.reason));
-  }
+void Progress::measured(double done) {
   if (Clock::now() - shown_ > std::chrono::milliseconds(terminal_ ? 200 : 10'000)) show(done);
 }
 

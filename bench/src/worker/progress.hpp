@@ -4,7 +4,6 @@
 #include <cstddef>
 #include <cstdio>
 #include <string>
-#include <teamtune/records.hpp>
 
 namespace teamtune {
 
@@ -19,7 +18,7 @@ class Progress {
 
   void start_problem(std::string name);
   /// `done` is the share of the current problem that is done.
-  void measured(const Measurement& measurement, double done);
+  void measured(double done);
   /// A line that stays.
   void say(const std::string& line);
 
@@ -34,7 +33,6 @@ class Progress {
   int pass_;
   std::size_t started_ = 0;
   std::string name_;
-  int failures_shown_ = 0;
   Clock::time_point start_ = Clock::now();
   Clock::time_point shown_ = Clock::now();
 };

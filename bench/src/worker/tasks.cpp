@@ -212,7 +212,7 @@ class Worker {
     TuningPlan plan = tuning_plan(request_, job, kind_of(job.workload->spec()), record.id, entry ? &*entry : nullptr,
                                   journal_.state(), request_.wants_fresh_workers() && assignment_.is_supervised);
     plan.seconds_left = time_left;
-    plan.on_measured = [&](const Measurement& measurement, double done) { progress.measured(measurement, done); };
+    plan.on_measured = [&](const Measurement& /*measurement*/, double done) { progress.measured(done); };
     // Ranks that share CPUs wait for one another all the time, and there is a warning of that.
     plan.seconds_delayed = [&] {
       return watchdog_.seconds_stopped() + (assignment_.oversubscribed ? 0 : cpu_wait_.seconds());

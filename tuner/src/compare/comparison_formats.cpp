@@ -7,6 +7,8 @@
 #include <teamtune/escape.hpp>
 #include <teamtune/text.hpp>
 
+#include "support/wording.hpp"
+
 namespace teamtune {
 namespace {
 
@@ -14,12 +16,18 @@ std::string short_ratio(double ratio) {
   return ratio >= 0.1 && ratio < 10 ? fmt::format("{:.3f}", ratio) : fmt::format("{:.3g}", ratio);
 }
 
+std::string short_interval(const Ratio& ratio) {
+  const std::string low = short_ratio(ratio.low);
+  const std::string high = short_ratio(ratio.high);
+  return low == high ? format_interval(ratio.low, ratio.high, 3) : low + " to " + high;
+}
+
 // Verdict, ratio, interval, the two times and the launches.
 std::array<std::string, 6> cells_of(const ComparedRow& row) {
   const auto time = [&](Side side) { return row.seconds.at(side) > 0 ? format_seconds(row.seconds.at(side)) : "-"; };
   return {std::string(to_string(row.outcome)),
           row.ratio ? short_ratio(*row.ratio) : "-",
-          row.interval ? short_ratio(row.interval->low) + " to " + short_ratio(row.interval->high) : "-",
+          row.interval ? short_interval(*row.interval) : "-",
           time(baseline_side),
           time(candidate_side),
           fmt::to_string(fmt::join(row.launches, "+"))};

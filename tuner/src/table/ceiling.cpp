@@ -1,20 +1,37 @@
 #include "table/ceiling.hpp"
 
+#include <algorithm>
+
 #include "journal/roles.hpp"
 
 namespace teamtune {
 
-Ceiling ceiling_of(const Journal& journal, const std::string& machine) {
-  Ceiling ceiling;
-  double bytes = 0;
+std::vector<Ceiling> ceilings_of(const Journal& journal, const std::string& machine) {
+  std::vector<Ceiling> ceilings;
   for (const ProblemRecord& record : journal.problems()) {
-    if (record.id.machine != machine || record.work.bytes <= bytes || !roles_of(record).is_ceiling) continue;
-    if (const auto entry = make_entry(journal, record)) {
-      bytes = record.work.bytes;
-      ceiling = {.workload = record.id.workload, .bytes_per_second = bytes / entry->best.seconds};
+    const double bytes = record.work.bytes;
+    if (record.id.machine != machine || bytes <= 0 || !roles_of(record).is_ceiling) continue;
+    if (const auto entry = make_entry(journal, record))
+      ceilings.push_back(
+          {.workload = record.id.workload, .bytes = bytes, .bytes_per_second = bytes / entry->best.seconds});
+  }
+  return ceilings;
+}
+
+const Ceiling* ceiling_for(const std::vector<Ceiling>& ceilings, double bytes) {
+  // Past the last cache of most devices, bandwidth changes little with size.
+  constexpr double in_memory = 256 << 20;
+  const Ceiling* nearest = nullptr;
+  double least = 0;
+  for (const Ceiling& ceiling : ceilings) {
+    const auto [smaller, larger] = std::minmax(bytes, ceiling.bytes);
+    const bool is_near = larger <= smaller * (smaller >= in_memory ? 8 : 2);
+    if (is_near && (nearest == nullptr || larger / smaller <= least)) {
+      nearest = &ceiling;
+      least = larger / smaller;
     }
   }
-  return ceiling;
+  return nearest;
 }
 
 }  // namespace teamtune

@@ -2,17 +2,22 @@
 
 #include <string>
 #include <teamtune/journal.hpp>
+#include <vector>
 
 namespace teamtune {
 
-/// The bandwidth that other workloads are held against.
+/// The bandwidth of a plain stream over so many bytes, which other workloads are held against.
 struct Ceiling {
   std::string workload;
-  /// Zero when the journal has none.
+  double bytes = 0;
   double bytes_per_second = 0;
 };
 
-/// From the largest problem on this machine that has the ceiling's role.
-Ceiling ceiling_of(const Journal& journal, const std::string& machine);
+/// From each problem on this machine that has the ceiling's role.
+std::vector<Ceiling> ceilings_of(const Journal& journal, const std::string& machine);
+
+/// The one that is nearest in size to a problem that moves `bytes`, and the last of equals. Null when none is near
+/// enough to have met the same level of cache.
+const Ceiling* ceiling_for(const std::vector<Ceiling>& ceilings, double bytes);
 
 }  // namespace teamtune

@@ -1,0 +1,64 @@
+#include "output/next_command.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <cerrno>
+#include <teamtune/escape.hpp>
+
+#include "kinds/findings.hpp"
+#include "platform/command_line.hpp"
+#include "table/findings.hpp"
+
+namespace teamtune {
+namespace {
+
+std::string suggestion(const char* purpose, CommandLine arguments) {
+  // As the user called it, since a program with their own workloads has a name of its own.
+  arguments.insert(arguments.begin(), program_invocation_name);
+  return fmt::format("Next, {}:\n  {}\n", purpose, printable(shell_text(arguments)));
+}
+
+// The same request without --quick. Where that was for everything, only for the workload that gained most.
+CommandLine in_full(const Request& request, const Entry& leader) {
+  CommandLine arguments{request.command};
+  std::ranges::copy(request.workloads, std::back_inserter(arguments));
+  if (request.workloads.empty() && request.axes.empty() && request.profile.empty())
+    arguments.push_back(leader.id.workload);
+  for (const std::string& axis : request.axes) arguments.insert(arguments.end(), {"--axis", axis});
+  if (request.ranks > 0) arguments.insert(arguments.end(), {"--ranks", std::to_string(request.ranks)});
+  if (!request.launcher.empty())
+    arguments.insert(arguments.end(), {"--launcher", fmt::to_string(fmt::join(request.launcher, " "))});
+  if (!request.profile.empty()) arguments.insert(arguments.end(), {"--profile", request.profile});
+  if (request.cold_cache) arguments.insert(arguments.end(), {"--cache", "cold"});
+  std::ranges::copy(request.kokkos_flags, std::back_inserter(arguments));
+  return arguments;
+}
+
+}  // namespace
+
+std::string next_for_workloads(const Request& request, const std::filesystem::path& folder, const Journal& journal,
+                               const std::vector<const ProblemRecord*>& records) {
+  std::optional<Entry> leader;
+  for (const ProblemRecord* record : records) {
+    auto entry = make_entry(journal, *record);
+    if (entry && (!leader || gain_of(entry) > gain_of(leader))) leader = std::move(entry);
+  }
+  if (!leader || request.shard.count > 1) return {};
+  if (request.quick)
+    return suggestion("measure in full, which confirms the winners in fresh processes", in_full(request, *leader));
+  if (leader->finding != Finding::gain) return {};
+  CommandLine lookup{"lookup", folder / "table.json", leader->id.workload};
+  for (const auto& [axis, value] : leader->id.problem) {
+    if (axis != input_digest) lookup.push_back(axis + '=' + value.text());
+  }
+  return suggestion("see what an application would get from the table", lookup);
+}
+
+std::string next_for_application(const Request& request) {
+  CommandLine arguments{"run", request.out, "--"};
+  std::ranges::copy(request.application, std::back_inserter(arguments));
+  return suggestion("run the program with this table", arguments);
+}
+
+}  // namespace teamtune

@@ -1,0 +1,64 @@
+#include "failure_table.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+#include <span>
+#include <teamtune/escape.hpp>
+#include <vector>
+
+#include "frame.hpp"
+
+namespace teamtune::plots {
+namespace {
+
+using SameReason = std::vector<const Measurement*>;
+
+std::vector<SameReason> by_reason(const ProblemRecord& record) {
+  std::map<std::pair<Status, std::string_view>, SameReason> found;
+  for (const Measurement& measurement : record.measurements()) {
+    if (measurement.status != Status::ok) found[{measurement.status, measurement.reason}].push_back(&measurement);
+  }
+  std::vector<SameReason> groups;
+  groups.reserve(found.size());
+  for (auto& [key, group] : found) groups.push_back(std::move(group));
+  std::ranges::stable_sort(groups, std::greater<>(),
+                           [](const SameReason& group) { return std::pair(group.front()->status, group.size()); });
+  return groups;
+}
+
+std::string config_list(const SameReason& group, std::size_t limit) {
+  constexpr std::size_t most_unfolded = 4;
+  std::string html;
+  for (const Measurement* measurement : std::span(group).first(std::min(limit, group.size())))
+    html += "<div>" + xml_text(measurement->config.text()) + "</div>";
+  if (group.size() > limit) html += fmt::format(R"(<div class="dim">The CSV has {} more.</div>)", group.size() - limit);
+  return group.size() <= most_unfolded
+             ? html
+             : fmt::format("<details><summary>{} configs</summary>{}</details>", group.size(), html);
+}
+
+}  // namespace
+
+std::string failure_table(const ProblemRecord& record, std::size_t max_configs) {
+  const std::vector<SameReason> groups = by_reason(record);
+  if (groups.empty()) return {};
+  const auto shown = std::span(groups).first(std::min(max_configs, groups.size()));
+  // Each reason has one config, and the first ones share the room that is left.
+  std::size_t room = max_configs - shown.size();
+  std::string body;
+  for (const SameReason& group : shown) {
+    const Measurement& first = *group.front();
+    const std::size_t further = std::min(room, group.size() - 1);
+    room -= further;
+    body += fmt::format("<tr><td class=\"{}\">{}<td>{}<td>{}\n", first.status == Status::skipped ? "dim" : "bad",
+                        to_string(first.status), xml_text(first.reason), config_list(group, 1 + further));
+  }
+  if (shown.size() < groups.size())
+    body +=
+        fmt::format(R"(<tr><td colspan="3" class="dim">The CSV has {} more reasons.)", groups.size() - shown.size());
+  return "<div class=\"untimed\">" + in_table("<thead><tr><th>Status<th>Reason<th>Configs</thead>", body) + "</div>\n";
+}
+
+}  // namespace teamtune::plots

@@ -1,0 +1,23 @@
+#pragma once
+
+// What the report calls a machine. A journal has a machine record for each set-up, so one machine may have several.
+
+#include <string>
+#include <teamtune/journal.hpp>
+#include <vector>
+
+namespace teamtune::plots {
+
+/// As in "NVIDIA H100": the GPU, or else the CPU.
+std::string device_name(const Machine& machine);
+
+/// As in "NVIDIA H100 (Cuda)". Set-ups whose times should not be mixed get different names.
+std::string hardware_name(const Machine& machine);
+
+/// One run has no order in time, so its machines that would share that name are named for what sets them apart.
+std::string name_within(const Journal& journal, const Machine& machine);
+
+/// As in "NVIDIA H100 (Cuda; each MPI rank: Cuda, MPICH 4.0.2)": each device once, with all its set-ups.
+std::string devices_in_words(const std::vector<const Machine*>& machines);
+
+}  // namespace teamtune::plots

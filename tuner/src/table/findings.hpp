@@ -1,0 +1,32 @@
+#pragma once
+
+// What a run found, for the terminal and the report alike.
+
+#include <optional>
+#include <string>
+#include <teamtune/table.hpp>
+#include <vector>
+
+namespace teamtune {
+
+/// The speed-up that was shown, or else 1.
+double gain_of(const std::optional<Entry>& entry);
+
+/// The values of `config` that differ from those of `usual`.
+Settings changes_from(const Settings& usual, const Settings& config);
+
+struct MeasuredProblem {
+  const ProblemRecord* record;
+  const Machine* machine;
+};
+
+/// One sentence about configs that were wrong, crashed or timed out, and the first problem that has them.
+struct Failure {
+  std::string sentence;
+  const ProblemRecord* example;
+};
+
+/// Failures that go with the same values of one axis are told once, however many workloads have them.
+std::vector<Failure> failures_of(const std::vector<MeasuredProblem>& problems);
+
+}  // namespace teamtune
