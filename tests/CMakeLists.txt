@@ -76,7 +76,7 @@ add_custom_target(mpi_tests DEPENDS teamtune test_workloads bench_tests exchange
   ended_with_mpi ranked_suite)
 set(mpi_scripts test_exchange_sites test_mpi test_mpi_rules)
 # These mostly wait or compile, and go by no time that they measure, so they run side by side.
-set(unhurried_scripts test_package test_released test_report test_slurm)
+set(unhurried_scripts test_package test_released test_report test_report_jobs test_slurm)
 
 file(GLOB scripts CONFIGURE_DEPENDS cli/test_*.py)
 foreach(script IN LISTS scripts)

@@ -123,15 +123,26 @@ addEventListener("reveal", async (event) => {
   target.scrollIntoView();
 });
 
+const drawForPrint = () => Promise.all(charts.filter((chart) => !chart.closest("[hidden]")).map(draw));
+
+document.querySelector("button.print")?.addEventListener("click", () => drawForPrint().then(() => print()));
+
 /** @type {HTMLDetailsElement[]} */
 let openedForPrint = [];
 addEventListener("beforeprint", () => {
   const closed = [...document.querySelectorAll("details")].filter((panel) => !panel.open);
   openedForPrint.push(...closed);
   for (const panel of closed) panel.open = true;
-  charts.filter((chart) => !chart.closest("[hidden]")).forEach(draw);
+  drawForPrint();
 });
 addEventListener("afterprint", () => {
   for (const panel of openedForPrint) panel.open = false;
   openedForPrint = [];
 });
+
+// Firefox prints without waiting for a drawing. So a report of ordinary size is drawn ahead, a chart at a time.
+const mostDrawnAhead = 250;
+for (const [index, chart] of charts.slice(0, mostDrawnAhead).entries()) {
+  await new Promise((resume) => setTimeout(resume, index === 0 ? 2000 : 20));
+  await draw(chart);
+}

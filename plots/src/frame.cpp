@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <ranges>
 #include <teamtune/escape.hpp>
 
 #include "assets.hpp"
@@ -36,8 +37,10 @@ std::string page_end() { return fmt::format("</main>\n{}{}</html>\n", vega_eleme
 
 std::string code_block(const std::string& code) {
   if (code.empty()) return {};
-  return fmt::format(R"(<div class="code"><button class="copy">Copy</button><pre><code>{}</code></pre></div>)",
-                     xml_text(code));
+  std::string html;
+  for (const auto line : std::views::split(code, '\n'))
+    html += (html.empty() ? "" : "\n") + xml_text(std::string_view(line.begin(), line.end()));
+  return fmt::format(R"(<div class="code"><button class="copy">Copy</button><pre><code>{}</code></pre></div>)", html);
 }
 
 std::string figures(const std::vector<Chart>& charts, const Subject& subject) {

@@ -21,7 +21,7 @@ namespace {
 constexpr std::string_view controls = R"(<form class="controls" autocomplete="off">
 <label>Find <input type="search" name="words" placeholder="gemv rows=1024"></label>
 <label>Sort by <select name="order"><option value="gain">largest gain<option value="workload">name<option value="number">run order</select></label>
-<output class="dim" name="found"></output></form>
+<output class="dim" name="found"></output><button class="print" type="button">Print</button></form>
 )";
 
 std::string problem_panel(const ProblemCharts& problem, bool is_open, std::size_t max_configs) {

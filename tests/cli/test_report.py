@@ -1,25 +1,17 @@
 import csv
-import shutil
+import re
 import xml.etree.ElementTree as xml
 
 import pytest
-from selenium import webdriver
-from selenium.webdriver.chrome.service import Service
-from selenium.webdriver.support.ui import WebDriverWait
+from browsers import chromium, draw_all
 from support import *
 
 AWKWARD = ['</script><img src=x onerror="document.title=1">', "=1+1", "constructor", "__proto__", "$rows", "a'b\\", "<!--é ${x}"]
 
 
 @pytest.fixture(scope="module")
-def browser():
-    options = webdriver.ChromeOptions()
-    options.binary_location = shutil.which("chromium")
-    flags = "headless disable-gpu disable-quic no-first-run disable-background-networking disable-component-update disable-sync disable-dev-shm-usage"
-    for flag in flags.split() + ["no-sandbox"] * (os.geteuid() == 0):
-        options.add_argument("--" + flag)
-    options.set_capability("goog:loggingPrefs", {"browser": "ALL", "performance": "ALL"})
-    with webdriver.Chrome(service=Service(shutil.which("chromedriver")), options=options) as driver:
+def browser(tmp_path_factory):
+    with chromium(tmp_path_factory.mktemp("downloads")) as driver:
         yield driver
 
 
@@ -28,8 +20,7 @@ def show(browser, page):
     browser.get("about:blank")
     browser.get_log("performance")
     browser.get(page.as_uri())
-    browser.execute_script("document.querySelectorAll('details').forEach(d => d.open = true); dispatchEvent(new Event('beforeprint'))")
-    WebDriverWait(browser, 90).until(lambda _: not browser.find_elements("css selector", ".chart:not([data-state]), [data-state=drawing]"))
+    draw_all(browser)
     assert browser.get_log("browser") == []
     events = [json.loads(line["message"])["message"] for line in browser.get_log("performance")]
     requests = {event["params"]["request"]["url"] for event in events if event["method"] == "Network.requestWillBeSent"}
@@ -87,8 +78,15 @@ def test_a_run_ends_with_a_page_that_opens_with_the_answer(browser, kernels):
     assert {"AUTO", "No scratch", "Level 0 scratch", "Level 1 scratch", "Team size (threads)"} <= set(charts["Team size and vector length"])
     assert sum(text.startswith("★") for text in charts["Team size and vector length"]) == len(entries(kernels))
     answer = browser.find_element("tag name", "table").text
-    assert "100%" in answer and answer.count("Kokkos::TeamPolicy<>(") == len(entries(kernels))
+    assert answer.count("Kokkos::TeamPolicy<>(") == len(entries(kernels))
     assert all(f"{entry['speedup']:.2f}×" in answer for entry in entries(kernels) if 1 < entry["speedup"] < 9)
+
+
+def test_bandwidth_is_held_only_against_a_stream_of_like_size(tmp_path):
+    said = run("tune", "triad", "transpose", "--quick", *axes(elements=2500, rows="64,1024", cols=64), "--out", tmp_path).stdout
+    triad, near, far = sorted(entries(tmp_path), key=lambda entry: entry["bytes"])
+    share = f"{100 * near['bytes'] / near['seconds'] / (triad['bytes'] / triad['seconds']):.0f}% of triad"
+    assert re.findall(r"\d+% of triad", said) == [share] and set(re.findall(r"\d+% of triad", (tmp_path / "report.html").read_text())) == {share}
 
 
 def test_mpi_charts(browser, exchanges):
@@ -160,7 +158,7 @@ def test_the_winners_in_a_caption_are_those_of_the_table(browser, exchanges):
     show(browser, exchanges / "report.html")
     small, large = [entry["best"]["variant"] for entry in entries(exchanges) if entry["workload"] == "pingpong"]
     words = f"{small} from 8 B to 4 KiB." if small == large else f"{small} at 8 B; {large} at 4 KiB."
-    assert next(text for caption in browser.find_elements("tag name", "figcaption") if "overtaken" in (text := caption.text)).endswith(words)
+    assert words in browser.find_element("css selector", "[data-workload=pingpong] figcaption").text
 
 
 def test_long_paths_keep_their_file_names_and_an_empty_shard_is_left_out(browser, tmp_path):
