@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <teamtune/escape.hpp>
 
@@ -55,7 +56,9 @@ std::string next_for_workloads(const Request& request, const std::filesystem::pa
   return suggestion("see what an application would get from the table", lookup);
 }
 
-std::string next_for_application(const Request& request) {
+std::string next_for_application(const Request& request, const Journal& journal) {
+  const auto gains = [&](const ProblemRecord& record) { return gain_of(make_entry(journal, record)) > 1; };
+  if (std::ranges::none_of(journal.problems(), gains)) return {};
   CommandLine arguments{"run", request.out, "--"};
   std::ranges::copy(request.application, std::back_inserter(arguments));
   return suggestion("run the program with this table", arguments);

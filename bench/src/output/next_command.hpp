@@ -13,7 +13,7 @@ namespace teamtune {
 std::string next_for_workloads(const Request& request, const std::filesystem::path& folder, const Journal& journal,
                                const std::vector<const ProblemRecord*>& records);
 
-/// The same after tuning an application.
-std::string next_for_application(const Request& request);
+/// The same after tuning an application. Empty when its table would change nothing.
+std::string next_for_application(const Request& request, const Journal& journal);
 
 }  // namespace teamtune

@@ -42,7 +42,7 @@ std::string gain_table(std::span<const Entry> entries) {
   std::vector<Cells> rows{{"Speed-up", "95% interval", "Default", "Best", "Problem", "What to change"}};
   std::ranges::transform(entries, std::back_inserter(rows), overview_cells);
   // A longer name pushes only its own row out of line.
-  constexpr std::size_t widest = 56;
+  constexpr std::size_t widest = 80;
   std::array<std::size_t, 5> widths{};
   for (const Cells& row : rows) {
     for (std::size_t i = 0; i < widths.size(); ++i) {

@@ -10,12 +10,17 @@
 #include "kinds/findings.hpp"
 #include "plan/entry_here.hpp"
 #include "plan/problems.hpp"
+#include "plan/site_plan.hpp"
 #include "platform/runtime.hpp"
 
 namespace teamtune {
 
 std::vector<TableRow> entries_to_check(const Request& request) {
   std::vector<TableRow> rows = read_table(request.table);
+  const auto is_of_command = [](const TableRow& row) { return row.machine.text_or(site_fact, "") == tuned_in_command; };
+  if (!rows.empty() && std::ranges::all_of(rows, is_of_command))
+    throw InputError(request.table +
+                     " has only whole commands, which check does not judge; gate compares two commands");
   std::erase_if(rows, [](const TableRow& row) { return row.machine.text_or("backend", "") != backend_name(); });
   if (rows.empty())
     throw InputError(fmt::format("{} has no entry for {}, this build's back end", request.table, backend_name()));

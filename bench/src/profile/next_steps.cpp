@@ -46,9 +46,9 @@ void add_site_steps(const Profile& profile, std::vector<ProfileStep>& steps) {
   const bool has_hooks = !profile.gathered.fact(tally::hooks_fact).empty();
   steps.push_back({.why = has_hooks
                               ? "Tune the sites. This Kokkos has the tuning hooks, so even with no edit this tunes "
-                                "AUTO team policies and untiled MDRange policies."
+                                "AUTO team policies, and on a GPU untiled MDRange policies."
                               : "Tune the sites. With a Kokkos built with -DKokkos_ENABLE_TUNING=ON, this would "
-                                "tune AUTO team policies and untiled MDRange policies with no edit.",
+                                "tune AUTO team policies with no edit, and on a GPU untiled MDRange policies.",
                    .line = "teamtune tune --out tuned -- " + command_to_paste(profile)});
 }
 

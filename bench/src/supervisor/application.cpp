@@ -265,7 +265,7 @@ int run_application(Request request) {
   const int verdict = table.empty() ? print_tuned(request, journal, runs.events(), hooked)
                                     : print_site_standings(request, table, journal, runs.events());
   fmt::print("{}", where_results_are(request.out));
-  if (status == 0 && verdict == 0 && table.empty()) fmt::print("{}", next_for_application(request));
+  if (status == 0 && verdict == 0 && table.empty()) fmt::print("{}", next_for_application(request, journal));
   return status != 0 ? status : verdict;
 }
 
