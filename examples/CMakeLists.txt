@@ -19,3 +19,8 @@ target_link_libraries(waves PRIVATE Kokkos::kokkos MPI::MPI_CXX)
 add_executable(halo halo.cpp)
 teamtune_kernel_target(halo)
 target_link_libraries(halo PRIVATE teamtune::apply MPI::MPI_CXX)
+
+# The tutorial builds it as a project of its own. This target is for the linter.
+add_executable(stars EXCLUDE_FROM_ALL tutorial/stars.cpp)
+teamtune_kernel_target(stars)
+target_link_libraries(stars PRIVATE Kokkos::kokkos)
