@@ -239,7 +239,7 @@ MaybeChart break_even_by_size(const Curve& curve) {
                       {"tip",
                        {{"problem", result->label},
                         {"config", printable(timed->config.text())},
-                        {"repeats", format_repeats(*result, *timed)},
+                        {"repeats to break even", format_repeats(*result, *timed)},
                         {"set-up", format_time(timed->facts.number_or("setup_seconds", 0))},
                         {"one operation", format_time(timed->seconds)}}}});
     }

@@ -69,10 +69,11 @@ def test_its_journal_gives_the_same_table_and_results(folder, tmp_path):
 @pytest.mark.parametrize("merged", [False, True])
 def test_its_journals_give_the_same_report(tmp_path, merged):
     if merged:
-        assert "78% of triad bandwidth" in run("merge", *RUNS, "--out", tmp_path / "merged").stdout
+        assert "9.11 us    29.3 GB/s" in run("merge", *RUNS, "--out", tmp_path / "merged").stdout
     folders = [tmp_path / "merged"] if merged else RUNS
     run("report", *folders, "--out", tmp_path / "page.html", "--csv", tmp_path / "all.csv", "--specs", tmp_path / "specs")
-    pasted = {html.unescape(line) for line in re.findall("<code>([^<]*)</code>", (tmp_path / "page.html").read_text())}
+    pasted = {line for code in re.findall("<code>([^<]*)</code>", (tmp_path / "page.html").read_text()) for line in html.unescape(code).splitlines()}
+    assert "held against that of triad" in (tmp_path / "page.html").read_text()
     assert pasted == set((RELEASED / "runs" / "pasted.txt").read_text().splitlines())
     assert {file.name for file in (tmp_path / "specs").iterdir()} == set((RELEASED / "runs" / "charts.txt").read_text().split())
     with (tmp_path / "all.csv").open(newline="") as file:

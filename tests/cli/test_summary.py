@@ -12,10 +12,11 @@ def test_many_problems_end_in_one_table_with_the_largest_gain_first(tmp_path):
     run(*MANY, "--out", tmp_path / "run")
     lines = journal(tmp_path / "run")
     for line in lines:
-        for finalist in line.get("finalists", []):
-            rows = line["problem"]["rows"]
-            gain = 1 + rows % 7 if finalist["config"]["lanes"] == 8 else 1
-            finalist["seconds"] = [1e-3 / gain * (1 + 1e-3 * (i % (2 + gain))) for i, _ in enumerate(finalist["seconds"])]
+        if "finalists" in line:
+            first = line["finalists"][0]
+            line["finalists"] = [
+                {**first, "config": {**first["config"], "lanes": lanes}, "seconds": [1e-3 / gain * (1 + 1e-3 * (i % (2 + gain))) for i in range(len(first["seconds"]))]}
+                for lanes, gain in ((1, 1), (8, 1 + line["problem"]["rows"] % 7))]
     write_journal(tmp_path / "run", lines)
 
     said = run(*MANY, "--out", tmp_path / "run").stdout
