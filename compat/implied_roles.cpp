@@ -6,13 +6,14 @@ namespace teamtune::first_release {
 
 detail::Roles roles(const ProblemRecord& record) {
   const Settings& usual = record.default_config;
-  detail::Roles roles{.kind = "team",
-                      .spare_axis = "token_factor",
-                      .spare_fact = "token_bytes",
-                      .spare_name = "Token",
-                      .spare_caption = "The pool holds this many times the most holders that can run at once.",
-                      .repeats_axis = "repeats",
-                      .is_ceiling = record.id.workload == "triad"};
+  detail::Roles roles{
+      .kind = "team",
+      .spare_axis = "token_factor",
+      .spare_fact = "token_bytes",
+      .spare_name = "Token",
+      .spare_caption = "A factor of 1 is one token for each holder that can run at once. More adds spares.",
+      .repeats_axis = "repeats",
+      .is_ceiling = record.id.workload == "triad"};
   if (usual.find("team_size") != nullptr) {
     const Settings automatic{{"auto", "AUTO"}};
     roles.grid_title = "Team size and vector length";

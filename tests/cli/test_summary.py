@@ -1,7 +1,6 @@
 """What a run prints at its end."""
 
 import re
-import shlex
 
 from support import *
 
@@ -23,18 +22,17 @@ def test_many_problems_end_in_one_table_with_the_largest_gain_first(tmp_path):
     rows = re.findall(r"^ *(\S+)x +(\S+) to (\S+) .* gemv rows=(\d+) .* lanes=8$", said, re.MULTILINE)
     assert [round(float(row[0])) for row in rows] == [1 + int(row[3]) % 7 for row in rows] == sorted((1 + size % 7 for size in range(40, 58) if size % 7), reverse=True)
     assert all(float(low) < float(high) for _, low, high, _ in rows)
-    assert "No gain over the default: 3 problems of gemv." in said and len(said.splitlines()) < 32
+    assert "No gain over the default: 3 other problems, of gemv." in said and len(said.splitlines()) < 32
     assert run(*MANY, "--details", "--out", tmp_path / "run").stdout.count("  default ") == 18
 
 
 def test_the_next_commands_work(tmp_path):
     def follow(said):
-        program, *arguments = shlex.split(said.splitlines()[-1])
-        return run(*arguments, program=program, cwd=tmp_path).stdout
+        return run("-c", said.splitlines()[-1], program="sh", cwd=tmp_path, env={"OMP_PROC_BIND": None, "OMP_PLACES": None}).stdout
 
     quick = run("tune", "gemv", "--quick", *axes(rows=64, cols=2048, lanes="1,16", row_block=1, team_size="auto", scratch="none", form="thread_per_row"), cwd=tmp_path)
     full = follow(quick.stdout)
-    assert "gemv rows=64 cols=2048" in full and "quick" not in full
+    assert "gemv rows=64 cols=2048" in full and "quick" not in full and "not bound" not in full
     assert "speed-up 1x" in full or "undecided" in full or "lanes=16" in follow(full)
 
 

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <cstdlib>
 #include <teamtune/escape.hpp>
 
 #include "kinds/findings.hpp"
@@ -14,10 +15,16 @@
 namespace teamtune {
 namespace {
 
-std::string suggestion(const char* purpose, CommandLine arguments) {
+std::string suggestion(const char* purpose, CommandLine arguments, bool keeps_binding = false) {
   // As the user called it, since a program with their own workloads has a name of its own.
   arguments.insert(arguments.begin(), program_invocation_name);
-  return fmt::format("Next, {}:\n  {}\n", purpose, printable(shell_text(arguments)));
+  // A script may have bound the threads for this run alone.
+  std::string binding;
+  for (const char* name : {"OMP_PROC_BIND", "OMP_PLACES"}) {
+    const char* value = keeps_binding ? std::getenv(name) : nullptr;
+    if (value != nullptr) binding += fmt::format("{}={} ", name, shell_text({value}));
+  }
+  return fmt::format("Next, {}:\n  {}\n", purpose, printable(binding + shell_text(arguments)));
 }
 
 // The same request without --quick. Where that was for everything, only for the workload that gained most.
@@ -47,7 +54,8 @@ std::string next_for_workloads(const Request& request, const std::filesystem::pa
   }
   if (!leader || request.shard.count > 1) return {};
   if (request.quick)
-    return suggestion("measure in full, which confirms the winners in fresh processes", in_full(request, *leader));
+    return suggestion("leave out --quick, for full sizes and for winners that are confirmed in fresh processes",
+                      in_full(request, *leader), true);
   if (leader->finding != Finding::gain) return {};
   CommandLine lookup{"lookup", folder / "table.json", leader->id.workload};
   for (const auto& [axis, value] : leader->id.problem) {

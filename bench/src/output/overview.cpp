@@ -59,8 +59,8 @@ std::string gain_table(std::span<const Entry> entries) {
   return text;
 }
 
-// As in "No gain: 5 problems of halo and bcast."
-std::string folded(std::span<const Entry> entries, Finding finding, const char* words) {
+// As in "No gain: 5 other problems, of halo and bcast."
+std::string folded(std::span<const Entry> entries, Finding finding, const char* words, const char* thing) {
   std::vector<std::string> workloads;
   std::size_t count = 0;
   for (const Entry& entry : entries) {
@@ -69,17 +69,19 @@ std::string folded(std::span<const Entry> entries, Finding finding, const char* 
     if (std::ranges::count(workloads, entry.id.workload) == 0) workloads.push_back(entry.id.workload);
   }
   if (count == 0) return {};
-  return fmt::format("{}: {} of {}.\n", words, counted(count, "problem"), printable(in_a_list(workloads, "and", 5)));
+  return fmt::format("{}: {}, of {}.\n", words, counted(count, thing), printable(in_a_list(workloads, "and", 5)));
 }
 
 std::string gains(std::vector<Entry> entries) {
   std::ranges::stable_sort(entries, std::greater<>(), [](const Entry& entry) { return gain_of(entry); });
   const std::size_t gaining = std::ranges::count(entries, Finding::gain, &Entry::finding);
   const std::size_t shown = entries.size() <= most_rows ? entries.size() : std::min(gaining, most_rows);
+  const char* thing = shown > 0 ? "other problem" : "problem";
   const auto rest = std::span(entries).subspan(shown);
   return (shown > 0 ? gain_table(std::span(entries).first(shown)) + '\n' : "") +
-         folded(rest, Finding::gain, "Smaller gains") + folded(rest, Finding::no_gain, "No gain over the default") +
-         folded(rest, Finding::undecided, "Undecided, so the default stays");
+         folded(rest, Finding::gain, "Smaller gains", thing) +
+         folded(rest, Finding::no_gain, "No gain over the default", thing) +
+         folded(rest, Finding::undecided, "Undecided, so the default stays", thing);
 }
 
 std::string general_caveats(const std::vector<const ProblemRecord*>& records, const std::vector<Entry>& entries) {
@@ -90,8 +92,9 @@ std::string general_caveats(const std::vector<const ProblemRecord*>& records, co
     text += fmt::format("note: the search was cut short for {}; the same command goes on with it\n",
                         counted(cut, "problem"));
   if (const auto busy = std::ranges::count(entries, true, &Entry::was_busy); busy > 0) {
-    text += fmt::format("note: the machine was busy for {}, whose times leave out the samples that it disturbed most\n",
-                        counted(busy, "problem"));
+    text +=
+        fmt::format("note: the machine was busy with other work during {}; their most disturbed samples are left out\n",
+                    counted(busy, "problem"));
   }
   return text + "note: --details prints each problem's configs, rates and break-even\n";
 }
@@ -101,7 +104,7 @@ std::string too_few_processes(const std::vector<Entry>& entries) {
     return entry.finding != Finding::no_gain && entry.speedup && entry.processes < processes_for_interval;
   });
   if (found == entries.end()) return {};
-  return fmt::format("note: an interval from under three processes leaves out how much they differ; {}\n",
+  return fmt::format("note: some intervals come from under three processes, so another run may fall outside them; {}\n",
                      found->machine.facts.text_or("sampling", "") == "quick"
                          ? "without --quick, winners are confirmed in fresh ones"
                          : "the same command adds another");

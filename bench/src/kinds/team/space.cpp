@@ -91,7 +91,7 @@ Space team_space(const Setup& setup, const LaunchFactory& factory, const Backend
 
 Roles team_roles(const Backend& backend) {
   Roles roles{.kind = "team", .spare_axis = "token_factor", .spare_fact = "token_bytes", .spare_name = "Token"};
-  roles.spare_caption = "The pool holds this many times the most holders that can run at once.";
+  roles.spare_caption = "A factor of 1 is one token for each holder that can run at once. More adds spares.";
   roles.grid_title = "Team size and vector length";
   roles.grid.push_back({.axis = "team_size", .title = "Team size (threads)", .labels = {{"auto", "AUTO"}}});
   roles.grid.push_back({.axis = "vector_length", .title = "Vector length (lanes)", .labels = {{"auto", "AUTO"}}});
