@@ -15,10 +15,18 @@ namespace {
 
 using SameReason = std::vector<const Measurement*>;
 
+// Wrong results of one cause still differ in the numbers that they quote.
+std::string cause_of(const Measurement& measurement) {
+  std::string cause = measurement.reason;
+  if (measurement.status == Status::wrong)
+    std::erase_if(cause, [](char letter) { return letter >= '0' && letter <= '9'; });
+  return cause;
+}
+
 std::vector<SameReason> by_reason(const ProblemRecord& record) {
-  std::map<std::pair<Status, std::string_view>, SameReason> found;
+  std::map<std::pair<Status, std::string>, SameReason> found;
   for (const Measurement& measurement : record.measurements()) {
-    if (measurement.status != Status::ok) found[{measurement.status, measurement.reason}].push_back(&measurement);
+    if (measurement.status != Status::ok) found[{measurement.status, cause_of(measurement)}].push_back(&measurement);
   }
   std::vector<SameReason> groups;
   groups.reserve(found.size());
@@ -52,8 +60,12 @@ std::string failure_table(const ProblemRecord& record, std::size_t max_configs) 
     const Measurement& first = *group.front();
     const std::size_t further = std::min(room, group.size() - 1);
     room -= further;
-    body += fmt::format("<tr><td class=\"{}\">{}<td>{}<td>{}\n", first.status == Status::skipped ? "dim" : "bad",
-                        to_string(first.status), xml_text(first.reason), config_list(group, 1 + further));
+    const bool has_variety =
+        std::ranges::any_of(group, [&](const Measurement* one) { return one->reason != first.reason; });
+    body +=
+        fmt::format("<tr><td class=\"{}\">{}<td>{}{}<td>{}\n", first.status == Status::skipped ? "dim" : "bad",
+                    to_string(first.status), xml_text(first.reason),
+                    has_variety ? " (the others differ only in these numbers)" : "", config_list(group, 1 + further));
   }
   if (shown.size() < groups.size())
     body +=

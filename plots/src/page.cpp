@@ -19,7 +19,7 @@ namespace plots {
 namespace {
 
 constexpr std::string_view controls = R"(<form class="controls" autocomplete="off">
-<label>Find <input type="search" name="words" placeholder="gemv rows=1024"></label>
+<label>Find <input type="search" name="words" placeholder="a name, a size, or wrong"></label>
 <label>Sort by <select name="order"><option value="gain">largest gain<option value="workload">name<option value="number">run order</select></label>
 <output class="dim" name="found"></output><button class="print" type="button">Print</button></form>
 )";
@@ -29,11 +29,11 @@ std::string problem_panel(const ProblemCharts& problem, bool is_open, std::size_
   const auto& all = result.record->measurements();
   const bool has_failed = std::ranges::any_of(all, [](const Measurement& one) { return one.status > Status::skipped; });
   return fmt::format(
-      R"(<details class="problem" id="{}"{}{}><summary>{} <span class="{}">{}</span></summary>{}{}{}</details>)"
+      R"(<details class="problem" id="{}"{}{}><summary>{} {} <span class="{}">{}</span></summary>{}{}{}</details>)"
       "\n",
-      result.anchor, search_words(result), is_open ? " open" : "", xml_text(result.label), has_failed ? "bad" : "dim",
-      status_counts(*result.record), problem_answer(result), failure_table(*result.record, max_configs),
-      figures(problem.charts, problem.subject));
+      result.anchor, search_words(result), is_open ? " open" : "", xml_text(result.record->id.workload),
+      xml_text(result.label), has_failed ? "bad" : "dim", status_counts(*result.record), problem_answer(result),
+      failure_table(*result.record, max_configs), figures(problem.charts, problem.subject));
 }
 
 std::string series_section(const SeriesCharts& drawn, bool names_hardware, std::size_t max_configs) {

@@ -110,10 +110,16 @@ std::string sort_keys(const WorkloadResults& workload) {
 }
 
 std::string search_words(const Result& result) {
-  const Settings& problem = result.record->id.problem;
-  const std::string label = problem_label(problem, result.roles);
-  return fmt::format(R"( data-words="{}")", xml_text(fmt::format("{} {} {}", result.record->id.workload, label,
-                                                                 label == problem.text() ? "" : problem.text())));
+  const ProblemRecord& record = *result.record;
+  std::set<std::string> words{record.id.text(), problem_label(record.id.problem, result.roles)};
+  for (const Measurement& measurement : record.measurements()) {
+    if (measurement.status > Status::skipped) words.emplace(to_string(measurement.status));
+  }
+  if (const auto& entry = result.entry) {
+    words.insert(changes_from(entry->default_config, entry->best.config).text());
+    if (entry->finding == Finding::undecided) words.emplace("undecided");
+  }
+  return fmt::format(R"( data-words="{}")", xml_text(fmt::to_string(fmt::join(words, " "))));
 }
 
 std::string answer_table(const std::vector<WorkloadCharts>& outline) {

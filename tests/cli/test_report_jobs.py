@@ -143,6 +143,8 @@ def test_workloads_can_be_found_and_sorted(browser, results):
     browser.find_element("name", "words").send_keys("PING 4096")
     assert names() == ["pingpong"] and [link.text for link in shown(browser, ".answers tr[data-words] a")] == ["bytes=4 KiB"]
     assert len(shown(browser, ".answers code")) == 1
+    browser.find_element("name", "words").send_keys(Keys.BACKSPACE * 9, "wrong")
+    assert names() == ["allreduce", "pingpong"]
 
 
 def test_a_row_leads_to_its_problem_and_so_does_its_link(browser, results):
@@ -221,6 +223,7 @@ def test_a_narrow_window_scrolls_only_inside_boxes(browser, wide, width):
     browser.switch_to.frame(0)
     draw_all(browser)
     assert browser.execute_script("return document.documentElement.scrollWidth - document.documentElement.clientWidth") == 0
+    assert browser.execute_script("return document.querySelector('.answers .gain').getBoundingClientRect().right") < width
     cells = browser.find_elements("css selector", f'[id="{GEMV}"] figure:first-child .mark-text.role-mark text')
     boxes = browser.execute_script("return arguments[0].map(cell => cell.getBoundingClientRect().toJSON())", cells)
     assert len(boxes) > 2 * 9 * 6
