@@ -19,7 +19,7 @@ namespace plots {
 namespace {
 
 constexpr std::string_view controls = R"(<form class="controls" autocomplete="off">
-<label>Find <input type="search" name="words" placeholder="a name, a size, or wrong"></label>
+<label>Find <input type="search" name="words" placeholder="a name, size or verdict"></label>
 <label>Sort by <select name="order"><option value="gain">largest gain<option value="workload">name<option value="number">run order</select></label>
 <output class="dim" name="found"></output><button class="print" type="button">Print</button></form>
 )";
