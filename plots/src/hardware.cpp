@@ -24,7 +24,7 @@ std::vector<std::string> set_up_of(const Machine& machine) {
     if (!fact(variables).empty()) details.push_back(fact(variables));
   }
   if (fact("cache") == "cold") details.emplace_back("cold cache");
-  if (fact("sampling") == "quick") details.emplace_back("quick");
+  if (is_quick(machine.facts)) details.emplace_back("quick");
   return details;
 }
 

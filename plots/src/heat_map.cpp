@@ -12,6 +12,7 @@
 
 #include "measure/contest.hpp"
 #include "measure/interference.hpp"
+#include "measure/verdict.hpp"
 
 namespace teamtune::plots {
 namespace {
@@ -110,12 +111,12 @@ Place place_of_default(const Result& result) {
 Cell cell_of(const Measurement& measurement, const Result& result, const std::optional<Contest>& contest) {
   if (measurement.status != Status::ok)
     return {.shown = &measurement, .claim = measurement.status == Status::skipped ? Claim::skipped : Claim::failed};
-  const Measurement* finalist = finalist_of(*result.record, measurement.config);
-  if (finalist == nullptr || !contest || !result.entry)
+  const auto finalist = finalist_index(result.record->confirmation, measurement.config);
+  if (!finalist || !contest)
     return {.shown = &measurement, .claim = Claim::first_pass, .seconds = quiet_time(measurement.seconds)};
   return {.shown = &measurement,
           .claim = measurement.config == result.entry->best.config ? Claim::winner : Claim::finalist,
-          .seconds = contest->seconds(finalist - result.record->confirmation.data())};
+          .seconds = contest->seconds(*finalist)};
 }
 
 std::map<Place, Cell> cells_of(const Result& result, const Place& usual) {
@@ -220,8 +221,7 @@ MaybeChart heat_map(const Result& result) {
       "config over the other axes. ~ marks a rougher time from the first pass, ! says that other configs there "
       "failed, and a blank cell was not tried.";
   const auto& entry = result.entry;
-  const bool has_default_won = entry && entry->best.config == entry->default_config;
-  const Place winner = entry && !has_default_won ? place_of(entry->best.config, roles) : usual;
+  const Place winner = entry ? place_of(entry->best.config, roles) : usual;
   const auto along = [&](std::size_t side) { return ticks_along(side, cells, {usual, winner}, roles, caption); };
   const std::set<Tick> rows = along(0);
   const std::set<Tick> columns = along(1);

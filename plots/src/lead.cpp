@@ -25,10 +25,9 @@ std::vector<Placed> all_results(const std::vector<WorkloadCharts>& outline) {
   for (const WorkloadCharts& drawn : outline) {
     for (const SeriesCharts& charts : drawn.series) {
       for (const Result& result : charts.series->latest) {
-        const bool has_panel = std::ranges::count(charts.problems, &result, &ProblemCharts::result) > 0;
         all.push_back({.result = &result,
                        .workload = drawn.workload,
-                       .anchor = has_panel ? result.anchor : drawn.workload->anchor});
+                       .anchor = charts.has_panel(result) ? result.anchor : drawn.workload->anchor});
       }
     }
   }
@@ -45,7 +44,6 @@ std::string gain_item(const std::vector<Placed>& all) {
   if (gaining == 0) return "<li>No config was shown to beat its default.";
   const Placed& most = *std::ranges::max_element(all, {}, gain);
   const auto& entry = most.result->entry;
-  if (!entry) return {};
   const std::string name = most.workload->name + ' ' + problem_label(entry->id.problem, most.result->roles);
   const std::string count = all.size() == 1 ? ""
                                             : fmt::format("{} of {} problems gain{}. Most of all, ", gaining,

@@ -20,6 +20,10 @@ struct SeriesCharts {
   std::vector<Chart> charts;
   /// Of many problems, only some.
   std::vector<ProblemCharts> problems;
+
+  bool has_panel(const Result& result) const {
+    return std::ranges::count(problems, &result, &ProblemCharts::result) > 0;
+  }
 };
 
 struct WorkloadCharts {

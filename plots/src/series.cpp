@@ -140,15 +140,11 @@ std::vector<const Result*> most_notable(const Series& series, std::size_t limit)
   return results;
 }
 
-double largest_gain(const Series& series) {
-  double gain = 1;
-  for (const Result& result : series.latest) gain = std::max(gain, gain_of(result.entry));
-  return gain;
-}
-
 double largest_gain(const WorkloadResults& workload) {
   double gain = 1;
-  for (const Series& series : workload.series) gain = std::max(gain, largest_gain(series));
+  for (const Series& series : workload.series) {
+    for (const Result& result : series.latest) gain = std::max(gain, gain_of(result.entry));
+  }
   return gain;
 }
 

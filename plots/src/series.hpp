@@ -55,7 +55,6 @@ std::vector<WorkloadResults> group_results(const std::vector<ReportedRun>& runs)
 std::vector<const Result*> most_notable(const Series& series, std::size_t limit);
 
 /// The largest speed-up that any of its problems showed, or else 1.
-double largest_gain(const Series& series);
 double largest_gain(const WorkloadResults& workload);
 
 /// As in "2026-01-31 12:00".

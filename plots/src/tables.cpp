@@ -155,10 +155,7 @@ std::string problem_table(const SeriesCharts& drawn) {
   auto shown = most_notable(series, max_problems);
   std::ranges::sort(shown);
   std::string body;
-  for (const Result* result : shown) {
-    const bool has_panel = std::ranges::count(drawn.problems, result, &ProblemCharts::result) > 0;
-    body += result_rows(*result, series, link_to(*result, !has_panel));
-  }
+  for (const Result* result : shown) body += result_rows(*result, series, link_to(*result, !drawn.has_panel(*result)));
   if (series.latest.size() > max_problems)
     body += fmt::format(R"(<tr><td colspan="6" class="dim">These {} gain most; table.json has all.)", max_problems);
   return in_table(result_columns, body);

@@ -8,6 +8,7 @@
 #include <teamtune/escape.hpp>
 #include <teamtune/text.hpp>
 
+#include "journal/machine.hpp"
 #include "measure/contest.hpp"
 #include "support/wording.hpp"
 #include "table/findings.hpp"
@@ -105,9 +106,8 @@ std::string too_few_processes(const std::vector<Entry>& entries) {
   });
   if (found == entries.end()) return {};
   return fmt::format("note: some intervals come from under three processes, so another run may fall outside them; {}\n",
-                     found->machine.facts.text_or("sampling", "") == "quick"
-                         ? "without --quick, winners are confirmed in fresh ones"
-                         : "the same command adds another");
+                     is_quick(found->machine.facts) ? "without --quick, winners are confirmed in fresh ones"
+                                                    : "the same command adds another");
 }
 
 }  // namespace

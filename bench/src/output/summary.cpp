@@ -11,6 +11,7 @@
 
 #include "journal/environment.hpp"
 #include "journal/failures.hpp"
+#include "journal/machine.hpp"
 #include "journal/roles.hpp"
 #include "measure/contest.hpp"
 #include "output/overview.hpp"
@@ -21,14 +22,12 @@
 namespace teamtune {
 namespace {
 
-bool is_quick(const Machine& machine) { return machine.facts.text_or("sampling", "") == "quick"; }
-
 std::string device_line(const Machine& machine) {
   const Settings& facts = machine.facts;
   const std::string device = facts.find("gpu") != nullptr ? facts.text_or("gpu", "")
                                                           : fmt::format("{}, threads: {}", facts.text_or("cpu", "?"),
                                                                         facts.text_or("threads", "?"));
-  const char* quick = is_quick(machine) ? "; quick" : "";
+  const char* quick = is_quick(facts) ? "; quick" : "";
   if (facts.text_or(site_fact, "") == tuned_in_command) return fmt::format("Whole runs on {}{}\n", device, quick);
   return fmt::format("{}{} on {}; Kokkos {}; {} cache{}\n",
                      facts.text_or(site_fact, "") == tuned_in_hooks ? "Through Kokkos's tuning hooks: " : "",
@@ -41,14 +40,14 @@ bool only_adds_ranks(const Machine& machine, const Machine& earlier) {
   const auto agrees = [&](const char* fact) {
     return machine.facts.text_or(fact, "") == earlier.facts.text_or(fact, "");
   };
-  return machine.facts.find("ranks") != nullptr &&
+  return has_world(machine.facts) &&
          std::ranges::all_of(std::array{"cpu", "gpu", "backend", "kokkos", "cache", "sampling", site_fact}, agrees);
 }
 
 std::string describe(const Machine& machine, bool with_device) {
   const Settings& facts = machine.facts;
   std::string text = with_device ? device_line(machine) : "";
-  if (facts.find("ranks") != nullptr) {
+  if (has_world(facts)) {
     const std::string layout =
         fmt::format(" on {} node(s); buffers {}", facts.text_or("nodes", "?"), facts.text_or("mpi_buffers", "?"));
     text += fmt::format(

@@ -9,6 +9,8 @@ inline constexpr const char* world_fact = "ranks";
 
 inline bool has_world(const Settings& machine) { return machine.find(world_fact) != nullptr; }
 
+inline bool is_quick(const Settings& machine) { return machine.text_or("sampling", "") == "quick"; }
+
 /// What tells an Arm chip from others with the same cores follows this in the name of its CPU.
 inline constexpr const char* chip_details_mark = " [";
 
