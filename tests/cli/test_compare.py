@@ -111,12 +111,15 @@ def test_a_file_for_each_program_is_one_launch_and_a_doubled_time_is_pointed_out
         (tmp_path / side / "notes.json").write_text("{}")
     result = compared(tmp_path / "old", tmp_path / "new")
     assert result["launches"] == [1, 1]
-    assert ["one launch a side" in result["warnings"][0], "'b' took 2 times as long" in result["warnings"][1]] == [True, True]
+    expected = ["old/notes.json is left out", "new/notes.json is left out", "one launch a side", "'b' took 2 times as long"]
+    assert all(words in warning for words, warning in zip(expected, result["warnings"], strict=True))
     assert compared(tmp_path / "old", tmp_path / "new", "--gross", "1.9", status=1)["rows"][1]["verdict"] == "slower"
 
 
 @pytest.mark.parametrize("name, content, why", [
     ("meta.json", lambda file: b"{}", "has no benchmarks"),
+    ("large.json", lambda file: json.dumps([0] * 100_000).encode(), "has no benchmarks"),
+    ("meta.json.gz", lambda file: gzip.compress(b"{}"), "has no benchmarks"),
     ("out.log", lambda file: file.read_bytes(), "does not end in .json"),
     ("a.json.gz", lambda file: gzip.compress(file.read_bytes()), "unpacked"),
     ("latest.json", None, "is a link"),
@@ -129,6 +132,11 @@ def test_what_else_lies_in_a_folder_is_named_and_not_counted(tmp_path, name, con
     (tmp_path / name).write_bytes(content(tmp_path / "a.json")) if content else (tmp_path / name).symlink_to("a.json")
     result = compared(tmp_path, tmp_path)
     assert result["launches"] == [2, 2] and why in result["warnings"][0]
+    if "/" not in name:
+        (tmp_path / "b.JSON").rename(tmp_path / "results.json")
+        (tmp_path / "table.json").write_text("{}")
+        beside_results = compared(tmp_path, tmp_path)
+        assert (beside_results["launches"], beside_results["warnings"]) == ([2, 2], result["warnings"])
 
 
 def test_launches_that_are_left_out_or_pooled_get_a_warning(tmp_path):

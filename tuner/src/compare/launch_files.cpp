@@ -29,16 +29,20 @@ std::string start_of(const Path& file) {
   return text;
 }
 
+bool mentions_benchmarks(const std::string& text) { return text.find("\"benchmarks\"") != std::string::npos; }
+
+bool is_other_json(const std::string& text) { return !mentions_benchmarks(text) && nlohmann::json::accept(text); }
+
 // Why a file is no launch: null when it is one, and empty when nobody would take it for one. A file that is damaged
 // counts as a launch, and so gets its error.
 const char* why_no_launch(const Path& file, const std::vector<Path>& earlier) {
   const std::string start = std::filesystem::is_regular_file(file) ? start_of(file) : "";
-  const bool has_benchmarks = start.find("\"benchmarks\"") != std::string::npos;
   if (!is_json_file(file))
-    return has_benchmarks && start.find("\"context\"") != std::string::npos
+    return mentions_benchmarks(start) && start.find("\"context\"") != std::string::npos
                ? "its name does not end in .json; name it too to use it"
                : "";
-  if (!has_benchmarks && nlohmann::json::accept(start)) return "it has no benchmarks";
+  if (!start.empty() && !mentions_benchmarks(start) && is_other_json(read_unpacked(file)))
+    return file.filename() == "table.json" ? "" : "it has no benchmarks";
   if (file.extension() == ".gz" && std::ranges::count(earlier, Path(file).replace_extension()) > 0)
     return "it also lies there unpacked";
   std::error_code broken;
@@ -62,14 +66,20 @@ std::vector<Path> visible_entries(const Path& folder) {
   return entries;
 }
 
+void take_file(const Path& file, LaunchFiles& found) {
+  if (const char* why = why_no_launch(file, found.files); why == nullptr) {
+    found.files.push_back(file);
+  } else if (*why != '\0') {
+    found.left_out.emplace_back(file, why);
+  }
+}
+
 // Without a journal, results.json may be one of several files of a user's, or stand beside a table.
 void take_results_folder(const Path& folder, LaunchFiles& found) {
   found.files.push_back(folder / "results.json");
   if (std::filesystem::exists(folder / "journal.jsonl")) return;
   for (const Path& entry : visible_entries(folder)) {
-    if (entry.filename() != "results.json" && is_json_file(entry) &&
-        read_unpacked(entry).find("\"benchmarks\"") != std::string::npos)
-      found.files.push_back(entry);
+    if (entry.filename() != "results.json") take_file(entry, found);
   }
 }
 
@@ -85,10 +95,8 @@ LaunchFiles launches_in(const Path& folder, int levels_left) {
       take_results_folder(entry, found);
     } else if (std::filesystem::is_directory(entry)) {
       subfolders.push_back(entry);
-    } else if (const char* why = why_no_launch(entry, found.files); why == nullptr) {
-      found.files.push_back(entry);
-    } else if (*why != '\0') {
-      found.left_out.emplace_back(entry, why);
+    } else {
+      take_file(entry, found);
     }
   }
   // Beside a folder's own launches, a subfolder may as well hold those of another build.
