@@ -68,7 +68,8 @@ std::pair<std::string, std::string> confirmed_cells(const ProblemRecord& record,
 // A finalist's newer facts replace those of the first pass.
 Settings facts_of(const ProblemRecord& record, const Measurement& measurement) {
   Settings facts = measurement.facts;
-  if (const Measurement* finalist = plots::finalist_of(record, measurement.config)) facts.update(finalist->facts);
+  if (const auto finalist = finalist_index(record.confirmation, measurement.config))
+    facts.update(record.confirmation[*finalist].facts);
   return facts;
 }
 

@@ -49,8 +49,7 @@ Json curve_rows(const Curve& curve, const Estimate& estimate, const Describe& de
     const Confirmation& finalists = result->record->confirmation;
     const Contest contest(finalists);
     for (const Timed* timed : best_per_group(*result)) {
-      const std::optional<Ratio> value =
-          estimate(*result, contest, finalist_of(*result->record, timed->config) - finalists.data());
+      const std::optional<Ratio> value = estimate(*result, contest, finalist_index(finalists, timed->config).value());
       if (!value || !std::isfinite(value->high)) continue;
       Json tip{{"problem", result->label},
                {"config", printable(timed->config.text())},

@@ -168,11 +168,6 @@ std::string date_of(const ReportedRun& run) {
   return printable(date);
 }
 
-const Measurement* finalist_of(const ProblemRecord& record, const Settings& config) {
-  const auto found = std::ranges::find(record.confirmation, config, &Measurement::config);
-  return found == record.confirmation.end() ? nullptr : &*found;
-}
-
 std::vector<WorkloadResults> group_results(const std::vector<ReportedRun>& runs) {
   std::vector<ReportedRun> by_date = runs;
   std::ranges::stable_sort(by_date, {}, [](const ReportedRun& run) { return run.journal->started(); });

@@ -66,7 +66,4 @@ std::string exact_size(const Value& bytes);
 /// As in "cols=2 message=4 KiB".
 std::string problem_label(const Settings& problem, const Roles& roles);
 
-/// For finding a config's samples in the confirmation; null when it was no finalist.
-const Measurement* finalist_of(const ProblemRecord& record, const Settings& config);
-
 }  // namespace teamtune::plots

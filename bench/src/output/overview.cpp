@@ -112,13 +112,12 @@ std::string too_few_processes(const std::vector<Entry>& entries) {
 
 }  // namespace
 
-std::string overview(const Journal& journal, const std::vector<const ProblemRecord*>& records, bool stands_alone) {
-  std::vector<Entry> entries;
+std::string overview(const Journal& journal, const std::vector<const ProblemRecord*>& records,
+                     const std::vector<Entry>& entries, bool stands_alone) {
   std::vector<MeasuredProblem> problems;
-  for (const ProblemRecord* record : records) {
+  problems.reserve(records.size());
+  for (const ProblemRecord* record : records)
     problems.push_back({.record = record, .machine = &journal.machine(record->id.machine)});
-    if (auto entry = make_entry(journal, *record)) entries.push_back(std::move(*entry));
-  }
   std::string text = records.size() > 1 ? gains(entries) : "";
   for (const Failure& failure : failures_of(problems)) text += failure.sentence + '\n';
   return text + (stands_alone ? general_caveats(records, entries) : "") + too_few_processes(entries);

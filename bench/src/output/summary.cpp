@@ -164,12 +164,12 @@ std::string group_lines(const Entry& entry, const Roles& roles) {
   return text;
 }
 
-std::string describe(const Journal& journal, const ProblemRecord& record, const Ceiling* ceiling) {
+std::string describe(const Journal& journal, const ProblemRecord& record, const std::optional<Entry>& entry,
+                     const Ceiling* ceiling) {
   std::string text = fmt::format("\n{}\n", printable(record.id.text()));
   const bool is_site = is_for_sites(journal.machine(record.id.machine).facts);
   if (!record.abandoned.empty())
     return text + fmt::format("  {}: {}\n", is_site ? "not tuned" : "could not be set up", printable(record.abandoned));
-  const auto entry = make_entry(journal, record);
   const Measurement* fallback = record.find(record.default_config);
   if (entry && entry->default_seconds) {
     text += timing("default", *entry->default_seconds, record.work, record.default_config);
@@ -198,6 +198,7 @@ std::string summarize(const Journal& journal, const std::vector<const ProblemRec
   constexpr std::size_t few_problems = 4;
   const bool explains_all = detail == Detail::always || records.size() <= few_problems;
   std::string text;
+  std::vector<Entry> entries;
   const Machine* previous = nullptr;
   for (const Machine& machine : journal.machines()) {
     const auto is_here = [&](const ProblemRecord* record) { return record->id.machine == machine.id; };
@@ -207,13 +208,16 @@ std::string summarize(const Journal& journal, const std::vector<const ProblemRec
     const std::vector<Ceiling> ceilings = ceilings_of(journal, machine.id);
     std::string problems;
     for (const ProblemRecord* record : records) {
-      if (is_here(record) && (explains_all || needs_explaining(make_entry(journal, *record))))
-        problems += describe(journal, *record, ceiling_for(ceilings, record->work.bytes));
+      if (!is_here(record)) continue;
+      auto entry = make_entry(journal, *record);
+      if (explains_all || needs_explaining(entry))
+        problems += describe(journal, *record, entry, ceiling_for(ceilings, record->work.bytes));
+      if (entry) entries.push_back(std::move(*entry));
     }
     if (!problems.empty()) text += problems + '\n';
   }
   if (!text.empty() && !text.ends_with("\n\n")) text += '\n';
-  return text + overview(journal, records, !explains_all);
+  return text + overview(journal, records, entries, !explains_all);
 }
 
 }  // namespace teamtune
