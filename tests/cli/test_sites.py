@@ -89,15 +89,16 @@ def test_sums_that_cancel_are_not_wrong_and_the_tolerance_is_shown(tmp_path):
     assert 0 < entries(tmp_path)[0]["facts"]["absolute_tolerance"] < 1e-6
 
 
-@pytest.mark.parametrize("small, large", [(2**-24, 2**-24), (1, 1e12)])
+@pytest.mark.parametrize("small, large", [(2**-24, 2**-24), (1e-12, 1e-12), (1, 1e12)])
 def test_an_error_in_small_values_passes_neither_as_cancellation_nor_beside_huge_ones(tmp_path, small, large):
     run("sweep", "--quick", *axes(chunk_size="auto", schedule="static"), "--out", tmp_path, "--", SITES, "doubled", small, large)
     assert [(line["config"]["times"], line["status"]) for line in measurements(tmp_path)] == [(1, "ok"), (2, "wrong")]
 
 
 def test_a_sum_of_nothing_but_rounding_may_be_taken_in_any_order(tmp_path):
-    tune(tmp_path, "cancelling")
-    assert len(measurements(tmp_path, "ok")) > 4 and not measurements(tmp_path, "wrong")
+    # The largest chunk leaves every term to one thread.
+    run("sweep", "--quick", *axes(chunk_size="auto,1,16,256,4096,65536,131072"), "--out", tmp_path, "--", SITES, "cancelling")
+    assert len(measurements(tmp_path, "ok")) > 10 and not measurements(tmp_path, "wrong")
 
 
 def test_a_kernel_that_does_not_repeat_needs_a_tolerance(tmp_path):

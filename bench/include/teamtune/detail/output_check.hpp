@@ -52,16 +52,26 @@ struct Compared {
   KOKKOS_FUNCTION static bool is_finite(double value) { return (bits_of(value) & infinity_bits) != infinity_bits; }
   KOKKOS_FUNCTION static bool is_nan(double value) { return bits_of(value) << 1U > infinity_bits << 1U; }
 
+  static constexpr bool is_single = sizeof(Scalar) < sizeof(double);
+  static constexpr double largest_remainder = is_single ? 4e-4 : 1e-7;
+
   // Terms that cancel leave a few units of their own last place, however small the sum is beside them. So two such sums
   // differ by a small number with few significant bits. A missing term such as 1/4096 has few too, but in a coarser
   // place than the last of any partial sum under 4e6, or under 64 in single precision.
   KOKKOS_FUNCTION static bool is_cancellation(double difference) {
-    constexpr bool is_single = sizeof(Scalar) < sizeof(double);
     constexpr unsigned sign_and_exponent_bits = 12;
     constexpr unsigned significant_bits = is_single ? 8 : 13;
     const double coarse_units = difference * (is_single ? 0x1p16 : 0x1p29);
-    return difference < (is_single ? 4e-4 : 1e-7) && coarse_units != static_cast<int>(coarse_units) &&
+    return difference < largest_remainder && coarse_units != static_cast<int>(coarse_units) &&
            bits_of(difference) << (sign_and_exponent_bits + significant_bits - 1) == 0;
+  }
+
+  // A sum that is taken in one run of terms ends among small numbers, and so its remainder has many bits. It still
+  // passes beside a reference that is a remainder itself.
+  KOKKOS_FUNCTION static bool differs_by_cancellation(double difference, double reference) {
+    constexpr double remainder_factor = 256;
+    return is_cancellation(difference) ||
+           (difference < remainder_factor * reference && difference < largest_remainder && is_cancellation(reference));
   }
 
   KOKKOS_FUNCTION bool is_wrong(std::int64_t i) const {
@@ -72,7 +82,8 @@ struct Compared {
       if (!is_finite(actual[i]) || !is_finite(expected[i])) return bits_of(actual[i]) != bits_of(expected[i]);
       const double allowed = errors != nullptr ? errors[i] : absolute_error + (relative_error * magnitude(expected[i]));
       const double difference = magnitude(static_cast<double>(actual[i]) - static_cast<double>(expected[i]));
-      return difference > allowed && !(allows_cancellation && is_cancellation(difference));
+      return difference > allowed &&
+             !(allows_cancellation && differs_by_cancellation(difference, magnitude(expected[i])));
     }
   }
 
