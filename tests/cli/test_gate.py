@@ -131,8 +131,8 @@ def test_gate_runs_teamtune(table):
     assert any(row["name"].endswith("/best/manual_time") and row["launches"][0] >= 5 for row in rows)
 
 
-def gate_program(baseline, candidate, *options, **settings):
-    done = run("gate", "--baseline", baseline, "--candidate", candidate, "--budget", "20s", "--format", "json", *options, **settings)
+def gate_program(baseline, candidate, *options, budget="20s", **settings):
+    done = run("gate", "--baseline", baseline, "--candidate", candidate, "--budget", budget, "--format", "json", *options, **settings)
     return {row["name"]: row for row in json.loads(done.stdout)["rows"]}
 
 
@@ -145,7 +145,7 @@ def test_any_program_is_gated_by_wall_time_or_by_its_own():
 
 
 def test_the_kernel_that_got_slower_is_named():
-    rows = gate_program(f"{PLAIN} kernels 5", f"{PLAIN} kernels 15", "--measure", "kernels", "--filter", "slow|quick", "--threshold", "50%", status=1)
+    rows = gate_program(f"{PLAIN} kernels 5", f"{PLAIN} kernels 15", "--measure", "kernels", "--filter", "slow|quick", "--threshold", "50%", budget="8s", status=1)
     assert len(rows) == 2 and [name for name, row in rows.items() if row["fails"]] == ["slow"]
 
 
@@ -161,7 +161,7 @@ def test_a_program_that_gives_no_times_is_refused(options, said):
 
 @pytest.mark.parametrize("command, options", [(PROGRAM, []), (f"{PLAIN} kernels 1", ["--measure", "kernels", "--threshold", "900%"])])
 def test_a_relative_temporary_folder_outlasts_a_change_of_directory(tmp_path, command, options):
-    rows = gate_program(f"cd / && {command}", f"cd / && {command}", *options, env={"TMPDIR": "."}, cwd=tmp_path)
+    rows = gate_program(f"cd / && {command}", f"cd / && {command}", *options, budget="3s", env={"TMPDIR": "."}, cwd=tmp_path)
     assert len(rows) >= 2 and list(tmp_path.iterdir()) == []
 
 

@@ -3,7 +3,7 @@
 import pytest
 from support import *
 
-TOTAL = ["--result-from", r"total (\d+)"]
+TOTAL = ["--result-from", r"total (\d+)", "--time-from", r"paused (\S+)"]
 
 
 @pytest.fixture(autouse=True)

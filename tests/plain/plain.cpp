@@ -89,21 +89,24 @@ void crash(double /*unused*/) {
 }
 
 // A kernel that AUTO leaves on teams of one thread. `in_larger_teams` is what it takes on others, and what it then
-// adds.
+// adds. It also prints the time that its pauses were meant to take, which no other work on the machine can change.
 void with_teams(double launches, double in_larger_teams, int added, bool aborts) {
   int total = 0;
+  double paused = 0;
   for (int launch = 0; launch < launches; ++launch) {
     int sum = 0;
-    const auto work = [=](const HostTeams::member_type& team, int& part) {
+    const auto work = [=, &paused](const HostTeams::member_type& team, int& part) {
       if (team.team_rank() != 0) return;
       if (aborts && team.team_size() > 1) std::abort();
-      pause_for(team.team_size() > 1 ? in_larger_teams : 2e-2);
+      const double seconds = team.team_size() > 1 ? in_larger_teams : 2e-2;
+      pause_for(seconds);
+      paused += seconds;
       part += team.team_size() > 1 ? added : 1;
     };
     Kokkos::parallel_reduce("teams", HostTeams(1, Kokkos::AUTO), work, sum);
     total += sum;
   }
-  std::printf("total %d\n", total);
+  std::printf("total %d paused %g\n", total, paused);
 }
 
 void team_size(double /*unused*/) {
