@@ -53,6 +53,17 @@ def journal(folder):
     return [json.loads(line) for line in (folder / "journal.jsonl").read_text().splitlines()]
 
 
+def journal_to_edit(folder):
+    """Without the second looks that a busy machine causes, which would undo an edit to a config's measurement."""
+    return [line for line in journal(folder) if line["kind"] != "second_look"]
+
+
+def latest_times(folder):
+    """Each correct config's samples, as any second look has left them."""
+    lines = [line for line in journal(folder) if line.get("seconds") and "config" in line]
+    return {json.dumps([line[name] for name in ("machine", "workload", "problem", "config")]): line["seconds"] for line in lines}
+
+
 def write_journal(folder, lines):
     (folder / "journal.jsonl").write_text("".join(json.dumps(line) + "\n" for line in lines))
 
@@ -65,6 +76,11 @@ def entries(folder):
     table = json.loads((folder / "table.json").read_text())
     validator("table").validate(table)
     return table["entries"]
+
+
+def leader(entry):
+    """The winner, or in an undecided entry the config that may yet be one."""
+    return entry["contender"]["config"] if "contender" in entry else entry["best"]
 
 
 def axes(**values):

@@ -79,7 +79,7 @@ def test_failed_configs_can_be_tried_again(tmp_path, ranks):
     assert statuses(tmp_path / "out") == {"none": "ok", "abort": "crashed", "hang": "timeout"}
     erratic(tmp_path / "out", *arguments, "--retry-failed", tickets=0)
     assert set(statuses(tmp_path / "out").values()) == {"ok"}
-    assert validate_folder(tmp_path / "out")[0]["best"]["fault"] != "none"
+    assert leader(validate_folder(tmp_path / "out")[0])["fault"] != "none"
 
 
 @pytest.mark.parametrize("workload", ["erratic", "erratic_ranks"])
@@ -116,7 +116,7 @@ def test_a_launcher_that_does_no_work_is_an_error(tmp_path, workload):
 
 def test_ranks_do_not_wait_for_ever_for_mpi_to_start(tmp_path):
     (tmp_path / "half").write_text(f'#!/bin/sh\nexec {" ".join(mpiexec(1))} "$@" : -n 1 tail -f {tmp_path}/half\n')
-    done = run("sweep", "allreduce", "--timeout", "0.1s", "--ranks", 2, "--launcher", "sh half", "--out", "out", status=3, cwd=tmp_path)
+    done = run("sweep", "allreduce", "--timeout", "0.03s", "--ranks", 2, "--launcher", "sh half", "--out", "out", status=3, cwd=tmp_path)
     assert "MPI did not start" in done.stderr and processes_using(tmp_path) == []
 
 

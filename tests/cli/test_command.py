@@ -60,7 +60,7 @@ def test_wall_time_wins_unverified(tmp_path):
     done = run("tune", "--quick", *axes(seconds="0.2,0.01"), "--out", tmp_path, "--", "sleep", "{seconds}")
     (entry,) = entries(tmp_path)
     assert entry["default_seconds"] >= 0.2 and entry["verified"] is False and "unverified" in done.stdout
-    assert (entry.get("contender", {}).get("config") or entry["best"]) == {"seconds": 0.01}
+    assert leader(entry) == {"seconds": 0.01}
 
 
 def test_a_tolerance_lets_results_differ(tmp_path, app):

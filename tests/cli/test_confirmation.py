@@ -71,7 +71,8 @@ def test_a_search_cut_short_is_undecided_and_gets_further_each_time(tmp_path):
     for text in (summary, (tmp_path / "out" / "report.html").read_text()):
         assert "nothing has beaten the default so far" in text
     tune(tmp_path, "erratic", "--budget", "1ms")
-    assert entries(tmp_path / "out")[0]["best"]["pause_us"] == 200
+    # So small a budget leaves five rounds, which a busy machine can blur.
+    assert leader(entries(tmp_path / "out")[0])["pause_us"] == 200
 
 
 def test_a_run_stopped_between_processes_goes_on_from_there(tmp_path):

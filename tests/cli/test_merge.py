@@ -17,7 +17,7 @@ def test_merging_a_retuned_run_replaces_its_old_times(tmp_path):
         tuned = sweep(tmp_path / "run", *axes(fault="none", pause_us="200,300"))
         run("merge", tmp_path / "run", "--out", tmp_path / "all")
         assert validate_folder(tmp_path / "all") == tuned
-        assert [line["seconds"] for line in measurements(tmp_path / "all")[-3:]] == [line["seconds"] for line in measurements(tmp_path / "run")]
+        assert latest_times(tmp_path / "all") == latest_times(tmp_path / "run")
     before = [line for line in journal(tmp_path / "all") if "workload" in line]
     run("merge", tmp_path / "run", "--out", tmp_path / "all")
     assert [line for line in journal(tmp_path / "all") if "workload" in line] == before
@@ -28,7 +28,7 @@ def test_a_faster_winner_that_the_new_run_never_tried_stays(tmp_path):
     sweep(tmp_path / "narrow", *axes(fault="none", pause_us=2000))
     # A merge weighs by the first pass, in which a busy machine may have disturbed the winner's few samples.
     undisturbed = lambda line: {**line, "seconds": [wide[0]["seconds"]]} if "status" in line and line["config"] == wide[0]["best"] else line
-    write_journal(tmp_path / "wide", map(undisturbed, journal(tmp_path / "wide")))
+    write_journal(tmp_path / "wide", map(undisturbed, journal_to_edit(tmp_path / "wide")))
     for name in ("wide", "narrow"):
         done = run("merge", tmp_path / name, "--out", tmp_path / "all")
     assert entries(tmp_path / "all") == wide and "keeps the winner and the times" in done.stderr and "now stand" not in done.stderr
@@ -53,7 +53,7 @@ def test_a_retune_stands_even_if_its_search_missed_the_old_winner(tmp_path):
 @pytest.mark.parametrize("victim", [4000, 200], ids=["default", "winner"])
 def test_a_failure_that_happened_once_yields_to_a_clean_run(tmp_path, order, victim):
     (clean,) = sweep(tmp_path / "clean", *axes(fault="none", pause_us=200))
-    lines = journal(tmp_path / "clean")
+    lines = journal_to_edit(tmp_path / "clean")
     for line in lines:
         if "status" in line and line["config"]["pause_us"] == victim:
             line.update(status="crashed", reason="Killed", seconds=[])

@@ -37,7 +37,7 @@ def show(browser, page):
 
 def rewritten(source, folder, change):
     folder.mkdir()
-    write_journal(folder, map(change, journal(source)))
+    write_journal(folder, map(change, journal_to_edit(source)))
     return folder
 
 
@@ -201,7 +201,7 @@ def test_the_csv_has_the_tables_speed_ups_and_the_other_the_journals_samples(ker
     for row, entry in zip(winners, entries(kernels), strict=True):
         assert [float(row["speedup" + end]) for end in ("", "_low", "_high")] == pytest.approx([entry["speedup"], *entry["speedup_interval"]], rel=1e-5)
     samples = read_csv(tmp_path / "samples.csv")
-    assert [float(row["seconds"]) for row in samples if row["stage"] == "first_pass"] == [time for line in measurements(kernels, "ok") for time in line["seconds"]]
+    assert [float(row["seconds"]) for row in samples if row["stage"] == "first_pass"] == [time for times in latest_times(kernels).values() for time in times]
     keys = [name for name in winners[0] if name.startswith(("workload", "problem_", "config_"))]
     own = [row for row in samples if row["stage"] == "confirmation" and all(row[name] == winners[0][name] for name in keys)]
     assert [(row["process"], int(row["sample"])) for row in own] == [("1", number + 1) for number in range(entries(kernels)[0]["rounds"])]

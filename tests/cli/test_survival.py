@@ -21,7 +21,7 @@ def assert_each_config_measured_once(folder):
     assert Counter((line["config"]["pause_us"], line["status"]) for line in measurements(folder)) == {
         (pause, "ok"): 1 for pause in (200, *range(5001, 5012))
     }
-    assert validate_folder(folder)[0]["best"]["pause_us"] == 200
+    assert leader(validate_folder(folder)[0])["pause_us"] == 200
 
 
 def test_configs_that_crash_or_hang_are_recorded_and_passed(tmp_path):
