@@ -67,35 +67,33 @@ std::vector<Path> visible_entries(const Path& folder) {
 }
 
 void take_file(const Path& file, LaunchFiles& found) {
-  if (const char* why = why_no_launch(file, found.files); why == nullptr) {
+  const char* why = why_no_launch(file, found.files);
+  // It may be a copy of the run's own results.
+  if (why == nullptr && std::filesystem::exists(file.parent_path() / "journal.jsonl"))
+    why = "it lies in the folder of a teamtune run; name it too to use it";
+  if (why == nullptr) {
     found.files.push_back(file);
   } else if (*why != '\0') {
     found.left_out.emplace_back(file, why);
   }
 }
 
-// Without a journal, results.json may be one of several files of a user's, or stand beside a table.
-void take_results_folder(const Path& folder, LaunchFiles& found) {
-  found.files.push_back(folder / "results.json");
-  if (std::filesystem::exists(folder / "journal.jsonl")) return;
-  for (const Path& entry : visible_entries(folder)) {
-    if (entry.filename() != "results.json") take_file(entry, found);
-  }
+void take_all(const LaunchFiles& more, LaunchFiles& found) {
+  std::ranges::copy(more.files, std::back_inserter(found.files));
+  std::ranges::copy(more.left_out, std::back_inserter(found.left_out));
 }
 
 LaunchFiles launches_in(const Path& folder, int levels_left) {
   LaunchFiles found;
-  if (is_results_folder(folder)) {
-    take_results_folder(folder, found);
-    return found;
-  }
+  const bool has_results = is_results_folder(folder);
+  if (has_results) found.files.push_back(folder / "results.json");
   std::vector<Path> subfolders;
   for (const Path& entry : visible_entries(folder)) {
-    if (is_results_folder(entry)) {
-      take_results_folder(entry, found);
+    if (!has_results && is_results_folder(entry)) {
+      take_all(launches_in(entry, levels_left), found);
     } else if (std::filesystem::is_directory(entry)) {
       subfolders.push_back(entry);
-    } else {
+    } else if (entry.filename() != "results.json") {
       take_file(entry, found);
     }
   }
@@ -110,8 +108,7 @@ LaunchFiles launches_in(const Path& folder, int levels_left) {
     if (has_own && !below.files.empty()) {
       found.left_out.emplace_back(subfolder, "the folder above has launches; name it too to use it");
     } else {
-      std::ranges::copy(below.files, std::back_inserter(found.files));
-      std::ranges::copy(below.left_out, std::back_inserter(found.left_out));
+      take_all(below, found);
     }
   }
   return found;
