@@ -6,6 +6,7 @@ import json
 import os
 import random
 import re
+import resource
 import subprocess
 from xml.etree import ElementTree
 
@@ -104,6 +105,32 @@ def test_how_launches_are_laid_out_changes_no_row(tmp_path, seed):
     assert any("one launch a side" in warning for warning in result["warnings"]) == ((1, 1) in counts.values())
 
 
+@pytest.mark.parametrize("seed", range(30))
+def test_every_launch_under_a_folder_is_counted_or_named(tmp_path, seed):
+    draw = random.Random(seed)
+    folders = [tmp_path.joinpath(*draw.choices("ab", k=depth)) for depth in (draw.randint(0, 3), *draw.choices(range(6), k=5))]
+    files = sorted({folder / draw.choice(["results.json", "x.json", "y.json"]) for folder in folders})
+    for number, file in enumerate(files):
+        write_launch(file, "program", {str(number): 1})
+        if file.name == "results.json" and draw.random() < 0.5:
+            file.with_name("journal.jsonl").touch()
+
+    result = compared(tmp_path, tmp_path)
+    counted = {files[int(row["name"])] for row in result["rows"]}
+    left_out = {warning.split(" is left out")[0] for warning in result["warnings"]}
+    assert {file for file in files if not left_out & set(map(str, (file, *file.parents)))} == counted
+
+
+def test_a_launch_beside_a_journal_counts_only_when_it_is_named(tmp_path):
+    for side, time in (("old", 1), ("new", 10)):
+        write_launch(tmp_path / side / "results.json", "a", {"a": 1})
+        write_launch(tmp_path / side / "bench.json", "b", {"b": time})
+        (tmp_path / side / "journal.jsonl").touch()
+    old, new = tmp_path / "old", tmp_path / "new"
+    assert "bench.json is left out, since it lies in the folder of a teamtune run" in compared(old, new)["warnings"][0]
+    assert verdicts("--baseline", old, old / "bench.json", "--candidate", new, new / "bench.json", status=1)["b"] == ("slower", pytest.approx(10))
+
+
 def test_a_file_for_each_program_is_one_launch_and_a_doubled_time_is_pointed_out(tmp_path):
     for side, time in (("old", 10), ("new", 20)):
         write_launch(tmp_path / side / "results.json", "a", {"a": 10})
@@ -153,3 +180,10 @@ def test_a_gzip_that_unpacks_past_the_limit_is_refused_in_little_memory(tmp_path
     child = subprocess.Popen([TEAMTUNE, "replay", tmp_path / "big.json.gz"], stderr=subprocess.PIPE, text=True, env=environment())
     assert "over the limit of 1 GiB" in child.stderr.read()
     assert os.wait4(child.pid, 0)[2].ru_maxrss < 500_000
+
+
+@pytest.mark.skipif("-fsanitize" in os.environ.get("CXXFLAGS", ""), reason="a sanitizer reserves terabytes of addresses")
+def test_a_file_within_the_limit_that_does_not_fit_in_memory_says_so(tmp_path):
+    (tmp_path / "big.json.gz").write_bytes(gzip.compress(b" " * 2**20) * 1000)
+    done = run("replay", tmp_path / "big.json.gz", status=3, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (10**9, 10**9)))
+    assert done.stderr == "error: out of memory\n"

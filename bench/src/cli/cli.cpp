@@ -231,7 +231,8 @@ int run_and_report(int argc, char** argv) {
     // A lone worker under a launcher fails alone.
     const bool fails_alone = is_worker && unpack_assignment(arguments.back()).stage == Stage::alone;
     if (fails_alone || speaks_for_ranks()) {
-      std::fputs(fmt::format("error: {}\n", error.what()).c_str(), stderr);
+      const bool lacks_memory = dynamic_cast<const std::bad_alloc*>(&error) != nullptr;
+      std::fputs(fmt::format("error: {}\n", lacks_memory ? "out of memory" : error.what()).c_str(), stderr);
     } else {
       wait_for_speaker();
     }
