@@ -49,6 +49,7 @@ def test_the_pick_is_best_by_the_objective(tmp_path, form, objectives, options, 
     (t4("time"), "result 1: objectives: type must be array"),
     (t4(["time"]).replace('"times"', '"invalidity": 0, "times"'), "result 1: invalidity: type must be string"),
     (cache(["time"]).replace('"tile": 2, ', ""), "result 2: it has no value for tile"),
+    (cache(["time"]).replace('"tile": 2, ', '"tile": 2, "times": "a", '), "result 2: times: type must be array"),
     (cache(["time"])[:-9], "not valid JSON"),
 ])
 def test_what_cannot_be_ranked_is_named(tmp_path, text, words):

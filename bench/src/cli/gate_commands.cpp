@@ -54,12 +54,17 @@ std::vector<Observation> kernel_rows(const std::filesystem::path& tallies) {
   return rows;
 }
 
+std::filesystem::path temporary_folder() {
+  std::error_code error;
+  auto folder = std::filesystem::temp_directory_path(error);
+  if (error) throw RunError("TMPDIR must name a folder for temporary files: " + error.message());
+  return folder;
+}
+
 }  // namespace
 
 GateCommands::GateCommands(std::array<std::string, 2> commands, GateMeasure measure)
-    : commands_(std::move(commands)),
-      measure_(std::move(measure)),
-      folder_(std::filesystem::temp_directory_path() / "teamtune-gate-") {
+    : commands_(std::move(commands)), measure_(std::move(measure)), folder_(temporary_folder() / "teamtune-gate-") {
   if (measure_.what == GateMeasure::What::kernels) require_no_own_tool({commands_[0], commands_[1]}, "measure kernels");
   // Many short launches say more than a few long ones. Without a unit, which only versions from 1.8 on would take.
   if (measure_.what == GateMeasure::What::benchmarks)

@@ -51,8 +51,8 @@ std::string_view known_cause(std::string_view line, std::string_view parser_said
     return "its text has a control character, such as a colour code, which Google Benchmark does not escape; leave "
            "that out of names and labels";
   if (has_comma_in_number(line))
-    return "a number has a comma in it, because the program's locale groups digits or has a decimal comma; run it "
-           "with LC_ALL=C, or leave out its call of std::locale::global";
+    return "a number has a comma in it, because the program's locale groups digits or has a decimal comma; leave "
+           "out its call of std::locale::global, or if that takes the user's locale, run it with LC_ALL=C";
   return {};
 }
 

@@ -30,7 +30,7 @@ const char* invalidity_of(const Json& entry) {
 
 Json as_result(const Json& entry, const std::vector<std::string>& parameters, const Json& objectives) {
   Json result{{"configuration", Json::object()},
-              {"times", {{"runtimes", field_or(entry, "times", Json::array())}}},
+              {"times", {{"runtimes", field_or(entry, "times", std::vector<Json>())}}},
               {"invalidity", invalidity_of(entry)},
               {"measurements", Json::array()},
               {"objectives", objectives}};
