@@ -73,6 +73,8 @@ function valuesOf(chart) {
     return value;
   });
   const names = [...new Set([...tips.values()].flatMap(Object.keys))];
+  // A config is long, and would push the numbers out of the box.
+  names.sort((a, b) => Number(a === "config") - Number(b === "config"));
   const table = tableOf([...tips.values()].map((tip) => names.map((name) => tip[name] ?? "")));
   const head = table.createTHead().insertRow();
   for (const name of names) head.appendChild(document.createElement("th")).textContent = name;

@@ -87,11 +87,11 @@ Json spec_from(std::string_view text, const Json& parts) {
 }
 
 Json standalone(const Chart& chart, const Subject& subject) {
+  Json subtitle = subject.hardware.empty() ? subject.name : subject.name + " on " + subject.hardware;
+  if (!chart.key.empty()) subtitle = Json::array({subtitle, chart.key});
   Json spec{{"$schema", "https://vega.github.io/schema/vega-lite/v6.json"},
             {"description", chart.title + ". " + chart.caption},
-            {"title",
-             {{"text", chart.title},
-              {"subtitle", subject.hardware.empty() ? subject.name : subject.name + " on " + subject.hardware}}},
+            {"title", {{"text", chart.title}, {"subtitle", subtitle}}},
             {"config", spec_from(house_style, {{"colours", safe_colours}})}};
   spec.update(chart.spec);
   return spec;

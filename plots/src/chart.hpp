@@ -20,6 +20,8 @@ struct Chart {
   std::string caption;
   /// Vega-Lite, with its data.
   Json spec;
+  /// What its signs mean, for a figure that is shown without the caption.
+  std::string key = {};
 };
 
 /// None when the data gives nothing to draw.

@@ -247,7 +247,10 @@ MaybeChart heat_map(const Result& result) {
   }
   for (const Tick& tick : rows) parts["rows"].push_back(tick.label);
   for (const Tick& tick : columns) parts["columns"].push_back(tick.label);
-  return Chart{.title = printable(roles.grid_title), .caption = caption, .spec = spec_from(heat_map_spec, parts)};
+  return Chart{.title = printable(roles.grid_title),
+               .caption = caption,
+               .spec = spec_from(heat_map_spec, parts),
+               .key = "★ the winner; dashes, the default; ~ a rougher time; ! other configs there failed"};
 }
 
 }  // namespace teamtune::plots

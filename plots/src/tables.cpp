@@ -59,12 +59,17 @@ std::string why_unanswered(const ProblemRecord& record) {
   return why_no_entry(record) + "; " + status_counts(record) + (has_cause ? "; the first: " + all.front().reason : "");
 }
 
-std::string doubts(const ProblemRecord& record, const Entry& entry) {
+std::vector<std::string_view> doubts(const ProblemRecord& record, const Entry& entry) {
   std::vector<std::string_view> words;
   if (is_unverified(entry.best.facts)) words.emplace_back("unverified");
   if (entry.was_busy) words.emplace_back("busy machine");
   if (record.finished.empty()) words.emplace_back("cut short");
   if (entry.best.facts.find(crashes_fact) != nullptr) words.emplace_back("the best config crashed once");
+  return words;
+}
+
+std::string doubt_note(const Result& result) {
+  const auto words = result.entry ? doubts(*result.record, *result.entry) : std::vector<std::string_view>();
   return words.empty() ? "" : fmt::format(R"( <span class="bad">{}</span>)", fmt::join(words, ", "));
 }
 
@@ -72,8 +77,7 @@ std::string doubts(const ProblemRecord& record, const Entry& entry) {
 std::string result_rows(const Result& result, const Series& series, const std::string& name) {
   const ProblemRecord& record = *result.record;
   const std::string words = search_words(result);
-  const std::string head =
-      fmt::format("<tr{}><td>{}{}", words, name, result.entry ? doubts(record, *result.entry) : "");
+  const std::string head = fmt::format("<tr{}><td>{}{}", words, name, doubt_note(result));
   if (!result.entry)
     return fmt::format("{}<td colspan=\"5\" class=\"bad\">{}\n", head, xml_text(why_unanswered(record)));
   const Entry& entry = *result.entry;
@@ -113,11 +117,13 @@ std::string search_words(const Result& result) {
   const ProblemRecord& record = *result.record;
   std::set<std::string> words{record.id.text(), problem_label(record.id.problem, result.roles)};
   for (const Measurement& measurement : record.measurements()) {
-    if (measurement.status > Status::skipped) words.emplace(to_string(measurement.status));
+    if (measurement.status != Status::ok) words.emplace(to_string(measurement.status));
   }
   if (const auto& entry = result.entry) {
     words.insert(changes_from(entry->default_config, entry->best.config).text());
     if (entry->finding == Finding::undecided) words.emplace("undecided");
+    if (entry->finding == Finding::no_gain) words.emplace("no gain");
+    for (const std::string_view doubt : doubts(record, *entry)) words.emplace(doubt);
   }
   return fmt::format(R"( data-words="{}")", xml_text(fmt::to_string(fmt::join(words, " "))));
 }

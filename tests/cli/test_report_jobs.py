@@ -145,6 +145,10 @@ def test_workloads_can_be_found_and_sorted(browser, results):
     assert len(shown(browser, ".answers code")) == 1
     browser.find_element("name", "words").send_keys(Keys.BACKSPACE * 9, "wrong")
     assert names() == ["allreduce", "pingpong"]
+    browser.find_element("name", "words").send_keys(Keys.BACKSPACE * 5, "no gain")
+    assert names() == sorted({entry["workload"] for entry in entries(results) if entry["workload"] != "gemv"})
+    browser.find_element("name", "words").send_keys(" skipped reduce")
+    assert names() == ["allreduce"]
 
 
 def test_a_row_leads_to_its_problem_and_so_does_its_link(browser, results):
@@ -168,6 +172,8 @@ def test_the_keyboard_copies_both_lines_of_cpp_and_lists_a_charts_values(browser
     panel = visit(browser, results, GEMV)
     press_by_keyboard(browser, "Values")
     assert re.search(r"the winner 25\S* µs 1.00×", panel.find_element("class name", "values").text)
+    box, time = (panel.find_element("xpath", path).rect for path in (".//*[contains(@class, 'values')]", ".//th[. = 'time']"))
+    assert time["x"] + time["width"] < box["x"] + box["width"]
 
 
 def test_a_chart_is_saved_with_its_title(browser, results):
@@ -175,7 +181,7 @@ def test_a_chart_is_saved_with_its_title(browser, results):
     (file,) = until(browser, lambda: [file for file in browser.downloads.glob("gemv-*.svg") if file.stat().st_size > 0])
     texts = list(xml.parse(file).getroot().itertext())
     assert "Team size and vector length" in texts and "★ 1.00×" in texts and any(text.startswith("gemv rows=300") for text in texts)
-    assert "currentColor" not in file.read_text()
+    assert any(text.startswith("★ the winner") for text in texts) and "currentColor" not in file.read_text()
 
 
 def test_print_has_every_chart_whole_under_its_title(browser, results, tmp_path):
