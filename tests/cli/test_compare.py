@@ -131,6 +131,18 @@ def test_a_launch_beside_a_journal_counts_only_when_it_is_named(tmp_path):
     assert verdicts("--baseline", old, old / "bench.json", "--candidate", new, new / "bench.json", status=1)["b"] == ("slower", pytest.approx(10))
 
 
+def test_what_cannot_be_read_is_an_error_only_where_it_would_be_used(tmp_path):
+    write_launch(tmp_path / "results.json", "a", {"a": 1})
+    (tmp_path / "cut.json.gz").write_bytes(gzip.compress(b"{}")[:-4])
+    # Permissions would not stop root, but a link to itself does.
+    (tmp_path / "sub").mkdir()
+    (tmp_path / "sub" / "loop").symlink_to("loop")
+    assert "cut.json.gz: the gzip data is damaged" in run("compare", "--baseline", tmp_path, "--candidate", tmp_path, status=2).stderr
+    (tmp_path / "journal.jsonl").touch()
+    file, folder = compared(tmp_path, tmp_path)["warnings"][:2]
+    assert "cut.json.gz is left out" in file and "sub is left out, since it cannot be read" in folder
+
+
 def test_a_file_for_each_program_is_one_launch_and_a_doubled_time_is_pointed_out(tmp_path):
     for side, time in (("old", 10), ("new", 20)):
         write_launch(tmp_path / side / "results.json", "a", {"a": 10})

@@ -31,17 +31,24 @@ std::string start_of(const Path& file) {
 
 bool mentions_benchmarks(const std::string& text) { return text.find("\"benchmarks\"") != std::string::npos; }
 
-bool is_other_json(const std::string& text) { return !mentions_benchmarks(text) && nlohmann::json::accept(text); }
+bool is_other_json(const Path& file) {
+  try {
+    const std::string text = read_unpacked(file);
+    return !mentions_benchmarks(text) && nlohmann::json::accept(text);
+  } catch (const InputError&) {
+    return false;
+  }
+}
 
 // Why a file is no launch: null when it is one, and empty when nobody would take it for one. A file that is damaged
-// counts as a launch, and so gets its error.
+// counts as a launch, and so gets its error if it is used.
 const char* why_no_launch(const Path& file, const std::vector<Path>& earlier) {
   const std::string start = std::filesystem::is_regular_file(file) ? start_of(file) : "";
   if (!is_json_file(file))
     return mentions_benchmarks(start) && start.find("\"context\"") != std::string::npos
                ? "its name does not end in .json; name it too to use it"
                : "";
-  if (!start.empty() && !mentions_benchmarks(start) && is_other_json(read_unpacked(file)))
+  if (!start.empty() && !mentions_benchmarks(start) && is_other_json(file))
     return file.filename() == "table.json" ? "" : "it has no benchmarks";
   if (file.extension() == ".gz" && std::ranges::count(earlier, Path(file).replace_extension()) > 0)
     return "it also lies there unpacked";
@@ -104,7 +111,13 @@ LaunchFiles launches_in(const Path& folder, int levels_left) {
       found.left_out.emplace_back(subfolder, "it lies too deep; name it too if it has launches");
       continue;
     }
-    const LaunchFiles below = launches_in(subfolder, levels_left - 1);
+    LaunchFiles below;
+    try {
+      below = launches_in(subfolder, levels_left - 1);
+    } catch (const std::runtime_error&) {
+      if (!has_own) throw;
+      found.left_out.emplace_back(subfolder, "it cannot be read");
+    }
     if (has_own && !below.files.empty()) {
       found.left_out.emplace_back(subfolder, "the folder above has launches; name it too to use it");
     } else {
