@@ -65,6 +65,33 @@ TEST(GpuTeams, HaveASpaceOfEveryShapeThatFits) {
   EXPECT_EQ(space().back().skip_reason, "this is the same launch as vector_length=auto");
 }
 
+TEST(Options, AreCombinedOnlyWhereTheFactoryReadsThem) {
+  Declared declared(detail::team_kind());
+  declared.workload.option("form", {"x", "y"}).option("a", {1, 2, 3}).option("b", {1, 2}).option("c", {1, 2, 3, 4});
+  declared.setup.replaced = {{.name = "team_size", .values = {"auto"}}, {.name = "vector_length", .values = {"auto"}}};
+  std::size_t calls = 0;
+  const auto factory = [&](const Config& config) {
+    ++calls;
+    // An earlier axis that only a later one's second value leads to.
+    if (config.text("form") == "x" && config.size("b") == 2) config.size("a");
+    if (config.text("form") == "y") config.size("c");
+    return heavy();
+  };
+
+  EXPECT_THAT(legal_configs(team_space(declared.setup, factory, described_gpu())), testing::SizeIs(1 + 3 + 4));
+  EXPECT_EQ(calls, 1 + 6 + 4);
+}
+
+TEST(Options, ThatAreNarrowedKeepTheirOtherWordsForTheUser) {
+  Declared declared(detail::team_kind());
+  declared.workload.option("form", {"x", "y", "z"}).option("form", {"x", "z"});
+  const Axis& form = *find_axis(declared.workload.spec().config_axes, "form");
+
+  EXPECT_THAT(form.values, testing::ElementsAre("x", "z"));
+  EXPECT_THAT(parse_axis_values(form, "y"), testing::ElementsAre("y"));
+  EXPECT_THROW(parse_axis_values(form, "w"), InputError);
+}
+
 TEST(GpuTeams, FollowAWavefrontOf64) {
   Declared declared(detail::team_kind());
 

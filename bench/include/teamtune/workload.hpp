@@ -103,7 +103,8 @@ class Workload {
   /// Skip refuses it too, unless it comes from a range of sizes, where it is only left out.
   Workload& derive(std::function<void(Settings&)> complete);
 
-  /// A config axis of the workload's own. The first value is the default.
+  /// A config axis of the workload's own. The first value is the default. Words that a second call leaves out are tried
+  /// only when --axis asks for them.
   Workload& option(std::string name, std::vector<Value> values);
   /// Tries these scratch settings. The first is the default.
   Workload& scratch(std::vector<Value> levels = {"none", "level0", "level1"});

@@ -12,9 +12,12 @@ void declare_axis(std::vector<Axis>& axes, Axis axis) {
   const auto earlier = std::ranges::find(axes, axis.name, &Axis::name);
   if (earlier == axes.end()) {
     axes.push_back(std::move(axis));
-  } else {
-    earlier->values = std::move(axis.values);
+    return;
   }
+  const auto was_listed = [&](const Value& value) { return std::ranges::count(earlier->values, value) > 0; };
+  if (earlier->kind == AxisKind::choice && earlier->choices.empty() && std::ranges::all_of(axis.values, was_listed))
+    earlier->choices = earlier->values;
+  earlier->values = std::move(axis.values);
 }
 
 Value checked_value(const WorkloadSpec& spec, const Axis& axis, const Value& value) {

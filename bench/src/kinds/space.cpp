@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <span>
 #include <unordered_map>
 #include <unordered_set>
 
@@ -14,14 +15,14 @@ class SpaceBuilder {
   SpaceBuilder(const Setup& setup, const SpaceRules& rules)
       : setup_(setup), rules_(rules), default_(default_config(setup, rules.from_policy)) {}
 
-  /// Adds the default with these changes.
-  void add(const Settings& changes) {
+  /// Adds the default with these changes, and returns its values of the axes that made a difference.
+  Settings add(const Settings& changes) {
     Settings values = default_;
     values.update(changes);
     if (!setup_.may_build(values)) {
       if (seen_.insert(values.key()).second)
         space_.push_back({.config = values, .skip_reason = "it has crashed or hung before"});
-      return;
+      return values;
     }
     const Config config(values, std::nullopt);
     Candidate candidate;
@@ -35,10 +36,33 @@ class SpaceBuilder {
       if (config.use().axes.contains(name) || find_axis(rules_.own_axes, name) != nullptr)
         candidate.config.set(name, value);
     }
-    if (!seen_.insert(candidate.config.key()).second) return;
+    Settings heeded = candidate.config;
+    if (!seen_.insert(heeded.key()).second) return heeded;
     if (candidate.skip_reason.empty()) candidate.skip_reason = why_repeated(candidate.config, examined);
     candidate.facts = std::move(examined.facts);
     space_.push_back(std::move(candidate));
+    return heeded;
+  }
+
+  /// Adds every combination of `axes` after `values`, and returns one that has all the axes that made a difference.
+  Settings add_all(Settings values, std::span<const Axis> axes) {
+    if (axes.empty()) {
+      if (static_cast<double>(++listed_) > max_configs_per_problem) {
+        throw InputError(
+            fmt::format("{} would have more configs a problem than the limit of {:.0f}; narrow it with --axis",
+                        setup_.workload->name(), max_configs_per_problem));
+      }
+      return add(values);
+    }
+    Settings heeded;
+    for (const Value& value : axes.front().values) {
+      values.set(axes.front().name, value);
+      if (!rules_.is_worth_listing(values)) continue;
+      heeded.update(add_all(values, axes.subspan(1)));
+      // If nothing read this value, the axis's others would give the same configs.
+      if (heeded.size() > 0 && heeded.find(axes.front().name) == nullptr) break;
+    }
+    return heeded;
   }
 
   Space take() { return std::move(space_); }
@@ -66,34 +90,22 @@ class SpaceBuilder {
   const SpaceRules& rules_;
   Settings default_;
   Space space_;
+  std::size_t listed_ = 0;
   std::unordered_set<std::string> seen_;
   std::unordered_map<std::string, Settings> measured_as_;
 };
 
-std::vector<Settings> listed_combinations(const Setup& setup, const SpaceRules& rules) {
-  std::vector<Settings> listed(1);
+std::vector<Axis> listed_axes(const Setup& setup, const SpaceRules& rules) {
+  std::vector<Axis> axes = config_axes(*setup.workload, rules.offered, setup.replaced);
   const Settings usual = default_config(setup, rules.from_policy);
-  for (Axis& axis : config_axes(*setup.workload, rules.offered, setup.replaced)) {
+  for (Axis& axis : axes) {
     // A stated value is also tried with other values of the other axes.
     const Value& stated = usual.at(axis.name);
     if (find_axis(setup.replaced, axis.name) == nullptr && std::ranges::count(axis.values, stated) == 0 &&
         stated != find_axis(setup.workload->spec().config_axes, axis.name)->values.front())
       axis.values.push_back(stated);
-    std::vector<Settings> longer;
-    for (Settings& values : listed) {
-      for (const Value& value : axis.values) {
-        values.set(axis.name, value);
-        if (rules.is_worth_listing(values)) longer.push_back(values);
-      }
-      if (static_cast<double>(longer.size()) > max_configs_per_problem) {
-        throw InputError(
-            fmt::format("{} would have more configs a problem than the limit of {:.0f}; narrow it with --axis",
-                        setup.workload->name(), max_configs_per_problem));
-      }
-    }
-    listed = std::move(longer);
   }
-  return listed;
+  return axes;
 }
 
 }  // namespace
@@ -131,7 +143,7 @@ std::vector<Axis> config_axes(const Workload& workload, const std::vector<Axis>&
 Space build_space(const Setup& setup, const SpaceRules& rules) {
   SpaceBuilder builder(setup, rules);
   builder.add({});
-  for (const Settings& values : listed_combinations(setup, rules)) builder.add(values);
+  builder.add_all({}, listed_axes(setup, rules));
   for (const Settings& config : setup.extra_configs) builder.add(config);
   return builder.take();
 }
