@@ -2,7 +2,36 @@
 
 #include <teamtune/kokkos.hpp>
 
+// How far a GPU's compiler unrolls the next loop. Left to itself, it spends registers that other threads could use.
+#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
+#define TEAMTUNE_GPU_PRAGMA(text) _Pragma(#text)
+#define TEAMTUNE_UNROLL(count) TEAMTUNE_GPU_PRAGMA(unroll count)
+#else
+#define TEAMTUNE_UNROLL(count)
+#endif
+
 namespace teamtune::kernels {
+
+/// Neighbouring elements that a GPU thread moves with one instruction, which takes up to 16 aligned bytes.
+template <class Scalar, int Width>
+struct alignas(Width * sizeof(Scalar)) Pack {
+  Kokkos::Array<Scalar, Width> of;
+
+  KOKKOS_FORCEINLINE_FUNCTION static const Pack& at(const Scalar* first) {
+    return *reinterpret_cast<const Pack*>(first);
+  }
+  KOKKOS_FORCEINLINE_FUNCTION static Pack& at(Scalar* first) { return *reinterpret_cast<Pack*>(first); }
+};
+
+/// load(k) for each k below Batch for which `first + k * stride` is below `end`, and zeros for the others. `first` must
+/// be below it. Nothing is used before all are issued, so a GPU thread waits for memory once.
+template <int Batch, class Load>
+KOKKOS_FORCEINLINE_FUNCTION auto load_batch(int first, int stride, int end, const Load& load) {
+  using Loaded = decltype(load(0));
+  Kokkos::Array<Loaded, Batch> batch;
+  for (int k = 0; k < Batch; ++k) batch[k] = k == 0 || first + (k * stride) < end ? load(k) : Loaded{};
+  return batch;
+}
 
 /// store(i, load(i)) for every i in [0, n), shared among the workers of the nested range that `range(count)` makes.
 /// A compiler may not move a load above a store that could alias it, so a GPU thread would wait for memory once per

@@ -59,10 +59,12 @@ TEAMTUNE_WORKLOAD(gemv)
     })
     .scratch()
     .option("form", {"team_per_row", "thread_per_row", "nested", "panel"})
+    .option("form", {"team_per_row", "thread_per_row", "panel"})
     .option("lanes", on_gpu ? std::vector<Value>{1, 4} : std::vector<Value>{1, 4, 16})
     .option("row_block", {1, 4})
-    .option("split", on_gpu ? std::vector<Value>{1, 64} : std::vector<Value>{1})
+    .option("split", on_gpu ? std::vector<Value>{1, 8, 64, 512} : std::vector<Value>{1})
     .option("loads", on_gpu ? std::vector<Value>{"narrow", "wide"} : std::vector<Value>{"narrow"})
-    .option("panel_width", {64, 16, 256});
+    .option("panel_width", on_gpu ? std::vector<Value>{64} : std::vector<Value>{64, 16, 256})
+    .option("panel_height", on_gpu ? std::vector<Value>{32, 512} : std::vector<Value>{32});
 
 }  // namespace teamtune::kernels

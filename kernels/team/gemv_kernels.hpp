@@ -2,6 +2,7 @@
 
 // y = A x, in the ways that a matrix can be dealt out to teams, threads and vector lanes.
 
+#include "team/batches.hpp"
 #include "team/gemv.hpp"
 #include "team/lanes.hpp"
 
@@ -33,8 +34,10 @@ struct Nested {};
 template <class Scalar, class Layout, int Lanes, int Rows, int Width, bool Staged>
 struct Gemv : GemvData<Scalar, Layout> {
   using RowSums = Sums<Scalar, Rows>;
-  struct alignas(Width * sizeof(Scalar)) Pack {
-    Kokkos::Array<Scalar, Width> of;
+  using Piece = Pack<Scalar, Width>;
+  struct Column {
+    Kokkos::Array<Piece, Rows> a;
+    Piece x;
   };
 
   int vector_length;
@@ -112,18 +115,39 @@ struct Gemv : GemvData<Scalar, Layout> {
     // Rows past the end repeat the last one, which keeps a test out of the inner loop.
     Kokkos::Array<const Scalar*, Rows> start{};
     for (int k = 0; k < Rows; ++k) start[k] = &this->a(smaller(row + k, this->a.extent_int(0) - 1), first);
-    const std::int64_t step = std::is_same_v<Layout, Kokkos::LayoutRight> ? 1 : this->a.stride(1);
-    return reduce_in_lanes<Lanes, Rows, Scalar>(range, workers, count / Width, [&](int k, int j) {
-      if constexpr (Width == 1) {
-        return start[k][j * step] * x[j];
-      } else {
-        const Pack from_a = reinterpret_cast<const Pack*>(start[k])[j];
-        const Pack from_x = reinterpret_cast<const Pack*>(x)[j];
-        Scalar sum = from_a.of[0] * from_x.of[0];
-        for (int i = 1; i < Width; ++i) sum += from_a.of[i] * from_x.of[i];
-        return sum;
+    if constexpr (on_gpu && Lanes * Rows * Width > 1) {
+      RowSums sums;
+      Kokkos::parallel_reduce(
+          range(workers), [&](int worker, RowSums& sum) { add_share(sum, worker, workers, start, x, count); },
+          Kokkos::Sum<RowSums>(sums));
+      return sums;
+    } else {
+      const std::int64_t step = std::is_same_v<Layout, Kokkos::LayoutRight> ? 1 : this->a.stride(1);
+      return reduce_in_lanes<Lanes, Rows, Scalar>(range, workers, count,
+                                                  [&](int k, int j) { return start[k][j * step] * x[j]; });
+    }
+  }
+
+  /// A GPU worker's share of the columns, Lanes pieces of each row at a time.
+  KOKKOS_FORCEINLINE_FUNCTION static void add_share(RowSums& sums, int worker, int workers,
+                                                    const Kokkos::Array<const Scalar*, Rows>& start, const Scalar* x,
+                                                    int count) {
+    const int stride = workers * Width;
+    TEAMTUNE_UNROLL(1)
+    for (int first = worker * Width; first < count; first += Lanes * stride) {
+      const auto columns = load_batch<Lanes>(first, stride, count, [&](int lane) {
+        const int j = first + (lane * stride);
+        Column column;
+        for (int k = 0; k < Rows; ++k) column.a[k] = Piece::at(start[k] + j);
+        column.x = Piece::at(x + j);
+        return column;
+      });
+      for (int lane = 0; lane < Lanes; ++lane) {
+        for (int k = 0; k < Rows; ++k) {
+          for (int i = 0; i < Width; ++i) sums.of[k] += columns[lane].a[k].of[i] * columns[lane].x.of[i];
+        }
       }
-    });
+    }
   }
 
   KOKKOS_FUNCTION void store(int row, const RowSums& sums) const {
@@ -134,52 +158,6 @@ struct Gemv : GemvData<Scalar, Layout> {
       } else {
         Kokkos::atomic_add(&this->y(row + k), sums.of[k]);
       }
-    }
-  }
-};
-
-/// For a column-major matrix: a team takes a panel and walks down its columns, where memory is contiguous.
-/// Panels side by side add into the same rows, so y must then start at zero.
-template <class Scalar, class Layout>
-struct GemvPanel : GemvData<Scalar, Layout> {
-  static constexpr int height = on_gpu ? 256 : 2048;
-  int width;
-
-  KOKKOS_FUNCTION void operator()(const Member& team) const {
-    const int panels_down = pieces(this->a.extent_int(0), height);
-    const int top = team.league_rank() % panels_down * height;
-    const int left = team.league_rank() / panels_down * width;
-    const int rows = smaller(height, this->a.extent_int(0) - top);
-    const int right = left + smaller(width, this->a.extent_int(1) - left);
-    // A GPU lane sums its own row, beside its neighbours'. A CPU thread needs a run of rows to fill its SIMD registers.
-    constexpr int run = on_gpu ? 1 : height;
-    Kokkos::parallel_for(Kokkos::TeamVectorRange(team, pieces(rows, run)), [&](int piece) {
-      const int first = top + (piece * run);
-      const int count = on_gpu ? 1 : smaller(run, top + rows - first);
-      Kokkos::Array<Scalar, run> sums{};
-      int j = left;
-      if constexpr (!on_gpu) {
-        for (; j + 8 <= right; j += 8) add_columns<8>(sums.data(), first, count, j);
-      }
-      for (; j < right; ++j) add_columns<1>(sums.data(), first, count, j);
-      if (is_alone()) {
-        for (int i = 0; i < count; ++i) this->y(first + i) = sums[i];
-      } else {
-        for (int i = 0; i < count; ++i) Kokkos::atomic_add(&this->y(first + i), sums[i]);
-      }
-    });
-  }
-
-  KOKKOS_FUNCTION bool is_alone() const { return width >= this->a.extent_int(1); }
-
-  /// Several columns at once keep several streams from memory going, and pass through the sums only once.
-  template <int Columns>
-  KOKKOS_FORCEINLINE_FUNCTION void add_columns(Scalar* sums, int first, int count, int j) const {
-    TEAMTUNE_SIMD
-    for (int i = 0; i < count; ++i) {
-      Scalar sum = sums[i];
-      for (int k = 0; k < Columns; ++k) sum += this->a(first + i, j + k) * this->x(j + k);
-      sums[i] = sum;
     }
   }
 };

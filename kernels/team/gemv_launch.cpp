@@ -1,8 +1,16 @@
 // Which of the gemv kernels a config means, and with what league and scratch.
 
+#include <bit>
+
 #include "team/gemv_kernels.hpp"
+#include "team/gemv_panels.hpp"
 
 namespace teamtune::kernels {
+
+constexpr const char* too_many_rows = "there are too many rows to gain from this split";
+
+/// About one for each multiprocessor of a GPU.
+int gpu_cores() { return pieces(ExecutionSpace().concurrency(), 2048); }
 
 template <class Vector>
 std::function<void()> zeroing(const Vector& y) {
@@ -21,14 +29,17 @@ Launch gemv_form(const GemvData<Scalar, Layout>& data, const Config& config) {
   const int split = pieces(cols, stretch);
   if (can_split && config.size("split") > pieces(cols, grain))
     throw Skip("the rows are too short to split so many ways");
+  if (on_gpu && split > 1 && std::int64_t{data.a.extent_int(0)} * split > 512 * gpu_cores()) throw Skip(too_many_rows);
 
   const int tile = smaller(stretch, tile_bytes / static_cast<int>(sizeof(Scalar)));
   const int blocks = pieces(data.a.extent_int(0), Rows);
   const League league = std::is_same_v<Form, ThreadPerRow> ? one_per_thread(blocks) : League(blocks);
+  // Without bounds, a GPU compiler may issue the loads one by one to save registers.
+  using Bounds = std::conditional_t<(on_gpu && Lanes * Rows > 1), Kokkos::LaunchBounds<512, 1>, Kokkos::LaunchBounds<>>;
   const auto with = [&](auto staged) {
-    return team_for<Form>(league.times(split),
-                          Gemv<Scalar, Layout, Lanes, Rows, Width, staged()>{
-                              data, config.vector_length(), config.scratch_level(), tile, split, stretch});
+    return team_for<Form, Bounds>(league.times(split),
+                                  Gemv<Scalar, Layout, Lanes, Rows, Width, staged()>{
+                                      data, config.vector_length(), config.scratch_level(), tile, split, stretch});
   };
   const bool is_plain = std::is_same_v<Form, TeamPerRow> && Lanes * Rows * Width * split == 1;
   if (is_plain && config.scratch_level() < 0) return team_for(league, PlainGemv<Scalar, Layout>{data});
@@ -67,18 +78,61 @@ Launch choose_lanes(const GemvData<Scalar, Layout>& data, const Config& config) 
       "lanes", [&](auto lanes) { return choose_row_block<lanes()>(data, config); });
 }
 
+template <class... Traits, class Kernel>
+Launch over_panels(const Kernel& kernel) {
+  Launch launch = team_for<Traits...>(kernel.count(), kernel);
+  if (!kernel.has_whole_rows()) launch.before(zeroing(kernel.y));
+  return launch;
+}
+
 template <class Scalar, class Layout>
-Launch gemv_panels(const GemvData<Scalar, Layout>& data, const Config& config) {
-  using Panel = GemvPanel<Scalar, Layout>;
+Launch host_panels(const GemvData<Scalar, Layout>& data, const Config& config) {
+  using Kernel = HostGemvPanel<Scalar, Layout>;
   const int cols = data.a.extent_int(1);
   const int widest = config.small_size("panel_width");
   // A narrow last panel would leave the threads that take it idle.
   const int width = smaller(widest, 8 * pieces(pieces(cols, pieces(cols, widest)), 8));
-  const std::int64_t panels = std::int64_t{pieces(data.a.extent_int(0), Panel::height)} * pieces(cols, width);
-  const Panel panel{data, width};
-  Launch launch = team_for(panels, panel);
-  if (!panel.is_alone()) launch.before(zeroing(data.y));
-  return launch;
+  return over_panels(Kernel{{data, Kernel::max_height, width}});
+}
+
+template <int Width, class Scalar, class Layout>
+Launch device_panels(const GemvData<Scalar, Layout>& data, const Config& config) {
+  const int rows = data.a.extent_int(0);
+  const int cols = data.a.extent_int(1);
+  int height = Width * smaller(config.small_size("panel_height"), rows / Width);
+  std::int64_t across = config.small_size("split");
+  if (across == 1) {
+    // Whole rows must still make a panel for every multiprocessor, down to the lowest that loads well.
+    while (height >= 16 * Width && pieces(rows, height) < gpu_cores()) height = height / Width / 2 * Width;
+  } else {
+    // Every multiprocessor gets as many panels, and a power of two of them fills it.
+    const auto each = std::bit_ceil(static_cast<std::uint64_t>(pieces(across * pieces(rows, height), gpu_cores())));
+    if (each > 32) throw Skip(too_many_rows);
+    across = static_cast<std::int64_t>(each) * gpu_cores() / pieces(rows, height);
+  }
+  const GemvPanels<Scalar, Layout> panels{data, height, pieces(cols, static_cast<int>(across))};
+  return config.with_constant<1, 4>("lanes", [&](auto lanes) {
+    constexpr std::size_t piece = Width * sizeof(Scalar);
+    // These bounds give a thread 64 registers, which the others would overflow or not gain from.
+    using Bounds =
+        std::conditional_t<(lanes() == 1 && Width > 1), Kokkos::LaunchBounds<1024, 1>, Kokkos::LaunchBounds<>>;
+    return over_panels<Bounds>(DeviceGemvPanel<Scalar, Layout, Width, 4 * lanes()>{panels})
+        .scratch_per_team(piece)
+        .scratch_per_thread(piece);
+  });
+}
+
+template <class Scalar, class Layout>
+Launch gemv_panels(const GemvData<Scalar, Layout>& data, const Config& config) {
+  if constexpr (on_gpu) {
+    if (config.vector_length() > 1 || config.scratch_level() != 0)
+      throw Skip("on a GPU, the panel form is for scratch=level0 and vector_length=auto");
+    constexpr int width = 16 / sizeof(Scalar);
+    if (data.y.size() % width == 0 && config.text("loads") == "wide") return device_panels<width>(data, config);
+    return device_panels<1>(data, config);
+  } else {
+    return host_panels(data, config);
+  }
 }
 
 template <class Scalar, class Layout>

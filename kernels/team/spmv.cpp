@@ -73,6 +73,6 @@ TEAMTUNE_WORKLOAD(spmv)
     .option("form", on_gpu ? std::vector<Value>{"thread_per_row", "balanced"}
                            : std::vector<Value>{"thread_per_row", "balanced", "prefetch_matrix", "prefetch_all"})
     .option("lanes", {1, 4, 8})
-    .option("block", {1024, 1536});
+    .option("block", on_gpu ? std::vector<Value>{1024, 512, 2048} : std::vector<Value>{1024, 1536});
 
 }  // namespace teamtune::kernels

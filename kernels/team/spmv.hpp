@@ -4,6 +4,7 @@
 #include <teamtune/teamtune.hpp>
 
 #include "sparse/csr.hpp"
+#include "sparse/row_blocks.hpp"
 
 namespace teamtune::kernels {
 
@@ -13,19 +14,9 @@ struct SpmvData {
   Kokkos::View<double*> y;
 };
 
-/// A team's work in the balanced form: some short rows, or all or part of one long row.
-struct alignas(16) RowBlock {
-  int first_row;
-  /// Zero for part of a row.
-  int rows;
-  int first_entry;
-  int entries;
-};
-
-struct RowBlocks {
+struct DeviceRowBlocks {
   Kokkos::View<const RowBlock*> blocks;
-  /// The rows that several blocks add into.
-  Kokkos::View<const int*> split_rows;
+  Kokkos::View<SplitRow*> split_rows;
 };
 
 /// A matrix on the device, with what is worked out once for it.
@@ -37,11 +28,11 @@ class SpmvMatrix {
   Launch launch(const Config& config);
 
  private:
-  const RowBlocks& blocks_of(int entries);
+  const DeviceRowBlocks& blocks_of(int entries);
 
   SpmvData data_;
   std::vector<int> host_offsets_;
-  std::map<int, RowBlocks> blocks_;
+  std::map<int, DeviceRowBlocks> blocks_;
 };
 
 /// The matrix that a problem names.

@@ -44,63 +44,115 @@ struct SpmvByRows : SpmvData {
   }
 };
 
-/// Every team gets about as many entries, however they fall into rows. With scratch, the whole team first streams
-/// through its entries, without regard to rows, and leaves their products there.
+/// Every team gets about as many entries, however they fall into rows.
 template <int Lanes, Prefetch Ahead>
-struct SpmvBalanced : SpmvByRows<Lanes, Ahead> {
-  Kokkos::View<const RowBlock*> blocks;
-  int scratch_level;
-
+struct SpmvBalanced : SpmvByRows<Lanes, Ahead>, DeviceRowBlocks {
   KOKKOS_FUNCTION void operator()(const Member& team) const {
     const RowBlock block = blocks(team.league_rank());
-    const auto range = [&](int count) { return Kokkos::TeamVectorRange(team, count); };
-    const auto product_in_block = [&](int j) { return this->product(block.first_entry + j); };
-    const auto sum_rows = [&](const auto& term) {
-      Kokkos::parallel_for(Kokkos::TeamThreadRange(team, block.rows),
-                           [&](int i) { this->sum_row(team, block.first_row + i, term); });
-    };
-
     if (block.rows <= 1) {
-      const int workers = team.team_size() * this->vector_length;
-      const auto sum = reduce_in_lanes<Lanes, 1, double>(range, workers, block.entries,
-                                                         [&](int, int j) { return product_in_block(j); });
-      Kokkos::single(Kokkos::PerTeam(team), [&] {
-        if (block.rows == 1) {
-          this->y(block.first_row) = sum.of[0];
-        } else {
-          Kokkos::atomic_add(&this->y(block.first_row), sum.of[0]);
-        }
-      });
-    } else if (scratch_level < 0) {
-      sum_rows([&](int entry) { return this->product(entry); });
+      const auto range = [&](int count) { return Kokkos::TeamVectorRange(team, count); };
+      const auto sum =
+          reduce_in_lanes<Lanes, 1, double>(range, team.team_size() * this->vector_length, block.entries,
+                                            [&](int, int j) { return this->product(block.first_entry + j); });
+      store_long_row(team, block, sum.of[0]);
     } else {
-      const ScratchView<double*> products(team.team_scratch(scratch_level), block.entries);
-      move_in_batches<Lanes>(range, block.entries, product_in_block, [&](int j, double value) { products(j) = value; });
-      team.team_barrier();
-      sum_rows([&](int entry) { return products(entry - block.first_entry); });
-      leave_scratch(scratch_level);
+      Kokkos::parallel_for(Kokkos::TeamThreadRange(team, block.rows), [&](int i) {
+        this->sum_row(team, block.first_row + i, [&](int entry) { return this->product(entry); });
+      });
+    }
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void store_long_row(const Member& team, const RowBlock& block, double sum) const {
+    Kokkos::single(Kokkos::PerTeam(team), [&] {
+      if (block.rows == 1) {
+        this->y(block.first_row) = sum;
+        return;
+      }
+      // The last part to arrive stores the row, so that no launch has to zero it first.
+      SplitRow& split = split_rows(block.first_row);
+      Kokkos::atomic_add(&split.sum, sum);
+      Kokkos::memory_fence();
+      if (Kokkos::atomic_fetch_add(&split.parts_done, 1) + 1 < split.parts) return;
+      Kokkos::memory_fence();
+      this->y(split.row) = Kokkos::atomic_exchange(&split.sum, 0.0);
+      split.parts_done = 0;
+    });
+  }
+};
+
+/// The same blocks with scratch. The whole team first streams through its entries, without regard to rows, and leaves
+/// their products there. `Level` is a constant so that a GPU compiler can tell which kind of memory it is addressing.
+template <int Lanes, int Level>
+struct SpmvStreamed : SpmvBalanced<Lanes, Prefetch::none> {
+  struct Entry {
+    double value;
+    int column;
+  };
+  struct Span {
+    int begin, end;
+  };
+  /// So many neighbouring workers load neighbouring entries.
+  static constexpr int run = on_gpu ? 32 : 1;
+
+  KOKKOS_FUNCTION void operator()(const Member& team) const {
+    const RowBlock block = this->blocks(team.league_rank());
+    const auto shares = Kokkos::TeamVectorRange(team, pieces(block.entries, Lanes * run) * run);
+    if (block.rows <= 1) {
+      double sum = 0;
+      const auto add_share = [&](int share, double& part) {
+        stream(block, share, [&](int /*entry*/, double product) { part += product; });
+      };
+      Kokkos::parallel_reduce(shares, add_share, sum);
+      return this->store_long_row(team, block, sum);
+    }
+    // Each row's offsets are asked for a step early, so that no thread waits for them.
+    Span next = span_of(block, team.team_rank());
+    const ScratchView<double*> products(team.team_scratch(Level), block.entries);
+    Kokkos::parallel_for(shares, [&](int share) {
+      stream(block, share, [&](int entry, double product) { products(entry) = product; });
+    });
+    team.team_barrier();
+    for (int i = team.team_rank(); i < block.rows; i += team.team_size()) {
+      const int begin = next.begin - block.first_entry;
+      const int end = next.end - block.first_entry;
+      next = span_of(block, i + team.team_size());
+      double sum = 0;
+      if (this->vector_length == 1) {
+        // Kokkos would make a lone lane meet with itself, which costs more than a short row.
+        for (int j = begin; j < end; ++j) sum += products(j);
+        this->y(block.first_row + i) = sum;
+      } else {
+        Kokkos::parallel_reduce(
+            Kokkos::ThreadVectorRange(team, begin, end), [&](int j, double& part) { part += products(j); }, sum);
+        Kokkos::single(Kokkos::PerThread(team), [&] { this->y(block.first_row + i) = sum; });
+      }
+    }
+    leave_scratch(Level);
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION Span span_of(const RowBlock& block, int i) const {
+    return i < block.rows ? Span{this->offsets(block.first_row + i), this->offsets(block.first_row + i + 1)} : Span{};
+  }
+
+  /// Calls use(entry, product) for one share of a block, which is Lanes entries.
+  template <class Use>
+  KOKKOS_FORCEINLINE_FUNCTION void stream(const RowBlock& block, unsigned share, const Use& use) const {
+    const int first = static_cast<int>((share / run * run * Lanes) + (share % run));
+    if (first >= block.entries) return;
+    const double* values = this->values.data() + block.first_entry + first;
+    const int* columns = this->columns.data() + block.first_entry + first;
+    const int left = block.entries - first;
+    const auto entries =
+        load_batch<Lanes>(0, run, left, [&](int k) { return Entry{values[k * run], columns[k * run]}; });
+    const auto xs = load_batch<Lanes>(0, run, left, [&](int k) { return this->x(entries[k].column); });
+    for (int k = 0; k < Lanes; ++k) {
+      if (k * run < left) use(first + (k * run), entries[k].value * xs[k]);
     }
   }
 };
 
-struct ZeroRows {
-  Kokkos::View<const int*> rows;
-  Kokkos::View<double*> y;
-
-  KOKKOS_FUNCTION void operator()(int i) const { y(rows(i)) = 0; }
-};
-
-template <int Lanes, Prefetch Ahead>
-Launch in_blocks(const SpmvData& data, const Config& config, const RowBlocks& plan, int scratch_level) {
-  return team_for(plan.blocks.size(),
-                  SpmvBalanced<Lanes, Ahead>{{data, config.vector_length()}, plan.blocks, scratch_level})
-      .before([zero = ZeroRows{plan.split_rows, data.y}] {
-        if (zero.rows.size() > 0) Kokkos::parallel_for("teamtune::spmv::zero", zero.rows.size(), zero);
-      });
-}
-
 template <class Item>
-Kokkos::View<const Item*> to_device(const std::string& label, const std::vector<Item>& items) {
+Kokkos::View<Item*> to_device(const std::string& label, const std::vector<Item>& items) {
   const auto view = uninitialized<Kokkos::View<Item*>>(label, items.size());
   Kokkos::deep_copy(view, Kokkos::View<const Item*, Kokkos::HostSpace>(items.data(), items.size()));
   return view;
@@ -113,49 +165,34 @@ SpmvMatrix::SpmvMatrix(const Csr& csr, TeamProblem& problem)
             Kokkos::View<double*>("teamtune::spmv::y", csr.rows())},
       host_offsets_(csr.offsets) {}
 
-const RowBlocks& SpmvMatrix::blocks_of(int entries) {
+const DeviceRowBlocks& SpmvMatrix::blocks_of(int entries) {
   if (const auto known = blocks_.find(entries); known != blocks_.end()) return known->second;
-  std::vector<RowBlock> blocks;
-  std::vector<int> split_rows;
-  // A row that would keep one thread busy long after its team has finished gets a team of its own.
-  const int long_row = entries / 4;
-  const int piece = 4 * smaller(entries, max_int_size / 4);
-  bool open = false;
-  for (int row = 0; row < data_.y.extent_int(0); ++row) {
-    const int first = host_offsets_[row];
-    const int length = host_offsets_[row + 1] - first;
-    if (length > piece) {
-      split_rows.push_back(row);
-      for (std::int64_t done = 0; done < length; done += piece) {
-        blocks.push_back({row, 0, first + static_cast<int>(done), smaller(piece, length - static_cast<int>(done))});
-      }
-    } else if (open && length <= long_row && blocks.back().entries + length <= entries &&
-               blocks.back().rows < entries) {
-      ++blocks.back().rows;
-      blocks.back().entries += length;
-    } else {
-      blocks.push_back({row, 1, first, length});
-    }
-    open = length <= long_row;
-  }
-  return blocks_[entries] = {to_device("teamtune::spmv::blocks", blocks),
-                             to_device("teamtune::spmv::split_rows", split_rows)};
+  const RowBlocks cut = cut_into_blocks(host_offsets_, entries);
+  return blocks_[entries] = {to_device("teamtune::spmv::blocks", cut.blocks),
+                             to_device("teamtune::spmv::split_rows", cut.split_rows)};
 }
 
 Launch SpmvMatrix::launch(const Config& config) {
   return config.with_constant<1, 4, 8>("lanes", [&](auto lanes) -> Launch {
     const std::string form = config.text("form");
+    const int vector_length = config.vector_length();
     if (form == "thread_per_row")
-      return team_for(one_per_thread(data_.y.extent_int(0)), SpmvByRows<lanes()>{data_, config.vector_length()});
+      return team_for(one_per_thread(data_.y.extent_int(0)), SpmvByRows<lanes()>{data_, vector_length});
 
     const int entries = config.small_size("block");
-    const RowBlocks& plan = blocks_of(entries);
+    const DeviceRowBlocks& plan = blocks_of(entries);
+    const std::size_t teams = plan.blocks.size();
     if constexpr (!on_gpu) {
-      if (form == "prefetch_matrix") return in_blocks<lanes(), Prefetch::matrix>(data_, config, plan, -1);
-      if (form == "prefetch_all") return in_blocks<lanes(), Prefetch::all>(data_, config, plan, -1);
+      if (form == "prefetch_matrix")
+        return team_for(teams, SpmvBalanced<lanes(), Prefetch::matrix>{{data_, vector_length}, plan});
+      if (form == "prefetch_all")
+        return team_for(teams, SpmvBalanced<lanes(), Prefetch::all>{{data_, vector_length}, plan});
     }
-    return in_blocks<lanes(), Prefetch::none>(data_, config, plan, config.scratch_level())
-        .scratch_per_team(ScratchView<double*>::shmem_size(entries));
+    const SpmvBalanced<lanes(), Prefetch::none> balanced{{data_, vector_length}, plan};
+    if (config.scratch_level() < 0) return team_for(teams, balanced);
+    Launch launch = config.scratch_level() == 0 ? team_for(teams, SpmvStreamed<lanes(), 0>{balanced})
+                                                : team_for(teams, SpmvStreamed<lanes(), 1>{balanced});
+    return launch.scratch_per_team(ScratchView<double*>::shmem_size(entries));
   });
 }
 

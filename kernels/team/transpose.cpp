@@ -7,51 +7,61 @@
 
 namespace teamtune::kernels {
 
-template <int Tile, bool Staged>
+/// `Width` elements of a row go together, which needs rows that are a multiple of it long, in and out.
+template <int Height, int Breadth, int Width, int Level>
 struct Transpose : TransposeData {
   // The extra column puts the elements of a column in different banks of a GPU's shared memory.
-  using Staging = ScratchView<double[Tile][Tile + 1]>;
+  using Staging = ScratchView<double[Height][Breadth + 1]>;
+  using Piece = Pack<double, Width>;
 
-  int scratch_level;
   /// Whether neighbouring teams go down the input, and so along the rows of the output.
   bool down;
 
   KOKKOS_FUNCTION void operator()(const Member& team) const {
-    const int tiles = pieces(in.extent_int(down ? 0 : 1), Tile);
-    const int slow = team.league_rank() / tiles * Tile;
-    const int fast = team.league_rank() % tiles * Tile;
-    const int top = down ? fast : slow;
-    const int left = down ? slow : fast;
-    const int height = smaller(Tile, in.extent_int(0) - top);
-    const int width = smaller(Tile, in.extent_int(1) - left);
-    const auto from_in = [&](int i, int j) { return in(top + i, left + j); };
-    const auto to_out = [&](int j, int i, double value) { out(left + j, top + i) = value; };
+    const unsigned tiles = down ? pieces(in.extent_int(0), Height) : pieces(in.extent_int(1), Breadth);
+    const int slow = static_cast<int>(team.league_rank() / tiles);
+    const int fast = static_cast<int>(team.league_rank() % tiles);
+    const int top = (down ? fast : slow) * Height;
+    const int left = (down ? slow : fast) * Breadth;
+    const int height = smaller(Height, in.extent_int(0) - top);
+    const int breadth = smaller(Breadth, in.extent_int(1) - left);
+    const auto from_in = [&](int i, int j) { return Piece::at(&in(top + i, left + j)); };
+    const auto to_out = [&](int j, int i, const Piece& piece) { Piece::at(&out(left + j, top + i)) = piece; };
 
-    if constexpr (Staged) {
-      const Staging tile(team.team_scratch(scratch_level));
-      move_tile(team, height, width, from_in, [&](int i, int j, double value) { tile(i, j) = value; });
+    if constexpr (Level >= 0) {
+      const Staging tile(team.team_scratch(Level));
+      move_tile<Breadth>(team, height, breadth, from_in, [&](int i, int j, const Piece& piece) {
+        for (int k = 0; k < Width; ++k) tile(i, j + k) = piece.of[k];
+      });
       team.team_barrier();
-      move_tile(team, width, height, [&](int j, int i) { return tile(i, j); }, to_out);
-      leave_scratch(scratch_level);
+      const auto from_column = [&](int j, int i) {
+        Piece piece;
+        for (int k = 0; k < Width; ++k) piece.of[k] = tile(i + k, j);
+        return piece;
+      };
+      move_tile<Height>(team, breadth, height, from_column, to_out);
+      leave_scratch(Level);
     } else {
-      move_tile(team, width, height, [&](int j, int i) { return from_in(i, j); }, to_out);
+      static_assert(Width == 1);
+      move_tile<Height>(team, breadth, height, [&](int j, int i) { return from_in(i, j); }, to_out);
     }
   }
 
-  /// store(row, col, load(row, col)) over a tile, with neighbouring workers on neighbouring columns.
-  template <class Load, class Store>
+  /// store(row, col, load(row, col)) over a tile whose full rows are `Length` long, with neighbouring workers on
+  /// neighbouring columns.
+  template <int Length, class Load, class Store>
   KOKKOS_FORCEINLINE_FUNCTION static void move_tile(const Member& team, int rows, int cols, const Load& load,
                                                     const Store& store) {
     if constexpr (on_gpu) {
-      const auto inside = [&](unsigned cell) {
-        return static_cast<int>(cell / Tile) < rows && static_cast<int>(cell % Tile) < cols;
-      };
-      move_in_batches<Tile == 16 ? 4 : 8>(
-          [&](int count) { return Kokkos::TeamVectorRange(team, count); }, Tile * Tile,
-          [&](unsigned cell) { return inside(cell) ? load(cell / Tile, cell % Tile) : 0.0; },
-          [&](unsigned cell, double value) {
-            if (inside(cell)) store(cell / Tile, cell % Tile, value);
-          });
+      constexpr int batch = Width == 1 ? (Breadth == 16 ? 4 : 8) : (Height == 16 ? 2 : 4);
+      const auto row = [](unsigned piece) { return static_cast<int>(piece * Width / Length); };
+      const auto col = [](unsigned piece) { return static_cast<int>(piece * Width % Length); };
+      const auto inside = [&](int piece) { return row(piece) < rows && col(piece) < cols; };
+      move_in_batches<batch>([&](int count) { return Kokkos::TeamVectorRange(team, count); }, Height * Breadth / Width,
+                             [&](int piece) { return inside(piece) ? load(row(piece), col(piece)) : Piece{}; },
+                             [&](int piece, const Piece& value) {
+                               if (inside(piece)) store(row(piece), col(piece), value);
+                             });
     } else {
       Kokkos::parallel_for(Kokkos::TeamThreadRange(team, rows), [&](int row) {
         for (int col = 0; col < cols; ++col) store(row, col, load(row, col));
@@ -67,16 +77,28 @@ TransposeData make_transpose(TeamProblem& problem) {
           TransposeData::Matrix("teamtune::transpose::out", cols, rows)};
 }
 
+template <int Breadth>
+Launch in_tiles(const TransposeData& data, const Config& config) {
+  // A square of the widest would not fit in level 0 scratch.
+  constexpr int height = Breadth == 128 ? 16 : Breadth;
+  const std::int64_t tiles =
+      std::int64_t{pieces(data.in.extent_int(0), height)} * pieces(data.in.extent_int(1), Breadth);
+  const bool down = config.text("walk") == "down";
+  const auto staged = [&](const auto& kernel) -> Launch {
+    return team_for(tiles, kernel).scratch_per_team(std::decay_t<decltype(kernel)>::Staging::shmem_size());
+  };
+  if (config.scratch_level() < 0) return team_for(tiles, Transpose<height, Breadth, 1, -1>{data, down});
+  if (config.scratch_level() == 1) return staged(Transpose<height, Breadth, 1, 1>{data, down});
+  if constexpr (on_gpu) {
+    if (data.in.extent(0) % 2 == 0 && data.in.extent(1) % 2 == 0)
+      return staged(Transpose<height, Breadth, 2, 0>{data, down});
+  }
+  return staged(Transpose<height, Breadth, 1, 0>{data, down});
+}
+
 Launch transpose_launch(const TransposeData& data, const Config& config) {
-  return config.with_constant<32, 16, 64>("tile", [&](auto tile) -> Launch {
-    const std::int64_t tiles =
-        std::int64_t{pieces(data.in.extent_int(0), tile())} * pieces(data.in.extent_int(1), tile());
-    const int level = config.scratch_level();
-    const bool down = config.text("walk") == "down";
-    if (level < 0) return team_for(tiles, Transpose<tile(), false>{data, level, down});
-    using Staged = Transpose<tile(), true>;
-    return team_for(tiles, Staged{data, level, down}).scratch_per_team(Staged::Staging::shmem_size());
-  });
+  return config.with_constant<32, 16, 64, on_gpu ? 128 : 64>("tile",
+                                                             [&](auto tile) { return in_tiles<tile()>(data, config); });
 }
 
 void transpose(TeamProblem& problem) {
@@ -97,7 +119,7 @@ TEAMTUNE_WORKLOAD(transpose)
       return 3 * sizeof(double) * problem.at("rows").number() * problem.at("cols").number();
     })
     .scratch()
-    .option("tile", {32, 16, 64})
+    .option("tile", on_gpu ? std::vector<Value>{32, 16, 64, 128} : std::vector<Value>{32, 16, 64})
     .option("walk", {"across", "down"});
 
 }  // namespace teamtune::kernels

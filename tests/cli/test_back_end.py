@@ -58,6 +58,25 @@ def test_a_built_in_kernel_is_right(machine, tmp_path, workload, problem):
     assert workload in ("triad", "token_pool") or values(ran, "scratch") == {"none", "level0", "level1"}
 
 
+@pytest.mark.parametrize(
+    "workload, chosen, heeded",
+    [
+        ("gemv", dict(rows="5,1028", cols="3,2052", layout="left", precision="double,float", form="panel", scratch="level0", team_size="2,96"), "split"),
+        ("gemv", dict(rows=7, cols=9220, precision="double,float", form="team_per_row,thread_per_row", scratch="none", team_size=32), "loads"),
+        ("batched_gemm", dict(order="3,16,23,24,27,32,37,40,45,48,53,56,61,64,131", batch=5, form="blocked", scratch="level0", team_size="64,128"), "pipeline"),
+        ("transpose", dict(rows=66, cols=258, scratch="level0", team_size="2,96"), "tile"),
+        ("spmv", dict(matrix="power_law", rows=1009, form="balanced", scratch="level0", team_size="2,96", block="4,256"), "lanes"),
+    ],
+    ids=["gemv_panels", "gemv_wide", "gemm_blocked", "transpose_wide", "spmv_split_rows"],
+)
+def test_a_form_for_a_gpu_is_right(machine, tmp_path, workload, chosen, heeded):
+    if "gpu" not in machine:
+        pytest.skip("a CPU has other forms")
+    ran = measure(tmp_path, workload, *axes(**chosen, vector_length="auto"), program=TEAMTUNE)
+    for entry in entries(tmp_path):
+        assert len(values([line for line in ran if line["problem"] == entry["problem"]], heeded) - {None}) > 1, entry["problem"]
+
+
 def test_a_teams_token_goes_with_scratch_at_any_level(machine, tmp_path):
     ran = measure(tmp_path, "team_token", *axes(team_size="auto,2", vector_length="auto"))
     assert values(ran, "scratch") == {"none", "level0", "level1"} and all(line["facts"]["fixed_scratch_bytes"] > 0 for line in ran)

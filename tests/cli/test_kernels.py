@@ -29,7 +29,8 @@ def sweep_kernel(folder, workload, **values):
 @pytest.mark.parametrize("layout", ["right", "left"])
 @pytest.mark.parametrize("precision", ["double", "float"])
 def test_gemv_at_awkward_sizes(tmp_path, layout, precision):
-    found = sweep_kernel(tmp_path, "gemv", rows="1,7", cols="1,67,4099", layout=layout, precision=precision, team_size="1,2", split="1,3")
+    forms = "team_per_row,thread_per_row,nested,panel"
+    found = sweep_kernel(tmp_path, "gemv", form=forms, rows="1,7", cols="1,67,4099", layout=layout, precision=precision, team_size="1,2", split="1,3")
     assert len(found) == 6
     assert_ran(tmp_path, team_size=["auto", 2], scratch=SCRATCH, form=["team_per_row", "thread_per_row", "nested"])
     assert_ran(tmp_path, **({"lanes": [1, 4, 16], "row_block": [1, 4]} if layout == "right" else {"panel_width": [16, 64, 256]}))
@@ -39,7 +40,7 @@ def test_gemv_at_awkward_sizes(tmp_path, layout, precision):
 def test_gemv_stages_a_long_x_in_tiles(tmp_path):
     sweep_kernel(tmp_path, "gemv", rows=3, cols=70001, scratch="level0,level1", lanes=4, team_size=2)
     staged = [m["facts"]["scratch_bytes"] for m in measurements(tmp_path, "ok") if m["config"]["scratch"] != "none"]
-    assert len(staged) == 10 and max(staged) < 8 * 70001
+    assert len(staged) == 8 and max(staged) < 8 * 70001
 
 
 def test_gemv_panels_cover_a_tall_matrix(tmp_path):

@@ -26,7 +26,7 @@ def test_gemv_covers_team_sizes_scratch_and_forms(swept):
         (team, scratch, form)
         for team in ("auto", 2)
         for scratch in ("none", "level0", "level1")
-        for form in ("team_per_row", "thread_per_row", "nested")
+        for form in ("team_per_row", "thread_per_row")
     }
 
 
@@ -120,7 +120,7 @@ def test_a_bound_worker_still_has_every_cpu(swept):
 
 
 def test_dry_run_counts_and_writes_nothing(tmp_path):
-    assert "18 configs to measure" in run("sweep", *SMALL_GEMV, "--dry-run", cwd=tmp_path).stdout
+    assert "12 configs to measure" in run("sweep", *SMALL_GEMV, "--dry-run", cwd=tmp_path).stdout
     assert list(tmp_path.iterdir()) == []
 
 
