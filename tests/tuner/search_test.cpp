@@ -57,6 +57,12 @@ TEST(Search, FindsTheOptimumThatRandomSearchMisses) {
   EXPECT_LE(hits(true), 4);
 }
 
+TEST(Search, SoonTriesAFormThatHasOneConfig) {
+  Recording recording = bowl();
+  recording.measurements.push_back({.config = {{"a", 2}, {"b", 5}, {"form", "rare"}}, .seconds = {5e-4}});
+  for (int seed = 0; seed < 10; ++seed) EXPECT_EQ(replay(recording, 30, seed, false).pick, 300) << seed;
+}
+
 TEST(Search, ASeedGivesOnePathThatStartsAtTheDefault) {
   const Recording recording = bowl();
   EXPECT_EQ(visited(replay(recording, 20, 7, false)), visited(replay(recording, 20, 7, false)));
@@ -94,7 +100,7 @@ TEST(Search, TriesNeighboursWinnersNextAndStopsWhenStalled) {
       [] { return true; });
 
   EXPECT_EQ(order[1], 77);
-  EXPECT_EQ(order.size(), 36);
+  EXPECT_EQ(order.size(), 53);
 }
 
 TEST(Neighbours, DistanceIsOnALogScale) {

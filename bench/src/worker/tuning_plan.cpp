@@ -39,6 +39,7 @@ TuningPlan tuning_plan(const Request& request, const Job& job, const Kind& kind,
   // The lone launches of a first pass say little about an exchange, so nearly all are compared in turns.
   if (kind.communicates() && !request.quick) plan.effort.finalists = 16;
   if (request.command != "sweep") plan.effort = plan.effort.for_search();
+  if (kind.communicates()) plan.effort.may_glance = false;
   if (is_one_of_several) plan.effort = plan.effort.for_one_of_several();
   if (entry != nullptr) {
     plan.incumbent = entry->best;

@@ -32,6 +32,9 @@ struct Effort {
   /// When too many samples are disturbed, the confirmation may run this many times as long.
   std::size_t busy_factor = 4;
 
+  /// Whether a search may judge a config by its first launch, once first launches have proved true.
+  bool may_glance = false;
+
   /// For smoke tests and first looks.
   static Effort quick();
   /// The same with a first pass that only has to rank, as `tune` uses.

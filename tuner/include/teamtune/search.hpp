@@ -30,7 +30,7 @@ std::unique_ptr<Search> random_search(const Space& space, const std::vector<Sett
 /// The legal configs, most promising first, by a model of the times so far.
 std::unique_ptr<Search> guided_search(const Space& space, const std::vector<Settings>& starts, std::uint64_t seed);
 
-/// Ends a search once it has gone 2 sqrt(legal configs) picks, at least 16 and at most 150, without gaining 1%.
+/// Ends a search once it has gone 3 sqrt(legal configs) picks, at least 16 and at most 150, without gaining 1%.
 std::unique_ptr<Search> until_stalled(std::unique_ptr<Search> search, const Space& space);
 
 /// Ends a search after this many picks.

@@ -4,6 +4,7 @@
 #include <teamtune/sampling.hpp>
 #include <teamtune/statistics.hpp>
 
+#include "measure/glances.hpp"
 #include "measure/interference.hpp"
 #include "measure/run_failed.hpp"
 
@@ -28,7 +29,7 @@ void add_samples(Trial& trial, const Effort& effort, double best, Measurement& m
 }
 
 // Returns what is wrong with the output, if anything.
-std::string sample(Trial& trial, const Effort& effort, double best, Measurement& measurement) {
+std::string sample(Trial& trial, const Effort& effort, double best, Glances* glances, Measurement& measurement) {
   if (trial.is_a_process()) {
     add_samples(trial, effort, best, measurement);
     return {};
@@ -38,15 +39,19 @@ std::string sample(Trial& trial, const Effort& effort, double best, Measurement&
   if (std::string fault = trial.check(); !fault.empty()) return fault;
 
   const double hopeless = (hopeless_factor * best) + lone_launch_seconds;
-  if (first > hopeless + effort.first_launch_seconds) {
+  if (first > hopeless + effort.first_launch_seconds ||
+      (glances != nullptr && glances->settle(measurement.config, first, best, effort))) {
     measurement.seconds = {first};
     return {};
   }
   const double second = trial.run(1);
   const double pilot = std::min(first, second);
-  measurement.batch = trial.can_batch() && pilot <= hopeless ? batch_for(pilot, effort.sample_seconds) : 1;
+  if (glances != nullptr) glances->learn(measurement.config, first, second);
+  const bool is_done = pilot > hopeless || (glances != nullptr && glances->is_early_for(pilot));
+  const bool batches = !is_done && trial.can_batch() && (glances == nullptr || needs_a_batch(pilot));
+  measurement.batch = batches ? batch_for(pilot, effort.sample_seconds) : 1;
   if (measurement.batch == 1) measurement.seconds = {second};
-  if (pilot > hopeless) return trial.check();
+  if (is_done) return trial.check();
 
   // Two launches that disagree widely mean that one was disturbed, and so one sample is not enough to go by.
   if (measurement.batch == 1 && second > effort.beaten_factor * first) measurement.seconds.clear();
@@ -76,6 +81,7 @@ Effort Effort::for_search() const {
   effort.beaten_factor = 1.15;
   effort.beaten_samples = 1;
   effort.first_launch_seconds = 2e-3;
+  effort.may_glance = true;
   effort.finalists += 2;
   effort.confirmation_seconds = std::min(confirmation_seconds, 0.3);
   return effort;
@@ -95,12 +101,17 @@ std::int64_t batch_for(double seconds, double sample_seconds) {
 }
 
 Measurement measure(Experiment& experiment, const Candidate& candidate, const Effort& effort, double best) {
+  return measure(experiment, candidate, effort, best, nullptr);
+}
+
+Measurement measure(Experiment& experiment, const Candidate& candidate, const Effort& effort, double best,
+                    Glances* glances) {
   Measurement measurement{
       .config = candidate.config, .status = Status::skipped, .reason = candidate.skip_reason, .facts = candidate.facts};
   if (!candidate.skip_reason.empty()) return measurement;
   try {
     const auto trial = experiment.prepare(candidate.config);
-    measurement.reason = sample(*trial, effort, best, measurement);
+    measurement.reason = sample(*trial, effort, best, glances, measurement);
     measurement.status = measurement.reason.empty() ? Status::ok : Status::wrong;
     if (measurement.status == Status::ok) measurement.facts.update(trial->facts());
   } catch (const Skip& skip) {

@@ -24,7 +24,8 @@ void add_feature(std::vector<Feature>& features, const Column& column) {
   float rank = 0;
   for (auto& level : levels) {
     level.second = static_cast<std::uint16_t>(feature.place.size());
-    feature.place.push_back(is_number(level) ? rank++ / steps : -1);
+    const float unordered = level.first ? Feature::word : Feature::absent;
+    feature.place.push_back(is_number(level) ? rank++ / steps : unordered);
   }
   for (const auto& value : column) feature.level.push_back(levels.at(value));
   features.push_back(std::move(feature));
@@ -62,7 +63,8 @@ Features describe_configs(const std::vector<const Settings*>& configs, const std
       column[i] = resolved != nullptr ? *resolved : value;
     }
   }
-  Features features{.all = {}, .handicap = std::vector<float>(configs.size())};
+  Features features{
+      .all = {}, .handicap = std::vector<float>(configs.size()), .doubt = std::vector<float>(configs.size())};
   for (const auto& [name, column] : columns) add_feature(features.all, column);
   features.axes = features.all.size();
   for (const auto& [name, column] : columns) add_evenness(features.all, column);
@@ -76,7 +78,10 @@ Features describe_configs(const std::vector<const Settings*>& configs, const std
       threads *= (value && value->is_number() ? *value : assumed).number();
     }
     blocks.emplace_back(threads);
-    features.handicap[i] = static_cast<float>(std::log(std::max(1.0, roles.fewest_threads / std::max(1.0, threads))));
+    const double shortfall = std::max(1.0, roles.fewest_threads) / std::max(1.0, threads);
+    features.handicap[i] = static_cast<float>(std::log(std::max(1.0, shortfall)));
+    // Most kernels do best with two to four times the fewest.
+    features.doubt[i] = static_cast<float>(std::max(0.0, std::abs(std::log2(shortfall) + 1.5) - 0.5));
   }
   add_feature(features.all, blocks);
   return features;

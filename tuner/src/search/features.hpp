@@ -10,9 +10,13 @@ namespace teamtune::detail {
 
 /// One way in which configs differ.
 struct Feature {
+  /// The places of what has no order.
+  static constexpr float word = -1;
+  static constexpr float absent = -2;
+
   /// For each config, which of the feature's values it has.
   std::vector<std::uint16_t> level;
-  /// For each value, its place from 0 to 1; negative for a word or an axis that is absent, which have no order.
+  /// For each value, its place from 0 to 1, or one of the above.
   std::vector<float> place;
 
   /// From 0 for the same value to 1.
@@ -26,6 +30,8 @@ struct Features {
   std::size_t axes = 0;
   /// For each config, the log of how much slower than others it is expected to be.
   std::vector<float> handicap;
+  /// The same for how much less likely it is to win, without being dearer to try.
+  std::vector<float> doubt;
 };
 
 Features describe_configs(const std::vector<const Settings*>& configs, const std::vector<const Settings*>& facts,

@@ -10,7 +10,7 @@ namespace {
 // Timing noise, and whatever else no feature explains, as a share of the variance.
 constexpr double unexplained = 0.01;
 // Any change of value costs this much covariance, as a share of the change from one end of an axis to the other.
-constexpr float roughness = 0.1F;
+constexpr float roughness = 0.3F;
 // How far the data may pull each parameter, as a standard deviation.
 constexpr double prior_width = 1;
 // Before any data, the two ends of an axis have a correlation of about a half, and the product outweighs the mean.

@@ -11,8 +11,14 @@
 namespace teamtune {
 namespace {
 
-// Random picks before the model has a say.
-constexpr std::size_t opening_picks = 4;
+// Picks before the model has a say, each the best of so many random draws.
+constexpr std::size_t opening_picks = 3;
+constexpr int opening_draws = 32;
+// The log of how much more a pick is worth if it has a word that none had before. Another form of a kernel may be many
+// changes away, and owes nothing to the times of this one.
+constexpr double new_word_worth = 3;
+// From this pick on, such a word is tried whatever the model expects of it.
+constexpr std::size_t words_due = 16;
 // Every so many picks stay one change away from the best, where a rugged space hides what no model sees.
 constexpr std::size_t local_every = 3;
 // Bounds the model's memory and its time a pick. Later times still count towards the best.
@@ -33,6 +39,10 @@ class GuidedSearch final : public Search {
         model_(features_),
         tried_(legal_.size()),
         random_(seed) {
+    for (const detail::Feature& axis : std::span(features_.all).first(features_.axes)) {
+      std::vector<bool>& is_word = is_new_word_.emplace_back();
+      for (const float place : axis.place) is_word.push_back(place == detail::Feature::word);
+    }
     for (const Settings& start : starts) {
       const auto found = std::ranges::find(space, start, &Candidate::config);
       if (found != space.end() && found->skip_reason.empty()) starts_.push_back(position_[found - space.begin()]);
@@ -50,6 +60,7 @@ class GuidedSearch final : public Search {
   void tell(std::size_t index, std::optional<double> seconds) override {
     const std::size_t config = position_[index];
     tried_[config] = true;
+    for (std::size_t f = 0; f < features_.axes; ++f) is_new_word_[f][features_.all[f].level[config]] = false;
     ++told_;
     const double log_seconds = seconds ? std::log(std::max(*seconds, 1e-12)) : std::numeric_limits<double>::quiet_NaN();
     if (seconds && (!best_ || log_seconds < best_log_)) {
@@ -100,13 +111,23 @@ class GuidedSearch final : public Search {
     return values;
   }
 
-  // The least handicapped of a few draws.
+  int new_words(std::size_t config) const {
+    int count = 0;
+    for (std::size_t f = 0; f < features_.axes; ++f) count += is_new_word_[f][features_.all[f].level[config]] ? 1 : 0;
+    return count;
+  }
+
+  // Of some draws, the one that looks soundest and is least like those so far.
   std::size_t pick_at_random() {
+    const auto appeal = [&](std::size_t config) {
+      return model_.variance()[config] + (new_words(config) / 2.0) - features_.handicap[config] -
+             features_.doubt[config];
+    };
     std::optional<std::size_t> pick;
-    for (int draws = 0; draws < 8;) {
+    for (int draws = 0; draws < opening_draws;) {
       const std::size_t config = random_() % legal_.size();
       if (tried_[config]) continue;
-      if (!pick || features_.handicap[config] < features_.handicap[*pick]) pick = config;
+      if (!pick || appeal(config) > appeal(*pick)) pick = config;
       ++draws;
     }
     return pick.value_or(0);
@@ -130,15 +151,18 @@ class GuidedSearch final : public Search {
     for (std::size_t n = 0, first = random_() % legal_.size(); n < legal_.size(); ++n) {
       const std::size_t config = (first + n) % legal_.size();
       if (tried_[config]) continue;
-      const bool preferred = local && is_next_to(config, best_.value_or(0));
+      const bool preferred =
+          local ? is_next_to(config, best_.value_or(0)) : told_ >= words_due && new_words(config) > 0;
       if (top.first && !preferred) continue;
       const double spread = std::sqrt(model_.variance()[config] + 1e-4);
       const double deviation = slowness.scale * spread;
       const double log_cost =
           std::max(0.0, cost.mean[config] + features_.handicap[config] + (std::pow(cost.scale * spread, 2) / 2));
       // A handicap makes a config both dearer to try and less likely to win.
-      const double worth = deviation * expected_improvement(-slowness.mean[config] / deviation) *
-                           std::exp(-log_cost - features_.handicap[config]);
+      const double log_odds =
+          (new_words(config) > 0 ? new_word_worth : 0) - features_.handicap[config] - features_.doubt[config];
+      const double worth =
+          deviation * expected_improvement(-slowness.mean[config] / deviation) * std::exp(log_odds - log_cost);
       if (const std::pair score{preferred, worth}; score > top) {
         top = score;
         pick = config;
@@ -153,6 +177,8 @@ class GuidedSearch final : public Search {
   detail::Features features_;
   detail::GaussianProcess model_;
   std::vector<bool> tried_;
+  /// For each axis and each of its values.
+  std::vector<std::vector<bool>> is_new_word_;
   std::mt19937_64 random_;
   std::vector<std::size_t> starts_;
 

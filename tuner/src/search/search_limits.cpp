@@ -63,7 +63,7 @@ std::unique_ptr<Search> first_picks(std::unique_ptr<Search> search, std::size_t 
 
 std::unique_ptr<Search> until_stalled(std::unique_ptr<Search> search, const Space& space) {
   const auto legal = static_cast<double>(std::ranges::count(space, "", &Candidate::skip_reason));
-  return std::make_unique<UntilStalled>(std::move(search), std::clamp(2 * std::sqrt(legal), 16.0, 150.0));
+  return std::make_unique<UntilStalled>(std::move(search), std::clamp(3 * std::sqrt(legal), 16.0, 150.0));
 }
 
 }  // namespace teamtune
