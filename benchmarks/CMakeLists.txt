@@ -27,7 +27,7 @@ endif()
 add_executable(make_matrix make_matrix.cpp)
 teamtune_plain_target(make_matrix)
 
-foreach(benchmark IN ITEMS mpi_overhead nearest_loss tuner_overhead)
+foreach(benchmark IN ITEMS mpi_overhead nearest_loss search_loss tuner_overhead)
   add_executable(${benchmark} ${benchmark}.cpp)
   teamtune_warnings(${benchmark})
 endforeach()
@@ -50,7 +50,7 @@ target_include_directories(gate_calibration PRIVATE ${PROJECT_SOURCE_DIR}/bench/
 target_link_libraries(gate_calibration PRIVATE teamtune_recorded CLI11::CLI11)
 add_dependencies(gate_calibration gate_subject)
 
-foreach(benchmark IN ITEMS peers mpi_overhead nearest_loss tuner_overhead)
+foreach(benchmark IN ITEMS peers mpi_overhead nearest_loss search_loss tuner_overhead)
   target_include_directories(${benchmark} PRIVATE ${PROJECT_SOURCE_DIR}/bench/src)
   target_link_libraries(${benchmark} PRIVATE teamtune_kernels)
 endforeach()

@@ -4,39 +4,13 @@
 #include <chrono>
 #include <cstdio>
 #include <teamtune/detail/apply.hpp>
-#include <teamtune/sampling.hpp>
 #include <teamtune/table.hpp>
 
-#include "common.hpp"
 #include "platform/runtime.hpp"
-#include "worker/setup.hpp"
+#include "side_by_side.hpp"
 
 namespace teamtune::benchmarks {
 namespace {
-
-// The time with the looked-up config over the time with the direct winner, interleaved on the same data.
-double slowdown(const Entry& direct, const Choice& choice) {
-  const Workload& workload = *std::find_if(workloads().begin(), workloads().end(),
-                                           [&](const Workload& one) { return one.name() == direct.id.workload; });
-  Settings looked_up = workload.default_config();
-  looked_up.update(choice.config);
-  double ratio = 0;
-  with_experiment({}, {.workload = &workload}, direct.id.problem, [&](Experiment& experiment, Setup& /*setup*/) {
-    const auto best = experiment.prepare(direct.best.config);
-    std::unique_ptr<Trial> nearest;
-    try {
-      nearest = experiment.prepare(looked_up);
-    } catch (const Skip&) {
-      nearest = experiment.prepare(workload.default_config());
-    }
-    const auto sampler = [batch = batch_for(direct.best.seconds, 1e-3)](Trial& trial) {
-      return [&trial, batch] { return trial.run(1), trial.run(batch); };
-    };
-    const auto samples = interleave({sampler(*nearest), sampler(*best)}, 30);
-    ratio = paired_ratio(samples[0], samples[1], 0.05).value;
-  });
-  return ratio;
-}
 
 void time_lookup(const Table& grid) {
   constexpr int repeats = 10'000'000;
@@ -57,7 +31,9 @@ void measure_losses(const std::string& grid_folder, const std::string& direct_fo
   for (const ProblemRecord& record : journal.problems()) {
     const auto entry = make_entry(journal, record);
     if (!entry) continue;
-    losses.push_back(100 * (slowdown(*entry, grid.find(record.id.workload, record.id.problem)) - 1));
+    const auto samples =
+        side_by_side(*entry, {grid.find(record.id.workload, record.id.problem).config, entry->best.config});
+    losses.push_back(100 * (paired_ratio(samples[0], samples[1], 0.05).value - 1));
     std::printf("%s: %+.1f%%\n", record.id.text().c_str(), losses.back());
   }
   if (losses.empty()) throw InputError(direct_folder + " has no winners");

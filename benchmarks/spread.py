@@ -9,6 +9,8 @@ from pathlib import Path
 
 # Rows and columns: odd, tall, wide, and small enough for a cache.
 SHAPES = [(5003, 4099), (1000003, 24), (60001, 333), (37, 600001), (700, 30000), (1000, 1000)]
+# No kernel was changed with these in view.
+HELD_BACK_SHAPES = [(12289, 7001), (250007, 100), (150, 250001)]
 MATRICES = ["plane", "solid", "scattered", "circuit"]
 ORDERS = [3, 5, 12, 20, 27, 37, 48, 56]
 
@@ -31,7 +33,7 @@ def main() -> None:
     if "gemv" in workloads:
         variants = {"layout": "right,left", "precision": "double,float"}
         tune("gemv", **variants)
-        for rows, cols in SHAPES:
+        for rows, cols in SHAPES + HELD_BACK_SHAPES:
             tune("gemv", rows=rows, cols=cols, **variants)
     if "spmv" in workloads:
         folder: Path = options.matrices or options.out

@@ -1,0 +1,49 @@
+// How far the winners of some searches are from the best config known: search_loss SWEEP_FOLDER TUNE_FOLDER...
+// The best known is the fastest of all their winners and the sweep's, timed side by side.
+
+#include <cstdio>
+
+#include "platform/runtime.hpp"
+#include "side_by_side.hpp"
+
+namespace teamtune::benchmarks {
+namespace {
+
+void print_losses(const Entry& swept, const std::vector<Journal>& searches) {
+  std::vector<Settings> winners{swept.best.config};
+  std::vector<std::size_t> places;
+  for (const Journal& journal : searches) {
+    const auto record = std::ranges::find_if(journal.problems(), [&](const ProblemRecord& one) {
+      return one.id.workload == swept.id.workload && one.id.problem == swept.id.problem;
+    });
+    const auto entry = record != journal.problems().end() ? make_entry(journal, *record) : std::nullopt;
+    if (!entry) throw InputError("a search has no winner for " + swept.id.text());
+    places.push_back(std::ranges::find(winners, entry->best.config) - winners.begin());
+    if (places.back() == winners.size()) winners.push_back(entry->best.config);
+  }
+  std::vector<double> seconds;
+  for (const std::vector<double>& samples : side_by_side(swept, winners)) seconds.push_back(typical(samples));
+  const double best = std::ranges::min(seconds);
+  const auto loss = [&](std::size_t place) { return 100 * ((seconds[place] / best) - 1); };
+  std::printf("%s: %td of %zu within 1%%, worst %+.1f%%, the sweep %+.1f%%\n", swept.id.text().c_str(),
+              std::ranges::count_if(places, [&](std::size_t place) { return loss(place) <= 1; }), places.size(),
+              loss(std::ranges::max(places, {}, loss)), loss(0));
+  std::fflush(stdout);
+}
+
+}  // namespace
+}  // namespace teamtune::benchmarks
+
+int main(int argc, char** argv) {
+  using namespace teamtune;
+  return benchmarks::report_errors([&] {
+    if (argc < 3) throw InputError("usage: search_loss SWEEP_FOLDER TUNE_FOLDER...");
+    const Runtime runtime({});
+    const Journal sweep = read_journal(journal_in(argv[1]));
+    std::vector<Journal> searches;
+    for (int i = 2; i < argc; ++i) searches.push_back(read_journal(journal_in(argv[i])));
+    for (const ProblemRecord& record : sweep.problems()) {
+      if (const auto entry = make_entry(sweep, record)) benchmarks::print_losses(*entry, searches);
+    }
+  });
+}
