@@ -24,6 +24,11 @@ if(cores LESS_EQUAL 4 AND NOT CMAKE_UNITY_BUILD)
     endif()
   endforeach()
 endif()
+# SYCL's driver would otherwise compile all of a file's kernels at the first launch of one, and a crash of its compiler on
+# any of them would take every workload with it.
+if(Kokkos_ENABLE_SYCL)
+  target_link_options(teamtune_kernels INTERFACE -fsycl-device-code-split=per_kernel)
+endif()
 target_include_directories(teamtune_kernels PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(teamtune_kernels PUBLIC teamtune_sparse teamtune::bench)
 
