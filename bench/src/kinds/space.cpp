@@ -60,7 +60,7 @@ class SpaceBuilder {
       if (!rules_.is_worth_listing(values)) continue;
       heeded.update(add_all(values, axes.subspan(1)));
       // If nothing read this value, the axis's others would give the same configs.
-      if (!heeded.empty() && heeded.find(axes.front().name) == nullptr) break;
+      if (rules_.reads_what_it_uses && !heeded.empty() && heeded.find(axes.front().name) == nullptr) break;
     }
     return heeded;
   }

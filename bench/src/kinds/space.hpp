@@ -32,6 +32,9 @@ struct SpaceRules {
   std::function<bool(const Settings&)> is_worth_listing = [](const Settings&) { return true; };
   /// What the user's own policy sets. It is part of the default, unless the workload states otherwise.
   Settings from_policy{};
+  /// Whether `examine` learns the workload's axes only by reading its Config. An axis that is not read at one value is
+  /// then not tried at the others.
+  bool reads_what_it_uses = false;
 };
 
 /// Every config axis at its default, which the workload may have stated.

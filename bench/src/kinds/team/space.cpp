@@ -86,7 +86,10 @@ Space team_space(const Setup& setup, const LaunchFactory& factory, const Backend
   const auto examine = [&](const Settings& values, const Config& config) {
     return examine_team(*setup.workload, values, config, factory(config), backend);
   };
-  return build_space(setup, {.own_axes = policy_axes(), .offered = offered_policy_axes(backend), .examine = examine});
+  return build_space(setup, {.own_axes = policy_axes(),
+                             .offered = offered_policy_axes(backend),
+                             .examine = examine,
+                             .reads_what_it_uses = true});
 }
 
 Roles team_roles(const Backend& backend) {
