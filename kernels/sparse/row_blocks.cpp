@@ -30,6 +30,7 @@ RowBlocks cut_into_blocks(const std::vector<int>& offsets, int entries) {
     }
     open = length <= long_row;
   }
+  if (cut.split_rows.empty()) return cut;
 
   // A very long row reaches across all of x. Each part runs when the rows at the diagonal have its stretch in the
   // cache.

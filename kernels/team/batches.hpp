@@ -2,13 +2,7 @@
 
 #include <teamtune/kokkos.hpp>
 
-// How far a GPU's compiler unrolls the next loop. Left to itself, it spends registers that other threads could use.
-#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
-#define TEAMTUNE_GPU_PRAGMA(text) _Pragma(#text)
-#define TEAMTUNE_UNROLL(count) TEAMTUNE_GPU_PRAGMA(unroll count)
-#else
-#define TEAMTUNE_UNROLL(count)
-#endif
+#include "team/hints.hpp"
 
 namespace teamtune::kernels {
 

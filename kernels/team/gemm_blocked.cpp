@@ -179,7 +179,7 @@ Launch choose_side(const BatchedGemmData& data, const Config& config) {
 }
 
 Launch blocked_gemm_launch([[maybe_unused]] const BatchedGemmData& data, [[maybe_unused]] const Config& config) {
-#if defined(KOKKOS_ENABLE_CUDA) || defined(KOKKOS_ENABLE_HIP) || defined(KOKKOS_ENABLE_SYCL)
+#ifdef TEAMTUNE_GPU_BUILD
   return choose_side<16>(data, config);
 #else
   throw Skip("the blocked form is for a GPU");

@@ -5,18 +5,7 @@
 
 #include <teamtune/kokkos.hpp>
 
-// Hints for a CPU's compiler. SIMD marks the loop over lanes as the one to vectorise; without a count of lanes, it may
-// fill only half of the widest registers. PREFETCH starts a load into cache level 1 or 2, which nothing waits for.
-#if defined(KOKKOS_ENABLE_CUDA) || defined(KOKKOS_ENABLE_HIP) || defined(KOKKOS_ENABLE_SYCL)
-#define TEAMTUNE_SIMD
-#define TEAMTUNE_SIMD_OF(lanes)
-#define TEAMTUNE_PREFETCH(address, cache) static_cast<void>(address)
-#else
-#define TEAMTUNE_PRAGMA(text) _Pragma(#text)
-#define TEAMTUNE_SIMD TEAMTUNE_PRAGMA(omp simd)
-#define TEAMTUNE_SIMD_OF(lanes) TEAMTUNE_PRAGMA(omp simd simdlen(lanes))
-#define TEAMTUNE_PREFETCH(address, cache) __builtin_prefetch(address, 0, 4 - (cache))
-#endif
+#include "team/hints.hpp"
 
 namespace teamtune::kernels {
 

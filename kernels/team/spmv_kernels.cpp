@@ -16,7 +16,7 @@ struct SpmvByRows : SpmvData {
 
   KOKKOS_FUNCTION void operator()(const Member& team) const {
     const int row = (team.league_rank() * team.team_size()) + team.team_rank();
-    if (row < y.extent_int(0)) sum_row(team, row, [&](int entry) { return product(entry); });
+    if (row < y.extent_int(0)) sum_row(team, row);
   }
 
   KOKKOS_FORCEINLINE_FUNCTION int entry_after(int entry, int distance) const {
@@ -28,8 +28,7 @@ struct SpmvByRows : SpmvData {
     return values(entry) * x(columns(entry));
   }
 
-  template <class Term>
-  KOKKOS_FORCEINLINE_FUNCTION void sum_row(const Member& team, int row, const Term& term) const {
+  KOKKOS_FORCEINLINE_FUNCTION void sum_row(const Member& team, int row) const {
     const int first = offsets(row);
     if constexpr (Ahead != Prefetch::none) {
       for (int entry = first; entry < offsets(row + 1); entry += 8) {
@@ -39,7 +38,7 @@ struct SpmvByRows : SpmvData {
     }
     const auto range = [&](int count) { return Kokkos::ThreadVectorRange(team, count); };
     const auto sum = reduce_in_lanes<Lanes, 1, double>(range, vector_length, offsets(row + 1) - first,
-                                                       [&](int, int j) { return term(first + j); });
+                                                       [&](int, int j) { return product(first + j); });
     Kokkos::single(Kokkos::PerThread(team), [&] { y(row) = sum.of[0]; });
   }
 };
@@ -56,9 +55,8 @@ struct SpmvBalanced : SpmvByRows<Lanes, Ahead>, DeviceRowBlocks {
                                             [&](int, int j) { return this->product(block.first_entry + j); });
       store_long_row(team, block, sum.of[0]);
     } else {
-      Kokkos::parallel_for(Kokkos::TeamThreadRange(team, block.rows), [&](int i) {
-        this->sum_row(team, block.first_row + i, [&](int entry) { return this->product(entry); });
-      });
+      Kokkos::parallel_for(Kokkos::TeamThreadRange(team, block.rows),
+                           [&](int i) { this->sum_row(team, block.first_row + i); });
     }
   }
 
