@@ -19,7 +19,7 @@ def main() -> None:
     parser.add_argument("--slower", type=int, default=0, help="percent more steps for the candidate")
     options = parser.parse_args()
     waves = shlex.quote(str(options.build / "examples" / "waves"))
-    gate = [str(options.build / "teamtune"), "gate", "--budget", options.budget]
+    gate = [str(options.build.resolve() / "teamtune"), "gate", "--budget", options.budget]
     gate += ["--baseline", f"{waves} 48 200", "--candidate", f"{waves} 48 {200 + 2 * options.slower}"]
     for name, flags in MEASURES.items():
         statuses = [subprocess.run(gate + flags, capture_output=True, check=False).returncode for _ in range(options.gates)]

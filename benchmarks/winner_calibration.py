@@ -68,7 +68,7 @@ def later_speedups(entry: Entry, rows: list[dict[str, str]]) -> list[float]:
     return [usual[row["run"]] / float(row["confirmed_seconds"]) for row in ours if has_values(row, "config_", entry["best"])]
 
 
-def check_later(program: Path, tuned: Path) -> list[Answer]:
+def check_later(program: str, tuned: Path) -> list[Answer]:
     table = json.loads((tuned / "table.json").read_text())
     answers = [Answer(entry, []) for entry in table["entries"]]
     table["entries"] = [answer.entry for answer in answers if answer.is_claim]
@@ -110,14 +110,14 @@ def print_figures(answers: list[Answer]) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("program", type=Path)
+    parser.add_argument("program")
     parser.add_argument("tunes", nargs="+", metavar="ARGUMENTS", help="for one tune command, in quotes")
     parser.add_argument("--runs", type=int, default=10, help="of each command")
-    parser.add_argument("--baseline", type=Path, help="another teamtune, to compare the wall time with")
+    parser.add_argument("--baseline", help="another teamtune, to compare the wall time with")
     options = parser.parse_args()
 
     answers: list[Answer] = []
-    seconds: dict[tuple[str, Path], list[float]] = defaultdict(list)
+    seconds: dict[tuple[str, str], list[float]] = defaultdict(list)
     programs = [program for program in (options.baseline, options.program) if program]
     with contextlib.suppress(KeyboardInterrupt), tempfile.TemporaryDirectory() as root:
         for seed, tune in itertools.product(range(1, options.runs + 1), options.tunes):
