@@ -32,8 +32,8 @@ void measure_losses(const std::string& grid_folder, const std::string& direct_fo
     const auto entry = make_entry(journal, record);
     if (!entry) continue;
     const auto samples =
-        side_by_side(*entry, {grid.find(record.id.workload, record.id.problem).config, entry->best.config});
-    losses.push_back(100 * (paired_ratio(samples[0], samples[1], 0.05).value - 1));
+        side_by_side(*entry, {entry->best.config}, grid.find(record.id.workload, record.id.problem).config);
+    losses.push_back(100 * (paired_ratio(samples[1], samples[0], 0.05).value - 1));
     std::printf("%s: %+.1f%%\n", record.id.text().c_str(), losses.back());
   }
   if (losses.empty()) throw InputError(direct_folder + " has no winners");

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <optional>
 #include <teamtune/errors.hpp>
 #include <teamtune/sampling.hpp>
 #include <teamtune/table.hpp>
@@ -10,27 +11,33 @@
 
 namespace teamtune::benchmarks {
 
-/// The samples of each config on `entry`'s problem, taken in turns on the same data. As in an application, a config
-/// that is illegal there gives way to the default.
-inline std::vector<std::vector<double>> side_by_side(const Entry& entry, const std::vector<Settings>& configs) {
+/// The samples of each winner on `entry`'s problem, taken in turns on the same data, and then those of a config that
+/// was `looked_up`. As in an application, that one gives way to the default where it is illegal.
+inline std::vector<std::vector<double>> side_by_side(const Entry& entry, const std::vector<Settings>& winners,
+                                                     const std::optional<Settings>& looked_up = std::nullopt) {
   const Workload& workload = *std::find_if(workloads().begin(), workloads().end(),
                                            [&](const Workload& one) { return one.name() == entry.id.workload; });
   std::vector<std::vector<double>> samples;
   with_experiment({}, {.workload = &workload}, entry.id.problem, [&](Experiment& experiment, Setup& /*setup*/) {
     std::vector<std::function<double()>> samplers;
-    for (const Settings& config : configs) {
+    const auto add = [&](const Settings& config) {
       Settings whole = workload.default_config();
       whole.update(config);
-      std::shared_ptr<Trial> trial;
-      try {
-        trial = experiment.prepare(whole);
-      } catch (const Skip&) {
-        trial = experiment.prepare(workload.default_config());
-      }
+      const std::shared_ptr<Trial> trial = experiment.prepare(whole);
       samplers.emplace_back([trial, batch = batch_for(entry.best.seconds, 1e-3)] {
         trial->run(1);
         return trial->run(batch);
       });
+    };
+    try {
+      std::ranges::for_each(winners, add);
+    } catch (const Skip& skip) {
+      throw InputError("a winner of " + entry.id.text() + " cannot run here: " + skip.what());
+    }
+    try {
+      if (looked_up) add(*looked_up);
+    } catch (const Skip&) {
+      add({});
     }
     samples = interleave(samplers, 30);
   });
