@@ -18,7 +18,7 @@ double fence_allowance(double seconds) { return needs_a_batch(seconds) ? lone_la
 
 bool Glances::settle(const Settings& config, double first, double best, const Effort& effort) {
   // Another word may mean other code, whose first launch no other config speaks for.
-  if (repeated_ < 2 || has_new_word(config)) return false;
+  if (!are_allowed_ || repeated_ < 2 || has_new_word(config)) return false;
   const bool is_beaten = first > (effort.beaten_factor * best) + error_ + fence_allowance(best);
   if (!is_beaten && !is_early_for(first)) return false;
   glances_.push_back({.config = config, .seconds = first, .error = error_});
@@ -33,8 +33,11 @@ void Glances::learn(const Settings& config, double first, double second) {
 }
 
 bool Glances::is_early_for(double seconds) const {
-  return repeated_ + glances_.size() < early_configs && error_ + fence_allowance(seconds) < rough_share * seconds;
+  return are_allowed_ && repeated_ + glances_.size() < early_configs &&
+         error_ + fence_allowance(seconds) < rough_share * seconds;
 }
+
+bool Glances::stands_alone(double seconds) const { return are_allowed_ && !needs_a_batch(seconds); }
 
 std::vector<Settings> Glances::in_doubt(double best) const {
   std::vector<Settings> configs;

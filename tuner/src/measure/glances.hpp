@@ -12,12 +12,16 @@ namespace teamtune {
 /// so it is believed only as far as other configs' first launches have agreed with their second.
 class Glances {
  public:
+  explicit Glances(bool are_allowed) : are_allowed_(are_allowed) {}
+
   /// Whether `config`, whose first launch took `first`, needs no other. If so, it is remembered.
   bool settle(const Settings& config, double first, double best, const Effort& effort);
   /// Learns from a config that was launched again.
   void learn(const Settings& config, double first, double second);
   /// Whether the search is so young that one launch of so many seconds tells enough even of a fast config.
   bool is_early_for(double seconds) const;
+  /// Whether a launch of so many seconds is timed alone, and not in a batch.
+  bool stands_alone(double seconds) const;
 
   /// The settled configs that could beat `best` after all, given what has been learnt since.
   std::vector<Settings> in_doubt(double best) const;
@@ -32,6 +36,7 @@ class Glances {
 
   bool has_new_word(const Settings& config) const;
 
+  bool are_allowed_;
   std::size_t repeated_ = 0;
   /// The most that a first and a second launch have differed. The very first pays for what happens only once.
   double error_ = 0;
@@ -40,8 +45,8 @@ class Glances {
   std::vector<Glance> glances_;
 };
 
-/// As `measure`, with fewer launches where `glances`, which may be null, allows it.
+/// As `measure`, with fewer launches where `glances` allows it.
 Measurement measure(Experiment& experiment, const Candidate& candidate, const Effort& effort, double best,
-                    Glances* glances);
+                    Glances& glances);
 
 }  // namespace teamtune

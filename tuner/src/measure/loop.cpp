@@ -19,27 +19,6 @@ bool is_to_retry(const ProblemRecord& record, const Settings& config) {
   return !record.to_retry.empty() && record.to_retry.contains(config.key());
 }
 
-// Measures again what one launch has settled too soon, while more than `reserve` seconds are left.
-void measure_doubtful(const Glances& glances, Experiment& experiment, const Space& space, const TuningPlan& plan,
-                      Ledger& ledger, double reserve) {
-  double best = std::numeric_limits<double>::infinity();
-  for (const Measurement& known : ledger.record().measurements()) {
-    if (known.status == Status::ok) best = std::min(best, quiet_time(known.seconds));
-  }
-  for (const Settings& config : glances.in_doubt(best)) {
-    if (plan.seconds_left() <= reserve) return;
-    ledger.begin(config);
-    const Measurement again =
-        measure(experiment, *std::ranges::find(space, config, &Candidate::config), plan.effort, best);
-    if (again.status == Status::ok) {
-      ledger.correct(again);
-    } else {
-      ledger.add(again);
-      plan.on_measured(again, 1);
-    }
-  }
-}
-
 bool explore(Experiment& experiment, const Space& space, const TuningPlan& plan, Ledger& ledger) {
   const ProblemRecord& record = ledger.record();
   const auto search = plan.make_search(space);
@@ -48,13 +27,12 @@ bool explore(Experiment& experiment, const Space& space, const TuningPlan& plan,
   bool has_answer = false;
   // However small the budget, a command that is repeated must get further.
   bool has_news = false;
-  Glances glances;
+  Glances glances(plan.effort.may_glance);
   const auto evaluate = [&](std::size_t index, double best) {
     const Candidate& candidate = space[index];
     if (record.find(candidate.config) == nullptr || is_to_retry(record, candidate.config)) {
       if (candidate.skip_reason.empty()) ledger.begin(candidate.config);
-      const Measurement measurement =
-          measure(experiment, candidate, plan.effort, best, plan.effort.may_glance ? &glances : nullptr);
+      const Measurement measurement = measure(experiment, candidate, plan.effort, best, glances);
       ledger.add(measurement);
       has_news = has_news || measurement.status != Status::skipped;
       plan.on_measured(measurement, search->share_done());

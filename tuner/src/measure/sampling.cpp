@@ -29,7 +29,7 @@ void add_samples(Trial& trial, const Effort& effort, double best, Measurement& m
 }
 
 // Returns what is wrong with the output, if anything.
-std::string sample(Trial& trial, const Effort& effort, double best, Glances* glances, Measurement& measurement) {
+std::string sample(Trial& trial, const Effort& effort, double best, Glances& glances, Measurement& measurement) {
   if (trial.is_a_process()) {
     add_samples(trial, effort, best, measurement);
     return {};
@@ -39,16 +39,15 @@ std::string sample(Trial& trial, const Effort& effort, double best, Glances* gla
   if (std::string fault = trial.check(); !fault.empty()) return fault;
 
   const double hopeless = (hopeless_factor * best) + lone_launch_seconds;
-  if (first > hopeless + effort.first_launch_seconds ||
-      (glances != nullptr && glances->settle(measurement.config, first, best, effort))) {
+  if (first > hopeless + effort.first_launch_seconds || glances.settle(measurement.config, first, best, effort)) {
     measurement.seconds = {first};
     return {};
   }
   const double second = trial.run(1);
   const double pilot = std::min(first, second);
-  if (glances != nullptr) glances->learn(measurement.config, first, second);
-  const bool is_done = pilot > hopeless || (glances != nullptr && glances->is_early_for(pilot));
-  const bool batches = !is_done && trial.can_batch() && (glances == nullptr || needs_a_batch(pilot));
+  glances.learn(measurement.config, first, second);
+  const bool is_done = pilot > hopeless || glances.is_early_for(pilot);
+  const bool batches = !is_done && trial.can_batch() && !glances.stands_alone(pilot);
   measurement.batch = batches ? batch_for(pilot, effort.sample_seconds) : 1;
   if (measurement.batch == 1) measurement.seconds = {second};
   if (is_done) return trial.check();
@@ -101,11 +100,12 @@ std::int64_t batch_for(double seconds, double sample_seconds) {
 }
 
 Measurement measure(Experiment& experiment, const Candidate& candidate, const Effort& effort, double best) {
-  return measure(experiment, candidate, effort, best, nullptr);
+  Glances none(false);
+  return measure(experiment, candidate, effort, best, none);
 }
 
 Measurement measure(Experiment& experiment, const Candidate& candidate, const Effort& effort, double best,
-                    Glances* glances) {
+                    Glances& glances) {
   Measurement measurement{
       .config = candidate.config, .status = Status::skipped, .reason = candidate.skip_reason, .facts = candidate.facts};
   if (!candidate.skip_reason.empty()) return measurement;

@@ -1,6 +1,7 @@
 #include "measure/second_look.hpp"
 
 #include <algorithm>
+#include <limits>
 #include <teamtune/errors.hpp>
 
 #include "measure/interference.hpp"
@@ -25,6 +26,18 @@ struct Suspect {
   bool is_settled = false;
 };
 
+constexpr double any_time = std::numeric_limits<double>::infinity();
+
+// Records a repeated measurement if it failed, or is faster than `to_beat`.
+void keep_repeat(const Measurement& again, double to_beat, const TuningPlan& plan, Ledger& ledger) {
+  if (again.status != Status::ok) {
+    ledger.add(again);
+    plan.on_measured(again, 1);
+  } else if (quiet_time(again.seconds) < to_beat) {
+    ledger.correct(again);
+  }
+}
+
 void look_at(Suspect& suspect, double best, Experiment& experiment, const TuningPlan& plan, Ledger& ledger) {
   ledger.begin(suspect.candidate->config);
   double seconds = 0;
@@ -42,12 +55,7 @@ void look_at(Suspect& suspect, double best, Experiment& experiment, const Tuning
   }
   // With no time to beat, it is not given up again.
   const Measurement again = measure(experiment, *suspect.candidate, plan.effort);
-  if (again.status != Status::ok) {
-    ledger.add(again);
-    plan.on_measured(again, 1);
-  } else if (quiet_time(again.seconds) < best) {
-    ledger.correct(again);
-  }
+  keep_repeat(again, best, plan, ledger);
   suspect.is_settled = again.status != Status::ok || quiet_time(again.seconds) < disturbed_factor * seconds;
 }
 
@@ -66,6 +74,20 @@ std::vector<Suspect> suspects_of(const ProblemRecord& record, const Space& space
 }
 
 }  // namespace
+
+void measure_doubtful(const Glances& glances, Experiment& experiment, const Space& space, const TuningPlan& plan,
+                      Ledger& ledger, double reserve) {
+  double best = any_time;
+  for (const Measurement& known : ledger.record().measurements()) {
+    if (known.status == Status::ok) best = std::min(best, quiet_time(known.seconds));
+  }
+  for (const Settings& config : glances.in_doubt(best)) {
+    if (plan.seconds_left() <= reserve) return;
+    ledger.begin(config);
+    const Candidate& candidate = *std::ranges::find(space, config, &Candidate::config);
+    keep_repeat(measure(experiment, candidate, plan.effort, best), any_time, plan, ledger);
+  }
+}
 
 void take_second_look(Experiment& experiment, const Space& space, const TuningPlan& plan, Ledger& ledger,
                       double seconds_delayed) {

@@ -1,8 +1,13 @@
 #pragma once
 
+#include "measure/glances.hpp"
 #include "measure/loop.hpp"
 
 namespace teamtune {
+
+/// Measures again what one launch has settled too soon, while more than `reserve` seconds are left.
+void measure_doubtful(const Glances& glances, Experiment& experiment, const Space& space, const TuningPlan& plan,
+                      Ledger& ledger, double reserve);
 
 /// A first pass gives a config up after a launch or two, and one burst of interference can spoil both. So where there
 /// are signs of that, or nothing has beaten the default, this runs the losers again, and measures afresh any that turn

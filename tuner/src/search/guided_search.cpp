@@ -151,8 +151,8 @@ class GuidedSearch final : public Search {
     for (std::size_t n = 0, first = random_() % legal_.size(); n < legal_.size(); ++n) {
       const std::size_t config = (first + n) % legal_.size();
       if (tried_[config]) continue;
-      const bool preferred =
-          local ? is_next_to(config, best_.value_or(0)) : told_ >= words_due && new_words(config) > 0;
+      const bool has_new_word = new_words(config) > 0;
+      const bool preferred = local ? is_next_to(config, best_.value_or(0)) : told_ >= words_due && has_new_word;
       if (top.first && !preferred) continue;
       const double spread = std::sqrt(model_.variance()[config] + 1e-4);
       const double deviation = slowness.scale * spread;
@@ -160,7 +160,7 @@ class GuidedSearch final : public Search {
           std::max(0.0, cost.mean[config] + features_.handicap[config] + (std::pow(cost.scale * spread, 2) / 2));
       // A handicap makes a config both dearer to try and less likely to win.
       const double log_odds =
-          (new_words(config) > 0 ? new_word_worth : 0) - features_.handicap[config] - features_.doubt[config];
+          (has_new_word ? new_word_worth : 0) - features_.handicap[config] - features_.doubt[config];
       const double worth =
           deviation * expected_improvement(-slowness.mean[config] / deviation) * std::exp(log_odds - log_cost);
       if (const std::pair score{preferred, worth}; score > top) {
