@@ -76,12 +76,32 @@ TEST(Glances, AreTakenBackWhenALaterFirstLaunchProvesSlow) {
   EXPECT_EQ(search_in_order(fake), "n=20");
 }
 
-TEST(Glances, LeaveAShortKernelItsBatches) {
-  FakeExperiment fake(std::vector<double>(30, 1e-5));
+// The default, ten that fill the final, and configs close behind them.
+std::vector<double> short_times() {
+  std::vector<double> times(30, 1e-5);
+  std::fill_n(times.begin() + 1, 10, 9e-6);
+  return times;
+}
+
+TEST(Glances, GiveAShortKernelOneBatchEarlyAndThreeLater) {
+  FakeExperiment fake(short_times());
 
   search_in_order(fake);
 
-  for (const auto& [config, launches] : fake.launches) EXPECT_GT(launches, 20) << config;
+  EXPECT_EQ(fake.launches["n=12"], 2 + 20);
+  EXPECT_EQ(fake.launches["n=24"], 2 + 60);
+}
+
+TEST(Glances, DoNotTakeADisturbedBatchForEnough) {
+  std::vector<double> times = short_times();
+  times[12] = 8e-6;
+  FakeExperiment fake(times);
+  fake.seconds = [&fake, steady = fake.seconds](const Settings& config) {
+    const bool is_first_batch = fake.launches[config.text()] == 2 + 25;
+    return steady(config) * (config.at("n") == 12 && is_first_batch ? 1.28 : 1);
+  };
+
+  EXPECT_EQ(search_in_order(fake), "n=12");
 }
 
 }  // namespace

@@ -33,8 +33,11 @@ void Glances::learn(const Settings& config, double first, double second) {
 }
 
 bool Glances::is_early_for(double seconds) const {
-  return are_allowed_ && repeated_ + glances_.size() < early_configs &&
-         error_ + fence_allowance(seconds) < rough_share * seconds;
+  return is_early() && error_ + fence_allowance(seconds) < rough_share * seconds;
+}
+
+bool Glances::is_one_batch_enough(double batched, double alone) const {
+  return is_early() && batched < (1 + rough_share) * alone;
 }
 
 bool Glances::stands_alone(double seconds) const { return are_allowed_ && !needs_a_batch(seconds); }
@@ -46,6 +49,8 @@ std::vector<Settings> Glances::in_doubt(double best) const {
   }
   return configs;
 }
+
+bool Glances::is_early() const { return are_allowed_ && repeated_ + glances_.size() < early_configs; }
 
 bool Glances::has_new_word(const Settings& config) const {
   return std::ranges::any_of(config, [&](const auto& setting) {

@@ -20,6 +20,8 @@ class Glances {
   void learn(const Settings& config, double first, double second);
   /// Whether the search is so young that one launch of so many seconds tells enough even of a fast config.
   bool is_early_for(double seconds) const;
+  /// The same for a kernel too short to time alone. A batch that is slower than a launch alone was disturbed.
+  bool is_one_batch_enough(double batched, double alone) const;
   /// Whether a launch of so many seconds is timed alone, and not in a batch.
   bool stands_alone(double seconds) const;
 
@@ -34,6 +36,7 @@ class Glances {
     double error;
   };
 
+  bool is_early() const;
   bool has_new_word(const Settings& config) const;
 
   bool are_allowed_;

@@ -49,8 +49,9 @@ std::string sample(Trial& trial, const Effort& effort, double best, Glances& gla
   const bool is_done = pilot > hopeless || glances.is_early_for(pilot);
   const bool batches = !is_done && trial.can_batch() && !glances.stands_alone(pilot);
   measurement.batch = batches ? batch_for(pilot, effort.sample_seconds) : 1;
-  if (measurement.batch == 1) measurement.seconds = {second};
-  if (is_done) return trial.check();
+  measurement.seconds = {measurement.batch == 1 ? second : trial.run(measurement.batch)};
+  if (is_done || (measurement.batch > 1 && glances.is_one_batch_enough(measurement.seconds.front(), pilot)))
+    return trial.check();
 
   // Two launches that disagree widely mean that one was disturbed, and so one sample is not enough to go by.
   if (measurement.batch == 1 && second > effort.beaten_factor * first) measurement.seconds.clear();
