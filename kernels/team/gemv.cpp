@@ -55,11 +55,14 @@ TEAMTUNE_WORKLOAD(gemv)
     .derive([](Settings& problem) { require_int_sizes(problem, {"rows", "cols"}); })
     .memory([](const Settings& problem) {
       const double rows = problem.at("rows").number();
-      return (problem.at("precision") == "double" ? 8 : 4) * (rows + 1) * problem.at("cols").number() + 40 * rows;
+      return (problem.at("precision") == "double" ? 8 : 4) * (rows + 1) * problem.at("cols").number() +
+             (on_gpu ? 52 : 40) * rows;
     })
     .scratch()
-    .option("form", {"team_per_row", "thread_per_row", "nested", "panel"})
-    .option("form", {"team_per_row", "thread_per_row", "panel"})
+    // --axis takes any of the first list, and the second is what is tried unasked.
+    .option("form", {"team_per_row", "thread_per_row", "nested", "panel", "prefetch"})
+    .option("form", on_gpu ? std::vector<Value>{"team_per_row", "thread_per_row", "panel"}
+                           : std::vector<Value>{"team_per_row", "thread_per_row", "panel", "prefetch"})
     .option("lanes", on_gpu ? std::vector<Value>{1, 4} : std::vector<Value>{1, 4, 16})
     .option("row_block", {1, 4})
     .option("split", on_gpu ? std::vector<Value>{1, 8, 64, 512} : std::vector<Value>{1})

@@ -1,6 +1,8 @@
 // Which of the gemv kernels a config means, and with what league and scratch.
 
+#include <algorithm>
 #include <bit>
+#include <numeric>
 
 #include "team/gemv_kernels.hpp"
 #include "team/gemv_panels.hpp"
@@ -37,9 +39,9 @@ Launch gemv_form(const GemvData<Scalar, Layout>& data, const Config& config) {
   // Without bounds, a GPU compiler may issue the loads one by one to save registers.
   using Bounds = std::conditional_t<(on_gpu && Lanes * Rows > 1), Kokkos::LaunchBounds<512, 1>, Kokkos::LaunchBounds<>>;
   const auto with = [&](auto staged) {
-    return team_for<Form, Bounds>(league.times(split),
-                                  Gemv<Scalar, Layout, Lanes, Rows, Width, staged()>{
-                                      data, config.vector_length(), config.scratch_level(), tile, split, stretch});
+    return team_for<Form, Bounds>(league.times(split), Gemv<Scalar, Layout, Lanes, Rows, Width, staged()>{
+                                                           data, config.vector_length(), config.scratch_level(), tile,
+                                                           split, stretch, config.text("form") == "prefetch"});
   };
   const bool is_plain = std::is_same_v<Form, TeamPerRow> && Lanes * Rows * Width * split == 1;
   if (is_plain && config.scratch_level() < 0) return team_for(league, PlainGemv<Scalar, Layout>{data});
@@ -78,13 +80,6 @@ Launch choose_lanes(const GemvData<Scalar, Layout>& data, const Config& config) 
       "lanes", [&](auto lanes) { return choose_row_block<lanes()>(data, config); });
 }
 
-template <class... Traits, class Kernel>
-Launch over_panels(const Kernel& kernel) {
-  Launch launch = team_for<Traits...>(kernel.count(), kernel);
-  if (!kernel.has_whole_rows()) launch.before(zeroing(kernel.y));
-  return launch;
-}
-
 template <class Scalar, class Layout>
 Launch host_panels(const GemvData<Scalar, Layout>& data, const Config& config) {
   using Kernel = HostGemvPanel<Scalar, Layout>;
@@ -92,7 +87,10 @@ Launch host_panels(const GemvData<Scalar, Layout>& data, const Config& config) {
   const int widest = config.small_size("panel_width");
   // A narrow last panel would leave the threads that take it idle.
   const int width = smaller(widest, 8 * pieces(pieces(cols, pieces(cols, widest)), 8));
-  return over_panels(Kernel{{data, Kernel::max_height, width}});
+  const Kernel kernel{{data, Kernel::max_height, width}};
+  Launch launch = team_for(kernel.count(), kernel);
+  if (!kernel.has_whole_rows()) launch.before(zeroing(data.y));
+  return launch;
 }
 
 template <int Width, class Scalar, class Layout>
@@ -102,10 +100,12 @@ Launch device_panels(const GemvData<Scalar, Layout>& data, const Config& config)
   int height = Width * smaller(config.small_size("panel_height"), rows / Width);
   std::int64_t across = config.small_size("split");
   if (across == 1) {
-    // Whole rows must still make a panel for every multiprocessor, down to the lowest that loads well.
-    while (height >= 16 * Width && pieces(rows, height) < gpu_cores()) height = height / Width / 2 * Width;
+    // Every multiprocessor gets as many panels, which are as well aligned as the columns, and high enough to load well.
+    const int panels = gpu_cores() * pieces(pieces(rows, height), gpu_cores());
+    const int grain = std::gcd(rows, 128 / static_cast<int>(sizeof(Scalar)));
+    height = std::max(8, grain * pieces(pieces(rows, panels), grain));
   } else {
-    // Every multiprocessor gets as many panels, and a power of two of them fills it.
+    // Here too, and a power of two of them fills it.
     const auto each = std::bit_ceil(static_cast<std::uint64_t>(pieces(across * pieces(rows, height), gpu_cores())));
     if (each > 32) throw Skip(too_many_rows);
     across = static_cast<std::int64_t>(each) * gpu_cores() / pieces(rows, height);
@@ -116,7 +116,7 @@ Launch device_panels(const GemvData<Scalar, Layout>& data, const Config& config)
     // These bounds give a thread 64 registers, which the others would overflow or not gain from.
     using Bounds =
         std::conditional_t<(lanes() == 1 && Width > 1), Kokkos::LaunchBounds<1024, 1>, Kokkos::LaunchBounds<>>;
-    return over_panels<Bounds>(DeviceGemvPanel<Scalar, Layout, Width, 4 * lanes()>{panels})
+    return team_for<Bounds>(panels.count(), DeviceGemvPanel<Scalar, Layout, Width, 4 * lanes()>{panels})
         .scratch_per_team(piece)
         .scratch_per_thread(piece);
   });
@@ -141,8 +141,11 @@ Launch gemv_launch(const GemvData<Scalar, Layout>& data, const Config& config) {
   if (form == "nested") return gemv_form<Nested, 1, 1, 1>(data, config);
   if constexpr (std::is_same_v<Layout, Kokkos::LayoutRight>) {
     if (form == "panel") throw Skip("the panel form is for layout=left");
+    if (form == "prefetch" && (on_gpu || config.scratch_level() >= 0 || data.x.size() * sizeof(Scalar) > page_bytes))
+      throw Skip("the prefetch form is for a CPU, rows of up to 4 KiB and scratch=none");
     return choose_lanes(data, config);
   } else {
+    if (form == "prefetch") throw Skip("the prefetch form is for layout=right");
     return form == "panel" ? gemv_panels(data, config) : choose_form<1, 1, 1>(data, config);
   }
 }

@@ -29,12 +29,17 @@ def sweep_kernel(folder, workload, **values):
 @pytest.mark.parametrize("layout", ["right", "left"])
 @pytest.mark.parametrize("precision", ["double", "float"])
 def test_gemv_at_awkward_sizes(tmp_path, layout, precision):
-    forms = "team_per_row,thread_per_row,nested,panel"
+    forms = "team_per_row,thread_per_row,nested,panel,prefetch"
     found = sweep_kernel(tmp_path, "gemv", form=forms, rows="1,7", cols="1,67,4099", layout=layout, precision=precision, team_size="1,2", split="1,3")
     assert len(found) == 6
     assert_ran(tmp_path, team_size=["auto", 2], scratch=SCRATCH, form=["team_per_row", "thread_per_row", "nested"])
     assert_ran(tmp_path, **({"lanes": [1, 4, 16], "row_block": [1, 4]} if layout == "right" else {"panel_width": [16, 64, 256]}))
     assert any(line["config"].get("split") == 3 for line in measurements(tmp_path, "ok"))
+
+
+def test_gemv_prefetches_only_rows_that_share_a_page(tmp_path):
+    sweep_kernel(tmp_path, "gemv", rows=1031, cols="24,512,513", form="prefetch", scratch="none", team_size="1,2")
+    assert {m["problem"]["cols"] for m in measurements(tmp_path, "ok") if m["config"]["form"] == "prefetch"} == {24, 512}
 
 
 def test_gemv_stages_a_long_x_in_tiles(tmp_path):
