@@ -8,9 +8,9 @@ import time
 from pathlib import Path
 
 # Rows and columns: odd, tall, wide, and small enough for a cache.
-SHAPES = [(5003, 4099), (1000003, 24), (60001, 333), (37, 600001), (700, 30000), (1000, 1000)]
+SHAPES = [(5003, 4099), (1000003, 24), (60001, 333), (37, 600001), (700, 30000), (1000, 1000), (250007, 100)]
 # No kernel was changed with these in view.
-HELD_BACK_SHAPES = [(12289, 7001), (250007, 100), (150, 250001)]
+HELD_BACK_SHAPES = [(12289, 7001), (400009, 56), (150, 250001)]
 MATRICES = ["plane", "solid", "scattered", "circuit"]
 ORDERS = [3, 5, 12, 20, 27, 37, 48, 56]
 
@@ -23,7 +23,7 @@ def main() -> None:
     parser.add_argument("--matrices", type=Path, help="keep the matrices here instead")
     parser.add_argument("--cells", type=int, default=1 << 22, help="in all matrices of a batch; 16777216 for a GPU")
     options = parser.parse_args()
-    build: Path = options.build
+    build: Path = options.build.resolve()
 
     def tune(workload: str, **axes: object) -> None:
         flags = [part for name, values in axes.items() for part in ("--axis", f"{name}={values}")]
