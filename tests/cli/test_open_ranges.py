@@ -40,6 +40,12 @@ def test_one_winner_needs_only_the_ends_until_there_is_another(tmp_path):
     assert_the_change_is_found(tmp_path)
 
 
+def test_winners_that_several_processes_confirmed_can_be_compared(tmp_path):
+    for rows in ("1,4Ki", "1:4Ki:auto"):
+        run("tune", "two_sizes", *axes(rows=rows), "--out", tmp_path, program=TEST_WORKLOADS)
+    assert_the_change_is_found(tmp_path)
+
+
 def test_an_end_that_no_doubling_reaches_is_tuned(tmp_path):
     tune(tmp_path, *axes(rows="200:3000:auto"))
     assert winners(tmp_path) == {200: "large", 3000: "large"}

@@ -105,6 +105,15 @@ TEST(Confirmation, BatchesAlikeAfterASweepAndASearch) {
   EXPECT_EQ(confirm(fake, finalists, Effort().for_search(), 1, {}).front().batch, 8);
 }
 
+TEST(Confirmation, KeepsNoFactOfAnEarlierOnesSamples) {
+  FakeExperiment fake({1e-3});
+  const Measurement earlier{.config = fake.candidates[0].config,
+                            .seconds = {1e-3, 1e-3, 1e-3, 1e-3},
+                            .facts = {{"rounds_by_process", "2 2"}, {"cpu_wait_share", 0.5}, {"own", 1}}};
+
+  EXPECT_EQ(confirm(fake, {earlier}, Effort(), 1, {}).front().facts.text(), "own=1");
+}
+
 TEST(Finalists, IncludeTheWinnersSmallerPools) {
   ProblemRecord record({});
   record.default_config = {{"team", 1}, {"token_factor", 1}};

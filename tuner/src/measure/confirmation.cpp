@@ -147,7 +147,13 @@ void put_earlier_samples_first(Measurement& finalist, const Measurement& earlier
 
 Confirmation confirm(Experiment& experiment, const std::vector<Measurement>& finalists, const Effort& effort,
                      std::uint64_t seed, const ConfirmationHooks& hooks) {
-  return Rounds(finalists, effort, hooks).run(experiment, seed, true);
+  std::vector<Measurement> fresh = finalists;
+  // These describe the samples of an earlier confirmation, which this one does not keep.
+  for (Measurement& finalist : fresh) {
+    finalist.facts.erase(rounds_fact);
+    finalist.facts.erase(waiting_fact);
+  }
+  return Rounds(fresh, effort, hooks).run(experiment, seed, true);
 }
 
 Confirmation confirm_again(Experiment& experiment, const Confirmation& earlier, const Effort& effort,
