@@ -132,3 +132,10 @@ def test_matrix_market_files(tmp_path, text, rows, nonzeros):
 def test_bad_matrix_market_files(tmp_path, content, words):
     (tmp_path / "a.mtx").write_bytes(content if isinstance(content, bytes) else content.encode())
     assert words in refused("sweep", "spmv", *axes(matrix="a.mtx"), cwd=tmp_path)
+
+
+@pytest.mark.parametrize("command", ["tune", "sweep"])
+def test_a_form_that_cannot_run_is_explained(tmp_path, command):
+    only = axes(rows=8, cols=8, form="panel", team_size="auto", vector_length="auto", scratch="none")
+    done = run(command, "gemv", "--quick", *only, "--out", tmp_path)
+    assert "skipped, for one: the panel form is for layout=left" in done.stdout

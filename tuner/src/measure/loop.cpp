@@ -1,6 +1,7 @@
 #include "measure/loop.hpp"
 
 #include <algorithm>
+#include <functional>
 #include <limits>
 
 #include "journal/failures.hpp"
@@ -52,6 +53,10 @@ bool explore(Experiment& experiment, const Space& space, const TuningPlan& plan,
   }
   drive(*search, evaluate,
         [&] { return ledger.has_room() && (!has_answer || !has_news || plan.seconds_left() > reserve); });
+  // A search passes over configs that cannot run. If that leaves no choice, the user needs one of the reasons.
+  const auto is_skipped = [](const Candidate& candidate) { return !candidate.skip_reason.empty(); };
+  if (space.size() > 1 && std::ranges::count_if(space, std::not_fn(is_skipped)) == 1 && ledger.has_room())
+    evaluate_in_full(std::ranges::find_if(space, is_skipped)->config);
   measure_doubtful(glances, experiment, space, plan, ledger, reserve);
   return !search->next();
 }
