@@ -21,13 +21,13 @@ void print_losses(const Entry& swept, const std::vector<Journal>& searches) {
     places.push_back(std::ranges::find(winners, entry->best.config) - winners.begin());
     if (places.back() == winners.size()) winners.push_back(entry->best.config);
   }
-  std::vector<double> seconds;
-  for (const std::vector<double>& samples : side_by_side(swept, winners)) seconds.push_back(typical(samples));
-  const double best = std::ranges::min(seconds);
-  const auto loss = [&](std::size_t place) { return 100 * ((seconds[place] / best) - 1); };
-  std::printf("%s: %td of %zu within 1%%, worst %+.1f%%, the sweep %+.1f%%\n", swept.id.text().c_str(),
+  const auto samples = side_by_side(swept, winners);
+  const auto best = std::ranges::min_element(samples, {}, [](const auto& one) { return typical(one); });
+  const auto loss = [&](std::size_t place) { return 100 * ((typical(samples[place]) / typical(*best)) - 1); };
+  const std::size_t worst = std::ranges::max(places, {}, loss);
+  std::printf("%s: %td of %zu within 1%%, worst %+.1f%% %s, the sweep %+.1f%%\n", swept.id.text().c_str(),
               std::ranges::count_if(places, [&](std::size_t place) { return loss(place) <= 1; }), places.size(),
-              loss(std::ranges::max(places, {}, loss)), loss(0));
+              loss(worst), loss_interval(paired_ratio(samples[worst], *best, 0.05)).c_str(), loss(0));
   std::fflush(stdout);
 }
 

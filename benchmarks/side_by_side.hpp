@@ -1,9 +1,12 @@
 #pragma once
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <optional>
 #include <teamtune/errors.hpp>
 #include <teamtune/sampling.hpp>
+#include <teamtune/statistics.hpp>
 #include <teamtune/table.hpp>
 
 #include "common.hpp"
@@ -42,6 +45,11 @@ inline std::vector<std::vector<double>> side_by_side(const Entry& entry, const s
     samples = interleave(samplers, 30);
   });
   return samples;
+}
+
+/// A ratio's interval, as percentages lost.
+inline std::string loss_interval(const Ratio& ratio) {
+  return fmt::format("({:+.1f} to {:+.1f})", 100 * (ratio.low - 1), 100 * (ratio.high - 1));
 }
 
 }  // namespace teamtune::benchmarks

@@ -1,8 +1,11 @@
 // The solver of examples/cg.cpp on one rank, with its own product launched from TEAMTUNE_TABLE and with Kokkos Kernels'
 // spmv, in turns: solver_peer SIDE
 
+#include <cstdlib>
 #include <teamtune/apply.hpp>
+#include <teamtune/errors.hpp>
 #include <teamtune/statistics.hpp>
+#include <teamtune/text.hpp>
 
 #include "cg_system.hpp"
 #include "common.hpp"
@@ -47,7 +50,10 @@ int main(int argc, char** argv) {
   MPI_Init(&argc, &argv);
   const int status = teamtune::benchmarks::report_errors([&] {
     const Kokkos::ScopeGuard kokkos(argc, argv);
-    teamtune::benchmarks::compare_solvers(argc > 1 ? std::stoi(argv[1]) : 64);
+    const double side = argc == 2 ? teamtune::parse_number(argv[1]).value_or(0) : 0;
+    if (side < 1 || side > 1000 || std::getenv("TEAMTUNE_TABLE") == nullptr)
+      throw teamtune::InputError("usage: TEAMTUNE_TABLE=FOLDER solver_peer SIDE, with a side of 1 to 1000");
+    teamtune::benchmarks::compare_solvers(static_cast<int>(side));
   });
   MPI_Finalize();
   return status;
