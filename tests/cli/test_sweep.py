@@ -27,7 +27,7 @@ def test_gemv_covers_team_sizes_scratch_and_forms(swept):
         for team in ("auto", 2)
         for scratch in ("none", "level0", "level1")
         for form in ("team_per_row", "thread_per_row")
-    }
+    } | {("auto", "none", "prefetch"), (2, "none", "prefetch")}
 
 
 def test_outputs_follow_their_schemas(swept):
@@ -120,7 +120,7 @@ def test_a_bound_worker_still_has_every_cpu(swept):
 
 
 def test_dry_run_counts_and_writes_nothing(tmp_path):
-    assert "12 configs to measure" in run("sweep", *SMALL_GEMV, "--dry-run", cwd=tmp_path).stdout
+    assert "14 configs to measure" in run("sweep", *SMALL_GEMV, "--dry-run", cwd=tmp_path).stdout
     assert list(tmp_path.iterdir()) == []
 
 
