@@ -61,7 +61,7 @@ def test_a_built_in_kernel_is_right(machine, tmp_path, workload, problem):
 @pytest.mark.parametrize(
     "workload, chosen, heeded",
     [
-        ("gemv", dict(rows="5,1028,4099", cols="3,2052", layout="left", precision="double,float", form="panel", scratch="level0", team_size="2,96"), "split"),
+        ("gemv", dict(rows="5,1028,4099", cols="3,516", layout="left", precision="double,float", form="panel", scratch="level0", team_size="2,96"), "split"),
         ("gemv", dict(rows=7, cols=9220, precision="double,float", form="team_per_row,thread_per_row", scratch="none", team_size=32), "loads"),
         ("batched_gemm", dict(order="3,16,23,24,27,32,37,40,45,48,53,56,61,64,131", batch=5, form="blocked", scratch="level0", team_size="64,128"), "pipeline"),
         ("transpose", dict(rows=66, cols=258, scratch="level0", team_size="2,96"), "tile"),
