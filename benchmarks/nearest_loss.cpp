@@ -35,7 +35,8 @@ void measure_losses(const std::string& grid_folder, const std::string& direct_fo
         side_by_side(*entry, {entry->best.config}, grid.find(record.id.workload, record.id.problem).config);
     const Ratio ratio = paired_ratio(samples[1], samples[0], 0.05);
     losses.push_back(100 * (ratio.value - 1));
-    std::printf("%s: %+.1f%% %s\n", record.id.text().c_str(), losses.back(), loss_interval(ratio).c_str());
+    std::printf("%s: %+.1f%%", record.id.text().c_str(), losses.back());
+    print_interval(ratio);
   }
   if (losses.empty()) throw InputError(direct_folder + " has no winners");
   std::printf("mean loss %.1f%%, worst %.1f%%, over %zu problems\n",

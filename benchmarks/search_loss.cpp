@@ -25,9 +25,10 @@ void print_losses(const Entry& swept, const std::vector<Journal>& searches) {
   const auto best = std::ranges::min_element(samples, {}, [](const auto& one) { return typical(one); });
   const auto loss = [&](std::size_t place) { return 100 * ((typical(samples[place]) / typical(*best)) - 1); };
   const std::size_t worst = std::ranges::max(places, {}, loss);
-  std::printf("%s: %td of %zu within 1%%, worst %+.1f%% %s, the sweep %+.1f%%\n", swept.id.text().c_str(),
+  std::printf("%s: %td of %zu within 1%%, the sweep %+.1f%%, worst %+.1f%%", swept.id.text().c_str(),
               std::ranges::count_if(places, [&](std::size_t place) { return loss(place) <= 1; }), places.size(),
-              loss(worst), loss_interval(paired_ratio(samples[worst], *best, 0.05)).c_str(), loss(0));
+              loss(0), loss(worst));
+  print_interval(paired_ratio(samples[worst], *best, 0.05));
   std::fflush(stdout);
 }
 

@@ -1,8 +1,7 @@
 #pragma once
 
-#include <fmt/format.h>
-
 #include <algorithm>
+#include <cstdio>
 #include <optional>
 #include <teamtune/errors.hpp>
 #include <teamtune/sampling.hpp>
@@ -47,9 +46,9 @@ inline std::vector<std::vector<double>> side_by_side(const Entry& entry, const s
   return samples;
 }
 
-/// A ratio's interval, as percentages lost.
-inline std::string loss_interval(const Ratio& ratio) {
-  return fmt::format("({:+.1f} to {:+.1f})", 100 * (ratio.low - 1), 100 * (ratio.high - 1));
+/// Ends a line with a ratio's interval, as percentages lost.
+inline void print_interval(const Ratio& ratio) {
+  std::printf(" (%+.1f to %+.1f)\n", 100 * (ratio.low - 1), 100 * (ratio.high - 1));
 }
 
 }  // namespace teamtune::benchmarks
