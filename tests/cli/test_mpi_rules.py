@@ -140,8 +140,12 @@ def test_run_checks_them_itself_once(exported, tmp_path):
 
 
 def test_a_claim_that_does_not_hold_or_is_not_safe_gives_no_rule(tuned, tmp_path, is_mpich):
-    slow, unsafe = (("alltoall", "brucks"), "smp") if is_mpich else (("allreduce", "basic_linear"), "ring")
-    claim(tuned, tmp_path, {(slow[0], 16): [slow[1]], ("allreduce", 32768): [unsafe], ("gather", 16): ["binomial"]})
+    problem, slow, unsafe = (("alltoall", 32768), "brucks", "smp") if is_mpich else (("allreduce", 16), "basic_linear", "ring")
+    claim(tuned, tmp_path, {problem: [slow], ("allreduce", 32768): [unsafe], ("gather", 16): ["binomial"]})
+    # Bruck's extra copies lose only when they are large. Given smaller sizes, bisection finds its true gain on MPICH 5.
+    table = json.loads((tmp_path / "table.json").read_text())
+    table["entries"] = [entry for entry in table["entries"] if entry["workload"] != "alltoall" or entry["problem"]["bytes"] == 32768]
+    (tmp_path / "table.json").write_text(json.dumps(table))
     _, rules, said = export(tmp_path, tmp_path / "rules")
     assert rules == [] and f"allreduce {unsafe} was ahead" in said and "gather binomial was ahead" in said
 
