@@ -22,6 +22,11 @@ inline std::vector<std::vector<double>> interleave(const std::vector<std::functi
   return samples;
 }
 
+/// For a program that takes only operands, so that `--help` is not taken for one.
+inline bool has_flag(int argc, char** argv) {
+  return std::any_of(argv + 1, argv + argc, [](const char* argument) { return argument[0] == '-'; });
+}
+
 /// Returns an exit status.
 template <class Body>
 int report_errors(const Body& body) {

@@ -50,7 +50,8 @@ void measure_losses(const std::string& grid_folder, const std::string& direct_fo
 
 int main(int argc, char** argv) {
   return teamtune::benchmarks::report_errors([&] {
-    if (argc != 3) throw teamtune::InputError("usage: nearest_loss GRID_FOLDER DIRECT_FOLDER");
+    if (argc != 3 || teamtune::benchmarks::has_flag(argc, argv))
+      throw teamtune::InputError("usage: nearest_loss GRID_FOLDER DIRECT_FOLDER");
     teamtune::benchmarks::measure_losses(argv[1], argv[2]);
   });
 }

@@ -145,7 +145,8 @@ class Comparison {
 
 int main(int argc, char** argv) {
   return teamtune::benchmarks::report_errors([&] {
-    if (argc < 2) throw teamtune::InputError("usage: peers RESULTS_FOLDER...");
+    if (argc < 2 || teamtune::benchmarks::has_flag(argc, argv))
+      throw teamtune::InputError("usage: peers RESULTS_FOLDER...");
     const teamtune::Runtime runtime({});
     teamtune::benchmarks::Comparison comparison;
     for (int i = 1; i < argc; ++i) {

@@ -38,7 +38,8 @@ void print_losses(const Entry& swept, const std::vector<Journal>& searches) {
 int main(int argc, char** argv) {
   using namespace teamtune;
   return benchmarks::report_errors([&] {
-    if (argc < 3) throw InputError("usage: search_loss SWEEP_FOLDER TUNE_FOLDER...");
+    if (argc < 3 || benchmarks::has_flag(argc, argv))
+      throw InputError("usage: search_loss SWEEP_FOLDER TUNE_FOLDER...");
     const Runtime runtime({});
     const Journal sweep = read_journal(journal_in(argv[1]));
     std::vector<Journal> searches;

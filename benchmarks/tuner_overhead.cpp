@@ -6,6 +6,7 @@
 #include <cmath>
 #include <cstdio>
 #include <teamtune/axis.hpp>
+#include <teamtune/errors.hpp>
 #include <teamtune/tuning.hpp>
 
 #include "common.hpp"
@@ -94,5 +95,9 @@ void measure_overhead(const std::filesystem::path& folder) {
 }  // namespace teamtune::benchmarks
 
 int main(int argc, char** argv) {
-  return teamtune::benchmarks::report_errors([&] { teamtune::benchmarks::measure_overhead(argc > 1 ? argv[1] : "."); });
+  return teamtune::benchmarks::report_errors([&] {
+    if (argc > 2 || teamtune::benchmarks::has_flag(argc, argv))
+      throw teamtune::InputError("usage: tuner_overhead [SCRATCH_FOLDER]");
+    teamtune::benchmarks::measure_overhead(argc > 1 ? argv[1] : ".");
+  });
 }
