@@ -60,3 +60,10 @@ def test_what_cannot_be_ranked_is_named(tmp_path, text, words):
 def test_a_config_without_a_value_is_pointed_out(tmp_path):
     (tmp_path / "space.json").write_text(t4(["energy"]).replace("9.0", "null"))
     assert "1 of the 3 configs" in run("replay", tmp_path / "space.json", "--seeds", 1).stderr
+
+
+def test_a_skipped_config_is_pointed_out_and_never_tried(tmp_path):
+    (tmp_path / "space.json").write_text(t4(["time"]).replace('"times"', '"invalidity": "constraints", "times"', 1))
+    done = run("replay", tmp_path / "space.json", "--seeds", 1, "--json")
+    assert done.stderr == "note: 1 of the 3 configs were skipped, so the search leaves them out\n"
+    assert sorted(visit["config"]["tile"] for visit in json.loads(done.stdout)["runs"][0]["trace"]) == [2, 4]

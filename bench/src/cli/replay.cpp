@@ -89,6 +89,9 @@ void print_replays(const ReplayOptions& options) {
     fmt::print(stderr, "note: {} of the {} configs are wrong or have no value for {}, and count as failed\n", unranked,
                recording.measurements.size(), printable(objective_name(recording)));
   }
+  if (const auto skipped = std::ranges::count(recording.measurements, Status::skipped, &Measurement::status))
+    fmt::print(stderr, "note: {} of the {} configs were skipped, so the search leaves them out\n", skipped,
+               recording.measurements.size());
   std::vector<Replay> runs;
   for (std::uint64_t seed = 1; seed <= options.seeds; ++seed)
     runs.push_back(replay(recording, options.evaluations, seed, options.strategy == "random"));
