@@ -49,6 +49,8 @@ class FakeExperiment final : public Experiment {
   std::function<bool(const Settings&, std::int64_t)> is_wrong = [](const Settings&, std::int64_t) { return false; };
   double noise = 0;
   double first_launch_cost = 0;
+  /// A run is a third slower if it starts within this much work of another config's.
+  double carry_over_seconds = 0;
   std::mt19937_64 random{1};
   std::map<std::string, std::int64_t> launches;
 
@@ -61,7 +63,11 @@ class FakeExperiment final : public Experiment {
     double run(std::int64_t count) override {
       const double loading = launched() == 0 ? fake_.first_launch_cost : 0;
       launched() += count;
-      return loading + (fake_.seconds(config_) * std::exp(fake_.noise * std::normal_distribution<>()(fake_.random)));
+      if (std::exchange(fake_.latest_, this) != this) fake_.seconds_since_change_ = 0;
+      const double own = fake_.seconds(config_);
+      const double factor = fake_.seconds_since_change_ < fake_.carry_over_seconds ? 4.0 / 3 : 1;
+      fake_.seconds_since_change_ += own * static_cast<double>(count);
+      return loading + (factor * own * std::exp(fake_.noise * std::normal_distribution<>()(fake_.random)));
     }
     std::string check() override { return fake_.is_wrong(config_, launched()) ? "bad output" : ""; }
 
@@ -71,6 +77,9 @@ class FakeExperiment final : public Experiment {
     FakeExperiment& fake_;
     Settings config_;
   };
+
+  const FakeTrial* latest_ = nullptr;
+  double seconds_since_change_ = 0;
 };
 
 }  // namespace teamtune::test

@@ -105,6 +105,34 @@ TEST(Confirmation, BatchesAlikeAfterASweepAndASearch) {
   EXPECT_EQ(confirm(fake, finalists, Effort().for_search(), 1, {}).front().batch, 8);
 }
 
+Confirmation confirm_all(FakeExperiment& fake, double settle_seconds) {
+  std::vector<Measurement> finalists(fake.candidates.size());
+  std::ranges::transform(fake.candidates, finalists.begin(), [&](const Candidate& candidate) {
+    return Measurement{.config = candidate.config, .seconds = {fake.seconds(candidate.config)}};
+  });
+  return confirm(fake, finalists, {.settle_seconds = settle_seconds}, 1, {});
+}
+
+TEST(Confirmation, OutlastsWhatAnUnlikeFinalistLeftBehind) {
+  for (const double seconds : {2e-5, 5e-4, 3e-3}) {
+    FakeExperiment fake({2 * seconds, seconds});
+    fake.carry_over_seconds = 1.5e-3;
+
+    EXPECT_GT(std::ranges::max(confirm_all(fake, 0).back().seconds), 1.3 * seconds);
+    for (const Measurement& finalist : confirm_all(fake, 2e-3))
+      EXPECT_THAT(finalist.seconds, testing::Each(testing::DoubleEq(fake.seconds(finalist.config)))) << seconds;
+  }
+}
+
+TEST(Confirmation, CloseRivalsSettleOnlyOnce) {
+  FakeExperiment settled({1e-4, 1.1e-4});
+  FakeExperiment plain({1e-4, 1.1e-4});
+  confirm_all(settled, 2e-3);
+  confirm_all(plain, 0);
+
+  EXPECT_LT(settled.launches["n=0"] + settled.launches["n=1"], plain.launches["n=0"] + plain.launches["n=1"] + 20);
+}
+
 TEST(Confirmation, KeepsNoFactOfAnEarlierOnesSamples) {
   FakeExperiment fake({1e-3});
   const Measurement earlier{.config = fake.candidates[0].config,

@@ -149,7 +149,8 @@ class Worker {
     }
     if (lenders.empty()) return;
     set_up(problem, configs, [&](Experiment& experiment, const ProblemRecord& record) {
-      if (record.confirmation.empty() || !borrow_winners(experiment, record, lenders, request_.seed, journal_))
+      const double settle = settle_seconds(request_, kind_of(tasks_[problem].job->workload->spec()));
+      if (record.confirmation.empty() || !borrow_winners(experiment, record, lenders, request_.seed, settle, journal_))
         take_step(experiment, *tasks_[problem].job, record, share_of_budget(request_, assignment_, room_in_ranges()),
                   progress);
     });

@@ -23,6 +23,11 @@ std::function<std::unique_ptr<Search>(const Space&)> search_for(const Request& r
   };
 }
 
+double settle_seconds(const Request& request, const Kind& kind) {
+  // A CPU's kernel can run a third slower for nearly this long after another kernel. On GPUs that has not been seen.
+  return request.quick || kind.communicates() || !backend().gpu.empty() ? 0 : 2e-3;
+}
+
 TuningPlan tuning_plan(const Request& request, const Job& job, const Kind& kind, const ProblemId& id,
                        const TableRow* entry, const Journal& journal, bool is_one_of_several) {
   TuningPlan plan{.effort = request.quick ? Effort::quick() : Effort(),
@@ -40,6 +45,7 @@ TuningPlan tuning_plan(const Request& request, const Job& job, const Kind& kind,
   if (kind.communicates() && !request.quick) plan.effort.finalists = 16;
   if (request.command != "sweep") plan.effort = plan.effort.for_search();
   if (kind.communicates()) plan.effort.may_glance = false;
+  plan.effort.settle_seconds = settle_seconds(request, kind);
   if (is_one_of_several) plan.effort = plan.effort.for_one_of_several();
   if (entry != nullptr) {
     plan.incumbent = entry->best;

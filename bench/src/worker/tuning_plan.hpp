@@ -13,6 +13,9 @@ namespace teamtune {
 TuningPlan tuning_plan(const Request& request, const Job& job, const Kind& kind, const ProblemId& id,
                        const TableRow* entry, const Journal& journal, bool is_one_of_several);
 
+/// The `Effort::settle_seconds` that suits this kind on this device.
+double settle_seconds(const Request& request, const Kind& kind);
+
 /// The search that `sweep` or `tune` asks for. The request and the journal must outlive it.
 std::function<std::unique_ptr<Search>(const Space&)> search_for(const Request& request, const ProblemId& id,
                                                                 const Journal& journal,

@@ -34,6 +34,8 @@ struct Effort {
 
   /// Whether a search may judge a config by its first launch, once first launches have proved true.
   bool may_glance = false;
+  /// How long a finalist runs untimed when it follows a much faster or slower one, to which the device had adapted.
+  double settle_seconds = 0;
 
   /// For smoke tests and first looks.
   static Effort quick();

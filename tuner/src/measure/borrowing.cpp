@@ -15,8 +15,11 @@ constexpr double failed_slowdown = 2;
 
 class Borrower {
  public:
-  Borrower(Experiment& experiment, const ProblemRecord& record, std::uint64_t seed, JournalWriter& journal)
-      : experiment_(experiment), record_(record), own_(winner_of(record)), seed_(seed), journal_(journal) {}
+  Borrower(Experiment& experiment, const ProblemRecord& record, std::uint64_t seed, double settle_seconds,
+           JournalWriter& journal)
+      : experiment_(experiment), record_(record), own_(winner_of(record)), seed_(seed), journal_(journal) {
+    effort_.settle_seconds = settle_seconds;
+  }
 
   double slowdown(const Settings& config) {
     if (config == own_.config) return 1;
@@ -59,8 +62,9 @@ class Borrower {
 const Measurement& winner_of(const ProblemRecord& record) { return record.confirmation[decide(record).best]; }
 
 bool borrow_winners(Experiment& experiment, const ProblemRecord& record,
-                    const std::vector<const ProblemRecord*>& lenders, std::uint64_t seed, JournalWriter& journal) {
-  Borrower borrower(experiment, record, seed, journal);
+                    const std::vector<const ProblemRecord*>& lenders, std::uint64_t seed, double settle_seconds,
+                    JournalWriter& journal) {
+  Borrower borrower(experiment, record, seed, settle_seconds, journal);
   std::map<std::string, double> slowdowns;
   for (const ProblemRecord* lender : lenders) {
     const Settings& config = winner_of(*lender).config;

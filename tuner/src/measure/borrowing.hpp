@@ -11,6 +11,7 @@ const Measurement& winner_of(const ProblemRecord& record);
 /// in the journal. Where a winner cannot run, the default stands in, as it does in an application. Returns false when
 /// the problem's own winner has failed, so that it must be tuned again.
 bool borrow_winners(Experiment& experiment, const ProblemRecord& record,
-                    const std::vector<const ProblemRecord*>& lenders, std::uint64_t seed, JournalWriter& journal);
+                    const std::vector<const ProblemRecord*>& lenders, std::uint64_t seed, double settle_seconds,
+                    JournalWriter& journal);
 
 }  // namespace teamtune

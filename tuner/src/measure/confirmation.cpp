@@ -86,10 +86,20 @@ class Rounds {
 
   void sample(std::size_t i) {
     Measurement& result = take_turn(i);
-    // A short kernel would otherwise be timed on caches that the previous finalist arranged.
-    if (expected_[i] < effort_.round_seconds && !trials_[i]->is_a_process()) trials_[i]->run(1);
+    if (const std::int64_t launches = warm_up_for(i); launches > 0) trials_[i]->run(launches);
+    last_expected_ = expected_[i];
     result.seconds.push_back(trials_[i]->run(result.batch));
     spent_ += result.seconds.back() * static_cast<double>(result.batch);
+  }
+
+  // Without these launches, a short kernel would be timed on a device as the previous finalist left it.
+  std::int64_t warm_up_for(std::size_t i) const {
+    constexpr double unlike_factor = 1.15;
+    const double seconds = expected_[i];
+    const bool is_unlike = std::max(seconds, last_expected_) > unlike_factor * std::min(seconds, last_expected_);
+    if (is_unlike && trials_[i]->can_batch() && seconds < 5 * effort_.settle_seconds)
+      return batch_for(seconds, effort_.settle_seconds);
+    return seconds < effort_.round_seconds && !trials_[i]->is_a_process() ? 1 : 0;
   }
 
   // Looks at precision and never at who leads, which would bias the interval.
@@ -133,6 +143,7 @@ class Rounds {
   std::vector<double> expected_;
   std::vector<std::unique_ptr<Trial>> trials_;
   std::size_t turn_ = 0;
+  double last_expected_ = 0;
   double spent_ = 0;
 };
 
