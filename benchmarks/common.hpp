@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cstdint>
 #include <cstdio>
 #include <functional>
 #include <numeric>
@@ -20,6 +21,11 @@ inline std::vector<std::vector<double>> interleave(const std::vector<std::functi
     for (const std::size_t i : order) samples[i].push_back(samplers[i]());
   }
   return samples;
+}
+
+/// How many untimed launches of `seconds` each outlast what another kernel left behind, as in a confirmation.
+inline std::int64_t settling_launches(double seconds, bool is_gpu) {
+  return is_gpu ? 1 : 1 + static_cast<std::int64_t>(2e-3 / seconds);
 }
 
 /// For a program that takes only operands, so that `--help` is not taken for one.

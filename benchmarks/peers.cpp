@@ -17,7 +17,7 @@
 namespace teamtune::benchmarks {
 namespace {
 
-// A sample is some milliseconds of launches, after one that fills the caches.
+// A sample is some milliseconds of launches, after some that fill the caches.
 std::function<double()> sampler(const std::function<void()>& launch) {
   const auto time = [launch](std::int64_t launches) {
     Kokkos::fence();
@@ -27,7 +27,11 @@ std::function<double()> sampler(const std::function<void()>& launch) {
     return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count() /
            static_cast<double>(launches);
   };
-  return [time] { return time(batch_for(time(1), 4e-3)); };
+  return [time] {
+    const double first = time(1);
+    if (const std::int64_t more = settling_launches(first, on_gpu) - 1; more > 0) time(more);
+    return time(batch_for(first, 4e-3));
+  };
 }
 
 template <class Data>

@@ -9,6 +9,7 @@
 #include <teamtune/table.hpp>
 
 #include "common.hpp"
+#include "platform/runtime.hpp"
 #include "worker/setup.hpp"
 
 namespace teamtune::benchmarks {
@@ -26,9 +27,9 @@ inline std::vector<std::vector<double>> side_by_side(const Entry& entry, const s
       Settings whole = workload.default_config();
       whole.update(config);
       const std::shared_ptr<Trial> trial = experiment.prepare(whole);
-      samplers.emplace_back([trial, batch = batch_for(entry.best.seconds, 1e-3)] {
-        trial->run(1);
-        return trial->run(batch);
+      samplers.emplace_back([trial, seconds = entry.best.seconds] {
+        trial->run(settling_launches(seconds, !backend().gpu.empty()));
+        return trial->run(batch_for(seconds, 1e-3));
       });
     };
     try {
