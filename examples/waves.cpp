@@ -2,8 +2,7 @@
 // it.
 //
 //   teamtune profile -- mpiexec -n 2 waves [EDGE [STEPS]]
-//   teamtune tune --out waves-run --time-from 'in (\S+) s' --result-from 'squares (\S+)' -- waves [EDGE [STEPS]]
-//   teamtune run waves-run -- waves [EDGE [STEPS]]
+//   teamtune tune --axis n=2,1 --time-from 'in (\S+) s' --result-from 'squares (\S+)' -- mpiexec -n {n} waves
 
 #include <mpi.h>
 

@@ -58,7 +58,7 @@ With Spack: spack install kokkos+openmp mpich benchmark nlohmann-json cli11 fmt 
 # Rebuilds the Kokkos inside the distribution's trilinos source package with OpenMP; the binary
 # package has only the Serial back end, on which every team has one thread.
 build_distribution_kokkos() {
-  local prefix="$1" hooks="$2" work="$cache/kokkos-work"
+  local prefix="$1" work="$cache/kokkos-work"
   local tarball=trilinos_13.2.0.orig.tar.gz
   local sha256=0ddb47784ba7b8a6b9a07a4822b33be508feb4ccd54301b2a5d10c9e54524b90
   say "building Kokkos with OpenMP from the distribution's source package into $prefix"
@@ -85,7 +85,7 @@ build_distribution_kokkos() {
   {
     cmake -S "$work/source" -B "$work/build" -G Ninja -DCMAKE_BUILD_TYPE=Release -DCMAKE_CXX_STANDARD=20 \
       -DCMAKE_CXX_FLAGS=-w -DCMAKE_POSITION_INDEPENDENT_CODE=ON -DKokkos_ENABLE_OPENMP=ON \
-      "-DKokkos_ENABLE_TUNING=$hooks" "-DCMAKE_INSTALL_PREFIX=$prefix" &&
+      "-DCMAKE_INSTALL_PREFIX=$prefix" &&
       cmake --build "$work/build" && cmake --install "$work/build"
   } >"$work/log" 2>&1 || die "Kokkos did not build; see $work/log"
   touch "$prefix/.complete"
@@ -98,16 +98,13 @@ list_source_mirrors() {
     'Label: Debian' 'Component: main' | sort -u | sed 's/^/deb-src /'
 }
 
-# Leaves Kokkos_ROOT set: to the user's own install, or else to the cached OpenMP build. That has the tuning hooks only
-# with TEAMTUNE_HOOKS=ON, since they add to every launch and to the time to compile one.
+# Leaves Kokkos_ROOT set: to the user's own install, or else to the cached OpenMP build.
 provide_kokkos() {
   [[ -z "${Kokkos_ROOT:-}" ]] || return 0
-  local hooks="${TEAMTUNE_HOOKS:-OFF}"
   export Kokkos_ROOT="$cache/kokkos-3.4.01-openmp"
-  [[ "$hooks" == OFF ]] || Kokkos_ROOT+=-hooks
   [[ ! -e "$Kokkos_ROOT/.complete" ]] || return 0
   have_apt || die_with_requirements "Kokkos_ROOT is not set, and there is no apt to get Kokkos from."
-  build_distribution_kokkos "$Kokkos_ROOT" "$hooks"
+  build_distribution_kokkos "$Kokkos_ROOT"
 }
 
 # For the report's charts. An npm of the user's own is left alone.

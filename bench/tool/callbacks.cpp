@@ -1,10 +1,10 @@
 // The functions that Kokkos looks for in a tool. Their signatures are the same from Kokkos 3.4 on.
 
-#include "callbacks.hpp"
-
 #include <atomic>
+#include <string_view>
 
 #include "device.hpp"
+#include "platform/tally.hpp"
 #include "spans.hpp"
 
 namespace teamtune::tool {
@@ -31,16 +31,13 @@ void describe(std::string_view back_end) {
 }
 
 void on_begin(tally::Kind kind, const char* name, std::uint32_t device) {
+  if (!is_counting()) return;
   const std::string_view back_end = back_end_of(device);
-  if (is_counting()) {
-    describe(back_end);
-    begin_kernel(kind, name, !runs_on_host(back_end) || back_end == "HPX");
-  }
-  if (listener.on_begin != nullptr) listener.on_begin(name, kind, back_end);
+  describe(back_end);
+  begin_kernel(kind, name, !runs_on_host(back_end) || back_end == "HPX");
 }
 
 void on_end() {
-  if (listener.on_end != nullptr) listener.on_end();
   if (is_counting()) end_kernel();
 }
 
@@ -50,20 +47,12 @@ extern "C" {
 
 void kokkosp_init_library(int, std::uint64_t, std::uint32_t, void*) { add_fact(tally::kokkos_fact, "unknown"); }
 
-void kokkosp_request_tool_settings(std::uint32_t, KokkosSettings* settings) {
-  settings->fences_around_kernels = false;
-  if (listener.on_start != nullptr) listener.on_start(settings);
-}
+void kokkosp_request_tool_settings(std::uint32_t, KokkosSettings* settings) { settings->fences_around_kernels = false; }
 
 void kokkosp_provide_tool_programming_interface(std::uint32_t, KokkosActions actions) { set_fence(actions.fence); }
 
 void kokkosp_declare_metadata(const char* key, const char* value) {
   if (std::string_view(key) == "Kokkos Version") add_fact(tally::kokkos_fact, value);
-}
-
-// Only a Kokkos with the tuning hooks calls this.
-void kokkosp_declare_input_type(const char* name, std::size_t, void*) {
-  if (std::string_view(name) == "kokkos.kernel_name") add_fact(tally::hooks_fact, "yes");
 }
 
 void kokkosp_begin_parallel_for(const char* name, std::uint32_t device, std::uint64_t*) {

@@ -8,7 +8,6 @@
 
 #include "kinds/command/rule.hpp"
 #include "kinds/command/space.hpp"
-#include "kinds/hooks/answers.hpp"
 #include "platform/command_line.hpp"
 #include "platform/reading.hpp"
 #include "profile/names.hpp"
@@ -121,35 +120,6 @@ TEST(Names, AnyLabelHasOne) {
                                                          "}", "::<lambda", "/", " ", "&"});
     EXPECT_NO_THROW(readable_name(label)) << label;
     EXPECT_NO_THROW(readable_name("__nv_" + label)) << label;
-  }
-}
-
-// Kokkos lists the powers of two under what the earlier sides leave of its limit.
-std::vector<int> tile_that_kokkos_takes(const hooks::Fractions& fractions, int limit) {
-  std::vector<int> tile;
-  for (const double fraction : fractions) {
-    std::vector<int> list;
-    for (int side = 1; side < limit; side *= 2) list.push_back(side);
-    limit /= tile.emplace_back(list.at(static_cast<std::size_t>(fraction * static_cast<double>(list.size()))));
-  }
-  return tile;
-}
-
-TEST(HookAnswers, GiveTheTileThatTheyNameAndNoneTooDeep) {
-  for (int rank = 2; rank <= 6; ++rank) {
-    const hooks::Kernel kernel{.name = "k", .rank = rank, .back_end = "Cuda"};
-    const Space space = hooks::space_of(kernel, 1);
-    for (const Settings& start : hooks::starts_of(kernel))
-      EXPECT_EQ(std::ranges::count(space, start, &Candidate::config), 1);
-    for (const Candidate& candidate : std::span(space).subspan(1)) {
-      const auto fractions =
-          hooks::parse_fractions(hooks::to_text(hooks::fractions_of(kernel, candidate.config)), rank);
-      const std::vector<int> tile = tile_that_kokkos_takes(fractions, 1024);
-      for (int side = 0; side < rank; ++side)
-        ASSERT_EQ(candidate.config.at("tile_" + std::to_string(side)), tile[side]);
-      for (const int limit : {256, 512, 1024})
-        ASSERT_TRUE(rank == 2 || tile_that_kokkos_takes(fractions, limit).back() <= 64);
-    }
   }
 }
 

@@ -104,10 +104,6 @@ def run_on_ranks(ranks, *arguments, program=TEAMTUNE, **options):
     return run(*flags, program, *arguments, program=launcher, **options)
 
 
-def has_hooks():
-    return run("configuration", program=PLAIN).stdout == "hooks\n"
-
-
 def compile_pasted(lines, folder):
     """Each line of a report's C++ in a scope of its own, with the flags of an application."""
     body = "".join(f"{{ [[maybe_unused]] {line}\n}}\n" for block in lines for line in block.splitlines())

@@ -20,10 +20,10 @@ def test_includes_point_one_way():
 def test_only_a_kind_includes_a_kinds_folder():
     users = {file.relative_to(ROOT / "bench/src").as_posix() for file, text in sources("bench/src") if re.search(r'#include "kinds/\w+/', text)}
     # Applications tune a TeamPolicy online, and run exchanges. Rules are made of an exchange's algorithms.
-    # Whole programs have no worker, so the supervisor runs those two kinds itself.
+    # Whole programs have no worker, so the supervisor runs that kind itself.
     assert {user for user in users if not re.match(r"kinds/\w+/|rules/", user)} == {
-        "apply/apply.cpp", "apply/exchange_answers.cpp", "apply/needed_scratch.cpp", "apply/online.cpp", "cli/run.cpp",
-        "site/exchange.cpp", "supervisor/command.cpp", "supervisor/command.hpp", "supervisor/hooked_program.hpp", "supervisor/hooks.cpp"}
+        "apply/apply.cpp", "apply/exchange_answers.cpp", "apply/needed_scratch.cpp", "apply/online.cpp",
+        "site/exchange.cpp", "supervisor/command.cpp", "supervisor/command.hpp"}
 
 
 def test_the_tuner_and_the_plots_spell_no_axis_or_workload():

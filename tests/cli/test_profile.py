@@ -66,7 +66,7 @@ def test_streams_and_arguments_are_the_programs_own(tmp_path):
 
 
 def test_json_has_stdout_to_itself(tmp_path):
-    done = run("profile", "--json", "--out", tmp_path, "--", PLAIN, "teams_gain", 2)
+    done = run("profile", "--json", "--out", tmp_path, "--", PLAIN, "reductions", 2)
     assert json.loads(done.stdout) == json.loads((tmp_path / "profile.json").read_text()) and "total 2 paused 0.04\n" in done.stderr
 
 
@@ -149,10 +149,6 @@ def test_the_packaged_program_takes_the_example_through_every_step(prefix, tmp_p
     checked = ["--quick", "--result-from", r"squares (\S+)"]
     run("tune", *checked, *axes(threads="1,2"), "--where", f"{ranks} * threads <= 2", "--out", "flags", "--", "env", "OMP_NUM_THREADS={threads}", *waves, **packaged)
     assert [entry["workload"] for entry in validate_folder(tmp_path / "flags")] == ["waves"]
-    if has_hooks():
-        run("tune", *checked, "--out", "hooks", "--", *waves, **packaged)
-        assert {line["workload"] for line in measurements(tmp_path / "hooks", "ok")} >= {"squares"}
-        assert squares in run("run", "hooks", "--", *waves, **packaged).stdout
 
     sides = ["--baseline", shlex.join(waves), "--candidate", shlex.join([*waves[:-1], "400"])]
     rows = json.loads(run("gate", *sides, "--measure", "kernels", "--filter", "advance", "--format", "json", "--budget", "20s", status=1, **packaged).stdout)["rows"]

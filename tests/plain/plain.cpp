@@ -88,67 +88,27 @@ void crash(double /*unused*/) {
   Kokkos::parallel_for("fatal", Kokkos::RangePolicy<Host>(0, 1), [](int) { std::abort(); });
 }
 
-// A kernel that AUTO leaves on teams of one thread. `in_larger_teams` is what it takes on others, and what it then
-// adds. It also prints the time that its pauses were meant to take, which no other work on the machine can change.
-void with_teams(double launches, double in_larger_teams, int added, bool aborts) {
+void reductions(double launches) {
   int total = 0;
-  double paused = 0;
   for (int launch = 0; launch < launches; ++launch) {
     int sum = 0;
-    const auto work = [=, &paused](const HostTeams::member_type& team, int& part) {
-      if (team.team_rank() != 0) return;
-      if (aborts && team.team_size() > 1) std::abort();
-      const double seconds = team.team_size() > 1 ? in_larger_teams : 2e-2;
-      pause_for(seconds);
-      paused += seconds;
-      part += team.team_size() > 1 ? added : 1;
+    const auto work = [](const HostTeams::member_type& /*team*/, int& part) {
+      pause_for(2e-2);
+      ++part;
     };
-    Kokkos::parallel_reduce("teams", HostTeams(1, Kokkos::AUTO), work, sum);
+    Kokkos::parallel_reduce("teams", HostTeams(1, 1), work, sum);
     total += sum;
   }
-  std::printf("total %d paused %g\n", total, paused);
-}
-
-void team_size(double /*unused*/) {
-  for (const char* label : {"teams", "not tuned"}) {
-    Kokkos::parallel_for(label, HostTeams(1, Kokkos::AUTO), [=](const HostTeams::member_type& team) {
-      if (team.team_rank() == 0) std::printf("%s: %d\n", label, team.team_size());
-    });
-  }
-}
-
-void cells(double launches) {
-  const Kokkos::View<int**, Host> visits("visits", 64, 600);
-  for (int launch = 0; launch < launches; ++launch) {
-    Kokkos::parallel_for("cells", Kokkos::MDRangePolicy<Host, Kokkos::Rank<2>>({0, 0}, {64, 600}),
-                         [=](int i, int j) { ++visits(i, j); });
-  }
-  std::printf("visits %d\n", visits(5, 5));
-}
-
-void configuration(double /*unused*/) {
-#ifdef KOKKOS_ENABLE_TUNING
-  std::puts("hooks");
-#endif
+  std::printf("total %d\n", total);
 }
 
 }  // namespace plain
 
 int main(int argc, char** argv) {
   using namespace plain;
-  const std::map<std::string, void (*)(double)> modes{
-      {"nothing", [](double) {}},
-      {"configuration", configuration},
-      {"kernels", kernels},
-      {"messages", messages},
-      {"endless", endless},
-      {"crash", crash},
-      {"team_size", team_size},
-      {"cells", cells},
-      {"teams_gain", [](double launches) { with_teams(launches, 1e-3, 1, false); }},
-      {"teams_lose", [](double launches) { with_teams(launches, 4e-2, 1, false); }},
-      {"teams_err", [](double launches) { with_teams(launches, 1e-3, 2, false); }},
-      {"teams_abort", [](double launches) { with_teams(launches, 1e-3, 1, true); }}};
+  const std::map<std::string, void (*)(double)> modes{{"nothing", [](double) {}}, {"kernels", kernels},
+                                                      {"messages", messages},     {"endless", endless},
+                                                      {"crash", crash},           {"reductions", reductions}};
   MPI_Init(&argc, &argv);
   Kokkos::initialize(argc, argv);
   modes.at(argv[1])(argc > 2 ? std::atof(argv[2]) : 20);

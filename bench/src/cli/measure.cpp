@@ -234,11 +234,9 @@ int measure_command(const std::string& command, CLI::App& app, const Arguments& 
   ConfigFile config;
   add_config_option(app, command, config);
   app.footer(
-      "With -- COMMAND... at the end, each {name} in the command is an axis that --axis gives values. Without any, "
-      "this\n"
-      "works on the teamtune::parallel_for and parallel_reduce sites that the command reaches, and tune also on the\n"
-      "policies that Kokkos's tuning hooks reach. Flags that start with --kokkos- go to Kokkos; write their values "
-      "after '='.");
+      "With -- COMMAND... at the end, each {name} in the command is an axis that --axis gives values. Without any,\n"
+      "this works on the teamtune::parallel_for and parallel_reduce sites that the command reaches. Flags that start\n"
+      "with --kokkos- go to Kokkos; write their values after '='.");
   parse(app, ours);
   request.axes = overlay_axes(std::move(file_axes), request.axes);
   require_fitting_options(app, request);

@@ -11,11 +11,11 @@
 
 #include "cli/mpi_rules.hpp"
 #include "journal/machine.hpp"
-#include "kinds/hooks/entries.hpp"
 #include "plan/site_plan.hpp"
 #include "platform/command_line.hpp"
 #include "platform/host.hpp"
-#include "platform/tools.hpp"
+#include "platform/launched.hpp"
+#include "platform/process.hpp"
 #include "support/warn.hpp"
 
 namespace teamtune {
@@ -69,35 +69,6 @@ CommandLine with_best_values(const CommandLine& command, const std::vector<Table
   return filled(command, may_be_here(row) ? row.best : row.default_config);
 }
 
-std::vector<hooks::Answer> answers_for(const CommandLine& command, const std::vector<TableRow>& table,
-                                       const std::string& path) {
-  std::vector<TableRow> rows = tuned_in(table, tuned_in_hooks);
-  std::erase_if(rows, [](const TableRow& row) { return row.facts.find(hooks::answer_fact) == nullptr; });
-  if (rows.empty()) return {};
-  const std::string cpu = rows.front().machine.text_or("cpu", "");
-  std::erase_if(rows, [](const TableRow& row) { return !may_be_here(row); });
-  if (rows.empty())
-    warn_once(fmt::format("the answers to Kokkos's hooks were tuned on {}, and are not used here", cpu));
-  const auto is_for_another = [program = program_name(command)](const TableRow& row) {
-    return row.machine.text_or(hooks::program_fact, "") != program;
-  };
-  if (!std::ranges::all_of(rows, is_for_another)) {
-    std::erase_if(rows, is_for_another);
-  } else if (!rows.empty()) {
-    warn_once(fmt::format("the answers to Kokkos's hooks were borne out by {}, and not by {}",
-                          rows.front().machine.text_or(hooks::program_fact, ""), program_name(command)));
-  }
-  std::vector<hooks::Answer> answers;
-  for (const TableRow& row : rows) {
-    try {
-      answers.push_back(hooks::answer_of(row));
-    } catch (const InputError& error) {
-      throw InputError(printable(fmt::format("{}, the entry for {}: {}", path, row.workload, error.what())));
-    }
-  }
-  return answers;
-}
-
 }  // namespace
 
 int run_under_table_command(CLI::App& app, const Arguments& arguments) {
@@ -110,13 +81,12 @@ int run_under_table_command(CLI::App& app, const Arguments& arguments) {
   const CommandLine command = with_best_values(given, table, path);
   if (command.empty()) throw InputError("with the table's values, the command is empty");
 
-  Variables variables;
-  if (const auto answers = answers_for(command, table, path); !answers.empty()) {
-    require_no_own_tool(command, "apply the table's answers to the tuning hooks");
-    variables = hook_variables();
-    variables.emplace_back(hooks::answers_variable, hooks::pack(answers));
+  if (!tuned_in(table, tuned_in_hooks).empty() && launched_as().value_or(LaunchedAs()).rank == 0) {
+    warn_once(path +
+              " has entries for Kokkos's tuning hooks, which could change results and are not used; those kernels need "
+              "tuning again, as sites");
   }
-  std::ranges::move(mpi_rules_for(command, table, path, launcher), std::back_inserter(variables));
+  Variables variables = mpi_rules_for(command, table, path, launcher);
   variables.emplace_back("TEAMTUNE_TABLE", std::filesystem::absolute(path));
   std::signal(SIGXFSZ, SIG_DFL);
   replace_process(command, usable_cpus(), variables);

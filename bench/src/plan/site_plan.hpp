@@ -13,10 +13,11 @@ namespace teamtune {
 /// Names the results folder, and so turns tuning on.
 inline constexpr const char* site_variable = "TEAMTUNE_SITES";
 
-/// Only the machine record of a command after -- has this fact. It is for sites, for whole runs, or for Kokkos's hooks.
+/// Only the machine record of a command after -- has this fact. It is for sites or for whole runs.
 inline constexpr const char* site_fact = "tuned_in";
 inline constexpr const char* tuned_in_sites = "application";
 inline constexpr const char* tuned_in_command = "command";
+/// Stored files may have entries for Kokkos's tuning hooks, which nothing applies.
 inline constexpr const char* tuned_in_hooks = "hooks";
 
 inline bool is_for_sites(const Settings& machine) { return machine.text_or(site_fact, "") == tuned_in_sites; }

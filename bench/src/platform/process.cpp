@@ -87,8 +87,9 @@ bool relay(Pipe& errors, Pipe& output, int wait_ms, const ProcessOptions& option
     if (count == 0) pipe.reading = Descriptor();
     if (count <= 0) continue;
     has_news = true;
-    if (options.transcript != nullptr)
-      options.transcript->add(&pipe == &errors, {buffer.data(), static_cast<std::size_t>(count)});
+    const std::string_view text(buffer.data(), count);
+    if (options.transcript != nullptr) options.transcript->add(&pipe == &errors, text);
+    if (options.listen) options.listen(&pipe == &errors, text);
     if (&pipe == &output) continue;
     if (!options.quiet) std::fwrite(buffer.data(), 1, count, stderr);
     tail.append(buffer.data(), count);
@@ -177,7 +178,8 @@ Exit run_process(const std::vector<std::string>& command, const std::vector<int>
     relay(errors, output, 100, options, exit.error_text);
     // A turn that takes much longer than that wait was spent stopped.
     exit.seconds += std::min(watch.lap(), 0.25);
-    exit.cut_short = exit.seconds > options.max_seconds;
+    exit.cut_short =
+        exit.cut_short || exit.seconds > options.max_seconds || (options.is_overdue && options.is_overdue());
     if (stop_requested() || exit.cut_short) ::kill(child, SIGTERM);
   }
   kill_descendants();

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <functional>
 #include <limits>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -45,6 +47,10 @@ struct ProcessOptions {
   Variables variables{};
   /// Takes what it writes to stdout, which is then not shown, and to stderr.
   Transcript* transcript = nullptr;
+  /// Gets what goes into the transcript as it comes, and whether it is from stderr.
+  std::function<void(bool, std::string_view)> listen{};
+  /// Asked several times a second. True cuts the command short, as `max_seconds` does.
+  std::function<bool()> is_overdue{};
 };
 
 /// Undoes what a parent may have ignored or blocked, and running a command depends on.

@@ -27,9 +27,6 @@ Backend build_of_kokkos() {
 #if defined(KOKKOS_ENABLE_DEBUG) || defined(KOKKOS_ENABLE_DEBUG_BOUNDS_CHECK) || !defined(__OPTIMIZE__)
   backend.debug = true;
 #endif
-#ifdef KOKKOS_ENABLE_TUNING
-  backend.has_tuning_hooks = true;
-#endif
   return backend;
 }
 

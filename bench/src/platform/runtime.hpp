@@ -29,7 +29,6 @@ struct Backend {
   std::string gpu_id{};
   std::string kokkos_version;
   bool debug = false;
-  bool has_tuning_hooks = false;
 
   bool is_host() const { return gpu.empty(); }
   // Kokkos takes these on every back end, and ignores them on the others.

@@ -26,17 +26,13 @@ enum class Kind : std::uint32_t {
   call,
   /// The same for all sizes up to a power of two.
   rounded_call,
-  /// A kernel that Kokkos's tuning hooks reach; and one that they would break, or cannot tell from another.
-  hooked,
-  unanswerable,
 };
 
 struct Row {
   /// With its name and padding. It is written last.
   std::uint32_t size;
   Kind kind;
-  /// Of a call: one rank's bytes, and the ranks of its communicator. Of a hooked kernel: its MDRange's rank, or zero
-  /// for teams, and its back end.
+  /// Of a call: one rank's bytes, and the ranks of its communicator.
   std::int64_t first;
   std::int64_t second;
   /// How often it was begun, and how many of those were timed.
@@ -61,7 +57,6 @@ inline constexpr const char* kokkos_fact = "kokkos";
 inline constexpr const char* backend_fact = "backend";
 inline constexpr const char* threads_fact = "threads";
 inline constexpr const char* gpu_fact = "gpu";
-inline constexpr const char* hooks_fact = "hooks";
 inline constexpr const char* mpi_fact = "mpi";
 
 }  // namespace teamtune::tally

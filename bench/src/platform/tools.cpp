@@ -47,14 +47,7 @@ Variables preloading(const std::vector<std::string>& preloaded) {
   return variables;
 }
 
-Variables loading(const std::string& tool, const std::vector<std::string>& preloaded) {
-  Variables variables = preloading(preloaded);
-  variables.emplace_back("KOKKOS_TOOLS_LIBS", tool_library(tool));
-  return variables;
-}
-
-}  // namespace
-
+// The setting by which this environment or the command loads a Kokkos tool of its own; empty when there is none.
 std::string own_tool_of(const std::vector<std::string>& command) {
   for (const char* name : {"KOKKOS_TOOLS_LIBS", "KOKKOS_PROFILE_LIBRARY"}) {
     if (!environment(name).empty()) return name;
@@ -67,6 +60,8 @@ std::string own_tool_of(const std::vector<std::string>& command) {
   return {};
 }
 
+}  // namespace
+
 void require_no_own_tool(const std::vector<std::string>& command, const std::string& purpose) {
   if (const std::string setting = own_tool_of(command); !setting.empty())
     throw InputError(fmt::format("{} loads a Kokkos tool of your own, and Kokkos takes only one; leave it out to {}",
@@ -74,14 +69,9 @@ void require_no_own_tool(const std::vector<std::string>& command, const std::str
 }
 
 Variables counting_variables(const std::filesystem::path& folder, bool with_mpi) {
-  Variables variables = with_mpi ? loading("kokkos", {"preload", "mpi"}) : loading("kokkos", {"preload"});
+  Variables variables = with_mpi ? preloading({"preload", "mpi"}) : preloading({"preload"});
+  variables.emplace_back("KOKKOS_TOOLS_LIBS", tool_library("kokkos"));
   variables.emplace_back(tally::folder_variable, folder);
-  return variables;
-}
-
-Variables hook_variables() {
-  Variables variables = loading("hooks", {"preload"});
-  variables.emplace_back("KOKKOS_TUNE_INTERNALS", "1");
   return variables;
 }
 

@@ -10,17 +10,13 @@
 
 namespace teamtune {
 
-/// The setting by which this environment or the command loads a Kokkos tool of its own; empty when there is none.
-std::string own_tool_of(const std::vector<std::string>& command);
-/// Throws InputError, which says that `purpose` needs Kokkos's one place for a tool.
+/// Throws InputError when this environment or the command loads a Kokkos tool, whose one place `purpose` needs.
 void require_no_own_tool(const std::vector<std::string>& command, const std::string& purpose);
 
 // Each of these throws RunError when a library is not where it was built or installed.
 
 /// For counting kernels, and if asked MPI calls too, into a folder.
 Variables counting_variables(const std::filesystem::path& folder, bool with_mpi);
-/// For answering the tuning hooks.
-Variables hook_variables();
 
 /// For keeping the writers of BENCHMARK_OUT apart. None for a teamtune that has been copied away from its libraries,
 /// which can gate most programs all the same.

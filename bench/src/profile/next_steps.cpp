@@ -43,13 +43,7 @@ void add_site_steps(const Profile& profile, std::vector<ProfileStep>& steps) {
                          cpp_string(kernel.name))});
   }
   if (steps.empty()) return;
-  const bool has_hooks = !profile.gathered.fact(tally::hooks_fact).empty();
-  steps.push_back({.why = has_hooks
-                              ? "Tune the sites. This Kokkos has the tuning hooks, so even with no edit this tunes "
-                                "AUTO team policies, and on a GPU untiled MDRange policies."
-                              : "Tune the sites. With a Kokkos built with -DKokkos_ENABLE_TUNING=ON, this would "
-                                "tune AUTO team policies with no edit, and on a GPU untiled MDRange policies.",
-                   .line = "teamtune tune --out tuned -- " + command_to_paste(profile)});
+  steps.push_back({.why = "Tune the sites.", .line = "teamtune tune --out tuned -- " + command_to_paste(profile)});
 }
 
 void add_collective_steps(const Profile& profile, std::vector<ProfileStep>& steps) {

@@ -25,8 +25,6 @@ struct SiteEvent {
     /// The application has ended itself, for the reason in `text`.
     input_error,
     run_error,
-    /// The application's Kokkos has the tuning hooks.
-    has_hooks,
   };
 
   Kind kind;

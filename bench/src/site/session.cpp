@@ -103,7 +103,6 @@ void Session::reach(const detail::Site& site) {
 bool Session::is_due(const detail::Site& site, Known& known) {
   const ProblemId name{.machine = {}, .workload = site.label, .problem = {}};
   report({.kind = Event::reached, .id = name});
-  if (backend().has_tuning_hooks) report({.kind = Event::has_hooks});
   if (!wants_site(plan_.request, site.label) || known.is_given_up) return false;
   if (site.policy.kind == nullptr) {
     pass_over(site, "it does not run on the default execution space");

@@ -25,7 +25,6 @@
 #include "site/turn.hpp"
 #include "supervisor/blame.hpp"
 #include "supervisor/command.hpp"
-#include "supervisor/hooks.hpp"
 #include "supervisor/open_run.hpp"
 #include "supervisor/stages.hpp"
 #include "worker/budget.hpp"
@@ -51,28 +50,17 @@ std::vector<std::string> distinct(const std::vector<SiteEvent>& events, Event ki
   return {names.begin(), names.end()};
 }
 
-// Whether the hooks may have more to tune than the sites that these events show.
-bool wants_hooks(const Request& request, const std::vector<SiteEvent>& events) {
-  const auto labels = distinct(events, Event::reached);
-  if (request.command != "tune" || labels.empty()) return request.command == "tune" && request.axes.empty();
-  if (std::ranges::count(events, Event::has_hooks, &SiteEvent::kind) == 0) return false;
-  if (request.workloads.empty()) return !request.quick;
-  return std::ranges::any_of(request.workloads,
-                             [&](const std::string& name) { return std::ranges::count(labels, name) == 0; });
-}
-
 // Names can be checked only once the application has run.
-void require_named_things(const Request& request, const std::vector<SiteEvent>& events, const HookResult& hooked) {
-  auto labels = distinct(events, Event::reached);
-  if (labels.empty() && (hooked.names.empty() || (!hooked.why_none.empty() && request.workloads.empty()))) {
+void require_named_things(const Request& request, const std::vector<SiteEvent>& events) {
+  const auto labels = distinct(events, Event::reached);
+  if (labels.empty()) {
     const std::string no_axis = request.axes.empty() ? "" : ", and has no {name} for an --axis";
     throw InputError(fmt::format(
         "{} reached no site{}; change a Kokkos::parallel_for in it to teamtune::parallel_for, and have any launcher "
         "pass "
         "{} on",
-        request.application.front(), hooked.why_none.empty() ? no_axis : ", and " + hooked.why_none, site_variable));
+        request.application.front(), no_axis, site_variable));
   }
-  labels.insert(labels.end(), hooked.names.begin(), hooked.names.end());
   for (const std::string& name : request.workloads) {
     if (std::ranges::count(labels, name) == 0)
       throw InputError(fmt::format("the command reached no site '{}'; {}", name, suggest(name, labels)));
@@ -101,7 +89,7 @@ class ApplicationRuns {
     for (int pass = 0; pass < most_passes; ++pass) {
       const double began = seconds_now();
       if (const int status = run_to_the_end(); status != 0 || was_cut_short_) return status;
-      if (!wants_hooks(request_, events_)) require_named_things(request_, events_, {});
+      require_named_things(request_, events_);
       const double now = seconds_now();
       if (pass == 0) first_seconds = now - began;
       plan_.has_time_to_spare =
@@ -115,18 +103,6 @@ class ApplicationRuns {
   }
 
   const std::vector<SiteEvent>& events() const { return events_; }
-
-  /// For after the sites. Throws InputError and RunError.
-  HookResult tune_hooks() {
-    if (was_cut_short_ || !wants_hooks(request_, events_)) return {};
-    const auto sites = distinct(events_, Event::reached);
-    if (request_.budget_seconds > 0 && !sites.empty() && seconds_now() > plan_.end_of_tuning)
-      return {.why_none = {}, .notes = {"the budget left no time for Kokkos's tuning hooks"}};
-    HookResult hooked =
-        tune_through_hooks(request_, {.labels = sites, .seconds = own_seconds_, .end = plan_.deadline}, journal_);
-    require_named_things(request_, events_, hooked);
-    return hooked;
-  }
 
  private:
   bool wants_another_run() const {
@@ -217,14 +193,9 @@ class ApplicationRuns {
 };
 
 // Returns an exit status.
-int print_tuned(const Request& request, const Journal& journal, const std::vector<SiteEvent>& events,
-                const HookResult& hooked) {
+int print_tuned(const Request& request, const Journal& journal, const std::vector<SiteEvent>& events) {
   const bool has_site = print_site_summary(request, journal, events);
-  fmt::print("{}", summarize(journal, hooked.records));
-  for (const std::string& note : hooked.notes) fmt::print("note: {}\n", printable(note));
-  if (has_site && !hooked.has_searched && !(request.time_from + request.result_from).empty())
-    fmt::print("note: --time-from and --result-from were not used, since each site is timed and checked on its own\n");
-  if (has_site || hooked.has_searched) return 0;
+  if (has_site) return 0;
   std::fflush(stdout);
   fmt::print(stderr, "error: no site was tuned\n");
   return 3;
@@ -253,16 +224,14 @@ int run_application(Request request) {
   }
   ApplicationRuns runs(request, run.journal());
   int status = 0;
-  HookResult hooked;
   try {
     status = runs.run_all();
-    if (status == 0) hooked = runs.tune_hooks();
   } catch (const std::runtime_error& error) {
     fmt::print(stderr, "error: {}\n", printable(error.what()));
     status = dynamic_cast<const InputError*>(&error) != nullptr ? 2 : 3;
   }
   if (!run.write_results(status)) return status;
-  const int verdict = table.empty() ? print_tuned(request, journal, runs.events(), hooked)
+  const int verdict = table.empty() ? print_tuned(request, journal, runs.events())
                                     : print_site_standings(request, table, journal, runs.events());
   fmt::print("{}", where_results_are(request.out));
   if (status == 0 && verdict == 0 && table.empty()) fmt::print("{}", next_for_application(request, journal));

@@ -52,9 +52,7 @@ void require_same_machine(const Journal& journal, const Machine& machine, const 
   for (const ProblemRecord& record : journal.problems()) {
     if (record.measurements().empty()) continue;
     const Settings& earlier = journal.machine(record.id.machine).facts;
-    // One command tunes an application's kernels, its exchanges and its hooks.
-    const auto is_for_hooks = [](const Settings& facts) { return facts.text_or(site_fact, "") == tuned_in_hooks; };
-    if (is_for_hooks(earlier) != is_for_hooks(machine.facts)) continue;
+    // One command tunes an application's kernels and its exchanges.
     if (is_for_sites(earlier) && is_for_sites(machine.facts) && has_world(earlier) != has_world(machine.facts))
       continue;
     // Worlds of different sizes, and lone processes beside them, are laid out differently on one machine.
