@@ -46,7 +46,7 @@ target_link_libraries(teamtune_bench PUBLIC teamtune::apply MPI::MPI_CXX PRIVATE
   ${CMAKE_DL_LIBS})
 
 # What runs a program as it stands.
-file(GLOB sources CONFIGURE_DEPENDS src/profile/*.cpp src/rules/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS src/profile/*.cpp src/results/*.cpp src/rules/*.cpp)
 target_sources(teamtune_bench_plain PRIVATE ${sources} src/platform/command_line.cpp src/platform/reading.cpp src/platform/tools.cpp
   src/platform/transcript.cpp)
 

@@ -71,6 +71,15 @@ std::string failure_items(const std::vector<Placed>& all) {
   return html;
 }
 
+std::string missed_gain_items(const std::vector<Placed>& all) {
+  std::string html;
+  for (const Placed& placed : all) {
+    const auto& entry = placed.result->entry;
+    if (const std::string text = entry ? missed_gain(*entry) : ""; !text.empty()) html += "<li>" + xml_text(text) + '.';
+  }
+  return html;
+}
+
 // As in "2 problems of a and b", where each name leads to the first of them. Empty for none.
 template <class Holds>
 std::string problems_where(const std::vector<Placed>& all, const Holds& holds) {
@@ -89,7 +98,7 @@ std::string problems_where(const std::vector<Placed>& all, const Holds& holds) {
 
 std::string lead(const std::vector<WorkloadCharts>& outline) {
   const std::vector<Placed> all = all_results(outline);
-  std::string html = gain_item(all) + failure_items(all);
+  std::string html = gain_item(all) + missed_gain_items(all) + failure_items(all);
   using MaybeEntry = std::optional<Entry>;
   if (const auto words = problems_where(all, [](const MaybeEntry& entry) { return !entry; }); !words.empty())
     html += fmt::format(R"(<li><span class="bad">There is no answer</span> for {}.)", words);

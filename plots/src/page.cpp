@@ -12,6 +12,8 @@
 #include "lead.hpp"
 #include "outline.hpp"
 #include "support/wording.hpp"
+#include "table/entries.hpp"
+#include "table/findings.hpp"
 #include "tables.hpp"
 
 namespace teamtune {
@@ -116,6 +118,11 @@ std::string opening(const std::vector<ReportedRun>& runs, const std::vector<Work
     warnings.insert("This teamtune was built without Vega, so the charts load it from a CDN and need the network.");
   std::string html = fmt::format("<p class=\"dim\">{} · {}</p>\n", xml_text(devices_in_words(machines)),
                                  counted(measurements, "measurement"));
+  for (const ReportedRun& run : runs) {
+    if (run.journal->programs().empty()) continue;
+    for (const ProgramProof& proof : programs_of(*run.journal, table_entries(*run.journal)))
+      html += fmt::format("<p>{}.</p>\n", xml_text(program_sentence(proof)));
+  }
   html += lead(outline);
   for (const std::string& warning : warnings) html += fmt::format("<p class=\"warning\">{}</p>\n", xml_text(warning));
   return html + std::string(controls) + "<div class=\"answers\">" + answer_table(outline) + "</div>\n";

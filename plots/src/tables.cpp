@@ -34,6 +34,7 @@ std::string gain_cells(const Entry& entry) {
                        xml_text(changes_from(entry.default_config, entry.contender->config).text()),
                        interval(entry.contender->speedup));
   }
+  if (entry.left_out) return R"(<td class="n">1×<td class="bad">its winner is left out)";
   if (entry.finding == Finding::undecided)
     return R"(<td class="n bad">undecided<td>nothing has beaten the default so far)";
   if (entry.best.config == entry.default_config)

@@ -4,7 +4,7 @@ import re
 
 from support import ROOT
 
-LAYERS = ["cli", "supervisor", "rules", "output", "profile", "site", "worker", "plan", "apply", "kinds", "platform"]
+LAYERS = ["cli", "supervisor", "rules", "output", "profile", "site", "worker", "plan", "apply", "kinds", "results", "platform"]
 
 
 def sources(*folders):

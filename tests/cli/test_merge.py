@@ -72,3 +72,27 @@ def test_a_proven_failure_outweighs_a_clean_run(tmp_path, fault, status):
     sweep(tmp_path / "guilty", *axes(fault=fault))
     run("merge", tmp_path / "clean", tmp_path / "guilty", "--out", tmp_path / "all")
     assert measurements(tmp_path / "all")[-1]["status"] == status and entries(tmp_path / "all")[0]["best"]["fault"] == "none"
+
+
+@pytest.mark.parametrize("order", [("old", "new"), ("new", "old")])
+@pytest.mark.parametrize("fate", ["wrong", "untried", "passed"])
+def test_a_newer_build_overrules_an_older_builds_winner(tmp_path, order, fate):
+    sweep(tmp_path / "old", *axes(fault="none", pause_us="200,2000"))
+    lines = [line for line in journal_to_edit(tmp_path / "old") if line["kind"] != "borrowed"]
+    for line in lines:
+        if line["kind"] == "machine":
+            line["machine"].update(id="new", build="new")
+            line["time"] = "2999-01-01T00:00:00Z"
+        elif "machine" in line:
+            line["machine"] = "new"
+        if fate != "passed" and "finalists" in line:
+            line["finalists"] = [finalist for finalist in line["finalists"] if finalist["config"]["pause_us"] != 200]
+        if fate == "wrong" and "status" in line and line["config"]["pause_us"] == 200:
+            line.update(status="wrong", reason="off by one", seconds=[])
+    (tmp_path / "new").mkdir()
+    write_journal(tmp_path / "new", [line for line in lines if fate != "untried" or line.get("config", {}).get("pause_us") != 200])
+    said = run("merge", *(tmp_path / name for name in order), "--out", tmp_path / "all").stderr
+    run("merge", tmp_path / "all", "--out", tmp_path / "again")
+    for folder in ("all", "again"):
+        assert [entry["machine"]["build"] == "new" for entry in validate_folder(tmp_path / folder)] == [False] * (fate == "passed") + [True]
+    assert ("older build is left out" in said) == (fate != "passed")

@@ -67,7 +67,7 @@ def test_streams_and_arguments_are_the_programs_own(tmp_path):
 
 def test_json_has_stdout_to_itself(tmp_path):
     done = run("profile", "--json", "--out", tmp_path, "--", PLAIN, "reductions", 2)
-    assert json.loads(done.stdout) == json.loads((tmp_path / "profile.json").read_text()) and "total 2 paused 0.04\n" in done.stderr
+    assert json.loads(done.stdout) == json.loads((tmp_path / "profile.json").read_text()) and "total 2\n" in done.stderr
 
 
 def test_memory_stops_growing_and_no_launch_is_lost(tmp_path):

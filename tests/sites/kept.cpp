@@ -13,7 +13,7 @@ void in_place(const Arguments& /*arguments*/) {
   const auto by_teams = KOKKOS_LAMBDA(const Member& team) {
     Kokkos::parallel_for(Kokkos::TeamVectorRange(team, 100), [&](int i) { x((100 * team.league_rank()) + i) *= 1.1; });
   };
-  teamtune::parallel_for("team", Teams(10, Kokkos::AUTO), by_teams, teamtune::writes(x));
+  teamtune::parallel_for("team", Teams(10, Kokkos::AUTO), by_teams, teamtune::writes(x), teamtune::any_team_shape());
   teamtune::parallel_for(
       "mdrange", Kokkos::MDRangePolicy<Kokkos::Rank<2>>({1, 2}, {20, 30}),
       KOKKOS_LAMBDA(int i, int j) { grid(i, j) += static_cast<float>(x((30 * i) + j)); }, teamtune::writes(grid));
@@ -91,7 +91,8 @@ void policies(const Arguments& /*arguments*/) {
   Kokkos::TeamPolicy<Tagged::Scale, Kokkos::LaunchBounds<256>> teams(space, 64, 1);
   teams.set_scratch_size(0, Kokkos::PerTeam(teamtune::ScratchView<double*>::shmem_size(8)));
   teams.set_scratch_size(1, Kokkos::PerThread(teamtune::ScratchView<double*>::shmem_size(4)));
-  teamtune::parallel_for("tagged", teams, kernel, teamtune::writes(kernel.x), teamtune::workspace(kernel.team_size));
+  teamtune::parallel_for("tagged", teams, kernel, teamtune::writes(kernel.x), teamtune::workspace(kernel.team_size),
+                         teamtune::any_team_shape());
   print_sum(kernel.x);
   std::printf("team=%d\n", teamtune::on_host(kernel.team_size)());
 }

@@ -4,13 +4,29 @@
 
 int main(int argc, char** argv) {
   using namespace sites;
-  const std::map<std::string, void (*)(const Arguments&)> modes{
-      {"in_place", in_place},   {"reductions", reductions}, {"policies", policies},
-      {"words", words},         {"own_policy", own_policy}, {"atomics", atomics},
-      {"erratic", erratic},     {"undeclared", undeclared}, {"faulty", faulty},
-      {"one_label", one_label}, {"sizes", sizes},           {"late_start", late_start},
-      {"huge", huge},           {"ranks", ranks},           {"cancelling", cancelling},
-      {"doubled", doubled}};
+  const std::map<std::string, void (*)(const Arguments&)> modes{{"in_place", in_place},
+                                                                {"reductions", reductions},
+                                                                {"policies", policies},
+                                                                {"words", words},
+                                                                {"own_policy", own_policy},
+                                                                {"atomics", atomics},
+                                                                {"erratic", erratic},
+                                                                {"undeclared", undeclared},
+                                                                {"faulty", faulty},
+                                                                {"one_label", one_label},
+                                                                {"sizes", sizes},
+                                                                {"late_start", late_start},
+                                                                {"huge", huge},
+                                                                {"ranks", ranks},
+                                                                {"cancelling", cancelling},
+                                                                {"doubled", doubled},
+                                                                {"teams", teams},
+                                                                {"owners", owners},
+                                                                {"orders", orders},
+                                                                {"second_thread", second_thread},
+                                                                {"planted", planted},
+                                                                {"lattice", lattice},
+                                                                {"beside", beside}};
   const Kokkos::ScopeGuard kokkos(argc, argv);
   try {
     modes.at(argv[1])({argv + 2, argv + argc});

@@ -21,6 +21,13 @@ inline Numbers ramp(const std::string& label, int size) {
   return numbers;
 }
 
+struct Add {
+  Numbers x;
+  double amount;
+
+  KOKKOS_FUNCTION void operator()(int i) const { x(i) += amount; }
+};
+
 /// To the last bit.
 template <class View>
 void print_sum(const View& view) {
@@ -43,6 +50,15 @@ void erratic(const Arguments& arguments);
 void undeclared(const Arguments& arguments);
 void faulty(const Arguments& arguments);
 void one_label(const Arguments& arguments);
+
+void teams(const Arguments& arguments);
+void owners(const Arguments& arguments);
+void orders(const Arguments& arguments);
+void second_thread(const Arguments& arguments);
+
+void planted(const Arguments& arguments);
+void lattice(const Arguments& arguments);
+void beside(const Arguments& arguments);
 
 void sizes(const Arguments& arguments);
 void late_start(const Arguments& arguments);

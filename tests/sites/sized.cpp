@@ -57,14 +57,17 @@ void huge(const Arguments& arguments) {
   print_sum(start);
 }
 
-// ranks LOG: each launch adds its rank and site to the log.
+// ranks LOG: each launch of a run that tunes adds its rank and site to the log.
 void ranks(const Arguments& arguments) {
   MPI_Init(nullptr, nullptr);
   int rank = 0;
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
   std::ofstream log(arguments.at(0), std::ios::app);
   const auto logged = [&](const std::string& label, const Numbers& x) {
-    square(label, x, [&] { log << std::to_string(rank) + ' ' + label + '\n' << std::flush; });
+    square(label, x, [&] {
+      if (teamtune::detail::site_mode() == teamtune::detail::SiteMode::tuning)
+        log << std::to_string(rank) + ' ' + label + '\n' << std::flush;
+    });
   };
   const Numbers alike = ramp("alike", 1000 + (10 * rank));
   const Numbers apart = ramp("apart", 100 << (3 * rank));

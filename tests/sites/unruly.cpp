@@ -45,13 +45,6 @@ void doubled(const Arguments& arguments) {
                          teamtune::option("times", 1, 2));
 }
 
-struct Add {
-  Numbers x;
-  double amount;
-
-  KOKKOS_FUNCTION void operator()(int i) const { x(i) += amount; }
-};
-
 void erratic(const Arguments& arguments) {
   const Numbers x = ramp("x", 100);
   int launches = 0;

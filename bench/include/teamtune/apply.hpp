@@ -42,7 +42,7 @@ Policy tuned_or_own(const Choice& choice, const Policy& own, const SomeBody& bod
                     const std::optional<League>& league) {
   require_default_space<Policy>();
   const League teams = league.value_or(League(own.league_size()));
-  const auto tuning = team_tuning_for(choice, team_site_of(own, teams, body, false), {});
+  const auto tuning = team_tuning_for(choice, team_site_of(own, teams, body, false, true), {});
   return tuning ? retuned(own, teams, *tuning) : own;
 }
 

@@ -54,6 +54,8 @@ struct MadeOf : SiteWord {};
 
 struct AnyScratchLevel : SiteWord {};
 
+struct AnyTeamShape : SiteWord {};
+
 template <std::size_t Count>
 struct Option : SiteWord {
   /// Each has the option's name.
@@ -79,13 +81,13 @@ detail::Writes<false, Views...> workspace(const Views&... views) {
   return {{}, std::tie(views...)};
 }
 
-/// A config may differ from your own policy by this share of each value and of a typical one, plus `absolute`.
+/// A config may differ from your own policy by this share of each value, plus `absolute`.
 inline detail::Tolerance tolerance(double relative, double absolute = 0) { return {{}, relative, absolute}; }
 
 /// The structs among the outputs hold only numbers of this type, and so need not agree to the last bit.
 template <class Number>
 detail::MadeOf<Number> made_of() {
-  static_assert(std::is_same_v<Number, float> || std::is_same_v<Number, double>, "made_of takes float or double");
+  static_assert(std::is_floating_point_v<Number>, "made_of takes float, double or long double");
   return {};
 }
 
@@ -94,6 +96,10 @@ template <class Make>
 detail::Configured<Make> configured(Make make) {
   return {std::move(make)};
 }
+
+/// Promises that the kernel is right for every team size and vector length, so that any may be chosen.
+/// `one_per_thread` implies it.
+inline detail::AnyTeamShape any_team_shape() { return {}; }
 
 /// The policy's scratch may move to the other level. Needs a `configured` functor, which asks for `scratch_level()`.
 inline detail::AnyScratchLevel any_scratch_level() { return {}; }

@@ -1,10 +1,10 @@
 // What a site launches in production. Asking the table and Kokkos takes microseconds, so each thread remembers.
 
-#include <algorithm>
 #include <bit>
-#include <teamtune/detail/apply.hpp>
 #include <teamtune/detail/site.hpp>
 #include <unordered_map>
+
+#include "apply/site_lookup.hpp"
 
 namespace teamtune::detail {
 namespace {
@@ -96,30 +96,6 @@ AnswerMemory& answer_memory() {
   return *memory;
 }
 
-SiteAnswer look_up(const Site& site) {
-  SiteAnswer own{.shape = {}, .config = {site.default_options(), site.scratch_level}};
-  if (site.policy.kind == nullptr) return own;
-  Settings problem;
-  for (const auto& [axis, value] : site.policy.problem) {
-    if (value.is_number() && value.number() < 1) return own;
-    problem.set(axis, value.is_number() ? Value(rounded(static_cast<std::int64_t>(value.number()))) : value);
-  }
-  const Choice& choice = table().find(site.label, problem);
-  // The caller's policy may depend on more than its size, and is then not the default that the entry records.
-  if (choice.match == Match::fallback || choice.is_default) return own;
-
-  Settings options = site.default_options();
-  for (const Axis& axis : site.options) {
-    const Value* tuned = choice.config.find(axis.name);
-    if (tuned == nullptr) continue;
-    if (std::ranges::count(axis.values, *tuned) == 0) return own;
-    options.set(axis.name, *tuned);
-  }
-  const SiteShape shape = site.policy.shape_for(choice, options);
-  if (std::holds_alternative<std::monostate>(shape)) return own;
-  return {.shape = shape, .config = {options, choice.shape.scratch_level}};
-}
-
 }  // namespace
 
 Settings Site::default_options() const {
@@ -130,8 +106,8 @@ Settings Site::default_options() const {
 
 const SiteAnswer* recall_site(const std::string& label, const SiteKey& key) { return answer_memory().find(label, key); }
 
-const SiteAnswer& answer_site(const Site& site, const SiteKey& key) {
-  return answer_memory().add(site.label, key, look_up(site));
+const SiteAnswer& answer_site(const std::string& label, const Site& site, const SiteKey& key) {
+  return answer_memory().add(label, key, look_up_site(site));
 }
 
 }  // namespace teamtune::detail

@@ -119,13 +119,13 @@ void require_fitting_options(const CLI::App& app, const Request& request) {
     }
   };
   if (request.application.empty()) {
-    refuse({"--time-from", "--result-from", "--where"}, "is for a command after --");
-    return refuse({"--skip", "--tolerance"}, "is for the sites of a command after --");
+    refuse({"--time-from", "--result-from", "--where", "--bitwise", "--any-results"}, "is for a command after --");
+    return refuse({"--skip", "--tolerance", "--any-team-shape"}, "is for the sites of a command after --");
   }
   refuse({"--ranks", "--launcher"}, "is for workloads; put the launcher in the command, as in -- mpiexec -n 2 ./app");
   refuse({"--shard", "--profile", "--repeats", "--benchmark_out"}, "is for workloads, and not for a command after --");
   if (has_command_axes(request)) {
-    refuse({"--skip", "--cache"}, "is for kernels, and not for a command with a {name}");
+    refuse({"--skip", "--cache", "--any-team-shape"}, "is for kernels, and not for a command with a {name}");
     if (!request.workloads.empty())
       throw InputError(
           fmt::format("a command with a {{name}} is tuned as a whole, so leave out '{}'", request.workloads.front()));
@@ -197,6 +197,10 @@ int measure_command(const std::string& command, CLI::App& app, const Arguments& 
         ->type_name("REGEX");
     app.add_option("--result-from", request.result_from, "Captures numbers that must agree with the default's")
         ->type_name("REGEX");
+    app.add_flag("--any-results", request.any_results, "Accept whatever a command prints and writes")
+        ->excludes("--result-from");
+    app.add_flag("--any-team-shape", request.any_team_shape,
+                 "Promise that every site is right for any team size and vector length, in this build");
     app.add_option("--repeats", repeats, "Find the MPI variant for a program that repeats its exchange this often")
         ->type_name("N");
   }
@@ -231,6 +235,8 @@ int measure_command(const std::string& command, CLI::App& app, const Arguments& 
       ->type_name("N");
   app.add_option("--tolerance", tolerance, "How far a site's output, or a command's results, may be from the default's")
       ->type_name("SHARE[,AMOUNT]");
+  app.add_flag("--bitwise", request.bitwise, "Keep only configs whose output has the same bits as the default's")
+      ->excludes("--tolerance");
   ConfigFile config;
   add_config_option(app, command, config);
   app.footer(
@@ -243,6 +249,7 @@ int measure_command(const std::string& command, CLI::App& app, const Arguments& 
   check_choice_of_workloads(config, request);
 
   request.out = out;
+  for (std::string& name : request.workloads) name = as_utf8(name);
   if (!gate_file.empty()) answer_to_gate(request, gate_file);
   if (command == "check" && !request.out.empty() &&
       (is_same_file(request.table, request.out) || is_same_file(request.table, request.out / "table.json")))

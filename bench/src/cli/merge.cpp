@@ -4,10 +4,12 @@
 
 #include <algorithm>
 #include <teamtune/errors.hpp>
+#include <teamtune/escape.hpp>
 
 #include "journal/update.hpp"
 #include "output/folder.hpp"
 #include "output/summary.hpp"
+#include "table/entries.hpp"
 
 namespace teamtune {
 
@@ -51,6 +53,11 @@ void merge_folders(const std::vector<std::string>& folders, const std::filesyste
                "note: {} keeps the winner and the times that {} had, which the runs named did not challenge; "
                "to drop them, merge into a new folder\n",
                id.text(), out.string());
+  }
+  for (const Entry& entry : outdated_entries(journal.state())) {
+    fmt::print(stderr,
+               "note: {}: the winner of an older build is left out, as a newer one found it wrong or never tried it\n",
+               printable(entry.id.text()));
   }
   write_outputs(out, journal.state());
 

@@ -2,6 +2,7 @@
 
 // What the kinds share in describing a site.
 
+#include <algorithm>
 #include <teamtune/config.hpp>
 #include <teamtune/detail/site.hpp>
 
@@ -13,6 +14,12 @@ namespace teamtune {
 inline Settings site_problem(Settings sizes, const char* tag) {
   sizes.update(tag_fact(tag));
   return sizes;
+}
+
+/// Whether the config has other values than `own` on any of its axes.
+inline bool departs_from(const Settings& own, const Settings& config) {
+  return std::ranges::any_of(own,
+                             [&](const auto& axis) { return config.text_or(axis.first, "") != axis.second.text(); });
 }
 
 /// The config's value for each of the site's options.

@@ -75,11 +75,14 @@ std::string with_interval(const Ratio& gain, const Entry& entry) {
 
 std::string verdict_line(const ProblemRecord& record, const Entry& entry, const Ceiling* ceiling) {
   std::string text = "none to give";
-  if (entry.finding == Finding::undecided) {
+  if (entry.left_out) {
+    text = "1x: its winner is left out";
+  } else if (entry.finding == Finding::undecided) {
     text = entry.contender ? "undecided: too noisy to tell" : "undecided: nothing has beaten the default so far";
   } else if (entry.best.config == entry.default_config) {
     const bool has_rivals = std::ranges::count(record.measurements(), Status::ok, &Measurement::status) > 1;
     text = has_rivals ? "1x: nothing really beats the default" : "1x: only the default has a time";
+    if (entry.withheld) text = "1x: only a config that is not open beats the default";
   } else if (entry.speedup) {
     text = with_interval(*entry.speedup, entry);
   }
@@ -116,9 +119,9 @@ std::string tolerance_line(const Entry& entry) {
   const Settings& facts = entry.best.facts;
   if (const Value* relative = facts.find(relative_tolerance_fact)) {
     const double moves = facts.number_or(repeat_difference_fact, 0);
-    text += fmt::format("  tolerance {:.2g} of each value, plus {:.2g}{}; its own policy repeats {}\n",
-                        relative->number(), facts.number_or(absolute_tolerance_fact, 0),
-                        facts.find(cancellation_fact) != nullptr ? ", or what cancelling terms leave" : "",
+    const double amount = facts.number_or(absolute_tolerance_fact, 0);
+    text += fmt::format("  tolerance {:.2g} of each value{}; its own policy repeats {}\n", relative->number(),
+                        amount > 0 ? fmt::format(", plus {:.2g}", amount) : "",
                         moves > 0 ? fmt::format("to within {:.2g}", moves) : "exactly");
   }
   return text;

@@ -50,6 +50,9 @@ struct Request {  // NOLINT(clang-analyzer-optin.performance.Padding): there is 
   /// The command after `--`, which takes the place of workloads.
   std::vector<std::string> application;
   std::int64_t skipped_launches = 0;
+  bool any_team_shape = false;
+  bool bitwise = false;
+  bool any_results = false;
   /// The relative and the absolute one; empty when not given.
   std::vector<double> tolerance;
   /// What to read from the command's output, and the rules that its configs must meet.

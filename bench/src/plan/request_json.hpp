@@ -10,7 +10,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Shard, index, count)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Request, command, workloads, axes, out, seed, timeout_seconds, quick, cold_cache,
                                    dry_run, retry_failed, kokkos_flags, ranks, launcher, shard, budget_seconds,
                                    random_search, table, challengers, threshold, gated, filter, skipped_launches,
-                                   tolerance, profile)
+                                   tolerance, profile, any_team_shape, bitwise)
 
 /// Throws InputError unless all its text is UTF-8.
 template <class Document>

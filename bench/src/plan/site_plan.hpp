@@ -3,8 +3,11 @@
 // What `teamtune tune -- COMMAND` tells the application, which takes the place of a worker.
 
 #include <filesystem>
+#include <map>
+#include <set>
 #include <string>
 #include <teamtune/settings.hpp>
+#include <vector>
 
 #include "plan/request.hpp"
 
@@ -29,15 +32,38 @@ inline constexpr const char* command_axis_name = "command";
 inline constexpr const char* relative_tolerance_fact = "relative_tolerance";
 inline constexpr const char* absolute_tolerance_fact = "absolute_tolerance";
 inline constexpr const char* repeat_difference_fact = "repeat_difference";
-inline constexpr const char* cancellation_fact = "cancellation";
+
+/// A launch on which a run has spent time. Each site's launches are numbered from 1, in each process.
+struct HeldLaunch {
+  std::string label;
+  std::int64_t number = 1;
+  double seconds = 0;
+};
 
 struct SitePlan {
+  enum class Purpose : std::uint8_t {
+    tune,
+    /// Holds what the table gives against the caller's own launches, and repeats each held one for its time.
+    check,
+    /// Only makes launches slower, which tells the times that a program prints from its results.
+    delay,
+  };
+
   Request request;
   /// In seconds of the system clock: when this run's tuning should be over, and when the budget is.
   double end_of_tuning = 0;
   double deadline = 0;
   bool has_time_to_spare = false;
-  std::size_t host_cache_bytes = 0;
+  std::size_t cache_bytes = 0;
+  Purpose purpose = Purpose::tune;
+  /// The labels of the sites that are launched as they are written, and nothing more.
+  std::set<std::string> left_alone{};
+  /// By label: the launch on which a winner was found wrong, and which is therefore the one to tune on.
+  std::map<std::string, std::int64_t> telling_launches{};
+  std::vector<HeldLaunch> held{};
+  /// What all checks together may take, besides as long again as the program itself. The sites have equal shares.
+  double checking_seconds = 0;
+  std::size_t checked_sites = 1;
 };
 
 void write_site_plan(const std::filesystem::path& folder, const SitePlan& plan);

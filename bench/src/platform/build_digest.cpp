@@ -63,7 +63,8 @@ std::string build_id(const dl_phdr_info& library) {
   return {};
 }
 
-std::string digest_of_build() {
+// The build id spares reading a vendor library of a gigabyte.
+std::string digest_of_library(const link_map& library) {
   std::vector<dl_phdr_info> loaded;
   ::dl_iterate_phdr(
       [](dl_phdr_info* object, std::size_t /*size*/, void* all) {
@@ -71,16 +72,16 @@ std::string digest_of_build() {
         return 0;
       },
       &loaded);
+  const auto headers = std::ranges::find(loaded, library.l_addr, &dl_phdr_info::dlpi_addr);
+  const std::string id = headers != loaded.end() ? build_id(*headers) : "";
+  return digest(id.empty() ? read_file(library.l_name) : id);
+}
+
+std::string digest_of_build() {
   std::vector<const link_map*> libraries;
   add_needed_libraries(loaded_object(nullptr), libraries);
-
   std::string content = digest(read_file("/proc/self/exe"));
-  for (const link_map* library : libraries) {
-    // The build id spares reading a vendor library of a gigabyte.
-    const auto headers = std::ranges::find(loaded, library->l_addr, &dl_phdr_info::dlpi_addr);
-    const std::string id = headers != loaded.end() ? build_id(*headers) : "";
-    content += digest(id.empty() ? read_file(library->l_name) : id);
-  }
+  for (const link_map* library : libraries) content += digest_of_library(*library);
   return digest(content);
 }
 
@@ -89,6 +90,14 @@ std::string digest_of_build() {
 const std::string& build_digest() {
   static const std::string known = digest_of_build();
   return known;
+}
+
+std::string build_digest_at(const void* object) {
+  Dl_info symbol{};
+  link_map* owner = nullptr;
+  if (::dladdr1(object, &symbol, reinterpret_cast<void**>(&owner), RTLD_DL_LINKMAP) == 0) return {};
+  const std::string offset = std::to_string(reinterpret_cast<ElfW(Addr)>(object) - owner->l_addr);
+  return digest(build_digest() + ' ' + offset + ' ' + (*owner->l_name == '\0' ? "" : digest_of_library(*owner)));
 }
 
 }  // namespace teamtune

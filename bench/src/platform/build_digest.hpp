@@ -8,4 +8,7 @@ namespace teamtune {
 /// such as MPI's plug-ins, do not count, because they differ among the processes of one run.
 const std::string& build_digest();
 
+/// The same with the place of a static object, and with the library that has it, however that was loaded.
+std::string build_digest_at(const void* object);
+
 }  // namespace teamtune

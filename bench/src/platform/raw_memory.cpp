@@ -1,6 +1,7 @@
 #include "platform/raw_memory.hpp"
 
 #include <algorithm>
+#include <limits>
 #include <new>
 #include <teamtune/detail/output_check.hpp>
 #include <teamtune/random.hpp>
@@ -44,32 +45,16 @@ std::string find_mismatch_of(const std::string& label, const Memory& actual, con
     auto compared = comparison_of<Scalar, decltype(space)>(actual, expected);
     compared.relative_error = allowance.relative;
     compared.absolute_error = allowance.absolute;
-    compared.allows_cancellation = allowance.allows_cancellation;
     return compared.check(label);
   });
 }
 
-template <class Scalar, class Space>
-struct LargestDifference {
-  detail::Compared<Scalar, Space> both;
-
-  KOKKOS_FUNCTION void operator()(std::int64_t i, double& largest) const {
-    const double difference = both.magnitude(static_cast<double>(both.actual[i]) - both.expected[i]);
-    if (both.is_finite(difference) && difference > largest) largest = difference;
-  }
-};
-
 template <class Scalar>
 double largest_difference_of(const Memory& actual, const Memory& expected) {
   return in_space_of(actual, [&](auto space) {
-    using Space = decltype(space);
-    const LargestDifference<Scalar, Space> kernel{comparison_of<Scalar, Space>(actual, expected)};
-    double largest = 0;
-    Kokkos::parallel_reduce(
-        "teamtune::difference",
-        Kokkos::RangePolicy<typename Space::execution_space, Kokkos::IndexType<std::int64_t>>(0, kernel.both.size),
-        kernel, Kokkos::Max<double>(largest));
-    return std::max(0.0, largest);
+    auto compared = comparison_of<Scalar, decltype(space)>(actual, expected);
+    compared.absolute_error = std::numeric_limits<double>::max();
+    return compared.largest_difference();
   });
 }
 
@@ -120,10 +105,12 @@ std::uint64_t checksum(const Memory& memory) {
   const auto begin = static_cast<std::int64_t>(reinterpret_cast<std::uintptr_t>(memory.data) % 8);
   const Checksum kernel{static_cast<const unsigned char*>(memory.data) - begin, begin,
                         begin + static_cast<std::int64_t>(memory.bytes)};
-  std::uint64_t sum = 0;
-  Kokkos::parallel_reduce("teamtune::checksum",
-                          Kokkos::RangePolicy<Kokkos::IndexType<std::int64_t>>(0, pieces(kernel.end, 8)), kernel, sum);
-  return sum;
+  return in_space_of(memory, [&](auto space) {
+    using Words = Kokkos::RangePolicy<typename decltype(space)::execution_space, Kokkos::IndexType<std::int64_t>>;
+    std::uint64_t sum = 0;
+    Kokkos::parallel_reduce("teamtune::checksum", Words(0, pieces(kernel.end, 8)), kernel, sum);
+    return sum;
+  });
 }
 
 std::string find_mismatch(const std::string& label, const Memory& actual, const Memory& expected, Element element,

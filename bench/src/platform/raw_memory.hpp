@@ -12,6 +12,8 @@ namespace teamtune {
 using detail::Element;
 using detail::Memory;
 
+inline bool is_real(Element element) { return element >= Element::float32; }
+
 /// Owns what `memory` points to.
 struct RawBuffer {
   Memory memory;
@@ -33,17 +35,16 @@ inline void rewrite_lines(const Memory& memory) {
   for (std::size_t at = 0; at < memory.bytes && !memory.on_device; at += line) bytes[at] = bytes[at];
 }
 
-/// For memory that the default execution space can read.
 std::uint64_t checksum(const Memory& memory);
 
 /// How far a number may be from what it should be.
 struct Allowance {
   double relative = 0;
   double absolute = 0;
-  bool allows_cancellation = false;
 };
 
-// The two sides of a comparison are both on the device, or both on the host.
+// The two sides of a comparison are both on the device, or both on the host. Neither is of long doubles, which
+// a GPU does not have.
 
 /// What is wrong with `actual`, which has this label; empty when nothing is.
 std::string find_mismatch(const std::string& label, const Memory& actual, const Memory& expected, Element element,

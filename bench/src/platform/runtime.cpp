@@ -70,9 +70,9 @@ void on_allocation(Kokkos_Profiling_SpaceHandle space, const char* label, const 
   allocation_watch.made(label, address, bytes, std::string_view(space.name) == Kokkos::HostSpace::name());
 }
 
-void on_deallocation(Kokkos_Profiling_SpaceHandle /*space*/, const char* /*label*/, const void* address,
+void on_deallocation(Kokkos_Profiling_SpaceHandle /*space*/, const char* label, const void* address,
                      std::uint64_t /*bytes*/) {
-  allocation_watch.freed(address);
+  allocation_watch.freed(label, address);
 }
 
 }  // namespace
@@ -116,6 +116,22 @@ const Backend& backend() {
 }
 
 bool is_kokkos_running() { return Kokkos::is_initialized(); }
+
+bool is_inside_kernel() {
+#ifdef _OPENMP
+  return omp_in_parallel() != 0;
+#else
+  return false;
+#endif
+}
+
+bool can_launch_here() {
+#if defined(KOKKOS_ENABLE_OPENMP) && KOKKOS_VERSION < 30700
+  return !Kokkos::OpenMP::in_parallel();
+#else
+  return true;
+#endif
+}
 
 std::string backend_name() { return ExecutionSpace::name(); }
 

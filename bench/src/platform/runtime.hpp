@@ -57,6 +57,10 @@ class Runtime {
 /// Before Kokkos runs, as in an application that only exchanges, this has one thread and no GPU.
 const Backend& backend();
 bool is_kokkos_running();
+/// Whether this thread is running an item of some kernel.
+bool is_inside_kernel();
+/// False on a thread whose launches Kokkos runs on that thread alone, and whose reductions it refuses.
+bool can_launch_here();
 /// Needs no Runtime.
 std::string backend_name();
 void fence();
@@ -77,7 +81,7 @@ void keep_busy(std::int64_t steps);
 /// What Kokkos is to call for each allocation. For a View, the address is that of its header.
 struct AllocationWatch {
   void (*made)(const char* label, const void* address, std::size_t bytes, bool on_host);
-  void (*freed)(const void* address);
+  void (*freed)(const char* label, const void* address);
 };
 
 /// Does nothing once Kokkos is initialised, when allocations have been missed.

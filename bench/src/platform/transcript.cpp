@@ -13,11 +13,24 @@ struct Piece {
   std::size_t bytes;
 };
 
-// A number that is cut in two would be another number.
 void finish_line(std::string& line, const std::function<void(std::string_view)>& take) {
-  if (line.size() > Transcript::longest_line) line.resize(line.find_last_of(" \t") + 1);
   if (!line.empty()) take(line);
   line.clear();
+}
+
+// A number that is cut in two would be another number, and one that is parted from its label would not be found. So a
+// piece ends behind a number if it can, and else between any two words.
+void pass_on_start(std::string& line, const std::function<void(std::string_view)>& take) {
+  constexpr std::string_view separators = " \t,;";
+  std::size_t end = line.find_last_of(separators);
+  for (std::size_t at = end; at != std::string::npos && at > line.size() / 2;
+       at = line.find_last_of(separators, at - 1)) {
+    if (line[at - 1] < '0' || line[at - 1] > '9') continue;
+    end = at;
+    break;
+  }
+  if (end != std::string::npos) take(std::string_view(line).substr(0, end + 1));
+  line.erase(0, end == std::string::npos ? end : end + 1);
 }
 
 }  // namespace
@@ -41,8 +54,9 @@ void Transcript::for_each_line(const std::function<void(std::string_view)>& take
     for (const char letter : text) {
       if (letter == '\n' || letter == '\r') {
         finish_line(line, take);
-      } else if (line.size() <= longest_line) {
+      } else {
         line += letter;
+        if (line.size() > longest_line) pass_on_start(line, take);
       }
     }
   }

@@ -10,7 +10,7 @@ namespace teamtune {
 /// What a command has printed. It waits in a temporary file, since to read it any sooner would slow the command down.
 class Transcript {
  public:
-  /// Of a longer line, only the whole words within this many bytes are read.
+  /// A longer line is read in pieces of whole words.
   static constexpr std::size_t longest_line = 4096;
 
   /// Throws RunError when the file cannot be written.

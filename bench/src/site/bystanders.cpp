@@ -9,6 +9,7 @@
 #include <mutex>
 #include <set>
 #include <teamtune/errors.hpp>
+#include <thread>
 
 #include "platform/raw_memory.hpp"
 #include "platform/runtime.hpp"
@@ -25,7 +26,8 @@ struct Allocation {
 };
 
 struct Registry {
-  std::mutex mutex;
+  /// Held while a View is read, so that another thread cannot free it meanwhile.
+  std::recursive_mutex mutex;
   std::map<const void*, Allocation> allocations;
   std::uint64_t made = 0;
 };
@@ -66,11 +68,6 @@ std::vector<Memory> without(const std::vector<Memory>& parts, const Memory& outp
   return rest;
 }
 
-std::map<const void*, Allocation> allocations_now() {
-  const std::scoped_lock lock(registry().mutex);
-  return registry().allocations;
-}
-
 }  // namespace
 
 void track_views() {
@@ -81,7 +78,8 @@ void track_views() {
                            registry().allocations[address] = {label, bytes, on_host, ++registry().made};
                          },
                      .freed =
-                         [](const void* address) {
+                         [](const char* label, const void* address) {
+                           if (is_internal(label)) return;
                            const std::scoped_lock lock(registry().mutex);
                            registry().allocations.erase(address);
                          }});
@@ -92,7 +90,8 @@ Bystanders::Bystanders(const std::vector<detail::SiteOutput>& outputs) {
     throw Skip(
         "teamtune cannot see which Views exist; load no Kokkos tool, and load teamtune before Kokkos is initialised");
   }
-  for (const auto& [address, allocation] : allocations_now()) {
+  const std::scoped_lock lock(registry().mutex);
+  for (const auto& [address, allocation] : registry().allocations) {
     if (allocation.on_host != backend().is_host()) continue;
     const std::size_t header = has_view_header(address, allocation) ? view_header_bytes() : 0;
     std::vector<Memory> parts{
@@ -103,17 +102,26 @@ Bystanders::Bystanders(const std::vector<detail::SiteOutput>& outputs) {
   }
 }
 
-std::string Bystanders::changed() const {
-  const auto alive = allocations_now();
+std::string Bystanders::changed() {
+  const std::scoped_lock lock(registry().mutex);
+  const auto& alive = registry().allocations;
   std::set<std::string> labels;
-  for (const Part& part : parts_) {
+  for (Part& part : parts_) {
     const auto found = alive.find(part.allocation);
-    if (found != alive.end() && found->second.serial == part.serial && checksum(part.memory) != part.checksum)
-      labels.insert('\'' + part.label + '\'');
+    if (found == alive.end() || found->second.serial != part.serial) continue;
+    const std::uint64_t now = checksum(part.memory);
+    if (std::exchange(part.checksum, now) != now) labels.insert('\'' + part.label + '\'');
   }
   if (labels.empty()) return {};
   return fmt::format("the View{} {} outside what writes() names", labels.size() == 1 ? "" : "s",
                      fmt::join(labels, ", "));
+}
+
+bool Bystanders::change_by_themselves(double launch_seconds) {
+  changed();
+  // Long enough for another thread to come round to its next launch.
+  std::this_thread::sleep_for(std::chrono::duration<double>(0.05 + (4 * launch_seconds)));
+  return !changed().empty();
 }
 
 }  // namespace teamtune

@@ -18,8 +18,10 @@ class Bystanders {
   /// Takes a checksum of every View that kernels can reach, less these outputs. Throws Skip if Views are not tracked.
   explicit Bystanders(const std::vector<detail::SiteOutput>& outputs);
 
-  /// As in "the View 'x' outside what writes() names"; empty when none has changed since.
-  std::string changed() const;
+  /// As in "the View 'x' outside what writes() names"; empty when none has changed since the last look.
+  std::string changed();
+  /// Waits, to see whether they change with no launch of ours.
+  bool change_by_themselves(double launch_seconds);
 
  private:
   struct Part {

@@ -7,6 +7,7 @@
 #include <teamtune/errors.hpp>
 
 #include "platform/host.hpp"
+#include "platform/runtime.hpp"
 #include "site/bystanders.hpp"
 #include "site/session.hpp"
 
@@ -32,13 +33,16 @@ namespace {
 
 SiteMode site_mode() {
   static const SiteMode mode = [] {
-    if (!environment(site_variable).empty()) return SiteMode::tuning;
-    return environment("TEAMTUNE_TABLE").empty() ? SiteMode::plain : SiteMode::table;
+    const bool has_table = !environment("TEAMTUNE_TABLE").empty();
+    if (!environment(site_variable).empty()) return has_table ? SiteMode::checking : SiteMode::tuning;
+    return has_table ? SiteMode::table : SiteMode::plain;
   }();
   return mode;
 }
 
 void reach_site(const Site& site) {
+  // The launch around this one may hold the lock, and cannot end without this thread.
+  if (site.world.empty() && is_inside_kernel()) return site.launch_default();
   // Never destroyed, since a static destructor may reach a site.
   static auto* const mutex = new std::recursive_mutex;
   static Session* session = nullptr;

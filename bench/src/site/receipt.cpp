@@ -10,8 +10,8 @@
 namespace teamtune {
 
 void add_to_receipt(const std::filesystem::path& folder, const SiteEvent& event) {
-  const Json line = Json::array(
-      {event.kind, event.id.machine, event.id.workload, encode(event.id.problem), event.text, event.seconds});
+  const Json line = Json::array({event.kind, event.id.machine, event.id.workload, encode(event.id.problem), event.text,
+                                 event.seconds, event.launch});
   if (!(std::ofstream(receipt_file(folder), std::ios::app) << dump(line) + '\n' << std::flush))
     throw RunError(fmt::format("cannot write {}: {}", receipt_file(folder).string(), system_error_text()));
 }
@@ -25,7 +25,8 @@ std::vector<SiteEvent> read_receipt(const std::filesystem::path& folder) {
     events.push_back({.kind = line.at(0),
                       .id = {.machine = line.at(1), .workload = line.at(2), .problem = decode_settings(line.at(3))},
                       .text = line.at(4),
-                      .seconds = line.at(5)});
+                      .seconds = line.at(5),
+                      .launch = line.at(6)});
   }
   return events;
 }

@@ -22,6 +22,19 @@ struct SiteEvent {
     met,
     /// Some process has spent `seconds` on the problem, which is all that this run does for it.
     worked,
+    /// The table's entry for this problem does not apply to the launch, for the reason in `text`.
+    not_applied,
+    /// The winner for this problem is being checked, which shows that the run goes on.
+    checked,
+    /// The winner for this problem gave a wrong output, of which `text` says more.
+    wrong,
+    /// Its output has gone, in one process, from known to be right to in doubt, or back.
+    doubted,
+    cleared,
+    /// Its output differs from that of the caller's launch by rounding; `text` is "single" or "double".
+    rounds,
+    /// The site cannot be checked, for the reason in `text`.
+    unfit,
     /// The application has ended itself, for the reason in `text`.
     input_error,
     run_error,
@@ -31,6 +44,8 @@ struct SiteEvent {
   ProblemId id{};
   std::string text{};
   double seconds = 0;
+  /// The number of the launch, where one is meant.
+  std::int64_t launch = 0;
 };
 
 /// The caller must hold the turn, or the folder's receipt may be torn.

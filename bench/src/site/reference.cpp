@@ -12,25 +12,30 @@ namespace {
 
 using Role = detail::SiteOutput::Role;
 
-// What rounding does to a type of number.
-struct Rounding {
-  /// The tolerance that `verify` has, too.
-  double relative;
-  /// Repeats that differ by more than this share of a typical value, and by more than `noise`, have some other cause.
-  double most_relative;
-  /// What is left when terms of ordinary size cancel, as the forces in a perfect lattice do.
-  double noise;
-};
+// Other configs add in orders that a few repeats of one do not show. The share is still of each number itself.
+void allow_for_repeats(Standard& standard, const SavedOutput& saved) {
+  standard.repeat_difference = std::max(standard.repeat_difference, saved.largest_difference());
+  if (!standard.may_cancel) return;
+  const Rounding rounding = rounding_of(saved.output().element);
+  if (const double share = detail::rounding_factor * standard.repeat_difference / standard.typical;
+      share < rounding.most_relative)
+    standard.allowance.relative = std::max(rounding.relative, share);
+}
 
-Rounding rounding_of(Element element) {
-  return element == Element::float32 ? Rounding{.relative = 1e-4, .most_relative = 1e-2, .noise = 1e-4}
-                                     : Rounding{.relative = 1e-10, .most_relative = 1e-7, .noise = 1e-9};
+bool is_erratic(const Standard& standard, Element element) {
+  const Rounding rounding = rounding_of(element);
+  return standard.may_cancel &&
+         standard.repeat_difference > std::max(rounding.remainder, rounding.most_relative * standard.typical);
 }
 
 }  // namespace
 
-Reference::Reference(const detail::Site& site, std::optional<detail::Tolerance> tolerance)
-    : site_(site), tolerance_(tolerance), saved_(save_outputs(site)) {}
+Reference::Reference(const detail::Site& site, const Request& request)
+    : site_(site),
+      tolerance_(request.tolerance.empty() ? site.tolerance
+                                           : tolerance(request.tolerance.front(), request.tolerance.back())),
+      is_bitwise_(request.bitwise),
+      saved_(save_outputs(site)) {}
 
 Reference::~Reference() {
   if (!is_kept_) return;
@@ -41,6 +46,17 @@ Reference::~Reference() {
 void Reference::keep() {
   for (const SavedOutput& saved : saved_) saved.keep_reference();
   is_kept_ = true;
+  for (const SavedOutput& saved : saved_) {
+    if (saved.output().role == Role::workspace) continue;
+    Standard standard{.is_bitwise = is_bitwise_};
+    if (tolerance_ && !is_bitwise_) {
+      standard.allowance = {.relative = tolerance_->relative, .absolute = tolerance_->absolute};
+    } else if (saved.has_real_numbers() && !is_bitwise_) {
+      standard.allowance.relative = rounding_of(saved.output().element).relative;
+      standard.may_cancel = true;
+    }
+    checked_.push_back({.saved = &saved, .standard = standard});
+  }
 }
 
 void Reference::restore_start() const {
@@ -54,53 +70,37 @@ void Reference::launch() const {
   });
 }
 
-void Reference::allow(Checked& checked) const {
-  if (tolerance_) {
-    checked.allowance = {.relative = tolerance_->relative,
-                         .absolute = tolerance_->absolute + (tolerance_->relative * checked.typical)};
-    return;
-  }
-  // Other configs add in orders that a few repeats of one do not show.
-  constexpr double repeat_factor = 16;
-  const Rounding rounding = rounding_of(checked.saved->output().element);
-  if (checked.repeat_difference > std::max(rounding.noise, rounding.most_relative * checked.typical)) {
-    throw Skip(fmt::format(
-        "its own policy does not repeat: a value in {} moves by {:.2g}, where a typical one is {:.2g}; if that is "
-        "harmless, set a tolerance",
-        checked.saved->output().label, checked.repeat_difference, checked.typical));
-  }
-  checked.allowance = {.relative = rounding.relative,
-                       .absolute = (rounding.relative * checked.typical) + (repeat_factor * checked.repeat_difference),
-                       .allows_cancellation = true};
-}
-
-void Reference::measure_repeats() {
+std::string Reference::measure_repeats() {
+  for (auto& [saved, standard] : checked_) standard.typical = standard.may_cancel ? saved->typical_magnitude() : 0;
   constexpr int repeats = 3;
   for (int repeat = 0; repeat < repeats; ++repeat) {
     restore_start();
     launch();
-    for (Checked& checked : checked_) {
-      if (!checked.saved->has_real_numbers()) continue;
-      checked.repeat_difference = std::max(checked.repeat_difference, checked.saved->largest_difference());
-      allow(checked);
+    if (deviation().level == Deviation::Level::none) continue;
+    repeats_exactly_ = false;
+    for (auto& [saved, standard] : checked_) {
+      if (!saved->has_real_numbers()) continue;
+      allow_for_repeats(standard, *saved);
+      if (!is_erratic(standard, saved->output().element)) continue;
+      return fmt::format(
+          "its own policy does not repeat: a value in {} moves by {:.2g}, where a typical one is {:.2g}; if that is "
+          "harmless, set a tolerance",
+          saved->output().label, standard.repeat_difference, standard.typical);
     }
-    if (const std::string fault = mismatch(); !fault.empty()) throw Skip("its own policy does not repeat: " + fault);
+    if (const Deviation found = deviation(); found.level == Deviation::Level::wrong)
+      return "its own policy does not repeat: " + found.text;
   }
+  return {};
 }
 
 // Kokkos always writes a reduction's result.
 bool Reference::changes_nothing() const {
   return std::ranges::all_of(checked_, [](const Checked& checked) {
-    return checked.saved->output().role != Role::result && checked.saved->start_passes(checked.allowance);
+    return checked.saved->output().role != Role::result && checked.saved->start_passes(checked.standard);
   });
 }
 
-bool Reference::calibrate() {
-  for (const SavedOutput& saved : saved_) {
-    if (saved.output().role == Role::workspace) continue;
-    checked_.push_back({.saved = &saved, .typical = saved.has_real_numbers() ? saved.typical_magnitude() : 0});
-  }
-  measure_repeats();
+bool Reference::make_telling() {
   if (!changes_nothing()) return true;
 
   // It may be writing what was there already, as when a loop repeats it on the same input.
@@ -115,30 +115,38 @@ bool Reference::calibrate() {
   each_with_real_numbers(&SavedOutput::spoil_start_where_overwritten);
   restore_start();
   launch();
-  return mismatch().empty() && !changes_nothing();
+  return deviation().level != Deviation::Level::wrong && !changes_nothing();
 }
 
-std::string Reference::mismatch() const {
-  for (const Checked& checked : checked_) {
-    const std::string fault = checked.saved->mismatch(checked.allowance);
-    if (fault.empty()) continue;
-    const bool is_struct = checked.saved->output().element == Element::opaque;
-    return fault + (is_struct ? "; for a struct of doubles, say made_of<double>()" : "");
+Deviation Reference::deviation() const {
+  Deviation worst;
+  for (const auto& [saved, standard] : checked_) {
+    Deviation found = saved->deviation(standard);
+    if (saved->output().element == Element::opaque) found.text += "; for a struct of doubles, say made_of<double>()";
+    if (found.level > worst.level) worst = std::move(found);
+    if (worst.level == Deviation::Level::wrong) break;
   }
-  return {};
+  return worst;
+}
+
+std::uint64_t Reference::fingerprint() const {
+  detail::SiteKey key;
+  for (const auto& [saved, standard] : checked_) {
+    if (saved->output().element != Element::long_double) key.add(checksum(saved->output().memory));
+  }
+  return key.details;
 }
 
 Settings Reference::facts() const {
   Settings facts;
-  for (const Checked& checked : checked_) {
-    if (!checked.saved->has_real_numbers()) continue;
+  for (const auto& [saved, standard] : checked_) {
+    if (!saved->has_real_numbers()) continue;
     const auto widen = [&](const char* fact, double value) {
       facts.set(fact, std::max(value, facts.number_or(fact, 0)));
     };
-    widen(relative_tolerance_fact, checked.allowance.relative);
-    widen(absolute_tolerance_fact, checked.allowance.absolute);
-    widen(repeat_difference_fact, checked.repeat_difference);
-    if (checked.allowance.allows_cancellation) facts.set(cancellation_fact, "allowed");
+    widen(relative_tolerance_fact, standard.allowance.relative);
+    widen(absolute_tolerance_fact, standard.allowance.absolute);
+    widen(repeat_difference_fact, standard.repeat_difference);
   }
   return facts;
 }

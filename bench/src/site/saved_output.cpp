@@ -7,42 +7,21 @@
 #include <teamtune/errors.hpp>
 #include <teamtune/text.hpp>
 
+#include "apply/freedom.hpp"
 #include "platform/host.hpp"
 #include "platform/runtime.hpp"
+#include "site/host_numbers.hpp"
 
 namespace teamtune {
 namespace {
-
-// A stretch of numbers in any memory, to work on in the host's.
-template <class Number>
-struct Stretch {
-  Stretch(const Memory& whole, std::size_t first, std::size_t most)
-      : numbers(std::min(most, (whole.bytes / sizeof(Number)) - first)),
-        home{.data = static_cast<Number*>(whole.data) + first,
-             .bytes = numbers.size() * sizeof(Number),
-             .on_device = whole.on_device} {
-    copy_memory({.data = numbers.data(), .bytes = home.bytes}, home);
-  }
-
-  void write_back() { copy_memory(home, {.data = numbers.data(), .bytes = home.bytes}); }
-
-  std::vector<Number> numbers;
-  Memory home;
-};
-
-template <class Use>
-auto with_number_type(Element element, const Use& use) {
-  return element == Element::float32 ? use(float{}) : use(double{});
-}
 
 // Sets each number of `target` to what `change` makes of it and of the one in `other`.
 template <class Change>
 void change_numbers(Element element, const Memory& target, const Memory& other, const Change& change) {
   with_number_type(element, [&]<class Number>(Number /*type*/) {
-    constexpr std::size_t length = 1U << 20U;
-    for (std::size_t first = 0; first < target.bytes / sizeof(Number); first += length) {
-      Stretch<Number> ours(target, first, length);
-      std::ranges::transform(ours.numbers, Stretch<Number>(other, first, length).numbers, ours.numbers.begin(), change);
+    for (std::size_t first = 0; first < target.bytes / sizeof(Number); first += Stretch<Number>::longest) {
+      Stretch<Number> ours(target, first);
+      std::ranges::transform(ours.numbers, Stretch<Number>(other, first).numbers, ours.numbers.begin(), change);
       ours.write_back();
     }
   });
@@ -67,19 +46,26 @@ Memory SavedOutput::comparable() const {
   return staging_.memory;
 }
 
-std::string SavedOutput::mismatch(const Allowance& allowance) const {
-  return find_mismatch(output_.label, comparable(), reference_.memory, output_.element, allowance);
+Deviation SavedOutput::deviation(const Standard& standard) const {
+  return deviation_of(output_.label, comparable(), reference_.memory, output_.element, standard);
 }
 
-bool SavedOutput::start_passes(const Allowance& allowance) const {
-  return find_mismatch({}, start_.memory, reference_.memory, output_.element, allowance).empty();
+bool SavedOutput::start_passes(const Standard& standard) const {
+  return deviation_of({}, start_.memory, reference_.memory, output_.element, standard).level <=
+         Deviation::Level::rounding;
 }
 
 double SavedOutput::largest_difference() const {
-  return teamtune::largest_difference(comparable(), reference_.memory, output_.element);
+  if (output_.element != Element::long_double)
+    return teamtune::largest_difference(comparable(), reference_.memory, output_.element);
+  double largest = 0;
+  for_each_pair(output_.element, comparable(), reference_.memory, [&](const NumberPair& pair) {
+    if (std::isfinite(pair.difference)) largest = std::max(largest, pair.difference);
+    return true;
+  });
+  return largest;
 }
 
-// Not the largest, since huge values, as a penalty method leaves, would excuse errors in all the rest.
 double SavedOutput::typical_magnitude() const {
   std::vector<double> sizes;
   with_number_type(output_.element, [&]<class Number>(Number /*type*/) {
@@ -89,7 +75,7 @@ double SavedOutput::typical_magnitude() const {
     for (std::size_t first = 0; first < count; first += std::max(length, count / stretches)) {
       const Stretch<Number> stretch(reference_.memory, first, length);
       for (const Number number : stretch.numbers) {
-        if (std::isnormal(number)) sizes.push_back(std::abs(number));
+        if (std::isnormal(number)) sizes.push_back(static_cast<double>(std::abs(number)));
       }
     }
   });
@@ -125,7 +111,7 @@ std::vector<SavedOutput> save_outputs(const detail::Site& site) {
   std::vector<SavedOutput> saved;
   try {
     for (detail::SiteOutput output : site.outputs) {
-      if (output.element == Element::opaque) output.element = site.struct_element;
+      output.element = element_in(site, output);
       saved.emplace_back(std::move(output), beside);
     }
   } catch (const std::exception& error) {

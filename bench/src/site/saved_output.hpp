@@ -4,7 +4,7 @@
 #include <teamtune/detail/site.hpp>
 #include <vector>
 
-#include "platform/raw_memory.hpp"
+#include "site/deviation.hpp"
 
 namespace teamtune {
 
@@ -15,17 +15,19 @@ class SavedOutput {
   SavedOutput(detail::SiteOutput output, bool beside);
 
   const detail::SiteOutput& output() const { return output_; }
-  bool has_real_numbers() const { return output_.element == Element::float32 || output_.element == Element::float64; }
+  bool has_real_numbers() const { return is_real(output_.element); }
 
   /// What it holds now is the reference.
   void keep_reference() const { copy_memory(reference_.memory, output_.memory); }
   void restore_start() const { copy_memory(output_.memory, start_.memory); }
   void restore_reference() const { copy_memory(output_.memory, reference_.memory); }
 
-  /// Between what it holds now and the reference; empty when there is none.
-  std::string mismatch(const Allowance& allowance) const;
+  /// What it holds now, where that can be compared with the reference.
+  Memory comparable() const;
+  const Memory& reference() const { return reference_.memory; }
+  Deviation deviation(const Standard& standard) const;
   /// Whether a launch that did nothing would pass.
-  bool start_passes(const Allowance& allowance) const;
+  bool start_passes(const Standard& standard) const;
 
   // These need real numbers.
 
@@ -38,8 +40,6 @@ class SavedOutput {
   void spoil_start_where_overwritten() const;
 
  private:
-  Memory comparable() const;
-
   detail::SiteOutput output_;
   RawBuffer start_;
   RawBuffer reference_;

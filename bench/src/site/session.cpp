@@ -6,6 +6,9 @@
 #include <mutex>
 #include <teamtune/text.hpp>
 
+#include "apply/freedom.hpp"
+#include "apply/site_lookup.hpp"
+#include "apply/sizes.hpp"
 #include "kinds/kind.hpp"
 #include "plan/axis_lists.hpp"
 #include "plan/entry_here.hpp"
@@ -13,7 +16,6 @@
 #include "platform/clock.hpp"
 #include "site/exchange.hpp"
 #include "site/in_place.hpp"
-#include "site/sizes.hpp"
 #include "worker/assignment.hpp"
 #include "worker/conditions.hpp"
 
@@ -46,35 +48,57 @@ std::optional<Settings> shared_problem(const std::vector<Settings>& problems, co
   return nearest != problems.end() && factor(*nearest) < shared_size_factor ? std::optional(*nearest) : std::nullopt;
 }
 
+// Another command, or an earlier run of this one, may have met another kernel or policy under the same label.
+bool is_made_for(const detail::Site& site, const ProblemRecord& record) {
+  if (!site.world.empty()) return true;
+  const Measurement* own = record.find(record.default_config);
+  return why_not_for(site, record.default_config, record.default_config, own != nullptr ? own->facts : Settings())
+      .empty();
+}
+
+// Sets a flag for as long as it lives.
+class Raised {
+ public:
+  explicit Raised(bool& flag) : flag_(flag) { flag_ = true; }
+  Raised(const Raised&) = delete;
+  Raised& operator=(const Raised&) = delete;
+  ~Raised() { flag_ = false; }
+
+ private:
+  bool& flag_;
+};
+
 // The right to append to the journal and the receipt.
 class Holding {
  public:
-  Holding(const Turn& turn, JournalWriter& journal, bool& flag) : lock_(turn), journal_(journal), flag_(flag) {
+  Holding(const Turn& turn, JournalWriter& journal, bool& flag) : lock_(turn), journal_(journal), raised_(flag) {
     journal_.acquire();
-    flag_ = true;
   }
   Holding(const Holding&) = delete;
   Holding& operator=(const Holding&) = delete;
-  ~Holding() {
-    flag_ = false;
-    journal_.release();
-  }
+  ~Holding() { journal_.release(); }
 
  private:
   std::scoped_lock<const Turn> lock_;
   JournalWriter& journal_;
-  bool& flag_;
+  Raised raised_;
 };
 
 }  // namespace
 
 Session::Session(std::filesystem::path folder)
-    : folder_(std::move(folder)), plan_(read_site_plan(folder_)), turn_(folder_), journal_(journal_file(folder_)) {
+    : folder_(std::move(folder)),
+      plan_(read_site_plan(folder_)),
+      turn_(folder_),
+      journal_(journal_file(folder_)),
+      checking_(plan_, [this](const SiteEvent& event) { report(event); }) {
   if (!plan_.request.table.empty()) table_ = read_table(plan_.request.table);
 }
 
 void Session::report(const SiteEvent& event) {
-  if (!reported_.insert(fmt::format("{} {} {}", static_cast<int>(event.kind), event.id.key(), event.text)).second)
+  const bool counts = event.kind == Event::doubted || event.kind == Event::cleared;
+  if (!counts &&
+      !reported_.insert(fmt::format("{} {} {}", static_cast<int>(event.kind), event.id.key(), event.text)).second)
     return;
   std::unique_lock lock(turn_, std::defer_lock);
   if (!has_turn_) lock.lock();
@@ -93,29 +117,40 @@ void Session::pass_over(const detail::Site& site, const std::string& reason) {
 
 void Session::reach(const detail::Site& site) {
   // A configured functor may launch kernels of its own.
-  if (has_turn_) return site.launch_default();
+  if (is_at_site_) return site.launch_default();
+  const Raised at_site(is_at_site_);
   Known& known = known_.try_emplace(name_of(site), Known{.kernel = site.kernel}).first->second;
-  if (is_due(site, known) && take_turn(site, known)) return;
+  ++known.number;
+  if (plan_.purpose != SitePlan::Purpose::tune)
+    return can_work_on(site) ? checking_.reach(site, known.number) : site.launch_default();
+  if (can_work_on(site) && is_due(site, known) && take_turn(site, known)) return;
   turn_.wait_until_free();
   site.launch_default();
 }
 
-bool Session::is_due(const detail::Site& site, Known& known) {
-  const ProblemId name{.machine = {}, .workload = site.label, .problem = {}};
-  report({.kind = Event::reached, .id = name});
-  if (!wants_site(plan_.request, site.label) || known.is_given_up) return false;
+bool Session::can_work_on(const detail::Site& site) {
+  report({.kind = Event::reached, .id = {.machine = {}, .workload = site.label, .problem = {}}});
+  if (plan_.left_alone.contains(site.label)) return false;
+  const char* obstacle = nullptr;
   if (site.policy.kind == nullptr) {
-    pass_over(site, "it does not run on the default execution space");
-    return false;
+    obstacle = "it does not run on the default execution space";
+  } else if (site.label.empty()) {
+    obstacle = "it needs a label, by which the table is asked";
+  } else if (site.world.empty() && !can_launch_here()) {
+    obstacle = "this Kokkos runs launches from a second thread on that thread alone, so those are not tuned";
   }
-  if (site.label.empty()) {
-    pass_over(site, "it needs a label, by which the table is asked");
-    return false;
-  }
+  if (obstacle != nullptr && wants_site(plan_.request, site.label)) pass_over(site, obstacle);
+  return obstacle == nullptr;
+}
+
+bool Session::is_due(const detail::Site& site, Known& known) {
+  if (!wants_site(plan_.request, site.label) || known.is_given_up) return false;
   const Settings& problem = site.policy.problem;
   if (std::ranges::any_of(problem, [](const auto& axis) { return axis.second < Value(1); })) return false;
   if (*known.kernel != *site.kernel) return true;
-  return ++known.launches > plan_.request.skipped_launches && !shared_problem(known.settled, problem);
+  const auto telling = plan_.telling_launches.find(site.label);
+  return ++known.launches > plan_.request.skipped_launches && !shared_problem(known.settled, problem) &&
+         (telling == plan_.telling_launches.end() || known.number >= telling->second);
 }
 
 std::vector<Settings> Session::problems_of(const detail::Site& site, const Machine& machine) const {
@@ -172,13 +207,24 @@ bool Session::work_on(const detail::Site& site, const ProblemId& id, Known& know
     known.is_given_up = true;
     return false;
   }
+  const ProblemRecord* record = journal_.state().find(id);
+  if (record != nullptr && !record->default_config.empty() && !is_made_for(site, *record)) {
+    pass_over(site,
+              "some launches have another kernel or policy than the one that was tuned at their size, and keep it");
+    return false;
+  }
+  bool opens_team_shape = request.any_team_shape;
+  if (entry && site.world.empty()) {
+    const std::string obstacle = why_not_for(site, entry->best, entry->default_config, entry->facts);
+    if (!obstacle.empty()) report({.kind = Event::not_applied, .id = id, .text = obstacle});
+    opens_team_shape = obstacle.empty() && entry->facts.find(only_build_fact) != nullptr;
+  }
   const Workload workload = workload_of(site);
   Job job{.workload = &workload, .replaced = replacements(workload.spec().config_axes, split_axes(request.axes))};
   job.request = request_digest(request, job.replaced) + (entry ? digest(entry->best.key()) : "");
   for (const Axis& axis : workload.spec().config_axes) report({.kind = Event::has_axis, .id = id, .text = axis.name});
   report({.kind = Event::met, .id = id, .text = job.request});
 
-  const ProblemRecord* record = journal_.state().find(id);
   const Step step =
       record == nullptr ? Step::search : next_step(*record, request, job.request, true, plan_.has_time_to_spare);
   const auto is_its_work = [&](const SiteEvent& event) {
@@ -192,7 +238,8 @@ bool Session::work_on(const detail::Site& site, const ProblemId& id, Known& know
   if (*size_factor(id.problem, site.policy.problem) > timed_size_factor) return false;
 
   Stopwatch watch;
-  const SiteTask task{.site = site, .job = job, .id = id, .step = step, .entry = entry};
+  const SiteTask task{
+      .site = site, .job = job, .id = id, .step = step, .entry = entry, .opens_team_shape = opens_team_shape};
   if (site.policy.kind->communicates()) {
     tune_exchange(task, plan_, folder_, journal_);
   } else if (!tune_in_place(task, plan_, folder_, journal_)) {
@@ -202,7 +249,7 @@ bool Session::work_on(const detail::Site& site, const ProblemId& id, Known& know
               "--skip N starts later, and --tolerance sets a finer one");
     if (++known.idle_launches < most_idle_launches) return true;
   }
-  report({.kind = Event::worked, .id = id, .seconds = watch.lap()});
+  report({.kind = Event::worked, .id = id, .seconds = watch.lap(), .launch = known.number});
   known.settled.push_back(id.problem);
   return true;
 }

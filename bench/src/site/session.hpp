@@ -10,25 +10,29 @@
 #include <vector>
 
 #include "plan/site_plan.hpp"
+#include "site/checking.hpp"
 #include "site/receipt.hpp"
 #include "site/turn.hpp"
 
 namespace teamtune {
 
-/// One process of an application under `teamtune tune`: decides which launches are tuned, and for which problem.
+/// One process of an application under `teamtune tune`: decides which launches are tuned or checked, and for which
+/// problem.
 class Session {
  public:
   explicit Session(std::filesystem::path folder);
 
   /// Has the effect of one launch of the site's default.
   void reach(const detail::Site& site);
-  /// Tells the supervisor. The first of its kind for a site and text is enough, and the others are dropped.
+  /// Tells the supervisor. Of most kinds, the first for a site and text is enough, and the others are dropped.
   void report(const SiteEvent& event);
 
  private:
   /// The launches with one label, kind and work tag.
   struct Known {
     const std::type_info* kernel;
+    /// All of them, and those that could be tuned.
+    std::int64_t number = 0;
     std::int64_t launches = 0;
     int idle_launches = 0;
     bool is_given_up = false;
@@ -36,6 +40,7 @@ class Session {
     std::vector<Settings> settled{};
   };
 
+  bool can_work_on(const detail::Site& site);
   bool is_due(const detail::Site& site, Known& known);
   bool take_turn(const detail::Site& site, Known& known);
   bool work_on(const detail::Site& site, const ProblemId& id, Known& known);
@@ -55,6 +60,8 @@ class Session {
   std::map<std::string, Known> known_;
   std::set<std::string> reported_;
   bool has_turn_ = false;
+  bool is_at_site_ = false;
+  Checking checking_;
 };
 
 }  // namespace teamtune

@@ -22,6 +22,11 @@ void search_or_confirm(Experiment& experiment, const SiteTask& task, const SiteP
   if (entry && entry->best == entry->default_config) entry->best = experiment.space().front().config;
   TuningPlan plan = tuning_plan(request, task.job, *task.site.policy.kind, task.id, entry ? &*entry : nullptr,
                                 journal.state(), request.wants_fresh_workers());
+  plan.roles = [of_kind = plan.roles](const Space& space) {
+    Roles roles = of_kind(space);
+    roles.needs_proof = true;
+    return roles;
+  };
   // Nobody knows how many sites are still to come.
   if (request.budget_seconds > 0)
     plan.seconds_left = [end = (seconds_now() + site_plan.end_of_tuning) / 2] { return end - seconds_now(); };
@@ -45,7 +50,8 @@ void require_working_default(const ProblemRecord& record) {
 }
 
 void take_site_step(const SiteTask& task, const SitePlan& plan, const detail::KernelSpec& spec, JournalWriter& journal,
-                    Watchdog& watchdog, double timeout_seconds) {
+                    Watchdog& watchdog, double timeout_seconds,
+                    const std::function<std::unique_ptr<Experiment>(Experiment&)>& wrap) {
   fmt::print(stderr, "{}{} {}\n", site_progress_prefix, task.step == Step::search ? "measuring" : "confirming",
              printable(task.id.text()));
   Setup setup{.workload = task.job.workload,
@@ -54,10 +60,11 @@ void take_site_step(const SiteTask& task, const SitePlan& plan, const detail::Ke
               .seed = plan.request.seed,
               .cold_cache = plan.request.cold_cache,
               .use = {},
-              .host_cache_bytes = plan.host_cache_bytes};
+              .host_cache_bytes = plan.cache_bytes};
   if (task.entry) setup.extra_configs = configs_of(*task.entry, setup.workload->spec());
   setup.use = [&](Experiment& experiment, bool /*verifies*/) {
-    WatchedExperiment watched(experiment, watchdog, timeout_seconds);
+    const auto wrapped = wrap ? wrap(experiment) : nullptr;
+    WatchedExperiment watched(wrapped ? *wrapped : experiment, watchdog, timeout_seconds);
     search_or_confirm(watched, task, plan, journal, watchdog);
   };
   task.site.policy.tune(setup, spec);

@@ -23,13 +23,17 @@ struct SiteTask {
   Step step;
   /// The one that `check` measures.
   std::optional<TableRow> entry;
+  /// Whether the user has opened the team shape from outside the source.
+  bool opens_team_shape = false;
 };
 
 /// Throws Skip if the default has failed. Without its time there is no telling whether any config is a gain.
 void require_working_default(const ProblemRecord& record);
 
-/// Takes the task's step on the site's experiment. Each sample of it may take `timeout_seconds`.
+/// Takes the task's step on the site's experiment. Each sample of it may take `timeout_seconds`. `wrap` may put another
+/// experiment in its place.
 void take_site_step(const SiteTask& task, const SitePlan& plan, const detail::KernelSpec& spec, JournalWriter& journal,
-                    Watchdog& watchdog, double timeout_seconds);
+                    Watchdog& watchdog, double timeout_seconds,
+                    const std::function<std::unique_ptr<Experiment>(Experiment&)>& wrap = {});
 
 }  // namespace teamtune

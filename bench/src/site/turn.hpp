@@ -8,7 +8,7 @@
 
 namespace teamtune {
 
-inline std::filesystem::path turn_file(const std::filesystem::path& folder) { return folder / ".turn"; }
+inline std::filesystem::path turn_file(const std::filesystem::path& folder) { return folder / ".teamtune-turn"; }
 
 /// For std::scoped_lock.
 class Turn {

@@ -52,7 +52,7 @@ Assignment unpack_assignment(const std::string& text);
 /// Rank 0 adds these marks to the receipt, since a launcher's exit status proves neither.
 inline constexpr char world_started = 's';
 inline constexpr char work_done = 'd';
-inline std::filesystem::path receipt_file(const std::filesystem::path& folder) { return folder / ".receipt"; }
+inline std::filesystem::path receipt_file(const std::filesystem::path& folder) { return folder / ".teamtune-receipt"; }
 
 inline std::filesystem::path journal_file(const std::filesystem::path& folder) { return folder / "journal.jsonl"; }
 

@@ -8,7 +8,7 @@
 namespace teamtune {
 namespace {
 
-std::filesystem::path factory_note(const std::filesystem::path& folder) { return folder / ".factory"; }
+std::filesystem::path factory_note(const std::filesystem::path& folder) { return folder / ".teamtune-factory"; }
 
 }  // namespace
 

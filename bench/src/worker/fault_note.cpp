@@ -32,7 +32,7 @@ constexpr std::array fatal_signals{SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIG
 std::array<struct sigaction, fatal_signals.size()> earlier_actions;
 stack_t earlier_stack;
 
-std::filesystem::path fault_note(const std::filesystem::path& folder) { return folder / ".fault"; }
+std::filesystem::path fault_note(const std::filesystem::path& folder) { return folder / ".teamtune-fault"; }
 
 // Of several dying ranks or threads, the first names the cause.
 void leave_note(char cause) {

@@ -10,7 +10,8 @@
 namespace teamtune {
 
 /// The default, the incumbent, the `count` fastest others within twice the best time, the fastest one again with less
-/// to spare, and the fastest of each group, as the record's roles define those. Only correct configs are chosen.
+/// to spare, and the fastest of each group, as the record's roles define those. Only correct configs are chosen. A
+/// withheld one is chosen only if it is the fastest of all, and comes last.
 std::vector<Measurement> choose_finalists(const ProblemRecord& record, std::size_t count);
 
 struct ConfirmationHooks {

@@ -11,6 +11,9 @@ namespace teamtune {
 /// Valid UTF-8 on one line: a control character is spelt out, as in \x1b.
 std::string printable(std::string_view text);
 
+/// Valid UTF-8 as it is. In any other text, each byte past ASCII is spelt out, as in \xe9, so that two stay two.
+std::string as_utf8(std::string_view text);
+
 /// For the content or an attribute of an XML or HTML element.
 std::string xml_text(std::string_view text);
 

@@ -8,6 +8,7 @@
 #include <set>
 #include <string>
 #include <teamtune/detail/json_fwd.hpp>
+#include <teamtune/detail/proof.hpp>
 #include <teamtune/detail/roles.hpp>
 #include <teamtune/records.hpp>
 #include <unordered_map>
@@ -64,6 +65,9 @@ class ProblemRecord {
   std::set<std::string> to_retry;
   /// By the key of the other problem.
   std::map<std::string, Borrowed> borrowed;
+  /// The keys of the configs that a whole program has borne out, and the winners that were found at fault.
+  std::set<std::string> proved;
+  std::map<std::string, LeftOut> left_out;
 
   /// The problem as it is known before its set-up.
   ProblemId planned_id() const { return {id.machine, id.workload, planned.value_or(id.problem)}; }
@@ -94,6 +98,8 @@ class Journal {
   const std::vector<Machine>& machines() const { return machines_; }
   /// Throws InputError for an id that no line has described.
   const Machine& machine(const std::string& id) const;
+  /// When a machine was last used, in ISO 8601.
+  const std::string& time_of(const std::string& machine) const { return machine_times_.at(machine); }
   /// The ids of the machines that the latest command ran on.
   const std::set<std::string>& machines_of_last_command() const { return last_machines_; }
   const std::deque<ProblemRecord>& problems() const { return problems_; }
@@ -101,6 +107,8 @@ class Journal {
   const ProblemRecord* find(const ProblemId& id) const;
   /// The same for a problem as planned: the record that its latest set-up led to.
   const ProblemRecord* find_planned(const ProblemId& id) const;
+  /// The latest for each command and machine.
+  const std::vector<ProgramProof>& programs() const { return programs_; }
   std::optional<InFlight> in_flight() const;
   /// When the first command started, in ISO 8601.
   const std::string& started() const { return started_; }
@@ -112,13 +120,17 @@ class Journal {
   bool apply_plain(std::string_view line);
   void apply_start(const Json& line);
   void apply_note(const std::string& kind, const Json& line);
+  void apply_program(const Json& line);
   void apply_found(const Json& line);
   void apply_vanished(const Json& line);
   ProblemRecord& record_of(const Json& line);
   ProblemRecord& planned_record_of(const Json& line);
 
   std::string started_;
+  std::string last_started_;
   std::vector<Machine> machines_;
+  std::map<std::string, std::string> machine_times_;
+  std::vector<ProgramProof> programs_;
   std::set<std::string> last_machines_;
   std::deque<ProblemRecord> problems_;
   std::unordered_map<std::string, std::size_t> position_by_key_;

@@ -24,7 +24,8 @@ class JournalWriter {
 
   // One function per kind of line. Each throws RunError when the disk refuses it.
   void start(const std::string& command);
-  void machine(const Machine& machine);
+  /// `time` is when it was used, if that was not now.
+  void machine(const Machine& machine, const std::string& time = {});
   void setup(const ProblemId& id);
   /// Setting up `planned` has read these files, and led to the problem `id`.
   void found(const ProblemId& id, const Settings& planned, const std::vector<std::string>& files);
@@ -37,6 +38,8 @@ class JournalWriter {
   /// `is_current` is false for one that was made without some configs that the journal has.
   void confirmation(const ProblemId& id, const Confirmation& confirmation, bool is_current = true);
   void borrowed(const ProblemId& id, const Borrowed& borrowed);
+  void program(const ProgramProof& proof);
+  void left_out(const ProblemId& id, const LeftOut& winner);
   void finished(const ProblemId& id, const std::string& request);
   void abandoned(const ProblemId& id, const std::string& reason);
   /// What was in flight was stopped from outside and is not to blame.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <initializer_list>
 #include <memory>
 #include <string>
@@ -52,6 +53,11 @@ struct Choice {
   /// Whether an entry was found in which nothing beat the default.
   bool is_default = false;
   std::vector<Finalist> finalists{};
+  /// What the entry was tuned against, and on how many threads.
+  Settings default_config{};
+  int threads = 0;
+  /// When all of the workload's entries are for other devices: one of those.
+  std::string tuned_on{};
 };
 
 /// What a program runs on. An empty field accepts anything.
@@ -107,6 +113,9 @@ class Table {
   const Choice& lookup(std::string_view workload, Query problem) const;
   /// The same, without the memory of earlier answers that makes `lookup` fast.
   const Choice& find(std::string_view workload, const Settings& problem) const;
+  /// The same among the entries that `applies` accepts. It is asked about the best match first.
+  const Choice& find(std::string_view workload, const Settings& problem,
+                     const std::function<bool(const Choice&)>& applies) const;
 
  private:
   struct Contents;

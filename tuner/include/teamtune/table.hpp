@@ -27,6 +27,14 @@ struct Contender {
   Ratio speedup;
 };
 
+/// A finalist that really beats the best, but may not win until the user does what `needs` says.
+struct Withheld {
+  Settings config;
+  /// Over the best.
+  Ratio speedup;
+  std::string needs;
+};
+
 /// The answer for one problem on one machine.
 struct Entry {
   ProblemId id;
@@ -49,6 +57,9 @@ struct Entry {
   bool was_busy = false;
   /// The variants whose infinite break-even only means that the times were too noisy to tell.
   std::vector<Settings> undecided_break_evens{};
+  std::optional<Withheld> withheld{};
+  /// The winner, when the default has taken its place.
+  std::optional<LeftOut> left_out{};
 
   /// The fewest repeats after which some persistent variant has paid for its set-up.
   std::optional<double> break_even() const;
@@ -60,7 +71,7 @@ struct Entry {
 
 /// None until the problem has a confirmed, correct config.
 std::optional<Entry> make_entry(const Machine& machine, const ProblemRecord& record);
-/// The same for a journal's record, which knows whether its search ran to the end.
+/// The same for a journal's record, which knows whether its search ran to the end and its winner was proved.
 std::optional<Entry> make_entry(const Journal& journal, const ProblemRecord& record);
 
 Json encode(const Entry& entry);

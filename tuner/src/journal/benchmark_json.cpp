@@ -5,6 +5,7 @@
 #include <teamtune/benchmark_json.hpp>
 #include <teamtune/detail/json.hpp>
 
+#include "journal/proof.hpp"
 #include "measure/verdict.hpp"
 
 namespace teamtune {
@@ -62,7 +63,9 @@ std::optional<Measurement> chosen_config(const ProblemRecord& record) {
   const Confirmation& finalists = record.confirmation;
   if (!record.incumbent) {
     if (finalists.empty()) return std::nullopt;
-    return finalists[decide(record).best];
+    const Decision verdict = decide(record);
+    const bool is_kept = why_left_out(record, finalists[verdict.best].config).empty();
+    return finalists[is_kept ? verdict.best : verdict.default_index.value_or(verdict.best)];
   }
   if (const auto found = std::ranges::find(finalists, *record.incumbent, &Measurement::config);
       found != finalists.end())

@@ -11,6 +11,7 @@
 
 #include "journal/failures.hpp"
 #include "journal/plain_line.hpp"
+#include "journal/proof.hpp"
 #include "journal/roles.hpp"
 #include "measure/contest.hpp"
 
@@ -141,7 +142,8 @@ void Journal::apply_start(const Json& line) {
     throw InputError(
         fmt::format("journal version {} needs a newer teamtune; this one reads up to {}", version, journal_version));
   }
-  if (started_.empty()) started_ = line.at("time");
+  last_started_ = line.at("time");
+  if (started_.empty()) started_ = last_started_;
   for (ProblemRecord& record : problems_) {
     record.abandoned.clear();
     record.is_reopened = false;
@@ -155,6 +157,8 @@ void Journal::apply_note(const std::string& kind, const Json& line) {
   if (kind == "machine") {
     Machine machine = decode_machine(line.at("machine"));
     last_machines_.insert(machine.id);
+    std::string& time = machine_times_[machine.id];
+    time = std::max(time, line.value("time", last_started_));
     if (std::ranges::count(machines_, machine.id, &Machine::id) == 0) machines_.push_back(std::move(machine));
   } else if (kind == "setup") {
     planned_record_of(line);
@@ -176,6 +180,14 @@ void Journal::apply_note(const std::string& kind, const Json& line) {
   } else if (kind == "borrowed") {
     const Settings from = decode_settings(line.at("from"));
     record_of(line).borrowed[from.key()] = {.from = from, .slowdown = line.at("slowdown")};
+  } else if (kind == "program") {
+    apply_program(line);
+  } else if (kind == "left_out") {
+    const Settings config = decode_settings(line.at("config"));
+    record_of(line).left_out[config.key()] = {.config = config,
+                                              .reason = line.at("reason"),
+                                              .command = line.value("command", ""),
+                                              .judged_by = line.value("judged_by", "")};
   } else if (kind == "finished") {
     ProblemRecord& record = record_of(line);
     // Another request may have led to other winners.
@@ -196,6 +208,22 @@ void Journal::apply_note(const std::string& kind, const Json& line) {
   }
   running_ = kind == "setup";
   running_config_.reset();
+}
+
+void Journal::apply_program(const Json& line) {
+  ProgramProof proof = decode_proof(line);
+  for (const Json& winner : line.at("winners")) {
+    ProblemRecord& record = record_of(winner);
+    const std::string key = decode_settings(winner.at("config")).key();
+    record.proved.insert(key);
+    // What another command or the kernel's own output has shown still stands.
+    const auto fault = record.left_out.find(key);
+    if (fault != record.left_out.end() && fault->second.command == proof.command) record.left_out.erase(fault);
+  }
+  std::erase_if(programs_, [&](const ProgramProof& earlier) {
+    return earlier.machine == proof.machine && earlier.command == proof.command;
+  });
+  programs_.push_back(std::move(proof));
 }
 
 void Journal::apply_vanished(const Json& line) {

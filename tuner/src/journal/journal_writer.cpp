@@ -9,6 +9,7 @@
 #include <teamtune/journal_writer.hpp>
 #include <thread>
 
+#include "journal/proof.hpp"
 #include "journal/roles.hpp"
 
 namespace teamtune {
@@ -47,6 +48,12 @@ void add_samples(Json& json, const Measurement& measurement) {
   json["seconds"] = measurement.seconds;
   json["batch"] = measurement.batch;
   json["facts"] = encode(measurement.facts);
+}
+
+std::string time_to_the_millisecond() {
+  timespec now{};
+  std::timespec_get(&now, TIME_UTC);
+  return fmt::format("{:%FT%T}.{:03}Z", fmt::gmtime(now.tv_sec), now.tv_nsec / 1'000'000);
 }
 
 }  // namespace
@@ -96,7 +103,10 @@ void JournalWriter::start(const std::string& command) {
           {"command", command}});
 }
 
-void JournalWriter::machine(const Machine& machine) { append({{"kind", "machine"}, {"machine", encode(machine)}}); }
+void JournalWriter::machine(const Machine& machine, const std::string& time) {
+  append(
+      {{"kind", "machine"}, {"machine", encode(machine)}, {"time", time.empty() ? time_to_the_millisecond() : time}});
+}
 
 void JournalWriter::setup(const ProblemId& id) { append(line_about("setup", id)); }
 
@@ -147,6 +157,19 @@ void JournalWriter::confirmation(const ProblemId& id, const Confirmation& confir
 void JournalWriter::borrowed(const ProblemId& id, const Borrowed& borrowed) {
   Json line = line_about("borrowed", id);
   line.update({{"from", encode(borrowed.from)}, {"slowdown", borrowed.slowdown}});
+  append(line);
+}
+
+void JournalWriter::program(const ProgramProof& proof) {
+  Json line{{"kind", "program"}};
+  line.update(encode(proof));
+  append(line);
+}
+
+void JournalWriter::left_out(const ProblemId& id, const LeftOut& winner) {
+  Json line = line_about("left_out", id);
+  line.update({{"config", encode(winner.config)}, {"reason", winner.reason}});
+  if (!winner.command.empty()) line.update({{"command", winner.command}, {"judged_by", winner.judged_by}});
   append(line);
 }
 

@@ -3,9 +3,11 @@
 #include <cstdint>
 #include <limits>
 #include <set>
+#include <teamtune/detail/json.hpp>
 #include <tuple>
 
 #include "journal/failures.hpp"
+#include "journal/proof.hpp"
 #include "journal/update.hpp"
 #include "measure/interference.hpp"
 #include "measure/verdict.hpp"
@@ -15,9 +17,10 @@ namespace {
 
 enum class Source : std::uint8_t { peer, newer };
 
-// A failure that happened only once may have come from outside.
+// A failure that happened only once may have come from outside, unless a program ended itself with it.
 bool is_doubtful(const Measurement& measurement) {
-  return was_fatal(measurement) && measurement.facts.number_or(deaths_fact, 1) < 2;
+  return was_fatal(measurement) && !measurement.reason.starts_with("exit status") &&
+         measurement.facts.number_or(deaths_fact, 1) < 2;
 }
 
 bool is_same_result(const Measurement& a, const Measurement& b) {
@@ -86,12 +89,32 @@ void merge_record(JournalWriter& target, const ProblemRecord& from, Source sourc
   if (!from.abandoned.empty() && into.confirmation.empty()) target.abandoned(from.id, from.abandoned);
 }
 
+// A winner that either side has found at fault stays out.
+void merge_proofs(JournalWriter& target, const Journal& source, const std::function<bool(const ProblemId&)>& wanted) {
+  std::vector<std::pair<ProblemId, LeftOut>> faults;
+  for (const Journal* journal : {&target.state(), &source}) {
+    for (const ProblemRecord& record : journal->problems()) {
+      for (const auto& [key, winner] : record.left_out) faults.emplace_back(record.id, winner);
+    }
+  }
+  for (const ProgramProof& proof : source.programs()) {
+    const auto is_known = [&](const ProgramProof& ours) { return encode(ours) == encode(proof); };
+    if (std::ranges::all_of(proof.winners, wanted, &Winner::id) &&
+        std::ranges::none_of(target.state().programs(), is_known))
+      target.program(proof);
+  }
+  for (const auto& [id, winner] : faults) {
+    if (wanted(id) && !target.state().find(id)->left_out.contains(winner.config.key())) target.left_out(id, winner);
+  }
+}
+
 void merge_journal(JournalWriter& target, const Journal& source, const std::function<bool(const ProblemId&)>& wanted,
                    Source age) {
   std::set<std::string> described;
   for (const ProblemRecord& record : source.problems()) {
     if (!wanted(record.id)) continue;
-    if (described.insert(record.id.machine).second) target.machine(source.machine(record.id.machine));
+    if (described.insert(record.id.machine).second)
+      target.machine(source.machine(record.id.machine), source.time_of(record.id.machine));
     merge_record(target, record, age);
   }
   // A planned problem goes on leading where its latest set-up led.
@@ -100,6 +123,7 @@ void merge_journal(JournalWriter& target, const Journal& source, const std::func
     if (target.state().find_planned(record.planned_id()) != target.state().find(record.id))
       target.found(record.id, *record.planned, record.files);
   }
+  merge_proofs(target, source, wanted);
   target.sync();
 }
 

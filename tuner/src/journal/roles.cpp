@@ -37,6 +37,7 @@ Json encode(const Roles& roles) {
   for (const detail::GridSide& side : roles.grid)
     json["grid"].push_back({{"axis", side.axis}, {"title", side.title}, {"labels", encode(side.labels)}});
   if (roles.is_ceiling) json["is_ceiling"] = true;
+  if (roles.needs_proof) json["needs_proof"] = true;
   return json;
 }
 
@@ -50,6 +51,7 @@ Roles decode_roles(const Json& json) {
     roles.grid.push_back(
         {.axis = side.at("axis"), .title = side.at("title"), .labels = decode_settings(side.at("labels"))});
   roles.is_ceiling = json.value("is_ceiling", false);
+  roles.needs_proof = json.value("needs_proof", false);
   return roles;
 }
 

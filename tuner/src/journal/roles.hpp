@@ -18,6 +18,17 @@ inline constexpr const char* verified_fact = "verified";
 
 inline bool is_unverified(const Settings& facts) { return facts.text_or(verified_fact, "") == "no"; }
 
+/// A config with this fact is measured, but cannot win until the user allows it in the way that the fact says.
+inline constexpr const char* needs_fact = "needs";
+
+inline bool is_withheld(const Settings& facts) { return facts.find(needs_fact) != nullptr; }
+
+/// The fact of a site's config that tells its kernel from others with the same label.
+inline constexpr const char* kernel_fact = "kernel";
+
+/// An entry with this fact answers only for its own problem, since its winner was wrong on the one that the fact names.
+inline constexpr const char* wrong_at_fact = "wrong_at";
+
 /// Leaves out the roles that no axis has.
 Json encode(const Roles& roles);
 Roles decode_roles(const Json& json);

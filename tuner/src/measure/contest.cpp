@@ -7,6 +7,7 @@
 #include <sstream>
 #include <teamtune/errors.hpp>
 
+#include "journal/roles.hpp"
 #include "measure/interference.hpp"
 
 namespace teamtune {
@@ -102,6 +103,9 @@ Contest::Contest(const Confirmation& confirmation) {
     if (is_calm) calm.push_back(process);
     start += rounds;
   }
+  for (std::size_t i = 1; i < confirmation.size(); ++i) {
+    if (is_withheld(confirmation[i].facts)) withheld_ = i;
+  }
   attempts_ = parts.size();
   calm_ = calm.size();
   if (calm_ >= processes_for_interval) times_ = std::move(calm);
@@ -115,6 +119,7 @@ Contest::Contest(const Confirmation& confirmation) {
 std::vector<std::size_t> Contest::ranking() const {
   std::vector<std::size_t> order(times_.front().size());
   std::iota(order.begin(), order.end(), 0);
+  std::erase(order, withheld_);
   std::ranges::stable_sort(order, {}, [&](std::size_t finalist) { return seconds(finalist); });
   return order;
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <string>
 #include <teamtune/records.hpp>
 #include <teamtune/verdict.hpp>
@@ -29,8 +30,10 @@ class Contest {
  public:
   explicit Contest(const Confirmation& confirmation);
 
-  /// Every finalist, the fastest first.
+  /// Every finalist that may win, the fastest first.
   std::vector<std::size_t> ranking() const;
+  /// The one that only shows what the user would gain by allowing it.
+  std::optional<std::size_t> withheld() const { return withheld_; }
   double seconds(std::size_t finalist) const;
   /// The same with its 95% interval.
   Ratio time(std::size_t finalist) const;
@@ -54,6 +57,7 @@ class Contest {
  private:
   /// By process, and then by finalist.
   std::vector<std::vector<Trimmed>> times_;
+  std::optional<std::size_t> withheld_;
   std::size_t processes_ = 0;
   std::size_t calm_ = 0;
   std::size_t attempts_ = 0;

@@ -20,7 +20,10 @@ bool has_less_of(const std::string& axis, const Settings& config, Settings other
 
 using Ranking = std::vector<std::pair<double, const Measurement*>>;
 
-std::vector<Measurement> pick_finalists(const Ranking& ranking, const ProblemRecord& record, std::size_t count) {
+std::vector<Measurement> pick_finalists(Ranking ranking, const ProblemRecord& record, std::size_t count) {
+  const Measurement* withheld =
+      !ranking.empty() && is_withheld(ranking.front().second->facts) ? ranking.front().second : nullptr;
+  std::erase_if(ranking, [](const auto& ranked) { return is_withheld(ranked.second->facts); });
   std::vector<Measurement> finalists;
   std::size_t others = 0;
   const Roles roles = roles_of(record);
@@ -37,6 +40,7 @@ std::vector<Measurement> pick_finalists(const Ranking& ranking, const ProblemRec
       finalists.push_back(*measurement);
     }
   }
+  if (withheld != nullptr && !finalists.empty()) finalists.push_back(*withheld);
   return finalists;
 }
 
@@ -55,6 +59,8 @@ Confirmation narrow_finalists(const ProblemRecord& record, std::size_t count) {
   const Contest contest(record.confirmation);
   Ranking ranking;
   for (const std::size_t i : contest.ranking()) ranking.emplace_back(contest.seconds(i), &record.confirmation[i]);
+  if (const auto i = contest.withheld()) ranking.emplace_back(contest.seconds(*i), &record.confirmation[*i]);
+  std::ranges::stable_sort(ranking, {}, &Ranking::value_type::first);
   return pick_finalists(ranking, record, count);
 }
 

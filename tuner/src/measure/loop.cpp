@@ -20,9 +20,17 @@ bool is_to_retry(const ProblemRecord& record, const Settings& config) {
   return !record.to_retry.empty() && record.to_retry.contains(config.key());
 }
 
+Space without_withheld(Space space) {
+  for (Candidate& candidate : space) {
+    if (is_withheld(candidate.facts)) candidate.skip_reason = "it is withheld";
+  }
+  return space;
+}
+
 bool explore(Experiment& experiment, const Space& space, const TuningPlan& plan, Ledger& ledger) {
   const ProblemRecord& record = ledger.record();
-  const auto search = plan.make_search(space);
+  const Space allowed = without_withheld(space);
+  auto search = plan.make_search(allowed);
   // Of the time that is left, the search gets two thirds and the confirmation the rest.
   const double reserve = std::clamp(plan.seconds_left() / 3, 0.0, 2 * plan.effort.confirmation_seconds);
   bool has_answer = false;
@@ -51,8 +59,17 @@ bool explore(Experiment& experiment, const Space& space, const TuningPlan& plan,
   for (const Candidate& candidate : space) {
     if (is_to_retry(record, candidate.config)) evaluate_in_full(candidate.config);
   }
-  drive(*search, evaluate,
-        [&] { return ledger.has_room() && (!has_answer || !has_news || plan.seconds_left() > reserve); });
+  const auto go_on = [&] { return ledger.has_room() && (!has_answer || !has_news || plan.seconds_left() > reserve); };
+  // Those that can win come first, so that faster ones that cannot neither draw the search away nor cut them short.
+  const auto evaluate_allowed = [&](std::size_t index, double best) {
+    return is_withheld(space[index].facts) ? Measurement{.config = {}, .status = Status::skipped}
+                                           : evaluate(index, best);
+  };
+  drive(*search, evaluate_allowed, go_on);
+  if (!search->next() && std::ranges::any_of(space, is_withheld, &Candidate::facts)) {
+    search = plan.make_search(space);
+    drive(*search, evaluate, go_on);
+  }
   // A search passes over configs that cannot run. If that leaves no choice, the user needs one of the reasons.
   const auto is_skipped = [](const Candidate& candidate) { return !candidate.skip_reason.empty(); };
   if (space.size() > 1 && std::ranges::count_if(space, std::not_fn(is_skipped)) == 1 && ledger.has_room())

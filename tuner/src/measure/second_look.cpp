@@ -4,6 +4,7 @@
 #include <limits>
 #include <teamtune/errors.hpp>
 
+#include "journal/roles.hpp"
 #include "measure/interference.hpp"
 #include "measure/verdict.hpp"
 
@@ -79,7 +80,7 @@ void measure_doubtful(const Glances& glances, Experiment& experiment, const Spac
                       Ledger& ledger, double reserve) {
   double best = any_time;
   for (const Measurement& known : ledger.record().measurements()) {
-    if (known.status == Status::ok) best = std::min(best, quiet_time(known.seconds));
+    if (known.status == Status::ok && !is_withheld(known.facts)) best = std::min(best, quiet_time(known.seconds));
   }
   for (const Settings& config : glances.in_doubt(best)) {
     if (plan.seconds_left() <= reserve) return;

@@ -30,6 +30,15 @@ std::string printable(std::string_view text) {
   return shown;
 }
 
+std::string as_utf8(std::string_view text) {
+  const auto is_ascii = [](unsigned char byte) { return byte < 0x80; };
+  if (std::ranges::all_of(text, is_ascii) || Json::parse(dump(text)) == text) return std::string(text);
+  std::string spelt;
+  for (const unsigned char byte : text)
+    spelt += is_ascii(byte) ? std::string(1, static_cast<char>(byte)) : fmt::format("\\x{:02x}", byte);
+  return spelt;
+}
+
 std::string xml_text(std::string_view text) {
   std::string escaped;
   for (const char letter : printable(text)) {

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <random>
 #include <sstream>
 #include <system_error>
 #include <teamtune/errors.hpp>
@@ -40,7 +41,8 @@ std::filesystem::path link_target(std::filesystem::path path) {
 
 void replace_file(const std::filesystem::path& path, const std::function<void(std::ostream&)>& write) {
   const std::filesystem::path target = link_target(path);
-  const std::string draft = target.string() + ".part";
+  // A name that no file of the user's has, nor the draft of another process.
+  const std::string draft = fmt::format("{}.{:08x}.part", target.string(), std::random_device()());
   try {
     std::ofstream out(draft, std::ios::binary);
     if (out) write(out);

@@ -5,6 +5,7 @@
 #include <teamtune/neighbours.hpp>
 
 #include "journal/environment.hpp"
+#include "journal/roles.hpp"
 
 namespace teamtune {
 namespace {
@@ -19,20 +20,22 @@ std::optional<double> distance_on_named_axes(const Settings& asked, const Settin
 
 }  // namespace
 
+bool is_exact_only(const TableRow& entry) { return entry.facts.find(wrong_at_fact) != nullptr; }
+
 int demerit(const TableRow& entry, const Settings& environment) {
   return (has_other_environment(entry.machine, environment) ? 2 : 0) +
          (entry.machine.text_or("sampling", "full") == "full" ? 0 : 1);
 }
 
-std::optional<Answering> answering_entry(std::span<const TableRow> entries, const Settings& problem,
-                                         const Asker& asker) {
+std::optional<Answering> answering_entry(std::span<const TableRow> entries, const Settings& problem, const Asker& asker,
+                                         const std::set<std::size_t>& refused) {
   std::optional<std::size_t> best;
   std::array<double, 4> least{};
   bool ambiguous = false;
   for (std::size_t i = 0; i < entries.size(); ++i) {
     const TableRow& entry = entries[i];
     const auto distance = distance_on_named_axes(problem, entry.problem);
-    if (!distance) continue;
+    if (!distance || refused.contains(i) || (*distance > 0 && is_exact_only(entry))) continue;
     const std::array rank{*distance, static_cast<double>(entry.problem.size()),
                           std::abs(entry.machine.number_or("threads", 0) - asker.threads),
                           static_cast<double>(demerit(entry, asker.environment))};

@@ -6,6 +6,7 @@
 #include <map>
 #include <set>
 #include <teamtune/escape.hpp>
+#include <teamtune/text.hpp>
 #include <tuple>
 
 #include "journal/machine.hpp"
@@ -63,6 +64,28 @@ Settings changes_from(const Settings& usual, const Settings& config) {
     if (const Value* before = usual.find(axis); before == nullptr || *before != value) changes.set(axis, value);
   }
   return changes;
+}
+
+std::string program_sentence(const ProgramProof& proof) {
+  const std::string start = printable(proof.command) + ": " + format_seconds(proof.default_time());
+  if (proof.winners.empty()) return start + ", 1x: the table changes nothing in it";
+  const Ratio speedup = proof.speedup();
+  return fmt::format("{} -> {}, {:.2f}x ({}), {}", start, format_seconds(proof.time()), speedup.value,
+                     format_interval(speedup.low, speedup.high, 2),
+                     proof.compared == "kernels"
+                         ? "but it prints no results and writes no file that repeats, so only the kernels were checked"
+                         : "with the same " + proof.compared);
+}
+
+std::string missed_gain(const Entry& entry) {
+  const auto changes = [&](const Settings& config) { return changes_from(entry.default_config, config).text(); };
+  if (const auto& winner = entry.left_out)
+    return printable(fmt::format("{}: {} is left out: {}", entry.id.text(), changes(winner->config), winner->reason));
+  if (!entry.withheld) return {};
+  const Ratio& gain = entry.withheld->speedup;
+  return printable(fmt::format("{}: {} would gain {}{:.2f}x ({}), {}", entry.id.text(), changes(entry.withheld->config),
+                               entry.best.config == entry.default_config ? "" : "another ", gain.value,
+                               format_interval(gain.low, gain.high, 2), entry.withheld->needs));
 }
 
 std::vector<Failure> failures_of(const std::vector<MeasuredProblem>& problems) {

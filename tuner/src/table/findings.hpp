@@ -15,6 +15,12 @@ double gain_of(const std::optional<Entry>& entry);
 /// The values of `config` that differ from those of `usual`.
 Settings changes_from(const Settings& usual, const Settings& config);
 
+/// As in "./app: 1.53 s -> 810 ms, 1.89x (1.85 to 1.93), with the same results".
+std::string program_sentence(const ProgramProof& proof);
+
+/// What the entry's withheld config would gain and needs, or why its winner is left out. Empty for neither.
+std::string missed_gain(const Entry& entry);
+
 struct MeasuredProblem {
   const ProblemRecord* record;
   const Machine* machine;

@@ -8,6 +8,7 @@
 #include <set>
 #include <span>
 #include <teamtune/errors.hpp>
+#include <teamtune/escape.hpp>
 #include <teamtune/lookup.hpp>
 #include <teamtune/text.hpp>
 
@@ -49,6 +50,10 @@ std::size_t hash_query(std::string_view workload, Query query) {
   return hash >> 40U;
 }
 
+std::string device_text(const Settings& machine) {
+  return fmt::format("{} on {}", machine.text_or("backend", "?"), machine.text_or("gpu", machine.text_or("cpu", "?")));
+}
+
 }  // namespace
 
 struct Table::Contents {
@@ -73,7 +78,9 @@ struct Table::Contents {
                       .facts = row.facts,
                       .shape = shape_of(row.best),
                       .is_default = row.best == row.default_config,
-                      .finalists = row.finalists};
+                      .finalists = row.finalists,
+                      .default_config = row.default_config,
+                      .threads = static_cast<int>(std::clamp(row.machine.number_or("threads", 0), 0.0, 1e9))};
       };
       rows.push_back(row);
       entries.push_back({.exact = choice(Match::exact), .nearest = choice(Match::nearest)});
@@ -144,6 +151,7 @@ Table::Table(const std::string& path, const Device& device, OnError on_error) {
           .config = row.default_config, .problem = {}, .facts = {}, .shape = shape_of(row.default_config)};
       for (const auto& [axis, value] : row.problem) answers.axes.insert(axis);
       if (device.matches(row.machine)) answers.add(row);
+      if (answers.rows.empty()) answers.fallback.tuned_on = device_text(row.machine);
     }
     contents->path = path;
   } catch (const std::exception& error) {
@@ -167,7 +175,12 @@ Table Table::only_for(const Device& device) const {
 }
 
 const Choice& Table::find(std::string_view workload, const Settings& problem) const {
-  const auto known = contents_->workloads.find(workload);
+  return find(workload, problem, [](const Choice& /*choice*/) { return true; });
+}
+
+const Choice& Table::find(std::string_view workload, const Settings& problem,
+                          const std::function<bool(const Choice&)>& applies) const {
+  const auto known = contents_->workloads.find(as_utf8(workload));
   if (known == contents_->workloads.end()) {
     std::vector<std::string> names;
     for (const auto& [name, answers] : contents_->workloads) names.push_back(name);
@@ -180,10 +193,14 @@ const Choice& Table::find(std::string_view workload, const Settings& problem) co
       contents_->report_lack(fmt::format("axis '{}' for {}", axis, workload), axis,
                              {answers.axes.begin(), answers.axes.end()});
   }
-  const auto answering = answering_entry(answers.rows, problem, contents_->asker);
-  if (!answering) return answers.fallback;
-  const Contents::Answers& entry = answers.entries[answering->index];
-  return answering->match == Match::exact ? entry.exact : entry.nearest;
+  std::set<std::size_t> refused;
+  while (const auto answering = answering_entry(answers.rows, problem, contents_->asker, refused)) {
+    const Contents::Answers& entry = answers.entries[answering->index];
+    const Choice& choice = answering->match == Match::exact ? entry.exact : entry.nearest;
+    if (applies(choice)) return choice;
+    refused.insert(answering->index);
+  }
+  return answers.fallback;
 }
 
 const Choice& Table::lookup(std::string_view workload, Query problem) const {

@@ -1,13 +1,14 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <ostream>
 #include <teamtune/detail/json.hpp>
 #include <teamtune/table.hpp>
 
+#include "journal/proof.hpp"
 #include "journal/roles.hpp"
 #include "measure/payback.hpp"
 #include "measure/verdict.hpp"
+#include "table/entries.hpp"
 
 namespace teamtune {
 namespace {
@@ -24,6 +25,10 @@ Json encode_variant(const Entry& entry, const Timed& variant) {
   if (variant.break_even)
     json["break_even_repeats"] = encode_repeats(*variant.break_even, entry.break_even_is_undecided(variant));
   return json;
+}
+
+Json encode_rival(const Settings& config, const Ratio& speedup) {
+  return {{"config", encode(config)}, {"speedup", speedup.value}, {"speedup_interval", {speedup.low, speedup.high}}};
 }
 
 }  // namespace
@@ -53,11 +58,13 @@ Json encode(const Entry& entry) {
     json["speedup"] = entry.speedup->value;
     json["speedup_interval"] = {entry.speedup->low, entry.speedup->high};
   }
-  if (const auto& contender = entry.contender) {
-    json["contender"] = {{"config", encode(contender->config)},
-                         {"speedup", contender->speedup.value},
-                         {"speedup_interval", {contender->speedup.low, contender->speedup.high}}};
+  if (const auto& contender = entry.contender) json["contender"] = encode_rival(contender->config, contender->speedup);
+  if (const auto& withheld = entry.withheld) {
+    json["withheld"] = encode_rival(withheld->config, withheld->speedup);
+    json["withheld"]["needs"] = withheld->needs;
   }
+  if (const auto& winner = entry.left_out)
+    json["left_out"] = {{"config", encode(winner->config)}, {"reason", winner->reason}};
   if (is_unverified(entry.best.facts)) json["verified"] = false;
   for (const Timed& tie : entry.ties)
     json["ties"].push_back({{"config", encode(tie.config)}, {"seconds", tie.seconds}});
@@ -120,6 +127,11 @@ std::optional<Entry> make_entry(const Machine& machine, const ProblemRecord& rec
     if (const auto rival = verdict.contender)
       entry.contender = {.config = finalists[*rival].config, .speedup = contest.gain(*rival, *usual)};
   }
+  if (const auto rival = contest.withheld(); rival && contest.really_beats(*rival, verdict.best)) {
+    entry.withheld = {.config = finalists[*rival].config,
+                      .speedup = contest.gain(*rival, verdict.best),
+                      .needs = finalists[*rival].facts.text_or(needs_fact, "")};
+  }
   for (const std::size_t tie : verdict.ties) entry.ties.push_back(timed[tie]);
   if (!roles.group_axis.empty()) entry.variants = timed;
   return entry;
@@ -129,19 +141,23 @@ std::optional<Entry> make_entry(const Journal& journal, const ProblemRecord& rec
   auto entry = make_entry(journal.machine(record.id.machine), record);
   // A config that the search never reached may gain anything.
   if (entry && entry->finding == Finding::no_gain && record.finished.empty()) entry->finding = Finding::undecided;
-  return entry;
+  const std::string reason = entry ? why_left_out(record, entry->best.config) : "";
+  return reason.empty() ? entry : without_winner(*entry, record, reason);
 }
 
-void write_table(std::ostream& out, const Journal& journal) {
-  Json table = empty_table();
-  // Of equal entries a lookup takes the last, which must be the one for the input files as they were last seen.
-  for (const bool is_current : {false, true}) {
-    for (const ProblemRecord& record : journal.problems()) {
-      if ((journal.find_planned(record.planned_id()) == &record) != is_current) continue;
-      if (const auto entry = make_entry(journal, record)) table["entries"].push_back(encode(*entry));
-    }
-  }
-  out << dump(table, 1) << '\n';
+std::optional<Entry> without_winner(Entry entry, const ProblemRecord& record, const std::string& reason) {
+  const auto usual = finalist_index(record.confirmation, record.default_config);
+  if (!usual || !entry.default_seconds) return std::nullopt;
+  entry.left_out = {.config = entry.best.config, .reason = reason};
+  entry.best = {.config = record.default_config,
+                .seconds = *entry.default_seconds,
+                .facts = record.confirmation[*usual].facts,
+                .break_even = {}};
+  entry.speedup = {.value = 1, .low = 1, .high = 1};
+  entry.finding = reason == unproved_reason ? Finding::undecided : Finding::no_gain;
+  entry.ties.clear();
+  entry.withheld.reset();
+  return entry;
 }
 
 }  // namespace teamtune

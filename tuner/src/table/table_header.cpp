@@ -39,6 +39,8 @@ struct Entry {
   double threads;
   // The higher, the less the run that made it is like the one that exported it.
   int demerit;
+  // Its winner was wrong on another problem.
+  bool is_exact_only;
 
   // `fallback` stands for "auto", too.
   double number(const char* axis, double fallback) const {
@@ -82,6 +84,7 @@ inline const Entry* lookup(const char* workload, std::initializer_list<Term> pro
     // Of equally near entries, the one that assumes least, then the one with the most similar threads. Of equals, the last.
     const std::array<double, 4> rank{{std::sqrt(squares), axes, std::fabs(entry->threads - (threads > 0 ? threads : usual_threads)),
                                       static_cast<double>(entry->demerit)}};
+    if (entry->is_exact_only && squares > 0) continue;
     if (usable && (!best || rank <= least)) {
       best = entry;
       least = rank;
@@ -106,11 +109,11 @@ std::string table_header(const std::vector<TableRow>& rows, const std::string& n
   const Settings environment = environment_facts(true);
   for (const TableRow& row : rows) {
     terms = std::max({terms, row.problem.size(), row.best.size()});
-    entries +=
-        fmt::format("      {{{}, {}, {},\n       {},\n       {}, {}, {}}},\n", cpp_string(row.workload),
-                    cpp_string(row.machine.text_or("backend", "")),
-                    cpp_string(row.machine.text_or("gpu", row.machine.text_or("cpu", ""))), cpp_terms(row.problem),
-                    cpp_terms(row.best), row.machine.number_or("threads", 0), demerit(row, environment));
+    entries += fmt::format("      {{{}, {}, {},\n       {},\n       {}, {}, {}, {}}},\n", cpp_string(row.workload),
+                           cpp_string(row.machine.text_or("backend", "")),
+                           cpp_string(row.machine.text_or("gpu", row.machine.text_or("cpu", ""))),
+                           cpp_terms(row.problem), cpp_terms(row.best), row.machine.number_or("threads", 0),
+                           demerit(row, environment), is_exact_only(row));
   }
   return fmt::format(
       "// Made by teamtune export --header.\n#pragma once\n\n#include <array>\n#include <cmath>\n#include "
@@ -118,7 +121,8 @@ std::string table_header(const std::vector<TableRow>& rows, const std::string& n
       "<initializer_list>\n#include <thread>\n#include <type_traits>\n\n"
       "namespace {0} {{\n\nconstexpr int max_terms = {1};\n{2}\n// Ends with a null workload.\ninline const Entry* "
       "entries() {{\n"
-      "  static constexpr Entry all[] = {{\n{3}      {{nullptr, nullptr, nullptr, {{}}, {{}}, 0, 0}}}};\n  return "
+      "  static constexpr Entry all[] = {{\n{3}      {{nullptr, nullptr, nullptr, {{}}, {{}}, 0, 0, false}}}};\n  "
+      "return "
       "all;\n}}\n{4}\n}}  // namespace {0}\n",
       name, terms + 1, header_types, entries, header_lookup);
 }

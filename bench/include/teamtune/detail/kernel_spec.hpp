@@ -9,6 +9,9 @@
 
 namespace teamtune::detail {
 
+/// A sum whose terms cancel may be off by this many times the largest rounding error that other sums show.
+inline constexpr double rounding_factor = 16;
+
 struct OutputCheck {
   std::function<void()> poison;
   /// What is wrong; empty when nothing is.

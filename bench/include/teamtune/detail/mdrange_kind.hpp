@@ -48,7 +48,7 @@ using MDRangeFactory = std::function<PolicyLaunch<MDRangeKernel>(const Config&)>
 const Kind& mdrange_kind(int rank);
 void tune_mdrange(const Setup& setup, const KernelSpec& spec, int rank, const MDRangeFactory& factory);
 
-/// None when the choice has no tile that is legal for this kernel.
+/// None when the choice has no tile that is legal for this kernel, or one from another thread count that idles threads.
 std::optional<PerDimension> tile_for(const Choice& choice, const Box& box);
 
 }  // namespace teamtune::detail

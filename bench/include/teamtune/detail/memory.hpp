@@ -6,7 +6,7 @@
 namespace teamtune::detail {
 
 /// How memory is compared. A struct is `opaque`: it is compared byte by byte, as are small integers.
-enum class Element : std::uint8_t { opaque, byte, int32, int64, float32, float64 };
+enum class Element : std::uint8_t { opaque, byte, int32, int64, float32, float64, long_double };
 
 struct Memory {
   void* data = nullptr;

@@ -30,6 +30,7 @@ struct Compared {
   struct Poison {};
   struct CountWrong {};
   struct FindFirstWrong {};
+  struct FindLargestAllowed {};
 
   Scalar* actual;
   const Scalar* expected;
@@ -38,7 +39,8 @@ struct Compared {
   double relative_error = 0;
   /// When set, the error allowed in each element, in place of the two above.
   const double* errors = nullptr;
-  bool allows_cancellation = false;
+  /// The most that an element whose terms cancel may be off by, where the others show that much rounding.
+  double cancelled_error = 0;
 
   KOKKOS_FUNCTION static double magnitude(double value) { return value < 0 ? -value : value; }
 
@@ -52,26 +54,8 @@ struct Compared {
   KOKKOS_FUNCTION static bool is_finite(double value) { return (bits_of(value) & infinity_bits) != infinity_bits; }
   KOKKOS_FUNCTION static bool is_nan(double value) { return bits_of(value) << 1U > infinity_bits << 1U; }
 
-  static constexpr bool is_single = sizeof(Scalar) < sizeof(double);
-  static constexpr double largest_remainder = is_single ? 4e-4 : 1e-7;
-
-  // Terms that cancel leave a few units of their own last place, however small the sum is beside them. So two such sums
-  // differ by a small number with few significant bits. A missing term such as 1/4096 has few too, but in a coarser
-  // place than the last of any partial sum under 4e6, or under 64 in single precision.
-  KOKKOS_FUNCTION static bool is_cancellation(double difference) {
-    constexpr unsigned sign_and_exponent_bits = 12;
-    constexpr unsigned significant_bits = is_single ? 8 : 13;
-    const double coarse_units = difference * (is_single ? 0x1p16 : 0x1p29);
-    return difference < largest_remainder && coarse_units != static_cast<int>(coarse_units) &&
-           bits_of(difference) << (sign_and_exponent_bits + significant_bits - 1) == 0;
-  }
-
-  // A sum that is taken in one run of terms ends among small numbers, and so its remainder has many bits. It still
-  // passes beside a reference that is a remainder itself.
-  KOKKOS_FUNCTION static bool differs_by_cancellation(double difference, double reference) {
-    constexpr double remainder_factor = 256;
-    return is_cancellation(difference) ||
-           (difference < remainder_factor * reference && difference < largest_remainder && is_cancellation(reference));
+  KOKKOS_FUNCTION double difference(std::int64_t i) const {
+    return magnitude(static_cast<double>(actual[i]) - static_cast<double>(expected[i]));
   }
 
   KOKKOS_FUNCTION bool is_wrong(std::int64_t i) const {
@@ -81,9 +65,7 @@ struct Compared {
       if (is_nan(expected[i])) return !is_nan(actual[i]);
       if (!is_finite(actual[i]) || !is_finite(expected[i])) return bits_of(actual[i]) != bits_of(expected[i]);
       const double allowed = errors != nullptr ? errors[i] : absolute_error + (relative_error * magnitude(expected[i]));
-      const double difference = magnitude(static_cast<double>(actual[i]) - static_cast<double>(expected[i]));
-      return difference > allowed &&
-             !(allows_cancellation && differs_by_cancellation(difference, magnitude(expected[i])));
+      return difference(i) > allowed;
     }
   }
 
@@ -100,14 +82,24 @@ struct Compared {
   KOKKOS_FUNCTION void operator()(FindFirstWrong /*tag*/, std::int64_t i, std::int64_t& first) const {
     if (i < first && is_wrong(i)) first = i;
   }
+  KOKKOS_FUNCTION void operator()(FindLargestAllowed /*tag*/, std::int64_t i, double& largest) const {
+    if (!is_wrong(i) && is_finite(difference(i)) && difference(i) > largest) largest = difference(i);
+  }
 
   template <class Tag>
   auto range() const {
     return Kokkos::RangePolicy<typename Space::execution_space, Tag, Kokkos::IndexType<std::int64_t>>(0, size);
   }
 
-  /// Allows an error relative to the element, or to a typical element where terms have cancelled. That is a median,
-  /// since one huge value, as a penalty method leaves, would lift a mean over all the rest.
+  /// Among the finite elements that pass.
+  double largest_difference() const {
+    double largest = 0;
+    Kokkos::parallel_reduce("teamtune::difference", range<FindLargestAllowed>(), *this, Kokkos::Max<double>(largest));
+    return std::max(0.0, largest);
+  }
+
+  /// Allows an error relative to the element. The limit where terms have cancelled comes from a median, since one huge
+  /// value, as a penalty method leaves, would lift a mean over all the rest.
   void allow_rounding() {
     const std::int64_t stride = 1 + (size / 100'003);
     const auto sample = uninitialized<Kokkos::View<Scalar*, Space>>("teamtune::sample", (size + stride - 1) / stride);
@@ -123,7 +115,7 @@ struct Compared {
     const auto middle = sizes.begin() + (static_cast<std::ptrdiff_t>(sizes.size()) - 1) / 2;
     std::nth_element(sizes.begin(), middle, sizes.end());
     relative_error = sizeof(Scalar) < sizeof(double) ? 1e-4 : 1e-10;
-    absolute_error = sizes.empty() ? 0 : relative_error * *middle;
+    cancelled_error = sizes.empty() ? 0 : relative_error * *middle;
   }
 
   void poison() const { Kokkos::parallel_for("teamtune::poison", range<Poison>(), *this); }
@@ -132,6 +124,12 @@ struct Compared {
     std::int64_t count = 0;
     Kokkos::parallel_reduce("teamtune::check", range<CountWrong>(), *this, count);
     if (count == 0) return {};
+    if (cancelled_error > 0) {
+      Compared lenient = *this;
+      lenient.absolute_error = std::min(cancelled_error, rounding_factor * largest_difference());
+      lenient.cancelled_error = 0;
+      return lenient.check(label);
+    }
     std::int64_t first = 0;
     Kokkos::parallel_reduce("teamtune::check", range<FindFirstWrong>(), *this, Kokkos::Min<std::int64_t>(first));
     const auto fetch = [&](const Scalar* data) {

@@ -44,7 +44,8 @@ using RangeFactory = std::function<PolicyLaunch<RangeKernel>(const Config&)>;
 const Kind& range_kind();
 void tune_range(const Setup& setup, const KernelSpec& spec, const RangeFactory& factory);
 
-/// None when the choice has no shape that is legal for this policy.
+/// None when the choice has no shape that is legal for this policy, or one from another thread count that idles
+/// threads.
 std::optional<RangeShape> range_shape_for(const Choice& choice, const Span& span);
 
 }  // namespace teamtune::detail

@@ -26,6 +26,9 @@ struct SiteOutput {
   Memory memory;
   Element element;
   Role role;
+  /// Of a reduction's result: whether it is a least or a greatest value, or else the place of one.
+  bool is_extreme = false;
+  bool is_location = false;
 };
 
 /// A TeamPolicy's settings, without its scratch sizes and league, which follow each launch's own policy.
@@ -38,21 +41,46 @@ struct TeamTuning {
 /// The first stands for the caller's own policy.
 using SiteShape = std::variant<std::monostate, TeamTuning, RangeShape, PerDimension>;
 
+/// How a config differs from the caller's policy.
+struct Departure {
+  /// Threads get other items, or take them in another order.
+  bool reorders = false;
+  /// They do so differently from launch to launch, as the caller's do not.
+  bool varies = false;
+  bool changes_team = false;
+  /// A correct kernel may be wrong with it, and the site does not say that this one is not.
+  bool needs_opening = false;
+};
+
 /// A site's policy as its kind sees it.
 struct SitePolicy {
   const Kind* kind = nullptr;
   /// Its sizes, and its work tag if it has one.
   Settings problem;
+  /// The kind's axes as the caller has them.
+  Settings own{};
   /// Narrows the kind's axes and states the default.
   std::function<void(Workload&)> declare = [](Workload&) {};
   std::function<void(const Setup&, const KernelSpec&)> tune;
   /// What the choice makes of this policy, where it is legal with these options.
   std::function<SiteShape(const Choice&, const Settings&)> shape_for;
+  std::function<Departure(const Settings&)> departure{};
+  /// Whether the shape leaves a CPU's threads without work that the caller's policy gives some.
+  std::function<bool(const SiteShape&)> idles_threads{};
+};
+
+struct SiteAnswer {
+  SiteShape shape;
+  SiteConfig config;
+  /// The entry that gave it; null for the caller's own launch.
+  const Choice* choice = nullptr;
 };
 
 /// One launch in an application. It refers to the caller's arguments.
 struct Site {
+  /// As a table spells it.
   std::string label;
+  /// Of its policy, functor and results.
   const std::type_info* kernel = nullptr;
   /// Without a kind when it is not for the default execution space.
   SitePolicy policy;
@@ -63,6 +91,7 @@ struct Site {
   /// Where the caller's policy has its scratch.
   int scratch_level = TeamShape::no_scratch;
   std::function<void(const SiteConfig&)> launch_own_policy;
+  std::function<void(const SiteAnswer&)> launch_tuned;
   /// For an exchange: the machine's facts about MPI. Empty for a kernel.
   Settings world;
 
@@ -79,6 +108,7 @@ struct TeamSite {
   TeamShape own;
   League league;
   bool may_move_scratch;
+  bool is_any_shape_right;
   const char* tag;
   KernelFor<Kernel> kernel;
 };
@@ -90,7 +120,8 @@ SitePolicy mdrange_site(const Site& site, const KernelFor<MDRangeKernel>& kernel
 /// None when the choice has nothing legal for this site.
 std::optional<TeamTuning> team_tuning_for(const Choice& choice, const TeamSite& team, const Settings& options);
 
-enum class SiteMode : std::uint8_t { plain, table, tuning };
+/// `checking` is under `teamtune tune` too, in the runs that hold a table against the caller's launches.
+enum class SiteMode : std::uint8_t { plain, table, tuning, checking };
 
 /// From the environment, at the first call.
 SiteMode site_mode();
@@ -99,22 +130,18 @@ SiteMode site_mode();
 struct SiteKey {
   const std::type_info* kernel = nullptr;
   PerDimension sizes{};
-  /// A hash of scratch sizes and options.
+  /// A hash of the caller's own shape, scratch sizes and words.
   std::uint64_t details = 0;
 
   void add(std::uint64_t detail) { details = ((details ^ (details >> 32U)) + detail + 1) * 0x9e3779b97f4a7c15U; }
 };
 
-struct SiteAnswer {
-  SiteShape shape;
-  SiteConfig config;
-};
-
 /// Null until this thread has had `answer_site` for a like launch. An answer outlives the launch that asks for it.
 const SiteAnswer* recall_site(const std::string& label, const SiteKey& key);
-const SiteAnswer& answer_site(const Site& site, const SiteKey& key);
+const SiteAnswer& answer_site(const std::string& label, const Site& site, const SiteKey& key);
 
-/// Under `teamtune tune`: tunes the site if that is due. Either way it leaves what one launch of the default leaves.
+/// Under `teamtune tune`: tunes or checks the site if that is due. Either way it leaves what one launch of the default
+/// leaves.
 void reach_site(const Site& site);
 
 }  // namespace teamtune::detail

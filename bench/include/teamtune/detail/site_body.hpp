@@ -13,11 +13,24 @@ inline constexpr bool is_configured = false;
 template <class Make>
 inline constexpr bool is_configured<Configured<Make>> = true;
 
+template <class Functor>
+struct AsWritten {
+  using type = Functor;
+};
+template <class Make>
+struct AsWritten<Configured<Make>> {
+  using type = Make;
+};
+
 /// A site's functor and results, to launch under any policy. It refers to the caller's arguments.
 template <bool IsReduction, class Functor, class... Results>
 struct Body {
   static constexpr bool is_reduction = IsReduction;
   static constexpr bool needs_config = is_configured<Functor>;
+
+  /// Tables know a kernel by this type's name, which therefore has nothing of ours in it.
+  template <class Policy>
+  using Identity = void (*)(Policy*, typename AsWritten<Functor>::type*, Results*...);
 
   const Functor& given;
   std::tuple<Results&...> results;

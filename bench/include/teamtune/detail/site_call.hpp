@@ -6,6 +6,7 @@
 #include <string_view>
 #include <teamtune/detail/site_outputs.hpp>
 #include <teamtune/detail/site_policy.hpp>
+#include <teamtune/escape.hpp>
 
 namespace teamtune::detail {
 
@@ -41,6 +42,7 @@ template <class Other>
 void read_team_word(TeamWords& /*words*/, const Other& /*other*/) {}
 inline void read_team_word(TeamWords& words, const League& league) { words.league = &league; }
 inline void read_team_word(TeamWords& words, AnyScratchLevel /*word*/) { words.may_move_scratch = true; }
+inline void read_team_word(TeamWords& words, AnyTeamShape /*word*/) { words.says_any_shape = true; }
 
 template <class Other>
 void add_to_key(SiteKey& /*key*/, const Other& /*other*/) {}
@@ -80,14 +82,17 @@ inline constexpr bool is_tunable = std::is_same_v<typename Policy::execution_spa
 template <class Policy, class SomeBody, class... Words>
 const Site& describe_site(Site&& site, const std::string& label, const Policy& policy, const SomeBody& body,
                           [[maybe_unused]] const TeamWords& team_words, const Words&... words) {
-  site.label = label;
-  site.kernel = &typeid(std::pair<Policy, SomeBody>*);
+  site.label = as_utf8(label);
+  site.kernel = &typeid(typename SomeBody::template Identity<Policy>);
   site.launch_own_policy = [&](const SiteConfig& config) { body.launch(label, policy, config); };
   if constexpr (is_team_policy<Policy>) site.scratch_level = team_shape_of(policy).scratch_level;
   (add_to_site(site, words), ...);
   [[maybe_unused]] const SiteConfig usual(site.default_options(), site.scratch_level);
   std::apply([&](auto&... results) { (add_result(site.outputs, results, body.functor(usual)), ...); }, body.results);
-  if constexpr (is_tunable<Policy>) site.policy = site_policy(site, policy, body, team_words);
+  if constexpr (is_tunable<Policy>) {
+    site.policy = site_policy(site, policy, body, team_words);
+    site.launch_tuned = [&](const SiteAnswer& answer) { launch_tuned(label, policy, body, team_words, answer); };
+  }
   return site;
 }
 
@@ -101,14 +106,16 @@ void call_site(const std::string& label, const Policy& policy, const SomeBody& b
 
   TeamWords team_words;
   (read_team_word(team_words, words), ...);
-  if (mode == SiteMode::tuning) return reach_site(describe_site({}, label, policy, body, team_words, words...));
+  if (mode == SiteMode::tuning || mode == SiteMode::checking)
+    return reach_site(describe_site({}, label, policy, body, team_words, words...));
 
   SiteKey key;
-  key.kernel = &typeid(std::pair<Policy, SomeBody>*);
+  key.kernel = &typeid(typename SomeBody::template Identity<Policy>);
   add_sizes(key, policy, team_words);
   (add_to_key(key, words), ...);
   const SiteAnswer* answer = recall_site(label, key);
-  if (answer == nullptr) answer = &answer_site(describe_site({}, label, policy, body, team_words, words...), key);
+  if (answer == nullptr)
+    answer = &answer_site(label, describe_site({}, label, policy, body, team_words, words...), key);
   if constexpr (is_tunable<Policy>) {
     if (!std::holds_alternative<std::monostate>(answer->shape))
       return launch_tuned(label, policy, body, team_words, *answer);

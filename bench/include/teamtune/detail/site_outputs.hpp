@@ -32,6 +32,7 @@ struct OutputAdder {
   void add_one(Kokkos::ValLocScalar<Number, Index>* value) const {
     add(&value->val, 1);
     add(&value->loc, 1);
+    outputs.back().is_location = true;
   }
   template <class Number>
   void add_one(Kokkos::MinMaxScalar<Number>* value) const {
@@ -41,6 +42,7 @@ struct OutputAdder {
   void add_one(Kokkos::MinMaxLocScalar<Number, Index>* value) const {
     add(&value->min_val, 2);
     add(&value->min_loc, 2);
+    outputs.back().is_location = true;
   }
 };
 
@@ -63,11 +65,22 @@ std::size_t value_count_of(const Functor& /*functor*/, long /*otherwise*/) {
   return 1;
 }
 
+template <class Reducer>
+inline constexpr bool finds_extremes = false;
+template <class Number, class Space>
+inline constexpr bool finds_extremes<Kokkos::Min<Number, Space>> = true;
+template <class Number, class Space>
+inline constexpr bool finds_extremes<Kokkos::Max<Number, Space>> = true;
+template <class Number, class Space>
+inline constexpr bool finds_extremes<Kokkos::MinMax<Number, Space>> = true;
+
 template <class Result, class Functor>
 void add_result(std::vector<SiteOutput>& outputs, Result& result, [[maybe_unused]] const Functor& functor) {
   using Plain = std::remove_const_t<Result>;
   if constexpr (Kokkos::is_reducer<Plain>::value) {
+    const std::size_t first = outputs.size();
     add_view(outputs, result.view(), SiteOutput::Role::result);
+    if (outputs.size() > first) outputs.back().is_extreme = finds_extremes<Plain>;
   } else if constexpr (Kokkos::is_view<Plain>::value) {
     add_view(outputs, result, SiteOutput::Role::result);
   } else {

@@ -13,6 +13,9 @@ namespace teamtune::detail {
 struct TeamWords {
   const League* league = nullptr;
   bool may_move_scratch = false;
+  bool says_any_shape = false;
+
+  bool is_any_shape_right() const { return says_any_shape || (league != nullptr && league->per_thread); }
 
   template <class Policy>
   League league_of(const Policy& policy) const {
@@ -23,6 +26,9 @@ struct TeamWords {
 template <class... Traits>
 void add_sizes(SiteKey& key, const Kokkos::TeamPolicy<Traits...>& policy, const TeamWords& words) {
   key.sizes[0] = words.league_of(policy).count;
+  key.add(policy.impl_auto_team_size() ? 0 : policy.team_size());
+  key.add(policy.impl_vector_length());
+  key.add((words.league != nullptr ? 4 : 0) + (words.says_any_shape ? 2 : 0) + (words.may_move_scratch ? 1 : 0));
   for (const int level : {0, 1}) {
     key.add(policy.scratch_size(level, 0));
     key.add(policy.scratch_size(level, 1));
@@ -34,7 +40,8 @@ void add_sizes(SiteKey& key, const Kokkos::TeamPolicy<Traits...>& policy, const 
 template <class... Traits, class SomeBody>
 SitePolicy site_policy(const Site& site, const Kokkos::TeamPolicy<Traits...>& policy, const SomeBody& body,
                        const TeamWords& words) {
-  return team_site(site, team_site_of(policy, words.league_of(policy), body, words.may_move_scratch));
+  return team_site(
+      site, team_site_of(policy, words.league_of(policy), body, words.may_move_scratch, words.is_any_shape_right()));
 }
 
 template <class... Traits, class SomeBody>
@@ -52,6 +59,7 @@ void launch_tuned(const std::string& label, const Kokkos::TeamPolicy<Traits...>&
 template <class... Traits>
 void add_sizes(SiteKey& key, const Kokkos::RangePolicy<Traits...>& policy, const TeamWords& /*words*/) {
   key.sizes[0] = static_cast<std::int64_t>(policy.end() - policy.begin());
+  key.add(policy.chunk_size());
 }
 
 template <class Policy, class SomeBody>
@@ -88,7 +96,11 @@ void launch_tuned(const std::string& label, const Kokkos::RangePolicy<Traits...>
 
 template <class... Traits>
 void add_sizes(SiteKey& key, const Kokkos::MDRangePolicy<Traits...>& policy, const TeamWords& /*words*/) {
-  for (int i = 0; i < Kokkos::MDRangePolicy<Traits...>::rank; ++i) key.sizes[i] = policy.m_upper[i] - policy.m_lower[i];
+  for (int i = 0; i < Kokkos::MDRangePolicy<Traits...>::rank; ++i) {
+    key.sizes[i] = policy.m_upper[i] - policy.m_lower[i];
+    // A tile that Kokkos chose follows every change of size.
+    if (!policy.impl_tune_tile_size()) key.add(policy.m_tile[i]);
+  }
 }
 
 template <class Policy, class SomeBody>

@@ -129,9 +129,14 @@ class SiteTeamKernel final : public Kernel {
 };
 
 template <class Policy, class SomeBody>
-TeamSite team_site_of(const Policy& policy, const League& league, const SomeBody& body, bool may_move_scratch) {
+TeamSite team_site_of(const Policy& policy, const League& league, const SomeBody& body, bool may_move_scratch,
+                      bool is_any_shape_right) {
   const bool has_one_level = (policy.scratch_size(0, 1) > 0) != (policy.scratch_size(1, 1) > 0);
-  return {team_shape_of(policy), league, may_move_scratch && has_one_level, tag_of<Policy>(),
+  return {team_shape_of(policy),
+          league,
+          may_move_scratch && has_one_level,
+          is_any_shape_right,
+          tag_of<Policy>(),
           [&policy, league, &body](const SiteConfig& config) {
             return std::make_shared<SiteTeamKernel<Policy, SomeBody>>(policy, league, body, config);
           }};

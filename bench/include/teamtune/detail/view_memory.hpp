@@ -11,6 +11,7 @@ namespace teamtune::detail {
 template <class Value>
 inline constexpr Element element_of = [] {
   if (std::is_same_v<Value, double>) return Element::float64;
+  if (std::is_same_v<Value, long double>) return Element::long_double;
   if (std::is_same_v<Value, float>) return Element::float32;
   if (!std::is_integral_v<Value>) return Element::opaque;
   return sizeof(Value) == 8 ? Element::int64 : (sizeof(Value) == 4 ? Element::int32 : Element::byte);

@@ -8,6 +8,7 @@
 #include <limits>
 
 #include "kinds/size_or_auto.hpp"
+#include "kinds/threads.hpp"
 
 namespace teamtune {
 namespace {
@@ -31,12 +32,18 @@ void check_block(const detail::PerDimension& tile, double cells, const detail::B
   }
 }
 
+double count_tiles(const detail::PerDimension& tile, const detail::Box& box) {
+  double tiles = 1;
+  for (int i = 0; i < box.rank; ++i)
+    tiles *= std::ceil(static_cast<double>(box.extent(i)) / static_cast<double>(tile.at(i)));
+  return tiles;
+}
+
 }  // namespace
 
 detail::PerDimension resolve_tile(const Settings& config, const detail::Box& box, const Backend& backend) {
   detail::PerDimension tile{};
   double cells = 1;
-  double tiles = 1;
   for (int i = 0; i < box.rank; ++i) {
     const int asked = size_or_zero(config, tile_axis(i));
     std::int64_t size = asked > 0 ? asked : box.automatic_tile.at(i);
@@ -44,18 +51,26 @@ detail::PerDimension resolve_tile(const Settings& config, const detail::Box& box
     if (backend.is_host()) size = std::min(size, std::max<std::int64_t>(1, box.extent(i)));
     tile.at(i) = size;
     cells *= static_cast<double>(size);
-    tiles *= std::ceil(static_cast<double>(box.extent(i)) / static_cast<double>(size));
   }
   if (!backend.is_host()) check_block(tile, cells, box, backend);
-  if (std::max(cells, tiles) > std::numeric_limits<int>::max())
+  if (std::max(cells, count_tiles(tile, box)) > std::numeric_limits<int>::max())
     throw Skip("Kokkos may count tiles, and their cells, in an int");
   return tile;
 }
 
-std::optional<detail::PerDimension> detail::tile_for(const Choice& choice, const Box& box) {
+std::optional<detail::PerDimension> legal_tile(const Choice& choice, const detail::Box& box) {
   // An entry of a higher rank is for another kernel.
   if (choice.config.find(tile_axis(box.rank)) != nullptr) return std::nullopt;
   return if_legal(choice, [&] { return resolve_tile(choice.config, box, backend()); });
+}
+
+bool idles_threads(const detail::PerDimension& tile, const detail::Box& box, const Backend& backend) {
+  return has_too_few_pieces(count_tiles(tile, box), count_tiles(box.own_tile, box), backend);
+}
+
+std::optional<detail::PerDimension> detail::tile_for(const Choice& choice, const Box& box) {
+  const auto tile = legal_tile(choice, box);
+  return tile && is_for_other_threads(choice, backend()) && idles_threads(*tile, box, backend()) ? std::nullopt : tile;
 }
 
 }  // namespace teamtune

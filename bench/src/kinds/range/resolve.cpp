@@ -2,7 +2,10 @@
 
 #include <fmt/format.h>
 
+#include <cmath>
+
 #include "kinds/size_or_auto.hpp"
+#include "kinds/threads.hpp"
 
 namespace teamtune {
 
@@ -34,8 +37,17 @@ detail::RangeShape resolve_range(const Settings& config, const detail::Span& spa
   return shape;
 }
 
+bool idles_threads(const detail::RangeShape& shape, const detail::Span& span, const Backend& backend) {
+  const auto chunks = [&](int size) {
+    return std::ceil(static_cast<double>(span.end - span.begin) / (size > 0 ? size : span.automatic_chunk_size));
+  };
+  return has_too_few_pieces(chunks(shape.chunk_size), chunks(span.own.chunk_size), backend);
+}
+
 std::optional<detail::RangeShape> detail::range_shape_for(const Choice& choice, const Span& span) {
-  return if_legal(choice, [&] { return resolve_range(choice.config, span, backend()); });
+  const auto shape = if_legal(choice, [&] { return resolve_range(choice.config, span, backend()); });
+  return shape && is_for_other_threads(choice, backend()) && idles_threads(*shape, span, backend()) ? std::nullopt
+                                                                                                    : shape;
 }
 
 }  // namespace teamtune

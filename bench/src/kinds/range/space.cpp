@@ -7,18 +7,10 @@
 #include "kinds/bounds_axis.hpp"
 #include "kinds/pasting.hpp"
 #include "kinds/range/resolve.hpp"
+#include "table/findings.hpp"
 
 namespace teamtune {
 namespace {
-
-Settings settings_of(const detail::RangeShape& own) {
-  Settings settings;
-  if (own.is_dynamic) settings.set("schedule", "dynamic");
-  if (own.chunk_size > 0) settings.set("chunk_size", own.chunk_size);
-  if (own.occupancy > 0) settings.set("occupancy", own.occupancy);
-  if (own.bounds != detail::Bounds()) settings.set("launch_bounds", own.bounds.text());
-  return settings;
-}
 
 // The axes that make no difference, at their plain values.
 Settings unused_axes(const detail::Span& span, const Backend& backend) {
@@ -51,6 +43,14 @@ Examined examine_range(const Settings& values, const detail::Span& span, const B
 }
 
 }  // namespace
+
+Settings settings_of(const detail::RangeShape& shape) {
+  const auto size = [](int number) { return number > 0 ? Value(number) : Value("auto"); };
+  return {{"schedule", shape.is_dynamic ? "dynamic" : "static"},
+          {"chunk_size", size(shape.chunk_size)},
+          {"occupancy", size(shape.occupancy)},
+          {"launch_bounds", shape.bounds.text()}};
+}
 
 std::vector<Axis> range_axes() {
   return {{.name = "schedule", .kind = AxisKind::choice, .values = {"static"}, .choices = {"static", "dynamic"}},
@@ -87,7 +87,7 @@ Space range_space(const Setup& setup, const detail::RangeFactory& factory, const
                              .offered = offered_range_axes(backend),
                              .examine = examine,
                              .is_worth_listing = goes_together,
-                             .from_policy = settings_of(usual.own)});
+                             .from_policy = changes_from(settings_of({}), settings_of(usual.own))});
 }
 
 }  // namespace teamtune

@@ -7,6 +7,8 @@
 
 namespace teamtune {
 
+Settings settings_of(const detail::RangeShape& shape);
+
 /// The config axes of a RangePolicy, at their defaults.
 std::vector<Axis> range_axes();
 std::vector<Axis> offered_range_axes(const Backend& backend);

@@ -52,6 +52,8 @@ struct Roles {
 
   /// Whether other workloads' bandwidth is given as a share of this one's.
   bool is_ceiling = false;
+  /// Whether a winner enters the table only once a whole program has borne it out.
+  bool needs_proof = false;
 };
 
 }  // namespace teamtune::detail

@@ -1,0 +1,27 @@
+#pragma once
+
+// What may be chosen for a site at all, and how a table knows its kernel.
+
+#include <string>
+#include <teamtune/detail/site.hpp>
+
+namespace teamtune {
+
+/// The fact of an entry that holds for one build only, because the user opened its team shape outside the source.
+inline constexpr const char* only_build_fact = "only_build";
+
+/// The same in every build, as long as the types of the site's policy, functor and results keep their names.
+std::string kernel_identity(const detail::Site& site);
+/// Differs between builds, and between two kernels of one build.
+std::string build_identity(const detail::Site& site);
+
+/// An output's numbers, as far as the site has said what its structs hold.
+detail::Element element_in(const detail::Site& site, const detail::SiteOutput& output);
+
+/// Whether a result is a sum or product of reals, whose last digits follow the order of its terms.
+bool adds_reals(const detail::Site& site);
+
+/// Why such a config could change the site's result on other data; empty when it cannot.
+std::string why_forbidden(const detail::Site& site, const detail::Departure& departure, bool is_bitwise);
+
+}  // namespace teamtune

@@ -1,0 +1,58 @@
+#include "results/baseline.hpp"
+
+#include <algorithm>
+
+namespace teamtune {
+
+Printed printed_in(const Transcript& transcript, const Pattern& time, const Pattern& result) {
+  Printed printed;
+  transcript.for_each_line([&](std::string_view line) {
+    if (line.starts_with("teamtune: ")) return;
+    if (result) {
+      std::vector<std::string> captured;
+      for (const auto& match : result(line)) captured.insert(captured.end(), match.begin(), match.end());
+      if (!captured.empty()) printed.add_line(line, captured);
+      return;
+    }
+    std::string rest(line);
+    for (const auto& match : time ? time(line) : std::vector<std::vector<std::string>>()) {
+      if (const std::size_t at = rest.rfind(match.front()); at != std::string::npos)
+        rest.replace(at, match.front().size(), "T");
+    }
+    printed.add_line(rest);
+  });
+  return printed;
+}
+
+Baseline::Baseline(Results first, bool are_named)
+    : expected_(std::move(first.printed)), are_named_(are_named), files_{std::move(first.files)} {}
+
+std::string Baseline::add_plain_run(const Results& run, const Leeway& leeway) {
+  // Each run's files take room.
+  constexpr std::size_t most_kept = 3;
+  ++runs_;
+  if (files_.size() == most_kept) files_.erase(files_.begin() + 1);
+  if (!are_named_) files_.push_back(run.files);
+  return expected_.add_plain_run(run.printed, leeway);
+}
+
+std::vector<Written> Baseline::written() const {
+  std::vector<Written> all(files_.size());
+  std::ranges::transform(files_, all.begin(), &RunFiles::written);
+  return all;
+}
+
+// Beside printed results, text is mostly a log, and rounding cannot be told from a fault in bytes of unknown layout.
+std::string Baseline::difference(const Results& run, const Leeway& leeway, bool skips_lost_lines) const {
+  std::string found = expected_.difference(run.printed, leeway, skips_lost_lines);
+  const bool prints_results = expected_.has_results();
+  if (!found.empty() || are_named_ || (prints_results && leeway.reorders != Leeway::Reorders::none)) return found;
+  return file_difference(run.files->written(), written(), leeway, prints_results);
+}
+
+const char* Baseline::compared() const {
+  if (expected_.has_results()) return "results";
+  return have_agreed_files(written()) ? "files" : "kernels";
+}
+
+}  // namespace teamtune

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "results/leeway.hpp"
+#include "results/printed.hpp"
+
+namespace teamtune {
+
+/// The results that plain runs of a program agree on.
+class Expected {
+ public:
+  explicit Expected(Printed first);
+
+  /// What this run has otherwise is no result from now on. Returns one such difference; empty for none.
+  std::string add_plain_run(const Printed& run, const Leeway& leeway);
+  bool has_results() const;
+  /// As in "it printed 'events 10', where a plain run printed 'events 5'"; empty when the run agrees. With
+  /// `skips_lost_lines`, lines that the run prints more or less often do not count.
+  std::string difference(const Printed& run, Leeway leeway, bool skips_lost_lines = false) const;
+
+ private:
+  using Row = std::vector<PrintedNumber>;
+
+  /// For each group of the first run: whether it counts, and by row and column the numbers that do not.
+  struct Mask {
+    bool is_steady = true;
+    std::vector<std::vector<bool>> is_loose;
+  };
+  struct Cell {
+    std::size_t row;
+    std::size_t column;
+    const Row* theirs;
+  };
+
+  std::vector<const LineGroup*> partners_in(const Printed& run) const;
+  bool counts(std::size_t group, std::size_t row, std::size_t column) const;
+  bool has_results(std::size_t group) const;
+  std::vector<Cell> differing_cells(std::size_t group, const LineGroup& theirs, const Leeway& leeway) const;
+  bool ends_alike(std::size_t group, const LineGroup& theirs, const Leeway& leeway) const;
+  std::string describe(std::size_t group, const Cell& cell) const;
+
+  Printed first_;
+  std::vector<Mask> masks_;
+  bool has_solver_ = false;
+  /// What plain runs themselves show.
+  Leeway::Reorders reorders_ = Leeway::Reorders::none;
+};
+
+}  // namespace teamtune

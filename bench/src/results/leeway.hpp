@@ -1,0 +1,30 @@
+#pragma once
+
+// How far a result may be from that of a plain run.
+
+#include <cstdint>
+#include <vector>
+
+#include "results/printed.hpp"
+
+namespace teamtune {
+
+struct Leeway {
+  /// The least precise numbers whose sums are taken in another order. With none, results must be the same.
+  enum class Reorders : std::uint8_t { none, doubles, floats };
+
+  Reorders reorders = Reorders::none;
+  /// The user's share and amount, if any.
+  std::vector<double> tolerance{};
+  /// Values that the program may just be echoing: the plain run's, and the other's in its place.
+  std::vector<std::pair<double, double>> settings{};
+
+  /// The share of its size by which rounding may move a real number.
+  double share() const;
+  bool is_tolerated(double actual, double expected) const;
+};
+
+/// `has_solver` says that the program iterates until it converges, which leaves its results only as precise as that.
+bool agrees(const PrintedNumber& actual, const PrintedNumber& expected, const Leeway& leeway, bool has_solver);
+
+}  // namespace teamtune

@@ -1,0 +1,146 @@
+#include "results/written.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <cstring>
+#include <optional>
+#include <teamtune/escape.hpp>
+#include <teamtune/files.hpp>
+
+#include "results/expected.hpp"
+
+namespace teamtune {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::size_t block_bytes = 1U << 20U;
+
+std::string next_block(std::istream& in, std::size_t bytes = block_bytes) {
+  std::string block(bytes, '\0');
+  block.resize(in.read(block.data(), static_cast<std::streamsize>(bytes)).gcount());
+  return block;
+}
+
+bool is_text(const fs::path& file) {
+  std::ifstream in = open_input(file);
+  const std::string start = next_block(in);
+  return std::ranges::none_of(start, [](unsigned char byte) { return byte < '\a' || byte == 0xff; });
+}
+
+// Whether `are_alike` holds for each pair of blocks. The first has only `head` bytes.
+template <class Compare>
+bool all_blocks(const fs::path& actual, const fs::path& expected, std::size_t head, const Compare& are_alike) {
+  if (fs::file_size(actual) != fs::file_size(expected)) return false;
+  std::ifstream ours = open_input(actual);
+  std::ifstream theirs = open_input(expected);
+  if (next_block(ours, head) != next_block(theirs, head)) return false;
+  for (std::string block; !(block = next_block(ours)).empty();) {
+    if (!are_alike(block, next_block(theirs))) return false;
+  }
+  return true;
+}
+
+bool has_same_bytes(const fs::path& actual, const fs::path& expected) {
+  return all_blocks(actual, expected, 0, std::equal_to<>());
+}
+
+// The file's layout is not known, so its reals may start at any byte. A whole number that is read as one is subnormal.
+template <class Number>
+bool has_close_reals(const fs::path& actual, const fs::path& expected, double share, const Leeway& leeway) {
+  const auto are_close = [&](const std::string& ours, const std::string& theirs) {
+    std::size_t at = 0;
+    for (; at + sizeof(Number) <= ours.size(); at += sizeof(Number)) {
+      if (std::memcmp(&ours[at], &theirs[at], sizeof(Number)) == 0) continue;
+      std::array<Number, 2> pair{};
+      std::memcpy(pair.data(), &ours[at], sizeof(Number));
+      std::memcpy(&pair[1], &theirs[at], sizeof(Number));
+      const bool is_close =
+          std::abs(pair[0] - pair[1]) <= share * std::abs(pair[1]) || leeway.is_tolerated(pair[0], pair[1]);
+      if (!is_close || std::fpclassify(pair[1]) == FP_SUBNORMAL) return false;
+    }
+    return ours.substr(at) == theirs.substr(at);
+  };
+  for (std::size_t head = 0; head < sizeof(Number); ++head) {
+    if (all_blocks(actual, expected, head, are_close)) return true;
+  }
+  return false;
+}
+
+bool has_close_bytes(const fs::path& actual, const fs::path& expected, const Leeway& leeway) {
+  if (leeway.reorders == Leeway::Reorders::none && leeway.tolerance.empty()) return false;
+  // Of millions of numbers, some have lost digits to terms that cancel.
+  const double share = 100 * leeway.share();
+  const double float_share = leeway.reorders == Leeway::Reorders::none ? 0 : std::max(share, 3e-7);
+  return has_close_reals<double>(actual, expected, share, leeway) ||
+         has_close_reals<float>(actual, expected, float_share, leeway);
+}
+
+Printed numbers_in(const fs::path& file) {
+  Printed printed;
+  std::ifstream in = open_input(file);
+  for (std::string line; std::getline(in, line);) printed.add_line(line);
+  return printed;
+}
+
+// One file as each plain run has it.
+class Copies {
+ public:
+  Copies(const fs::path& path, const std::vector<Written>& plain_runs) {
+    for (const Written& run : plain_runs) {
+      if (run.contains(path)) files_.push_back(run.at(path));
+    }
+    if (files_.size() < plain_runs.size()) files_.clear();
+  }
+
+  bool are_everywhere() const { return !files_.empty(); }
+  const fs::path& first() const { return files_.front(); }
+  bool have_same_bytes() const {
+    return std::all_of(files_.begin() + 1, files_.end(),
+                       [&](const fs::path& other) { return has_same_bytes(other, first()); });
+  }
+  Expected numbers(const Leeway& leeway) const {
+    Expected expected(numbers_in(first()));
+    for (auto other = files_.begin() + 1; other != files_.end(); ++other) {
+      if (!has_same_bytes(*other, first())) expected.add_plain_run(numbers_in(*other), leeway);
+    }
+    return expected;
+  }
+
+ private:
+  std::vector<fs::path> files_;
+};
+
+}  // namespace
+
+bool have_agreed_files(const std::vector<Written>& plain_runs) {
+  return std::ranges::any_of(plain_runs.front(), [&](const auto& file) {
+    const Copies copies(file.first, plain_runs);
+    if (!copies.are_everywhere()) return false;
+    return is_text(copies.first()) ? copies.numbers({}).has_results() : copies.have_same_bytes();
+  });
+}
+
+std::string file_difference(const Written& run, const std::vector<Written>& plain_runs, const Leeway& leeway,
+                            bool binary_only) {
+  for (const auto& [path, content] : plain_runs.front()) {
+    const Copies copies(path, plain_runs);
+    if (!copies.are_everywhere() || (binary_only && is_text(content))) continue;
+    const std::string name = printable(path.string());
+    const auto theirs = run.find(path);
+    if (theirs == run.end()) return "it did not write " + name;
+    if (has_same_bytes(theirs->second, content)) continue;
+    if (is_text(content)) {
+      const std::string difference = copies.numbers(leeway).difference(numbers_in(theirs->second), leeway);
+      if (!difference.empty()) return fmt::format("in {}, {}", name, difference);
+    } else if (copies.have_same_bytes() && !has_close_bytes(theirs->second, content, leeway)) {
+      return fmt::format("it wrote other bytes to {} than a plain run did", name);
+    }
+  }
+  return {};
+}
+
+}  // namespace teamtune

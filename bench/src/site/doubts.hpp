@@ -1,0 +1,29 @@
+#pragma once
+
+#include <vector>
+
+#include "site/reference.hpp"
+
+namespace teamtune {
+
+/// The numbers of one output that have been past their tolerance, perhaps only because the terms of their sums cancel.
+///
+/// A number is cleared by its own size alone: once some launch makes it so large that the difference would have passed.
+class Doubts {
+ public:
+  /// Takes in the output as a config has just left it. Until one is in doubt, there is nothing to keep.
+  void update(const Reference::Checked& output, bool is_doubtful);
+  bool any() const { return open_ > 0; }
+
+ private:
+  struct Number {
+    double largest = 0;
+    /// The size that would clear it.
+    double needed = 0;
+  };
+
+  std::vector<Number> numbers_;
+  std::size_t open_ = 0;
+};
+
+}  // namespace teamtune

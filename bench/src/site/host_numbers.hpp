@@ -1,0 +1,71 @@
+#pragma once
+
+// Real numbers in any memory, to work on in the host's.
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <vector>
+
+#include "platform/raw_memory.hpp"
+
+namespace teamtune {
+
+template <class Use>
+auto with_number_type(Element element, const Use& use) {
+  if (element == Element::long_double) return use(0.0L);
+  return element == Element::float32 ? use(0.0F) : use(0.0);
+}
+
+template <class Number>
+struct Stretch {
+  static constexpr std::size_t longest = 1U << 20U;
+
+  Stretch(const Memory& whole, std::size_t first, std::size_t most = longest)
+      : numbers(std::min(most, (whole.bytes / sizeof(Number)) - first)),
+        home{.data = static_cast<Number*>(whole.data) + first,
+             .bytes = numbers.size() * sizeof(Number),
+             .on_device = whole.on_device} {
+    copy_memory({.data = numbers.data(), .bytes = home.bytes}, home);
+  }
+
+  void write_back() { copy_memory(home, {.data = numbers.data(), .bytes = home.bytes}); }
+
+  std::vector<Number> numbers;
+  Memory home;
+};
+
+/// One number of an output, beside what the caller's launch left there.
+struct NumberPair {
+  std::size_t index;
+  double actual;
+  double expected;
+  /// Zero for two that are the same, NaNs too, and infinite where just one is finite.
+  double difference;
+
+  bool passes(const Allowance& allowance) const {
+    return difference == 0 ||
+           (std::isfinite(difference) && difference <= allowance.absolute + (allowance.relative * std::abs(expected)));
+  }
+};
+
+/// Calls `visit` with each pair, until that returns false.
+template <class Visit>
+void for_each_pair(Element element, const Memory& actual, const Memory& expected, const Visit& visit) {
+  with_number_type(element, [&]<class Number>(Number /*type*/) {
+    for (std::size_t first = 0; first < actual.bytes / sizeof(Number); first += Stretch<Number>::longest) {
+      const Stretch<Number> ours(actual, first);
+      const Stretch<Number> theirs(expected, first);
+      for (std::size_t i = 0; i < ours.numbers.size(); ++i) {
+        const Number a = ours.numbers[i];
+        const Number b = theirs.numbers[i];
+        const bool is_same = a == b || (std::isnan(a) && std::isnan(b));
+        const double difference = std::isnan(a - b) ? HUGE_VAL : static_cast<double>(std::abs(a - b));
+        if (!visit(NumberPair{first + i, static_cast<double>(a), static_cast<double>(b), is_same ? 0 : difference}))
+          return;
+      }
+    }
+  });
+}
+
+}  // namespace teamtune

@@ -1,0 +1,210 @@
+#include "supervisor/program_proof.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <teamtune/escape.hpp>
+#include <teamtune/files.hpp>
+#include <teamtune/text.hpp>
+
+#include "platform/clock.hpp"
+#include "site/step.hpp"
+#include "supervisor/culprits.hpp"
+#include "table/entries.hpp"
+
+namespace teamtune {
+namespace {
+
+using Winners = std::vector<Winner>;
+
+constexpr const char* judged_by_time = "time";
+
+// What whole runs have shown of some winners.
+struct Trialled {
+  ProgramProof proof;
+  std::string difference{};
+  std::string slowdown{};
+};
+
+class Prover {
+ public:
+  Prover(const Request& request, Program& program, SiteRuns& runs, JournalWriter& journal)
+      : request_(request), program_(program), runs_(runs), journal_(journal) {}
+
+  Winners check_kernels() {
+    // Each costs a round of runs. After that the default takes a wrong winner's place.
+    constexpr int most_replacements = 2;
+    for (int replacements = 0;;) {
+      Winners winners = candidates();
+      write_table_with(winners);
+      const auto faults = runs_.check(winners, reorderings_);
+      if (!faults) continue;
+      bool tunes_again = false;
+      const bool may_replace = replacements++ < most_replacements && runs_.has_time_to_tune();
+      for (const KernelFault& fault : *faults) {
+        std::erase(winners, fault.winner);
+        if (may_replace && fault.launch > 0) {
+          runs_.tune_again_without(fault);
+          tunes_again = true;
+        } else {
+          journal_.left_out(fault.winner.id, {.config = fault.winner.config, .reason = fault.reason});
+        }
+      }
+      if (!tunes_again) return winners;
+      runs_.tune();
+    }
+  }
+
+  ProgramProof check_program(Winners winners) {
+    while (!winners.empty()) {
+      fmt::print(stderr, "{}running the whole program with the table and without\n", site_progress_prefix);
+      Trialled all = run_in_turns(winners);
+      if (all.difference.empty() && all.slowdown.empty()) return std::move(all.proof);
+      const bool differs = !all.difference.empty();
+      const std::string& fault = differs ? all.difference : all.slowdown;
+      auto culprits = find_culprits<Winner>(winners, fault, [&](const Winners& some) {
+        return differs ? run_with(some).second : run_in_turns(some).slowdown;
+      });
+      // Results that differ only at times cannot be pinned on one winner, and so none is trusted.
+      if (culprits.empty()) {
+        for (const Winner& winner : winners) culprits.emplace_back(winner, fault);
+      }
+      for (const auto& [winner, found] : culprits) {
+        journal_.left_out(winner.id, {.config = winner.config,
+                                      .reason = differs ? with_advice(found) : found,
+                                      .command = command_,
+                                      .judged_by = differs ? judged_by() : judged_by_time});
+        std::erase(winners, winner);
+      }
+    }
+    ProgramProof proof = blank_proof({});
+    proof.default_seconds = {program_.seconds()};
+    return proof;
+  }
+
+ private:
+  std::string judged_by() const { return request_.any_results ? "nothing" : "results " + request_.result_from; }
+
+  static std::string with_advice(const std::string& difference) {
+    return "with it the program went another way: " + difference +
+           ". If that is expected, name the real results with --result-from, allow for it with --tolerance and another "
+           "--out, or pass --any-results";
+  }
+
+  bool is_candidate(const ProblemRecord& record, const Settings& config) const {
+    if (config == record.default_config || !record.abandoned.empty()) return false;
+    if (const auto fault = record.left_out.find(config.key()); fault != record.left_out.end()) {
+      if (fault->second.command != command_ || fault->second.judged_by == judged_by()) return false;
+    }
+    // One that another command has proved answers this program's launches too.
+    return record.proved.contains(config.key()) || std::ranges::any_of(runs_.events(), [&](const SiteEvent& event) {
+             return event.kind == SiteEvent::Kind::met && event.id.key() == record.id.key();
+           });
+  }
+
+  Winners candidates() const {
+    const Journal& journal = journal_.state();
+    const auto is_reached = [&](const std::string& label) {
+      return std::ranges::any_of(runs_.events(), [&](const SiteEvent& event) { return event.id.workload == label; });
+    };
+    Winners winners;
+    for (const ProblemRecord& record : journal.problems()) {
+      if (!journal.machines_of_last_command().contains(record.id.machine) || !is_reached(record.id.workload)) continue;
+      const auto entry = make_entry(journal.machine(record.id.machine), record);
+      if (entry && is_candidate(record, entry->best.config)) winners.push_back({record.id, entry->best.config});
+    }
+    return winners;
+  }
+
+  // The table as it would be if just these winners were proved.
+  void write_table_with(const Winners& winners) const {
+    const Journal& journal = journal_.state();
+    const Winners all = candidates();
+    const auto proved = [&](const ProblemRecord& record) {
+      const auto is_its = [&](const Winner& winner) { return winner.id.key() == record.id.key(); };
+      if (std::ranges::none_of(all, is_its)) return make_entry(journal, record);
+      auto entry = make_entry(journal.machine(record.id.machine), record);
+      return std::ranges::any_of(winners, is_its) ? entry : without_winner(*entry, record, "");
+    };
+    replace_file(program_.table_file(),
+                 [&](std::ostream& out) { write_table(out, table_entries(journal, proved), {}); });
+  }
+
+  // The run's time, and how it differs from a plain one.
+  std::pair<double, std::string> run_with(const Winners& winners) {
+    if (winners != written_) write_table_with(written_ = winners);
+    auto reorders = Leeway::Reorders::none;
+    for (const Winner& winner : winners) reorders = std::max(reorders, reorderings_[winner.id.workload]);
+    const ProgramRun run = program_.run_with_table();
+    return {run.seconds.value_or(0), program_.difference(run, reorders)};
+  }
+
+  ProgramProof blank_proof(const Winners& winners) const {
+    const auto& machines = journal_.state().machines_of_last_command();
+    return {.machine = machines.empty() ? "" : *machines.begin(),
+            .command = command_,
+            .compared = program_.compared(),
+            .winners = winners};
+  }
+
+  // Reading any table takes this long, whichever entries it has.
+  static double least_speedup(const ProgramProof& proof) {
+    constexpr double table_seconds = 2e-3;
+    return 1 / (1 + tie_margin + (table_seconds / proof.default_time()));
+  }
+
+  // Looks at who leads only to make sure of a loss.
+  bool has_enough(const ProgramProof& proof, double spent) const {
+    const std::size_t rounds = proof.seconds.size();
+    const double round_seconds = spent / static_cast<double>(rounds);
+    if (rounds < 2) return false;
+    if (seconds_now() + (1.5 * round_seconds) > program_.end_of_budget()) return true;
+    const Ratio gain = proof.speedup();
+    if (gain.value < least_speedup(proof) && gain.high > least_speedup(proof))
+      return rounds >= 40 || (rounds >= 6 && spent > 60);
+    if (request_.quick) return rounds >= 5 || spent > 1;
+    constexpr double narrow_interval = 1.04;
+    return rounds >= 20 || (rounds >= 3 && spent > 10) || (rounds >= 7 && gain.high < narrow_interval * gain.low);
+  }
+
+  Trialled run_in_turns(const Winners& winners) {
+    Trialled found{.proof = blank_proof(winners)};
+    ProgramProof& proof = found.proof;
+    const double start = seconds_now();
+    do {
+      // Each side goes first as often as the other.
+      const bool is_plain_first = proof.seconds.size() % 2 == 1;
+      if (is_plain_first) proof.default_seconds.push_back(*program_.run_plain().seconds);
+      std::tie(proof.seconds.emplace_back(), found.difference) = run_with(winners);
+      if (!found.difference.empty()) return found;
+      if (!is_plain_first) proof.default_seconds.push_back(*program_.run_plain().seconds);
+    } while (!has_enough(proof, seconds_now() - start));
+    proof.compared = program_.compared();
+    // The end of this interval is a bound at 90%: a table that probably loses is not worth having.
+    if (const Ratio gain = proof.speedup(0.2); gain.value < least_speedup(proof) && gain.high < 1) {
+      found.slowdown = fmt::format("with it the whole program took {}, and without it {}", format_seconds(proof.time()),
+                                   format_seconds(proof.default_time()));
+    }
+    return found;
+  }
+
+  const Request& request_;
+  Program& program_;
+  SiteRuns& runs_;
+  JournalWriter& journal_;
+  std::string command_ = printable(shell_text(request_.application));
+  Reorderings reorderings_;
+  Winners written_;
+};
+
+}  // namespace
+
+ProgramProof prove_winners(const Request& request, Program& program, SiteRuns& runs, JournalWriter& journal) {
+  Prover prover(request, program, runs, journal);
+  ProgramProof proof = prover.check_program(prover.check_kernels());
+  journal.program(proof);
+  journal.sync();
+  return proof;
+}
+
+}  // namespace teamtune

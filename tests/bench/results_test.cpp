@@ -1,0 +1,146 @@
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <gmock/gmock.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <fstream>
+#include <numeric>
+#include <random>
+#include <sstream>
+
+#include "platform/tools.hpp"
+#include "results/expected.hpp"
+#include "results/written.hpp"
+#include "supervisor/culprits.hpp"
+
+namespace teamtune {
+namespace {
+
+using Reorders = Leeway::Reorders;
+
+Printed printed(const std::string& text) {
+  Printed all;
+  std::istringstream lines(text);
+  for (std::string line; std::getline(lines, line);) all.add_line(line);
+  return all;
+}
+
+bool is_same_result(const std::string& plain, const std::string& tuned, Reorders reorders = Reorders::none) {
+  return Expected(printed(plain)).difference(printed(tuned), {.reorders = reorders}).empty();
+}
+
+std::string with_number(const char* pattern, const std::string& number) {
+  return fmt::format(fmt::runtime(pattern), number);
+}
+
+TEST(PrintedResults, LeaveOutTimesAndRates) {
+  for (const char* line :
+       {"done in {} s", "took {}", "Elapsed: {}", "total_time={}", "wallTime {}", "{}ms", "{} seconds", "{} GB/s",
+        "{} GFLOP/s", "{} iterations/s", "Solve (s): {}", "cells per second: {}", "{} cells per second", "FOM = {}",
+        "Loop time of {} on 4 procs", "time: 1 {} 3", "step  time\n 1  {}", "at 0:0{}:17", "peak {} MiB"})
+    EXPECT_TRUE(is_same_result(with_number(line, "5"), with_number(line, "2"))) << line;
+}
+
+TEST(PrintedResults, KeepEveryOtherNumber) {
+  for (const char* line :
+       {"{}", "events {}", "x={}.", "sum {} time 0.3", "time 0.3 energy {}", "in 0.3 s energy {}", "0.3 s, {}",
+        "cells {} seconds 0.3", "mean {} min 0.3", "growth rate {}", "simulated time {}", "step time energy\n1 0.3 {}",
+        "1.0D+0{}", "0x1.{}p-3", "hash 3fa9c1e{}", "{}e-300", "1234567890123456789{}", "residual {}"}) {
+    for (const Reorders reorders : {Reorders::none, Reorders::doubles})
+      EXPECT_FALSE(is_same_result(with_number(line, "5"), with_number(line, "6"), reorders)) << line;
+  }
+  EXPECT_FALSE(is_same_result("steps 20", "steps 21", Reorders::doubles));
+  EXPECT_FALSE(is_same_result("Verification PASSED", "Verification FAILED"));
+  EXPECT_FALSE(is_same_result("energy 1", "energy -nan"));
+  EXPECT_FALSE(is_same_result("energy 1", "energy 1\nenergy 1"));
+  EXPECT_FALSE(is_same_result("energy 1", "energy 1\nself-test failed"));
+}
+
+TEST(PrintedResults, MayMoveAsAReorderedSumMovesThem) {
+  const std::vector<std::pair<std::string, std::string>> moves{
+      {"sum 0.12345678901234567", "sum 0.12345678901234612"},
+      {"sum 1.23457", "sum 1.23456"},
+      {"converged after 113 iterations, residual 8.1e-11, norm 3.14159265",
+       "converged after 115 iterations, residual 3e-11, norm 3.14159291"},
+      {"it=40 r=9e-7", "it=39 r=4e-7"},
+      {"iter res\n1 0.5\n20 1e-9", "iter res\n1 0.5\n20 2e-9\n21 8e-10"}};
+  for (const auto& [plain, tuned] : moves) {
+    EXPECT_TRUE(is_same_result(plain, tuned, Reorders::doubles)) << plain;
+    EXPECT_FALSE(is_same_result(plain, tuned)) << plain;
+  }
+  EXPECT_FALSE(is_same_result("113 iterations", "120 iterations", Reorders::doubles));
+  EXPECT_FALSE(is_same_result("residual 1e-10", "residual 1e-5", Reorders::doubles));
+  EXPECT_FALSE(is_same_result("ratio 4.7", "ratio 4.8", Reorders::floats));
+}
+
+// Lines of ranks in any order, each with a result, a time that has no word, and a name that changes.
+TEST(PrintedResults, ShowEachChangedResultAmongNoise) {
+  std::mt19937 random(1);
+  for (int round = 0; round < 200; ++round) {
+    std::vector<int> results(2 + (random() % 10));
+    std::ranges::generate(results, [&] { return random() % 1000; });
+    const auto run = [&] {
+      std::vector<std::string> lines;
+      lines.reserve(results.size());
+      for (std::size_t rank = 0; rank < results.size(); ++rank)
+        lines.push_back(fmt::format("rank {} has {} after {}\n", rank, results[rank], random()));
+      std::ranges::shuffle(lines, random);
+      return printed(fmt::format("{}wrote run_{}x, 7 blocks", fmt::join(lines, ""), random()));
+    };
+    Expected expected(run());
+    expected.add_plain_run(run(), {});
+    ASSERT_EQ(expected.difference(run(), {}), "");
+    ++results[random() % results.size()];
+    ASSERT_NE(expected.difference(run(), {}), "");
+  }
+}
+
+TEST(PrintedResults, AreReadFromAnyBytes) {
+  std::mt19937 random(2);
+  constexpr std::string_view letters = "0159.-+eEdx:#/ ,=snaif\xc2\n";
+  for (int round = 0; round < 2000; ++round) {
+    std::string text(random() % 30, ' ');
+    std::ranges::generate(text, [&] { return letters[random() % letters.size()]; });
+    ASSERT_TRUE(is_same_result(text, text)) << text;
+  }
+}
+
+TEST(WrittenResults, MayRoundButNotChange) {
+  const ScratchFolder folder(std::filesystem::temp_directory_path() / "written-");
+  const auto write = [&](const char* name, std::int32_t count, double value) {
+    std::ofstream file(folder.path() / name, std::ios::binary);
+    file.write(reinterpret_cast<const char*>(&count), sizeof count);
+    file.write(reinterpret_cast<const char*>(&value), sizeof value);
+    return Written{{"out.bin", folder.path() / name}};
+  };
+  const std::vector<Written> plain{write("plain", 3, 0.3)};
+  const auto differs = [&](const Written& run, Reorders reorders) {
+    return !file_difference(run, plain, {.reorders = reorders}, false).empty();
+  };
+  EXPECT_FALSE(differs(write("rounded", 3, 0.1 + 0.2), Reorders::doubles));
+  EXPECT_TRUE(differs(write("rounded", 3, 0.1 + 0.2), Reorders::none));
+  EXPECT_TRUE(differs(write("doubled", 3, 0.6), Reorders::doubles));
+  EXPECT_TRUE(differs(write("counted", 4, 0.3), Reorders::doubles));
+  EXPECT_TRUE(differs({}, Reorders::doubles));
+  EXPECT_FALSE(have_agreed_files({plain.front(), write("dated", 4, 0.3)}));
+}
+
+TEST(Culprits, AreExactlyThoseAtFault) {
+  std::mt19937 random(3);
+  for (int round = 0; round < 200; ++round) {
+    std::vector<int> all(1 + (random() % 20));
+    std::iota(all.begin(), all.end(), 0);
+    std::vector<int> guilty;
+    std::ranges::sample(all, std::back_inserter(guilty), 1 + (random() % 3), random);
+    const auto fault_with = [&](const std::vector<int>& some) {
+      return std::string(std::ranges::find_first_of(some, guilty) == some.end() ? "" : "fault");
+    };
+    std::vector<int> blamed;
+    for (const auto& [culprit, fault] : find_culprits<int>(all, "fault", fault_with)) blamed.push_back(culprit);
+    ASSERT_EQ(blamed, guilty);
+  }
+}
+
+}  // namespace
+}  // namespace teamtune

@@ -1,0 +1,134 @@
+// Sites whose option `form` is much faster than its default, and has a fault or only rounds another way.
+
+#include <cmath>
+#include <cstdlib>
+#include <fstream>
+#include <thread>
+
+#include "modes.hpp"
+
+namespace sites {
+
+// Adds to each number its terms, from first to last or the other way round.
+template <class Number>
+struct AddTerms {
+  Kokkos::View<Number*> x;
+  Kokkos::View<double**> terms;
+  bool is_reversed;
+  /// The number that also gets `error`.
+  int spoilt = -1;
+  double error = 0;
+  double* outside = nullptr;
+
+  KOKKOS_FUNCTION void operator()(int i) const {
+    const int count = terms.extent_int(1);
+    Number sum = 0;
+    for (int j = 0; j < count; ++j) sum += terms(i, is_reversed ? count - 1 - j : j);
+    x(i) += sum + (i == spoilt ? error : 0);
+    if (i == 0 && outside != nullptr) *outside += 1;
+  }
+};
+
+namespace {
+
+template <class Term>
+Kokkos::View<double**> terms_of(int rows, int count, const Term& term) {
+  const Kokkos::View<double**> terms("terms", rows, count);
+  const auto host = Kokkos::create_mirror_view(terms);
+  for (int i = 0; i < rows * count; ++i) host(i / count, i % count) = term(i / count, i % count);
+  Kokkos::deep_copy(terms, host);
+  return terms;
+}
+
+// Returns the form that the launch had. `kernel_for` gets the form, of which the first is the default.
+template <class KernelFor>
+int launch(const std::string& label, const KernelFor& kernel_for, int fastest = 1) {
+  int form = 0;
+  const auto make = [&](const teamtune::SiteConfig& config) {
+    form = static_cast<int>(config.size("form"));
+    std::this_thread::sleep_for(std::chrono::microseconds(form == 0 ? 2000 : (form < fastest ? 400 : 0)));
+    return kernel_for(form);
+  };
+  const auto x = kernel_for(0).x;
+  teamtune::parallel_for(label, x.size(), teamtune::configured(make), teamtune::writes(x),
+                         teamtune::option("form", 0, 1, fastest));
+  return form;
+}
+
+}  // namespace
+
+// planted FAULT LAUNCH LAUNCHES: form 1 is sound, and form 2 has the fault on that launch. With QUIET set, it prints
+// nothing.
+void planted(const Arguments& arguments) {
+  const std::string& fault = arguments.at(0);
+  constexpr int size = 20;
+  const Numbers x("x", size);
+  const Numbers other("other", 1);
+  const auto terms = terms_of(size, 1, [](int i, int /*j*/) { return i == 0 ? 0x1p-30 : (i == 1 ? 4.7 : 1e20); });
+  for (int step = 1; step <= std::stoi(arguments.at(2)); ++step) {
+    const auto kernel_for = [&](int form) {
+      AddTerms<double> kernel{x, terms, false};
+      if (form != 2 || step != std::stoi(arguments[1])) return kernel;
+      if (fault == "abort") std::abort();
+      if (fault == "scribble") kernel.outside = other.data();
+      if (fault == "tiny") std::tie(kernel.spoilt, kernel.error) = std::pair(0, 0x1p-30);
+      if (fault == "small") std::tie(kernel.spoilt, kernel.error) = std::pair(1, 4.7);
+      if (fault == "missing") std::tie(kernel.spoilt, kernel.error) = std::pair(7, -1e20);
+      if (fault == "nan") std::tie(kernel.spoilt, kernel.error) = std::pair(3, NAN);
+      return kernel;
+    };
+    launch("planted", kernel_for, 2);
+  }
+  const auto host = teamtune::on_host(x);
+  if (std::getenv("QUIET") != nullptr) return;
+  for (int i = 0; i < size; ++i) std::printf("%.17g\n", host(i));
+  print_sum(other);
+}
+
+// lattice LAUNCHES [long]: forces that cancel on the first launch and on no other, and that form 1 adds in reverse.
+void lattice(const Arguments& arguments) {
+  const auto run = [&](const auto& force) {
+    for (int step = 0; step < std::stoi(arguments.at(0)); ++step) {
+      const auto terms =
+          terms_of(50, 14, [&](int i, int j) { return ((j < 7 ? 1.0 : -1.0) / (3 + i + (j % 7))) + (0.01 * step); });
+      Kokkos::deep_copy(force, 0);
+      using Number = typename std::decay_t<decltype(force)>::value_type;
+      launch("lattice", [&](int form) { return AddTerms<Number>{force, terms, form > 0}; });
+    }
+    std::printf("force %.9f\n", std::abs(static_cast<double>(teamtune::on_host(force)(7))));
+  };
+  if (arguments.size() == 1) return run(Numbers("force", 50));
+#ifndef KOKKOS_ENABLE_CUDA
+  if constexpr (!teamtune::on_gpu) run(Kokkos::View<long double*>("force", 50));
+#endif
+}
+
+// beside WHAT [FILE]: two sound sites, and between them one whose form shows outside its kernel.
+void beside(const Arguments& arguments) {
+  const std::string& what = arguments.at(0);
+  const Numbers x("x", 10);
+  const auto terms = terms_of(10, 1, [](int i, int /*j*/) { return i; });
+  double count = 0;
+  int form = 0;
+  const auto sound = [&](int /*form*/) { return AddTerms<double>{x, terms, false}; };
+  const Kokkos::Timer timer;
+  for (int step = 0; step < 3; ++step) {
+    launch("before", sound);
+    form = launch(what == "label" ? "d\xe9p\xf4t" : "middle", [&](int /*form*/) {
+      return AddTerms<double>{x, terms, false, -1, 0, what == "outside" ? &count : nullptr};
+    });
+    launch("after", sound);
+  }
+  // The runs that tune leave another form in it than their launch had.
+  if (std::getenv("TEAMTUNE_SITES") != nullptr) form = 0;
+  if (what == "slower") std::this_thread::sleep_for(std::chrono::milliseconds(form * 150));
+  if (what == "status") std::exit(form);
+  if (what == "file") std::ofstream(arguments.at(1)) << "cells " << 10 + form << '\n';
+  if (what == "file" || what == "silent") return;
+  std::printf("count %g\n", count + (what == "prints" ? form : 0));
+  if (what == "clock")
+    std::printf("%d\n", static_cast<int>(timer.seconds() < 1 && form == 0 ? 0 : 1 + timer.seconds()));
+  print_sum(x);
+}
+
+}  // namespace sites
