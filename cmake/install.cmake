@@ -13,7 +13,7 @@ endforeach()
 
 set_target_properties(teamtune PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS teamtune)
-install(TARGETS teamtune_kokkos teamtune_mpi teamtune_one_writer teamtune_preload
+install(TARGETS teamtune_kokkos teamtune_mpi teamtune_one_writer teamtune_preload teamtune_view
   DESTINATION ${CMAKE_INSTALL_LIBDIR}/teamtune)
 # No installed header includes detail/json.hpp.
 install(DIRECTORY tuner/include/ bench/include/ TYPE INCLUDE PATTERN json.hpp EXCLUDE)

@@ -10,6 +10,7 @@
 #include <teamtune/gate.hpp>
 #include <teamtune/text.hpp>
 
+#include "cli/file_options.hpp"
 #include "cli/gate_commands.hpp"
 #include "compare/launch_files.hpp"
 #include "compare/programs.hpp"
@@ -147,6 +148,8 @@ int gate_command(CLI::App& app, const Arguments& arguments) {
       ->check(CLI::IsMember({"benchmarks", "wall", "kernels"}));
   app.add_option("--time-from", time_from, "Captures seconds from the program's output, in place of wall time")
       ->type_name("REGEX");
+  FileOptions files;
+  add_file_options(app, files);
   const Judging judging(app, arguments);
   using enum GateMeasure::What;
   const auto what = measure == "kernels" ? kernels : (measure == "wall" || !time_from.empty() ? wall : benchmarks);
@@ -156,13 +159,15 @@ int gate_command(CLI::App& app, const Arguments& arguments) {
 
   const double start = seconds_now();
   const double deadline = start + parse_duration("--budget", budget);
-  GateCommands runner(commands, {.what = what,
-                                 .metric = judging.metric,
-                                 .min_seconds = parse_duration("--min-time", min_time),
-                                 .time = compile_pattern("--time-from", time_from)});
+  GateCommands runner(commands,
+                      {.what = what,
+                       .metric = judging.metric,
+                       .min_seconds = parse_duration("--min-time", min_time),
+                       .time = compile_pattern("--time-from", time_from)},
+                      files);
   catch_stop_signals();
   double shown = start;
-  return judging.conclude(run_gate(
+  const Comparison comparison = run_gate(
       {.criteria = judging.criteria,
        .wanted = judging.wanted,
        .seed = 1,
@@ -174,7 +179,10 @@ int gate_command(CLI::App& app, const Arguments& arguments) {
              if (rounds > 1 && seconds_now() < shown + 10) return;
              shown = seconds_now();
              fmt::print(stderr, "round {}, {}: {} undecided\n", rounds, format_seconds(shown - start), undecided);
-           }}));
+           }});
+  const int status = judging.conclude(comparison);
+  runner.publish_files();
+  return status;
 }
 
 }  // namespace teamtune

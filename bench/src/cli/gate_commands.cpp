@@ -9,6 +9,7 @@
 #include <teamtune/files.hpp>
 #include <teamtune/text.hpp>
 
+#include "cli/arguments.hpp"
 #include "cli/gate_files.hpp"
 #include "platform/host.hpp"
 #include "platform/process.hpp"
@@ -61,10 +62,18 @@ std::filesystem::path temporary_folder() {
   return folder;
 }
 
+FileOptions sharing(FileOptions files, const std::filesystem::path& path) {
+  files.shared_paths.push_back(path);
+  return files;
+}
+
 }  // namespace
 
-GateCommands::GateCommands(std::array<std::string, 2> commands, GateMeasure measure)
-    : commands_(std::move(commands)), measure_(std::move(measure)), folder_(temporary_folder() / "teamtune-gate-") {
+GateCommands::GateCommands(std::array<std::string, 2> commands, GateMeasure measure, const FileOptions& files)
+    : commands_(std::move(commands)),
+      measure_(std::move(measure)),
+      folder_(temporary_folder() / "teamtune-gate-"),
+      files_({words_of(commands_[0]), words_of(commands_[1])}, sharing(files, folder_.path()), {}) {
   if (measure_.what == GateMeasure::What::kernels) require_no_own_tool({commands_[0], commands_[1]}, "measure kernels");
   // Many short launches say more than a few long ones. Without a unit, which only versions from 1.8 on would take.
   if (measure_.what == GateMeasure::What::benchmarks)
@@ -107,13 +116,15 @@ Attempt GateCommands::launch(Side side, const std::vector<std::string>& selector
   if (measure_.what == GateMeasure::What::kernels) options.variables = counting_variables(folder, false);
   if (measure_.time) options.transcript = &transcript;
   const std::string& command = commands_.at(side);
+  auto files = files_.begin_run();
   const Exit exit =
-      run_process(has_benchmarks ? with_settings(command, file, selectors.empty() ? "" : exact_pattern(selectors))
-                                 : std::vector<std::string>{"sh", "-c", command},
-                  usable_cpus(), options);
+      files->run(has_benchmarks ? with_settings(command, file, selectors.empty() ? "" : exact_pattern(selectors))
+                                : std::vector<std::string>{"sh", "-c", command},
+                 usable_cpus(), options);
   if (stop_requested()) throw RunError("stopped");
   if (exit.cut_short) return cut_short(side, exit.seconds);
   longest_ = std::max(longest_, exit.seconds);
+  if (exit.status == 0 && selectors.empty() && !whole_runs_.at(side)) whole_runs_.at(side) = std::move(files);
 
   Attempt attempt{.failure = failure_of(exit)};
   // The shell's statuses for a command that is not there or cannot run.
@@ -129,6 +140,12 @@ Attempt GateCommands::launch(Side side, const std::vector<std::string>& selector
     if (attempt.failure.empty()) throw InputError(fmt::format("the {} command{}", name_of(side), error.what()));
   }
   return attempt;
+}
+
+void GateCommands::publish_files() {
+  for (const Side side : {candidate_side, baseline_side}) {
+    if (const auto files = std::move(whole_runs_.at(side))) files->publish();
+  }
 }
 
 }  // namespace teamtune

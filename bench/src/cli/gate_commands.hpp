@@ -6,6 +6,7 @@
 #include <teamtune/gate.hpp>
 #include <vector>
 
+#include "platform/private_files.hpp"
 #include "platform/reading.hpp"
 #include "platform/tools.hpp"
 
@@ -26,10 +27,12 @@ struct GateMeasure {
 /// The two shell commands of a gate, and the temporary folder that they write to.
 class GateCommands {
  public:
-  GateCommands(std::array<std::string, 2> commands, GateMeasure measure);
+  GateCommands(std::array<std::string, 2> commands, GateMeasure measure, const FileOptions& files);
 
   /// Throws InputError for a command that cannot work as one side of a gate, and RunError when a stop is requested.
   Attempt launch(Side side, const std::vector<std::string>& selectors, double max_seconds);
+  /// Leaves the files that a whole launch of the candidate created, and those that only the baseline's did.
+  void publish_files();
 
  private:
   Attempt cut_short(Side side, double seconds) const;
@@ -40,6 +43,8 @@ class GateCommands {
   std::array<std::string, 2> commands_;
   GateMeasure measure_;
   ScratchFolder folder_;
+  PrivateFiles files_;
+  std::array<std::unique_ptr<RunFiles>, 2> whole_runs_;
   double longest_ = 0;
 };
 

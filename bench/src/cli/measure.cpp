@@ -12,6 +12,7 @@
 #include <teamtune/workload.hpp>
 
 #include "cli/config_file.hpp"
+#include "cli/file_options.hpp"
 #include "output/folder.hpp"
 #include "plan/problems.hpp"
 #include "platform/world.hpp"
@@ -119,7 +120,8 @@ void require_fitting_options(const CLI::App& app, const Request& request) {
     }
   };
   if (request.application.empty()) {
-    refuse({"--time-from", "--result-from", "--where"}, "is for a command after --");
+    refuse({"--time-from", "--result-from", "--where", "--rewrites", "--rewrites-nothing", "--shared-path"},
+           "is for a command after --");
     return refuse({"--skip", "--tolerance"}, "is for the sites of a command after --");
   }
   refuse({"--ranks", "--launcher"}, "is for workloads; put the launcher in the command, as in -- mpiexec -n 2 ./app");
@@ -231,6 +233,7 @@ int measure_command(const std::string& command, CLI::App& app, const Arguments& 
       ->type_name("N");
   app.add_option("--tolerance", tolerance, "How far a site's output, or a command's results, may be from the default's")
       ->type_name("SHARE[,AMOUNT]");
+  add_file_options(app, request.files);
   ConfigFile config;
   add_config_option(app, command, config);
   app.footer(

@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "platform/file_options.hpp"
+
 namespace teamtune {
 
 /// The problems numbered `index` modulo `count`.
@@ -57,6 +59,7 @@ struct Request {  // NOLINT(clang-analyzer-optin.performance.Padding): there is 
   std::string result_from;
   std::vector<std::string> rules;
   bool has_timeout = false;
+  FileOptions files;
 
   /// Whether --ranks, --axis or a table says how many ranks to run.
   bool names_ranks() const;

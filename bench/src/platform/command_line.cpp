@@ -64,6 +64,12 @@ std::optional<std::filesystem::path> find_program(const std::string& argument) {
   return std::nullopt;
 }
 
+bool starts_another(const std::filesystem::path& program) {
+  static constexpr auto wrappers =
+      std::to_array<std::string_view>({"env", "numactl", "taskset", "nice", "stdbuf", "time"});
+  return std::ranges::count(wrappers, program.stem().string()) > 0 || has_launcher({program});
+}
+
 }  // namespace
 
 std::vector<std::string> placeholders(const CommandLine& command, const std::vector<std::string>& axes) {
@@ -110,14 +116,20 @@ std::string shell_text(const CommandLine& command) {
 }
 
 std::string program_name(const CommandLine& command) {
-  static constexpr auto wrappers =
-      std::to_array<std::string_view>({"env", "numactl", "taskset", "nice", "stdbuf", "time"});
-  for (const std::string& argument : command) {
-    const std::filesystem::path path = argument;
-    if (std::ranges::count(wrappers, path.stem().string()) == 0 && !has_launcher({argument}) && find_program(argument))
-      return printable(path.filename().string());
+  for (const std::filesystem::path argument : command) {
+    if (!starts_another(argument) && find_program(argument)) return printable(argument.filename().string());
   }
   return "command";
+}
+
+std::vector<std::filesystem::path> programs_started_by(const CommandLine& command) {
+  std::vector<std::filesystem::path> programs;
+  for (const std::string& argument : command) {
+    const auto program = find_program(argument);
+    if (program) programs.push_back(*program);
+    if (program && !starts_another(argument)) break;
+  }
+  return programs;
 }
 
 bool has_launcher(const CommandLine& command) {

@@ -24,6 +24,9 @@ std::string shell_text(const CommandLine& command);
 /// The file name of the program itself, behind any launcher.
 std::string program_name(const CommandLine& command);
 
+/// That program, after those that start it, as found on the path.
+std::vector<std::filesystem::path> programs_started_by(const CommandLine& command);
+
 /// Whether an argument is the name of something that starts ranks.
 bool has_launcher(const CommandLine& command);
 

@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 #include <poll.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -14,8 +15,10 @@
 #include <cstring>
 #include <deque>
 #include <filesystem>
+#include <memory>
 #include <sstream>
 #include <teamtune/errors.hpp>
+#include <teamtune/escape.hpp>
 #include <teamtune/files.hpp>
 #include <teamtune/text.hpp>
 
@@ -103,6 +106,34 @@ void take_status(int status, Exit& exit) {
   if (WIFSIGNALED(status)) exit.signal = WTERMSIG(status);
 }
 
+using SharedReport = std::unique_ptr<GuardianReport, void (*)(GuardianReport*)>;
+
+SharedReport shared_report() {
+  void* memory = ::mmap(nullptr, sizeof(GuardianReport), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+  if (memory == MAP_FAILED) throw std::bad_alloc();
+  return {new (memory) GuardianReport, [](GuardianReport* report) { ::munmap(report, sizeof *report); }};
+}
+
+std::set<std::string> names_in(const GuardianReport& report) {
+  std::set<std::string> names;
+  for (const char* name = report.names.data(); *name != '\0'; name += std::strlen(name) + 1) names.insert(name);
+  return names;
+}
+
+std::string quoted_names(const std::set<std::string>& names) {
+  return printable(fmt::format("'{}'", fmt::join(names, "', '")));
+}
+
+void take_daemons(const GuardianReport& report, Daemons& daemons, Exit& exit) {
+  std::set<std::string> names = names_in(report);
+  fmt::print(stderr, "warning: the command left {} running, which was ended after {} idle; that wait {}\n",
+             quoted_names(names), format_seconds(report.idle_seconds),
+             daemons.may_learn ? "is left out of its time, and later runs do without it" : "counts in its time");
+  if (!daemons.may_learn) return;
+  daemons.names.merge(names);
+  exit.seconds = std::max(exit.seconds - report.idle_seconds, 1e-6);
+}
+
 pid_t fork_or_throw() {
   std::fflush(nullptr);
   const pid_t child = ::fork();
@@ -160,19 +191,20 @@ void die_with_parent() { ::prctl(PR_SET_PDEATHSIG, SIGKILL); }
 bool stop_requested() { return stop_signal != 0; }
 
 Exit run_process(const std::vector<std::string>& command, const std::vector<int>& cpus, const ProcessOptions& options) {
-  ::prctl(PR_SET_CHILD_SUBREAPER, 1);
+  const SharedReport report = shared_report();
   Pipe errors;
   Pipe output;
   const pid_t parent = ::getpid();
   const pid_t child = fork_or_throw();
   if (child == 0)
-    guard(parent, errors.writing.get(),
+    guard(parent, errors.writing.get(), options, *report,
           [&](pid_t guardian) { become(command, cpus, guardian, errors, output, options); });
   errors.writing = Descriptor();
   output.writing = Descriptor();
 
   Exit exit;
   int status = 0;
+  bool has_told = false;
   // The guardian holds the pipe for errors to its last moment.
   for (Stopwatch watch; ::waitpid(child, &status, errors.reading.get() < 0 ? 0 : WNOHANG) <= 0;) {
     relay(errors, output, 100, options, exit.error_text);
@@ -181,8 +213,10 @@ Exit run_process(const std::vector<std::string>& command, const std::vector<int>
     exit.cut_short =
         exit.cut_short || exit.seconds > options.max_seconds || (options.is_overdue && options.is_overdue());
     if (stop_requested() || exit.cut_short) ::kill(child, SIGTERM);
+    if (report->has_names && report->idle_seconds == 0 && !std::exchange(has_told, true))
+      fmt::print(stderr, "note: waiting for {}, which the command left running\n", quoted_names(names_in(*report)));
   }
-  kill_descendants();
+  if (report->idle_seconds > 0) take_daemons(*report, *options.daemons, exit);
   while (relay(errors, output, 0, options, exit.error_text)) {
   }
   take_status(status, exit);

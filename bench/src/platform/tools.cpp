@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cstdlib>
 #include <teamtune/errors.hpp>
 #include <teamtune/escape.hpp>
@@ -25,25 +26,33 @@ std::filesystem::path tool_library(const std::string& name) {
 }
 
 // Ours come last, so that the user's own preloaded libraries keep their place.
-void extend(Variables& variables, const char* name, const std::string& value) {
-  const std::string earlier = environment(name);
-  variables.emplace_back(name, earlier.empty() ? value : earlier + ':' + value);
+void extend(Variables& variables, const std::string& name, const std::string& value) {
+  auto variable = std::ranges::find(variables, name, &Variables::value_type::first);
+  if (variable == variables.end()) variable = variables.emplace(variable, name, environment(name.c_str()));
+  if (variable->second.find(value) == std::string::npos)
+    variable->second += variable->second.empty() ? value : ':' + value;
 }
 
-Variables preloading(const std::vector<std::string>& preloaded) {
-  const std::string folder = tool_library(preloaded.front()).parent_path();
+Preloaded preloaded_tool(const std::string& name) {
+  const std::filesystem::path library = tool_library(name);
+  const std::string folder = library.parent_path();
   if (folder.find_first_of(":;") != std::string::npos)
     throw RunError(fmt::format("no program can load a library from {}, whose name has a : or a ;", folder));
-  Variables variables;
   // LD_PRELOAD splits at spaces, and LD_LIBRARY_PATH does not.
-  const bool has_space = folder.find(' ') != std::string::npos;
-  if (has_space) extend(variables, "LD_LIBRARY_PATH", folder);
-  std::string list;
-  for (const std::string& name : preloaded)
-    list += (list.empty() ? "" : ":") + (has_space ? tool_library(name).filename() : tool_library(name)).string();
-  extend(variables, "LD_PRELOAD", list);
+  if (folder.find(' ') != std::string::npos) return {.name = library.filename(), .folder = folder};
+  return {.name = library, .folder = {}};
+}
+
+void preload(Variables& variables, const Preloaded& library) {
+  if (!library.folder.empty()) extend(variables, "LD_LIBRARY_PATH", library.folder);
+  extend(variables, "LD_PRELOAD", library.name);
   // AddressSanitizer otherwise refuses to start behind a preloaded library.
   extend(variables, "ASAN_OPTIONS", "verify_asan_link_order=0");
+}
+
+Variables preloading(const std::vector<std::string>& names) {
+  Variables variables;
+  for (const std::string& name : names) preload(variables, preloaded_tool(name));
   return variables;
 }
 
@@ -82,6 +91,10 @@ Variables one_writer_variables() {
     return {};
   }
 }
+
+Preloaded view_library() { return preloaded_tool("view"); }
+
+void preload_view(Variables& variables) { preload(variables, view_library()); }
 
 ScratchFolder::ScratchFolder(const std::filesystem::path& prefix) {
   std::string name = std::filesystem::absolute(prefix).string() + "XXXXXX";

@@ -18,6 +18,16 @@ void require_no_own_tool(const std::vector<std::string>& command, const std::str
 /// For counting kernels, and if asked MPI calls too, into a folder.
 Variables counting_variables(const std::filesystem::path& folder, bool with_mpi);
 
+/// A library as LD_PRELOAD names it, and the folder that LD_LIBRARY_PATH then needs, if any.
+struct Preloaded {
+  std::string name;
+  std::string folder;
+};
+/// The one that gives a run its private files.
+Preloaded view_library();
+/// Adds that one to whatever the variables or our own environment preload.
+void preload_view(Variables& variables);
+
 /// For keeping the writers of BENCHMARK_OUT apart. None for a teamtune that has been copied away from its libraries,
 /// which can gate most programs all the same.
 Variables one_writer_variables();

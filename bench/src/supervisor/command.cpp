@@ -161,8 +161,7 @@ int run_command(Request request) {
   for (const auto& [name, list] : split_axes(request.axes)) axes.push_back(command_axis(name, list));
   const Space space = command_space(axes, request.rules, whole_cpus());
   const auto command_for = [&](const Settings& config) { return filled(request.application, config); };
-  CommandExperiment experiment(
-      space, [&](const Settings& config) { return Invocation{.command = command_for(config)}; }, judgement_of(request));
+  Judgement judgement = judgement_of(request);
   const CommandLine usual = command_for(space.front().config);
   if (request.dry_run) {
     fmt::print("{} configs, of which {} are allowed; the default is {}\n", space.size(),
@@ -177,12 +176,20 @@ int run_command(Request request) {
                      .workload = program_name(usual),
                      .problem = problem_of(request, space.front().config, input)};
   if (request.out.empty()) request.out = default_folder(request, id.key());
+  std::vector<CommandLine> commands;
+  for (const Candidate& candidate : space) {
+    if (candidate.skip_reason.empty()) commands.push_back(command_for(candidate.config));
+  }
+  PrivateFiles files(commands, request.files, request.out);
   require_unchanged_programs(request, space, input);
   catch_stop_signals();
   OpenRun run(request, request.out);
   const Journal& journal = run.journal().state();
   int status = 0;
   try {
+    CommandExperiment experiment(
+        space, [&](const Settings& config) { return Invocation{.command = command_for(config)}; }, std::move(judgement),
+        files);
     require_same_machine(journal, machine, request.out);
     run.journal().machine(machine);
     TuningPlan plan{.effort = {}, .request = request_digest(request, axes), .make_search = {}};
@@ -190,6 +197,7 @@ int run_command(Request request) {
     plan.make_search = search_for(request, id, journal, plan.roles);
     plan.cpp = [&](const Measurement& finalist) { return printable(shell_text(command_for(finalist.config))); };
     tune_runs(experiment, id, plan, request, end, run.journal());
+    experiment.publish_files();
     if (!experiment.has_run())
       fmt::print(stderr, "note: nothing was run, as {} has all of this already\n", request.out.string());
   } catch (const std::runtime_error& error) {

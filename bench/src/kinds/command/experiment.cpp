@@ -66,7 +66,9 @@ CommandExperiment::Outcome CommandExperiment::launch(const Settings& config) {
   ProcessOptions options{
       .quiet = true, .shares_input = true, .max_seconds = limit_for(config), .variables = invocation.variables};
   if (judgement_.time || judgement_.result) options.transcript = &transcript;
-  const Exit exit = run_process(invocation.command, usable_cpus(), options);
+  auto files = files_.begin_run();
+  was_default_last_ = config == space_.front().config;
+  const Exit exit = files->run(invocation.command, usable_cpus(), options);
   if (stop_requested()) throw RunError("stopped; the same command resumes");
 
   if (exit.cut_short) {
@@ -87,6 +89,7 @@ CommandExperiment::Outcome CommandExperiment::launch(const Settings& config) {
     if (!reference_) reference_ = reading.results();
   }
   const double seconds = reading.seconds().value_or(exit.seconds);
+  if (was_default_last_ && !default_files_) default_files_ = std::move(files);
   double& longest = wall_seconds_[config.key()];
   longest = std::max(longest, exit.seconds);
   if (seconds < best_seconds_) std::tie(best_seconds_, wall_of_best_) = std::pair(seconds, exit.seconds);
@@ -112,6 +115,11 @@ double CommandExperiment::run(const Settings& config) {
   const Outcome outcome = launch(config);
   if (outcome.status != Status::ok) throw RunFailed(outcome.status, outcome.reason);
   return outcome.seconds;
+}
+
+void CommandExperiment::publish_files() {
+  if (!files_.has_view() && !was_default_last_) run_default();
+  if (const auto files = std::move(default_files_)) files->publish();
 }
 
 Effort command_effort(bool is_quick, bool is_sweep) {

@@ -7,6 +7,7 @@
 #include <teamtune/sampling.hpp>
 
 #include "platform/command_line.hpp"
+#include "platform/private_files.hpp"
 #include "platform/process.hpp"
 #include "platform/reading.hpp"
 
@@ -36,8 +37,9 @@ struct Judgement {
 /// fault, and otherwise RunError. So does a request to stop.
 class CommandExperiment final : public Experiment {
  public:
-  CommandExperiment(Space space, std::function<Invocation(const Settings&)> invocation, Judgement judgement)
-      : space_(std::move(space)), invocation_(std::move(invocation)), judgement_(std::move(judgement)) {}
+  CommandExperiment(Space space, std::function<Invocation(const Settings&)> invocation, Judgement judgement,
+                    PrivateFiles& files)
+      : space_(std::move(space)), invocation_(std::move(invocation)), judgement_(std::move(judgement)), files_(files) {}
 
   Space space() override { return space_; }
   std::unique_ptr<Trial> prepare(const Settings& config) override;
@@ -47,6 +49,8 @@ class CommandExperiment final : public Experiment {
   double run(const Settings& config);
   Settings facts() const;
   bool has_run() const { return !wall_seconds_.empty(); }
+  /// Leaves the files that a whole run of the default created. For when all runs are over.
+  void publish_files();
 
  private:
   struct Outcome {
@@ -64,6 +68,9 @@ class CommandExperiment final : public Experiment {
   Space space_;
   std::function<Invocation(const Settings&)> invocation_;
   Judgement judgement_;
+  PrivateFiles& files_;
+  std::unique_ptr<RunFiles> default_files_;
+  bool was_default_last_ = true;
   std::optional<std::vector<std::string>> reference_;
   /// The longest wall time of each config that has passed, by its key, and the wall time of the fastest run.
   std::map<std::string, double> wall_seconds_;

@@ -1,0 +1,40 @@
+#pragma once
+
+// --rewrites, for a program that cannot be given a view: it works on the real files, which are put back afterwards.
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+namespace teamtune {
+
+/// Keeps copies in a run's folder for the length of the run. Throws RunError.
+class SavedFiles {
+ public:
+  /// The paths are absolute, and need not exist.
+  SavedFiles(std::vector<std::string> files, std::filesystem::path folder);
+  SavedFiles(const SavedFiles&) = delete;
+  SavedFiles& operator=(const SavedFiles&) = delete;
+  ~SavedFiles();
+
+  /// Keeps what the run has made of the files where a view would have it, and puts them back.
+  void set_results_aside() const;
+
+ private:
+  std::vector<std::string> files_;
+  std::filesystem::path folder_;
+};
+
+/// Whether the folder has the only good copy of something.
+bool has_saved_files(const std::filesystem::path& folder);
+
+/// Puts back what this folder has saved, if anything. Throws RunError.
+void restore_saved_files(const std::filesystem::path& folder);
+
+/// The same long after the run. The user may have changed a file since, so what is there is kept beside it.
+void recover_saved_files(const std::filesystem::path& folder);
+
+/// False unless both are regular files.
+bool has_same_content(const std::filesystem::path& a, const std::filesystem::path& b);
+
+}  // namespace teamtune

@@ -1,0 +1,35 @@
+#pragma once
+
+// What teamtune has told this process about its view.
+
+#include <string_view>
+
+#include "path.hpp"
+
+namespace teamtune::view {
+
+struct Rules {
+  /// Without rules, every path is the real one.
+  bool is_active = false;
+  /// The variable with its name, as an entry of an environment.
+  const char* setting = "";
+  const char* library = "";
+  const char* library_folder = "";
+  const char* first_folder = "";
+};
+
+const Rules& rules();
+
+/// Null when it is not set. Not getenv, which a shell replaces with its own.
+const char* find_variable(char* const* environment, std::string_view name);
+
+/// The run's folder for this path.
+std::string_view folder_for(std::string_view path);
+
+/// Whether the run uses the real thing at this path.
+bool is_shared(std::string_view path);
+
+/// Turns a path among the run's own files into the one at which the run sees it.
+void to_view(Path& path);
+
+}  // namespace teamtune::view
