@@ -71,12 +71,20 @@ add_executable(ranked_suite gate/ranked_suite.cpp)
 teamtune_warnings(ranked_suite)
 target_link_libraries(ranked_suite PRIVATE benchmark::benchmark MPI::MPI_CXX)
 
+add_executable(file_calls files/file_calls.cpp)
+teamtune_warnings(file_calls)
+target_link_libraries(file_calls PRIVATE ${CMAKE_DL_LIBS})
+
+add_executable(shared_file files/shared_file.cpp)
+teamtune_warnings(shared_file)
+target_link_libraries(shared_file PRIVATE MPI::MPI_CXX)
+
 # What scripts/test-mpi builds and runs.
 add_custom_target(mpi_tests DEPENDS teamtune test_workloads bench_tests exchanges other_calls halo ring_shift yielding
   ended_with_mpi ranked_suite)
 set(mpi_scripts test_exchange_sites test_mpi test_mpi_rules)
 # These mostly wait or compile, and go by no time that they measure, so they run side by side.
-set(unhurried_scripts test_package test_released test_report test_report_jobs test_slurm)
+set(unhurried_scripts test_view test_package test_released test_report test_report_jobs test_slurm)
 
 file(GLOB scripts CONFIGURE_DEPENDS cli/test_*.py)
 foreach(script IN LISTS scripts)
