@@ -12,6 +12,7 @@
 #include <teamtune/workload.hpp>
 
 #include "cli/config_file.hpp"
+#include "cli/file_options.hpp"
 #include "output/folder.hpp"
 #include "plan/problems.hpp"
 #include "platform/world.hpp"
@@ -119,7 +120,9 @@ void require_fitting_options(const CLI::App& app, const Request& request) {
     }
   };
   if (request.application.empty()) {
-    refuse({"--time-from", "--result-from", "--where", "--bitwise", "--any-results"}, "is for a command after --");
+    refuse({"--time-from", "--result-from", "--where", "--bitwise", "--any-results", "--rewrites", "--rewrites-nothing",
+            "--shared-path"},
+           "is for a command after --");
     return refuse({"--skip", "--tolerance", "--any-team-shape"}, "is for the sites of a command after --");
   }
   refuse({"--ranks", "--launcher"}, "is for workloads; put the launcher in the command, as in -- mpiexec -n 2 ./app");
@@ -237,6 +240,7 @@ int measure_command(const std::string& command, CLI::App& app, const Arguments& 
       ->type_name("SHARE[,AMOUNT]");
   app.add_flag("--bitwise", request.bitwise, "Keep only configs whose output has the same bits as the default's")
       ->excludes("--tolerance");
+  add_file_options(app, request.files);
   ConfigFile config;
   add_config_option(app, command, config);
   app.footer(
