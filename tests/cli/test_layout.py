@@ -23,7 +23,7 @@ def test_only_a_kind_includes_a_kinds_folder():
     # Whole programs have no worker, so the supervisor runs that kind itself.
     assert {user for user in users if not re.match(r"kinds/\w+/|rules/", user)} == {
         "apply/apply.cpp", "apply/exchange_answers.cpp", "apply/needed_scratch.cpp", "apply/online.cpp",
-        "site/exchange.cpp", "supervisor/command.cpp", "supervisor/command.hpp"}
+        "site/exchange.cpp", "supervisor/command.cpp", "supervisor/command.hpp", "supervisor/program.hpp"}
 
 
 def test_the_tuner_and_the_plots_spell_no_axis_or_workload():

@@ -25,7 +25,7 @@ struct InTeams {
 
   KOKKOS_FUNCTION void operator()(const Member& team) const {
     Kokkos::single(Kokkos::PerTeam(team), [&] {
-      for (int step = 0; step < (team.team_size() == 1 ? 400000 : 0); ++step) idle() = (idle() / 3) + step;
+      for (int step = 0; step < (team.team_size() == 1 ? 1000000 : 0); ++step) idle() = (idle() / 3) + step;
       x(team.league_rank()) += 1;
       team_size() = team.team_size();
     });

@@ -89,8 +89,9 @@ void planted(const Arguments& arguments) {
 void lattice(const Arguments& arguments) {
   const auto run = [&](const auto& force) {
     for (int step = 0; step < std::stoi(arguments.at(0)); ++step) {
-      const auto terms =
-          terms_of(50, 14, [&](int i, int j) { return ((j < 7 ? 1.0 : -1.0) / (3 + i + (j % 7))) + (0.01 * step); });
+      const auto terms = terms_of(50, 14, [&](int i, int j) {
+        return ((j < 7 ? 1.0 : -1.0) / (3 + i + (j % 7))) + (0.01 * (i == 0 ? 1 : step));
+      });
       Kokkos::deep_copy(force, 0);
       using Number = typename std::decay_t<decltype(force)>::value_type;
       launch("lattice", [&](int form) { return AddTerms<Number>{force, terms, form > 0}; });

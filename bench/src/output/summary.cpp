@@ -138,7 +138,7 @@ std::string program_lines(const ProblemRecord& record, const Entry& entry) {
   const bool is_whole_run = record.id.problem.find(command_axis_name) != nullptr;
   std::string text;
   if (is_unverified(entry.best.facts))
-    text += is_whole_run ? "  unverified: no --result-from compared the program's results\n"
+    text += is_whole_run ? "  unverified: no --result-from said which of the program's numbers are its results\n"
                          : "  unverified: the hooks cannot check one kernel's output\n";
   if (is_whole_run) text += fmt::format("  run it as: {}\n", cpp_of(record, entry.best));
   return text;

@@ -45,7 +45,7 @@ void add_needed_libraries(const link_map* object, std::vector<const link_map*>& 
   }
 }
 
-// The hash of its content that the linker left in a library; empty when there is none.
+// The hash of its content that the linker left in a program or library; empty when there is none.
 std::string build_id(const dl_phdr_info& library) {
   for (const ElfW(Phdr) & segment : std::span(library.dlpi_phdr, library.dlpi_phnum)) {
     if (segment.p_type != PT_NOTE) continue;
@@ -63,8 +63,8 @@ std::string build_id(const dl_phdr_info& library) {
   return {};
 }
 
-// The build id spares reading a vendor library of a gigabyte.
-std::string digest_of_library(const link_map& library) {
+// The build id spares each process reading a program or a vendor library of a gigabyte.
+std::string digest_of_object(const link_map& object) {
   std::vector<dl_phdr_info> loaded;
   ::dl_iterate_phdr(
       [](dl_phdr_info* object, std::size_t /*size*/, void* all) {
@@ -72,16 +72,19 @@ std::string digest_of_library(const link_map& library) {
         return 0;
       },
       &loaded);
-  const auto headers = std::ranges::find(loaded, library.l_addr, &dl_phdr_info::dlpi_addr);
+  const auto headers = std::ranges::find(loaded, object.l_addr, &dl_phdr_info::dlpi_addr);
   const std::string id = headers != loaded.end() ? build_id(*headers) : "";
-  return digest(id.empty() ? read_file(library.l_name) : id);
+  const char* file = *object.l_name == '\0' ? "/proc/self/exe" : object.l_name;
+  std::error_code ignored;
+  return digest(id.empty() ? read_file(file) : id + std::to_string(std::filesystem::file_size(file, ignored)));
 }
 
 std::string digest_of_build() {
-  std::vector<const link_map*> libraries;
-  add_needed_libraries(loaded_object(nullptr), libraries);
-  std::string content = digest(read_file("/proc/self/exe"));
-  for (const link_map* library : libraries) content += digest_of_library(*library);
+  std::vector<const link_map*> objects{loaded_object(nullptr)};
+  if (objects.front() == nullptr) return digest(read_file("/proc/self/exe"));
+  add_needed_libraries(objects.front(), objects);
+  std::string content;
+  for (const link_map* object : objects) content += digest_of_object(*object);
   return digest(content);
 }
 
@@ -97,7 +100,7 @@ std::string build_digest_at(const void* object) {
   link_map* owner = nullptr;
   if (::dladdr1(object, &symbol, reinterpret_cast<void**>(&owner), RTLD_DL_LINKMAP) == 0) return {};
   const std::string offset = std::to_string(reinterpret_cast<ElfW(Addr)>(object) - owner->l_addr);
-  return digest(build_digest() + ' ' + offset + ' ' + (*owner->l_name == '\0' ? "" : digest_of_library(*owner)));
+  return digest(build_digest() + ' ' + offset + ' ' + (*owner->l_name == '\0' ? "" : digest_of_object(*owner)));
 }
 
 }  // namespace teamtune

@@ -3,8 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
+#include <cctype>
 #include <cmath>
+#include <cstdlib>
 #include <regex>
 #include <teamtune/errors.hpp>
 #include <teamtune/escape.hpp>
@@ -13,19 +14,15 @@
 namespace teamtune {
 namespace {
 
-// As C, C++, Fortran or Python prints it. A pattern such as [0-9.]+ also takes the full stop that ends a sentence.
+// A pattern such as [0-9.]+ also takes the full stop that ends a sentence.
 std::optional<double> printed_number(std::string_view captured) {
-  std::string text(trim(captured));
-  if (text.starts_with('+')) text.erase(0, 1);
-  if (text.ends_with('.')) text.pop_back();
-  std::ranges::replace_if(text, [](char letter) { return letter == 'D' || letter == 'd'; }, 'e');
-  double number = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-  return error == std::errc() && end == text.data() + text.size() && std::isfinite(number) ? std::optional(number)
-                                                                                           : std::nullopt;
+  std::string_view text = trim(captured);
+  if (text.ends_with('.')) text.remove_suffix(1);
+  const auto [number, length] = number_at_start(text);
+  return length > 0 && length == text.size() && std::isfinite(number) ? std::optional(number) : std::nullopt;
 }
 
-bool is_whole(const std::string& text) { return text.find_first_of(".eEdD") == std::string::npos; }
+bool is_whole(const std::string& text) { return text.find_first_of(".eEdDp") == std::string::npos; }
 
 bool agrees(const std::string& text, const std::string& usual, const std::vector<double>& tolerance) {
   const double value = *printed_number(text);
@@ -38,6 +35,22 @@ bool agrees(const std::string& text, const std::string& usual, const std::vector
 }
 
 }  // namespace
+
+std::pair<double, std::size_t> number_at_start(std::string_view text) {
+  constexpr std::size_t longest = 400;
+  std::string spelt(text.substr(0, std::min(longest, text.find_first_of(" \t,"))));
+  const std::size_t mark = spelt.find_first_not_of("+-.0123456789");
+  if (mark != std::string::npos && mark > 0 && (spelt[mark] == 'D' || spelt[mark] == 'd')) spelt[mark] = 'e';
+  char* end = nullptr;
+  const double value = std::strtod(spelt.c_str(), &end);
+  auto length = static_cast<std::size_t>(end - spelt.c_str());
+  // The full stop that ends a sentence; and a word such as "info".
+  if (length > 0 && spelt[length - 1] == '.') --length;
+  const bool is_part_of_word = length > 0 && length < text.size() &&
+                               std::isalpha(static_cast<unsigned char>(text[length - 1])) != 0 &&
+                               std::isalnum(static_cast<unsigned char>(text[length])) != 0;
+  return {value, is_part_of_word ? 0 : length};
+}
 
 Pattern compile_pattern(const char* option, const std::string& text) {
   if (text.empty()) return {};

@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "platform/transcript.hpp"
@@ -13,6 +14,10 @@
 namespace teamtune {
 
 inline constexpr std::size_t most_results = 1'000'000;
+
+/// A number as C, C++, Fortran or Python prints it, NaN and hexadecimal too, and its length. That is zero when the text
+/// starts with none.
+std::pair<double, std::size_t> number_at_start(std::string_view text);
 
 /// For each match in a line: what its groups capture, or with no group in the pattern all of it.
 using Pattern = std::function<std::vector<std::vector<std::string>>(std::string_view line)>;

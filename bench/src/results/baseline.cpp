@@ -43,8 +43,8 @@ std::vector<Written> Baseline::written() const {
 }
 
 // Beside printed results, text is mostly a log, and rounding cannot be told from a fault in bytes of unknown layout.
-std::string Baseline::difference(const Results& run, const Leeway& leeway, bool skips_lost_lines) const {
-  std::string found = expected_.difference(run.printed, leeway, skips_lost_lines);
+std::string Baseline::difference(const Results& run, const Leeway& leeway) const {
+  std::string found = expected_.difference(run.printed, leeway);
   const bool prints_results = expected_.has_results();
   if (!found.empty() || are_named_ || (prints_results && leeway.reorders != Leeway::Reorders::none)) return found;
   return file_difference(run.files->written(), written(), leeway, prints_results);
@@ -52,7 +52,7 @@ std::string Baseline::difference(const Results& run, const Leeway& leeway, bool 
 
 const char* Baseline::compared() const {
   if (expected_.has_results()) return "results";
-  return have_agreed_files(written()) ? "files" : "kernels";
+  return !are_named_ && have_agreed_files(written()) ? "files" : "kernels";
 }
 
 }  // namespace teamtune

@@ -24,6 +24,10 @@ struct Results {
 /// the numbers that `time` captures.
 Printed printed_in(const Transcript& transcript, const Pattern& time, const Pattern& result);
 
+inline constexpr const char* how_to_accept =
+    "if that is expected, name the real results with --result-from, allow for it with --tolerance, or pass "
+    "--any-results";
+
 class Baseline {
  public:
   /// `are_named` says that the user has picked the results, so that nothing else counts.
@@ -33,11 +37,9 @@ class Baseline {
   std::string add_plain_run(const Results& run, const Leeway& leeway);
   std::size_t plain_runs() const { return runs_; }
   /// Empty when the run agrees.
-  std::string difference(const Results& run, const Leeway& leeway, bool skips_lost_lines = false) const;
+  std::string difference(const Results& run, const Leeway& leeway) const;
   /// "results", "files", or with neither "kernels".
   const char* compared() const;
-  /// Those of the first run.
-  RunFiles& files() const { return *files_.front(); }
 
  private:
   std::vector<Written> written() const;

@@ -195,16 +195,19 @@ std::string Expected::add_plain_run(const Printed& run, const Leeway& leeway) {
   return found;
 }
 
-std::string Expected::difference(const Printed& run, Leeway leeway, bool skips_lost_lines) const {
+std::string Expected::difference(const Printed& run, Leeway leeway) const {
   leeway.reorders = std::max(leeway.reorders, reorders_);
   const auto partners = partners_in(run);
+  const bool has_common_lines =
+      std::ranges::any_of(first_.groups(), [&](const LineGroup& ours) { return run.find(ours.shape) != nullptr; });
   for (std::size_t group = 0; group < masks_.size(); ++group) {
     const LineGroup& ours = first_.groups()[group];
     const LineGroup* theirs = partners[group];
+    const bool is_paired = theirs != nullptr && theirs->shape == ours.shape && theirs->rows.size() == ours.rows.size();
+    if (leeway.may_say_other_things && has_common_lines && !is_paired) continue;
     if (!has_results(group) || (theirs != nullptr && ends_alike(group, *theirs, leeway))) continue;
     const std::size_t count = theirs != nullptr ? theirs->rows.size() : 0;
     if (count != ours.rows.size()) {
-      if (skips_lost_lines && count > 0) continue;
       return fmt::format("it printed {} line(s) like '{}', where a plain run printed {}", count,
                          line_of(ours.shape, ours.rows.back()), ours.rows.size());
     }

@@ -16,9 +16,8 @@ class Expected {
   /// What this run has otherwise is no result from now on. Returns one such difference; empty for none.
   std::string add_plain_run(const Printed& run, const Leeway& leeway);
   bool has_results() const;
-  /// As in "it printed 'events 10', where a plain run printed 'events 5'"; empty when the run agrees. With
-  /// `skips_lost_lines`, lines that the run prints more or less often do not count.
-  std::string difference(const Printed& run, Leeway leeway, bool skips_lost_lines = false) const;
+  /// As in "it printed 'events 10', where a plain run printed 'events 5'"; empty when the run agrees.
+  std::string difference(const Printed& run, Leeway leeway) const;
 
  private:
   using Row = std::vector<PrintedNumber>;

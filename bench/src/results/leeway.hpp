@@ -18,6 +18,8 @@ struct Leeway {
   std::vector<double> tolerance{};
   /// Values that the program may just be echoing: the plain run's, and the other's in its place.
   std::vector<std::pair<double, double>> settings{};
+  /// Whether the run was asked to work in another way, so that it may print other lines, or more or fewer of them.
+  bool may_say_other_things = false;
 
   /// The share of its size by which rounding may move a real number.
   double share() const;

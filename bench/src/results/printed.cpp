@@ -2,11 +2,11 @@
 
 #include <algorithm>
 #include <cctype>
-#include <cstdlib>
 #include <iterator>
 #include <sstream>
 #include <teamtune/text.hpp>
 
+#include "platform/reading.hpp"
 #include "results/meaning.hpp"
 
 namespace teamtune {
@@ -41,22 +41,6 @@ struct SplitLine {
     return std::string(trim(shape));
   }
 };
-
-// As C, C++, Fortran or Python prints it, NaN and hexadecimal too. Its length is zero when the text starts with none.
-std::pair<double, std::size_t> number_at_start(std::string_view text) {
-  constexpr std::size_t longest = 400;
-  std::string spelt(text.substr(0, std::min(longest, text.find_first_of(" \t,"))));
-  const std::size_t mark = spelt.find_first_not_of("+-.0123456789");
-  if (mark != std::string::npos && mark > 0 && (spelt[mark] == 'D' || spelt[mark] == 'd')) spelt[mark] = 'e';
-  char* end = nullptr;
-  const double value = std::strtod(spelt.c_str(), &end);
-  auto length = static_cast<std::size_t>(end - spelt.c_str());
-  // The full stop that ends a sentence; and a word such as "info".
-  if (length > 0 && spelt[length - 1] == '.') --length;
-  const bool is_part_of_word =
-      length > 0 && length < text.size() && !is_digit(text[length - 1]) && is_in_name(text[length]);
-  return {value, is_part_of_word ? 0 : length};
-}
 
 // Of a time such as 0:01:23.5; zero when the text starts with none.
 std::size_t clock_length(std::string_view text) {

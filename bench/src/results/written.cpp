@@ -48,7 +48,7 @@ bool has_same_bytes(const fs::path& actual, const fs::path& expected) {
   return all_blocks(actual, expected, 0, std::equal_to<>());
 }
 
-// The file's layout is not known, so its reals may start at any byte. A whole number that is read as one is subnormal.
+// The file's layout is not known, so its reals may start at any byte. Other data that is read as one is mostly absurd.
 template <class Number>
 bool has_close_reals(const fs::path& actual, const fs::path& expected, double share, const Leeway& leeway) {
   const auto are_close = [&](const std::string& ours, const std::string& theirs) {
@@ -60,7 +60,8 @@ bool has_close_reals(const fs::path& actual, const fs::path& expected, double sh
       std::memcpy(&pair[1], &theirs[at], sizeof(Number));
       const bool is_close =
           std::abs(pair[0] - pair[1]) <= share * std::abs(pair[1]) || leeway.is_tolerated(pair[0], pair[1]);
-      if (!is_close || std::fpclassify(pair[1]) == FP_SUBNORMAL) return false;
+      const Number size = std::max(std::abs(pair[0]), std::abs(pair[1]));
+      if (!is_close || size < 1e-36 || size > 1e36) return false;
     }
     return ours.substr(at) == theirs.substr(at);
   };

@@ -10,10 +10,12 @@
 #include <teamtune/escape.hpp>
 #include <teamtune/table.hpp>
 #include <teamtune/text.hpp>
+#include <teamtune/tuning.hpp>
 
 #include "journal/failures.hpp"
 #include "kinds/command/space.hpp"
 #include "measure/interference.hpp"
+#include "measure/verdict.hpp"
 #include "output/folder.hpp"
 #include "output/summary.hpp"
 #include "plan/axis_lists.hpp"
@@ -23,6 +25,7 @@
 #include "platform/host.hpp"
 #include "platform/launched.hpp"
 #include "supervisor/open_run.hpp"
+#include "table/findings.hpp"
 #include "worker/assignment.hpp"
 #include "worker/conditions.hpp"
 #include "worker/machine.hpp"
@@ -69,10 +72,10 @@ Settings problem_of(const Request& request, const Settings& default_config, cons
   return problem;
 }
 
-// A file that is no program may be one that the command only writes, so that is left to the user.
-void require_unchanged_programs(const Request& request, const Space& space, const std::string& input) {
+// Returns whether any other file has changed. That may be one which the command only writes.
+bool require_unchanged_programs(const Request& request, const Space& space, const std::string& input) {
   const auto journal = journal_file(request.out);
-  if (!std::filesystem::exists(journal)) return;
+  if (!std::filesystem::exists(journal)) return false;
   std::set<std::string> arguments{input};
   const Journal earlier = read_journal(journal);
   for (const ProblemRecord& record : earlier.problems()) {
@@ -81,14 +84,67 @@ void require_unchanged_programs(const Request& request, const Space& space, cons
         std::ranges::move(filled(request.application, candidate.config), std::inserter(arguments, arguments.end()));
     }
   }
-  if (earlier.problems().empty()) return;
+  if (earlier.problems().empty()) return false;
   const ChangedFiles changed = files_changed_since(journal, arguments);
   if (!changed.programs.empty())
     throw InputError(fmt::format("{} has changed since {} was measured; choose another --out",
                                  fmt::join(changed.programs, ", "), request.out.string()));
   if (!changed.others.empty())
-    fmt::print(stderr, "warning: {} has changed since {} was measured; if the command reads it, choose another --out\n",
+    fmt::print(stderr,
+               "warning: {} has changed since {} was measured, so its finalists run again; for a new search, choose "
+               "another --out\n",
                fmt::join(changed.others, ", "), request.out.string());
+  return !changed.others.empty();
+}
+
+// The finalists' turns were whole runs, with the winner and without.
+std::optional<ProgramProof> proof_of(const Journal& journal, const ProblemId& id, const std::string& compared) {
+  const ProblemRecord& record = *journal.find(id);
+  const auto entry = make_entry(journal, record);
+  const auto usual = finalist_index(record.confirmation, record.default_config);
+  if (!entry || !usual) return std::nullopt;
+  ProgramProof proof{.machine = id.machine,
+                     .command = id.problem.text_or(command_axis_name, ""),
+                     .compared = compared,
+                     .default_seconds = {*entry->default_seconds}};
+  if (entry->best.config == record.default_config) return proof;
+  proof.winners = {{.id = id, .config = entry->best.config}};
+  proof.default_seconds = record.confirmation[*usual].seconds;
+  proof.seconds = record.confirmation[*finalist_index(record.confirmation, entry->best.config)].seconds;
+  return proof;
+}
+
+Settings program_facts(const Request& request, const CommandLine& command) {
+  const double threads = asked_threads().value_or(0);
+  Settings facts = build_facts();
+  facts.update(method_facts(request, true));
+  facts.update({{"backend", "any"},
+                {"threads", threads >= 1 ? std::floor(threads) : static_cast<double>(usable_cpus().size())},
+                {"kokkos", "any"},
+                {"mpi", "any"},
+                {"compiler", "any"},
+                {"build", digest_of_programs(command)},
+                {site_fact, tuned_in_command}});
+  if (!request.time_from.empty()) facts.set("time_from", printable(request.time_from));
+  if (request.any_results) facts.set("results", "any");
+  if (!request.result_from.empty()) facts.set("result_from", printable(request.result_from));
+  return facts;
+}
+
+// Completes a plan that has its search, and then searches and confirms. `end` is that of the budget, if there is one.
+void tune_runs(CommandExperiment& experiment, const ProblemId& id, TuningPlan plan, const Request& request, double end,
+               JournalWriter& journal) {
+  plan.effort = command_effort(request.quick, request.command == "sweep");
+  plan.seed = request.seed;
+  plan.on_measured = show_progress;
+  if (request.budget_seconds > 0) plan.seconds_left = [end] { return end - seconds_now(); };
+  if (const ProblemRecord* record = journal.state().find(id)) take_up_again(*record, request, journal);
+  try {
+    tune_problem(experiment, id, plan, journal);
+  } catch (const std::runtime_error&) {
+    journal.interrupted();
+    throw;
+  }
 }
 
 }  // namespace
@@ -116,42 +172,13 @@ void require_one_teamtune(const std::string& command) {
         "start one teamtune, and put the launcher in the command: teamtune {} -- mpiexec -n 2 ./app", command));
 }
 
-Settings program_facts(const Request& request, const CommandLine& command, const char* tuned_in) {
-  const double threads = asked_threads().value_or(0);
-  Settings facts = build_facts();
-  facts.update(method_facts(request, true));
-  facts.update({{"backend", "any"},
-                {"threads", threads >= 1 ? std::floor(threads) : static_cast<double>(usable_cpus().size())},
-                {"kokkos", "any"},
-                {"mpi", "any"},
-                {"compiler", "any"},
-                {"build", digest_of_programs(command)},
-                {site_fact, tuned_in}});
-  if (!request.time_from.empty()) facts.set("time_from", printable(request.time_from));
-  if (!request.result_from.empty()) facts.set("result_from", printable(request.result_from));
-  return facts;
-}
-
 Judgement judgement_of(const Request& request) {
   Judgement judgement(request.time_from, request.result_from);
   judgement.tolerance = request.tolerance;
+  judgement.is_bitwise = request.bitwise;
+  judgement.accepts_any_results = request.any_results;
   if (request.has_timeout) judgement.timeout_seconds = request.timeout_seconds;
   return judgement;
-}
-
-void tune_runs(CommandExperiment& experiment, const ProblemId& id, TuningPlan plan, const Request& request, double end,
-               JournalWriter& journal) {
-  plan.effort = command_effort(request.quick, request.command == "sweep");
-  plan.seed = request.seed;
-  plan.on_measured = show_progress;
-  if (request.budget_seconds > 0) plan.seconds_left = [end] { return end - seconds_now(); };
-  if (const ProblemRecord* record = journal.state().find(id)) take_up_again(*record, request, journal);
-  try {
-    tune_problem(experiment, id, plan, journal);
-  } catch (const std::runtime_error&) {
-    journal.interrupted();
-    throw;
-  }
 }
 
 int run_command(Request request) {
@@ -169,7 +196,7 @@ int run_command(Request request) {
     return 0;
   }
 
-  const Settings facts = program_facts(request, usual, tuned_in_command);
+  const Settings facts = program_facts(request, usual);
   const Machine machine{.id = digest(facts.key()), .facts = facts, .warnings = {}};
   const std::string input = input_file();
   const ProblemId id{.machine = machine.id,
@@ -181,7 +208,7 @@ int run_command(Request request) {
     if (candidate.skip_reason.empty()) commands.push_back(command_for(candidate.config));
   }
   PrivateFiles files(commands, request.files, request.out);
-  require_unchanged_programs(request, space, input);
+  const bool has_new_input = require_unchanged_programs(request, space, input);
   catch_stop_signals();
   OpenRun run(request, request.out);
   const Journal& journal = run.journal().state();
@@ -196,8 +223,13 @@ int run_command(Request request) {
     plan.roles = [&](const Space& /*space*/) { return command_roles(axes); };
     plan.make_search = search_for(request, id, journal, plan.roles);
     plan.cpp = [&](const Measurement& finalist) { return printable(shell_text(command_for(finalist.config))); };
+    if (has_new_input && journal.find(id) != nullptr) run.journal().reopened(id);
     tune_runs(experiment, id, plan, request, end, run.journal());
     experiment.publish_files();
+    if (const auto proof = experiment.has_run() ? proof_of(journal, id, experiment.compared()) : std::nullopt) {
+      run.journal().program(*proof);
+      fmt::print("{}\n\n", program_sentence(*proof));
+    }
     if (!experiment.has_run())
       fmt::print(stderr, "note: nothing was run, as {} has all of this already\n", request.out.string());
   } catch (const std::runtime_error& error) {

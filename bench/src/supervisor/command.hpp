@@ -2,9 +2,6 @@
 
 // Tuning whole runs of a program, which the supervisor times itself.
 
-#include <teamtune/journal_writer.hpp>
-#include <teamtune/tuning.hpp>
-
 #include "kinds/command/experiment.hpp"
 #include "plan/request.hpp"
 
@@ -19,13 +16,6 @@ int run_command(Request request);
 /// Throws InputError under a launcher, which belongs in the command.
 void require_one_teamtune(const std::string& command);
 
-/// What every machine record of whole runs has. `tuned_in` says what is tuned.
-Settings program_facts(const Request& request, const CommandLine& command, const char* tuned_in);
-
 Judgement judgement_of(const Request& request);
-
-/// Completes a plan that has its search, and then searches and confirms. `end` is that of the budget, if there is one.
-void tune_runs(CommandExperiment& experiment, const ProblemId& id, TuningPlan plan, const Request& request, double end,
-               JournalWriter& journal);
 
 }  // namespace teamtune

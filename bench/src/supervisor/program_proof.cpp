@@ -70,10 +70,12 @@ class Prover {
         for (const Winner& winner : winners) culprits.emplace_back(winner, fault);
       }
       for (const auto& [winner, found] : culprits) {
-        journal_.left_out(winner.id, {.config = winner.config,
-                                      .reason = differs ? with_advice(found) : found,
-                                      .command = command_,
-                                      .judged_by = differs ? judged_by() : judged_by_time});
+        journal_.left_out(
+            winner.id,
+            {.config = winner.config,
+             .reason = differs ? fmt::format("when the program ran with it, {}; {}", found, how_to_accept) : found,
+             .command = command_,
+             .judged_by = differs ? judged_by() : judged_by_time});
         std::erase(winners, winner);
       }
     }
@@ -84,12 +86,6 @@ class Prover {
 
  private:
   std::string judged_by() const { return request_.any_results ? "nothing" : "results " + request_.result_from; }
-
-  static std::string with_advice(const std::string& difference) {
-    return "with it the program went another way: " + difference +
-           ". If that is expected, name the real results with --result-from, allow for it with --tolerance and another "
-           "--out, or pass --any-results";
-  }
 
   bool is_candidate(const ProblemRecord& record, const Settings& config) const {
     if (config == record.default_config || !record.abandoned.empty()) return false;

@@ -52,6 +52,12 @@ const char* what_happened(Status status) {
   return status == Status::crashed ? "crashed" : "ran out of time";
 }
 
+std::string what_was_compared(const ProgramProof& proof) {
+  if (proof.compared == "nothing") return "with no results or files to compare";
+  if (proof.compared == "kernels") return "with no results or files to compare, so only the kernels were checked";
+  return "with the same " + proof.compared;
+}
+
 }  // namespace
 
 double gain_of(const std::optional<Entry>& entry) {
@@ -71,10 +77,7 @@ std::string program_sentence(const ProgramProof& proof) {
   if (proof.winners.empty()) return start + ", 1x: the table changes nothing in it";
   const Ratio speedup = proof.speedup();
   return fmt::format("{} -> {}, {:.2f}x ({}), {}", start, format_seconds(proof.time()), speedup.value,
-                     format_interval(speedup.low, speedup.high, 2),
-                     proof.compared == "kernels"
-                         ? "but it prints no results and writes no file that repeats, so only the kernels were checked"
-                         : "with the same " + proof.compared);
+                     format_interval(speedup.low, speedup.high, 2), what_was_compared(proof));
 }
 
 std::string missed_gain(const Entry& entry) {

@@ -65,8 +65,9 @@ CommandExperiment::Outcome CommandExperiment::launch(const Settings& config) {
   Transcript transcript;
   ProcessOptions options{
       .quiet = true, .shares_input = true, .max_seconds = limit_for(config), .variables = invocation.variables};
-  if (judgement_.time || judgement_.result) options.transcript = &transcript;
-  auto files = files_.begin_run();
+  const bool finds_results = !judgement_.result && !judgement_.accepts_any_results;
+  if (judgement_.time || !judgement_.accepts_any_results) options.transcript = &transcript;
+  std::shared_ptr<RunFiles> files = files_.begin_run();
   was_default_last_ = config == space_.front().config;
   const Exit exit = files->run(invocation.command, usable_cpus(), options);
   if (stop_requested()) throw RunError("stopped; the same command resumes");
@@ -83,17 +84,49 @@ CommandExperiment::Outcome CommandExperiment::launch(const Settings& config) {
   if (judgement_.time && !reading.seconds())
     return {.status = Status::wrong, .reason = reading.time_fault(), .is_misread = true};
   if (judgement_.result) {
-    const std::string fault = reference_ ? difference(reading.results(), *reference_, judgement_.tolerance)
+    const std::string fault = reference_ ? difference(reading.results(), *reference_,
+                                                      judgement_.is_bitwise ? std::vector{0.0} : judgement_.tolerance)
                                          : fault_in_results(reading.results());
     if (!fault.empty()) return {.status = Status::wrong, .reason = fault, .is_misread = !reference_};
     if (!reference_) reference_ = reading.results();
   }
+  if (finds_results) {
+    const std::string fault =
+        unnamed_difference(config, {.printed = printed_in(transcript, judgement_.time, {}), .files = files});
+    if (!fault.empty()) return {.status = Status::wrong, .reason = fault + "; " + how_to_accept};
+  }
   const double seconds = reading.seconds().value_or(exit.seconds);
-  if (was_default_last_ && !default_files_) default_files_ = std::move(files);
+  if (config == space_.front().config && !default_files_) default_files_ = std::move(files);
   double& longest = wall_seconds_[config.key()];
   longest = std::max(longest, exit.seconds);
   if (seconds < best_seconds_) std::tie(best_seconds_, wall_of_best_) = std::pair(seconds, exit.seconds);
   return {.seconds = seconds};
+}
+
+// Nothing is known of what a config does, so it may echo its values, reorder any sum, and report its work in other
+// lines.
+std::string CommandExperiment::unnamed_difference(const Settings& config, Results results) {
+  const Settings& usual = space_.front().config;
+  Leeway leeway{.reorders = judgement_.is_bitwise ? Leeway::Reorders::none : Leeway::Reorders::floats,
+                .tolerance = judgement_.tolerance,
+                .may_say_other_things = true};
+  if (config == usual) {
+    if (baseline_) baseline_->add_plain_run(results, leeway);
+    if (!baseline_) baseline_.emplace(std::move(results), false);
+    return {};
+  }
+  for (const auto& [axis, value] : config) {
+    const auto number = [](const Value& given) { return number_at_start(given.text()).first; };
+    leeway.settings.emplace_back(number(usual.at(axis)), number(value));
+  }
+  constexpr std::size_t enough_plain_runs = 3;
+  while (baseline_->plain_runs() < enough_plain_runs && !baseline_->difference(results, leeway).empty()) run_default();
+  return baseline_->difference(results, leeway);
+}
+
+std::string CommandExperiment::compared() const {
+  if (judgement_.result) return "results";
+  return baseline_ && std::string_view(baseline_->compared()) != "kernels" ? baseline_->compared() : "nothing";
 }
 
 double CommandExperiment::run_default() {

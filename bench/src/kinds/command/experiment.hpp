@@ -10,6 +10,7 @@
 #include "platform/private_files.hpp"
 #include "platform/process.hpp"
 #include "platform/reading.hpp"
+#include "results/baseline.hpp"
 
 namespace teamtune {
 
@@ -27,6 +28,8 @@ struct Judgement {
   Pattern time;
   Pattern result;
   std::vector<double> tolerance;
+  bool is_bitwise = false;
+  bool accepts_any_results = false;
   /// The user's limit on any run.
   double timeout_seconds = std::numeric_limits<double>::infinity();
 };
@@ -49,6 +52,8 @@ class CommandExperiment final : public Experiment {
   double run(const Settings& config);
   Settings facts() const;
   bool has_run() const { return !wall_seconds_.empty(); }
+  /// What the runs were held to, as a ProgramProof says it.
+  std::string compared() const;
   /// Leaves the files that a whole run of the default created. For when all runs are over.
   void publish_files();
 
@@ -62,6 +67,7 @@ class CommandExperiment final : public Experiment {
   };
 
   Outcome launch(const Settings& config);
+  std::string unnamed_difference(const Settings& config, Results results);
   double limit_for(const Settings& config) const;
   double run_default();
 
@@ -69,9 +75,11 @@ class CommandExperiment final : public Experiment {
   std::function<Invocation(const Settings&)> invocation_;
   Judgement judgement_;
   PrivateFiles& files_;
-  std::unique_ptr<RunFiles> default_files_;
+  std::shared_ptr<RunFiles> default_files_;
   bool was_default_last_ = true;
   std::optional<std::vector<std::string>> reference_;
+  /// Without --result-from.
+  std::optional<Baseline> baseline_;
   /// The longest wall time of each config that has passed, by its key, and the wall time of the fastest run.
   std::map<std::string, double> wall_seconds_;
   double best_seconds_ = std::numeric_limits<double>::infinity();

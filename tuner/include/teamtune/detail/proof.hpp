@@ -20,7 +20,7 @@ struct Winner {
 struct ProgramProof {
   std::string machine;
   std::string command;
-  /// What was compared: "results", "files", or with neither only "kernels".
+  /// What was compared: "results", "files", or with neither only "kernels" or "nothing".
   std::string compared{};
   std::vector<Winner> winners{};
   /// The times of runs in turns. With no winners, there is only the one plain run.
