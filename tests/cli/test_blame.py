@@ -137,7 +137,7 @@ def test_an_ignored_sigchld_changes_nothing(tmp_path):
 
 def test_a_hung_child_does_not_outlive_a_killed_gate(tmp_path):
     hung = f"trap '' TERM; touch {tmp_path}/started; setsid tail -f {tmp_path}/started & wait; :"
-    process = start("gate", "--baseline", hung, "--candidate", hung, program=TEAMTUNE)
+    process = start("gate", "--baseline", hung, "--candidate", hung, "--shared-path", tmp_path / "started", program=TEAMTUNE)
     wait_until(lambda: (tmp_path / "started").exists() and len(processes_using(tmp_path)) >= 4)
     os.killpg(process.pid, signal.SIGKILL)
     process.wait()

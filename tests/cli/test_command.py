@@ -34,6 +34,10 @@ def app(tmp_path):
     return file
 
 
+def shared(app):
+    return ["--shared-path", app.with_suffix(".log"), "--shared-path", app.with_suffix(".pid")]
+
+
 def runs_of(app):
     return app.with_suffix(".log").read_text().split()
 
@@ -45,7 +49,7 @@ def statuses(folder):
 @pytest.mark.parametrize("command", ["tune", "sweep"])
 def test_only_a_run_that_works_and_agrees_can_win(tmp_path, app, command):
     out = tmp_path / "out"
-    done = run(command, *READ, *axes(way="usual,wrong,nan,twice,fails,silent,zero,fickle,hangs,quick"), "--out", out, "--", app, "{way}")
+    done = run(command, *READ, *shared(app), *axes(way="usual,wrong,nan,twice,fails,silent,zero,fickle,hangs,quick"), "--out", out, "--", app, "{way}")
     (entry,) = validate_folder(out)
     assert (entry["workload"], entry["best"], entry["default"], entry["verdict"]) == ("app", {"way": "quick"}, {"way": "usual"}, "gain")
     assert entry["speedup"] == pytest.approx(2) and entry["processes"] >= 5 and "verified" not in entry
@@ -69,7 +73,7 @@ def test_a_tolerance_lets_results_differ(tmp_path, app):
 
 
 def test_the_same_command_resumes_and_a_wider_axis_is_checked_against_the_default(tmp_path, app):
-    tune = lambda ways, *more, **options: run("sweep", *READ, *more, *axes(way=ways), "--out", tmp_path / "out", "--", app, "{way}", **options)
+    tune = lambda ways, *more, **options: run("sweep", *READ, *shared(app), *more, *axes(way=ways), "--out", tmp_path / "out", "--", app, "{way}", **options)
     tune("usual,fails")
     before = runs_of(app)
     tune("usual,fails")
@@ -102,7 +106,7 @@ def test_results_are_not_given_again_in_silence_for_files_that_have_changed(tmp_
 
 
 def test_a_stop_blames_nothing(tmp_path, app):
-    job = subprocess.Popen([TEAMTUNE, "sweep", *axes(way="hangs,quick"), "--out", tmp_path / "out", "--", app, "{way}"], stderr=subprocess.PIPE, text=True)
+    job = subprocess.Popen([TEAMTUNE, "sweep", *shared(app), *axes(way="hangs,quick"), "--out", tmp_path / "out", "--", app, "{way}"], stderr=subprocess.PIPE, text=True)
     while not app.with_suffix(".pid").exists():
         assert job.poll() is None
         time.sleep(0.02)
@@ -113,7 +117,7 @@ def test_a_stop_blames_nothing(tmp_path, app):
 def test_values_arrive_as_typed_and_rules_leave_configs_out(tmp_path):
     record = 'for word; do printf "<%s>" "$word"; done >> seen; echo >> seen; echo took 1 s'
     values = ["007", "4Ki", "$(touch hit); a b", "", "x\\,y", "1:2"]
-    run("sweep", "--quick", *READ[:2], *axes(v=",".join(values), n="1,3"), "--where", "n * 2 <= 2 or v == '007'", "--out", "out", "--",
+    run("sweep", "--quick", *READ[:2], *axes(v=",".join(values), n="1,3"), "--where", "n * 2 <= 2 or v == '007'", "--shared-path", "seen", "--shared-path", "hit", "--out", "out", "--",
         "sh", "-c", record, "sh", "{v}", "--n={n}{{v}}", cwd=tmp_path)
     seen = set((tmp_path / "seen").read_text().splitlines())
     assert seen == {f"{value}<--n=1{{v}}>" for value in ["<007>", "<4Ki>", "<$(touch hit); a b>", "", "<x,y>", "<1>", "<2>"]} | {"<007><--n=3{v}>"}
@@ -146,7 +150,7 @@ def test_bad_input_is_refused_and_leaves_nothing(tmp_path, app, options, said):
 
 @pytest.mark.parametrize("way, said", [("fails", "failed: exit status 7: out of luck"), ("fickle", "does not repeat")])
 def test_a_default_that_fails_ends_the_run(tmp_path, app, way, said):
-    assert said in run("tune", *READ, *axes(way=f"{way},usual"), "--out", tmp_path / "out", "--", app, "{way}", status=3).stderr
+    assert said in run("tune", *READ, *shared(app), *axes(way=f"{way},usual"), "--out", tmp_path / "out", "--", app, "{way}", status=3).stderr
     assert entries(tmp_path / "out") == []
 
 

@@ -27,7 +27,7 @@ def test_every_program_that_a_command_runs_is_judged():
 
 
 def test_only_the_undecided_benchmark_runs_again(tmp_path):
-    steady, odd = gate(f"LOG={tmp_path}/log {PROGRAM}", f"FATE=slower {PROGRAM}", status=1)
+    steady, odd = gate(f"LOG={tmp_path}/log {PROGRAM}", f"FATE=slower {PROGRAM}", "--shared-path", tmp_path / "log", status=1)
     ran = (tmp_path / "log").read_text().splitlines()
     assert ran.count("steady") == steady["launches"][0] == 5
     assert len(ran) - 5 == odd["launches"][0] >= 8
@@ -42,7 +42,7 @@ def test_a_candidate_that_dies_or_hangs_fails(fate, words):
 
 def test_a_slow_candidate_that_hangs_in_a_later_launch_fails(tmp_path):
     later = f"sleep 0.5; [ -e {tmp_path}/ran ] && export FATE=hang; touch {tmp_path}/ran; {PROGRAM}"
-    rows = gate(f"sleep 0.5; {PROGRAM}", later, "--budget", "7s", status=1)
+    rows = gate(f"sleep 0.5; {PROGRAM}", later, "--shared-path", tmp_path / "ran", "--budget", "7s", status=1)
     assert any("still running" in row["note"] for row in rows if row["fails"])
 
 

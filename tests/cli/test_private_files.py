@@ -57,6 +57,12 @@ def test_results_may_go_among_the_users_files(tmp_path):
     assert [(tmp_path / name).read_text() for name in (".state", "data", "made", "count")] == ["mine", "mine", "run\n", "0\n"]
 
 
+def test_a_script_that_empties_its_folder_spares_the_results(tmp_path):
+    for ways in ("usual,first", "usual,second"):
+        sweep("rm -r ./* && echo took 1", ways=ways, cwd=tmp_path)
+    assert set(line["config"]["way"] for line in measurements(tmp_path / "out", "ok")) == {"usual", "first", "second"}
+
+
 def test_a_gate_leaves_the_candidates_files_and_those_that_only_the_baseline_makes(tmp_path):
     (tmp_path / "input").write_text("mine")
     side = lambda name: f"echo {name} >> both; echo {name} >> {name}; rm input; echo took 1"

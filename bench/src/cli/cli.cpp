@@ -204,6 +204,13 @@ int dispatch(const std::string& program, const Arguments& arguments) {
   }
 }
 
+std::string message_of(const std::exception& error) {
+  if (dynamic_cast<const std::bad_alloc*>(&error) != nullptr) return "out of memory";
+  const auto* on_disk = dynamic_cast<const std::filesystem::filesystem_error*>(&error);
+  if (on_disk == nullptr || on_disk->path1().empty()) return error.what();
+  return fmt::format("cannot use {}: {}", on_disk->path1().string(), error_text(on_disk->code()));
+}
+
 int run_and_report(int argc, char** argv) {
   Arguments arguments(argv + 1, argv + argc);
   // Kokkos flags may also come before the command.
@@ -234,8 +241,7 @@ int run_and_report(int argc, char** argv) {
     // A lone worker under a launcher fails alone.
     const bool fails_alone = is_worker && unpack_assignment(arguments.back()).stage == Stage::alone;
     if (fails_alone || speaks_for_ranks()) {
-      const bool lacks_memory = dynamic_cast<const std::bad_alloc*>(&error) != nullptr;
-      std::fputs(fmt::format("error: {}\n", lacks_memory ? "out of memory" : error.what()).c_str(), stderr);
+      std::fputs(fmt::format("error: {}\n", message_of(error)).c_str(), stderr);
     } else {
       wait_for_speaker();
     }

@@ -130,12 +130,14 @@ Attempt GateCommands::launch(Side side, const std::vector<std::string>& selector
   // The shell's statuses for a command that is not there or cannot run.
   if (exit.status == 126 || exit.status == 127)
     throw InputError(fmt::format("the {} command did not start: {}", name_of(side), attempt.failure));
+  if (!attempt.failure.empty() && has_benchmarks) require_room(folder_.path().parent_path(), "a launch's times");
   // The times of a program that failed are those of only a part of it.
   if (!has_benchmarks && !attempt.failure.empty()) return attempt;
   try {
     attempt.results =
         has_benchmarks ? read_gate_files(file, measure_.metric) : program_results(folder, transcript, exit.seconds);
   } catch (const InputError& error) {
+    require_room(folder_.path().parent_path(), "a launch's times");
     // A command that failed has told the cause.
     if (attempt.failure.empty()) throw InputError(fmt::format("the {} command{}", name_of(side), error.what()));
   }

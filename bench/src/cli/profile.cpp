@@ -17,12 +17,18 @@
 namespace teamtune {
 namespace {
 
+void require_own_profile(const std::filesystem::path& folder) {
+  require_own_or_absent(folder / "profile.json", R"("teamtune-profile")");
+  require_own_or_absent(folder / "report.html", "<title>teamtune: profile of");
+}
+
 void prepare_profile_folder(const std::filesystem::path& folder) {
-  const auto has = [&](const char* name) { return std::filesystem::exists(folder / name); };
-  if (has("journal.jsonl") || (has("report.html") && !has("profile.json")))
+  if (std::filesystem::exists(folder / "journal.jsonl"))
     throw InputError(
         fmt::format("{} holds results whose report would be overwritten; choose another --out", folder.string()));
+  require_own_profile(folder);
   create_writable_folder(folder);
+  require_room(folder, "a profile");
 }
 
 Profile take_profile(const CommandLine& command, const std::filesystem::path& folder, int output) {
@@ -52,6 +58,7 @@ int profile_command(CLI::App& app, const Arguments& arguments) {
   const Profile profile = take_profile(command, folder, as_json ? STDERR_FILENO : STDOUT_FILENO);
   const ProfilePage page = page_of(profile);
   if (page.listings.empty()) {
+    require_room(folder, "a profile");
     std::error_code ignored;
     if (is_new_folder) std::filesystem::remove(folder, ignored);
     // The command was not there, and has said so.
@@ -63,10 +70,13 @@ int profile_command(CLI::App& app, const Arguments& arguments) {
                                  why_no_kernels(profile.gathered)));
   }
   const std::string json = profile_json(profile, page);
+  // As with time and perf, stdout is left to the program.
+  if (!as_json) fmt::print(stderr, "{}", terminal_text(page));
+  // The program may have written files of these names itself.
+  require_own_profile(folder);
   replace_file(folder / "profile.json", [&](std::ostream& file) { file << json; });
   replace_file(folder / "report.html", [&](std::ostream& file) { write_profile_page(file, page); });
-  // As with time and perf, stdout is left to the program.
-  fmt::print(stderr, "{}\nThe profile is in {}: report.html, profile.json\n", as_json ? "" : terminal_text(page), out);
+  fmt::print(stderr, "\nThe profile is in {}: report.html, profile.json\n", out);
   if (as_json) {
     for (const std::string& note : page.notes) fmt::print(stderr, "note: {}\n", note);
     fmt::print("{}", json);

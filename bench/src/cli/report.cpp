@@ -41,7 +41,7 @@ std::vector<ReportedRun> read_runs(const Arguments& paths, std::deque<Journal>& 
 void write_specs(const std::filesystem::path& folder, const std::vector<ReportedRun>& runs) {
   std::error_code error;
   std::filesystem::create_directories(folder, error);
-  if (error) throw InputError(fmt::format("cannot create {}: {}", folder.string(), error.message()));
+  if (error) throw InputError(fmt::format("cannot create {}: {}", folder.string(), error_text(error)));
   for (const SpecFile& spec : chart_specs(runs))
     replace_file(folder / (spec.name + ".vl.json"), [&](std::ostream& out) { out << spec.text; });
 }

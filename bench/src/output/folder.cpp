@@ -10,11 +10,20 @@
 #include <teamtune/table.hpp>
 
 namespace teamtune {
+namespace {
+
+void require_own_outputs(const std::filesystem::path& folder) {
+  require_own_or_absent(folder / "table.json", R"("teamtune-table")");
+  require_own_or_absent(folder / "results.json", R"("teamtune_machines")");
+  require_own_or_absent(folder / "report.html", "<title>teamtune");
+}
+
+}  // namespace
 
 void create_writable_folder(const std::filesystem::path& folder) {
   std::error_code error;
   std::filesystem::create_directories(folder, error);
-  if (error) throw InputError(fmt::format("cannot create {}: {}", folder.string(), error.message()));
+  if (error) throw InputError(fmt::format("cannot create {}: {}", folder.string(), error_text(error)));
   if (::access(folder.c_str(), W_OK | X_OK) != 0)
     throw InputError(fmt::format("cannot write to {}: {}", folder.string(), system_error_text()));
 }
@@ -22,13 +31,25 @@ void create_writable_folder(const std::filesystem::path& folder) {
 void prepare_folder(const std::filesystem::path& folder) {
   create_writable_folder(folder);
   std::error_code error;
-  if (std::filesystem::file_size(folder / "journal.jsonl", error) > 0 && !error) return;
+  if (std::filesystem::file_size(folder / "journal.jsonl", error) > 0 && !error) return require_own_outputs(folder);
   for (const char* name : {"table.json", "results.json", "report.html"}) {
     if (std::filesystem::exists(folder / name)) {
       throw InputError(fmt::format("{} has no journal beside it and would be overwritten; choose another --out",
                                    (folder / name).string()));
     }
   }
+}
+
+void require_own_or_absent(const std::filesystem::path& file, std::string_view mark) {
+  if (!std::filesystem::exists(file)) return;
+  if (std::filesystem::is_regular_file(file)) {
+    std::ifstream in = open_input(file);
+    for (std::string line; std::getline(in, line);) {
+      if (line.find(mark) != std::string::npos) return;
+    }
+  }
+  throw InputError(fmt::format(
+      "{} is no output of this command's and would be overwritten; move it, or choose another --out", file.string()));
 }
 
 void require_writable_output(const std::filesystem::path& file) {
@@ -52,6 +73,8 @@ std::string folder_name(const std::filesystem::path& folder) {
 }
 
 void write_outputs(const std::filesystem::path& folder, const Journal& journal) {
+  // A command that was tuned may have made one since.
+  require_own_outputs(folder);
   replace_file(folder / "table.json", [&](std::ostream& out) { write_table(out, journal); });
   replace_file(folder / "results.json", [&](std::ostream& out) { write_benchmark_json(out, journal); });
   replace_file(folder / "report.html",

@@ -12,6 +12,9 @@ void create_writable_folder(const std::filesystem::path& folder);
 /// them and so could not be written again.
 void prepare_folder(const std::filesystem::path& folder);
 
+/// Throws InputError when there is a `file` without the text `mark`, which every one that we write has.
+void require_own_or_absent(const std::filesystem::path& file, std::string_view mark);
+
 /// Throws InputError when `file` cannot be written, or when writing it would destroy a run's results.
 void require_writable_output(const std::filesystem::path& file);
 

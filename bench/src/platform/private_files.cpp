@@ -61,7 +61,8 @@ std::string rules_for_own_folder(const fs::path& folder) {
     if (name.starts_with('.') && std::ranges::none_of(notes, is_note))
       rules += view_rule(view::private_path, entry.path());
   }
-  return rules + view_rule(view::shared_path, folder / "journal.jsonl") + view_rule(view::shared_prefix, folder / ".");
+  return rules + view_rule(view::unlisted_path, folder / "journal.jsonl") +
+         view_rule(view::shared_prefix, folder / ".");
 }
 
 // The GPU driver's cache of compiled kernels, and the memory that its MPS server shares with programs.
@@ -194,7 +195,7 @@ Exit RunFiles::run(const CommandLine& command, const std::vector<int>& cpus, Pro
     refuse_program(text.substr(0, text.find('\0')), text.substr(text.find('\0') + 1));
   }
   for (const auto& each : folders_) {
-    if (exit.status != 0 && !exit.cut_short) each->require_room();
+    if (exit.status != 0 && !exit.cut_short) require_room(each->path().parent_path(), "what the command writes");
   }
   return exit;
 }

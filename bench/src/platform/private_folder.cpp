@@ -77,15 +77,6 @@ PrivateFolder::~PrivateFolder() {
   remove_private_folder(path_, std::move(lock_));
 }
 
-void PrivateFolder::require_room() const {
-  // A writer that was refused may have left a little.
-  constexpr std::uintmax_t least_bytes = 64 * 1024;
-  std::error_code unknown;
-  if (const auto space = std::filesystem::space(path_, unknown); space.capacity > 0 && space.available < least_bytes)
-    throw RunError(fmt::format("the command failed, and the disk is full at {}, where its runs keep what they write",
-                               path_.parent_path().string()));
-}
-
 void remove_own_private_folders() {
   for (const auto& folder : own_private_folders()) remove_private_folder(folder, Descriptor());
 }

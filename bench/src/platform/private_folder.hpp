@@ -16,8 +16,6 @@ class PrivateFolder {
   ~PrivateFolder();
 
   const std::filesystem::path& path() const { return path_; }
-  /// Throws RunError when its disk is full.
-  void require_room() const;
 
  private:
   std::filesystem::path path_;

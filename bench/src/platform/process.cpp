@@ -207,7 +207,13 @@ Exit run_process(const std::vector<std::string>& command, const std::vector<int>
   bool has_told = false;
   // The guardian holds the pipe for errors to its last moment.
   for (Stopwatch watch; ::waitpid(child, &status, errors.reading.get() < 0 ? 0 : WNOHANG) <= 0;) {
-    relay(errors, output, 100, options, exit.error_text);
+    try {
+      relay(errors, output, 100, options, exit.error_text);
+    } catch (...) {
+      ::kill(child, SIGTERM);
+      ::waitpid(child, nullptr, 0);
+      throw;
+    }
     // A turn that takes much longer than that wait was spent stopped.
     exit.seconds += std::min(watch.lap(), 0.25);
     exit.cut_short =

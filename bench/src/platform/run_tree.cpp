@@ -9,6 +9,7 @@
 #include <functional>
 #include <teamtune/errors.hpp>
 #include <teamtune/escape.hpp>
+#include <teamtune/files.hpp>
 #include <vector>
 
 #include "platform/private_folder.hpp"
@@ -78,9 +79,8 @@ void publish_entries(const fs::path& from, const fs::path& to, std::set<fs::path
         if (is_new) fs::permissions(target, status.permissions() | inherited);
       }
     } catch (const fs::filesystem_error& error) {
-      errno = error.code().value();
       throw RunError(fmt::format("cannot write {}, which the command creates: {}", printable(target.string()),
-                                 system_error_text()));
+                                 error_text(error.code())));
     }
   }
 }

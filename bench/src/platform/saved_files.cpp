@@ -37,9 +37,7 @@ void for_each_saved(const std::vector<std::string>& files, const std::string& pu
     try {
       act(file);
     } catch (const fs::filesystem_error& error) {
-      errno = error.code().value();
-      const std::string cause = system_error_text();
-      throw RunError(fmt::format("cannot {} {}: {}", purpose, printable(file), cause));
+      throw RunError(fmt::format("cannot {} {}: {}", purpose, printable(file), error_text(error.code())));
     }
   }
 }

@@ -24,6 +24,8 @@ enum Rule : char {
   private_path = 'K',
   shared_path = 'P',
   shared_prefix = 'N',
+  /// A shared file that no listing shows, so that a script which empties its folder does not remove it.
+  unlisted_path = 'J',
 };
 
 /// How the name of the folder above a run's starts. No listing shows one.

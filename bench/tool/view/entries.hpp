@@ -4,6 +4,7 @@
 
 #include "place.hpp"
 #include "platform/view_layout.hpp"
+#include "rules.hpp"
 
 namespace teamtune::view {
 
@@ -41,12 +42,13 @@ long for_each_entry(const Place& folder, const Visit& visit) {
   if (has_original) {
     const OpenFile original(folder.path.c_str(), O_RDONLY | O_DIRECTORY);
     const OpenFile removed = open_tree(removed_tree);
+    const std::string_view unlisted = unlisted_in(folder.path.view());
     const long error = for_each_real_entry(original.get(), [&](const dirent64& entry) -> long {
       struct stat status{};
       const bool is_covered =
           !is_dots(entry.d_name) &&
           (has(written, entry.d_name, status) || (has(removed, entry.d_name, status) && S_ISREG(status.st_mode)));
-      return is_covered || is_private_folder(entry.d_name) ? 0 : visit(entry);
+      return is_covered || entry.d_name == unlisted || is_private_folder(entry.d_name) ? 0 : visit(entry);
     });
     if (error != 0) return original.error() != 0 ? original.error() : error;
   }

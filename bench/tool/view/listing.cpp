@@ -68,7 +68,7 @@ long read_entries(DIR* stream) {
   forget_listing(stream);
   Path path;
   if (!rules().is_active || path_of(::dirfd(stream), path) != 0 || is_shared(path.view())) return 0;
-  if (!is_in_tree(written_tree, path) && !is_in_tree(removed_tree, path)) return 0;
+  if (!is_in_tree(written_tree, path) && !is_in_tree(removed_tree, path) && unlisted_in(path.view()).empty()) return 0;
   Listing* listing = new_listing(stream);
   if (listing == nullptr) return -ENOMEM;
   listing->size = listing->position = 0;

@@ -100,9 +100,18 @@ bool is_shared(std::string_view path) {
   for (const Item& item : items) {
     if (item.rule == private_path && is_within(path, item.text)) return false;
     if (item.rule == shared_path && is_within(path, item.text)) return true;
+    if (item.rule == unlisted_path && path == item.text) return true;
     if (item.rule == shared_prefix && path.starts_with(item.text)) return true;
   }
   return !server_folder.empty() && is_within(path, server_folder);
+}
+
+std::string_view unlisted_in(std::string_view folder) {
+  for (const Item& item : items) {
+    if (item.rule == unlisted_path && item.text.rfind('/') == folder.size() && item.text.starts_with(folder))
+      return base_name(item.text);
+  }
+  return {};
 }
 
 void to_view(Path& path) {

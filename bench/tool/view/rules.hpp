@@ -29,6 +29,9 @@ std::string_view folder_for(std::string_view path);
 /// Whether the run uses the real thing at this path.
 bool is_shared(std::string_view path);
 
+/// The name that is left out of this folder's listing; empty if there is none.
+std::string_view unlisted_in(std::string_view folder);
+
 /// Turns a path among the run's own files into the one at which the run sees it.
 void to_view(Path& path);
 

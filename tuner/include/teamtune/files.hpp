@@ -4,6 +4,7 @@
 #include <fstream>
 #include <functional>
 #include <string>
+#include <system_error>
 #include <utility>
 
 namespace teamtune {
@@ -29,6 +30,10 @@ class Descriptor {
 
 /// What errno says, in words.
 std::string system_error_text();
+std::string error_text(const std::error_code& error);
+
+/// For after a program has failed to write to `folder`, and may not have said why. Throws RunError if its disk is full.
+void require_room(const std::filesystem::path& folder, const std::string& contents);
 
 /// Throws InputError with the cause when `path` cannot be read.
 std::ifstream open_input(const std::filesystem::path& path);
