@@ -27,6 +27,9 @@ endif()
 add_executable(make_matrix make_matrix.cpp)
 teamtune_plain_target(make_matrix)
 
+add_executable(view_overhead view_overhead.cpp)
+teamtune_warnings(view_overhead)
+
 foreach(benchmark IN ITEMS mpi_overhead nearest_loss search_loss tuner_overhead)
   add_executable(${benchmark} ${benchmark}.cpp)
   teamtune_warnings(${benchmark})

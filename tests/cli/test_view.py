@@ -69,6 +69,7 @@ def test_the_loader_finds_a_library_that_the_run_has_rebuilt(work):
     (work / "main.cpp").write_text('#include <cstdio>\nint value();\nint main() { std::printf("%d\\n", value()); }')
     build = "echo 'int value() { return %d; }' | c++ -shared -fPIC -xc++ - -o %s"
     run("-ec", f"{build % (1, 'libv.so')}; c++ main.cpp -L. -lv -Wl,-rpath,. -o main", program="sh", cwd=work)
+    assert in_view("mkdir case; cd case; ldd ../main | grep -c libv; LD_LIBRARY_PATH=.. ../main", work) == "1\n1\n"
     assert in_view(f"./main; {build % (2, 'libv.so')}; ./main; cp libv.so tree/plugin; {CALLS} tree/plugin", work) == "1\n2\n"
 
 
@@ -86,6 +87,18 @@ def test_memory_stays_memory_and_is_protected_too(work):
         script = f"echo run >> {file.name}; cat {file.name}; echo new > {file.name}.new; stat -f -c %T {file.name}.new; mv a {file.name}.new"
         assert in_view(script, work).split() == ["mine", "run", run("-f", "-c", "%T", "/dev/shm", program="stat").stdout.strip()]
         assert Path(file.name).read_text() == "mine\n" and not Path(file.name + ".new").exists()
+
+
+def test_the_view_goes_with_a_launchers_daemon_to_another_node(work):
+    # A stand-in, whose shell starts without the view as a remote one does. The C library's own execve gets past the library.
+    (work / "ssh").write_text(f"""#!{sys.executable}
+import ctypes, sys
+words = [b"/bin/sh", b"-c", " ".join(sys.argv[5:]).encode(), None]
+ctypes.CDLL("libc.so.6").execve(words[0], (ctypes.c_char_p * 4)(*words), None)
+""")
+    (work / "ssh").chmod(0o755)
+    assert in_view("./ssh -x -p 22 node '/bin/sh -c \"echo remote > a\"' hydra_pmi_proxy; cat a", work) == "remote\n"
+    assert "ssh starts a program on another host" in refused("tune", *axes(n=1), "--", "sh", "-c", "./ssh node true", "{n}", cwd=work)
 
 
 def test_ranks_write_one_file_together(work):

@@ -12,6 +12,8 @@
 #include <sstream>
 #include <vector>
 
+#include "platform/preloadable.hpp"
+
 namespace teamtune {
 namespace {
 
@@ -63,7 +65,8 @@ std::set<std::string> names_of_children() {
     std::ifstream file("/proc/" + std::to_string(child) + "/cmdline");
     std::string name;
     std::getline(file, name, '\0');
-    if (std::string argument; std::getline(file, argument, '\0')) name += ' ' + argument;
+    name = view::base_name(name);
+    if (std::string argument; std::getline(file, argument, '\0')) (name += ' ') += view::base_name(argument);
     constexpr std::size_t longest = 200;
     names.insert(name.substr(0, longest));
   }

@@ -8,7 +8,7 @@
 
 namespace teamtune {
 
-/// The first two words of the command line of each of its children.
+/// The first two words of the command line of each of its children, without their folders, in which two builds differ.
 std::set<std::string> names_of_children();
 
 /// The CPU time that all below it have used, with those that have ended.

@@ -21,6 +21,11 @@ inline std::string_view base_name(std::string_view path) {
   return path;
 }
 
+inline bool is_loader(std::string_view path) {
+  const std::string_view name = base_name(path);
+  return name.starts_with("ld-linux") || name.starts_with("ld.so") || name.starts_with("ld64.so");
+}
+
 /// The first line of a script.
 class Shebang {
  public:
@@ -66,22 +71,25 @@ inline bool segment_holds(int file, const Elf64_Phdr& segment, std::string_view 
   return size > 0 && ::memmem(content.data(), size, bytes.data(), bytes.size()) != nullptr;
 }
 
+inline bool has_word_with(const char* const* words, std::string_view part) {
+  for (; words != nullptr && *words != nullptr; ++words) {
+    if (std::string_view(*words).find(part) != std::string_view::npos) return true;
+  }
+  return false;
+}
+
+inline bool is_remote_shell(std::string_view path) { return base_name(path) == "ssh" || base_name(path) == "rsh"; }
+
+/// Whether these are the arguments by which mpiexec gets to another node. That has our files; any other host may not.
+inline bool starts_mpi_daemon(const char* const* arguments) {
+  return has_word_with(arguments, "hydra_pmi_proxy") || has_word_with(arguments, "_hnp_uri");
+}
+
 /// Words to follow the program's name, or null when the library does reach it. `arguments` ends with a null pointer.
 inline const char* why_not_preloadable(int file, const char* path, const char* const* arguments) {
-  const auto has_argument = [&](std::string_view wanted) {
-    for (const char* const* word = arguments; word != nullptr && *word != nullptr; ++word) {
-      if (base_name(*word) == wanted || std::string_view(*word).ends_with(wanted)) return true;
-    }
-    return false;
-  };
-  const std::string_view name = base_name(path);
-  // MPICH's launcher takes the environment to its ranks by itself.
-  if ((name == "ssh" || name == "rsh") && !has_argument("hydra_pmi_proxy") && !has_argument("hydra_pmi_proxy\""))
-    return "starts a program on another host, without this environment";
+  if (is_remote_shell(path) && !starts_mpi_daemon(arguments)) return "starts a program on another host";
   // The loader does preload what it starts, and Python asks ldconfig for a list that it only reads.
-  if (name.starts_with("ld-linux") || name.starts_with("ld.so") || name.starts_with("ld64.so") ||
-      (name.starts_with("ldconfig") && has_argument("-p")))
-    return nullptr;
+  if (is_loader(path) || (base_name(path).starts_with("ldconfig") && has_word_with(arguments, "-p"))) return nullptr;
 
   Elf64_Ehdr header{};
   if (::pread(file, &header, sizeof header, 0) != sizeof header || std::memcmp(header.e_ident, ELFMAG, SELFMAG) != 0)

@@ -6,6 +6,7 @@
 #include <cstdlib>
 
 #include "changes.hpp"
+#include "launchers.hpp"
 #include "platform/preloadable.hpp"
 #include "platform/view_layout.hpp"
 #include "programs.hpp"
@@ -13,21 +14,6 @@
 
 namespace teamtune::view {
 namespace {
-
-// An item that a variable's list must have. One that is empty is not needed.
-struct Need {
-  const char* name;
-  std::string_view item;
-};
-
-std::array<Need, 5> needs(bool is_audited) {
-  return {{{rules_variable, rules().setting + sizeof rules_variable},
-           {"LD_PRELOAD", rules().library},
-           {"LD_LIBRARY_PATH", rules().library_folder},
-           {"LD_AUDIT", is_audited ? rules().library : ""},
-           // AddressSanitizer otherwise refuses to start behind a preloaded library.
-           {"ASAN_OPTIONS", "verify_asan_link_order=0"}}};
-}
 
 // The size of the entry that meets the need, or zero if `value` does already.
 std::size_t size_to_meet(const Need& need, const char* value) {
@@ -46,38 +32,20 @@ char* write_entry(char* entry, const Need& need, const char* value) {
 // An audit costs each start a second C library, so it waits until the loader could go wrong without one.
 bool needs_audit(const Place& program) {
   struct stat note{};
-  return program.layer == Layer::written || status_of(Path({rules().first_folder, library_note}).c_str(), note) == 0;
-}
-
-// Slurm's daemon starts the tasks, and it has no view. So it starts env, which gets one and then starts the task.
-long start_srun(const Starter& starter, const char* real, Words arguments, Words environment) {
-  const std::size_t count = count_of(arguments);
-  const auto** words = static_cast<const char**>(alloca(sizeof(char*) * ((10 * count) + 1)));
-  std::size_t size = 0;
-  for (std::size_t i = 0, task = find_task(arguments, 1); i < count; ++i) {
-    if (i != task || i == 0) {
-      words[size++] = arguments[i];
-      continue;
-    }
-    // The second env has the view even under --export=NONE.
-    words[size++] = "/usr/bin/env";
-    for (const Need& need : needs(false)) {
-      const char* value = find_variable(environment, need.name);
-      if (!need.item.empty() && value != nullptr) words[size++] = value - std::strlen(need.name) - 1;
-    }
-    words[size++] = "/usr/bin/env";
-    Path path;
-    find_on_path(starter.folder, arguments[i], path);
-    words[size++] = static_cast<const char*>(std::memcpy(alloca(path.size() + 1), path.c_str(), path.size() + 1));
-    // A colon starts another part of a heterogeneous step.
-    while (task < count && std::string_view(arguments[task]) != ":") ++task;
-    task = find_task(arguments, std::min(task + 1, count));
-  }
-  words[size] = nullptr;
-  return starter.start(starter.context, real, const_cast<Words>(words), environment);
+  return program.layer == Layer::written || works_in_own_folder() ||
+         status_of(Path({rules().first_folder, library_note}).c_str(), note) == 0;
 }
 
 }  // namespace
+
+std::array<Need, 5> needs(bool is_audited) {
+  return {{{rules_variable, rules().setting + sizeof rules_variable},
+           {"LD_PRELOAD", rules().library},
+           {"LD_LIBRARY_PATH", rules().library_folder},
+           {"LD_AUDIT", is_audited ? rules().library : ""},
+           // AddressSanitizer otherwise refuses to start behind a preloaded library.
+           {"ASAN_OPTIONS", "verify_asan_link_order=0"}}};
+}
 
 long start_in_view(const Starter& starter, const Place& program, const char* real, Words arguments, Words environment) {
   const auto wanted = needs(needs_audit(program));

@@ -13,14 +13,12 @@ using KeptPath = std::array<char, Path::capacity + 1>;
 // Null when the path will do as it is. The loader copies a name before it runs any code that could ask again.
 [[gnu::noinline]] const char* diverted(const char* path, KeptPath& kept) {
   if (path == nullptr || std::strchr(path, '/') == nullptr || std::strchr(path, '$') != nullptr) return nullptr;
-  const Place place(AT_FDCWD, path, Links::follow);
-  Path here;
-  const bool starts_in_run = path[0] != '/' && kernel(SYS_getcwd, here.data(), Path::capacity) > 0 &&
-                             std::strstr(here.data(), folder_prefix) != nullptr;
-  const bool names_run = std::strstr(path, folder_prefix) != nullptr;
-  if (place.found() != 0 ? !place.is_hidden : !place.is_diverted && !starts_in_run && !names_run) return nullptr;
-  if (place.found() != 0) locate(written_tree, place.path.view(), here);
-  const char* real = place.found() != 0 ? here.c_str() : place.real.c_str();
+  Place place(AT_FDCWD, path, Links::follow);
+  const bool starts_in_run = path[0] == '/' ? std::strstr(path, folder_prefix) != nullptr : works_in_own_folder();
+  if (place.found() != 0 ? !place.is_hidden : !place.is_diverted && !starts_in_run) return nullptr;
+  // One that the run has removed is not to be found.
+  if (place.found() != 0) place.use_written();
+  const char* real = place.real.c_str();
   std::memcpy(kept.data(), real, std::strlen(real) + 1);
   return kept.data();
 }

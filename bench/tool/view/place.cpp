@@ -208,6 +208,11 @@ void Place::use_written() { locate(written_tree, path.view(), real); }
 
 void locate(const char* tree, std::string_view path, Path& result) { result.assign({folder_for(path), tree, path}); }
 
+bool works_in_own_folder() {
+  Path here;
+  return kernel(SYS_getcwd, here.data(), Path::capacity) > 0 && std::strstr(here.data(), folder_prefix) != nullptr;
+}
+
 long path_of(int descriptor, Path& path) {
   if (descriptor < 0 && descriptor != AT_FDCWD) return -EBADF;
   const long size = descriptor == AT_FDCWD ? kernel(SYS_getcwd, path.data(), Path::capacity)

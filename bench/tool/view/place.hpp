@@ -67,6 +67,9 @@ void locate(const char* tree, std::string_view path, Path& result);
 /// The path at which the run sees an open file, or with AT_FDCWD its working directory.
 long path_of(int descriptor, Path& path);
 
+/// Whether the working directory is one that the run has made, so that the kernel takes .. to be somewhere else.
+bool works_in_own_folder();
+
 /// The kernel's link to an open file.
 struct DescriptorLink : Path {
   explicit DescriptorLink(int descriptor) : Path({"/proc/self/fd/"}) { append_number(descriptor); }

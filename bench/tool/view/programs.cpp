@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "changes.hpp"
+#include "launchers.hpp"
 #include "platform/preloadable.hpp"
 #include "platform/view_layout.hpp"
 #include "rules.hpp"
@@ -32,6 +33,20 @@ bool kernel_agrees(const Place& program, const char* path) {
          status.st_ino == program.status.st_ino && status.st_dev == program.status.st_dev;
 }
 
+// ldd gives the loader a program, which that opens by itself.
+long start_loader(const Starter& starter, const Place& loader, Words arguments, Words environment) {
+  const std::size_t count = count_of(arguments);
+  auto** words = static_cast<char**>(alloca(sizeof(char*) * (count + 1)));
+  *std::copy_n(arguments, count, words) = nullptr;
+  for (std::size_t i = 1; i < count; ++i) {
+    Place program(starter.folder, words[i], Links::follow);
+    if (program.found() != 0 || !S_ISREG(program.status.st_mode)) continue;
+    if (!kernel_agrees(program, words[i])) words[i] = program.real.data();
+    return start_in_view(starter, program, loader.real.c_str(), words, environment);
+  }
+  return start_in_view(starter, loader, loader.real.c_str(), words, environment);
+}
+
 struct Call {
   const char* path;
   Words arguments;
@@ -46,6 +61,7 @@ long start_through(const Starter& starter, const Call& call, const Call* first, 
   if (const long error = check_executable(program); error != 0) return error;
   const OpenFile file(program.real.c_str(), O_RDONLY | O_NONBLOCK);
   if (const char* why = why_not_preloadable(file.get(), path, arguments)) return refuse(program, why);
+  if (is_loader(path)) return start_loader(starter, program, arguments, environment);
   if (starter.folder != AT_FDCWD || !kernel_agrees(program, path)) first = nullptr;
 
   const Shebang line(file.get());
@@ -68,8 +84,19 @@ long start_through(const Starter& starter, const Call& call, const Call* first, 
 
 long start_program(const Starter& starter, const char* path, Words arguments, Words environment) {
   if (!rules().is_active) return starter.start(starter.context, path, arguments, environment);
-  const Call call{path, arguments};
-  return start_through(starter, call, &call, environment, 0);
+  const auto start = [&](Words words) {
+    const Call call{path, words};
+    return start_through(starter, call, &call, environment, 0);
+  };
+  const std::size_t command =
+      is_remote_shell(path) && starts_mpi_daemon(arguments) ? find_remote_command(arguments) : 0;
+  if (command == 0) return start(arguments);
+  const std::size_t count = count_of(arguments);
+  const Exports exports;
+  auto** words = static_cast<char**>(alloca(sizeof(char*) * (count + 2)));
+  *std::copy_n(arguments, command, words) = const_cast<char*>(exports.c_str());
+  std::copy_n(arguments + command, count - command + 1, words + command + 1);
+  return start(words);
 }
 
 long find_on_path(int folder, const char* name, Path& path) {
@@ -87,29 +114,6 @@ long find_on_path(int folder, const char* name, Path& path) {
     next += entry.size();
     if (*next == '\0') return result;
   }
-}
-
-std::size_t find_task(Words arguments, std::size_t first) {
-  // The options whose value may be the next word, and may be the name of a program.
-  constexpr std::string_view letters = "AbcCdDeGiJLmMnNopqrStTwx";
-  constexpr auto names =
-      std::to_array<std::string_view>({"--job-name", "--account", "--comment", "--partition", "--qos", "--constraint",
-                                       "--input", "--output", "--error", "--prolog", "--epilog", "--task-prolog",
-                                       "--task-epilog", "--reservation", "--nodelist", "--exclude", "--wckey"});
-  for (std::size_t i = first; arguments[i] != nullptr; ++i) {
-    const std::string_view word = arguments[i];
-    // With these, srun reads the file itself.
-    if (word == "--multi-prog" || word.starts_with("--bcast")) return 0;
-    if (word.starts_with('-')) {
-      const bool takes_value =
-          (word.size() == 2 && letters.find(word[1]) != std::string_view::npos) || std::ranges::count(names, word) > 0;
-      if (takes_value && arguments[i + 1] != nullptr) ++i;
-    } else if (Path path; find_on_path(AT_FDCWD, arguments[i], path) == 0) {
-      // env would take this for a variable.
-      return path.view().find('=') == std::string_view::npos ? i : 0;
-    }
-  }
-  return 0;
 }
 
 }  // namespace teamtune::view

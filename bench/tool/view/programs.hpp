@@ -28,13 +28,17 @@ long start_program(const Starter& starter, const char* path, Words arguments, Wo
 /// Looks for a program as execvp does.
 long find_on_path(int folder, const char* name, Path& path);
 
+/// An item that a variable's list must have. One that is empty is not needed.
+struct Need {
+  const char* name;
+  std::string_view item;
+};
+std::array<Need, 5> needs(bool is_audited);
+
 /// Calls the starter with an environment that keeps the view.
 long start_in_view(const Starter& starter, const Place& program, const char* real, Words arguments, Words environment);
 
 /// For the functions that start a shell with our own environment.
 void restore_own_environment();
-
-/// Where in srun's arguments its tasks' program is, from `first` on; zero when it is not to be found.
-std::size_t find_task(Words arguments, std::size_t first);
 
 }  // namespace teamtune::view
