@@ -53,8 +53,8 @@ def test_what_another_job_writes_meanwhile_stays(tmp_path):
 def test_results_may_go_among_the_users_files(tmp_path):
     for name in (".state", "data"):
         (tmp_path / name).write_text("mine")
-    sweep("echo run > .state; echo run > data; echo run >> made; ls -A | grep -c teamtune > count; echo took 1", out=".", cwd=tmp_path)
-    assert [(tmp_path / name).read_text() for name in (".state", "data", "made", "count")] == ["mine", "mine", "run\n", "0\n"]
+    sweep("echo run > .state; echo run > data; echo run >> .made; ls -A | grep -c teamtune > count; echo took 1", out=".", cwd=tmp_path)
+    assert [(tmp_path / name).read_text() for name in (".state", "data", ".made", "count")] == ["mine", "mine", "run\n", "0\n"]
 
 
 def test_a_script_that_empties_its_folder_spares_the_results(tmp_path):

@@ -47,22 +47,10 @@ fs::path real_path(const fs::path& path) {
   return real.has_filename() ? real : real.parent_path();
 }
 
-// With --out . the folder also has such names as .git.
+// With --out . all else in the folder is the user's.
 std::string rules_for_own_folder(const fs::path& folder) {
-  static constexpr auto notes =
-      std::to_array<std::string_view>({".plan", ".receipt", ".turn", ".fault", ".factory", ".rank-", ".teamtune-"});
-  std::string rules;
-  std::error_code absent;
-  for (const auto& entry : fs::directory_iterator(folder, absent)) {
-    const std::string name = entry.path().filename();
-    const auto is_note = [&](std::string_view note) {
-      return note.ends_with('-') ? name.starts_with(note) : name == note;
-    };
-    if (name.starts_with('.') && std::ranges::none_of(notes, is_note))
-      rules += view_rule(view::private_path, entry.path());
-  }
-  return rules + view_rule(view::unlisted_path, folder / "journal.jsonl") +
-         view_rule(view::shared_prefix, folder / ".");
+  return view_rule(view::unlisted_path, folder / "journal.jsonl") +
+         view_rule(view::shared_prefix, folder / ".teamtune-");
 }
 
 // The GPU driver's cache of compiled kernels, and the memory that its MPS server shares with programs.

@@ -22,8 +22,8 @@ class RunFiles;
 class PrivateFiles {
  public:
   /// Throws InputError for a command that the view cannot reach, and removes what a killed teamtune has left.
-  /// `own_folder` is the results folder, if there is one. Runs share its journal.jsonl, and its names that start with a
-  /// dot unless those are the user's.
+  /// `own_folder` is the results folder, if there is one. Runs share its journal.jsonl, and its names that start with
+  /// .teamtune- too.
   PrivateFiles(const std::vector<CommandLine>& commands, const FileOptions& options,
                const std::filesystem::path& own_folder);
 

@@ -20,8 +20,7 @@ enum Rule : char {
   run_folder = 'F',
   /// The latest folder serves what is below this path.
   served_path = 'U',
-  // Of these three, the first that matches decides whether a path is the real one.
-  private_path = 'K',
+  /// The run uses the real thing at and below this path, and at each path that starts with this text.
   shared_path = 'P',
   shared_prefix = 'N',
   /// A shared file that no listing shows, so that a script which empties its folder does not remove it.

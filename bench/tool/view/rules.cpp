@@ -98,7 +98,6 @@ bool is_shared(std::string_view path) {
     return true;
   if (path.find(folder_prefix) != std::string_view::npos) return true;
   for (const Item& item : items) {
-    if (item.rule == private_path && is_within(path, item.text)) return false;
     if (item.rule == shared_path && is_within(path, item.text)) return true;
     if (item.rule == unlisted_path && path == item.text) return true;
     if (item.rule == shared_prefix && path.starts_with(item.text)) return true;
