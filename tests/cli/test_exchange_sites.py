@@ -62,7 +62,74 @@ def test_all_ranks_move_to_the_next_entry_though_one_sees_no_change(tuned, tmp_p
 
 
 def test_requests_are_kept_for_buffers_that_swap(tuned, tmp_path):
-    assert with_table(crown(tuned["swapping"], tmp_path, "persistent_wait"), "swapping", 1000) == "persistent_wait wrong=0 send_inits=2\n"
+    # One for each buffer, and one for the check.
+    assert with_table(crown(tuned["swapping"], tmp_path, "persistent_wait"), "swapping", 1000) == "persistent_wait wrong=0 send_inits=3\n"
+
+
+@pytest.fixture(scope="module")
+def scan(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("scan")
+    tune(folder, "scan:4", 2)
+    return folder
+
+
+def staged(table, mode, steps, ranks=2, spoilt=None):
+    """The variants and the count of wrong steps, the warnings, and the number of checks."""
+    done = run("run", table, "--", *mpiexec(ranks), EXCHANGES, mode, steps, env={**ONE_THREAD, **CROWDED, **({"SPOILT": spoilt} if spoilt else {})})
+    warnings = [line for line in done.stderr.splitlines() if "its default" in line]
+    return done.stdout.split(" send_inits")[0], warnings, int(done.stderr.split("checks=")[1].split()[0])
+
+
+FALLBACKS = [("shift", "persistent_wait"), ("allreduce", "blocking"), ("scan", "blocking")]
+
+
+@pytest.mark.parametrize(("call", "variant"), FALLBACKS)
+def test_a_variant_carries_over_to_other_ranks_and_sizes_with_one_check_for_each(scan, tmp_path, call, variant):
+    assert staged(crown(scan, tmp_path, variant), f"{call}:5,700", 100, ranks=3) == (f"{variant} wrong=0", [], 2)
+
+
+@pytest.mark.parametrize(("call", "variant"), FALLBACKS)
+def test_a_variant_that_is_wrong_at_a_later_size_never_runs_at_it(scan, tmp_path, call, variant):
+    said, (warning,), checks = staged(crown(scan, tmp_path, variant), f"{call}:4,9", 80, spoilt="9")
+    assert said.endswith(" wrong=0") and checks == 2 and f"{variant} is wrong here, with 2 ranks and 72 bytes" in warning
+
+
+def test_another_operation_on_the_same_bytes_is_checked_too(scan, tmp_path):
+    said, (warning,), _ = staged(crown(scan, tmp_path, "blocking"), "maximum:4", 30, spoilt="maximum")
+    assert said == "blocking nonblocking_wait wrong=0" and "is wrong here" in warning
+
+
+@pytest.mark.parametrize(("call", "variant"), FALLBACKS[:2])
+def test_checks_stay_few_when_every_step_has_another_size(scan, tmp_path, call, variant):
+    said, _, checks = staged(crown(scan, tmp_path, variant), f"{call}:", 600, spoilt="500")
+    assert said.endswith(" wrong=0") and 10 <= checks <= 22
+
+
+def test_a_persistent_collective_that_could_abort_runs_only_as_it_was_tuned(scan, tmp_path):
+    passed = [line for line in measurements(scan, "ok") if line["config"]["variant"] == "persistent_wait"]
+    if not passed:
+        pytest.skip("this library has no persistent scan")
+    table = json.loads((crown(scan, tmp_path, "persistent_wait") / "table.json").read_text())
+    table["entries"][0]["facts"] = passed[0]["facts"]
+    (tmp_path / "table.json").write_text(json.dumps(table))
+    assert staged(tmp_path, "scan:4", 5) == ("persistent_wait wrong=0", [], 1)
+    for mode, ranks in [("scan:5", 2), ("scan:4", 3)]:
+        said, (warning,), checks = staged(tmp_path, mode, 5, ranks)
+        assert (said, checks) == ("nonblocking_wait wrong=0", 0) and "not tuned with these ranks and arguments" in warning
+
+
+def test_entries_for_another_library_give_one_warning(scan, tmp_path):
+    table = json.loads((crown(scan, tmp_path, "blocking") / "table.json").read_text())
+    table["entries"][0]["machine"]["mpi"] = "Other 1"
+    (tmp_path / "table.json").write_text(json.dumps(table))
+    said, (warning,), _ = staged(tmp_path, "scan:4", 40)
+    assert said == "nonblocking_wait wrong=0" and "none of its entries" in warning
+
+
+@pytest.mark.parametrize(("ranks", "size", "expected"), [(2, 32, "persistent_wait"), (2, 40, "blocking"), (1, 32, "blocking")])
+def test_calls_made_by_hand_get_a_variant_only_where_it_was_tuned(scan, tmp_path, ranks, size, expected):
+    done = run("run", crown(scan, tmp_path, "persistent_wait"), "--", *mpiexec(ranks), EXCHANGES, "by_hand", size, env=ONE_THREAD)
+    assert done.stdout.split()[0] == expected and done.stderr.count("was checked only with") == (expected == "blocking")
 
 
 def test_only_rank_0_needs_the_table(tuned, tmp_path):

@@ -5,6 +5,8 @@
 #include <cstdlib>
 #include <numeric>
 #include <set>
+#include <sstream>
+#include <teamtune/apply_mpi.hpp>
 #include <teamtune/exchange_site.hpp>
 #include <teamtune/parallel.hpp>
 
@@ -17,6 +19,10 @@ namespace {
 int send_inits = 0;
 bool spoils_persistent_sends = false;
 bool crashes_on_test = false;
+// A persistent send or a blocking allreduce of so many elements loses the last, and so does such a maximum.
+int spoilt_count = -1;
+bool spoils_maximum = false;
+int checks = 0;
 
 struct Run {
   int rank = 0;
@@ -101,11 +107,49 @@ void sum(Run& run, bool is_bare) {
   }
 }
 
+void stages(Run& run, const std::string& call, const std::function<int(int)>& count_at) {
+  int step = 0;
+  std::vector<double> out;
+  std::vector<double> in;
+  const auto takes_maximum = [&] { return call == "maximum" && step >= 20; };
+  const auto describe = [&]() -> Exchange {
+    const int count = count_at(step);
+    const auto from = outgoing(out.data(), out.size());
+    const auto to = incoming(in.data(), in.size());
+    if (call == "shift") return teamtune::send_receive(from, run.right(), to, run.left());
+    if (call == "scan") return TEAMTUNE_COLLECTIVE(MPI_Scan, MPI_Iscan, from, to, count, MPI_DOUBLE, MPI_SUM);
+    return TEAMTUNE_COLLECTIVE(MPI_Allreduce, MPI_Iallreduce, from, to, count, MPI_DOUBLE,
+                               takes_maximum() ? MPI_MAX : MPI_SUM);
+  };
+  teamtune::ExchangeSite site("stages", MPI_COMM_WORLD, describe, run.default_variant);
+  for (; step < run.steps; ++step) {
+    out.assign(count_at(step), step + 1);
+    in.assign(count_at(step), -1);
+    site.run();
+    const int terms = call == "shift" || takes_maximum() ? 1 : call == "scan" ? run.rank + 1 : run.ranks;
+    run.note(site, in == std::vector<double>(in.size(), terms * (step + 1)));
+  }
+}
+
+// As in "shift:4,8": twenty steps of each count, so that it changes where the ranks would not ask the table. Without
+// counts, each step has another.
+void stages(Run& run, const std::string& mode) {
+  std::vector<int> counts;
+  std::istringstream list(mode.substr(mode.find(':') + 1));
+  for (std::string count; std::getline(list, count, ',');) counts.push_back(std::stoi(count));
+  stages(run, mode.substr(0, mode.find(':')),
+         [&](int step) { return counts.empty() ? step + 1 : counts.at(step / 20 % counts.size()); });
+  if (run.rank == 0) std::fprintf(stderr, "checks=%d\n", checks);
+}
+
 struct AddOne {
   Kokkos::View<int*> values;
 
   KOKKOS_FUNCTION void operator()(int i) const { values(i) += 1; }
 };
+
+// STEPS is the size that it asks about.
+void by_hand(Run& run) { run.variants.insert(teamtune::mpi_variant(MPI_COMM_WORLD, "stages", {{"bytes", run.steps}})); }
 
 // The site outlives Kokkos, as one that is a member of a long-lived object may.
 void with_kernel(Run& run) {
@@ -131,7 +175,26 @@ void with_kernel(Run& run) {
 extern "C" int MPI_Send_init(const void* buf, int count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm,
                              MPI_Request* request) {
   ++send_inits;
-  return PMPI_Send_init(buf, spoils_persistent_sends ? count - 1 : count, datatype, dest, tag, comm, request);
+  return PMPI_Send_init(buf, spoils_persistent_sends || count == spoilt_count ? count - 1 : count, datatype, dest, tag,
+                        comm, request);
+}
+
+extern "C" int MPI_Allreduce(const void* sendbuf, void* recvbuf, int count, MPI_Datatype datatype, MPI_Op op,
+                             MPI_Comm comm) {
+  const bool is_spoilt = sendbuf != MPI_IN_PLACE && (count == spoilt_count || (spoils_maximum && op == MPI_MAX));
+  return PMPI_Allreduce(sendbuf, recvbuf, is_spoilt ? count - 1 : count, datatype, op, comm);
+}
+
+extern "C" int MPI_Scan(const void* sendbuf, void* recvbuf, int count, MPI_Datatype datatype, MPI_Op op,
+                        MPI_Comm comm) {
+  return PMPI_Scan(sendbuf, recvbuf, count == spoilt_count ? count - 1 : count, datatype, op, comm);
+}
+
+// A site makes one, and each check two.
+extern "C" int MPI_Comm_dup(MPI_Comm comm, MPI_Comm* newcomm) {
+  static int duplicates = 0;
+  checks = duplicates++ / 2;
+  return PMPI_Comm_dup(comm, newcomm);
 }
 
 extern "C" int MPI_Test(MPI_Request* request, int* flag, MPI_Status* status) {
@@ -150,7 +213,12 @@ int main(int argc, char** argv) {
   const std::string& mode = arguments.at(1);
   spoils_persistent_sends = mode == "faulty";
   crashes_on_test = mode == "faulty" && run.rank == 1;
+  const char* spoilt = std::getenv("SPOILT");
+  spoils_maximum = spoilt != nullptr && std::string(spoilt) == "maximum";
+  if (spoilt != nullptr && !spoils_maximum) spoilt_count = std::stoi(spoilt);
   try {
+    if (mode.find(':') != std::string::npos) stages(run, mode);
+    if (mode == "by_hand") by_hand(run);
     if (mode == "ring" || mode == "short") ring(run, mode == "short" ? 4 : 0);
     if (mode == "swapping" || mode == "faulty") swapping(run);
     if (mode == "sum" || mode == "bare") sum(run, mode == "bare");

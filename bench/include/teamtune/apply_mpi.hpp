@@ -4,7 +4,6 @@
 
 #include <mpi.h>
 
-#include <algorithm>
 #include <array>
 #include <string>
 #include <teamtune/apply.hpp>
@@ -23,33 +22,26 @@ inline Device this_mpi_device() {
 
 namespace detail {
 
-/// The fastest that a caller of `mpi_variant` can run. It knows neither irecv_send nor any algorithm.
-inline std::string variant_by_hand(const Choice& choice) {
-  const auto is_usable = [](const Settings& config) {
-    const std::string name = config.text_or("variant", "");
-    const bool has_rules = name == "blocking" && std::getenv("TEAMTUNE_MPI_RULES") != nullptr;
-    const auto is_named = [&](const Variant& variant) { return variant.name == name; };
-    return name != "irecv_send" && std::any_of(variants.begin(), variants.end(), is_named) &&
-           (has_rules || config.text_or("algorithm", "auto") == "auto");
-  };
-  if (is_usable(choice.config)) return choice.config.text_or("variant", "");
-  for (const Finalist& finalist : choice.finalists) {
-    if (is_usable(finalist.config)) return finalist.config.text_or("variant", "");
-  }
-  return "blocking";
-}
+/// The fastest that a caller of `mpi_variant` can run. Nothing checks the caller's own calls, so it is "blocking"
+/// unless the entry is for these very ranks and sizes.
+std::string variant_by_hand(const Table& from, std::string_view workload, const Settings& problem);
 
 }  // namespace detail
 
-/// The variant for an exchange on `comm`, such as "persistent_wait"; "blocking" by default. Collective: rank 0 looks
-/// it up, adding `ranks` to the problem, and tells the others. `from` should be a table for `this_mpi_device()`.
+/// The variant for an exchange on `comm`, such as "persistent_wait"; "blocking" unless it was tuned with these ranks
+/// and sizes. Collective: rank 0 looks it up, adding `ranks` to the problem, and tells the others. `from` should be a
+/// table for `this_mpi_device()`.
 inline std::string mpi_variant(const Table& from, MPI_Comm comm, std::string_view workload, Query problem) {
   int ranks = 0;
   MPI_Comm_size(comm, &ranks);
   Settings values = to_settings(problem);
   values.set("ranks", ranks);
   std::array<char, 32> name{};
-  detail::variant_by_hand(from.find(workload, values)).copy(name.data(), name.size() - 1);
+  // A strict table throws for a misspelt name, and must do so on every rank.
+  from.find(workload, values);
+  int rank = 0;
+  MPI_Comm_rank(comm, &rank);
+  if (rank == 0) detail::variant_by_hand(from, workload, values).copy(name.data(), name.size() - 1);
   MPI_Bcast(name.data(), name.size(), MPI_CHAR, 0, comm);
   return name.data();
 }

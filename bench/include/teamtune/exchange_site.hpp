@@ -28,8 +28,8 @@ class ExchangeSite {
     detail::check_mpi(MPI_Comm_size(comm, &agreed_.ranks));
   }
 
-  /// Promises that when any rank's part changes, every rank's does at the same start. Persistent collectives and
-  /// partitions are then spared an allreduce at each start.
+  /// Promises that when any rank's part changes, every rank's does at the same start. Collectives and partitions are
+  /// then spared an allreduce at each start.
   ExchangeSite& changes_together() {
     changes_together_ = true;
     return *this;
@@ -55,7 +55,7 @@ class ExchangeSite {
     const std::chrono::duration<double> gap = is_tuning() ? Clock::now() - started_ : Clock::duration();
     current().requests->finish();
     if (is_tuning()) {
-      detail::MpiRehearsal rehearsal(comm_.get(), describe_, changes_together_);
+      detail::MpiRehearsal rehearsal(agreed_, comm_.get(), describe_, changes_together_);
       detail::reach_exchange(agreed_, rehearsal, gap.count());
     }
     if (const auto& unpack = latest_.parts().after) {
@@ -69,7 +69,8 @@ class ExchangeSite {
     finish();
   }
 
-  /// The one that the ranks have agreed on, as of the latest start.
+  /// The one that the ranks have agreed on, as of the latest start. A rank whose part is in a shape that it has not
+  /// been checked in runs the default meanwhile.
   std::string_view variant() const { return agreed_variant().name; }
 
  private:
@@ -78,12 +79,15 @@ class ExchangeSite {
   struct Description {
     std::uint64_t signature = 0;
     detail::Steps steps;
+    std::uint64_t shape = 0;
+    std::uint64_t uniform_shape = 0;
     bool has_collective = false;
     std::optional<detail::StepRequests> requests;
   };
 
   Description& current() { return recent_.front(); }
   const detail::Variant& agreed_variant() const { return detail::variants[answer_.variant]; }
+  const detail::Variant& default_variant() const { return detail::variants[agreed_.default_variant]; }
   bool is_tuning() const { return answer_.mode == detail::SiteMode::tuning; }
 
   // A rank cannot know that another's sizes have changed, so all ask at the same starts: often at first, then rarely.
@@ -101,7 +105,7 @@ class ExchangeSite {
     // Every rank has a collective or none has, so these are the same on all.
     const bool is_joint = detail::is_rebuilt_jointly(agreed_variant(), current().has_collective);
     if (is_time_to_agree() || current().has_collective != had_collective ||
-        (is_joint && (changes_together_ ? has_changed : detail::on_any_rank(has_changed, comm_.get())))) {
+        (is_joint ? is_changed_anywhere(has_changed) : must_all_fall_back(has_changed))) {
       constexpr std::uint64_t starts_per_change = 4;
       const bool changes_often = changes_ > 1 + (starts_ / starts_per_change);
       const bool has_any_changed =
@@ -111,6 +115,20 @@ class ExchangeSite {
       }
     }
     if (!current().requests) bind();
+  }
+
+  bool is_changed_anywhere(bool has_changed) const {
+    return changes_together_ ? has_changed : detail::on_any_rank(has_changed, comm_.get());
+  }
+
+  /// Whether some rank's part is in an unchecked shape, and it cannot turn to the default alone.
+  bool must_all_fall_back(bool has_changed) {
+    const Description& now = current();
+    if (detail::can_mix(agreed_variant(), default_variant(), now.has_collective)) return false;
+    if (agreed_.is_uniform && now.has_collective && now.uniform_shape != 0)
+      return !checks_.has_passed(answer_, now.uniform_shape);
+    if (changes_together_ && !has_changed) return false;
+    return detail::on_any_rank(!checks_.has_passed(answer_, now.shape), comm_.get());
   }
 
   /// Makes this start's description the current one. True unless it already was.
@@ -132,29 +150,45 @@ class ExchangeSite {
     Description& added = recent_.emplace_front();
     added.signature = signature;
     added.has_collective = detail::has_collective(steps);
+    added.shape = detail::shape_of(steps);
+    added.uniform_shape = detail::uniform_shape_of(steps);
     added.steps = std::move(steps);
     return true;
   }
 
-  /// True when the answer is a new one.
+  /// True when the answer is a new one, or now holds for another shape.
   bool take_answer() {
     int rank = 0;
     detail::check_mpi(MPI_Comm_rank(comm_.get(), &rank));
     detail::ExchangeAnswer answer = rank == 0 ? detail::answer_exchange(agreed_) : answer_;
     detail::check_mpi(MPI_Bcast(&answer, sizeof answer, MPI_BYTE, 0, comm_.get()));
     if (answer.error.front() != '\0') throw InputError(answer.error.data());
+    using Verdict = detail::VariantChecks::Verdict;
+    Verdict verdict = Verdict::passed_before;
+    if (answer.variant != agreed_.default_variant) {
+      detail::MpiRehearsal rehearsal(agreed_, comm_.get(), describe_, changes_together_);
+      verdict = checks_.judge(agreed_, answer, {current().shape, current().uniform_shape}, starts_, rehearsal);
+    }
+    if (verdict == Verdict::refused) answer = {agreed_.default_variant, 1, answer.mode};
     const bool is_new = answer.variant != answer_.variant || answer.partitions != answer_.partitions;
     answer_ = answer;
-    return is_new;
+    return is_new || verdict == Verdict::passed_now;
   }
 
   void bind() {
-    const detail::Variant* variant = &agreed_variant();
-    // A rank whose part has outgrown the variant cannot tell the others yet. Nonblocking calls match any of theirs.
-    const bool is_default = answer_.variant == agreed_.default_variant;
     Description& now = current();
-    if (!now.has_collective && detail::obstacle_at_site(*variant, now.steps, is_default) != detail::Obstacle::none)
-      variant = &detail::variants[detail::variant_index("nonblocking_wait")];
+    const detail::Variant* variant = &agreed_variant();
+    if (detail::can_mix(*variant, default_variant(), now.has_collective) && !checks_.has_passed(answer_, now.shape))
+      variant = &default_variant();
+    // A rank whose part has outgrown the variant cannot tell the others yet. Nonblocking calls match any of theirs.
+    if (detail::obstacle_at_site(*variant, now.steps, variant == &default_variant()) != detail::Obstacle::none) {
+      static constexpr detail::Variant mixed{"blocking", detail::Variant::Calls::blocking, false, false, true};
+      if (!now.has_collective) {
+        variant = &detail::variants[detail::variant_index("nonblocking_wait")];
+      } else if (variant->is_blocking()) {
+        variant = &mixed;
+      }
+    }
     now.requests.emplace(now.steps, *variant, comm_.get(), answer_.partitions).initialize();
   }
 
@@ -163,6 +197,7 @@ class ExchangeSite {
   bool changes_together_ = false;
   detail::AgreedExchange agreed_;
   detail::ExchangeAnswer answer_;
+  detail::VariantChecks checks_;
 
   /// From this start: its signature, and its packing and unpacking.
   Exchange latest_;

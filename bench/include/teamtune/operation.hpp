@@ -2,10 +2,13 @@
 
 #include <mpi.h>
 
+#include <algorithm>
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <string_view>
 #include <teamtune/detail/mpi_library.hpp>
 #include <type_traits>
 #include <vector>
@@ -48,9 +51,13 @@ struct Operation {
   bool is_collective = false;
   /// A hash of its arguments.
   std::uint64_t signature = 0;
+  /// A hash of its call and arguments, without the addresses. It is the same in every run of a program.
+  std::uint64_t shape = 0;
+  /// Whether MPI requires every rank to make it with the same shape.
+  bool is_uniform = false;
   /// Whether an argument points to counts or offsets, which may change without the signature.
   bool has_unseen_arrays = false;
-  /// Whether an argument points to data that MPI may write, and is no Message.
+  /// Whether an argument points to data, and is no Message.
   bool has_bare_buffers = false;
 };
 
@@ -68,8 +75,10 @@ void sign_argument(Operation& operation, const Argument& argument) {
     sign(operation.signature, reinterpret_cast<std::uintptr_t>(argument));
     operation.has_unseen_arrays |= std::is_integral_v<Target> || std::is_pointer_v<Target>;
     constexpr bool is_handle = std::is_same_v<Argument, MPI_Datatype> || std::is_same_v<Argument, MPI_Op>;
-    if constexpr (!is_handle && !std::is_function_v<Target> && std::is_convertible_v<Argument, void*>)
-      operation.has_bare_buffers |= argument != nullptr && static_cast<void*>(argument) != MPI_IN_PLACE;
+    constexpr bool may_be_counts =
+        (std::is_integral_v<Target> || std::is_pointer_v<Target>) && !std::is_convertible_v<Argument, void*>;
+    if constexpr (!is_handle && !std::is_function_v<Target> && !may_be_counts)
+      operation.has_bare_buffers |= argument != nullptr && static_cast<const void*>(argument) != MPI_IN_PLACE;
   } else if constexpr (std::is_integral_v<Argument> || std::is_enum_v<Argument>) {
     sign(operation.signature, static_cast<std::uint64_t>(argument));
   }
@@ -87,11 +96,34 @@ inline void sign_argument(Operation& operation, const Message& message) {
   if (describing != Describing::signature) operation.messages.push_back(message);
 }
 
+/// Where a handle is a pointer, its Fortran number stands for it, which does not move from run to run.
+template <class Argument>
+void sign_shape(std::uint64_t& shape, [[maybe_unused]] const Argument& argument) {
+  if constexpr (std::is_integral_v<Argument> || std::is_enum_v<Argument>) {
+    sign(shape, static_cast<std::uint64_t>(argument));
+  } else if constexpr (std::is_same_v<Argument, MPI_Datatype>) {
+    sign(shape, static_cast<std::uint64_t>(MPI_Type_c2f(argument)));
+  } else if constexpr (std::is_same_v<Argument, MPI_Op>) {
+    sign(shape, static_cast<std::uint64_t>(MPI_Op_c2f(argument)));
+  } else if constexpr (std::is_convertible_v<Argument, const void*>) {
+    sign(shape, static_cast<const void*>(argument) == MPI_IN_PLACE ? 1 : 0);
+  }
+}
+
+template <class Item>
+void sign_shape(std::uint64_t& shape, const std::vector<Item>& items) {
+  for (const Item& item : items) sign_shape(shape, item);
+}
+
+/// A collective is given its count and datatype apart from its buffer, and `shape_of` adds those of other messages.
+inline void sign_shape(std::uint64_t& shape, const Message& /*buffer*/) { sign(shape, 0); }
+
 /// An operation with its signature and its messages, but no calls.
 template <class... Arguments>
 Operation operation_on(const Arguments&... arguments) {
   Operation operation;
   (sign_argument(operation, arguments), ...);
+  if (describing != Describing::signature) (sign_shape(operation.shape, arguments), ...);
   return operation;
 }
 
@@ -157,12 +189,36 @@ const Item* mpi_argument(const std::vector<Item>& items) {
 template <class Argument>
 using MpiArgument = decltype(mpi_argument(std::declval<const Argument&>()));
 
+/// Whether the last two of a reduction's arguments are a datatype and an operation of MPI's own. Handles that a program
+/// makes may change on one rank alone.
+template <class... Arguments>
+bool is_predefined_reduction([[maybe_unused]] const Arguments&... arguments) {
+  if constexpr (std::is_invocable_v<decltype(&MPI_Allreduce), MpiArgument<Arguments>..., MPI_Comm>) {
+    const auto is_predefined = [](const void* /*out*/, void* /*in*/, int /*count*/, MPI_Datatype type, MPI_Op op) {
+      const std::array<MPI_Op, 12> operations{MPI_SUM, MPI_MAX, MPI_MIN,  MPI_PROD, MPI_MAXLOC, MPI_MINLOC,
+                                              MPI_LOR, MPI_BOR, MPI_LAND, MPI_BAND, MPI_LXOR,   MPI_BXOR};
+      if (std::find(operations.begin(), operations.end(), op) == operations.end()) return false;
+      int integers = 0;
+      int addresses = 0;
+      int types = 0;
+      int combiner = 0;
+      check_mpi(MPI_Type_get_envelope(type, &integers, &addresses, &types, &combiner));
+      return combiner == MPI_COMBINER_NAMED;
+    };
+    return is_predefined(mpi_argument(arguments)...);
+  } else {
+    return false;
+  }
+}
+
 template <class Blocking, class Nonblocking, class Persistent, class... Arguments>
-Operation collective(Blocking blocking, Nonblocking nonblocking, [[maybe_unused]] Persistent persistent,
-                     const Arguments&... arguments) {
+Operation collective(std::string_view name, Blocking blocking, Nonblocking nonblocking,
+                     [[maybe_unused]] Persistent persistent, const Arguments&... arguments) {
   Operation operation = operation_on(blocking, arguments...);
   operation.is_collective = true;
   if (describing == Describing::signature) return operation;
+  for (const char letter : name) sign_shape(operation.shape, letter);
+  operation.is_uniform = name == "MPI_Barrier" || (name == "MPI_Allreduce" && is_predefined_reduction(arguments...));
   operation.blocking = [=](MPI_Comm comm) { return blocking(mpi_argument(arguments)..., comm); };
   Operation::Request& request = operation.requests.emplace_back();
   request.nonblocking = [=](MPI_Comm comm, MPI_Request* out) {
@@ -210,7 +266,7 @@ inline Operation send_receive(const Message& out, int to, const Message& in, int
 }
 
 inline Operation barrier() {
-  return detail::collective(MPI_Barrier, MPI_Ibarrier, TEAMTUNE_IF_DECLARED(MPI_Barrier_init));
+  return detail::collective("MPI_Barrier", MPI_Barrier, MPI_Ibarrier, TEAMTUNE_IF_DECLARED(MPI_Barrier_init));
 }
 
 }  // namespace teamtune
@@ -225,4 +281,4 @@ inline Operation barrier() {
 /// std::vector for each array of counts or offsets:
 /// `TEAMTUNE_COLLECTIVE(MPI_Allreduce, MPI_Iallreduce, a.outgoing(), b.incoming(), n, MPI_DOUBLE, MPI_SUM)`.
 #define TEAMTUNE_COLLECTIVE(blocking, nonblocking, ...) \
-  ::teamtune::detail::collective(blocking, nonblocking, TEAMTUNE_IF_DECLARED(blocking##_init), __VA_ARGS__)
+  ::teamtune::detail::collective(#blocking, blocking, nonblocking, TEAMTUNE_IF_DECLARED(blocking##_init), __VA_ARGS__)

@@ -24,6 +24,38 @@ inline std::uint64_t signature_of(const Steps& steps) {
   return signature;
 }
 
+/// All that a check of a variant depends on in this rank's part.
+inline std::uint64_t shape_of(const Steps& steps) {
+  std::uint64_t shape = 1;
+  for (const auto& step : steps) {
+    sign(shape, step.size());
+    for (const Operation& operation : step) {
+      sign(shape, operation.shape);
+      for (const Message& message : operation.messages) {
+        sign(shape, message.bytes);
+        sign_shape(shape, message.type);
+      }
+    }
+  }
+  return shape;
+}
+
+/// The shape of the collectives, if each is uniform, and otherwise 0. It changes on all ranks at once.
+inline std::uint64_t uniform_shape_of(const Steps& steps) {
+  std::uint64_t shape = 2;
+  const bool has_other = any_operation(steps, [&](const Operation& operation) {
+    if (operation.is_collective) sign(shape, operation.shape);
+    return operation.is_collective && !operation.is_uniform;
+  });
+  return has_other ? 0 : shape;
+}
+
+/// Whether some ranks may run an exchange in one of these variants while the rest run it in the other.
+inline bool can_mix(const Variant& one, const Variant& other, bool has_collective) {
+  if (one.calls == other.calls) return true;
+  return !has_collective && one.calls != Variant::Calls::partitioned && other.calls != Variant::Calls::partitioned;
+}
+
 /// Whether one rank cannot make new requests without the others.
 inline bool is_rebuilt_jointly(const Variant& variant, bool has_collective) {
   return variant.calls == Variant::Calls::partitioned || (variant.keeps_requests() && has_collective);
@@ -49,27 +81,36 @@ inline Obstacle obstacle_at_site(const Variant& variant, const Steps& steps, boo
   if (variant.strict) return Obstacle::hint_is_not_ours;
   if (variant.is_blocking() && !is_default && may_deadlock_when_blocking(steps)) return Obstacle::may_deadlock;
   const bool has_unseen = any_operation(steps, [](const Operation& operation) { return operation.has_unseen_arrays; });
-  return variant.keeps_requests() && has_unseen ? Obstacle::unseen_arrays : Obstacle::none;
+  return has_unseen && (variant.keeps_requests() || !is_default) ? Obstacle::unseen_arrays : Obstacle::none;
 }
 
-/// Collective. Brings the size and the obstacles up to date, and returns whether any rank's part has changed.
+/// Collective. Brings the size, the shape and the obstacles up to date, and returns whether any rank's part has
+/// changed.
 inline bool compare_parts(AgreedExchange& agreed, const Steps& steps, bool has_changed, bool changes_often,
                           MPI_Comm comm) {
   struct Largest {
     double has_changed;
     double bytes;
+    double is_not_uniform;
     std::array<double, variants.size()> obstacles;
   };
   agreed.has_bare_buffers = any_operation(steps, [](const Operation& operation) { return operation.has_bare_buffers; });
   // A bare buffer has no known size, and must not pass for an exchange with nothing in it.
-  Largest largest{has_changed ? 1.0 : 0.0, agreed.has_bare_buffers ? 1.0 : 0.0, {}};
-  double spare_bytes = 0;
+  Largest largest{has_changed ? 1.0 : 0.0, agreed.has_bare_buffers ? 1.0 : 0.0, 0, {}};
+  if (any_operation(steps, [](const Operation& operation) { return !operation.is_uniform; }))
+    largest.is_not_uniform = 1;
+  int rank = 0;
+  check_mpi(MPI_Comm_rank(comm, &rank));
+  std::uint64_t shape = shape_of(steps);
+  sign(shape, rank);
+  // They wrap around.
+  std::array<std::uint64_t, 2> sums{shape, 0};
+  std::uint64_t& spare_bytes = sums[1];
   for (const auto& step : steps) {
     for (const Operation& operation : step) {
       for (const Message& message : operation.messages) {
-        const auto bytes = static_cast<double>(message.bytes);
-        largest.bytes = std::max(largest.bytes, bytes);
-        spare_bytes += message.is_outgoing ? -bytes : bytes;
+        largest.bytes = std::max(largest.bytes, static_cast<double>(message.bytes));
+        spare_bytes = message.is_outgoing ? spare_bytes - message.bytes : spare_bytes + message.bytes;
       }
     }
   }
@@ -81,11 +122,14 @@ inline bool compare_parts(AgreedExchange& agreed, const Steps& steps, bool has_c
       obstacle = Obstacle::changes_often;
     largest.obstacles[i] = static_cast<double>(obstacle);
   }
-  check_mpi(MPI_Allreduce(MPI_IN_PLACE, &largest, 2 + static_cast<int>(variants.size()), MPI_DOUBLE, MPI_MAX, comm));
+  check_mpi(MPI_Allreduce(MPI_IN_PLACE, &largest, 3 + static_cast<int>(variants.size()), MPI_DOUBLE, MPI_MAX, comm));
   // No receive is smaller than its send, so if the sums are equal, then each pair is.
-  check_mpi(MPI_Allreduce(MPI_IN_PLACE, &spare_bytes, 1, MPI_DOUBLE, MPI_SUM, comm));
+  check_mpi(MPI_Allreduce(MPI_IN_PLACE, sums.data(), 2, MPI_UINT64_T, MPI_SUM, comm));
 
   agreed.bytes = largest.bytes;
+  agreed.shape = sums[0];
+  agreed.is_uniform = largest.is_not_uniform == 0;
+  agreed.has_other_collectives = uniform_shape_of(steps) == 0;
   for (std::size_t i = 0; i < variants.size(); ++i) {
     Obstacle& obstacle = agreed.obstacles[i] = static_cast<Obstacle>(largest.obstacles[i]);
     if (obstacle == Obstacle::none && variants[i].calls == Variant::Calls::partitioned && spare_bytes != 0)

@@ -10,6 +10,7 @@
 #include <teamtune/detail/message_memory.hpp>
 #include <teamtune/detail/site.hpp>
 #include <teamtune/detail/variant.hpp>
+#include <unordered_set>
 #include <vector>
 
 namespace teamtune::detail {
@@ -22,6 +23,12 @@ struct AgreedExchange {
   int default_variant = 0;
   /// The largest message of any rank.
   double bytes = 0;
+  /// A hash of every rank's shape.
+  std::uint64_t shape = 0;
+  /// Whether every operation of every rank is uniform.
+  bool is_uniform = false;
+  /// Whether it has a collective that is not.
+  bool has_other_collectives = false;
   /// For each variant.
   std::array<Obstacle, variants.size()> obstacles{};
   /// Of this rank's part alone.
@@ -63,6 +70,24 @@ class Rehearsal {
   /// Starts the exchange, calls its argument, and finishes.
   using Run = std::function<void(const std::function<void()>&)>;
   virtual Run bind(const Variant& variant, int partitions) const = 0;
+};
+
+/// In production: the shapes of this rank's part in which a table's variant has delivered what the default does.
+class VariantChecks {
+ public:
+  bool has_passed(const ExchangeAnswer& answer, std::uint64_t shape) const;
+
+  enum class Verdict : std::uint8_t { passed_before, passed_now, refused };
+  /// Collective. Checks the answer on stand-ins, unless it has passed in every rank's shapes. Rank 0 warns of a
+  /// refusal.
+  Verdict judge(const AgreedExchange& exchange, const ExchangeAnswer& answer,
+                const std::array<std::uint64_t, 2>& shapes, std::uint64_t starts, Rehearsal& rehearsal);
+
+ private:
+  std::unordered_set<std::uint64_t> passed_;
+  /// A variant that has failed once gets no second chance at this site.
+  std::array<bool, variants.size()> has_failed_{};
+  std::uint64_t checks_ = 0;
 };
 
 /// On all ranks, under `teamtune tune`: tunes the exchange if that is due. `gap_seconds` is what this rank's

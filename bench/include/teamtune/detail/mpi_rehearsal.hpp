@@ -7,8 +7,9 @@ namespace teamtune::detail {
 
 class MpiRehearsal final : public Rehearsal {
  public:
-  MpiRehearsal(MPI_Comm comm, const std::function<Exchange()>& describe, bool changes_together)
-      : comm_(comm), describe_(describe), changes_together_(changes_together) {}
+  MpiRehearsal(const AgreedExchange& exchange, MPI_Comm comm, const std::function<Exchange()>& describe,
+               bool changes_together)
+      : exchange_(exchange), comm_(comm), describe_(describe), changes_together_(changes_together) {}
 
   int rank() const override {
     int rank = 0;
@@ -43,7 +44,10 @@ class MpiRehearsal final : public Rehearsal {
 
   Run bind(const Variant& variant, int partitions) const override {
     const auto bound = std::make_shared<Bound>(steps_, variant, comm_, partitions);
-    const bool asks_for_changes = is_rebuilt_jointly(variant, has_collective(steps_)) && !changes_together_;
+    const bool is_collective = has_collective(steps_);
+    const bool falls_back_jointly = !can_mix(variant, variants.at(exchange_.default_variant), is_collective);
+    const bool asks_for_changes = !changes_together_ && (is_rebuilt_jointly(variant, is_collective) ||
+                                                         (falls_back_jointly && !exchange_.is_uniform));
     return [bound, asks_for_changes](const std::function<void()>& gap) {
       // The site will have to, so it is part of this variant's time.
       if (asks_for_changes) on_any_rank(false, bound->comm.get());
@@ -72,6 +76,7 @@ class MpiRehearsal final : public Rehearsal {
     return first == 0 && static_cast<std::size_t>(extent * message.count) <= message.bytes;
   }
 
+  const AgreedExchange& exchange_;
   MPI_Comm comm_;
   const std::function<Exchange()>& describe_;
   bool changes_together_;

@@ -54,7 +54,7 @@ class Requests {
       for (const Message& message : operation.messages) {
         if (message.stage) (message.is_outgoing ? to_host_ : to_device_).push_back(&message);
       }
-      if (variant.is_blocking()) continue;
+      if (blocks_in(operation)) continue;
       for (const Operation::Request& request : operation.requests)
         (request.sends && variant.calls == Variant::Calls::blocking_sends ? sends_ : calls_).push_back(&request);
     }
@@ -85,13 +85,12 @@ class Requests {
 
   /// For the blocking variant, this is the whole operation.
   void start() {
-    if (variant_.is_blocking()) {
-      for (const Operation& operation : operations_) check_mpi(operation.blocking(comm_));
-      return;
-    }
     // One by one, because MPI_Startall may reorder, and messages with one tag must match in order.
     for (std::size_t i = 0; i < calls_.size(); ++i)
       check_mpi(variant_.keeps_requests() ? MPI_Start(&handles_[i]) : calls_[i]->nonblocking(comm_, &handles_[i]));
+    for (std::size_t i = 0; variant_.is_blocking() && i < operations_.size(); ++i) {
+      if (blocks_in(operations_[i])) check_mpi(operations_[i].blocking(comm_));
+    }
     for (const Operation::Request* send : sends_) check_mpi(send->blocking(comm_));
     for (std::size_t i = 0; is_partitioned() && i < calls_.size(); ++i) {
       if (calls_[i]->sends) check_mpi(mark_ready(partitions_of(*calls_[i]), handles_[i]));
@@ -123,6 +122,9 @@ class Requests {
   }
 
  private:
+  bool blocks_in(const Operation& operation) const {
+    return variant_.is_blocking() && (operation.is_collective || !variant_.blocks_only_in_collectives);
+  }
   bool is_partitioned() const { return variant_.calls == Variant::Calls::partitioned; }
   int partitions_of(const Operation::Request& request) const { return std::gcd(request.count, partitions_); }
 

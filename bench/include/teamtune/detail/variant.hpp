@@ -14,6 +14,8 @@ struct Variant {
   Calls calls;
   bool polls = false;
   bool strict = false;
+  /// For a blocking one: whether its point-to-point operations are nonblocking all the same.
+  bool blocks_only_in_collectives = false;
 
   bool is_blocking() const { return calls == Calls::blocking; }
   bool keeps_requests() const { return calls == Calls::persistent || calls == Calls::partitioned; }

@@ -43,6 +43,10 @@ class ExchangeKind final : public Kind {
     roles.repeats_axis = "repeats";
     if (spec.overlaps) roles.poll_axis = "test_calls";
     roles.cpp_note = "mpi_variant gives the variant in its comment once TEAMTUNE_TABLE names this run's table.json.";
+    if (!spec.collective.empty())
+      roles.cpp_note +=
+          " An algorithm was checked on plain data only: load it with export --mpi-rules, which checks every other "
+          "form, and never force it by a variable.";
     return roles;
   }
 

@@ -1,56 +1,31 @@
-// Timing and checking an application's exchange on stand-ins for its messages.
-
-#include <fmt/format.h>
+// Timing an application's exchange on stand-ins for its messages.
 
 #include <algorithm>
-#include <cstring>
 #include <numeric>
-#include <random>
 #include <teamtune/statistics.hpp>
 
 #include "kinds/exchange/site.hpp"
+#include "kinds/exchange/stand_ins.hpp"
 #include "kinds/exchange/variant.hpp"
 #include "kinds/space.hpp"
 #include "platform/clock.hpp"
-#include "platform/raw_memory.hpp"
 
 namespace teamtune {
 namespace {
 
 using detail::Rehearsal;
 
-// Small whole numbers, whose sums are exact in any order.
-template <class Number>
-void fill_with_numbers(std::string& bytes, std::mt19937_64& random) {
-  for (std::size_t at = 0; at + sizeof(Number) <= bytes.size(); at += sizeof(Number)) {
-    const auto number = static_cast<Number>(1 + (random() % 1021));
-    std::memcpy(&bytes[at], &number, sizeof number);
-  }
-}
-
-void fill_stand_in(const detail::StandIn& stand_in, std::mt19937_64& random) {
-  std::string bytes(stand_in.memory.bytes, '\0');
-  std::ranges::generate(bytes, [&] { return static_cast<char>(random()); });
-  if (stand_in.element == Element::float32) fill_with_numbers<float>(bytes, random);
-  // What a reduction over structs is most likely to find in them.
-  if (stand_in.element == Element::float64 || stand_in.element == Element::opaque)
-    fill_with_numbers<double>(bytes, random);
-  copy_memory(stand_in.memory, {.data = bytes.data(), .bytes = bytes.size()});
-}
-
-std::size_t hash_of(const Memory& memory) {
-  std::string bytes(memory.bytes, '\0');
-  copy_memory({.data = bytes.data(), .bytes = bytes.size()}, memory);
-  return std::hash<std::string>()(bytes);
-}
-
 class RehearsedExchange final : public Experiment {
  public:
   RehearsedExchange(const detail::AgreedExchange& exchange, Rehearsal& ranks, double gap_seconds, const Setup* setup)
-      : exchange_(exchange), ranks_(ranks), setup_(setup), is_isolated_(exchange.bytes >= rewrite_from_bytes) {
-    describe();
+      : exchange_(exchange),
+        ranks_(ranks),
+        setup_(setup),
+        stand_ins_(exchange, ranks),
+        is_isolated_(needs_isolation()) {
     const Rehearsal::Run usual = ranks.bind(detail::variants.at(exchange.default_variant), 1);
-    for (int round = 0; round < checked_rounds; ++round) references_.push_back(received_in(round, usual));
+    // The first start on a communicator sets up what later ones use.
+    usual([] {});
     std::array<double, 5> alone{};
     std::ranges::generate(alone, [&] { return time(usual, 1); });
     // A longer one would hide no more of the exchange, and only make tuning slow.
@@ -73,7 +48,8 @@ class RehearsedExchange final : public Experiment {
   }
 
   std::unique_ptr<Trial> prepare(const Settings& config) override {
-    return std::make_unique<RehearsedTrial>(*this, ranks_.bind(variant_of(config), partitions_in(config)));
+    const Variant& variant = variant_of(config);
+    return std::make_unique<RehearsedTrial>(*this, variant, ranks_.bind(variant, partitions_in(config)));
   }
 
   Work work() const override { return {}; }
@@ -81,65 +57,33 @@ class RehearsedExchange final : public Experiment {
  private:
   class RehearsedTrial final : public Trial {
    public:
-    RehearsedTrial(RehearsedExchange& exchange, Rehearsal::Run run) : exchange_(exchange), run_(std::move(run)) {}
+    RehearsedTrial(RehearsedExchange& exchange, const Variant& variant, Rehearsal::Run run)
+        : exchange_(exchange), variant_(variant), run_(std::move(run)) {}
 
     /// `check` fills every message for itself.
     void poison() override {}
     double run(std::int64_t launches) override { return exchange_.time(run_, launches); }
-    std::string check() override { return exchange_.mismatch(run_); }
+    std::string check() override { return exchange_.stand_ins_.mismatch(run_); }
     Settings facts() override {
-      return {{"pace", exchange_.is_isolated_ ? "isolated" : "back_to_back"},
-              {"buffers", exchange_.is_isolated_ ? "rewritten" : "reused"},
-              {"gap_seconds", exchange_.largest(exchange_.gap_seconds_)}};
+      Settings facts{{"pace", exchange_.is_isolated_ ? "isolated" : "back_to_back"},
+                     {"buffers", exchange_.is_isolated_ ? "rewritten" : "reused"},
+                     {"gap_seconds", exchange_.stand_ins_.largest(exchange_.gap_seconds_)}};
+      if (may_die_of_check(exchange_.exchange_, variant_))
+        facts.set(shape_fact, shape_text(exchange_.exchange_, variant_));
+      return facts;
     }
 
    private:
     RehearsedExchange& exchange_;
+    const Variant& variant_;
     Rehearsal::Run run_;
   };
 
-  double largest(double value) const {
-    ranks_.maximum(&value, 1);
-    return value;
-  }
-
-  void describe() {
-    bool fits = true;
-    try {
-      parts_ = ranks_.describe();
-    } catch (const std::exception&) {
-      fits = false;
-    }
-    const auto on_any = [&](bool is_so) { return largest(is_so ? 1 : 0) != 0; };
-    if (on_any(!fits)) throw Skip("there is no memory for a second set of its messages");
-    if (on_any(std::ranges::any_of(parts_, [](const Rehearsal::Part& part) { return !part.stand_in; })))
-      throw Skip("only messages that its description makes with outgoing() and incoming() can be stood in for");
-    const bool receives = on_any(!std::ranges::all_of(parts_, &Rehearsal::Part::is_outgoing));
-    if (!receives || on_any(exchange_.has_bare_buffers))
-      throw Skip("it has a bare pointer; give each buffer as outgoing() or incoming(), and counts as a std::vector");
-    // Repeats would overlap where a rank can finish before another has begun.
-    const bool sends = std::ranges::any_of(parts_, &Rehearsal::Part::is_outgoing);
-    is_isolated_ = on_any(is_isolated_ || (sends && std::ranges::all_of(parts_, &Rehearsal::Part::is_outgoing)));
-  }
-
-  // Incoming messages are filled too: an operation in place reads them, and a short one leaves their ends alone.
-  std::vector<std::size_t> received_in(int round, const Rehearsal::Run& run) const {
-    std::mt19937_64 random((checked_rounds * ranks_.rank()) + round);
-    for (const Rehearsal::Part& part : parts_) fill_stand_in(*part.stand_in, random);
-    run([] {});
-    std::vector<std::size_t> hashes(parts_.size());
-    std::ranges::transform(parts_, hashes.begin(),
-                           [](const Rehearsal::Part& part) { return hash_of(part.stand_in->memory); });
-    return hashes;
-  }
-
-  std::string mismatch(const Rehearsal::Run& run) const {
-    for (int round = 0; round < checked_rounds; ++round) {
-      const bool differs = received_in(round, run) != references_.at(round);
-      if (const double last = largest(differs ? ranks_.rank() : -1); last >= 0)
-        return fmt::format("on rank {}, restart {}: it received other data than the default did", last, round + 1);
-    }
-    return {};
+  // Repeats would overlap where a rank can finish before another has begun.
+  bool needs_isolation() const {
+    const auto& parts = stand_ins_.parts();
+    const bool only_sends = !parts.empty() && std::ranges::all_of(parts, &Rehearsal::Part::is_outgoing);
+    return stand_ins_.on_any_rank(exchange_.bytes >= rewrite_from_bytes || only_sends);
   }
 
   // The mean time that the slowest rank spends in starting and finishing.
@@ -154,7 +98,7 @@ class RehearsedExchange final : public Experiment {
     };
     std::vector<double> seconds(is_isolated_ ? repeats : 1);
     for (double& one : seconds) {
-      for (const Rehearsal::Part& part : parts_) {
+      for (const Rehearsal::Part& part : stand_ins_.parts()) {
         if (is_isolated_ && part.is_outgoing) part.rewrite();
       }
       ranks_.barrier();
@@ -169,11 +113,9 @@ class RehearsedExchange final : public Experiment {
   const detail::AgreedExchange& exchange_;
   Rehearsal& ranks_;
   const Setup* setup_;
+  StandIns stand_ins_;
   bool is_isolated_;
   double gap_seconds_ = 0;
-  std::vector<Rehearsal::Part> parts_;
-  /// For each round, a hash of each message after the default has run.
-  std::vector<std::vector<std::size_t>> references_;
 };
 
 }  // namespace

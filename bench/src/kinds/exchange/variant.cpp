@@ -41,7 +41,7 @@ const char* detail::to_text(Obstacle obstacle) {
     case Obstacle::may_deadlock:
       return "several blocking calls in a row could deadlock at another size, so they are used only as the default";
     case Obstacle::unseen_arrays:
-      return "a kept request would miss a change in an array of counts; give the array as a std::vector";
+      return "the site would miss a change in an array of counts; give the array as a std::vector";
     case Obstacle::unequal_counts:
       return "partitions need each receive to be just as large as its send";
     case Obstacle::changes_often:
