@@ -79,6 +79,38 @@ TEST(Rules, LeaveAGapToTheLibrary) {
   EXPECT_EQ(joined({ring(8, 16), ring(32, 64), ring(64, 64)}).size(), 2U);
 }
 
+TEST(Rules, AreCheckedAtBothEndsAndBetweenThemWithElementsOfAnySize) {
+  EXPECT_THAT(counts_to_check(64, 256, 8), ElementsAre(8, 9, 16, 21, 32));
+  EXPECT_THAT(counts_to_check(64, 128, 12), ElementsAre(6, 9, 10));
+  EXPECT_THAT(counts_to_check(0, 0, 8), ElementsAre(0));
+  EXPECT_THAT(counts_to_check(16, 16, 12), ElementsAre());
+}
+
+TEST(Rules, PassFromAFaultyAlgorithmToItsRunnerUpAtEverySize) {
+  const Settings tree{{"algorithm", "tree"}};
+  const Settings wide_tree{{"algorithm", "tree"}, {"radix", 4}};
+  const Settings ring{{"algorithm", "ring"}};
+  std::vector<MpiRule> winners{{.collective = "bcast", .algorithm = tree, .runners_up = {wide_tree, ring}},
+                               {.collective = "bcast", .algorithm = wide_tree},
+                               {.collective = "reduce", .algorithm = tree}};
+  strike_out(winners, {.collective = "bcast", .algorithm = tree});
+  EXPECT_TRUE(winners[0].algorithm == ring && winners[0].runners_up.empty());
+  EXPECT_TRUE(winners[1].algorithm.empty());
+  EXPECT_TRUE(winners[2].algorithm == tree);
+}
+
+TEST(Rules, NeverChooseAnAlgorithmThatIsKnownToBeFaulty) {
+  const bool is_mpich = has_control_variable(mpich_format().file_settings().front());
+  const auto is_safe = [&](const char* collective, const char* name) {
+    return (is_mpich ? mpich_format() : open_mpi_format()).is_safe(collective, {{"algorithm", name}});
+  };
+  for (const char* name : {"k_brucks", "recexch_doubling", "recexch_halving", "sparbit"})
+    EXPECT_FALSE(is_safe("allgather", name)) << name;
+  EXPECT_FALSE(is_safe("alltoall", "k_brucks"));
+  EXPECT_FALSE(is_safe("reduce_scatter_block", "noncommutative"));
+  EXPECT_TRUE(is_safe("allgather", "ring"));
+}
+
 TEST(Rules, AreKeptOnlyForAGainWithNoLoss) {
   const auto pairs_of = [](const Gains& gains) { return std::vector(5, gains); };
   EXPECT_TRUE(shows_gain(pairs_of({.paired = {1.3, 1.0, 1.2, 1.1}, .direct = 1.1})));

@@ -150,6 +150,29 @@ def test_a_claim_that_does_not_hold_or_is_not_safe_gives_no_rule(tuned, tmp_path
     assert rules == [] and f"allreduce {unsafe} was ahead" in said and "gather binomial was ahead" in said
 
 
+def test_a_sound_algorithm_passes_every_form(exported):
+    assert "left out" not in exported[3]
+
+
+def test_an_algorithm_that_fails_in_one_form_gives_no_rule(tuned, tmp_path, is_mpich):
+    claims = {
+        "allgather": ("ring", "MPI_IN_PLACE with no send type: the ranks died"),
+        "allreduce": ("recursive_doubling", "a sum of reals"),
+        "alltoall": ("pairwise", "a resized receive type: a rank got wrong data"),
+        "bcast": ("binomial", "a datatype with gaps: a rank got wrong data"),
+        "reduce": ("binomial" if is_mpich else "linear", "plain data: a rank got wrong data"),
+        "reduce_scatter_block": ("recursive_halving", "MPI_DOUBLE_INT: the ranks died")}
+    table = json.loads((tuned / "table.json").read_text())
+    model = next(entry for entry in table["entries"] if entry["problem"]["bytes"] == 1024)
+    table["entries"] = [{**model, "workload": name, "problem": {"ranks": 2, "bytes": 1032}} for name in claims]
+    (tmp_path / "table.json").write_text(json.dumps(table))
+    claim(tmp_path, tmp_path, {(name, 1032): [algorithm] for name, (algorithm, _) in claims.items()})
+    said = run("export", tmp_path, "--mpi-rules", "--out", tmp_path / "rules", env=preloaded("faulty_rules")).stderr
+    assert "there is no rule" in said
+    for name, (algorithm, reason) in claims.items():
+        assert f"left out {name} on 2 ranks, 1032 bytes: algorithm={algorithm}, since it failed with {reason}" in said
+
+
 def test_a_winner_that_loses_gives_way_to_its_runner_up(tuned, tmp_path, beatable):
     table = claim(tuned, tmp_path, {("allreduce", 16): ["reduce_scatter_allgather", "recursive_doubling"]}) / "table.json"
     # One element cannot be scattered over two ranks.

@@ -110,6 +110,16 @@ std::string too_few_processes(const std::vector<Entry>& entries) {
                                                     : "the same command adds another");
 }
 
+std::string algorithm_caveat(const std::vector<Entry>& entries) {
+  const auto has_algorithm = [](const Entry& entry) {
+    return entry.id.problem.find("ranks") != nullptr && entry.best.config.find("variant") != nullptr &&
+           entry.best.config.find("algorithm") != nullptr;
+  };
+  if (std::ranges::none_of(entries, has_algorithm)) return {};
+  return "note: algorithms were checked on plain data only, so force none by a variable; run and export --mpi-rules "
+         "check them in every form, and load them\n";
+}
+
 }  // namespace
 
 std::string overview(const Journal& journal, const std::vector<const ProblemRecord*>& records,
@@ -120,7 +130,8 @@ std::string overview(const Journal& journal, const std::vector<const ProblemReco
     problems.push_back({.record = record, .machine = &journal.machine(record->id.machine)});
   std::string text = records.size() > 1 ? gains(entries) : "";
   for (const Failure& failure : failures_of(problems)) text += failure.sentence + '\n';
-  return text + (stands_alone ? general_caveats(records, entries) : "") + too_few_processes(entries);
+  return text + (stands_alone ? general_caveats(records, entries) : "") + too_few_processes(entries) +
+         algorithm_caveat(entries);
 }
 
 }  // namespace teamtune

@@ -120,6 +120,18 @@ void prefer_all_rounders(std::vector<MpiRule>& winners, Prober& prober) {
   }
 }
 
+void strike_out(std::vector<MpiRule>& winners, const MpiRule& faulty) {
+  for (MpiRule& winner : winners) {
+    std::vector<Settings>& leaders = winner.runners_up;
+    leaders.insert(leaders.begin(), winner.algorithm);
+    std::erase_if(leaders, [&](const Settings& algorithm) {
+      return share_algorithm({.collective = winner.collective, .algorithm = algorithm}, faulty);
+    });
+    winner.algorithm = leaders.empty() ? Settings() : leaders.front();
+    if (!leaders.empty()) leaders.erase(leaders.begin());
+  }
+}
+
 std::vector<MpiRule> widened(std::vector<MpiRule> winners, Prober& prober) {
   std::vector<Probe> probes;
   std::vector<std::size_t> upper_of_probe;

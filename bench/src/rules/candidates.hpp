@@ -19,6 +19,9 @@ std::vector<MpiRule> winners_in(const std::vector<TableRow>& table, const RuleFo
 /// not.
 void prefer_all_rounders(std::vector<MpiRule>& winners, Prober& prober);
 
+/// Takes the faulty rule's algorithm out at every size, since a check tries only some. Runners-up take its place.
+void strike_out(std::vector<MpiRule>& winners, const MpiRule& faulty);
+
 /// Widens each winner of one number of ranks to where its neighbours take over. None reaches past the table's sizes.
 std::vector<MpiRule> widened(std::vector<MpiRule> winners, Prober& prober);
 

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "platform/process.hpp"
+#include "rules/forms.hpp"
 #include "rules/rule.hpp"
 
 namespace teamtune {
@@ -17,6 +18,8 @@ class RuleFormat {
 
   /// Whether a rule for this is right for every call that the format cannot keep it from.
   virtual bool is_safe(const std::string& collective, const Settings& algorithm) const = 0;
+  /// False for a form that the file leaves to the library's own choice.
+  virtual bool governs(const std::string& collective, const CallForm& form) const = 0;
   /// The rules must be `joined`. Whatever they do not cover keeps the library's own choice.
   virtual void write(const std::vector<MpiRule>& rules, const std::filesystem::path& file) const = 0;
   /// What loads it. The path must be absolute.

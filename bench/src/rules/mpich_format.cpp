@@ -160,8 +160,16 @@ class MpichFormat final : public RuleFormat {
   // smp only hands the call on to the library's communicators for a node, which not every communicator has.
   bool is_safe(const std::string& collective, const Settings& algorithm) const override {
     const std::string name = algorithm.text_or("algorithm", "");
-    return name != "smp" && find_algorithm({collective}, name) != nullptr && collective != "gather" &&
+    const Algorithm* known = find_algorithm({collective}, name);
+    return name != "smp" && known != nullptr && !known->is_faulty && collective != "gather" &&
            collective != "scatter" && collective != "alltoallv";
+  }
+
+  // As `Graft::by_arguments` has it.
+  bool governs(const std::string& collective, const CallForm& form) const override {
+    if (collective == "alltoall") return form.in_place == CallForm::InPlace::no;
+    return form.operand != Operand::own_composition &&
+           (form.operand != Operand::own_sum || !collective.ends_with("reduce"));
   }
 
   void write(const std::vector<MpiRule>& rules, const std::filesystem::path& file) const override {

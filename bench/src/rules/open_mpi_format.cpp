@@ -51,10 +51,12 @@ class OpenMpiFormat final : public RuleFormat {
         {"bcast", {"basic_linear", "chain", "pipeline", "binary_tree", "binomial", "knomial"}}};
     const std::string name = algorithm.text_or("algorithm", "");
     const Algorithm* known = find_algorithm({collective}, name);
-    if (known == nullptr || !collective_ids().contains(collective)) return false;
+    if (known == nullptr || known->is_faulty || !collective_ids().contains(collective)) return false;
     if (only.contains(collective) && std::ranges::count(only.at(collective), name) == 0) return false;
     return collective != "bcast" || parameter_value(algorithm, "segment_bytes", known->segment_variable) == 0;
   }
+
+  bool governs(const std::string& /*collective*/, const CallForm& /*form*/) const override { return true; }
 
   void write(const std::vector<MpiRule>& rules, const std::filesystem::path& file) const override {
     std::map<std::string, std::map<int, SizeLines>> collectives;

@@ -23,26 +23,8 @@ class PlainCall {
   int run(MPI_Comm comm);
   /// Makes a large message as new as one that has just been computed.
   void rewrite();
-  /// Collective. Makes the call in each form that a rule may meet and tuning has not. Returns the first that gives
-  /// wrong data.
-  std::string check(MPI_Comm comm);
 
  private:
-  struct Form {
-    const char* name = "doubles";
-    bool is_in_place = false;
-    bool has_last_root = false;
-    /// One element of a datatype as large as the part: in a reduction on every rank, and otherwise on every other.
-    bool has_large_type = false;
-    bool commutes = true;
-  };
-
-  int call(MPI_Comm comm, const Form& form, int count, MPI_Datatype type, MPI_Op op);
-  bool is_right(MPI_Comm comm, const Form& form);
-  void fill(const Form& form);
-  bool has_expected(const Form& form) const;
-  static int root_of(const Form& form);
-
   std::string collective_;
   std::int64_t bytes_;
   int count_;

@@ -15,6 +15,7 @@
 #include "platform/world.hpp"
 #include "rules/crossover.hpp"
 #include "rules/duel.hpp"
+#include "rules/forms.hpp"
 
 namespace teamtune {
 namespace {
@@ -25,7 +26,7 @@ std::filesystem::path answers_file(const std::filesystem::path& folder) { return
 
 Json encode_probe(const Probe& probe) {
   return Json::array({probe.kind, probe.collective, probe.bytes, encode(probe.algorithm), probe.upper_bytes,
-                      encode(probe.upper_algorithm)});
+                      encode(probe.upper_algorithm), probe.form});
 }
 
 Probe decode_probe(const Json& json) {
@@ -34,7 +35,8 @@ Probe decode_probe(const Json& json) {
           .bytes = json.at(2),
           .algorithm = decode_settings(json.at(3)),
           .upper_bytes = json.at(4),
-          .upper_algorithm = decode_settings(json.at(5))};
+          .upper_algorithm = decode_settings(json.at(5)),
+          .form = json.at(6)};
 }
 
 // One that the library would not run at this size loses.
@@ -48,21 +50,28 @@ bool upper_wins_at(const Probe& probe, std::int64_t bytes) {
   return geometric_mean(time_in_turns(*lower, upper).ratios) > 1;
 }
 
+void restart_alarm() {
+  constexpr unsigned hung_after_seconds = 120;
+  ::alarm(hung_after_seconds);
+}
+
 ProbeAnswer answer_to(const Probe& probe) {
+  if (probe.kind == Probe::Kind::check) {
+    const CallForm form = forms_of(probe.collective).at(probe.form);
+    const bool is_right =
+        is_right_in(form, probe.collective, probe.bytes, probe.upper_bytes, MPI_COMM_WORLD, restart_alarm);
+    return {.fault = is_right ? "" : "a rank got wrong data"};
+  }
   if (probe.kind == Probe::Kind::crossover) {
     const auto [below, above] = bisect(probe.bytes, probe.upper_bytes, element_bytes(probe.collective),
                                        [&](std::int64_t bytes) { return upper_wins_at(probe, bytes); });
     return {.values = {static_cast<double>(below), static_cast<double>(above)}};
   }
   PlainCall call(probe.collective, probe.bytes);
-  if (probe.kind == Probe::Kind::time) {
-    std::optional<Duellist> named;
-    enter(named, call, probe.algorithm);
-    const auto [seconds, ratios] = time_in_turns(Duellist(call, {}), named);
-    return {.values = {seconds[0], seconds[1], ratios[0], ratios[1]}};
-  }
-  const std::string form = call.check(MPI_COMM_WORLD);
-  return {.fault = form.empty() ? "" : "it gave wrong data for " + form};
+  std::optional<Duellist> named;
+  enter(named, call, probe.algorithm);
+  const auto [seconds, ratios] = time_in_turns(Duellist(call, {}), named);
+  return {.values = {seconds[0], seconds[1], ratios[0], ratios[1]}};
 }
 
 }  // namespace
@@ -75,34 +84,44 @@ Prober::Prober(std::vector<std::string> launcher, int ranks, std::filesystem::pa
 std::vector<ProbeAnswer> Prober::ask(std::vector<Probe> probes, const Variables& variables) {
   std::vector<ProbeAnswer> answers;
   do {
-    Json open = Json::array();
-    for (const Probe& probe : std::span(probes).subspan(answers.size())) open.push_back(encode_probe(probe));
-    replace_file(probes_file(folder_), [&](std::ostream& out) { out << dump(open); });
-    replace_file(answers_file(folder_), [](std::ostream& /*empty*/) {});
-    const Exit exit =
-        run_process(command_, usable_cpus(), {.quiet = true, .leaves_launch = true, .variables = variables});
-    if (stop_requested()) throw RunError("stopped");
-
-    std::istringstream lines(read_file(answers_file(folder_)));
-    std::string line;
-    if (!std::getline(lines, line))
-      throw RunError(
-          fmt::format("{} did not start the ranks that check the rules: {}", command_.front(), exit.account()));
-    const Json started = parse_json(line);
-    if (started.at("ranks") != ranks_)
-      throw RunError(
-          fmt::format("the rules are for {} ranks, but {} started {}; --launcher must belong to this MPI "
-                      "library, and have {{ranks}} for the number",
-                      ranks_, command_.front(), dump(started.at("ranks"))));
-    if (started.at("oversubscribed"))
-      throw RunError(fmt::format("{} ranks are more than there are CPUs, so no rule could be timed", ranks_));
-    nodes_ = started.at("nodes");
-    while (std::getline(lines, line) && Json::accept(line)) {
-      const Json answer = parse_json(line);
-      answers.push_back({.values = answer.at(0), .fault = answer.at(1)});
-    }
-    if (answers.size() < probes.size()) answers.push_back({.fault = "the ranks died or hung: " + exit.account()});
+    std::ranges::move(ask_until_fault(std::span(probes).subspan(answers.size()), variables),
+                      std::back_inserter(answers));
   } while (answers.size() < probes.size());
+  answers.resize(probes.size());
+  return answers;
+}
+
+std::vector<ProbeAnswer> Prober::ask_until_fault(std::span<const Probe> probes, const Variables& variables) {
+  std::vector<ProbeAnswer> answers;
+  Json open = Json::array();
+  for (const Probe& probe : probes) open.push_back(encode_probe(probe));
+  replace_file(probes_file(folder_), [&](std::ostream& out) { out << dump(open); });
+  replace_file(answers_file(folder_), [](std::ostream& /*empty*/) {});
+  const Exit exit =
+      run_process(command_, usable_cpus(), {.quiet = true, .leaves_launch = true, .variables = variables});
+  if (stop_requested()) throw RunError("stopped");
+
+  std::istringstream lines(read_file(answers_file(folder_)));
+  std::string line;
+  if (!std::getline(lines, line))
+    throw RunError(
+        fmt::format("{} did not start the ranks that check the rules: {}", command_.front(), exit.account()));
+  const Json started = parse_json(line);
+  if (started.at("ranks") != ranks_)
+    throw RunError(
+        fmt::format("the rules are for {} ranks, but {} started {}; --launcher must belong to this MPI "
+                    "library, and have {{ranks}} for the number",
+                    ranks_, command_.front(), dump(started.at("ranks"))));
+  if (started.at("oversubscribed"))
+    throw RunError(fmt::format("{} ranks are more than there are CPUs, so no rule could be timed", ranks_));
+  nodes_ = started.at("nodes");
+  while (std::getline(lines, line) && Json::accept(line)) {
+    const Json answer = parse_json(line);
+    answers.push_back({.values = answer.at(0), .fault = answer.at(1)});
+  }
+  const bool has_fault = !answers.empty() && !answers.back().fault.empty();
+  if (!has_fault && (answers.size() < probes.size() || exit.status != 0))
+    answers.push_back({.fault = "the ranks died or hung: " + exit.account()});
   return answers;
 }
 
@@ -121,10 +140,10 @@ void answer_probes(const std::filesystem::path& folder) {
   say({{"ranks", ranks.size()}, {"nodes", placement.nodes}, {"oversubscribed", placement.oversubscribed}});
   if (placement.oversubscribed) return;
   for (const Json& probe : parse_json(probes)) {
-    constexpr unsigned hung_after_seconds = 120;
-    ::alarm(hung_after_seconds);
+    restart_alarm();
     const ProbeAnswer answer = answer_to(decode_probe(probe));
     say(Json::array({answer.values, answer.fault}));
+    if (!answer.fault.empty()) return;
   }
 }
 

@@ -3,6 +3,7 @@
 // Questions about one collective, which a fresh launch of this program answers.
 
 #include <filesystem>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -18,7 +19,7 @@ struct Probe {
   enum class Kind : std::uint8_t {
     /// The call as the environment has it: its seconds at each pace, and then those over the seconds of `algorithm`.
     time,
-    /// Whether its results are right.
+    /// Whether its results are right in one `form`, from `bytes` to `upper_bytes`.
     check,
     /// From `bytes`, where `algorithm` wins, to `upper_bytes`, where `upper_algorithm` does: the last size that is seen
     /// to be the first one's, and the first size of the other.
@@ -31,6 +32,8 @@ struct Probe {
   Settings algorithm{};
   std::int64_t upper_bytes = 0;
   Settings upper_algorithm{};
+  /// A place in `forms_of`.
+  std::size_t form = 0;
 };
 
 struct ProbeAnswer {
@@ -48,6 +51,9 @@ class Prober {
   /// One answer for each probe. After one that takes the ranks down, a new launch goes on with the rest.
   /// Throws RunError when the launcher does not start them as it should.
   std::vector<ProbeAnswer> ask(std::vector<Probe> probes, const Variables& variables);
+  /// One launch, which answers up to the first probe that has a fault. If the ranks die after the last answer, as they
+  /// may of a corrupt heap, there is one answer more than there are probes.
+  std::vector<ProbeAnswer> ask_until_fault(std::span<const Probe> probes, const Variables& variables);
 
   const std::filesystem::path& folder() const { return folder_; }
   /// Of the latest launch.

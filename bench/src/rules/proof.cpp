@@ -7,6 +7,8 @@
 #include <optional>
 #include <teamtune/statistics.hpp>
 
+#include "rules/faults.hpp"
+
 namespace teamtune {
 namespace {
 
@@ -46,7 +48,7 @@ Gains gains_of(const MpiRule& rule, const Answers& plain, const Answers& loaded)
 }
 
 // Both ends of every rule.
-Answers ask_at_ends(const std::vector<MpiRule>& rules, Probe::Kind kind, Prober& prober, const Variables& variables) {
+Answers time_at_ends(const std::vector<MpiRule>& rules, Prober& prober, const Variables& variables) {
   std::map<Point, Settings> algorithms;
   for (const MpiRule& rule : rules) {
     for (const std::int64_t bytes : {rule.from, rule.to}) algorithms[{rule.collective, bytes}] = rule.algorithm;
@@ -55,7 +57,8 @@ Answers ask_at_ends(const std::vector<MpiRule>& rules, Probe::Kind kind, Prober&
   std::vector<Probe> probes;
   for (const auto& [point, algorithm] : algorithms) {
     answers.try_emplace(point);
-    probes.push_back({.kind = kind, .collective = point.first, .bytes = point.second, .algorithm = algorithm});
+    probes.push_back(
+        {.kind = Probe::Kind::time, .collective = point.first, .bytes = point.second, .algorithm = algorithm});
   }
   const auto given = prober.ask(probes, variables);
   for (auto next = given.begin(); auto& [point, answer] : answers) answer = *next++;
@@ -65,7 +68,7 @@ Answers ask_at_ends(const std::vector<MpiRule>& rules, Probe::Kind kind, Prober&
 class Proof {
  public:
   Proof(std::vector<MpiRule> rules, const RuleFormat& format, Prober& prober, std::set<std::string>& notes)
-      : rules_(std::move(rules)), format_(format), prober_(prober), notes_(notes) {}
+      : rules_(std::move(rules)), format_(format), prober_(prober), notes_(notes), checked_pieces_(rules_.size()) {}
 
   // One collective may be made of others, so after any rule has gone the rest are loaded again without it.
   std::vector<MpiRule> run() {
@@ -73,23 +76,36 @@ class Proof {
       const auto file = prober_.folder() / "rules";
       format_.write(joined(rules_), file);
       const Variables loaded = format_.variables(file);
-      if (drop_faulty(ask_at_ends(rules_, Probe::Kind::check, prober_, loaded))) continue;
       const auto gains = time_pairs(is_first ? first_pairs : later_pairs, loaded);
       if (!gains) continue;
-      if (!drop_losers(*gains, std::exchange(is_first, false))) break;
+      if (!drop_losers(*gains, std::exchange(is_first, false)) && !drop_faulty_algorithms()) break;
     }
     return rules_;
   }
 
  private:
+  // Those that are left have other ends, and meet other algorithms within them, than when they were checked.
+  bool drop_faulty_algorithms() {
+    if (std::exchange(checked_pieces_, rules_.size()) == rules_.size()) return false;
+    return drop(faulty_rules(rules_, format_, prober_, notes_));
+  }
+
+  bool drop(const std::vector<MpiRule>& faulty) {
+    for (const MpiRule& one : faulty)
+      std::erase_if(rules_, [&](const MpiRule& rule) { return share_algorithm(rule, one); });
+    return !faulty.empty();
+  }
+
   bool drop_faulty(const Answers& answers) {
+    std::vector<MpiRule> faulty;
     const auto is_faulty = [&](const MpiRule& rule) {
       const std::string& fault =
           std::max(answers.at({rule.collective, rule.from}).fault, answers.at({rule.collective, rule.to}).fault);
       if (!fault.empty()) notes_.insert(fmt::format("left out {}, since {}", to_text(rule), fault));
       return !fault.empty();
     };
-    return std::erase_if(rules_, is_faulty) > 0;
+    std::ranges::copy_if(rules_, std::back_inserter(faulty), is_faulty);
+    return drop(faulty);
   }
 
   // For each rule. None when a rule has turned out to be faulty.
@@ -99,7 +115,7 @@ class Proof {
       // Without the file and with it, each first in turn.
       std::array<Answers, 2> sides;
       for (const int side : {pair % 2, 1 - (pair % 2)}) {
-        sides.at(side) = ask_at_ends(rules_, Probe::Kind::time, prober_, side == 0 ? Variables() : loaded);
+        sides.at(side) = time_at_ends(rules_, prober_, side == 0 ? Variables() : loaded);
         if (drop_faulty(sides.at(side))) return std::nullopt;
       }
       for (std::size_t i = 0; i < rules_.size(); ++i) gains[i].push_back(gains_of(rules_[i], sides[0], sides[1]));
@@ -125,6 +141,8 @@ class Proof {
   const RuleFormat& format_;
   Prober& prober_;
   std::set<std::string>& notes_;
+  /// How many rules there were at the latest check. They only ever get fewer.
+  std::size_t checked_pieces_;
 };
 
 }  // namespace

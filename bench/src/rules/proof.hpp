@@ -1,6 +1,6 @@
 #pragma once
 
-// Loading rules in fresh launches, to see which are right and still win.
+// Loading rules in fresh launches, to see which still win.
 
 #include <array>
 #include <set>
@@ -22,8 +22,8 @@ struct Gains {
 /// Whether these pairs of launches show a gain in the mean, both ways, and no loss at either end or pace.
 bool shows_gain(const std::vector<Gains>& pairs);
 
-/// Those of the rules, all for the prober's ranks, that give right results and win, with their gains.
-/// `notes` gets what was wrong with any.
+/// Those of the rules, all for the prober's ranks, that win, with their gains. `faulty_rules` must have passed them,
+/// and is asked again if some are dropped. `notes` gets what was wrong with any.
 std::vector<MpiRule> proven(std::vector<MpiRule> rules, const RuleFormat& format, Prober& prober,
                             std::set<std::string>& notes);
 

@@ -27,6 +27,9 @@ struct MpiRule {
 /// A rule may be this fast, at one size and pace, and still count as no slower than the library's own choice.
 inline constexpr double least_single_gain = 0.97;
 
+/// Whether they have the same algorithm for the same collective, with any parameters.
+bool share_algorithm(const MpiRule& one, const MpiRule& other);
+
 /// Sorted, and with those joined that overlap or touch and have one algorithm.
 std::vector<MpiRule> joined(std::vector<MpiRule> rules);
 

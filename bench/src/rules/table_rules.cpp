@@ -13,6 +13,7 @@
 #include "platform/tools.hpp"
 #include "platform/world.hpp"
 #include "rules/candidates.hpp"
+#include "rules/faults.hpp"
 #include "rules/proof.hpp"
 
 namespace teamtune {
@@ -35,11 +36,23 @@ const RuleFormat& format_of_library() {
   throw InputError(mpi_library() + " reads neither MPICH's rules nor Open MPI's");
 }
 
+std::vector<MpiRule> pieces_for(std::vector<MpiRule> winners, Prober& prober) {
+  prefer_all_rounders(winners, prober);
+  // A size of the table is a piece too, which may win where those on either side of it do not.
+  std::vector<MpiRule> pieces;
+  std::ranges::copy_if(winners, std::back_inserter(pieces),
+                       [](const MpiRule& rule) { return !rule.algorithm.empty(); });
+  for (const MpiRule& range : widened(winners, prober)) std::ranges::move(pieces_of(range), std::back_inserter(pieces));
+  for (MpiRule& piece : pieces) piece.nodes = prober.nodes();
+  return pieces;
+}
+
 }  // namespace
 
 TableRules::TableRules(const std::filesystem::path& table_path, const std::vector<TableRow>& table)
     : format_(format_of_library()), winners_(winners_in(table, format_, notes_)) {
   std::string conditions = mpi_library() + mpi_library_path() + cpu_model() + environment_facts(true).key();
+  conditions += fmt::format(" forms {} ", forms_version);
   for (const MpiRule& winner : winners_) conditions += to_text(winner);
   const auto path = std::filesystem::absolute(table_path);
   folder_ = (std::filesystem::is_directory(path) ? path : path.parent_path()) / "mpi-rules" / digest(conditions);
@@ -62,14 +75,13 @@ std::vector<MpiRule> TableRules::prove(const std::vector<std::string>& launcher,
     Prober prober(launcher, ranks, scratch.path());
     std::vector<MpiRule> winners = winners_;
     std::erase_if(winners, [&](const MpiRule& winner) { return winner.ranks != ranks; });
-    prefer_all_rounders(winners, prober);
-    // A size of the table is a piece too, which may win where those on either side of it do not.
     std::vector<MpiRule> pieces;
-    std::ranges::copy_if(winners, std::back_inserter(pieces),
-                         [](const MpiRule& rule) { return !rule.algorithm.empty(); });
-    for (const MpiRule& range : widened(winners, prober))
-      std::ranges::move(pieces_of(range), std::back_inserter(pieces));
-    for (MpiRule& piece : pieces) piece.nodes = prober.nodes();
+    std::vector<MpiRule> faulty;
+    do {
+      for (const MpiRule& rule : faulty) strike_out(winners, rule);
+      pieces = pieces_for(winners, prober);
+      faulty = faulty_rules(pieces, format_, prober, notes_);
+    } while (!faulty.empty());
     std::ranges::move(proven(pieces, format_, prober, notes_), std::back_inserter(rules));
   }
   return joined(rules);

@@ -33,6 +33,9 @@ struct Algorithm {
   /// The control variables for its parameters. Each is empty where it makes no difference.
   std::string radix_variable{};
   std::string segment_variable{};
+  /// Whether it is known to go wrong in some legal call. It is then tried only when asked for by name, and gets no
+  /// rule.
+  bool is_faulty = false;
 };
 
 /// `algorithm`, `radix` and `segment_bytes`, each with `auto` first.

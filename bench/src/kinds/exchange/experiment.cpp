@@ -106,8 +106,8 @@ class MpiExperiment final : public Experiment {
     if (wants_all) setup.replaced.erase(given);
 
     const auto is_offered = [wants_all, name = collective()](bool is_blocking, const std::string& algorithm) {
-      return algorithm == "auto" ||
-             ((is_blocking || wants_all) && find_algorithm({name, is_blocking}, algorithm) != nullptr);
+      const Algorithm* known = find_algorithm({name, is_blocking}, algorithm);
+      return algorithm == "auto" || ((is_blocking || wants_all) && known != nullptr && !known->is_faulty);
     };
     Axis& offered = rules.offered.emplace_back(algorithm_axes().front());
     for (const bool is_blocking : {true, false}) {

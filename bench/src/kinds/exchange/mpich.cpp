@@ -34,6 +34,14 @@ int number_of(const std::string& variable, const std::string& name) {
   return static_cast<int>(std::ranges::find(names, name) - names.begin());
 }
 
+// In 4.0.2 or 5.0.2, these give wrong data or corrupt the heap with a resized or a pair datatype.
+bool is_faulty(const CollectiveName& collective, const std::string& name) {
+  if (!collective.is_blocking) return false;
+  if (collective.name == "allgather") return name == "k_brucks" || name.starts_with("recexch_");
+  if (collective.name == "alltoall") return name == "k_brucks";
+  return collective.name == "reduce_scatter_block" && name == "noncommutative";
+}
+
 class Mpich final : public AlgorithmFamily {
  public:
   std::string variable(const CollectiveName& collective) const override {
@@ -107,7 +115,8 @@ class Mpich final : public AlgorithmFamily {
     return {.name = name,
             .number = static_cast<int>(number),
             .radix_variable = variable_among(radix_stems),
-            .segment_variable = is_unsegmented ? "" : variable_among(segment_stems)};
+            .segment_variable = is_unsegmented ? "" : variable_among(segment_stems),
+            .is_faulty = is_faulty(collective, name)};
   }
 };
 

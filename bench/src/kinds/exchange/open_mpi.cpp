@@ -57,6 +57,8 @@ class OpenMpi final : public AlgorithmFamily {
       if (number == 0) continue;
       Algorithm& algorithm = algorithms.emplace_back(Algorithm{.name = name, .number = number});
       if (!collective.is_blocking) continue;
+      // In 5.0, it gives wrong data with unlike send and receive types.
+      algorithm.is_faulty = name == "sparbit";
       if (name == "chain") algorithm.radix_variable = prefix + "_chain_fanout";
       const bool is_tree = is_among(name, {"chain", "pipeline", "binary", "binary_tree", "split_binary_tree",
                                            "in-order_binary", "binomial", "knomial"});
