@@ -108,7 +108,8 @@ TEST(Rules, NeverChooseAnAlgorithmThatIsKnownToBeFaulty) {
     EXPECT_FALSE(is_safe("allgather", name)) << name;
   EXPECT_FALSE(is_safe("alltoall", "k_brucks"));
   EXPECT_FALSE(is_safe("reduce_scatter_block", "noncommutative"));
-  EXPECT_TRUE(is_safe("allgather", "ring"));
+  EXPECT_TRUE(is_safe("alltoall", "pairwise"));
+  EXPECT_EQ(is_safe("allgather", "ring"), is_mpich);
 }
 
 TEST(Rules, AreKeptOnlyForAGainWithNoLoss) {

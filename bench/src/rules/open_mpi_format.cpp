@@ -14,14 +14,10 @@ namespace teamtune {
 namespace {
 
 // Gather, scatter and alltoallv are missing. Their ranks see different sizes, and would pick different algorithms.
+// So would those of an allgather in place, whose size the library takes from the send arguments that it should ignore.
 const std::map<std::string, int>& collective_ids() {
-  static const std::map<std::string, int> ids{{"allgather", 0},
-                                              {"allreduce", 2},
-                                              {"alltoall", 3},
-                                              {"barrier", 6},
-                                              {"bcast", 7},
-                                              {"reduce", 11},
-                                              {"reduce_scatter_block", 13}};
+  static const std::map<std::string, int> ids{{"allreduce", 2}, {"alltoall", 3}, {"barrier", 6},
+                                              {"bcast", 7},     {"reduce", 11},  {"reduce_scatter_block", 13}};
   return ids;
 }
 
@@ -31,8 +27,7 @@ constexpr const char* own_choice = "0 0 0";
 
 void add_lines(const MpiRule& rule, SizeLines& lines) {
   const Algorithm& algorithm = *find_algorithm({rule.collective}, rule.algorithm.at("algorithm").text());
-  const bool counts_all_parts =
-      rule.collective == "allgather" || rule.collective == "alltoall" || rule.collective == "reduce_scatter_block";
+  const bool counts_all_parts = rule.collective == "alltoall" || rule.collective == "reduce_scatter_block";
   const std::int64_t parts = counts_all_parts ? rule.ranks : 1;
   lines[rule.from * parts] =
       fmt::format("{} {} {} # {}", algorithm.number, parameter_value(rule.algorithm, "radix", algorithm.radix_variable),
