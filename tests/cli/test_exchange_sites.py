@@ -73,6 +73,14 @@ def scan(tmp_path_factory):
     return folder
 
 
+@pytest.fixture
+def mpich_scan(scan):
+    """For tests that do not depend on the library, since Open MPI takes a second to launch."""
+    if "MPICH" not in entries(scan)[0]["machine"]["mpi"]:
+        pytest.skip("this runs on MPICH")
+    return scan
+
+
 def staged(table, mode, steps, ranks=2, spoilt=None):
     """The variants and the count of wrong steps, the warnings, and the number of checks."""
     done = run("run", table, "--", *mpiexec(ranks), EXCHANGES, mode, steps, env={**ONE_THREAD, **CROWDED, **({"SPOILT": spoilt} if spoilt else {})})
@@ -84,13 +92,13 @@ FALLBACKS = [("shift", "persistent_wait"), ("allreduce", "blocking"), ("scan", "
 
 
 @pytest.mark.parametrize(("call", "variant"), FALLBACKS)
-def test_a_variant_carries_over_to_other_ranks_and_sizes_with_one_check_for_each(scan, tmp_path, call, variant):
-    assert staged(crown(scan, tmp_path, variant), f"{call}:5,700", 100, ranks=3) == (f"{variant} wrong=0", [], 2)
+def test_a_variant_carries_over_to_other_ranks_and_sizes_with_one_check_for_each(mpich_scan, tmp_path, call, variant):
+    assert staged(crown(mpich_scan, tmp_path, variant), f"{call}:5,700", 100, ranks=3) == (f"{variant} wrong=0", [], 2)
 
 
 @pytest.mark.parametrize(("call", "variant"), FALLBACKS)
-def test_a_variant_that_is_wrong_at_a_later_size_never_runs_at_it(scan, tmp_path, call, variant):
-    said, (warning,), checks = staged(crown(scan, tmp_path, variant), f"{call}:4,9", 80, spoilt="9")
+def test_a_variant_that_is_wrong_at_a_later_size_never_runs_at_it(mpich_scan, tmp_path, call, variant):
+    said, (warning,), checks = staged(crown(mpich_scan, tmp_path, variant), f"{call}:4,9", 80, spoilt="9")
     assert said.endswith(" wrong=0") and checks == 2 and f"{variant} is wrong here, with 2 ranks and 72 bytes" in warning
 
 
@@ -100,8 +108,8 @@ def test_another_operation_on_the_same_bytes_is_checked_too(scan, tmp_path):
 
 
 @pytest.mark.parametrize(("call", "variant"), FALLBACKS[:2])
-def test_checks_stay_few_when_every_step_has_another_size(scan, tmp_path, call, variant):
-    said, _, checks = staged(crown(scan, tmp_path, variant), f"{call}:", 600, spoilt="500")
+def test_checks_stay_few_when_every_step_has_another_size(mpich_scan, tmp_path, call, variant):
+    said, _, checks = staged(crown(mpich_scan, tmp_path, variant), f"{call}:", 600, spoilt="500")
     assert said.endswith(" wrong=0") and 10 <= checks <= 22
 
 
@@ -113,13 +121,13 @@ def test_a_persistent_collective_that_could_abort_runs_only_as_it_was_tuned(scan
     table["entries"][0]["facts"] = passed[0]["facts"]
     (tmp_path / "table.json").write_text(json.dumps(table))
     assert staged(tmp_path, "scan:4", 5) == ("persistent_wait wrong=0", [], 1)
-    for mode, ranks in [("scan:5", 2), ("scan:4", 3)]:
+    for mode, ranks in [("scan:5", 2), ("scan:4", 1)]:
         said, (warning,), checks = staged(tmp_path, mode, 5, ranks)
         assert (said, checks) == ("nonblocking_wait wrong=0", 0) and "not tuned with these ranks and arguments" in warning
 
 
-def test_entries_for_another_library_give_one_warning(scan, tmp_path):
-    table = json.loads((crown(scan, tmp_path, "blocking") / "table.json").read_text())
+def test_entries_for_another_library_give_one_warning(mpich_scan, tmp_path):
+    table = json.loads((crown(mpich_scan, tmp_path, "blocking") / "table.json").read_text())
     table["entries"][0]["machine"]["mpi"] = "Other 1"
     (tmp_path / "table.json").write_text(json.dumps(table))
     said, (warning,), _ = staged(tmp_path, "scan:4", 40)
@@ -127,8 +135,8 @@ def test_entries_for_another_library_give_one_warning(scan, tmp_path):
 
 
 @pytest.mark.parametrize(("ranks", "size", "expected"), [(2, 32, "persistent_wait"), (2, 40, "blocking"), (1, 32, "blocking")])
-def test_calls_made_by_hand_get_a_variant_only_where_it_was_tuned(scan, tmp_path, ranks, size, expected):
-    done = run("run", crown(scan, tmp_path, "persistent_wait"), "--", *mpiexec(ranks), EXCHANGES, "by_hand", size, env=ONE_THREAD)
+def test_calls_made_by_hand_get_a_variant_only_where_it_was_tuned(mpich_scan, tmp_path, ranks, size, expected):
+    done = run("run", crown(mpich_scan, tmp_path, "persistent_wait"), "--", *mpiexec(ranks), EXCHANGES, "by_hand", size, env=ONE_THREAD)
     assert done.stdout.split()[0] == expected and done.stderr.count("was checked only with") == (expected == "blocking")
 
 

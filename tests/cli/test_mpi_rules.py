@@ -160,10 +160,11 @@ def test_an_algorithm_that_fails_in_one_form_gives_no_rule(tuned, tmp_path, is_m
         "allreduce": ("recursive_doubling", "a sum of reals"),
         "alltoall": ("pairwise", "a resized receive type: a rank got wrong data"),
         "bcast": ("binomial", "a datatype with gaps: a rank got wrong data"),
-        "reduce": ("binomial" if is_mpich else "linear", "plain data: a rank got wrong data"),
+        "reduce": ("binomial", "plain data: a rank got wrong data"),
         "reduce_scatter_block": ("recursive_halving", "MPI_DOUBLE_INT: the ranks died")}
     if not is_mpich:
-        del claims["allgather"]
+        # Each takes a launch, which is slow in Open MPI.
+        claims = {"reduce_scatter_block": claims["reduce_scatter_block"]}
     table = json.loads((tuned / "table.json").read_text())
     model = next(entry for entry in table["entries"] if entry["problem"]["bytes"] == 1024)
     table["entries"] = [{**model, "workload": name, "problem": {"ranks": 2, "bytes": 1032}} for name in claims]

@@ -4,6 +4,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include <csignal>
 #include <sstream>
 #include <teamtune/detail/json.hpp>
 #include <teamtune/files.hpp>
@@ -130,6 +131,8 @@ void answer_probes(const std::filesystem::path& folder) {
   const rlimit no_core_files{};
   ::setrlimit(RLIMIT_CORE, &no_core_files);
   const World& ranks = start_world();
+  // A library's own handlers print a backtrace, which hangs when the crash was inside malloc.
+  for (const int signal : {SIGABRT, SIGSEGV, SIGBUS}) std::signal(signal, SIG_DFL);
   const Placement placement = place_ranks();
   run_on({placement.cpus.front()});
   const auto say = [&](const Json& line) {
