@@ -155,6 +155,8 @@ def test_a_sound_algorithm_passes_every_form(exported):
 
 
 def test_an_algorithm_that_fails_in_one_form_gives_no_rule(tuned, tmp_path, is_mpich):
+    if not is_mpich:
+        pytest.skip("its faults do not depend on the library, and Open MPI takes a second for each launch")
     claims = {
         "allgather": ("ring", "MPI_IN_PLACE with no send type: the ranks died"),
         "allreduce": ("recursive_doubling", "a sum of reals"),
@@ -162,9 +164,6 @@ def test_an_algorithm_that_fails_in_one_form_gives_no_rule(tuned, tmp_path, is_m
         "bcast": ("binomial", "a datatype with gaps: a rank got wrong data"),
         "reduce": ("binomial", "plain data: a rank got wrong data"),
         "reduce_scatter_block": ("recursive_halving", "MPI_DOUBLE_INT: the ranks died")}
-    if not is_mpich:
-        # Each takes a launch, which is slow in Open MPI.
-        claims = {"reduce_scatter_block": claims["reduce_scatter_block"]}
     table = json.loads((tuned / "table.json").read_text())
     model = next(entry for entry in table["entries"] if entry["problem"]["bytes"] == 1024)
     table["entries"] = [{**model, "workload": name, "problem": {"ranks": 2, "bytes": 1032}} for name in claims]

@@ -13,8 +13,10 @@ namespace {
 using detail::check_mpi;
 using InPlace = CallForm::InPlace;
 
+constexpr const char* plain_data = "plain data";
+
 constexpr auto moving_forms = std::to_array<CallForm>({
-    {"plain data", Operand::bytes},
+    {plain_data, Operand::bytes},
     {"unlike send and receive types", Operand::bytes, Layout::whole, Layout::plain, InPlace::no, true},
     {"a datatype with gaps", Operand::bytes, Layout::gaps},
     {"a resized receive type", Operand::words, Layout::plain, Layout::column},
@@ -28,7 +30,7 @@ constexpr auto moving_forms = std::to_array<CallForm>({
 });
 
 constexpr auto reducing_forms = std::to_array<CallForm>({
-    {"plain data", Operand::words},
+    {plain_data, Operand::words},
     {"MPI_IN_PLACE", Operand::words, Layout::plain, Layout::plain, InPlace::with_send_type},
     {"elements of one byte", Operand::bytes},
     {"MPI_DOUBLE_INT", Operand::double_ints},
@@ -162,7 +164,14 @@ bool is_right_in(const CallForm& form, const std::string& collective, std::int64
   int ranks = 0;
   check_mpi(MPI_Comm_rank(comm, &rank));
   check_mpi(MPI_Comm_size(comm, &ranks));
-  const std::vector<int> counts = counts_to_check(from, to, packed_bytes(form.operand));
+  const int element_bytes = packed_bytes(form.operand);
+  std::vector<int> counts = counts_to_check(from, to, element_bytes);
+  // Large parts take most of the time, and are past every change of protocol. The ends stand for those between them.
+  constexpr int large_bytes = 256 << 10;
+  if (counts.size() > 2 && std::string_view(form.name) != plain_data) {
+    const auto is_large = [&](int count) { return count > large_bytes / element_bytes; };
+    counts.erase(std::find_if(counts.begin() + 1, counts.end() - 1, is_large), counts.end() - 1);
+  }
   // The least size is tried with every root, and each of the others with the next root.
   const int first_calls = has_root(collective) && !counts.empty() ? ranks : 1;
   for (int turn = 0; turn < first_calls + std::ssize(counts) - 1; ++turn) {
