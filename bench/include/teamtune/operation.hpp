@@ -99,6 +99,7 @@ inline void sign_argument(Operation& operation, const Message& message) {
 /// Where a handle is a pointer, its Fortran number stands for it, which does not move from run to run.
 template <class Argument>
 void sign_shape(std::uint64_t& shape, [[maybe_unused]] const Argument& argument) {
+  // NOLINTNEXTLINE(bugprone-branch-clone): they are alike only in a library whose handles are numbers
   if constexpr (std::is_integral_v<Argument> || std::is_enum_v<Argument>) {
     sign(shape, static_cast<std::uint64_t>(argument));
   } else if constexpr (std::is_same_v<Argument, MPI_Datatype>) {
