@@ -14,14 +14,10 @@ namespace teamtune {
 namespace {
 
 // Gather, scatter and alltoallv are missing. Their ranks see different sizes, and would pick different algorithms.
+// So would those of an allgather in place, whose size the library takes from the send arguments that it should ignore.
 const std::map<std::string, int>& collective_ids() {
-  static const std::map<std::string, int> ids{{"allgather", 0},
-                                              {"allreduce", 2},
-                                              {"alltoall", 3},
-                                              {"barrier", 6},
-                                              {"bcast", 7},
-                                              {"reduce", 11},
-                                              {"reduce_scatter_block", 13}};
+  static const std::map<std::string, int> ids{{"allreduce", 2}, {"alltoall", 3}, {"barrier", 6},
+                                              {"bcast", 7},     {"reduce", 11},  {"reduce_scatter_block", 13}};
   return ids;
 }
 
@@ -31,8 +27,7 @@ constexpr const char* own_choice = "0 0 0";
 
 void add_lines(const MpiRule& rule, SizeLines& lines) {
   const Algorithm& algorithm = *find_algorithm({rule.collective}, rule.algorithm.at("algorithm").text());
-  const bool counts_all_parts =
-      rule.collective == "allgather" || rule.collective == "alltoall" || rule.collective == "reduce_scatter_block";
+  const bool counts_all_parts = rule.collective == "alltoall" || rule.collective == "reduce_scatter_block";
   const std::int64_t parts = counts_all_parts ? rule.ranks : 1;
   lines[rule.from * parts] =
       fmt::format("{} {} {} # {}", algorithm.number, parameter_value(rule.algorithm, "radix", algorithm.radix_variable),
@@ -51,10 +46,12 @@ class OpenMpiFormat final : public RuleFormat {
         {"bcast", {"basic_linear", "chain", "pipeline", "binary_tree", "binomial", "knomial"}}};
     const std::string name = algorithm.text_or("algorithm", "");
     const Algorithm* known = find_algorithm({collective}, name);
-    if (known == nullptr || !collective_ids().contains(collective)) return false;
+    if (known == nullptr || known->is_faulty || !collective_ids().contains(collective)) return false;
     if (only.contains(collective) && std::ranges::count(only.at(collective), name) == 0) return false;
     return collective != "bcast" || parameter_value(algorithm, "segment_bytes", known->segment_variable) == 0;
   }
+
+  bool governs(const std::string& /*collective*/, const CallForm& /*form*/) const override { return true; }
 
   void write(const std::vector<MpiRule>& rules, const std::filesystem::path& file) const override {
     std::map<std::string, std::map<int, SizeLines>> collectives;
