@@ -18,7 +18,7 @@ install(TARGETS teamtune_kokkos teamtune_mpi teamtune_one_writer teamtune_preloa
 # No installed header includes detail/json.hpp.
 install(DIRECTORY tuner/include/ bench/include/ TYPE INCLUDE PATTERN json.hpp EXCLUDE)
 install(FILES results/journal.schema.json results/profile.schema.json results/results.schema.json results/table.schema.json DESTINATION ${CMAKE_INSTALL_DATADIR}/teamtune)
-install(FILES LICENSE README.md TYPE DOC)
+install(FILES CHANGELOG.md LICENSE README.md TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
 
 configure_file(cmake/teamtune-config.cmake.in teamtune-config.cmake @ONLY)

@@ -145,7 +145,7 @@ class Prover {
 
   // Reading any table takes this long, whichever entries it has.
   static double least_speedup(const ProgramProof& proof) {
-    constexpr double table_seconds = 2e-3;
+    constexpr double table_seconds = 1e-3;
     return 1 / (1 + tie_margin + (table_seconds / proof.default_time()));
   }
 
