@@ -31,7 +31,7 @@ file(GLOB sources CONFIGURE_DEPENDS view/*.cpp)
 teamtune_tool(view ${sources} EXPORTS view/exports.map)
 # It is loaded into every process of a run, so it does without the C++ library. Its dlopen needs a tail call in any build.
 target_compile_options(teamtune_view PRIVATE -O2 -fno-exceptions -U_GLIBCXX_ASSERTIONS -U_FORTIFY_SOURCE)
-set_target_properties(teamtune_view PROPERTIES CXX_VISIBILITY_PRESET hidden UNITY_BUILD OFF)
+set_target_properties(teamtune_view PROPERTIES CXX_VISIBILITY_PRESET hidden UNITY_BUILD ${TEAMTUNE_UNITY} UNITY_BUILD_BATCH_SIZE 0)
 target_link_options(teamtune_view PRIVATE LINKER:-Bsymbolic)
 foreach(name IN ITEMS rows kokkos mpi preload one_writer view)
   teamtune_tool_code(teamtune_${name})

@@ -36,12 +36,13 @@ def test_a_batch_job_starts_its_ranks_with_mpiexec_or_srun(slurm, tmp_path):
 
 
 def test_the_tasks_of_srun_have_the_runs_private_files(slurm, tmp_path):
-    (tmp_path / "count").write_text("0\n")
+    for name in ("count", "errors"):
+        (tmp_path / name).write_text("0\n")
     task = 'echo $SLURM_PROCID >> "$0"; echo took 1'
-    script = f"mkdir case; cd case; echo '#!/bin/sh\n{task.replace('$0', '../count')}' > task; chmod +x task; srun -J env -n 2 --export=NONE ./task; sort ../count > seen"
-    for out, command in {"direct": ["srun", "-n", 2, "sh", "-c", task, "count"], "script": ["sh", "-ec", script]}.items():
+    script = f"mkdir case; cd case; echo '#!/bin/sh\n{task.replace('$0', '../count')}' > task; chmod +x task; srun -J env -n 2 --export=NONE --output=../said.%t ./task; cat ../said.1; sort ../count > seen"
+    for out, command in {"direct": ["srun", "-n", 2, "-e", "errors", "sh", "-c", task, "count"], "script": ["sh", "-ec", script]}.items():
         slurm.run("salloc", "-n", 2, TEAMTUNE, "sweep", "--quick", "--time-from", r"took (\S+)", *axes(unused=1), "--out", out, "--", *command, "{unused}", cwd=tmp_path)
-    assert (tmp_path / "count").read_text() == "0\n" and (tmp_path / "case" / "seen").read_text() == "0\n0\n1\n"
+    assert (tmp_path / "count").read_text() == (tmp_path / "errors").read_text() == "0\n" and (tmp_path / "case" / "seen").read_text() == "0\n0\n1\n"
 
 
 def test_a_job_array_splits_the_problems_and_merge_joins_them(slurm, tmp_path):

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -115,6 +116,9 @@ PrivateFiles::PrivateFiles(const std::vector<CommandLine>& commands, const FileO
     }
     rules_ += rules_for_drivers() + (own_folder_.empty() ? "" : rules_for_own_folder(own_folder_));
   }
+  // The kernel would write one among the real files, for each config that crashes.
+  const rlimit no_core_files{};
+  ::setrlimit(RLIMIT_CORE, &no_core_files);
   std::vector<fs::path> homes = node_folders();
   homes.insert(homes.end(), {own_folder_, "."});
   for (const fs::path& home : homes) remove_leftovers(home, recover_saved_files);

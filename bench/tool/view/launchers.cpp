@@ -4,6 +4,8 @@
 
 #include <utility>
 
+#include "changes.hpp"
+#include "platform/preloadable.hpp"
 #include "rules.hpp"
 
 namespace teamtune::view {
@@ -33,17 +35,51 @@ std::size_t find_task(Words arguments, std::size_t first) {
   return 0;
 }
 
+// The daemon also opens the files of --output, --error and --input. False unless this word of srun's names one.
+bool divert_stream(Words arguments, std::size_t index, Path& result) {
+  struct Option {
+    std::string_view brief;
+    std::string_view whole;
+  };
+  const std::string_view word = arguments[index];
+  const std::string_view previous = arguments[index - 1];
+  for (const auto& [brief, whole] : {Option{"-o", "--output"}, {"-e", "--error"}, {"-i", "--input"}}) {
+    std::size_t start = 0;
+    if (word.starts_with(brief)) start = brief.size();
+    if (word.starts_with(whole) && word.find('=') == whole.size()) start = whole.size() + 1;
+    if (start == 0 && previous != brief && previous != whole) continue;
+    const std::string_view name = arguments[index] + start;
+    if (name == "all" || name == "none" || name.find_first_not_of("0123456789") == std::string_view::npos) return false;
+    const int kept = has_word_with(arguments, "append") ? 0 : O_TRUNC;
+    const int flags = brief == "-i" ? O_RDONLY : O_WRONLY | O_CREAT | kept;
+    Place place(AT_FDCWD, arguments[index] + start, links_for_open(flags));
+    if (prepare_to_open(place, flags) != 0 || place.layer == Layer::shared) return false;
+    result.assign({{arguments[index], start}, place.real.view()});
+    return true;
+  }
+  return false;
+}
+
+const char* copy_into(void* memory, const Path& path) {
+  return static_cast<const char*>(std::memcpy(memory, path.c_str(), path.size() + 1));
+}
+
 }  // namespace
 
 long start_srun(const Starter& starter, const char* real, Words arguments, Words environment) {
   const std::size_t count = count_of(arguments);
   const auto** words = static_cast<const char**>(alloca(sizeof(char*) * ((10 * count) + 1)));
   std::size_t size = 0;
+  Path path;
+  bool is_option = false;
   for (std::size_t i = 0, task = find_task(arguments, 1); i < count; ++i) {
     if (i != task || i == 0) {
-      words[size++] = arguments[i];
+      const bool is_diverted = is_option && task != 0 && divert_stream(arguments, i, path);
+      words[size++] = is_diverted ? copy_into(alloca(path.size() + 1), path) : arguments[i];
+      is_option = is_option || i == 0 || std::string_view(arguments[i]) == ":";
       continue;
     }
+    is_option = false;
     // The second env has the view even under --export=NONE.
     words[size++] = "/usr/bin/env";
     for (const Need& need : needs(false)) {
@@ -51,9 +87,8 @@ long start_srun(const Starter& starter, const char* real, Words arguments, Words
       if (!need.item.empty() && value != nullptr) words[size++] = value - std::strlen(need.name) - 1;
     }
     words[size++] = "/usr/bin/env";
-    Path path;
     find_on_path(starter.folder, arguments[i], path);
-    words[size++] = static_cast<const char*>(std::memcpy(alloca(path.size() + 1), path.c_str(), path.size() + 1));
+    words[size++] = copy_into(alloca(path.size() + 1), path);
     // A colon starts another part of a heterogeneous step.
     while (task < count && std::string_view(arguments[task]) != ":") ++task;
     task = find_task(arguments, std::min(task + 1, count));

@@ -19,7 +19,7 @@ namespace {
 bool takes_mode(int flags) { return (flags & O_CREAT) != 0 || (flags & O_TMPFILE) == O_TMPFILE; }
 
 int flags_of_stream(std::string_view mode) {
-  mode = {mode.data(), std::min(mode.size(), mode.find(','))};
+  mode.remove_suffix(mode.size() - std::min(mode.size(), mode.find(',')));
   const auto has = [&](char letter) { return mode.find(letter) != std::string_view::npos; };
   const int access = has('+') ? O_RDWR : (mode.starts_with('r') ? O_RDONLY : O_WRONLY);
   if (!mode.starts_with('w') && !mode.starts_with('a')) return mode.starts_with('r') ? access : O_RDONLY;

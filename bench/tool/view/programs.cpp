@@ -21,7 +21,8 @@ long refuse(const Place& program, const char* why) {
   Path note({rules().first_folder, refusal_note});
   make_parents(note);
   const OpenFile file(note.c_str(), O_WRONLY | O_CREAT | O_EXCL, 0600);
-  note.assign({program.path.view(), {"", 1}, why});
+  constexpr char separator = '\0';
+  note.assign({program.path.view(), {&separator, 1}, why});
   kernel(SYS_write, file.get(), note.data(), note.size());
   return -EACCES;
 }
