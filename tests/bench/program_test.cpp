@@ -80,6 +80,12 @@ TEST(Reading, TheLastMatchIsTheTimeInAnyNotation) {
   EXPECT_EQ(seconds_in("Time 7\nTime 2, Time = +1.5D-02"), 0.015);
   EXPECT_EQ(seconds_in("Time 7\nTime -1"), std::nullopt);
   EXPECT_EQ(seconds_in(std::string(Transcript::longest_line - 6, '*') + "Time 125"), std::nullopt);
+  std::string numbers;
+  while (numbers.size() < 2 * Transcript::longest_line + 20) {
+    numbers += "1 ";
+    if (numbers.size() % Transcript::longest_line < Transcript::longest_line - 20) continue;
+    EXPECT_EQ(seconds_in(numbers + "Time 125 s"), 125) << numbers.size();
+  }
 }
 
 TEST(Reading, WholeNumbersMustBeEqualWithAllTheirDigits) {

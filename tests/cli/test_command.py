@@ -60,6 +60,21 @@ def test_only_a_run_that_works_and_agrees_can_win(tmp_path, app, command):
     assert run("run", out, "--", app, "{way}").stdout == "result 1.50000000000001\n"
 
 
+@pytest.mark.parametrize("options, winner", [([], "quick"), (["--any-results"], "wrong"), (["--bitwise"], "usual")])
+def test_results_count_though_nobody_names_them(tmp_path, app, options, winner):
+    done = run("sweep", "--quick", *READ[:2], *options, *axes(way="usual,wrong,quick"), "--out", tmp_path / "out", "--", app, "{way}")
+    assert validate_folder(tmp_path / "out")[0]["best"] == {"way": winner}
+    assert ("it printed 'result 1.6', where a plain run printed 'result 1.5'" in done.stderr) == (winner != "wrong")
+    (program,) = json.loads((tmp_path / "out" / "table.json").read_text())["programs"]
+    assert program["speedup"] == pytest.approx({"usual": 1, "quick": 2, "wrong": 4}[winner])
+
+
+def test_a_config_that_writes_another_file_cannot_win(tmp_path):
+    script = 'echo "cells $(($0 / 3 + 10))" > cells; echo "took $((4 - $0)) s"'
+    run("sweep", "--quick", *READ[:2], *axes(way="1,2,3"), "--out", "out", "--", "sh", "-c", script, "{way}", cwd=tmp_path)
+    assert statuses(tmp_path / "out") == {1: "ok", 2: "ok", 3: "wrong"} and (tmp_path / "cells").read_text() == "cells 10\n"
+
+
 def test_wall_time_wins_unverified(tmp_path):
     done = run("tune", "--quick", *axes(seconds="0.2,0.01"), "--out", tmp_path, "--", "sleep", "{seconds}")
     (entry,) = entries(tmp_path)

@@ -140,6 +140,11 @@ def test_calls_made_by_hand_get_a_variant_only_where_it_was_tuned(mpich_scan, tm
     assert done.stdout.split()[0] == expected and done.stderr.count("was checked only with") == (expected == "blocking")
 
 
+def test_bitwise_leaves_collectives_alone(tmp_path):
+    assert "which --bitwise rules out" in tune(tmp_path, "sum", 3, options=["--quick", "--bitwise"], status=3).stdout
+    assert not measurements(tmp_path)
+
+
 def test_only_rank_0_needs_the_table(tuned, tmp_path):
     table = crown(tuned["sum"], tmp_path, "blocking")
     launcher, *flags = mpiexec(1)

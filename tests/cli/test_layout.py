@@ -22,7 +22,7 @@ def test_only_a_kind_includes_a_kinds_folder():
     # Applications tune a TeamPolicy online, and run exchanges. Rules are made of an exchange's algorithms.
     # Whole programs have no worker, so the supervisor runs that kind itself.
     assert {user for user in users if not re.match(r"kinds/\w+/|rules/", user)} == {
-        "apply/apply.cpp", "apply/exchange_answers.cpp", "apply/needed_scratch.cpp", "apply/online.cpp",
+        "apply/apply.cpp", "apply/exchange_answers.cpp", "apply/needed_scratch.cpp", "apply/online.cpp", "apply/variant_checks.cpp",
         "site/exchange.cpp", "supervisor/command.cpp", "supervisor/command.hpp", "supervisor/program.hpp"}
 
 

@@ -96,3 +96,20 @@ def test_a_newer_build_overrules_an_older_builds_winner(tmp_path, order, fate):
     for folder in ("all", "again"):
         assert [entry["machine"]["build"] == "new" for entry in validate_folder(tmp_path / folder)] == [False] * (fate == "passed") + [True]
     assert ("older build is left out" in said) == (fate != "passed")
+
+
+def test_a_winner_that_is_wrong_at_another_size_answers_only_for_its_own(tmp_path):
+    sweep(tmp_path / "run", *axes(fault="none", pause_us=200, rows="1,1000"))
+    lines = journal_to_edit(tmp_path / "run")
+    for line in lines:
+        if line.get("problem", {}).get("rows") != 1000:
+            continue
+        if "finalists" in line:
+            line["finalists"] = [finalist for finalist in line["finalists"] if finalist["config"]["pause_us"] != 200]
+        if "status" in line and line["config"]["pause_us"] == 200:
+            line.update(status="wrong", reason="off by one", seconds=[])
+    write_journal(tmp_path / "run", lines)
+    run("merge", tmp_path / "run", "--out", tmp_path / "all")
+    assert "rows=1000" in validate_folder(tmp_path / "all")[0]["facts"]["wrong_at"]
+    answers = [json.loads(run("lookup", tmp_path / "all", "erratic", f"rows={rows}", "--json").stdout) for rows in (1, 2)]
+    assert [answer["config"]["pause_us"] for answer in answers] == [200, 4000]

@@ -31,6 +31,14 @@ def test_results_do_not_replace_what_the_command_has_made(tmp_path, name):
     assert "nothing was run" in run(*tune, cwd=tmp_path).stderr and len(entries(tmp_path)) == 1
 
 
+@pytest.mark.parametrize("given, written, form", [("table.json", "table.json", "--header"), (".", "table.json", "--header"), (".", "journal.jsonl", "--t4")])
+def test_an_export_does_not_replace_its_input(tmp_path, given, written, form):
+    run("tune", *FLAGS, "--out", tmp_path, "--", "sh", "-c", "echo took 1", "{way}")
+    before = (tmp_path / written).read_text()
+    assert "would be overwritten" in refused("export", given, form, "--out", tmp_path / written, cwd=tmp_path)
+    assert (tmp_path / written).read_text() == before
+
+
 @pytest.fixture(scope="module")
 def results(tmp_path_factory):
     folder = tmp_path_factory.mktemp("results")

@@ -46,20 +46,22 @@ void bad_factory(TeamProblem& problem) {
 }
 TEAMTUNE_WORKLOAD(bad_factory).option("fault", {"none", "segfault", "exit", "killed", "last"});
 
-// The first two fifths of the reference are 0 and the rest 1000, so the default allowance at a zero is 1e-7.
+// The first two fifths of the reference are 0 and the rest 1000, so a zero may be off by 1e-7 at most. It may only
+// where the other elements show rounding.
 void long_output(CallProblem& problem) {
   const Vector out("out", 500'000);
   const Vector expected("expected", out.size());
   Kokkos::deep_copy(Kokkos::subview(expected, std::pair(200'000, 500'000)), 1000.0);
   problem.verify(out, expected);
   problem.tune([&](const Config& config) {
-    return [=, error = config.number("error")] {
+    return [=, error = config.number("error"), rounding = config.number("rounding")] {
       Kokkos::deep_copy(out, expected);
+      Kokkos::deep_copy(Kokkos::subview(out, 300'000), 1000 + rounding);
       Kokkos::deep_copy(Kokkos::subview(out, 0), error);
     };
   });
 }
-TEAMTUNE_WORKLOAD(long_output).option("error", {5e-8, 2e-7});
+TEAMTUNE_WORKLOAD(long_output).option("error", {5e-8, 2e-7}).option("rounding", {2e-8, 0});
 
 // A deck holds a number of atoms, and after it anything.
 void deck(CallProblem& problem) {

@@ -40,6 +40,7 @@ void lead_exchange(const detail::AgreedExchange& exchange, detail::Rehearsal& re
   site.world = {{"mpi", exchange.library},
                 {"ranks", exchange.ranks},
                 {"oversubscribed", exchange.cpus_per_rank == 0 ? "yes" : "no"}};
+  site.may_reduce = exchange.has_any_collective;
   reach_site(site);
   std::string nothing;
   broadcast(nothing);
@@ -65,6 +66,8 @@ void tune_exchange(const SiteTask& task, const SitePlan& plan, const std::filesy
                    JournalWriter& journal) {
   try {
     if (const ProblemRecord* record = journal.state().find(task.id)) require_working_default(*record);
+    if (plan.request.bitwise && task.site.may_reduce)
+      throw Skip("another variant of a collective may add in another order, which --bitwise rules out");
     journal.setup(task.id);
     const double timeout = plan.request.timeout_seconds;
     Watchdog watchdog(folder, timeout);

@@ -155,6 +155,7 @@ ProgramRun Program::run_with_plan(const SitePlan& plan) {
   for (const HeldLaunch& launch : plan.held) patience += launch.seconds;
   ProgramRun done =
       run(variables, {.quiet = true, .listen = ProgressRelay(), .is_overdue = when_silent(folder_, patience)});
+  // That is where the released teamtune looks for its plan.
   if (done.exit.error_text.find("teamtune: error: cannot read " + (folder_ / ".plan").string()) != std::string::npos)
     throw InputError(
         "the application links an older teamtune, whose tables are not safe; build it again with this one");

@@ -129,6 +129,7 @@ inline bool compare_parts(AgreedExchange& agreed, const Steps& steps, bool has_c
   agreed.bytes = largest.bytes;
   agreed.shape = sums[0];
   agreed.is_uniform = largest.is_not_uniform == 0;
+  agreed.has_any_collective = has_collective(steps);
   agreed.has_other_collectives = uniform_shape_of(steps) == 0;
   for (std::size_t i = 0; i < variants.size(); ++i) {
     Obstacle& obstacle = agreed.obstacles[i] = static_cast<Obstacle>(largest.obstacles[i]);

@@ -29,6 +29,7 @@ struct AgreedExchange {
   bool is_uniform = false;
   /// Whether it has a collective that is not.
   bool has_other_collectives = false;
+  bool has_any_collective = false;
   /// For each variant.
   std::array<Obstacle, variants.size()> obstacles{};
   /// Of this rank's part alone.

@@ -94,6 +94,8 @@ struct Site {
   std::function<void(const SiteAnswer&)> launch_tuned;
   /// For an exchange: the machine's facts about MPI. Empty for a kernel.
   Settings world;
+  /// For an exchange, too. Nothing tells which of the caller's collectives are reductions.
+  bool may_reduce = false;
 
   Settings default_options() const;
   /// Does what Kokkos would have done without us.
