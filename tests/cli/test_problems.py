@@ -87,8 +87,8 @@ def test_a_nan_is_right_only_where_the_reference_has_one_and_it_was_written(tmp_
 
 def test_large_elements_excuse_a_small_one_only_the_rounding_that_they_show(tmp_path):
     sweep(tmp_path, "long_output")
-    assert [line["config"] for line in measurements(tmp_path, "ok")] == [{"error": 5e-8, "rounding": 2e-8}]
-    assert len(measurements(tmp_path, "wrong")) == 3
+    assert [line["config"] for line in measurements(tmp_path / "out", "ok")] == [{"error": 5e-8, "rounding": 2e-8}]
+    assert len(measurements(tmp_path / "out", "wrong")) == 3
 
 
 def test_errors_in_another_layout_apply_to_the_same_indices(tmp_path):

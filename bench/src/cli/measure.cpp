@@ -198,10 +198,6 @@ int measure_command(const std::string& command, CLI::App& app, const Arguments& 
         ->allow_extra_args(false);
     app.add_option("--time-from", request.time_from, "Captures seconds from a command's output, in place of wall time")
         ->type_name("REGEX");
-    app.add_option("--result-from", request.result_from, "Captures numbers that must agree with the default's")
-        ->type_name("REGEX");
-    app.add_flag("--any-results", request.any_results, "Accept whatever a command prints and writes")
-        ->excludes("--result-from");
     app.add_flag("--any-team-shape", request.any_team_shape,
                  "Promise that every site is right for any team size and vector length, in this build");
     app.add_option("--repeats", repeats, "Find the MPI variant for a program that repeats its exchange this often")
@@ -236,6 +232,10 @@ int measure_command(const std::string& command, CLI::App& app, const Arguments& 
   app.add_option("--skip", request.skipped_launches, "Leave each site's first launches alone")
       ->check(CLI::Range(0, 1'000'000'000).description(""))
       ->type_name("N");
+  app.add_option("--result-from", request.result_from, "Captures numbers that must agree with the default's")
+      ->type_name("REGEX");
+  app.add_flag("--any-results", request.any_results, "Accept whatever a command prints and writes")
+      ->excludes("--result-from");
   app.add_option("--tolerance", tolerance, "How far a site's output, or a command's results, may be from the default's")
       ->type_name("SHARE[,AMOUNT]");
   app.add_flag("--bitwise", request.bitwise, "Keep only configs whose output has the same bits as the default's")
