@@ -104,3 +104,24 @@ def test_a_new_build_leaves_its_folder_whole(tmp_path):
     shutil.copytree(RUNS[0], tmp_path, dirs_exist_ok=True)
     assert "holds measurements whose" in refused("sweep", *SMALL_GEMV, "--out", tmp_path)
     assert (measurements(tmp_path), entries(tmp_path)) == (measurements(RUNS[0]), entries(RUNS[0]))
+
+
+@pytest.mark.parametrize("name", ["hooks", "site"])
+def test_its_runs_of_applications_open_whole(tmp_path, name):
+    folder = RELEASED / "runs" / name
+    run("merge", folder, "--out", tmp_path)
+    for now, then in zip(validate_folder(tmp_path), validate(folder), strict=True):
+        assert {key: now[key] for key in then} == then
+    run("report", folder, "--out", tmp_path / "page.html", "--csv", tmp_path / "all.csv")
+    with (tmp_path / "all.csv").open(newline="") as file:
+        assert len(list(csv.DictReader(file))) == len({json.dumps([line["workload"], line["config"]]) for line in measurements(folder)})
+
+
+def test_run_says_that_entries_for_hooks_need_tuning_again():
+    done = run("run", RELEASED / "runs" / "hooks", "--", "env")
+    assert "tuning hooks" in done.stderr and "again" in done.stderr and "KOKKOS_T" not in done.stdout and "LD_PRELOAD" not in done.stdout
+
+
+def test_tune_refuses_an_application_that_links_it(tmp_path):
+    as_released = '[ -z "$TEAMTUNE_SITES" ] || { echo "teamtune: error: cannot read $TEAMTUNE_SITES/.plan: No such file" >&2; exit 2; }'
+    assert "build it again" in run("tune", "--out", tmp_path, "--", "sh", "-c", as_released, status=2).stderr
