@@ -46,6 +46,7 @@ def test_a_sound_winner_is_kept_and_its_gain_comes_first(tmp_path):
     assert forms(tmp_path / "unproved") == {"planted": 0} and "borne it out yet" in entries(tmp_path / "unproved")[0]["left_out"]["reason"]
 
 
+@pytest.mark.any_back_end
 def test_a_winner_that_is_wrong_later_gives_way_to_the_next(tmp_path):
     tune(tmp_path, "planted", "missing", 7, 9, options=ONLY_OPTIONS)
     (wrong,) = measurements(tmp_path, "wrong")
@@ -63,6 +64,12 @@ def test_sums_that_always_cancel_need_a_tolerance(tmp_path):
     tune(tmp_path / "allowed", "lattice", 1, options=[*ONLY_OPTIONS, "--tolerance", "0,1e-12"])
     tune(tmp_path / "bitwise", "lattice", 3, options=[*ONLY_OPTIONS, "--bitwise"])
     assert [forms(tmp_path / name)["lattice"] for name in ("still", "allowed", "bitwise")] == [0, 1, 0]
+
+
+@pytest.mark.any_back_end
+def test_a_solver_keeps_a_winner_that_reorders_its_sums(tmp_path):
+    assert "with the same results" in tune(tmp_path, "solver", options=ONLY_OPTIONS).stdout
+    assert forms(tmp_path) == {"dot": 1} and plain("solver", table=tmp_path) != plain("solver")
 
 
 @pytest.mark.parametrize(

@@ -4,6 +4,8 @@
 #include <cstdlib>
 #include <fstream>
 #include <thread>
+#include <utility>
+#include <vector>
 
 #include "modes.hpp"
 
@@ -102,6 +104,33 @@ void lattice(const Arguments& arguments) {
 #ifndef KOKKOS_ENABLE_CUDA
   if constexpr (!teamtune::on_gpu) run(Kokkos::View<long double*>("force", 50));
 #endif
+}
+
+// Conjugate gradients on a diagonal matrix. Form 1 adds the terms of one dot product in reverse.
+void solver(const Arguments& /*arguments*/) {
+  constexpr int size = 20;
+  std::vector<double> x(size);
+  std::vector<double> residual(size, 1);
+  std::vector<double> direction = residual;
+  const auto diagonal = [](int i) { return std::pow(1.3, i); };
+  const Numbers product("product", 1);
+  double square = size;
+  int iterations = 0;
+  for (; square > 1e-22; ++iterations) {
+    const auto terms = terms_of(1, size, [&](int /*row*/, int i) { return direction[i] * diagonal(i) * direction[i]; });
+    Kokkos::deep_copy(product, 0);
+    launch("dot", [&](int form) { return AddTerms<double>{product, terms, form > 0}; });
+    const double step = square / teamtune::on_host(product)(0);
+    const double earlier = std::exchange(square, 0);
+    for (int i = 0; i < size; ++i) {
+      x[i] += step * direction[i];
+      residual[i] -= step * diagonal(i) * direction[i];
+      square += residual[i] * residual[i];
+    }
+    for (int i = 0; i < size; ++i) direction[i] = residual[i] + (square / earlier * direction[i]);
+    std::printf("iteration %d residual %.6e\n", iterations, std::sqrt(square));
+  }
+  std::printf("converged in %d iterations, x %.17g\n", iterations, x[3]);
 }
 
 // beside WHAT [FILE]: two sound sites, and between them one whose form shows outside its kernel.
