@@ -37,6 +37,7 @@ endforeach()
 
 add_executable(site_overhead site_overhead.cpp)
 teamtune_warnings(site_overhead)
+target_include_directories(site_overhead PRIVATE ${PROJECT_SOURCE_DIR}/bench/src)
 target_link_libraries(site_overhead PRIVATE teamtune::apply)
 
 add_executable(profile_overhead profile_overhead.cpp)

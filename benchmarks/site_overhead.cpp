@@ -9,6 +9,7 @@
 #include <teamtune/parallel.hpp>
 #include <teamtune/statistics.hpp>
 
+#include "apply/freedom.hpp"
 #include "common.hpp"
 
 namespace teamtune::benchmarks {
@@ -21,13 +22,17 @@ struct Nothing {
 
 void use_table(const char* file) {
   const Device device = this_device();
-  const auto entry = [&](const char* label, const char* problem, const char* best) {
+  // Only an entry that names its kernel may change a team's shape.
+  detail::Site teams;
+  teams.kernel = &typeid(detail::Body<false, Nothing>::Identity<Kokkos::TeamPolicy<>>);
+  const std::string of_teams = R"({"kernel": ")" + kernel_identity(teams) + R"("})";
+  const auto entry = [&](const char* label, const char* problem, const char* best, const std::string& facts = "{}") {
     return std::string(R"({"workload": ")") + label + R"(", "problem": )" + problem + R"(, "best": )" + best +
-           R"(, "default": {}, "machine": {"id": "here", "backend": ")" + device.backend + R"(", "cpu": ")" +
-           device.cpu + R"(", "gpu": ")" + device.gpu + R"("}})";
+           R"(, "facts": )" + facts + R"(, "default": {}, "machine": {"id": "here", "backend": ")" + device.backend +
+           R"(", "cpu": ")" + device.cpu + R"(", "gpu": ")" + device.gpu + R"("}})";
   };
   std::ofstream(file) << R"({"format": "teamtune-table", "version": 1, "entries": [)"
-                      << entry("a team kernel", R"({"league": 8})", R"({"team_size": 1})") << ','
+                      << entry("a team kernel", R"({"league": 8})", R"({"team_size": 1})", of_teams) << ','
                       << entry("a range kernel", R"({"size": 8})", R"({"chunk_size": 4, "schedule": "static"})") << ','
                       << entry("an mdrange kernel", R"({"extent_0": 4, "extent_1": 4})",
                                R"({"tile_0": 2, "tile_1": 4})")
@@ -49,12 +54,13 @@ std::function<double()> sampler(Launch launch) {
 }
 
 // Both sides have a policy that is made already, so making the tuned one counts against us.
-template <class Policy>
-void compare(const std::string& label, const Policy& own, const Policy& launched) {
+template <class Policy, class... Words>
+void compare(const std::string& label, const Policy& own, const Policy& launched, const Words&... words) {
   const Kokkos::View<double*> output("output", 8);
-  const auto samples = interleave({sampler([&] { Kokkos::parallel_for(label, launched, Nothing()); }),
-                                   sampler([&] { teamtune::parallel_for(label, own, Nothing(), writes(output)); })},
-                                  501);
+  const auto samples =
+      interleave({sampler([&] { Kokkos::parallel_for(label, launched, Nothing()); }),
+                  sampler([&] { teamtune::parallel_for(label, own, Nothing(), writes(output), words...); })},
+                 501);
   std::vector<double> added(samples[0].size());
   std::ranges::transform(samples[1], samples[0], added.begin(), std::minus());
   std::printf("%-18s Kokkos %5.0f ns, teamtune %5.0f ns: %.3f times, and %+.0f ns a call\n", label.c_str(),
@@ -64,11 +70,11 @@ void compare(const std::string& label, const Policy& own, const Policy& launched
 
 void measure_sites(const char* table_file) {
   if (table_file != nullptr) use_table(table_file);
-  const auto both = [&](const char* label, const auto& own, const auto& tuned) {
-    compare(label, own, table_file != nullptr ? tuned : own);
+  const auto both = [&](const char* label, const auto& own, const auto& tuned, const auto&... words) {
+    compare(label, own, table_file != nullptr ? tuned : own, words...);
   };
   using Box = Kokkos::MDRangePolicy<Kokkos::Rank<2>>;
-  both("a team kernel", Kokkos::TeamPolicy<>(8, Kokkos::AUTO), Kokkos::TeamPolicy<>(8, 1));
+  both("a team kernel", Kokkos::TeamPolicy<>(8, Kokkos::AUTO), Kokkos::TeamPolicy<>(8, 1), any_team_shape());
   both("a range kernel", Kokkos::RangePolicy<>(0, 8), Kokkos::RangePolicy<>(0, 8, Kokkos::ChunkSize(4)));
   both("an mdrange kernel", Box({0, 0}, {4, 4}), Box({0, 0}, {4, 4}, {2, 4}));
 }

@@ -1,6 +1,7 @@
 // Directory streams. Each is the C library's own, so that dirfd works. Where both layers have a say, its entries come
 // from a list of ours instead.
 
+#include <cstddef>
 #include <cstdlib>
 
 #include "calls.hpp"
