@@ -26,16 +26,19 @@ void use_table(const char* file) {
   detail::Site teams;
   teams.kernel = &typeid(detail::Body<false, Nothing>::Identity<Kokkos::TeamPolicy<>>);
   const std::string of_teams = R"({"kernel": ")" + kernel_identity(teams) + R"("})";
-  const auto entry = [&](const char* label, const char* problem, const char* best, const std::string& facts = "{}") {
-    return std::string(R"({"workload": ")") + label + R"(", "problem": )" + problem + R"(, "best": )" + best +
-           R"(, "facts": )" + facts + R"(, "default": {}, "machine": {"id": "here", "backend": ")" + device.backend +
-           R"(", "cpu": ")" + device.cpu + R"(", "gpu": ")" + device.gpu + R"("}})";
+  const auto entry = [&](const std::string& label, const std::string& rest) {
+    return R"({"workload": ")" + label + R"(", )" + rest + R"(, "machine": {"id": "here", "backend": ")" +
+           device.backend + R"(", "cpu": ")" + device.cpu + R"(", "gpu": ")" + device.gpu + R"("}})";
   };
   std::ofstream(file) << R"({"format": "teamtune-table", "version": 1, "entries": [)"
-                      << entry("a team kernel", R"({"league": 8})", R"({"team_size": 1})", of_teams) << ','
-                      << entry("a range kernel", R"({"size": 8})", R"({"chunk_size": 4, "schedule": "static"})") << ','
-                      << entry("an mdrange kernel", R"({"extent_0": 4, "extent_1": 4})",
-                               R"({"tile_0": 2, "tile_1": 4})")
+                      << entry("a team kernel", R"("problem": {"league": 8}, "facts": )" + of_teams + R"(,
+    "default": {"team_size": "auto", "vector_length": "auto", "scratch": "none"},
+    "best": {"team_size": 1, "vector_length": "auto", "scratch": "none"})")
+                      << ',' << entry("a range kernel", R"("problem": {"size": 8},
+    "default": {"schedule": "static", "chunk_size": "auto", "occupancy": "auto", "launch_bounds": "none"},
+    "best": {"schedule": "static", "chunk_size": 4, "occupancy": "auto", "launch_bounds": "none"})")
+                      << ',' << entry("an mdrange kernel", R"("problem": {"extent_0": 4, "extent_1": 4},
+    "default": {"tile_0": "auto", "tile_1": "auto"}, "best": {"tile_0": 2, "tile_1": 4})")
                       << "]}\n";
   ::setenv("TEAMTUNE_TABLE", file, 1);
   ::setenv("TEAMTUNE_STRICT", "1", 1);

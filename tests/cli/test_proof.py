@@ -49,8 +49,9 @@ def test_a_sound_winner_is_kept_and_its_gain_comes_first(tmp_path):
 @pytest.mark.any_back_end
 def test_a_winner_that_is_wrong_later_gives_way_to_the_next(tmp_path):
     tune(tmp_path, "planted", "missing", 7, 9, options=ONLY_OPTIONS)
-    (wrong,) = measurements(tmp_path, "wrong")
-    assert forms(tmp_path) == {"planted": 1} and wrong["reason"].startswith("on launch 7, 1 of 20 values in x are wrong")
+    wrong = measurements(tmp_path, "wrong")
+    assert {line["config"]["form"] for line in wrong} == {2}
+    assert forms(tmp_path) == {"planted": 1} and wrong[0]["reason"].startswith("on launch 7, 1 of 20 values in x are wrong")
 
 
 @pytest.mark.parametrize("number", [[], ["long"]])

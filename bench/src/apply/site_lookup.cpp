@@ -79,7 +79,7 @@ detail::SiteAnswer look_up_site(const detail::Site& site) {
       return false;
     }
   });
-  if (choice.match != Match::fallback || choice.config.empty()) return answer;
+  if (choice.match != Match::fallback || (choice.config.empty() && first_obstacle.empty())) return answer;
   if (first_obstacle.empty() && !choice.tuned_on.empty()) {
     warn_from_rank_0(fmt::format("the table was tuned for {}, so sites run as they are written here", choice.tuned_on));
   } else {
