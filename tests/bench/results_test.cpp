@@ -55,6 +55,40 @@ TEST(PrintedResults, KeepEveryOtherNumber) {
   EXPECT_FALSE(is_same_result("energy 1", "energy -nan"));
   EXPECT_FALSE(is_same_result("energy 1", "energy 1\nenergy 1"));
   EXPECT_FALSE(is_same_result("energy 1", "energy 1\nself-test failed"));
+  EXPECT_FALSE(is_same_result("energy 1", "energy 1\nWarning: the solver did not converge"));
+}
+
+TEST(PrintedResults, KeepAQuantityThatSoundsLikeATime) {
+  for (const char* line :
+       {"wall shear stress {}", "Wall temperature: {} K", "max velocity {} m/s", "time step dt = {}"})
+    EXPECT_FALSE(is_same_result(with_number(line, "5"), with_number(line, "6"))) << line;
+  const auto differs = [](const char* line, const char* first, const char* second, const char* tuned) {
+    Expected expected(printed(with_number(line, first)));
+    expected.add_plain_run(printed(with_number(line, second)), {});
+    return !expected.difference(printed(with_number(line, tuned)), {}).empty();
+  };
+  for (const char* line : {"energy at final time: {}", "lowest mode {} Hz", "took {} s"}) {
+    EXPECT_TRUE(differs(line, "1.23456", "1.23456", "1.73456")) << line;
+    EXPECT_FALSE(differs(line, "1.23456", "1.23457", "1.73456")) << line;
+    EXPECT_FALSE(differs(line, "0.120000", "0.120000", "0.060000")) << line;
+  }
+  EXPECT_FALSE(differs("peak {} KiB", "123456", "123456", "123999"));
+}
+
+TEST(PrintedResults, OfAnotherConfigMayEchoItButLoseNothing) {
+  const auto passes = [](const std::string& usual, const std::string& other, double first, double second) {
+    const Leeway leeway{.reorders = Reorders::floats, .settings = {{first, second}}, .setting_words = "--unroll=2"};
+    return Expected(printed("version 2.1\n" + usual)).difference(printed("version 2.1\n" + other), leeway).empty();
+  };
+  EXPECT_TRUE(passes("on 2 threads", "on 1 threads", 2, 1));
+  EXPECT_TRUE(passes("unroll 1", "unroll 2", 1, 2));
+  EXPECT_TRUE(passes("bins 64", "bins 128", 64, 128));
+  EXPECT_TRUE(passes("part 0 has 8\npart 1 has 8", "part 0 has 16", 2, 1));
+  EXPECT_TRUE(passes("WARNING: too many\n  found 2 cores\nsum 7", "sum 7\nwarning: too few", 4, 2));
+  EXPECT_FALSE(passes("lost 0", "lost 1", 0, 1));
+  EXPECT_FALSE(passes("step 1 sum 3\nstep 2 sum 4", "step 1 sum 3", 2, 1));
+  for (const char* other : {"", "energy ******", "energy 1.5\nERROR: lost atoms"})
+    EXPECT_FALSE(passes("energy 1.5", other, 0, 0)) << other;
 }
 
 TEST(PrintedResults, MayMoveAsAReorderedSumMovesThem) {

@@ -187,6 +187,11 @@ def test_a_wrong_variant_and_a_crash_on_another_rank_are_blamed(tmp_path):
     assert (found["persistent_wait"], found["nonblocking_test"], found["irecv_send"]) == ("wrong", "crashed", "ok")
 
 
+def test_no_kernel_is_blamed_for_what_the_tuning_of_an_exchange_shows(tmp_path):
+    tune(tmp_path, "kernel", 5)
+    assert [entry["workload"] for entry in entries(tmp_path)] == ["add_one", "views"]
+
+
 def test_kernels_and_exchanges_share_a_folder(tmp_path):
     assert "wrong=0" in tune(tmp_path, "kernel", 5, options=("views", "--quick")).stdout
     assert "wrong=0" in tune(tmp_path, "kernel", 5).stdout

@@ -91,7 +91,8 @@ def test_an_entry_idles_no_threads_at_another_count_or_size(tmp_path, label, coa
 def test_sums_repeat_and_ties_stay(tmp_path, bitwise):
     run("sweep", "--quick", *bitwise, *axes(chunk_size="auto,1,1024"), "--out", tmp_path, "--", SITES, "orders")
     ran = {label: {(line["config"]["schedule"], line["config"]["chunk_size"]) for line in measurements(tmp_path, "ok") if line["workload"] == label} for label in labels(tmp_path)}
-    assert ran["tie"] == {("static", "auto")} and len(ran["most"]) == 6
+    assert ran["tie"] == {("static", "auto")} and len(ran["most"]) == len(ran["counts"]) == 6
+    assert {schedule for schedule, _ in ran["bins"]} == {"static"} and (not bitwise or len(ran["bins"]) == 1)
     assert ran["sum"] == {("static", size) for size in (["auto"] if bitwise else ["auto", 1, 1024])}
     for label, warning in [("sum", "differ from run to run"), ("tie", "break a tie")]:
         table = with_winners(tmp_path, lambda entry: {"schedule": "dynamic", "chunk_size": 1} if entry["workload"] == label else {})

@@ -18,6 +18,16 @@ def names(folder):
     return sorted(path.name for path in folder.iterdir())
 
 
+def test_files_that_are_inherited_open_are_private_too(tmp_path):
+    for name in ("read", "log", "both", "shared"):
+        (tmp_path / name).write_text("first\nsecond\n")
+    script = 'read a <&3; echo run >&4; read b <&5; echo run >&5; echo "$a $b" >&6; echo took 1'
+    opened = 'exec 3<read 4>>log 5<>both 6>>shared; read skipped <&3; exec "$@"'
+    run("-c", opened, "sh", TEAMTUNE, "sweep", *TIME, *axes(n="1,2"), "--shared-path", "shared", "--", "sh", "-c", script, "{n}", program="sh", cwd=tmp_path)
+    assert (tmp_path / "log").read_text() == (tmp_path / "both").read_text() == "first\nsecond\n"
+    assert set((tmp_path / "shared").read_text().splitlines()[2:]) == {"second first"}
+
+
 RESTART = 'step=$(cat restart); exec 3> restart; echo "$step" >> seen; echo "$1" >> made; [ "$1" != hangs ] || sleep 600; echo $((step + 1)) >&3; echo took 1'
 
 

@@ -28,6 +28,20 @@ def test_no_planted_fault_gets_into_a_table(tmp_path, seed):
     assert run(*command, program=SITES, env={"TEAMTUNE_TABLE": str(tmp_path)}).stdout == plain(*command)
 
 
+def test_a_doubled_seed_is_not_excused_by_what_grows_from_it(tmp_path):
+    tune(tmp_path, "planted", "seed", 1, 5, options=ONLY_OPTIONS, env={"QUIET": "1"})
+    assert forms(tmp_path)["planted"] != 2
+
+
+def test_check_finds_a_winner_that_is_wrong_on_a_later_launch_or_in_the_results(tmp_path):
+    check = lambda table, *command, **settings: run("check", tmp_path / table, "--quick", "--threshold", "1000%", "--", SITES, *command, cwd=tmp_path, **settings).stdout
+    tune(tmp_path / "t", "planted", "none", 1, 9, options=ONLY_OPTIONS)
+    assert re.search("^holds +planted", check("t", "planted", "none", 1, 9), re.M)
+    assert re.search("^stale +planted.*on launch 7, ", check("t", "planted", "missing", 7, 9, status=1), re.M)
+    tune(tmp_path / "u", "beside", "sound", options=ONLY_OPTIONS)
+    assert re.search("^stale +middle.*with the whole table, it printed 'count 1'", check("u", "beside", "prints", status=1), re.M)
+
+
 def test_a_sound_winner_is_kept_and_its_gain_comes_first(tmp_path):
     command = ["planted", "none", 1, 20]
     before = plain(*command)
@@ -75,7 +89,7 @@ def test_a_solver_keeps_a_winner_that_reorders_its_sums(tmp_path):
 
 @pytest.mark.parametrize(
     "what, reason",
-    [("prints", "it printed 'count 1', where a plain run printed 'count 0'"), ("status", "exit status 1"), ("file", "'cells 11', where a plain run printed 'cells 10'"), ("slower", "the whole program took")],
+    [("prints", "it printed 'count 1', where a plain run printed 'count 0'"), ("status", "exit status 1"), ("file", "'cells 11', where a plain run printed 'cells 10'"), ("both", "'cells 11'"), ("slower", "the whole program took")],
 )
 def test_only_the_entry_at_fault_is_left_out(tmp_path, what, reason):
     said = tune(tmp_path / "t", "beside", what, tmp_path / "cells", options=ONLY_OPTIONS).stdout

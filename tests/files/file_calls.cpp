@@ -55,6 +55,14 @@ void use_streams() {
   std::cout << fs::canonical("link/text").lexically_relative(fs::current_path()) << '\n';
 }
 
+void use_numbered_calls() {
+  require(::syscall(SYS_linkat, AT_FDCWD, "b", AT_FDCWD, "made/hard", 0) == 0 && ::syscall(SYS_truncate, "a", 4) == 0 &&
+              ::syscall(SYS_fchmodat, AT_FDCWD, "d", 0600) == 0 && ::syscall(SYS_unlinkat, AT_FDCWD, "b", 0) == 0 &&
+              ::syscall(SYS_mkdirat, AT_FDCWD, "b", 0700) == 0 &&
+              ::syscall(SYS_symlinkat, "../a", AT_FDCWD, "b/a") == 0,
+          "syscall");
+}
+
 void use_sockets() {
   const sockaddr_un address{.sun_family = AF_UNIX, .sun_path = "made/socket"};
   const auto* any = reinterpret_cast<const sockaddr*>(&address);
@@ -111,6 +119,7 @@ int main(int argc, char** argv) {
     return 0;
   }
   use_stdio();
+  use_numbered_calls();
   use_streams();
   use_sockets();
   start_others();

@@ -94,6 +94,13 @@ void orders(const Arguments& /*arguments*/) {
   teamtune::parallel_reduce(
       "most", size, KOKKOS_LAMBDA(int i, double& part) { part = x(i) > part ? x(i) : part; },
       Kokkos::Max<double>(most));
+  // The two halves of the range never meet in a bin, and a thread that has done one is seldom there to help the other.
+  const Numbers bins("bins", 2);
+  const Kokkos::View<int*> counts("counts", 2);
+  teamtune::parallel_for(
+      "bins", 2048, KOKKOS_LAMBDA(int i) { Kokkos::atomic_add(&bins(i / 1024), 1 / x(i)); }, teamtune::writes(bins));
+  teamtune::parallel_for(
+      "counts", 2048, KOKKOS_LAMBDA(int i) { Kokkos::atomic_add(&counts(i / 1024), i); }, teamtune::writes(counts));
   std::printf("sum %a, least at %d, most %g\n", sum, last.loc, most);
 }
 

@@ -1,5 +1,6 @@
 // Sites whose option `form` is much faster than its default, and has a fault or only rounds another way.
 
+#include <array>
 #include <cmath>
 #include <cstdlib>
 #include <fstream>
@@ -66,8 +67,10 @@ void planted(const Arguments& arguments) {
   constexpr int size = 20;
   const Numbers x("x", size);
   const Numbers other("other", 1);
-  const auto terms = terms_of(size, 1, [](int i, int /*j*/) { return i == 0 ? 0x1p-30 : (i == 1 ? 4.7 : 1e20); });
   for (int step = 1; step <= std::stoi(arguments.at(2)); ++step) {
+    // The third number is a small seed that then grows.
+    const std::array<double, 4> sizes{0x1p-30, 4.7, step == 1 ? 1e-9 : 1e4, 1e20};
+    const auto terms = terms_of(size, 1, [&](int i, int /*j*/) { return sizes.at(std::min(i, 3)); });
     const auto kernel_for = [&](int form) {
       AddTerms<double> kernel{x, terms, false};
       if (form != 2 || step != std::stoi(arguments[1])) return kernel;
@@ -76,6 +79,7 @@ void planted(const Arguments& arguments) {
       if (fault == "tiny") std::tie(kernel.spoilt, kernel.error) = std::pair(0, 0x1p-30);
       if (fault == "small") std::tie(kernel.spoilt, kernel.error) = std::pair(1, 4.7);
       if (fault == "missing") std::tie(kernel.spoilt, kernel.error) = std::pair(7, -1e20);
+      if (fault == "seed") std::tie(kernel.spoilt, kernel.error) = std::pair(2, 1e-9);
       if (fault == "nan") std::tie(kernel.spoilt, kernel.error) = std::pair(3, NAN);
       return kernel;
     };
@@ -153,7 +157,7 @@ void beside(const Arguments& arguments) {
   if (std::getenv("TEAMTUNE_SITES") != nullptr) form = 0;
   if (what == "slower") std::this_thread::sleep_for(std::chrono::milliseconds(form * 150));
   if (what == "status") std::exit(form);
-  if (what == "file") std::ofstream(arguments.at(1)) << "cells " << 10 + form << '\n';
+  if (what == "file" || what == "both") std::ofstream(arguments.at(1)) << "cells " << 10 + form << '\n';
   if (what == "file" || what == "silent") return;
   std::printf("count %g\n", count + (what == "prints" ? form : 0));
   if (what == "clock")

@@ -40,7 +40,7 @@ class OnlineTuner::State {
         problem_(std::move(problem)),
         options_(std::move(options)) {
     if (options_.table.empty()) options_.table = environment("TEAMTUNE_TABLE");
-    if (std::filesystem::is_directory(options_.table)) options_.table += "/table.json";
+    options_.table = table_in(options_.table);
     for (const auto& [axis, values] : options_.axes) {
       if (values.empty()) throw InputError(fmt::format("axis {} has no values", axis));
       const std::vector<Axis> built_in = policy_axes();

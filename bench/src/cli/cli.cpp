@@ -115,8 +115,7 @@ int export_command(CLI::App& app, const Arguments& arguments) {
   parse(app, arguments);
   if (std::ranges::count(std::array{as_header, as_t4, as_rules}, true) != 1)
     throw InputError("export takes one of --header and --t4, or --mpi-rules");
-  for (const std::filesystem::path& input :
-       {std::filesystem::path(path), std::filesystem::path(path) / "table.json", journal_in(path)}) {
+  for (const std::string& input : {table_in(path), journal_in(path).string()}) {
     if (is_same_file(input, out)) throw InputError(out + " is what is exported, and would be overwritten");
   }
   if (as_rules) {

@@ -77,7 +77,7 @@ int print_site_standings(const Request& request, const std::vector<TableRow>& ta
     entry->best = record->incumbent.value_or(entry->best);
     lines.push_back(standing_line(*entry, *record, machine, request.threshold));
     for (const SiteEvent& event : events) {
-      if (event.kind == SiteEvent::Kind::not_applied && event.id.key() == record->id.key())
+      if (event.kind == SiteEvent::Kind::stale && event.id.key() == record->id.key())
         lines.back() = {.word = "stale", .text = record->id.text() + ": " + event.text};
     }
     said.insert(entry->workload);

@@ -10,7 +10,7 @@ namespace teamtune {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(HeldLaunch, label, number, seconds)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SitePlan, request, end_of_tuning, deadline, has_time_to_spare, cache_bytes, purpose,
-                                   left_alone, telling_launches, held, checking_seconds, checked_sites)
+                                   left_alone, telling_launches, held, checking_seconds, checking_factor, checked_sites)
 
 void write_site_plan(const std::filesystem::path& folder, const SitePlan& plan) {
   replace_file(plan_file(folder), [&](std::ostream& out) { out << dump_plan(nlohmann::json(plan)); });

@@ -61,8 +61,9 @@ struct SitePlan {
   /// By label: the launch on which a winner was found wrong, and which is therefore the one to tune on.
   std::map<std::string, std::int64_t> telling_launches{};
   std::vector<HeldLaunch> held{};
-  /// What all checks together may take, besides as long again as the program itself. The sites have equal shares.
+  /// What all checks together may take, besides this many times the program's own time. The sites have equal shares.
   double checking_seconds = 0;
+  double checking_factor = 1;
   std::size_t checked_sites = 1;
 };
 

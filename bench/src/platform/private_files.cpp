@@ -12,6 +12,7 @@
 #include <teamtune/files.hpp>
 
 #include "platform/host.hpp"
+#include "platform/inherited_files.hpp"
 #include "platform/preloadable.hpp"
 #include "platform/run_tree.hpp"
 #include "platform/saved_files.hpp"
@@ -178,6 +179,7 @@ Exit RunFiles::run(const CommandLine& command, const std::vector<int>& cpus, Pro
   files_.require_reach(command);
   preload_view(options.variables);
   options.variables.emplace_back(view::rules_variable, rules_);
+  options.before_start = [&] { make_inherited_files_private(files_.options_.shared_paths); };
   CommandLine started = command;
   // The library has to see srun start, to get the view to its tasks.
   if (fs::path(command.front()).filename() == "srun") started.insert(started.begin(), "/usr/bin/env");

@@ -72,6 +72,7 @@ struct Pipe {
   // Without this, srun leaves the other ranks waiting for one that has died.
   ::setenv("SLURM_KILL_BAD_EXIT", "1", 0);
   if (options.leaves_launch) leave_launch();
+  if (options.before_start) options.before_start();
   replace_process(command, cpus, options.variables);
 }
 

@@ -56,6 +56,8 @@ struct ProcessOptions {
   bool leaves_launch = false;
   double max_seconds = std::numeric_limits<double>::infinity();
   Variables variables{};
+  /// Called in the new process, before it becomes the command.
+  std::function<void()> before_start{};
   /// Takes what it writes to stdout, which is then not shown, and to stderr.
   Transcript* transcript = nullptr;
   /// With this, the run lasts until all else that the command started has ended. Without, that is killed at once.

@@ -42,12 +42,19 @@ std::vector<Written> Baseline::written() const {
   return all;
 }
 
-// Beside printed results, text is mostly a log, and rounding cannot be told from a fault in bytes of unknown layout.
-std::string Baseline::difference(const Results& run, const Leeway& leeway) const {
+// Where printed results bear out a sum in another order, files need only show no gross change. A field has numbers in
+// which terms cancel, and rounding cannot be told from a fault in bytes that may be compressed.
+std::string Baseline::difference(const Results& run, Leeway leeway) const {
   std::string found = expected_.difference(run.printed, leeway);
-  const bool prints_results = expected_.has_results();
-  if (!found.empty() || are_named_ || (prints_results && leeway.reorders != Leeway::Reorders::none)) return found;
-  return file_difference(run.files->written(), written(), leeway, prints_results);
+  if (!found.empty() || are_named_) return found;
+  const bool is_lenient = expected_.has_results() && leeway.reorders != Leeway::Reorders::none;
+  if (is_lenient) {
+    const bool is_coarse = expected_.has_solver() || leeway.reorders == Leeway::Reorders::floats;
+    leeway.tolerance.resize(2);
+    leeway.tolerance.front() = std::max(leeway.tolerance.front(), is_coarse ? 1e-3 : 1e-6);
+    leeway.tolerance.back() = std::max(leeway.tolerance.back(), is_coarse ? 4e-4 : 1e-7);
+  }
+  return file_difference(run.files->written(), written(), leeway, is_lenient);
 }
 
 const char* Baseline::compared() const {

@@ -54,11 +54,47 @@ std::vector<std::size_t> sorted_by(const LineGroup& group, const std::vector<std
   return order;
 }
 
+// No clock gives so many digits twice.
+bool is_precise(const PrintedNumber& number) {
+  constexpr std::size_t many_digits = 5;
+  std::string digits = number.text.substr(0, number.text.find_first_of("eEdD"));
+  std::erase_if(digits, [](char letter) { return letter < '0' || letter > '9'; });
+  const std::size_t first = digits.find_first_not_of('0');
+  return first != std::string::npos && digits.find_last_not_of('0') - first + 1 >= many_digits;
+}
+
+// A count can go from one small number to another by chance.
+Leeway for_line(const std::string& shape, Leeway leeway) {
+  if (leeway.settings.empty() || may_echo(shape, leeway.setting_words)) return leeway;
+  std::erase_if(leeway.settings, [](const auto& pair) { return std::max(pair.first, pair.second) <= 4; });
+  return leeway;
+}
+
+// As when each rank or thread prints one. Fewer steps are less work.
+bool follows_a_setting(const LineGroup& ours, std::size_t count, const Leeway& leeway) {
+  const auto is_in_proportion = [&](const auto& pair) {
+    return pair.first != pair.second &&
+           pair.first * static_cast<double>(count) == pair.second * static_cast<double>(ours.rows.size());
+  };
+  std::pair product(1.0, 1.0);
+  for (const auto& [usual, value] : leeway.settings) {
+    if (usual != value) product = {product.first * usual, product.second * value};
+  }
+  return count > 0 && !has_meaning(ours, Meaning::steps) && !has_meaning(ours, Meaning::iterations) &&
+         (std::ranges::any_of(leeway.settings, is_in_proportion) || is_in_proportion(product));
+}
+
 }  // namespace
 
 Expected::Expected(Printed first) : first_(std::move(first)) {
+  for (const auto& [shape, complaint] : first_.complaints()) complaints_.insert(shape);
   for (const LineGroup& group : first_.groups()) {
-    masks_.emplace_back().is_loose.assign(group.rows.size(), std::vector<bool>(group.rows.front().size()));
+    auto& is_loose = masks_.emplace_back().is_loose;
+    for (const Row& row : group.rows) {
+      std::ranges::transform(row, std::back_inserter(is_loose.emplace_back()), [](const PrintedNumber& number) {
+        return number.meaning == Meaning::cost || (number.meaning == Meaning::time && !is_precise(number));
+      });
+    }
     has_solver_ = has_solver_ || has_meaning(group, Meaning::residual) || has_meaning(group, Meaning::iterations);
   }
 }
@@ -72,7 +108,7 @@ std::vector<const LineGroup*> Expected::partners_in(const Printed& run) const {
   std::vector<const LineGroup*> partners;
   for (const LineGroup& group : first_.groups()) {
     const auto has_its_columns = [&](const LineGroup* other) {
-      return other->rows.front().size() == group.rows.front().size();
+      return other->rows.front().size() == group.rows.front().size() && other->is_in_warning == group.is_in_warning;
     };
     const LineGroup* partner = run.find(group.shape);
     if (partner == nullptr) {
@@ -88,7 +124,23 @@ std::vector<const LineGroup*> Expected::partners_in(const Printed& run) const {
 }
 
 bool Expected::counts(std::size_t group, std::size_t row, std::size_t column) const {
-  return first_.groups()[group].rows[row][column].meaning != Meaning::cost && !masks_[group].is_loose[row][column];
+  return !masks_[group].is_loose[row][column] &&
+         (has_several_runs_ || first_.groups()[group].rows[row][column].meaning != Meaning::time);
+}
+
+// A column of times is the clock's if any of them moves at all.
+void Expected::loosen_moving_times(std::size_t group, const LineGroup* theirs) {
+  const auto& rows = first_.groups()[group].rows;
+  auto& is_loose = masks_[group].is_loose;
+  for (std::size_t column = 0; column < rows.front().size(); ++column) {
+    const auto is_steady = [&](const Row& ours, const Row& other) {
+      return ours[column].meaning != Meaning::time || ours[column].text == other[column].text;
+    };
+    if (theirs != nullptr && std::ranges::equal(rows, theirs->rows, is_steady)) continue;
+    for (std::size_t row = 0; row < rows.size(); ++row) {
+      if (rows[row][column].meaning == Meaning::time) is_loose[row][column] = true;
+    }
+  }
 }
 
 bool Expected::has_results(std::size_t group) const {
@@ -162,6 +214,8 @@ std::string Expected::describe(std::size_t group, const Cell& cell) const {
 
 std::string Expected::add_plain_run(const Printed& run, const Leeway& leeway) {
   std::string found;
+  has_several_runs_ = true;
+  for (const auto& [shape, complaint] : run.complaints()) complaints_.insert(shape);
   const auto partners = partners_in(run);
   const Leeway rounding{.reorders = std::max(leeway.reorders, Leeway::Reorders::doubles),
                         .tolerance = leeway.tolerance};
@@ -170,6 +224,7 @@ std::string Expected::add_plain_run(const Printed& run, const Leeway& leeway) {
     const LineGroup* theirs = partners[group];
     Mask& mask = masks_[group];
     if (!mask.is_steady) continue;
+    loosen_moving_times(group, theirs);
     if (theirs == nullptr || theirs->rows.size() != ours.rows.size()) {
       mask.is_steady = theirs != nullptr && ends_alike(group, *theirs, rounding);
       if (mask.is_steady) reorders_ = rounding.reorders;
@@ -198,26 +253,28 @@ std::string Expected::add_plain_run(const Printed& run, const Leeway& leeway) {
 std::string Expected::difference(const Printed& run, Leeway leeway) const {
   leeway.reorders = std::max(leeway.reorders, reorders_);
   const auto partners = partners_in(run);
-  const bool has_common_lines =
-      std::ranges::any_of(first_.groups(), [&](const LineGroup& ours) { return run.find(ours.shape) != nullptr; });
   for (std::size_t group = 0; group < masks_.size(); ++group) {
     const LineGroup& ours = first_.groups()[group];
     const LineGroup* theirs = partners[group];
-    const bool is_paired = theirs != nullptr && theirs->shape == ours.shape && theirs->rows.size() == ours.rows.size();
-    if (leeway.may_say_other_things && has_common_lines && !is_paired) continue;
+    if (leeway.is_another_config() && ours.is_in_warning) continue;
     if (!has_results(group) || (theirs != nullptr && ends_alike(group, *theirs, leeway))) continue;
     const std::size_t count = theirs != nullptr ? theirs->rows.size() : 0;
     if (count != ours.rows.size()) {
+      if (follows_a_setting(ours, count, leeway)) continue;
       return fmt::format("it printed {} line(s) like '{}', where a plain run printed {}", count,
                          line_of(ours.shape, ours.rows.back()), ours.rows.size());
     }
-    if (const auto cells = differing_cells(group, *theirs, leeway); !cells.empty())
+    if (const auto cells = differing_cells(group, *theirs, for_line(ours.shape, leeway)); !cells.empty())
       return describe(group, cells.front());
   }
   for (const LineGroup& group : run.groups()) {
     if (std::ranges::any_of(group.rows.front(), is_alarming, &PrintedNumber::text) &&
         std::ranges::count(partners, &group) == 0)
       return fmt::format("it printed '{}', which no plain run did", line_of(group.shape, group.rows.front()));
+  }
+  for (const auto& [shape, complaint] : run.complaints()) {
+    if (!complaints_.contains(shape) && (complaint.is_error || !leeway.is_another_config()))
+      return fmt::format("it printed '{}', which no plain run did", line_of(complaint.line, {}));
   }
   return {};
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include <string>
 #include <vector>
 
@@ -16,6 +17,8 @@ class Expected {
   /// What this run has otherwise is no result from now on. Returns one such difference; empty for none.
   std::string add_plain_run(const Printed& run, const Leeway& leeway);
   bool has_results() const;
+  /// Whether the program iterates until it converges.
+  bool has_solver() const { return has_solver_; }
   /// As in "it printed 'events 10', where a plain run printed 'events 5'"; empty when the run agrees.
   std::string difference(const Printed& run, Leeway leeway) const;
 
@@ -35,6 +38,7 @@ class Expected {
 
   std::vector<const LineGroup*> partners_in(const Printed& run) const;
   bool counts(std::size_t group, std::size_t row, std::size_t column) const;
+  void loosen_moving_times(std::size_t group, const LineGroup* theirs);
   bool has_results(std::size_t group) const;
   std::vector<Cell> differing_cells(std::size_t group, const LineGroup& theirs, const Leeway& leeway) const;
   bool ends_alike(std::size_t group, const LineGroup& theirs, const Leeway& leeway) const;
@@ -42,7 +46,10 @@ class Expected {
 
   Printed first_;
   std::vector<Mask> masks_;
+  /// The shapes of the warnings and errors of all plain runs.
+  std::set<std::string> complaints_;
   bool has_solver_ = false;
+  bool has_several_runs_ = false;
   /// What plain runs themselves show.
   Leeway::Reorders reorders_ = Leeway::Reorders::none;
 };

@@ -3,6 +3,7 @@
 // How far a result may be from that of a plain run.
 
 #include <cstdint>
+#include <string>
 #include <vector>
 
 #include "results/printed.hpp"
@@ -18,8 +19,12 @@ struct Leeway {
   std::vector<double> tolerance{};
   /// Values that the program may just be echoing: the plain run's, and the other's in its place.
   std::vector<std::pair<double, double>> settings{};
-  /// Whether the run was asked to work in another way, so that it may print other lines, or more or fewer of them.
-  bool may_say_other_things = false;
+  /// The names of the axes and the command's arguments, by which a line shows that it is such an echo.
+  std::string setting_words{};
+
+  /// Whether the run was asked to work in another way. It may then warn otherwise, and have other ranks or threads that
+  /// each print a line or write a file.
+  bool is_another_config() const { return !settings.empty(); }
 
   /// The share of its size by which rounding may move a real number.
   double share() const;

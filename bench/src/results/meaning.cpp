@@ -12,19 +12,21 @@ namespace {
 using Meaning = PrintedNumber::Meaning;
 
 // Each word stands between spaces.
-constexpr std::string_view cost_words =
+constexpr std::string_view time_words =
     " time times timing timings timer elapsed wall walltime wallclock wtime runtime cputime seconds secs sec ms msec "
-    "usec took duration latency rate throughput bandwidth speedup perf performance flops gflops mflops tflops mlups "
-    "fom "
-    "grind overhead date pid memory mem rss maxrss ";
+    "usec took duration latency rate throughput bandwidth speedup perf performance mlups fom grind overhead ";
+constexpr std::string_view cost_words = " flops gflops mflops tflops date pid memory mem rss maxrss ";
+constexpr std::string_view memory_units = " kib mib gib kb mb gb ";
+// A label that ends with one of these names a quantity of the model, as in "wall shear stress".
+constexpr std::string_view quantity_words =
+    " stress temperature velocity flow coefficient dt frequency eigenfrequency density pressure energy section ";
 // These make a time or a rate one of the model's.
 constexpr std::string_view model_words = " simulation simulated sim physical model growth decay reaction strain error ";
-constexpr std::string_view time_units = " s ms us µs μs ns sec secs msec usec kib mib gib kb mb gb ";
+constexpr std::string_view time_units = " s ms us µs μs ns sec secs msec usec ";
 // These may as well be the label of the next number.
 constexpr std::string_view long_time_units =
     " second seconds millisecond milliseconds microseconds nanoseconds min mins minutes hours flops gflops mflops "
-    "tflops "
-    "mlups fps gbps mbps hz khz mhz ghz ";
+    "tflops mlups fps gbps mbps hz khz mhz ghz ";
 constexpr std::string_view residual_words = " residual residuals resid res relres rnorm normr r rr defect ";
 constexpr std::string_view error_words = " error errors err drift diff difference norm divergence ";
 constexpr std::string_view iteration_words = " iteration iterations iter iters its it niter niters matvecs ";
@@ -92,18 +94,44 @@ Meaning meaning_between(std::string_view before, std::string_view after, bool ha
   };
   if (is_among(iteration_words, unit) && !is_a_label && !is_per_second(after)) return Meaning::iterations;
 
-  const bool has_cost_unit = (is_among(time_units, unit.substr(0, unit.find('/'))) && !is_assigned) ||
-                             (is_among(long_time_units, unit) && !is_a_label) || (is_per_second(unit) && !is_a_label) ||
-                             (next_word(rest).first == "per" && is_per_second(rest) && !has_next);
+  const std::string_view per = unit.substr(0, unit.find('/'));
+  const bool has_time_unit = is_among(time_units, per) && !is_assigned;
+  const bool has_other_unit = (is_among(long_time_units, unit) && !is_a_label) ||
+                              (is_per_second(unit) && !is_a_label) ||
+                              (next_word(rest).first == "per" && is_per_second(rest) && !has_next);
   const std::string_view phrase = before.substr(before.find_last_of(",;|") + 1);
-  const bool has_cost_label = has(cost_words) || is_per_second(phrase) ||
+  const bool has_time_label = has(time_words) || is_per_second(phrase) ||
                               phrase.find("(s)") != std::string_view::npos ||
                               phrase.find("[s]") != std::string_view::npos;
-  if ((has_cost_unit || has_cost_label) && !has(model_words)) return Meaning::cost;
+  const bool is_quantity =
+      !words.empty() && is_among(quantity_words, words.back()) && !has_time_unit && !has(" for in of ");
+  if (!has(model_words) && !is_quantity) {
+    if (has(cost_words) || (is_among(memory_units, per) && !is_assigned)) return Meaning::cost;
+    if (has_time_unit || has_other_unit || has_time_label) return Meaning::time;
+  }
   if (has(residual_words)) return Meaning::residual;
   if (has(error_words)) return Meaning::error;
   if (has(iteration_words)) return Meaning::iterations;
   return has(step_words) || (is_among(step_words, unit) && !is_a_label) ? Meaning::steps : Meaning::result;
+}
+
+bool is_warning(std::string_view line) { return lowered(line).find("warning") != std::string::npos; }
+
+// Beside a number, an error is mostly a result.
+bool reports_error(std::string_view line, bool has_numbers) {
+  const auto has = [&](std::string_view word) { return line.find(word) != std::string_view::npos; };
+  return has("ERROR") || has("FATAL") || (!has_numbers && has("rror:"));
+}
+
+bool may_echo(std::string_view line, std::string_view settings) {
+  const std::string lower = lowered(line);
+  const std::string named = lowered(settings) + " thread rank proc task core cpu worker";
+  for (auto start = named.begin(); start != named.end();) {
+    const auto end = std::find_if_not(start, named.end(), is_letter);
+    if (end - start >= 3 && lower.find(std::string_view(start, end)) != std::string::npos) return true;
+    start = std::find_if(end, named.end(), is_letter);
+  }
+  return false;
 }
 
 bool is_verdict(std::string_view word) { return is_among(good_verdicts, word) || is_among(bad_verdicts, word); }

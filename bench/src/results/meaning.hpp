@@ -13,4 +13,10 @@ PrintedNumber::Meaning meaning_between(std::string_view before, std::string_view
 bool is_verdict(std::string_view word);
 bool is_alarming(std::string_view word);
 
+bool is_warning(std::string_view line);
+bool reports_error(std::string_view line, bool has_numbers);
+
+/// Whether the line has a word of `settings`, or is about ranks or threads.
+bool may_echo(std::string_view line, std::string_view settings);
+
 }  // namespace teamtune

@@ -91,7 +91,8 @@ void give_meanings(SplitLine& line, const std::vector<std::string>& heading) {
   for (std::size_t i = 0; i < line.numbers.size(); ++i) {
     std::string_view before = line.texts[i];
     // The first word may be the unit of the number before.
-    if (i > 0 && line.numbers[i - 1].meaning == Meaning::cost && meaning_between("", before, true) == Meaning::cost) {
+    if (i > 0 && line.numbers[i - 1].is_cost_or_time() &&
+        PrintedNumber{.text = {}, .meaning = meaning_between("", before, true)}.is_cost_or_time()) {
       before = trim(before);
       before.remove_prefix(std::min(before.size(), before.find_first_of(" \t,;")));
     }
@@ -106,7 +107,7 @@ void give_meanings(SplitLine& line, const std::vector<std::string>& heading) {
 void Printed::add(const std::string& shape, std::vector<PrintedNumber> row) {
   if (groups_.size() == most_shapes && find(shape) == nullptr) return;
   const auto [position, is_new] = position_by_shape_.try_emplace(shape, groups_.size());
-  if (is_new) groups_.push_back({.shape = shape, .rows = {}});
+  if (is_new) groups_.push_back({.shape = shape, .rows = {}, .is_in_warning = is_in_warning_});
   auto& rows = groups_[position->second].rows;
   if (rows.size() == most_rows) rows.pop_front();
   rows.push_back(std::move(row));
@@ -114,6 +115,11 @@ void Printed::add(const std::string& shape, std::vector<PrintedNumber> row) {
 
 void Printed::add_line(std::string_view line) {
   SplitLine split = split_line(line);
+  const bool warns = is_warning(line);
+  const bool is_error = reports_error(line, !split.numbers.empty());
+  is_in_warning_ = warns || (is_in_warning_ && (line.starts_with(' ') || line.starts_with('\t')));
+  if ((warns || is_error) && complaints_.size() < most_shapes)
+    complaints_.try_emplace(split.shape(), Complaint{.line = std::string(trim(line)), .is_error = is_error});
   if (split.numbers.empty()) {
     if (!has_letters(line)) return;
     std::istringstream words{std::string(line)};
@@ -137,7 +143,7 @@ void Printed::add_line(std::string_view line, const std::vector<std::string>& ca
   split.texts.back() = split_line(rest).texts.front();
   give_meanings(split, {});
   for (PrintedNumber& number : split.numbers) {
-    if (number.meaning == Meaning::cost) number.meaning = Meaning::result;
+    if (number.is_cost_or_time()) number.meaning = Meaning::result;
   }
   add(split.shape(), std::move(split.numbers));
 }

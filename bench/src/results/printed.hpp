@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <deque>
+#include <map>
 #include <string>
 #include <string_view>
 #include <unordered_map>
@@ -14,8 +15,10 @@ namespace teamtune {
 struct PrintedNumber {
   enum class Meaning : std::uint8_t {
     result,
-    /// A time, a rate or an amount of memory, and so no result.
+    /// An amount of memory or of arithmetic, or a date, and so no result.
     cost,
+    /// A time or a rate. It is the model's own, and a result, if plain runs agree on many digits of it.
+    time,
     /// What a solver drives towards zero.
     residual,
     /// The same only if it is tiny.
@@ -30,6 +33,8 @@ struct PrintedNumber {
   std::string text;
   double value = 0;
   Meaning meaning = Meaning::result;
+
+  bool is_cost_or_time() const { return meaning == Meaning::cost || meaning == Meaning::time; }
 };
 
 /// The lines that differ only in their numbers.
@@ -37,6 +42,13 @@ struct LineGroup {
   /// With # for each number.
   std::string shape;
   std::deque<std::vector<PrintedNumber>> rows;
+  bool is_in_warning = false;
+};
+
+/// A line that warns, or reports an error.
+struct Complaint {
+  std::string line;
+  bool is_error = false;
 };
 
 class Printed {
@@ -53,6 +65,8 @@ class Printed {
   const std::vector<LineGroup>& groups() const { return groups_; }
   /// Null when no line has this shape.
   const LineGroup* find(const std::string& shape) const;
+  /// The first of each shape.
+  const std::map<std::string, Complaint>& complaints() const { return complaints_; }
 
  private:
   void add(const std::string& shape, std::vector<PrintedNumber> row);
@@ -61,6 +75,9 @@ class Printed {
   std::unordered_map<std::string, std::size_t> position_by_shape_;
   /// The words of the last line without numbers, which may head a table's columns.
   std::vector<std::string> heading_;
+  std::map<std::string, Complaint> complaints_;
+  /// A warning goes on in the indented lines below it.
+  bool is_in_warning_ = false;
 };
 
 }  // namespace teamtune

@@ -6,7 +6,7 @@
 #include <array>
 #include <cmath>
 #include <cstring>
-#include <optional>
+#include <set>
 #include <teamtune/escape.hpp>
 #include <teamtune/files.hpp>
 
@@ -115,6 +115,23 @@ class Copies {
   std::vector<fs::path> files_;
 };
 
+std::string without_digits(std::string name) {
+  std::erase_if(name, [](char letter) { return letter >= '0' && letter <= '9'; });
+  return name;
+}
+
+// Numbered files that both runs have, but not as many of: each rank writes its own part.
+std::set<std::string> names_of_other_counts(const Written& one, const Written& other) {
+  std::map<std::string, std::pair<int, int>> counts;
+  for (const auto& [path, content] : one) ++counts[without_digits(path)].first;
+  for (const auto& [path, content] : other) ++counts[without_digits(path)].second;
+  std::set<std::string> names;
+  for (const auto& [name, count] : counts) {
+    if (count.first > 0 && count.first != count.second) names.insert(name);
+  }
+  return names;
+}
+
 }  // namespace
 
 bool have_agreed_files(const std::vector<Written>& plain_runs) {
@@ -126,14 +143,16 @@ bool have_agreed_files(const std::vector<Written>& plain_runs) {
 }
 
 std::string file_difference(const Written& run, const std::vector<Written>& plain_runs, const Leeway& leeway,
-                            bool binary_only) {
+                            bool text_only) {
+  const std::set<std::string> by_rank =
+      leeway.is_another_config() ? names_of_other_counts(run, plain_runs.front()) : std::set<std::string>();
   for (const auto& [path, content] : plain_runs.front()) {
     const Copies copies(path, plain_runs);
-    if (!copies.are_everywhere() || (binary_only && is_text(content))) continue;
+    if (!copies.are_everywhere() || by_rank.contains(without_digits(path))) continue;
     const std::string name = printable(path.string());
     const auto theirs = run.find(path);
     if (theirs == run.end()) return "it did not write " + name;
-    if (has_same_bytes(theirs->second, content)) continue;
+    if ((text_only && !is_text(content)) || has_same_bytes(theirs->second, content)) continue;
     if (is_text(content)) {
       const std::string difference = copies.numbers(leeway).difference(numbers_in(theirs->second), leeway);
       if (!difference.empty()) return fmt::format("in {}, {}", name, difference);

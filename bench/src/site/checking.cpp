@@ -21,6 +21,8 @@ const char* precision_of(const detail::Site& site) {
   return std::ranges::any_of(site.outputs, is_single) ? "single" : "double";
 }
 
+bool is_always_checked(std::int64_t launch) { return std::has_single_bit(static_cast<std::uint64_t>(launch)); }
+
 // As tuning has done, so that what that did to the program shows again.
 void repeat_for(double seconds, const detail::Site& site, const Reference& reference) {
   for (Stopwatch watch; seconds > 0; seconds -= watch.lap()) {
@@ -52,12 +54,16 @@ void Checking::delay(const detail::Site& site, std::int64_t launch) const {
 bool Checking::is_due(Progress& progress, const SiteEvent& about) {
   if (progress.is_over) return false;
   constexpr std::int64_t most_checks_for_doubts = 16;
-  if (std::has_single_bit(static_cast<std::uint64_t>(++progress.launches)) ||
+  if (is_always_checked(++progress.launches) ||
       (progress.has_doubts() && ++progress.checks_for_doubts <= most_checks_for_doubts)) {
     report_(with(about, SiteEvent::Kind::checked, std::to_string(progress.launches)));
     return true;
   }
-  return progress.seconds * static_cast<double>(plan_.checked_sites) < plan_.checking_seconds + program_seconds_;
+  const double allowed = plan_.checking_seconds + (plan_.checking_factor * program_seconds_);
+  if (progress.seconds * static_cast<double>(plan_.checked_sites) < allowed) return true;
+  if (!std::exchange(progress.is_thinned, true))
+    report_(with(about, SiteEvent::Kind::thinned, std::to_string(progress.launches - 1)));
+  return false;
 }
 
 void Checking::check(TrialLaunch& trial, const detail::Site& site, const detail::SiteAnswer& answer, Progress& progress,
@@ -94,6 +100,9 @@ void Checking::check(TrialLaunch& trial, const detail::Site& site, const detail:
     progress.doubts[i].update(reference.checked()[i], found.level == doubtful);
   if (progress.has_doubts() != had_doubts)
     report_(with(about, had_doubts ? SiteEvent::Kind::cleared : SiteEvent::Kind::doubted, found.text));
+  if (is_always_checked(progress.launches) && reference.is_unsteady_with(departure) &&
+      reference.measure_repeats().empty() && reference.repeats_exactly())
+    throw Skip(unsteady_reason);
 }
 
 void Checking::reach(const detail::Site& site, std::int64_t launch) {

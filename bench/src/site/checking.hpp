@@ -30,6 +30,7 @@ class Checking {
     std::int64_t launches = 0;
     std::int64_t checks_for_doubts = 0;
     double seconds = 0;
+    bool is_thinned = false;
     bool is_over = false;
     std::vector<Doubts> doubts;
 

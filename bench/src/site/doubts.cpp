@@ -26,9 +26,13 @@ void Doubts::update(const Reference::Checked& output, bool is_doubtful) {
     const double share =
         pair.difference <= detail::rounding_factor * noise ? most_relative : standard.allowance.relative;
     number.needed = std::max(number.needed, pair.difference / share);
+    number.difference = std::max(number.difference, pair.difference);
     return true;
   });
-  open_ = std::ranges::count_if(numbers_, [](const Number& number) { return number.needed > number.largest; });
+  noise_ = std::max(noise_, noise);
+  open_ = std::ranges::count_if(numbers_, [&](const Number& number) {
+    return number.needed > number.largest || number.difference > detail::rounding_factor * noise_;
+  });
 }
 
 }  // namespace teamtune

@@ -8,7 +8,8 @@ namespace teamtune {
 
 /// The numbers of one output that have been past their tolerance, perhaps only because the terms of their sums cancel.
 ///
-/// A number is cleared by its own size alone: once some launch makes it so large that the difference would have passed.
+/// Two things clear a number. Some launch makes it so large that the difference would have passed. And the config shows
+/// about as much rounding in numbers that pass, since otherwise the difference was no rounding.
 class Doubts {
  public:
   /// Takes in the output as a config has just left it. Until one is in doubt, there is nothing to keep.
@@ -20,9 +21,11 @@ class Doubts {
     double largest = 0;
     /// The size that would clear it.
     double needed = 0;
+    double difference = 0;
   };
 
   std::vector<Number> numbers_;
+  double noise_ = 0;
   std::size_t open_ = 0;
 };
 

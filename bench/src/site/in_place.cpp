@@ -58,6 +58,8 @@ class InPlace final : public Experiment {
   void limit(Candidate& candidate) const {
     const detail::Departure departure = task_.site.policy.departure(candidate.config);
     candidate.skip_reason = why_forbidden(task_.site, departure, request_.bitwise);
+    if (candidate.skip_reason.empty() && launch_.reference().is_unsteady_with(departure))
+      candidate.skip_reason = unsteady_reason;
     if (!departure.needs_opening || !candidate.skip_reason.empty()) return;
     if (task_.opens_team_shape) {
       candidate.facts.set(only_build_fact, build_);

@@ -22,10 +22,12 @@ struct SiteEvent {
     met,
     /// Some process has spent `seconds` on the problem, which is all that this run does for it.
     worked,
-    /// The table's entry for this problem does not apply to the launch, for the reason in `text`.
-    not_applied,
+    /// The table's entry for this problem does not apply to the launch or is wrong on it, for the reason in `text`.
+    stale,
     /// The winner for this problem is being checked, which shows that the run goes on.
     checked,
+    /// There was time to check only its first launches in a row, of which `text` has the number.
+    thinned,
     /// The winner for this problem gave a wrong output, of which `text` says more.
     wrong,
     /// Its output has gone, in one process, from known to be right to in doubt, or back.

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 
 #include "kinds/guard.hpp"
 #include "plan/site_plan.hpp"
@@ -91,6 +92,31 @@ std::string Reference::measure_repeats() {
       return "its own policy does not repeat: " + found.text;
   }
   return {};
+}
+
+// One other order may give the same bits by chance.
+bool Reference::follows_order() const {
+  const auto is_written = [](const Checked& checked) { return checked.saved->output().role == Role::written; };
+  const auto differs = [&](const Checked& checked) {
+    return is_written(checked) && checked.saved->deviation(checked.standard).level != Deviation::Level::none;
+  };
+  const auto differs_in = [&](std::int64_t pieces) {
+    restore_start();
+    skip_on_exception([&] {
+      site_.policy.launch_backwards(pieces);
+      fence();
+    });
+    return std::ranges::any_of(checked_, differs);
+  };
+  return std::ranges::any_of(checked_, is_written) && std::ranges::any_of(std::array{61, 23, 7}, differs_in);
+}
+
+// Threads seldom take over one another's work, so a few launches of such a config may well agree.
+bool Reference::is_unsteady_with(const detail::Departure& departure) {
+  if (!repeats_exactly_ || !site_.policy.launch_backwards || !(departure.varies || (is_bitwise_ && departure.reorders)))
+    return false;
+  if (!follows_order_) follows_order_ = follows_order();
+  return *follows_order_;
 }
 
 // Kokkos always writes a reduction's result.

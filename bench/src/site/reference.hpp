@@ -31,6 +31,10 @@ class Reference {
   /// judge configs by; empty when it is not.
   std::string measure_repeats();
   bool repeats_exactly() const { return repeats_exactly_; }
+  /// Whether a config that departs like this may give other bits from launch to launch, where the caller's launch does
+  /// not. That is so when the Views follow the order of the items, as with atomics. It launches, and spoils the
+  /// outputs.
+  bool is_unsteady_with(const detail::Departure& departure);
   /// Whether a launch that did nothing would fail. To that end it may spoil the start, where the kernel only writes.
   bool make_telling();
 
@@ -46,6 +50,7 @@ class Reference {
  private:
   void launch() const;
   bool changes_nothing() const;
+  bool follows_order() const;
 
   const detail::Site& site_;
   std::optional<detail::Tolerance> tolerance_;
@@ -54,6 +59,7 @@ class Reference {
   std::vector<Checked> checked_;
   bool is_kept_ = false;
   bool repeats_exactly_ = true;
+  std::optional<bool> follows_order_;
 };
 
 }  // namespace teamtune

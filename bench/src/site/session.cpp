@@ -216,7 +216,7 @@ bool Session::work_on(const detail::Site& site, const ProblemId& id, Known& know
   bool opens_team_shape = request.any_team_shape;
   if (entry && site.world.empty()) {
     const std::string obstacle = why_not_for(site, entry->best, entry->default_config, entry->facts);
-    if (!obstacle.empty()) report({.kind = Event::not_applied, .id = id, .text = obstacle});
+    if (!obstacle.empty()) report({.kind = Event::stale, .id = id, .text = obstacle});
     opens_team_shape = obstacle.empty() && entry->facts.find(only_build_fact) != nullptr;
   }
   const Workload workload = workload_of(site);

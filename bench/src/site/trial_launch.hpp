@@ -18,7 +18,7 @@ class LeftAlone : public std::runtime_error {
 };
 
 inline constexpr const char* unsteady_reason =
-    "its output differs in the last digits from launch to launch, where that of the site's own policy repeats";
+    "its output can differ in the last digits from launch to launch, where that of the site's own policy repeats";
 
 class TrialLaunch {
  public:

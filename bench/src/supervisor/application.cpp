@@ -27,7 +27,7 @@ struct Tuned {
   std::optional<ProgramProof> proof{};
 };
 
-Tuned run_all(const Request& request, JournalWriter& journal) {
+Tuned run_all(const Request& request, const std::vector<TableRow>& table, JournalWriter& journal) {
   Tuned tuned;
   std::optional<Program> program;
   std::optional<SiteRuns> runs;
@@ -36,7 +36,11 @@ Tuned run_all(const Request& request, JournalWriter& journal) {
     program->show_plain_run();
     runs.emplace(request, *program, journal);
     runs->tune();
-    if (request.table.empty()) tuned.proof = prove_winners(request, *program, *runs, journal);
+    if (table.empty()) {
+      tuned.proof = prove_winners(request, *program, *runs, journal);
+    } else {
+      tuned.events = faults_of_table(request, table, *program, *runs, journal.state());
+    }
   } catch (const BudgetSpent&) {
     tuned.status = !runs || runs->events().empty() ? 3 : 0;
     fmt::print(stderr, "{}: the budget is spent, so the command was stopped before its end{}\n",
@@ -49,7 +53,7 @@ Tuned run_all(const Request& request, JournalWriter& journal) {
     tuned.status = dynamic_cast<const InputError*>(&error) != nullptr ? 2 : 3;
   }
   if (program) program->publish_files();
-  if (runs) tuned.events = runs->events();
+  if (runs) tuned.events.insert(tuned.events.begin(), runs->events().begin(), runs->events().end());
   return tuned;
 }
 
@@ -83,7 +87,7 @@ int run_application(Request request) {
     const bool is_site = is_for_sites(journal.machine(record.id.machine).facts);
     if (is_site && wants_site(request, record.id.workload)) reopen(record, request, run.journal());
   }
-  const Tuned tuned = run_all(request, run.journal());
+  const Tuned tuned = run_all(request, table, run.journal());
   const int status = tuned.status;
   if (!run.write_results(status)) return status;
   const int verdict = table.empty() ? print_tuned(request, journal, tuned)

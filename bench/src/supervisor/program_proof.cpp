@@ -7,6 +7,7 @@
 #include <teamtune/files.hpp>
 #include <teamtune/text.hpp>
 
+#include "plan/entry_here.hpp"
 #include "platform/clock.hpp"
 #include "site/step.hpp"
 #include "supervisor/culprits.hpp"
@@ -201,6 +202,42 @@ ProgramProof prove_winners(const Request& request, Program& program, SiteRuns& r
   journal.program(proof);
   journal.sync();
   return proof;
+}
+
+std::vector<SiteEvent> faults_of_table(const Request& request, const std::vector<TableRow>& table, Program& program,
+                                       SiteRuns& runs, const Journal& journal) {
+  // A winner has the entry's own size, which need not be that of the launch that was timed.
+  Winners winners;
+  std::vector<ProblemId> timed;
+  for (const SiteEvent& event : runs.events()) {
+    if (event.kind != SiteEvent::Kind::met) continue;
+    const Machine& machine = journal.machine(event.id.machine);
+    const auto entry = entry_here(entries_of(table, event.id.workload, machine), event.id.problem, machine);
+    if (!entry || entry->best == entry->default_config ||
+        std::ranges::count(timed, event.id.key(), &ProblemId::key) > 0)
+      continue;
+    winners.push_back({{event.id.machine, event.id.workload, entry->problem}, entry->best});
+    timed.push_back(event.id);
+  }
+  if (winners.empty()) return {};
+  replace_file(program.table_file(), [&](std::ostream& out) { out << read_file(table_in(request.table)); });
+
+  Reorderings reorderings;
+  std::optional<std::vector<KernelFault>> faults;
+  while (!faults) faults = runs.check(winners, reorderings);
+  std::vector<SiteEvent> events;
+  for (std::size_t i = 0; i < winners.size(); ++i) {
+    const auto fault = std::ranges::find(*faults, winners[i], &KernelFault::winner);
+    if (fault != faults->end() && fault->launch > 0)
+      events.push_back({.kind = SiteEvent::Kind::stale, .id = timed[i], .text = fault->reason});
+  }
+  if (!events.empty()) return events;
+  auto reorders = Leeway::Reorders::none;
+  for (const auto& [label, reordering] : reorderings) reorders = std::max(reorders, reordering);
+  const std::string difference = program.difference(program.run_with_table(), reorders);
+  for (const ProblemId& id : difference.empty() ? std::vector<ProblemId>() : timed)
+    events.push_back({.kind = SiteEvent::Kind::stale, .id = id, .text = "with the whole table, " + difference});
+  return events;
 }
 
 }  // namespace teamtune

@@ -10,4 +10,9 @@ namespace teamtune {
 /// without. The journal gets those that are at fault, and then the proof of the others, which is returned.
 ProgramProof prove_winners(const Request& request, Program& program, SiteRuns& runs, JournalWriter& journal);
 
+/// For `check`, after its timed runs: holds the table's winners against the program's launches and results. Returns a
+/// `stale` event for each problem that fails.
+std::vector<SiteEvent> faults_of_table(const Request& request, const std::vector<TableRow>& table, Program& program,
+                                       SiteRuns& runs, const Journal& journal);
+
 }  // namespace teamtune

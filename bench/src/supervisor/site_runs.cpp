@@ -87,11 +87,14 @@ SiteRuns::SiteRuns(const Request& request, Program& program, JournalWriter& jour
       journal_(journal),
       plan_{.request = request, .cache_bytes = request.cold_cache ? last_level_cache_bytes(usable_cpus()) : 0} {
   if (!request.table.empty()) plan_.request.table = std::filesystem::absolute(request.table);
-  plan_.checking_seconds = 1;
-  if (request.budget_seconds == 0) return;
+  plan_.checking_seconds = request.quick ? 1 : 10;
+  if (request.budget_seconds == 0) {
+    plan_.checking_factor = request.quick ? 1 : 5;
+    return;
+  }
   // The checks and the proof take about seven runs, and without them the table gets no winner.
   const double left = program.end_of_budget() - (0.05 * request.budget_seconds) - seconds_now();
-  plan_.checking_seconds = std::clamp(left / 10, 0.0, 1.0);
+  plan_.checking_seconds = std::clamp(left / 10, 0.0, plan_.checking_seconds);
   plan_.deadline = seconds_now() + std::max(left / 3, left - plan_.checking_seconds - (7 * program.wall_seconds()));
 }
 
@@ -183,8 +186,13 @@ void SiteRuns::tune() {
     SitePlan replay = plan_;
     replay.purpose = SitePlan::Purpose::check;
     std::set<std::string> suspects;
+    bool has_tuned_exchange = false;
     for (const SiteEvent& event : run.events) {
-      if (event.kind != Event::worked || !is_kernel(journal_.state(), event.id)) continue;
+      if (event.kind != Event::worked) continue;
+      if (!is_kernel(journal_.state(), event.id)) {
+        has_tuned_exchange = true;
+        continue;
+      }
       suspects.insert(event.id.workload);
       replay.held.push_back(
           {.label = event.id.workload, .number = event.launch, .seconds = std::min(event.seconds, 5.0)});
@@ -192,7 +200,10 @@ void SiteRuns::tune() {
     replace_file(program_.table_file(), [](std::ostream& out) { write_table(out, {}, {}); });
     const bool has_failed = run.exit.status != 0 || run.exit.cut_short;
     const std::string fault = suspects.empty() && !has_failed ? "" : program_.difference(run, any_rounding);
-    if (!fault.empty() && leave_spoilers_alone(replay, suspects, fault)) continue;
+    // A program that counts its MPI calls shows the tuning of an exchange, which is no kernel's fault.
+    const bool is_in_doubt = has_tuned_exchange && !fault.empty() && !suspects.empty();
+    const std::string of_kernels = is_in_doubt ? program_.difference(run_with(replay), any_rounding) : fault;
+    if (!of_kernels.empty() && leave_spoilers_alone(replay, suspects, of_kernels)) continue;
     if (has_failed) {
       throw RunError(fmt::format("{} failed outside any config, and only while it was tuned: {}",
                                  printable(request_.application.front()), fault));
@@ -230,6 +241,10 @@ std::optional<std::vector<KernelFault>> SiteRuns::check(const std::vector<Winner
 
   bool has_left_alone = false;
   for (const SiteEvent& event : run.events) {
+    if (event.kind == Event::thinned && thinned_.insert(event.id.key()).second) {
+      fmt::print(stderr, "note: {} is checked on each of its first {} launches, and on only some of the later ones\n",
+                 printable(event.id.text()), event.text);
+    }
     if (event.kind == Event::unfit && !plan_.left_alone.contains(event.id.workload)) {
       leave_alone(event.id.workload, fmt::format("on launch {}, {}", event.launch, event.text));
       has_left_alone = true;

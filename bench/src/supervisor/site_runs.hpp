@@ -50,6 +50,8 @@ class SiteRuns {
   JournalWriter& journal_;
   SitePlan plan_;
   std::vector<SiteEvent> events_;
+  /// The problems of which the user has heard that not every launch is checked.
+  std::set<std::string> thinned_;
 };
 
 }  // namespace teamtune

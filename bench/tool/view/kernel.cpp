@@ -1,6 +1,8 @@
 #include "kernel.hpp"
 
+#include <fcntl.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "calls.hpp"
 #include "rules.hpp"
@@ -37,7 +39,39 @@ TEAMTUNE_REPLACE(long, syscall, (long number, long a, long b, long c, long d, lo
 #ifdef SYS_open
     case SYS_open:
       return finish(open_at(AT_FDCWD, text(a), b, c));
+    case SYS_creat:
+      return ::creat(text(a), b);
+    case SYS_unlink:
+      return ::unlink(text(a));
+    case SYS_rmdir:
+      return ::rmdir(text(a));
+    case SYS_mkdir:
+      return ::mkdir(text(a), b);
+    case SYS_rename:
+      return finish(rename_at(AT_FDCWD, text(a), AT_FDCWD, text(b), 0));
+    case SYS_link:
+      return ::link(text(a), text(b));
+    case SYS_symlink:
+      return ::symlink(text(a), text(b));
+    case SYS_chmod:
+      return ::chmod(text(a), b);
 #endif
+#ifdef SYS_renameat
+    case SYS_renameat:
+      return finish(rename_at(a, text(b), c, text(d), 0));
+#endif
+    case SYS_unlinkat:
+      return ::unlinkat(a, text(b), c);
+    case SYS_mkdirat:
+      return ::mkdirat(a, text(b), c);
+    case SYS_linkat:
+      return ::linkat(a, text(b), c, text(d), e);
+    case SYS_symlinkat:
+      return ::symlinkat(text(a), b, text(c));
+    case SYS_truncate:
+      return ::truncate(text(a), b);
+    case SYS_fchmodat:
+      return ::fchmodat(a, text(b), c, 0);
     case SYS_openat:
       return finish(open_at(a, text(b), c, d));
     case SYS_renameat2:

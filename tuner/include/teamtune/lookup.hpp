@@ -93,6 +93,9 @@ struct TableRow {
   std::vector<Finalist> finalists{};
 };
 
+/// The table of a results folder; any other path as it is.
+std::string table_in(const std::string& path);
+
 /// Reads table.json, or the one in a results folder. Throws InputError.
 std::vector<TableRow> read_table(const std::string& path);
 

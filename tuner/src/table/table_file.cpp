@@ -75,9 +75,12 @@ bool is_outdated(const Json& old, const Entry& entry) {
 
 }  // namespace
 
+std::string table_in(const std::string& path) {
+  return std::filesystem::is_directory(path) ? (std::filesystem::path(path) / "table.json").string() : path;
+}
+
 std::vector<TableRow> read_table(const std::string& path) {
-  const std::filesystem::path file =
-      std::filesystem::is_directory(path) ? std::filesystem::path(path) / "table.json" : std::filesystem::path(path);
+  const std::filesystem::path file = table_in(path);
   const Json table = read_document(file);
   std::vector<TableRow> rows;
   for (const Json& entry : table.at("entries")) {

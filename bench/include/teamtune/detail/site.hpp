@@ -67,6 +67,8 @@ struct SitePolicy {
   std::function<Departure(const Settings&)> departure{};
   /// Whether the shape leaves a CPU's threads without work that the caller's policy gives some.
   std::function<bool(const SiteShape&)> idles_threads{};
+  /// Launches the items in so many pieces, the last piece first. Only where some config `varies`.
+  std::function<void(std::int64_t)> launch_backwards{};
 };
 
 struct SiteAnswer {

@@ -82,9 +82,21 @@ class SiteRangeKernel final : public RangeKernel {
 template <class... Traits, class SomeBody>
 SitePolicy site_policy(const Site& site, const Kokkos::RangePolicy<Traits...>& policy, const SomeBody& body,
                        const TeamWords& /*words*/) {
-  return range_site(site, span_of(policy, SomeBody::is_reduction), [&](const SiteConfig& config) {
-    return std::make_shared<SiteRangeKernel<Kokkos::RangePolicy<Traits...>, SomeBody>>(policy, body, config);
+  using Policy = Kokkos::RangePolicy<Traits...>;
+  SitePolicy range = range_site(site, span_of(policy, SomeBody::is_reduction), [&](const SiteConfig& config) {
+    return std::make_shared<SiteRangeKernel<Policy, SomeBody>>(policy, body, config);
   });
+  range.launch_backwards = [&](std::int64_t pieces) {
+    const auto size = static_cast<std::int64_t>(policy.end() - policy.begin());
+    const auto at = [&](std::int64_t piece) {
+      return policy.begin() + static_cast<typename Policy::member_type>(size * piece / pieces);
+    };
+    const SiteConfig config{site.default_options(), site.scratch_level};
+    for (std::int64_t piece = pieces; piece > 0; --piece) {
+      if (at(piece - 1) < at(piece)) body.launch(site.label, Policy(policy.space(), at(piece - 1), at(piece)), config);
+    }
+  };
+  return range;
 }
 
 template <class... Traits, class SomeBody>

@@ -103,13 +103,11 @@ CommandExperiment::Outcome CommandExperiment::launch(const Settings& config) {
   return {.seconds = seconds};
 }
 
-// Nothing is known of what a config does, so it may echo its values, reorder any sum, and report its work in other
-// lines.
+// Nothing is known of what a config does, so it may echo its values and reorder any sum.
 std::string CommandExperiment::unnamed_difference(const Settings& config, Results results) {
   const Settings& usual = space_.front().config;
   Leeway leeway{.reorders = judgement_.is_bitwise ? Leeway::Reorders::none : Leeway::Reorders::floats,
-                .tolerance = judgement_.tolerance,
-                .may_say_other_things = true};
+                .tolerance = judgement_.tolerance};
   if (config == usual) {
     if (baseline_) baseline_->add_plain_run(results, leeway);
     if (!baseline_) baseline_.emplace(std::move(results), false);
@@ -118,7 +116,10 @@ std::string CommandExperiment::unnamed_difference(const Settings& config, Result
   for (const auto& [axis, value] : config) {
     const auto number = [](const Value& given) { return number_at_start(given.text()).first; };
     leeway.settings.emplace_back(number(usual.at(axis)), number(value));
+    leeway.setting_words += axis + ' ';
   }
+  const CommandLine command = invocation_(config).command;
+  for (auto word = command.begin() + 1; word != command.end(); ++word) leeway.setting_words += *word + ' ';
   constexpr std::size_t enough_plain_runs = 3;
   while (baseline_->plain_runs() < enough_plain_runs && !baseline_->difference(results, leeway).empty()) run_default();
   return baseline_->difference(results, leeway);
