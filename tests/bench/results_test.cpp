@@ -150,7 +150,8 @@ TEST(WrittenResults, MayRoundButNotChange) {
   };
   const std::vector<Written> plain{write("plain", 3, 0.3)};
   const auto differs = [&](const Written& run, Reorders reorders) {
-    return !file_difference(run, plain, {.reorders = reorders}, false).empty();
+    const Leeway leeway{.reorders = reorders};
+    return !file_difference(run, plain, leeway, &leeway).empty();
   };
   EXPECT_FALSE(differs(write("rounded", 3, 0.1 + 0.2), Reorders::doubles));
   EXPECT_TRUE(differs(write("rounded", 3, 0.1 + 0.2), Reorders::none));

@@ -69,10 +69,11 @@ def test_results_count_though_nobody_names_them(tmp_path, app, options, winner):
     assert program["speedup"] == pytest.approx({"usual": 1, "quick": 2, "wrong": 4}[winner])
 
 
-def test_a_config_that_writes_another_file_cannot_win(tmp_path):
-    script = 'echo "cells $(($0 / 3 + 10))" > cells; echo part > part$0; [ $0 != 1 ] || echo part > part0; echo "version 2, took $((4 - $0)) s"'
+@pytest.mark.parametrize("end", ["\n", "\0"])
+def test_a_config_that_writes_another_file_cannot_win(tmp_path, end):
+    script = f'printf "cells $(($0 / 3 + 10))\\{ord(end):o}" > cells; echo part > part$0; [ $0 != 1 ] || echo part > part0; echo "version 2, took $((4 - $0)) s"'
     run("sweep", "--quick", *READ[:2], *axes(way="1,2,3"), "--out", "out", "--", "sh", "-c", script, "{way}", cwd=tmp_path)
-    assert statuses(tmp_path / "out") == {1: "ok", 2: "ok", 3: "wrong"} and (tmp_path / "cells").read_text() == "cells 10\n"
+    assert statuses(tmp_path / "out") == {1: "ok", 2: "ok", 3: "wrong"} and (tmp_path / "cells").read_text() == "cells 10" + end
 
 
 def test_wall_time_wins_unverified(tmp_path):

@@ -43,18 +43,21 @@ std::vector<Written> Baseline::written() const {
 }
 
 // Where printed results bear out a sum in another order, files need only show no gross change. A field has numbers in
-// which terms cancel, and rounding cannot be told from a fault in bytes that may be compressed.
-std::string Baseline::difference(const Results& run, Leeway leeway) const {
+// which terms cancel, and rounding cannot be told from a fault in bytes that may be compressed. Another config of a
+// command has no checks of its kernels to go by, so there such bytes count.
+std::string Baseline::difference(const Results& run, const Leeway& leeway) const {
   std::string found = expected_.difference(run.printed, leeway);
   if (!found.empty() || are_named_) return found;
-  const bool is_lenient = expected_.has_results() && leeway.reorders != Leeway::Reorders::none;
-  if (is_lenient) {
+  Leeway for_text = leeway;
+  const Leeway* for_bytes = &leeway;
+  if (expected_.has_results() && leeway.reorders != Leeway::Reorders::none) {
     const bool is_coarse = expected_.has_solver() || leeway.reorders == Leeway::Reorders::floats;
-    leeway.tolerance.resize(2);
-    leeway.tolerance.front() = std::max(leeway.tolerance.front(), is_coarse ? 1e-3 : 1e-6);
-    leeway.tolerance.back() = std::max(leeway.tolerance.back(), is_coarse ? 4e-4 : 1e-7);
+    for_text.tolerance.resize(2);
+    for_text.tolerance.front() = std::max(for_text.tolerance.front(), is_coarse ? 1e-3 : 1e-6);
+    for_text.tolerance.back() = std::max(for_text.tolerance.back(), is_coarse ? 4e-4 : 1e-7);
+    if (!leeway.is_another_config()) for_bytes = nullptr;
   }
-  return file_difference(run.files->written(), written(), leeway, is_lenient);
+  return file_difference(run.files->written(), written(), for_text, for_bytes);
 }
 
 const char* Baseline::compared() const {

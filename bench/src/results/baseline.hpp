@@ -37,7 +37,7 @@ class Baseline {
   std::string add_plain_run(const Results& run, const Leeway& leeway);
   std::size_t plain_runs() const { return runs_; }
   /// Empty when the run agrees.
-  std::string difference(const Results& run, Leeway leeway) const;
+  std::string difference(const Results& run, const Leeway& leeway) const;
   /// "results", "files", or with neither "kernels".
   const char* compared() const;
 

@@ -143,7 +143,7 @@ bool have_agreed_files(const std::vector<Written>& plain_runs) {
 }
 
 std::string file_difference(const Written& run, const std::vector<Written>& plain_runs, const Leeway& leeway,
-                            bool text_only) {
+                            const Leeway* for_bytes) {
   const std::set<std::string> by_rank =
       leeway.is_another_config() ? names_of_other_counts(run, plain_runs.front()) : std::set<std::string>();
   for (const auto& [path, content] : plain_runs.front()) {
@@ -152,11 +152,11 @@ std::string file_difference(const Written& run, const std::vector<Written>& plai
     const std::string name = printable(path.string());
     const auto theirs = run.find(path);
     if (theirs == run.end()) return "it did not write " + name;
-    if ((text_only && !is_text(content)) || has_same_bytes(theirs->second, content)) continue;
+    if ((for_bytes == nullptr && !is_text(content)) || has_same_bytes(theirs->second, content)) continue;
     if (is_text(content)) {
       const std::string difference = copies.numbers(leeway).difference(numbers_in(theirs->second), leeway);
       if (!difference.empty()) return fmt::format("in {}, {}", name, difference);
-    } else if (copies.have_same_bytes() && !has_close_bytes(theirs->second, content, leeway)) {
+    } else if (copies.have_same_bytes() && !has_close_bytes(theirs->second, content, *for_bytes)) {
       return fmt::format("it wrote other bytes to {} than a plain run did", name);
     }
   }

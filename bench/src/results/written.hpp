@@ -17,8 +17,9 @@ using Written = std::map<std::filesystem::path, std::filesystem::path>;
 /// Whether these plain runs all wrote some file alike: the same numbers in text, or else the same bytes.
 bool have_agreed_files(const std::vector<Written>& plain_runs);
 
-/// How a run differs in those files; empty when it does not. With `text_only`, other files need only exist.
+/// How a run differs in those files; empty when it does not. `leeway` is for text. Other files go by `for_bytes`, and
+/// without that need only exist.
 std::string file_difference(const Written& run, const std::vector<Written>& plain_runs, const Leeway& leeway,
-                            bool text_only);
+                            const Leeway* for_bytes);
 
 }  // namespace teamtune

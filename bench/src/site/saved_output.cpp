@@ -102,9 +102,11 @@ std::vector<SavedOutput> save_outputs(const detail::Site& site) {
     (output.memory.on_device ? device_bytes : host_bytes) += static_cast<double>(output.memory.bytes);
   // Some memory is left for scratch, and for the other ranks.
   constexpr double usable_share = 0.8;
-  const bool beside = device_bytes == 0 || 2 * device_bytes < usable_share * free_device_bytes();
+  // Asking for the free memory takes longer than checking a small launch.
+  constexpr double trifle = 1 << 20;
+  const bool beside = device_bytes < trifle || 2 * device_bytes < usable_share * free_device_bytes();
   const double needed = (2 * host_bytes) + (beside ? 0 : 3 * device_bytes);
-  if (const double free = available_host_bytes(); needed > usable_share * free) {
+  if (const double free = needed < trifle ? HUGE_VAL : available_host_bytes(); needed > usable_share * free) {
     throw Skip(fmt::format("saving what it writes {}takes {} of host memory, and {} is available",
                            beside ? "" : "does not fit on the GPU; it ", format_bytes(needed), format_bytes(free)));
   }
