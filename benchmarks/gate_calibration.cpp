@@ -35,7 +35,7 @@ Comparison live_gate(const Trials& trials, int number, const std::string& candid
   const std::string subject = shell_text({std::filesystem::path(own_executable()).replace_filename("gate_subject")});
   // Both get the variable, since the size of the environment moves the stack.
   GateCommands commands({"SLOWED=-1 " + subject, candidate_setting + ' ' + subject},
-                        {.min_seconds = trials.min_seconds, .time = {}});
+                        {.min_seconds = trials.min_seconds, .time = {}}, {});
   const double deadline = seconds_now() + trials.budget_seconds;
   const auto left = [=] { return deadline - seconds_now(); };
   return run_gate(

@@ -99,7 +99,7 @@ inline void sign_argument(Operation& operation, const Message& message) {
 /// Where a handle is a pointer, its Fortran number stands for it, which does not move from run to run.
 template <class Argument>
 void sign_shape(std::uint64_t& shape, [[maybe_unused]] const Argument& argument) {
-  // NOLINTNEXTLINE(bugprone-branch-clone): they are alike only in a library whose handles are numbers
+  // NOLINTBEGIN(bugprone-branch-clone): they are alike only in a library whose handles are numbers
   if constexpr (std::is_integral_v<Argument> || std::is_enum_v<Argument>) {
     sign(shape, static_cast<std::uint64_t>(argument));
   } else if constexpr (std::is_same_v<Argument, MPI_Datatype>) {
@@ -109,6 +109,7 @@ void sign_shape(std::uint64_t& shape, [[maybe_unused]] const Argument& argument)
   } else if constexpr (std::is_convertible_v<Argument, const void*>) {
     sign(shape, static_cast<const void*>(argument) == MPI_IN_PLACE ? 1 : 0);
   }
+  // NOLINTEND(bugprone-branch-clone)
 }
 
 template <class Item>

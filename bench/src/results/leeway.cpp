@@ -58,7 +58,7 @@ bool agrees(const PrintedNumber& actual, const PrintedNumber& expected, const Le
   // A checksum may have more digits than a double.
   const bool are_whole = is_whole_number(actual) && is_whole_number(expected);
   const bool is_checksum = are_whole || expected.text.starts_with("0x");
-  if (actual.value == expected.value && !(is_checksum && std::abs(expected.value) >= 0x1p53)) return true;
+  if (actual.value == expected.value && (!is_checksum || std::abs(expected.value) < 0x1p53)) return true;
   if (leeway.is_tolerated(actual.value, expected.value) ||
       std::ranges::count(leeway.settings, std::pair(expected.value, actual.value)) > 0)
     return true;

@@ -25,10 +25,12 @@ bool is_always_checked(std::int64_t launch) { return std::has_single_bit(static_
 
 // As tuning has done, so that what that did to the program shows again.
 void repeat_for(double seconds, const detail::Site& site, const Reference& reference) {
-  for (Stopwatch watch; seconds > 0; seconds -= watch.lap()) {
+  Stopwatch watch;
+  while (seconds > 0) {
     reference.restore_start();
     site.launch_default();
     fence();
+    seconds -= watch.lap();
   }
 }
 
@@ -109,10 +111,11 @@ void Checking::reach(const detail::Site& site, std::int64_t launch) {
   if (plan_.purpose == SitePlan::Purpose::delay) return delay(site, launch);
   const detail::SiteAnswer answer = look_up_site(site);
   Progress& progress = progress_[answer.choice];
-  const SiteEvent about{
-      .kind = {},
-      .id = {.machine = {}, .workload = site.label, .problem = answer.choice ? answer.choice->problem : Settings()},
-      .launch = launch};
+  const SiteEvent about{.kind = {},
+                        .id = {.machine = {},
+                               .workload = site.label,
+                               .problem = answer.choice != nullptr ? answer.choice->problem : Settings()},
+                        .launch = launch};
   program_seconds_ += watch_.lap();
   const bool checks = answer.choice != nullptr && is_due(progress, about);
   const double held = held_seconds(site, launch);
