@@ -2,6 +2,7 @@
 
 // A run in which the table's winners are held against the caller's own launches, all along the way.
 
+#include <algorithm>
 #include <functional>
 #include <map>
 #include <string>

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <teamtune/journal_writer.hpp>
+#include <teamtune/lookup.hpp>
 
 #include "supervisor/site_runs.hpp"
 

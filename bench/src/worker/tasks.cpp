@@ -11,6 +11,7 @@
 #include "kinds/findings.hpp"
 #include "measure/borrowing.hpp"
 #include "measure/processes.hpp"
+#include "plan/catalog.hpp"
 #include "plan/table_entries.hpp"
 #include "platform/cpu_wait.hpp"
 #include "platform/world.hpp"
