@@ -16,7 +16,7 @@ each_run = pytest.mark.parametrize("folder", RUNS, ids=["team", "mpi"])
 
 @pytest.fixture(scope="module")
 def programs(prefix, tmp_path_factory):
-    """Building these also compiles each released header alone."""
+    """Building these also compiles the released headers."""
     folder = tmp_path_factory.mktemp("released")
     run("-S", RELEASED, "-B", folder, "-G", "Ninja", f"-DCMAKE_PREFIX_PATH={prefix}", program="cmake")
     run("--build", folder, program="cmake")

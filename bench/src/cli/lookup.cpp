@@ -92,8 +92,9 @@ void print_lookup(const LookupOptions& options) {
                suggest(options.workload, {names.begin(), names.end()}));
   } else if (choice.match == Match::fallback && foreign == 0 && !names.empty()) {
     fmt::print(stderr, "note: no entry has those words; one has {}\n", tuned_axes.text());
-  } else if (choice.match == Match::fallback && foreign > 0)
+  } else if (choice.match == Match::fallback && foreign > 0) {
     fmt::print(stderr, "note: {} entries are for other machines; --any-machine uses them\n", foreign);
+  }
   note_doubts(std::move(usable), choice);
 
   if (options.json) {

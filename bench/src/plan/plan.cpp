@@ -32,7 +32,7 @@ std::vector<std::string> axes_of(const std::vector<const Workload*>& chosen) {
 
 void keep_shard(Job& job, Shard shard) {
   std::vector<Settings> kept;
-  for (std::size_t position = job.position; Settings & problem : job.problems) {
+  for (std::size_t position = job.position; Settings& problem : job.problems) {
     if (position++ % shard.count == static_cast<std::size_t>(shard.index)) kept.push_back(std::move(problem));
   }
   job.problems = std::move(kept);
