@@ -182,3 +182,6 @@ def test_the_heat_example_gives_one_total_each_way(tmp_path):
     outputs = [run(*heat[1:], program=heat[0]), run("tune", "--quick", "--out", tmp_path, "--", *heat)]
     outputs.append(run(*heat[1:], program=heat[0], env={"TEAMTUNE_TABLE": str(tmp_path), "TEAMTUNE_STRICT": "1"}))
     assert len({done.stdout.split(" after ")[0] for done in outputs}) == 1 and labels(tmp_path) == ["heat", "diffuse", "total"]
+    # Its kernels are so short that no winner can pay for reading the table.
+    (program,) = json.loads((tmp_path / "table.json").read_text())["programs"]
+    assert program["speedup"] > 0.99 or program["speedup_interval"][1] >= 1

@@ -130,6 +130,7 @@ void words(const Arguments& /*arguments*/) {
                          teamtune::any_scratch_level(), teamtune::option("idle_steps", 20000, 0));
   print_sum(x);
   const auto host = teamtune::on_host(seen);
+  lose_time_if(host(2) > 0);
   std::printf("team=%d level=%d idle_steps=%d\n", host(0), host(1), host(2));
 }
 

@@ -5,6 +5,7 @@
 #include <cstdio>
 #include <string>
 #include <teamtune/parallel.hpp>
+#include <thread>
 #include <vector>
 
 namespace sites {
@@ -27,6 +28,11 @@ struct Add {
 
   KOKKOS_FUNCTION void operator()(int i) const { x(i) += amount; }
 };
+
+/// For after a launch with a slow default: without it, a winner would save less than reading the table costs.
+inline void lose_time_if(bool is_slow) {
+  if (is_slow) std::this_thread::sleep_for(std::chrono::milliseconds(10));
+}
 
 /// To the last bit.
 template <class View>

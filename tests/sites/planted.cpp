@@ -100,7 +100,7 @@ void lattice(const Arguments& arguments) {
       });
       Kokkos::deep_copy(force, 0);
       using Number = typename std::decay_t<decltype(force)>::value_type;
-      launch("lattice", [&](int form) { return AddTerms<Number>{force, terms, form > 0}; });
+      lose_time_if(launch("lattice", [&](int form) { return AddTerms<Number>{force, terms, form > 0}; }) == 0);
     }
     std::printf("force %.9f\n", std::abs(static_cast<double>(teamtune::on_host(force)(7))));
   };

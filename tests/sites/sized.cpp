@@ -29,6 +29,7 @@ std::int64_t square(const std::string& label, const Numbers& x, const std::funct
   };
   teamtune::parallel_for(label, x.size(), teamtune::configured(make), teamtune::writes(x),
                          teamtune::option("pause", 300, 0));
+  lose_time_if(pause > 0);
   return pause;
 }
 

@@ -19,6 +19,7 @@ namespace {
 using Winners = std::vector<Winner>;
 
 constexpr const char* judged_by_time = "time";
+constexpr double least_speedup = 1 / (1 + tie_margin);
 
 // What whole runs have shown of some winners.
 struct Trialled {
@@ -144,12 +145,6 @@ class Prover {
             .winners = winners};
   }
 
-  // Reading any table takes this long, whichever entries it has.
-  static double least_speedup(const ProgramProof& proof) {
-    constexpr double table_seconds = 1e-3;
-    return 1 / (1 + tie_margin + (table_seconds / proof.default_time()));
-  }
-
   // Looks at who leads only to make sure of a loss.
   bool has_enough(const ProgramProof& proof, double spent) const {
     const std::size_t rounds = proof.seconds.size();
@@ -157,8 +152,7 @@ class Prover {
     if (rounds < 2) return false;
     if (seconds_now() + (1.5 * round_seconds) > program_.end_of_budget()) return true;
     const Ratio gain = proof.speedup();
-    if (gain.value < least_speedup(proof) && gain.high > least_speedup(proof))
-      return rounds >= 40 || (rounds >= 6 && spent > 60);
+    if (gain.value < least_speedup && gain.high > least_speedup) return rounds >= 40 || (rounds >= 6 && spent > 60);
     if (request_.quick) return rounds >= 5 || spent > 1;
     constexpr double narrow_interval = 1.04;
     return rounds >= 20 || (rounds >= 3 && spent > 10) || (rounds >= 7 && gain.high < narrow_interval * gain.low);
@@ -178,9 +172,12 @@ class Prover {
     } while (!has_enough(proof, seconds_now() - start));
     proof.compared = program_.compared();
     // The end of this interval is a bound at 90%: a table that probably loses is not worth having.
-    if (const Ratio gain = proof.speedup(0.2); gain.value < least_speedup(proof) && gain.high < 1) {
+    if (const Ratio gain = proof.speedup(0.2); gain.value < least_speedup && gain.high < 1) {
       found.slowdown = fmt::format("with it the whole program took {}, and without it {}", format_seconds(proof.time()),
                                    format_seconds(proof.default_time()));
+      constexpr double table_seconds = 2e-3;
+      if (proof.time() - proof.default_time() < table_seconds)
+        found.slowdown += "; reading a table can cost that much, so tune on a longer input";
     }
     return found;
   }
