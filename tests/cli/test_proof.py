@@ -74,6 +74,11 @@ def test_sums_that_cancel_are_judged_on_a_later_launch(tmp_path, number):
     assert forms(tmp_path / "moving") == {"lattice": 1} and not measurements(tmp_path / "moving", "wrong")
 
 
+def test_equal_remainders_are_no_doubled_term_and_the_first_launch_clears_them(tmp_path):
+    tune(tmp_path, "grid", options=ONLY_OPTIONS)
+    assert forms(tmp_path) == {"grid": 1} and not measurements(tmp_path, "wrong")
+
+
 def test_sums_that_always_cancel_need_a_tolerance(tmp_path):
     assert "rounding in a sum that cancels" in tune(tmp_path / "still", "lattice", 1, options=ONLY_OPTIONS).stdout
     tune(tmp_path / "allowed", "lattice", 1, options=[*ONLY_OPTIONS, "--tolerance", "0,1e-12"])

@@ -26,6 +26,7 @@ int main(int argc, char** argv) {
                                                                 {"second_thread", second_thread},
                                                                 {"planted", planted},
                                                                 {"lattice", lattice},
+                                                                {"grid", grid},
                                                                 {"solver", solver},
                                                                 {"beside", beside}};
   const Kokkos::ScopeGuard kokkos(argc, argv);

@@ -64,6 +64,7 @@ void second_thread(const Arguments& arguments);
 
 void planted(const Arguments& arguments);
 void lattice(const Arguments& arguments);
+void grid(const Arguments& arguments);
 void solver(const Arguments& arguments);
 void beside(const Arguments& arguments);
 

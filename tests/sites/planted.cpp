@@ -137,6 +137,19 @@ void solver(const Arguments& /*arguments*/) {
   std::printf("converged in %d iterations, x %.17g\n", iterations, x[3]);
 }
 
+// grid: 40 equal sums that are large on the first launch, and then cancel to the same remainder for good.
+void grid(const Arguments& /*arguments*/) {
+  const Numbers x("x", 50);
+  for (int step = 0; step < 3; ++step) {
+    const auto terms = terms_of(50, 14, [&](int i, int j) {
+      return i >= 10 && step > 0 ? (j < 7 ? 1.0 : -1.0) / (4 + (j % 7)) : 1.0 / (3 + i + j);
+    });
+    Kokkos::deep_copy(x, 0);
+    lose_time_if(launch("grid", [&](int form) { return AddTerms<double>{x, terms, form > 0}; }) == 0);
+  }
+  std::printf("x %.9f\n", teamtune::on_host(x)(7));
+}
+
 // beside WHAT [FILE]: two sound sites, and between them one whose form shows outside its kernel.
 void beside(const Arguments& arguments) {
   const std::string& what = arguments.at(0);

@@ -106,7 +106,8 @@ void sign_shape(std::uint64_t& shape, [[maybe_unused]] const Argument& argument)
     sign(shape, static_cast<std::uint64_t>(MPI_Type_c2f(argument)));
   } else if constexpr (std::is_same_v<Argument, MPI_Op>) {
     sign(shape, static_cast<std::uint64_t>(MPI_Op_c2f(argument)));
-  } else if constexpr (std::is_convertible_v<Argument, const void*>) {
+  } else if constexpr (std::is_convertible_v<Argument, const void*> &&
+                       !std::is_function_v<std::remove_pointer_t<Argument>>) {
     sign(shape, static_cast<const void*>(argument) == MPI_IN_PLACE ? 1 : 0);
   }
   // NOLINTEND(bugprone-branch-clone)

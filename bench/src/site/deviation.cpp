@@ -1,6 +1,7 @@
 #include "site/deviation.hpp"
 
 #include <optional>
+#include <set>
 #include <teamtune/detail/kernel_spec.hpp>
 
 #include "site/host_numbers.hpp"
@@ -17,8 +18,14 @@ struct Misses {
   double largest = 0;
   /// The largest difference among those that pass.
   double noise = 0;
-  /// Whether each is the same multiple of what it should be, as when a term is missing or doubled.
+  /// Whether each is the same multiple of what it should be, as when a term is doubled.
   bool are_alike = true;
+  /// Some of the different values that they should have.
+  std::set<double> values;
+  static constexpr std::size_t many = 8;
+
+  // In a regular grid many sums have the same terms, and so the same remainder. Another order may also cancel exactly.
+  bool show_a_factor() const { return are_alike && values.size() == many && first->actual != 0; }
 
   void add(const NumberPair& pair, const Allowance& allowance) {
     if (pair.passes(allowance)) {
@@ -28,13 +35,13 @@ struct Misses {
     if (count++ == 0) first = pair;
     largest = std::max(largest, pair.difference);
     are_alike = are_alike && pair.actual * first->expected == first->actual * pair.expected && pair.expected != 0;
+    if (are_alike && values.size() < many) values.insert(pair.expected);
   }
 };
 
 // This excuses nothing. It only keeps a sound config from being called wrong before other launches have shown more.
 bool may_be_remainders(const Misses& misses, const Rounding& rounding, const Standard& standard) {
-  constexpr std::int64_t many = 8;
-  if (!standard.may_cancel || (misses.are_alike && misses.count >= many)) return false;
+  if (!standard.may_cancel || misses.show_a_factor()) return false;
   return misses.largest < rounding.remainder ||
          misses.largest <= detail::rounding_factor * std::max(misses.noise, standard.repeat_difference);
 }

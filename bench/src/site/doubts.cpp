@@ -8,7 +8,10 @@ namespace teamtune {
 
 void Doubts::update(const Reference::Checked& output, bool is_doubtful) {
   const Standard& standard = output.standard;
-  if (!standard.may_cancel || (numbers_.empty() && !is_doubtful)) return;
+  has_doubted_ = has_doubted_ || is_doubtful;
+  constexpr std::size_t small_bytes = 64U << 20U;
+  const bool is_small_start = numbers_.empty() && output.saved->reference().bytes <= small_bytes;
+  if (!standard.may_cancel || !(has_doubted_ || is_small_start)) return;
   const Element element = output.saved->output().element;
   const Memory actual = output.saved->comparable();
   double noise = standard.repeat_difference;

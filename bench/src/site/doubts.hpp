@@ -12,7 +12,8 @@ namespace teamtune {
 /// about as much rounding in numbers that pass, since otherwise the difference was no rounding.
 class Doubts {
  public:
-  /// Takes in the output as a config has just left it. Until one is in doubt, there is nothing to keep.
+  /// Takes in the output as a config has just left it. That takes a pass on the host, and so until a number is in
+  /// doubt, only the first launch is kept, and only if it is small.
   void update(const Reference::Checked& output, bool is_doubtful);
   bool any() const { return open_ > 0; }
 
@@ -25,6 +26,7 @@ class Doubts {
   };
 
   std::vector<Number> numbers_;
+  bool has_doubted_ = false;
   double noise_ = 0;
   std::size_t open_ = 0;
 };
