@@ -35,10 +35,27 @@ std::string with_number(const char* pattern, const std::string& number) {
 }
 
 TEST(PrintedResults, LeaveOutTimesAndRates) {
-  for (const char* line :
-       {"done in {} s", "took {}", "Elapsed: {}", "total_time={}", "wallTime {}", "{}ms", "{} seconds", "{} GB/s",
-        "{} GFLOP/s", "{} iterations/s", "Solve (s): {}", "cells per second: {}", "{} cells per second", "FOM = {}",
-        "Loop time of {} on 4 procs", "time: 1 {} 3", "step  time\n 1  {}", "at 0:0{}:17", "peak {} MiB"})
+  for (const char* line : {"done in {} s",
+                           "took {}",
+                           "Elapsed: {}",
+                           "total_time={}",
+                           "wallTime {}",
+                           "{}ms",
+                           "{} seconds",
+                           "{} GB/s",
+                           "{} GFLOP/s",
+                           "{} iterations/s",
+                           "Solve (s): {}",
+                           "cells per second: {}",
+                           "{} cells per second",
+                           "FOM = {}",
+                           "rate {}",
+                           "update rate: {}",
+                           "Loop time of {} on 4 procs",
+                           "time: 1 {} 3",
+                           "step  time\n 1  {}",
+                           "at 0:0{}:17",
+                           "peak {} MiB"})
     EXPECT_TRUE(is_same_result(with_number(line, "5"), with_number(line, "2"))) << line;
 }
 
@@ -58,9 +75,23 @@ TEST(PrintedResults, KeepEveryOtherNumber) {
   EXPECT_FALSE(is_same_result("energy 1", "energy 1\nWarning: the solver did not converge"));
 }
 
+TEST(PrintedResults, ShowADeniedSuccess) {
+  const std::vector<std::pair<std::string, std::string>> verdicts{
+      {"solver converged", "solver did not converge"},
+      {"Converged", "Not converged"},
+      {"converged: true", "converged: false"},
+      {"converged = T", "converged = F"},
+      {"converged after 120 iterations", "didn't converge after 120 iterations"},
+      {"Solution validates", "Solution does not validate"}};
+  for (const auto& [good, bad] : verdicts) {
+    EXPECT_FALSE(is_same_result(good, bad, Reorders::floats)) << bad;
+    EXPECT_TRUE(is_same_result(bad, bad)) << bad;
+  }
+}
+
 TEST(PrintedResults, KeepAQuantityThatSoundsLikeATime) {
-  for (const char* line :
-       {"wall shear stress {}", "Wall temperature: {} K", "max velocity {} m/s", "time step dt = {}"})
+  for (const char* line : {"wall shear stress {}", "Wall temperature: {} K", "max velocity {} m/s", "time step dt = {}",
+                           "flow rate {} kg/s", "heating rate {}", "convergence rate {}", "ignition delay time {}"})
     EXPECT_FALSE(is_same_result(with_number(line, "5"), with_number(line, "6"))) << line;
   const auto differs = [](const char* line, const char* first, const char* second, const char* tuned) {
     Expected expected(printed(with_number(line, first)));
@@ -105,6 +136,7 @@ TEST(PrintedResults, MayMoveAsAReorderedSumMovesThem) {
   }
   EXPECT_FALSE(is_same_result("113 iterations", "120 iterations", Reorders::doubles));
   EXPECT_FALSE(is_same_result("residual 1e-10", "residual 1e-5", Reorders::doubles));
+  EXPECT_FALSE(is_same_result("mass drift 1.2e-15", "mass drift 3.4e-7", Reorders::floats));
   EXPECT_FALSE(is_same_result("ratio 4.7", "ratio 4.8", Reorders::floats));
 }
 
@@ -159,6 +191,50 @@ TEST(WrittenResults, MayRoundButNotChange) {
   EXPECT_TRUE(differs(write("counted", 4, 0.3), Reorders::doubles));
   EXPECT_TRUE(differs({}, Reorders::doubles));
   EXPECT_FALSE(have_agreed_files({plain.front(), write("dated", 4, 0.3)}));
+}
+
+class WrittenText : public testing::Test {
+ protected:
+  Written write(const std::string& name, const std::string& text) {
+    const std::filesystem::path file = folder_.path() / std::to_string(++count_);
+    std::ofstream(file) << text;
+    return {{name, file}};
+  }
+
+  static bool differs(const Written& run, const std::vector<Written>& plain, bool has_solver = false) {
+    const Leeway leeway{.reorders = Reorders::doubles, .remainder = 4e-4, .has_solver = has_solver};
+    return !file_difference(run, plain, leeway, nullptr).empty();
+  }
+
+ private:
+  ScratchFolder folder_{std::filesystem::temp_directory_path() / "written-"};
+  int count_ = 0;
+};
+
+TEST_F(WrittenText, InSmallUnitsGetsLessRoom) {
+  EXPECT_FALSE(differs(write("u", "1 2.5\n2 -1e-5"), {write("u", "1 2.5\n2 3e-5")}));
+  EXPECT_TRUE(differs(write("u", "1 2.1e-4\n2 1e-5"), {write("u", "1 2.1e-4\n2 3e-5")}));
+}
+
+TEST_F(WrittenText, OfAFieldKeepsItsOrder) {
+  EXPECT_TRUE(differs(write("u", "2.5\n1.5"), {write("u", "1.5\n2.5")}));
+  EXPECT_FALSE(differs(write("u", "2.5\n1.5"), {write("u", "1.5\n2.5"), write("u", "2.5\n1.5")}));
+  EXPECT_FALSE(differs(write("u", "2 2.5\n1 1.5"), {write("u", "1 1.5\n2 2.5")}));
+}
+
+TEST_F(WrittenText, IsFoundUnderAStampedName) {
+  const std::vector<Written> plain{write("run_17/u", "1.5"), write("run_23/u", "1.5")};
+  EXPECT_FALSE(differs(write("run_31/u", "1.5"), plain));
+  EXPECT_TRUE(differs(write("run_31/u", "7.5"), plain));
+  EXPECT_TRUE(differs(write("step_21", "1.5"), {write("step_20", "1.5"), write("step_20", "1.5")}));
+}
+
+TEST_F(WrittenText, MayBeASolversHistory) {
+  const std::string plain = "1 166.3\n2 65.4\n20 2e-10";
+  const std::string tuned = "1 166.3\n2 67.9\n20 3e-10\n21 1e-10";
+  EXPECT_FALSE(differs(write("history.dat", tuned), {write("history.dat", plain)}, true));
+  EXPECT_TRUE(differs(write("history.dat", tuned), {write("history.dat", plain)}));
+  EXPECT_TRUE(differs(write("field.dat", tuned), {write("field.dat", plain)}, true));
 }
 
 TEST(Culprits, AreExactlyThoseAtFault) {

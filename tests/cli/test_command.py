@@ -176,3 +176,8 @@ def test_run_gives_the_table_and_the_commands_own_status(tmp_path):
     run("run", tmp_path, "--", "sh", "-c", "kill -SEGV $$", status=-signal.SIGSEGV)
     assert "has no entry with a value" in refused("run", tmp_path, "--", "echo", "{way}")
     assert "cannot read" in refused("run", tmp_path / "absent", "--", "true")
+
+
+def test_a_program_that_only_writes_a_file_is_said_to_have_the_same_files(tmp_path):
+    done = run("tune", "--quick", *axes(seconds="0.05,0"), "--out", "out", "--", "sh", "-c", "sleep {seconds}; seq 1.5 9 > u.dat", cwd=tmp_path)
+    assert "with the same files" in done.stdout

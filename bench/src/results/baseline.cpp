@@ -54,7 +54,8 @@ std::string Baseline::difference(const Results& run, const Leeway& leeway) const
     const bool is_coarse = expected_.has_solver() || leeway.reorders == Leeway::Reorders::floats;
     for_text.tolerance.resize(2);
     for_text.tolerance.front() = std::max(for_text.tolerance.front(), is_coarse ? 1e-3 : 1e-6);
-    for_text.tolerance.back() = std::max(for_text.tolerance.back(), is_coarse ? 4e-4 : 1e-7);
+    for_text.remainder = is_coarse ? 4e-4 : 1e-7;
+    for_text.has_solver = expected_.has_solver();
     if (!leeway.is_another_config()) for_bytes = nullptr;
   }
   return file_difference(run.files->written(), written(), for_text, for_bytes);

@@ -34,6 +34,23 @@ bool is_history(const LineGroup& group) {
          (has_meaning(group, Meaning::residual) || has_meaning(group, Meaning::error));
 }
 
+// A whole number at the start of a row may be its key.
+bool is_field(const LineGroup& group) {
+  return group.shape.find_first_not_of("# ,;") == std::string::npos &&
+         std::ranges::any_of(group.rows, [](const Numbers& row) { return row[0].value != std::floor(row[0].value); });
+}
+
+// How far each column's numbers may move, whatever their own size.
+std::vector<double> remainders_of(const LineGroup& group, double remainder) {
+  constexpr double least_scale = 1e-8;
+  std::vector<double> remainders(group.rows.front().size(), least_scale * remainder);
+  for (const Numbers& row : group.rows) {
+    for (std::size_t column = 0; column < row.size(); ++column)
+      remainders[column] = std::max(remainders[column], remainder * std::min(std::abs(row[column].value), 1.0));
+  }
+  return remainders;
+}
+
 std::vector<std::size_t> in_order(const LineGroup& group) {
   std::vector<std::size_t> order(group.rows.size());
   std::iota(order.begin(), order.end(), 0);
@@ -86,10 +103,11 @@ bool follows_a_setting(const LineGroup& ours, std::size_t count, const Leeway& l
 
 }  // namespace
 
-Expected::Expected(Printed first) : first_(std::move(first)) {
+Expected::Expected(Printed first, bool is_file) : first_(std::move(first)) {
   for (const auto& [shape, complaint] : first_.complaints()) complaints_.insert(shape);
   for (const LineGroup& group : first_.groups()) {
     auto& is_loose = masks_.emplace_back().is_loose;
+    masks_.back().is_ordered = is_file && is_field(group);
     for (const Row& row : group.rows) {
       std::ranges::transform(row, std::back_inserter(is_loose.emplace_back()), [](const PrintedNumber& number) {
         return number.meaning == Meaning::cost || (number.meaning == Meaning::time && !is_precise(number));
@@ -164,13 +182,16 @@ bool Expected::has_results() const {
 std::vector<Expected::Cell> Expected::differing_cells(std::size_t group, const LineGroup& theirs,
                                                       const Leeway& leeway) const {
   const LineGroup& ours = first_.groups()[group];
+  const std::vector<double> remainders = remainders_of(ours, leeway.remainder);
   const auto differing = [&](const std::vector<std::size_t>& our_order, const std::vector<std::size_t>& their_order) {
     std::vector<Cell> cells;
     for (std::size_t i = 0; i < our_order.size(); ++i) {
       const Row& row = theirs.rows[their_order[i]];
       for (std::size_t column = 0; column < row.size(); ++column) {
-        if (counts(group, our_order[i], column) &&
-            !agrees(row[column], ours.rows[our_order[i]][column], leeway, has_solver_))
+        const PrintedNumber& expected = ours.rows[our_order[i]][column];
+        const bool is_remainder =
+            expected.meaning != Meaning::word && std::abs(row[column].value - expected.value) < remainders[column];
+        if (counts(group, our_order[i], column) && !is_remainder && !agrees(row[column], expected, leeway, has_solver_))
           cells.push_back({.row = our_order[i], .column = column, .theirs = &row});
       }
     }
@@ -178,7 +199,7 @@ std::vector<Expected::Cell> Expected::differing_cells(std::size_t group, const L
   };
   const std::vector<std::size_t> order = in_order(ours);
   std::vector<Cell> cells = differing(order, order);
-  if (cells.empty()) return cells;
+  if (cells.empty() || masks_[group].is_ordered) return cells;
   std::vector<std::size_t> keys;
   for (std::size_t column = 0; column < ours.rows.front().size(); ++column) {
     if (std::ranges::all_of(order, [&](std::size_t row) { return counts(group, row, column); })) keys.push_back(column);
@@ -232,6 +253,7 @@ std::string Expected::add_plain_run(const Printed& run, const Leeway& leeway) {
         found = "plain runs differ in how often they print '" + line_of(ours.shape, ours.rows[0]) + '\'';
       continue;
     }
+    mask.is_ordered = mask.is_ordered && differing_cells(group, *theirs, rounding).empty();
     const std::vector<Cell> cells = differing_cells(group, *theirs, rounding);
     if (cells.size() < differing_cells(group, *theirs, {}).size() && cells.empty()) reorders_ = rounding.reorders;
     std::vector<std::size_t> counts(ours.rows.front().size());

@@ -12,7 +12,8 @@ namespace teamtune {
 /// The results that plain runs of a program agree on.
 class Expected {
  public:
-  explicit Expected(Printed first);
+  /// In a file, bare real numbers are a field, whose rows must keep their order.
+  explicit Expected(Printed first, bool is_file = false);
 
   /// What this run has otherwise is no result from now on. Returns one such difference; empty for none.
   std::string add_plain_run(const Printed& run, const Leeway& leeway);
@@ -28,6 +29,7 @@ class Expected {
   /// For each group of the first run: whether it counts, and by row and column the numbers that do not.
   struct Mask {
     bool is_steady = true;
+    bool is_ordered = false;
     std::vector<std::vector<bool>> is_loose;
   };
   struct Cell {

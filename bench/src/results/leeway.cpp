@@ -24,7 +24,8 @@ double last_digit_share(const PrintedNumber& number) {
 bool is_a_solvers(const PrintedNumber& actual, const PrintedNumber& expected, const Leeway& leeway, bool has_solver) {
   const auto [smaller, larger] = std::minmax({std::abs(actual.value), std::abs(expected.value)});
   const bool is_single = leeway.reorders == Leeway::Reorders::floats;
-  const double noise = is_single ? 1e-5 : 1e-11;
+  // Single precision leaves nothing so small, unless it leaves nothing at all.
+  const double noise = is_single && (smaller == 0 || smaller > 1e-8) ? 1e-5 : 1e-11;
   switch (expected.meaning) {
     case Meaning::residual:
       return larger < noise || (larger < 1e-2 && larger < 10 * smaller);

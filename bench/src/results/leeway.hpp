@@ -21,6 +21,10 @@ struct Leeway {
   std::vector<std::pair<double, double>> settings{};
   /// The names of the axes and the command's arguments, by which a line shows that it is such an echo.
   std::string setting_words{};
+  /// What cancelling terms may leave in a column of a file whose numbers reach 1. Smaller columns get that much less.
+  double remainder = 0;
+  /// Whether the program prints a residual or a count of iterations, so that a file may be a solver's history.
+  bool has_solver = false;
 
   /// Whether the run was asked to work in another way. It may then warn otherwise, and have other ranks or threads that
   /// each print a line or write a file.

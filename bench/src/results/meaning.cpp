@@ -14,14 +14,19 @@ using Meaning = PrintedNumber::Meaning;
 // Each word stands between spaces.
 constexpr std::string_view time_words =
     " time times timing timings timer elapsed wall walltime wallclock wtime runtime cputime seconds secs sec ms msec "
-    "usec took duration latency rate throughput bandwidth speedup perf performance mlups fom grind overhead ";
+    "usec took duration latency throughput bandwidth speedup perf performance mlups fom grind overhead ";
+// Any other rate with a name is the model's, as in "heating rate".
+constexpr std::string_view rated_words =
+    " transfer update data message msg bit byte processing flop io read write copy compute step iteration cell zone ";
+constexpr std::string_view physical_units = " kg g m cm mm km mol j rad l ";
 constexpr std::string_view cost_words = " flops gflops mflops tflops date pid memory mem rss maxrss ";
 constexpr std::string_view memory_units = " kib mib gib kb mb gb ";
 // A label that ends with one of these names a quantity of the model, as in "wall shear stress".
 constexpr std::string_view quantity_words =
     " stress temperature velocity flow coefficient dt frequency eigenfrequency density pressure energy section ";
 // These make a time or a rate one of the model's.
-constexpr std::string_view model_words = " simulation simulated sim physical model growth decay reaction strain error ";
+constexpr std::string_view model_words =
+    " simulation simulated sim physical model growth decay reaction strain error ignition residence arrival ";
 constexpr std::string_view time_units = " s ms us µs μs ns sec secs msec usec ";
 // These may as well be the label of the next number.
 constexpr std::string_view long_time_units =
@@ -33,6 +38,9 @@ constexpr std::string_view iteration_words = " iteration iterations iter iters i
 constexpr std::string_view step_words = " step steps cycle cycles sweep sweeps k ";
 constexpr std::string_view good_verdicts = " pass passed success successful correct ";
 constexpr std::string_view bad_verdicts = " fail failed failure wrong incorrect mismatch diverged ";
+
+constexpr std::string_view claim_words = " converge converged converges valid validate validates validated verified ";
+constexpr std::string_view denials = " not never no cannot didn doesn false f fails ";
 
 std::string lowered(std::string_view text) {
   std::string lower(text);
@@ -82,6 +90,21 @@ bool is_per_second(std::string_view text) {
   return false;
 }
 
+// As in "did not converge", or "converged = F".
+bool denies_success(std::string_view line) {
+  bool claims = false;
+  bool denies = false;
+  for (auto start = line.begin(); start != line.end();) {
+    const auto end = std::find_if_not(start, line.end(), is_letter);
+    const std::string_view word(start, end);
+    if (is_among(" unconverged nonconverged ", word)) return true;
+    claims = claims || is_among(claim_words, word);
+    denies = denies || is_among(denials, word);
+    start = std::find_if(end, line.end(), is_letter);
+  }
+  return claims && denies;
+}
+
 }  // namespace
 
 Meaning meaning_between(std::string_view before, std::string_view after, bool has_next) {
@@ -100,11 +123,12 @@ Meaning meaning_between(std::string_view before, std::string_view after, bool ha
                               (is_per_second(unit) && !is_a_label) ||
                               (next_word(rest).first == "per" && is_per_second(rest) && !has_next);
   const std::string_view phrase = before.substr(before.find_last_of(",;|") + 1);
-  const bool has_time_label = has(time_words) || is_per_second(phrase) ||
-                              phrase.find("(s)") != std::string_view::npos ||
+  const bool has_time_label = has(time_words) || (has(" rate ") && (words.size() == 1 || has(rated_words))) ||
+                              is_per_second(phrase) || phrase.find("(s)") != std::string_view::npos ||
                               phrase.find("[s]") != std::string_view::npos;
   const bool is_quantity =
-      !words.empty() && is_among(quantity_words, words.back()) && !has_time_unit && !has(" for in of ");
+      (!words.empty() && is_among(quantity_words, words.back()) && !has_time_unit && !has(" for in of ")) ||
+      (per != unit && physical_units.find(' ' + std::string(per) + ' ') != std::string_view::npos);
   if (!has(model_words) && !is_quantity) {
     if (has(cost_words) || (is_among(memory_units, per) && !is_assigned)) return Meaning::cost;
     if (has_time_unit || has_other_unit || has_time_label) return Meaning::time;
@@ -120,7 +144,7 @@ bool is_warning(std::string_view line) { return lowered(line).find("warning") !=
 // Beside a number, an error is mostly a result.
 bool reports_error(std::string_view line, bool has_numbers) {
   const auto has = [&](std::string_view word) { return line.find(word) != std::string_view::npos; };
-  return has("ERROR") || has("FATAL") || (!has_numbers && has("rror:"));
+  return has("ERROR") || has("FATAL") || (!has_numbers && has("rror:")) || denies_success(line);
 }
 
 bool may_echo(std::string_view line, std::string_view settings) {

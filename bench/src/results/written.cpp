@@ -80,23 +80,45 @@ bool has_close_bytes(const fs::path& actual, const fs::path& expected, const Lee
          has_close_reals<float>(actual, expected, float_share, leeway);
 }
 
-Printed numbers_in(const fs::path& file) {
+// A solver's history seldom has a heading.
+Printed numbers_in(const fs::path& file, const fs::path& path, const Leeway& leeway) {
   Printed printed;
+  const auto is_in_name = [&](const char* part) { return path.filename().string().find(part) != std::string::npos; };
+  if (leeway.has_solver && std::ranges::any_of(std::array{"resid", "hist", "conv"}, is_in_name))
+    printed.add_line("iteration residual");
   std::ifstream in = open_input(file);
   for (std::string line; std::getline(in, line);) printed.add_line(line);
   return printed;
 }
 
+std::string without_digits(std::string name) {
+  std::erase_if(name, [](char letter) { return letter >= '0' && letter <= '9'; });
+  return name;
+}
+
+// For a name with a date or a process's number in it: the run's only file of that name with any digits; or null.
+const fs::path* namesake_in(const Written& run, const fs::path& path) {
+  const std::string name = without_digits(path);
+  const auto is_namesake = [&](const auto& file) { return without_digits(file.first) == name; };
+  return std::ranges::count_if(run, is_namesake) == 1 ? &std::ranges::find_if(run, is_namesake)->second : nullptr;
+}
+
 // One file as each plain run has it.
 class Copies {
  public:
-  Copies(const fs::path& path, const std::vector<Written>& plain_runs) {
+  Copies(const fs::path& path, const std::vector<Written>& plain_runs)
+      : path_(path),
+        is_stamped_(std::ranges::any_of(plain_runs, [&](const Written& run) { return !run.contains(path); })) {
     for (const Written& run : plain_runs) {
-      if (run.contains(path)) files_.push_back(run.at(path));
+      if (const fs::path* file = in(run)) files_.push_back(*file);
     }
     if (files_.size() < plain_runs.size()) files_.clear();
   }
 
+  const fs::path* in(const Written& run) const {
+    if (is_stamped_) return namesake_in(run, path_);
+    return run.contains(path_) ? &run.at(path_) : nullptr;
+  }
   bool are_everywhere() const { return !files_.empty(); }
   const fs::path& first() const { return files_.front(); }
   bool have_same_bytes() const {
@@ -104,21 +126,18 @@ class Copies {
                        [&](const fs::path& other) { return has_same_bytes(other, first()); });
   }
   Expected numbers(const Leeway& leeway) const {
-    Expected expected(numbers_in(first()));
+    Expected expected(numbers_in(first(), path_, leeway), true);
     for (auto other = files_.begin() + 1; other != files_.end(); ++other) {
-      if (!has_same_bytes(*other, first())) expected.add_plain_run(numbers_in(*other), leeway);
+      if (!has_same_bytes(*other, first())) expected.add_plain_run(numbers_in(*other, path_, leeway), leeway);
     }
     return expected;
   }
 
  private:
+  fs::path path_;
+  bool is_stamped_;
   std::vector<fs::path> files_;
 };
-
-std::string without_digits(std::string name) {
-  std::erase_if(name, [](char letter) { return letter >= '0' && letter <= '9'; });
-  return name;
-}
 
 // Numbered files that both runs have, but not as many of: each rank writes its own part.
 std::set<std::string> names_of_other_counts(const Written& one, const Written& other) {
@@ -150,13 +169,13 @@ std::string file_difference(const Written& run, const std::vector<Written>& plai
     const Copies copies(path, plain_runs);
     if (!copies.are_everywhere() || by_rank.contains(without_digits(path))) continue;
     const std::string name = printable(path.string());
-    const auto theirs = run.find(path);
-    if (theirs == run.end()) return "it did not write " + name;
-    if ((for_bytes == nullptr && !is_text(content)) || has_same_bytes(theirs->second, content)) continue;
+    const fs::path* theirs = copies.in(run);
+    if (theirs == nullptr) return "it did not write " + name;
+    if ((for_bytes == nullptr && !is_text(content)) || has_same_bytes(*theirs, content)) continue;
     if (is_text(content)) {
-      const std::string difference = copies.numbers(leeway).difference(numbers_in(theirs->second), leeway);
+      const std::string difference = copies.numbers(leeway).difference(numbers_in(*theirs, path, leeway), leeway);
       if (!difference.empty()) return fmt::format("in {}, {}", name, difference);
-    } else if (copies.have_same_bytes() && !has_close_bytes(theirs->second, content, *for_bytes)) {
+    } else if (copies.have_same_bytes() && !has_close_bytes(*theirs, content, *for_bytes)) {
       return fmt::format("it wrote other bytes to {} than a plain run did", name);
     }
   }

@@ -225,8 +225,10 @@ int run_command(Request request) {
     plan.cpp = [&](const Measurement& finalist) { return printable(shell_text(command_for(finalist.config))); };
     if (has_new_input && journal.find(id) != nullptr) run.journal().reopened(id);
     tune_runs(experiment, id, plan, request, end, run.journal());
+    // It reads the runs' files, which publishing moves away.
+    const auto proof = experiment.has_run() ? proof_of(journal, id, experiment.compared()) : std::nullopt;
     experiment.publish_files();
-    if (const auto proof = experiment.has_run() ? proof_of(journal, id, experiment.compared()) : std::nullopt) {
+    if (proof) {
       run.journal().program(*proof);
       fmt::print("{}\n\n", program_sentence(*proof));
     }
