@@ -67,8 +67,14 @@ def test_sums_that_cancel_are_not_wrong_and_the_tolerance_is_shown(tmp_path):
 
 @pytest.mark.parametrize("small, large", [(2**-24, 2**-24), (1e-12, 1e-12), (1, 1e12)])
 def test_an_error_in_small_values_passes_neither_as_cancellation_nor_beside_huge_ones(tmp_path, small, large):
-    run("sweep", "--quick", *axes(chunk_size="auto", schedule="static"), "--out", tmp_path, "--", SITES, "doubled", small, large)
+    run("sweep", "--quick", *axes(chunk_size="auto", schedule="static"), "--out", tmp_path, "--", SITES, "doubled", small, large, 1)
     assert [(line["config"]["times"], line["status"]) for line in measurements(tmp_path)] == [(1, "ok"), (2, "wrong")]
+
+
+@pytest.mark.parametrize("small", [2**-24, 1e-12])
+def test_equal_small_values_that_are_doubled_could_be_remainders_but_never_win(tmp_path, small):
+    said = tune(tmp_path, "doubled", small, small, 0, options=ONLY_OPTIONS).stdout
+    assert entries(tmp_path)[0]["best"]["times"] == 1 and "times=2 is left out" in said
 
 
 def test_a_sum_of_nothing_but_rounding_may_be_taken_in_any_order(tmp_path):

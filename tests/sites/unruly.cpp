@@ -31,15 +31,19 @@ struct AddTwoSizes {
   Numbers x;
   double small;
   double large;
+  int spread;
 
-  KOKKOS_FUNCTION void operator()(int i) const { x(i) += i % 4 == 0 ? large : small; }
+  KOKKOS_FUNCTION void operator()(int i) const { x(i) += i % 4 == 0 ? large : small * (1 + (i * spread)); }
 };
 
-// doubled SMALL LARGE: a quarter of the values are large, and the option `times` spoils the others.
+// doubled SMALL LARGE SPREAD: a quarter of the values are large, and the faster value of the option `times` spoils the
+// others. With a spread of 0 those are all equal.
 void doubled(const Arguments& arguments) {
   const Numbers x("x", 100);
   const auto make = [&](const teamtune::SiteConfig& config) {
-    return AddTwoSizes{x, config.number("times") * std::stod(arguments.at(0)), std::stod(arguments.at(1))};
+    lose_time_if(config.number("times") == 1);
+    return AddTwoSizes{x, config.number("times") * std::stod(arguments.at(0)), std::stod(arguments.at(1)),
+                       std::stoi(arguments.at(2))};
   };
   teamtune::parallel_for("doubled", 100, teamtune::configured(make), teamtune::writes(x),
                          teamtune::option("times", 1, 2));
