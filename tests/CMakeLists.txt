@@ -63,9 +63,11 @@ add_executable(other_calls exchange/other_calls.cpp)
 teamtune_warnings(other_calls)
 target_link_libraries(other_calls PRIVATE MPI::MPI_CXX)
 
-add_library(faulty_rules SHARED library/faulty_rules.cpp)
-teamtune_warnings(faulty_rules)
-target_link_libraries(faulty_rules PRIVATE MPI::MPI_CXX)
+foreach(preloaded IN ITEMS faulty_rules slow_rules)
+  add_library(${preloaded} SHARED library/${preloaded}.cpp)
+  teamtune_warnings(${preloaded})
+  target_link_libraries(${preloaded} PRIVATE MPI::MPI_CXX)
+endforeach()
 
 add_executable(claimed_times gate/claimed_times.cpp)
 teamtune_warnings(claimed_times)
@@ -85,7 +87,7 @@ target_link_libraries(shared_file PRIVATE MPI::MPI_CXX)
 
 # What scripts/test-mpi builds and runs.
 add_custom_target(mpi_tests DEPENDS teamtune test_workloads bench_tests exchanges other_calls halo ring_shift yielding
-  ended_with_mpi faulty_rules ranked_suite)
+  ended_with_mpi faulty_rules slow_rules ranked_suite)
 set(mpi_scripts test_exchange_sites test_mpi test_mpi_rules)
 # These mostly wait or compile, and go by no time that they measure, so they run side by side.
 set(unhurried_scripts test_view test_package test_released test_report test_report_jobs test_slurm)

@@ -43,8 +43,8 @@ def claim(source, folder, winners):
     return folder
 
 
-def export(table, file):
-    done = run("export", table, "--mpi-rules", "--out", file)
+def export(table, file, env=None):
+    done = run("export", table, "--mpi-rules", "--out", file, env=env)
     variables = dict(shlex.split(line)[1].split("=", 1) for line in done.stdout.splitlines())
     rules = re.findall(r"x  (\w+) on 2 ranks, (\d+)(?: to (\d+))? bytes: algorithm=(\w+)", done.stderr)
     return variables, [(name, int(low), int(high or low), algorithm) for name, low, high, algorithm in rules], done.stderr
@@ -140,13 +140,9 @@ def test_run_checks_them_itself_once(exported, tmp_path):
 
 
 def test_a_claim_that_does_not_hold_or_is_not_safe_gives_no_rule(tuned, tmp_path, is_mpich):
-    problem, slow, unsafe = (("alltoall", 32768), "brucks", "smp") if is_mpich else (("allreduce", 16), "basic_linear", "ring")
-    claim(tuned, tmp_path, {problem: [slow], ("allreduce", 32768): [unsafe], ("gather", 16): ["binomial"]})
-    # Bruck's extra copies lose only when they are large. Given smaller sizes, bisection finds its true gain on MPICH 5.
-    table = json.loads((tmp_path / "table.json").read_text())
-    table["entries"] = [entry for entry in table["entries"] if entry["workload"] != "alltoall" or entry["problem"]["bytes"] == 32768]
-    (tmp_path / "table.json").write_text(json.dumps(table))
-    _, rules, said = export(tmp_path, tmp_path / "rules")
+    unsafe = "smp" if is_mpich else "ring"
+    claim(tuned, tmp_path, {("allreduce", 16): ["recursive_doubling"], ("allreduce", 32768): [unsafe], ("gather", 16): ["binomial"]})
+    _, rules, said = export(tmp_path, tmp_path / "rules", env=preloaded("slow_rules"))
     assert rules == [] and f"allreduce {unsafe} was ahead" in said and "gather binomial was ahead" in said
 
 

@@ -4,14 +4,9 @@
 
 #include <cstdlib>
 
+#include "is_ruled.hpp"
+
 namespace {
-
-bool has_rules() {
-  return std::getenv("MPIR_CVAR_COLL_SELECTION_TUNING_JSON_FILE") != nullptr ||
-         std::getenv("OMPI_MCA_coll_tuned_dynamic_rules_filename") != nullptr;
-}
-
-bool is_ruled(MPI_Comm comm) { return comm == MPI_COMM_WORLD && has_rules(); }
 
 struct Bounds {
   explicit Bounds(MPI_Datatype type) {
