@@ -6,7 +6,7 @@
 #include <array>
 #include <cmath>
 #include <cstring>
-#include <set>
+#include <span>
 #include <teamtune/escape.hpp>
 #include <teamtune/files.hpp>
 
@@ -96,28 +96,44 @@ std::string without_digits(std::string name) {
   return name;
 }
 
-// For a name with a date or a process's number in it: the run's only file of that name with any digits; or null.
-const fs::path* namesake_in(const Written& run, const fs::path& path) {
-  const std::string name = without_digits(path);
-  const auto is_namesake = [&](const auto& file) { return without_digits(file.first) == name; };
-  return std::ranges::count_if(run, is_namesake) == 1 ? &std::ranges::find_if(run, is_namesake)->second : nullptr;
-}
+// One run's files, also by their names without digits.
+class WrittenIndex {
+ public:
+  explicit WrittenIndex(const Written& files) : files_(&files) {
+    for (const auto& [path, content] : files) namesakes_[without_digits(path)].push_back(&content);
+  }
+
+  const fs::path* find(const fs::path& path) const { return files_->contains(path) ? &files_->at(path) : nullptr; }
+  /// The contents of the files that have this name with any digits.
+  std::span<const fs::path* const> namesakes(const fs::path& path) const {
+    const auto found = namesakes_.find(without_digits(path));
+    if (found == namesakes_.end()) return {};
+    return found->second;
+  }
+
+ private:
+  const Written* files_;
+  std::map<std::string, std::vector<const fs::path*>> namesakes_;
+};
 
 // One file as each plain run has it.
 class Copies {
  public:
-  Copies(const fs::path& path, const std::vector<Written>& plain_runs)
+  Copies(const fs::path& path, const std::vector<WrittenIndex>& plain_runs)
       : path_(path),
-        is_stamped_(std::ranges::any_of(plain_runs, [&](const Written& run) { return !run.contains(path); })) {
-    for (const Written& run : plain_runs) {
+        is_stamped_(
+            std::ranges::any_of(plain_runs, [&](const WrittenIndex& run) { return run.find(path) == nullptr; })) {
+    for (const WrittenIndex& run : plain_runs) {
       if (const fs::path* file = in(run)) files_.push_back(*file);
     }
     if (files_.size() < plain_runs.size()) files_.clear();
   }
 
-  const fs::path* in(const Written& run) const {
-    if (is_stamped_) return namesake_in(run, path_);
-    return run.contains(path_) ? &run.at(path_) : nullptr;
+  /// A name with a date or a process's number in it stands for the run's only file of that name with any digits.
+  const fs::path* in(const WrittenIndex& run) const {
+    if (!is_stamped_) return run.find(path_);
+    const auto namesakes = run.namesakes(path_);
+    return namesakes.size() == 1 ? namesakes.front() : nullptr;
   }
   bool are_everywhere() const { return !files_.empty(); }
   const fs::path& first() const { return files_.front(); }
@@ -140,22 +156,17 @@ class Copies {
 };
 
 // Numbered files that both runs have, but not as many of: each rank writes its own part.
-std::set<std::string> names_of_other_counts(const Written& one, const Written& other) {
-  std::map<std::string, std::pair<int, int>> counts;
-  for (const auto& [path, content] : one) ++counts[without_digits(path)].first;
-  for (const auto& [path, content] : other) ++counts[without_digits(path)].second;
-  std::set<std::string> names;
-  for (const auto& [name, count] : counts) {
-    if (count.first > 0 && count.first != count.second) names.insert(name);
-  }
-  return names;
+bool has_another_count(const WrittenIndex& run, const WrittenIndex& plain, const fs::path& path) {
+  const std::size_t count = run.namesakes(path).size();
+  return count > 0 && count != plain.namesakes(path).size();
 }
 
 }  // namespace
 
 bool have_agreed_files(const std::vector<Written>& plain_runs) {
+  const std::vector<WrittenIndex> plain(plain_runs.begin(), plain_runs.end());
   return std::ranges::any_of(plain_runs.front(), [&](const auto& file) {
-    const Copies copies(file.first, plain_runs);
+    const Copies copies(file.first, plain);
     if (!copies.are_everywhere()) return false;
     return is_text(copies.first()) ? copies.numbers({}).has_results() : copies.have_same_bytes();
   });
@@ -163,13 +174,14 @@ bool have_agreed_files(const std::vector<Written>& plain_runs) {
 
 std::string file_difference(const Written& run, const std::vector<Written>& plain_runs, const Leeway& leeway,
                             const Leeway* for_bytes) {
-  const std::set<std::string> by_rank =
-      leeway.is_another_config() ? names_of_other_counts(run, plain_runs.front()) : std::set<std::string>();
+  const WrittenIndex other(run);
+  const std::vector<WrittenIndex> plain(plain_runs.begin(), plain_runs.end());
   for (const auto& [path, content] : plain_runs.front()) {
-    const Copies copies(path, plain_runs);
-    if (!copies.are_everywhere() || by_rank.contains(without_digits(path))) continue;
+    const Copies copies(path, plain);
+    if (!copies.are_everywhere() || (leeway.is_another_config() && has_another_count(other, plain.front(), path)))
+      continue;
     const std::string name = printable(path.string());
-    const fs::path* theirs = copies.in(run);
+    const fs::path* theirs = copies.in(other);
     if (theirs == nullptr) return "it did not write " + name;
     if ((for_bytes == nullptr && !is_text(content)) || has_same_bytes(*theirs, content)) continue;
     if (is_text(content)) {
