@@ -42,7 +42,7 @@ target_link_libraries(site_overhead PRIVATE teamtune::apply)
 
 add_executable(profile_overhead profile_overhead.cpp)
 teamtune_warnings(profile_overhead)
-target_link_libraries(profile_overhead PRIVATE Kokkos::kokkos MPI::MPI_CXX)
+target_link_libraries(profile_overhead PRIVATE Kokkos::kokkos MPI::MPI_CXX ${CMAKE_DL_LIBS})
 
 add_executable(gate_subject gate_subject.cpp)
 teamtune_warnings(gate_subject)

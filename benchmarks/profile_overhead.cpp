@@ -4,10 +4,12 @@
 //
 // Kernels run in turns with the tool on and paused, and MPI calls through the wrapper and past it.
 
+#include <dlfcn.h>
 #include <mpi.h>
 
 #include <Kokkos_Core.hpp>
 #include <algorithm>
+#include <array>
 #include <cstdio>
 
 #include "common.hpp"
@@ -37,18 +39,20 @@ void kernels() {
   const Kokkos::View<double*> out("out", 64);
   double steps = 1000;
   for (int i = 0; i < 6; ++i) steps *= 100e-6 / launch_seconds("calibration", out, static_cast<int>(steps), 50);
-  const auto timed = [&] { return launch_seconds("100 us", out, static_cast<int>(steps), 200); };
-  const auto paused = [&] {
-    Kokkos::Tools::Experimental::pause_tools();
-    const double seconds = timed();
-    Kokkos::Tools::Experimental::resume_tools();
-    return seconds;
-  };
-  const auto samples = interleave({paused, timed}, rounds);
-  std::vector<double> ratios(rounds);
-  std::transform(samples[1].begin(), samples[1].end(), samples[0].begin(), ratios.begin(), std::divides<>());
-  std::printf("a kernel of %.1f us takes %+.2f%% under the profile\n", 1e6 * middle(samples[0]),
-              100 * (middle(ratios) - 1));
+  for (const bool is_empty : {false, true}) {
+    const auto timed = [&] { return is_empty ? launch_seconds("empty", out, 0, 2000) : launch_seconds("100 us", out, static_cast<int>(steps), 200); };
+    const auto paused = [&] {
+      Kokkos::Tools::Experimental::pause_tools();
+      const double seconds = timed();
+      Kokkos::Tools::Experimental::resume_tools();
+      return seconds;
+    };
+    const auto samples = interleave({paused, timed}, rounds);
+    std::vector<double> added(rounds);
+    std::transform(samples[1].begin(), samples[1].end(), samples[0].begin(), added.begin(), std::minus<>());
+    std::printf("a kernel of %.1f us takes %+.0f ns or %+.2f%% under the profile\n", 1e6 * middle(samples[0]),
+                1e9 * middle(added), 100 * middle(added) / middle(samples[0]));
+  }
 }
 
 template <class Call>
@@ -66,15 +70,37 @@ void compare_calls(const char* name, const Past& past, const Through& through) {
               1e9 * (middle(samples[1]) - middle(samples[0])));
 }
 
+// The profile wraps the profiling names too, but not MPI_Comm_size.
+template <class Function>
+Function* past_wrapper(Function* /*wrapper*/, const char* name) {
+  Dl_info library{};
+  ::dladdr(::dlsym(RTLD_NEXT, "PMPI_Comm_size"), &library);
+  return reinterpret_cast<Function*>(::dlsym(::dlopen(library.dli_fname, RTLD_LAZY), name));
+}
+
 void calls() {
   double in = 1;
   double out = 0;
-  compare_calls(
-      "MPI_Allreduce", [&] { PMPI_Allreduce(&in, &out, 1, MPI_DOUBLE, MPI_SUM, MPI_COMM_SELF); },
-      [&] { MPI_Allreduce(&in, &out, 1, MPI_DOUBLE, MPI_SUM, MPI_COMM_SELF); });
-  compare_calls(
-      "MPI_Send", [&] { PMPI_Send(&in, 1, MPI_DOUBLE, MPI_PROC_NULL, 0, MPI_COMM_WORLD); },
-      [&] { MPI_Send(&in, 1, MPI_DOUBLE, MPI_PROC_NULL, 0, MPI_COMM_WORLD); });
+  const auto allreduce = [&](auto* function) {
+    return [&, function] { function(&in, &out, 1, MPI_DOUBLE, MPI_SUM, MPI_COMM_SELF); };
+  };
+  compare_calls("MPI_Allreduce", allreduce(past_wrapper(MPI_Allreduce, "PMPI_Allreduce")), allreduce(MPI_Allreduce));
+  const auto send = [&](auto* function) {
+    return [&, function] { function(&in, 1, MPI_DOUBLE, MPI_PROC_NULL, 0, MPI_COMM_WORLD); };
+  };
+  compare_calls("MPI_Send", send(past_wrapper(MPI_Send, "PMPI_Send")), send(MPI_Send));
+  const auto exchange = [&](auto* irecv, auto* isend, auto* waitall) {
+    return [&, irecv, isend, waitall] {
+      std::array<MPI_Request, 2> requests{};
+      irecv(&out, 1, MPI_DOUBLE, 0, 0, MPI_COMM_SELF, requests.data());
+      isend(&in, 1, MPI_DOUBLE, 0, 0, MPI_COMM_SELF, &requests[1]);
+      waitall(2, requests.data(), MPI_STATUSES_IGNORE);
+    };
+  };
+  compare_calls("an exchange of three calls",
+                exchange(past_wrapper(MPI_Irecv, "PMPI_Irecv"), past_wrapper(MPI_Isend, "PMPI_Isend"),
+                         past_wrapper(MPI_Waitall, "PMPI_Waitall")),
+                exchange(MPI_Irecv, MPI_Isend, MPI_Waitall));
 }
 
 }  // namespace teamtune::benchmarks::profiling

@@ -2,7 +2,7 @@
 
 function(teamtune_tool_code target)
   teamtune_warnings(${target})
-  target_include_directories(${target} PRIVATE ../src)
+  target_include_directories(${target} PRIVATE . ../src)
   # A sanitizer's runtime cannot be loaded into a program that was built without it.
   target_compile_options(${target} PRIVATE -fno-sanitize=all)
   if(CMAKE_CXX_COMPILER MATCHES "nvcc_wrapper$")
@@ -22,9 +22,16 @@ function(teamtune_tool name)
   add_dependencies(teamtune_bench teamtune_${name})
 endfunction()
 
+find_package(Threads REQUIRED)
 add_library(teamtune_rows OBJECT rows.cpp)
-teamtune_tool(kokkos callbacks.cpp device.cpp spans.cpp $<TARGET_OBJECTS:teamtune_rows>)
-teamtune_tool(mpi mpi.cpp $<TARGET_OBJECTS:teamtune_rows>)
+teamtune_tool(kokkos callbacks.cpp device.cpp launch_place.cpp regions.cpp spans.cpp timed.cpp watch.cpp $<TARGET_OBJECTS:teamtune_rows>)
+target_link_libraries(teamtune_kokkos PRIVATE Threads::Threads)
+teamtune_tool(mpi mpi/call.cpp mpi/library.cpp mpi/wrappers.cpp $<TARGET_OBJECTS:teamtune_rows>)
+foreach(name IN ITEMS kokkos mpi)
+  set_target_properties(teamtune_${name} PROPERTIES UNITY_BUILD ${TEAMTUNE_UNITY} UNITY_BUILD_BATCH_SIZE 0)
+  # So that calls within the library may be inlined.
+  target_compile_options(teamtune_${name} PRIVATE -fno-semantic-interposition)
+endforeach()
 teamtune_tool(preload preload.cpp)
 teamtune_tool(one_writer one_writer.cpp)
 file(GLOB sources CONFIGURE_DEPENDS view/*.cpp)

@@ -1,11 +1,21 @@
 // The functions that Kokkos looks for in a tool. Their signatures are the same from Kokkos 3.4 on.
 
+#include <link.h>
+#include <sys/auxv.h>
+#include <unistd.h>
+
+#include <algorithm>
 #include <atomic>
+#include <bit>
+#include <span>
+#include <string>
 #include <string_view>
 
 #include "device.hpp"
 #include "platform/tally.hpp"
+#include "regions.hpp"
 #include "spans.hpp"
+#include "watch.hpp"
 
 namespace teamtune::tool {
 namespace {
@@ -19,6 +29,48 @@ struct KokkosActions {
   std::array<void (*)(), 31> reserved;
 };
 
+struct KokkosSpace {
+  std::array<char, 64> name;
+
+  std::string_view text() const { return {name.begin(), std::find(name.begin(), name.end() - 1, '\0')}; }
+};
+
+// The two callbacks for one kind of event.
+struct Events {
+  constexpr explicit Events(const char* name) : begin(name), end(name) {}
+
+  Watched begin;
+  Watched end;
+};
+
+constinit Events loops("parallel_for kernels");
+constinit Events reductions("parallel_reduce kernels");
+constinit Events scans("parallel_scan kernels");
+constinit Events regions("regions");
+constinit Events profile_sections("sections");
+constinit Events copies("copies");
+
+// The process that Kokkos was started in; zero while nothing is to be counted.
+pid_t counting_process = 0;
+
+// Such a program can load a library, but that cannot use threads or their variables.
+bool is_program_static() {
+  const std::span segments(std::bit_cast<const ElfW(Phdr)*>(::getauxval(AT_PHDR)), ::getauxval(AT_PHNUM));
+  return std::ranges::none_of(segments, [](const auto& segment) { return segment.p_type == PT_INTERP; });
+}
+
+bool counts(Watched& callback) {
+  callback.note_call();
+  return counting_process != 0;
+}
+
+// Also for a program that exits without finalizing Kokkos. A forked child shares its parent's rows.
+[[gnu::destructor]] void finish() {
+  if (counting_process != ::getpid()) return;
+  stop_watching();
+  close_all();
+}
+
 // Once for the host, and once more if a device is used, which is then what the profile names.
 void describe(std::string_view back_end) {
   static std::atomic<int> described = 0;
@@ -30,53 +82,109 @@ void describe(std::string_view back_end) {
   if (!runs_on_host(back_end)) add_fact(tally::gpu_fact, gpu_name(back_end));
 }
 
-void on_begin(tally::Kind kind, const char* name, std::uint32_t device) {
-  if (!is_counting()) return;
+void on_begin(Events& events, tally::Kind kind, const char* name, std::uint32_t device, const std::uint64_t* launch_id) {
+  if (!counts(events.begin)) return;
   const std::string_view back_end = back_end_of(device);
   describe(back_end);
-  begin_kernel(kind, name, !runs_on_host(back_end) || back_end == "HPX");
+  begin_kernel(kind, name, launch_id, !runs_on_host(back_end) || back_end == "HPX");
 }
 
-void on_end() {
-  if (is_counting()) end_kernel();
+void on_end(Events& events) {
+  if (counts(events.end)) end_kernel();
 }
 
 }  // namespace
 
 extern "C" {
 
-void kokkosp_init_library(int, std::uint64_t, std::uint32_t, void*) { add_fact(tally::kokkos_fact, "unknown"); }
+void kokkosp_init_library(int, std::uint64_t, std::uint32_t, void*) {
+  if (!is_counting()) return;
+  if (is_program_static()) return add_fact(tally::static_fact, "yes");
+  counting_process = ::getpid();
+  add_fact(tally::kokkos_fact, "unknown");
+}
+
+void kokkosp_finalize_library() { finish(); }
 
 void kokkosp_request_tool_settings(std::uint32_t, KokkosSettings* settings) { settings->fences_around_kernels = false; }
 
-void kokkosp_provide_tool_programming_interface(std::uint32_t, KokkosActions actions) { set_fence(actions.fence); }
-
 void kokkosp_declare_metadata(const char* key, const char* value) {
-  if (std::string_view(key) == "Kokkos Version") add_fact(tally::kokkos_fact, value);
+  if (counting_process != 0 && std::string_view(key) == "Kokkos Version") add_fact(tally::kokkos_fact, value);
 }
 
-void kokkosp_begin_parallel_for(const char* name, std::uint32_t device, std::uint64_t*) {
-  on_begin(tally::Kind::kernel, name, device);
+void kokkosp_begin_parallel_for(const char* name, std::uint32_t device, std::uint64_t* launch_id) {
+  on_begin(loops, tally::Kind::kernel, name, device, launch_id);
 }
 
-void kokkosp_begin_parallel_reduce(const char* name, std::uint32_t device, std::uint64_t*) {
-  on_begin(tally::Kind::reduction, name, device);
+void kokkosp_begin_parallel_reduce(const char* name, std::uint32_t device, std::uint64_t* launch_id) {
+  on_begin(reductions, tally::Kind::reduction, name, device, launch_id);
 }
 
-void kokkosp_begin_parallel_scan(const char* name, std::uint32_t device, std::uint64_t*) {
-  on_begin(tally::Kind::scan, name, device);
+void kokkosp_begin_parallel_scan(const char* name, std::uint32_t device, std::uint64_t* launch_id) {
+  on_begin(scans, tally::Kind::scan, name, device, launch_id);
 }
 
-void kokkosp_end_parallel_for(std::uint64_t) { on_end(); }
-void kokkosp_end_parallel_reduce(std::uint64_t) { on_end(); }
-void kokkosp_end_parallel_scan(std::uint64_t) { on_end(); }
+void kokkosp_end_parallel_for(std::uint64_t) { on_end(loops); }
+void kokkosp_end_parallel_reduce(std::uint64_t) { on_end(reductions); }
+void kokkosp_end_parallel_scan(std::uint64_t) { on_end(scans); }
 
 void kokkosp_push_profile_region(const char* name) {
-  if (is_counting()) begin_region(name);
+  if (counts(regions.begin)) push_region(name);
 }
 
 void kokkosp_pop_profile_region() {
-  if (is_counting()) end_region();
+  if (counts(regions.end)) pop_region();
+}
+
+void kokkosp_create_profile_section(const char* name, std::uint32_t* number) {
+  *number = counting_process != 0 ? create_section(name) : 0;
+}
+
+void kokkosp_start_profile_section(std::uint32_t number) {
+  if (counts(profile_sections.begin)) start_section(number);
+}
+
+void kokkosp_stop_profile_section(std::uint32_t number) {
+  if (counts(profile_sections.end)) stop_section(number);
+}
+
+void kokkosp_destroy_profile_section(std::uint32_t number) {
+  if (counting_process != 0) destroy_section(number);
+}
+
+void kokkosp_begin_deep_copy(KokkosSpace to, const char* to_label, const void*, KokkosSpace from, const char* from_label,
+                             const void*, std::uint64_t bytes) {
+  if (!counts(copies.begin)) return;
+  thread_local auto& name = *new std::string;
+  name.clear();
+  for (const std::string_view part : {from.text(), to.text(), std::string_view(from_label)})
+    name.append(part) += tally::separator;
+  begin_copy(name += to_label, bytes, from.text() != "Host" || to.text() != "Host");
+}
+
+void kokkosp_end_deep_copy() {
+  if (counts(copies.end)) end_copy();
+}
+
+void kokkosp_provide_tool_programming_interface(std::uint32_t, KokkosActions actions) {
+  if (counting_process == 0) return;
+  set_fence(actions.fence);
+  const auto callback = [](Watched& watched, auto* function) {
+    return Callback{.watched = &watched, .address = reinterpret_cast<std::uintptr_t>(function)};
+  };
+  const std::array callbacks{callback(loops.begin, kokkosp_begin_parallel_for),
+                             callback(loops.end, kokkosp_end_parallel_for),
+                             callback(reductions.begin, kokkosp_begin_parallel_reduce),
+                             callback(reductions.end, kokkosp_end_parallel_reduce),
+                             callback(scans.begin, kokkosp_begin_parallel_scan),
+                             callback(scans.end, kokkosp_end_parallel_scan),
+                             callback(regions.begin, kokkosp_push_profile_region),
+                             callback(regions.end, kokkosp_pop_profile_region),
+                             callback(profile_sections.begin, kokkosp_start_profile_section),
+                             callback(profile_sections.end, kokkosp_stop_profile_section),
+                             callback(copies.begin, kokkosp_begin_deep_copy),
+                             callback(copies.end, kokkosp_end_deep_copy)};
+  start_watching(reinterpret_cast<const void*>(actions.fence), callbacks);
 }
 
 }  // extern "C"

@@ -12,17 +12,23 @@ namespace teamtune::tool {
 bool is_counting();
 
 /// A new row, which lives as long as the process. If the file cannot grow, that is said once and the row is lost.
-tally::Row& add_row(tally::Kind kind, std::string_view name, std::int64_t first = 0, std::int64_t second = 0);
+tally::Row& add_row(tally::Kind kind, std::string_view name, std::int64_t first = 0, std::int64_t second = 0,
+ tally::Pattern pattern = tally::Pattern::local);
 void add_fact(std::string_view key, std::string_view value);
 
-inline double seconds_between(const timespec& start, const timespec& end) {
-  return static_cast<double>(end.tv_sec - start.tv_sec) + (1e-9 * static_cast<double>(end.tv_nsec - start.tv_nsec));
+inline double seconds_on(clockid_t clock) {
+  timespec time{};
+  ::clock_gettime(clock, &time);
+  return static_cast<double>(time.tv_sec) + (1e-9 * static_cast<double>(time.tv_nsec));
 }
 
-inline timespec now() {
-  timespec time{};
-  ::clock_gettime(CLOCK_MONOTONIC, &time);
-  return time;
+/// In seconds.
+inline double now() { return seconds_on(CLOCK_MONOTONIC); }
+
+/// What `now` gave, on the clock that all nodes share.
+inline double in_calendar(double moment) {
+  static const double offset = seconds_on(CLOCK_REALTIME) - now();
+  return moment + offset;
 }
 
 }  // namespace teamtune::tool

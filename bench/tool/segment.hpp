@@ -2,26 +2,39 @@
 
 #include <link.h>
 
+#include <bit>
 #include <cstdint>
 #include <span>
+#include <utility>
 
 namespace teamtune::tool {
 
-/// All the constants, or all the variables, of the program or library that has this address. Empty when none has it.
-inline std::span<char> segment_around(const void* address) {
-  std::span<char> found(static_cast<char*>(const_cast<void*>(address)), 0);
+/// Calls `take` with each loaded segment of the program or library that has this address, and whether it is writable.
+template <class Take>
+void for_segments_beside(const void* address, Take take) {
+  std::pair wanted(reinterpret_cast<std::uintptr_t>(address), &take);
   const auto search = [](dl_phdr_info* object, std::size_t, void* data) {
-    auto& result = *static_cast<std::span<char>*>(data);
-    for (const auto& segment : std::span(object->dlpi_phdr, object->dlpi_phnum)) {
-      const std::uintptr_t offset =
-          reinterpret_cast<std::uintptr_t>(result.data()) - (object->dlpi_addr + segment.p_vaddr);
-      if (segment.p_type != PT_LOAD || offset >= segment.p_memsz) continue;
-      result = {result.data() - offset, segment.p_memsz};
-      return 1;
+    const auto [sought, taker] = *static_cast<decltype(wanted)*>(data);
+    const std::span segments(object->dlpi_phdr, object->dlpi_phnum);
+    bool has_it = false;
+    for (const auto& segment : segments)
+      has_it = has_it || (segment.p_type == PT_LOAD && sought - (object->dlpi_addr + segment.p_vaddr) < segment.p_memsz);
+    for (const auto& segment : segments) {
+      if (has_it && segment.p_type == PT_LOAD)
+        (*taker)(std::span(std::bit_cast<char*>(object->dlpi_addr + segment.p_vaddr), segment.p_memsz),
+                 (segment.p_flags & PF_W) != 0);
     }
-    return 0;
+    return has_it ? 1 : 0;
   };
-  ::dl_iterate_phdr(search, &found);
+  ::dl_iterate_phdr(search, &wanted);
+}
+
+/// All the constants, or all the variables, of the program or library that has this address. Empty when none has it.
+inline std::span<char> segment_around(const char* address) {
+  std::span<char> found;
+  for_segments_beside(address, [&](std::span<char> segment, bool /*is_writable*/) {
+    if (address >= segment.data() && address < segment.data() + segment.size()) found = segment;
+  });
   return found;
 }
 

@@ -46,14 +46,12 @@ std::string listing_table(const ProfileListing& listing) {
   std::string head = "<thead><tr><th>" + xml_text(listing.subject);
   for (const std::string& column : listing.columns) head += "<th class=\"n\">" + xml_text(column);
   std::string body;
-  const auto rows = first_rows(listing, 200);
-  for (const ProfileRow& row : rows) {
+  for (const ProfileRow& row : listing.rows) {
     body += "<tr><td>" + xml_text(row.name);
     for (const std::string& cell : row.cells) body += "<td class=\"n\">" + xml_text(cell);
     body += '\n';
   }
-  const std::string more = shown_of(rows.size(), listing.rows.size(), "rows; profile.json has all");
-  return in_table(head + "</thead>", body) + (more.empty() ? "" : "<p class=\"dim\">" + more + "</p>\n");
+  return in_table(head + "</thead>", body);
 }
 
 }  // namespace
@@ -65,13 +63,13 @@ void write_profile_page(std::ostream& out, const ProfilePage& page) {
   for (const std::string& line : page.summary) out << "<p>" << xml_text(line) << "</p>\n";
   for (const std::string& note : page.notes) out << "<p class=\"warning\">" << xml_text(note) << "</p>\n";
   for (const ProfileListing& listing : page.listings) {
-    out << fmt::format("<section><h2>{}s</h2>\n{}{}</section>\n", xml_text(listing.subject),
-                       figures({time_bars(listing)}, {listing.subject + "s of " + page.command, ""}),
+    out << fmt::format("<section><h2>{}</h2>\n{}{}</section>\n", xml_text(listing.title),
+                       figures({time_bars(listing)}, {listing.title + " of " + page.command, ""}),
                        listing_table(listing));
   }
-  out << "<p class=\"dim\">Counts and times are those of the rank with the most. Spread is the standard deviation of "
-         "single "
-         "launches over their mean. Imbalance is the most time on a rank over the mean of all ranks.</p>\n";
+  out << "<p class=\"dim\">Counts and times are those of the rank with the most. Cumulative is the share of a row and all "
+         "above it. Spread is the standard deviation of single launches over their mean. Imbalance is the most time on a "
+         "rank over the mean of all ranks. Waiting is for ranks that come late to a call, and cost is the rest.</p>\n";
   if (!page.steps.empty()) out << "<h2>What to do next</h2>\n";
   for (const ProfileStep& step : page.steps)
     out << fmt::format("<p>{}</p>{}\n", xml_text(step.why), code_block(step.line));

@@ -10,7 +10,7 @@
 #include <teamtune/gate.hpp>
 #include <teamtune/text.hpp>
 
-#include "cli/file_options.hpp"
+#include "cli/command_options.hpp"
 #include "cli/gate_commands.hpp"
 #include "compare/launch_files.hpp"
 #include "compare/programs.hpp"
@@ -47,6 +47,8 @@ class Judging {
         ->check(CLI::Range(1.0, 1e6).description(""))
         ->type_name("FACTOR")
         ->capture_default_str();
+    app.add_flag("--allow-undecided", criteria.allows_undecided,
+                 "Exit with 0 and not 3 when a row looks far slower without a verdict, or most rows are missing");
     app.add_option("--filter", filter_, "Only benchmarks whose names match")->type_name("REGEX");
     app.add_option("--metric", time)->check(CLI::IsMember({"real_time", "cpu_time"}))->capture_default_str();
     app.add_option("--format", format, "text, json, markdown or junit")->type_name("FORMAT")->capture_default_str();
@@ -135,6 +137,7 @@ int gate_command(CLI::App& app, const Arguments& arguments) {
   std::string min_time = "20ms";
   std::string measure;
   std::string time_from;
+  std::string rate_from;
   app.add_option("--baseline", commands[baseline_side], "A shell command")->type_name("COMMAND")->required();
   app.add_option("--candidate", commands[candidate_side], "The same for the new build")
       ->type_name("COMMAND")
@@ -146,14 +149,15 @@ int gate_command(CLI::App& app, const Arguments& arguments) {
   app.add_option("--measure", measure,
                  "benchmarks (of teamtune or a Google Benchmark program), or any program's wall time or Kokkos kernels")
       ->check(CLI::IsMember({"benchmarks", "wall", "kernels"}));
-  app.add_option("--time-from", time_from, "Captures seconds from the program's output, in place of wall time")
-      ->type_name("REGEX");
+  add_figure_options(app, time_from, rate_from);
   FileOptions files;
   add_file_options(app, files);
   const Judging judging(app, arguments);
   using enum GateMeasure::What;
-  const auto what = measure == "kernels" ? kernels : (measure == "wall" || !time_from.empty() ? wall : benchmarks);
-  if (measure == "benchmarks" && what != benchmarks) throw InputError("--time-from is not for --measure benchmarks");
+  const OwnFigure figure(time_from, rate_from);
+  const auto what = measure == "kernels" ? kernels : (measure == "wall" || figure ? wall : benchmarks);
+  if (measure == "benchmarks" && what != benchmarks)
+    throw InputError(fmt::format("{} is not for --measure benchmarks", figure.option()));
   if (what != benchmarks && judging.metric == Metric::cpu_time)
     throw InputError("--metric cpu_time is only for --measure benchmarks");
 
@@ -163,8 +167,9 @@ int gate_command(CLI::App& app, const Arguments& arguments) {
                       {.what = what,
                        .metric = judging.metric,
                        .min_seconds = parse_duration("--min-time", min_time),
-                       .time = compile_pattern("--time-from", time_from)},
+                       .time = figure},
                       files);
+  input_file();
   catch_stop_signals();
   double shown = start;
   const Comparison comparison = run_gate(

@@ -11,6 +11,7 @@
 
 #include "cli/arguments.hpp"
 #include "cli/gate_files.hpp"
+#include "compare/own_figure.hpp"
 #include "platform/host.hpp"
 #include "platform/process.hpp"
 #include "profile/gathered.hpp"
@@ -38,21 +39,31 @@ std::string failure_of(Exit exit) {
 
 const char* name_of(Side side) { return side == baseline_side ? "baseline" : "candidate"; }
 
-std::vector<Observation> kernel_rows(const std::filesystem::path& tallies) {
+LaunchResults kernel_rows(const std::filesystem::path& tallies, const std::string& command) {
   constexpr double minor_share = 0.01;
   // Less than this in all is at the mercy of one interruption.
   constexpr double rough_seconds = 0.01;
   const Gathered gathered(tallies);
   const double all_seconds = gathered.kernel_seconds();
-  std::vector<Observation> rows;
+  LaunchResults results;
+  const auto add = [&](const std::string& name, Subject subject, double seconds, std::int64_t launches) {
+    results.observations.push_back({.name = name,
+                                    .seconds = std::max(seconds, 1e-9),
+                                    .rough = seconds < rough_seconds,
+                                    .minor = seconds < minor_share * all_seconds,
+                                    .subject = subject,
+                                    .kernel_launches = static_cast<double>(launches)});
+  };
+  std::int64_t all_launches = 0;
   for (const Spent& kernel : gathered.kernels()) {
-    rows.push_back({.name = kernel.name,
-                    .seconds = std::max(kernel.seconds, 1e-9),
-                    .rough = kernel.seconds < rough_seconds,
-                    .minor = kernel.seconds < minor_share * all_seconds});
+    add(kernel.name, Subject::kernel, kernel.seconds, kernel.count);
+    all_launches += kernel.count;
   }
-  if (rows.empty()) throw InputError(" gave no times: " + why_no_kernels(gathered));
-  return rows;
+  if (results.observations.empty()) throw InputError(" gave no times: " + why_no_kernels(gathered, words_of(command)));
+  if (gathered.unseen().has_kernels())
+    results.warning = "a command replaces or pauses Kokkos's tool callbacks, so some of its kernels show only in its wall time";
+  add("(all kernels)", Subject::all_kernels, all_seconds, all_launches);
+  return results;
 }
 
 std::filesystem::path temporary_folder() {
@@ -88,17 +99,20 @@ Attempt GateCommands::cut_short(Side side, double seconds) const {
   return {.overrun = fmt::format("the {} was {}", name_of(side), text)};
 }
 
-LaunchResults GateCommands::program_results(const std::filesystem::path& folder, const Transcript& transcript,
+LaunchResults GateCommands::program_results(Side side, const std::filesystem::path& folder, const Transcript& transcript,
                                             double seconds) const {
-  LaunchResults results;
-  if (measure_.what == GateMeasure::What::kernels) results.observations = kernel_rows(folder);
+  const bool has_kernels = measure_.what == GateMeasure::What::kernels;
+  LaunchResults results = has_kernels ? kernel_rows(folder, commands_.at(side)) : LaunchResults();
   if (measure_.time) {
     const Reading reading(transcript, measure_.time, {});
     if (!reading.seconds()) throw InputError(": " + reading.time_fault());
-    results.observations.push_back({.name = "(its own time)", .seconds = *reading.seconds()});
-  } else if (measure_.what == GateMeasure::What::wall) {
-    results.observations.push_back({.name = "(wall time)", .seconds = seconds});
+    results.observations.push_back({.name = measure_.time.is_rate ? own_rate_row : own_time_row,
+                                    .seconds = *reading.seconds(),
+                                    .subject = Subject::figure});
   }
+  results.observations.push_back({.name = "(wall time)",
+                                  .seconds = seconds,
+                                  .subject = measure_.time && !has_kernels ? Subject::wall_behind_figure : Subject::wall});
   return results;
 }
 
@@ -111,7 +125,7 @@ Attempt GateCommands::launch(Side side, const std::vector<std::string>& selector
 
   const bool has_benchmarks = measure_.what == GateMeasure::What::benchmarks;
   Transcript transcript;
-  ProcessOptions options{.quiet = true, .max_seconds = max_seconds};
+  ProcessOptions options{.quiet = true, .shares_input = true, .max_seconds = max_seconds};
   if (has_benchmarks) options.variables = one_writer_variables();
   if (measure_.what == GateMeasure::What::kernels) options.variables = counting_variables(folder, false);
   if (measure_.time) options.transcript = &transcript;
@@ -135,7 +149,7 @@ Attempt GateCommands::launch(Side side, const std::vector<std::string>& selector
   if (!has_benchmarks && !attempt.failure.empty()) return attempt;
   try {
     attempt.results =
-        has_benchmarks ? read_gate_files(file, measure_.metric) : program_results(folder, transcript, exit.seconds);
+        has_benchmarks ? read_gate_files(file, measure_.metric) : program_results(side, folder, transcript, exit.seconds);
   } catch (const InputError& error) {
     require_room(folder_.path().parent_path(), "a launch's times");
     // A command that failed has told the cause.

@@ -21,7 +21,7 @@ struct GateMeasure {
   /// For each benchmark.
   double min_seconds = 0;
   /// Takes the place of wall time.
-  Pattern time;
+  OwnFigure time;
 };
 
 /// The two shell commands of a gate, and the temporary folder that they write to.
@@ -37,7 +37,7 @@ class GateCommands {
  private:
   Attempt cut_short(Side side, double seconds) const;
   /// Throws InputError with what is missing, to follow "the baseline command".
-  LaunchResults program_results(const std::filesystem::path& folder, const Transcript& transcript,
+  LaunchResults program_results(Side side, const std::filesystem::path& folder, const Transcript& transcript,
                                 double seconds) const;
 
   std::array<std::string, 2> commands_;

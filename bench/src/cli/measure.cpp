@@ -12,7 +12,7 @@
 #include <teamtune/workload.hpp>
 
 #include "cli/config_file.hpp"
-#include "cli/file_options.hpp"
+#include "cli/command_options.hpp"
 #include "output/folder.hpp"
 #include "plan/problems.hpp"
 #include "platform/world.hpp"
@@ -120,7 +120,7 @@ void require_fitting_options(const CLI::App& app, const Request& request) {
     }
   };
   if (request.application.empty()) {
-    refuse({"--time-from", "--result-from", "--where", "--bitwise", "--any-results", "--rewrites", "--rewrites-nothing",
+    refuse({"--time-from", "--rate-from", "--result-from", "--where", "--bitwise", "--any-results", "--rewrites", "--rewrites-nothing",
             "--shared-path"},
            "is for a command after --");
     return refuse({"--skip", "--tolerance", "--any-team-shape"}, "is for the sites of a command after --");
@@ -196,8 +196,7 @@ int measure_command(const std::string& command, CLI::App& app, const Arguments& 
                    "Run only a command's configs that meet this, as in 'ranks*threads <= cores'")
         ->type_name("RULE")
         ->allow_extra_args(false);
-    app.add_option("--time-from", request.time_from, "Captures seconds from a command's output, in place of wall time")
-        ->type_name("REGEX");
+    add_figure_options(app, request.time_from, request.rate_from);
     app.add_flag("--any-team-shape", request.any_team_shape,
                  "Promise that every site is right for any team size and vector length, in this build");
     app.add_option("--repeats", repeats, "Find the MPI variant for a program that repeats its exchange this often")

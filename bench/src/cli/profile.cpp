@@ -46,8 +46,10 @@ Profile take_profile(const CommandLine& command, const std::filesystem::path& fo
 int profile_command(CLI::App& app, const Arguments& arguments) {
   std::string out = "teamtune-profile";
   bool as_json = false;
+  bool with_all_rows = false;
   app.add_option("--out", out, "The folder for profile.json and report.html")->type_name("DIR")->capture_default_str();
   app.add_flag("--json", as_json, "Print profile.json; the command's own stdout then goes to stderr");
+  app.add_flag("--all", with_all_rows, "Print every row, and not only the first 12 of each table");
   const CommandLine command = parse_with_command(app, arguments);
   require_one_teamtune("profile");
   require_no_own_tool(command, "profile");
@@ -66,12 +68,12 @@ int profile_command(CLI::App& app, const Arguments& arguments) {
     const std::string program = program_name(command);
     if (profile.exit.status != 0)
       throw RunError(fmt::format("{} failed ({}) before any kernel or MPI call", program, profile.exit.cause()));
-    throw InputError(fmt::format("there is nothing to profile in {}: it made no MPI call, and {}", program,
-                                 why_no_kernels(profile.gathered)));
+    throw InputError(fmt::format("there is nothing to profile in {}: no MPI call was seen, and {}", program,
+                                 why_no_kernels(profile.gathered, command)));
   }
   const std::string json = profile_json(profile, page);
   // As with time and perf, stdout is left to the program.
-  if (!as_json) fmt::print(stderr, "{}", terminal_text(page));
+  if (!as_json) fmt::print(stderr, "{}", terminal_text(page, with_all_rows));
   // The program may have written files of these names itself.
   require_own_profile(folder);
   replace_file(folder / "profile.json", [&](std::ostream& file) { file << json; });

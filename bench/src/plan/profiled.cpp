@@ -10,11 +10,14 @@
 namespace teamtune {
 namespace {
 
-// The built-in workload for a collective, blocking or not, is its name in small letters. Null when there is none.
+// The built-in workload for a collective, in any of its forms, is its name in small letters. Null when there is none.
 const Workload* workload_for(const std::string& call) {
   std::string name = call.substr(call.find('_') + 1);
   std::ranges::transform(name, name.begin(), [](unsigned char letter) { return std::tolower(letter); });
   if (name.starts_with('i')) name.erase(0, 1);
+  for (const std::string_view form : {"_c", "_init"}) {
+    if (name.ends_with(form)) name.resize(name.size() - form.size());
+  }
   const auto found = std::ranges::find(workloads(), name, &Workload::name);
   return found == workloads().end() ? nullptr : &*found;
 }
@@ -35,7 +38,7 @@ std::vector<ProfiledCall> calls_in(const Json& profile) {
     calls.push_back({.name = call.at("call"),
                      .bytes = count("bytes", call.at("bytes")),
                      .ranks = count("ranks", call.value("ranks", profile.value("ranks", Json(2)))),
-                     .seconds = call.at("seconds")});
+                     .seconds = call.value("cost_seconds", call.at("seconds"))});
   }
   return calls;
 }

@@ -15,6 +15,7 @@ struct ProfiledCall {
   std::string name;
   std::int64_t bytes;
   std::int64_t ranks;
+  /// Those that tuning could gain.
   double seconds;
 };
 

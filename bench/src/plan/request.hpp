@@ -59,6 +59,7 @@ struct Request {  // NOLINT(clang-analyzer-optin.performance.Padding): there is 
   std::vector<double> tolerance;
   /// What to read from the command's output, and the rules that its configs must meet.
   std::string time_from;
+  std::string rate_from;
   std::string result_from;
   std::vector<std::string> rules;
   bool has_timeout = false;

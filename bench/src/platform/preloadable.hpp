@@ -85,6 +85,8 @@ inline bool starts_mpi_daemon(const char* const* arguments) {
   return has_word_with(arguments, "hydra_pmi_proxy") || has_word_with(arguments, "_hnp_uri");
 }
 
+inline constexpr const char* statically_linked = "is statically linked";
+
 /// Words to follow the program's name, or null when the library does reach it. `arguments` ends with a null pointer.
 inline const char* why_not_preloadable(int file, const char* path, const char* const* arguments) {
   if (is_remote_shell(path) && !starts_mpi_daemon(arguments)) return "starts a program on another host";
@@ -108,7 +110,7 @@ inline const char* why_not_preloadable(int file, const char* path, const char* c
     if (segment.p_type == PT_INTERP && segment_holds(file, segment, "ld-musl")) return "uses another C library, musl";
     is_dynamic = is_dynamic || segment.p_type == PT_INTERP;
   }
-  return is_dynamic ? nullptr : "is statically linked";
+  return is_dynamic ? nullptr : statically_linked;
 }
 
 }  // namespace teamtune::view

@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 #include <poll.h>
+#include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
@@ -266,6 +267,14 @@ Exit run_in_foreground(const std::vector<std::string>& command, const std::vecto
   Exit exit{.error_text = {}, .seconds = watch.lap()};
   take_status(status, exit);
   return exit;
+}
+
+std::string input_file() {
+  const std::filesystem::path input = "/proc/self/fd/0";
+  if (int waiting = 0; std::filesystem::is_fifo(input) && ::ioctl(STDIN_FILENO, FIONREAD, &waiting) == 0 && waiting > 0)
+    fmt::print(stderr,
+               "warning: a pipe cannot be read again for each run, so the command gets no stdin; give it < FILE\n");
+  return std::filesystem::is_regular_file(input) ? std::filesystem::read_symlink(input).string() : "";
 }
 
 std::string own_executable() { return std::filesystem::read_symlink("/proc/self/exe").string(); }

@@ -94,6 +94,9 @@ Exit run_process(const std::vector<std::string>& command, const std::vector<int>
 Exit run_in_foreground(const std::vector<std::string>& command, const std::vector<int>& cpus,
                        const Variables& variables, int output);
 
+/// What `shares_input` gives each run: empty unless our stdin is a file. Warns of input that waits in a pipe.
+std::string input_file();
+
 /// The path of this program.
 std::string own_executable();
 

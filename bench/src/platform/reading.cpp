@@ -6,6 +6,7 @@
 #include <cctype>
 #include <cmath>
 #include <cstdlib>
+#include <mutex>
 #include <regex>
 #include <teamtune/errors.hpp>
 #include <teamtune/escape.hpp>
@@ -56,13 +57,14 @@ Pattern compile_pattern(const char* option, const std::string& text) {
   if (text.empty()) return {};
   try {
     return [regex = std::regex(text)](std::string_view line) {
-      std::vector<std::vector<std::string>> matches;
+      std::vector<PatternMatch> matches;
       for (std::cregex_iterator match(line.data(), line.data() + line.size(), regex), end; match != end; ++match) {
-        std::vector<std::string> captured;
+        const auto text_of = [&](std::size_t group) { return line.substr(match->position(group), match->length(group)); };
+        std::vector<std::string_view> captured;
         for (std::size_t group = match->size() > 1 ? 1 : 0; group < match->size(); ++group) {
-          if ((*match)[group].length() > 0) captured.push_back(match->str(group));
+          if (match->length(group) > 0) captured.push_back(text_of(group));
         }
-        if (!captured.empty()) matches.push_back(std::move(captured));
+        if (!captured.empty()) matches.push_back({.whole = text_of(0), .captured = std::move(captured)});
       }
       return matches;
     };
@@ -71,25 +73,34 @@ Pattern compile_pattern(const char* option, const std::string& text) {
   }
 }
 
-Reading::Reading(const Transcript& transcript, const Pattern& time, const Pattern& result) {
+OwnFigure::OwnFigure(const std::string& time_from, const std::string& rate_from)
+    : is_rate(!rate_from.empty()), pattern(compile_pattern(option(), is_rate ? rate_from : time_from)) {}
+
+Reading::Reading(const Transcript& transcript, const OwnFigure& time, const Pattern& result) {
+  std::string last;
   transcript.for_each_line([&](std::string_view line) {
-    if (time) {
-      // Of nested groups, as in ([0-9]+(\.[0-9]+)?), the outer one comes first.
-      for (const auto& match : time(line)) time_text_ = match.front();
-    }
+    if (time && !time.pattern(line).empty()) last = line;
     if (!result || results_.size() > most_results) return;
-    for (const auto& match : result(line)) results_.insert(results_.end(), match.begin(), match.end());
+    for (const PatternMatch& match : result(line)) results_.insert(results_.end(), match.captured.begin(), match.captured.end());
   });
-}
-
-std::optional<double> Reading::seconds() const {
-  const auto number = time_text_ ? printed_number(*time_text_) : std::nullopt;
-  return number > 0 ? number : std::nullopt;
-}
-
-std::string Reading::time_fault() const {
-  if (!time_text_) return "no line of its output matches --time-from";
-  return printable(fmt::format("--time-from captured '{}', which is not a number of seconds above 0", *time_text_));
+  if (last.empty()) {
+    time_fault_ = fmt::format("no line of its output matches {}", time.option());
+    return;
+  }
+  const Figure figure = time.in(last, time.pattern(last).back());
+  if (figure.seconds == 0) {
+    time_fault_ = printable(fmt::format("{} captured '{}', {}", time.option(), figure.text, figure.fault));
+    return;
+  }
+  seconds_ = figure.seconds;
+  is_bare_number_ = !figure.has_unit;
+  static std::once_flag said;
+  if (figure.is_rate && !time.is_rate) {
+    std::call_once(said, [&] {
+      fmt::print(stderr, "warning: --time-from captured '{}', which is a rate, so its time is 1 / rate; use --rate-from\n",
+                 printable(figure.text));
+    });
+  }
 }
 
 std::string fault_in_results(const std::vector<std::string>& results) {

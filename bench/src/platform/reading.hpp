@@ -1,6 +1,6 @@
 #pragma once
 
-// What --time-from and --result-from take from a program's output.
+// What --time-from, --rate-from and --result-from take from a program's output.
 
 #include <functional>
 #include <optional>
@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include "platform/figure.hpp"
 #include "platform/transcript.hpp"
 
 namespace teamtune {
@@ -19,25 +20,52 @@ inline constexpr std::size_t most_results = 1'000'000;
 /// starts with none.
 std::pair<double, std::size_t> number_at_start(std::string_view text);
 
-/// For each match in a line: what its groups capture, or with no group in the pattern all of it.
-using Pattern = std::function<std::vector<std::vector<std::string>>(std::string_view line)>;
+/// Parts of a line.
+struct PatternMatch {
+  std::string_view whole;
+  /// What the groups capture, or with no group in the pattern all of it. There is at least one.
+  std::vector<std::string_view> captured;
+};
+using Pattern = std::function<std::vector<PatternMatch>(std::string_view line)>;
 
 /// Null for an empty text. Throws InputError, which names `option`.
 Pattern compile_pattern(const char* option, const std::string& text);
 
+/// The time or the rate that a program prints of itself.
+struct OwnFigure {
+  OwnFigure() = default;
+  /// At most one is not empty. Throws InputError.
+  OwnFigure(const std::string& time_from, const std::string& rate_from);
+
+  const char* option() const { return is_rate ? "--rate-from" : "--time-from"; }
+  /// Of nested groups, as in ([0-9]+(\.[0-9]+)?), the outer one counts.
+  Figure in(std::string_view line, const PatternMatch& match) const {
+    return read_figure(line, match.whole, match.captured.front(), is_rate);
+  }
+  explicit operator bool() const { return pattern != nullptr; }
+
+  bool is_rate = false;
+  Pattern pattern;
+};
+
 /// What one run has printed.
 class Reading {
  public:
-  Reading(const Transcript& transcript, const Pattern& time, const Pattern& result);
+  /// Warns, once in a process, when --time-from has captured a rate.
+  Reading(const Transcript& transcript, const OwnFigure& time, const Pattern& result);
 
   /// From the last match. None when there is none, or it is no time; `time_fault` then says which.
-  std::optional<double> seconds() const;
-  std::string time_fault() const;
+  std::optional<double> seconds() const { return seconds_; }
+  const std::string& time_fault() const { return time_fault_; }
+  /// Whether there is a figure, and it has no unit.
+  bool is_bare_number() const { return is_bare_number_; }
   /// One past the limit, when there were more.
   const std::vector<std::string>& results() const { return results_; }
 
  private:
-  std::optional<std::string> time_text_;
+  std::optional<double> seconds_;
+  std::string time_fault_;
+  bool is_bare_number_ = false;
   std::vector<std::string> results_;
 };
 

@@ -1,165 +1,223 @@
 #include "profile/gathered.hpp"
 
+#include <fcntl.h>
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <bit>
 #include <cmath>
-#include <cstring>
+#include <teamtune/escape.hpp>
 #include <teamtune/files.hpp>
+#include <teamtune/text.hpp>
 #include <tuple>
 
+#include "platform/preloadable.hpp"
+#include "profile/late_ranks.hpp"
 #include "profile/names.hpp"
+#include "support/wording.hpp"
 
 namespace teamtune {
 namespace {
 
-bool is_kernel(tally::Kind kind) {
-  return kind == tally::Kind::kernel || kind == tally::Kind::reduction || kind == tally::Kind::scan;
-}
-bool is_call(tally::Kind kind) { return kind == tally::Kind::call || kind == tally::Kind::rounded_call; }
+struct OnRank {
+  /// By the name of the call that started or completed them; its own are under an empty one.
+  std::map<std::string, std::int64_t> counts;
+  std::int64_t nested = 0;
+  double bytes = 0;
+  double late_seconds = 0;
+  double later_seconds = 0;
+};
 
-// Launches after the last that was timed count as that one.
-tally::Row with_all_launches(tally::Row row) {
-  const auto rest = static_cast<double>(row.timed > 0 ? std::max<std::int64_t>(0, row.count - row.covered) : 0);
-  row.seconds += rest * row.latest;
-  row.squares += rest * row.latest * row.latest;
-  return row;
-}
-
-// Two names that are alike in brief are given in full.
-std::vector<Spent> with_readable_names(std::vector<Spent> all) {
-  std::map<std::string, int> uses;
-  for (Spent& spent : all) ++uses[spent.name = readable_name(spent.kokkos_name)];
-  for (Spent& spent : all) {
-    if (uses[spent.name] > 1) spent.name = readable_name(spent.kokkos_name, false);
+Spent joined(const std::vector<const Counted*>& group, std::size_t ranks) {
+  const Counted& some = *group.front();
+  Spent spent{.kind = some.row.kind, .name = some.name, .kokkos_name = some.name, .first = some.row.first, .second = some.row.second};
+  std::map<int, OnRank> by_rank;
+  double launches = 0;
+  double seconds = 0;
+  double squares = 0;
+  for (const Counted* counted : group) {
+    const tally::Row& row = counted->row;
+    OnRank& own = by_rank[counted->rank];
+    const bool is_later = !counted->later_call.empty();
+    // A persistent request is made once, and runs as often as it is started.
+    if (!is_later || counted->later_call.starts_with("MPI_Start"))
+      spent.count = std::max(spent.count, own.counts[counted->later_call] += row.count);
+    spent.nested = std::max(spent.nested, own.nested += row.nested);
+    spent.bytes = std::max(spent.bytes, own.bytes += static_cast<double>(row.bytes));
+    const double rank_seconds = spent.rank_seconds[counted->rank] += row.seconds;
+    spent.seconds = std::max(spent.seconds, rank_seconds);
+    spent.late_seconds = std::max(spent.late_seconds, own.late_seconds += counted->late_seconds);
+    spent.cost_seconds = std::max(spent.cost_seconds, rank_seconds - own.late_seconds);
+    if (is_later) {
+      spent.later_calls.insert(counted->later_call);
+      spent.later_seconds = std::max(spent.later_seconds, own.later_seconds += row.seconds);
+    }
+    spent.first = std::min(spent.first, row.first);
+    spent.largest_bytes = std::max(spent.largest_bytes, row.first);
+    if (row.timed > 0) spent.least = spent.most == 0 ? row.least : std::min(spent.least, row.least);
+    spent.most = std::max(spent.most, row.most);
+    spent.is_sampled = spent.is_sampled || (!counted->is_mpi() && row.timed > 0 && row.timed + row.nested < row.count);
+    spent.was_left_open = spent.was_left_open || row.was_left_open;
+    launches += static_cast<double>(row.count - row.nested);
+    seconds += row.seconds;
+    squares += row.squares;
   }
+  spent.mean_rank_seconds = seconds / static_cast<double>(std::max<std::size_t>(1, ranks));
+  if (squares > 0) spent.spread = std::sqrt(std::max(0.0, (squares * launches / (seconds * seconds)) - 1));
+  return spent;
+}
+
+// Joins the rows with one name and the same numbers. They are in the order in which a rank first met them.
+std::vector<Spent> join(const std::vector<Counted>& rows, std::size_t ranks, bool by_power_of_two = false) {
+  std::map<std::tuple<std::string_view, std::int64_t, std::int64_t, bool>, std::size_t> positions;
+  std::vector<std::vector<const Counted*>> groups;
+  for (const Counted& counted : rows) {
+    const tally::Row& row = counted.row;
+    const std::int64_t size = by_power_of_two && row.first > 0
+                                  ? 1 + static_cast<std::int64_t>(std::bit_width(static_cast<std::uint64_t>(row.first - 1)))
+                                  : row.first;
+    const auto [position, is_new] = positions.try_emplace(
+        {counted.name, size, row.second, !by_power_of_two && row.kind == tally::Kind::rounded_call}, groups.size());
+    if (is_new) groups.emplace_back();
+    groups[position->second].push_back(&counted);
+  }
+  std::vector<Spent> all;
+  all.reserve(groups.size());
+  for (const auto& group : groups) all.push_back(joined(group, ranks));
   return all;
 }
 
-}  // namespace
-
-Gathered::Gathered(const std::filesystem::path& folder) {
-  std::set<std::filesystem::path> files(std::filesystem::directory_iterator(folder), {});
-  for (const auto& file : files) read(file);
-}
-
-void Gathered::read(const std::filesystem::path& file) {
-  const std::string bytes = read_file(file);
-  int rank = 0;
-  for (std::size_t start = 0; start < bytes.size(); start += tally::block_bytes) {
-    std::string_view block = std::string_view(bytes).substr(start, tally::block_bytes);
-    for (tally::Row row{}; block.size() > sizeof row; block.remove_prefix(row.size)) {
-      std::memcpy(&row, block.data(), sizeof row);
-      if (row.size <= sizeof row || row.size > block.size()) break;
-      const std::string_view padded = block.substr(sizeof row, row.size - sizeof row);
-      const std::string name(padded.substr(0, padded.find('\0')));
-      if (row.kind != tally::Kind::fact) {
-        rows_.push_back({.rank = rank, .name = name, .row = with_all_launches(row)});
-        continue;
-      }
-      const std::string key = name.substr(0, name.find('='));
-      const std::string value = name.substr(name.find('=') + 1);
-      if (key == tally::rank_fact) ranks_.insert(rank = std::atoi(value.c_str()));
-      if (key == tally::ranks_fact) launched_ranks_ = std::max<std::size_t>(launched_ranks_, std::atoi(value.c_str()));
-      facts_[key][rank] = value;
-    }
-  }
-}
-
-std::string Gathered::fact(const std::string& key) const {
-  const auto found = facts_.find(key);
-  return found == facts_.end() ? "" : found->second.begin()->second;
-}
-
-std::vector<Spent> Gathered::join(const Filter& is_wanted, std::int64_t (*class_of)(std::int64_t)) const {
-  std::map<std::tuple<std::string, std::int64_t, std::int64_t, bool>, std::vector<const Counted*>> groups;
-  for (const Counted& counted : rows_) {
-    const tally::Row& row = counted.row;
-    const bool stays_apart = class_of == nullptr && row.kind == tally::Kind::rounded_call;
-    if (is_wanted(counted))
-      groups[{counted.name, class_of != nullptr ? class_of(row.first) : row.first, row.second, stays_apart}].push_back(
-          &counted);
-  }
-  std::vector<Spent> all;
-  for (const auto& [key, group] : groups) {
-    const Counted& some = *group.front();
-    Spent spent{.kind = some.row.kind,
-                .name = some.name,
-                .kokkos_name = some.name,
-                .first = some.row.first,
-                .second = some.row.second};
-    std::map<int, std::pair<std::int64_t, double>> by_rank;
-    double launches = 0;
-    double seconds = 0;
-    double squares = 0;
-    for (const Counted* counted : group) {
-      const tally::Row& row = counted->row;
-      auto& [rank_count, rank_seconds] = by_rank[counted->rank];
-      spent.count = std::max(spent.count, rank_count += row.count);
-      spent.seconds = std::max(spent.seconds, rank_seconds += row.seconds);
-      spent.first = std::min(spent.first, row.first);
-      spent.largest_bytes = std::max(spent.largest_bytes, row.first);
-      if (row.timed > 0) spent.least = spent.most == 0 ? row.least : std::min(spent.least, row.least);
-      spent.most = std::max(spent.most, row.most);
-      // The last launch may have been in flight when its process died.
-      spent.is_sampled = spent.is_sampled || (row.timed > 0 && row.timed + 1 < row.count);
-      launches += static_cast<double>(row.count);
-      seconds += row.seconds;
-      squares += row.squares;
-    }
-    spent.mean_rank_seconds = seconds / static_cast<double>(std::max<std::size_t>(1, ranks()));
-    if (squares > 0) spent.spread = std::sqrt(std::max(0.0, (squares * launches / (seconds * seconds)) - 1));
-    all.push_back(std::move(spent));
-  }
+std::vector<Spent> most_time_first(std::vector<Spent> all) {
   std::ranges::stable_sort(all, std::greater<>(), &Spent::seconds);
   return all;
 }
 
-std::vector<Spent> Gathered::kernels() const {
-  return with_readable_names(join([](const Counted& counted) { return is_kernel(counted.row.kind); }));
+// Two names that are alike in brief are given in full. Kernels that Kokkos gives one name are numbered.
+std::vector<Spent> with_readable_names(std::vector<Spent> all) {
+  std::map<std::string, std::map<std::string, int>> uses;
+  for (Spent& spent : all) ++uses[spent.name = readable_name(spent.kokkos_name)][spent.kokkos_name];
+  std::map<std::string, int> numbers;
+  for (Spent& spent : all) {
+    const auto& alike = uses[spent.name];
+    if (alike.size() > 1 && spent.first == 0) {
+      spent.name = readable_name(spent.kokkos_name, false);
+    } else if (alike.size() > 1 || alike.begin()->second > 1) {
+      spent.name += fmt::format(" #{}", ++numbers[spent.name]);
+    }
+  }
+  return most_time_first(std::move(all));
 }
 
-std::vector<Spent> Gathered::regions() const {
-  return with_readable_names(join([](const Counted& counted) { return counted.row.kind == tally::Kind::region; }));
+bool is_static(const std::filesystem::path& program) {
+  const Descriptor file(::open(program.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC));
+  const char* why = view::why_not_preloadable(file.get(), program.c_str(), nullptr);
+  return why != nullptr && std::string_view(why) == view::statically_linked;
+}
+
+}  // namespace
+
+bool Unseen::has_kernels() const {
+  return std::ranges::any_of(events, [](const std::string& name) { return name.ends_with("kernels"); });
+}
+
+Gathered::Gathered(const std::filesystem::path& folder) : tallies_(folder) {
+  // Their files have random names.
+  std::ranges::stable_sort(tallies_.rows, {}, &Counted::rank);
+  if (ranks() > 1) find_time_for_late_ranks(tallies_.rows);
+}
+
+std::string Gathered::fact(const std::string& key) const {
+  const auto found = tallies_.facts.find(key);
+  return found == tallies_.facts.end() ? "" : found->second.begin()->second;
+}
+
+std::vector<Counted> Gathered::rows_where(const Filter& is_wanted) const {
+  std::vector<Counted> rows;
+  for (const Counted& counted : tallies_.rows) {
+    if (is_wanted(counted))
+      rows.push_back({.rank = counted.rank, .name = counted.name, .later_call = counted.later_call, .row = counted.row,
+                      .late_seconds = counted.late_seconds});
+  }
+  return rows;
+}
+
+std::vector<Spent> Gathered::kernels() const { return with_readable_names(join(rows_where(&Counted::is_kernel), ranks())); }
+
+std::vector<Spent> Gathered::spans(tally::Kind kind) const {
+  const auto is_wanted = [&](const Counted& counted) { return counted.row.kind == kind && counted.row.count > 0; };
+  return with_readable_names(join(rows_where(is_wanted), ranks()));
+}
+
+std::vector<Spent> Gathered::copies() const {
+  return most_time_first(join(rows_where([](const Counted& counted) { return counted.row.kind == tally::Kind::copy; }), ranks()));
 }
 
 std::vector<Spent> Gathered::calls() const {
-  return join([](const Counted& counted) { return is_call(counted.row.kind); });
+  std::vector<Counted> rows = rows_where(&Counted::is_call);
+  for (Counted& call : rows) {
+    if (call.later_call.empty()) continue;
+    call.name = std::exchange(call.later_call, "");
+    call.row.first = call.row.second = 0;
+    call.row.kind = tally::Kind::call;
+  }
+  return most_time_first(join(rows, ranks()));
 }
 
-std::vector<Spent> Gathered::calls_by_power_of_two() const {
-  return join([](const Counted& counted) { return is_call(counted.row.kind); },
-              [](std::int64_t bytes) -> std::int64_t {
-                return bytes == 0 ? -1 : std::bit_width(static_cast<std::uint64_t>(bytes - 1));
-              });
+std::vector<Spent> Gathered::exchanges(bool by_power_of_two) const {
+  return most_time_first(join(rows_where(&Counted::is_call), ranks(), by_power_of_two));
 }
 
-std::vector<Spent> Gathered::rows_named(const std::string& kokkos_name, tally::Kind kind) const {
-  return join([&](const Counted& counted) { return counted.row.kind == kind && counted.name == kokkos_name; });
-}
-
-double Gathered::most_on_a_rank(const Filter& is_wanted) const {
+double Gathered::most_on_a_rank(const Filter& is_wanted, double (*seconds_of)(const Counted&)) const {
   std::map<int, double> by_rank;
   double most = 0;
-  for (const Counted& counted : rows_) {
-    if (is_wanted(counted)) most = std::max(most, by_rank[counted.rank] += counted.row.seconds);
+  for (const Counted& counted : tallies_.rows) {
+    if (is_wanted(counted))
+      most = std::max(most, by_rank[counted.rank] += seconds_of != nullptr ? seconds_of(counted) : counted.row.seconds);
   }
   return most;
 }
 
-double Gathered::kernel_seconds() const {
-  return most_on_a_rank([](const Counted& counted) { return is_kernel(counted.row.kind); });
+double Gathered::mpi_start_seconds() const {
+  return most_on_a_rank([](const Counted& counted) { return counted.is_mpi() && !counted.is_call(); });
 }
 
-double Gathered::call_seconds(std::string_view start) const {
-  return most_on_a_rank(
-      [&](const Counted& counted) { return is_call(counted.row.kind) && counted.name.starts_with(start); });
+std::map<int, double> Gathered::late_seconds() const {
+  std::map<int, double> by_rank;
+  for (const Counted& counted : tallies_.rows) {
+    if (counted.is_mpi()) by_rank[counted.rank] += counted.late_seconds;
+  }
+  return by_rank;
 }
 
-std::string why_no_kernels(const Gathered& gathered) {
-  if (gathered.fact(tally::kokkos_fact).empty())
-    return "no Kokkos was seen: the program has none, loads a tool of its own, or has one built without "
-           "Kokkos_ENABLE_LIBDL";
-  return "no kernel was seen: the program launches none, or sets Kokkos's tool callbacks itself";
+Unseen Gathered::unseen() const {
+  Unseen unseen;
+  for (const Counted& counted : tallies_.rows) {
+    if (counted.row.kind != tally::Kind::unseen || counted.row.seconds < 1e-6) continue;
+    unseen.events.insert(counted.name);
+    unseen.seconds = std::max(unseen.seconds, counted.row.seconds);
+    unseen.seconds_before_end = std::max(unseen.seconds_before_end, tallies_.ended_at - counted.row.least);
+  }
+  return unseen;
+}
+
+std::string why_no_kernels(const Gathered& gathered, const CommandLine& command) {
+  const bool has_no_kokkos = gathered.fact(tally::kokkos_fact).empty();
+  if (!gathered.fact(tally::static_fact).empty() ||
+      (has_no_kokkos && std::ranges::any_of(programs_started_by(command), is_static)))
+    return "the program is statically linked, so teamtune cannot see inside it; link it without -static";
+  if (has_no_kokkos)
+    return "no Kokkos was seen: the program has none, is statically linked, loads a tool of its own, or has one built "
+           "without Kokkos_ENABLE_LIBDL";
+  return gathered.unseen().has_kernels() ? "no kernel was seen, as the program replaced or paused Kokkos's tool callbacks"
+                                         : "no kernel was seen: the program launches none";
+}
+
+std::string unseen_note(const Unseen& unseen, double run_seconds) {
+  return fmt::format(
+      "the program replaced or paused Kokkos's tool callbacks about {} into the run, so for {} from then on teamtune saw "
+      "no {}",
+      format_seconds(std::max(0.0, run_seconds - unseen.seconds_before_end)), format_seconds(unseen.seconds),
+      in_a_list({unseen.events.begin(), unseen.events.end()}, "or"));
 }
 
 }  // namespace teamtune

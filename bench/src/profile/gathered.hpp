@@ -2,18 +2,14 @@
 
 // What the processes of one run have counted, joined across ranks.
 
-#include <filesystem>
 #include <functional>
-#include <map>
-#include <set>
-#include <string>
-#include <vector>
 
-#include "platform/tally.hpp"
+#include "platform/command_line.hpp"
+#include "profile/tallies.hpp"
 
 namespace teamtune {
 
-/// One kernel, region or size of an MPI call. The count and the seconds are those of the rank with the most.
+/// One kernel, region, copy or size of an MPI call. The counts and the seconds are those of the rank with the most.
 struct Spent {
   tally::Kind kind{};
   std::string name;
@@ -24,7 +20,11 @@ struct Spent {
   std::int64_t largest_bytes = 0;
 
   std::int64_t count = 0;
+  /// Of a region's entries, those made while it was open.
+  std::int64_t nested = 0;
+  double bytes = 0;
   double seconds = 0;
+  std::map<int, double> rank_seconds{};
   /// Over all ranks, those without it too.
   double mean_rank_seconds = 0;
   /// Of single launches, on any rank. The spread is their standard deviation over their mean.
@@ -33,53 +33,73 @@ struct Spent {
   double spread = 0;
   /// Whether only some of the launches were timed.
   bool is_sampled = false;
+  bool was_left_open = false;
+
+  /// Of a call: its seconds without those spent waiting for late ranks, and only those.
+  double cost_seconds = 0;
+  double late_seconds = 0;
+  /// The calls that started and completed its requests, and the part of the seconds that is theirs.
+  std::set<std::string> later_calls{};
+  double later_seconds = 0;
 
   double imbalance() const { return mean_rank_seconds > 0 ? seconds / mean_rank_seconds : 1; }
+  double mean_seconds() const { return seconds / static_cast<double>(std::max<std::int64_t>(1, count - nested)); }
+};
+
+/// A time for which a program kept Kokkos's events from the profile.
+struct Unseen {
+  /// As in "regions".
+  std::set<std::string> events;
+  /// From when on, counted back from the end of the run; and for how long on the rank with the most.
+  double seconds_before_end = 0;
+  double seconds = 0;
+
+  bool has_kernels() const;
 };
 
 class Gathered {
  public:
-  /// Reads every tally in the folder, as far as its process got with it.
+  using Filter = std::function<bool(const Counted&)>;
+
+  /// The run must have just ended.
   explicit Gathered(const std::filesystem::path& folder);
 
   /// As the lowest rank that has it last gave it; empty when none did.
   std::string fact(const std::string& key) const;
   /// Those that left a tally, and those that the launcher says it started.
-  std::size_t ranks() const { return ranks_.size(); }
-  std::size_t launched_ranks() const { return launched_ranks_; }
+  std::size_t ranks() const { return tallies_.ranks.size(); }
+  std::size_t launched_ranks() const { return tallies_.launched_ranks; }
 
   // Each of these has the most time first.
   std::vector<Spent> kernels() const;
-  std::vector<Spent> regions() const;
+  /// Regions or sections.
+  std::vector<Spent> spans(tally::Kind kind) const;
+  std::vector<Spent> copies() const;
+  /// Each MPI function with its own time.
   std::vector<Spent> calls() const;
-  /// With the sizes between two powers of two joined.
-  std::vector<Spent> calls_by_power_of_two() const;
-  std::vector<Spent> rows_named(const std::string& kokkos_name, tally::Kind kind) const;
+  /// The same, but a call that makes a request has the time of the calls that start and complete it. The sizes between
+  /// two powers of two may be joined.
+  std::vector<Spent> exchanges(bool by_power_of_two) const;
 
-  /// The most that one rank spent in kernels; and in MPI calls whose names start so.
-  double kernel_seconds() const;
-  double call_seconds(std::string_view start) const;
+  /// The most that one rank spent on these rows.
+  double most_on_a_rank(const Filter& is_wanted, double (*seconds_of)(const Counted&) = nullptr) const;
+  double kernel_seconds() const { return most_on_a_rank(&Counted::is_kernel); }
+  double call_seconds() const { return most_on_a_rank(&Counted::is_call); }
+  double mpi_start_seconds() const;
+  /// For every rank.
+  std::map<int, double> late_seconds() const;
+  Unseen unseen() const;
 
  private:
-  struct Counted {
-    int rank;
-    std::string name;
-    tally::Row row;
-  };
-  using Filter = std::function<bool(const Counted&)>;
+  std::vector<Counted> rows_where(const Filter& is_wanted) const;
 
-  void read(const std::filesystem::path& file);
-  /// Joins the rows with one name, and with the same numbers once `first` has gone through `class_of`.
-  std::vector<Spent> join(const Filter& is_wanted, std::int64_t (*class_of)(std::int64_t) = nullptr) const;
-  double most_on_a_rank(const Filter& is_wanted) const;
-
-  std::vector<Counted> rows_;
-  std::map<std::string, std::map<int, std::string>> facts_;
-  std::set<int> ranks_;
-  std::size_t launched_ranks_ = 1;
+  Tallies tallies_;
 };
 
 /// For a run without any.
-std::string why_no_kernels(const Gathered& gathered);
+std::string why_no_kernels(const Gathered& gathered, const CommandLine& command);
+
+/// What the profile lacks, for a run of so many seconds.
+std::string unseen_note(const Unseen& unseen, double run_seconds);
 
 }  // namespace teamtune

@@ -1,13 +1,17 @@
 #include "profile/names.hpp"
 
 #include <cxxabi.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cctype>
 #include <cstdlib>
 #include <memory>
+#include <sstream>
 #include <teamtune/escape.hpp>
 #include <vector>
+
+#include "platform/tally.hpp"
 
 namespace teamtune {
 namespace {
@@ -90,7 +94,8 @@ std::string readable_type(std::string type, bool is_brief) {
   if (type.starts_with("__nv_")) return wrapped_lambda_name(type);
   if (const std::size_t number = type.rfind('#'); type.ends_with('}') && type.find("::{lambda") < number)
     return lambda_name(type.substr(number + 1, type.size() - number - 2), type.substr(0, type.find("::{lambda")));
-  if (const std::size_t lambda = type.rfind("::<lambda"); lambda != std::string::npos && type.ends_with(")>"))
+  if (const std::size_t lambda = type.rfind("::<lambda");
+      lambda != std::string::npos && (type.ends_with(")>") || type.ends_with(") mutable>")))
     return lambda_name("", type.substr(0, lambda));
   if (type.size() > long_name && type.ends_with('>')) type = to_depth(type, '<', '>', 1);
   if (type.size() > long_name && type.ends_with('>')) type = to_depth(type, '<', '>', 0) + "<>";
@@ -113,6 +118,21 @@ std::string readable_name(const std::string& kokkos_name, bool is_brief) {
     name += '/' + readable_type(tag, is_brief);
   }
   return printable(name);
+}
+
+CopyEnds::CopyEnds(const std::string& name) {
+  std::istringstream parts(name);
+  for (std::string* part : {&from_space, &to_space, &from_label, &to_label}) {
+    std::getline(parts, *part, tally::separator);
+    *part = printable(*part);
+  }
+}
+
+std::string CopyEnds::text() const {
+  const auto shown = [](const std::string& label) { return label.empty() ? "(no label)" : label; };
+  if (to_space.empty()) return from_space;
+  if (is_fill()) return fmt::format("{}: fill {}", to_space, shown(to_label));
+  return fmt::format("{} to {}: {} to {}", from_space, to_space, shown(from_label), shown(to_label));
 }
 
 }  // namespace teamtune

@@ -7,7 +7,9 @@
 #include <teamtune/lookup.hpp>
 #include <teamtune/text.hpp>
 
+#include "profile/names.hpp"
 #include "profile/profile.hpp"
+#include "support/wording.hpp"
 
 namespace teamtune {
 namespace {
@@ -16,15 +18,21 @@ std::string share_of_run(double seconds, const Profile& profile) {
   return fmt::format("{:.1f}%", 100 * seconds / profile.exit.seconds);
 }
 
+// Regions and sections overlap, and so have no cumulative share.
 ProfileListing listing_of(const Profile& profile, ProfileListing listing, const std::vector<Spent>& all,
-                          const std::function<ProfileRow(const Spent&)>& own_cells) {
+                          const std::function<ProfileRow(const Spent&)>& own_cells, bool adds_up = true) {
   const bool has_ranks = profile.gathered.ranks() > 1;
+  if (adds_up) listing.columns.insert(listing.columns.begin(), "Cumulative");
   listing.columns.insert(listing.columns.begin(), {"Time", "Of run"});
   if (has_ranks) listing.columns.emplace_back("Imbalance");
+  std::map<int, double> so_far;
+  double most_so_far = 0;
   for (const Spent& spent : all) {
     ProfileRow& row = listing.rows.emplace_back(own_cells(spent));
     row.seconds = spent.seconds;
     row.mean_rank_seconds = spent.mean_rank_seconds;
+    for (const auto& [rank, seconds] : spent.rank_seconds) most_so_far = std::max(most_so_far, so_far[rank] += seconds);
+    if (adds_up) row.cells.insert(row.cells.begin(), share_of_run(most_so_far, profile));
     row.cells.insert(row.cells.begin(), {(spent.is_sampled ? "~" : "") + format_seconds(spent.seconds),
                                          share_of_run(spent.seconds, profile)});
     if (has_ranks) row.cells.push_back(fmt::format("{:.2f}x", spent.imbalance()));
@@ -32,16 +40,22 @@ ProfileListing listing_of(const Profile& profile, ProfileListing listing, const 
   return listing;
 }
 
+ProfileRow span_row(const Spent& spent) {
+  return {.name = spent.name + (spent.was_left_open ? "  (still open at the end)" : ""),
+          .cells = {std::to_string(spent.count), format_seconds(spent.mean_seconds()), format_seconds(spent.most),
+                    fmt::format("{:.0f}%", 100 * spent.spread)}};
+}
+
 ProfileListing span_listing(const Profile& profile, const char* subject, const char* count,
                             const std::vector<Spent>& all) {
-  return listing_of(
-      profile, {.subject = subject, .columns = {count, "Mean", "Longest", "Spread"}}, all, [](const Spent& spent) {
-        return ProfileRow{
-            .name = spent.name,
-            .cells = {std::to_string(spent.count),
-                      format_seconds(spent.seconds / static_cast<double>(std::max<std::int64_t>(1, spent.count))),
-                      format_seconds(spent.most), fmt::format("{:.0f}%", 100 * spent.spread)}};
-      });
+  return listing_of(profile, {.subject = subject, .title = std::string(subject) + 's', .columns = {count, "Mean", "Longest", "Spread"}},
+                    all, span_row, std::string_view(subject) == "Kernel");
+}
+
+ProfileRow copy_row(const Spent& copy) {
+  return {.name = CopyEnds(copy.name).text(),
+          .cells = {std::to_string(copy.count), format_bytes(copy.bytes),
+                    copy.seconds > 0 ? format_giga(copy.bytes / copy.seconds) : "-"}};
 }
 
 ProfileRow call_row(const Spent& call) {
@@ -52,9 +66,21 @@ ProfileRow call_row(const Spent& call) {
     name += " of " + (least == most ? most : least + " to " + most);
   }
   if (call.second > 0) name += fmt::format(" on {} rank{}", call.second, call.second == 1 ? "" : "s");
-  return {.name = name,
-          .cells = {std::to_string(call.count),
-                    format_seconds(call.seconds / static_cast<double>(std::max<std::int64_t>(1, call.count)))}};
+  if (!call.later_calls.empty()) name += ", with " + in_a_list({call.later_calls.begin(), call.later_calls.end()});
+  return {.name = name, .cells = {std::to_string(call.count), format_seconds(call.mean_seconds())}};
+}
+
+ProfileListing call_listing(const Profile& profile) {
+  const bool has_ranks = profile.gathered.ranks() > 1;
+  ProfileListing listing{.subject = "MPI call", .title = "MPI calls", .columns = {"Calls", "Mean"}};
+  if (has_ranks) listing.columns.insert(listing.columns.end(), {"Waiting", "Cost"});
+  return listing_of(profile, listing, profile.gathered.exchanges(true), [&](const Spent& call) {
+    ProfileRow row = call_row(call);
+    if (!has_ranks) return row;
+    row.cells.push_back(call.late_seconds >= 0.005 * call.seconds ? format_seconds(call.late_seconds) : "-");
+    row.cells.push_back(format_seconds(call.cost_seconds));
+    return row;
+  });
 }
 
 std::vector<std::string> summary_of(const Profile& profile) {
@@ -71,11 +97,14 @@ std::vector<std::string> summary_of(const Profile& profile) {
   const auto part = [&](double seconds) {
     return fmt::format("{} ({})", format_seconds(seconds), share_of_run(seconds, profile));
   };
-  if (const double seconds = gathered.kernel_seconds(); seconds > 0) lines.push_back("In kernels: " + part(seconds));
-  if (const double seconds = gathered.call_seconds("MPI_"); seconds > 0) {
-    const double waits = gathered.call_seconds("MPI_Wait");
-    lines.push_back("In MPI: " + part(seconds) + (waits > 0 ? ", of which in waits " + part(waits) : ""));
+  if (const double seconds = gathered.kernel_seconds(); seconds > 0)
+    lines.push_back((gathered.unseen().has_kernels() ? "In the kernels that were seen: " : "In kernels: ") + part(seconds));
+  if (const double seconds = gathered.call_seconds(); seconds > 0) {
+    lines.push_back(fmt::format("In MPI: {}, and {} more to start and end it", part(seconds),
+                                format_seconds(gathered.mpi_start_seconds())));
   }
+  if (const Lateness lateness(profile); lateness.matters)
+    lines.push_back(fmt::format("Waiting for late ranks: about {} of that; {}. Balance their work, as tuning MPI cannot gain this", part(lateness.seconds), lateness.text()));
   return lines;
 }
 
@@ -84,16 +113,17 @@ std::vector<std::string> notes_on(const Profile& profile) {
   const std::vector<Spent> kernels = gathered.kernels();
   std::vector<std::string> notes;
   if (profile.exit.status != 0)
-    notes.push_back(
-        fmt::format("the command failed ({}), so this covers only what it did until then", profile.exit.cause()));
-  if (kernels.empty()) notes.push_back(why_no_kernels(gathered));
+    notes.push_back(fmt::format("the command failed ({}), so this covers only what it did until then{}", profile.exit.cause(),
+                                profile.its_mpi().empty() ? "" : ", and no MPI call that had not returned"));
+  if (const Unseen unseen = gathered.unseen(); !unseen.events.empty()) notes.push_back(unseen_note(unseen, profile.exit.seconds));
+  if (kernels.empty()) notes.push_back(why_no_kernels(gathered, profile.command));
   if (gathered.ranks() < gathered.launched_ranks()) {
     notes.push_back(
         fmt::format("only {} of {} ranks were seen; each must get teamtune's variables and see the --out folder",
                     gathered.ranks(), gathered.launched_ranks()));
   }
   if (profile.its_mpi().empty() && gathered.launched_ranks() > 1)
-    notes.emplace_back("no MPI call was seen: the program makes none, links MPI statically, or wraps MPI itself");
+    notes.emplace_back("no MPI call was seen: the program makes none, or links MPI statically");
   if (!profile.its_mpi().empty() && profile.its_mpi() != profile.our_mpi) {
     notes.push_back(
         fmt::format("the program uses {}, and this teamtune was built with {}; the calls are counted all the "
@@ -102,7 +132,7 @@ std::vector<std::string> notes_on(const Profile& profile) {
   }
   if (profile.has_overlap())
     notes.emplace_back("the times of a rank's threads or processes are added up, and so come to more than the run");
-  if (std::ranges::any_of(kernels, &Spent::is_sampled))
+  if (std::ranges::any_of(kernels, &Spent::is_sampled) || std::ranges::any_of(gathered.copies(), &Spent::is_sampled))
     notes.emplace_back(
         "a time with ~ is estimated from some of the launches, since timing one on a GPU takes two fences");
   return notes;
@@ -112,15 +142,37 @@ std::vector<std::string> notes_on(const Profile& profile) {
 
 std::string Profile::its_mpi() const { return printable(mpi_library_name(gathered.fact(tally::mpi_fact))); }
 
+Lateness::Lateness(const Profile& profile) {
+  constexpr double least_share = 0.02;
+  const std::map<int, double> waits = profile.gathered.late_seconds();
+  for (const auto& [rank, own] : waits) {
+    if (own > seconds) std::tie(waiting_rank, seconds) = std::pair(rank, own);
+  }
+  matters = seconds >= least_share * profile.exit.seconds;
+  for (const auto& [rank, own] : waits) {
+    if (matters && own < seconds / 2) late_ranks.push_back(rank);
+  }
+  std::ranges::stable_sort(late_ranks, {}, [&](int rank) { return waits.at(rank); });
+}
+
+std::string Lateness::text() const {
+  if (late_ranks.empty()) return "the ranks take turns at being late";
+  std::vector<std::string> numbers;
+  std::ranges::transform(late_ranks, std::back_inserter(numbers), [](int rank) { return std::to_string(rank); });
+  return fmt::format("rank {} waits for rank{} {}", waiting_rank, numbers.size() > 1 ? "s" : "", in_a_list(numbers));
+}
+
 ProfilePage page_of(const Profile& profile) {
   const Gathered& gathered = profile.gathered;
   ProfilePage page{.command = printable(shell_text(profile.command)),
                    .summary = summary_of(profile),
                    .notes = notes_on(profile),
                    .listings = {span_listing(profile, "Kernel", "Launches", gathered.kernels()),
-                                span_listing(profile, "Region", "Entries", gathered.regions()),
-                                listing_of(profile, {.subject = "MPI call", .columns = {"Calls", "Mean"}},
-                                           gathered.calls_by_power_of_two(), call_row)},
+                                span_listing(profile, "Region", "Entries", gathered.spans(tally::Kind::region)),
+                                span_listing(profile, "Section", "Entries", gathered.spans(tally::Kind::section)),
+                                listing_of(profile, {.subject = "deep_copy", .title = "Copies", .columns = {"Copies", "Bytes", "GB/s"}},
+                                           gathered.copies(), copy_row),
+                                call_listing(profile)},
                    .steps = next_steps(profile)};
   std::erase_if(page.listings, [](const ProfileListing& listing) { return listing.rows.empty(); });
   return page;

@@ -24,15 +24,30 @@ struct Profile {
   std::string its_mpi() const;
   /// Whether threads or processes of one rank worked at once, so that their times add up to more than the run.
   bool has_overlap() const {
-    return std::max(gathered.kernel_seconds(), gathered.call_seconds("MPI_")) >= exit.seconds;
+    return std::max(gathered.kernel_seconds(), gathered.call_seconds()) >= exit.seconds;
   }
+};
+
+/// Who waits for whom.
+struct Lateness {
+  explicit Lateness(const Profile& profile);
+
+  /// Of the rank that waits most.
+  int waiting_rank = 0;
+  double seconds = 0;
+  bool matters = false;
+  /// Those that wait under half as long, the latest first. None when the ranks take turns.
+  std::vector<int> late_ranks;
+
+  /// As in "rank 1 waits for rank 0".
+  std::string text() const;
 };
 
 /// What to do next, the most promising first.
 std::vector<ProfileStep> next_steps(const Profile& profile);
 
 ProfilePage page_of(const Profile& profile);
-std::string terminal_text(const ProfilePage& page);
+std::string terminal_text(const ProfilePage& page, bool with_all_rows);
 /// profile.json
 std::string profile_json(const Profile& profile, const ProfilePage& page);
 

@@ -4,21 +4,25 @@
 
 namespace teamtune {
 
-Printed printed_in(const Transcript& transcript, const Pattern& time, const Pattern& result) {
+Printed printed_in(const Transcript& transcript, const OwnFigure& time, const Pattern& result) {
   Printed printed;
   transcript.for_each_line([&](std::string_view line) {
     if (line.starts_with("teamtune: ")) return;
     if (result) {
       std::vector<std::string> captured;
-      for (const auto& match : result(line)) captured.insert(captured.end(), match.begin(), match.end());
+      for (const PatternMatch& match : result(line))
+ captured.insert(captured.end(), match.captured.begin(), match.captured.end());
       if (!captured.empty()) printed.add_line(line, captured);
       return;
     }
-    std::string rest(line);
-    for (const auto& match : time ? time(line) : std::vector<std::vector<std::string>>()) {
-      if (const std::size_t at = rest.rfind(match.front()); at != std::string::npos)
-        rest.replace(at, match.front().size(), "T");
+    std::string rest;
+    const char* kept = line.data();
+    for (const PatternMatch& match : time ? time.pattern(line) : std::vector<PatternMatch>()) {
+      const std::string_view figure = time.in(line, match).text;
+      if (figure.data() >= kept) rest.append(kept, figure.data()) += 'T';
+      kept = std::max(kept, figure.data() + figure.size());
     }
+    rest.append(kept, line.data() + line.size());
     printed.add_line(rest);
   });
   return printed;

@@ -22,7 +22,7 @@ struct Results {
 
 /// All the numbers, or those that `result` captures. Lines that teamtune prints in the program are left out, and so are
 /// the numbers that `time` captures.
-Printed printed_in(const Transcript& transcript, const Pattern& time, const Pattern& result);
+Printed printed_in(const Transcript& transcript, const OwnFigure& time, const Pattern& result);
 
 inline constexpr const char* how_to_accept =
     "if that is expected, name the real results with --result-from, allow for it with --tolerance, or pass "

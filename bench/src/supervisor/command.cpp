@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
-#include <sys/ioctl.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <teamtune/errors.hpp>
@@ -52,15 +50,6 @@ void take_up_again(const ProblemRecord& record, const Request& request, JournalW
   if (request.retry_failed && std::ranges::any_of(record.measurements(), was_fatal)) journal.retry(record.id);
   if (const auto entry = make_entry(journal.state(), record); entry && entry->is_undecided())
     journal.reopened(record.id);
-}
-
-// Empty unless our stdin is a file, which each run then gets.
-std::string input_file() {
-  const std::filesystem::path input = "/proc/self/fd/0";
-  if (int waiting = 0; std::filesystem::is_fifo(input) && ::ioctl(STDIN_FILENO, FIONREAD, &waiting) == 0 && waiting > 0)
-    fmt::print(stderr,
-               "warning: a pipe cannot be read again for each run, so the command gets no stdin; give it < FILE\n");
-  return std::filesystem::is_regular_file(input) ? printable(std::filesystem::read_symlink(input).string()) : "";
 }
 
 // The journal keeps what rules have ruled out, and what differed from the default. So other ones are another problem.
@@ -126,6 +115,7 @@ Settings program_facts(const Request& request, const CommandLine& command) {
                 {"build", digest_of_programs(command)},
                 {site_fact, tuned_in_command}});
   if (!request.time_from.empty()) facts.set("time_from", printable(request.time_from));
+  if (!request.rate_from.empty()) facts.set("rate_from", printable(request.rate_from));
   if (request.any_results) facts.set("results", "any");
   if (!request.result_from.empty()) facts.set("result_from", printable(request.result_from));
   return facts;
@@ -173,7 +163,8 @@ void require_one_teamtune(const std::string& command) {
 }
 
 Judgement judgement_of(const Request& request) {
-  Judgement judgement(request.time_from, request.result_from);
+  Judgement judgement({request.time_from, request.rate_from}, request.result_from);
+  if (judgement.time.is_rate) fmt::print(stderr, "note: each time below is that of one unit of the rate, 1 / rate\n");
   judgement.tolerance = request.tolerance;
   judgement.is_bitwise = request.bitwise;
   judgement.accepts_any_results = request.any_results;
@@ -198,7 +189,7 @@ int run_command(Request request) {
 
   const Settings facts = program_facts(request, usual);
   const Machine machine{.id = digest(facts.key()), .facts = facts, .warnings = {}};
-  const std::string input = input_file();
+  const std::string input = printable(input_file());
   const ProblemId id{.machine = machine.id,
                      .workload = program_name(usual),
                      .problem = problem_of(request, space.front().config, input)};

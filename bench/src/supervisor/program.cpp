@@ -74,15 +74,16 @@ ProgramRun Program::run(Variables variables, ProcessOptions options) {
   options.max_seconds = std::min(options.max_seconds, seconds_left);
   options.variables = std::move(variables);
   options.transcript = &transcript;
-  ProgramRun run{.exit = {}, .results = {.printed = {}, .files = files_.begin_run()}, .seconds = {}};
+  ProgramRun run{.exit = {}, .results = {.printed = {}, .files = files_.begin_run()}, .times = {}};
   run.exit = run.results.files->run(command_, usable_cpus(), options);
   if (stop_requested()) throw RunError(request_.command == "check" ? "stopped" : "stopped; the same command resumes");
   if (run.exit.cut_short && run.exit.seconds >= seconds_left) throw BudgetSpent();
 
   const Reading reading(transcript, judgement_.time, judgement_.result);
-  run.seconds = judgement_.time ? reading.seconds() : run.exit.seconds;
+  if (const auto seconds = judgement_.time ? reading.seconds() : run.exit.seconds)
+    run.times = {.seconds = *seconds, .wall_seconds = run.exit.seconds, .is_bare_number = reading.is_bare_number()};
   if (!baseline_ && run.exit.status == 0) {
-    if (!run.seconds) throw InputError(printable(command_.front()) + ": " + reading.time_fault());
+    if (!run.times) throw InputError(printable(command_.front()) + ": " + reading.time_fault());
     if (const std::string fault = judgement_.result ? fault_in_results(reading.results()) : ""; !fault.empty())
       throw InputError(printable(command_.front()) + ": " + fault);
   }
@@ -106,7 +107,7 @@ void Program::show_plain_run() {
   if (first.exit.status == 127) throw InputError(name + " did not start");
   if (first.exit.status != 0) throw RunError(fmt::format("{} failed outside any config: {}", name, first.exit.cause()));
   wall_seconds_ = first.exit.seconds;
-  seconds_ = first.seconds.value_or(wall_seconds_);
+  seconds_ = first.times ? first.times->seconds : wall_seconds_;
   baseline_.emplace(std::move(first.results), judgement_.result || request_.any_results);
 }
 
@@ -131,7 +132,7 @@ void Program::learn_from(const ProgramRun& plain) {
 
 ProgramRun Program::run_plain() {
   ProgramRun plain = run({}, {.quiet = true});
-  if (plain.exit.status != 0 || !plain.seconds) {
+  if (plain.exit.status != 0 || !plain.times) {
     throw RunError(fmt::format("{} failed outside any config: {}", printable(command_.front()),
                                plain.exit.status != 0 ? printable(plain.exit.account()) : "it printed no time"));
   }
@@ -190,7 +191,7 @@ void Program::run_delayed() {
 std::string Program::difference(const ProgramRun& run, Leeway::Reorders reorders) {
   if (run.exit.cut_short) return "it was still running after " + format_seconds(run.exit.seconds);
   if (run.exit.status != 0) return "it failed, with " + printable(run.exit.account());
-  if (!run.seconds) return "it printed no time for --time-from";
+  if (!run.times) return fmt::format("it printed no figure for {}", judgement_.time.option());
   const auto find = [&] { return baseline_->difference(run.results, leeway(reorders)); };
   if (baseline_->plain_runs() == 1 && !find().empty()) run_plain();
   if (!has_run_delayed_ && !judgement_.result && !find().empty()) run_delayed();

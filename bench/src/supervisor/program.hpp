@@ -21,8 +21,8 @@ struct BudgetSpent {};
 struct ProgramRun {
   Exit exit;
   Results results;
-  /// By --time-from, or else the wall's. None when that pattern finds no time.
-  std::optional<double> seconds;
+  /// By its own figure, or else the wall's. None when the pattern finds no figure.
+  std::optional<RunTimes> times;
   /// What its sites have reported.
   std::vector<SiteEvent> events{};
 };
@@ -53,6 +53,7 @@ class Program {
   /// How the run's end or results differ from those of plain runs; empty when they do not. Before it says so, it makes
   /// sure with further plain runs that the numbers at fault are results.
   std::string difference(const ProgramRun& run, Leeway::Reorders reorders);
+  const OwnFigure& own_figure() const { return judgement_.time; }
   const char* compared() const { return baseline_->compared(); }
 
   /// In seconds of the system clock; infinite without a budget.

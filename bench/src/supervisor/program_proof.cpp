@@ -129,12 +129,12 @@ class Prover {
   }
 
   // The run's time, and how it differs from a plain one.
-  std::pair<double, std::string> run_with(const Winners& winners) {
+  std::pair<RunTimes, std::string> run_with(const Winners& winners) {
     if (winners != written_) write_table_with(written_ = winners);
     auto reorders = Leeway::Reorders::none;
     for (const Winner& winner : winners) reorders = std::max(reorders, reorderings_[winner.id.workload]);
     const ProgramRun run = program_.run_with_table();
-    return {run.seconds.value_or(0), program_.difference(run, reorders)};
+    return {run.times.value_or(RunTimes()), program_.difference(run, reorders)};
   }
 
   ProgramProof blank_proof(const Winners& winners) const {
@@ -162,13 +162,19 @@ class Prover {
     Trialled found{.proof = blank_proof(winners)};
     ProgramProof& proof = found.proof;
     const double start = seconds_now();
+    FigureCheck figure(program_.own_figure());
     do {
       // Each side goes first as often as the other.
       const bool is_plain_first = proof.seconds.size() % 2 == 1;
-      if (is_plain_first) proof.default_seconds.push_back(*program_.run_plain().seconds);
-      std::tie(proof.seconds.emplace_back(), found.difference) = run_with(winners);
+      RunTimes plain = is_plain_first ? *program_.run_plain().times : RunTimes();
+      RunTimes tuned;
+      std::tie(tuned, found.difference) = run_with(winners);
       if (!found.difference.empty()) return found;
-      if (!is_plain_first) proof.default_seconds.push_back(*program_.run_plain().seconds);
+      if (!is_plain_first) plain = *program_.run_plain().times;
+      proof.default_seconds.push_back(plain.seconds);
+      proof.seconds.push_back(tuned.seconds);
+      figure.add(plain, tuned);
+      figure.require_right_way_up();
     } while (!has_enough(proof, seconds_now() - start));
     proof.compared = program_.compared();
     // The end of this interval is a bound at 90%: a table that probably loses is not worth having.

@@ -14,10 +14,11 @@ struct ProfileRow {
   double mean_rank_seconds = 0;
 };
 
-/// Kernels, regions or MPI calls, with the most time first.
+/// Kernels, regions, sections, copies or MPI calls, with the most time first.
 struct ProfileListing {
-  /// As in "Kernel".
+  /// As in "Kernel", and "Kernels".
   std::string subject;
+  std::string title;
   std::vector<std::string> columns;
   std::vector<ProfileRow> rows{};
 };

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstddef>
+#include <functional>
 #include <map>
 #include <optional>
 #include <set>
@@ -27,6 +28,7 @@ struct Criteria {
   double gross = 2.5;
   /// Unless this is set or `gross` is changed, a benchmark of under a millisecond needs more from a single launch.
   bool is_gross_fixed = false;
+  bool allows_undecided = false;
 };
 
 /// In the order of how much they matter to a reader.
@@ -43,6 +45,9 @@ struct History {
     std::size_t failures = 0;
     /// Of the first failure, or else why it was skipped.
     std::string cause;
+    /// Summed over the launches that have a time.
+    double kernel_launches = 0;
+    std::string own_name{};
   };
 
   std::string name;
@@ -53,6 +58,7 @@ struct History {
   std::array<OnOneSide, 2> sides{};
   /// In every launch.
   bool minor = false;
+  Subject subject = Subject::benchmark;
 };
 
 /// The launches of both sides, by benchmark.
@@ -98,6 +104,12 @@ struct ComparedRow {
   std::array<double, 2> seconds{};
   std::array<std::size_t, 2> launches{};
   std::string note{};
+  /// Neither failing nor safe to pass: it looks far slower without a verdict, or is missing like most others.
+  bool is_undecided = false;
+  /// For each side, in one launch of the program; zero for anything but kernels.
+  std::array<double, 2> kernel_launches{};
+
+  void add_note(const std::string& text) { note += (note.empty() ? "" : "; ") + text; }
 };
 
 /// Launches that took turns are compared in pairs, which cancels drift.
@@ -113,13 +125,16 @@ struct Comparison {
   std::vector<ComparedRow> rows;
   std::vector<std::string> warnings;
 
-  /// 1 when a row fails, 2 when none could be compared, and otherwise 0.
+  /// 1 when a row fails, 2 when none could be compared, 3 when one is undecided and may not be, and otherwise 0.
   int status() const;
 };
 
-/// Adds what the evidence cannot show to rows that have been judged.
-Comparison make_comparison(const Evidence& evidence, const Criteria& criteria, Design design,
-                           std::vector<ComparedRow> rows);
+/// For a gate, the time that it would have needed for so many rounds. Null for launches that were taken independently.
+using BudgetForRounds = std::function<double(std::size_t)>;
+
+/// Adds what the evidence cannot show to rows that have been judged, one for each of its histories.
+Comparison make_comparison(const Evidence& evidence, const Criteria& criteria, std::vector<ComparedRow> rows,
+                           const BudgetForRounds& budget_for);
 
 /// Judges launches that were taken independently.
 Comparison compare(const Evidence& evidence, const Criteria& criteria);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 #include <string>
 #include <string_view>
@@ -9,6 +10,18 @@
 namespace teamtune {
 
 enum class Metric { real_time, cpu_time };
+
+/// What a row has the time of.
+enum class Subject : std::uint8_t {
+  benchmark,
+  kernel,
+  all_kernels,
+  wall,
+  /// What the program prints of itself.
+  figure,
+  /// Wall time that counts only where it contradicts the figure.
+  wall_behind_figure,
+};
 
 /// What one launch of a program says about one benchmark.
 struct Observation {
@@ -26,6 +39,11 @@ struct Observation {
   bool rough = false;
   /// Too small a part of its program to fail a gate, or to keep one running.
   bool minor = false;
+  Subject subject = Subject::benchmark;
+  /// How often the kernel was launched; zero for anything but kernels.
+  double kernel_launches = 0;
+  /// Of a kernel that the other side labels otherwise: its own label. `name` is then what the two go by.
+  std::string own_name{};
 };
 
 /// One launch of a benchmark program.

@@ -5,14 +5,11 @@
 #include <teamtune/comparison.hpp>
 
 #include "compare/judge.hpp"
+#include "compare/own_figure.hpp"
+#include "compare/undecided.hpp"
 
 namespace teamtune {
 namespace {
-
-// How much the variance of a launch adds to that of a ratio.
-double weight_of(const ComparedRow& row) {
-  return (1 / static_cast<double>(row.launches[0])) + (1 / static_cast<double>(row.launches[1]));
-}
 
 // The variance of a launch that two thirds of the benchmarks exceed: the machine's noise, more than their own. Zero for
 // a suite that is too small to tell.
@@ -20,10 +17,7 @@ double common_variance(const Evidence& evidence) {
   constexpr std::size_t fewest_benchmarks = 6;
   std::vector<double> variances;
   for (const History& history : evidence.histories()) {
-    const auto [before, after] = times_of(history, Design::independent);
-    if (before.empty() || after.empty() || before.size() + after.size() < 3) continue;
-    variances.push_back(std::pow(pooled_log_ratio(after, before).standard_error, 2) /
-                        weight_of({.name = {}, .launches = {before.size(), after.size()}}));
+    if (const auto variance = launch_variance(history)) variances.push_back(*variance);
   }
   std::ranges::sort(variances);
   return variances.size() < fewest_benchmarks ? 0 : variances[variances.size() / 3];
@@ -48,8 +42,8 @@ std::array<std::size_t, 2> most_launches(const Evidence& evidence) {
 }
 
 // So that a pass is not taken for proof: what the launches were too few to judge.
-void warn_of_little_evidence(Comparison& comparison, Design design) {
-  const char* advice = design == Design::paired ? "Give a larger --budget" : "Give five or more a side";
+void warn_of_little_evidence(Comparison& comparison, bool is_gate) {
+  const char* advice = is_gate ? "Give a larger --budget" : "Give five or more a side";
   std::size_t compared = 0;
   std::size_t single = 0;
   const ComparedRow* suspect = nullptr;
@@ -58,7 +52,7 @@ void warn_of_little_evidence(Comparison& comparison, Design design) {
     ++compared;
     single += row.interval ? 0 : 1;
     const bool is_suspect =
-        row.outcome == Outcome::inconclusive && *row.ratio > 1 + comparison.criteria.threshold &&
+        row.outcome == Outcome::inconclusive && !row.is_undecided && *row.ratio > 1 + comparison.criteria.threshold &&
         (row.interval ? row.interval->low > 1 + comparison.criteria.threshold : *row.ratio >= eye_catching_ratio);
     if (is_suspect && (suspect == nullptr || row.ratio > suspect->ratio)) suspect = &row;
   }
@@ -79,17 +73,20 @@ void warn_of_little_evidence(Comparison& comparison, Design design) {
 
 int Comparison::status() const {
   if (std::ranges::any_of(rows, &ComparedRow::fails)) return 1;
-  return std::ranges::any_of(rows, [](const ComparedRow& row) { return row.ratio.has_value(); }) ? 0 : 2;
+  if (std::ranges::none_of(rows, [](const ComparedRow& row) { return row.ratio.has_value(); })) return 2;
+  return !criteria.allows_undecided && std::ranges::any_of(rows, &ComparedRow::is_undecided) ? 3 : 0;
 }
 
-Comparison make_comparison(const Evidence& evidence, const Criteria& criteria, Design design,
-                           std::vector<ComparedRow> rows) {
+Comparison make_comparison(const Evidence& evidence, const Criteria& criteria, std::vector<ComparedRow> rows,
+                           const BudgetForRounds& budget_for) {
   Comparison comparison{.criteria = criteria,
                         .launches = most_launches(evidence),
                         .rows = std::move(rows),
                         .warnings = evidence.machine_warnings()};
   std::ranges::copy(evidence.launch_warnings(), std::back_inserter(comparison.warnings));
-  warn_of_little_evidence(comparison, design);
+  mark_undecided(evidence, budget_for, comparison);
+  hold_figure_against_wall(evidence, comparison);
+  warn_of_little_evidence(comparison, budget_for != nullptr);
   return comparison;
 }
 
@@ -102,7 +99,7 @@ Comparison compare(const Evidence& evidence, const Criteria& criteria) {
     ComparedRow& row = rows.emplace_back(judge(history, criteria, Design::independent, risk));
     if (is_within_common_noise(history, row, variance, risk)) row = judge(history, criteria, Design::independent, 0);
   }
-  return make_comparison(evidence, criteria, Design::independent, std::move(rows));
+  return make_comparison(evidence, criteria, std::move(rows), nullptr);
 }
 
 }  // namespace teamtune

@@ -6,6 +6,7 @@
 #include <teamtune/detail/json.hpp>
 #include <teamtune/escape.hpp>
 #include <teamtune/text.hpp>
+#include <tuple>
 
 #include "support/wording.hpp"
 
@@ -33,19 +34,35 @@ std::array<std::string, 6> cells_of(const ComparedRow& row) {
           fmt::to_string(fmt::join(row.launches, "+"))};
 }
 
+auto urgency_of(const ComparedRow* row) { return std::tuple(!row->fails, !row->is_undecided, row->outcome); }
+
 std::vector<const ComparedRow*> worst_first(const Comparison& comparison) {
   std::vector<const ComparedRow*> rows;
   rows.reserve(comparison.rows.size());
   for (const ComparedRow& row : comparison.rows) rows.push_back(&row);
-  std::ranges::stable_sort(rows, {}, [](const ComparedRow* row) { return std::pair(!row->fails, row->outcome); });
+  std::ranges::stable_sort(rows, {}, urgency_of);
   return rows;
+}
+
+// As in "200", or "200 -> 400" when they differ.
+std::string kernel_launches_of(const ComparedRow& row) {
+  const auto count = [&](Side side) { return fmt::format("{:.0f}", row.kernel_launches.at(side)); };
+  if (count(baseline_side) != count(candidate_side)) return count(baseline_side) + " -> " + count(candidate_side);
+  return count(baseline_side) == "0" ? "-" : count(baseline_side);
+}
+
+bool has_kernels(const Comparison& comparison) {
+  return std::ranges::any_of(comparison.rows, [](const ComparedRow& row) { return kernel_launches_of(row) != "-"; });
 }
 
 std::string headline(const Comparison& comparison) {
   std::map<Outcome, std::size_t> counts;
   for (const ComparedRow& row : comparison.rows) ++counts[row.outcome];
-  std::string text =
-      std::array{"No regression found", "Regression", "Nothing could be compared"}.at(comparison.status());
+  const int status = comparison.status();
+  std::string text = std::array{"No regression found", "Regression", "Nothing could be compared", "Undecided"}.at(status);
+  if (status == 0 && counts.contains(Outcome::slower)) text = "Passed, as what is slower is too small to matter";
+  if (status == 0 && std::ranges::any_of(comparison.rows, &ComparedRow::is_undecided))
+    text = "Undecided, which --allow-undecided lets pass";
   for (const char* separator = ": "; const auto& [outcome, count] : counts)
     text += fmt::format("{}{} {}", std::exchange(separator, ", "), count, to_string(outcome));
   return text;
@@ -57,17 +74,19 @@ std::string method_line(const Comparison& comparison) {
 }
 
 std::string as_text(const Comparison& comparison) {
-  const auto line = [](const std::array<std::string, 6>& cells, std::string_view name) {
-    return fmt::format("{:<12} {:>8} {:>20} {:>9} {:>9} {:>8}  {}\n", cells[0], cells[1], cells[2], cells[3], cells[4],
-                       cells[5], name);
+  const bool has_counts = has_kernels(comparison);
+  const auto line = [&](const std::array<std::string, 6>& cells, const std::string& count, std::string_view name) {
+    return fmt::format("{:<12} {:>8} {:>20} {:>9} {:>9} {:>8}{}  {}\n", cells[0], cells[1], cells[2], cells[3], cells[4],
+                       cells[5], has_counts ? fmt::format(" {:>16}", count) : "", name);
   };
-  std::string text = line({"verdict", "ratio", "95% interval", "baseline", "candidate", "launches"}, "name");
+  std::string text =
+      line({"verdict", "ratio", "95% interval", "baseline", "candidate", "launches"}, "kernel launches", "name");
   // The worst come last, where the end of a log shows them.
   auto rows = worst_first(comparison);
   std::ranges::stable_sort(rows, std::greater<>(),
-                           [](const ComparedRow* row) { return std::pair(!row->fails, row->outcome); });
+                           urgency_of);
   for (const ComparedRow* row : rows)
-    text += line(cells_of(*row), printable(row->note.empty() ? row->name : row->name + "  (" + row->note + ")"));
+    text += line(cells_of(*row), kernel_launches_of(*row), printable(row->note.empty() ? row->name : row->name + "  (" + row->note + ")"));
   return fmt::format("{}\n{}\n{}\n", text, method_line(comparison), headline(comparison));
 }
 
@@ -80,10 +99,12 @@ std::string as_json(const Comparison& comparison) {
                     {"interval", row.interval ? Json{row.interval->low, row.interval->high} : Json()},
                     {"verdict", to_string(row.outcome)},
                     {"fails", row.fails},
+                    {"undecided", row.is_undecided},
                     {"baseline_seconds", time(baseline_side)},
                     {"candidate_seconds", time(candidate_side)},
                     {"launches", row.launches},
                     {"note", row.note}});
+    if (kernel_launches_of(row) != "-") rows.back()["kernel_launches"] = row.kernel_launches;
   }
   return dump({{"status", comparison.status()},
                {"threshold", comparison.criteria.threshold},
@@ -94,16 +115,20 @@ std::string as_json(const Comparison& comparison) {
 }
 
 std::string as_markdown(const Comparison& comparison) {
-  constexpr std::string_view head =
-      "| Verdict | Ratio | 95% interval | Baseline | Candidate | Launches | Benchmark | Note |\n"
-      "|---|--:|--:|--:|--:|--:|---|---|\n";
+  const bool has_counts = has_kernels(comparison);
+  const std::string head = fmt::format(
+      "| Verdict | Ratio | 95% interval | Baseline | Candidate | Launches |{} Benchmark | Note |\n"
+      "|---|--:|--:|--:|--:|--:|{}---|---|\n",
+      has_counts ? " Kernel launches |" : "", has_counts ? "--:|" : "");
   std::string changed;
   std::string rest;
   for (const ComparedRow* row : worst_first(comparison)) {
     auto cells = cells_of(*row);
-    if (row->fails) cells[0] = "**" + cells[0] + "**";
-    (row->outcome == Outcome::same || row->outcome == Outcome::inconclusive ? rest : changed) += fmt::format(
-        "| {} | {} | {} |\n", fmt::join(cells, " | "), markdown_literal(row->name), markdown_literal(row->note));
+    if (row->fails || row->is_undecided) cells[0] = "**" + cells[0] + "**";
+    if (has_counts) cells[5] += " | " + kernel_launches_of(*row);
+    const bool is_quiet = row->outcome == Outcome::same || (row->outcome == Outcome::inconclusive && !row->is_undecided);
+    (is_quiet ? rest : changed) += fmt::format("| {} | {} | {} |\n", fmt::join(cells, " | "),
+                                               markdown_literal(row->name), markdown_literal(row->note));
   }
   std::string text = fmt::format("### {}\n\n{}\n", headline(comparison), method_line(comparison));
   for (const std::string& warning : comparison.warnings)
@@ -118,6 +143,7 @@ std::string as_junit(const Comparison& comparison) {
   std::string cases;
   std::size_t failures = 0;
   std::size_t skipped = 0;
+  const int status = comparison.status();
   for (const ComparedRow& row : comparison.rows) {
     const auto cells = cells_of(row);
     std::string summary = cells[0];
@@ -126,8 +152,9 @@ std::string as_junit(const Comparison& comparison) {
     if (!row.note.empty()) summary += "; " + row.note;
     summary = xml_text(summary);
     const bool passes = row.outcome == Outcome::same || row.outcome == Outcome::faster;
-    const char* element = row.fails ? "failure" : "skipped";
-    if (!passes) ++(row.fails ? failures : skipped);
+    const bool fails = row.fails || (row.is_undecided && status == 3);
+    const char* element = fails ? "failure" : "skipped";
+    if (!passes) ++(fails ? failures : skipped);
     cases += fmt::format("    <testcase classname=\"teamtune\" name=\"{}\">{}</testcase>\n", xml_text(row.name),
                          passes ? "<system-out>" + summary + "</system-out>"
                                 : fmt::format("<{0} message=\"{1}\">{1}</{0}>", element, summary));

@@ -29,13 +29,15 @@ void Evidence::add_command_failure(Side side, const std::string& cause) {
 
 void Evidence::record(Side side, const Observation& observed) {
   const auto [position, is_new] = position_by_name_.try_emplace(observed.name, histories_.size());
-  if (is_new) histories_.push_back({.name = observed.name, .selector = observed.selector});
+  if (is_new) histories_.push_back({.name = observed.name, .selector = observed.selector, .subject = observed.subject});
   History& history = histories_[position->second];
   History::OnOneSide& seen = history.sides.at(side);
   history.minor = observed.minor && (is_new || history.minor);
   history.rough = history.rough || observed.rough;
   if (observed.seconds > 0) {
     seen.seconds[launches_.at(side)] = observed.seconds;
+    seen.kernel_launches += observed.kernel_launches;
+    seen.own_name = observed.own_name;
     history.repetition_variance += observed.repetition_variance;
     return;
   }
@@ -45,7 +47,7 @@ void Evidence::record(Side side, const Observation& observed) {
 
 double Evidence::tests() const {
   const auto count = std::ranges::count_if(histories_, [](const History& history) {
-    return !history.sides[baseline_side].seconds.empty() && !history.sides[candidate_side].seconds.empty();
+    return history.subject != Subject::wall_behind_figure && !history.sides[baseline_side].seconds.empty() && !history.sides[candidate_side].seconds.empty();
   });
   return std::max(1.0, static_cast<double>(count));
 }

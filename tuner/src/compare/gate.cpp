@@ -3,14 +3,18 @@
 #include <teamtune/errors.hpp>
 #include <teamtune/gate.hpp>
 
+#include "compare/judge.hpp"
+#include "compare/own_figure.hpp"
+#include "compare/renames.hpp"
+
 namespace teamtune {
 namespace {
 
-// Nothing is decided sooner, so that a failure which comes and goes can show in the baseline too.
-constexpr std::size_t fewest_rounds = 5;
 // A benchmark with a fast and a slow mode can draw the slow one on one side a few times running.
 constexpr double first_look = 8;
 constexpr std::size_t rounds_for_minor_rows = 12;
+// Once the gate has failed, these give the other rows that are as clear the time to get their verdicts.
+constexpr std::size_t rounds_after_failure = 3;
 
 // The share of a row's risk for the look after `pairs` pairs. The shares add up to a half, which leaves the other half
 // for one last look when the budget ends.
@@ -21,13 +25,14 @@ class Gate {
   explicit Gate(const GatePlan& plan) : plan_(plan), evidence_(plan.wanted), random_(plan.seed) {}
 
   Comparison run() {
-    for (double round_seconds = 0; rounds_ == 0 || round_seconds < plan_.seconds_left();) {
+    while (rounds_ == 0 || round_seconds_ < plan_.seconds_left()) {
       const double before = plan_.seconds_left();
       if (!play_round()) break;
-      round_seconds = before - plan_.seconds_left();
+      round_seconds_ = before - plan_.seconds_left();
+      spent_seconds_ += round_seconds_;
       const std::size_t undecided = look();
       plan_.on_round(rounds_, undecided);
-      if (undecided == 0) break;
+      if (undecided == 0 || (failed_in_round_ > 0 && rounds_ >= failed_in_round_ + rounds_after_failure)) break;
     }
     return conclude();
   }
@@ -51,6 +56,7 @@ class Gate {
       if (!attempt.results) return false;
       results.at(side) = std::move(*attempt.results);
     }
+    pair_renamed_kernels(results);
     for (const Side side : {baseline_side, candidate_side}) evidence_.add(side, results.at(side));
     ++rounds_;
     return true;
@@ -65,11 +71,16 @@ class Gate {
     for (std::size_t i = 0; i < decided_.size(); ++i) {
       const History& history = evidence_.histories()[i];
       if (decided_[i]) continue;
+      if (history.subject == Subject::wall_behind_figure && !figure_says_faster_than_wall(evidence_, plan_.criteria))
+        continue;
       const auto pairs =
           std::min(history.sides[baseline_side].seconds.size(), history.sides[candidate_side].seconds.size());
       ComparedRow row =
           judge(history, plan_.criteria, Design::paired, risk * share_of_risk(static_cast<double>(pairs)));
-      if (!row.ratio && (!row.fails || rounds_ >= fewest_rounds)) continue;
+      const bool is_certain = row.fails && rounds_ >= fewest_rounds &&
+                              (!row.ratio || (row.outcome == Outcome::slower && pairs >= fewest_rounds));
+      if (is_certain && failed_in_round_ == 0) failed_in_round_ = rounds_;
+      if (!row.ratio && (!row.fails || is_certain)) continue;
       // A row that fails now and then on both sides may yet prove slower.
       if (pairs >= fewest_rounds && row.outcome != Outcome::inconclusive && row.outcome != Outcome::error) {
         decided_[i] = std::move(row);
@@ -91,7 +102,9 @@ class Gate {
       ComparedRow row = judge(evidence_.histories()[i], plan_.criteria, Design::paired, risk);
       rows.push_back(decided_[i] && row.outcome != Outcome::error ? *decided_[i] : std::move(row));
     }
-    Comparison comparison = make_comparison(evidence_, plan_.criteria, Design::paired, std::move(rows));
+    Comparison comparison = make_comparison(evidence_, plan_.criteria, std::move(rows), [&](std::size_t rounds) {
+      return spent_seconds_ + (round_seconds_ * static_cast<double>(std::max(rounds, rounds_ + 1) - rounds_));
+    });
     if (!overrun_.empty()) comparison.warnings.push_back(overrun_);
     return comparison;
   }
@@ -100,6 +113,10 @@ class Gate {
   Evidence evidence_;
   std::mt19937_64 random_;
   std::size_t rounds_ = 0;
+  /// Zero until a regression is certain.
+  std::size_t failed_in_round_ = 0;
+  double round_seconds_ = 0;
+  double spent_seconds_ = 0;
   std::string overrun_;
   std::vector<std::string> selectors_;
   std::vector<std::optional<ComparedRow>> decided_;

@@ -8,9 +8,6 @@
 namespace teamtune {
 namespace {
 
-// A time that may come from a single launch of a kernel can be far off.
-constexpr double rough_allowance = 4;
-
 // Where a short benchmark's code and data happen to lie, and which core it gets, can move a whole launch this far.
 constexpr double short_seconds = 1e-3;
 constexpr double gross_when_short = 4.5;
@@ -91,6 +88,17 @@ void judge_change(const LogRatio& change, const Criteria& criteria, double risk,
   }
 }
 
+void describe_kernel(const History& history, ComparedRow& row) {
+  const auto& [before, after] = row.kernel_launches;
+  if (before > 0 && after > 0 && std::abs(after / before - 1) > 0.01) {
+    row.add_note(fmt::format("launched {:.3g} times as often, and one launch takes {:.3g} times as long", after / before,
+                             row.ratio.value_or(1) * before / after));
+  }
+  const std::string& was = history.sides[baseline_side].own_name;
+  const std::string& is = history.sides[candidate_side].own_name;
+  if (!was.empty()) row.add_note(is.empty() ? "was " + was : fmt::format("was {}, and is {}", was, is));
+}
+
 }  // namespace
 
 Times times_of(const History& history, Design design) {
@@ -102,6 +110,17 @@ Times times_of(const History& history, Design design) {
     }
   }
   return times;
+}
+
+double weight_of(const ComparedRow& row) {
+  return (1 / static_cast<double>(row.launches[0])) + (1 / static_cast<double>(row.launches[1]));
+}
+
+std::optional<double> launch_variance(const History& history) {
+  const auto [before, after] = times_of(history, Design::independent);
+  if (before.empty() || after.empty() || before.size() + after.size() < 3) return std::nullopt;
+  return std::pow(pooled_log_ratio(after, before).standard_error, 2) /
+         weight_of({.name = {}, .launches = {before.size(), after.size()}});
 }
 
 std::string_view to_string(Outcome outcome) {
@@ -118,6 +137,8 @@ ComparedRow judge(const History& history, const Criteria& criteria, Design desig
   for (const Side side : {baseline_side, candidate_side}) {
     row.launches.at(side) = times.at(side).size();
     if (!times.at(side).empty()) row.seconds.at(side) = geometric_mean(times.at(side));
+    const History::OnOneSide& seen = history.sides.at(side);
+    row.kernel_launches.at(side) = seen.kernel_launches / std::max(1.0, static_cast<double>(seen.seconds.size()));
   }
   if (judge_without_times(history, row)) return row;
 
@@ -141,6 +162,7 @@ ComparedRow judge(const History& history, const Criteria& criteria, Design desig
   row.fails = row.outcome == Outcome::slower && !history.minor;
   if (row.outcome == Outcome::slower && history.minor) row.note = "too small a part of the program to fail it";
   if (!row.fails && history.sides[candidate_side].failures > 0) judge_failure(history, row);
+  describe_kernel(history, row);
   return row;
 }
 

@@ -100,7 +100,7 @@ CommandExperiment::Outcome CommandExperiment::launch(const Settings& config) {
   double& longest = wall_seconds_[config.key()];
   longest = std::max(longest, exit.seconds);
   if (seconds < best_seconds_) std::tie(best_seconds_, wall_of_best_) = std::pair(seconds, exit.seconds);
-  return {.seconds = seconds};
+  return {.times = {.seconds = seconds, .wall_seconds = exit.seconds, .is_bare_number = reading.is_bare_number()}};
 }
 
 // Nothing is known of what a config does, so it may echo its values and reorder any sum.
@@ -130,10 +130,10 @@ std::string CommandExperiment::compared() const {
   return baseline_ && std::string_view(baseline_->compared()) != "kernels" ? baseline_->compared() : "nothing";
 }
 
-double CommandExperiment::run_default() {
+RunTimes CommandExperiment::run_default() {
   const Settings& usual = space_.front().config;
   const Outcome outcome = launch(usual);
-  if (outcome.status == Status::ok) return outcome.seconds;
+  if (outcome.status == Status::ok) return latest_default_ = outcome.times;
   const std::string command = printable(shell_text(invocation_(usual).command));
   if (outcome.is_misread) throw InputError(fmt::format("the default, {}: {}", command, printable(outcome.reason)));
   if (outcome.status == Status::wrong)
@@ -142,13 +142,33 @@ double CommandExperiment::run_default() {
   throw RunError(fmt::format("the default, {}, failed: {}", command, printable(outcome.reason)));
 }
 
-double CommandExperiment::run(const Settings& config) {
-  if (config == space_.front().config) return run_default();
-  // A command that resumes has neither the default's results nor a time to cut others short by.
-  if (wall_seconds_.empty()) run_default();
+RunTimes CommandExperiment::run_other(const Settings& config) {
   const Outcome outcome = launch(config);
   if (outcome.status != Status::ok) throw RunFailed(outcome.status, outcome.reason);
-  return outcome.seconds;
+  return outcome.times;
+}
+
+// At once, since a config that seems to lose may never run again, and before the journal has a false time for it.
+void CommandExperiment::check_figure(const Settings& config, const RunTimes& times) {
+  constexpr int most_checks = 3;
+  constexpr int most_pairs = 8;
+  FigureCheck check(judgement_.time);
+  check.add(latest_default_, times);
+  if (!check.is_suspect() || figure_checks_++ >= most_checks) return;
+  for (int pairs = 1; pairs < most_pairs && check.is_suspect(); ++pairs) {
+    const RunTimes usual = run_default();
+    check.add(usual, run_other(config));
+    check.require_right_way_up();
+  }
+}
+
+double CommandExperiment::run(const Settings& config) {
+  if (config == space_.front().config) return run_default().seconds;
+  // A command that resumes has neither the default's results nor a time to cut others short by.
+  if (wall_seconds_.empty()) run_default();
+  const RunTimes times = run_other(config);
+  check_figure(config, times);
+  return times.seconds;
 }
 
 void CommandExperiment::publish_files() {

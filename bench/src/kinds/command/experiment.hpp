@@ -6,6 +6,7 @@
 #include <teamtune/experiment.hpp>
 #include <teamtune/sampling.hpp>
 
+#include "kinds/command/figure_check.hpp"
 #include "platform/command_line.hpp"
 #include "platform/private_files.hpp"
 #include "platform/process.hpp"
@@ -22,10 +23,10 @@ struct Invocation {
 
 /// How runs are timed and checked. Throws InputError for a bad pattern.
 struct Judgement {
-  Judgement(const std::string& time_from, const std::string& result_from)
-      : time(compile_pattern("--time-from", time_from)), result(compile_pattern("--result-from", result_from)) {}
+  Judgement(OwnFigure figure, const std::string& result_from)
+      : time(std::move(figure)), result(compile_pattern("--result-from", result_from)) {}
 
-  Pattern time;
+  OwnFigure time;
   Pattern result;
   std::vector<double> tolerance;
   bool is_bitwise = false;
@@ -61,7 +62,7 @@ class CommandExperiment final : public Experiment {
   struct Outcome {
     Status status = Status::ok;
     std::string reason{};
-    double seconds = 0;
+    RunTimes times{};
     /// Whether the program did its part, as far as it knows.
     bool is_misread = false;
   };
@@ -69,7 +70,9 @@ class CommandExperiment final : public Experiment {
   Outcome launch(const Settings& config);
   std::string unnamed_difference(const Settings& config, Results results);
   double limit_for(const Settings& config) const;
-  double run_default();
+  RunTimes run_default();
+  RunTimes run_other(const Settings& config);
+  void check_figure(const Settings& config, const RunTimes& times);
 
   Space space_;
   std::function<Invocation(const Settings&)> invocation_;
@@ -77,6 +80,8 @@ class CommandExperiment final : public Experiment {
   PrivateFiles& files_;
   std::shared_ptr<RunFiles> default_files_;
   bool was_default_last_ = true;
+  RunTimes latest_default_;
+  int figure_checks_ = 0;
   std::optional<std::vector<std::string>> reference_;
   /// Without --result-from.
   std::optional<Baseline> baseline_;

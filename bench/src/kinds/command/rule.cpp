@@ -25,8 +25,7 @@ class Evaluation {
       : rule_(rule), tokens_(tokens), values_(values) {}
 
   bool whole() {
-    bool holds = all_comparisons();
-    while (takes("or") || takes("||")) holds = all_comparisons() || holds;
+    const bool holds = any_comparisons();
     if (next_ < tokens_.size()) expected("and, or, or the end");
     return holds;
   }
@@ -53,6 +52,23 @@ class Evaluation {
     return parse_number(a.text()) && parse_number(b.text()) ? as_number(a) == as_number(b) : a == b;
   }
 
+  bool any_comparisons() {
+    bool holds = all_comparisons();
+    while (takes("or") || takes("||")) holds = all_comparisons() || holds;
+    return holds;
+  }
+
+  // Whether a bracket comes next that holds a comparison, and not only a sum.
+  bool opens_rule() const {
+    int depth = 0;
+    for (std::size_t at = next_; at < tokens_.size(); ++at) {
+      depth += tokens_[at] == "(" ? 1 : (tokens_[at] == ")" ? -1 : 0);
+      if (depth <= 0) break;
+      if (std::string_view("<>=!").find(tokens_[at].front()) != std::string_view::npos) return true;
+    }
+    return false;
+  }
+
   bool all_comparisons() {
     bool holds = comparison();
     while (takes("and") || takes("&&")) holds = comparison() && holds;
@@ -60,6 +76,11 @@ class Evaluation {
   }
 
   bool comparison() {
+    if (opens_rule() && takes("(")) {
+      const bool holds = any_comparisons();
+      if (!takes(")")) expected("and, or, or )");
+      return holds;
+    }
     const Value left = sum();
     if (takes("==")) return are_equal(left, sum());
     if (takes("!=")) return !are_equal(left, sum());

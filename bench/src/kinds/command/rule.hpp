@@ -8,7 +8,7 @@ namespace teamtune {
 
 /// What --where asks of a config, as in "ranks * threads <= cores".
 ///
-///     rule = comparison, joined by "and" and "or"        comparison = sum (< <= == != >= >) sum
+///     rule = comparison, joined by "and" and "or"        comparison = sum (< <= == != >= >) sum, or a (rule)
 ///     sum  = numbers, names and (sums), joined by + - * / %        or a 'word', to compare with == or !=
 class Rule {
  public:

@@ -16,7 +16,7 @@ inline std::int64_t ticks() { return static_cast<std::int64_t>(__builtin_ia32_rd
 inline double measure_tick_seconds() {
   struct Moment {
     std::int64_t ticks;
-    timespec time;
+    double time;
   };
   // The narrowest of a few tries, as an interruption may come between the two clocks.
   const auto moment = [] {
@@ -31,18 +31,15 @@ inline double measure_tick_seconds() {
     return best;
   };
   const Moment start = moment();
-  while (seconds_between(start.time, now()) < 2e-4) {
+  while (now() - start.time < 2e-4) {
   }
   const Moment end = moment();
-  return seconds_between(start.time, end.time) / static_cast<double>(end.ticks - start.ticks);
+  return (end.time - start.time) / static_cast<double>(end.ticks - start.ticks);
 }
 
 #else
 
-inline std::int64_t ticks() {
-  const timespec time = now();
-  return (time.tv_sec * 1'000'000'000) + time.tv_nsec;
-}
+inline std::int64_t ticks() { return static_cast<std::int64_t>(1e9 * now()); }
 
 inline double measure_tick_seconds() { return 1e-9; }
 

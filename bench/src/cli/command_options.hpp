@@ -21,4 +21,14 @@ inline void add_file_options(CLI::App& app, FileOptions& files) {
       ->allow_extra_args(false);
 }
 
+/// For each command of ours that can go by a figure which the user's command prints.
+inline void add_figure_options(CLI::App& app, std::string& time_from, std::string& rate_from) {
+  CLI::Option* time =
+      app.add_option("--time-from", time_from, "Captures a time from a command's output, in place of wall time")
+          ->type_name("REGEX");
+  app.add_option("--rate-from", rate_from, "The same for a figure where more is better")
+      ->type_name("REGEX")
+      ->excludes(time);
+}
+
 }  // namespace teamtune

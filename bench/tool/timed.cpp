@@ -1,0 +1,84 @@
+#include "timed.hpp"
+
+#include <algorithm>
+#include <array>
+#include <string>
+#include <unordered_map>
+
+namespace teamtune::tool {
+namespace {
+
+// Two fences leave a GPU idle for about this long. So after its first launches a short kernel is timed only now and
+// then, for the fences to stay under this share of its time.
+constexpr double fences_seconds = 15e-6;
+constexpr double fences_share = 0.005;
+constexpr std::int64_t always_timed = 16;
+constexpr double longest_gap = 200;
+
+struct NameHash : std::hash<std::string_view> {
+  using is_transparent = void;
+};
+using Names = std::unordered_map<std::string, Timed, NameHash, std::equal_to<>>;
+
+struct Registry {
+  /// Kernels, regions, sections and copies.
+  std::array<Names, 4> by_kind;
+  std::vector<Timed*> with_rows;
+};
+
+// Never destroyed, since a static View's destructor may launch a kernel.
+Registry& registry() {
+  static auto& all = *new Registry;
+  return all;
+}
+
+// Drawn, so that work which comes every so many steps is neither always met nor always missed.
+std::int64_t gap_after(const tally::Row& row) {
+  static std::uint64_t random_state = 1;
+  if (row.timed < always_timed) return 0;
+  const double mean = row.seconds / static_cast<double>(row.covered);
+  const double gap = std::clamp((fences_seconds / fences_share / mean) - 1, 0.0, longest_gap);
+  random_state = (random_state * 6364136223846793005U) + 1442695040888963407U;
+  return static_cast<std::int64_t>((random_state >> 33U) % (static_cast<std::uint64_t>(2 * gap) + 1));
+}
+
+void give_row(Timed& timed, tally::Kind kind, std::string_view name, std::int64_t place) {
+  timed.row = &add_row(kind, name, place);
+  registry().with_rows.push_back(&timed);
+}
+
+}  // namespace
+
+void Timed::add_time(double seconds, bool was_fenced) {
+  const std::int64_t launches = was_fenced ? std::max<std::int64_t>(1, row->count - row->nested - row->covered) : 1;
+  row->seconds += seconds * static_cast<double>(launches);
+  row->squares += seconds * seconds * static_cast<double>(launches);
+  row->covered += launches;
+  row->least = row->timed++ == 0 ? seconds : std::min(row->least, seconds);
+  row->most = std::max(row->most, seconds);
+  row->latest = seconds;
+  row->opened_at = 0;
+  if (was_fenced) launches_to_skip = gap_after(*row);
+}
+
+Timed& find_timed(tally::Kind kind, std::string_view name, const void* launch_id) {
+  const int group = std::max(0, static_cast<int>(kind) - static_cast<int>(tally::Kind::scan));
+  Names& names = registry().by_kind.at(group);
+  auto found = names.find(name);
+  if (found == names.end() && names.size() >= tally::most_names) found = names.find(name = tally::other_names);
+  if (found == names.end()) {
+    found = names.emplace(name, Timed()).first;
+    // From Kokkos 4.5 on, g++ gives one name to all the lambdas of a function that have the same parameters.
+    if (group > 0 || name.find("<lambda(") == std::string_view::npos) give_row(found->second, kind, name, 0);
+  }
+  Timed& named = found->second;
+  if (named.row != nullptr) return named;
+  const std::size_t number = named.places.number_of(launch_id);
+  if (number == named.by_place.size())
+    give_row(*named.by_place.emplace_back(new Timed), kind, name, named.places.offset_of(number));
+  return *named.by_place[number];
+}
+
+const std::vector<Timed*>& all_timed() { return registry().with_rows; }
+
+}  // namespace teamtune::tool

@@ -1,0 +1,43 @@
+#pragma once
+
+// What kernels, copies and regions share: a row for each name, and timing only some launches on a GPU.
+
+#include <atomic>
+#include <mutex>
+#include <vector>
+
+#include "launch_place.hpp"
+#include "rows.hpp"
+
+namespace teamtune::tool {
+
+/// Guards every Timed, and its row.
+inline std::mutex timed_mutex;
+inline std::atomic<bool> has_device_work = false;
+
+struct Timed {
+  /// Null for a name that stands for several kernels, which `places` tells apart.
+  tally::Row* row = nullptr;
+  std::int64_t launches_to_skip = 0;
+  LaunchPlaces places{};
+  std::vector<Timed*> by_place{};
+
+  /// Of a region or section: how many entries are open, and how the first of them is timed.
+  std::int64_t open_entries = 0;
+  double start = 0;
+  bool is_timed = false;
+  bool is_fenced = false;
+
+  /// Counts a launch, and says whether to time it. `needs_fences` says that this is not free.
+  bool begin(bool needs_fences) {
+    ++row->count;
+    return !needs_fences || launches_to_skip-- <= 0;
+  }
+  void add_time(double seconds, bool was_fenced);
+};
+
+/// It lives as long as the process. `launch_id` is where Kokkos keeps a kernel's number.
+Timed& find_timed(tally::Kind kind, std::string_view name, const void* launch_id = nullptr);
+const std::vector<Timed*>& all_timed();
+
+}  // namespace teamtune::tool
