@@ -109,7 +109,7 @@ void run_simulated(const Trials& trials) {
     for (const double slowdown : {1.0, 1.1, 1.2, 1.5}) {
       int failed = 0;
       for (int gate = 0; gate < trials.gates; ++gate)
-        failed += simulated_gate(trials, random, noise, slowdown).status();
+        failed += simulated_gate(trials, random, noise, slowdown).status() == 0 ? 0 : 1;
       fmt::print("{:6}", failed);
     }
     fmt::print("\n");
@@ -122,15 +122,16 @@ void run_splits(const std::vector<std::string>& paths) {
   for (const auto& file : launch_files(paths)) launches.push_back(read_launch(file, Metric::real_time));
   std::mt19937_64 random(1);
   for (std::size_t per_side = 1; per_side <= std::min<std::size_t>(5, launches.size() / 2); ++per_side) {
-    int failed = 0;
+    std::array<int, 4> statuses{};
     for (int split = 0; split < splits; ++split) {
       std::ranges::shuffle(launches, random);
       Evidence evidence;
       for (std::size_t i = 0; i < 2 * per_side; ++i)
         evidence.add(i < per_side ? baseline_side : candidate_side, launches[i]);
-      failed += compare(evidence, {}).status() == 0 ? 0 : 1;
+      ++statuses.at(compare(evidence, {}).status());
     }
-    fmt::print("{0} against {0}: {1} of {2} splits failed\n", per_side, failed, splits);
+    fmt::print("{0} against {0}: of {1} splits, {2} had status 1 and {3} status 3\n", per_side, splits, statuses[1],
+               statuses[3]);
   }
 }
 

@@ -40,7 +40,10 @@ void kernels() {
   double steps = 1000;
   for (int i = 0; i < 6; ++i) steps *= 100e-6 / launch_seconds("calibration", out, static_cast<int>(steps), 50);
   for (const bool is_empty : {false, true}) {
-    const auto timed = [&] { return is_empty ? launch_seconds("empty", out, 0, 2000) : launch_seconds("100 us", out, static_cast<int>(steps), 200); };
+    const auto timed = [&] {
+      return is_empty ? launch_seconds("empty", out, 0, 2000)
+                      : launch_seconds("100 us", out, static_cast<int>(steps), 200);
+    };
     const auto paused = [&] {
       Kokkos::Tools::Experimental::pause_tools();
       const double seconds = timed();

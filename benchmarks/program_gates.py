@@ -23,7 +23,7 @@ def main() -> None:
     gate += ["--baseline", f"{waves} 48 200", "--candidate", f"{waves} 48 {200 + 2 * options.slower}"]
     for name, flags in MEASURES.items():
         statuses = [subprocess.run(gate + flags, capture_output=True, check=False).returncode for _ in range(options.gates)]
-        print(f"{name}: {statuses.count(1)} of {options.gates} gates failed, and {statuses.count(2)} could not compare", flush=True)
+        print(f"{name}: {statuses.count(1)} of {options.gates} gates failed, {statuses.count(3)} were undecided, and {statuses.count(2)} could not compare", flush=True)
 
 
 if __name__ == "__main__":

@@ -63,10 +63,22 @@ add_executable(other_calls exchange/other_calls.cpp)
 teamtune_warnings(other_calls)
 target_link_libraries(other_calls PRIVATE MPI::MPI_CXX)
 
-foreach(preloaded IN ITEMS faulty_rules slow_rules)
+foreach(preloaded IN ITEMS faulty_rules other_tool slow_rules)
   add_library(${preloaded} SHARED library/${preloaded}.cpp)
   teamtune_warnings(${preloaded})
   target_link_libraries(${preloaded} PRIVATE MPI::MPI_CXX)
+endforeach()
+
+# Alone, with another tool's wrappers inside, and linked to that tool's library.
+add_library(mpi_calls_code OBJECT plain/mpi_calls.cpp)
+teamtune_warnings(mpi_calls_code)
+target_link_libraries(mpi_calls_code PUBLIC MPI::MPI_CXX)
+add_executable(mpi_calls)
+add_executable(mpi_calls_with_tool library/other_tool.cpp)
+add_executable(mpi_calls_beside_tool)
+target_link_libraries(mpi_calls_beside_tool PRIVATE other_tool)
+foreach(program IN ITEMS mpi_calls mpi_calls_with_tool mpi_calls_beside_tool)
+  target_link_libraries(${program} PRIVATE mpi_calls_code)
 endforeach()
 
 add_executable(claimed_times gate/claimed_times.cpp)
@@ -87,8 +99,8 @@ target_link_libraries(shared_file PRIVATE MPI::MPI_CXX)
 
 # What scripts/test-mpi builds and runs.
 add_custom_target(mpi_tests DEPENDS teamtune test_workloads bench_tests exchanges other_calls halo ring_shift yielding
-  ended_with_mpi faulty_rules slow_rules ranked_suite)
-set(mpi_scripts test_exchange_sites test_mpi test_mpi_rules)
+  ended_with_mpi faulty_rules slow_rules ranked_suite mpi_calls mpi_calls_with_tool mpi_calls_beside_tool)
+set(mpi_scripts test_exchange_sites test_mpi test_mpi_rules test_profile_mpi)
 # These mostly wait or compile, and go by no time that they measure, so they run side by side.
 set(unhurried_scripts test_view test_package test_released test_report test_report_jobs test_slurm)
 

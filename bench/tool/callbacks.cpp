@@ -82,7 +82,8 @@ void describe(std::string_view back_end) {
   if (!runs_on_host(back_end)) add_fact(tally::gpu_fact, gpu_name(back_end));
 }
 
-void on_begin(Events& events, tally::Kind kind, const char* name, std::uint32_t device, const std::uint64_t* launch_id) {
+void on_begin(Events& events, tally::Kind kind, const char* name, std::uint32_t device,
+              const std::uint64_t* launch_id) {
   if (!counts(events.begin)) return;
   const std::string_view back_end = back_end_of(device);
   describe(back_end);
@@ -152,8 +153,8 @@ void kokkosp_destroy_profile_section(std::uint32_t number) {
   if (counting_process != 0) destroy_section(number);
 }
 
-void kokkosp_begin_deep_copy(KokkosSpace to, const char* to_label, const void*, KokkosSpace from, const char* from_label,
-                             const void*, std::uint64_t bytes) {
+void kokkosp_begin_deep_copy(KokkosSpace to, const char* to_label, const void*, KokkosSpace from,
+                             const char* from_label, const void*, std::uint64_t bytes) {
   if (!counts(copies.begin)) return;
   thread_local auto& name = *new std::string;
   name.clear();

@@ -6,8 +6,8 @@
 
 namespace teamtune::tool {
 
-/// Tells kernels of one name apart by the code that launches them. Kokkos compiles that code for each functor, and keeps
-/// the launch's number in its stack frame.
+/// Tells kernels of one name apart by the code that launches them. Kokkos compiles that code for each functor, and
+/// keeps the launch's number in its stack frame.
 class LaunchPlaces {
  public:
   /// From 0 up, in the order in which they are met. `launch_id` is the address of that number.

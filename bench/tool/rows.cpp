@@ -43,10 +43,10 @@ void add_block() {
 }
 
 tally::Row& append(tally::Kind kind, std::string_view name, std::int64_t first, std::int64_t second,
- tally::Pattern pattern = tally::Pattern::local) {
+                   tally::Pattern pattern = tally::Pattern::local) {
   name = name.substr(0, tally::longest_name);
   const std::size_t size = sizeof(tally::Row) + ((name.size() / alignof(tally::Row) + 1) * alignof(tally::Row)) +
- (tally::has_samples(pattern) ? sizeof(tally::Samples) : 0);
+                           (tally::has_samples(pattern) ? sizeof(tally::Samples) : 0);
   if (used_bytes + size > tally::block_bytes) add_block();
   auto& row = *new (block + used_bytes) tally::Row();
   row.kind = kind;
@@ -81,7 +81,8 @@ bool is_counting() {
   return has_folder;
 }
 
-tally::Row& add_row(tally::Kind kind, std::string_view name, std::int64_t first, std::int64_t second, tally::Pattern pattern) {
+tally::Row& add_row(tally::Kind kind, std::string_view name, std::int64_t first, std::int64_t second,
+                    tally::Pattern pattern) {
   const std::scoped_lock lock(rows_mutex);
   if (owner != ::getpid()) open_file();
   return append(kind, name, first, second, pattern);

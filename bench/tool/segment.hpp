@@ -18,7 +18,8 @@ void for_segments_beside(const void* address, Take take) {
     const std::span segments(object->dlpi_phdr, object->dlpi_phnum);
     bool has_it = false;
     for (const auto& segment : segments)
-      has_it = has_it || (segment.p_type == PT_LOAD && sought - (object->dlpi_addr + segment.p_vaddr) < segment.p_memsz);
+      has_it =
+          has_it || (segment.p_type == PT_LOAD && sought - (object->dlpi_addr + segment.p_vaddr) < segment.p_memsz);
     for (const auto& segment : segments) {
       if (has_it && segment.p_type == PT_LOAD)
         (*taker)(std::span(std::bit_cast<char*>(object->dlpi_addr + segment.p_vaddr), segment.p_memsz),

@@ -50,7 +50,8 @@ void begin_kernel(tally::Kind kind, std::string_view name, const void* launch_id
   if (is_on_device) has_device_work = true;
   std::unique_lock lock(timed_mutex);
   Timed& timed = find_timed(kind, name, launch_id);
-  const Span span{.timed = timed.begin(is_on_device) ? &timed : nullptr, .launch_id = launch_id, .is_fenced = is_on_device};
+  const Span span{
+      .timed = timed.begin(is_on_device) ? &timed : nullptr, .launch_id = launch_id, .is_fenced = is_on_device};
   lock.unlock();
   OpenSpans& open = open_spans;
   // A launch that threw an exception has had no end, and this one has its place on the stack.

@@ -67,8 +67,10 @@ void write_profile_page(std::ostream& out, const ProfilePage& page) {
                        figures({time_bars(listing)}, {listing.title + " of " + page.command, ""}),
                        listing_table(listing));
   }
-  out << "<p class=\"dim\">Counts and times are those of the rank with the most. Cumulative is the share of a row and all "
-         "above it. Spread is the standard deviation of single launches over their mean. Imbalance is the most time on a "
+  out << "<p class=\"dim\">Counts and times are those of the rank with the most. Cumulative is the share of a row and "
+         "all "
+         "above it. Spread is the standard deviation of single launches over their mean. Imbalance is the most time on "
+         "a "
          "rank over the mean of all ranks. Waiting is for ranks that come late to a call, and cost is the rest.</p>\n";
   if (!page.steps.empty()) out << "<h2>What to do next</h2>\n";
   for (const ProfileStep& step : page.steps)

@@ -37,6 +37,16 @@ TEST(Rule, AgreesWithTheSameExpressionInCpp) {
   }
 }
 
+TEST(Rule, BracketsGroupComparisonsAsWellAsSums) {
+  const Rule rule("((a + b) * 2 > 4 or (a == 0)) and (b != 1 || ((a) < 2 && c == '<'))");
+  for (int a = 0; a < 4; ++a) {
+    for (int b = 0; b < 4; ++b)
+      EXPECT_EQ(rule.allows({{"a", a}, {"b", b}, {"c", "<"}}), ((a + b) * 2 > 4 || a == 0) && (b != 1 || a < 2));
+  }
+  EXPECT_THROW(Rule("(a < 1) + 1 > 0").allows({{"a", 1}}), InputError);
+  EXPECT_THROW(Rule("(a < 1").allows({{"a", 1}}), InputError);
+}
+
 TEST(Rule, AnyTextIsJudgedOrRefused) {
   std::mt19937 random(2);
   int judged = 0;
@@ -68,7 +78,7 @@ TEST(CommandAxis, ValuesStayAsTypedAndRangesAreSpeltOut) {
 }
 
 TEST(Reading, TheLastMatchIsTheTimeInAnyNotation) {
-  const Pattern time = compile_pattern("--time-from", R"(Time.*?([-+.\deED]+))");
+  const OwnFigure time(R"(Time.*?([-+.\deED]+))", "");
   const auto seconds_in = [&](const std::string& output) {
     Transcript transcript;
     transcript.add(false, output.substr(0, 8));

@@ -141,6 +141,25 @@ def test_values_arrive_as_typed_and_rules_leave_configs_out(tmp_path):
     assert shlex.split(entries(tmp_path / "out")[0]["facts"]["cpp"]) == ["sh", "-c", record, "sh", "007", "--n=1{v}"]
 
 
+@pytest.mark.parametrize("command, option, printed", [
+    ("tune", "--time-from", "0.2 s,90 ms,0:01.5"),
+    ("sweep", "--rate-from", "900 MB/s,1.2 GB/s,950 kB/s"),
+    ("tune", "--time-from", "100 steps/s,200 steps/s,50 steps/s"),
+])
+def test_the_winner_goes_by_the_figure_in_its_unit(tmp_path, command, option, printed):
+    script = f'echo "sum 1.5 and figure $(echo {printed} | cut -d, -f{{way}})"'
+    run(command, "--quick", option, r"figure (\S+)", *axes(way="1,2,3"), "--out", tmp_path, "--", "sh", "-c", script)
+    assert entries(tmp_path)[0]["best"] == {"way": 2} and len(measurements(tmp_path, "ok")) == 3
+
+
+@pytest.mark.parametrize("pauses", ["5,20", "20,5"])
+def test_a_bare_rate_that_is_given_as_a_time_makes_no_winner(tmp_path, pauses):
+    script = "sleep $(({pause} * 10))e-3; echo rate $((1000 / {pause}))"
+    done = run("tune", "--quick", "--time-from", r"rate (\S+)", *axes(pause=pauses), "--out", tmp_path, "--", "sh", "-c", script, status=2)
+    assert "likely a rate; if so, give --rate-from" in done.stderr
+    assert all(line["config"] == {"pause": int(pauses.split(",")[0])} for line in measurements(tmp_path, "ok"))
+
+
 def test_children_get_all_the_cpus(tmp_path):
     count = ["python3", "-c", "import os; print(len(os.sched_getaffinity(0)))"]
     run("sweep", "--quick", "--time-from", r"\d+", *axes(unused="1,2"), "--out", tmp_path, "--", *count, "{unused}")

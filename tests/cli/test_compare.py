@@ -143,14 +143,15 @@ def test_what_cannot_be_read_is_an_error_only_where_it_would_be_used(tmp_path):
     assert "cut.json.gz is left out" in file and "sub is left out, since it cannot be read" in folder
 
 
-def test_a_file_for_each_program_is_one_launch_and_a_doubled_time_is_pointed_out(tmp_path):
+def test_a_file_for_each_program_is_one_launch_and_a_doubled_time_does_not_pass(tmp_path):
     for side, time in (("old", 10), ("new", 20)):
         write_launch(tmp_path / side / "results.json", "a", {"a": 10})
         write_launch(tmp_path / side / "second.json", "b", {"b": time})
         (tmp_path / side / "notes.json").write_text("{}")
-    result = compared(tmp_path / "old", tmp_path / "new")
-    assert result["launches"] == [1, 1]
-    expected = ["old/notes.json is left out", "new/notes.json is left out", "one launch a side", "'b' took 2 times as long"]
+    result = compared(tmp_path / "old", tmp_path / "new", status=3)
+    assert result["launches"] == [1, 1] and [row["undecided"] for row in result["rows"]] == [False, True]
+    assert compared(tmp_path / "old", tmp_path / "new", "--allow-undecided")["status"] == 0
+    expected = ["old/notes.json is left out", "new/notes.json is left out", "one launch a side"]
     assert all(words in warning for words, warning in zip(expected, result["warnings"], strict=True))
     assert compared(tmp_path / "old", tmp_path / "new", "--gross", "1.9", status=1)["rows"][1]["verdict"] == "slower"
 

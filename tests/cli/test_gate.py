@@ -149,7 +149,47 @@ def test_the_kernel_that_got_slower_is_named():
     assert len(rows) == 2 and [name for name, row in rows.items() if row["fails"]] == ["slow"]
 
 
+def test_a_kernel_is_followed_to_its_new_line_and_its_launches_are_counted():
+    rows = gate_program(f"{PLAIN} edited 0", f"{PLAIN} edited 8", "--measure", "kernels", status=1)
+    flux = rows["src/flux.cpp:48"]
+    assert flux["fails"] and rows["(all kernels)"]["fails"] and flux["kernel_launches"] == [2, 10]
+    assert "launched 5 times as often" in flux["note"] and "was src/flux.cpp:40" in flux["note"]
+
+
+def test_time_outside_kernels_fails_a_gate_on_kernels():
+    rows = gate_program(f"{PLAIN} idle 0", f"{PLAIN} idle 300", "--measure", "kernels", "--threshold", "50%", status=1)
+    assert rows["(wall time)"]["fails"]
+
+
+def test_not_knowing_is_not_passing():
+    # The budget ends after one round.
+    sides = ["--baseline", "echo took 1", "--candidate", "sleep 1; echo took 2", "--time-from", r"took (\S+)", "--budget", "2s"]
+    text = run("gate", *sides, status=3).stdout
+    assert "would decide it, with --budget" in text and text.endswith("\nUndecided: 1 inconclusive\n")
+    assert "No regression" not in run("gate", *sides, "--allow-undecided").stdout
+
+
+def test_times_are_compared_in_their_units_and_rates_the_other_way_up():
+    assert gate_program("echo took 90 ms", "echo took 0.2 s", "--time-from", r"took (\S+)", status=1)["(its own time)"]["ratio"] == pytest.approx(0.2 / 0.09)
+    rate = ["--rate-from", r"rate (\S+)"]
+    assert gate_program("echo rate 1.2 GB/s", "echo rate 900 MB/s", *rate, status=1)["(1 / its own rate)"]["ratio"] == pytest.approx(4 / 3)
+    assert gate_program("sleep 0.05; echo rate 100", "echo rate 200", *rate)["(1 / its own rate)"]["verdict"] == "faster"
+
+
+@pytest.mark.parametrize("unit", ["", "steps/s"])
+def test_a_rate_that_is_given_as_a_time_does_not_pass(unit):
+    done = run("gate", "--baseline", f"sleep 0.02; echo rate 200 {unit}", "--candidate", f"sleep 0.1; echo rate 40 {unit}", "--time-from", r"rate (\S+)", status=1)
+    assert "--rate-from" in done.stderr
+
+
+def test_each_launch_reads_the_file_on_stdin_from_its_start(tmp_path):
+    (tmp_path / "deck").write_text("took 2\n")
+    with (tmp_path / "deck").open() as deck:
+        assert gate_program("cat", "cat", "--time-from", r"took (\S+)", stdin=deck)["(its own time)"]["launches"] == [5, 5]
+
+
 @pytest.mark.parametrize("options, said", [
+    (["--time-from", "a", "--rate-from", "b"], "excludes"),
     ([], "--measure wall, --measure kernels or --time-from"),
     (["--measure", "kernels"], "no Kokkos was seen"),
     (["--time-from", "took (.*)"], "no line of its output matches --time-from"),

@@ -7,19 +7,8 @@ import signal
 import time
 
 import pytest
+from profiles import by_name, profile
 from support import *
-
-
-def profile(folder, *command, status=0, **options):
-    done = run("profile", "--out", folder, "--", *command, status=status, **options)
-    document = json.loads((folder / "profile.json").read_text())
-    validator("profile").validate(document)
-    assert sorted(file.name for file in folder.iterdir()) == ["profile.json", "report.html"]
-    return done, document
-
-
-def by_name(rows):
-    return {row["name"]: row for row in rows}
 
 
 def test_kernels_and_regions_are_ranked_and_named(tmp_path):
@@ -33,6 +22,73 @@ def test_kernels_and_regions_are_ranked_and_named(tmp_path):
     bound = float(re.search(r"Make slow a site.* at most (\S+)x", done.stderr)[1])
     assert bound == pytest.approx(1 / (1 - slow["seconds"] / document["seconds"]), abs=0.006)
     assert '</script> "quick"' not in (tmp_path / "report.html").read_text()
+
+
+@pytest.mark.parametrize("crashes, status", [(0, 0), (1, 3)])
+def test_regions_count_once_however_they_nest_or_end(tmp_path, crashes, status):
+    done, document = profile(tmp_path, PLAIN, "regions", crashes, status=status)
+    whole, cycle, smooth = document["regions"]
+    (section,) = document["sections"]
+    assert [(row["name"], row["launches"], row["open_at_end"]) for row in (whole, section, cycle, smooth)] == [
+        ("never popped", 1, True), ("cycles", 2, False), ("cycle", 200, False), ("smooth", 200, False)]
+    assert 0.1 <= smooth["seconds"] <= cycle["seconds"] <= section["seconds"] <= whole["seconds"] <= document["seconds"]
+    assert cycle["shortest_seconds"] >= 0.05 and "never popped  (still open at the end)" in done.stderr
+
+
+@pytest.mark.any_back_end
+def test_copies_have_their_bytes_and_direction(tmp_path):
+    done, document = profile(tmp_path, PLAIN, "copies")
+    fill, copy = sorted(document["copies"], key=lambda row: row["copies"])
+    assert [fill[name] for name in ("from", "destination", "copies", "bytes")] == [None, "field", 1, 8000]
+    assert [copy[name] for name in ("from", "to", "source", "destination", "copies", "bytes")] == [fill["to"], "Host", "field", "saved", 3, 24000]
+    assert f"{fill['to']} to Host: field to saved" in done.stderr
+
+
+@pytest.mark.any_back_end
+def test_each_unlabelled_lambda_has_a_row(tmp_path):
+    _, document = profile(tmp_path, PLAIN, "lambdas")
+    counts = {row["name"]: row["launches"] for row in document["kernels"]}
+    assert (counts.pop("lambda in solve #1"), counts.pop("lambda in solve #2")) == (200, 50) and sorted(counts.values()) == [10, 20]
+
+
+@pytest.mark.any_back_end
+@pytest.mark.parametrize("way", [0, 1])
+def test_a_program_that_takes_the_callbacks_away_is_found_out(tmp_path, way):
+    done, document = profile(tmp_path, PLAIN, "callbacks", way)
+    assert [row["name"] for row in document["kernels"]] == ["early"] and 0.1 < document["unseen_seconds"] < document["seconds"]
+    assert re.search(r"replaced or paused Kokkos's tool callbacks about .* into the run.* saw no .*parallel_for kernels", done.stderr)
+    assert "In the kernels that were seen" in done.stderr
+
+
+def test_one_that_passes_the_events_on_is_profiled(tmp_path):
+    done, document = profile(tmp_path, PLAIN, "callbacks", 2)
+    assert by_name(document["kernels"]).keys() == {"early", "late"} and document["unseen_seconds"] == 0 and "callbacks" not in str(document["notes"])
+
+
+@pytest.mark.parametrize("loads_tool", [0, 1])
+def test_a_static_program_runs_and_is_named_as_the_cause(tmp_path, loads_tool):
+    (tmp_path / "static.c").write_text("""
+        #include <dlfcn.h>
+        #include <stdlib.h>
+        int main(int count, char** words) {
+          if (words[1][0] == '0') return 0;
+          void* tool = dlopen(getenv("KOKKOS_TOOLS_LIBS"), RTLD_NOW);
+          unsigned long id = 0;
+          ((void (*)(int, long, int, void*))dlsym(tool, "kokkosp_init_library"))(0, 0, 0, 0);
+          ((void (*)(const char*, int, void*))dlsym(tool, "kokkosp_begin_parallel_for"))("kernel", 0, &id);
+        }""")
+    run("-static", "static.c", "-o", "static", "-ldl", program="cc", cwd=tmp_path)
+    command = ["sh", "-c", "./static 1"] if loads_tool else ["./static", "0"]
+    assert "the program is statically linked" in refused("profile", "--", *command, cwd=tmp_path)
+
+
+def test_shares_add_up_and_every_row_can_be_seen(tmp_path):
+    brief, document = profile(tmp_path, PLAIN, "endless", 300)
+    assert "and 288 more" in brief.stderr and (tmp_path / "report.html").read_text().count("<td>step ") == 300
+    whole, document = profile(tmp_path, PLAIN, "endless", 300, flags=["--all"])
+    shares = [float(share) for share in re.findall(r"% +(\S+)% .* step \d+\n", whole.stderr)]
+    assert len(shares) == 300 and shares == sorted(shares)
+    assert shares[-1] == pytest.approx(100 * document["kernel_seconds"] / document["seconds"], abs=0.051)
 
 
 def test_the_rank_with_the_most_counts(tmp_path):
@@ -49,8 +105,8 @@ def test_mpi_calls_have_their_sizes_and_the_pasted_commands_run(tmp_path):
     assert {(row["call"][4:], row["bytes"], row["ranks"], row["calls"]) for row in document["mpi"]} == {
         ("Allreduce", 800, 2, 5), ("Allreduce", 4, 2, 1), ("Bcast", 3, 1, 1), ("Allgather", 56, 2, 1), ("Gather", 20, 2, 1),
         ("Sendrecv", 16, 2, 1), ("Irecv", 80, 2, 1), ("Send", 80, 2, 1), ("Wait", 0, 0, 1)}
-    assert 0.08 < document["wait_seconds"] <= document["mpi_seconds"] < document["seconds"] and "of which in waits" in done.stderr
-    lines = sorted(step["line"] for step in document["next"])
+    assert 0.08 < document["wait_seconds"] <= document["mpi_seconds"] < document["seconds"] and "MPI_Irecv of 80 B on 2 ranks, with MPI_Wait" in done.stderr
+    lines = sorted(step["line"] for step in document["next"] if " --ranks " in step["line"] or " --profile " in step["line"])
     assert lines[0].startswith(f"teamtune tune --profile {tmp_path}/profile --out tuned-mpi && teamtune run tuned-mpi -- ")
     assert lines[1:] == [f"teamtune tune {name} --ranks 2 --axis bytes={sizes}" for name, sizes in [("allgather", 56), ("allreduce", "8,800"), ("gather", 20)]]
     run(*lines[2].split()[1:], "--quick", "--out", tmp_path / "tuned")
@@ -80,7 +136,7 @@ def test_memory_stops_growing_and_no_launch_is_lost(tmp_path):
 
 def test_a_crash_leaves_what_was_gathered(tmp_path):
     done, document = profile(tmp_path, PLAIN, "crash", status=3)
-    assert [(row["name"], row["launches"]) for row in document["kernels"]] == [("before", 1), ("fatal", 1)]
+    assert {(row["name"], row["launches"], row["open_at_end"]) for row in document["kernels"]} == {("before", 1, False), ("fatal", 1, True)}
     assert not document["complete"] and "the command failed (Aborted)" in done.stderr
 
 

@@ -83,6 +83,74 @@ void endless(double count) {
   std::printf("%ld\n", usage.ru_maxrss);
 }
 
+void cycle(int level) {
+  Kokkos::Profiling::pushRegion("cycle");
+  Kokkos::Profiling::pushRegion("smooth");
+  if (level > 0) cycle(level - 1);
+  if (level == 0) pause_for(0.05);
+  Kokkos::Profiling::popRegion();
+  Kokkos::Profiling::popRegion();
+}
+
+// It may end in a crash, with a region open.
+void regions(double crashes) {
+  Kokkos::Profiling::pushRegion("never popped");
+  std::uint32_t section = 0;
+  Kokkos::Profiling::createProfileSection("cycles", &section);
+  for (int turn = 0; turn < 2; ++turn) {
+    Kokkos::Profiling::startSection(section);
+    cycle(99);
+    Kokkos::Profiling::stopSection(section);
+  }
+  Kokkos::Profiling::destroyProfileSection(section);
+  if (crashes == 1) std::abort();
+}
+
+void copies(double /*unused*/) {
+  const Kokkos::View<double*> field("field", 1000);
+  const Kokkos::View<double*, Kokkos::HostSpace> saved("saved", 1000);
+  Kokkos::deep_copy(field, 1);
+  for (int turn = 0; turn < 3; ++turn) Kokkos::deep_copy(saved, field);
+}
+
+// Later versions of Kokkos would give the first two this name.
+void lambdas(double /*unused*/) {
+  const std::string name = "solve(int)::<lambda(int)>";
+  for (int step = 0; step < 200; ++step) {
+    Kokkos::parallel_for(name, Kokkos::RangePolicy<Host>(0, 1), [](int) {});
+    if (step % 4 == 3) Kokkos::parallel_for(name, Kokkos::RangePolicy<Host>(0, 1), [](int) { pause_for(1e-4); });
+    if (step % 10 == 0) Kokkos::parallel_for(1, KOKKOS_LAMBDA(int){});
+    if (step % 20 == 0) Kokkos::parallel_for(1, KOKKOS_LAMBDA(int){});
+  }
+}
+
+// Way 0 replaces a callback, 1 pauses them all for a while, and 2 passes each event on to the tool.
+void callbacks(double way) {
+  namespace tools = Kokkos::Tools::Experimental;
+  static const auto before = tools::get_callbacks().begin_parallel_for;
+  kernel_of("early", 0.1);
+  if (way == 0) tools::set_begin_parallel_for_callback([](const char*, std::uint32_t, std::uint64_t*) {});
+  if (way == 1) tools::pause_tools();
+  if (way == 2) {
+    tools::set_begin_parallel_for_callback(
+        [](const char* name, std::uint32_t device, std::uint64_t* id) { before(name, device, id); });
+    pause_for(0.05);
+  }
+  kernel_of("late", 0.2);
+  if (way == 1) tools::resume_tools();
+}
+
+// Its argument is added to the line in a label, and is how many more steps it takes.
+void edited(double more) {
+  for (int step = 0; step < 2 + more; ++step)
+    kernel_of("src/flux.cpp:" + std::to_string(40 + static_cast<int>(more)), 0.01);
+}
+
+void idle(double milliseconds) {
+  kernel_of("only", 0.01);
+  pause_for(1e-3 * milliseconds);
+}
+
 void crash(double /*unused*/) {
   kernel_of("before", 1e-3);
   Kokkos::parallel_for("fatal", Kokkos::RangePolicy<Host>(0, 1), [](int) { std::abort(); });
@@ -106,9 +174,10 @@ void reductions(double launches) {
 
 int main(int argc, char** argv) {
   using namespace plain;
-  const std::map<std::string, void (*)(double)> modes{{"nothing", [](double) {}}, {"kernels", kernels},
-                                                      {"messages", messages},     {"endless", endless},
-                                                      {"crash", crash},           {"reductions", reductions}};
+  const std::map<std::string, void (*)(double)> modes{
+      {"nothing", [](double) {}}, {"kernels", kernels},       {"messages", messages}, {"endless", endless},
+      {"crash", crash},           {"reductions", reductions}, {"regions", regions},   {"copies", copies},
+      {"lambdas", lambdas},       {"callbacks", callbacks},   {"edited", edited},     {"idle", idle}};
   MPI_Init(&argc, &argv);
   Kokkos::initialize(argc, argv);
   modes.at(argv[1])(argc > 2 ? std::atof(argv[2]) : 20);

@@ -77,7 +77,7 @@ TEST(Comparison, KeepsItsFalseAlarmRateAtFourLaunchesASideWithTwoModes) {
         }
         evidence.add(launch < 4 ? baseline_side : candidate_side, results);
       }
-      false_alarms += compare(evidence, {}).status();
+      false_alarms += compare(evidence, {}).status() == 0 ? 0 : 1;
     }
     EXPECT_LE(false_alarms, 6) << repetition_variance;
   }
@@ -150,7 +150,7 @@ TEST(Comparison, KeepsItsErrorRatesOverAWholeSuite) {
       evidence.add(launch < 5 ? baseline_side : candidate_side, results);
     }
     const Comparison comparison = compare(evidence, {});
-    false_alarms += comparison.status();
+    false_alarms += comparison.status() == 0 ? 0 : 1;
     for (const ComparedRow& row : comparison.rows) covered += row.interval->low < 1 && 1 < row.interval->high ? 1 : 0;
   }
   // Five are expected, and more than eleven one time in two hundred.

@@ -35,7 +35,7 @@ struct FakeSuite {
 
   int failures_in(int gates, double budget) {
     int failures = 0;
-    for (int i = 0; i < gates; ++i) failures += gate(budget).status();
+    for (int i = 0; i < gates; ++i) failures += gate(budget).status() == 0 ? 0 : 1;
     return failures;
   }
 };
@@ -47,6 +47,23 @@ TEST(Gate, MeasuresOnlyUndecidedRowsAgainUntilTheBudgetEnds) {
   EXPECT_EQ(comparison.rows.at(0).launches[baseline_side], 5);
   EXPECT_EQ(comparison.rows.at(1).outcome, Outcome::inconclusive);
   EXPECT_EQ(comparison.rows.at(1).launches[baseline_side], 44);
+}
+
+TEST(Gate, StopsSoonAfterARegressionIsCertain) {
+  const Comparison comparison = FakeSuite{.noise = {0.001, 0.5}, .slowdown = 1.2}.gate(1000);
+
+  EXPECT_EQ(comparison.status(), 1);
+  EXPECT_EQ(comparison.rows.at(0).launches[baseline_side], 8);
+  EXPECT_EQ(comparison.rows.at(1).launches[baseline_side], 11);
+}
+
+TEST(Gate, NamesABudgetThatDoesDecideARow) {
+  const Comparison hurried = FakeSuite{.noise = {0.05}, .slowdown = 2}.gate(3);
+  const std::string& note = hurried.rows.at(0).note;
+
+  ASSERT_EQ(hurried.status(), 3);
+  const double budget = std::stod(note.substr(note.find("--budget ") + 9));
+  EXPECT_EQ((FakeSuite{.noise = {0.05}, .slowdown = 2}.gate(budget).status()), 1);
 }
 
 TEST(Gate, RarelyFailsUnchangedCodeHoweverOftenItLooks) {

@@ -163,12 +163,10 @@ int gate_command(CLI::App& app, const Arguments& arguments) {
 
   const double start = seconds_now();
   const double deadline = start + parse_duration("--budget", budget);
-  GateCommands runner(commands,
-                      {.what = what,
-                       .metric = judging.metric,
-                       .min_seconds = parse_duration("--min-time", min_time),
-                       .time = figure},
-                      files);
+  GateCommands runner(
+      commands,
+      {.what = what, .metric = judging.metric, .min_seconds = parse_duration("--min-time", min_time), .time = figure},
+      files);
   input_file();
   catch_stop_signals();
   double shown = start;

@@ -61,7 +61,8 @@ LaunchResults kernel_rows(const std::filesystem::path& tallies, const std::strin
   }
   if (results.observations.empty()) throw InputError(" gave no times: " + why_no_kernels(gathered, words_of(command)));
   if (gathered.unseen().has_kernels())
-    results.warning = "a command replaces or pauses Kokkos's tool callbacks, so some of its kernels show only in its wall time";
+    results.warning =
+        "a command replaces or pauses Kokkos's tool callbacks, so some of its kernels show only in its wall time";
   add("(all kernels)", Subject::all_kernels, all_seconds, all_launches);
   return results;
 }
@@ -99,8 +100,8 @@ Attempt GateCommands::cut_short(Side side, double seconds) const {
   return {.overrun = fmt::format("the {} was {}", name_of(side), text)};
 }
 
-LaunchResults GateCommands::program_results(Side side, const std::filesystem::path& folder, const Transcript& transcript,
-                                            double seconds) const {
+LaunchResults GateCommands::program_results(Side side, const std::filesystem::path& folder,
+                                            const Transcript& transcript, double seconds) const {
   const bool has_kernels = measure_.what == GateMeasure::What::kernels;
   LaunchResults results = has_kernels ? kernel_rows(folder, commands_.at(side)) : LaunchResults();
   if (measure_.time) {
@@ -110,9 +111,10 @@ LaunchResults GateCommands::program_results(Side side, const std::filesystem::pa
                                     .seconds = *reading.seconds(),
                                     .subject = Subject::figure});
   }
-  results.observations.push_back({.name = "(wall time)",
-                                  .seconds = seconds,
-                                  .subject = measure_.time && !has_kernels ? Subject::wall_behind_figure : Subject::wall});
+  results.observations.push_back(
+      {.name = "(wall time)",
+       .seconds = seconds,
+       .subject = measure_.time && !has_kernels ? Subject::wall_behind_figure : Subject::wall});
   return results;
 }
 
@@ -148,8 +150,8 @@ Attempt GateCommands::launch(Side side, const std::vector<std::string>& selector
   // The times of a program that failed are those of only a part of it.
   if (!has_benchmarks && !attempt.failure.empty()) return attempt;
   try {
-    attempt.results =
-        has_benchmarks ? read_gate_files(file, measure_.metric) : program_results(side, folder, transcript, exit.seconds);
+    attempt.results = has_benchmarks ? read_gate_files(file, measure_.metric)
+                                     : program_results(side, folder, transcript, exit.seconds);
   } catch (const InputError& error) {
     require_room(folder_.path().parent_path(), "a launch's times");
     // A command that failed has told the cause.

@@ -11,8 +11,8 @@
 #include <teamtune/text.hpp>
 #include <teamtune/workload.hpp>
 
-#include "cli/config_file.hpp"
 #include "cli/command_options.hpp"
+#include "cli/config_file.hpp"
 #include "output/folder.hpp"
 #include "plan/problems.hpp"
 #include "platform/world.hpp"
@@ -120,8 +120,8 @@ void require_fitting_options(const CLI::App& app, const Request& request) {
     }
   };
   if (request.application.empty()) {
-    refuse({"--time-from", "--rate-from", "--result-from", "--where", "--bitwise", "--any-results", "--rewrites", "--rewrites-nothing",
-            "--shared-path"},
+    refuse({"--time-from", "--rate-from", "--result-from", "--where", "--bitwise", "--any-results", "--rewrites",
+            "--rewrites-nothing", "--shared-path"},
            "is for a command after --");
     return refuse({"--skip", "--tolerance", "--any-team-shape"}, "is for the sites of a command after --");
   }

@@ -23,7 +23,9 @@ bool take_start(std::string_view& text, const std::regex& regex, std::cmatch& fo
   return true;
 }
 
-bool is_all(std::string_view text, const std::regex& regex) { return std::regex_match(text.begin(), text.end(), regex); }
+bool is_all(std::string_view text, const std::regex& regex) {
+  return std::regex_match(text.begin(), text.end(), regex);
+}
 
 // Zero for a word that is no unit of time.
 double seconds_in_unit(const std::string& word) {
@@ -160,8 +162,8 @@ const char* widen(std::string_view line, std::string_view match, std::size_t& st
   if (is_all(whole, clock_form()) || is_all(whole, plain)) start = from;
   constexpr std::size_t longest_parts = 40;
   std::cmatch found;
-  if (is_open_before && std::regex_search(line.data() + start - std::min(start, longest_parts), line.data() + start,
-                                          found, larger_parts))
+  if (is_open_before &&
+      std::regex_search(line.data() + start - std::min(start, longest_parts), line.data() + start, found, larger_parts))
     start -= found.length();
   return "";
 }
@@ -178,7 +180,8 @@ Figure read_figure(std::string_view line, std::string_view match, std::string_vi
   if (*figure.fault != '\0') return figure;
 
   // What `widen` has let pass ends at a comma behind the capture.
-  const bool ends_at_comma = line.substr(end).starts_with(',') && line.substr(start, end - start).find(':') == line.npos;
+  const bool ends_at_comma =
+      line.substr(end).starts_with(',') && line.substr(start, end - start).find(':') == line.npos;
   std::string_view rest = line.substr(start, ends_at_comma ? end - start : line.npos);
   double seconds = 0;
   figure.has_unit = true;
@@ -201,8 +204,11 @@ Figure read_figure(std::string_view line, std::string_view match, std::string_vi
 
   const std::size_t read = rest.data() - line.data();
   const bool has_more = read < end && !(figure.has_unit && line[read] == '/') && !is_rate;
+  if (*figure.fault == '\0' && read < end && line[read] == ',')
+    figure.fault = "which has a comma that is no decimal comma; run the program with LC_ALL=C";
   if (*figure.fault == '\0' && (has_more || !std::isnormal(seconds) || seconds < 0))
-    figure.fault = is_rate ? "which is not a rate above 0" : "which is not a time above 0, such as 1.5, 90 ms or 1:23.5";
+    figure.fault =
+        is_rate ? "which is not a rate above 0" : "which is not a time above 0, such as 1.5, 90 ms or 1:23.5";
   if (*figure.fault != '\0') return figure;
   figure.seconds = seconds;
   figure.text = line.substr(start, std::max(read, end) - start);

@@ -59,7 +59,9 @@ Pattern compile_pattern(const char* option, const std::string& text) {
     return [regex = std::regex(text)](std::string_view line) {
       std::vector<PatternMatch> matches;
       for (std::cregex_iterator match(line.data(), line.data() + line.size(), regex), end; match != end; ++match) {
-        const auto text_of = [&](std::size_t group) { return line.substr(match->position(group), match->length(group)); };
+        const auto text_of = [&](std::size_t group) {
+          return line.substr(match->position(group), match->length(group));
+        };
         std::vector<std::string_view> captured;
         for (std::size_t group = match->size() > 1 ? 1 : 0; group < match->size(); ++group) {
           if (match->length(group) > 0) captured.push_back(text_of(group));
@@ -81,7 +83,8 @@ Reading::Reading(const Transcript& transcript, const OwnFigure& time, const Patt
   transcript.for_each_line([&](std::string_view line) {
     if (time && !time.pattern(line).empty()) last = line;
     if (!result || results_.size() > most_results) return;
-    for (const PatternMatch& match : result(line)) results_.insert(results_.end(), match.captured.begin(), match.captured.end());
+    for (const PatternMatch& match : result(line))
+      results_.insert(results_.end(), match.captured.begin(), match.captured.end());
   });
   if (last.empty()) {
     time_fault_ = fmt::format("no line of its output matches {}", time.option());
@@ -97,7 +100,8 @@ Reading::Reading(const Transcript& transcript, const OwnFigure& time, const Patt
   static std::once_flag said;
   if (figure.is_rate && !time.is_rate) {
     std::call_once(said, [&] {
-      fmt::print(stderr, "warning: --time-from captured '{}', which is a rate, so its time is 1 / rate; use --rate-from\n",
+      fmt::print(stderr,
+                 "warning: --time-from captured '{}', which is a rate, so its time is 1 / rate; use --rate-from\n",
                  printable(figure.text));
     });
   }

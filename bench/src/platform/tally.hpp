@@ -12,8 +12,8 @@ namespace teamtune::tally {
 /// Names the folder for the files, and so turns counting on.
 inline constexpr const char* folder_variable = "TEAMTUNE_TALLIES";
 
-/// A file is a run of blocks, and a block a run of rows. Each is followed by its name, and a call's then by its samples.
-/// A row of size zero ends the block.
+/// A file is a run of blocks, and a block a run of rows. Each is followed by its name, and a call's then by its
+/// samples. A row of size zero ends the block.
 inline constexpr std::size_t block_bytes = 64U << 10U;
 inline constexpr std::size_t longest_name = 8U << 10U;
 /// Between the parts of a name.
@@ -67,8 +67,8 @@ struct Row {
   /// `first` is the place in the program's code that launches it.
   std::int64_t first;
   std::int64_t second;
-  /// How often it was begun, and how many of those were timed. A run of MPI tests, up to the one that succeeds, is timed
-  /// as one call.
+  /// How often it was begun, and how many of those were timed. A run of MPI tests, up to the one that succeeds, is
+  /// timed as one call.
   std::int64_t count;
   std::int64_t timed;
   /// The launches that `seconds` covers. One that was not timed counts as the next that is.
@@ -77,7 +77,8 @@ struct Row {
   std::int64_t nested;
   /// All that was copied; or that the requests had which a call completed.
   std::int64_t bytes;
-  /// A call has these in place of seconds, as they are quicker to add: in all, and up to the end of the last timed call.
+  /// A call has these in place of seconds, as they are quicker to add: in all, and up to the end of the last timed
+  /// call.
   std::int64_t ticks;
   std::int64_t timed_ticks;
   double tick_seconds;

@@ -20,7 +20,8 @@ std::string listing_text(const ProfileListing& listing, bool with_all_rows) {
   std::string text = '\n' + line(listing.columns, listing.subject);
   const std::size_t shown = std::min(most_rows, listing.rows.size());
   for (const ProfileRow& row : std::span(listing.rows).first(shown)) text += line(row.cells, row.name);
-  if (shown < listing.rows.size()) text += fmt::format("  and {} more, which report.html lists, as does --all\n", listing.rows.size() - shown);
+  if (shown < listing.rows.size())
+    text += fmt::format("  and {} more, which report.html lists, as does --all\n", listing.rows.size() - shown);
   return text;
 }
 

@@ -30,7 +30,11 @@ struct OnRank {
 
 Spent joined(const std::vector<const Counted*>& group, std::size_t ranks) {
   const Counted& some = *group.front();
-  Spent spent{.kind = some.row.kind, .name = some.name, .kokkos_name = some.name, .first = some.row.first, .second = some.row.second};
+  Spent spent{.kind = some.row.kind,
+              .name = some.name,
+              .kokkos_name = some.name,
+              .first = some.row.first,
+              .second = some.row.second};
   std::map<int, OnRank> by_rank;
   double launches = 0;
   double seconds = 0;
@@ -73,9 +77,10 @@ std::vector<Spent> join(const std::vector<Counted>& rows, std::size_t ranks, boo
   std::vector<std::vector<const Counted*>> groups;
   for (const Counted& counted : rows) {
     const tally::Row& row = counted.row;
-    const std::int64_t size = by_power_of_two && row.first > 0
-                                  ? 1 + static_cast<std::int64_t>(std::bit_width(static_cast<std::uint64_t>(row.first - 1)))
-                                  : row.first;
+    const std::int64_t size =
+        by_power_of_two && row.first > 0
+            ? 1 + static_cast<std::int64_t>(std::bit_width(static_cast<std::uint64_t>(row.first - 1)))
+            : row.first;
     const auto [position, is_new] = positions.try_emplace(
         {counted.name, size, row.second, !by_power_of_two && row.kind == tally::Kind::rounded_call}, groups.size());
     if (is_new) groups.emplace_back();
@@ -135,13 +140,18 @@ std::vector<Counted> Gathered::rows_where(const Filter& is_wanted) const {
   std::vector<Counted> rows;
   for (const Counted& counted : tallies_.rows) {
     if (is_wanted(counted))
-      rows.push_back({.rank = counted.rank, .name = counted.name, .later_call = counted.later_call, .row = counted.row,
+      rows.push_back({.rank = counted.rank,
+                      .name = counted.name,
+                      .later_call = counted.later_call,
+                      .row = counted.row,
                       .late_seconds = counted.late_seconds});
   }
   return rows;
 }
 
-std::vector<Spent> Gathered::kernels() const { return with_readable_names(join(rows_where(&Counted::is_kernel), ranks())); }
+std::vector<Spent> Gathered::kernels() const {
+  return with_readable_names(join(rows_where(&Counted::is_kernel), ranks()));
+}
 
 std::vector<Spent> Gathered::spans(tally::Kind kind) const {
   const auto is_wanted = [&](const Counted& counted) { return counted.row.kind == kind && counted.row.count > 0; };
@@ -149,7 +159,8 @@ std::vector<Spent> Gathered::spans(tally::Kind kind) const {
 }
 
 std::vector<Spent> Gathered::copies() const {
-  return most_time_first(join(rows_where([](const Counted& counted) { return counted.row.kind == tally::Kind::copy; }), ranks()));
+  return most_time_first(
+      join(rows_where([](const Counted& counted) { return counted.row.kind == tally::Kind::copy; }), ranks()));
 }
 
 std::vector<Spent> Gathered::calls() const {
@@ -208,13 +219,15 @@ std::string why_no_kernels(const Gathered& gathered, const CommandLine& command)
   if (has_no_kokkos)
     return "no Kokkos was seen: the program has none, is statically linked, loads a tool of its own, or has one built "
            "without Kokkos_ENABLE_LIBDL";
-  return gathered.unseen().has_kernels() ? "no kernel was seen, as the program replaced or paused Kokkos's tool callbacks"
-                                         : "no kernel was seen: the program launches none";
+  return gathered.unseen().has_kernels()
+             ? "no kernel was seen, as the program replaced or paused Kokkos's tool callbacks"
+             : "no kernel was seen: the program launches none";
 }
 
 std::string unseen_note(const Unseen& unseen, double run_seconds) {
   return fmt::format(
-      "the program replaced or paused Kokkos's tool callbacks about {} into the run, so for {} from then on teamtune saw "
+      "the program replaced or paused Kokkos's tool callbacks about {} into the run, so for {} from then on teamtune "
+      "saw "
       "no {}",
       format_seconds(std::max(0.0, run_seconds - unseen.seconds_before_end)), format_seconds(unseen.seconds),
       in_a_list({unseen.events.begin(), unseen.events.end()}, "or"));

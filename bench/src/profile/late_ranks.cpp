@@ -24,12 +24,15 @@ struct SameCalls {
   const Counted& some() const { return *rows.front(); }
 };
 
-bool is_message(tally::Pattern pattern) { return pattern == tally::Pattern::send || pattern == tally::Pattern::receive; }
+bool is_message(tally::Pattern pattern) {
+  return pattern == tally::Pattern::send || pattern == tally::Pattern::receive;
+}
 
 template <class Take>
 void for_each_sample(const Counted& call, Take take) {
   const std::int64_t stride = tally::sample_stride(call.row.timed);
-  for (std::int64_t number = 0; const double seconds : call.samples) take(std::exchange(number, number + stride), seconds);
+  for (std::int64_t number = 0; const double seconds : call.samples)
+    take(std::exchange(number, number + stride), seconds);
 }
 
 void find_shortest(SameCalls& calls) {
@@ -54,7 +57,8 @@ class Alike {
  public:
   explicit Alike(const std::vector<SameCalls>& all) {
     for (const SameCalls& calls : all) {
-      const auto [least, is_new] = least_[kind_of(calls.some())].try_emplace(class_of(calls.some().row.first), calls.typical);
+      const auto [least, is_new] =
+          least_[kind_of(calls.some())].try_emplace(class_of(calls.some().row.first), calls.typical);
       least->second = std::min(least->second, calls.typical);
     }
   }
@@ -63,14 +67,17 @@ class Alike {
   double most_for(const Counted& call, double bytes) const {
     const auto& by_class = least_.at(kind_of(call));
     double most = HUGE_VAL;
-    for (auto larger = by_class.lower_bound(class_of(static_cast<std::int64_t>(bytes)) - 1); larger != by_class.end(); ++larger)
+    for (auto larger = by_class.lower_bound(class_of(static_cast<std::int64_t>(bytes)) - 1); larger != by_class.end();
+         ++larger)
       most = std::min(most, larger->second);
     return most;
   }
 
  private:
   static std::string kind_of(const Counted& call) { return is_message(call.row.pattern) ? "" : call.name; }
-  static int class_of(std::int64_t bytes) { return static_cast<int>(std::bit_width(static_cast<std::uint64_t>(bytes))); }
+  static int class_of(std::int64_t bytes) {
+    return static_cast<int>(std::bit_width(static_cast<std::uint64_t>(bytes)));
+  }
 
   std::map<std::string, std::map<int, double>> least_;
 };
@@ -109,9 +116,10 @@ double late_seconds(const Counted& call, const SameCalls& same, const Alike& ali
   double cost = 0;
   for_each_sample(call, [&](std::int64_t number, double seconds) {
     const auto shared = same.shortest.find(number);
-    const double shortest = shared != same.shortest.end() ? shared->second : (same.shortest.empty() ? seconds : same.typical);
-    cost += (number == 0 ? 1 : weight) *
-            std::min(seconds, longest_cost(row, std::min(shortest, most), bytes, used * static_cast<double>(row.bytes) / calls));
+    const double shortest =
+        shared != same.shortest.end() ? shared->second : (same.shortest.empty() ? seconds : same.typical);
+    cost += (number == 0 ? 1 : weight) * std::min(seconds, longest_cost(row, std::min(shortest, most), bytes,
+                                                                        used * static_cast<double>(row.bytes) / calls));
   });
   return std::max(0.0, (static_cast<double>(row.timed_ticks) * row.tick_seconds) - cost);
 }
@@ -124,9 +132,11 @@ void find_time_for_late_ranks(std::vector<Counted>& rows) {
   double largest_sent = 0;
   for (Counted& call : rows) {
     if (!call.is_call()) continue;
-    if (call.name.find("end") != std::string::npos) largest_sent = std::max(largest_sent, static_cast<double>(call.row.first));
+    if (call.name.find("end") != std::string::npos)
+      largest_sent = std::max(largest_sent, static_cast<double>(call.row.first));
     if (call.samples.empty() || call.row.second == 1) continue;
-    const auto [position, is_new] = positions.try_emplace({call.name, call.later_call, call.row.first, call.row.second}, all.size());
+    const auto [position, is_new] =
+        positions.try_emplace({call.name, call.later_call, call.row.first, call.row.second}, all.size());
     if (is_new) all.emplace_back();
     all[position->second].rows.push_back(&call);
   }

@@ -55,15 +55,17 @@ void add_exchange_step(const Profile& profile, std::vector<ProfileStep>& steps) 
       },
       [](const Counted& call) { return call.row.seconds - call.late_seconds; });
   if (seconds < least_share_of_run * profile.exit.seconds) return;
-  steps.push_back({.why = fmt::format("Make each exchange of messages a site: {}.", most_to_gain(seconds, profile)),
-                   .line = "teamtune::ExchangeSite halo(\"halo\", comm, [&] { return teamtune::Exchange().step({messages}); });"});
+  steps.push_back(
+      {.why = fmt::format("Make each exchange of messages a site: {}.", most_to_gain(seconds, profile)),
+       .line = "teamtune::ExchangeSite halo(\"halo\", comm, [&] { return teamtune::Exchange().step({messages}); });"});
 }
 
 void add_collective_steps(const Profile& profile, std::vector<ProfileStep>& steps) {
   std::vector<ProfiledCall> calls;
   for (const Spent& call : profile.gathered.exchanges(false)) {
     // One that stands out only for its waiting is no case for tuning.
-    if (call.late_seconds < least_share_of_run * profile.exit.seconds || call.cost_seconds >= 0.01 * profile.exit.seconds)
+    if (call.late_seconds < least_share_of_run * profile.exit.seconds ||
+        call.cost_seconds >= 0.01 * profile.exit.seconds)
       calls.push_back({.name = call.name, .bytes = call.first, .ranks = call.second, .seconds = call.cost_seconds});
   }
   const auto collectives = collectives_among(std::move(calls));

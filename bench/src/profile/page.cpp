@@ -48,8 +48,10 @@ ProfileRow span_row(const Spent& spent) {
 
 ProfileListing span_listing(const Profile& profile, const char* subject, const char* count,
                             const std::vector<Spent>& all) {
-  return listing_of(profile, {.subject = subject, .title = std::string(subject) + 's', .columns = {count, "Mean", "Longest", "Spread"}},
-                    all, span_row, std::string_view(subject) == "Kernel");
+  return listing_of(
+      profile,
+      {.subject = subject, .title = std::string(subject) + 's', .columns = {count, "Mean", "Longest", "Spread"}}, all,
+      span_row, std::string_view(subject) == "Kernel");
 }
 
 ProfileRow copy_row(const Spent& copy) {
@@ -98,13 +100,16 @@ std::vector<std::string> summary_of(const Profile& profile) {
     return fmt::format("{} ({})", format_seconds(seconds), share_of_run(seconds, profile));
   };
   if (const double seconds = gathered.kernel_seconds(); seconds > 0)
-    lines.push_back((gathered.unseen().has_kernels() ? "In the kernels that were seen: " : "In kernels: ") + part(seconds));
+    lines.push_back((gathered.unseen().has_kernels() ? "In the kernels that were seen: " : "In kernels: ") +
+                    part(seconds));
   if (const double seconds = gathered.call_seconds(); seconds > 0) {
     lines.push_back(fmt::format("In MPI: {}, and {} more to start and end it", part(seconds),
                                 format_seconds(gathered.mpi_start_seconds())));
   }
   if (const Lateness lateness(profile); lateness.matters)
-    lines.push_back(fmt::format("Waiting for late ranks: about {} of that; {}. Balance their work, as tuning MPI cannot gain this", part(lateness.seconds), lateness.text()));
+    lines.push_back(
+        fmt::format("Waiting for late ranks: about {} of that; {}. Balance their work, as tuning MPI cannot gain this",
+                    part(lateness.seconds), lateness.text()));
   return lines;
 }
 
@@ -113,9 +118,11 @@ std::vector<std::string> notes_on(const Profile& profile) {
   const std::vector<Spent> kernels = gathered.kernels();
   std::vector<std::string> notes;
   if (profile.exit.status != 0)
-    notes.push_back(fmt::format("the command failed ({}), so this covers only what it did until then{}", profile.exit.cause(),
+    notes.push_back(fmt::format("the command failed ({}), so this covers only what it did until then{}",
+                                profile.exit.cause(),
                                 profile.its_mpi().empty() ? "" : ", and no MPI call that had not returned"));
-  if (const Unseen unseen = gathered.unseen(); !unseen.events.empty()) notes.push_back(unseen_note(unseen, profile.exit.seconds));
+  if (const Unseen unseen = gathered.unseen(); !unseen.events.empty())
+    notes.push_back(unseen_note(unseen, profile.exit.seconds));
   if (kernels.empty()) notes.push_back(why_no_kernels(gathered, profile.command));
   if (gathered.ranks() < gathered.launched_ranks()) {
     notes.push_back(
@@ -164,16 +171,18 @@ std::string Lateness::text() const {
 
 ProfilePage page_of(const Profile& profile) {
   const Gathered& gathered = profile.gathered;
-  ProfilePage page{.command = printable(shell_text(profile.command)),
-                   .summary = summary_of(profile),
-                   .notes = notes_on(profile),
-                   .listings = {span_listing(profile, "Kernel", "Launches", gathered.kernels()),
-                                span_listing(profile, "Region", "Entries", gathered.spans(tally::Kind::region)),
-                                span_listing(profile, "Section", "Entries", gathered.spans(tally::Kind::section)),
-                                listing_of(profile, {.subject = "deep_copy", .title = "Copies", .columns = {"Copies", "Bytes", "GB/s"}},
-                                           gathered.copies(), copy_row),
-                                call_listing(profile)},
-                   .steps = next_steps(profile)};
+  ProfilePage page{
+      .command = printable(shell_text(profile.command)),
+      .summary = summary_of(profile),
+      .notes = notes_on(profile),
+      .listings = {span_listing(profile, "Kernel", "Launches", gathered.kernels()),
+                   span_listing(profile, "Region", "Entries", gathered.spans(tally::Kind::region)),
+                   span_listing(profile, "Section", "Entries", gathered.spans(tally::Kind::section)),
+                   listing_of(profile,
+                              {.subject = "deep_copy", .title = "Copies", .columns = {"Copies", "Bytes", "GB/s"}},
+                              gathered.copies(), copy_row),
+                   call_listing(profile)},
+      .steps = next_steps(profile)};
   std::erase_if(page.listings, [](const ProfileListing& listing) { return listing.rows.empty(); });
   return page;
 }

@@ -23,9 +23,7 @@ struct Profile {
   /// Empty when the program made no MPI call.
   std::string its_mpi() const;
   /// Whether threads or processes of one rank worked at once, so that their times add up to more than the run.
-  bool has_overlap() const {
-    return std::max(gathered.kernel_seconds(), gathered.call_seconds()) >= exit.seconds;
-  }
+  bool has_overlap() const { return std::max(gathered.kernel_seconds(), gathered.call_seconds()) >= exit.seconds; }
 };
 
 /// Who waits for whom.

@@ -37,7 +37,8 @@ void take_call(std::string_view bytes, Counted& call) {
   tally::Samples samples{};
   if (!tally::has_samples(call.row.pattern) || bytes.size() < sizeof samples || call.row.timed <= 0) return;
   std::memcpy(samples.data(), bytes.end() - sizeof samples, sizeof samples);
-  call.samples.assign(samples.begin(), samples.begin() + 1 + ((call.row.timed - 1) / tally::sample_stride(call.row.timed)));
+  call.samples.assign(samples.begin(),
+                      samples.begin() + 1 + ((call.row.timed - 1) / tally::sample_stride(call.row.timed)));
   for (float& sample : call.samples) sample *= static_cast<float>(call.row.tick_seconds);
 }
 
@@ -63,7 +64,8 @@ void read_tally(const std::filesystem::path& file, Tallies& all) {
       const std::string key = name.substr(0, name.find('='));
       const std::string value = name.substr(name.find('=') + 1);
       if (key == tally::rank_fact) all.ranks.insert(rank = std::atoi(value.c_str()));
-      if (key == tally::ranks_fact) all.launched_ranks = std::max<std::size_t>(all.launched_ranks, std::atoi(value.c_str()));
+      if (key == tally::ranks_fact)
+        all.launched_ranks = std::max<std::size_t>(all.launched_ranks, std::atoi(value.c_str()));
       all.facts[key][rank] = value;
     }
   }

@@ -11,7 +11,7 @@ Printed printed_in(const Transcript& transcript, const OwnFigure& time, const Pa
     if (result) {
       std::vector<std::string> captured;
       for (const PatternMatch& match : result(line))
- captured.insert(captured.end(), match.captured.begin(), match.captured.end());
+        captured.insert(captured.end(), match.captured.begin(), match.captured.end());
       if (!captured.empty()) printed.add_line(line, captured);
       return;
     }

@@ -115,7 +115,8 @@ class Requests {
   if (next == nullptr) next = find_function(by_profiling_name);
   const auto pass_on = [&] {
     if (shape_.is_short) return reinterpret_cast<ShortFunction>(next)(w[0], w[1], w[2], w[3], w[4], w[5], w[6]);
-    return reinterpret_cast<Function>(next)(w[0], w[1], w[2], w[3], w[4], w[5], w[6], w[7], w[8], w[9], w[10], w[11], w[12]);
+    return reinterpret_cast<Function>(next)(w[0], w[1], w[2], w[3], w[4], w[5], w[6], w[7], w[8], w[9], w[10], w[11],
+                                            w[12]);
   };
   if (shape_.frees_handle) ++handles_freed;
   if (is_in_call) return pass_on();
@@ -128,8 +129,7 @@ class Requests {
   const int status = pass_on();
   const std::int64_t spent = std::max<std::int64_t>(0, ticks() - start);
   // The handles of a call that failed may be unfit to ask about.
-  if (status == 0 && (library != nullptr || (library = meet_library()) != nullptr))
-    count(*library, w, exchange, spent);
+  if (status == 0 && (library != nullptr || (library = meet_library()) != nullptr)) count(*library, w, exchange, spent);
   return status;
 }
 
@@ -176,7 +176,8 @@ Call::Counter& Call::counter_for(const Library& library, const Words& words, con
   const Word communicator = shape_.communicator >= 0 ? words[shape_.communicator] : 0;
   const std::uint64_t freed = handles_freed.load(std::memory_order_relaxed);
   Recent& recent = recent_[hashed(count ^ type ^ communicator, recent_.size())];
-  if (recent.count != count || recent.type != type || recent.communicator != communicator || recent.handles_freed != freed)
+  if (recent.count != count || recent.type != type || recent.communicator != communicator ||
+      recent.handles_freed != freed)
     recent = {count, type, communicator, freed, &look_up(library, words, origin)};
   return *recent.counter;
 }
@@ -208,8 +209,8 @@ Call::Counter& Call::counter_for(const Library& library, const Words& words, con
   constexpr int size_bits = 56;
   *counter = {.key = key,
               .call = this,
-              .row = &add_row(key.is_rounded ? tally::Kind::rounded_call : tally::Kind::call, prefix + name(), key.bytes,
-                              key.ranks, pattern),
+              .row = &add_row(key.is_rounded ? tally::Kind::rounded_call : tally::Kind::call, prefix + name(),
+                              key.bytes, key.ranks, pattern),
               .next_sample = tally::has_samples(pattern) ? 0 : -1,
               .weight = (static_cast<std::int64_t>(shape_.pattern) << size_bits) + key.bytes};
   counter->row->tick_seconds = library.tick_seconds;

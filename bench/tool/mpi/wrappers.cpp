@@ -15,16 +15,26 @@ constexpr Shape data_at(int count) { return {.count = count, .type = count + 1};
 constexpr Shape all_ranks_of(int communicator) { return {.pattern = synchronising, .communicator = communicator}; }
 constexpr Shape all_ranks = all_ranks_of(-1);
 
-constexpr Shape sending(int communicator) { return {.pattern = send, .count = 1, .type = 2, .communicator = communicator, .is_short = communicator <= 5}; }
+constexpr Shape sending(int communicator) {
+  return {.pattern = send, .count = 1, .type = 2, .communicator = communicator, .is_short = communicator <= 5};
+}
 constexpr Shape receiving(int communicator) {
   return {.pattern = receive, .count = 1, .type = 2, .communicator = communicator, .is_short = true};
 }
 constexpr Shape probing(int success) { return {.pattern = receive, .communicator = 2, .success = success}; }
 constexpr Shape partitioned(tally::Pattern pattern) {
-  return {.pattern = pattern, .count = 2, .type = 3, .communicator = 6, .is_large = true, .partitions = 1, .new_request = 8};
+  return {.pattern = pattern,
+          .count = 2,
+          .type = 3,
+          .communicator = 6,
+          .is_large = true,
+          .partitions = 1,
+          .new_request = 8};
 }
 
-constexpr Shape completing_one(int success) { return {.pattern = receive, .requests = 0, .success = success, .is_short = true}; }
+constexpr Shape completing_one(int success) {
+  return {.pattern = receive, .requests = 0, .success = success, .is_short = true};
+}
 constexpr Shape completing_many(int success) {
   return {.pattern = receive, .requests = 1, .request_count = 0, .success = success, .is_short = true};
 }
@@ -36,13 +46,16 @@ constexpr Shape prefix_sum{.pattern = chain, .count = 2, .type = 3, .communicato
 constexpr Shape all_to_all{.pattern = synchronising, .count = 4, .type = 5, .communicator = 6};
 constexpr Shape broadcast{.pattern = tree, .count = 1, .type = 2, .communicator = 4, .root = 3};
 constexpr Shape reduce{.pattern = tree, .count = 2, .type = 3, .communicator = 6, .root = 5};
-constexpr Shape gather{.pattern = chain, .count = 1, .type = 2, .communicator = 7, .root = 6, .buffer = 0, .count_in_place = 4};
-constexpr Shape scatter{.pattern = chain, .count = 4, .type = 5, .communicator = 7, .root = 6, .buffer = 3, .count_in_place = 1};
+constexpr Shape gather{
+    .pattern = chain, .count = 1, .type = 2, .communicator = 7, .root = 6, .buffer = 0, .count_in_place = 4};
+constexpr Shape scatter{
+    .pattern = chain, .count = 4, .type = 5, .communicator = 7, .root = 6, .buffer = 3, .count_in_place = 1};
 constexpr Shape gatherv{.pattern = uneven, .count = 1, .type = 2, .communicator = 8, .root = 7, .buffer = 0};
 constexpr Shape scatterv{.pattern = uneven, .count = 5, .type = 6, .communicator = 8, .root = 7, .buffer = 4};
 constexpr Shape allgatherv{.pattern = synchronising, .count = 4, .type = 6, .communicator = 7, .has_counts = true};
 constexpr Shape alltoallv{.pattern = uneven, .count = 5, .type = 7, .communicator = 8, .has_counts = true};
-constexpr Shape alltoallw{.pattern = uneven, .count = 5, .type = 7, .communicator = 8, .has_counts = true, .has_types = true};
+constexpr Shape alltoallw{
+    .pattern = uneven, .count = 5, .type = 7, .communicator = 8, .has_counts = true, .has_types = true};
 constexpr Shape reduce_scatter{.pattern = synchronising, .count = 2, .type = 3, .communicator = 5, .has_counts = true};
 constexpr Shape neighbours{.pattern = uneven, .count = 4, .type = 5, .communicator = 6};
 constexpr Shape neighbor_allgatherv{.pattern = uneven, .count = 1, .type = 2, .communicator = 7};
@@ -53,14 +66,16 @@ constexpr Shape neighbor_alltoallv{.pattern = uneven, .communicator = 8};
 using namespace shapes;
 
 // NOLINTBEGIN(bugprone-macro-parentheses)
-#define TEAMTUNE_WRAPPER(name, call, shape, by_profiling_name)                                                                  \
-  extern "C" int name(Word a, Word b, Word c, Word d, Word e, Word f, Word g, Word h, Word i, Word j, Word k, Word l, Word m) { \
-    return shape.is_short ? call.run(by_profiling_name, {a, b, c, d, e, f, g}) : call.run(by_profiling_name, {a, b, c, d, e, f, g, h, i, j, k, l, m});                                        \
+#define TEAMTUNE_WRAPPER(name, call, shape, by_profiling_name)                                                        \
+  extern "C" int name(Word a, Word b, Word c, Word d, Word e, Word f, Word g, Word h, Word i, Word j, Word k, Word l, \
+                      Word m) {                                                                                       \
+    return shape.is_short ? call.run(by_profiling_name, {a, b, c, d, e, f, g})                                        \
+                          : call.run(by_profiling_name, {a, b, c, d, e, f, g, h, i, j, k, l, m});                     \
   }
 
-#define TEAMTUNE_COUNT(name, shape)                   \
-  constinit Call call_##name("P" #name, shape);       \
-  TEAMTUNE_WRAPPER(name, call_##name, shape, false)          \
+#define TEAMTUNE_COUNT(name, shape)                 \
+  constinit Call call_##name("P" #name, shape);     \
+  TEAMTUNE_WRAPPER(name, call_##name, shape, false) \
   TEAMTUNE_WRAPPER(P##name, call_##name, shape, true)
 
 #define TEAMTUNE_CALL(name, shape) TEAMTUNE_COUNT(MPI_##name, shape)
@@ -224,18 +239,18 @@ TEAMTUNE_CALL(File_seek, no_data)
 TEAMTUNE_CALL(File_seek_shared, no_data)
 TEAMTUNE_CALL(File_get_position_shared, no_data)
 
-#define TEAMTUNE_FILE_ACCESS(verb)                                                  \
-  TEAMTUNE_TRANSFER(File_##verb, File_i##verb, data_at(2), 4)                       \
-  TEAMTUNE_TRANSFER(File_##verb##_all, File_i##verb##_all, data_at(2), 4)           \
-  TEAMTUNE_TRANSFER(File_##verb##_shared, File_i##verb##_shared, data_at(2), 4)     \
-  TEAMTUNE_TRANSFER(File_##verb##_at, File_i##verb##_at, data_at(3), 5)             \
-  TEAMTUNE_TRANSFER(File_##verb##_at_all, File_i##verb##_at_all, data_at(3), 5)     \
-  TEAMTUNE_SIZED(File_##verb##_ordered, data_at(2))                                 \
-  TEAMTUNE_SIZED(File_##verb##_all_begin, data_at(2))                               \
-  TEAMTUNE_SIZED(File_##verb##_at_all_begin, data_at(3))                            \
-  TEAMTUNE_SIZED(File_##verb##_ordered_begin, data_at(2))                           \
-  TEAMTUNE_CALL(File_##verb##_all_end, no_data)                                     \
-  TEAMTUNE_CALL(File_##verb##_at_all_end, no_data)                                  \
+#define TEAMTUNE_FILE_ACCESS(verb)                                              \
+  TEAMTUNE_TRANSFER(File_##verb, File_i##verb, data_at(2), 4)                   \
+  TEAMTUNE_TRANSFER(File_##verb##_all, File_i##verb##_all, data_at(2), 4)       \
+  TEAMTUNE_TRANSFER(File_##verb##_shared, File_i##verb##_shared, data_at(2), 4) \
+  TEAMTUNE_TRANSFER(File_##verb##_at, File_i##verb##_at, data_at(3), 5)         \
+  TEAMTUNE_TRANSFER(File_##verb##_at_all, File_i##verb##_at_all, data_at(3), 5) \
+  TEAMTUNE_SIZED(File_##verb##_ordered, data_at(2))                             \
+  TEAMTUNE_SIZED(File_##verb##_all_begin, data_at(2))                           \
+  TEAMTUNE_SIZED(File_##verb##_at_all_begin, data_at(3))                        \
+  TEAMTUNE_SIZED(File_##verb##_ordered_begin, data_at(2))                       \
+  TEAMTUNE_CALL(File_##verb##_all_end, no_data)                                 \
+  TEAMTUNE_CALL(File_##verb##_at_all_end, no_data)                              \
   TEAMTUNE_CALL(File_##verb##_ordered_end, no_data)
 
 TEAMTUNE_FILE_ACCESS(read)

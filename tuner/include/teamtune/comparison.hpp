@@ -16,8 +16,8 @@
 
 namespace teamtune {
 
-/// How often unchanged code may fail a whole comparison.
-inline constexpr double false_alarm_rate = 0.01;
+/// How often the tests of a whole comparison may fail unchanged code. Undecided rows may add as much again.
+inline constexpr double false_alarm_rate = 0.005;
 
 enum Side { baseline_side, candidate_side };
 

@@ -11,24 +11,27 @@
 namespace teamtune {
 namespace {
 
-// The variance of a launch that two thirds of the benchmarks exceed: the machine's noise, more than their own. Zero for
-// a suite that is too small to tell.
-double common_variance(const Evidence& evidence) {
+// Of one launch of each benchmark, from the least up. None for a suite that is too small to tell its noise.
+std::vector<double> launch_variances(const Evidence& evidence) {
   constexpr std::size_t fewest_benchmarks = 6;
   std::vector<double> variances;
   for (const History& history : evidence.histories()) {
     if (const auto variance = launch_variance(history)) variances.push_back(*variance);
   }
   std::ranges::sort(variances);
-  return variances.size() < fewest_benchmarks ? 0 : variances[variances.size() / 3];
+  return variances.size() < fewest_benchmarks ? std::vector<double>() : variances;
 }
 
-// With no repetitions to show that a few launches agree by chance, the other benchmarks have to.
-bool is_within_common_noise(const History& history, const ComparedRow& row, double variance, double risk) {
+// With no repetitions to show that a few launches agree by chance, the other benchmarks have to. What two thirds of
+// them exceed is the machine's noise, more than their own. With very few launches, any may be one of the noisiest
+// quarter.
+bool is_within_common_noise(const History& history, const ComparedRow& row, const std::vector<double>& variances,
+                            double risk) {
   constexpr double many_degrees = 1000;
-  if (!row.ratio || history.repetition_variance > 0 ||
-      static_cast<double>(row.launches[0] + row.launches[1]) >= enough_launches)
-    return false;
+  constexpr double very_few_launches = 8;
+  const auto launches = static_cast<double>(row.launches[0] + row.launches[1]);
+  if (!row.ratio || history.repetition_variance > 0 || launches >= enough_launches || variances.empty()) return false;
+  const double variance = variances[launches <= very_few_launches ? variances.size() * 3 / 4 : variances.size() / 3];
   return std::abs(std::log(*row.ratio)) < critical_t(many_degrees, 2 * risk) * std::sqrt(variance * weight_of(row));
 }
 
@@ -94,10 +97,10 @@ Comparison compare(const Evidence& evidence, const Criteria& criteria) {
   const double risk = false_alarm_rate / evidence.tests();
   std::vector<ComparedRow> rows;
   rows.reserve(evidence.histories().size());
-  const double variance = common_variance(evidence);
+  const std::vector<double> variances = launch_variances(evidence);
   for (const History& history : evidence.histories()) {
     ComparedRow& row = rows.emplace_back(judge(history, criteria, Design::independent, risk));
-    if (is_within_common_noise(history, row, variance, risk)) row = judge(history, criteria, Design::independent, 0);
+    if (is_within_common_noise(history, row, variances, risk)) row = judge(history, criteria, Design::independent, 0);
   }
   return make_comparison(evidence, criteria, std::move(rows), nullptr);
 }

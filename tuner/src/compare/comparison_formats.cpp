@@ -59,7 +59,8 @@ std::string headline(const Comparison& comparison) {
   std::map<Outcome, std::size_t> counts;
   for (const ComparedRow& row : comparison.rows) ++counts[row.outcome];
   const int status = comparison.status();
-  std::string text = std::array{"No regression found", "Regression", "Nothing could be compared", "Undecided"}.at(status);
+  std::string text =
+      std::array{"No regression found", "Regression", "Nothing could be compared", "Undecided"}.at(status);
   if (status == 0 && counts.contains(Outcome::slower)) text = "Passed, as what is slower is too small to matter";
   if (status == 0 && std::ranges::any_of(comparison.rows, &ComparedRow::is_undecided))
     text = "Undecided, which --allow-undecided lets pass";
@@ -76,17 +77,17 @@ std::string method_line(const Comparison& comparison) {
 std::string as_text(const Comparison& comparison) {
   const bool has_counts = has_kernels(comparison);
   const auto line = [&](const std::array<std::string, 6>& cells, const std::string& count, std::string_view name) {
-    return fmt::format("{:<12} {:>8} {:>20} {:>9} {:>9} {:>8}{}  {}\n", cells[0], cells[1], cells[2], cells[3], cells[4],
-                       cells[5], has_counts ? fmt::format(" {:>16}", count) : "", name);
+    return fmt::format("{:<12} {:>8} {:>20} {:>9} {:>9} {:>8}{}  {}\n", cells[0], cells[1], cells[2], cells[3],
+                       cells[4], cells[5], has_counts ? fmt::format(" {:>16}", count) : "", name);
   };
   std::string text =
       line({"verdict", "ratio", "95% interval", "baseline", "candidate", "launches"}, "kernel launches", "name");
   // The worst come last, where the end of a log shows them.
   auto rows = worst_first(comparison);
-  std::ranges::stable_sort(rows, std::greater<>(),
-                           urgency_of);
+  std::ranges::stable_sort(rows, std::greater<>(), urgency_of);
   for (const ComparedRow* row : rows)
-    text += line(cells_of(*row), kernel_launches_of(*row), printable(row->note.empty() ? row->name : row->name + "  (" + row->note + ")"));
+    text += line(cells_of(*row), kernel_launches_of(*row),
+                 printable(row->note.empty() ? row->name : row->name + "  (" + row->note + ")"));
   return fmt::format("{}\n{}\n{}\n", text, method_line(comparison), headline(comparison));
 }
 
@@ -126,7 +127,8 @@ std::string as_markdown(const Comparison& comparison) {
     auto cells = cells_of(*row);
     if (row->fails || row->is_undecided) cells[0] = "**" + cells[0] + "**";
     if (has_counts) cells[5] += " | " + kernel_launches_of(*row);
-    const bool is_quiet = row->outcome == Outcome::same || (row->outcome == Outcome::inconclusive && !row->is_undecided);
+    const bool is_quiet =
+        row->outcome == Outcome::same || (row->outcome == Outcome::inconclusive && !row->is_undecided);
     (is_quiet ? rest : changed) += fmt::format("| {} | {} | {} |\n", fmt::join(cells, " | "),
                                                markdown_literal(row->name), markdown_literal(row->note));
   }

@@ -47,7 +47,8 @@ void Evidence::record(Side side, const Observation& observed) {
 
 double Evidence::tests() const {
   const auto count = std::ranges::count_if(histories_, [](const History& history) {
-    return history.subject != Subject::wall_behind_figure && !history.sides[baseline_side].seconds.empty() && !history.sides[candidate_side].seconds.empty();
+    return history.subject != Subject::wall_behind_figure && !history.sides[baseline_side].seconds.empty() &&
+           !history.sides[candidate_side].seconds.empty();
   });
   return std::max(1.0, static_cast<double>(count));
 }

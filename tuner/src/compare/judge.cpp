@@ -91,8 +91,8 @@ void judge_change(const LogRatio& change, const Criteria& criteria, double risk,
 void describe_kernel(const History& history, ComparedRow& row) {
   const auto& [before, after] = row.kernel_launches;
   if (before > 0 && after > 0 && std::abs(after / before - 1) > 0.01) {
-    row.add_note(fmt::format("launched {:.3g} times as often, and one launch takes {:.3g} times as long", after / before,
-                             row.ratio.value_or(1) * before / after));
+    row.add_note(fmt::format("launched {:.3g} times as often, and one launch takes {:.3g} times as long",
+                             after / before, row.ratio.value_or(1) * before / after));
   }
   const std::string& was = history.sides[baseline_side].own_name;
   const std::string& is = history.sides[candidate_side].own_name;

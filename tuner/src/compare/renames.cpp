@@ -23,13 +23,15 @@ std::string replaced(const std::string& label, const std::regex& part, const cha
 const std::string source_file = R"(\.(?:[ch](?:pp|xx|c|h|\+\+)?|cuh?|hip|[it]pp|inc|[CH]|[fF](?:90)?)(?![A-Za-z0-9]))";
 
 std::string without_folders(const std::string& label) {
-  static const std::regex folders(R"([^\s:(\[<"'@]*/(?=[^\s/]+)" + source_file + R"()|(^|[\s:(\[<"'@])\.{0,2}/[^\s]*/)");
+  static const std::regex folders(R"([^\s:(\[<"'@]*/(?=[^\s/]+)" + source_file +
+                                  R"()|(^|[\s:(\[<"'@])\.{0,2}/[^\s]*/)");
   return label.find('/') == std::string::npos ? label : replaced(label, folders, "$1");
 }
 
 std::string without_place(const std::string& label) {
-  static const std::regex place('(' + source_file +
-                                R"()(?:[:_ ,@#-]+(?:line |L)?\d+(?::\d+)?|\(\d+\))|(\blambda) \d+|[ _]?([Ll]ine[ _:=]?|\bL)\d+| ?[:@#]\d+$)");
+  static const std::regex place(
+      '(' + source_file +
+      R"()(?:[:_ ,@#-]+(?:line |L)?\d+(?::\d+)?|\(\d+\))|(\blambda) \d+|[ _]?([Ll]ine[ _:=]?|\bL)\d+| ?[:@#]\d+$)");
   return std::string(trim(replaced(without_folders(label), place, "$1$2")));
 }
 
@@ -78,7 +80,8 @@ std::map<std::string, Kernels> grouped(const Kernels& kernels, std::string (*key
 
 void pair_in_order(const Kernels& group) {
   for (std::size_t i = 0; i < group[0].size(); ++i) {
-    if (group[0][i]->name != group[1][i]->name) group[0][i]->own_name = std::exchange(group[0][i]->name, group[1][i]->name);
+    if (group[0][i]->name != group[1][i]->name)
+      group[0][i]->own_name = std::exchange(group[0][i]->name, group[1][i]->name);
   }
 }
 

@@ -66,8 +66,8 @@ class SuiteNoise {
     }
     // When most rows are far slower, the rest cannot speak for the suite.
     if (3 * suspects_ > 2 * rows_) return limit;
-    return std::max(limit, suspects_ < burst_rows ? over_others * change_
-                                                  : over_others_in_burst * std::max(change_, repetitions_));
+    return std::max(
+        limit, suspects_ < burst_rows ? over_others * change_ : over_others_in_burst * std::max(change_, repetitions_));
   }
 
  private:
@@ -90,7 +90,8 @@ std::size_t launches_to_decide(const History& history, const ComparedRow& row, d
   std::size_t launches = std::max(fewest_rounds, std::ranges::min(row.launches) + 1);
   for (; launches < most; launches += 1 + (launches / 10)) {
     const auto count = static_cast<double>(launches);
-    if (std::log(*row.ratio) > (critical_t(count - 1, risk) + for_four_in_five) * std::sqrt(2 * variance / count)) break;
+    if (std::log(*row.ratio) > (critical_t(count - 1, risk) + for_four_in_five) * std::sqrt(2 * variance / count))
+      break;
   }
   return launches;
 }
@@ -126,13 +127,15 @@ void mark_undecided(const Evidence& evidence, const BudgetForRounds& budget_for,
   for (std::size_t i = 0; i < comparison.rows.size(); ++i) {
     const History& history = evidence.histories()[i];
     ComparedRow& row = comparison.rows[i];
-    if (!looks_far_slower(history, row) || std::log(*row.ratio) <= noise.at(history.rough ? 1 : 0).limit_for(history, row))
+    if (!looks_far_slower(history, row) ||
+        std::log(*row.ratio) <= noise.at(history.rough ? 1 : 0).limit_for(history, row))
       continue;
     row.is_undecided = true;
     const std::size_t launches = launches_to_decide(history, row, risk);
-    row.note = fmt::format("undecided: about {} launches a side would decide it{}{}", launches,
-                           budget_for ? fmt::format(", with --budget {:.0f}s", std::ceil(spare_budget * budget_for(launches))) : "",
-                           row.note.empty() ? "" : "; " + row.note);
+    row.note = fmt::format(
+        "undecided: about {} launches a side would decide it{}{}", launches,
+        budget_for ? fmt::format(", with --budget {:.0f}s", std::ceil(spare_budget * budget_for(launches))) : "",
+        row.note.empty() ? "" : "; " + row.note);
   }
   mark_missing(evidence, comparison);
 }

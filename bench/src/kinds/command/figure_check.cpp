@@ -50,12 +50,13 @@ void FigureCheck::require_right_way_up() const {
       !really_beats(figures_.at(slow), figures_.at(quick), 2, clear_margin))
     return;
   const auto printed = [&](std::size_t side) { return std::pow(median(figures_.at(side)), is_rate_ ? -1 : 1); };
-  throw InputError(fmt::format(
-      "{} makes a run of {} better than one of {}, as they print {:g} and {:g}. That figure is likely a {}; if so, give "
-      "{}. If not, tune on an input that is long enough for start-up not to matter",
-      is_rate_ ? "--rate-from" : "--time-from", format_seconds(median(walls_.at(slow))),
-      format_seconds(median(walls_.at(quick))), printed(slow), printed(quick), is_rate_ ? "time" : "rate",
-      is_rate_ ? "--time-from" : "--rate-from"));
+  throw InputError(
+      fmt::format("{} makes a run of {} better than one of {}, as they print {:g} and {:g}. That figure is likely a "
+                  "{}; if so, give "
+                  "{}. If not, tune on an input that is long enough for start-up not to matter",
+                  is_rate_ ? "--rate-from" : "--time-from", format_seconds(median(walls_.at(slow))),
+                  format_seconds(median(walls_.at(quick))), printed(slow), printed(quick), is_rate_ ? "time" : "rate",
+                  is_rate_ ? "--time-from" : "--rate-from"));
 }
 
 }  // namespace teamtune

@@ -1,0 +1,79 @@
+#include "profile/late_ranks.hpp"
+
+#include <gtest/gtest.h>
+
+#include <functional>
+#include <random>
+
+namespace teamtune {
+namespace {
+
+// A rank's row for so many calls, with the samples that the tool would keep.
+Counted calls_on(int rank, const char* name, tally::Pattern pattern, std::int64_t bytes, std::int64_t calls,
+                 const std::function<double(std::int64_t)>& seconds_of) {
+  Counted counted{.rank = rank, .name = name};
+  tally::Row& row = counted.row;
+  row.kind = tally::Kind::call;
+  row.pattern = pattern;
+  row.first = bytes;
+  row.second = 16;
+  row.timed = calls;
+  row.tick_seconds = 1e-9;
+  for (std::int64_t call = 0; call < calls; ++call) {
+    const double seconds = seconds_of(call);
+    row.seconds += seconds;
+    if (call % tally::sample_stride(calls) == 0) counted.samples.push_back(static_cast<float>(seconds));
+  }
+  row.timed_ticks = static_cast<std::int64_t>(row.seconds / row.tick_seconds);
+  return counted;
+}
+
+TEST(LateRanks, TheWaitInACollectiveIsFoundWhoeverIsLate) {
+  constexpr int ranks = 16;
+  constexpr std::int64_t calls = 3000;
+  std::mt19937 random(1);
+  for (const double lateness : {0.0, 2e-3, 20e-3}) {
+    std::vector<int> late(calls);
+    std::vector<double> cost(calls);
+    for (int& rank : late) rank = static_cast<int>(random() % ranks);
+    for (double& seconds : cost) seconds = 1e-3 * std::lognormal_distribution(0.0, 0.3)(random);
+    std::vector<Counted> rows;
+    for (int rank = 0; rank < ranks; ++rank) {
+      rows.push_back(calls_on(rank, "MPI_Allreduce", tally::Pattern::synchronising, 8, calls,
+                              [&](std::int64_t call) { return cost[call] + (late[call] == rank ? 0 : lateness); }));
+    }
+
+    find_time_for_late_ranks(rows);
+
+    const double waited = lateness * calls * (ranks - 1) / ranks;
+    for (const Counted& row : rows) {
+      EXPECT_LT(row.late_seconds, (1.03 * waited) + (0.05 * calls * 1e-3));
+      EXPECT_GT(row.late_seconds, (0.97 * waited) - (0.35 * calls * 1e-3));
+    }
+  }
+}
+
+TEST(LateRanks, OneLongWaitAmongManyCallsIsFound) {
+  std::vector<Counted> rows;
+  for (const int rank : {0, 1}) {
+    rows.push_back(calls_on(rank, "MPI_Barrier", tally::Pattern::synchronising, 0, 100'000,
+                            [&](std::int64_t call) { return rank == 1 && call == 777 ? 5 : 2e-6; }));
+  }
+  find_time_for_late_ranks(rows);
+  EXPECT_NEAR(rows[0].late_seconds, 0, 1e-3);
+  EXPECT_NEAR(rows[1].late_seconds, 5, 1e-3);
+}
+
+TEST(LateRanks, WorkThatOnlySomeRanksHaveIsNoWaiting) {
+  const auto always = [](double seconds) { return [=](std::int64_t /*call*/) { return seconds; }; };
+  std::vector<Counted> rows{calls_on(0, "MPI_Gather", tally::Pattern::chain, 1 << 20, 50, always(15e-4)),
+                            calls_on(1, "MPI_Gather", tally::Pattern::chain, 1 << 20, 50, always(1e-4)),
+                            calls_on(0, "MPI_Recv", tally::Pattern::receive, 1 << 26, 50, always(0.1)),
+                            calls_on(1, "MPI_Send", tally::Pattern::send, 1 << 26, 50, always(0.09)),
+                            calls_on(1, "MPI_Send", tally::Pattern::send, 8, 50, always(1e-7))};
+  find_time_for_late_ranks(rows);
+  for (const Counted& row : rows) EXPECT_LT(row.late_seconds, 1e-4) << row.name;
+}
+
+}  // namespace
+}  // namespace teamtune

@@ -1,0 +1,17 @@
+"""Takes a profile, and checks its folder."""
+
+import json
+
+from support import run, validator
+
+
+def profile(folder, *command, status=0, flags=(), **options):
+    done = run("profile", *flags, "--out", folder, "--", *command, status=status, **options)
+    document = json.loads((folder / "profile.json").read_text())
+    validator("profile").validate(document)
+    assert sorted(file.name for file in folder.iterdir()) == ["profile.json", "report.html"]
+    return done, document
+
+
+def by_name(rows):
+    return {row["name"]: row for row in rows}
