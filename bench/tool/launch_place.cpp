@@ -37,7 +37,8 @@ _Unwind_Reason_Code visit_frame(_Unwind_Context* frame, void* data) {
   constexpr std::uint64_t unwinding_period = 61;
   const auto* frame = static_cast<const std::uintptr_t*>(__builtin_frame_address(0));
   const std::ptrdiff_t depth = static_cast<const std::uintptr_t*>(launch_id) - frame;
-  if (++launches_ > always_unwound && launches_ % unwinding_period != 0) {
+  ++launches_;
+  if (launches_ > always_unwound && launches_ % unwinding_period != 0) {
     const auto fits = [&](const Place& place) {
       return place.depth == depth && place.slot > 0 && frame[place.slot] == place.address;
     };

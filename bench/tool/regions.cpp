@@ -60,7 +60,8 @@ void enter(Timed& timed, std::unique_lock<std::mutex>& lock) {
 void leave(Timed& timed, std::unique_lock<std::mutex>& lock) {
   // It may hold the program's first work on the device.
   if (timed.open_entries == 1 && timed.is_timed && can_fence()) fence_unlocked(lock);
-  if (timed.open_entries == 0 || --timed.open_entries > 0) return;
+  if (timed.open_entries == 0) return;
+  if (--timed.open_entries > 0) return;
   timed.row->opened_at = 0;
   if (timed.is_timed) timed.add_time(now() - timed.start, timed.is_fenced);
 }

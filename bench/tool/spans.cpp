@@ -61,7 +61,8 @@ void begin_kernel(tally::Kind kind, std::string_view name, const void* launch_id
 
 void end_kernel() {
   OpenSpans& open = open_spans;
-  if (open.depth == 0 || --open.depth >= open.kernels.size()) return;
+  if (open.depth == 0) return;
+  if (--open.depth >= open.kernels.size()) return;
   const double seconds = stop_clock(open.kernels.at(open.depth));
   // The time of a kernel that is launched inside another counts only once.
   for (std::size_t outer = 0; outer < open.depth; ++outer) open.kernels.at(outer).start += seconds;

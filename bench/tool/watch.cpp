@@ -74,6 +74,7 @@ void Watched::look(double earlier, double moment) {
     row_->opened_at = 0;
     if (stranger_ != 0 && stranger_ == forwarder) row_->seconds -= std::exchange(stranger_seconds_, 0);
   }
+  if (forwarder != 0 && !std::exchange(has_told_of_forwarder_, true)) add_fact(tally::forwarded_fact, "yes");
   if (current == own_ || (current != 0 && current == forwarder)) return;
   if (row_ == nullptr) row_ = &add_row(tally::Kind::unseen, events_);
   if (row_->seconds <= 0) row_->least = in_calendar(earlier);

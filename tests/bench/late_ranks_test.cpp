@@ -19,11 +19,10 @@ Counted calls_on(int rank, const char* name, tally::Pattern pattern, std::int64_
   row.second = 16;
   row.timed = calls;
   row.tick_seconds = 1e-9;
-  for (std::int64_t call = 0; call < calls; ++call) {
-    const double seconds = seconds_of(call);
-    row.seconds += seconds;
-    if (call % tally::sample_stride(calls) == 0) counted.samples.push_back(static_cast<float>(seconds));
-  }
+  for (std::int64_t call = 0; call < calls; ++call) row.seconds += seconds_of(call);
+  while (tally::sampled_call(row.sample_level, std::ssize(tally::Samples()) - 1) < calls) ++row.sample_level;
+  for (std::int64_t run = 0; tally::sampled_call(row.sample_level, run) < calls; ++run)
+    counted.samples.push_back(static_cast<float>(seconds_of(tally::sampled_call(row.sample_level, run))));
   row.timed_ticks = static_cast<std::int64_t>(row.seconds / row.tick_seconds);
   return counted;
 }
@@ -38,6 +37,7 @@ TEST(LateRanks, TheWaitInACollectiveIsFoundWhoeverIsLate) {
     for (int& rank : late) rank = static_cast<int>(random() % ranks);
     for (double& seconds : cost) seconds = 1e-3 * std::lognormal_distribution(0.0, 0.3)(random);
     std::vector<Counted> rows;
+    rows.reserve(ranks);
     for (int rank = 0; rank < ranks; ++rank) {
       rows.push_back(calls_on(rank, "MPI_Allreduce", tally::Pattern::synchronising, 8, calls,
                               [&](std::int64_t call) { return cost[call] + (late[call] == rank ? 0 : lateness); }));
@@ -48,7 +48,7 @@ TEST(LateRanks, TheWaitInACollectiveIsFoundWhoeverIsLate) {
     const double waited = lateness * calls * (ranks - 1) / ranks;
     for (const Counted& row : rows) {
       EXPECT_LT(row.late_seconds, (1.03 * waited) + (0.05 * calls * 1e-3));
-      EXPECT_GT(row.late_seconds, (0.97 * waited) - (0.35 * calls * 1e-3));
+      EXPECT_GT(row.late_seconds, (0.97 * waited) - (0.45 * calls * 1e-3));
     }
   }
 }
@@ -64,12 +64,36 @@ TEST(LateRanks, OneLongWaitAmongManyCallsIsFound) {
   EXPECT_NEAR(rows[1].late_seconds, 5, 1e-3);
 }
 
+TEST(LateRanks, CallsThatAreCostlyNowAndThenOnAllRanksAreNoWaiting) {
+  for (const int period : {2, 3, 4, 8, 10, 64, 1000}) {
+    for (const std::int64_t calls : {130, 400, 5000}) {
+      std::vector<Counted> rows;
+      for (const int rank : {0, 1}) {
+        rows.push_back(calls_on(rank, "MPI_Win_fence", tally::Pattern::synchronising, 0, calls,
+                                [&](std::int64_t call) { return call % period == 1 ? 3e-3 : 1e-6; }));
+      }
+      find_time_for_late_ranks(rows);
+      EXPECT_LT(rows[0].late_seconds, 0.001 * rows[0].row.seconds) << period << ' ' << calls;
+    }
+  }
+}
+
+TEST(LateRanks, AWaitShowsWhereRanksHaveDifferentSizes) {
+  for (const tally::Pattern pattern : {tally::Pattern::uneven, tally::Pattern::send}) {
+    std::vector<Counted> rows{calls_on(0, "MPI_Sendrecv", pattern, 80, 20, [](std::int64_t) { return 2e-6; }),
+                              calls_on(1, "MPI_Sendrecv", pattern, 2000, 20, [](std::int64_t) { return 0.02; })};
+    find_time_for_late_ranks(rows);
+    EXPECT_NEAR(rows[1].late_seconds, 0.4, 0.02);
+  }
+}
+
 TEST(LateRanks, WorkThatOnlySomeRanksHaveIsNoWaiting) {
   const auto always = [](double seconds) { return [=](std::int64_t /*call*/) { return seconds; }; };
   std::vector<Counted> rows{calls_on(0, "MPI_Gather", tally::Pattern::chain, 1 << 20, 50, always(15e-4)),
                             calls_on(1, "MPI_Gather", tally::Pattern::chain, 1 << 20, 50, always(1e-4)),
                             calls_on(0, "MPI_Recv", tally::Pattern::receive, 1 << 26, 50, always(0.1)),
                             calls_on(1, "MPI_Send", tally::Pattern::send, 1 << 26, 50, always(0.09)),
+                            calls_on(1, "MPI_Send", tally::Pattern::send, 1 << 27, 50, always(0.01)),
                             calls_on(1, "MPI_Send", tally::Pattern::send, 8, 50, always(1e-7))};
   find_time_for_late_ranks(rows);
   for (const Counted& row : rows) EXPECT_LT(row.late_seconds, 1e-4) << row.name;

@@ -203,7 +203,7 @@ Figure read_figure(std::string_view line, std::string_view match, std::string_vi
   }
 
   const std::size_t read = rest.data() - line.data();
-  const bool has_more = read < end && !(figure.has_unit && line[read] == '/') && !is_rate;
+  const bool has_more = read < end && (!figure.has_unit || line[read] != '/') && !is_rate;
   if (*figure.fault == '\0' && read < end && line[read] == ',')
     figure.fault = "which has a comma that is no decimal comma; run the program with LC_ALL=C";
   if (*figure.fault == '\0' && (has_more || !std::isnormal(seconds) || seconds < 0))

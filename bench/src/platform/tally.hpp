@@ -38,8 +38,7 @@ enum class Kind : std::uint16_t {
   unseen,
 };
 
-/// How the ranks in an MPI call depend on each other. Where one call completes several requests, it counts with the one
-/// whose pattern comes last.
+/// How the ranks in an MPI call depend on each other.
 enum class Pattern : std::uint8_t {
   /// It sets MPI up, or ends it.
   lifetime,
@@ -82,6 +81,8 @@ struct Row {
   std::int64_t ticks;
   std::int64_t timed_ticks;
   double tick_seconds;
+  std::int32_t samples;
+  std::int32_t sample_level;
   double seconds;
   double squares;
   double least;
@@ -91,14 +92,23 @@ struct Row {
   double opened_at;
 };
 
-/// The ticks of the calls numbered 0, stride, 2 * stride and so on, so that all ranks keep those of the same calls.
+/// The ticks of one call out of each run of 2 to the power of `sample_level` calls. When they are full, one of every
+/// two is kept, and the level goes up.
 using Samples = std::array<float, 128>;
 
-/// For a row with so many timed calls.
-constexpr std::int64_t sample_stride(std::int64_t timed) {
-  std::int64_t stride = 1;
-  while (timed > stride * std::ssize(Samples())) stride *= 2;
-  return stride;
+/// Of the two runs of the level below that make up this run, the one whose sample it keeps. It is the same on every
+/// rank, yet follows no pattern that a program's calls might have too. The very first call is always kept.
+constexpr std::int64_t kept_half(std::int64_t level, std::int64_t run) {
+  std::uint64_t mixed =
+      static_cast<std::uint64_t>(run) * static_cast<std::uint64_t>((2 * level) + 1) * 0x9e3779b97f4a7c15U;
+  mixed = (mixed ^ (mixed >> 31U)) * 0xbf58476d1ce4e5b9U;
+  return (2 * run) + static_cast<std::int64_t>(mixed >> 63U);
+}
+
+/// The number of the call that is kept for a run.
+constexpr std::int64_t sampled_call(std::int64_t level, std::int64_t run) {
+  for (; level > 0; --level) run = kept_half(level, run);
+  return run;
 }
 
 constexpr bool has_samples(Pattern pattern) { return pattern > Pattern::local; }
@@ -114,6 +124,8 @@ inline constexpr const char* backend_fact = "backend";
 inline constexpr const char* threads_fact = "threads";
 inline constexpr const char* gpu_fact = "gpu";
 inline constexpr const char* mpi_fact = "mpi";
+/// That a callback of the program's own has passed an event on to the Kokkos tool.
+inline constexpr const char* forwarded_fact = "forwarded";
 /// That a statically linked program has loaded the Kokkos tool.
 inline constexpr const char* static_fact = "static";
 

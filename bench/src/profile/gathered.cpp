@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <ranges>
 #include <teamtune/escape.hpp>
 #include <teamtune/files.hpp>
 #include <teamtune/text.hpp>
@@ -56,6 +57,7 @@ Spent joined(const std::vector<const Counted*>& group, std::size_t ranks) {
       spent.later_calls.insert(counted->later_call);
       spent.later_seconds = std::max(spent.later_seconds, own.later_seconds += row.seconds);
     }
+    if (row.kind == tally::Kind::rounded_call) spent.kind = row.kind;
     spent.first = std::min(spent.first, row.first);
     spent.largest_bytes = std::max(spent.largest_bytes, row.first);
     if (row.timed > 0) spent.least = spent.most == 0 ? row.least : std::min(spent.least, row.least);
@@ -116,7 +118,8 @@ std::vector<Spent> with_readable_names(std::vector<Spent> all) {
 bool is_static(const std::filesystem::path& program) {
   const Descriptor file(::open(program.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC));
   const char* why = view::why_not_preloadable(file.get(), program.c_str(), nullptr);
-  return why != nullptr && std::string_view(why) == view::statically_linked;
+  const bool is_library = program.filename().string().find(".so") != std::string::npos;
+  return !is_library && why != nullptr && std::string_view(why) == view::statically_linked;
 }
 
 }  // namespace
@@ -178,26 +181,23 @@ std::vector<Spent> Gathered::exchanges(bool by_power_of_two) const {
   return most_time_first(join(rows_where(&Counted::is_call), ranks(), by_power_of_two));
 }
 
-double Gathered::most_on_a_rank(const Filter& is_wanted, double (*seconds_of)(const Counted&)) const {
-  std::map<int, double> by_rank;
-  double most = 0;
+std::map<int, double> Gathered::by_rank(const Filter& is_wanted, SecondsOf seconds_of) const {
+  std::map<int, double> sums;
   for (const Counted& counted : tallies_.rows) {
-    if (is_wanted(counted))
-      most = std::max(most, by_rank[counted.rank] += seconds_of != nullptr ? seconds_of(counted) : counted.row.seconds);
+    if (is_wanted(counted)) sums[counted.rank] += seconds_of != nullptr ? seconds_of(counted) : counted.row.seconds;
   }
+  return sums;
+}
+
+double Gathered::most_on_a_rank(const Filter& is_wanted, SecondsOf seconds_of) const {
+  double most = 0;
+  for (const auto& [rank, seconds] : by_rank(is_wanted, seconds_of)) most = std::max(most, seconds);
   return most;
 }
 
 double Gathered::mpi_start_seconds() const {
-  return most_on_a_rank([](const Counted& counted) { return counted.is_mpi() && !counted.is_call(); });
-}
-
-std::map<int, double> Gathered::late_seconds() const {
-  std::map<int, double> by_rank;
-  for (const Counted& counted : tallies_.rows) {
-    if (counted.is_mpi()) by_rank[counted.rank] += counted.late_seconds;
-  }
-  return by_rank;
+  const auto sums = by_rank([](const Counted& counted) { return counted.is_mpi() && !counted.is_call(); });
+  return sums.empty() ? 0 : std::ranges::min(sums | std::views::values);
 }
 
 Unseen Gathered::unseen() const {
@@ -211,11 +211,21 @@ Unseen Gathered::unseen() const {
   return unseen;
 }
 
+std::string why_not_preloaded(const CommandLine& command) {
+  if (std::ranges::none_of(command,
+                           [](const std::string& word) { return word.find("LD_PRELOAD") != std::string::npos; }))
+    return {};
+  return "the command sets LD_PRELOAD, which drops teamtune's libraries; set that variable for teamtune itself, which "
+         "adds to it";
+}
+
 std::string why_no_kernels(const Gathered& gathered, const CommandLine& command) {
   const bool has_no_kokkos = gathered.fact(tally::kokkos_fact).empty();
   if (!gathered.fact(tally::static_fact).empty() ||
       (has_no_kokkos && std::ranges::any_of(programs_started_by(command), is_static)))
     return "the program is statically linked, so teamtune cannot see inside it; link it without -static";
+  if (has_no_kokkos && gathered.fact(tally::mpi_fact).empty() && !why_not_preloaded(command).empty())
+    return why_not_preloaded(command);
   if (has_no_kokkos)
     return "no Kokkos was seen: the program has none, is statically linked, loads a tool of its own, or has one built "
            "without Kokkos_ENABLE_LIBDL";

@@ -59,6 +59,7 @@ struct Unseen {
 
 class Gathered {
  public:
+  using SecondsOf = double (*)(const Counted&);
   using Filter = std::function<bool(const Counted&)>;
 
   /// The run must have just ended.
@@ -81,13 +82,13 @@ class Gathered {
   /// two powers of two may be joined.
   std::vector<Spent> exchanges(bool by_power_of_two) const;
 
-  /// The most that one rank spent on these rows.
-  double most_on_a_rank(const Filter& is_wanted, double (*seconds_of)(const Counted&) = nullptr) const;
+  /// What each rank spent on these rows, and the most that one did.
+  std::map<int, double> by_rank(const Filter& is_wanted, SecondsOf seconds_of = nullptr) const;
+  double most_on_a_rank(const Filter& is_wanted, SecondsOf seconds_of = nullptr) const;
   double kernel_seconds() const { return most_on_a_rank(&Counted::is_kernel); }
   double call_seconds() const { return most_on_a_rank(&Counted::is_call); }
+  /// On the rank with the least, as the others also wait for that one.
   double mpi_start_seconds() const;
-  /// For every rank.
-  std::map<int, double> late_seconds() const;
   Unseen unseen() const;
 
  private:
@@ -98,6 +99,9 @@ class Gathered {
 
 /// For a run without any.
 std::string why_no_kernels(const Gathered& gathered, const CommandLine& command);
+
+/// For a run without any MPI call, if the command shows why; else empty.
+std::string why_not_preloaded(const CommandLine& command);
 
 /// What the profile lacks, for a run of so many seconds.
 std::string unseen_note(const Unseen& unseen, double run_seconds);

@@ -1,7 +1,6 @@
 #include "profile/late_ranks.hpp"
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
 #include <tuple>
 #include <utility>
@@ -12,6 +11,8 @@ namespace {
 // A call that has handed its data over may return before that arrives. These cover the rest of the way on a network.
 constexpr double hop_seconds = 10e-6;
 constexpr double byte_seconds = 0.25e-9;
+// On a slow network, or when a type has to be packed number by number.
+constexpr double slowest_byte_seconds = 10e-9;
 
 // The rows of one call and size, on all ranks.
 struct SameCalls {
@@ -30,9 +31,8 @@ bool is_message(tally::Pattern pattern) {
 
 template <class Take>
 void for_each_sample(const Counted& call, Take take) {
-  const std::int64_t stride = tally::sample_stride(call.row.timed);
-  for (std::int64_t number = 0; const double seconds : call.samples)
-    take(std::exchange(number, number + stride), seconds);
+  for (std::int64_t run = 0; const double seconds : call.samples)
+    take(tally::sampled_call(call.row.sample_level, run++), seconds);
 }
 
 void find_shortest(SameCalls& calls) {
@@ -51,39 +51,33 @@ void find_shortest(SameCalls& calls) {
   calls.typical = sum / count;
 }
 
-// What other calls show of the cost of these. The two ends of a message make different calls, and where ranks have
+// What other rows show of the cost of a call. The two ends of a message make different calls, and where ranks have
 // different amounts to move, their rows differ.
 class Alike {
  public:
   explicit Alike(const std::vector<SameCalls>& all) {
     for (const SameCalls& calls : all) {
-      const auto [least, is_new] =
-          least_[kind_of(calls.some())].try_emplace(class_of(calls.some().row.first), calls.typical);
-      least->second = std::min(least->second, calls.typical);
+      const Counted& some = calls.some();
+      for (const std::int64_t bytes : {some.row.first, any_size}) {
+        double& least = least_.try_emplace({kind_of(some), bytes}, calls.typical).first->second;
+        least = std::min(least, calls.typical);
+      }
     }
   }
 
-  /// No call costs more than one of its kind that is at least half as large.
-  double most_for(const Counted& call, double bytes) const {
-    const auto& by_class = least_.at(kind_of(call));
-    double most = HUGE_VAL;
-    for (auto larger = by_class.lower_bound(class_of(static_cast<std::int64_t>(bytes)) - 1); larger != by_class.end();
-         ++larger)
-      most = std::min(most, larger->second);
-    return most;
-  }
+  /// Of any call of this kind: at this one's size, and at any size.
+  double least_at_its_size(const Counted& call) const { return least_.at({kind_of(call), call.row.first}); }
+  double least(const Counted& call) const { return least_.at({kind_of(call), any_size}); }
 
  private:
+  static constexpr std::int64_t any_size = -1;
   static std::string kind_of(const Counted& call) { return is_message(call.row.pattern) ? "" : call.name; }
-  static int class_of(std::int64_t bytes) {
-    return static_cast<int>(std::bit_width(static_cast<std::uint64_t>(bytes)));
-  }
 
-  std::map<std::string, std::map<int, double>> least_;
+  std::map<std::pair<std::string, std::int64_t>, double> least_;
 };
 
 // The longest that a call can take on any rank with no rank late, if the quickest rank takes `shortest`.
-double longest_cost(const tally::Row& row, double shortest, double bytes, double all_bytes) {
+double longest_cost(const tally::Row& row, double shortest, double bytes) {
   const auto ranks = static_cast<double>(std::max<std::int64_t>(2, row.second));
   const double hops = std::ceil(std::log2(ranks));
   switch (row.pattern) {
@@ -93,35 +87,54 @@ double longest_cost(const tally::Row& row, double shortest, double bytes, double
       return ((1 + (2 * hops)) * shortest) + (hops * hop_seconds);
     case tally::Pattern::chain:
       return ((1 + ranks) * shortest) + (hops * hop_seconds);
-    case tally::Pattern::uneven:
-      return (2 * (shortest + (ranks * bytes * byte_seconds))) + (hops * hop_seconds);
     default:
-      return (2 * (shortest + (std::max(bytes, all_bytes) * byte_seconds))) + hop_seconds;
+      return (2 * (shortest + (bytes * byte_seconds))) + (hop_seconds * (is_message(row.pattern) ? 1 : hops));
   }
 }
 
-double late_seconds(const Counted& call, const SameCalls& same, const Alike& alike, double largest_sent) {
+// All that one of its calls may move. A receive tells only how much it has room for.
+double bytes_moved(const tally::Row& row, double largest_sent) {
+  const auto own = static_cast<double>(row.first);
+  if (!is_message(row.pattern)) return own * static_cast<double>(std::max<std::int64_t>(1, row.second));
+  const double all = std::max(own, static_cast<double>(row.bytes) / static_cast<double>(row.timed));
+  return own > largest_sent ? all * largest_sent / own : all;
+}
+
+struct Waiting {
+  double seconds;
+  /// The part that the samples do not show, as it lies in rare long calls.
+  double unsampled_seconds;
+};
+
+Waiting waiting_in(const Counted& call, const SameCalls& same, const Alike& alike, double largest_sent) {
   const tally::Row& row = call.row;
-  const auto calls = static_cast<double>(row.timed);
-  // A receive tells only how much it has room for.
-  const double used = row.pattern == tally::Pattern::receive && static_cast<double>(row.first) > largest_sent
-                          ? largest_sent / static_cast<double>(row.first)
-                          : 1;
-  const double bytes = used * static_cast<double>(row.first);
-  const bool has_others = is_message(row.pattern) || (row.pattern == tally::Pattern::uneven && same.shortest.empty());
-  const double most = has_others ? alike.most_for(call, bytes) : HUGE_VAL;
+  const double bytes = bytes_moved(row, largest_sent);
+  double most = HUGE_VAL;
+  if (is_message(row.pattern) || row.pattern == tally::Pattern::uneven)
+    most = alike.least(call) + (bytes * slowest_byte_seconds);
+  if (is_message(row.pattern) && same.shortest.empty()) most = std::min(most, alike.least_at_its_size(call));
 
   // The first call often sets something up, and so stands for no other.
-  const double weight = (calls - 1) / std::max(1.0, static_cast<double>(call.samples.size()) - 1);
-  double cost = 0;
+  const double others = std::max(1.0, static_cast<double>(call.samples.size()) - 1);
+  const double weight = static_cast<double>(row.timed - 1) / others;
+  double sampled = 0;
+  double first_cost = 0;
+  double costs = 0;
+  double squares = 0;
   for_each_sample(call, [&](std::int64_t number, double seconds) {
     const auto shared = same.shortest.find(number);
     const double shortest =
         shared != same.shortest.end() ? shared->second : (same.shortest.empty() ? seconds : same.typical);
-    cost += (number == 0 ? 1 : weight) * std::min(seconds, longest_cost(row, std::min(shortest, most), bytes,
-                                                                        used * static_cast<double>(row.bytes) / calls));
+    const double cost = std::min(seconds, longest_cost(row, std::min(shortest, most), bytes));
+    sampled += (number == 0 ? 1 : weight) * (seconds - cost);
+    (number == 0 ? first_cost : costs) += cost;
+    squares += number == 0 ? 0 : cost * cost;
   });
-  return std::max(0.0, (static_cast<double>(row.timed_ticks) * row.tick_seconds) - cost);
+  constexpr double standard_errors = 3;
+  const double error = std::sqrt(std::max(0.0, weight * (weight - 1) * (squares - (costs * costs / others))));
+  const double seconds = std::max(0.0, (static_cast<double>(row.timed_ticks) * row.tick_seconds) - first_cost -
+                                           (weight * costs) - (standard_errors * error));
+  return {.seconds = seconds, .unsampled_seconds = std::max(0.0, seconds - sampled)};
 }
 
 }  // namespace
@@ -143,7 +156,14 @@ void find_time_for_late_ranks(std::vector<Counted>& rows) {
   std::ranges::for_each(all, find_shortest);
   const Alike alike(all);
   for (const SameCalls& same : all) {
-    for (Counted* call : same.rows) call->late_seconds = late_seconds(*call, same, alike, largest_sent);
+    // Rare long calls that every rank has may be the same calls, and so nobody's fault.
+    double common = HUGE_VAL;
+    for (Counted* call : same.rows) {
+      const Waiting waiting = waiting_in(*call, same, alike, largest_sent);
+      call->late_seconds = waiting.seconds;
+      common = std::min(common, waiting.unsampled_seconds);
+    }
+    for (Counted* call : same.rows) call->late_seconds -= same.rows.size() > 1 ? common : 0;
   }
 }
 

@@ -65,7 +65,8 @@ ProfileRow call_row(const Spent& call) {
   if (call.largest_bytes > 0) {
     const std::string least = format_bytes(static_cast<double>(call.first));
     const std::string most = format_bytes(static_cast<double>(call.largest_bytes));
-    name += " of " + (least == most ? most : least + " to " + most);
+    name += " of " +
+            (call.kind == tally::Kind::rounded_call ? "up to " + most : (least == most ? most : least + " to " + most));
   }
   if (call.second > 0) name += fmt::format(" on {} rank{}", call.second, call.second == 1 ? "" : "s");
   if (!call.later_calls.empty()) name += ", with " + in_a_list({call.later_calls.begin(), call.later_calls.end()});
@@ -106,10 +107,14 @@ std::vector<std::string> summary_of(const Profile& profile) {
     lines.push_back(fmt::format("In MPI: {}, and {} more to start and end it", part(seconds),
                                 format_seconds(gathered.mpi_start_seconds())));
   }
-  if (const Lateness lateness(profile); lateness.matters)
+  const Lateness lateness(profile);
+  if (lateness.matters)
     lines.push_back(
         fmt::format("Waiting for late ranks: about {} of that; {}. Balance their work, as tuning MPI cannot gain this",
                     part(lateness.seconds), lateness.text()));
+  if (lateness.matters_at_end)
+    lines.push_back(fmt::format("Rank {} is done {} before the last rank, and waits in MPI_Finalize",
+                                lateness.first_done_rank, format_seconds(lateness.seconds_at_end)));
   return lines;
 }
 
@@ -123,14 +128,19 @@ std::vector<std::string> notes_on(const Profile& profile) {
                                 profile.its_mpi().empty() ? "" : ", and no MPI call that had not returned"));
   if (const Unseen unseen = gathered.unseen(); !unseen.events.empty())
     notes.push_back(unseen_note(unseen, profile.exit.seconds));
+  if (!gathered.fact(tally::forwarded_fact).empty())
+    notes.emplace_back(
+        "the program set Kokkos's tool callbacks itself, so this has only the events that those passed on");
   if (kernels.empty()) notes.push_back(why_no_kernels(gathered, profile.command));
   if (gathered.ranks() < gathered.launched_ranks()) {
     notes.push_back(
         fmt::format("only {} of {} ranks were seen; each must get teamtune's variables and see the --out folder",
                     gathered.ranks(), gathered.launched_ranks()));
   }
+  const std::string preload_fault = why_not_preloaded(profile.command);
   if (profile.its_mpi().empty() && gathered.launched_ranks() > 1)
-    notes.emplace_back("no MPI call was seen: the program makes none, or links MPI statically");
+    notes.push_back("no MPI call was seen: " +
+                    (preload_fault.empty() ? "the program makes none, or links MPI statically" : preload_fault));
   if (!profile.its_mpi().empty() && profile.its_mpi() != profile.our_mpi) {
     notes.push_back(
         fmt::format("the program uses {}, and this teamtune was built with {}; the calls are counted all the "
@@ -148,26 +158,6 @@ std::vector<std::string> notes_on(const Profile& profile) {
 }  // namespace
 
 std::string Profile::its_mpi() const { return printable(mpi_library_name(gathered.fact(tally::mpi_fact))); }
-
-Lateness::Lateness(const Profile& profile) {
-  constexpr double least_share = 0.02;
-  const std::map<int, double> waits = profile.gathered.late_seconds();
-  for (const auto& [rank, own] : waits) {
-    if (own > seconds) std::tie(waiting_rank, seconds) = std::pair(rank, own);
-  }
-  matters = seconds >= least_share * profile.exit.seconds;
-  for (const auto& [rank, own] : waits) {
-    if (matters && own < seconds / 2) late_ranks.push_back(rank);
-  }
-  std::ranges::stable_sort(late_ranks, {}, [&](int rank) { return waits.at(rank); });
-}
-
-std::string Lateness::text() const {
-  if (late_ranks.empty()) return "the ranks take turns at being late";
-  std::vector<std::string> numbers;
-  std::ranges::transform(late_ranks, std::back_inserter(numbers), [](int rank) { return std::to_string(rank); });
-  return fmt::format("rank {} waits for rank{} {}", waiting_rank, numbers.size() > 1 ? "s" : "", in_a_list(numbers));
-}
 
 ProfilePage page_of(const Profile& profile) {
   const Gathered& gathered = profile.gathered;

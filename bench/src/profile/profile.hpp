@@ -34,8 +34,13 @@ struct Lateness {
   int waiting_rank = 0;
   double seconds = 0;
   bool matters = false;
-  /// Those that wait under half as long, the latest first. None when the ranks take turns.
+  /// Those that are outside MPI for longer than it by half of that, the latest first. None when the ranks take turns.
   std::vector<int> late_ranks;
+
+  /// The same for the wait at the end of the run.
+  int first_done_rank = 0;
+  double seconds_at_end = 0;
+  bool matters_at_end = false;
 
   /// As in "rank 1 waits for rank 0".
   std::string text() const;

@@ -35,10 +35,10 @@ void take_call(std::string_view bytes, Counted& call) {
   }
   call.row.seconds = static_cast<double>(call.row.ticks) * call.row.tick_seconds;
   tally::Samples samples{};
-  if (!tally::has_samples(call.row.pattern) || bytes.size() < sizeof samples || call.row.timed <= 0) return;
+  if (!tally::has_samples(call.row.pattern) || bytes.size() < sizeof samples) return;
   std::memcpy(samples.data(), bytes.end() - sizeof samples, sizeof samples);
   call.samples.assign(samples.begin(),
-                      samples.begin() + 1 + ((call.row.timed - 1) / tally::sample_stride(call.row.timed)));
+                      samples.begin() + std::clamp<std::ptrdiff_t>(call.row.samples, 0, samples.size()));
   for (float& sample : call.samples) sample *= static_cast<float>(call.row.tick_seconds);
 }
 

@@ -16,13 +16,14 @@ Printed printed_in(const Transcript& transcript, const OwnFigure& time, const Pa
       return;
     }
     std::string rest;
-    const char* kept = line.data();
+    std::size_t kept = 0;
     for (const PatternMatch& match : time ? time.pattern(line) : std::vector<PatternMatch>()) {
       const std::string_view figure = time.in(line, match).text;
-      if (figure.data() >= kept) rest.append(kept, figure.data()) += 'T';
-      kept = std::max(kept, figure.data() + figure.size());
+      const std::size_t start = figure.data() - line.data();
+      if (start >= kept) rest.append(line.substr(kept, start - kept)) += 'T';
+      kept = std::max(kept, start + figure.size());
     }
-    rest.append(kept, line.data() + line.size());
+    rest += line.substr(kept);
     printed.add_line(rest);
   });
   return printed;

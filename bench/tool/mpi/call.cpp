@@ -41,7 +41,7 @@ std::size_t hashed(std::uint64_t number, std::size_t slots) {
 }
 
 std::int64_t mean_bytes(const Library& library, const Shape& shape, const Words& words, std::int64_t ranks) {
-  if (ranks == 0 || library.is_inter(words[shape.communicator])) return 0;
+  if (ranks == 0) return 0;
   std::int64_t sum = 0;
   for (std::int64_t rank = 0; rank < ranks; ++rank) {
     const std::int64_t count = shape.is_large ? std::bit_cast<const std::int64_t*>(words[shape.count])[rank]
@@ -68,12 +68,14 @@ std::int64_t bytes_of(const Library& library, const Shape& shape, const Words& w
 // Keeps the latest time. Returns the number of the next call to keep.
 [[gnu::noinline]] std::int64_t keep_sample(tally::Row& row) {
   auto& samples = *(reinterpret_cast<tally::Samples*>(reinterpret_cast<char*>(&row) + row.size) - 1);
-  const std::int64_t stride = tally::sample_stride(row.timed + 1);
-  if (stride > tally::sample_stride(row.timed)) {
-    for (std::size_t i = 0; i < samples.size() / 2; ++i) samples[i] = samples[2 * i];
+  samples.at(row.samples++) = static_cast<float>(row.ticks - row.timed_ticks);
+  if (row.samples == std::ssize(samples)) {
+    row.samples /= 2;
+    ++row.sample_level;
+    for (std::int64_t run = 0; run < row.samples; ++run)
+      samples.at(run) = samples.at(tally::kept_half(row.sample_level, run));
   }
-  samples.at(row.timed / stride) = static_cast<float>(row.ticks - row.timed_ticks);
-  return row.timed + stride;
+  return tally::sampled_call(row.sample_level, row.samples);
 }
 
 }  // namespace
@@ -127,10 +129,19 @@ class Requests {
   const Exchange exchange = shape_.requests >= 0 && library != nullptr ? exchange_among(*library, w) : Exchange();
   const std::int64_t start = ticks();
   const int status = pass_on();
-  const std::int64_t spent = std::max<std::int64_t>(0, ticks() - start);
-  // The handles of a call that failed may be unfit to ask about.
-  if (status == 0 && (library != nullptr || (library = meet_library()) != nullptr)) count(*library, w, exchange, spent);
+  const std::int64_t end = std::max(start, ticks());
+  if (library == nullptr && status == 0) library = meet_library();
+  if (library != nullptr && status == 0) count(*library, w, exchange, start, end);
+  if (library != nullptr && status != 0) count_failure(*library, end - start);
   return status;
+}
+
+// Its handles may be unfit to ask about.
+[[gnu::noinline]] void Call::count_failure(const Library& library, std::int64_t spent) {
+  const std::scoped_lock lock(mutex_);
+  tally::Row& row = *void_counter(library).row;
+  ++row.count;
+  row.ticks += spent;
 }
 
 Call::Exchange Call::exchange_among(const Library& library, const Words& words) const {
@@ -147,14 +158,22 @@ Call::Exchange Call::exchange_among(const Library& library, const Words& words) 
   return exchange;
 }
 
-void Call::count(const Library& library, const Words& words, Exchange exchange, std::int64_t spent) {
+void Call::count(const Library& library, const Words& words, Exchange exchange, std::int64_t start, std::int64_t end) {
   std::unique_lock lock(mutex_, std::defer_lock);
   if (library.has_threads) lock.lock();
   Counter& counter = counter_for(library, words, exchange.origin);
   tally::Row& row = *counter.row;
   ++row.count;
-  row.ticks += spent;
-  if (shape_.success < 0 || *std::bit_cast<const int*>(words[shape_.success]) != 0) {
+  const bool is_done = shape_.success < 0 || *std::bit_cast<const int*>(words[shape_.success]) != 0;
+  if (shape_.success >= 0) {
+    // A loop that only tests is in MPI all the time, also while we count.
+    constexpr double longest_gap = 0.2e-6;
+    const std::int64_t previous = std::exchange(counter.polled_at, is_done ? 0 : end);
+    if (previous <= start && static_cast<double>(start - previous) * library.tick_seconds < longest_gap)
+      start = previous;
+  }
+  row.ticks += end - start;
+  if (is_done) {
     if (row.timed == counter.next_sample) counter.next_sample = keep_sample(row);
     ++row.timed;
     row.timed_ticks = row.ticks;
@@ -168,6 +187,9 @@ void Call::count(const Library& library, const Words& words, Exchange exchange, 
 }
 
 Call::Counter& Call::counter_for(const Library& library, const Words& words, const Counter* origin) {
+  if (shape_.peer >= 0 && library.is_no_rank(words[shape_.peer]) &&
+      (shape_.second_peer < 0 || library.is_no_rank(words[shape_.second_peer])))
+    return void_counter(library);
   if (shape_.has_counts || shape_.buffer >= 0 || shape_.partitions >= 0 ||
       (shape_.root >= 0 && static_cast<int>(words[shape_.root]) < 0))
     return look_up(library, words, origin);
@@ -183,18 +205,27 @@ Call::Counter& Call::counter_for(const Library& library, const Words& words, con
 }
 
 [[gnu::noinline]] Call::Counter& Call::look_up(const Library& library, const Words& words, const Counter* origin) {
-  constexpr std::size_t most_exact_sizes = 256;
-  if (counters_ == nullptr) counters_ = new std::array<Counter, slots>();
   Key key = origin != nullptr ? origin->key : Key();
   key.origin = origin;
   if (shape_.communicator >= 0) key.ranks = library.size(words[shape_.communicator]);
   if (shape_.count >= 0) key.bytes = bytes_of(library, shape_, words, key.ranks);
+  return find_or_add(library, key);
+}
+
+Call::Counter& Call::void_counter(const Library& library) {
+  if (void_counter_ == nullptr) void_counter_ = &find_or_add(library, {.is_void = true});
+  return *void_counter_;
+}
+
+[[gnu::noinline]] Call::Counter& Call::find_or_add(const Library& library, Key key) {
+  constexpr std::size_t most_exact_sizes = 256;
+  if (counters_ == nullptr) counters_ = new std::array<Counter, slots>();
   Counter* counter = &find(key);
   if (counter->row != nullptr) return *counter;
-  if (used_ >= most_exact_sizes) {
+  if (used_ >= most_exact_sizes && !key.is_void) {
     // There are few powers of two, so the table never fills as long as all else is dropped in the end.
     const bool is_nearly_full = used_ >= slots * 3 / 4;
-    if (origin == nullptr || is_nearly_full) {
+    if (key.origin == nullptr || is_nearly_full) {
       key.is_rounded = true;
       key.bytes = static_cast<std::int64_t>(std::bit_ceil(static_cast<std::uint64_t>(key.bytes)));
       counter = &find(key);
@@ -203,16 +234,16 @@ Call::Counter& Call::counter_for(const Library& library, const Words& words, con
     if (counter->row != nullptr) return *counter;
   }
   // Making or starting a request waits for no rank. Completing it does as the call that made it would have.
-  tally::Pattern pattern = shape_.new_request >= 0 ? tally::Pattern::local : shape_.pattern;
+  tally::Pattern pattern = shape_.new_request >= 0 || key.is_void ? tally::Pattern::local : shape_.pattern;
   if (key.origin != nullptr && pattern != tally::Pattern::local) pattern = key.origin->call->shape_.pattern;
   const std::string prefix = key.origin != nullptr ? std::string(key.origin->call->name()) + tally::separator : "";
-  constexpr int size_bits = 56;
+  constexpr int patterns = 16;
   *counter = {.key = key,
               .call = this,
               .row = &add_row(key.is_rounded ? tally::Kind::rounded_call : tally::Kind::call, prefix + name(),
                               key.bytes, key.ranks, pattern),
               .next_sample = tally::has_samples(pattern) ? 0 : -1,
-              .weight = (static_cast<std::int64_t>(shape_.pattern) << size_bits) + key.bytes};
+              .weight = key.is_void ? -1 : (patterns * key.bytes) + static_cast<int>(shape_.pattern)};
   counter->row->tick_seconds = library.tick_seconds;
   ++used_;
   return *counter;

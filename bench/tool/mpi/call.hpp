@@ -34,6 +34,8 @@ class Call {
     std::int64_t bytes = 0;
     std::int64_t ranks = 0;
     bool is_rounded = false;
+    /// Whether it failed, or its message has no rank to go to or come from.
+    bool is_void = false;
 
     bool operator==(const Key&) const = default;
   };
@@ -46,6 +48,8 @@ class Call {
     std::int64_t next_sample = 0;
     /// Of a call's requests, it counts with the one whose counter has the most.
     std::int64_t weight = 0;
+    /// When the last call returned, if that was a test which found nothing.
+    std::int64_t polled_at = 0;
   };
 
   /// Arguments that were seen lately, so that MPI need not be asked about them again.
@@ -69,9 +73,12 @@ class Call {
   const char* name() const { return profiling_name_ + 1; }
   void* find_function(bool by_profiling_name);
   Exchange exchange_among(const Library& library, const Words& words) const;
-  void count(const Library& library, const Words& words, Exchange exchange, std::int64_t spent);
+  void count(const Library& library, const Words& words, Exchange exchange, std::int64_t start, std::int64_t end);
+  void count_failure(const Library& library, std::int64_t spent);
   Counter& counter_for(const Library& library, const Words& words, const Counter* origin);
   Counter& look_up(const Library& library, const Words& words, const Counter* origin);
+  Counter& find_or_add(const Library& library, Key key);
+  Counter& void_counter(const Library& library);
   Counter& find(const Key& key);
 
   const char* profiling_name_;
@@ -79,6 +86,7 @@ class Call {
   std::array<std::atomic<void*>, 2> functions_{};
   std::mutex mutex_;
   std::array<Recent, 8> recent_{};
+  Counter* void_counter_ = nullptr;
   std::array<Counter, slots>* counters_ = nullptr;
   std::size_t used_ = 0;
 };

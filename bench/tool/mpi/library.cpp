@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "absent.hpp"
 #include "rows.hpp"
 #include "ticks.hpp"
 
@@ -59,12 +60,19 @@ void* next_definition(const char* name) {
   return found != nullptr ? found : in_any_library(name);
 }
 
+std::int64_t Library::type_size(Word type) const {
+  std::int64_t bytes = 0;
+  return large_type_size_ != nullptr && large_type_size_(type, &bytes) == 0 ? bytes : ask(type_size_, type);
+}
+
 Library::Library()
     : tick_seconds(measure_tick_seconds()),
       type_size_(own_function<Word, int*>("MPI_Type_size")),
+      large_type_size_(own_function<Word, std::int64_t*>("MPI_Type_size_x")),
       size_(own_function<Word, int*>("MPI_Comm_size")),
       is_inter_(own_function<Word, int*>("MPI_Comm_test_inter")) {
   constexpr int thread_multiple = 3;
+  hide_absent_functions();
   // A program that uses sessions never initialises MPI as a whole.
   if (answer_of("MPI_Initialized", 1) != 0 && answer_of("MPI_Finalized", 0) == 0)
     has_threads = answer_of("MPI_Query_thread", 0) >= thread_multiple;

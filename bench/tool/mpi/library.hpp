@@ -22,9 +22,15 @@ class Library {
   /// Asks MPI about itself, so it must be made after the first call that succeeded.
   Library();
 
-  std::int64_t type_size(Word type) const { return ask(type_size_, type); }
-  std::int64_t size(Word communicator) const { return ask(size_, communicator); }
-  bool is_inter(Word communicator) const { return ask(is_inter_, communicator) != 0; }
+  std::int64_t type_size(Word type) const;
+  /// Zero for an intercommunicator, whose two groups have sizes of their own.
+  std::int64_t size(Word communicator) const {
+    return ask(is_inter_, communicator) != 0 ? 0 : ask(size_, communicator);
+  }
+  /// MPI_PROC_NULL is -1 in MPICH. Elsewhere that is any source, and it is less.
+  bool is_no_rank(Word rank) const {
+    return has_wide_handles_ ? static_cast<int>(rank) < -1 : static_cast<int>(rank) == -1;
+  }
 
   /// One of an array of handles.
   Word handle_at(Word array, std::size_t index) const {
@@ -45,6 +51,7 @@ class Library {
 
   bool has_wide_handles_ = false;
   Question type_size_;
+  int (*large_type_size_)(Word, std::int64_t*);
   Question size_;
   Question is_inter_;
 };

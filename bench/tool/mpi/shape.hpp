@@ -11,6 +11,9 @@ struct Shape {
   int type = -1;
   int communicator = -1;
   int root = -1;
+  /// The rank that a message goes to or comes from, and for a call that does both, the one that it comes from.
+  int peer = -1;
+  int second_peer = -1;
   /// The buffer that may be MPI_IN_PLACE, and the count to use then, which its type follows.
   int buffer = -1;
   int count_in_place = -1;

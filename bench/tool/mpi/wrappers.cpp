@@ -15,12 +15,13 @@ constexpr Shape data_at(int count) { return {.count = count, .type = count + 1};
 constexpr Shape all_ranks_of(int communicator) { return {.pattern = synchronising, .communicator = communicator}; }
 constexpr Shape all_ranks = all_ranks_of(-1);
 
-constexpr Shape sending(int communicator) {
-  return {.pattern = send, .count = 1, .type = 2, .communicator = communicator, .is_short = communicator <= 5};
+constexpr Shape message(tally::Pattern pattern) {
+  return {.pattern = pattern, .count = 1, .type = 2, .communicator = 5, .peer = 3, .is_short = true};
 }
-constexpr Shape receiving(int communicator) {
-  return {.pattern = receive, .count = 1, .type = 2, .communicator = communicator, .is_short = true};
+constexpr Shape both_ways(int source) {
+  return {.pattern = send, .count = 1, .type = 2, .communicator = source + 2, .peer = 3, .second_peer = source};
 }
+constexpr Shape matched_message{.pattern = receive, .count = 1, .type = 2};
 constexpr Shape probing(int success) { return {.pattern = receive, .communicator = 2, .success = success}; }
 constexpr Shape partitioned(tally::Pattern pattern) {
   return {.pattern = pattern,
@@ -108,14 +109,14 @@ TEAMTUNE_CALL(Finalize, start_or_end)
 TEAMTUNE_CALL(Session_init, start_or_end)
 TEAMTUNE_CALL(Session_finalize, start_or_end)
 
-TEAMTUNE_MESSAGE(Send, Isend, sending(5))
-TEAMTUNE_MESSAGE(Ssend, Issend, sending(5))
-TEAMTUNE_MESSAGE(Rsend, Irsend, sending(5))
-TEAMTUNE_MESSAGE(Bsend, Ibsend, sending(5))
-TEAMTUNE_MESSAGE(Recv, Irecv, receiving(5))
-TEAMTUNE_TRANSFER(Sendrecv, Isendrecv, sending(10), 11)
-TEAMTUNE_TRANSFER(Sendrecv_replace, Isendrecv_replace, sending(7), 8)
-TEAMTUNE_TRANSFER(Mrecv, Imrecv, receiving(-1), 4)
+TEAMTUNE_MESSAGE(Send, Isend, message(send))
+TEAMTUNE_MESSAGE(Ssend, Issend, message(send))
+TEAMTUNE_MESSAGE(Rsend, Irsend, message(send))
+TEAMTUNE_MESSAGE(Bsend, Ibsend, message(send))
+TEAMTUNE_MESSAGE(Recv, Irecv, message(receive))
+TEAMTUNE_TRANSFER(Sendrecv, Isendrecv, both_ways(8), 11)
+TEAMTUNE_TRANSFER(Sendrecv_replace, Isendrecv_replace, both_ways(5), 8)
+TEAMTUNE_TRANSFER(Mrecv, Imrecv, matched_message, 4)
 TEAMTUNE_CALL(Probe, probing(-1))
 TEAMTUNE_CALL(Mprobe, probing(-1))
 TEAMTUNE_CALL(Iprobe, probing(3))
