@@ -47,7 +47,7 @@ target_link_libraries(teamtune_bench PUBLIC teamtune::apply MPI::MPI_CXX PRIVATE
 
 # What runs a program as it stands.
 file(GLOB sources CONFIGURE_DEPENDS src/profile/*.cpp src/results/*.cpp src/rules/*.cpp)
-target_sources(teamtune_bench_plain PRIVATE ${sources} src/platform/command_line.cpp src/platform/figure.cpp src/platform/reading.cpp src/platform/tools.cpp
+target_sources(teamtune_bench_plain PRIVATE ${sources} src/platform/command_line.cpp src/platform/figure.cpp src/platform/units.cpp src/platform/reading.cpp src/platform/tools.cpp
   src/platform/transcript.cpp src/platform/descendants.cpp src/platform/inherited_files.cpp src/platform/private_files.cpp src/platform/private_folder.cpp
   src/platform/run_tree.cpp src/platform/saved_files.cpp)
 

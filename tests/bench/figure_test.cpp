@@ -11,10 +11,10 @@
 namespace teamtune {
 namespace {
 
-Reading reading_of(const std::string& line, const OwnFigure& figure) {
+Reading reading_of(const std::string& line, const FigureOptions& options) {
   Transcript transcript;
   transcript.add(false, line + '\n');
-  return {transcript, figure, {}};
+  return {transcript, OwnFigure(options), {}};
 }
 
 struct PrintedCase {
@@ -49,6 +49,18 @@ TEST(Figure, TimesAreReadAsProgramsPrintThem) {
       {R"(took (\S+))", "took 1,5 s", 1.5},
       {R"(took (\S+))", "took 0m1,25s", 1.25},
       {R"(took (\S+))", "took 1,234.5 ms", 1.2345},
+      {R"(took (\S+))", "took 1s 920ms", 1.92},
+      {R"(took (\S+))", "took 2 s, 15 ms/step", 2},
+      {R"(took (\S+))", "took 1 minute and 55 seconds", 115},
+      {R"(: (\d+))", "TIME: 0 days 0 hours 1 minutes 1 seconds 020 msec", 61.02},
+      {R"((\S+) s$)", "1 min, 9.1 s", 69.1},
+      {R"((\S+) s$)", "set-up 3 s 9.1 s", 9.1},
+      {R"(([0-9:]+)$)", "1-02:00:00", 93600},
+      {R"(([0-9.]+)$)", "step 3-1.5", 1.5},
+      {R"(cost (\S+))", "cost 10 s/day", 10},
+      {R"(cost (\S+))", "cost 2 core-hours/day", 2},
+      {R"(time: (\S+))", "time: 0.1  Mflop/s total = 100", 0.1},
+      {R"(^run,(\d+))", "run,100,4", 100},
       {R"(^(\d+),)", "15,300", 15},
       {R"((\d+)$)", "64,100,25", 25},
       {R"(^([0-9.]+))", "1.5,2.5", 1.5},
@@ -70,6 +82,10 @@ TEST(Figure, RatesKeepTheirPrefixesAndPeriods) {
       {R"(rate (\S+))", "rate 864 ns/day", 0.01},
       {R"(rate ([0-9.]+))", "rate 2.00s/it]", 0.5},
       {R"(rate (\S+))", "rate 5 m/s", 5},
+      {R"(rate (\S+))", "rate 1.2 PFLOP/s", 1.2e15},
+      {R"(rate (\S+))", "rate 800 MTEPS", 8e8},
+      {R"(rate (\S+))", "rate 3 gflops", 3e9},
+      {R"(rate (\S+))", "rate 1.2 million cells/s", 1.2e6},
   };
   for (const auto& [pattern, line, rate] : cases)
     EXPECT_NEAR(1 / reading_of(line, {"", pattern}).seconds().value_or(1), rate, 1e-12 * rate) << line;
@@ -90,10 +106,31 @@ TEST(Figure, ADoubtfulOneIsRefusedWithTheCause) {
   }
 }
 
+TEST(Figure, ARateMustBeOneAndKeepItsUnit) {
+  EXPECT_THAT(reading_of("in 0.02 s", {.rate_from = R"(in (\S+))"}).time_fault(),
+              testing::HasSubstr("give --time-from"));
+  EXPECT_THAT(reading_of("at 1'200", {.rate_from = R"(at (\S+))"}).time_fault(), testing::HasSubstr("not a rate"));
+  const OwnFigure rate({.rate_from = R"(at (\S+))"});
+  std::vector<bool> were_read;
+  for (const char* line : {"at 800 Mzones\n", "at 900 Mzones\n", "at 1.2 Gzones\n"}) {
+    Transcript transcript;
+    transcript.add(false, line);
+    were_read.push_back(Reading(transcript, rate, {}).seconds().has_value());
+  }
+  EXPECT_THAT(were_read, testing::ElementsAre(true, true, false));
+}
+
+TEST(Figure, AGivenUnitMakesItATime) {
+  const FigureOptions options{.time_from = R"(in (\S+))", .time_unit = "ms"};
+  EXPECT_EQ(reading_of("in 40 steps/s", options).seconds(), 0.04);
+  EXPECT_EQ(reading_of("in 2 s", options).seconds(), 2);
+  EXPECT_FALSE(reading_of("in 40", options).is_bare_number());
+}
+
 TEST(Figure, AnyTimeSurvivesPrintingInAnyUnit) {
   const auto units = std::to_array<std::pair<const char*, double>>(
       {{"ns", 1e-9}, {" us", 1e-6}, {" msec", 1e-3}, {"s", 1}, {" minutes", 60}, {" h", 3600}});
-  const std::array<OwnFigure, 3> figures{{{R"(in (\S+))", ""}, {R"(in ([0-9.]+))", ""}, {"in (.*) flat", ""}}};
+  const std::array<FigureOptions, 3> figures{{{R"(in (\S+))", ""}, {R"(in ([0-9.]+))", ""}, {"in (.*) flat", ""}}};
   std::mt19937 random(1);
   for (int turn = 0; turn < 300; ++turn) {
     const double seconds = std::lognormal_distribution(0.0, 5.0)(random);
@@ -108,7 +145,7 @@ TEST(Figure, AnyTimeSurvivesPrintingInAnyUnit) {
 TEST(Figure, AnyTextIsReadOrRefused) {
   const auto pieces = std::to_array<std::string>(
       {"1", "23", "456", ",", ".", ":", " ", "m", "s", "/s", "e", "-", "(", ")", "k", "\xC2"});
-  const std::array<OwnFigure, 4> figures{{{"(.+)", ""}, {R"((\d+))", ""}, {"", R"((\S+))"}, {"([ ,.:()]+)", ""}}};
+  const std::array<FigureOptions, 4> figures{{{"(.+)", ""}, {R"((\d+))", ""}, {"", R"((\S+))"}, {"([ ,.:()]+)", ""}}};
   std::mt19937 random(2);
   for (int turn = 0; turn < 4000; ++turn) {
     std::string line;
@@ -118,8 +155,8 @@ TEST(Figure, AnyTextIsReadOrRefused) {
   }
 }
 
-bool is_refused(RunTimes one, RunTimes other, const OwnFigure& figure) {
-  FigureCheck check(figure);
+bool is_refused(RunTimes one, RunTimes other, const FigureOptions& options) {
+  FigureCheck check{OwnFigure(options)};
   for (const double noise : {1.0, 1.01, 0.99, 1.02, 1.0}) {
     check.add({one.seconds * noise, one.wall_seconds / noise, one.is_bare_number}, other);
   }
@@ -132,7 +169,7 @@ bool is_refused(RunTimes one, RunTimes other, const OwnFigure& figure) {
 }
 
 TEST(FigureCheck, TellsAnUpsideDownFigureFromALongerStartUp) {
-  const OwnFigure time("(.*)", "");
+  const FigureOptions time{.time_from = "(.*)"};
   EXPECT_TRUE(is_refused({200, 1, true}, {100, 1.2, true}, time));
   EXPECT_TRUE(is_refused({0.4, 1, true}, {0.2, 2, true}, time));
   EXPECT_TRUE(is_refused({1 / 1.0, 1, true}, {1 / 2.0, 2, true}, {"", "(.*)"}));

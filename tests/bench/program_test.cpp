@@ -78,7 +78,7 @@ TEST(CommandAxis, ValuesStayAsTypedAndRangesAreSpeltOut) {
 }
 
 TEST(Reading, TheLastMatchIsTheTimeInAnyNotation) {
-  const OwnFigure time(R"(Time.*?([-+.\deED]+))", "");
+  const OwnFigure time({.time_from = R"(Time.*?([-+.\deED]+))"});
   const auto seconds_in = [&](const std::string& output) {
     Transcript transcript;
     transcript.add(false, output.substr(0, 8));

@@ -62,7 +62,7 @@ def test_a_program_that_takes_the_callbacks_away_is_found_out(tmp_path, way):
 
 def test_one_that_passes_the_events_on_is_profiled(tmp_path):
     done, document = profile(tmp_path, PLAIN, "callbacks", 2)
-    assert by_name(document["kernels"]).keys() == {"early", "late"} and document["unseen_seconds"] == 0 and "callbacks" not in str(document["notes"])
+    assert by_name(document["kernels"]).keys() == {"early", "late"} and document["unseen_seconds"] == 0 and "only the events that those passed on" in done.stderr
 
 
 @pytest.mark.parametrize("loads_tool", [0, 1])
@@ -155,6 +155,7 @@ def test_so_does_a_stop(tmp_path):
     ([PLAIN, "kernels"], {"KOKKOS_TOOLS_LIBS": "mine.so"}, "KOKKOS_TOOLS_LIBS loads a Kokkos tool of your own"),
     ([PLAIN, "kernels", "--kokkos-tools-libs=mine.so"], None, "loads a Kokkos tool of your own"),
     (["sh", "-c", f"v=KOKKOS_PROFILE_LIBRARY; env $v=libm.so.6 {PLAIN} kernels 1 2>/dev/null"], None, "loads a tool of its own"),
+    (["env", "LD_PRELOAD=", "true"], None, "the command sets LD_PRELOAD"),
     (["./absent"], None, "cannot start ./absent"),
     ([], None, "a command must follow --"),
 ])

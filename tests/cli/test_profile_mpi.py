@@ -20,7 +20,7 @@ def test_every_kind_of_call_is_counted_once_with_its_size(tmp_path):
         ("Alltoallw", 24, 2, 1), ("Cart_create", 0, 2, 1), ("Neighbor_allgather", 32, 2, 1),
         ("Win_allocate", 0, 2, 1), ("Win_lock_all", 0, 0, 1), ("Put", 40, 0, 1), ("Rget_accumulate", 48, 0, 1), ("Wait", 0, 0, 1),
         ("Win_unlock_all", 0, 0, 1), ("Win_free", 0, 0, 1), ("File_open", 0, 2, 1), ("File_write_at_all", 56, 0, 1), ("File_close", 0, 0, 1),
-        ("Send_init", 8, 2, 1), ("Recv_init", 8, 2, 1), ("Startall", 0, 0, 10),
+        ("Send", 0, 0, 1), ("Ssend", 0, 0, 1), ("Send_init", 8, 2, 1), ("Recv_init", 8, 2, 1), ("Startall", 0, 0, 10),
         ("Type_commit", 0, 0, 2), ("Type_free", 0, 0, 2), ("Bcast", 88, 2, 1), ("Bcast", 104, 2, 1)}
     assert (("Allreduce_c", 72, 2, 1) in rows) == ("MPICH" in done.stderr)
     assert "MPI_Recv_init of 8 B on 2 ranks, with MPI_Startall and MPI_Testall" in (tmp_path / "profile" / "report.html").read_text()
@@ -45,6 +45,23 @@ def test_ranks_that_take_turns_at_being_late_both_wait(tmp_path):
     done, document = on_two_ranks(tmp_path, "barrier", "in turns")
     (barrier,) = document["mpi"]
     assert barrier["cost_seconds"] < barrier["late_seconds"] and document["late_ranks"] == [] and "take turns" in done.stderr
+
+
+def test_a_wait_at_the_end_is_no_time_to_end_mpi(tmp_path):
+    done, document = on_two_ranks(tmp_path, "end")
+    assert "Rank 1 is done" in done.stderr
+
+
+def test_a_program_that_asks_what_its_mpi_has_gets_the_true_answer(tmp_path):
+    (tmp_path / "lean.c").write_text("int MPI_Comm_size(void) { return 0; } int MPI_Barrier(void) { return 0; }")
+    (tmp_path / "asks.c").write_text("""
+        #include <dlfcn.h>
+        int MPI_Barrier(void);
+        int MPI_Bcast_c(void) __attribute__((weak));
+        int main(void) { return MPI_Barrier() || MPI_Bcast_c != 0 || dlsym(0, "MPI_Send_c") != 0 || dlsym(0, "MPI_Barrier") == 0; }""")
+    run("-shared", "-fPIC", "lean.c", "-o", "liblean.so", program="cc", cwd=tmp_path)
+    run("-fPIE", "-pie", "asks.c", tmp_path / "liblean.so", "-ldl", "-o", "asks", program="cc", cwd=tmp_path)
+    assert [row["call"] for row in profile(tmp_path / "out", tmp_path / "asks")[1]["mpi"]] == ["MPI_Barrier"]
 
 
 def test_a_call_that_is_slow_on_every_rank_is_worth_tuning(tmp_path):

@@ -112,6 +112,9 @@ void every_kind(const char* file_name) {
   MPI_File_open(MPI_COMM_WORLD, file_name, MPI_MODE_CREATE | MPI_MODE_WRONLY, MPI_INFO_NULL, &file);
   MPI_File_write_at_all(file, MPI_Offset{56} * own_rank, data.data(), 7, MPI_DOUBLE, MPI_STATUS_IGNORE);
   MPI_File_close(&file);
+  MPI_Send(data.data(), 8, MPI_DOUBLE, MPI_PROC_NULL, 0, MPI_COMM_WORLD);
+  MPI_Comm_set_errhandler(line, MPI_ERRORS_RETURN);
+  MPI_Ssend(data.data(), 8, MPI_DOUBLE, 7, 0, line);
   persistent_messages();
   types_in_turn(data);
 #if MPI_VERSION >= 4
@@ -132,5 +135,7 @@ int main(int argc, char** argv) {
     be_late(argc > 2 ? step % 2 : 0);
     calls.at(mode)();
   }
+  if (mode == "end") MPI_Barrier(MPI_COMM_WORLD);
+  for (int step = 0; step < 2 * steps && mode == "end"; ++step) be_late(0);
   MPI_Finalize();
 }

@@ -49,9 +49,16 @@ TEST(Renames, JoinKernelsThatCannotBeToldApart) {
             Labels{"lambda in main: 1 and 3"});
 }
 
+TEST(Renames, JoinKernelsOfWhichOneHasMovedPastAnother) {
+  EXPECT_EQ(pairs_of({"f.cpp:10", "f.cpp:20"}, {"f.cpp:30", "f.cpp:20"}), Labels{"f.cpp: 3 and 3"});
+  EXPECT_EQ(pairs_of({"f.cpp:10", "f.cpp:20", "a"}, {"f.cpp:20", "f.cpp:10", "b"}),
+            (Labels{"f.cpp:10: 1 and 2", "f.cpp:20: 2 and 1"}));
+}
+
 TEST(Renames, LeaveOtherKernelsApart) {
   EXPECT_EQ(pairs_of({"flux", "source"}, {"flux_v2", "source"}), (Labels{"flux_v2: 1 and 1", "source: 2 and 2"}));
   EXPECT_EQ(pairs_of({"flux", "limiter"}, {"flux_limiter"}), Labels{});
+  EXPECT_EQ(pairs_of({"pack"}, {"unpack"}), Labels{});
   EXPECT_EQ(pairs_of({"Force/Half"}, {"Stress/Half"}), Labels{});
   EXPECT_EQ(pairs_of({"level 1", "level 2"}, {"level 1", "level 2", "level 3"}),
             (Labels{"level 1: 1 and 1", "level 2: 2 and 2"}));

@@ -32,6 +32,8 @@ TEST(Undecided, ARowThatLooksFarSlowerDoesNotPass) {
   EXPECT_THAT(format_comparison(comparison, ComparisonFormat::junit), testing::HasSubstr(R"(failures="1")"));
   EXPECT_EQ(with_ratios({1.5}).status(), 3);
   EXPECT_EQ(with_ratios({1.45}).status(), 0);
+  EXPECT_EQ(with_ratios({2.2, 1.4, 1, 1.01, 1}).status(), 3);
+  EXPECT_EQ(with_ratios({2.2, 2.2, 2.2, 1.11, 1}).status(), 3);
   EXPECT_EQ(with_ratios({2, 1.9, 2.1, 1.3}).status(), 3);
   EXPECT_EQ(with_ratios({2, 2, 2, 1.01, 1, 0.99, 1.02}).status(), 3);
 }
@@ -44,8 +46,21 @@ TEST(Undecided, MayBeAllowedButIsNeverCalledNoRegression) {
 }
 
 TEST(Undecided, NoiseThatOtherRowsShowExplainsARow) {
-  EXPECT_EQ(with_ratios({1.8, 0.6, 1.02, 1}).status(), 0);
+  EXPECT_EQ(with_ratios({1.8, 0.6, 1.12, 1}).status(), 0);
   EXPECT_EQ(with_ratios({1.9, 1.7, 1.8, 1.15, 1, 1.05, 1}).status(), 0);
+}
+
+TEST(Undecided, ASuiteThatHasDoubledDoesNotPassBecauseHalfOfItIsNoisy) {
+  Evidence evidence;
+  for (int launch = 0; launch < 4; ++launch) {
+    LaunchResults results;
+    for (int row = 0; row < 20; ++row) {
+      const double noise = launch % 2 == 0 ? 1 : (row < 10 ? 1.9 : 1.08);
+      results.observations.push_back({.name = std::to_string(row), .seconds = noise * (launch < 2 ? 1 : 2)});
+    }
+    evidence.add(launch < 2 ? baseline_side : candidate_side, results);
+  }
+  EXPECT_EQ(compare(evidence, {}).status(), 3);
 }
 
 TEST(Undecided, MostRowsMustHaveAPartner) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "cli/arguments.hpp"
+#include "platform/figure.hpp"
 #include "platform/file_options.hpp"
 
 namespace teamtune {
@@ -22,13 +23,16 @@ inline void add_file_options(CLI::App& app, FileOptions& files) {
 }
 
 /// For each command of ours that can go by a figure which the user's command prints.
-inline void add_figure_options(CLI::App& app, std::string& time_from, std::string& rate_from) {
+inline void add_figure_options(CLI::App& app, FigureOptions& figure) {
   CLI::Option* time =
-      app.add_option("--time-from", time_from, "Captures a time from a command's output, in place of wall time")
+      app.add_option("--time-from", figure.time_from, "Captures a time from a command's output, in place of wall time")
           ->type_name("REGEX");
-  app.add_option("--rate-from", rate_from, "The same for a figure where more is better")
+  app.add_option("--rate-from", figure.rate_from, "The same for a figure where more is better")
       ->type_name("REGEX")
       ->excludes(time);
+  app.add_option("--time-unit", figure.time_unit, "Says that the figure is a time, and its unit if it prints none")
+      ->type_name("UNIT")
+      ->needs(time);
 }
 
 }  // namespace teamtune

@@ -136,8 +136,7 @@ int gate_command(CLI::App& app, const Arguments& arguments) {
   std::string budget = "5m";
   std::string min_time = "20ms";
   std::string measure;
-  std::string time_from;
-  std::string rate_from;
+  FigureOptions figure_options;
   app.add_option("--baseline", commands[baseline_side], "A shell command")->type_name("COMMAND")->required();
   app.add_option("--candidate", commands[candidate_side], "The same for the new build")
       ->type_name("COMMAND")
@@ -149,12 +148,12 @@ int gate_command(CLI::App& app, const Arguments& arguments) {
   app.add_option("--measure", measure,
                  "benchmarks (of teamtune or a Google Benchmark program), or any program's wall time or Kokkos kernels")
       ->check(CLI::IsMember({"benchmarks", "wall", "kernels"}));
-  add_figure_options(app, time_from, rate_from);
+  add_figure_options(app, figure_options);
   FileOptions files;
   add_file_options(app, files);
   const Judging judging(app, arguments);
   using enum GateMeasure::What;
-  const OwnFigure figure(time_from, rate_from);
+  const OwnFigure figure(figure_options);
   const auto what = measure == "kernels" ? kernels : (measure == "wall" || figure ? wall : benchmarks);
   if (measure == "benchmarks" && what != benchmarks)
     throw InputError(fmt::format("{} is not for --measure benchmarks", figure.option()));

@@ -55,7 +55,7 @@ LaunchResults kernel_rows(const std::filesystem::path& tallies, const std::strin
                                     .kernel_launches = static_cast<double>(launches)});
   };
   std::int64_t all_launches = 0;
-  for (const Spent& kernel : gathered.kernels()) {
+  for (const Spent& kernel : gathered.kernels_in_order()) {
     add(kernel.name, Subject::kernel, kernel.seconds, kernel.count);
     all_launches += kernel.count;
   }

@@ -196,7 +196,7 @@ int measure_command(const std::string& command, CLI::App& app, const Arguments& 
                    "Run only a command's configs that meet this, as in 'ranks*threads <= cores'")
         ->type_name("RULE")
         ->allow_extra_args(false);
-    add_figure_options(app, request.time_from, request.rate_from);
+    add_figure_options(app, request.figure);
     app.add_flag("--any-team-shape", request.any_team_shape,
                  "Promise that every site is right for any team size and vector length, in this build");
     app.add_option("--repeats", repeats, "Find the MPI variant for a program that repeats its exchange this often")

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "platform/figure.hpp"
 #include "platform/file_options.hpp"
 
 namespace teamtune {
@@ -58,8 +59,7 @@ struct Request {  // NOLINT(clang-analyzer-optin.performance.Padding): there is 
   /// The relative and the absolute one; empty when not given.
   std::vector<double> tolerance;
   /// What to read from the command's output, and the rules that its configs must meet.
-  std::string time_from;
-  std::string rate_from;
+  FigureOptions figure;
   std::string result_from;
   std::vector<std::string> rules;
   bool has_timeout = false;

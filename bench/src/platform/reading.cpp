@@ -12,6 +12,8 @@
 #include <teamtune/escape.hpp>
 #include <teamtune/text.hpp>
 
+#include "platform/units.hpp"
+
 namespace teamtune {
 namespace {
 
@@ -21,6 +23,12 @@ std::optional<double> printed_number(std::string_view captured) {
   if (text.ends_with('.')) text.remove_suffix(1);
   const auto [number, length] = number_at_start(text);
   return length > 0 && length == text.size() && std::isfinite(number) ? std::optional(number) : std::nullopt;
+}
+
+// As in "Mzones" and "Gzones", or "zones" and "kzones".
+bool differ_in_prefix(std::string_view one, std::string_view other) {
+  if (one.size() < other.size()) std::swap(one, other);
+  return one != other && other.size() > 2 && one.size() <= other.size() + 1 && one.ends_with(other.substr(1));
 }
 
 bool is_whole(const std::string& text) { return text.find_first_of(".eEdDp") == std::string::npos; }
@@ -75,8 +83,13 @@ Pattern compile_pattern(const char* option, const std::string& text) {
   }
 }
 
-OwnFigure::OwnFigure(const std::string& time_from, const std::string& rate_from)
-    : is_rate(!rate_from.empty()), pattern(compile_pattern(option(), is_rate ? rate_from : time_from)) {}
+OwnFigure::OwnFigure(const FigureOptions& options)
+    : FigureForm{.is_rate = !options.rate_from.empty(), .unit_seconds = seconds_in_unit(options.time_unit)},
+      pattern(compile_pattern(option(), is_rate ? options.rate_from : options.time_from)) {
+  if (!options.time_unit.empty() && unit_seconds == 0)
+    throw InputError(
+        printable(fmt::format("--time-unit: '{}' is none of ns, us, ms, s, min and h", options.time_unit)));
+}
 
 Reading::Reading(const Transcript& transcript, const OwnFigure& time, const Pattern& result) {
   std::string last;
@@ -93,6 +106,13 @@ Reading::Reading(const Transcript& transcript, const OwnFigure& time, const Patt
   const Figure figure = time.in(last, time.pattern(last).back());
   if (figure.seconds == 0) {
     time_fault_ = printable(fmt::format("{} captured '{}', {}", time.option(), figure.text, figure.fault));
+    return;
+  }
+  if (figure.is_rate && !time.unknown_unit) time.unknown_unit = figure.unknown_unit;
+  if (figure.is_rate && differ_in_prefix(figure.unknown_unit, *time.unknown_unit)) {
+    time_fault_ =
+        printable(fmt::format("{} captured a rate in {} and an earlier one in {}, which teamtune cannot convert",
+                              time.option(), figure.unknown_unit, *time.unknown_unit));
     return;
   }
   seconds_ = figure.seconds;

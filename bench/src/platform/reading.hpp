@@ -32,20 +32,21 @@ using Pattern = std::function<std::vector<PatternMatch>(std::string_view line)>;
 Pattern compile_pattern(const char* option, const std::string& text);
 
 /// The time or the rate that a program prints of itself.
-struct OwnFigure {
+struct OwnFigure : FigureForm {
   OwnFigure() = default;
-  /// At most one is not empty. Throws InputError.
-  OwnFigure(const std::string& time_from, const std::string& rate_from);
+  /// Throws InputError.
+  explicit OwnFigure(const FigureOptions& options);
 
   const char* option() const { return is_rate ? "--rate-from" : "--time-from"; }
   /// Of nested groups, as in ([0-9]+(\.[0-9]+)?), the outer one counts.
   Figure in(std::string_view line, const PatternMatch& match) const {
-    return read_figure(line, match.whole, match.captured.front(), is_rate);
+    return read_figure(line, match.whole, match.captured.front(), *this);
   }
   explicit operator bool() const { return pattern != nullptr; }
 
-  bool is_rate = false;
   Pattern pattern;
+  /// That of the first rate that was read without a known one.
+  mutable std::optional<std::string> unknown_unit;
 };
 
 /// What one run has printed.

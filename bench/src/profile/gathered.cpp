@@ -112,7 +112,7 @@ std::vector<Spent> with_readable_names(std::vector<Spent> all) {
       spent.name += fmt::format(" #{}", ++numbers[spent.name]);
     }
   }
-  return most_time_first(std::move(all));
+  return all;
 }
 
 bool is_static(const std::filesystem::path& program) {
@@ -152,13 +152,15 @@ std::vector<Counted> Gathered::rows_where(const Filter& is_wanted) const {
   return rows;
 }
 
-std::vector<Spent> Gathered::kernels() const {
+std::vector<Spent> Gathered::kernels() const { return most_time_first(kernels_in_order()); }
+
+std::vector<Spent> Gathered::kernels_in_order() const {
   return with_readable_names(join(rows_where(&Counted::is_kernel), ranks()));
 }
 
 std::vector<Spent> Gathered::spans(tally::Kind kind) const {
   const auto is_wanted = [&](const Counted& counted) { return counted.row.kind == kind && counted.row.count > 0; };
-  return with_readable_names(join(rows_where(is_wanted), ranks()));
+  return most_time_first(with_readable_names(join(rows_where(is_wanted), ranks())));
 }
 
 std::vector<Spent> Gathered::copies() const {

@@ -71,6 +71,9 @@ class Gathered {
   std::size_t ranks() const { return tallies_.ranks.size(); }
   std::size_t launched_ranks() const { return tallies_.launched_ranks; }
 
+  /// In the order of their first launches.
+  std::vector<Spent> kernels_in_order() const;
+
   // Each of these has the most time first.
   std::vector<Spent> kernels() const;
   /// Regions or sections.

@@ -114,8 +114,11 @@ Settings program_facts(const Request& request, const CommandLine& command) {
                 {"compiler", "any"},
                 {"build", digest_of_programs(command)},
                 {site_fact, tuned_in_command}});
-  if (!request.time_from.empty()) facts.set("time_from", printable(request.time_from));
-  if (!request.rate_from.empty()) facts.set("rate_from", printable(request.rate_from));
+  const FigureOptions& figure = request.figure;
+  for (const auto& [name, value] :
+       {std::pair("time_from", figure.time_from), {"rate_from", figure.rate_from}, {"time_unit", figure.time_unit}}) {
+    if (!value.empty()) facts.set(name, printable(value));
+  }
   if (request.any_results) facts.set("results", "any");
   if (!request.result_from.empty()) facts.set("result_from", printable(request.result_from));
   return facts;
@@ -163,7 +166,7 @@ void require_one_teamtune(const std::string& command) {
 }
 
 Judgement judgement_of(const Request& request) {
-  Judgement judgement({request.time_from, request.rate_from}, request.result_from);
+  Judgement judgement(OwnFigure(request.figure), request.result_from);
   if (judgement.time.is_rate) fmt::print(stderr, "note: each time below is that of one unit of the rate, 1 / rate\n");
   judgement.tolerance = request.tolerance;
   judgement.is_bitwise = request.bitwise;

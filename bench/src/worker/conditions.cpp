@@ -63,7 +63,7 @@ void require_same_machine(const Journal& journal, const Machine& machine, const 
     const bool same_world = earlier.text_or("ranks", "") == machine.facts.text_or("ranks", "");
     Settings facts = machine.facts;
     for (const char* name : {environment_fact, mpi_environment_fact, "tolerance", "skip", "time_from", "rate_from",
-                             "result_from", "team_shapes", "bitwise", "results"})
+                             "time_unit", "result_from", "team_shapes", "bitwise", "results"})
       facts.set(name, facts.text_or(name, "none"));
     if (!has_world(earlier) || !has_world(facts)) facts.erase(mpi_environment_fact);
     for (const auto& [name, value] : facts) {

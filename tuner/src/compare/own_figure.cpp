@@ -41,8 +41,8 @@ void hold_figure_against_wall(const Evidence& evidence, Comparison& comparison) 
     const ComparedRow& figure = rows[figure_at];
     const ComparedRow& wall = rows[wall_at];
     fails_figure = looks_faster_than(figure, wall, comparison.criteria) && (wall.fails || wall.is_undecided);
-    const bool clears_figure =
-        looks_faster_than(wall, figure, comparison.criteria) && (figure.fails || figure.is_undecided);
+    const bool clears_figure = looks_faster_than(wall, figure, comparison.criteria) &&
+                               (figure.fails || figure.is_undecided) && wall.outcome == Outcome::faster;
     const bool is_rate = figure.name == own_rate_row;
     if (fails_figure || clears_figure) {
       comparison.warnings.push_back(fmt::format(

@@ -1,8 +1,10 @@
 #include "compare/renames.hpp"
 
 #include <algorithm>
+#include <cctype>
 #include <cstring>
 #include <map>
+#include <ranges>
 #include <regex>
 #include <set>
 #include <teamtune/text.hpp>
@@ -85,6 +87,26 @@ void pair_in_order(const Kernels& group) {
   }
 }
 
+bool have_same_labels(const Kernels& group) {
+  return std::ranges::equal(group[0], group[1], {}, &Observation::name, &Observation::name);
+}
+
+// If not, a kernel has moved past another in its file, or in the program.
+bool start_in_same_order(const Kernels& group) {
+  std::map<const Observation*, const Observation*> partners;
+  for (std::size_t i = 0; i < group[0].size(); ++i) partners[group[0][i]] = group[1][i];
+  return std::ranges::is_sorted(partners | std::views::values);
+}
+
+// As flux is of flux_v2, and pack is not of unpack.
+bool is_part_of(const std::string& part, const std::string& whole) {
+  const auto is_letter = [&](std::size_t at) {
+    return at < whole.size() && std::islower(static_cast<unsigned char>(whole[at])) != 0;
+  };
+  const std::size_t at = whole.find(part);
+  return at != std::string::npos && !is_letter(at - 1) && !is_letter(at + part.size());
+}
+
 void join_under(const std::string& name, const Kernels& group) {
   for (const auto& side : group) {
     for (Observation* kernel : side) {
@@ -109,7 +131,7 @@ void pair_labels(const Kernels& all) {
   if (const Kernels left = without_partner(all); left[0].empty() && left[1].empty()) return;
   // A label that both sides have may be another kernel's now, since lines and the numbers of lambdas shift.
   for (const auto& [key, group] : grouped(all, without_place)) {
-    if (group[0].size() == group[1].size()) {
+    if (group[0].size() == group[1].size() && (have_same_labels(group) || start_in_same_order(group))) {
       pair_in_order(group);
     } else if (!group[0].empty() && !group[1].empty()) {
       join_under(key.empty() ? group[1].front()->name : key, group);
@@ -122,7 +144,7 @@ void pair_labels(const Kernels& all) {
   if (last[0].size() != 1 || last[1].size() != 1) return;
   const std::string& before = last[0].front()->name;
   const std::string& after = last[1].front()->name;
-  if (after.find(before) != std::string::npos || before.find(after) != std::string::npos) pair_in_order(last);
+  if (is_part_of(before, after) || is_part_of(after, before)) pair_in_order(last);
 }
 
 }  // namespace

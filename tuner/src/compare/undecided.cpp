@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <numeric>
 
 #include "compare/judge.hpp"
 
@@ -38,18 +39,18 @@ class SuiteNoise {
       if (!row.ratio || !is_part_of_suite(history) || history.minor || (history.rough && !with_rough)) continue;
       ++rows_;
       repetitions_ = std::max(repetitions_, repetition_noise(history, row));
-      if (const auto variance = launch_variance(history)) {
-        variances_ += *variance;
-        ++rows_with_variance_;
-      }
+      if (const auto variance = launch_variance(history)) variances_.push_back(*variance);
       const bool has_changed = row.outcome == Outcome::slower || row.outcome == Outcome::faster ||
                                (row.interval && (row.interval->low > 1 || row.interval->high < 1));
       if (looks_far_slower(history, row)) {
         ++suspects_;
       } else if (!has_changed) {
-        change_ = std::max(change_, std::abs(std::log(*row.ratio)));
+        changes_[1] = std::max(changes_[1], std::abs(std::log(*row.ratio)));
+        if (changes_[1] > changes_[0]) std::swap(changes_[0], changes_[1]);
       }
     }
+    std::ranges::sort(variances_);
+    variance_sum_ = std::reduce(variances_.begin(), variances_.end());
   }
 
   /// The most that noise explains in a row that looks far slower.
@@ -60,24 +61,29 @@ class SuiteNoise {
     constexpr double deviations = 4;
     double limit = over_others * repetition_noise(history, row);
     if (!is_part_of_suite(history)) return limit;
-    if (const auto own = launch_variance(history); rows_with_variance_ > (own ? 1 : 0)) {
-      const double variance = (variances_ - own.value_or(0)) / (rows_with_variance_ - (own ? 1 : 0));
+    // When most rows are far slower, only noise that most rows have can explain it.
+    const bool is_general = 2 * suspects_ > rows_;
+    const auto own = launch_variance(history);
+    if (const double others = static_cast<double>(variances_.size()) - (own ? 1 : 0); others > 0) {
+      const double variance =
+          is_general ? variances_[variances_.size() / 3] : (variance_sum_ - own.value_or(0)) / others;
       limit = std::max(limit, deviations * std::sqrt(std::max(0.0, variance) * weight_of(row)));
     }
-    // When most rows are far slower, the rest cannot speak for the suite.
-    if (3 * suspects_ > 2 * rows_) return limit;
-    return std::max(
-        limit, suspects_ < burst_rows ? over_others * change_ : over_others_in_burst * std::max(change_, repetitions_));
+    if (is_general) return limit;
+    // One other row that has moved in a quiet suite is more likely another change than noise.
+    const double in_burst = over_others_in_burst * std::max(changes_[suspects_ < burst_rows ? 1 : 0], repetitions_);
+    return std::max(limit, suspects_ < burst_rows ? std::min(over_others * changes_[0], in_burst) : in_burst);
   }
 
  private:
   double rows_ = 0;
   double suspects_ = 0;
-  /// The largest of any row that may be unchanged.
-  double change_ = 0;
+  /// The two largest of the rows that may be unchanged.
+  std::array<double, 2> changes_{};
   double repetitions_ = 0;
-  double variances_ = 0;
-  double rows_with_variance_ = 0;
+  /// Of one launch of each row, from the least up.
+  std::vector<double> variances_;
+  double variance_sum_ = 0;
 };
 
 // With how many launches a side the row would get its verdict four times in five, if it stays as it looks.
@@ -111,7 +117,7 @@ void mark_missing(const Evidence& evidence, Comparison& comparison) {
     const auto found = has_partner.find(key_of(evidence.histories()[i]));
     comparison.rows[i].is_undecided |= found != has_partner.end() && !found->second;
   }
-  if (comparison.status() == 2) return;
+  if (const int status = comparison.status(); status == 1 || status == 2) return;
   comparison.warnings.push_back(fmt::format(
       "{} of the baseline's {} rows have no partner, so most of it was not compared; if they were renamed or removed "
       "on purpose, give --allow-undecided",

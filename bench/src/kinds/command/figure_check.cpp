@@ -35,10 +35,11 @@ bool FigureCheck::is_suspect() const {
       std::abs(walls[0] - walls[1]) < clear_seconds)
     return false;
   // A config may really trade a longer start-up for a shorter loop, and leaving start-up out is what the figure is for.
-  // But such a figure fits into the run, and has no reason to mirror its wall time.
-  constexpr double mirror_error = 0.3;
+  // But such a figure fits into the run, and has no reason to mirror its wall time, in which start-up dilutes a change.
+  constexpr double least_mirrored = 0.4;
+  constexpr double most_mirrored = 1.3;
   const bool fits = is_rate_ || (figures[0] <= walls[0] && figures[1] <= walls[1]);
-  return !fits || std::abs(by_figure + by_wall) < mirror_error * std::abs(by_figure);
+  return !fits || (-by_wall / by_figure > least_mirrored && -by_wall / by_figure < most_mirrored);
 }
 
 void FigureCheck::require_right_way_up() const {
@@ -49,14 +50,11 @@ void FigureCheck::require_right_way_up() const {
   if (!really_beats(walls_.at(quick), walls_.at(slow), 2, clear_margin) ||
       !really_beats(figures_.at(slow), figures_.at(quick), 2, clear_margin))
     return;
-  const auto printed = [&](std::size_t side) { return std::pow(median(figures_.at(side)), is_rate_ ? -1 : 1); };
-  throw InputError(
-      fmt::format("{} makes a run of {} better than one of {}, as they print {:g} and {:g}. That figure is likely a "
-                  "{}; if so, give "
-                  "{}. If not, tune on an input that is long enough for start-up not to matter",
-                  is_rate_ ? "--rate-from" : "--time-from", format_seconds(median(walls_.at(slow))),
-                  format_seconds(median(walls_.at(quick))), printed(slow), printed(quick), is_rate_ ? "time" : "rate",
-                  is_rate_ ? "--time-from" : "--rate-from"));
+  throw InputError(fmt::format(
+      "{} makes a run of {} better than one of {}. That figure is likely {}", is_rate_ ? "--rate-from" : "--time-from",
+      format_seconds(median(walls_.at(slow))), format_seconds(median(walls_.at(quick))),
+      is_rate_ ? "a time; if so, give --time-from, and if not, tune on a longer input"
+               : "a rate; if so, give --rate-from, and if it is a time, give its --time-unit"));
 }
 
 }  // namespace teamtune
