@@ -88,10 +88,6 @@ void calls() {
     return [&, function] { function(&in, &out, 1, MPI_DOUBLE, MPI_SUM, MPI_COMM_SELF); };
   };
   compare_calls("MPI_Allreduce", allreduce(past_wrapper(MPI_Allreduce, "PMPI_Allreduce")), allreduce(MPI_Allreduce));
-  const auto send = [&](auto* function) {
-    return [&, function] { function(&in, 1, MPI_DOUBLE, MPI_PROC_NULL, 0, MPI_COMM_WORLD); };
-  };
-  compare_calls("MPI_Send", send(past_wrapper(MPI_Send, "PMPI_Send")), send(MPI_Send));
   const auto exchange = [&](auto* irecv, auto* isend, auto* waitall) {
     return [&, irecv, isend, waitall] {
       std::array<MPI_Request, 2> requests{};

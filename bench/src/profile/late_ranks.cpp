@@ -84,11 +84,13 @@ double longest_cost(const tally::Row& row, double shortest, double bytes) {
     case tally::Pattern::synchronising:
       return (1.25 * shortest) + (hops * hop_seconds / 2);
     case tally::Pattern::tree:
-      return ((1 + (2 * hops)) * shortest) + (hops * hop_seconds);
+      return ((2 + hops) * shortest) + (hops * hop_seconds);
     case tally::Pattern::chain:
       return ((1 + ranks) * shortest) + (hops * hop_seconds);
+    case tally::Pattern::uneven:
+      return (2 * shortest) + (hops * hop_seconds);
     default:
-      return (2 * (shortest + (bytes * byte_seconds))) + (hop_seconds * (is_message(row.pattern) ? 1 : hops));
+      return (2 * (shortest + (bytes * byte_seconds))) + hop_seconds;
   }
 }
 
@@ -110,7 +112,7 @@ Waiting waiting_in(const Counted& call, const SameCalls& same, const Alike& alik
   const tally::Row& row = call.row;
   const double bytes = bytes_moved(row, largest_sent);
   double most = HUGE_VAL;
-  if (is_message(row.pattern) || row.pattern == tally::Pattern::uneven)
+  if (is_message(row.pattern) || row.pattern == tally::Pattern::uneven || row.pattern == tally::Pattern::chain)
     most = alike.least(call) + (bytes * slowest_byte_seconds);
   if (is_message(row.pattern) && same.shortest.empty()) most = std::min(most, alike.least_at_its_size(call));
 

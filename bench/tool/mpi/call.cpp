@@ -5,40 +5,11 @@
 #include <string>
 #include <utility>
 
+#include "counting.hpp"
 #include "rows.hpp"
-#include "ticks.hpp"
 
 namespace teamtune::tool {
 namespace {
-
-using Function = int (*)(Word, Word, Word, Word, Word, Word, Word, Word, Word, Word, Word, Word, Word);
-using ShortFunction = int (*)(Word, Word, Word, Word, Word, Word, Word);
-
-// This library is loaded with the program, so its variables can be reached in the fastest way.
-[[gnu::tls_model("initial-exec")]] thread_local bool is_in_call = false;
-
-// An error handler may throw.
-class InCall {
- public:
-  InCall() { is_in_call = true; }
-  InCall(const InCall&) = delete;
-  InCall& operator=(const InCall&) = delete;
-  ~InCall() { is_in_call = false; }
-};
-
-// Null until a call has been counted.
-std::atomic<const Library*> known_library = nullptr;
-
-std::atomic<std::uint64_t> handles_freed = 1;
-
-[[gnu::noinline]] const Library* meet_library() {
-  static const Library* const library = is_counting() ? new Library : nullptr;
-  return known_library = library;
-}
-
-std::size_t hashed(std::uint64_t number, std::size_t slots) {
-  return (number * 0x9e3779b97f4a7c15U) >> (64 - std::countr_zero(slots));
-}
 
 std::int64_t mean_bytes(const Library& library, const Shape& shape, const Words& words, std::int64_t ranks) {
   if (ranks == 0) return 0;
@@ -65,7 +36,13 @@ std::int64_t bytes_of(const Library& library, const Shape& shape, const Words& w
   return count > 0 ? count * library.type_size(words[is_in_place ? shape.count_in_place + 1 : shape.type]) : 0;
 }
 
-// Keeps the latest time. Returns the number of the next call to keep.
+}  // namespace
+
+[[gnu::noinline]] const Library* meet_library() {
+  static const Library* const library = is_counting() ? new Library : nullptr;
+  return known_library = library;
+}
+
 [[gnu::noinline]] std::int64_t keep_sample(tally::Row& row) {
   auto& samples = *(reinterpret_cast<tally::Samples*>(reinterpret_cast<char*>(&row) + row.size) - 1);
   samples.at(row.samples++) = static_cast<float>(row.ticks - row.timed_ticks);
@@ -78,29 +55,9 @@ std::int64_t bytes_of(const Library& library, const Shape& shape, const Words& w
   return tally::sampled_call(row.sample_level, row.samples);
 }
 
-}  // namespace
-
-// Which call made each request. Libraries use their handles again, so none need be removed.
-class Requests {
- public:
-  struct Entry {
-    std::atomic<Word> handle;
-    std::atomic<const Call::Counter*> counter;
-  };
-
-  /// An entry of another handle, or an empty one, when this handle has none.
-  static Entry& entry_for(Word handle) {
-    constexpr std::size_t slots = 1U << 14U;
-    constexpr std::size_t most_tries = 8;
-    static std::array<Entry, slots + most_tries> entries;
-    Entry* entry = &entries[hashed(handle, slots)];
-    for (const Entry* last = entry + most_tries; entry != last; ++entry) {
-      const Word held = entry->handle.load(std::memory_order_relaxed);
-      if (held == handle || held == 0) break;
-    }
-    return *entry;
-  }
-};
+[[gnu::flatten]] int Call::run(bool by_profiling_name, const Words& words) {
+  return run_as(shape_, by_profiling_name, words);
+}
 
 [[gnu::noinline]] void* Call::find_function(bool by_profiling_name) {
   const char* called = by_profiling_name ? profiling_name_ : name();
@@ -112,96 +69,12 @@ class Requests {
   return functions_[by_profiling_name ? 1 : 0] = function;
 }
 
-[[gnu::flatten]] int Call::run(bool by_profiling_name, const Words& w) {
-  void* next = functions_[by_profiling_name ? 1 : 0].load(std::memory_order_acquire);
-  if (next == nullptr) next = find_function(by_profiling_name);
-  const auto pass_on = [&] {
-    if (shape_.is_short) return reinterpret_cast<ShortFunction>(next)(w[0], w[1], w[2], w[3], w[4], w[5], w[6]);
-    return reinterpret_cast<Function>(next)(w[0], w[1], w[2], w[3], w[4], w[5], w[6], w[7], w[8], w[9], w[10], w[11],
-                                            w[12]);
-  };
-  if (shape_.frees_handle) ++handles_freed;
-  if (is_in_call) return pass_on();
-
-  const InCall in_call;
-  const Library* library = known_library.load(std::memory_order_acquire);
-  // A request that completes loses its handle.
-  const Exchange exchange = shape_.requests >= 0 && library != nullptr ? exchange_among(*library, w) : Exchange();
-  const std::int64_t start = ticks();
-  const int status = pass_on();
-  const std::int64_t end = std::max(start, ticks());
-  if (library == nullptr && status == 0) library = meet_library();
-  if (library != nullptr && status == 0) count(*library, w, exchange, start, end);
-  if (library != nullptr && status != 0) count_failure(*library, end - start);
-  return status;
-}
-
 // Its handles may be unfit to ask about.
 [[gnu::noinline]] void Call::count_failure(const Library& library, std::int64_t spent) {
   const std::scoped_lock lock(mutex_);
   tally::Row& row = *void_counter(library).row;
   ++row.count;
   row.ticks += spent;
-}
-
-Call::Exchange Call::exchange_among(const Library& library, const Words& words) const {
-  Exchange exchange;
-  const int requests = shape_.request_count >= 0 ? static_cast<int>(words[shape_.request_count]) : 1;
-  for (int i = 0; i < requests && words[shape_.requests] != 0; ++i) {
-    const Word handle = library.handle_at(words[shape_.requests], i);
-    const Requests::Entry& entry = Requests::entry_for(handle);
-    if (handle == 0 || entry.handle.load(std::memory_order_acquire) != handle) continue;
-    const Counter* origin = entry.counter.load(std::memory_order_relaxed);
-    exchange.bytes += origin->key.bytes;
-    if (exchange.origin == nullptr || origin->weight > exchange.origin->weight) exchange.origin = origin;
-  }
-  return exchange;
-}
-
-void Call::count(const Library& library, const Words& words, Exchange exchange, std::int64_t start, std::int64_t end) {
-  std::unique_lock lock(mutex_, std::defer_lock);
-  if (library.has_threads) lock.lock();
-  Counter& counter = counter_for(library, words, exchange.origin);
-  tally::Row& row = *counter.row;
-  ++row.count;
-  const bool is_done = shape_.success < 0 || *std::bit_cast<const int*>(words[shape_.success]) != 0;
-  if (shape_.success >= 0) {
-    // A loop that only tests is in MPI all the time, also while we count.
-    constexpr double longest_gap = 0.2e-6;
-    const std::int64_t previous = std::exchange(counter.polled_at, is_done ? 0 : end);
-    if (previous <= start && static_cast<double>(start - previous) * library.tick_seconds < longest_gap)
-      start = previous;
-  }
-  row.ticks += end - start;
-  if (is_done) {
-    if (row.timed == counter.next_sample) counter.next_sample = keep_sample(row);
-    ++row.timed;
-    row.timed_ticks = row.ticks;
-    row.bytes += exchange.bytes;
-  }
-  if (shape_.new_request < 0) return;
-  const Word handle = library.handle_at(words[shape_.new_request], 0);
-  Requests::Entry& entry = Requests::entry_for(handle);
-  entry.counter.store(&counter, std::memory_order_relaxed);
-  entry.handle.store(handle, std::memory_order_release);
-}
-
-Call::Counter& Call::counter_for(const Library& library, const Words& words, const Counter* origin) {
-  if (shape_.peer >= 0 && library.is_no_rank(words[shape_.peer]) &&
-      (shape_.second_peer < 0 || library.is_no_rank(words[shape_.second_peer])))
-    return void_counter(library);
-  if (shape_.has_counts || shape_.buffer >= 0 || shape_.partitions >= 0 ||
-      (shape_.root >= 0 && static_cast<int>(words[shape_.root]) < 0))
-    return look_up(library, words, origin);
-  const Word count = shape_.count >= 0 ? words[shape_.count] : reinterpret_cast<Word>(origin);
-  const Word type = shape_.type >= 0 ? words[shape_.type] : 0;
-  const Word communicator = shape_.communicator >= 0 ? words[shape_.communicator] : 0;
-  const std::uint64_t freed = handles_freed.load(std::memory_order_relaxed);
-  Recent& recent = recent_[hashed(count ^ type ^ communicator, recent_.size())];
-  if (recent.count != count || recent.type != type || recent.communicator != communicator ||
-      recent.handles_freed != freed)
-    recent = {count, type, communicator, freed, &look_up(library, words, origin)};
-  return *recent.counter;
 }
 
 [[gnu::noinline]] Call::Counter& Call::look_up(const Library& library, const Words& words, const Counter* origin) {
@@ -212,7 +85,7 @@ Call::Counter& Call::counter_for(const Library& library, const Words& words, con
   return find_or_add(library, key);
 }
 
-Call::Counter& Call::void_counter(const Library& library) {
+[[gnu::noinline]] Call::Counter& Call::void_counter(const Library& library) {
   if (void_counter_ == nullptr) void_counter_ = &find_or_add(library, {.is_void = true});
   return *void_counter_;
 }

@@ -24,6 +24,9 @@ class Call {
   constexpr Call(const char* profiling_name, Shape shape) : profiling_name_(profiling_name), shape_(shape) {}
 
   int run(bool by_profiling_name, const Words& words);
+  /// The same, and quicker, when given its own shape.
+  template <Shape shape>
+  int run_short(bool by_profiling_name, const Words& words);
 
  private:
   struct Counter;
@@ -72,10 +75,12 @@ class Call {
 
   const char* name() const { return profiling_name_ + 1; }
   void* find_function(bool by_profiling_name);
-  Exchange exchange_among(const Library& library, const Words& words) const;
-  void count(const Library& library, const Words& words, Exchange exchange, std::int64_t start, std::int64_t end);
+  int run_as(const Shape& shape, bool by_profiling_name, const Words& w);
+  static Exchange exchange_among(const Shape& shape, const Library& library, const Words& words);
+  void count(const Shape& shape, const Library& library, const Words& words, Exchange exchange, std::int64_t start,
+             std::int64_t end);
   void count_failure(const Library& library, std::int64_t spent);
-  Counter& counter_for(const Library& library, const Words& words, const Counter* origin);
+  Counter& counter_for(const Shape& shape, const Library& library, const Words& words, const Counter* origin);
   Counter& look_up(const Library& library, const Words& words, const Counter* origin);
   Counter& find_or_add(const Library& library, Key key);
   Counter& void_counter(const Library& library);
@@ -85,6 +90,7 @@ class Call {
   Shape shape_;
   std::array<std::atomic<void*>, 2> functions_{};
   std::mutex mutex_;
+  Recent latest_{};
   std::array<Recent, 8> recent_{};
   Counter* void_counter_ = nullptr;
   std::array<Counter, slots>* counters_ = nullptr;

@@ -1,7 +1,7 @@
 // The list of the MPI functions that are counted: all that may wait, move data, or set up something that does. A line
 // makes the wrappers of one function, with those of its variants.
 
-#include "call.hpp"
+#include "counting.hpp"
 
 namespace teamtune::tool {
 namespace shapes {
@@ -39,8 +39,8 @@ constexpr Shape completing_one(int success) {
 constexpr Shape completing_many(int success) {
   return {.pattern = receive, .requests = 1, .request_count = 0, .success = success, .is_short = true};
 }
-constexpr Shape starting_one{.requests = 0};
-constexpr Shape starting_many{.requests = 1, .request_count = 0};
+constexpr Shape starting_one{.requests = 0, .is_short = true};
+constexpr Shape starting_many{.requests = 1, .request_count = 0, .is_short = true};
 
 constexpr Shape reduction{.pattern = synchronising, .count = 2, .type = 3, .communicator = 5};
 constexpr Shape prefix_sum{.pattern = chain, .count = 2, .type = 3, .communicator = 5};
@@ -51,8 +51,8 @@ constexpr Shape gather{
     .pattern = chain, .count = 1, .type = 2, .communicator = 7, .root = 6, .buffer = 0, .count_in_place = 4};
 constexpr Shape scatter{
     .pattern = chain, .count = 4, .type = 5, .communicator = 7, .root = 6, .buffer = 3, .count_in_place = 1};
-constexpr Shape gatherv{.pattern = uneven, .count = 1, .type = 2, .communicator = 8, .root = 7, .buffer = 0};
-constexpr Shape scatterv{.pattern = uneven, .count = 5, .type = 6, .communicator = 8, .root = 7, .buffer = 4};
+constexpr Shape gatherv{.pattern = chain, .count = 1, .type = 2, .communicator = 8, .root = 7, .buffer = 0};
+constexpr Shape scatterv{.pattern = chain, .count = 5, .type = 6, .communicator = 8, .root = 7, .buffer = 4};
 constexpr Shape allgatherv{.pattern = synchronising, .count = 4, .type = 6, .communicator = 7, .has_counts = true};
 constexpr Shape alltoallv{.pattern = uneven, .count = 5, .type = 7, .communicator = 8, .has_counts = true};
 constexpr Shape alltoallw{
@@ -66,12 +66,18 @@ constexpr Shape neighbor_alltoallv{.pattern = uneven, .communicator = 8};
 
 using namespace shapes;
 
+template <Shape shape, class... Rest>
+[[gnu::always_inline]] inline int run_call(Call& call, bool by_profiling_name, Word a, Word b, Word c, Word d, Word e,
+                                           Word f, Word g, Rest... rest) {
+  if constexpr (shape.is_short) return call.run_short<shape>(by_profiling_name, {a, b, c, d, e, f, g});
+  return call.run(by_profiling_name, {a, b, c, d, e, f, g, rest...});
+}
+
 // NOLINTBEGIN(bugprone-macro-parentheses)
 #define TEAMTUNE_WRAPPER(name, call, shape, by_profiling_name)                                                        \
   extern "C" int name(Word a, Word b, Word c, Word d, Word e, Word f, Word g, Word h, Word i, Word j, Word k, Word l, \
                       Word m) {                                                                                       \
-    return shape.is_short ? call.run(by_profiling_name, {a, b, c, d, e, f, g})                                        \
-                          : call.run(by_profiling_name, {a, b, c, d, e, f, g, h, i, j, k, l, m});                     \
+    return run_call<shape>(call, by_profiling_name, a, b, c, d, e, f, g, h, i, j, k, l, m);                           \
   }
 
 #define TEAMTUNE_COUNT(name, shape)                 \
