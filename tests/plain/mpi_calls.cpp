@@ -19,7 +19,7 @@ double value = 1;
 double result = 0;
 
 void be_late(int rank) {
-  if (own_rank == rank) std::this_thread::sleep_for(std::chrono::milliseconds(10));
+  if (own_rank == rank) std::this_thread::sleep_for(std::chrono::milliseconds(30));
 }
 
 // Each is called after one rank has been late.
@@ -136,6 +136,6 @@ int main(int argc, char** argv) {
     calls.at(mode)();
   }
   if (mode == "end") MPI_Barrier(MPI_COMM_WORLD);
-  for (int step = 0; step < 2 * steps && mode == "end"; ++step) be_late(0);
+  for (int step = 0; step < steps && mode == "end"; ++step) be_late(0);
   MPI_Finalize();
 }
