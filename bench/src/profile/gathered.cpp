@@ -7,7 +7,6 @@
 #include <bit>
 #include <cmath>
 #include <ranges>
-#include <teamtune/escape.hpp>
 #include <teamtune/files.hpp>
 #include <teamtune/text.hpp>
 #include <tuple>

@@ -1,9 +1,10 @@
 #include "profile/tallies.hpp"
 
 #include <algorithm>
-#include <chrono>
 #include <cstring>
 #include <teamtune/files.hpp>
+
+#include "platform/clock.hpp"
 
 namespace teamtune {
 namespace {
@@ -73,8 +74,7 @@ void read_tally(const std::filesystem::path& file, Tallies& all) {
 
 }  // namespace
 
-Tallies::Tallies(const std::filesystem::path& folder)
-    : ended_at(std::chrono::duration<double>(std::chrono::system_clock::now().time_since_epoch()).count()) {
+Tallies::Tallies(const std::filesystem::path& folder) : ended_at(seconds_now()) {
   const std::set<std::filesystem::path> files(std::filesystem::directory_iterator(folder), {});
   for (const auto& file : files) read_tally(file, *this);
 }
