@@ -37,7 +37,7 @@ endforeach()
 
 add_executable(site_overhead site_overhead.cpp)
 teamtune_warnings(site_overhead)
-target_include_directories(site_overhead PRIVATE ${PROJECT_SOURCE_DIR}/bench/src)
+teamtune_internals(site_overhead)
 target_link_libraries(site_overhead PRIVATE teamtune::apply)
 
 add_executable(profile_overhead profile_overhead.cpp)
@@ -50,12 +50,11 @@ target_link_libraries(gate_subject PRIVATE benchmark::benchmark)
 
 add_executable(gate_calibration gate_calibration.cpp)
 teamtune_plain_program(gate_calibration teamtune::bench)
-target_include_directories(gate_calibration PRIVATE ${PROJECT_SOURCE_DIR}/bench/src)
 target_link_libraries(gate_calibration PRIVATE teamtune_recorded CLI11::CLI11)
 add_dependencies(gate_calibration gate_subject)
 
 foreach(benchmark IN ITEMS peers mpi_overhead nearest_loss search_loss tuner_overhead)
-  target_include_directories(${benchmark} PRIVATE ${PROJECT_SOURCE_DIR}/bench/src)
+  teamtune_internals(${benchmark})
   target_link_libraries(${benchmark} PRIVATE teamtune_kernels)
 endforeach()
 

@@ -5,13 +5,13 @@
 #include <CLI/CLI.hpp>
 #include <cmath>
 #include <teamtune/errors.hpp>
-#include <teamtune/gate.hpp>
 
 #include "cli/gate_commands.hpp"
 #include "common.hpp"
+#include "compare/gate.hpp"
 #include "platform/clock.hpp"
-#include "platform/command_line.hpp"
-#include "platform/process.hpp"
+#include "platform/process/command_line.hpp"
+#include "platform/process/process.hpp"
 
 namespace teamtune::benchmarks {
 namespace {

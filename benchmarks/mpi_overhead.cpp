@@ -2,14 +2,14 @@
 
 #include <array>
 #include <cstdio>
-#include <teamtune/experiment.hpp>
-#include <teamtune/statistics.hpp>
 
 #include "common.hpp"
-#include "platform/placement.hpp"
+#include "measure/experiment.hpp"
+#include "measure/statistics.hpp"
+#include "mpi/placement.hpp"
+#include "mpi/world.hpp"
 #include "platform/runtime.hpp"
-#include "platform/world.hpp"
-#include "worker/setup.hpp"
+#include "run/worker/setup.hpp"
 
 namespace teamtune::benchmarks {
 namespace {

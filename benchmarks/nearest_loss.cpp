@@ -4,10 +4,10 @@
 #include <chrono>
 #include <cstdio>
 #include <teamtune/detail/apply.hpp>
-#include <teamtune/table.hpp>
 
 #include "platform/runtime.hpp"
 #include "side_by_side.hpp"
+#include "table/table.hpp"
 
 namespace teamtune::benchmarks {
 namespace {

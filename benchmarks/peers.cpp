@@ -6,12 +6,12 @@
 #include <cmath>
 #include <cstdio>
 #include <map>
-#include <teamtune/sampling.hpp>
-#include <teamtune/table.hpp>
-#include <teamtune/text.hpp>
 
 #include "common.hpp"
-#include "kinds/team/resolve.hpp"
+#include "launch/team/resolve.hpp"
+#include "measure/sampling.hpp"
+#include "support/text.hpp"
+#include "table/table.hpp"
 #include "team/transpose.hpp"
 
 namespace teamtune::benchmarks {

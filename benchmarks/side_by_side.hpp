@@ -4,13 +4,13 @@
 #include <cstdio>
 #include <optional>
 #include <teamtune/errors.hpp>
-#include <teamtune/sampling.hpp>
-#include <teamtune/statistics.hpp>
-#include <teamtune/table.hpp>
 
 #include "common.hpp"
+#include "measure/sampling.hpp"
+#include "measure/statistics.hpp"
 #include "platform/runtime.hpp"
-#include "worker/setup.hpp"
+#include "run/worker/setup.hpp"
+#include "table/table.hpp"
 
 namespace teamtune::benchmarks {
 

@@ -7,10 +7,10 @@
 #include <fstream>
 #include <teamtune/apply.hpp>
 #include <teamtune/parallel.hpp>
-#include <teamtune/statistics.hpp>
 
-#include "apply/freedom.hpp"
 #include "common.hpp"
+#include "measure/statistics.hpp"
+#include "verify/freedom.hpp"
 
 namespace teamtune::benchmarks {
 namespace {

@@ -4,12 +4,12 @@
 #include <cstdlib>
 #include <teamtune/apply.hpp>
 #include <teamtune/errors.hpp>
-#include <teamtune/statistics.hpp>
-#include <teamtune/text.hpp>
 
 #include "cg_system.hpp"
 #include "common.hpp"
 #include "kokkos_kernels_spmv.hpp"
+#include "measure/statistics.hpp"
+#include "support/text.hpp"
 
 namespace teamtune::benchmarks {
 namespace {

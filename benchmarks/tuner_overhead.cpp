@@ -7,10 +7,11 @@
 #include <cstdio>
 #include <teamtune/axis.hpp>
 #include <teamtune/errors.hpp>
-#include <teamtune/tuning.hpp>
 
 #include "common.hpp"
-#include "worker/timed_experiment.hpp"
+#include "measure/tuning.hpp"
+#include "run/worker/timed_experiment.hpp"
+#include "search/guided_search.hpp"
 
 namespace teamtune::benchmarks {
 namespace {
@@ -68,7 +69,7 @@ void measure_overhead(const std::filesystem::path& folder) {
     const auto tune = [&](const char* name, int rows, Experiment& experiment, bool guided) {
       const ProblemId id{.machine = "m", .workload = "instant", .problem = {{"rows", rows}, {"cols", 64}}};
       const auto search = [&](const Space& space) {
-        return guided ? until_stalled(guided_search(space, {}, 1), space) : random_search(space, {}, 1);
+        return guided ? until_stalled(guided_search(space, {}, 1, {}), space) : random_search(space, {}, 1);
       };
       const double seconds = seconds_of(
           [&] { tune_problem(experiment, id, {.effort = {}, .request = "r", .make_search = search}, journal); });

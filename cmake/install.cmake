@@ -15,8 +15,7 @@ set_target_properties(teamtune PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS teamtune)
 install(TARGETS teamtune_kokkos teamtune_mpi teamtune_one_writer teamtune_preload teamtune_view
   DESTINATION ${CMAKE_INSTALL_LIBDIR}/teamtune)
-# No installed header includes detail/json.hpp.
-install(DIRECTORY tuner/include/ bench/include/ TYPE INCLUDE PATTERN json.hpp EXCLUDE)
+install(DIRECTORY include/ TYPE INCLUDE)
 install(FILES results/journal.schema.json results/profile.schema.json results/results.schema.json results/table.schema.json DESTINATION ${CMAKE_INSTALL_DATADIR}/teamtune)
 install(FILES CHANGELOG.md LICENSE README.md TYPE DOC)
 install(DIRECTORY docs TYPE DOC)

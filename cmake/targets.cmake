@@ -7,6 +7,11 @@ function(teamtune_warnings target)
   target_compile_options(${target} PRIVATE -Wall -Wextra $<$<BOOL:${TEAMTUNE_WERROR}>:-Werror>)
 endfunction()
 
+# Gives a target the headers that are not installed.
+function(teamtune_internals target)
+  target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/bench ${PROJECT_SOURCE_DIR}/tuner ${PROJECT_SOURCE_DIR}/include)
+endfunction()
+
 # For code that includes no Kokkos. It stays away from nvcc, and compiles in batches because most of the time
 # goes into the same few headers. Each batch pays for them again, so there are several only when there are cores for them.
 function(teamtune_plain_target target)
@@ -16,6 +21,7 @@ function(teamtune_plain_target target)
     set(batch_size 16)
   endif()
   teamtune_warnings(${target})
+  teamtune_internals(${target})
   # Both are headers only, and so leave nothing for an installed teamtune to find.
   target_link_libraries(${target} PRIVATE $<BUILD_INTERFACE:fmt::fmt-header-only> $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
   if(NOT CMAKE_UNITY_BUILD)
@@ -37,8 +43,7 @@ endfunction()
 # program's own sources through a GPU compiler.
 function(teamtune_plain_program target library)
   teamtune_plain_target(${target})
-  target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/bench/include)
-  target_link_libraries(${target} PRIVATE teamtune::tuner $<LINK_ONLY:${library}>)
+  target_link_libraries(${target} PRIVATE teamtune_tuner $<LINK_ONLY:${library}>)
 endfunction()
 
 # For code with kernels in it.

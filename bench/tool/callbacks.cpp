@@ -12,7 +12,7 @@
 #include <string_view>
 
 #include "device.hpp"
-#include "platform/tally.hpp"
+#include "platform/process/counters.hpp"
 #include "regions.hpp"
 #include "spans.hpp"
 #include "watch.hpp"
@@ -77,12 +77,12 @@ void describe(std::string_view back_end) {
   const int importance = !runs_on_host(back_end) ? 3 : (back_end == "Serial" ? 1 : 2);
   if (described >= importance) return;
   described = importance;
-  add_fact(tally::backend_fact, back_end);
-  add_fact(tally::threads_fact, std::to_string(back_end == "Serial" ? 1 : host_threads()));
-  if (!runs_on_host(back_end)) add_fact(tally::gpu_fact, gpu_name(back_end));
+  add_fact(counters::backend_fact, back_end);
+  add_fact(counters::threads_fact, std::to_string(back_end == "Serial" ? 1 : host_threads()));
+  if (!runs_on_host(back_end)) add_fact(counters::gpu_fact, gpu_name(back_end));
 }
 
-void on_begin(Events& events, tally::Kind kind, const char* name, std::uint32_t device,
+void on_begin(Events& events, counters::Kind kind, const char* name, std::uint32_t device,
               const std::uint64_t* launch_id) {
   if (!counts(events.begin)) return;
   const std::string_view back_end = back_end_of(device);
@@ -100,9 +100,9 @@ extern "C" {
 
 void kokkosp_init_library(int, std::uint64_t, std::uint32_t, void*) {
   if (!is_counting()) return;
-  if (is_program_static()) return add_fact(tally::static_fact, "yes");
+  if (is_program_static()) return add_fact(counters::static_fact, "yes");
   counting_process = ::getpid();
-  add_fact(tally::kokkos_fact, "unknown");
+  add_fact(counters::kokkos_fact, "unknown");
 }
 
 void kokkosp_finalize_library() { finish(); }
@@ -110,19 +110,19 @@ void kokkosp_finalize_library() { finish(); }
 void kokkosp_request_tool_settings(std::uint32_t, KokkosSettings* settings) { settings->fences_around_kernels = false; }
 
 void kokkosp_declare_metadata(const char* key, const char* value) {
-  if (counting_process != 0 && std::string_view(key) == "Kokkos Version") add_fact(tally::kokkos_fact, value);
+  if (counting_process != 0 && std::string_view(key) == "Kokkos Version") add_fact(counters::kokkos_fact, value);
 }
 
 void kokkosp_begin_parallel_for(const char* name, std::uint32_t device, std::uint64_t* launch_id) {
-  on_begin(loops, tally::Kind::kernel, name, device, launch_id);
+  on_begin(loops, counters::Kind::kernel, name, device, launch_id);
 }
 
 void kokkosp_begin_parallel_reduce(const char* name, std::uint32_t device, std::uint64_t* launch_id) {
-  on_begin(reductions, tally::Kind::reduction, name, device, launch_id);
+  on_begin(reductions, counters::Kind::reduction, name, device, launch_id);
 }
 
 void kokkosp_begin_parallel_scan(const char* name, std::uint32_t device, std::uint64_t* launch_id) {
-  on_begin(scans, tally::Kind::scan, name, device, launch_id);
+  on_begin(scans, counters::Kind::scan, name, device, launch_id);
 }
 
 void kokkosp_end_parallel_for(std::uint64_t) { on_end(loops); }
@@ -159,7 +159,7 @@ void kokkosp_begin_deep_copy(KokkosSpace to, const char* to_label, const void*, 
   thread_local auto& name = *new std::string;
   name.clear();
   for (const std::string_view part : {from.text(), to.text(), std::string_view(from_label)})
-    name.append(part) += tally::separator;
+    name.append(part) += counters::separator;
   begin_copy(name += to_label, bytes, from.text() != "Host" || to.text() != "Host");
 }
 

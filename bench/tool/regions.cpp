@@ -74,7 +74,7 @@ void push_region(std::string_view name) {
   std::vector<Timed*>& stack = open_regions();
   if (std::ssize(stack) == 2 * deepest) stack.erase(stack.begin(), stack.begin() + deepest);
   std::unique_lock lock(timed_mutex);
-  enter(*stack.emplace_back(&find_timed(tally::Kind::region, name)), lock);
+  enter(*stack.emplace_back(&find_timed(counters::Kind::region, name)), lock);
 }
 
 void pop_region() {
@@ -94,7 +94,7 @@ std::uint32_t create_section(std::string_view name) {
   }
   const std::uint32_t number = destroyed.back();
   destroyed.pop_back();
-  by_number[number] = {.timed = &find_timed(tally::Kind::section, name)};
+  by_number[number] = {.timed = &find_timed(counters::Kind::section, name)};
   return number;
 }
 

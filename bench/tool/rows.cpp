@@ -22,33 +22,35 @@ pid_t owner = 0;
 int file = -1;
 off_t file_bytes = 0;
 char* block = nullptr;
-std::size_t used_bytes = tally::block_bytes;
+std::size_t used_bytes = counters::block_bytes;
 
 // The space is claimed first, since a write to a mapping on a full disk would kill the program.
 void add_block() {
   void* mapped = MAP_FAILED;
   if (file >= 0) {
-    errno = ::posix_fallocate(file, file_bytes, tally::block_bytes);
-    if (errno == 0) mapped = ::mmap(nullptr, tally::block_bytes, PROT_READ | PROT_WRITE, MAP_SHARED, file, file_bytes);
+    errno = ::posix_fallocate(file, file_bytes, counters::block_bytes);
+    if (errno == 0)
+      mapped = ::mmap(nullptr, counters::block_bytes, PROT_READ | PROT_WRITE, MAP_SHARED, file, file_bytes);
   }
   if (mapped == MAP_FAILED) {
     static std::once_flag said;
     std::call_once(said,
                    [] { std::perror("teamtune: the profile will be incomplete, as its folder cannot be written"); });
-    mapped = new char[tally::block_bytes]();
+    mapped = new char[counters::block_bytes]();
   }
   block = static_cast<char*>(mapped);
-  file_bytes += tally::block_bytes;
+  file_bytes += counters::block_bytes;
   used_bytes = 0;
 }
 
-tally::Row& append(tally::Kind kind, std::string_view name, std::int64_t first, std::int64_t second,
-                   tally::Pattern pattern = tally::Pattern::local) {
-  name = name.substr(0, tally::longest_name);
-  const std::size_t size = sizeof(tally::Row) + ((name.size() / alignof(tally::Row) + 1) * alignof(tally::Row)) +
-                           (tally::has_samples(pattern) ? sizeof(tally::Samples) : 0);
-  if (used_bytes + size > tally::block_bytes) add_block();
-  auto& row = *new (block + used_bytes) tally::Row();
+counters::Row& append(counters::Kind kind, std::string_view name, std::int64_t first, std::int64_t second,
+                      counters::Pattern pattern = counters::Pattern::local) {
+  name = name.substr(0, counters::longest_name);
+  const std::size_t size = sizeof(counters::Row) +
+                           ((name.size() / alignof(counters::Row) + 1) * alignof(counters::Row)) +
+                           (counters::has_samples(pattern) ? sizeof(counters::Samples) : 0);
+  if (used_bytes + size > counters::block_bytes) add_block();
+  auto& row = *new (block + used_bytes) counters::Row();
   row.kind = kind;
   row.pattern = pattern;
   row.first = first;
@@ -64,32 +66,32 @@ std::string fact_text(std::string_view key, std::string_view value) { return std
 
 void open_file() {
   owner = ::getpid();
-  const char* folder = std::getenv(tally::folder_variable);
+  const char* folder = std::getenv(counters::folder_variable);
   std::string path = std::string(folder != nullptr ? folder : "") + "/XXXXXX";
   file = folder != nullptr ? ::mkostemp(path.data(), O_CLOEXEC) : -1;
   file_bytes = 0;
-  used_bytes = tally::block_bytes;
+  used_bytes = counters::block_bytes;
   const LaunchedAs launched = launched_as().value_or(LaunchedAs());
-  append(tally::Kind::fact, fact_text(tally::rank_fact, std::to_string(launched.rank)), 0, 0);
-  append(tally::Kind::fact, fact_text(tally::ranks_fact, std::to_string(launched.size)), 0, 0);
+  append(counters::Kind::fact, fact_text(counters::rank_fact, std::to_string(launched.rank)), 0, 0);
+  append(counters::Kind::fact, fact_text(counters::ranks_fact, std::to_string(launched.size)), 0, 0);
 }
 
 }  // namespace
 
 bool is_counting() {
-  static const bool has_folder = std::getenv(tally::folder_variable) != nullptr;
+  static const bool has_folder = std::getenv(counters::folder_variable) != nullptr;
   return has_folder;
 }
 
-tally::Row& add_row(tally::Kind kind, std::string_view name, std::int64_t first, std::int64_t second,
-                    tally::Pattern pattern) {
+counters::Row& add_row(counters::Kind kind, std::string_view name, std::int64_t first, std::int64_t second,
+                       counters::Pattern pattern) {
   const std::scoped_lock lock(rows_mutex);
   if (owner != ::getpid()) open_file();
   return append(kind, name, first, second, pattern);
 }
 
 void add_fact(std::string_view key, std::string_view value) {
-  if (is_counting()) add_row(tally::Kind::fact, fact_text(key, value));
+  if (is_counting()) add_row(counters::Kind::fact, fact_text(key, value));
 }
 
 }  // namespace teamtune::tool

@@ -1,19 +1,19 @@
 #pragma once
 
-// Writes this process's tally.
+// Writes this process's counters.
 
 #include <ctime>
 #include <string_view>
 
-#include "platform/tally.hpp"
+#include "platform/process/counters.hpp"
 
 namespace teamtune::tool {
 
 bool is_counting();
 
 /// A new row, which lives as long as the process. If the file cannot grow, that is said once and the row is lost.
-tally::Row& add_row(tally::Kind kind, std::string_view name, std::int64_t first = 0, std::int64_t second = 0,
-                    tally::Pattern pattern = tally::Pattern::local);
+counters::Row& add_row(counters::Kind kind, std::string_view name, std::int64_t first = 0, std::int64_t second = 0,
+                       counters::Pattern pattern = counters::Pattern::local);
 void add_fact(std::string_view key, std::string_view value);
 
 inline double seconds_on(clockid_t clock) {

@@ -46,7 +46,7 @@ double stop_clock(const Span& span) {
 
 bool can_fence() { return has_device_work && open_spans.depth == 0; }
 
-void begin_kernel(tally::Kind kind, std::string_view name, const void* launch_id, bool is_on_device) {
+void begin_kernel(counters::Kind kind, std::string_view name, const void* launch_id, bool is_on_device) {
   if (is_on_device) has_device_work = true;
   std::unique_lock lock(timed_mutex);
   Timed& timed = find_timed(kind, name, launch_id);
@@ -73,7 +73,7 @@ void begin_copy(std::string_view name, std::uint64_t bytes, bool is_on_device) {
   if (is_on_device) has_device_work = true;
   const bool is_fenced = can_fence();
   std::unique_lock lock(timed_mutex);
-  Timed& timed = find_timed(tally::Kind::copy, name);
+  Timed& timed = find_timed(counters::Kind::copy, name);
   timed.row->bytes += static_cast<std::int64_t>(bytes);
   open_spans.copy = {.timed = timed.begin(is_fenced) ? &timed : nullptr, .is_fenced = is_fenced};
   lock.unlock();

@@ -7,7 +7,7 @@
 namespace teamtune::tool {
 
 /// `is_on_device` says that the work may go on after the launch has returned, so that timing it takes two fences.
-void begin_kernel(tally::Kind kind, std::string_view name, const void* launch_id, bool is_on_device);
+void begin_kernel(counters::Kind kind, std::string_view name, const void* launch_id, bool is_on_device);
 void end_kernel();
 
 void begin_copy(std::string_view name, std::uint64_t bytes, bool is_on_device);

@@ -33,7 +33,7 @@ Registry& registry() {
 }
 
 // Drawn, so that work which comes every so many steps is neither always met nor always missed.
-std::int64_t gap_after(const tally::Row& row) {
+std::int64_t gap_after(const counters::Row& row) {
   static std::uint64_t random_state = 1;
   if (row.timed < always_timed) return 0;
   const double mean = row.seconds / static_cast<double>(row.covered);
@@ -42,7 +42,7 @@ std::int64_t gap_after(const tally::Row& row) {
   return static_cast<std::int64_t>((random_state >> 33U) % (static_cast<std::uint64_t>(2 * gap) + 1));
 }
 
-void give_row(Timed& timed, tally::Kind kind, std::string_view name, std::int64_t place) {
+void give_row(Timed& timed, counters::Kind kind, std::string_view name, std::int64_t place) {
   timed.row = &add_row(kind, name, place);
   registry().with_rows.push_back(&timed);
 }
@@ -61,11 +61,11 @@ void Timed::add_time(double seconds, bool was_fenced) {
   if (was_fenced) launches_to_skip = gap_after(*row);
 }
 
-Timed& find_timed(tally::Kind kind, std::string_view name, const void* launch_id) {
-  const int group = std::max(0, static_cast<int>(kind) - static_cast<int>(tally::Kind::scan));
+Timed& find_timed(counters::Kind kind, std::string_view name, const void* launch_id) {
+  const int group = std::max(0, static_cast<int>(kind) - static_cast<int>(counters::Kind::scan));
   Names& names = registry().by_kind.at(group);
   auto found = names.find(name);
-  if (found == names.end() && names.size() >= tally::most_names) found = names.find(name = tally::other_names);
+  if (found == names.end() && names.size() >= counters::most_names) found = names.find(name = counters::other_names);
   if (found == names.end()) {
     found = names.emplace(name, Timed()).first;
     // From Kokkos 4.5 on, g++ gives one name to all the lambdas of a function that have the same parameters.

@@ -17,7 +17,7 @@ inline std::atomic<bool> has_device_work = false;
 
 struct Timed {
   /// Null for a name that stands for several kernels, which `places` tells apart.
-  tally::Row* row = nullptr;
+  counters::Row* row = nullptr;
   std::int64_t launches_to_skip = 0;
   LaunchPlaces places{};
   std::vector<Timed*> by_place{};
@@ -37,7 +37,7 @@ struct Timed {
 };
 
 /// It lives as long as the process. `launch_id` is where Kokkos keeps a kernel's number.
-Timed& find_timed(tally::Kind kind, std::string_view name, const void* launch_id = nullptr);
+Timed& find_timed(counters::Kind kind, std::string_view name, const void* launch_id = nullptr);
 const std::vector<Timed*>& all_timed();
 
 }  // namespace teamtune::tool

@@ -74,9 +74,9 @@ void Watched::look(double earlier, double moment) {
     row_->opened_at = 0;
     if (stranger_ != 0 && stranger_ == forwarder) row_->seconds -= std::exchange(stranger_seconds_, 0);
   }
-  if (forwarder != 0 && !std::exchange(has_told_of_forwarder_, true)) add_fact(tally::forwarded_fact, "yes");
+  if (forwarder != 0 && !std::exchange(has_told_of_forwarder_, true)) add_fact(counters::forwarded_fact, "yes");
   if (current == own_ || (current != 0 && current == forwarder)) return;
-  if (row_ == nullptr) row_ = &add_row(tally::Kind::unseen, events_);
+  if (row_ == nullptr) row_ = &add_row(counters::Kind::unseen, events_);
   if (row_->seconds <= 0) row_->least = in_calendar(earlier);
   if (std::exchange(stranger_, current) != current) stranger_seconds_ = 0;
   stranger_seconds_ += moment - earlier;
@@ -100,11 +100,11 @@ void start_watching(const void* in_kokkos, std::span<const Callback> callbacks) 
   }
   // The program's signals are for its own threads.
   sigset_t all;
-  sigset_t usual;
+  sigset_t the_default;
   ::sigfillset(&all);
-  ::pthread_sigmask(SIG_SETMASK, &all, &usual);
+  ::pthread_sigmask(SIG_SETMASK, &all, &the_default);
   if (pthread_t thread{}; ::pthread_create(&thread, nullptr, keep_watching, nullptr) == 0) the_watch->thread = thread;
-  ::pthread_sigmask(SIG_SETMASK, &usual, nullptr);
+  ::pthread_sigmask(SIG_SETMASK, &the_default, nullptr);
 }
 
 void stop_watching() {

@@ -39,7 +39,7 @@ class Watched {
   std::uintptr_t own_ = 0;
   std::atomic<std::uintptr_t> forwarder_ = 0;
   bool has_told_of_forwarder_ = false;
-  tally::Row* row_ = nullptr;
+  counters::Row* row_ = nullptr;
   /// What was in the table when time last counted as unseen, and how much did while it was.
   std::uintptr_t stranger_ = 0;
   double stranger_seconds_ = 0;

@@ -6,8 +6,8 @@
 #include <cctype>
 #include <cmath>
 #include <set>
-#include <teamtune/text.hpp>
 
+#include "support/text.hpp"
 #include "support/wording.hpp"
 
 namespace teamtune::plots {

@@ -8,9 +8,10 @@
 #include <optional>
 #include <string>
 #include <string_view>
-#include <teamtune/detail/json.hpp>
-#include <teamtune/statistics.hpp>
 #include <vector>
+
+#include "measure/statistics.hpp"
+#include "support/json.hpp"
 
 namespace teamtune::plots {
 

@@ -4,9 +4,9 @@
 
 #include <array>
 #include <teamtune/escape.hpp>
-#include <teamtune/text.hpp>
 
 #include "groups.hpp"
+#include "support/text.hpp"
 
 namespace teamtune::plots {
 namespace {

@@ -2,7 +2,8 @@
 
 #include <cstddef>
 #include <string>
-#include <teamtune/journal.hpp>
+
+#include "journal/journal.hpp"
 
 namespace teamtune::plots {
 

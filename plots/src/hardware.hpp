@@ -3,8 +3,9 @@
 // What the report calls a machine. A journal has a machine record for each set-up, so one machine may have several.
 
 #include <string>
-#include <teamtune/journal.hpp>
 #include <vector>
+
+#include "journal/journal.hpp"
 
 namespace teamtune::plots {
 

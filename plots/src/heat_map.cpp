@@ -7,12 +7,12 @@
 #include <map>
 #include <set>
 #include <teamtune/escape.hpp>
-#include <teamtune/text.hpp>
 #include <tuple>
 
-#include "measure/contest.hpp"
+#include "measure/finalist_times.hpp"
 #include "measure/interference.hpp"
 #include "measure/verdict.hpp"
+#include "support/text.hpp"
 
 namespace teamtune::plots {
 namespace {
@@ -83,7 +83,7 @@ struct Cell {
 Place place_of(const Settings& config, const Roles& roles) {
   Place place;
   for (std::size_t i = 0; i < std::min(place.size(), roles.grid.size()); ++i) {
-    const detail::GridSide& side = roles.grid[i];
+    const GridSide& side = roles.grid[i];
     const Value* read = config.find(side.axis);
     const Value value = read != nullptr ? *read : "–";
     const auto rank = std::ranges::find(side.labels, value.text(), &Settings::Item::first) - side.labels.begin();
@@ -108,27 +108,27 @@ Place place_of_default(const Result& result) {
 }
 
 // A finalist has the time that the table has.
-Cell cell_of(const Measurement& measurement, const Result& result, const std::optional<Contest>& contest) {
+Cell cell_of(const Measurement& measurement, const Result& result, const std::optional<FinalistTimes>& confirmed) {
   if (measurement.status != Status::ok)
     return {.shown = &measurement, .claim = measurement.status == Status::skipped ? Claim::skipped : Claim::failed};
   const auto finalist = finalist_index(result.record->confirmation, measurement.config);
-  if (!finalist || !contest)
+  if (!finalist || !confirmed)
     return {.shown = &measurement, .claim = Claim::first_pass, .seconds = quiet_time(measurement.seconds)};
   return {.shown = &measurement,
           .claim = measurement.config == result.entry->best.config ? Claim::winner : Claim::finalist,
-          .seconds = contest->seconds(*finalist)};
+          .seconds = confirmed->seconds(*finalist)};
 }
 
-std::map<Place, Cell> cells_of(const Result& result, const Place& usual) {
+std::map<Place, Cell> cells_of(const Result& result, const Place& the_default) {
   const ProblemRecord& record = *result.record;
-  std::optional<Contest> contest;
-  if (result.entry) contest.emplace(record.confirmation);
+  std::optional<FinalistTimes> confirmed;
+  if (result.entry) confirmed.emplace(record.confirmation);
   std::map<Place, Cell> cells;
   for (const Measurement& measurement : record.measurements()) {
     Cell& cell =
-        cells[measurement.config == record.default_config ? usual : place_of(measurement.config, result.roles)];
+        cells[measurement.config == record.default_config ? the_default : place_of(measurement.config, result.roles)];
     ++cell.counts[measurement.status];
-    const Cell own = cell_of(measurement, result, contest);
+    const Cell own = cell_of(measurement, result, confirmed);
     if (std::pair(own.claim, own.seconds) < std::pair(cell.claim, cell.seconds))
       std::tie(cell.shown, cell.claim, cell.seconds) = std::tie(own.shown, own.claim, own.seconds);
   }
@@ -159,7 +159,7 @@ Settings resolved_values(const Measurement& measurement) {
   return resolved;
 }
 
-std::string standing_of(const Cell& cell, bool is_default, double slowness) {
+std::string entry_status_of(const Cell& cell, bool is_default, double slowness) {
   if (cell.claim == Claim::winner) return is_default ? "the default, which is kept" : "the winner";
   if (is_default) return "the default";
   if (cell.claim == Claim::finalist)
@@ -169,7 +169,7 @@ std::string standing_of(const Cell& cell, bool is_default, double slowness) {
 
 Json tip_of(const Cell& cell, bool is_default, double slowness) {
   const Measurement& shown = *cell.shown;
-  Json tip{{"config", printable(shown.config.text())}, {"is", standing_of(cell, is_default, slowness)}};
+  Json tip{{"config", printable(shown.config.text())}, {"is", entry_status_of(cell, is_default, slowness)}};
   if (shown.status == Status::ok) {
     tip["time"] = format_time(cell.seconds);
     tip["over the winner's"] = format_factor(slowness);
@@ -212,17 +212,17 @@ Json row_of(const Place& place, const Cell& cell, bool is_default, double slowne
 MaybeChart heat_map(const Result& result) {
   const Roles& roles = result.roles;
   if (roles.grid.empty()) return std::nullopt;
-  const Place usual = place_of_default(result);
-  const auto cells = cells_of(result, usual);
-  if (cells.size() < (usual[0].is_apart ? 3U : 2U)) return std::nullopt;
+  const Place the_default = place_of_default(result);
+  const auto cells = cells_of(result, the_default);
+  if (cells.size() < (the_default[0].is_apart ? 3U : 2U)) return std::nullopt;
 
   std::string caption =
       "★ is the winner and the dashed cell is the default, with the table's times. Any other cell is its fastest "
       "config over the other axes. ~ marks a rougher time from the first pass, ! says that other configs there "
       "failed, and a blank cell was not tried.";
   const auto& entry = result.entry;
-  const Place winner = entry ? place_of(entry->best.config, roles) : usual;
-  const auto along = [&](std::size_t side) { return ticks_along(side, cells, {usual, winner}, roles, caption); };
+  const Place winner = entry ? place_of(entry->best.config, roles) : the_default;
+  const auto along = [&](std::size_t side) { return ticks_along(side, cells, {the_default, winner}, roles, caption); };
   const std::set<Tick> rows = along(0);
   const std::set<Tick> columns = along(1);
   const std::set<Tick> panels = along(2);

@@ -10,9 +10,9 @@
 #include <ranges>
 #include <set>
 #include <teamtune/escape.hpp>
-#include <teamtune/text.hpp>
 
 #include "hardware.hpp"
+#include "support/text.hpp"
 #include "table/findings.hpp"
 
 namespace teamtune::plots {

@@ -3,11 +3,11 @@
 #include <optional>
 #include <string>
 #include <teamtune/report.hpp>
-#include <teamtune/table.hpp>
 #include <vector>
 
 #include "journal/roles.hpp"
 #include "table/ceiling.hpp"
+#include "table/table.hpp"
 
 namespace teamtune::plots {
 

@@ -4,7 +4,8 @@
 
 #include <map>
 #include <teamtune/escape.hpp>
-#include <teamtune/text.hpp>
+
+#include "support/text.hpp"
 
 namespace teamtune::plots {
 namespace {
@@ -78,12 +79,12 @@ MaybeChart winners_by_problem(const Series& series) {
                        {"tip", winner_tip(*result)}});
     }
     for (const auto& [axis, value] : entry.best.config) {
-      const Value* usual = entry.default_config.find(axis);
+      const Value* the_default = entry.default_config.find(axis);
       letters = std::max({letters, axis.size(), value.text().size()});
       values.push_back({{"problem", result->label},
                         {"axis", printable(axis)},
                         {"value", printable(value.text())},
-                        {"is_default", usual != nullptr && *usual == value},
+                        {"is_default", the_default != nullptr && *the_default == value},
                         {"tip", winner_tip(*result)}});
     }
   }

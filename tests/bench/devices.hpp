@@ -6,9 +6,9 @@
 
 #include <algorithm>
 #include <teamtune/errors.hpp>
-#include <teamtune/experiment.hpp>
 
-#include "kinds/kind.hpp"
+#include "launch/kind.hpp"
+#include "measure/experiment.hpp"
 
 namespace teamtune::test {
 

@@ -5,8 +5,8 @@
 #include <random>
 #include <teamtune/errors.hpp>
 
-#include "kinds/command/figure_check.hpp"
-#include "platform/reading.hpp"
+#include "platform/process/reading.hpp"
+#include "run/command/figure_check.hpp"
 
 namespace teamtune {
 namespace {

@@ -1,4 +1,4 @@
-#include "profile/late_ranks.hpp"
+#include "output/profile/late_ranks.hpp"
 
 #include <gtest/gtest.h>
 
@@ -9,20 +9,20 @@ namespace teamtune {
 namespace {
 
 // A rank's row for so many calls, with the samples that the tool would keep.
-Counted calls_on(int rank, const char* name, tally::Pattern pattern, std::int64_t bytes, std::int64_t calls,
+Counted calls_on(int rank, const char* name, counters::Pattern pattern, std::int64_t bytes, std::int64_t calls,
                  const std::function<double(std::int64_t)>& seconds_of) {
   Counted counted{.rank = rank, .name = name};
-  tally::Row& row = counted.row;
-  row.kind = tally::Kind::call;
+  counters::Row& row = counted.row;
+  row.kind = counters::Kind::call;
   row.pattern = pattern;
   row.first = bytes;
   row.second = 16;
   row.timed = calls;
   row.tick_seconds = 1e-9;
   for (std::int64_t call = 0; call < calls; ++call) row.seconds += seconds_of(call);
-  while (tally::sampled_call(row.sample_level, std::ssize(tally::Samples()) - 1) < calls) ++row.sample_level;
-  for (std::int64_t run = 0; tally::sampled_call(row.sample_level, run) < calls; ++run)
-    counted.samples.push_back(static_cast<float>(seconds_of(tally::sampled_call(row.sample_level, run))));
+  while (counters::sampled_call(row.sample_level, std::ssize(counters::Samples()) - 1) < calls) ++row.sample_level;
+  for (std::int64_t run = 0; counters::sampled_call(row.sample_level, run) < calls; ++run)
+    counted.samples.push_back(static_cast<float>(seconds_of(counters::sampled_call(row.sample_level, run))));
   row.timed_ticks = static_cast<std::int64_t>(row.seconds / row.tick_seconds);
   return counted;
 }
@@ -39,7 +39,7 @@ TEST(LateRanks, TheWaitInACollectiveIsFoundWhoeverIsLate) {
     std::vector<Counted> rows;
     rows.reserve(ranks);
     for (int rank = 0; rank < ranks; ++rank) {
-      rows.push_back(calls_on(rank, "MPI_Allreduce", tally::Pattern::synchronising, 8, calls,
+      rows.push_back(calls_on(rank, "MPI_Allreduce", counters::Pattern::synchronising, 8, calls,
                               [&](std::int64_t call) { return cost[call] + (late[call] == rank ? 0 : lateness); }));
     }
 
@@ -56,7 +56,7 @@ TEST(LateRanks, TheWaitInACollectiveIsFoundWhoeverIsLate) {
 TEST(LateRanks, OneLongWaitAmongManyCallsIsFound) {
   std::vector<Counted> rows;
   for (const int rank : {0, 1}) {
-    rows.push_back(calls_on(rank, "MPI_Barrier", tally::Pattern::synchronising, 0, 100'000,
+    rows.push_back(calls_on(rank, "MPI_Barrier", counters::Pattern::synchronising, 0, 100'000,
                             [&](std::int64_t call) { return rank == 1 && call == 777 ? 5 : 2e-6; }));
   }
   find_time_for_late_ranks(rows);
@@ -69,7 +69,7 @@ TEST(LateRanks, CallsThatAreCostlyNowAndThenOnAllRanksAreNoWaiting) {
     for (const std::int64_t calls : {130, 400, 5000}) {
       std::vector<Counted> rows;
       for (const int rank : {0, 1}) {
-        rows.push_back(calls_on(rank, "MPI_Win_fence", tally::Pattern::synchronising, 0, calls,
+        rows.push_back(calls_on(rank, "MPI_Win_fence", counters::Pattern::synchronising, 0, calls,
                                 [&](std::int64_t call) { return call % period == 1 ? 3e-3 : 1e-6; }));
       }
       find_time_for_late_ranks(rows);
@@ -79,7 +79,7 @@ TEST(LateRanks, CallsThatAreCostlyNowAndThenOnAllRanksAreNoWaiting) {
 }
 
 TEST(LateRanks, AWaitShowsWhereRanksHaveDifferentSizes) {
-  for (const tally::Pattern pattern : {tally::Pattern::uneven, tally::Pattern::send}) {
+  for (const counters::Pattern pattern : {counters::Pattern::uneven, counters::Pattern::send}) {
     std::vector<Counted> rows{calls_on(0, "MPI_Sendrecv", pattern, 80, 20, [](std::int64_t) { return 2e-6; }),
                               calls_on(1, "MPI_Sendrecv", pattern, 2000, 20, [](std::int64_t) { return 0.02; })};
     find_time_for_late_ranks(rows);
@@ -89,12 +89,12 @@ TEST(LateRanks, AWaitShowsWhereRanksHaveDifferentSizes) {
 
 TEST(LateRanks, WorkThatOnlySomeRanksHaveIsNoWaiting) {
   const auto always = [](double seconds) { return [=](std::int64_t /*call*/) { return seconds; }; };
-  std::vector<Counted> rows{calls_on(0, "MPI_Gather", tally::Pattern::chain, 1 << 20, 50, always(15e-4)),
-                            calls_on(1, "MPI_Gather", tally::Pattern::chain, 1 << 20, 50, always(1e-4)),
-                            calls_on(0, "MPI_Recv", tally::Pattern::receive, 1 << 26, 50, always(0.1)),
-                            calls_on(1, "MPI_Send", tally::Pattern::send, 1 << 26, 50, always(0.09)),
-                            calls_on(1, "MPI_Send", tally::Pattern::send, 1 << 27, 50, always(0.01)),
-                            calls_on(1, "MPI_Send", tally::Pattern::send, 8, 50, always(1e-7))};
+  std::vector<Counted> rows{calls_on(0, "MPI_Gather", counters::Pattern::chain, 1 << 20, 50, always(15e-4)),
+                            calls_on(1, "MPI_Gather", counters::Pattern::chain, 1 << 20, 50, always(1e-4)),
+                            calls_on(0, "MPI_Recv", counters::Pattern::receive, 1 << 26, 50, always(0.1)),
+                            calls_on(1, "MPI_Send", counters::Pattern::send, 1 << 26, 50, always(0.09)),
+                            calls_on(1, "MPI_Send", counters::Pattern::send, 1 << 27, 50, always(0.01)),
+                            calls_on(1, "MPI_Send", counters::Pattern::send, 8, 50, always(1e-7))};
   find_time_for_late_ranks(rows);
   for (const Counted& row : rows) EXPECT_LT(row.late_seconds, 1e-4) << row.name;
 }

@@ -3,12 +3,12 @@
 
 #include <random>
 
-#include "kinds/exchange/libraries.hpp"
+#include "mpi/exchange/libraries.hpp"
+#include "mpi/rules/candidates.hpp"
+#include "mpi/rules/crossover.hpp"
+#include "mpi/rules/proof.hpp"
 #include "platform/host.hpp"
-#include "platform/process.hpp"
-#include "rules/candidates.hpp"
-#include "rules/crossover.hpp"
-#include "rules/proof.hpp"
+#include "platform/process/process.hpp"
 
 namespace teamtune {
 namespace {

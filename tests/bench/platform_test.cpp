@@ -2,8 +2,8 @@
 
 #include <cstdlib>
 
-#include "kinds/exchange/overlap.hpp"
-#include "platform/topology.hpp"
+#include "mpi/exchange/overlap.hpp"
+#include "platform/process/topology.hpp"
 
 namespace teamtune::test {
 namespace {

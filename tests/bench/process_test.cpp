@@ -1,4 +1,4 @@
-#include "platform/process.hpp"
+#include "platform/process/process.hpp"
 
 #include <gmock/gmock.h>
 

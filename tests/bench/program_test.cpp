@@ -6,11 +6,11 @@
 #include <span>
 #include <teamtune/errors.hpp>
 
-#include "kinds/command/rule.hpp"
-#include "kinds/command/space.hpp"
-#include "platform/command_line.hpp"
-#include "platform/reading.hpp"
-#include "profile/names.hpp"
+#include "output/profile/names.hpp"
+#include "platform/process/command_line.hpp"
+#include "platform/process/reading.hpp"
+#include "run/command/rule.hpp"
+#include "run/command/space.hpp"
 
 namespace teamtune {
 namespace {

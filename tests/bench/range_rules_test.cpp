@@ -1,6 +1,6 @@
 #include "devices.hpp"
-#include "kinds/range/resolve.hpp"
-#include "kinds/range/space.hpp"
+#include "launch/range/resolve.hpp"
+#include "launch/range/space.hpp"
 
 namespace teamtune::test {
 namespace {

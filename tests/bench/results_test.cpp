@@ -9,10 +9,10 @@
 #include <random>
 #include <sstream>
 
-#include "platform/tools.hpp"
-#include "results/expected.hpp"
-#include "results/written.hpp"
-#include "supervisor/culprits.hpp"
+#include "platform/process/tools.hpp"
+#include "run/supervisor/culprits.hpp"
+#include "verify/program/expected.hpp"
+#include "verify/program/written.hpp"
 
 namespace teamtune {
 namespace {
@@ -107,9 +107,11 @@ TEST(PrintedResults, KeepAQuantityThatSoundsLikeATime) {
 }
 
 TEST(PrintedResults, OfAnotherConfigMayEchoItButLoseNothing) {
-  const auto passes = [](const std::string& usual, const std::string& other, double first, double second) {
+  const auto passes = [](const std::string& the_default, const std::string& other, double first, double second) {
     const Leeway leeway{.reorders = Reorders::floats, .settings = {{first, second}}, .setting_words = "--unroll=2"};
-    return Expected(printed("version 2.1\n" + usual)).difference(printed("version 2.1\n" + other), leeway).empty();
+    return Expected(printed("version 2.1\n" + the_default))
+        .difference(printed("version 2.1\n" + other), leeway)
+        .empty();
   };
   EXPECT_TRUE(passes("on 2 threads", "on 1 threads", 2, 1));
   EXPECT_TRUE(passes("unroll 1", "unroll 2", 1, 2));

@@ -1,8 +1,8 @@
 #include <teamtune/detail/team_kind.hpp>
 
 #include "devices.hpp"
-#include "kinds/team/resolve.hpp"
-#include "kinds/team/space.hpp"
+#include "launch/team/resolve.hpp"
+#include "launch/team/space.hpp"
 
 namespace teamtune::test {
 namespace {

@@ -2,8 +2,8 @@
 #include <set>
 
 #include "devices.hpp"
-#include "kinds/mdrange/resolve.hpp"
-#include "kinds/mdrange/space.hpp"
+#include "launch/mdrange/resolve.hpp"
+#include "launch/mdrange/space.hpp"
 
 namespace teamtune::test {
 namespace {

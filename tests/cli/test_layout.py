@@ -4,30 +4,34 @@ import re
 
 from support import ROOT
 
-LAYERS = ["cli", "supervisor", "rules", "output", "profile", "site", "worker", "plan", "apply", "kinds", "results", "platform"]
+# A folder of bench/ may include only itself and those of later rows.
+LAYERS = [["cli"], ["run"], ["output"], ["runtime", "mpi"], ["launch", "verify"], ["platform"]]
+DEPTH = {folder: depth for depth, row in enumerate(LAYERS) for folder in row}
 
 
 def sources(*folders):
-    return [(file, file.read_text()) for folder in folders for file in (ROOT / folder).rglob("*.[ch]pp") if "node_modules" not in file.parts]
+    return [(file.relative_to(ROOT), file.read_text()) for folder in folders for file in (ROOT / folder).rglob("*.[ch]pp") if "node_modules" not in file.parts]
 
 
 def test_includes_point_one_way():
-    edges = {(file.relative_to(ROOT).parts[2], used) for file, text in sources("bench/src") for used in re.findall(r'#include "(\w+)/', text) if used in LAYERS}
-    assert ("cli", "supervisor") in edges
-    assert [(user, used) for user, used in edges if LAYERS.index(used) < LAYERS.index(user)] == []
+    edges = {(file.parts[1], used, file.name) for file, text in sources(*(f"bench/{folder}" for folder in DEPTH))
+             for used in re.findall(r'#include "(\w+)/', text) if used in DEPTH and used != file.parts[1]}
+    assert ("cli", "run", "measure.cpp") in edges
+    assert sorted(edge for edge in edges if DEPTH[edge[1]] <= DEPTH[edge[0]]) == []
+    assert [file for file, text in sources("tuner", "plots", "include") if set(re.findall(r'#include "(\w+)/', text)) & DEPTH.keys()] == []
 
 
-def test_only_a_kind_includes_a_kinds_folder():
-    users = {file.relative_to(ROOT / "bench/src").as_posix() for file, text in sources("bench/src") if re.search(r'#include "kinds/\w+/', text)}
-    # Applications tune a TeamPolicy online, and run exchanges. Rules are made of an exchange's algorithms.
-    # Whole programs have no worker, so the supervisor runs that kind itself.
-    assert {user for user in users if not re.match(r"kinds/\w+/|rules/", user)} == {
-        "apply/apply.cpp", "apply/exchange_answers.cpp", "apply/needed_scratch.cpp", "apply/online.cpp", "apply/variant_checks.cpp",
-        "site/exchange.cpp", "supervisor/command.cpp", "supervisor/command.hpp", "supervisor/program.hpp"}
+def test_every_installed_header_is_reached_from_a_documented_one():
+    headers = {file.relative_to("include/teamtune").as_posix(): text for file, text in sources("include")}
+    reached = set(re.findall(r"`(\w+\.hpp)`", (ROOT / "docs" / "install.md").read_text()))
+    while more := {name for header in reached for name in re.findall(r"#include <teamtune/(\S+)>", headers[header])} - reached:
+        reached |= more
+    assert headers.keys() == reached
 
 
 def test_the_tuner_and_the_plots_spell_no_axis_or_workload():
     names = "variant|algorithm|token_factor|team_size|vector_length|scratch|test_calls|repeats|ranks|triad|chunk_size|tile_0"
-    found = {(file.name, name) for file, text in sources("tuner", "plots") for name in re.findall(f'"({names})"', text)}
+    # Journals without roles are known by their axes.
+    found = {(file.name, name) for file, text in sources("tuner", "plots") if not file.name.startswith("implied") for name in re.findall(f'"({names})"', text)}
     # This one is a fact of the machine record.
     assert found == {("machine.hpp", "ranks")}

@@ -142,7 +142,7 @@ def test_a_crash_leaves_what_was_gathered(tmp_path):
 
 def test_so_does_a_stop(tmp_path):
     job = subprocess.Popen([TEAMTUNE, "profile", "--out", tmp_path, "--", PLAIN, "kernels", "60000"], env=environment(), stderr=subprocess.DEVNULL)
-    while not any(b"slow" in file.read_bytes() for file in tmp_path.glob(".tallies-*/*")):
+    while not any(b"slow" in file.read_bytes() for file in tmp_path.glob(".counts-*/*")):
         assert job.poll() is None
         time.sleep(0.02)
     job.send_signal(signal.SIGTERM)

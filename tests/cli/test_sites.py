@@ -94,7 +94,7 @@ def test_a_kernel_that_does_not_repeat_needs_a_tolerance(tmp_path):
 def test_a_view_outside_writes_is_named_and_its_site_left_alone(tmp_path):
     output = tune(tmp_path, "undeclared").stdout
     assert output.startswith(plain("undeclared")) and labels(tmp_path) == ["honest"]
-    assert re.search(r"forgetful.*\n  not tuned: it changes the View 'the tally' outside what writes", output)
+    assert re.search(r"forgetful.*\n  not tuned: it changes the View 'the counters' outside what writes", output)
     assert re.search(r"overstepping.*\n  not tuned: it changes the View 'x'", output)
     assert re.search(r"silent.*\n  not tuned: it has no writes", output)
 

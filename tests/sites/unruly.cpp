@@ -63,10 +63,10 @@ void erratic(const Arguments& arguments) {
 
 void undeclared(const Arguments& /*arguments*/) {
   const Numbers x = ramp("x", 100);
-  const Numbers tally = ramp("the tally", 100);
+  const Numbers counters = ramp("the counters", 100);
   const auto change_both = KOKKOS_LAMBDA(int i) {
     x(i) += 1;
-    tally(i) += 1;
+    counters(i) += 1;
   };
   teamtune::parallel_for("forgetful", 100, change_both, teamtune::writes(x));
   const auto lower_half = Kokkos::subview(x, std::pair(0, 50));
@@ -74,7 +74,7 @@ void undeclared(const Arguments& /*arguments*/) {
   teamtune::parallel_for("silent", 100, KOKKOS_LAMBDA(int /*i*/){});
   teamtune::parallel_for("honest", 100, Add{x, 1}, teamtune::writes(x));
   print_sum(x);
-  print_sum(tally);
+  print_sum(counters);
 }
 
 struct Faulty {

@@ -1,8 +1,8 @@
 #include <set>
 #include <teamtune/axis.hpp>
-#include <teamtune/text.hpp>
 
 #include "support.hpp"
+#include "support/text.hpp"
 
 namespace teamtune::test {
 namespace {

@@ -1,4 +1,4 @@
-#include <teamtune/comparison.hpp>
+#include "compare/comparison.hpp"
 
 #include "support.hpp"
 

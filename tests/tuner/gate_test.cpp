@@ -1,5 +1,6 @@
+#include "compare/gate.hpp"
+
 #include <algorithm>
-#include <teamtune/gate.hpp>
 
 #include "support.hpp"
 

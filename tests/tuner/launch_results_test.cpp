@@ -1,6 +1,6 @@
-#include <teamtune/launch_results.hpp>
-#include <teamtune/name_filter.hpp>
+#include "compare/launch_results.hpp"
 
+#include "compare/name_filter.hpp"
 #include "support.hpp"
 
 namespace teamtune::test {

@@ -1,11 +1,11 @@
 #include <fstream>
-#include <teamtune/detail/json.hpp>
 #include <teamtune/lookup.hpp>
-#include <teamtune/online_search.hpp>
-#include <teamtune/verdict.hpp>
 #include <thread>
 
+#include "measure/online_search.hpp"
+#include "measure/verdict.hpp"
 #include "support.hpp"
+#include "support/json.hpp"
 
 namespace teamtune::test {
 namespace {

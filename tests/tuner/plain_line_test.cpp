@@ -1,8 +1,7 @@
 #include "journal/plain_line.hpp"
 
-#include <teamtune/detail/json.hpp>
-
 #include "support.hpp"
+#include "support/json.hpp"
 
 namespace teamtune::test {
 namespace {

@@ -1,6 +1,6 @@
-#include <teamtune/sampling.hpp>
-#include <teamtune/statistics.hpp>
+#include "measure/sampling.hpp"
 
+#include "measure/statistics.hpp"
 #include "support.hpp"
 
 namespace teamtune::test {

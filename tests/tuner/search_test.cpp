@@ -1,13 +1,15 @@
+#include "search/search.hpp"
+
 #include <set>
 #include <sstream>
 #include <teamtune/axis.hpp>
-#include <teamtune/break_even.hpp>
-#include <teamtune/detail/json.hpp>
-#include <teamtune/neighbours.hpp>
-#include <teamtune/replay.hpp>
-#include <teamtune/search.hpp>
 
+#include "measure/break_even.hpp"
+#include "recorded/replay.hpp"
+#include "search/guided_search.hpp"
+#include "search/neighbours.hpp"
 #include "support.hpp"
+#include "support/json.hpp"
 
 namespace teamtune::test {
 namespace {
@@ -89,7 +91,8 @@ TEST(Search, VisitsEveryLegalConfigOfAnySpaceOnce) {
 
 TEST(Search, TriesNeighboursWinnersNextAndStopsWhenStalled) {
   const Space space = space_of(bowl());
-  const auto search = until_stalled(guided_search(space, {space[0].config, {{"a", 99}}, space[77].config}, 1), space);
+  const auto search =
+      until_stalled(guided_search(space, {space[0].config, {{"a", 99}}, space[77].config}, 1, {}), space);
   std::vector<std::size_t> order;
   drive(
       *search,

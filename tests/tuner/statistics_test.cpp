@@ -1,6 +1,6 @@
-#include <teamtune/statistics.hpp>
-#include <teamtune/verdict.hpp>
+#include "measure/statistics.hpp"
 
+#include "measure/verdict.hpp"
 #include "support.hpp"
 
 namespace teamtune::test {

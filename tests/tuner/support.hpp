@@ -9,7 +9,9 @@
 #include <map>
 #include <random>
 #include <teamtune/errors.hpp>
-#include <teamtune/experiment.hpp>
+
+#include "measure/experiment.hpp"
+#include "measure/verdict.hpp"
 
 namespace teamtune::test {
 
@@ -81,5 +83,12 @@ class FakeExperiment final : public Experiment {
   const FakeTrial* latest_ = nullptr;
   double seconds_since_change_ = 0;
 };
+
+inline Verdict decide(const Confirmation& finalists, const Settings& default_config) {
+  ProblemRecord record({});
+  record.default_config = default_config;
+  record.confirmation = finalists;
+  return decide(record);
+}
 
 }  // namespace teamtune::test

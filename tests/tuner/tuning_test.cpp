@@ -1,9 +1,10 @@
-#include <fstream>
-#include <teamtune/confirmation.hpp>
-#include <teamtune/table.hpp>
-#include <teamtune/tuning.hpp>
+#include "measure/tuning.hpp"
 
+#include <fstream>
+
+#include "measure/confirmation.hpp"
 #include "support.hpp"
+#include "table/table.hpp"
 
 namespace teamtune::test {
 namespace {

@@ -1,5 +1,4 @@
-#include <teamtune/comparison.hpp>
-
+#include "compare/comparison.hpp"
 #include "support.hpp"
 
 namespace teamtune::test {

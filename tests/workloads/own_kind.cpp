@@ -2,9 +2,9 @@
 
 #include <teamtune/kernel_problem.hpp>
 
-#include "kinds/kernel_experiment.hpp"
-#include "kinds/kind.hpp"
-#include "kinds/space.hpp"
+#include "launch/kernel_experiment.hpp"
+#include "launch/kind.hpp"
+#include "launch/space.hpp"
 
 namespace teamtune::test {
 

@@ -43,16 +43,16 @@ std::int64_t bytes_of(const Library& library, const Shape& shape, const Words& w
   return known_library = library;
 }
 
-[[gnu::noinline]] std::int64_t keep_sample(tally::Row& row) {
-  auto& samples = *(reinterpret_cast<tally::Samples*>(reinterpret_cast<char*>(&row) + row.size) - 1);
+[[gnu::noinline]] std::int64_t keep_sample(counters::Row& row) {
+  auto& samples = *(reinterpret_cast<counters::Samples*>(reinterpret_cast<char*>(&row) + row.size) - 1);
   samples.at(row.samples++) = static_cast<float>(row.ticks - row.timed_ticks);
   if (row.samples == std::ssize(samples)) {
     row.samples /= 2;
     ++row.sample_level;
     for (std::int64_t run = 0; run < row.samples; ++run)
-      samples.at(run) = samples.at(tally::kept_half(row.sample_level, run));
+      samples.at(run) = samples.at(counters::kept_half(row.sample_level, run));
   }
-  return tally::sampled_call(row.sample_level, row.samples);
+  return counters::sampled_call(row.sample_level, row.samples);
 }
 
 [[gnu::flatten]] int Call::run(bool by_profiling_name, const Words& words) {
@@ -72,7 +72,7 @@ std::int64_t bytes_of(const Library& library, const Shape& shape, const Words& w
 // Its handles may be unfit to ask about.
 [[gnu::noinline]] void Call::count_failure(const Library& library, std::int64_t spent) {
   const std::scoped_lock lock(mutex_);
-  tally::Row& row = *void_counter(library).row;
+  counters::Row& row = *void_counter(library).row;
   ++row.count;
   row.ticks += spent;
 }
@@ -107,15 +107,15 @@ std::int64_t bytes_of(const Library& library, const Shape& shape, const Words& w
     if (counter->row != nullptr) return *counter;
   }
   // Making or starting a request waits for no rank. Completing it does as the call that made it would have.
-  tally::Pattern pattern = shape_.new_request >= 0 || key.is_void ? tally::Pattern::local : shape_.pattern;
-  if (key.origin != nullptr && pattern != tally::Pattern::local) pattern = key.origin->call->shape_.pattern;
-  const std::string prefix = key.origin != nullptr ? std::string(key.origin->call->name()) + tally::separator : "";
+  counters::Pattern pattern = shape_.new_request >= 0 || key.is_void ? counters::Pattern::local : shape_.pattern;
+  if (key.origin != nullptr && pattern != counters::Pattern::local) pattern = key.origin->call->shape_.pattern;
+  const std::string prefix = key.origin != nullptr ? std::string(key.origin->call->name()) + counters::separator : "";
   constexpr int patterns = 16;
   *counter = {.key = key,
               .call = this,
-              .row = &add_row(key.is_rounded ? tally::Kind::rounded_call : tally::Kind::call, prefix + name(),
+              .row = &add_row(key.is_rounded ? counters::Kind::rounded_call : counters::Kind::call, prefix + name(),
                               key.bytes, key.ranks, pattern),
-              .next_sample = tally::has_samples(pattern) ? 0 : -1,
+              .next_sample = counters::has_samples(pattern) ? 0 : -1,
               .weight = key.is_void ? -1 : (patterns * key.bytes) + static_cast<int>(shape_.pattern)};
   counter->row->tick_seconds = library.tick_seconds;
   ++used_;

@@ -46,7 +46,7 @@ class Call {
   struct Counter {
     Key key;
     const Call* call = nullptr;
-    tally::Row* row = nullptr;
+    counters::Row* row = nullptr;
     /// The number of the next call to keep among the samples.
     std::int64_t next_sample = 0;
     /// Of a call's requests, it counts with the one whose counter has the most.

@@ -33,7 +33,7 @@ inline std::atomic<std::uint64_t> handles_freed = 1;
 const Library* meet_library();
 
 /// Keeps the latest time. Returns the number of the next call to keep.
-std::int64_t keep_sample(tally::Row& row);
+std::int64_t keep_sample(counters::Row& row);
 
 inline std::size_t hashed(std::uint64_t number, std::size_t slots) {
   return (number * 0x9e3779b97f4a7c15U) >> (64 - std::countr_zero(slots));
@@ -106,7 +106,7 @@ inline void Call::count(const Shape& shape, const Library& library, const Words&
   std::unique_lock lock(mutex_, std::defer_lock);
   if (library.has_threads) lock.lock();
   Counter& counter = counter_for(shape, library, words, exchange.origin);
-  tally::Row& row = *counter.row;
+  counters::Row& row = *counter.row;
   ++row.count;
   const bool is_done = shape.success < 0 || *std::bit_cast<const int*>(words[shape.success]) != 0;
   if (shape.success >= 0) {

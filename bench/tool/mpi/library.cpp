@@ -80,7 +80,7 @@ Library::Library()
   std::string version(16U << 10U, '\0');
   int length = 0;
   if (const auto query = own_function<char*, int*>("MPI_Get_library_version")) query(version.data(), &length);
-  add_fact(tally::mpi_fact, version.c_str());  // NOLINT(readability-redundant-string-cstr): up to its end
+  add_fact(counters::mpi_fact, version.c_str());  // NOLINT(readability-redundant-string-cstr): up to its end
 }
 
 }  // namespace teamtune::tool

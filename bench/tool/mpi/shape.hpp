@@ -1,12 +1,12 @@
 #pragma once
 
-#include "platform/tally.hpp"
+#include "platform/process/counters.hpp"
 
 namespace teamtune::tool {
 
 /// What a call does, and where its arguments are, counted from 0; -1 for one that it lacks.
 struct Shape {
-  tally::Pattern pattern = tally::Pattern::local;
+  counters::Pattern pattern = counters::Pattern::local;
   int count = -1;
   int type = -1;
   int communicator = -1;

@@ -6,7 +6,7 @@
 namespace teamtune::tool {
 namespace shapes {
 
-using enum tally::Pattern;
+using enum counters::Pattern;
 
 constexpr Shape no_data{};
 constexpr Shape freeing{.frees_handle = true};
@@ -15,7 +15,7 @@ constexpr Shape data_at(int count) { return {.count = count, .type = count + 1};
 constexpr Shape all_ranks_of(int communicator) { return {.pattern = synchronising, .communicator = communicator}; }
 constexpr Shape all_ranks = all_ranks_of(-1);
 
-constexpr Shape message(tally::Pattern pattern) {
+constexpr Shape message(counters::Pattern pattern) {
   return {.pattern = pattern, .count = 1, .type = 2, .communicator = 5, .peer = 3, .is_short = true};
 }
 constexpr Shape both_ways(int source) {
@@ -23,7 +23,7 @@ constexpr Shape both_ways(int source) {
 }
 constexpr Shape matched_message{.pattern = receive, .count = 1, .type = 2};
 constexpr Shape probing(int success) { return {.pattern = receive, .communicator = 2, .success = success}; }
-constexpr Shape partitioned(tally::Pattern pattern) {
+constexpr Shape partitioned(counters::Pattern pattern) {
   return {.pattern = pattern,
           .count = 2,
           .type = 3,

@@ -4,8 +4,8 @@
 #include <unistd.h>
 
 #include "entries.hpp"
-#include "platform/preloadable.hpp"
-#include "platform/view_layout.hpp"
+#include "platform/process/preloadable.hpp"
+#include "platform/process/view_layout.hpp"
 #include "rules.hpp"
 
 namespace teamtune::view {

@@ -3,7 +3,7 @@
 #include <dirent.h>
 
 #include "place.hpp"
-#include "platform/view_layout.hpp"
+#include "platform/process/view_layout.hpp"
 #include "rules.hpp"
 
 namespace teamtune::view {

@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "changes.hpp"
-#include "platform/preloadable.hpp"
+#include "platform/process/preloadable.hpp"
 #include "rules.hpp"
 
 namespace teamtune::view {

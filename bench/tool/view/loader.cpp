@@ -3,7 +3,7 @@
 #include <link.h>
 
 #include "place.hpp"
-#include "platform/view_layout.hpp"
+#include "platform/process/view_layout.hpp"
 
 namespace teamtune::view {
 namespace {

@@ -1,6 +1,6 @@
 #include "place.hpp"
 
-#include "platform/view_layout.hpp"
+#include "platform/process/view_layout.hpp"
 #include "rules.hpp"
 
 namespace teamtune::view {

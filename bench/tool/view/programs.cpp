@@ -5,8 +5,8 @@
 
 #include "changes.hpp"
 #include "launchers.hpp"
-#include "platform/preloadable.hpp"
-#include "platform/view_layout.hpp"
+#include "platform/process/preloadable.hpp"
+#include "platform/process/view_layout.hpp"
 #include "rules.hpp"
 
 namespace teamtune::view {

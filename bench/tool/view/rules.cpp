@@ -6,8 +6,8 @@
 #include <span>
 
 #include "kernel.hpp"
-#include "platform/preloadable.hpp"
-#include "platform/view_layout.hpp"
+#include "platform/process/preloadable.hpp"
+#include "platform/process/view_layout.hpp"
 
 namespace teamtune::view {
 namespace {

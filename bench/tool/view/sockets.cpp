@@ -6,7 +6,7 @@
 #include <cstddef>
 
 #include "changes.hpp"
-#include "platform/preloadable.hpp"
+#include "platform/process/preloadable.hpp"
 #include "rules.hpp"
 
 namespace teamtune::view {

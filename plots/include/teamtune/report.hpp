@@ -2,8 +2,9 @@
 
 #include <iosfwd>
 #include <string>
-#include <teamtune/journal.hpp>
 #include <vector>
+
+#include "journal/journal.hpp"
 
 namespace teamtune {
 

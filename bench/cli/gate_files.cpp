@@ -1,0 +1,73 @@
+#include "cli/gate_files.hpp"
+
+#include <fmt/format.h>
+
+#include <charconv>
+#include <map>
+#include <teamtune/errors.hpp>
+
+#include "compare/programs.hpp"
+#include "recorded/unpacked_file.hpp"
+
+namespace teamtune {
+namespace {
+
+bool has_text(const std::filesystem::path& path) {
+  std::error_code absent;
+  return std::filesystem::file_size(path, absent) > 0 && !absent;
+}
+
+// The name under which each rank wrote, of those that wrote anything.
+std::map<int, std::string> files_by_rank(const std::filesystem::path& file) {
+  std::map<int, std::string> files;
+  const std::string prefix = file.filename();
+  for (const auto& entry : std::filesystem::directory_iterator(file.parent_path())) {
+    const std::string whole = entry.path().filename();
+    const std::string name = whole.substr(0, whole.find('~'));
+    if (!name.starts_with(prefix) || !has_text(entry)) continue;
+    int rank = 0;
+    const char* end = name.data() + name.size();
+    if (name == prefix || std::from_chars(name.data() + prefix.size() + 1, end, rank).ptr == end)
+      files[rank] = file.parent_path() / name;
+  }
+  return files;
+}
+
+LaunchResults read_rank(const std::string& file, Metric metric) {
+  LaunchResults results;
+  for (int number = 1; has_text(fmt::format("{}~{}", file, number)); ++number)
+    add_next_program(results, decode_launch(read_unpacked(fmt::format("{}~{}", file, number)), metric));
+  // The last program leaves it empty when none of its benchmarks was asked for.
+  if (results.observations.empty() || has_text(file))
+    add_next_program(results, decode_launch(read_unpacked(file), metric));
+  return results;
+}
+
+}  // namespace
+
+LaunchResults read_gate_files(const std::filesystem::path& file, Metric metric) {
+  auto files = files_by_rank(file);
+  if (files.empty() && !std::filesystem::exists(file)) {
+    throw InputError(
+        " wrote no results; it has to be teamtune or a Google Benchmark program, and to get the flags added at its "
+        "end. For any other program, give --measure wall, --measure kernels or --time-from REGEX");
+  }
+  LaunchResults results;
+  try {
+    results = read_rank(files.empty() ? file.string() : files.extract(files.begin()).mapped(), metric);
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("'s results: {}", error.what()));
+  }
+  if (!results.warning.empty()) results.warning = "a launch's results: " + results.warning;
+  for (const auto& [rank, name] : files) {
+    try {
+      add_errors_of_rank(results, read_rank(name, metric), rank);
+    } catch (const InputError& error) {
+      if (results.warning.empty())
+        results.warning = fmt::format("rank {}'s results were not looked at for errors: {}", rank, error.what());
+    }
+  }
+  return results;
+}
+
+}  // namespace teamtune

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <filesystem>
+
+#include "compare/launch_results.hpp"
+
+namespace teamtune {
+
+/// All that one run of a command wrote when it was told to write `file`, as libteamtune_one_writer keeps it apart: the
+/// rows of each program on the first rank that reports, and the errors on the others. Throws InputError with what is
+/// missing, to follow "the baseline command".
+LaunchResults read_gate_files(const std::filesystem::path& file, Metric metric);
+
+}  // namespace teamtune

@@ -1,0 +1,112 @@
+#include "cli/lookup.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+#include <teamtune/detail/apply.hpp>
+#include <teamtune/workload.hpp>
+
+#include "journal/environment.hpp"
+#include "mpi/world.hpp"
+#include "platform/runtime.hpp"
+#include "support/json.hpp"
+#include "support/text.hpp"
+
+namespace teamtune {
+namespace {
+
+// Each value is read as the kind that the table has for its axis.
+Settings parse_problem(const LookupOptions& options, const Settings& tuned_axes) {
+  Settings problem;
+  for (const std::string& argument : options.problem) {
+    const auto equals = argument.find('=');
+    if (equals == std::string::npos)
+      throw InputError(fmt::format("a problem is given as NAME=VALUE, not '{}'", argument));
+    const std::string name = argument.substr(0, equals);
+    const std::string text = argument.substr(equals + 1);
+    const Value* example = tuned_axes.find(name);
+    if (example == nullptr && !tuned_axes.empty()) {
+      std::vector<std::string> known;
+      for (const auto& [axis, value] : tuned_axes) known.push_back(axis);
+      throw InputError(
+          fmt::format("the table's {} has no axis '{}'; {}", options.workload, name, suggest(name, known)));
+    }
+    if (problem.find(name) != nullptr) throw InputError(fmt::format("axis {} is given twice", name));
+    const auto number = parse_number(text);
+    const bool wants_number = example != nullptr && example->is_number();
+    if (wants_number && (!number || *number < 0))
+      throw InputError(fmt::format("axis {}: '{}' is not a size", name, text));
+    problem.set(name, wants_number ? Value(*number) : Value(text));
+  }
+  return problem;
+}
+
+Device this_machine() {
+  const Runtime runtime({});
+  Device device = this_device();
+  device.mpi = mpi_library();
+  return device;
+}
+
+// Of the entries that give this answer, one with no such doubt is enough.
+void note_doubts(std::vector<TableRow> rows, const Choice& choice) {
+  std::erase_if(rows, [&](const TableRow& row) { return row.problem != choice.problem || row.best != choice.config; });
+  if (choice.match == Match::fallback || rows.empty()) return;
+  if (std::ranges::all_of(rows, &TableRow::is_undecided))
+    fmt::print(stderr, "note: this entry is undecided, and only so keeps the default; tune it again\n");
+  const Settings here = environment_facts(true);
+  if (std::ranges::all_of(rows, [&](const TableRow& row) { return has_other_environment(row.machine, here); }))
+    fmt::print(stderr,
+               "note: this entry was tuned with other environment variables; `check` names them and tests it\n");
+}
+
+}  // namespace
+
+void print_lookup(const LookupOptions& options) {
+  const Device device = options.any_machine ? Device() : this_machine();
+  Settings tuned_axes;
+  std::vector<TableRow> usable;
+  std::size_t foreign = 0;
+  std::set<std::string> names;
+  for (const TableRow& row : read_table(options.table)) {
+    names.insert(row.workload);
+    if (row.workload != options.workload) continue;
+    tuned_axes.update(row.problem);
+    if (device.matches(row.machine)) {
+      usable.push_back(row);
+    } else {
+      ++foreign;
+    }
+  }
+  const Table table(options.table, device, OnError::raise);
+  const Settings problem = parse_problem(options, tuned_axes);
+  const bool is_askable = names.contains(options.workload) && (!tuned_axes.empty() || problem.empty());
+  Choice choice = is_askable ? table.find(options.workload, problem) : Choice();
+  if (const auto known = std::ranges::find(workloads(), options.workload, &Workload::name);
+      choice.config.empty() && known != workloads().end()) {
+    choice.config = known->default_config();
+  }
+  if (!names.empty() && !names.contains(options.workload)) {
+    fmt::print(stderr, "note: the table has no {}; {}\n", options.workload,
+               suggest(options.workload, {names.begin(), names.end()}));
+  } else if (choice.match == Match::fallback && foreign == 0 && !names.empty()) {
+    fmt::print(stderr, "note: no entry has those words; one has {}\n", tuned_axes.text());
+  } else if (choice.match == Match::fallback && foreign > 0) {
+    fmt::print(stderr, "note: {} entries are for other machines; --any-machine uses them\n", foreign);
+  }
+  note_doubts(std::move(usable), choice);
+
+  if (options.json) {
+    fmt::print("{}\n", dump({{"config", encode(choice.config)},
+                             {"match", to_string(choice.match)},
+                             {"problem", encode(choice.problem)}}));
+  } else {
+    fmt::print("{}{}: {}\n", to_string(choice.match),
+               choice.match == Match::nearest ? " (" + choice.problem.text() + ")" : "",
+               names.contains(options.workload) || !choice.config.empty() ? choice.config.text()
+                                                                          : "the table has no " + options.workload);
+  }
+}
+
+}  // namespace teamtune

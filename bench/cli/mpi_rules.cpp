@@ -1,0 +1,110 @@
+#include "cli/mpi_rules.hpp"
+
+#include <fmt/format.h>
+
+#include <teamtune/errors.hpp>
+#include <teamtune/escape.hpp>
+
+#include "cli/arguments.hpp"
+#include "mpi/control_variables.hpp"
+#include "mpi/rules/table_rules.hpp"
+#include "mpi/world.hpp"
+#include "output/folder.hpp"
+#include "platform/host.hpp"
+#include "support/text.hpp"
+#include "support/warn.hpp"
+
+namespace teamtune {
+namespace {
+
+void print_findings(const TableRules& source, const std::vector<MpiRule>& rules) {
+  fmt::print(
+      stderr, "{}",
+      rules.empty() ? "No algorithm beat the library's own choice, so there is no rule.\n" : describe_rules(rules));
+  for (const std::string& note : source.notes()) fmt::print(stderr, "note: {}\n", printable(note));
+}
+
+// Those that the command's programs load, as far as they name them.
+std::vector<std::filesystem::path> mpi_libraries_of(const CommandLine& command) {
+  Transcript listing;
+  CommandLine ldd{"ldd", "--"};
+  std::ranges::copy(programs_in(command), std::back_inserter(ldd));
+  run_process(ldd, usable_cpus(), {.quiet = true, .transcript = &listing});
+  std::vector<std::filesystem::path> libraries;
+  listing.for_each_line([&](std::string_view line) {
+    const auto path = line.find("=> /");
+    const bool is_mpi = trim(line).starts_with("libmpi.so") || trim(line).starts_with("libmpich.so");
+    if (is_mpi && path != std::string_view::npos)
+      libraries.emplace_back(line.substr(path + 3, line.rfind(" (") - path - 3));
+  });
+  return libraries;
+}
+
+Variables rules_to_load(const CommandLine& command, TableRules& source, const std::string& path,
+                        const std::string& launcher) {
+  const auto libraries = mpi_libraries_of(command);
+  // A library may abort on the file of another version.
+  for (const auto& library : libraries) {
+    if (!is_same_file(library, mpi_library_path()))
+      throw InputError(fmt::format("the command loads {}, and they are for {}", library.string(), mpi_library_path()));
+  }
+  if (const auto kept = source.kept()) return *kept;
+  if (launched_as() || (libraries.empty() && !has_launcher(command)))
+    throw InputError(fmt::format("they have not been checked here; do that with: teamtune export {} --mpi-rules",
+                                 shell_text({path})));
+  create_writable_folder(source.folder());
+  catch_stop_signals();
+  const auto rules = source.prove(words_of(launcher), source.folder());
+  source.keep(rules);
+  print_findings(source, rules);
+  return source.kept().value_or(Variables());
+}
+
+}  // namespace
+
+void add_rules_launcher_option(CLI::App& app, std::string& launcher) {
+  app.add_option("--launcher", launcher, "Starts the ranks that check MPI rules, as in 'srun -n {ranks}'")
+      ->type_name("COMMAND");
+}
+
+void export_mpi_rules(const std::string& path, const std::string& launcher, const std::string& out) {
+  const LaunchedAs launched = launched_as().value_or(LaunchedAs());
+  if (!launcher.empty() && launched.rank > 0) return;
+  if (launcher.empty() && launched.size > 1)
+    throw InputError("export starts the ranks itself; run it once, and name any launcher with --launcher");
+  TableRules source(path, read_table(path));
+  if (!source.has_entries()) {
+    throw InputError(printable(fmt::format(
+        "{} has no collective to make rules for: {}", path,
+        source.notes().empty() ? "tune one first, as in teamtune tune allreduce bcast" : *source.notes().begin())));
+  }
+  const std::filesystem::path file = out.empty() ? source.folder() / "rules" : std::filesystem::absolute(out);
+  out.empty() ? create_writable_folder(source.folder()) : require_writable_output(out);
+  catch_stop_signals();
+  const auto rules = source.prove(words_of(launcher), file.parent_path());
+  const Variables variables = source.write(rules, file);
+  print_findings(source, rules);
+  try {
+    source.keep(rules);
+  } catch (const std::runtime_error& error) {
+    fmt::print(stderr, "note: run will have to check them again, since {}\n", printable(error.what()));
+  }
+  for (const auto& [name, value] : variables) fmt::print("export {}={}\n", name, shell_text({value}));
+}
+
+Variables mpi_rules_for(const CommandLine& command, const std::vector<TableRow>& table, const std::string& path,
+                        const std::string& launcher) {
+  if (!has_algorithms(table)) return {};
+  try {
+    TableRules source(path, table);
+    if (!source.has_entries() && !source.notes().empty()) throw InputError(*source.notes().begin());
+    return source.has_candidates() ? rules_to_load(command, source, path, launcher) : Variables();
+  } catch (const std::runtime_error& error) {
+    if (stop_requested()) throw;
+    if (launched_as().value_or(LaunchedAs()).rank == 0)
+      warn_once(fmt::format("the table's MPI algorithms are not used: {}", error.what()));
+    return {};
+  }
+}
+
+}  // namespace teamtune

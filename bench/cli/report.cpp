@@ -1,0 +1,87 @@
+#include "cli/report.hpp"
+
+#include <fmt/format.h>
+
+#include <deque>
+#include <set>
+#include <teamtune/errors.hpp>
+#include <teamtune/report.hpp>
+
+#include "output/folder.hpp"
+#include "support/files.hpp"
+
+namespace teamtune {
+namespace {
+
+// Folders are known by their names, or by their paths where two names are equal.
+std::vector<ReportedRun> read_runs(const Arguments& paths, std::deque<Journal>& journals) {
+  std::vector<ReportedRun> runs;
+  std::set<std::filesystem::path> files;
+  std::set<std::string> names;
+  Arguments kept;
+  for (const std::string& path : paths) {
+    const std::filesystem::path file = journal_in(path);
+    if (file != path && std::filesystem::exists(path) && !std::filesystem::exists(file))
+      throw InputError(fmt::format("a report is made from a run's journal, and there is no {}", file.string()));
+    const Journal& journal = journals.emplace_back(read_journal(file));
+    // A shard may have been dealt no problem.
+    if (journal.problems().empty()) continue;
+    if (!files.insert(std::filesystem::weakly_canonical(file)).second) throw InputError(path + " is given twice");
+    runs.push_back({.name = folder_name(std::filesystem::absolute(file).parent_path()), .journal = &journal});
+    names.insert(runs.back().name);
+    kept.push_back(path);
+  }
+  if (runs.empty()) throw InputError(journal_in(paths.front()).string() + " has no measurements");
+  if (runs.size() < paths.size())
+    fmt::print(stderr, "note: {} of the runs have no measurements, and are left out\n", paths.size() - runs.size());
+  for (std::size_t i = 0; i < runs.size() && names.size() < runs.size(); ++i) runs[i].name = kept[i];
+  return runs;
+}
+
+void write_specs(const std::filesystem::path& folder, const std::vector<ReportedRun>& runs) {
+  std::error_code error;
+  std::filesystem::create_directories(folder, error);
+  if (error) throw InputError(fmt::format("cannot create {}: {}", folder.string(), error_text(error)));
+  for (const SpecFile& spec : chart_specs(runs))
+    replace_file(folder / (spec.name + ".vl.json"), [&](std::ostream& out) { out << spec.text; });
+}
+
+}  // namespace
+
+int report_command(CLI::App& app, const Arguments& arguments) {
+  Arguments paths;
+  std::optional<std::string> page;
+  std::optional<std::string> csv;
+  std::optional<std::string> samples;
+  std::optional<std::string> specs;
+  app.add_option("folders", paths, "Results folders, from any machines and dates")->required();
+  app.add_option("--out", page, "The HTML page")->type_name("FILE");
+  app.add_option("--csv", csv, "A row for each measurement")->type_name("FILE");
+  app.add_option("--samples", samples, "A CSV with a row for each sample")->type_name("FILE");
+  app.add_option("--specs", specs, "A Vega-Lite file for each chart")->type_name("DIR");
+  parse(app, arguments);
+  if (!page && !csv && !samples && !specs)
+    throw InputError("report needs --out FILE.html, --csv FILE, --samples FILE or --specs DIR");
+  std::set<std::filesystem::path> outputs;
+  for (const auto& file : {page, csv, samples}) {
+    if (!file) continue;
+    require_writable_output(*file);
+    if (!outputs.insert(std::filesystem::weakly_canonical(std::filesystem::absolute(*file))).second)
+      throw InputError("two of --out, --csv and --samples name the same file");
+    for (const std::string& path : paths) {
+      if (is_same_file(path, *file)) throw InputError(*file + " is one of the journals and would be overwritten");
+    }
+  }
+
+  std::deque<Journal> journals;
+  const std::vector<ReportedRun> runs = read_runs(paths, journals);
+  if (specs) write_specs(*specs, runs);
+  if (csv) replace_file(*csv, [&](std::ostream& out) { write_csv(out, runs); });
+  if (samples) replace_file(*samples, [&](std::ostream& out) { write_samples_csv(out, runs); });
+  if (page) replace_file(*page, [&](std::ostream& out) { write_report(out, runs); });
+  if (page && !report_works_offline())
+    fmt::print(stderr, "warning: this build has no Vega, so the page loads it from a CDN and needs the network\n");
+  return 0;
+}
+
+}  // namespace teamtune

@@ -1,0 +1,76 @@
+#include "launch/kind.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <cctype>
+#include <teamtune/detail/call_kind.hpp>
+
+#include "launch/kernel_experiment.hpp"
+#include "launch/pasting.hpp"
+#include "launch/space.hpp"
+#include "platform/guard.hpp"
+
+namespace teamtune::detail {
+namespace {
+
+// The prefix keeps an axis called "default" or "2d" a name.
+std::string variable_for(std::string axis) {
+  std::ranges::replace_if(axis, [](unsigned char letter) { return letter >= 128 || std::isalnum(letter) == 0; }, '_');
+  return "tuned_" + axis;
+}
+
+bool varies_in(const Space& space, const std::string& axis) {
+  const std::string first = space.front().config.text_or(axis, "");
+  return std::ranges::any_of(space,
+                             [&](const Candidate& candidate) { return candidate.config.text_or(axis, "") != first; });
+}
+
+class CallKind final : public Kind {
+ public:
+  std::string name() const override { return "call"; }
+  void declare(WorkloadSpec& /*spec*/) const override {}
+
+  // The chart has the first two axes that vary.
+  Roles roles(const WorkloadSpec& spec, const Space& space, const Backend& /*backend*/) const override {
+    Roles roles{.kind = name(), .grid_title = "The call's options"};
+    for (const Axis& axis : spec.config_axes) {
+      if (roles.grid.size() < 2 && varies_in(space, axis.name))
+        roles.grid.push_back({.axis = axis.name, .title = axis.name});
+    }
+    return roles;
+  }
+
+  std::string cpp(const WorkloadSpec& /*spec*/, const Settings& /*problem*/,
+                  const Measurement& finalist) const override {
+    std::vector<std::string> lines;
+    for (const auto& [axis, value] : finalist.config)
+      lines.push_back(fmt::format("const auto {} = {};", variable_for(axis), cpp_value(value)));
+    return fmt::to_string(fmt::join(lines, "\n"));
+  }
+};
+
+}  // namespace
+
+const Kind& call_kind() {
+  static const CallKind kind;
+  return kind;
+}
+
+void tune_call(const Setup& setup, const KernelSpec& spec, const CallFactory& factory) {
+  const CallFactory build = guarded(factory);
+  const auto examine = [&](const Settings& /*values*/, const Config& config) {
+    build(config);
+    return Examined();
+  };
+  // The call may hold a reference to its Config.
+  const auto bind = [&](const Settings& values, const std::string& /*label*/) {
+    const auto config = std::make_shared<const Config>(values, std::nullopt);
+    return [config, call = build(*config)] { call(); };
+  };
+  tune_kernel(
+      setup, spec, [&] { return build_space(setup, {.own_axes = {}, .offered = {}, .examine = examine}); }, bind);
+}
+
+}  // namespace teamtune::detail

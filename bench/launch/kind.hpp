@@ -1,0 +1,42 @@
+#pragma once
+
+#include <string>
+#include <teamtune/workload.hpp>
+#include <vector>
+
+#include "journal/roles.hpp"
+#include "measure/experiment.hpp"
+#include "platform/runtime.hpp"
+
+namespace teamtune {
+namespace detail {
+
+/// A way to launch a workload. Each has a folder here, and nothing outside that folder knows its axes.
+///
+/// This is what can be said without a problem's data. What is legal, and how a config is bound and timed, is in the
+/// Experiment that the kind's `tune` hands to `Setup::use`.
+class Kind {
+ public:
+  virtual ~Kind() = default;
+
+  virtual std::string name() const = 0;
+  /// Gives a new workload the axes that all of this kind have, at their defaults.
+  virtual void declare(WorkloadSpec& spec) const = 0;
+  /// The values to try on this back end, default first, for axes that the workload has left at that default.
+  virtual std::vector<Axis> offered(const Backend& /*backend*/) const { return {}; }
+  /// Throws InputError for values from the user that can never work. Needs neither Kokkos nor MPI to be initialised.
+  virtual void check_values(const WorkloadSpec& /*spec*/, const std::vector<Axis>& /*replaced*/) const {}
+  /// Whether its experiment itself keeps the ranks in step, and times what travels between them.
+  virtual bool communicates() const { return false; }
+
+  /// Which finalists stand for a group, what breaks a tie, and what to chart.
+  virtual Roles roles(const WorkloadSpec& spec, const Space& space, const Backend& backend) const = 0;
+  /// A finalist as C++ to paste.
+  virtual std::string cpp(const WorkloadSpec& spec, const Settings& problem, const Measurement& finalist) const = 0;
+};
+
+}  // namespace detail
+
+using detail::Kind;
+
+}  // namespace teamtune

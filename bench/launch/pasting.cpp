@@ -1,0 +1,36 @@
+#include "launch/pasting.hpp"
+
+#include <fmt/format.h>
+
+#include <boost/core/demangle.hpp>
+#include <teamtune/escape.hpp>
+#include <utility>
+
+namespace teamtune {
+
+std::string cpp_value(const Value& value) { return value.is_number() ? value.text() : cpp_string(value.text()); }
+
+std::string comment_on_rest(Settings config, const std::vector<Axis>& set_already) {
+  for (const Axis& axis : set_already) config.erase(axis.name);
+  std::string text;
+  // Words are quoted, so that none can end the comment's line with a backslash.
+  for (const char* separator = "  // "; const auto& [name, value] : config)
+    text += fmt::format("{}{}={}", std::exchange(separator, " "), printable(name), cpp_value(value));
+  return text;
+}
+
+Settings tag_fact(const char* mangled) {
+  if (mangled == nullptr) return {};
+  std::string name = boost::core::demangle(mangled);
+  name.pop_back();
+  constexpr std::string_view unnamed = "(anonymous namespace)::";
+  while (name.find(unnamed) != std::string::npos) name.erase(name.find(unnamed), unnamed.size());
+  return {{"tag", name}};
+}
+
+std::string with_tag(const std::string& traits, const Settings& facts) {
+  const std::string tag = facts.text_or("tag", "");
+  return traits + (traits.empty() || tag.empty() ? "" : ", ") + tag;
+}
+
+}  // namespace teamtune

@@ -1,0 +1,30 @@
+#pragma once
+
+// Loading rules in fresh launches, to see which still win.
+
+#include <array>
+#include <set>
+
+#include "mpi/rules/format.hpp"
+#include "mpi/rules/probe.hpp"
+
+namespace teamtune {
+
+/// What one launch without the file and one with it show of a rule.
+struct Gains {
+  /// At either end of the rule and at either pace. Both launches time the rule's algorithm by name too, in turns with
+  /// the call, which takes the difference between them out.
+  std::array<double, 4> paired;
+  /// The mean of the same four, from the times of the call alone.
+  double direct;
+};
+
+/// Whether these pairs of launches show a gain in the mean, both ways, and no loss at either end or pace.
+bool shows_gain(const std::vector<Gains>& pairs);
+
+/// Those of the rules, all for the prober's ranks, that win, with their gains. `faulty_rules` must have passed them,
+/// and is asked again if some are dropped. `notes` gets what was wrong with any.
+std::vector<MpiRule> proven(std::vector<MpiRule> rules, const RuleFormat& format, Prober& prober,
+                            std::set<std::string>& notes);
+
+}  // namespace teamtune

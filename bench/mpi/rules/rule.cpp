@@ -1,0 +1,43 @@
+#include "mpi/rules/rule.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <teamtune/escape.hpp>
+
+#include "measure/statistics.hpp"
+
+namespace teamtune {
+
+bool share_algorithm(const MpiRule& one, const MpiRule& other) {
+  return one.collective == other.collective &&
+         one.algorithm.text_or("algorithm", "") == other.algorithm.text_or("algorithm", "");
+}
+
+std::vector<MpiRule> joined(std::vector<MpiRule> rules) {
+  std::ranges::sort(rules, {},
+                    [](const MpiRule& rule) { return std::tie(rule.collective, rule.ranks, rule.from, rule.to); });
+  std::vector<MpiRule> result;
+  std::vector<double> gains;
+  for (const MpiRule& rule : rules) {
+    const MpiRule* last = result.empty() ? nullptr : &result.back();
+    if (last == nullptr || last->collective != rule.collective || last->ranks != rule.ranks ||
+        last->algorithm != rule.algorithm || last->to < rule.from) {
+      result.push_back(rule);
+      gains.clear();
+    }
+    gains.push_back(rule.gain);
+    result.back().to = std::max(result.back().to, rule.to);
+    result.back().gain = geometric_mean(gains);
+  }
+  return result;
+}
+
+std::string to_text(const MpiRule& rule) {
+  const std::string sizes =
+      rule.from == rule.to ? fmt::format(", {} bytes", rule.from) : fmt::format(", {} to {} bytes", rule.from, rule.to);
+  return printable(fmt::format("{} on {} ranks{}: {}", rule.collective, rule.ranks,
+                               rule.collective == "barrier" ? "" : sizes, rule.algorithm.text()));
+}
+
+}  // namespace teamtune

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <set>
+#include <teamtune/lookup.hpp>
+
+#include "mpi/rules/format.hpp"
+
+namespace teamtune {
+
+/// The rules that a table gives for this MPI library. Once proven, they are kept in a folder beside the table.
+class TableRules {
+ public:
+  /// Throws InputError for a library that takes no rules, or one that has been given some already.
+  TableRules(const std::filesystem::path& table_path, const std::vector<TableRow>& table);
+
+  /// Whether the table has a collective on this library at all, and whether any has a winner to make a rule of.
+  bool has_entries() const { return !winners_.empty(); }
+  bool has_candidates() const;
+  /// Why entries or rules were left out.
+  const std::set<std::string>& notes() const { return notes_; }
+
+  /// Launches ranks, which must see `scratch_parent`. Returns the rules that are right and win, joined.
+  std::vector<MpiRule> prove(const std::vector<std::string>& launcher, const std::filesystem::path& scratch_parent);
+
+  /// Writes them, and returns the environment that loads them, in teamtune's own `mpi_variant` too.
+  Variables write(const std::vector<MpiRule>& rules, const std::filesystem::path& file) const;
+
+  const std::filesystem::path& folder() const { return folder_; }
+  void keep(const std::vector<MpiRule>& rules) const;
+  /// None unless these winners have been proven on this CPU and with these settings. Empty when no rule was left.
+  std::optional<Variables> kept() const;
+
+ private:
+  Variables variables(const std::filesystem::path& file) const;
+
+  const RuleFormat& format_;
+  std::set<std::string> notes_;
+  std::vector<MpiRule> winners_;
+  std::filesystem::path folder_;
+};
+
+/// Whether any entry has an algorithm among its finalists. It asks nothing of the library.
+bool has_algorithms(const std::vector<TableRow>& table);
+
+/// A line for each rule, with its gain.
+std::string describe_rules(const std::vector<MpiRule>& rules);
+
+}  // namespace teamtune

@@ -1,0 +1,169 @@
+#include "mpi/world.hpp"
+
+#include <fmt/format.h>
+#include <sched.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <chrono>
+#include <csignal>
+#include <cstdlib>
+#include <teamtune/detail/mpi_spec.hpp>
+#include <teamtune/errors.hpp>
+#include <teamtune/lookup.hpp>
+#include <thread>
+
+#include "mpi/control_variables.hpp"
+#include "platform/host.hpp"
+#include "support/text.hpp"
+
+namespace teamtune {
+namespace {
+
+World* current_world = nullptr;
+bool has_met_others = false;
+void (*last_words)() = [] {};
+
+const char* srun_advice() { return is_in_slurm_step() ? ", or give srun the --mpi that this library needs" : ""; }
+
+// Ends the process unless it is destroyed in time.
+class Alarm {
+ public:
+  explicit Alarm(double seconds) : earlier_(std::signal(SIGALRM, give_up)) { ::alarm(static_cast<unsigned>(seconds)); }
+  Alarm(const Alarm&) = delete;
+  Alarm& operator=(const Alarm&) = delete;
+  ~Alarm() {
+    ::alarm(0);
+    std::signal(SIGALRM, earlier_);
+  }
+
+ private:
+  static void give_up(int /*signal*/) {
+    constexpr std::string_view words = "error: MPI did not start, or did not end, in time; --timeout sets the limit\n";
+    [[maybe_unused]] const auto written = ::write(STDERR_FILENO, words.data(), words.size());
+    std::raise(SIGKILL);
+  }
+
+  void (*earlier_)(int);
+};
+
+}  // namespace
+
+void before_mpi_abort(void (*step)()) { last_words = step; }
+
+bool mpi_is_initialized() {
+  int is_initialized = 0;
+  MPI_Initialized(&is_initialized);
+  return is_initialized != 0;
+}
+
+bool speaks_for_ranks() {
+  const LaunchedAs launched = launched_as().value_or(LaunchedAs());
+  // Rank 0 may take itself for the only one, and so see no fault.
+  return launched.rank == 0 || (launched.rank == 1 && !launched.is_size_known && !has_met_others);
+}
+
+void wait_for_speaker() {
+  if (!has_met_others) std::this_thread::sleep_for(std::chrono::seconds(3));
+}
+
+World::World(double timeout_seconds) : limit_seconds_(std::clamp(60 * timeout_seconds, 10.0, 1e6)) {
+  const Alarm alarm(limit_seconds_);
+  // OpenMP has pinned the first thread of every rank to the same CPU.
+  run_on(usable_cpus());
+  const AlgorithmsAllowed allowed;
+  int provided = 0;
+  check_mpi(MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided));
+  check_mpi(MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN));
+  check_mpi(MPI_Comm_rank(MPI_COMM_WORLD, &rank_));
+  check_mpi(MPI_Comm_size(MPI_COMM_WORLD, &size_));
+  if (const auto launched = launched_as(); launched && launched->size > 1 && size_ == 1) {
+    MPI_Finalize();
+    throw InputError(
+        fmt::format("the launcher started {}{} separate worlds of one rank; use the one that belongs to {}{}",
+                    launched->is_size_known ? "" : "at least ", launched->size, mpi_library(), srun_advice()));
+  }
+  check_mpi(MPI_Comm_dup(MPI_COMM_WORLD, &control_));
+  current_world = this;
+  has_met_others = size_ > 1;
+}
+
+World::~World() {
+  const Alarm alarm(limit_seconds_);
+  current_world = nullptr;
+  MPI_Comm_free(&control_);
+  MPI_Finalize();
+}
+
+void World::wait(MPI_Request& request) const {
+  for (int done = 0; yield_ && done == 0; ::sched_yield()) check_mpi(MPI_Test(&request, &done, MPI_STATUS_IGNORE));
+  check_mpi(MPI_Wait(&request, MPI_STATUS_IGNORE));
+}
+
+void World::barrier() const {
+  // The blocking barrier lets ranks go closer together.
+  if (!yield_) return check_mpi(MPI_Barrier(control_));
+  MPI_Request request = MPI_REQUEST_NULL;
+  check_mpi(MPI_Ibarrier(control_, &request));
+  wait(request);
+}
+
+void World::maximum(std::span<double> values) const {
+  MPI_Request request = MPI_REQUEST_NULL;
+  check_mpi(MPI_Iallreduce(MPI_IN_PLACE, values.data(), static_cast<int>(values.size()), MPI_DOUBLE, MPI_MAX, control_,
+                           &request));
+  wait(request);
+}
+
+void World::broadcast(std::string& text, int root) const {
+  MPI_Request request = MPI_REQUEST_NULL;
+  auto length = static_cast<int>(text.size());
+  check_mpi(MPI_Ibcast(&length, 1, MPI_INT, root, control_, &request));
+  wait(request);
+  text.resize(length);
+  check_mpi(MPI_Ibcast(text.data(), length, MPI_CHAR, root, control_, &request));
+  wait(request);
+}
+
+std::string World::first_text(std::string text) const {
+  const int from_the_end = largest(text.empty() ? 0 : size_ - rank_);
+  if (from_the_end > 0) broadcast(text, size_ - from_the_end);
+  return text;
+}
+
+void World::together(const std::function<void()>& step) const {
+  std::string failure;
+  try {
+    step();
+  } catch (const Skip& error) {
+    failure = std::string("S") + error.what();
+  } catch (const InputError& error) {
+    failure = std::string("I") + error.what();
+  } catch (const std::exception& error) {
+    failure = std::string("R") + error.what();
+  }
+  failure = first_text(failure);
+  if (failure.starts_with('S')) throw Skip(failure.substr(1));
+  if (failure.starts_with('I')) throw InputError(failure.substr(1));
+  if (failure.starts_with('R')) throw RunError(failure.substr(1));
+}
+
+World& world() { return *current_world; }
+
+World& start_world(double timeout_seconds) { return *new World(timeout_seconds); }
+
+void end_world() { delete current_world; }
+
+int detail::world_rank() { return world().rank(); }
+
+int detail::world_size() { return world().size(); }
+
+}  // namespace teamtune
+
+// MPICH 5 may return from MPI_Abort before its launcher ends the job. The config that called it would go on to pass,
+// and a later one take the blame. Weak, so that a profiling library's own wrapper still links.
+extern "C" [[gnu::weak]] int MPI_Abort(MPI_Comm comm, int errorcode) {
+  teamtune::last_words();
+  PMPI_Abort(comm, errorcode);
+  std::_Exit(errorcode);
+}

@@ -1,0 +1,91 @@
+#include "output/entry_statuses.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <map>
+#include <teamtune/escape.hpp>
+
+#include "journal/environment.hpp"
+#include "run/plan/table_entries.hpp"
+#include "runtime/measure/entry_here.hpp"
+#include "table/entry_status.hpp"
+
+namespace teamtune {
+namespace {
+
+// Empty when the entry was measured as this run is.
+std::string other_conditions(const TableRow& entry, const Machine& machine) {
+  std::vector<std::string> parts;
+  for (const char* fact : {"threads", "cache"}) {
+    const std::string here = machine.facts.text_or(fact, "");
+    if (const std::string there = entry.machine.text_or(fact, here); there != here)
+      parts.push_back(fmt::format("; tuned with {}={}, and checked with {}", fact, there, here));
+  }
+  for (const char* fact : {environment_fact, mpi_environment_fact}) {
+    const std::string here = machine.facts.text_or(fact, "no variables");
+    if (const std::string there = entry.machine.text_or(fact, "no variables"); there != here)
+      parts.push_back(fmt::format("; tuned with {}, and checked with {}", there, here));
+  }
+  return fmt::to_string(fmt::join(parts, ""));
+}
+
+// The word for a problem, and what follows it.
+std::pair<std::string, std::string> entry_status_names(const TableRow& entry, const ProblemRecord& record,
+                                                       const Machine& machine, double threshold) {
+  const EntryStatus entry_status = entry_status_of(entry.best, record, threshold);
+  if (entry_status.kind == EntryStatus::Kind::unknown) return {"unknown", entry_status.detail};
+  if (!device_of(machine).matches(entry.machine)) {
+    return {"foreign", fmt::format("{}; tuned on {} with {}, so not used here", entry_status.detail,
+                                   entry.machine.text_or("gpu", entry.machine.text_or("cpu", "?")),
+                                   entry.machine.text_or("mpi", "no MPI"))};
+  }
+  if (!is_entry_of(entry, record.id.problem))
+    return {"stale", "its input has changed since it was " + entry.problem.text()};
+  const std::string conditions = other_conditions(entry, machine);
+  if (entry_status.kind == EntryStatus::Kind::holds) return {"holds", entry_status.detail + conditions};
+  // Losing, or being illegal, under other conditions says nothing about those that it was tuned for.
+  const Measurement* winner = record.find(entry.best);
+  const bool is_broken = winner == nullptr || (winner->status != Status::ok && winner->status != Status::skipped);
+  return {conditions.empty() || is_broken ? "stale" : "foreign", entry_status.detail + conditions};
+}
+
+}  // namespace
+
+StatusLine status_line(const TableRow& entry, const ProblemRecord& record, const Machine& machine, double threshold) {
+  const auto [word, detail] = entry_status_names(entry, record, machine, threshold);
+  return {.word = word, .text = record.planned_id().text() + ": " + detail};
+}
+
+std::vector<StatusLine> status_lines(const Plan& plan, const Journal& journal) {
+  std::vector<StatusLine> lines;
+  for (const Job& job : plan.jobs) {
+    for (const Settings& problem : job.problems) {
+      ProblemId id{.machine = {}, .workload = job.workload->name(), .problem = problem};
+      lines.push_back({.word = "unknown", .text = id.text() + ": it was not measured"});
+      for (const std::string& machine_id : journal.machines_of_last_command()) {
+        id.machine = machine_id;
+        const Machine& machine = journal.machine(machine_id);
+        if (const ProblemRecord* record = journal.find_planned(id))
+          lines.back() = status_line(entry_for(job, *record, machine), *record, machine, plan.request.threshold);
+      }
+    }
+  }
+  return lines;
+}
+
+int print_statuses(const std::vector<StatusLine>& lines) {
+  std::map<std::string, std::size_t> counts;
+  for (const StatusLine& line : lines) {
+    ++counts[line.word];
+    fmt::print("{:<8} {}\n", line.word, printable(line.text));
+  }
+  std::vector<std::string> parts;
+  parts.reserve(counts.size());
+  for (const auto& [word, count] : counts) parts.push_back(fmt::format("{} {}", count, word));
+  fmt::print("\n{}{}\n", fmt::join(parts, ", "),
+             counts.contains("stale") ? "; tune again, and commit the new table" : "");
+  return counts.contains("stale") ? 1 : (counts.contains("unknown") ? 3 : 0);
+}
+
+}  // namespace teamtune

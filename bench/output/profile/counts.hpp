@@ -1,0 +1,48 @@
+#pragma once
+
+// Reads what the processes of one run have counted.
+
+#include <filesystem>
+#include <map>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "platform/process/counters.hpp"
+
+namespace teamtune {
+
+/// One process's row. Its seconds cover every launch, also those that were not timed or had not ended.
+struct Counted {
+  int rank = 0;
+  std::string name;
+  /// Of a call that started or completed a request: its own name. `name` is then the call that made the request.
+  std::string later_call{};
+  counters::Row row{};
+  /// In seconds.
+  std::vector<float> samples{};
+  /// The part of a call's seconds that went on waiting for other ranks to come.
+  double late_seconds = 0;
+
+  bool is_kernel() const {
+    return row.kind == counters::Kind::kernel || row.kind == counters::Kind::reduction ||
+           row.kind == counters::Kind::scan;
+  }
+  bool is_mpi() const { return row.kind == counters::Kind::call || row.kind == counters::Kind::rounded_call; }
+  bool is_call() const { return is_mpi() && row.pattern != counters::Pattern::lifetime; }
+};
+
+struct Counts {
+  /// Reads every file of counters in the folder, as far as its process got with it. The run must have just ended.
+  explicit Counts(const std::filesystem::path& folder);
+
+  /// In seconds of the calendar's clock.
+  double ended_at;
+  std::vector<Counted> rows;
+  /// By key and rank.
+  std::map<std::string, std::map<int, std::string>> facts;
+  std::set<int> ranks;
+  std::size_t launched_ranks = 1;
+};
+
+}  // namespace teamtune

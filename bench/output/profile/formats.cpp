@@ -1,0 +1,128 @@
+#include <fmt/format.h>
+
+#include <span>
+#include <tuple>
+
+#include "output/profile/names.hpp"
+#include "output/profile/profile.hpp"
+#include "support/json.hpp"
+
+namespace teamtune {
+namespace {
+
+std::string listing_text(const ProfileListing& listing, bool with_all_rows) {
+  const std::size_t most_rows = with_all_rows ? listing.rows.size() : 12;
+  const auto line = [](const std::vector<std::string>& cells, const std::string& name) {
+    std::string text;
+    for (const std::string& cell : cells) text += fmt::format("{:>10} ", cell);
+    return fmt::format("{} {}\n", text, name);
+  };
+  std::string text = '\n' + line(listing.columns, listing.subject);
+  const std::size_t shown = std::min(most_rows, listing.rows.size());
+  for (const ProfileRow& row : std::span(listing.rows).first(shown)) text += line(row.cells, row.name);
+  if (shown < listing.rows.size())
+    text += fmt::format("  and {} more, which report.html lists, as does --all\n", listing.rows.size() - shown);
+  return text;
+}
+
+Json spans_json(const std::vector<Spent>& all) {
+  Json list = Json::array();
+  for (const Spent& spent : all) {
+    list.push_back({{"name", spent.name},
+                    {"launches", spent.count},
+                    {"seconds", spent.seconds},
+                    {"shortest_seconds", spent.least},
+                    {"longest_seconds", spent.most},
+                    {"spread", spent.spread},
+                    {"imbalance", spent.imbalance()},
+                    {"sampled", spent.is_sampled},
+                    {"open_at_end", spent.was_left_open},
+                    {"kokkos_name", spent.kokkos_name}});
+  }
+  return list;
+}
+
+Json copies_json(const std::vector<Spent>& all) {
+  Json list = Json::array();
+  for (const Spent& copy : all) {
+    const CopyEnds ends(copy.name);
+    list.push_back({{"name", ends.text()},
+                    {"from", ends.is_fill() ? Json() : Json(ends.from_space)},
+                    {"to", ends.to_space},
+                    {"source", ends.is_fill() ? Json() : Json(ends.from_label)},
+                    {"destination", ends.to_label},
+                    {"copies", copy.count},
+                    {"bytes", static_cast<std::int64_t>(copy.bytes)},
+                    {"seconds", copy.seconds},
+                    {"imbalance", copy.imbalance()},
+                    {"sampled", copy.is_sampled}});
+  }
+  return list;
+}
+
+Json calls_json(const Gathered& gathered) {
+  const auto key_of = [](const Spent& call) { return std::tuple(call.name, call.first, call.second, call.kind); };
+  std::map<decltype(key_of({})), Spent> exchanges;
+  for (const Spent& exchange : gathered.exchanges(false)) exchanges[key_of(exchange)] = exchange;
+  Json list = Json::array();
+  for (const Spent& call : gathered.calls()) {
+    const Spent& exchange = exchanges[key_of(call)];
+    list.push_back({{"call", call.name},
+                    {"bytes", call.first},
+                    {"calls", call.count},
+                    {"seconds", call.seconds},
+                    {"ranks", call.second},
+                    {"imbalance", call.imbalance()},
+                    {"rounded", call.kind == counters::Kind::rounded_call},
+                    {"completion_seconds", exchange.later_seconds},
+                    {"late_seconds", exchange.late_seconds},
+                    {"cost_seconds", exchange.cost_seconds}});
+  }
+  return list;
+}
+
+bool is_wait(const Counted& call) {
+  return call.is_call() && (call.later_call.empty() ? call.name : call.later_call).starts_with("MPI_Wait");
+}
+
+}  // namespace
+
+std::string terminal_text(const ProfilePage& page, bool with_all_rows) {
+  std::string text = fmt::format("\nProfile of {}\n", page.command);
+  for (const std::string& line : page.summary) text += line + '\n';
+  for (const std::string& note : page.notes) text += fmt::format("note: {}\n", note);
+  for (const ProfileListing& listing : page.listings) text += listing_text(listing, with_all_rows);
+  if (!page.steps.empty()) text += "\nWhat to do next\n";
+  for (const ProfileStep& step : page.steps) text += fmt::format("  {}\n    {}\n", step.why, step.line);
+  return text;
+}
+
+std::string profile_json(const Profile& profile, const ProfilePage& page) {
+  const Gathered& gathered = profile.gathered;
+  const Lateness lateness(profile);
+  Json next = Json::array();
+  for (const ProfileStep& step : page.steps) next.push_back({{"why", step.why}, {"line", step.line}});
+  const Json json{{"format", "teamtune-profile"},
+                  {"version", 1},
+                  {"command", profile.command},
+                  {"complete", profile.exit.status == 0},
+                  {"seconds", profile.exit.seconds},
+                  {"ranks", gathered.ranks()},
+                  {"kernel_seconds", gathered.kernel_seconds()},
+                  {"mpi_seconds", gathered.call_seconds()},
+                  {"wait_seconds", gathered.most_on_a_rank(is_wait)},
+                  {"mpi_start_seconds", gathered.mpi_start_seconds()},
+                  {"late_seconds", lateness.seconds},
+                  {"late_ranks", lateness.late_ranks},
+                  {"unseen_seconds", gathered.unseen().seconds},
+                  {"kernels", spans_json(gathered.kernels())},
+                  {"regions", spans_json(gathered.spans(counters::Kind::region))},
+                  {"sections", spans_json(gathered.spans(counters::Kind::section))},
+                  {"copies", copies_json(gathered.copies())},
+                  {"mpi", calls_json(gathered)},
+                  {"notes", page.notes},
+                  {"next", next}};
+  return dump(json, 1) + '\n';
+}
+
+}  // namespace teamtune

@@ -1,0 +1,138 @@
+#include "output/profile/names.hpp"
+
+#include <cxxabi.h>
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cctype>
+#include <cstdlib>
+#include <memory>
+#include <sstream>
+#include <teamtune/escape.hpp>
+#include <vector>
+
+#include "platform/process/counters.hpp"
+
+namespace teamtune {
+namespace {
+
+// The mangled name of a class starts with one of these, and so a label such as "f" is not taken for float.
+std::string demangled(const std::string& name) {
+  const std::size_t start = name.starts_with('*') ? 1 : 0;
+  if (name.size() <= start || std::string_view("123456789NZ").find(name[start]) == std::string::npos) return name;
+  const std::unique_ptr<char, decltype(&std::free)> text(abi::__cxa_demangle(&name[start], nullptr, nullptr, nullptr),
+                                                         &std::free);
+  return text ? text.get() : name;
+}
+
+void erase_all(std::string& text, std::string_view part) {
+  for (std::size_t at = 0; (at = text.find(part, at)) != std::string::npos;) text.erase(at, part.size());
+}
+
+// Leaves out what lies deeper than `kept` in these brackets. With none kept, the brackets go too.
+std::string to_depth(std::string_view text, char open, char close, int kept) {
+  std::string result;
+  int depth = 0;
+  for (const char letter : text) {
+    const int own = letter == open ? ++depth : (letter == close && depth > 0 ? depth-- : depth);
+    const bool is_bracket = letter == open || letter == close;
+    if (own <= kept || (is_bracket && kept > 0 && own == kept + 1)) result += letter;
+  }
+  return result;
+}
+
+// Its name alone, from a signature that may have a return type.
+std::string function_name(std::string_view signature) {
+  std::string name = to_depth(to_depth(to_depth(signature, '<', '>', 0), '(', ')', 0), '{', '}', 0);
+  for (const char* noise : {" const", "::operator", "&"}) erase_all(name, noise);
+  while (name.ends_with(':') || name.ends_with(' ')) name.pop_back();
+  return name.substr(name.rfind(' ') + 1);
+}
+
+std::string lambda_name(std::string_view number, std::string_view function) {
+  return "lambda " + (number.empty() ? "" : std::string(number) + ' ') + "in " + function_name(function);
+}
+
+// The arguments of the first template in `text` whose name ends so.
+std::vector<std::string> template_arguments(std::string_view text, const std::string& ending) {
+  const std::size_t found = text.find(ending + '<');
+  std::vector<std::string> parts(1);
+  int depth = 0;
+  for (const char letter : text.substr(found == std::string::npos ? text.size() : found + ending.size() + 1)) {
+    depth += (letter == '<' || letter == '(') ? 1 : ((letter == '>' || letter == ')') ? -1 : 0);
+    if (depth < 0) break;
+    if (letter == ',' && depth == 0) {
+      parts.emplace_back();
+    } else {
+      parts.back() += letter;
+    }
+  }
+  return parts;
+}
+
+// In later versions of Kokkos, a reduction's functor comes inside a type that adds its reducer.
+std::string without_reducer(const std::string& type) {
+  const std::string wrapper = "CombinedFunctorReducer";
+  const bool is_wrapped = type.starts_with(wrapper + '<') || type.starts_with("Kokkos::Impl::" + wrapper + '<');
+  return is_wrapped ? template_arguments(type, wrapper).front() : type;
+}
+
+// nvcc wraps a lambda in a type whose tag is <the function's type, the function, the lambda's number>.
+std::string wrapped_lambda_name(std::string_view text) {
+  std::vector<std::string> parts = template_arguments(text, "_tag");
+  if (parts.size() < 3) return std::string(text);
+  std::erase_if(parts.back(), [](unsigned char letter) { return std::isdigit(letter) == 0; });
+  std::string function = parts[1].erase(0, parts[1].find_first_not_of(" &"));
+  if (function.starts_with('(')) function = function.substr(1, function.size() - 2);
+  return lambda_name(parts.back(), function);
+}
+
+std::string readable_type(std::string type, bool is_brief) {
+  constexpr std::size_t long_name = 60;
+  for (const char* noise : {"(anonymous namespace)::", "{anonymous}::", "<unnamed>::"}) erase_all(type, noise);
+  if (!is_brief) return type;
+  if (type.starts_with("__nv_")) return wrapped_lambda_name(type);
+  if (const std::size_t number = type.rfind('#'); type.ends_with('}') && type.find("::{lambda") < number)
+    return lambda_name(type.substr(number + 1, type.size() - number - 2), type.substr(0, type.find("::{lambda")));
+  if (const std::size_t lambda = type.rfind("::<lambda");
+      lambda != std::string::npos && (type.ends_with(")>") || type.ends_with(") mutable>")))
+    return lambda_name("", type.substr(0, lambda));
+  if (type.size() > long_name && type.ends_with('>')) type = to_depth(type, '<', '>', 1);
+  if (type.size() > long_name && type.ends_with('>')) type = to_depth(type, '<', '>', 0) + "<>";
+  return type;
+}
+
+}  // namespace
+
+std::string readable_name(const std::string& kokkos_name, bool is_brief) {
+  const std::size_t slash = std::min(kokkos_name.rfind('/'), kokkos_name.size());
+  const std::string functor = kokkos_name.substr(0, slash);
+  const std::string type = without_reducer(demangled(functor));
+  if (type == functor && functor.find('<') == std::string::npos && functor.find("anonymous") == std::string::npos)
+    return printable(kokkos_name);
+  std::string name = readable_type(type, is_brief);
+  if (slash < kokkos_name.size()) {
+    // A tag is often nested in its functor.
+    std::string tag = demangled(kokkos_name.substr(slash + 1));
+    if (tag.starts_with(type + "::")) tag.erase(0, type.size() + 2);
+    name += '/' + readable_type(tag, is_brief);
+  }
+  return printable(name);
+}
+
+CopyEnds::CopyEnds(const std::string& name) {
+  std::istringstream parts(name);
+  for (std::string* part : {&from_space, &to_space, &from_label, &to_label}) {
+    std::getline(parts, *part, counters::separator);
+    *part = printable(*part);
+  }
+}
+
+std::string CopyEnds::text() const {
+  const auto shown = [](const std::string& label) { return label.empty() ? "(no label)" : label; };
+  if (to_space.empty()) return from_space;
+  if (is_fill()) return fmt::format("{}: fill {}", to_space, shown(to_label));
+  return fmt::format("{} to {}: {} to {}", from_space, to_space, shown(from_label), shown(to_label));
+}
+
+}  // namespace teamtune

@@ -1,0 +1,132 @@
+#pragma once
+
+// The file in which a library of bench/tool counts for one process. It is mapped into memory, so that counting costs no
+// system call and whatever ends the process loses nothing.
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+
+namespace teamtune::counters {
+
+/// Names the folder for the files, and so turns counting on.
+inline constexpr const char* folder_variable = "TEAMTUNE_TALLIES";
+
+/// A file is a run of blocks, and a block a run of rows. Each is followed by its name, and a call's then by its
+/// samples. A row of size zero ends the block.
+inline constexpr std::size_t block_bytes = 64U << 10U;
+inline constexpr std::size_t longest_name = 8U << 10U;
+/// Between the parts of a name.
+inline constexpr char separator = '\x1f';
+
+enum class Kind : std::uint16_t {
+  /// The name is KEY=VALUE.
+  fact,
+  kernel,
+  reduction,
+  scan,
+  region,
+  section,
+  /// The name's parts are the source's memory space, the destination's, and then their labels.
+  copy,
+  /// An MPI call at one size. For one that starts or completes a request, the name's parts are the call that made the
+  /// request, and then its own.
+  call,
+  /// The same for all sizes up to a power of two.
+  rounded_call,
+  /// The time for which Kokkos did not tell of the events that the name stands for. `least` is when that began.
+  unseen,
+};
+
+/// How the ranks in an MPI call depend on each other.
+enum class Pattern : std::uint8_t {
+  /// It sets MPI up, or ends it.
+  lifetime,
+  /// It waits for no rank, or its waiting cannot be told from its work.
+  local,
+  send,
+  receive,
+  /// The ranks have different amounts to move, or wait only for their neighbours.
+  uneven,
+  /// The data goes from one rank to all, or from all to one: along a tree, or in the worst case one rank at a time.
+  tree,
+  chain,
+  /// No rank can leave before the last has come.
+  synchronising,
+};
+
+struct Row {
+  /// With all that follows it. It is written last.
+  std::uint32_t size;
+  Kind kind;
+  Pattern pattern;
+  /// Whether a region or section was still open when the program ended.
+  bool was_left_open;
+  /// Of a call: one rank's bytes, and the ranks of its communicator. Of a kernel whose name may be another's too,
+  /// `first` is the place in the program's code that launches it.
+  std::int64_t first;
+  std::int64_t second;
+  /// How often it was begun, and how many of those were timed. A run of MPI tests, up to the one that succeeds, is
+  /// timed as one call.
+  std::int64_t count;
+  std::int64_t timed;
+  /// The launches that `seconds` covers. One that was not timed counts as the next that is.
+  std::int64_t covered;
+  /// How often a region was entered while it was open.
+  std::int64_t nested;
+  /// All that was copied; or that the requests had which a call completed.
+  std::int64_t bytes;
+  /// A call has these in place of seconds, as they are quicker to add: in all, and up to the end of the last timed
+  /// call.
+  std::int64_t ticks;
+  std::int64_t timed_ticks;
+  double tick_seconds;
+  std::int32_t samples;
+  std::int32_t sample_level;
+  double seconds;
+  double squares;
+  double least;
+  double most;
+  double latest;
+  /// Since when it has been under way, in seconds of the calendar's clock; zero when it is not.
+  double opened_at;
+};
+
+/// The ticks of one call out of each run of 2 to the power of `sample_level` calls. When they are full, one of every
+/// two is kept, and the level goes up.
+using Samples = std::array<float, 128>;
+
+/// Of the two runs of the level below that make up this run, the one whose sample it keeps. It is the same on every
+/// rank, yet follows no pattern that a program's calls might have too. The very first call is always kept.
+constexpr std::int64_t kept_half(std::int64_t level, std::int64_t run) {
+  std::uint64_t mixed =
+      static_cast<std::uint64_t>(run) * static_cast<std::uint64_t>((2 * level) + 1) * 0x9e3779b97f4a7c15U;
+  mixed = (mixed ^ (mixed >> 31U)) * 0xbf58476d1ce4e5b9U;
+  return (2 * run) + static_cast<std::int64_t>(mixed >> 63U);
+}
+
+/// The number of the call that is kept for a run.
+constexpr std::int64_t sampled_call(std::int64_t level, std::int64_t run) {
+  for (; level > 0; --level) run = kept_half(level, run);
+  return run;
+}
+
+constexpr bool has_samples(Pattern pattern) { return pattern > Pattern::local; }
+
+/// Where launches go once a process has this many different names.
+inline constexpr std::size_t most_names = 10'000;
+inline constexpr const char* other_names = "(all other names)";
+
+inline constexpr const char* rank_fact = "rank";
+inline constexpr const char* ranks_fact = "ranks";
+inline constexpr const char* kokkos_fact = "kokkos";
+inline constexpr const char* backend_fact = "backend";
+inline constexpr const char* threads_fact = "threads";
+inline constexpr const char* gpu_fact = "gpu";
+inline constexpr const char* mpi_fact = "mpi";
+/// That a callback of the program's own has passed an event on to the Kokkos tool.
+inline constexpr const char* forwarded_fact = "forwarded";
+/// That a statically linked program has loaded the Kokkos tool.
+inline constexpr const char* static_fact = "static";
+
+}  // namespace teamtune::counters

@@ -1,0 +1,144 @@
+#include "platform/process/guardian.hpp"
+
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <csignal>
+#include <cstring>
+#include <filesystem>
+#include <vector>
+
+#include "platform/clock.hpp"
+#include "platform/process/descendants.hpp"
+
+namespace teamtune {
+namespace {
+
+// How long a launcher gets to take its ranks down.
+constexpr unsigned grace_seconds = 2;
+
+// A journal's lock lasts for as long as any process has its file open.
+void close_files_but(int kept) {
+  std::vector<int> files;
+  for (const auto& entry : std::filesystem::directory_iterator("/proc/self/fd"))
+    files.push_back(std::stoi(entry.path().filename()));
+  for (const int file : files) {
+    if (file != kept) ::close(file);
+  }
+}
+
+struct CommandEnd {
+  int status = 0;
+  bool was_asked_for = false;
+};
+
+CommandEnd wait_for(pid_t child, const sigset_t& signals) {
+  CommandEnd end;
+  while (true) {
+    // Orphans too, which a script may be waiting to see gone.
+    int status = 0;
+    const pid_t ended = ::waitpid(-1, &status, WNOHANG);
+    if (ended == child || ended < 0) return {.status = status, .was_asked_for = end.was_asked_for};
+    if (ended > 0) continue;
+    const int signal = ::sigwaitinfo(&signals, nullptr);
+    if (signal == SIGALRM) ::kill(child, SIGKILL);
+    if (signal != SIGTERM || end.was_asked_for) continue;
+    end.was_asked_for = true;
+    ::kill(child, SIGTERM);
+    ::alarm(grace_seconds);
+  }
+}
+
+bool has_children() {
+  pid_t ended = 0;
+  while ((ended = ::waitpid(-1, nullptr, WNOHANG)) > 0) {
+  }
+  return ended == 0;
+}
+
+void report_names(GuardianReport& report) {
+  std::string list;
+  for (const std::string& name : names_of_children()) {
+    if (!name.empty() && list.size() + name.size() + 1 < report.names.size()) list += name + '\0';
+  }
+  report.names = {};
+  std::ranges::copy(list, report.names.begin());
+  report.has_names = true;
+}
+
+// Nothing tells a daemon from a child that does the command's work, but that it stays idle for long.
+void wait_for_descendants(const Daemons& daemons, bool has_failed, const sigset_t& signals, GuardianReport& report) {
+  // Enough for a tee to pass on the last words of a command that failed.
+  constexpr double seconds_after_failure = 1;
+  constexpr double busy_share = 0.1;
+  if (!has_children()) return;
+  Stopwatch watch;
+  double waited = 0;
+  double cpu_seconds = descendants_cpu_seconds();
+  for (long pause_ms = 1; has_children(); pause_ms = std::min(2 * pause_ms, 128L)) {
+    if (!daemons.names.empty() && std::ranges::includes(daemons.names, names_of_children())) return;
+    const timespec pause{.tv_sec = 0, .tv_nsec = pause_ms * 1'000'000};
+    if (::sigtimedwait(&signals, nullptr, &pause) == SIGTERM) return;
+    // A longer turn was spent stopped.
+    waited += std::min(watch.lap(), 0.25);
+    if (has_failed && waited > seconds_after_failure) return;
+    if (has_failed || waited < daemons.idle_seconds) continue;
+    const double earlier = std::exchange(cpu_seconds, descendants_cpu_seconds());
+    const bool is_idle = cpu_seconds - earlier < busy_share * waited;
+    if (is_idle) report.idle_seconds = waited;
+    if (is_idle || !report.has_names) report_names(report);
+    if (is_idle) return;
+    waited = 0;
+  }
+}
+
+[[noreturn]] void end_as(int status) {
+  if (WIFEXITED(status)) ::_exit(WEXITSTATUS(status));
+  const rlimit no_core_files{};
+  ::setrlimit(RLIMIT_CORE, &no_core_files);
+  sigset_t cause;
+  ::sigemptyset(&cause);
+  ::sigaddset(&cause, WTERMSIG(status));
+  std::signal(WTERMSIG(status), SIG_DFL);
+  std::raise(WTERMSIG(status));
+  ::sigprocmask(SIG_UNBLOCK, &cause, nullptr);
+  ::_exit(1);
+}
+
+}  // namespace
+
+void guard(pid_t parent, int pipe, const ProcessOptions& options, GuardianReport& report,
+           const std::function<void(pid_t)>& start) {
+  // Its own group, so that Ctrl-C reaches only the parent, and its own name, so that killall does too.
+  ::setpgid(0, 0);
+  ::prctl(PR_SET_NAME, "guardian");
+  sigset_t signals;
+  ::sigemptyset(&signals);
+  for (const int signal : {SIGCHLD, SIGTERM, SIGALRM}) ::sigaddset(&signals, signal);
+  ::sigprocmask(SIG_BLOCK, &signals, nullptr);
+  ::prctl(PR_SET_CHILD_SUBREAPER, 1);
+  ::prctl(PR_SET_PDEATHSIG, SIGTERM);
+  if (::getppid() != parent) ::_exit(1);
+
+  const pid_t guardian = ::getpid();
+  const pid_t child = ::fork();
+  if (child < 0) ::_exit(1);
+  if (child == 0) start(guardian);
+  close_files_but(pipe);
+  const CommandEnd end = wait_for(child, signals);
+  if (options.daemons != nullptr && !end.was_asked_for)
+    wait_for_descendants(*options.daemons, end.status != 0, signals, report);
+  kill_descendants();
+  try {
+    if (::getppid() != parent && options.if_abandoned) options.if_abandoned();
+  } catch (const std::exception&) {
+    // Nobody is there to be told, and the next teamtune tries again.
+    ::_exit(1);
+  }
+  end_as(end.status);
+}
+
+}  // namespace teamtune

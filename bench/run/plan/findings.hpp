@@ -1,0 +1,21 @@
+#pragma once
+
+// What a workload says of its problem while it sets it up.
+
+#include <string>
+#include <teamtune/workload.hpp>
+
+#include "journal/journal.hpp"
+
+namespace teamtune {
+
+/// The value of a problem that stands for the content of its input files.
+inline constexpr const char* input_digest = "input_digest";
+
+/// The planned problem, with the values found and the digest of its input files.
+Settings whole_problem(const Setup& setup);
+
+/// Whether the files that were read for a recorded problem still hold what they did.
+bool has_same_input(const ProblemRecord& record);
+
+}  // namespace teamtune

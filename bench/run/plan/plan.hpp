@@ -1,0 +1,38 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <teamtune/lookup.hpp>
+#include <teamtune/workload.hpp>
+#include <unordered_map>
+#include <vector>
+
+#include "runtime/measure/job.hpp"
+#include "runtime/measure/request.hpp"
+
+namespace teamtune {
+
+inline constexpr double max_measurements = 10'000'000;
+
+/// A request, expanded into problems. It is made once, and handed to the workers.
+struct Plan {
+  Request request;
+  std::vector<Job> jobs;
+
+  std::size_t problems() const;
+};
+
+/// Needs neither Kokkos nor MPI. Throws InputError.
+Plan make_plan(const Request& request);
+
+/// The jobs that need a world, for one whose size a launcher has now decided.
+Plan plan_for_world(Request request, int ranks);
+
+/// Only the problems that `wanted` accepts.
+Plan part_of(const Plan& plan, const std::function<bool(const Job&, const Settings&)>& wanted);
+Plan shard_of(Plan plan, Shard shard);
+
+/// Throws InputError for a space past the limits. `config_axes` gives each job's full axes.
+void check_limits(const Plan& plan, const std::function<std::vector<Axis>(const Job&)>& config_axes);
+
+}  // namespace teamtune

@@ -1,0 +1,201 @@
+#include "run/supervisor/program.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <teamtune/errors.hpp>
+#include <teamtune/escape.hpp>
+
+#include "platform/clock.hpp"
+#include "platform/host.hpp"
+#include "run/supervisor/command.hpp"
+#include "run/worker/assignment.hpp"
+#include "run/worker/budget.hpp"
+#include "runtime/site/step.hpp"
+#include "support/files.hpp"
+#include "support/text.hpp"
+
+namespace teamtune {
+namespace {
+
+// Of a run's error text, passes on the lines in which its sites say how far they are.
+class ProgressRelay {
+ public:
+  void operator()(bool is_error_text, std::string_view text) {
+    for (const char letter : is_error_text ? text : "") {
+      if (line_.size() < Transcript::longest_line) line_ += letter;
+      if (letter != '\n') continue;
+      if (line_.starts_with(site_progress_prefix) && !line_.starts_with("teamtune: warning"))
+        std::fputs(line_.c_str(), stderr);
+      line_.clear();
+    }
+  }
+
+ private:
+  std::string line_;
+};
+
+// Spoilt data may keep a program from ever ending. A run that tunes or checks leaves word of each step.
+std::function<bool()> when_silent(const std::filesystem::path& folder, double seconds) {
+  return [=, size = std::uintmax_t{0}, silence = 0.0, watch = Stopwatch()]() mutable {
+    std::error_code ignored;
+    const std::uintmax_t now = std::filesystem::file_size(journal_file(folder), ignored) +
+                               std::filesystem::file_size(marker_file(folder), ignored);
+    // A longer lap was spent stopped.
+    const double lap = std::min(watch.lap(), 0.25);
+    silence = std::exchange(size, now) == now ? silence + lap : 0;
+    return silence > seconds;
+  };
+}
+
+}  // namespace
+
+Program::Program(const Request& request, std::filesystem::path folder)
+    : request_(request),
+      folder_(std::move(folder)),
+      command_(filled(request.application, {})),
+      judgement_(judgement_of(request)),
+      files_({command_}, request.files, folder_),
+      end_of_budget_(request.budget_seconds > 0 ? seconds_now() + request.budget_seconds : HUGE_VAL) {}
+
+Program::~Program() {
+  std::error_code ignored;
+  std::filesystem::remove(table_file(), ignored);
+}
+
+ProgramRun Program::run(Variables variables, ProcessOptions options) {
+  // The user's own table has no part in these runs, and ours lacks the sites that were left alone.
+  for (const char* name : {"TEAMTUNE_TABLE", "TEAMTUNE_STRICT", site_variable}) {
+    if (!environment(name).empty()) variables.emplace(variables.begin(), name, "");
+  }
+  const double seconds_left = end_of_budget_ + budget_grace_seconds - seconds_now();
+  Transcript transcript;
+  options.shares_input = true;
+  options.max_seconds = std::min(options.max_seconds, seconds_left);
+  options.variables = std::move(variables);
+  options.transcript = &transcript;
+  ProgramRun run{.exit = {}, .results = {.printed = {}, .files = files_.begin_run()}, .times = {}};
+  run.exit = run.results.files->run(command_, usable_cpus(), options);
+  if (stop_requested()) throw RunError(request_.command == "check" ? "stopped" : "stopped; the same command resumes");
+  if (run.exit.cut_short && run.exit.seconds >= seconds_left) throw BudgetSpent();
+
+  const Reading reading(transcript, judgement_.time, judgement_.result);
+  if (const auto seconds = judgement_.time ? reading.seconds() : run.exit.seconds)
+    run.times = {.seconds = *seconds, .wall_seconds = run.exit.seconds, .is_bare_number = reading.is_bare_number()};
+  if (!baseline_ && run.exit.status == 0) {
+    if (!run.times) throw InputError(printable(command_.front()) + ": " + reading.time_fault());
+    if (const std::string fault = judgement_.result ? fault_in_results(reading.results()) : ""; !fault.empty())
+      throw InputError(printable(command_.front()) + ": " + fault);
+  }
+  if (!request_.any_results) run.results.printed = printed_in(transcript, judgement_.time, judgement_.result);
+  return run;
+}
+
+void Program::show_plain_run() {
+  char last = '\n';
+  const auto show = [&](bool is_error_text, std::string_view text) {
+    if (is_error_text) return;
+    std::fwrite(text.data(), 1, text.size(), stdout);
+    std::fflush(stdout);
+    last = text.back();
+  };
+  ProgramRun first = run({}, {.listen = show});
+  if (last != '\n') std::fputc('\n', stdout);
+  shown_files_ = first.results.files;
+  const std::string name = printable(command_.front());
+  // The shell's status for a command that is not there.
+  if (first.exit.status == 127) throw InputError(name + " did not start");
+  if (first.exit.status != 0) throw RunError(fmt::format("{} failed outside any config: {}", name, first.exit.cause()));
+  wall_seconds_ = first.exit.seconds;
+  seconds_ = first.times ? first.times->seconds : wall_seconds_;
+  baseline_.emplace(std::move(first.results), judgement_.result || request_.any_results);
+}
+
+void Program::publish_files() {
+  if (shown_files_) shown_files_->publish();
+  if (files_.has_view() || !baseline_ || stop_requested()) return;
+  // What the program creates is then in place already, as the latest run left it.
+  end_of_budget_ = HUGE_VAL;
+  run({}, {.quiet = true});
+}
+
+Leeway Program::leeway(Leeway::Reorders reorders) const {
+  return {.reorders = request_.bitwise ? Leeway::Reorders::none : reorders, .tolerance = request_.tolerance};
+}
+
+void Program::learn_from(const ProgramRun& plain) {
+  const std::string found = baseline_->add_plain_run(plain.results, leeway(Leeway::Reorders::none));
+  if (!found.empty() && judgement_.result)
+    throw RunError(fmt::format("{} does not repeat its results: {}; set --tolerance, or capture other numbers",
+                               printable(command_.front()), found));
+}
+
+ProgramRun Program::run_plain() {
+  ProgramRun plain = run({}, {.quiet = true});
+  if (plain.exit.status != 0 || !plain.times) {
+    throw RunError(fmt::format("{} failed outside any config: {}", printable(command_.front()),
+                               plain.exit.status != 0 ? printable(plain.exit.account()) : "it printed no time"));
+  }
+  learn_from(plain);
+  return plain;
+}
+
+ProgramRun Program::run_with_table() {
+  constexpr double hanging_factor = 10;
+  return run({{"TEAMTUNE_TABLE", table_file()}},
+             {.quiet = true, .max_seconds = (hanging_factor * wall_seconds_) + request_.timeout_seconds});
+}
+
+ProgramRun Program::run_with_plan(const SitePlan& plan) {
+  write_site_plan(folder_, plan);
+  replace_file(marker_file(folder_), [](std::ostream& /*empty*/) {});
+  Variables variables{{site_variable, folder_}};
+  if (plan.purpose != SitePlan::Purpose::tune) variables.emplace_back("TEAMTUNE_TABLE", table_file());
+  // More than the watchdog of any one site allows, so that a config which hangs is blamed for it.
+  double patience = (40 * wall_seconds_) + (12 * request_.timeout_seconds);
+  for (const HeldLaunch& launch : plan.held) patience += launch.seconds;
+  ProgramRun done =
+      run(variables, {.quiet = true, .listen = ProgressRelay(), .is_overdue = when_silent(folder_, patience)});
+  // That is where the released teamtune looks for its plan.
+  if (done.exit.error_text.find("teamtune: error: cannot read " + (folder_ / ".plan").string()) != std::string::npos)
+    throw InputError(
+        "the application links an older teamtune, whose tables are not safe; build it again with this one");
+  done.events = read_events(folder_);
+  for (const SiteEvent& event : done.events) {
+    if (event.kind == SiteEvent::Kind::input_error) throw InputError(printable(event.text));
+    if (event.kind == SiteEvent::Kind::run_error) throw RunError(printable(event.text));
+    const bool is_new = std::ranges::count(held_, event.id.workload, &HeldLaunch::label) == 0;
+    if (event.kind == SiteEvent::Kind::worked || (event.kind == SiteEvent::Kind::reached && is_new))
+      held_.push_back(
+          {.label = event.id.workload, .number = std::max<std::int64_t>(1, event.launch), .seconds = event.seconds});
+  }
+  return done;
+}
+
+// A time that no word marks as one, and that is printed with few digits, is the same in most plain runs.
+void Program::run_delayed() {
+  has_run_delayed_ = true;
+  SitePlan plan{.request = request_, .purpose = SitePlan::Purpose::delay, .held = held_};
+  constexpr double whole_second = 1.1;
+  for (HeldLaunch& launch : plan.held) {
+    const auto is_its_time = [&](const HeldLaunch& other) {
+      return other.label == launch.label && other.number == launch.number;
+    };
+    const auto together = static_cast<double>(std::ranges::count_if(held_, is_its_time));
+    launch.seconds = std::clamp(launch.seconds, whole_second * together / static_cast<double>(held_.size()), 5.0);
+  }
+  const ProgramRun delayed = run_with_plan(plan);
+  if (delayed.exit.status == 0) learn_from(delayed);
+}
+
+std::string Program::difference(const ProgramRun& run, Leeway::Reorders reorders) {
+  if (run.exit.cut_short) return "it was still running after " + format_seconds(run.exit.seconds);
+  if (run.exit.status != 0) return "it failed, with " + printable(run.exit.account());
+  if (!run.times) return fmt::format("it printed no figure for {}", judgement_.time.option());
+  const auto find = [&] { return baseline_->difference(run.results, leeway(reorders)); };
+  if (baseline_->plain_runs() == 1 && !find().empty()) run_plain();
+  if (!has_run_delayed_ && !judgement_.result && !find().empty()) run_delayed();
+  return find();
+}
+
+}  // namespace teamtune

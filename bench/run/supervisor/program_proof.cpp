@@ -1,0 +1,246 @@
+#include "run/supervisor/program_proof.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <teamtune/escape.hpp>
+
+#include "platform/clock.hpp"
+#include "run/supervisor/culprits.hpp"
+#include "runtime/measure/entry_here.hpp"
+#include "runtime/site/step.hpp"
+#include "support/files.hpp"
+#include "support/text.hpp"
+#include "table/entries.hpp"
+
+namespace teamtune {
+namespace {
+
+using Winners = std::vector<Winner>;
+
+constexpr const char* judged_by_time = "time";
+constexpr double least_speedup = 1 / (1 + tie_margin);
+
+// What whole runs have shown of some winners.
+struct Trialled {
+  ProgramProof proof;
+  std::string difference{};
+  std::string slowdown{};
+};
+
+class Prover {
+ public:
+  Prover(const Request& request, Program& program, SiteRuns& runs, JournalWriter& journal)
+      : request_(request), program_(program), runs_(runs), journal_(journal) {}
+
+  Winners check_kernels() {
+    // Each costs a round of runs. After that the default takes a wrong winner's place.
+    constexpr int most_replacements = 2;
+    for (int replacements = 0;;) {
+      Winners winners = candidates();
+      write_table_with(winners);
+      const auto faults = runs_.check(winners, reorderings_);
+      if (!faults) continue;
+      bool tunes_again = false;
+      const bool may_replace = replacements++ < most_replacements && runs_.has_time_to_tune();
+      for (const KernelFault& fault : *faults) {
+        std::erase(winners, fault.winner);
+        if (may_replace && fault.launch > 0) {
+          runs_.tune_again_without(fault);
+          tunes_again = true;
+        } else {
+          journal_.left_out(fault.winner.id, {.config = fault.winner.config, .reason = fault.reason});
+        }
+      }
+      if (!tunes_again) return winners;
+      runs_.tune();
+    }
+  }
+
+  ProgramProof check_program(Winners winners) {
+    while (!winners.empty()) {
+      fmt::print(stderr, "{}running the whole program with the table and without\n", site_progress_prefix);
+      Trialled all = run_in_turns(winners);
+      if (all.difference.empty() && all.slowdown.empty()) return std::move(all.proof);
+      const bool differs = !all.difference.empty();
+      const std::string& fault = differs ? all.difference : all.slowdown;
+      auto culprits = find_culprits<Winner>(winners, fault, [&](const Winners& some) {
+        return differs ? run_with(some).second : run_in_turns(some).slowdown;
+      });
+      // Results that differ only at times cannot be pinned on one winner, and so none is trusted.
+      if (culprits.empty()) {
+        for (const Winner& winner : winners) culprits.emplace_back(winner, fault);
+      }
+      for (const auto& [winner, found] : culprits) {
+        journal_.left_out(
+            winner.id,
+            {.config = winner.config,
+             .reason = differs ? fmt::format("when the program ran with it, {}; {}", found, how_to_accept) : found,
+             .command = command_,
+             .judged_by = differs ? judged_by() : judged_by_time});
+        std::erase(winners, winner);
+      }
+    }
+    ProgramProof proof = blank_proof({});
+    proof.default_seconds = {program_.seconds()};
+    return proof;
+  }
+
+ private:
+  std::string judged_by() const { return request_.any_results ? "nothing" : "results " + request_.result_from; }
+
+  bool is_candidate(const ProblemRecord& record, const Settings& config) const {
+    if (config == record.default_config || !record.abandoned.empty()) return false;
+    if (const auto fault = record.left_out.find(config.key()); fault != record.left_out.end()) {
+      if (fault->second.command != command_ || fault->second.judged_by == judged_by()) return false;
+    }
+    // One that another command has proved answers this program's launches too.
+    return record.proved.contains(config.key()) || std::ranges::any_of(runs_.events(), [&](const SiteEvent& event) {
+             return event.kind == SiteEvent::Kind::met && event.id.key() == record.id.key();
+           });
+  }
+
+  Winners candidates() const {
+    const Journal& journal = journal_.state();
+    const auto is_reached = [&](const std::string& label) {
+      return std::ranges::any_of(runs_.events(), [&](const SiteEvent& event) { return event.id.workload == label; });
+    };
+    Winners winners;
+    for (const ProblemRecord& record : journal.problems()) {
+      if (!journal.machines_of_last_command().contains(record.id.machine) || !is_reached(record.id.workload)) continue;
+      const auto entry = make_entry(journal.machine(record.id.machine), record);
+      if (entry && is_candidate(record, entry->best.config)) winners.push_back({record.id, entry->best.config});
+    }
+    return winners;
+  }
+
+  // The table as it would be if just these winners were proved.
+  void write_table_with(const Winners& winners) const {
+    const Journal& journal = journal_.state();
+    const Winners all = candidates();
+    const auto proved = [&](const ProblemRecord& record) {
+      const auto is_its = [&](const Winner& winner) { return winner.id.key() == record.id.key(); };
+      if (std::ranges::none_of(all, is_its)) return make_entry(journal, record);
+      auto entry = make_entry(journal.machine(record.id.machine), record);
+      return std::ranges::any_of(winners, is_its) ? entry : without_winner(*entry, record, "");
+    };
+    replace_file(program_.table_file(),
+                 [&](std::ostream& out) { write_table(out, table_entries(journal, proved), {}); });
+  }
+
+  // The run's time, and how it differs from a plain one.
+  std::pair<RunTimes, std::string> run_with(const Winners& winners) {
+    if (winners != written_) write_table_with(written_ = winners);
+    auto reorders = Leeway::Reorders::none;
+    for (const Winner& winner : winners) reorders = std::max(reorders, reorderings_[winner.id.workload]);
+    const ProgramRun run = program_.run_with_table();
+    return {run.times.value_or(RunTimes()), program_.difference(run, reorders)};
+  }
+
+  ProgramProof blank_proof(const Winners& winners) const {
+    const auto& machines = journal_.state().machines_of_last_command();
+    return {.machine = machines.empty() ? "" : *machines.begin(),
+            .command = command_,
+            .compared = program_.compared(),
+            .winners = winners};
+  }
+
+  // Looks at who leads only to make sure of a loss.
+  bool has_enough(const ProgramProof& proof, double spent) const {
+    const std::size_t rounds = proof.seconds.size();
+    const double round_seconds = spent / static_cast<double>(rounds);
+    if (rounds < 2) return false;
+    if (seconds_now() + (1.5 * round_seconds) > program_.end_of_budget()) return true;
+    const Ratio gain = proof.speedup();
+    if (gain.value < least_speedup && gain.high > least_speedup) return rounds >= 40 || (rounds >= 6 && spent > 60);
+    if (request_.quick) return rounds >= 5 || spent > 1;
+    constexpr double narrow_interval = 1.04;
+    return rounds >= 20 || (rounds >= 3 && spent > 10) || (rounds >= 7 && gain.high < narrow_interval * gain.low);
+  }
+
+  Trialled run_in_turns(const Winners& winners) {
+    Trialled found{.proof = blank_proof(winners)};
+    ProgramProof& proof = found.proof;
+    const double start = seconds_now();
+    FigureCheck figure(program_.own_figure());
+    do {
+      // Each side goes first as often as the other.
+      const bool is_plain_first = proof.seconds.size() % 2 == 1;
+      RunTimes plain = is_plain_first ? *program_.run_plain().times : RunTimes();
+      RunTimes tuned;
+      std::tie(tuned, found.difference) = run_with(winners);
+      if (!found.difference.empty()) return found;
+      if (!is_plain_first) plain = *program_.run_plain().times;
+      proof.default_seconds.push_back(plain.seconds);
+      proof.seconds.push_back(tuned.seconds);
+      figure.add(plain, tuned);
+      figure.require_right_way_up();
+    } while (!has_enough(proof, seconds_now() - start));
+    proof.compared = program_.compared();
+    // The end of this interval is a bound at 90%: a table that probably loses is not worth having.
+    if (const Ratio gain = proof.speedup(0.2); gain.value < least_speedup && gain.high < 1) {
+      found.slowdown = fmt::format("with it the whole program took {}, and without it {}", format_seconds(proof.time()),
+                                   format_seconds(proof.default_time()));
+      constexpr double table_seconds = 2e-3;
+      if (proof.time() - proof.default_time() < table_seconds)
+        found.slowdown += "; reading a table can cost that much, so tune on a longer input";
+    }
+    return found;
+  }
+
+  const Request& request_;
+  Program& program_;
+  SiteRuns& runs_;
+  JournalWriter& journal_;
+  std::string command_ = printable(shell_text(request_.application));
+  Reorderings reorderings_;
+  Winners written_;
+};
+
+}  // namespace
+
+ProgramProof prove_winners(const Request& request, Program& program, SiteRuns& runs, JournalWriter& journal) {
+  Prover prover(request, program, runs, journal);
+  ProgramProof proof = prover.check_program(prover.check_kernels());
+  journal.program(proof);
+  journal.sync();
+  return proof;
+}
+
+std::vector<SiteEvent> faults_of_table(const Request& request, const std::vector<TableRow>& table, Program& program,
+                                       SiteRuns& runs, const Journal& journal) {
+  // A winner has the entry's own size, which need not be that of the launch that was timed.
+  Winners winners;
+  std::vector<ProblemId> timed;
+  for (const SiteEvent& event : runs.events()) {
+    if (event.kind != SiteEvent::Kind::met) continue;
+    const Machine& machine = journal.machine(event.id.machine);
+    const auto entry = entry_here(entries_of(table, event.id.workload, machine), event.id.problem, machine);
+    if (!entry || entry->best == entry->default_config ||
+        std::ranges::count(timed, event.id.key(), &ProblemId::key) > 0)
+      continue;
+    winners.push_back({{event.id.machine, event.id.workload, entry->problem}, entry->best});
+    timed.push_back(event.id);
+  }
+  if (winners.empty()) return {};
+  replace_file(program.table_file(), [&](std::ostream& out) { out << read_file(table_in(request.table)); });
+
+  Reorderings reorderings;
+  std::optional<std::vector<KernelFault>> faults;
+  while (!faults) faults = runs.check(winners, reorderings);
+  std::vector<SiteEvent> events;
+  for (std::size_t i = 0; i < winners.size(); ++i) {
+    const auto fault = std::ranges::find(*faults, winners[i], &KernelFault::winner);
+    if (fault != faults->end() && fault->launch > 0)
+      events.push_back({.kind = SiteEvent::Kind::stale, .id = timed[i], .text = fault->reason});
+  }
+  if (!events.empty()) return events;
+  auto reorders = Leeway::Reorders::none;
+  for (const auto& [label, reordering] : reorderings) reorders = std::max(reorders, reordering);
+  const std::string difference = program.difference(program.run_with_table(), reorders);
+  for (const ProblemId& id : difference.empty() ? std::vector<ProblemId>() : timed)
+    events.push_back({.kind = SiteEvent::Kind::stale, .id = id, .text = "with the whole table, " + difference});
+  return events;
+}
+
+}  // namespace teamtune

@@ -1,0 +1,273 @@
+#include "run/supervisor/site_runs.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <csignal>
+#include <teamtune/errors.hpp>
+#include <teamtune/escape.hpp>
+
+#include "journal/machine.hpp"
+#include "platform/clock.hpp"
+#include "platform/host.hpp"
+#include "platform/process/topology.hpp"
+#include "run/supervisor/blame.hpp"
+#include "run/supervisor/culprits.hpp"
+#include "run/supervisor/stages.hpp"
+#include "runtime/measure/axis_lists.hpp"
+#include "runtime/site/in_place.hpp"
+#include "support/files.hpp"
+#include "support/text.hpp"
+#include "table/entries.hpp"
+
+namespace teamtune {
+namespace {
+
+using Event = SiteEvent::Kind;
+
+// These runs put back what the program's own launches left, but the program need not repeat its last digits itself.
+constexpr auto any_rounding = Leeway::Reorders::floats;
+
+// What came before the latest problem is the application's own output.
+std::string latest_error_text(const Exit& exit) {
+  const auto progress = exit.error_text.rfind(site_progress_prefix);
+  const auto start = progress == std::string::npos ? 0 : exit.error_text.find('\n', progress);
+  return start == std::string::npos ? "" : last_error_text(exit.error_text.substr(start));
+}
+
+std::vector<std::string> distinct(const std::vector<SiteEvent>& events, Event kind) {
+  std::set<std::string> names;
+  for (const SiteEvent& event : events) {
+    if (event.kind == kind) names.insert(kind == Event::has_axis ? event.text : event.id.workload);
+  }
+  return {names.begin(), names.end()};
+}
+
+// Names can be checked only once the application has run.
+void require_named_things(const Request& request, const std::vector<SiteEvent>& events) {
+  const auto labels = distinct(events, Event::reached);
+  if (labels.empty()) {
+    throw InputError(fmt::format(
+        "{} reached no site{}; change a Kokkos::parallel_for in it to teamtune::parallel_for, and have any "
+        "launcher pass {} on",
+        request.application.front(), request.axes.empty() ? "" : ", and has no {name} for an --axis", site_variable));
+  }
+  for (const std::string& name : request.workloads) {
+    if (std::ranges::count(labels, name) == 0)
+      throw InputError(fmt::format("the command reached no site '{}'; {}", name, suggest(name, labels)));
+  }
+  if (const auto axes = distinct(events, Event::has_axis); !axes.empty())
+    require_known_axes(split_axes(request.axes), axes);
+}
+
+// An exchange is tuned on stand-ins, and so can spoil nothing.
+bool is_kernel(const Journal& journal, const ProblemId& id) { return !has_world(journal.machine(id.machine).facts); }
+
+std::optional<KernelFault> fault_of(const Winner& winner, const std::vector<SiteEvent>& events) {
+  int doubts = 0;
+  std::string doubt;
+  for (const SiteEvent& event : events) {
+    if (event.id.workload != winner.id.workload || event.id.problem != winner.id.problem) continue;
+    if (event.kind == Event::wrong)
+      return KernelFault{winner, fmt::format("on launch {}, {}", event.launch, event.text), event.launch};
+    doubts += event.kind == Event::doubted ? 1 : (event.kind == Event::cleared ? -1 : 0);
+    if (event.kind == Event::doubted) doubt = fmt::format("on launch {}, {}", event.launch, event.text);
+  }
+  if (doubts == 0) return std::nullopt;
+  return KernelFault{winner, doubt +
+                                 "; no other launch showed that to be rounding in a sum that cancels. If it is, allow "
+                                 "an amount with tolerance(share, amount) at the site, or with --tolerance"};
+}
+
+}  // namespace
+
+SiteRuns::SiteRuns(const Request& request, Program& program, JournalWriter& journal)
+    : request_(request),
+      program_(program),
+      journal_(journal),
+      plan_{.request = request, .cache_bytes = request.cold_cache ? last_level_cache_bytes(usable_cpus()) : 0} {
+  if (!request.table.empty()) plan_.request.table = std::filesystem::absolute(request.table);
+  plan_.checking_seconds = request.quick ? 1 : 10;
+  if (request.budget_seconds == 0) {
+    plan_.checking_factor = request.quick ? 1 : 5;
+    return;
+  }
+  // The checks and the proof take about seven runs, and without them the table gets no winner.
+  const double left = program.end_of_budget() - (0.05 * request.budget_seconds) - seconds_now();
+  plan_.checking_seconds = std::clamp(left / 10, 0.0, plan_.checking_seconds);
+  plan_.deadline = seconds_now() + std::max(left / 3, left - plan_.checking_seconds - (7 * program.wall_seconds()));
+}
+
+bool SiteRuns::has_time_to_tune() const {
+  return request_.budget_seconds == 0 || seconds_now() + (1.2 * program_.wall_seconds()) < plan_.deadline;
+}
+
+bool SiteRuns::wants_another_run() const {
+  return std::ranges::any_of(events_, [&](const SiteEvent& event) {
+    const ProblemRecord* record = event.kind == Event::met ? journal_.state().find(event.id) : nullptr;
+    return record != nullptr && !record->measurements().empty() &&
+           next_step(*record, request_, event.text, true, plan_.has_time_to_spare) != Step::none;
+  });
+}
+
+ProgramRun SiteRuns::run_with(const SitePlan& plan) {
+  journal_.release();
+  try {
+    ProgramRun run = program_.run_with_plan(plan);
+    journal_.acquire();
+    return run;
+  } catch (...) {
+    journal_.acquire();
+    if (journal_.state().in_flight()) journal_.interrupted();
+    if (plan.purpose == SitePlan::Purpose::tune)
+      std::ranges::move(read_events(request_.out), std::back_inserter(events_));
+    throw;
+  }
+}
+
+// Starts the application again after each config that takes it down.
+ProgramRun SiteRuns::run_past_bad_configs() {
+  while (true) {
+    ProgramRun run = run_with(plan_);
+    events_.insert(events_.end(), run.events.begin(), run.events.end());
+    auto fault = take_fault(request_.out, request_.timeout_seconds);
+    const auto suspect = journal_.state().in_flight();
+    // No launcher ends like this for another rank's failure.
+    if (!fault && run.exit.status == 0) fault = Fault{.status = Status::crashed, .cause = run.exit.cause()};
+    if (!fault && run.exit.signal == SIGKILL) fault = Fault{.status = {}, .cause = run.exit.cause()};
+    if (!suspect) return run;
+    if (!fault || run.exit.cut_short) {
+      // Without a note, what ended the application was not the config: another rank may have failed.
+      journal_.interrupted();
+      run.events.push_back({.kind = Event::worked, .id = suspect->id, .seconds = run.exit.seconds, .launch = 1});
+      return run;
+    }
+    if (const std::string text = latest_error_text(run.exit); !text.empty()) fault->cause += ": " + text;
+    record_death(journal_, *suspect, *fault);
+  }
+}
+
+void SiteRuns::leave_alone(const std::string& label, const std::string& reason) {
+  plan_.left_alone.insert(label);
+  const Journal& journal = journal_.state();
+  for (const ProblemRecord& record : journal.problems()) {
+    if (record.id.workload == label && journal.machines_of_last_command().contains(record.id.machine) &&
+        is_kernel(journal, record.id))
+      withdraw(record.id, reason, journal_);
+  }
+}
+
+// `plan` does again what spoilt the run, at whichever sites it does not leave alone. False when none is to blame.
+bool SiteRuns::leave_spoilers_alone(SitePlan plan, const std::set<std::string>& suspects, const std::string& fault) {
+  const auto fault_with = [&](const std::vector<std::string>& labels) {
+    for (const std::string& label : distinct(events_, Event::reached)) plan.left_alone.insert(label);
+    for (const std::string& label : labels) plan.left_alone.erase(label);
+    return program_.difference(run_with(plan), any_rounding);
+  };
+  const auto culprits = find_culprits<std::string>({suspects.begin(), suspects.end()}, fault, fault_with);
+  for (const auto& [label, found] : culprits) {
+    leave_alone(label, fmt::format("with further launches of it, the program went another way: {}. The kernel may "
+                                   "change memory that writes() does not name, or a message may land in its Views",
+                                   found));
+  }
+  return !culprits.empty();
+}
+
+void SiteRuns::tune() {
+  const double start = seconds_now();
+  double first_seconds = 0;
+  plan_.end_of_tuning = start + (first_pass_share * (plan_.deadline - start));
+  for (int pass = 0; pass < most_passes; ++pass) {
+    const double began = seconds_now();
+    const ProgramRun run = run_past_bad_configs();
+    const double now = seconds_now();
+    if (run.exit.status == 0) require_named_things(request_, events_);
+
+    SitePlan replay = plan_;
+    replay.purpose = SitePlan::Purpose::check;
+    std::set<std::string> suspects;
+    bool has_tuned_exchange = false;
+    for (const SiteEvent& event : run.events) {
+      if (event.kind != Event::worked) continue;
+      if (!is_kernel(journal_.state(), event.id)) {
+        has_tuned_exchange = true;
+        continue;
+      }
+      suspects.insert(event.id.workload);
+      replay.held.push_back(
+          {.label = event.id.workload, .number = event.launch, .seconds = std::min(event.seconds, 5.0)});
+    }
+    replace_file(program_.table_file(), [](std::ostream& out) { write_table(out, {}, {}); });
+    const bool has_failed = run.exit.status != 0 || run.exit.cut_short;
+    const std::string fault = suspects.empty() && !has_failed ? "" : program_.difference(run, any_rounding);
+    // A program that counts its MPI calls shows the tuning of an exchange, which is no kernel's fault.
+    const bool is_in_doubt = has_tuned_exchange && !fault.empty() && !suspects.empty();
+    const std::string of_kernels = is_in_doubt ? program_.difference(run_with(replay), any_rounding) : fault;
+    if (!of_kernels.empty() && leave_spoilers_alone(replay, suspects, of_kernels)) continue;
+    if (has_failed) {
+      throw RunError(fmt::format("{} failed outside any config, and only while it was tuned: {}",
+                                 printable(request_.application.front()), fault));
+    }
+
+    if (pass == 0) first_seconds = now - began;
+    plan_.has_time_to_spare =
+        (now - start) + (pass == 0 ? program_.wall_seconds() : now - began) < spare_factor * first_seconds;
+    plan_.end_of_tuning = plan_.deadline - (1.2 * program_.wall_seconds());
+    const bool has_worked = std::ranges::count(run.events, Event::worked, &SiteEvent::kind) > 0;
+    if (!has_worked || !wants_another_run() || !has_time_to_tune()) break;
+    fmt::print(stderr, "{}running the command again, to measure in a fresh process\n", site_progress_prefix);
+  }
+}
+
+std::optional<std::vector<KernelFault>> SiteRuns::check(const std::vector<Winner>& winners, Reorderings& reorderings) {
+  std::set<std::string> labels;
+  for (const Winner& winner : winners) {
+    if (is_kernel(journal_.state(), winner.id)) {
+      labels.insert(winner.id.workload);
+    } else {
+      // Another call may reduce in another order.
+      reorderings[winner.id.workload] = Leeway::Reorders::doubles;
+    }
+  }
+  std::vector<KernelFault> faults;
+  if (labels.empty()) return faults;
+  fmt::print(stderr, "{}checking the winners on launches throughout the run\n", site_progress_prefix);
+  SitePlan plan = plan_;
+  plan.purpose = SitePlan::Purpose::check;
+  plan.checked_sites = winners.size();
+  const ProgramRun run = run_with(plan);
+  const std::string fault = program_.difference(run, any_rounding);
+  if (!fault.empty() && leave_spoilers_alone(plan, labels, fault)) return std::nullopt;
+
+  bool has_left_alone = false;
+  for (const SiteEvent& event : run.events) {
+    if (event.kind == Event::thinned && thinned_.insert(event.id.key()).second) {
+      fmt::print(stderr, "note: {} is checked on each of its first {} launches, and on only some of the later ones\n",
+                 printable(event.id.text()), event.text);
+    }
+    if (event.kind == Event::unfit && !plan_.left_alone.contains(event.id.workload)) {
+      leave_alone(event.id.workload, fmt::format("on launch {}, {}", event.launch, event.text));
+      has_left_alone = true;
+    }
+    if (event.kind != Event::rounds) continue;
+    Leeway::Reorders& reorders = reorderings[event.id.workload];
+    reorders = std::max(reorders, event.text == "single" ? Leeway::Reorders::floats : Leeway::Reorders::doubles);
+  }
+  if (has_left_alone) return std::nullopt;
+  for (const Winner& winner : winners) {
+    if (auto found = fault_of(winner, run.events)) {
+      faults.push_back(std::move(*found));
+    } else if (!fault.empty() && labels.contains(winner.id.workload)) {
+      faults.push_back({winner, "the run that checked it went another way, for no one site's fault: " + fault});
+    }
+  }
+  return faults;
+}
+
+void SiteRuns::tune_again_without(const KernelFault& fault) {
+  journal_.measurement(fault.winner.id,
+                       {.config = fault.winner.config, .status = Status::wrong, .reason = fault.reason});
+  plan_.telling_launches[fault.winner.id.workload] = fault.launch;
+}
+
+}  // namespace teamtune

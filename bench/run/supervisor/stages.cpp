@@ -1,0 +1,162 @@
+#include "run/supervisor/stages.hpp"
+
+#include <fmt/format.h>
+#include <sys/resource.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <fstream>
+#include <teamtune/errors.hpp>
+#include <unordered_set>
+
+#include "journal/merge.hpp"
+#include "measure/processes.hpp"
+#include "mpi/world.hpp"
+#include "platform/host.hpp"
+#include "platform/process/process.hpp"
+#include "run/plan/plan_file.hpp"
+#include "run/supervisor/open_run.hpp"
+#include "run/worker/budget.hpp"
+#include "run/worker/worker.hpp"
+#include "support/files.hpp"
+#include "support/text.hpp"
+
+namespace teamtune {
+namespace {
+
+// Whatever the whole run already has on a share's problems is not measured again.
+void seed_share(JournalWriter& share, const Plan& plan, const std::filesystem::path& whole_journal) {
+  std::unordered_set<std::string> ours;
+  for (const Job& job : plan.jobs) {
+    for (const Settings& problem : job.problems) ours.insert(job.workload->name() + '\n' + problem.key());
+  }
+  const Journal whole = read_journal(whole_journal);
+  merge_into(share, whole, [&](const ProblemId& id) {
+    return ours.contains(id.workload + '\n' + whole.find(id)->planned_id().problem.key());
+  });
+}
+
+bool wants_another_pass(const Assignment& assignment, const Journal& journal) {
+  // The plan as the workers have it, which differs when the launcher decided the size of the world.
+  const Plan stage = unpack_plan(read_file(plan_file(assignment.folder)));
+  return std::ranges::any_of(planned_records(stage, journal), [&](const ProblemRecord* record) {
+    return wants_another_process(*record, assignment.has_time_to_spare);
+  });
+}
+
+std::size_t finalists_samples(const Journal& journal) {
+  std::size_t samples = 0;
+  for (const ProblemRecord& record : journal.problems()) {
+    for (const Measurement& finalist : record.confirmation) samples += finalist.seconds.size();
+  }
+  return samples;
+}
+
+void leave_marker(const Assignment& assignment, char mark) {
+  const auto marker = marker_file(assignment.folder);
+  if (!(std::ofstream(marker, std::ios::app) << mark << std::flush))
+    throw RunError(fmt::format("cannot write {}: {}", marker.string(), system_error_text()));
+}
+
+}  // namespace
+
+int supervise_stage(const Plan& stage, Assignment assignment, const std::vector<std::string>& launcher,
+                    const std::vector<int>& cpus, JournalWriter& journal) {
+  const Request& request = stage.request;
+  // The ranks of a spread stage start their own fresh workers.
+  const bool has_passes = request.wants_fresh_workers() && assignment.stage != Stage::spread;
+  const double start = seconds_now();
+  const double end = end_of_stage(stage, assignment);
+  assignment.end_of_pass = has_passes ? start + (first_pass_share * (end - start)) : end;
+  const std::size_t samples_before = finalists_samples(journal.state());
+  int status = run_workers(request, assignment, launcher, cpus, journal);
+  // A command that found all done earns no time.
+  const double first_seconds = finalists_samples(journal.state()) == samples_before ? 0 : seconds_now() - start;
+
+  assignment.end_of_pass = end;
+  double last_seconds = 0;
+  while (status == 0 && has_passes && ++assignment.pass < most_passes && !is_past(request, end)) {
+    const double now = seconds_now();
+    assignment.has_time_to_spare = now - start + last_seconds < spare_factor * first_seconds;
+    if (!wants_another_pass(assignment, journal.state())) break;
+    status = run_workers(request, assignment, launcher, cpus, journal);
+    last_seconds = seconds_now() - now;
+  }
+  return status;
+}
+
+int supervise_share(const Plan& plan, Assignment assignment, const Placement& placement) {
+  const std::filesystem::path whole_journal = journal_file(assignment.folder);
+  const Plan share = shard_of(plan, {.index = world().rank(), .count = world().size()});
+  assignment.folder = share_folder(assignment.folder, world().rank());
+  assignment.stage = Stage::alone;
+  assignment.is_share = true;
+  assignment.ranks_on_gpu = ranks_on_gpu(gpu_id_for_workers(plan.request.kokkos_flags, placement));
+  assignment.oversubscribed = placement.oversubscribed;
+  assignment.terminal = false;
+  const double threads = std::min<double>(asked_threads().value_or(placement.cpus_per_rank), placement.cpus_per_rank);
+  ::setenv("OMP_NUM_THREADS", Value(threads).text().c_str(), 1);
+  if (!environment("KOKKOS_NUM_THREADS").empty()) ::setenv("KOKKOS_NUM_THREADS", Value(threads).text().c_str(), 1);
+
+  int status = 0;
+  catch_stop_signals();
+  world().together([&] {
+    OpenRun run(share.request, assignment.folder);
+    seed_share(run.journal(), share, whole_journal);
+    write_plan(assignment.folder, share);
+    status = supervise_stage(share, assignment, {}, placement.cpus, run.journal());
+  });
+  die_on_stop_signals();
+  return world().largest(status);
+}
+
+Plan plan_from_rank_0(const std::function<Plan()>& make) {
+  std::string text;
+  world().together([&] {
+    if (world().rank() == 0) text = pack(make());
+  });
+  world().broadcast(text);
+  return unpack_plan(text);
+}
+
+void require_world(int ranks) {
+  if (ranks > 0 && ranks != world().size())
+    throw InputError(fmt::format("{} ranks were asked for, but the launcher started {}", ranks, world().size()));
+}
+
+int run_worker(const Assignment& assignment) {
+  die_with_parent();
+  // A sweep may crash hundreds of times, and each core file would hold the whole problem.
+  const rlimit no_core_files{};
+  ::setrlimit(RLIMIT_CORE, &no_core_files);
+  const auto read_plan = [&] { return unpack_plan(read_file(plan_file(assignment.folder))); };
+  if (assignment.stage == Stage::alone) {
+    measure_alone(read_plan(), assignment, stdout);
+    leave_marker(assignment, work_done);
+    return 0;
+  }
+
+  const World& ranks = start_world(assignment.timeout_seconds);
+  ranks.together([&] {
+    if (ranks.rank() == 0) leave_marker(assignment, world_started);
+  });
+  require_world(assignment.ranks);
+  const Plan plan = plan_from_rank_0([&] {
+    Plan given = read_plan();
+    if (assignment.stage == Stage::together && given.request.launcher_decides()) {
+      given = plan_for_world(given.request, ranks.size());
+      write_plan(assignment.folder, given);
+    }
+    return given;
+  });
+  const Placement placement = place_ranks();
+  if (assignment.stage == Stage::together) {
+    measure_together(plan, assignment, placement, stdout);
+  } else if (const int status = supervise_share(plan, assignment, placement); status != 0) {
+    return status;
+  }
+  if (ranks.rank() == 0) leave_marker(assignment, work_done);
+  return 0;
+}
+
+}  // namespace teamtune

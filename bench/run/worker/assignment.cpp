@@ -1,0 +1,15 @@
+#include "run/worker/assignment.hpp"
+
+#include <nlohmann/json.hpp>
+
+namespace teamtune {
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Assignment, folder, stage, ranks, timeout_seconds, deadline, later_problems,
+                                   end_of_pass, pass, has_time_to_spare, earlier_workers, terminal, is_supervised,
+                                   is_share, ranks_on_gpu, oversubscribed)
+
+std::string pack(const Assignment& assignment) { return nlohmann::json(assignment).dump(); }
+
+Assignment unpack_assignment(const std::string& text) { return nlohmann::json::parse(text).get<Assignment>(); }
+
+}  // namespace teamtune

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <string>
+
+#include "runtime/measure/folder_files.hpp"
+
+namespace teamtune {
+
+/// How a worker runs the problems that it is given.
+enum class Stage : std::uint8_t {
+  /// In one process, without MPI.
+  alone,
+  /// Dealt out to MPI ranks, each of which supervises a worker of its own.
+  spread,
+  /// On all ranks together.
+  together,
+};
+
+/// What a supervisor tells a worker besides the plan.
+struct Assignment {
+  /// Holds the plan and the journal.
+  std::filesystem::path folder;
+  Stage stage = Stage::alone;
+  /// The ranks that the launcher must start; zero for whatever it gives.
+  int ranks = 0;
+  /// The request's, for use before the plan can be had.
+  double timeout_seconds = 0;
+  /// When the budget ends, in seconds of the system clock, and how many problems later stages have.
+  double deadline = 0;
+  std::size_t later_problems = 0;
+  /// When this pass's part of the budget ends.
+  double end_of_pass = 0;
+  /// Pass 0 searches. Each later one is a fresh worker that times the finalists again, where that is wanted.
+  int pass = 0;
+  bool has_time_to_spare = false;
+  /// Those of any pass.
+  int earlier_workers = 0;
+  bool terminal = false;
+  /// False for ranks that the user's own launcher started, which nobody restarts.
+  bool is_supervised = true;
+  /// Whether this is one rank's part of a spread stage.
+  bool is_share = false;
+  /// The most that use any one.
+  int ranks_on_gpu = 1;
+  bool oversubscribed = false;
+};
+
+/// As one argument of a command line.
+std::string pack(const Assignment& assignment);
+Assignment unpack_assignment(const std::string& text);
+
+/// Rank 0 adds these marks to the marker, since a launcher's exit status proves neither.
+inline constexpr char world_started = 's';
+inline constexpr char work_done = 'd';
+}  // namespace teamtune

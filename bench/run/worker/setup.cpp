@@ -1,0 +1,94 @@
+#include "run/worker/setup.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <teamtune/errors.hpp>
+#include <teamtune/memory.hpp>
+
+#include "launch/space.hpp"
+#include "mpi/world.hpp"
+#include "platform/host.hpp"
+#include "platform/process/topology.hpp"
+#include "platform/runtime.hpp"
+#include "run/plan/catalog.hpp"
+#include "run/plan/table_entries.hpp"
+#include "run/worker/in_step.hpp"
+#include "support/text.hpp"
+
+namespace teamtune {
+namespace {
+
+bool is_out_of_memory(const std::exception& error) {
+  return dynamic_cast<const std::bad_alloc*>(&error) != nullptr ||
+         std::string_view(error.what()).find("to allocate") != std::string_view::npos;
+}
+
+[[noreturn]] void throw_setup_failure(const std::exception& error, const std::string& problem) {
+  if (dynamic_cast<const InputError*>(&error) != nullptr) throw InputError(error.what());
+  require_healthy_device();
+  if (is_out_of_memory(error)) throw InputError(problem + " does not fit in memory");
+  throw Skip(std::string(trim(error.what())));
+}
+
+bool is_ours(const std::exception& error) {
+  return dynamic_cast<const InputError*>(&error) != nullptr || dynamic_cast<const RunError*>(&error) != nullptr ||
+         dynamic_cast<const Skip*>(&error) != nullptr;
+}
+
+}  // namespace
+
+std::vector<Axis> axes_here(const Job& job) {
+  return config_axes(*job.workload, kind_of(job.workload->spec()).offered(backend()), job.replaced);
+}
+
+void check_plan(const Plan& plan, int ranks_sharing_memory) {
+  check_limits(plan, axes_here);
+  for (const Job& job : plan.jobs) {
+    const auto& memory = job.workload->spec().memory;
+    if (!memory || job.problems.empty()) continue;
+    const Settings& largest = *std::ranges::max_element(job.problems, {}, memory);
+    require_memory(job.workload->name() + ' ' + largest.text(), memory(largest) * ranks_sharing_memory);
+  }
+}
+
+void with_experiment(const Request& request, const Job& job, const Settings& problem,
+                     const std::function<void(Experiment&, Setup&)>& use) {
+  const std::string& name = job.workload->name();
+  const bool is_mpi = job.needs_world();
+  bool set_up = false;
+  const bool communicates = kind_of(job.workload->spec()).communicates();
+  Setup setup{.workload = job.workload,
+              .problem = problem,
+              .replaced = job.replaced,
+              .seed = request.seed,
+              .cold_cache = request.cold_cache,
+              .use = {},
+              .extra_configs = table_configs(job, problem),
+              .host_cache_bytes = request.cold_cache ? last_level_cache_bytes(usable_cpus()) : 0};
+  setup.use = [&](Experiment& experiment, bool verifies) {
+    set_up = true;
+    if (is_mpi) {
+      // Meets the ranks whose set-up failed, below.
+      world().together([] {});
+      verifies = world().largest(verifies);
+    }
+    if (!verifies)
+      throw InputError(fmt::format("workload {} must call {} before tune(), or a wrong config could win", name,
+                                   communicates ? "expect() or verify()" : "verify()"));
+    InStep in_step(experiment);
+    use(is_mpi && !communicates ? in_step : experiment, setup);
+  };
+  try {
+    job.workload->spec().run(setup);
+    if (!set_up) throw InputError(fmt::format("workload {} never calls tune()", name));
+  } catch (const std::exception& error) {
+    if (set_up && is_ours(error)) throw;
+    // Anything else that escapes a config is a crash, and the journal has that config in flight.
+    if (set_up) std::terminate();
+    const auto fail = [&] { throw_setup_failure(error, name + ' ' + problem.text()); };
+    is_mpi ? world().together(fail) : fail();
+  }
+}
+
+}  // namespace teamtune

@@ -1,0 +1,71 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <teamtune/detail/apply.hpp>
+#include <teamtune/lookup.hpp>
+
+#include "launch/team/resolve.hpp"
+#include "platform/host.hpp"
+#include "platform/runtime.hpp"
+#include "runtime/named_table.hpp"
+#include "support/warn.hpp"
+
+namespace teamtune {
+
+Device this_device() {
+  const Backend& space = backend();
+  return {.backend = space.name, .cpu = cpu_model(), .gpu = space.gpu, .threads = space.concurrency};
+}
+
+const Table& table() {
+  static const Table named = named_table(this_device());
+  return named;
+}
+
+void detail::warn_of_misfit(std::string_view option, const Value& value) {
+  warn_once(fmt::format("the table has {}={}, which the type of the fallback cannot hold; using the fallback", option,
+                        value.text()));
+}
+
+detail::Placed detail::place(const Choice& choice, Launch launch, const Scratch& scratch) {
+  launch.scratch_per_team(scratch.per_team).scratch_per_thread(scratch.per_thread).fixed_scratch(scratch.fixed);
+  const auto with = [&](const TeamShape& shape) {
+    const Resolved resolved = resolve(shape, launch, {}, backend());
+    return Placed{.league_size = resolved.league_size, .shape = resolved.shape};
+  };
+  // A kernel with a default level cannot do without scratch.
+  const bool lacks_scratch =
+      choice.shape.scratch_level == TeamShape::no_scratch && scratch.default_level != TeamShape::no_scratch;
+  try {
+    if (choice.match != Match::fallback && !lacks_scratch) return with(choice.shape);
+  } catch (const Skip&) {  // NOLINT(bugprone-empty-catch): the default follows
+  }
+  try {
+    return with({.scratch_level = scratch.default_level});
+  } catch (const Skip&) {
+    // What the program would have asked for without us. Kokkos may allow more than it promises, or will say why not.
+    const League& league = launch.parts().league;
+    return {.league_size = static_cast<int>(league.count * league.copies),
+            .shape = {.scratch_level = scratch.default_level,
+                      .scratch_per_team = scratch.per_team,
+                      .scratch_per_thread = scratch.per_thread,
+                      .fixed_scratch = scratch.fixed}};
+  }
+}
+
+int token_pool_size(const Choice& choice, Holder holder) {
+  const Backend& space = backend();
+  if (space.needs_a_spare_token() && choice.config.number_or("token_factor", 2) > 1) return space.concurrency + 1;
+  // A CPU pool must have a token for every thread. A GPU pool that proves small only makes holders wait.
+  if (space.is_host() || choice.match == Match::fallback) return space.concurrency;
+  const double threads = space.concurrency / choice.facts.number_or("resolved_vector_length", 1);
+  const detail::PoolRequest pool{.holder = holder,
+                                 .factor = std::clamp(choice.config.number_or("token_factor", 1), 1.0, 64.0),
+                                 .bytes_per_token = 0};
+  return std::max(
+      1, pool.size({.threads = threads,
+                    .teams = std::ceil(threads / std::max(1.0, choice.facts.number_or("resolved_team_size", 1)))}));
+}
+
+}  // namespace teamtune

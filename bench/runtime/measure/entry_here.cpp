@@ -1,0 +1,51 @@
+#include "runtime/measure/entry_here.hpp"
+
+#include <algorithm>
+#include <teamtune/errors.hpp>
+
+#include "launch/declare.hpp"
+#include "table/answering.hpp"
+
+namespace teamtune {
+namespace {
+
+// A table may have been edited, so its values are checked like those from --axis.
+bool is_config_of(const WorkloadSpec& spec, const Settings& config) {
+  try {
+    require_config(spec, config);
+    return true;
+  } catch (const InputError&) {
+    return false;
+  }
+}
+
+}  // namespace
+
+Device device_of(const Machine& machine) {
+  const auto fact = [&](const char* name) { return machine.facts.text_or(name, ""); };
+  return {.backend = fact("backend"), .cpu = fact("cpu"), .gpu = fact("gpu"), .mpi = fact("mpi")};
+}
+
+std::vector<TableRow> entries_of(std::vector<TableRow> table, const std::string& workload, const Machine& machine) {
+  std::erase_if(table, [&](const TableRow& row) {
+    return row.workload != workload || row.machine.text_or("backend", "") != machine.facts.text_or("backend", "");
+  });
+  return table;
+}
+
+std::vector<Settings> configs_of(const TableRow& entry, const WorkloadSpec& spec) {
+  std::vector<Settings> configs = entry.ties;
+  configs.insert(configs.begin(), entry.best);
+  std::erase_if(configs, [&](const Settings& config) { return !is_config_of(spec, config); });
+  return configs;
+}
+
+std::optional<TableRow> entry_here(std::vector<TableRow> entries, const Settings& problem, const Machine& machine) {
+  const auto is_foreign = [device = device_of(machine)](const TableRow& row) { return !device.matches(row.machine); };
+  if (!std::ranges::all_of(entries, is_foreign)) std::erase_if(entries, is_foreign);
+  const auto answering = answering_entry(
+      entries, problem, {.threads = machine.facts.number_or("threads", 0), .environment = machine.facts});
+  return answering ? std::optional(entries[answering->index]) : std::nullopt;
+}
+
+}  // namespace teamtune

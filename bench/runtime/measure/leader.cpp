@@ -1,0 +1,93 @@
+#include "runtime/measure/leader.hpp"
+
+#include <map>
+#include <teamtune/errors.hpp>
+
+#include "support/json.hpp"
+
+namespace teamtune {
+namespace {
+
+enum class Order : std::uint8_t { prepare, poison, run, check, facts, drop, leave };
+
+void give(const Broadcast& broadcast, Order order, int trial = 0, const Json& argument = {}) {
+  std::string text = dump(Json::array({order, trial, argument}));
+  broadcast(text);
+}
+
+class LeadingTrial final : public Trial {
+ public:
+  LeadingTrial(std::unique_ptr<Trial> local, int id, const Broadcast& broadcast)
+      : local_(std::move(local)), id_(id), broadcast_(broadcast) {}
+  LeadingTrial(const LeadingTrial&) = delete;
+  LeadingTrial& operator=(const LeadingTrial&) = delete;
+  ~LeadingTrial() override { give(broadcast_, Order::drop, id_); }
+
+  void poison() override { after(Order::poison).poison(); }
+  double run(std::int64_t launches) override { return after(Order::run, launches).run(launches); }
+  std::string check() override { return after(Order::check).check(); }
+  bool can_batch() const override { return local_->can_batch(); }
+  Settings facts() override { return after(Order::facts).facts(); }
+
+ private:
+  Trial& after(Order order, const Json& argument = {}) {
+    give(broadcast_, order, id_, argument);
+    return *local_;
+  }
+
+  std::unique_ptr<Trial> local_;
+  int id_;
+  const Broadcast& broadcast_;
+};
+
+// These errors reach every rank alike, and rank 0 says what follows.
+void leave_errors_to_rank_0(const std::function<void()>& step) {
+  try {
+    step();
+  } catch (const Skip&) {        // NOLINT(bugprone-empty-catch)
+  } catch (const InputError&) {  // NOLINT(bugprone-empty-catch)
+  }
+}
+
+}  // namespace
+
+Leader::~Leader() { give(broadcast_, Order::leave); }
+
+std::unique_ptr<Trial> Leader::prepare(const Settings& config) {
+  give(broadcast_, Order::prepare, ++trials_, encode(config));
+  return std::make_unique<LeadingTrial>(local_.prepare(config), trials_, broadcast_);
+}
+
+void follow(Experiment& local, const Broadcast& broadcast, const std::function<void()>& on_order) {
+  std::map<int, std::unique_ptr<Trial>> trials;
+  for (std::string text;;) {
+    broadcast(text);
+    on_order();
+    const Json order = Json::parse(text);
+    const int id = order[1];
+    switch (order[0].get<Order>()) {
+      case Order::prepare:
+        leave_errors_to_rank_0([&] { trials[id] = local.prepare(decode_settings(order[2])); });
+        break;
+      case Order::poison:
+        trials.at(id)->poison();
+        break;
+      case Order::run:
+        leave_errors_to_rank_0([&] { trials.at(id)->run(order[2]); });
+        break;
+      case Order::check:
+        trials.at(id)->check();
+        break;
+      case Order::facts:
+        trials.at(id)->facts();
+        break;
+      case Order::drop:
+        trials.erase(id);
+        break;
+      case Order::leave:
+        return;
+    }
+  }
+}
+
+}  // namespace teamtune

@@ -1,0 +1,145 @@
+#include "runtime/site/checking.hpp"
+
+#include <bit>
+#include <thread>
+
+#include "platform/guard.hpp"
+#include "runtime/site_lookup.hpp"
+#include "verify/freedom.hpp"
+
+namespace teamtune {
+namespace {
+
+SiteEvent with(SiteEvent event, SiteEvent::Kind kind, std::string text = {}) {
+  event.kind = kind;
+  event.text = std::move(text);
+  return event;
+}
+
+const char* precision_of(const detail::Site& site) {
+  const auto is_single = [&](const detail::SiteOutput& output) { return element_in(site, output) == Element::float32; };
+  return std::ranges::any_of(site.outputs, is_single) ? "single" : "double";
+}
+
+bool is_always_checked(std::int64_t launch) { return std::has_single_bit(static_cast<std::uint64_t>(launch)); }
+
+// As tuning has done, so that what that did to the program shows again.
+void repeat_for(double seconds, const detail::Site& site, const Reference& reference) {
+  Stopwatch watch;
+  while (seconds > 0) {
+    reference.restore_start();
+    site.launch_default();
+    fence();
+    seconds -= watch.lap();
+  }
+}
+
+}  // namespace
+
+double Checking::held_seconds(const detail::Site& site, std::int64_t launch) const {
+  double seconds = 0;
+  for (const HeldLaunch& held : plan_.held) {
+    if (held.number == launch && held.label == site.label) seconds = std::max(seconds, held.seconds);
+  }
+  return seconds;
+}
+
+void Checking::delay(const detail::Site& site, std::int64_t launch) const {
+  fence();
+  Stopwatch watch;
+  site.launch_default();
+  fence();
+  std::this_thread::sleep_for(std::chrono::duration<double>(watch.lap() + held_seconds(site, launch)));
+}
+
+// Every launch, as far as time allows. That time grows as the program goes on, which spreads the checks over it.
+bool Checking::is_due(Progress& progress, const SiteEvent& about) {
+  if (progress.is_over) return false;
+  constexpr std::int64_t most_checks_for_doubts = 16;
+  if (is_always_checked(++progress.launches) ||
+      (progress.has_doubts() && ++progress.checks_for_doubts <= most_checks_for_doubts)) {
+    report_(with(about, SiteEvent::Kind::checked, std::to_string(progress.launches)));
+    return true;
+  }
+  const double allowed = plan_.checking_seconds + (plan_.checking_factor * program_seconds_);
+  if (progress.seconds * static_cast<double>(plan_.checked_sites) < allowed) return true;
+  if (!std::exchange(progress.is_thinned, true))
+    report_(with(about, SiteEvent::Kind::thinned, std::to_string(progress.launches - 1)));
+  return false;
+}
+
+void Checking::check(TrialLaunch& trial, const detail::Site& site, const detail::SiteAnswer& answer, Progress& progress,
+                     SiteEvent about) {
+  using enum Deviation::Level;
+  Reference& reference = trial.reference();
+  const auto launch = [&] {
+    reference.restore_start();
+    skip_on_exception([&] {
+      site.launch_tuned(answer);
+      fence();
+    });
+  };
+  launch();
+  if (const std::string changed = trial.scribbled_by(launch); !changed.empty()) throw Skip("it changed " + changed);
+  const detail::Departure departure = site.policy.departure(answer.choice->config);
+  Deviation found = reference.deviation();
+  if (found.level != none || (departure.reorders && adds_reals(site)))
+    report_(with(about, SiteEvent::Kind::rounds, precision_of(site)));
+  if (found.level != none) {
+    const std::uint64_t bits = reference.fingerprint();
+    // A launch that does not repeat by itself shows nothing of the winner.
+    if (!reference.measure_repeats().empty()) return;
+    launch();
+    const Deviation first = std::exchange(found, reference.deviation());
+    if (found.level == wrong) throw Skip(found.text);
+    if (reference.repeats_exactly() && (departure.varies || reference.fingerprint() != bits))
+      throw Skip(first.level == wrong && found.level == none ? first.text : unsteady_reason);
+  }
+
+  const bool had_doubts = progress.has_doubts();
+  progress.doubts.resize(std::max(progress.doubts.size(), reference.checked().size()));
+  for (std::size_t i = 0; i < reference.checked().size(); ++i)
+    progress.doubts[i].update(reference.checked()[i], found.level == doubtful);
+  if (progress.has_doubts() != had_doubts)
+    report_(with(about, had_doubts ? SiteEvent::Kind::cleared : SiteEvent::Kind::doubted, found.text));
+  if (is_always_checked(progress.launches) && reference.is_unsteady_with(departure) &&
+      reference.measure_repeats().empty() && reference.repeats_exactly())
+    throw Skip(unsteady_reason);
+}
+
+void Checking::reach(const detail::Site& site, std::int64_t launch) {
+  if (plan_.purpose == SitePlan::Purpose::delay) return delay(site, launch);
+  const detail::SiteAnswer answer = look_up_site(site);
+  Progress& progress = progress_[answer.choice];
+  const SiteEvent about{.kind = {},
+                        .id = {.machine = {},
+                               .workload = site.label,
+                               .problem = answer.choice != nullptr ? answer.choice->problem : Settings()},
+                        .launch = launch};
+  program_seconds_ += watch_.lap();
+  const bool checks = answer.choice != nullptr && is_due(progress, about);
+  const double held = held_seconds(site, launch);
+  if (!checks && held == 0) return site.launch_default();
+
+  fence();
+  program_seconds_ += watch_.lap();
+  std::optional<TrialLaunch> trial;
+  try {
+    trial.emplace(site, plan_.request);
+    trial->launch_own_policy();
+    repeat_for(held, site, trial->reference());
+    if (checks) check(*trial, site, answer, progress, about);
+  } catch (const LeftAlone& reason) {
+    progress.is_over = true;
+    report_(with(about, SiteEvent::Kind::unfit, reason.what()));
+  } catch (const Skip& fault) {
+    // Without room to save this launch, it is one of those that are not checked.
+    if (!trial) return site.launch_default();
+    progress.is_over = true;
+    report_(with(about, SiteEvent::Kind::wrong, fault.what()));
+  }
+  trial.reset();
+  progress.seconds += watch_.lap();
+}
+
+}  // namespace teamtune

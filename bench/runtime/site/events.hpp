@@ -1,0 +1,57 @@
+#pragma once
+
+// What the processes of one run of an application tell one another, and the supervisor, besides the journal.
+
+#include <cstdint>
+#include <filesystem>
+#include <string>
+#include <teamtune/records.hpp>
+#include <vector>
+
+namespace teamtune {
+
+struct SiteEvent {
+  enum class Kind : std::uint8_t {
+    /// The first launch of a site in some process. Of the id, only the workload is set, here and in the next two.
+    reached,
+    /// The site has the config axis that `text` names.
+    has_axis,
+    /// `text` says why some launches are not tuned.
+    passed_over,
+    /// A launch belongs to this problem, of which `text` is the request's digest.
+    met,
+    /// Some process has spent `seconds` on the problem, which is all that this run does for it.
+    worked,
+    /// The table's entry for this problem does not apply to the launch or is wrong on it, for the reason in `text`.
+    stale,
+    /// The winner for this problem is being checked, which shows that the run goes on.
+    checked,
+    /// There was time to check only its first launches in a row, of which `text` has the number.
+    thinned,
+    /// The winner for this problem gave a wrong output, of which `text` says more.
+    wrong,
+    /// Its output has gone, in one process, from known to be right to in doubt, or back.
+    doubted,
+    cleared,
+    /// Its output differs from that of the caller's launch by rounding; `text` is "single" or "double".
+    rounds,
+    /// The site cannot be checked, for the reason in `text`.
+    unfit,
+    /// The application has ended itself, for the reason in `text`.
+    input_error,
+    run_error,
+  };
+
+  Kind kind;
+  ProblemId id{};
+  std::string text{};
+  double seconds = 0;
+  /// The number of the launch, where one is meant.
+  std::int64_t launch = 0;
+};
+
+/// The caller must hold the folder's lock, or a line may be torn.
+void add_event(const std::filesystem::path& folder, const SiteEvent& event);
+std::vector<SiteEvent> read_events(const std::filesystem::path& folder);
+
+}  // namespace teamtune

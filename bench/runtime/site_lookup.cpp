@@ -1,0 +1,93 @@
+#include "runtime/site_lookup.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <teamtune/detail/apply.hpp>
+
+#include "journal/roles.hpp"
+#include "launch/site.hpp"
+#include "launch/threads.hpp"
+#include "platform/launched.hpp"
+#include "runtime/sizes.hpp"
+#include "support/warn.hpp"
+#include "verify/freedom.hpp"
+
+namespace teamtune {
+namespace {
+
+// Throws Skip with the reason when the choice has none for this launch.
+detail::SiteAnswer answer_from(const Choice& choice, const detail::Site& site) {
+  Settings options = site.default_options();
+  for (const Axis& axis : site.options) {
+    const Value* tuned = choice.config.find(axis.name);
+    if (tuned == nullptr) continue;
+    if (std::ranges::count(axis.values, *tuned) == 0)
+      throw Skip(fmt::format("its entry has {}={}, which the site does not offer", axis.name, tuned->text()));
+    options.set(axis.name, *tuned);
+  }
+  const detail::SiteShape shape = site.policy.shape_for(choice, options);
+  if (std::holds_alternative<std::monostate>(shape)) throw Skip("its entry's config is not legal for this launch");
+  // Where it was tuned, the times have shown that fewer threads are faster.
+  const bool is_as_tuned = !is_for_other_threads(choice, backend()) &&
+                           size_factor(choice.problem, site.policy.problem).value_or(1) < shared_size_factor;
+  if (!is_as_tuned && site.policy.idles_threads(shape)) {
+    throw Skip(fmt::format("its entry for {} on {} thread(s) would leave some of these {} idle", choice.problem.text(),
+                           choice.threads, backend().concurrency));
+  }
+  return {.shape = shape, .config = {options, choice.shape.scratch_level}, .choice = &choice};
+}
+
+// Ranks cannot agree on who speaks, since a site may be reached by only some of them.
+void warn_from_rank_0(const std::string& text) {
+  if (launched_as().value_or(LaunchedAs()).rank == 0) warn_once(text);
+}
+
+}  // namespace
+
+std::string why_not_for(const detail::Site& site, const Settings& config, const Settings& default_config,
+                        const Settings& facts) {
+  const Value* kernel = facts.find(kernel_fact);
+  if (kernel != nullptr && kernel->text() != kernel_identity(site)) return "its entry was made for another kernel";
+  if (departs_from(site.policy.own, default_config))
+    return fmt::format("its entry was made against {}, and it has {}", default_config.text(), site.policy.own.text());
+  const detail::Departure departure = site.policy.departure(config);
+  if (departure.changes_team && kernel == nullptr)
+    return "its entry changes the team shape, and comes from an earlier teamtune, which did not prove that";
+  if (departure.needs_opening) {
+    const Value* build = facts.find(only_build_fact);
+    if (build == nullptr) return "its entry changes the team shape, and the site does not say any_team_shape()";
+    if (build->text() != build_identity(site)) return "its entry comes from --any-team-shape on another build";
+  }
+  return why_forbidden(site, departure, false);
+}
+
+detail::SiteAnswer look_up_site(const detail::Site& site) {
+  detail::SiteAnswer answer{.shape = {}, .config = {site.default_options(), site.scratch_level}};
+  if (site.policy.kind == nullptr) return answer;
+  const Settings& problem = site.policy.problem;
+  if (std::ranges::any_of(problem, [](const auto& axis) { return axis.second < Value(1); })) return answer;
+  std::string first_obstacle;
+  const Choice& choice = table().find(site.label, problem, [&](const Choice& entry) {
+    try {
+      if (const std::string why = why_not_for(site, entry.config, entry.default_config, entry.facts); !why.empty())
+        throw Skip(why);
+      if (!entry.is_default) answer = answer_from(entry, site);
+      return true;
+    } catch (const Skip& obstacle) {
+      if (first_obstacle.empty()) first_obstacle = obstacle.what();
+      return false;
+    }
+  });
+  if (choice.match != Match::fallback || (choice.config.empty() && first_obstacle.empty())) return answer;
+  if (first_obstacle.empty() && !choice.tuned_on.empty()) {
+    warn_from_rank_0(fmt::format("the table was tuned for {}, so sites run as they are written here", choice.tuned_on));
+  } else {
+    warn_from_rank_0(
+        fmt::format("site '{}' runs as it is written, since {}; tune it again", site.label,
+                    first_obstacle.empty() ? "its entries are for other kernels or sizes" : first_obstacle));
+  }
+  return answer;
+}
+
+}  // namespace teamtune

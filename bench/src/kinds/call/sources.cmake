@@ -1,1 +1,0 @@
-target_sources(teamtune_bench_plain PRIVATE ${here}/kind.cpp)

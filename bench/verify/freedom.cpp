@@ -1,0 +1,57 @@
+#include "verify/freedom.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <boost/crc.hpp>
+#include <cstring>
+
+#include "platform/build_digest.hpp"
+#include "platform/raw_memory.hpp"
+
+namespace teamtune {
+namespace {
+
+template <class Test>
+bool has_result_where(const detail::Site& site, const Test& test) {
+  return std::ranges::any_of(site.outputs, [&](const detail::SiteOutput& output) {
+    return output.role == detail::SiteOutput::Role::result && test(output);
+  });
+}
+
+// A struct of the user's own may be a value with its location, too.
+bool breaks_ties(const detail::Site& site) {
+  return has_result_where(site, [&](const detail::SiteOutput& result) {
+    return result.is_location || element_in(site, result) == Element::opaque;
+  });
+}
+
+}  // namespace
+
+// Tables keep it, so it is a hash with a fixed definition: CRC-64/XZ.
+std::string kernel_identity(const detail::Site& site) {
+  boost::crc_optimal<64, 0x42f0e1eba9ea3693U, ~std::uint64_t{0}, ~std::uint64_t{0}, true, true> hash;
+  hash.process_bytes(site.kernel->name(), std::strlen(site.kernel->name()));
+  return fmt::format("k{:016x}", hash.checksum());
+}
+
+std::string build_identity(const detail::Site& site) { return build_digest_at(site.kernel); }
+
+Element element_in(const detail::Site& site, const detail::SiteOutput& output) {
+  return output.element == Element::opaque ? site.struct_element : output.element;
+}
+
+bool adds_reals(const detail::Site& site) {
+  return has_result_where(
+      site, [&](const detail::SiteOutput& result) { return is_real(element_in(site, result)) && !result.is_extreme; });
+}
+
+std::string why_forbidden(const detail::Site& site, const detail::Departure& departure, bool is_bitwise) {
+  if (departure.reorders && breaks_ties(site))
+    return "in another order, a reduction to a location or a struct may break a tie the other way";
+  if (departure.varies && adds_reals(site)) return "a dynamic schedule would make this sum differ from run to run";
+  if (departure.reorders && is_bitwise && adds_reals(site)) return "in another order, this sum has other bits";
+  return {};
+}
+
+}  // namespace teamtune

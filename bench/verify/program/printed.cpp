@@ -1,0 +1,156 @@
+#include "verify/program/printed.hpp"
+
+#include <algorithm>
+#include <cctype>
+#include <iterator>
+#include <sstream>
+
+#include "platform/process/reading.hpp"
+#include "support/text.hpp"
+#include "verify/program/meaning.hpp"
+
+namespace teamtune {
+namespace {
+
+using Meaning = PrintedNumber::Meaning;
+
+bool is_digit(unsigned char letter) { return std::isdigit(letter) != 0; }
+bool is_in_name(unsigned char letter) { return std::isalnum(letter) != 0 || letter == '_'; }
+
+// A line as its numbers, and the text before each and after the last.
+struct SplitLine {
+  std::vector<std::string> texts{""};
+  std::vector<PrintedNumber> numbers;
+
+  void add(std::string_view text, double value, Meaning meaning) {
+    numbers.push_back({.text = std::string(text), .value = value, .meaning = meaning});
+    texts.emplace_back();
+  }
+
+  // Columns are padded to the width of their numbers.
+  std::string shape() const {
+    std::string shape;
+    for (const std::string& text : texts) {
+      if (&text != texts.data()) shape += '#';
+      for (const char letter : text) {
+        // A # of the line's own must not pass for a number.
+        const bool is_blank = letter == '#' || std::isspace(static_cast<unsigned char>(letter)) != 0;
+        if (!is_blank || !shape.ends_with(' ')) shape += is_blank ? ' ' : letter;
+      }
+    }
+    return std::string(trim(shape));
+  }
+};
+
+// Of a time such as 0:01:23.5; zero when the text starts with none.
+std::size_t clock_length(std::string_view text) {
+  const std::string_view clock = text.substr(0, text.find_first_not_of("0123456789:."));
+  const std::size_t colon = clock.find(':');
+  const bool is_clock = colon > 0 && colon <= 2 && clock.size() >= colon + 3 && is_digit(clock[colon + 1]) &&
+                        is_digit(clock[colon + 2]) && (clock.size() == colon + 3 || !is_digit(clock[colon + 3]));
+  return is_clock ? clock.size() : 0;
+}
+
+bool is_checksum(std::string_view word) {
+  constexpr std::size_t shortest = 8;
+  return word.size() >= shortest && word.find_first_not_of("0123456789abcdefABCDEF") == std::string_view::npos &&
+         std::ranges::any_of(word, is_digit);
+}
+
+SplitLine split_line(std::string_view line) {
+  SplitLine split;
+  for (std::size_t at = 0; at < line.size();) {
+    const std::string_view rest = line.substr(at);
+    const std::string_view word = rest.substr(0, std::ranges::find_if_not(rest, is_in_name) - rest.begin());
+    const bool may_be_number = std::string_view("0123456789+-.nNiI").find(rest[0]) != std::string_view::npos &&
+                               (at == 0 || is_digit(rest[0]) || !is_in_name(line[at - 1]) || rest[0] == '-');
+    const auto [value, length] = may_be_number ? number_at_start(rest) : std::pair<double, std::size_t>();
+    std::size_t taken = word.size();
+    if (const std::size_t clock = clock_length(rest); clock > 0) {
+      split.add(rest.substr(0, taken = clock), 0, Meaning::cost);
+    } else if ((is_checksum(word) && length < word.size()) || is_verdict(word)) {
+      split.add(word, 0, Meaning::word);
+    } else if (length > 0) {
+      split.add(rest.substr(0, taken = length), value, Meaning::result);
+    } else {
+      split.texts.back() += rest.substr(0, taken = std::max<std::size_t>(1, taken));
+    }
+    at += taken;
+  }
+  return split;
+}
+
+bool has_letters(std::string_view text) {
+  return std::ranges::any_of(text, [](unsigned char letter) { return std::isalpha(letter) != 0; });
+}
+
+// A number with no words of its own goes by its column's heading, or else by the last label in its line.
+void give_meanings(SplitLine& line, const std::vector<std::string>& heading) {
+  const bool is_table_row = heading.size() == line.numbers.size() && std::ranges::none_of(line.texts, has_letters);
+  std::string_view label;
+  for (std::size_t i = 0; i < line.numbers.size(); ++i) {
+    std::string_view before = line.texts[i];
+    // The first word may be the unit of the number before.
+    if (i > 0 && line.numbers[i - 1].is_cost_or_time() &&
+        PrintedNumber{.text = {}, .meaning = meaning_between("", before, true)}.is_cost_or_time()) {
+      before = trim(before);
+      before.remove_prefix(std::min(before.size(), before.find_first_of(" \t,;")));
+    }
+    if (is_table_row || has_letters(before)) label = is_table_row ? std::string_view(heading[i]) : before;
+    if (line.numbers[i].meaning == Meaning::result)
+      line.numbers[i].meaning = meaning_between(label, line.texts[i + 1], i + 1 < line.numbers.size());
+  }
+}
+
+}  // namespace
+
+void Printed::add(const std::string& shape, std::vector<PrintedNumber> row) {
+  if (groups_.size() == most_shapes && find(shape) == nullptr) return;
+  const auto [position, is_new] = position_by_shape_.try_emplace(shape, groups_.size());
+  if (is_new) groups_.push_back({.shape = shape, .rows = {}, .is_in_warning = is_in_warning_});
+  auto& rows = groups_[position->second].rows;
+  if (rows.size() == most_rows) rows.pop_front();
+  rows.push_back(std::move(row));
+}
+
+void Printed::add_line(std::string_view line) {
+  SplitLine split = split_line(line);
+  const bool warns = is_warning(line);
+  const bool is_error = reports_error(line, !split.numbers.empty());
+  is_in_warning_ = warns || (is_in_warning_ && (line.starts_with(' ') || line.starts_with('\t')));
+  if ((warns || is_error) && complaints_.size() < most_shapes)
+    complaints_.try_emplace(split.shape(), Complaint{.line = std::string(trim(line)), .is_error = is_error});
+  if (split.numbers.empty()) {
+    if (!has_letters(line)) return;
+    std::istringstream words{std::string(line)};
+    heading_.assign(std::istream_iterator<std::string>(words), {});
+    std::erase_if(heading_, [](const std::string& word) { return !has_letters(word); });
+    return;
+  }
+  give_meanings(split, heading_);
+  add(split.shape(), std::move(split.numbers));
+}
+
+void Printed::add_line(std::string_view line, const std::vector<std::string>& captured) {
+  SplitLine split;
+  std::string_view rest = line;
+  for (const std::string& text : captured) {
+    const std::size_t at = std::min(rest.find(text), rest.size());
+    split.texts.back() = split_line(rest.substr(0, at)).texts.back();
+    split.add(trim(text), number_at_start(trim(text)).first, Meaning::result);
+    rest.remove_prefix(std::min(rest.size(), at + text.size()));
+  }
+  split.texts.back() = split_line(rest).texts.front();
+  give_meanings(split, {});
+  for (PrintedNumber& number : split.numbers) {
+    if (number.is_cost_or_time()) number.meaning = Meaning::result;
+  }
+  add(split.shape(), std::move(split.numbers));
+}
+
+const LineGroup* Printed::find(const std::string& shape) const {
+  const auto position = position_by_shape_.find(shape);
+  return position == position_by_shape_.end() ? nullptr : &groups_[position->second];
+}
+
+}  // namespace teamtune

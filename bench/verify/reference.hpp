@@ -1,0 +1,65 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <teamtune/detail/site.hpp>
+#include <vector>
+
+#include "runtime/measure/request.hpp"
+#include "verify/saved_output.hpp"
+
+namespace teamtune {
+
+/// What the caller's own policy leaves at a site, as the measure of every config.
+class Reference {
+ public:
+  struct Checked {
+    const SavedOutput* saved;
+    Standard standard;
+  };
+
+  /// Saves the outputs, which the caller's launch is about to change. Throws Skip when they do not fit.
+  Reference(const detail::Site& site, const Request& request);
+  Reference(const Reference&) = delete;
+  Reference& operator=(const Reference&) = delete;
+  /// Puts back exactly what the caller's launch left.
+  ~Reference();
+
+  /// Call this once that launch has finished.
+  void keep();
+  /// Launches the caller's policy a few more times, to find how closely it repeats. Returns why it is too erratic to
+  /// judge configs by; empty when it is not.
+  std::string measure_repeats();
+  bool repeats_exactly() const { return repeats_exactly_; }
+  /// Whether a config that departs like this may give other bits from launch to launch, where the caller's launch does
+  /// not. That is so when the Views follow the order of the items, as with atomics. It launches, and spoils the
+  /// outputs.
+  bool is_unsteady_with(const detail::Departure& departure);
+  /// Whether a launch that did nothing would fail. To that end it may spoil the start, where the kernel only writes.
+  bool make_telling();
+
+  void restore_start() const;
+  /// The worst of the outputs as they are now.
+  Deviation deviation() const;
+  /// Equal for outputs with the same bits.
+  std::uint64_t fingerprint() const;
+  const std::vector<Checked>& checked() const { return checked_; }
+  /// The widest tolerance of any output, and how far the caller's own launches differ; none for whole numbers.
+  Settings facts() const;
+
+ private:
+  void launch() const;
+  bool changes_nothing() const;
+  bool follows_order() const;
+
+  const detail::Site& site_;
+  std::optional<detail::Tolerance> tolerance_;
+  bool is_bitwise_;
+  std::vector<SavedOutput> saved_;
+  std::vector<Checked> checked_;
+  bool is_kept_ = false;
+  bool repeats_exactly_ = true;
+  std::optional<bool> follows_order_;
+};
+
+}  // namespace teamtune

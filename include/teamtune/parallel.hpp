@@ -1,0 +1,30 @@
+#pragma once
+
+// Kokkos's parallel_for and parallel_reduce, tuned where they stand. Link teamtune::apply.
+//
+// `policy` is a TeamPolicy, RangePolicy or MDRangePolicy, or a count. It is what runs unless the table that
+// TEAMTUNE_TABLE names has something faster. Under `teamtune tune -- COMMAND`, these calls make that table.
+
+#include <string>
+#include <teamtune/detail/site_call.hpp>
+#include <teamtune/launch.hpp>
+#include <teamtune/site.hpp>
+
+namespace teamtune {
+
+/// `words` are `writes(...)`, any others from site.hpp, and `one_per_thread(n)` for a league that depends on team size.
+template <class Policy, class Functor, class... Words>
+void parallel_for(const std::string& label, const Policy& policy, const Functor& functor, const Words&... words) {
+  static_assert((detail::is_site_option<Words> && ...),
+                "pass the Views that the kernel changes as teamtune::writes(...)");
+  detail::call_site(label, detail::as_policy(policy), detail::Body<false, Functor>{functor, {}}, words...);
+}
+
+/// `rest` is the results or reducers that Kokkos takes, and then any of the same words.
+template <class Policy, class Functor, class... Rest>
+void parallel_reduce(const std::string& label, const Policy& policy, const Functor& functor, Rest&&... rest) {
+  detail::call_site(label, detail::as_policy(policy),
+                    detail::reduction_body(functor, std::tuple_cat(detail::tie_if_result(rest)...)), rest...);
+}
+
+}  // namespace teamtune

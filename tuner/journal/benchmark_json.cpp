@@ -1,0 +1,118 @@
+#include "journal/benchmark_json.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <ostream>
+
+#include "journal/proof.hpp"
+#include "measure/verdict.hpp"
+#include "support/json.hpp"
+
+namespace teamtune {
+namespace {
+
+std::string name_parts(const Settings& settings) {
+  std::string text;
+  for (const auto& [name, value] : settings) text += fmt::format("/{}:{}", name, value.text());
+  return text;
+}
+
+// Rows are printed directly, because a large journal has millions.
+class RowWriter {
+ public:
+  explicit RowWriter(std::ostream& out) : out_(out) {}
+
+  void write(const std::string& name, const ProblemRecord& record, const Measurement& measurement, bool confirmed) {
+    const std::string head = fmt::format(
+        R"({{"name":{0},"family_index":{1},"per_family_instance_index":0,"run_name":{0},"run_type":"iteration",)"
+        R"("repetitions":{2},"threads":1,"time_unit":"ns","machine":{3},"problem_name":{4},{5})",
+        dump(name + "/manual_time"), families_++, std::max<std::size_t>(1, measurement.seconds.size()),
+        dump(record.id.machine), dump(problem_name(record.id.workload, record.planned.value_or(record.id.problem))),
+        confirmed ? "" : R"("rough":true,)");
+    if (measurement.status != Status::ok) {
+      row(head,
+          fmt::format(
+              R"("repetition_index":0,"error_occurred":true,"error_message":{},"iterations":0,"real_time":0,"cpu_time":0)",
+              dump(fmt::format("{}: {}", to_string(measurement.status), measurement.reason))));
+      return;
+    }
+    for (std::size_t i = 0; i < measurement.seconds.size(); ++i) {
+      const double seconds = measurement.seconds[i];
+      std::string tail = fmt::format(R"("repetition_index":{0},"iterations":{1},"real_time":{2},"cpu_time":{2})", i,
+                                     measurement.batch, seconds * 1e9);
+      if (record.work.bytes > 0 && seconds > 0)
+        tail += fmt::format(R"(,"bytes_per_second":{})", record.work.bytes / seconds);
+      if (record.work.flops > 0 && seconds > 0)
+        tail += fmt::format(R"(,"flops_per_second":{})", record.work.flops / seconds);
+      row(head, tail);
+    }
+  }
+
+ private:
+  void row(const std::string& head, const std::string& tail) {
+    out_ << std::exchange(separator_, ",\n") << head << tail << '}';
+  }
+
+  std::ostream& out_;
+  const char* separator_ = "\n";
+  std::size_t families_ = 0;
+};
+
+// What an application gets. After `check` that is the table's winner, even when it has since failed or been beaten.
+std::optional<Measurement> chosen_config(const ProblemRecord& record) {
+  const Confirmation& finalists = record.confirmation;
+  if (!record.incumbent) {
+    if (finalists.empty()) return std::nullopt;
+    const Verdict verdict = decide(record);
+    const bool is_kept = why_left_out(record, finalists[verdict.best].config).empty();
+    return finalists[is_kept ? verdict.best : verdict.default_index.value_or(verdict.best)];
+  }
+  if (const auto found = std::ranges::find(finalists, *record.incumbent, &Measurement::config);
+      found != finalists.end())
+    return *found;
+  const Measurement* measured = record.find(*record.incumbent);
+  if (measured != nullptr && measured->status != Status::ok) return *measured;
+  if (measured != nullptr || record.finished.empty()) return std::nullopt;
+  return Measurement{.config = *record.incumbent,
+                     .status = Status::skipped,
+                     .reason = "the workload no longer has the table's winner"};
+}
+
+void write_problem(RowWriter& rows, const std::string& prefix, const ProblemRecord& record) {
+  const Confirmation& finalists = record.confirmation;
+  for (const Measurement& measurement : record.measurements()) {
+    if (measurement.status == Status::skipped) continue;
+    const auto finalist = std::ranges::find(finalists, measurement.config, &Measurement::config);
+    const bool confirmed = finalist != finalists.end();
+    rows.write(prefix + name_parts(measurement.config), record, confirmed ? *finalist : measurement, confirmed);
+  }
+  // Under a name that stays the same when another config wins.
+  if (const auto chosen = chosen_config(record)) rows.write(prefix + "/best", record, *chosen, true);
+}
+
+}  // namespace
+
+std::string problem_name(const std::string& workload, const Settings& problem) {
+  return workload + name_parts(problem);
+}
+
+void write_benchmark_json(std::ostream& out, const Journal& journal) {
+  Json context{{"date", journal.started()}, {"executable", "teamtune"}, {"teamtune_machines", Json::array()}};
+  for (const Machine& machine : journal.machines()) context["teamtune_machines"].push_back(encode(machine));
+  out << "{\n\"context\": " << dump(context, 1) << ",\n\"benchmarks\": [";
+
+  // A problem that was measured on several machines gets a name for each, or tools would pool them.
+  std::unordered_map<std::string, int> machines_per_name;
+  for (const ProblemRecord& record : journal.problems())
+    ++machines_per_name[problem_name(record.id.workload, record.id.problem)];
+  RowWriter rows(out);
+  for (const ProblemRecord& record : journal.problems()) {
+    std::string prefix = problem_name(record.id.workload, record.id.problem);
+    if (machines_per_name[prefix] > 1) prefix += "/machine:" + record.id.machine;
+    write_problem(rows, prefix, record);
+  }
+  out << "\n]\n}\n";
+}
+
+}  // namespace teamtune

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <vector>
+
+#include "journal/journal.hpp"
+#include "measure/experiment.hpp"
+#include "measure/sampling.hpp"
+
+namespace teamtune {
+
+/// The default, the incumbent, the `count` fastest others within twice the best time, the fastest one again with less
+/// to spare, and the fastest of each group, as the record's roles define those. Only correct configs are chosen. A
+/// withheld one is chosen only if it is the fastest of all, and comes last.
+std::vector<Measurement> choose_finalists(const ProblemRecord& record, std::size_t count);
+
+struct ConfirmationHooks {
+  /// Called before a finalist runs.
+  std::function<void(const Settings&)> on_finalist = [](const Settings&) {};
+  std::function<double()> seconds_left = [] { return std::numeric_limits<double>::infinity(); };
+  /// How long the system has kept this process from running so far.
+  std::function<double()> seconds_delayed = [] { return 0.0; };
+};
+
+/// Measures `finalists` on fresh samples, in rounds of shuffled order.
+/// When one turns out wrong or cannot run, the result is that failed measurement alone.
+Confirmation confirm(Experiment& experiment, const std::vector<Measurement>& finalists, const Effort& effort,
+                     std::uint64_t seed, const ConfirmationHooks& hooks);
+
+}  // namespace teamtune

@@ -1,0 +1,67 @@
+#include "measure/finalists.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "journal/roles.hpp"
+#include "measure/finalist_times.hpp"
+#include "measure/interference.hpp"
+
+namespace teamtune {
+namespace {
+
+// Whether two configs differ only in that the first has less of `axis`.
+bool has_less_of(const std::string& axis, const Settings& config, Settings other) {
+  const double factor = config.number_or(axis, 0);
+  if (factor >= other.number_or(axis, 0)) return false;
+  other.set(axis, factor);
+  return config == other;
+}
+
+using Ranking = std::vector<std::pair<double, const Measurement*>>;
+
+std::vector<Measurement> pick_finalists(Ranking ranking, const ProblemRecord& record, std::size_t count) {
+  const Measurement* withheld =
+      !ranking.empty() && is_withheld(ranking.front().second->facts) ? ranking.front().second : nullptr;
+  std::erase_if(ranking, [](const auto& ranked) { return is_withheld(ranked.second->facts); });
+  std::vector<Measurement> finalists;
+  std::size_t others = 0;
+  const Roles roles = roles_of(record);
+  std::set<std::string> groups{""};
+  std::set<std::string> subgroups{""};
+  for (const auto& [seconds, measurement] : ranking) {
+    const bool leads_its_group = groups.insert(measurement->config.text_or(roles.group_axis, "")).second;
+    const bool leads_its_subgroup = subgroups.insert(measurement->config.text_or(roles.subgroup_axis, "")).second;
+    if (measurement->config == record.default_config) {
+      finalists.insert(finalists.begin(), *measurement);
+    } else if ((others++ < count && seconds < 2 * ranking.front().first) || leads_its_group || leads_its_subgroup ||
+               measurement->config == record.incumbent ||
+               has_less_of(roles.spare_axis, measurement->config, ranking.front().second->config)) {
+      finalists.push_back(*measurement);
+    }
+  }
+  if (withheld != nullptr && !finalists.empty()) finalists.push_back(*withheld);
+  return finalists;
+}
+
+}  // namespace
+
+std::vector<Measurement> choose_finalists(const ProblemRecord& record, std::size_t count) {
+  Ranking ranking;
+  for (const Measurement& measurement : record.measurements()) {
+    if (measurement.status == Status::ok) ranking.emplace_back(quiet_time(measurement.seconds), &measurement);
+  }
+  std::ranges::sort(ranking);
+  return pick_finalists(ranking, record, count);
+}
+
+Confirmation narrow_finalists(const ProblemRecord& record, std::size_t count) {
+  const FinalistTimes confirmed(record.confirmation);
+  Ranking ranking;
+  for (const std::size_t i : confirmed.ranking()) ranking.emplace_back(confirmed.seconds(i), &record.confirmation[i]);
+  if (const auto i = confirmed.withheld()) ranking.emplace_back(confirmed.seconds(*i), &record.confirmation[*i]);
+  std::ranges::stable_sort(ranking, {}, &Ranking::value_type::first);
+  return pick_finalists(ranking, record, count);
+}
+
+}  // namespace teamtune

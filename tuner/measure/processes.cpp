@@ -1,0 +1,43 @@
+#include "measure/processes.hpp"
+
+#include <algorithm>
+
+#include "measure/verdict.hpp"
+#include "table/table.hpp"
+
+namespace teamtune {
+namespace {
+
+constexpr std::size_t most_processes = 8;
+// For a problem that was left undecided once.
+constexpr std::size_t most_processes_again = 16;
+// The ratio of an interval's ends: narrow enough to stop at, and too wide to stop at.
+constexpr double narrow_interval = 1.1;
+constexpr double useless_interval = 2;
+
+}  // namespace
+
+bool wants_another_process(const ProblemRecord& record, bool has_time_to_spare) {
+  if (!record.abandoned.empty()) return false;
+  if (!record.confirmation_is_current)
+    return std::ranges::count(record.measurements(), Status::ok, &Measurement::status) > 0;
+  const auto entry = make_entry(Machine(), record);
+  const auto the_default = finalist_index(record.confirmation, record.incumbent.value_or(record.default_config));
+  if (!entry || record.confirmation.size() < 2 || (record.incumbent && !the_default)) return false;
+  const FinalistTimes confirmed(record.confirmation);
+  if (confirmed.attempts() >= (record.is_reopened ? most_processes_again : most_processes)) return false;
+
+  // To keep what the user has claims nothing, so it takes less evidence. Every variant's time is a claim.
+  const auto [finding, rival] = the_default ? challenge_to(*the_default, confirmed) : Challenge();
+  if (!rival && record.incumbent) return false;
+  if (confirmed.calm_processes() < (rival || !entry->variants.empty() ? processes_for_interval : 2)) return true;
+
+  const bool is_patient = has_time_to_spare || record.is_reopened;
+  if (is_patient && entry->break_even_is_undecided()) return true;
+  if (!rival || !the_default) return false;
+  const Ratio gain = confirmed.gain(*rival, *the_default);
+  if (finding == Finding::undecided) return is_patient || gain.value > 1 + notable_gain;
+  return gain.high > gain.low * (has_time_to_spare ? narrow_interval : useless_interval);
+}
+
+}  // namespace teamtune

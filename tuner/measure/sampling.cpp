@@ -1,0 +1,127 @@
+#include "measure/sampling.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <teamtune/errors.hpp>
+
+#include "measure/interference.hpp"
+#include "measure/probes.hpp"
+#include "measure/run_failed.hpp"
+#include "measure/statistics.hpp"
+
+namespace teamtune {
+namespace {
+
+// Single launches vary too much to rule out anything closer than this.
+constexpr double hopeless_factor = 3;
+
+bool has_enough(const std::vector<double>& seconds, double spent, double best, const Effort& effort) {
+  if (seconds.size() >= effort.max_samples) return true;
+  if (seconds.size() >= effort.beaten_samples && std::ranges::min(seconds) > effort.beaten_factor * best) return true;
+  if (seconds.size() >= 3 && spent > effort.max_seconds) return true;
+  return seconds.size() >= effort.min_samples && relative_error(seconds) <= effort.precision;
+}
+
+void add_samples(Trial& trial, const Effort& effort, double best, Measurement& measurement) {
+  for (double spent = 0; !has_enough(measurement.seconds, spent, best, effort);) {
+    measurement.seconds.push_back(trial.run(measurement.batch));
+    spent += measurement.seconds.back() * static_cast<double>(measurement.batch);
+  }
+}
+
+// Returns what is wrong with the output, if anything.
+std::string sample(Trial& trial, const Effort& effort, double best, Probes& probes, Measurement& measurement) {
+  if (trial.is_a_process()) {
+    add_samples(trial, effort, best, measurement);
+    return {};
+  }
+  trial.poison();
+  const double first = trial.run(1);
+  if (std::string fault = trial.check(); !fault.empty()) return fault;
+
+  const double hopeless = (hopeless_factor * best) + lone_launch_seconds;
+  if (first > hopeless + effort.first_launch_seconds || probes.settle(measurement.config, first, best, effort)) {
+    measurement.seconds = {first};
+    return {};
+  }
+  const double second = trial.run(1);
+  const double pilot = std::min(first, second);
+  probes.learn(measurement.config, first, second);
+  const bool is_done = pilot > hopeless || probes.is_early_for(pilot);
+  const bool batches = !is_done && trial.can_batch() && !probes.stands_alone(pilot);
+  measurement.batch = batches ? batch_for(pilot, effort.sample_seconds) : 1;
+  measurement.seconds = {measurement.batch == 1 ? second : trial.run(measurement.batch)};
+  if (is_done || (measurement.batch > 1 && probes.is_one_batch_enough(measurement.seconds.front(), pilot)))
+    return trial.check();
+
+  // Two launches that disagree widely mean that one was disturbed, and so one sample is not enough to go by.
+  if (measurement.batch == 1 && second > effort.beaten_factor * first) measurement.seconds.clear();
+  add_samples(trial, effort, best, measurement);
+  return trial.check();
+}
+
+}  // namespace
+
+Effort Effort::quick() {
+  return {.sample_seconds = 3e-4,
+          .min_samples = 3,
+          .max_samples = 6,
+          .precision = 0.05,
+          .max_seconds = 0.02,
+          .round_seconds = 3e-4,
+          .finalists = 3,
+          .min_rounds = 10,
+          .max_rounds = 20,
+          .confirmation_seconds = 0.1};
+}
+
+Effort Effort::for_search() const {
+  Effort effort = *this;
+  effort.sample_seconds = 2e-4;
+  effort.min_samples = effort.max_samples = 3;
+  effort.beaten_factor = 1.15;
+  effort.beaten_samples = 1;
+  effort.first_launch_seconds = 2e-3;
+  effort.may_probe = true;
+  effort.finalists += 2;
+  effort.confirmation_seconds = std::min(confirmation_seconds, 0.3);
+  return effort;
+}
+
+Effort Effort::for_one_of_several() const {
+  Effort effort = *this;
+  effort.min_rounds /= 3;
+  effort.max_rounds /= 6;
+  effort.confirmation_seconds /= 3;
+  return effort;
+}
+
+std::int64_t batch_for(double seconds, double sample_seconds) {
+  constexpr double max_batch = 100'000;
+  return static_cast<std::int64_t>(std::clamp(std::round(sample_seconds / seconds), 1.0, max_batch));
+}
+
+Measurement measure(Experiment& experiment, const Candidate& candidate, const Effort& effort, double best) {
+  Probes none(false);
+  return measure(experiment, candidate, effort, best, none);
+}
+
+Measurement measure(Experiment& experiment, const Candidate& candidate, const Effort& effort, double best,
+                    Probes& probes) {
+  Measurement measurement{
+      .config = candidate.config, .status = Status::skipped, .reason = candidate.skip_reason, .facts = candidate.facts};
+  if (!candidate.skip_reason.empty()) return measurement;
+  try {
+    const auto trial = experiment.prepare(candidate.config);
+    measurement.reason = sample(*trial, effort, best, probes, measurement);
+    measurement.status = measurement.reason.empty() ? Status::ok : Status::wrong;
+    if (measurement.status == Status::ok) measurement.facts.update(trial->facts());
+  } catch (const Skip& skip) {
+    measurement.status = status_of(skip);
+    measurement.reason = skip.what();
+  }
+  if (measurement.status != Status::ok) measurement.seconds.clear();
+  return measurement;
+}
+
+}  // namespace teamtune

@@ -1,0 +1,116 @@
+#include "measure/second_look.hpp"
+
+#include <algorithm>
+#include <limits>
+#include <teamtune/errors.hpp>
+
+#include "journal/roles.hpp"
+#include "measure/interference.hpp"
+#include "measure/verdict.hpp"
+
+namespace teamtune {
+namespace {
+
+// The system does not see every delay. Longer ones than this are rare even on a busy machine.
+constexpr double long_burst_seconds = 0.05;
+// Each pass comes well after the one before, and so meets other bursts. More is at stake while the default stands.
+constexpr int passes_after_a_gain = 2;
+constexpr int passes_without_one = 8;
+
+struct Suspect {
+  const Candidate* candidate;
+  std::int64_t batch;
+  /// Its fastest time so far.
+  double seconds;
+  /// Whether its last two times differ as if one was disturbed.
+  bool wavers = false;
+  bool is_settled = false;
+};
+
+constexpr double any_time = std::numeric_limits<double>::infinity();
+
+// Records a repeated measurement if it failed, or is faster than `to_beat`.
+void keep_repeat(const Measurement& again, double to_beat, const TuningPlan& plan, Ledger& ledger) {
+  if (again.status != Status::ok) {
+    ledger.add(again);
+    plan.on_measured(again, 1);
+  } else if (quiet_time(again.seconds) < to_beat) {
+    ledger.correct(again);
+  }
+}
+
+void look_at(Suspect& suspect, double best, Experiment& experiment, const TuningPlan& plan, Ledger& ledger) {
+  ledger.begin(suspect.candidate->config);
+  double seconds = 0;
+  try {
+    seconds = experiment.prepare(suspect.candidate->config)->run(suspect.batch);
+  } catch (const Skip&) {
+    suspect.is_settled = true;
+    return;
+  }
+  const bool is_much_faster = seconds * disturbed_factor < suspect.seconds;
+  suspect.wavers = is_much_faster || seconds > disturbed_factor * suspect.seconds;
+  if (!is_much_faster || seconds > best + lone_launch_seconds) {
+    suspect.seconds = std::min(suspect.seconds, seconds);
+    return;
+  }
+  // With no time to beat, it is not given up again.
+  const Measurement again = measure(experiment, *suspect.candidate, plan.effort);
+  keep_repeat(again, best, plan, ledger);
+  suspect.is_settled = again.status != Status::ok || quiet_time(again.seconds) < disturbed_factor * seconds;
+}
+
+// The losers that a delay of so many seconds may have kept from being the fastest.
+std::vector<Suspect> suspects_of(const ProblemRecord& record, const Space& space, double best, double delay) {
+  std::vector<Suspect> suspects;
+  for (const Candidate& candidate : space) {
+    const Measurement* known = record.find(candidate.config);
+    if (known == nullptr || known->status != Status::ok || !candidate.skip_reason.empty() ||
+        finalist_index(record.confirmation, candidate.config))
+      continue;
+    if (const double time = quiet_time(known->seconds); time > best && time < best + delay)
+      suspects.push_back({.candidate = &candidate, .batch = known->batch, .seconds = time});
+  }
+  return suspects;
+}
+
+}  // namespace
+
+void measure_doubtful(const Probes& probes, Experiment& experiment, const Space& space, const TuningPlan& plan,
+                      Ledger& ledger, double reserve) {
+  double best = any_time;
+  for (const Measurement& known : ledger.record().measurements()) {
+    if (known.status == Status::ok && !is_withheld(known.facts)) best = std::min(best, quiet_time(known.seconds));
+  }
+  for (const Settings& config : probes.in_doubt(best)) {
+    if (plan.seconds_left() <= reserve) return;
+    ledger.begin(config);
+    const Candidate& candidate = *std::ranges::find(space, config, &Candidate::config);
+    keep_repeat(measure(experiment, candidate, plan.effort, best), any_time, plan, ledger);
+  }
+}
+
+void take_second_look(Experiment& experiment, const Space& space, const TuningPlan& plan, Ledger& ledger,
+                      double seconds_delayed) {
+  const ProblemRecord& record = ledger.record();
+  const FinalistTimes confirmed(record.confirmation);
+  const bool has_gain = decide(record).finding == Finding::gain;
+  bool is_busy = confirmed.was_busy();
+  if (has_gain && !is_busy && seconds_delayed < long_burst_seconds) return;
+
+  const double best = confirmed.seconds(confirmed.ranking().front());
+  std::vector<Suspect> suspects = suspects_of(record, space, best, seconds_delayed + long_burst_seconds);
+  for (int pass = 0; pass < (has_gain ? passes_after_a_gain : passes_without_one); ++pass) {
+    for (Suspect& suspect : suspects) {
+      if (plan.seconds_left() > 0) look_at(suspect, best, experiment, plan, ledger);
+    }
+    // On a busy machine two times can agree and both be disturbed.
+    const auto wavering = std::ranges::count_if(suspects, &Suspect::wavers);
+    is_busy =
+        is_busy || (pass == 0 && static_cast<double>(wavering) > 2 * busy_share * static_cast<double>(suspects.size()));
+    std::erase_if(suspects,
+                  [&](const Suspect& suspect) { return suspect.is_settled || (!is_busy && !suspect.wavers); });
+  }
+}
+
+}  // namespace teamtune

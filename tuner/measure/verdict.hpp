@@ -1,0 +1,47 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <teamtune/records.hpp>
+#include <vector>
+
+#include "journal/journal.hpp"
+#include "measure/finalist_times.hpp"
+#include "measure/statistics.hpp"
+
+namespace teamtune {
+
+/// Whether paired samples show `a` to be faster than `b` by more than the margin, among so many finalists.
+bool really_beats(std::span<const double> a, std::span<const double> b, std::size_t finalists,
+                  double margin = tie_margin);
+
+/// What a confirmation shows. Indices are into it.
+struct Verdict {
+  std::size_t best = 0;
+  /// The other finalists that were not shown to be slower than the fastest.
+  std::vector<std::size_t> ties;
+  /// None when the default is not a correct config.
+  std::optional<std::size_t> default_index;
+  /// Default time over best time; exactly 1 when the default is kept.
+  std::optional<Ratio> speedup;
+  Finding finding = Finding::default_fails;
+  /// When undecided: the fastest finalist that may beat the default.
+  std::optional<std::size_t> contender{};
+};
+
+/// Keeps the default unless a finalist really beats it. Of tied winners, it takes the one with the least to spare.
+Verdict decide(const ProblemRecord& record);
+
+/// What the other finalists are to one of them.
+struct Challenge {
+  Finding finding = Finding::no_gain;
+  /// The fastest that really beats it; or else the fastest that may.
+  std::optional<std::size_t> rival{};
+};
+Challenge challenge_to(std::size_t the_default, const FinalistTimes& confirmed, double margin = tie_margin);
+
+/// None when the config is no finalist.
+std::optional<std::size_t> finalist_index(const Confirmation& confirmation, const Settings& config);
+
+}  // namespace teamtune

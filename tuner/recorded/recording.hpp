@@ -1,0 +1,51 @@
+#pragma once
+
+#include <filesystem>
+#include <iosfwd>
+#include <string>
+#include <teamtune/records.hpp>
+#include <vector>
+
+#include "journal/journal.hpp"
+
+namespace teamtune {
+
+/// What a search is to improve.
+struct Objective {
+  std::string name;
+  bool is_maximized = false;
+};
+
+/// An objective other than time.
+struct Scores {
+  Objective objective;
+  std::string unit{};
+  /// One for each measurement; zero for a config that failed.
+  std::vector<double> values{};
+};
+
+/// The measured configs of one problem, for a search to run on again.
+struct Recording {
+  /// Empty when the file names none.
+  Settings default_config;
+  std::vector<Measurement> measurements;
+  std::optional<Roles> roles{};
+  /// None when configs are ranked by their time.
+  std::optional<Scores> scores{};
+};
+
+/// The one problem whose description, such as "gemv rows=64 cols=8", has every word of `wanted`.
+/// Throws InputError when none or several have.
+const ProblemRecord& select_problem(const Journal& journal, const std::string& wanted);
+
+/// Reads a results folder, a journal, a T4 file or a Kernel Tuner cache; a file may be gzipped. Throws InputError.
+Recording read_recording(const std::filesystem::path& path, const std::string& wanted_problem);
+/// The same, ranked by `objective` if there is one, in place of the file's own.
+Recording read_recording(const std::filesystem::path& path, const std::string& wanted_problem,
+                         const std::optional<Objective>& objective);
+
+/// Reads the autotuning community's T4 results format, as its published files have it.
+Recording decode_t4(const Json& document);
+void write_t4(std::ostream& out, const Machine& machine, const ProblemRecord& record);
+
+}  // namespace teamtune

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+
+#include "measure/experiment.hpp"
+
+namespace teamtune {
+
+/// Chooses which config of a space to measure next. It sees times and nothing else.
+class Search {
+ public:
+  virtual ~Search() = default;
+
+  /// The index of a config not told yet, or none when the search is over.
+  virtual std::optional<std::size_t> next() = 0;
+  /// The time of a config, or none when it failed.
+  virtual void tell(std::size_t index, std::optional<double> seconds) = 0;
+  /// From 0 to 1, for a progress line.
+  virtual double share_done() const = 0;
+};
+
+// Each search begins with those of `starts` that the space has.
+
+/// Every config, in an order shuffled by `seed`, so that a drifting machine favours no corner of the space.
+std::unique_ptr<Search> random_search(const Space& space, const std::vector<Settings>& starts, std::uint64_t seed);
+
+/// Ends a search once it has gone 3 sqrt(legal configs) picks, at least 16 and at most 150, without gaining 1%.
+std::unique_ptr<Search> until_stalled(std::unique_ptr<Search> search, const Space& space);
+
+/// Ends a search after this many picks.
+std::unique_ptr<Search> first_picks(std::unique_ptr<Search> search, std::size_t count);
+
+/// Runs a search for as long as `go_on` says. `evaluate` gets a config's index and the best time so far.
+void drive(Search& search, const std::function<Measurement(std::size_t, double)>& evaluate,
+           const std::function<bool()>& go_on);
+
+}  // namespace teamtune

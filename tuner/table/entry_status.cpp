@@ -1,0 +1,51 @@
+#include "table/entry_status.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "measure/verdict.hpp"
+#include "search/guided_search.hpp"
+#include "support/text.hpp"
+
+namespace teamtune {
+
+std::unique_ptr<Search> challenge(const Space& space, const TableRow& entry, std::size_t challengers,
+                                  std::uint64_t seed, const Roles& roles) {
+  std::vector<Settings> starts{space.front().config, entry.best};
+  const auto known = std::ranges::count_if(space, [&](const Candidate& candidate) {
+    return candidate.skip_reason.empty() && std::ranges::count(starts, candidate.config) > 0;
+  });
+  starts.insert(starts.end(), entry.ties.begin(), entry.ties.end());
+  return first_picks(guided_search(space, starts, seed, roles), known + challengers);
+}
+
+EntryStatus entry_status_of(const Settings& winner, const ProblemRecord& record, double threshold) {
+  using enum EntryStatus::Kind;
+  if (!record.abandoned.empty()) return {unknown, "it could not be set up: " + record.abandoned};
+  const Measurement* measured = record.find(winner);
+  if (measured != nullptr && measured->status != Status::ok)
+    return {stale, fmt::format("{} is now {}: {}", winner.text(), to_string(measured->status), measured->reason)};
+  if (measured == nullptr && !record.finished.empty())
+    return {stale, fmt::format("the workload no longer has the config {}", winner.text())};
+  const Confirmation& finalists = record.confirmation;
+  const auto incumbent = finalist_index(finalists, winner);
+  if (!incumbent) return {unknown, "it was not measured to the end"};
+
+  const FinalistTimes confirmed(finalists);
+  const auto [finding, rival] = challenge_to(*incumbent, confirmed, threshold);
+  std::string detail = format_seconds(confirmed.seconds(*incumbent));
+  if (rival && finding == Finding::gain) {
+    return {stale, fmt::format("{}, but {} is {:.2f}x as fast", detail, finalists[*rival].config.text(),
+                               confirmed.gain(*rival, *incumbent).value)};
+  }
+  if (const auto the_default = finalist_index(finalists, record.default_config); the_default == incumbent) {
+    detail += " with the default";
+  } else if (the_default) {
+    detail += fmt::format(", {:.2f}x the default", confirmed.gain(*incumbent, *the_default).value);
+  }
+  if (rival) detail += fmt::format("; too noisy to tell whether {} is faster", finalists[*rival].config.text());
+  return {holds, detail};
+}
+
+}  // namespace teamtune

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <teamtune/lookup.hpp>
+
+#include "journal/journal.hpp"
+#include "search/search.hpp"
+
+namespace teamtune {
+
+/// What has become of a table's winner.
+struct EntryStatus {
+  enum class Kind { holds, stale, unknown };
+
+  Kind kind;
+  std::string detail;
+};
+
+/// Stale when the winner no longer runs correctly, or when a finalist really beats it by more than `threshold`.
+EntryStatus entry_status_of(const Settings& winner, const ProblemRecord& record, double threshold);
+
+}  // namespace teamtune

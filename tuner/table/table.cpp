@@ -1,0 +1,166 @@
+#include "table/table.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "journal/proof.hpp"
+#include "journal/roles.hpp"
+#include "measure/payback.hpp"
+#include "measure/verdict.hpp"
+#include "support/json.hpp"
+#include "table/entries.hpp"
+
+namespace teamtune {
+namespace {
+
+constexpr std::array finding_words{"gain", "no_gain", "undecided", "default_fails"};
+
+Json encode_repeats(double repeats, bool is_undecided) {
+  if (is_undecided) return "undecided";
+  return std::isinf(repeats) ? Json("never") : encode(repeats);
+}
+
+Json encode_variant(const Entry& entry, const Timed& variant) {
+  Json json{{"config", encode(variant.config)}, {"seconds", variant.seconds}, {"facts", encode(variant.facts)}};
+  if (variant.break_even)
+    json["break_even_repeats"] = encode_repeats(*variant.break_even, entry.break_even_is_undecided(variant));
+  return json;
+}
+
+Json encode_rival(const Settings& config, const Ratio& speedup) {
+  return {{"config", encode(config)}, {"speedup", speedup.value}, {"speedup_interval", {speedup.low, speedup.high}}};
+}
+
+}  // namespace
+
+Json empty_table() { return {{"format", "teamtune-table"}, {"version", table_version}, {"entries", Json::array()}}; }
+
+Json encode(const Entry& entry) {
+  Json json{{"workload", entry.id.workload},
+            {"problem", encode(entry.id.problem)},
+            {"machine", encode(entry.machine)},
+            {"best", encode(entry.best.config)},
+            {"seconds", entry.best.seconds},
+            {"facts", encode(entry.best.facts)},
+            {"default", encode(entry.default_config)},
+            {"default_seconds", nullptr},
+            {"speedup", nullptr},
+            {"speedup_interval", nullptr},
+            {"verdict", finding_words.at(static_cast<std::size_t>(entry.finding))},
+            {"ties", Json::array()},
+            {"rounds", entry.rounds},
+            {"processes", entry.processes},
+            {"busy", entry.was_busy},
+            {"bytes", encode(entry.work.bytes)},
+            {"flops", encode(entry.work.flops)}};
+  if (entry.default_seconds && entry.speedup) {
+    json["default_seconds"] = *entry.default_seconds;
+    json["speedup"] = entry.speedup->value;
+    json["speedup_interval"] = {entry.speedup->low, entry.speedup->high};
+  }
+  if (const auto& contender = entry.contender) json["contender"] = encode_rival(contender->config, contender->speedup);
+  if (const auto& withheld = entry.withheld) {
+    json["withheld"] = encode_rival(withheld->config, withheld->speedup);
+    json["withheld"]["needs"] = withheld->needs;
+  }
+  if (const auto& winner = entry.left_out)
+    json["left_out"] = {{"config", encode(winner->config)}, {"reason", winner->reason}};
+  if (is_unverified(entry.best.facts)) json["verified"] = false;
+  for (const Timed& tie : entry.ties)
+    json["ties"].push_back({{"config", encode(tie.config)}, {"seconds", tie.seconds}});
+  if (const auto repeats = entry.break_even())
+    json["break_even_repeats"] = encode_repeats(*repeats, entry.break_even_is_undecided());
+  for (const Timed& variant : entry.variants) json["variants"].push_back(encode_variant(entry, variant));
+  return json;
+}
+
+std::optional<double> Entry::break_even() const {
+  std::optional<double> fewest;
+  for (const Timed& variant : variants) {
+    if (variant.break_even) fewest = std::min(*variant.break_even, fewest.value_or(*variant.break_even));
+  }
+  return fewest;
+}
+
+bool Entry::break_even_is_undecided() const { return break_even() == HUGE_VAL && !undecided_break_evens.empty(); }
+
+bool Entry::break_even_is_undecided(const Timed& variant) const {
+  return std::ranges::count(undecided_break_evens, variant.config) > 0;
+}
+
+std::optional<Entry> make_entry(const Machine& machine, const ProblemRecord& record) {
+  const Confirmation& finalists = record.confirmation;
+  if (finalists.empty()) return std::nullopt;
+  const Verdict verdict = decide(record);
+  const Roles roles = roles_of(record);
+  const double repeats = record.id.problem.number_or(roles.repeats_axis, 0);
+  const FinalistTimes confirmed(finalists);
+  std::vector<Timed> timed;
+  std::vector<Settings> undecided;
+  for (std::size_t i = 0; i < finalists.size(); ++i) {
+    timed.push_back({.config = finalists[i].config,
+                     .seconds = confirmed.seconds(i),
+                     .facts = finalists[i].facts,
+                     .break_even = {}});
+    auto paid = payback(finalists, i, repeats);
+    if (!paid) continue;
+    // A noisy default can stay unbeaten while a steadier rival is beaten.
+    if (std::isfinite(paid->repeats) && repeats == 0 && verdict.best == verdict.default_index && i != verdict.best)
+      paid = {.repeats = HUGE_VAL, .is_undecided = true};
+    timed.back().break_even = paid->repeats;
+    if (paid->is_undecided) undecided.push_back(finalists[i].config);
+  }
+  Entry entry{.id = record.id,
+              .machine = machine,
+              .work = record.work,
+              .best = timed[verdict.best],
+              .ties = {},
+              .variants = {},
+              .default_config = record.default_config,
+              .default_seconds = {},
+              .speedup = verdict.speedup,
+              .rounds = finalists.front().seconds.size(),
+              .finding = verdict.finding,
+              .processes = confirmed.processes(),
+              .was_busy = confirmed.was_busy(),
+              .undecided_break_evens = undecided};
+  if (const auto the_default = verdict.default_index) {
+    entry.default_seconds = confirmed.seconds(*the_default);
+    if (const auto rival = verdict.contender)
+      entry.contender = {.config = finalists[*rival].config, .speedup = confirmed.gain(*rival, *the_default)};
+  }
+  if (const auto rival = confirmed.withheld(); rival && confirmed.really_beats(*rival, verdict.best)) {
+    entry.withheld = {.config = finalists[*rival].config,
+                      .speedup = confirmed.gain(*rival, verdict.best),
+                      .needs = finalists[*rival].facts.text_or(needs_fact, "")};
+  }
+  for (const std::size_t tie : verdict.ties) entry.ties.push_back(timed[tie]);
+  if (!roles.group_axis.empty()) entry.variants = timed;
+  return entry;
+}
+
+std::optional<Entry> make_entry(const Journal& journal, const ProblemRecord& record) {
+  auto entry = make_entry(journal.machine(record.id.machine), record);
+  // A config that the search never reached may gain anything.
+  if (entry && entry->finding == Finding::no_gain && record.finished.empty()) entry->finding = Finding::undecided;
+  const std::string reason = entry ? why_left_out(record, entry->best.config) : "";
+  return reason.empty() ? entry : without_winner(*entry, record, reason);
+}
+
+std::optional<Entry> without_winner(Entry entry, const ProblemRecord& record, const std::string& reason) {
+  const auto the_default = finalist_index(record.confirmation, record.default_config);
+  if (!the_default || !entry.default_seconds) return std::nullopt;
+  entry.left_out = {.config = entry.best.config, .reason = reason};
+  entry.best = {.config = record.default_config,
+                .seconds = *entry.default_seconds,
+                .facts = record.confirmation[*the_default].facts,
+                .break_even = {}};
+  entry.speedup = {.value = 1, .low = 1, .high = 1};
+  entry.finding = reason == unproved_reason ? Finding::undecided : Finding::no_gain;
+  entry.ties.clear();
+  entry.withheld.reset();
+  return entry;
+}
+
+}  // namespace teamtune

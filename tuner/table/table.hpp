@@ -1,0 +1,88 @@
+#pragma once
+
+#include <iosfwd>
+#include <optional>
+#include <teamtune/records.hpp>
+#include <vector>
+
+#include "journal/journal.hpp"
+#include "measure/statistics.hpp"
+#include "measure/verdict.hpp"
+
+namespace teamtune {
+
+inline constexpr int table_version = 1;
+
+/// A finalist as the confirmation measured it.
+struct Timed {
+  Settings config;
+  double seconds = 0;
+  Settings facts;
+  /// For an MPI variant that keeps its requests; infinite for never.
+  std::optional<double> break_even;
+};
+
+/// A finalist that may be faster than the default, though the times are too noisy to tell.
+struct Contender {
+  Settings config;
+  Ratio speedup;
+};
+
+/// A finalist that really beats the best, but may not win until the user does what `needs` says.
+struct Withheld {
+  Settings config;
+  /// Over the best.
+  Ratio speedup;
+  std::string needs;
+};
+
+/// The answer for one problem on one machine.
+struct Entry {
+  ProblemId id;
+  Machine machine;
+  Work work;
+  Timed best;
+  std::vector<Timed> ties;
+  /// For a workload whose configs fall into groups, every finalist.
+  std::vector<Timed> variants;
+  Settings default_config;
+  /// Both are none when the default is not a correct config.
+  std::optional<double> default_seconds;
+  std::optional<Ratio> speedup;
+  std::size_t rounds = 0;
+  Finding finding = Finding::default_fails;
+  std::optional<Contender> contender{};
+  /// The worker processes that the times come from. An interval covers the differences between them from three on.
+  std::size_t processes = 1;
+  /// Whether other work on the machine disturbed the finalists.
+  bool was_busy = false;
+  /// The variants whose infinite break-even only means that the times were too noisy to tell.
+  std::vector<Settings> undecided_break_evens{};
+  std::optional<Withheld> withheld{};
+  /// The winner, when the default has taken its place.
+  std::optional<LeftOut> left_out{};
+
+  /// The fewest repeats after which some persistent variant has paid for its set-up.
+  std::optional<double> break_even() const;
+  /// Whether none is known to pay, though one may.
+  bool break_even_is_undecided() const;
+  bool break_even_is_undecided(const Timed& variant) const;
+  bool is_undecided() const { return finding == Finding::undecided || break_even_is_undecided(); }
+};
+
+/// None until the problem has a confirmed, correct config.
+std::optional<Entry> make_entry(const Machine& machine, const ProblemRecord& record);
+/// The same for a journal's record, which knows whether its search ran to the end and its winner was proved.
+std::optional<Entry> make_entry(const Journal& journal, const ProblemRecord& record);
+
+Json encode(const Entry& entry);
+Json empty_table();
+
+/// Adds a winner of online tuning to a table file, which need not exist, in place of any earlier one for that problem
+/// and device. Throws when the file is not a table.
+void add_unverified_entry(const std::filesystem::path& path, const Entry& entry);
+
+/// Writes table.json.
+void write_table(std::ostream& out, const Journal& journal);
+
+}  // namespace teamtune
