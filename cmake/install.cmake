@@ -2,10 +2,10 @@ include(CMakePackageConfigHelpers)
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/teamtune)
 
 # Two sets, so that an application that only applies tables needs none of what the benchmarking side links.
-foreach(name IN ITEMS tuner apply plots recorded bench main)
+foreach(name IN ITEMS tuner runtime apply plots recorded bench main)
   set_target_properties(teamtune_${name} PROPERTIES EXPORT_NAME ${name})
 endforeach()
-install(TARGETS teamtune_tuner teamtune_apply EXPORT apply INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+install(TARGETS teamtune_tuner teamtune_runtime teamtune_apply EXPORT apply INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(TARGETS teamtune_plots teamtune_recorded teamtune_bench teamtune_main EXPORT bench)
 foreach(set IN ITEMS apply bench)
   install(EXPORT ${set} NAMESPACE teamtune:: FILE teamtune-${set}-targets.cmake DESTINATION ${package_folder})

@@ -4,7 +4,7 @@ include(GoogleTest)
 
 file(GLOB sources CONFIGURE_DEPENDS tuner/*.cpp)
 add_executable(tuner_tests ${sources})
-teamtune_plain_program(tuner_tests teamtune::apply)
+teamtune_plain_program(tuner_tests teamtune_runtime)
 target_compile_options(tuner_tests PRIVATE -O0)
 target_link_libraries(tuner_tests PRIVATE teamtune_sparse teamtune_recorded GTest::gmock_main)
 gtest_discover_tests(tuner_tests DISCOVERY_MODE PRE_TEST)

@@ -4,6 +4,7 @@
 
 #include "platform/clock.hpp"
 #include "platform/guard.hpp"
+#include "platform/raw_memory.hpp"
 
 namespace teamtune {
 namespace {
@@ -42,14 +43,14 @@ class KernelTrial final : public Trial {
 
  private:
   double time(std::int64_t launches) const {
-    take_refused_launch();
+    kokkos().take_refused_launch();
     fence();
     Stopwatch watch;
     for (std::int64_t i = 0; i < launches; ++i) launch_();
     fence();
     const double seconds = watch.lap();
     // A reduction that never ran would return the sum of the last one that did, and in no time.
-    if (const std::string cause = take_refused_launch(); !cause.empty())
+    if (const std::string cause = kokkos().take_refused_launch(); !cause.empty())
       throw Skip("the GPU refused a launch: " + cause);
     return seconds;
   }
@@ -85,12 +86,6 @@ class KernelExperiment final : public Experiment {
 };
 
 }  // namespace
-
-std::string detail::describe_mismatch(const std::string& label, std::int64_t count, std::int64_t size,
-                                      std::int64_t first, double actual, double expected) {
-  return fmt::format("{} of {} values in {} are wrong; the first, at offset {}, is {} and should be {}", count, size,
-                     label.empty() ? "the output" : label, first, actual, expected);
-}
 
 void tune_kernel(const Setup& setup, const detail::KernelSpec& spec, const std::function<Space()>& make_space,
                  const BindLaunch& bind) {

@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <teamtune/detail/backend.hpp>
 
 namespace teamtune {
 
@@ -21,8 +22,5 @@ inline std::string_view back_end_of(std::uint32_t device) {
 inline bool runs_on_host(std::string_view back_end) {
   return back_end == "Serial" || back_end == "OpenMP" || back_end == "Threads" || back_end == "HPX";
 }
-
-/// In place of the name of a GPU that gives none.
-inline std::string unnamed_device(std::string_view back_end) { return "unnamed " + std::string(back_end) + " device"; }
 
 }  // namespace teamtune

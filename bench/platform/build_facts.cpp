@@ -9,12 +9,6 @@
 namespace teamtune {
 namespace {
 
-#ifdef __clang__
-constexpr const char* compiler = "Clang " __clang_version__;
-#else
-constexpr const char* compiler = "GCC " __VERSION__;
-#endif
-
 std::string binding() {
   if (openmp_cpus().empty()) return "none";
   std::vector<std::string> settings;
@@ -28,7 +22,7 @@ std::string binding() {
 }  // namespace
 
 Settings build_facts() {
-  return {{"cpu", cpu_model()}, {"binding", binding()}, {"compiler", compiler}, {"build", build_digest()}};
+  return {{"cpu", cpu_model()}, {"binding", binding()}, {"compiler", backend().compiler}, {"build", build_digest()}};
 }
 
 Settings build_facts(const Backend& device) {

@@ -26,7 +26,7 @@ void require_memory(const std::string& what, double bytes) {
   if (backend().is_host()) {
     require_host_memory(what, bytes);
   } else {
-    require(what, bytes, "GPU memory", free_device_bytes());
+    require(what, bytes, "GPU memory", static_cast<double>(kokkos().gpu_memory().free_bytes));
   }
 }
 

@@ -1,137 +1,106 @@
 #include "platform/raw_memory.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
-#include <limits>
+#include <atomic>
+#include <bit>
 #include <new>
-#include <teamtune/detail/output_check.hpp>
-#include <teamtune/random.hpp>
+#include <teamtune/detail/kernel_spec.hpp>
+
+#include "platform/runtime.hpp"
 
 namespace teamtune {
 namespace {
 
-using DeviceSpace = ExecutionSpace::memory_space;
+constinit std::atomic<const detail::MemoryCalls*> connected_memory = nullptr;
 
-// On a CPU the two are one space, and `use` is compiled once.
-template <class Use>
-auto in_space_of(const Memory& memory, const Use& use) {
-  return memory.on_device ? use(DeviceSpace()) : use(Kokkos::HostSpace());  // NOLINT(bugprone-branch-clone)
-}
-
-template <class Space>
-auto bytes_of(const Memory& memory, std::size_t bytes) {
-  return Kokkos::View<char*, Space, Kokkos::MemoryTraits<Kokkos::Unmanaged>>(static_cast<char*>(memory.data), bytes);
-}
+// Whatever gives us memory to work on is declared in a header that has connected these.
+const detail::MemoryCalls& memory_calls() { return *connected_memory.load(); }
 
 // An exchange site in main may well outlive Kokkos, which then must not be given its memory back.
-template <class Space>
-RawBuffer allocate_in(std::size_t bytes, bool on_device) {
-  using Bytes = Kokkos::View<char*, Space>;
-  const std::shared_ptr<Bytes> view(new Bytes(uninitialized<Bytes>("teamtune::saved", bytes)), [](Bytes* owned) {
-    if (Kokkos::is_initialized()) delete owned;
-  });
-  return {{view->data(), bytes, on_device}, view};
+RawBuffer allocate_with_kokkos(std::size_t bytes, bool on_device) {
+  const Memory memory{.data = memory_calls().allocate(bytes, on_device), .bytes = bytes, .on_device = on_device};
+  const auto release = [memory](void* data) {
+    if (data != nullptr && kokkos().is_running()) memory_calls().release(memory);
+  };
+  return {.memory = memory, .owner = {memory.data, release}};
 }
 
-template <class Scalar, class Space>
-detail::Compared<Scalar, Space> comparison_of(const Memory& actual, const Memory& expected) {
-  return {static_cast<Scalar*>(actual.data), static_cast<const Scalar*>(expected.data),
-          static_cast<std::int64_t>(actual.bytes / sizeof(Scalar))};
+std::int64_t elements_in(const Compared& compared) {
+  const std::size_t size = with_element_type(compared.element, [](auto number) { return sizeof number; });
+  return static_cast<std::int64_t>(compared.actual.bytes / size);
 }
 
-template <class Scalar>
-std::string find_mismatch_of(const std::string& label, const Memory& actual, const Memory& expected,
-                             const Allowance& allowance) {
-  return in_space_of(actual, [&](auto space) {
-    auto compared = comparison_of<Scalar, decltype(space)>(actual, expected);
-    compared.relative_error = allowance.relative;
-    compared.absolute_error = allowance.absolute;
-    return compared.check(label);
-  });
+std::int64_t run_pass(detail::Pass pass, const Compared& compared) {
+  return memory_calls().run(pass, compared, elements_in(compared));
 }
 
-template <class Scalar>
-double largest_difference_of(const Memory& actual, const Memory& expected) {
-  return in_space_of(actual, [&](auto space) {
-    auto compared = comparison_of<Scalar, decltype(space)>(actual, expected);
-    compared.absolute_error = std::numeric_limits<double>::max();
-    return compared.largest_difference();
+double element_at(const void* data, std::int64_t offset, const Compared& compared) {
+  return with_element_type(compared.element, [&]<class Number>(Number number) {
+    copy_memory({.data = &number, .bytes = sizeof number},
+                {.data = const_cast<Number*>(static_cast<const Number*>(data)) + offset,
+                 .on_device = compared.actual.on_device});
+    return static_cast<double>(number);
   });
 }
-
-// Takes aligned words, and the bytes of a word that hangs over either end one by one.
-struct Checksum {
-  const unsigned char* aligned;
-  std::int64_t begin;
-  std::int64_t end;
-
-  KOKKOS_FUNCTION void operator()(std::int64_t i, std::uint64_t& sum) const {
-    std::uint64_t word = 0;
-    if (8 * i >= begin && (8 * i) + 8 <= end) {
-      word = reinterpret_cast<const std::uint64_t*>(aligned)[i];
-    } else {
-      for (std::int64_t at = 8 * i < begin ? begin : 8 * i; at < smaller((8 * i) + 8, end); ++at)
-        word = (word << 8U) | aligned[at];
-    }
-    sum += mix_bits(word ^ (static_cast<std::uint64_t>(i) * 0xd6e8feb86659fd93U));
-  }
-};
 
 }  // namespace
 
+bool detail::connect(const MemoryCalls& calls) {
+  const MemoryCalls* none = nullptr;
+  connected_memory.compare_exchange_strong(none, &calls);
+  return true;
+}
+
 RawBuffer allocate_buffer(std::size_t bytes, bool on_device) {
-  if (on_device) return allocate_in<DeviceSpace>(bytes, true);
+  if (on_device) return allocate_with_kokkos(bytes, true);
   // Without Kokkos, which an application that only exchanges need not start. A page keeps any cache line apart.
   constexpr std::align_val_t alignment{4096};
   const std::shared_ptr<void> owner(::operator new(bytes, alignment),
                                     [](void* data) { ::operator delete(data, alignment); });
-  return {{owner.get(), bytes, false}, owner};
+  return {.memory = {.data = owner.get(), .bytes = bytes}, .owner = owner};
 }
 
-RawBuffer allocate_pinned(std::size_t bytes) { return allocate_in<detail::PinnedSpace>(bytes, false); }
+RawBuffer allocate_pinned(std::size_t bytes) { return allocate_with_kokkos(bytes, false); }
 
 void copy_memory(const Memory& to, const Memory& from) {
-  if (!Kokkos::is_initialized()) {
-    std::copy_n(static_cast<const char*>(from.data), to.bytes, static_cast<char*>(to.data));
-    return;
-  }
-  in_space_of(to, [&](auto to_space) {
-    in_space_of(from, [&](auto from_space) {
-      Kokkos::deep_copy(bytes_of<decltype(to_space)>(to, to.bytes), bytes_of<decltype(from_space)>(from, to.bytes));
-    });
-  });
+  if (to.bytes > 0 && kokkos().is_running()) return memory_calls().copy(to, from);
+  std::copy_n(static_cast<const char*>(from.data), to.bytes, static_cast<char*>(to.data));
 }
 
-std::uint64_t checksum(const Memory& memory) {
-  const auto begin = static_cast<std::int64_t>(reinterpret_cast<std::uintptr_t>(memory.data) % 8);
-  const Checksum kernel{static_cast<const unsigned char*>(memory.data) - begin, begin,
-                        begin + static_cast<std::int64_t>(memory.bytes)};
-  return in_space_of(memory, [&](auto space) {
-    using Words = Kokkos::RangePolicy<typename decltype(space)::execution_space, Kokkos::IndexType<std::int64_t>>;
-    std::uint64_t sum = 0;
-    Kokkos::parallel_reduce("teamtune::checksum", Words(0, pieces(kernel.end, 8)), kernel, sum);
-    return sum;
-  });
+std::uint64_t checksum(const Memory& memory) { return memory_calls().checksum(memory); }
+
+std::function<void()> make_cache_flush(std::size_t host_cache_bytes) {
+  const bool is_host = backend().is_host();
+  // Four times over, because replacement is not strictly by age.
+  const RawBuffer buffer =
+      allocate_buffer(4 * (is_host ? host_cache_bytes : kokkos().gpu_memory().cache_bytes), !is_host);
+  // Pages that were never written are all one page.
+  if (is_host) std::fill_n(static_cast<char*>(buffer.memory.data), buffer.memory.bytes, 1);
+  // It reads rather than writes: dirty lines would be written back during the timed launch.
+  return [buffer] { checksum(buffer.memory); };
 }
 
-std::string find_mismatch(const std::string& label, const Memory& actual, const Memory& expected, Element element,
-                          const Allowance& allowance) {
-  switch (element) {
-    case Element::float64:
-      return find_mismatch_of<double>(label, actual, expected, allowance);
-    case Element::float32:
-      return find_mismatch_of<float>(label, actual, expected, allowance);
-    case Element::int64:
-      return find_mismatch_of<std::int64_t>(label, actual, expected, allowance);
-    case Element::int32:
-      return find_mismatch_of<std::int32_t>(label, actual, expected, allowance);
-    default:
-      return find_mismatch_of<unsigned char>("the bytes of " + label, actual, expected, allowance);
-  }
+void poison(const Compared& compared) { run_pass(detail::Pass::poison, compared); }
+
+std::string find_mismatch(const std::string& label, const Compared& compared) {
+  const std::int64_t count = run_pass(detail::Pass::count_wrong, compared);
+  if (count == 0) return {};
+  const std::int64_t first = -run_pass(detail::Pass::first_wrong, compared);
+  return detail::describe_mismatch(compared.element <= Element::byte ? "the bytes of " + label : label, count,
+                                   elements_in(compared), first, element_at(compared.actual.data, first, compared),
+                                   element_at(compared.expected, first, compared));
 }
 
-double largest_difference(const Memory& actual, const Memory& expected, Element element) {
-  return element == Element::float32 ? largest_difference_of<float>(actual, expected)
-                                     : largest_difference_of<double>(actual, expected);
+double largest_difference(const Compared& compared) {
+  return std::bit_cast<double>(std::max<std::int64_t>(0, run_pass(detail::Pass::largest_allowed, compared)));
+}
+
+std::string detail::describe_mismatch(const std::string& label, std::int64_t count, std::int64_t size,
+                                      std::int64_t first, double actual, double expected) {
+  return fmt::format("{} of {} values in {} are wrong; the first, at offset {}, is {} and should be {}", count, size,
+                     label.empty() ? "the output" : label, first, actual, expected);
 }
 
 }  // namespace teamtune

@@ -1,18 +1,33 @@
 #pragma once
 
-// Kernels on memory whose View we do not have, declared without Kokkos. Each has finished when it returns.
+// Kernels on memory whose View we do not have. Each has finished when it returns.
 
+#include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <string>
-#include <teamtune/detail/site.hpp>
+#include <teamtune/detail/memory.hpp>
 
 namespace teamtune {
 
+using detail::Compared;
 using detail::Element;
 using detail::Memory;
 
 inline bool is_real(Element element) { return element >= Element::float32; }
+
+/// Calls `use` with a zero of the element's type.
+template <class Use>
+auto with_element_type(Element element, const Use& use) {
+  if (element == Element::long_double) return use(0.0L);
+  if (element == Element::float64) return use(0.0);
+  if (element == Element::float32) return use(0.0F);
+  if (element == Element::int64) return use(std::int64_t{0});
+  if (element == Element::uint64) return use(std::uint64_t{0});
+  if (element == Element::int32) return use(std::int32_t{0});
+  return element == Element::uint32 ? use(std::uint32_t{0}) : use(std::uint8_t{0});
+}
 
 /// Owns what `memory` points to.
 struct RawBuffer {
@@ -22,6 +37,7 @@ struct RawBuffer {
 
 /// Not initialised. Throws when it does not fit.
 RawBuffer allocate_buffer(std::size_t bytes, bool on_device);
+
 /// On the host, where a GPU copies to and from it fastest.
 RawBuffer allocate_pinned(std::size_t bytes);
 
@@ -37,20 +53,16 @@ inline void rewrite_lines(const Memory& memory) {
 
 std::uint64_t checksum(const Memory& memory);
 
-/// How far a number may be from what it should be.
-struct Allowance {
-  double relative = 0;
-  double absolute = 0;
-};
+/// A function that pushes everything out of the last-level cache, whose size on a CPU is `host_cache_bytes`.
+std::function<void()> make_cache_flush(std::size_t host_cache_bytes);
 
-// The two sides of a comparison are both on the device, or both on the host. Neither is of long doubles, which
-// a GPU does not have.
+/// Makes every element wrong.
+void poison(const Compared& compared);
 
-/// What is wrong with `actual`, which has this label; empty when nothing is.
-std::string find_mismatch(const std::string& label, const Memory& actual, const Memory& expected, Element element,
-                          const Allowance& allowance);
+/// What is wrong with the output, which has this label; empty when nothing is.
+std::string find_mismatch(const std::string& label, const Compared& compared);
 
-/// Among floating-point numbers that are finite on both sides.
-double largest_difference(const Memory& actual, const Memory& expected, Element element);
+/// Among the finite elements that pass.
+double largest_difference(const Compared& compared);
 
 }  // namespace teamtune

@@ -90,7 +90,7 @@ ExchangeAnswer answer_exchange(const AgreedExchange& exchange) {
 }
 
 void fence_if_started() {
-  if (is_kokkos_running()) fence();
+  if (kokkos().is_running()) fence();
 }
 
 }  // namespace teamtune::detail

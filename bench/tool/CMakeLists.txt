@@ -2,7 +2,7 @@
 
 function(teamtune_tool_code target)
   teamtune_warnings(${target})
-  target_include_directories(${target} PRIVATE . ..)
+  target_include_directories(${target} PRIVATE . .. ${PROJECT_SOURCE_DIR}/include)
   # A sanitizer's runtime cannot be loaded into a program that was built without it.
   target_compile_options(${target} PRIVATE -fno-sanitize=all)
   if(CMAKE_CXX_COMPILER MATCHES "nvcc_wrapper$")

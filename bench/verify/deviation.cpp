@@ -27,8 +27,8 @@ struct Misses {
   // In a regular grid many sums have the same terms, and so the same remainder. Another order may also cancel exactly.
   bool show_a_factor() const { return are_alike && values.size() == many && first->actual != 0; }
 
-  void add(const NumberPair& pair, const Allowance& allowance) {
-    if (pair.passes(allowance)) {
+  void add(const NumberPair& pair, const detail::Tolerance& tolerance) {
+    if (pair.passes(tolerance)) {
       noise = std::max(noise, pair.difference);
       return;
     }
@@ -55,7 +55,7 @@ Deviation judge_numbers(const std::string& label, const Memory& actual, const Me
   std::int64_t size = 0;
   for_each_pair(element, actual, expected, [&](const NumberPair& pair) {
     ++size;
-    misses.add(pair, standard.allowance);
+    misses.add(pair, standard.tolerance);
     return known_fault.empty() || misses.largest <= hopeless;
   });
   if (!misses.first) return {.level = misses.noise > 0 ? Level::rounding : Level::none};
@@ -80,11 +80,16 @@ Deviation deviation_of(const std::string& label, const Memory& actual, const Mem
   // Its padding holds anything.
   if (element == Element::long_double) return judge_numbers(label, actual, expected, element, standard, {});
   const Element as_bits = is_real(element) ? (element == Element::float32 ? Element::int32 : Element::int64) : element;
-  const std::string other_bits = find_mismatch(label, actual, expected, as_bits, {});
+  const std::string other_bits =
+      find_mismatch(label, {.actual = actual, .expected = expected.data, .element = as_bits});
   if (other_bits.empty()) return {};
   if (!is_real(element)) return {.level = Level::wrong, .text = other_bits};
 
-  const std::string fault = find_mismatch(label, actual, expected, element, standard.allowance);
+  const std::string fault = find_mismatch(label, {.actual = actual,
+                                                  .expected = expected.data,
+                                                  .element = element,
+                                                  .relative_error = standard.tolerance.relative,
+                                                  .absolute_error = standard.tolerance.absolute});
   if (standard.is_bitwise)
     return {.level = Level::wrong, .text = fault.empty() ? "a zero or a NaN in " + label + " has other bits" : fault};
   if (fault.empty()) return {.level = Level::rounding};

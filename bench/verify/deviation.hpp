@@ -3,6 +3,7 @@
 // How one output differs from what the caller's launch left in it.
 
 #include <string>
+#include <teamtune/site.hpp>
 
 #include "platform/raw_memory.hpp"
 
@@ -22,9 +23,9 @@ Rounding rounding_of(Element element);
 
 /// What an output's numbers are held to.
 struct Standard {
-  Allowance allowance{};
+  detail::Tolerance tolerance{};
   bool is_bitwise = false;
-  /// Whether a number past the allowance may only be a sum that cancels.
+  /// Whether a number past the tolerance may only be a sum that cancels.
   bool may_cancel = false;
   /// The median size of the numbers, and the largest difference between two of the caller's own launches.
   double typical = 0;

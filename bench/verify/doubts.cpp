@@ -16,7 +16,7 @@ void Doubts::update(const Reference::Checked& output, bool is_doubtful) {
   const Memory actual = output.saved->comparable();
   double noise = standard.repeat_difference;
   for_each_pair(element, actual, output.saved->reference(), [&](const NumberPair& pair) {
-    if (pair.passes(standard.allowance)) noise = std::max(noise, pair.difference);
+    if (pair.passes(standard.tolerance)) noise = std::max(noise, pair.difference);
     return true;
   });
   const double most_relative = rounding_of(element).most_relative;
@@ -24,10 +24,10 @@ void Doubts::update(const Reference::Checked& output, bool is_doubtful) {
     if (pair.index == numbers_.size()) numbers_.emplace_back();
     Number& number = numbers_[pair.index];
     if (std::isfinite(pair.expected)) number.largest = std::max(number.largest, std::abs(pair.expected));
-    if (pair.passes(standard.allowance)) return true;
+    if (pair.passes(standard.tolerance)) return true;
     // Among many sums some always cancel in part, and are then off by as much as the others.
     const double share =
-        pair.difference <= detail::rounding_factor * noise ? most_relative : standard.allowance.relative;
+        pair.difference <= detail::rounding_factor * noise ? most_relative : standard.tolerance.relative;
     number.needed = std::max(number.needed, pair.difference / share);
     number.difference = std::max(number.difference, pair.difference);
     return true;

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <teamtune/site.hpp>
 #include <vector>
 
 #include "platform/raw_memory.hpp"
@@ -35,6 +36,27 @@ struct Stretch {
   Memory home;
 };
 
+/// The median size of a sample of the finite numbers; zero when there are none.
+inline double median_magnitude(const Memory& memory, Element element, bool counts_zeros) {
+  std::vector<double> sizes;
+  with_number_type(element, [&]<class Number>(Number /*type*/) {
+    constexpr std::size_t stretches = 128;
+    constexpr std::size_t length = 256;
+    const std::size_t count = memory.bytes / sizeof(Number);
+    for (std::size_t first = 0; first < count; first += std::max(length, count / stretches)) {
+      const Stretch<Number> stretch(memory, first, length);
+      for (const Number number : stretch.numbers) {
+        if (counts_zeros ? std::isfinite(number) : std::isnormal(number))
+          sizes.push_back(static_cast<double>(std::abs(number)));
+      }
+    }
+  });
+  if (sizes.empty()) return 0;
+  const auto middle = sizes.begin() + ((std::ssize(sizes) - (counts_zeros ? 1 : 0)) / 2);
+  std::ranges::nth_element(sizes, middle);
+  return *middle;
+}
+
 /// One number of an output, beside what the caller's launch left there.
 struct NumberPair {
   std::size_t index;
@@ -43,9 +65,9 @@ struct NumberPair {
   /// Zero for two that are the same, NaNs too, and infinite where just one is finite.
   double difference;
 
-  bool passes(const Allowance& allowance) const {
+  bool passes(const detail::Tolerance& tolerance) const {
     return difference == 0 ||
-           (std::isfinite(difference) && difference <= allowance.absolute + (allowance.relative * std::abs(expected)));
+           (std::isfinite(difference) && difference <= tolerance.absolute + (tolerance.relative * std::abs(expected)));
   }
 };
 

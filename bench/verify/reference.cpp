@@ -6,7 +6,7 @@
 #include <array>
 
 #include "platform/guard.hpp"
-#include "runtime/measure/site_plan.hpp"
+#include "verify/facts.hpp"
 
 namespace teamtune {
 namespace {
@@ -20,7 +20,7 @@ void allow_for_repeats(Standard& standard, const SavedOutput& saved) {
   const Rounding rounding = rounding_of(saved.output().element);
   if (const double share = detail::rounding_factor * standard.repeat_difference / standard.typical;
       share < rounding.most_relative)
-    standard.allowance.relative = std::max(rounding.relative, share);
+    standard.tolerance.relative = std::max(rounding.relative, share);
 }
 
 bool is_erratic(const Standard& standard, Element element) {
@@ -31,11 +31,11 @@ bool is_erratic(const Standard& standard, Element element) {
 
 }  // namespace
 
-Reference::Reference(const detail::Site& site, const Request& request)
+Reference::Reference(const detail::Site& site, const Strictness& strictness)
     : site_(site),
-      tolerance_(request.tolerance.empty() ? site.tolerance
-                                           : tolerance(request.tolerance.front(), request.tolerance.back())),
-      is_bitwise_(request.bitwise),
+      tolerance_(strictness.tolerance.empty() ? site.tolerance
+                                              : tolerance(strictness.tolerance.front(), strictness.tolerance.back())),
+      is_bitwise_(strictness.bitwise),
       saved_(save_outputs(site)) {}
 
 Reference::~Reference() {
@@ -51,9 +51,9 @@ void Reference::keep() {
     if (saved.output().role == Role::workspace) continue;
     Standard standard{.is_bitwise = is_bitwise_};
     if (tolerance_ && !is_bitwise_) {
-      standard.allowance = {.relative = tolerance_->relative, .absolute = tolerance_->absolute};
+      standard.tolerance = *tolerance_;
     } else if (saved.has_real_numbers() && !is_bitwise_) {
-      standard.allowance.relative = rounding_of(saved.output().element).relative;
+      standard.tolerance.relative = rounding_of(saved.output().element).relative;
       standard.may_cancel = true;
     }
     checked_.push_back({.saved = &saved, .standard = standard});
@@ -170,8 +170,8 @@ Settings Reference::facts() const {
     const auto widen = [&](const char* fact, double value) {
       facts.set(fact, std::max(value, facts.number_or(fact, 0)));
     };
-    widen(relative_tolerance_fact, standard.allowance.relative);
-    widen(absolute_tolerance_fact, standard.allowance.absolute);
+    widen(relative_tolerance_fact, standard.tolerance.relative);
+    widen(absolute_tolerance_fact, standard.tolerance.absolute);
     widen(repeat_difference_fact, standard.repeat_difference);
   }
   return facts;

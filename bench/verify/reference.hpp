@@ -5,10 +5,16 @@
 #include <teamtune/detail/site.hpp>
 #include <vector>
 
-#include "runtime/measure/request.hpp"
 #include "verify/saved_output.hpp"
 
 namespace teamtune {
+
+/// What the user has said of how outputs are to be compared.
+struct Strictness {
+  /// The relative and the absolute one, in place of the site's; empty when not given.
+  std::vector<double> tolerance;
+  bool bitwise;
+};
 
 /// What the caller's own policy leaves at a site, as the measure of every config.
 class Reference {
@@ -19,7 +25,7 @@ class Reference {
   };
 
   /// Saves the outputs, which the caller's launch is about to change. Throws Skip when they do not fit.
-  Reference(const detail::Site& site, const Request& request);
+  Reference(const detail::Site& site, const Strictness& strictness);
   Reference(const Reference&) = delete;
   Reference& operator=(const Reference&) = delete;
   /// Puts back exactly what the caller's launch left.

@@ -57,7 +57,10 @@ bool SavedOutput::start_passes(const Standard& standard) const {
 
 double SavedOutput::largest_difference() const {
   if (output_.element != Element::long_double)
-    return teamtune::largest_difference(comparable(), reference_.memory, output_.element);
+    return teamtune::largest_difference({.actual = comparable(),
+                                         .expected = reference().data,
+                                         .element = output_.element,
+                                         .absolute_error = std::numeric_limits<double>::max()});
   double largest = 0;
   for_each_pair(output_.element, comparable(), reference_.memory, [&](const NumberPair& pair) {
     if (std::isfinite(pair.difference)) largest = std::max(largest, pair.difference);
@@ -66,24 +69,7 @@ double SavedOutput::largest_difference() const {
   return largest;
 }
 
-double SavedOutput::typical_magnitude() const {
-  std::vector<double> sizes;
-  with_number_type(output_.element, [&]<class Number>(Number /*type*/) {
-    constexpr std::size_t stretches = 128;
-    constexpr std::size_t length = 256;
-    const std::size_t count = output_.memory.bytes / sizeof(Number);
-    for (std::size_t first = 0; first < count; first += std::max(length, count / stretches)) {
-      const Stretch<Number> stretch(reference_.memory, first, length);
-      for (const Number number : stretch.numbers) {
-        if (std::isnormal(number)) sizes.push_back(static_cast<double>(std::abs(number)));
-      }
-    }
-  });
-  if (sizes.empty()) return 0;
-  const auto middle = sizes.begin() + (std::ssize(sizes) / 2);
-  std::ranges::nth_element(sizes, middle);
-  return *middle;
-}
+double SavedOutput::typical_magnitude() const { return median_magnitude(reference(), output_.element, false); }
 
 void SavedOutput::spoil() const {
   change_numbers(output_.element, output_.memory, start_.memory,
@@ -104,7 +90,8 @@ std::vector<SavedOutput> save_outputs(const detail::Site& site) {
   constexpr double usable_share = 0.8;
   // Asking for the free memory takes longer than checking a small launch.
   constexpr double trifle = 1 << 20;
-  const bool beside = device_bytes < trifle || 2 * device_bytes < usable_share * free_device_bytes();
+  const bool beside =
+      device_bytes < trifle || 2 * device_bytes < usable_share * static_cast<double>(kokkos().gpu_memory().free_bytes);
   const double needed = (2 * host_bytes) + (beside ? 0 : 3 * device_bytes);
   if (const double free = needed < trifle ? HUGE_VAL : available_host_bytes(); needed > usable_share * free) {
     throw Skip(fmt::format("saving what it writes {}takes {} of host memory, and {} is available",

@@ -23,8 +23,8 @@ inline constexpr const char* unsteady_reason =
 class TrialLaunch {
  public:
   /// Launches nothing. Throws Skip when the site's memory cannot be saved or watched.
-  TrialLaunch(const detail::Site& site, const Request& request)
-      : site_(site), undeclared_(site.outputs), reference_(site, request) {}
+  TrialLaunch(const detail::Site& site, const Strictness& strictness)
+      : site_(site), undeclared_(site.outputs), reference_(site, strictness) {}
 
   /// The one launch that counts, whose output is put back at the end. Throws LeftAlone if other Views change.
   void launch_own_policy();

@@ -71,29 +71,31 @@ std::vector<Memory> without(const std::vector<Memory>& parts, const Memory& outp
 }  // namespace
 
 void track_views() {
-  watch_allocations({.made =
-                         [](const char* label, const void* address, std::size_t bytes, bool on_host) {
-                           if (bytes == 0 || is_internal(label)) return;
-                           const std::scoped_lock lock(registry().mutex);
-                           registry().allocations[address] = {label, bytes, on_host, ++registry().made};
-                         },
-                     .freed =
-                         [](const char* label, const void* address) {
-                           if (is_internal(label)) return;
-                           const std::scoped_lock lock(registry().mutex);
-                           registry().allocations.erase(address);
-                         }});
+  // By then, allocations have been missed.
+  if (kokkos().is_running()) return;
+  kokkos().watch_allocations({.made =
+                                  [](const char* label, const void* address, std::size_t bytes, bool on_host) {
+                                    if (bytes == 0 || is_internal(label)) return;
+                                    const std::scoped_lock lock(registry().mutex);
+                                    registry().allocations[address] = {label, bytes, on_host, ++registry().made};
+                                  },
+                              .freed =
+                                  [](const char* label, const void* address) {
+                                    if (is_internal(label)) return;
+                                    const std::scoped_lock lock(registry().mutex);
+                                    registry().allocations.erase(address);
+                                  }});
 }
 
 UndeclaredWrites::UndeclaredWrites(const std::vector<detail::SiteOutput>& outputs) {
-  if (!is_watching_allocations()) {
+  if (!kokkos().is_watching_allocations()) {
     throw Skip(
         "teamtune cannot see which Views exist; load no Kokkos tool, and load teamtune before Kokkos is initialised");
   }
   const std::scoped_lock lock(registry().mutex);
   for (const auto& [address, allocation] : registry().allocations) {
     if (allocation.on_host != backend().is_host()) continue;
-    const std::size_t header = has_view_header(address, allocation) ? view_header_bytes() : 0;
+    const std::size_t header = has_view_header(address, allocation) ? kokkos().view_header_bytes() : 0;
     std::vector<Memory> parts{
         {const_cast<char*>(static_cast<const char*>(address)) + header, allocation.bytes, !allocation.on_host}};
     for (const detail::SiteOutput& output : outputs) parts = without(parts, output.memory);

@@ -5,6 +5,7 @@
 #include <limits>
 #include <string>
 #include <teamtune/detail/apply.hpp>
+#include <teamtune/detail/kokkos_backend.hpp>
 #include <type_traits>
 
 namespace teamtune {

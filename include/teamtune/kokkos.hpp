@@ -63,10 +63,5 @@ using PinnedSpace = Kokkos::SharedHostPinnedSpace;
 using PinnedSpace = Kokkos::HostSpace;
 #endif
 
-inline constexpr const char* threads_flag = KOKKOS_VERSION >= 30700 ? "--kokkos-num-threads=" : "--kokkos-threads=";
-
-// Before 3.7 Kokkos has no such flag, and no warnings of its own to repeat ours.
-inline constexpr const char* quiet_flag = KOKKOS_VERSION >= 30700 ? "--kokkos-disable-warnings" : nullptr;
-
 }  // namespace detail
 }  // namespace teamtune

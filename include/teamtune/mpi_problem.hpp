@@ -9,6 +9,26 @@
 
 namespace teamtune {
 
+namespace detail {
+
+struct Multiply {
+  std::int64_t steps;
+
+  static void launch(std::int64_t steps) {
+    static const int threads = ExecutionSpace().concurrency();
+    Kokkos::parallel_for("teamtune::busy", threads, Multiply{steps});
+  }
+
+  KOKKOS_FUNCTION void operator()(int thread) const {
+    double value = thread;
+    for (std::int64_t step = 0; step < steps; ++step) value = (value * 0.5) + 1;
+    // Never true, but the compiler cannot know, and so keeps the loop.
+    if (value < 0) Kokkos::abort("negative");
+  }
+};
+
+}  // namespace detail
+
 /// Test data: a whole number below 2^20 that changes with each argument. Sums of them are exact in a double.
 inline std::uint32_t pattern(int rank, int round, std::int64_t i) {
   const std::uint32_t stream =
@@ -67,6 +87,7 @@ class MpiProblem : public Problem {
   void tune(ExchangeFactory factory) {
     spec_.factory = std::move(factory);
     spec_.work = begin_tuning();
+    spec_.keep_busy = detail::Multiply::launch;
     detail::tune_mpi(setup(), spec_);
   }
 

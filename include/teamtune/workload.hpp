@@ -12,8 +12,6 @@
 namespace teamtune {
 
 class Experiment;
-class MpiProblem;
-class TeamProblem;
 class Workload;
 
 namespace detail {
@@ -158,8 +156,6 @@ Workload& register_workload(std::string name, void (*function)(SomeProblem&), bo
   };
   return detail::add_workload(std::move(name), SomeProblem::kind(), run, optimized);
 }
-Workload& register_workload(std::string name, void (*function)(TeamProblem&), bool optimized);
-Workload& register_workload(std::string name, void (*function)(MpiProblem&), bool optimized);
 
 }  // namespace teamtune
 

@@ -11,12 +11,13 @@
 #include "platform/guard.hpp"
 #include "platform/host.hpp"
 #include "platform/process/topology.hpp"
+#include "platform/raw_memory.hpp"
 
 namespace teamtune::detail {
 namespace {
 
 // The kernel's steps in `slices` launches, with a chance for MPI to make progress between them.
-Overlap busy_overlap(std::int64_t steps, std::int64_t slices) {
+Overlap busy_overlap(void (*keep_busy)(std::int64_t), std::int64_t steps, std::int64_t slices) {
   return [=](const std::function<void()>& poke) {
     for (std::int64_t slice = 0; slice < slices; ++slice) {
       if (slice > 0) {
@@ -87,7 +88,8 @@ class MpiExperiment final : public Experiment {
     if (const double compute = setup_.problem.number_or("compute", 0);
         compute > 0 && setup_.workload->spec().overlaps) {
       if (busy_steps_ == 0) busy_steps_ = calibrate(compute);
-      overlap = busy_overlap(busy_steps_, 1 + static_cast<std::int64_t>(values.number_or("test_calls", 0)));
+      overlap =
+          busy_overlap(spec_.keep_busy, busy_steps_, 1 + static_cast<std::int64_t>(values.number_or("test_calls", 0)));
     }
     return std::make_unique<MpiTrial>(setup_, spec_, values, exchange.parts(), overlap, flush_);
   }
@@ -149,9 +151,9 @@ class MpiExperiment final : public Experiment {
 
     constexpr std::int64_t probe_steps = 100'000;
     std::vector<double> probes(5);
-    std::ranges::generate(probes, [] {
-      return Pace().time(1, [] {
-        keep_busy(probe_steps);
+    std::ranges::generate(probes, [&] {
+      return Pace().time(1, [&] {
+        spec_.keep_busy(probe_steps);
         fence();
       });
     });

@@ -11,6 +11,7 @@
 
 #include "journal/machine.hpp"
 #include "runtime/measure/request.hpp"
+#include "verify/facts.hpp"
 
 namespace teamtune {
 
@@ -19,11 +20,6 @@ inline constexpr const char* site_variable = "TEAMTUNE_SITES";
 
 /// The problem axis that has a whole run's command.
 inline constexpr const char* command_axis_name = "command";
-
-/// A config's facts: what it was checked to, and how far the caller's own launches differ.
-inline constexpr const char* relative_tolerance_fact = "relative_tolerance";
-inline constexpr const char* absolute_tolerance_fact = "absolute_tolerance";
-inline constexpr const char* repeat_difference_fact = "repeat_difference";
 
 /// A launch on which a run has spent time. Each site's launches are numbered from 1, in each process.
 struct HeldLaunch {

@@ -14,9 +14,6 @@
 namespace teamtune::detail {
 namespace {
 
-// Before main, since Views are made long before the first site.
-[[maybe_unused]] const bool is_tracking = !environment(site_variable).empty() && (track_views(), true);
-
 // To run on untuned would only keep the user waiting for the error, and the application may catch what we throw.
 [[noreturn]] void end_application(Session* session, SiteEvent::Kind kind, const char* reason) {
   try {
@@ -31,6 +28,11 @@ namespace {
 
 }  // namespace
 
+bool prepare_for_sites() {
+  if (!environment(site_variable).empty()) track_views();
+  return true;
+}
+
 SiteMode site_mode() {
   static const SiteMode mode = [] {
     const bool has_table = !environment("TEAMTUNE_TABLE").empty();
@@ -42,7 +44,7 @@ SiteMode site_mode() {
 
 void reach_site(const Site& site) {
   // The launch around this one may hold the lock, and cannot end without this thread.
-  if (site.world.empty() && is_inside_kernel()) return site.launch_default();
+  if (site.world.empty() && kokkos().is_inside_kernel()) return site.launch_default();
   // Never destroyed, since a static destructor may reach a site.
   static auto* const mutex = new std::recursive_mutex;
   static Session* session = nullptr;

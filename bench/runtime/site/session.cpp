@@ -136,7 +136,7 @@ bool Session::can_work_on(const detail::Site& site) {
     obstacle = "it does not run on the default execution space";
   } else if (site.label.empty()) {
     obstacle = "it needs a label, by which the table is asked";
-  } else if (site.world.empty() && !can_launch_here()) {
+  } else if (site.world.empty() && !kokkos().can_launch_here()) {
     obstacle = "this Kokkos runs launches from a second thread on that thread alone, so those are not tuned";
   }
   if (obstacle != nullptr && wants_site(plan_.request, site.label)) pass_over(site, obstacle);

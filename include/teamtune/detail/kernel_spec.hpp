@@ -1,8 +1,10 @@
 #pragma once
 
+#include <any>
 #include <cstdint>
 #include <functional>
 #include <string>
+#include <teamtune/detail/memory.hpp>
 #include <teamtune/records.hpp>
 #include <teamtune/workload.hpp>
 #include <vector>
@@ -17,6 +19,9 @@ struct OutputCheck {
   /// What is wrong; empty when nothing is.
   std::function<std::string()> check;
 };
+
+/// With `allows_rounding`, it sets the errors itself. `owners` keep the memory alive.
+OutputCheck check_of(const std::string& label, Compared compared, bool allows_rounding, std::any owners);
 
 /// What a kernel's workload has said about its problem.
 struct KernelSpec {

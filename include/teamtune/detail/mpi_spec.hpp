@@ -19,6 +19,8 @@ struct MpiSpec {
   /// Whether no rank may leave the exchange before all have entered it.
   bool synchronizes = false;
   Work work;
+  /// Launches a kernel in which every thread does so many dependent multiplications and touches no memory.
+  void (*keep_busy)(std::int64_t) = nullptr;
 };
 
 int world_rank();

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <teamtune/detail/kokkos_backend.hpp>
 #include <teamtune/kokkos.hpp>
 #include <type_traits>
 #include <typeinfo>

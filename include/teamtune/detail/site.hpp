@@ -127,6 +127,9 @@ std::optional<TeamTuning> team_tuning_for(const Choice& choice, const TeamSite& 
 /// `checking` is under `teamtune tune` too, in the runs that hold a table against the caller's launches.
 enum class SiteMode : std::uint8_t { plain, table, tuning, checking };
 
+/// To be called before main, since Views are made long before the first site. Returns true.
+bool prepare_for_sites();
+
 /// From the environment, at the first call.
 SiteMode site_mode();
 

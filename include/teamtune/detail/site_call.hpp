@@ -10,6 +10,8 @@
 
 namespace teamtune::detail {
 
+[[maybe_unused]] static const bool has_sites = prepare_for_sites();
+
 template <class Argument>
 inline constexpr bool is_site_option = std::is_base_of_v<SiteOption, Argument> || std::is_same_v<Argument, League>;
 

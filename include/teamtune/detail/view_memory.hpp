@@ -2,8 +2,7 @@
 
 // What a View's type says of its memory.
 
-#include <teamtune/detail/memory.hpp>
-#include <teamtune/kokkos.hpp>
+#include <teamtune/detail/kokkos_memory.hpp>
 #include <type_traits>
 
 namespace teamtune::detail {
@@ -14,7 +13,9 @@ inline constexpr Element element_of = [] {
   if (std::is_same_v<Value, long double>) return Element::long_double;
   if (std::is_same_v<Value, float>) return Element::float32;
   if (!std::is_integral_v<Value>) return Element::opaque;
-  return sizeof(Value) == 8 ? Element::int64 : (sizeof(Value) == 4 ? Element::int32 : Element::byte);
+  if (sizeof(Value) == 8) return std::is_signed_v<Value> ? Element::int64 : Element::uint64;
+  if (sizeof(Value) == 4) return std::is_signed_v<Value> ? Element::int32 : Element::uint32;
+  return Element::byte;
 }();
 template <class Number>
 inline constexpr Element element_of<Kokkos::complex<Number>> = element_of<Number>;

@@ -1,13 +1,14 @@
 #pragma once
 
-// What Kokkos has no portable way to ask. This includes Kokkos, and is part of runtime.cpp.
+// What Kokkos has no portable way to ask.
 
 #include <array>
 #include <cstring>
 #include <string>
+#include <teamtune/detail/backend.hpp>
 #include <teamtune/kokkos.hpp>
 
-namespace teamtune::vendor {
+namespace teamtune::detail {
 
 struct Gpu {
   std::string name;
@@ -15,9 +16,7 @@ struct Gpu {
   std::string id;
   int team_threads_max = 0;
   int block_depth_max = 1;
-  std::size_t cache_bytes = 0;
-  std::size_t free_bytes = 0;
-  std::size_t total_bytes = 0;
+  GpuMemory memory;
 };
 
 template <class Bytes>
@@ -34,13 +33,16 @@ std::string hexadecimal(const Bytes& bytes) {
 
 inline Gpu ask_gpu() {
   const cudaDeviceProp properties = Kokkos::Cuda().cuda_device_prop();
-  Gpu gpu{properties.name, hexadecimal(properties.uuid.bytes), properties.maxThreadsPerBlock,
-          properties.maxThreadsDim[2], static_cast<std::size_t>(properties.l2CacheSize)};
-  cudaMemGetInfo(&gpu.free_bytes, &gpu.total_bytes);
+  Gpu gpu{properties.name,
+          hexadecimal(properties.uuid.bytes),
+          properties.maxThreadsPerBlock,
+          properties.maxThreadsDim[2],
+          {static_cast<std::size_t>(properties.l2CacheSize)}};
+  cudaMemGetInfo(&gpu.memory.free_bytes, &gpu.memory.total_bytes);
   return gpu;
 }
 
-inline std::string take_refused_launch() {
+inline std::string take_gpu_refusal() {
   const cudaError_t error = cudaGetLastError();
   const bool is_refused = error == cudaErrorInvalidConfiguration || error == cudaErrorLaunchOutOfResources ||
                           error == cudaErrorInvalidValue;
@@ -54,16 +56,19 @@ inline Gpu ask_gpu() {
   // Not every card has a UUID. The address tells the two halves of an MI250X apart too.
   std::array<char, 64> address{};
   static_cast<void>(hipDeviceGetPCIBusId(address.data(), address.size() - 1, ExecutionSpace().hip_device()));
-  Gpu gpu{properties.name, address.data(), properties.maxThreadsPerBlock, properties.maxThreadsDim[2],
-          static_cast<std::size_t>(properties.l2CacheSize)};
+  Gpu gpu{properties.name,
+          address.data(),
+          properties.maxThreadsPerBlock,
+          properties.maxThreadsDim[2],
+          {static_cast<std::size_t>(properties.l2CacheSize)}};
   // ROCm before 6.1 has no name for an MI100 or an MI250X.
   if (gpu.name.empty())
     gpu.name = "AMD " + std::string(properties.gcnArchName, std::strcspn(properties.gcnArchName, ":"));
-  static_cast<void>(hipMemGetInfo(&gpu.free_bytes, &gpu.total_bytes));
+  static_cast<void>(hipMemGetInfo(&gpu.memory.free_bytes, &gpu.memory.total_bytes));
   return gpu;
 }
 
-inline std::string take_refused_launch() {
+inline std::string take_gpu_refusal() {
   const hipError_t error = hipGetLastError();
   const bool is_refused =
       error == hipErrorInvalidConfiguration || error == hipErrorLaunchOutOfResources || error == hipErrorInvalidValue;
@@ -82,13 +87,11 @@ inline Gpu ask_gpu() {
           "",
           static_cast<int>(device.get_info<info::max_work_group_size>()),
           static_cast<int>(device.get_info<info::max_work_item_sizes<3>>()[0]),
-          static_cast<std::size_t>(device.get_info<info::global_mem_cache_size>()),
-          total_bytes,
-          total_bytes};
+          {static_cast<std::size_t>(device.get_info<info::global_mem_cache_size>()), total_bytes, total_bytes}};
   if (device.has(sycl::aspect::ext_intel_device_info_uuid))
     gpu.id = hexadecimal(device.get_info<sycl::ext::intel::info::device::uuid>());
   if (device.has(sycl::aspect::ext_intel_free_memory))
-    gpu.free_bytes = device.get_info<sycl::ext::intel::info::device::free_memory>();
+    gpu.memory.free_bytes = device.get_info<sycl::ext::intel::info::device::free_memory>();
   return gpu;
 }
 #else
@@ -97,8 +100,8 @@ inline Gpu ask_gpu() { return {}; }
 #endif
 
 /// These throw where they refuse.
-inline std::string take_refused_launch() { return {}; }
+inline std::string take_gpu_refusal() { return {}; }
 
 #endif
 
-}  // namespace teamtune::vendor
+}  // namespace teamtune::detail

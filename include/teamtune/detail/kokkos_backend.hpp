@@ -1,0 +1,128 @@
+#pragma once
+
+// BackendCalls, compiled by the program against its own Kokkos.
+
+#include <cstdint>
+#include <string_view>
+#include <teamtune/detail/gpu.hpp>
+
+#ifdef _OPENMP
+#include <omp.h>
+#endif
+
+namespace teamtune::detail {
+
+class KokkosBackend final : public BackendCalls {
+ public:
+  static const BackendCalls& get() {
+    static const auto* const calls = new KokkosBackend;
+    return *calls;
+  }
+
+  std::string start(const std::vector<std::string>& flags) const override {
+    std::vector<std::string> arguments{"teamtune"};
+    for (const std::string& flag : flags) {
+      const std::string name = flag.substr(0, flag.find('='));
+      const bool names_threads = name == "--kokkos-num-threads" || name == "--kokkos-threads";
+      const char* threads = KOKKOS_VERSION >= 30700 ? "--kokkos-num-threads" : "--kokkos-threads";
+      arguments.push_back(names_threads ? threads + flag.substr(name.size()) : flag);
+    }
+    // Before 3.7 Kokkos has no such flag, and no warnings of its own to repeat ours.
+    if (KOKKOS_VERSION >= 30700) arguments.emplace_back("--kokkos-disable-warnings");
+    auto argc = static_cast<int>(arguments.size());
+    std::vector<char*> argv(argc + 1);
+    for (int i = 0; i < argc; ++i) argv[i] = arguments[i].data();
+    Kokkos::initialize(argc, argv.data());
+    // Kokkos removes the flags that it knows.
+    if (argc == 1) return {};
+    Kokkos::finalize();
+    return argv[1];
+  }
+
+  void stop() const override { Kokkos::finalize(); }
+  bool is_running() const override { return Kokkos::is_initialized(); }
+
+  Backend describe() const override {
+    Backend backend;
+    backend.name = ExecutionSpace::name();
+    backend.kokkos_version = std::to_string(KOKKOS_VERSION / 10000) + '.' + std::to_string(KOKKOS_VERSION / 100 % 100) +
+                             '.' + std::to_string(KOKKOS_VERSION % 100);
+#ifdef __clang__
+    backend.compiler = "Clang " __clang_version__;
+#else
+    backend.compiler = "GCC " __VERSION__;
+#endif
+#if defined(KOKKOS_ENABLE_DEBUG) || defined(KOKKOS_ENABLE_DEBUG_BOUNDS_CHECK) || !defined(__OPTIMIZE__)
+    backend.debug = true;
+#endif
+    if (!is_running()) return backend;
+
+    using Policy = Kokkos::TeamPolicy<>;
+    const Gpu gpu = ask_gpu();
+    backend.gpu = on_gpu && gpu.name.empty() ? unnamed_device(backend.name) : gpu.name;
+    backend.gpu_id = gpu.id;
+    backend.concurrency = ExecutionSpace().concurrency();
+    backend.vector_length_max = on_gpu ? Policy::vector_length_max() : 1;
+    backend.team_threads_max = on_gpu ? gpu.team_threads_max : backend.concurrency;
+    backend.block_depth_max = gpu.block_depth_max;
+    backend.scratch_max = {static_cast<std::size_t>(Policy::scratch_size_max(0)),
+                           static_cast<std::size_t>(Policy::scratch_size_max(1))};
+    backend.device_bytes = static_cast<double>(gpu.memory.total_bytes);
+    return backend;
+  }
+
+  GpuMemory gpu_memory() const override { return ask_gpu().memory; }
+  void fence() const override { Kokkos::fence(); }
+  std::string take_refused_launch() const override { return take_gpu_refusal(); }
+
+#ifdef _OPENMP
+  bool is_inside_kernel() const override { return omp_in_parallel() != 0; }
+
+  std::vector<int> openmp_places() const override {
+    std::vector<int> cpus;
+    for (int place = 0; omp_get_proc_bind() != omp_proc_bind_false && place < omp_get_num_places(); ++place) {
+      const std::size_t known = cpus.size();
+      cpus.resize(known + omp_get_place_num_procs(place));
+      omp_get_place_proc_ids(place, cpus.data() + known);
+    }
+    return cpus;
+  }
+#endif
+
+#if defined(KOKKOS_ENABLE_OPENMP) && defined(_OPENMP)
+  void on_each_host_thread(const std::function<void(int)>& step) const override {
+#pragma omp parallel
+    step(omp_get_thread_num());
+  }
+#if KOKKOS_VERSION < 30700
+  bool can_launch_here() const override { return !Kokkos::OpenMP::in_parallel(); }
+#endif
+#endif
+
+  void watch_allocations(const AllocationWatch& watch) const override {
+    watcher = watch;
+    Kokkos::Tools::Experimental::set_allocate_data_callback(on_allocation);
+    Kokkos::Tools::Experimental::set_deallocate_data_callback(on_deallocation);
+  }
+  bool is_watching_allocations() const override {
+    return Kokkos::Tools::Experimental::get_callbacks().allocate_data == on_allocation;
+  }
+  std::size_t view_header_bytes() const override { return sizeof(Kokkos::Impl::SharedAllocationHeader); }
+
+ private:
+  using Space = Kokkos_Profiling_SpaceHandle;
+
+  static void on_allocation(Space space, const char* label, const void* address, std::uint64_t bytes) {
+    watcher.made(label, address, bytes, std::string_view(space.name) == Kokkos::HostSpace::name());
+  }
+  static void on_deallocation(Space /*space*/, const char* label, const void* address, std::uint64_t /*bytes*/) {
+    watcher.freed(label, address);
+  }
+
+  static inline AllocationWatch watcher{};
+};
+
+// One for each source file, since a program's shared libraries may each have a copy of ours.
+[[maybe_unused]] static const bool has_backend = connect(KokkosBackend::get());
+
+}  // namespace teamtune::detail
