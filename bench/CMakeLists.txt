@@ -10,11 +10,17 @@ target_link_libraries(teamtune_runtime PUBLIC teamtune_tuner PRIVATE $<BUILD_INT
 add_library(teamtune_apply INTERFACE)
 add_library(teamtune::apply ALIAS teamtune_apply)
 target_compile_features(teamtune_apply INTERFACE cxx_std_17)
-target_link_libraries(teamtune_apply INTERFACE teamtune_runtime Kokkos::kokkos)
+target_link_libraries(teamtune_apply INTERFACE teamtune_runtime
+  $<BUILD_INTERFACE:$<TARGET_NAME_IF_EXISTS:Kokkos::kokkos>> $<INSTALL_INTERFACE:Kokkos::kokkos>)
 
 # What measures.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS cli/*.cpp mpi/*.cpp output/*.cpp platform/process/*.cpp run/*.cpp verify/program/*.cpp)
-list(FILTER sources EXCLUDE REGEX "/main.cpp$")
+list(FILTER sources EXCLUDE REGEX "/cli/(main|no_workloads).cpp$")
+if(NOT TEAMTUNE_WORKLOADS)
+  file(GLOB_RECURSE others cli/workloads/*.cpp mpi/*.cpp run/plan/*.cpp run/worker/*.cpp run/workloads/*.cpp)
+  list(REMOVE_ITEM sources ${others})
+  list(APPEND sources cli/no_workloads.cpp)
+endif()
 add_library(teamtune_bench STATIC ${sources})
 add_library(teamtune::bench ALIAS teamtune_bench)
 teamtune_unhurried_target(teamtune_bench)
@@ -24,9 +30,11 @@ configure_file(platform/process/configured.hpp.in generated/platform/process/con
 target_include_directories(teamtune_bench PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
 target_include_directories(teamtune_bench SYSTEM PRIVATE ${TOMLPLUSPLUS_INCLUDE_DIR})
 target_compile_features(teamtune_bench PUBLIC cxx_std_20)
-target_link_libraries(teamtune_bench PUBLIC MPI::MPI_CXX INTERFACE teamtune::apply
-  PRIVATE teamtune_runtime teamtune_plots teamtune_recorded benchmark::benchmark hwloc::hwloc ZLIB::ZLIB ${CMAKE_DL_LIBS}
+target_link_libraries(teamtune_bench PRIVATE teamtune_runtime teamtune_plots teamtune_recorded hwloc::hwloc ZLIB::ZLIB ${CMAKE_DL_LIBS}
   $<BUILD_INTERFACE:CLI11::CLI11> $<BUILD_INTERFACE:Boost::headers>)
+if(TEAMTUNE_WORKLOADS)
+  target_link_libraries(teamtune_bench PUBLIC MPI::MPI_CXX INTERFACE teamtune::apply PRIVATE benchmark::benchmark)
+endif()
 
 add_subdirectory(tool)
 

@@ -10,7 +10,8 @@
 
 #include "common.hpp"
 #include "measure/tuning.hpp"
-#include "run/worker/timed_experiment.hpp"
+#include "run/worker/sampler.hpp"
+#include "runtime/measure/watched_experiment.hpp"
 #include "search/guided_search.hpp"
 
 namespace teamtune::benchmarks {
@@ -65,7 +66,7 @@ void measure_overhead(const std::filesystem::path& folder) {
     journal.machine({.id = "m", .facts = {}, .warnings = {}});
     Watchdog watchdog(folder, 10);
     Instant instant;
-    TimedExperiment timed(instant, watchdog, 10);
+    WatchedExperiment timed(instant, {.watchdog = watchdog, .timeout_seconds = 10, .sampler = sample_as_benchmark});
     const auto tune = [&](const char* name, int rows, Experiment& experiment, bool guided) {
       const ProblemId id{.machine = "m", .workload = "instant", .problem = {{"rows", rows}, {"cols", 64}}};
       const auto search = [&](const Space& space) {

@@ -30,7 +30,3 @@ if(Kokkos_ENABLE_SYCL)
 endif()
 target_include_directories(teamtune_kernels PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(teamtune_kernels PUBLIC teamtune_sparse teamtune::bench)
-
-add_executable(teamtune)
-target_link_libraries(teamtune PRIVATE teamtune_kernels teamtune::main)
-set_target_properties(teamtune PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

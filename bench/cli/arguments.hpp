@@ -23,6 +23,11 @@ inline Arguments words_of(const std::string& text) {
   return words;
 }
 
+inline void add_rules_launcher_option(CLI::App& app, std::string& launcher) {
+  app.add_option("--launcher", launcher, "Starts the ranks that check MPI rules, as in 'srun -n {ranks}'")
+      ->type_name("COMMAND");
+}
+
 /// Parses what comes before --, and returns the command after it.
 inline Arguments parse_with_command(CLI::App& app, const Arguments& arguments) {
   const auto dashes = std::ranges::find(arguments, "--");

@@ -9,23 +9,18 @@
 #include <teamtune/main.hpp>
 
 #include "cli/compare.hpp"
-#include "cli/list.hpp"
 #include "cli/lookup.hpp"
 #include "cli/measure.hpp"
 #include "cli/merge.hpp"
-#include "cli/mpi_rules.hpp"
 #include "cli/profile.hpp"
 #include "cli/replay.hpp"
 #include "cli/report.hpp"
 #include "cli/run.hpp"
-#include "mpi/placement.hpp"
-#include "mpi/rules/probe.hpp"
-#include "mpi/world.hpp"
+#include "cli/workloads.hpp"
 #include "output/folder.hpp"
 #include "platform/process/configured.hpp"
 #include "platform/process/process.hpp"
 #include "recorded/recording.hpp"
-#include "run/supervisor/stages.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"
 #include "table/table_header.hpp"
@@ -87,7 +82,10 @@ int lookup_command(CLI::App& app, const Arguments& arguments) {
   app.add_option("table", options.table, "A table file or a results folder")->required();
   app.add_option("workload", options.workload)->required();
   app.add_option("problem", options.problem, "As in rows=5000 cols=64")->type_name("NAME=VALUE");
-  app.add_flag("--any-machine", options.any_machine, "Also use entries from other back ends and devices");
+  app.add_option("--backend", options.backend, "The application's back end, as in Cuda, where the table has several")
+      ->type_name("NAME");
+  app.add_flag("--any-machine", options.any_machine, "Also use entries from other back ends and devices")
+      ->excludes("--backend");
   app.add_flag("--json", options.json, "Print JSON");
   parse(app, arguments);
   print_lookup(options);
@@ -119,7 +117,7 @@ int export_command(CLI::App& app, const Arguments& arguments) {
     if (is_same_file(input, out)) throw InputError(out + " is what is exported, and would be overwritten");
   }
   if (as_rules) {
-    export_mpi_rules(path, launcher, out);
+    export_mpi_rules(path, words_of(launcher), out);
     return 0;
   }
 
@@ -204,61 +202,23 @@ int dispatch(const std::string& program, const Arguments& arguments) {
   }
 }
 
-std::string message_of(const std::exception& error) {
-  if (dynamic_cast<const std::bad_alloc*>(&error) != nullptr) return "out of memory";
-  const auto* on_disk = dynamic_cast<const std::filesystem::filesystem_error*>(&error);
-  if (on_disk == nullptr || on_disk->path1().empty()) return error.what();
-  return fmt::format("cannot use {}: {}", on_disk->path1().string(), error_text(on_disk->code()));
-}
-
-int run_and_report(int argc, char** argv) {
-  Arguments arguments(argv + 1, argv + argc);
-  // Kokkos flags may also come before the command.
-  const auto command = std::ranges::find_if_not(
-      arguments, [](const std::string& argument) { return argument.starts_with("--kokkos-"); });
-  std::rotate(arguments.begin(), command, std::find(command, arguments.end(), "--"));
-
-  const bool is_worker = arguments.size() == 2 && arguments.front() == "--worker";
-  try {
-    if (arguments.size() == 2 && arguments.front() == probe_flag) {
-      answer_probes(arguments.back());
-      return 0;
-    }
-    if (!arguments.empty() && arguments.front() == name_gpu_flag) {
-      name_gpu({arguments.begin() + 1, arguments.end()});
-      return 0;
-    }
-    if (is_worker) {
-      const int status = run_worker(unpack_assignment(arguments.back()));
-      return status == 0 ? 0 : worker_status_offset + status;
-    }
-    const int status = dispatch(std::filesystem::path(argv[0]).filename().string(), arguments);
-    if (!std::cout.flush() || std::fflush(stdout) != 0)
-      throw RunError("cannot write to stdout: " + system_error_text());
-    return status;
-  } catch (const std::exception& error) {
-    std::fflush(stdout);
-    // A lone worker under a launcher fails alone.
-    const bool fails_alone = is_worker && unpack_assignment(arguments.back()).stage == Stage::alone;
-    if (fails_alone || speaks_for_ranks()) {
-      std::fputs(fmt::format("error: {}\n", message_of(error)).c_str(), stderr);
-    } else {
-      wait_for_speaker();
-    }
-    return (is_worker ? worker_status_offset : 0) + (dynamic_cast<const InputError*>(&error) != nullptr ? 2 : 3);
-  }
-}
-
 }  // namespace
 
 int run(int argc, char** argv) {
   // A file size limit should be an error that we can report, like a full disk.
   std::signal(SIGXFSZ, SIG_IGN);
   reset_inherited_signals();
-  const int status = run_and_report(argc, argv);
-  std::fflush(stdout);
-  end_world();
-  return status;
+  Arguments arguments(argv + 1, argv + argc);
+  // Kokkos flags may also come before the command.
+  const auto command = std::ranges::find_if_not(
+      arguments, [](const std::string& argument) { return argument.starts_with("--kokkos-"); });
+  std::rotate(arguments.begin(), command, std::find(command, arguments.end(), "--"));
+  return run_as_rank(arguments, [&] {
+    const int status = dispatch(std::filesystem::path(argv[0]).filename().string(), arguments);
+    if (!std::cout.flush() || std::fflush(stdout) != 0)
+      throw RunError("cannot write to stdout: " + system_error_text());
+    return status;
+  });
 }
 
 }  // namespace teamtune

@@ -1,14 +1,16 @@
 #include "cli/lookup.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <set>
 #include <teamtune/detail/apply.hpp>
 #include <teamtune/workload.hpp>
 
+#include "cli/workloads.hpp"
 #include "journal/environment.hpp"
-#include "mpi/world.hpp"
+#include "platform/host.hpp"
 #include "platform/runtime.hpp"
 #include "support/json.hpp"
 #include "support/text.hpp"
@@ -42,10 +44,29 @@ Settings parse_problem(const LookupOptions& options, const Settings& tuned_axes)
   return problem;
 }
 
-Device this_machine() {
-  const Runtime runtime({});
-  Device device = this_device();
-  device.mpi = mpi_library();
+// Only a workload of this program's own is sure to run on its back end and its MPI library. An application's are those
+// of the entries that were tuned on this CPU.
+Device device_for(const LookupOptions& options, const std::vector<TableRow>& table) {
+  if (options.any_machine) return {};
+  const bool is_ours = std::ranges::count(workloads(), options.workload, &Workload::name) > 0;
+  if (is_ours && options.backend.empty()) {
+    const Runtime runtime({});
+    Device device = this_device();
+    device.mpi = linked_mpi_library();
+    return device;
+  }
+  Device device{.backend = options.backend, .cpu = cpu_model(), .gpu = {}};
+  device.threads = static_cast<int>(asked_threads().value_or(usable_cpus().size()));
+  std::set<std::string> backends;
+  for (const TableRow& row : table) {
+    if (row.workload == options.workload && device.matches(row.machine))
+      backends.insert(row.machine.text_or("backend", ""));
+  }
+  backends.erase("any");
+  if (backends.size() > 1) {
+    throw InputError(fmt::format("the table has {} for {}; name the application's back end with --backend",
+                                 options.workload, fmt::join(backends, " and ")));
+  }
   return device;
 }
 
@@ -64,12 +85,13 @@ void note_doubts(std::vector<TableRow> rows, const Choice& choice) {
 }  // namespace
 
 void print_lookup(const LookupOptions& options) {
-  const Device device = options.any_machine ? Device() : this_machine();
+  const std::vector<TableRow> rows = read_table(options.table);
+  const Device device = device_for(options, rows);
   Settings tuned_axes;
   std::vector<TableRow> usable;
   std::size_t foreign = 0;
   std::set<std::string> names;
-  for (const TableRow& row : read_table(options.table)) {
+  for (const TableRow& row : rows) {
     names.insert(row.workload);
     if (row.workload != options.workload) continue;
     tuned_axes.update(row.problem);

@@ -10,6 +10,8 @@ struct LookupOptions {
   std::string workload;
   /// Each as NAME=VALUE.
   std::vector<std::string> problem;
+  /// Empty when not given.
+  std::string backend;
   bool any_machine = false;
   bool json = false;
 };

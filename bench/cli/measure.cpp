@@ -12,12 +12,11 @@
 
 #include "cli/command_options.hpp"
 #include "cli/config_file.hpp"
-#include "mpi/world.hpp"
+#include "cli/workloads.hpp"
 #include "output/folder.hpp"
+#include "run/command/tuning.hpp"
 #include "run/plan/problems.hpp"
 #include "run/supervisor/application.hpp"
-#include "run/supervisor/command.hpp"
-#include "run/supervisor/supervisor.hpp"
 #include "support/text.hpp"
 
 namespace teamtune {
@@ -149,7 +148,7 @@ void check_choice_of_workloads(const ConfigFile& config, const Request& request)
     throw InputError(fmt::format("{} has no settings for {}; name some workloads, or leave --config out to run all",
                                  config.name, request.command));
   }
-  if (speaks_for_ranks()) fmt::print(stderr, "note: {} names no workloads, so all of them run\n", config.name);
+  if (is_speaker()) fmt::print(stderr, "note: {} names no workloads, so all of them run\n", config.name);
 }
 
 int measure_command(const std::string& command, CLI::App& app, const Arguments& arguments) {
@@ -269,8 +268,9 @@ int measure_command(const std::string& command, CLI::App& app, const Arguments& 
   if (!repeats.empty()) request.axes.push_back("repeats=" + repeats);
   if (!tolerance.empty()) request.tolerance = parse_tolerance(tolerance);
   request.has_timeout = app.count("--timeout") > 0;
-  if (request.application.empty()) return run_measurements(request);
-  return has_command_axes(request) ? run_command(request) : run_application(request);
+  if (request.application.empty()) return measure_workloads(request);
+  request.tunes_whole_runs = has_command_axes(request);
+  return request.tunes_whole_runs ? run_command(request) : run_application(request);
 }
 
 }  // namespace

@@ -6,12 +6,12 @@
 #include <teamtune/errors.hpp>
 #include <teamtune/escape.hpp>
 
-#include "mpi/world.hpp"
+#include "cli/workloads.hpp"
 #include "output/folder.hpp"
 #include "output/profile/profile.hpp"
 #include "platform/host.hpp"
 #include "platform/process/tools.hpp"
-#include "run/supervisor/command.hpp"
+#include "run/command/program_run.hpp"
 #include "support/files.hpp"
 
 namespace teamtune {
@@ -37,7 +37,7 @@ Profile take_profile(const CommandLine& command, const std::filesystem::path& fo
   return {.command = command,
           .exit = exit,
           .gathered = Gathered(counts.path()),
-          .our_mpi = mpi_library(),
+          .our_mpi = linked_mpi_library(),
           .folder = folder};
 }
 

@@ -9,7 +9,7 @@
 #include <teamtune/escape.hpp>
 #include <teamtune/lookup.hpp>
 
-#include "cli/mpi_rules.hpp"
+#include "cli/workloads.hpp"
 #include "journal/machine.hpp"
 #include "platform/host.hpp"
 #include "platform/launched.hpp"
@@ -69,6 +69,26 @@ CommandLine with_best_values(const CommandLine& command, const std::vector<Table
   return filled(command, may_be_here(row) ? row.best : row.default_config);
 }
 
+bool has_algorithms(const std::vector<TableRow>& table) {
+  return std::ranges::any_of(table, [](const TableRow& row) {
+    return std::ranges::any_of(row.finalists,
+                               [](const Finalist& one) { return one.config.find("algorithm") != nullptr; });
+  });
+}
+
+// Whatever stands in the way gives a warning, and the library's own choices.
+Variables algorithms_for(const CommandLine& command, const std::vector<TableRow>& table, const std::string& path,
+                         const std::string& launcher) {
+  try {
+    return has_algorithms(table) ? mpi_rules_for(command, table, path, words_of(launcher)) : Variables();
+  } catch (const std::runtime_error& error) {
+    if (stop_requested()) throw;
+    if (launched_as().value_or(LaunchedAs()).rank == 0)
+      warn_once(fmt::format("the table's MPI algorithms are not used: {}", error.what()));
+    return {};
+  }
+}
+
 }  // namespace
 
 int run_under_table_command(CLI::App& app, const Arguments& arguments) {
@@ -86,7 +106,7 @@ int run_under_table_command(CLI::App& app, const Arguments& arguments) {
               " has entries for Kokkos's tuning hooks, which could change results and are not used; those kernels need "
               "tuning again, as sites");
   }
-  Variables variables = mpi_rules_for(command, table, path, launcher);
+  Variables variables = algorithms_for(command, table, path, launcher);
   variables.emplace_back("TEAMTUNE_TABLE", std::filesystem::absolute(path));
   std::signal(SIGXFSZ, SIG_DFL);
   replace_process(command, usable_cpus(), variables);

@@ -6,6 +6,7 @@
 
 #include "journal/roles.hpp"
 #include "measure/experiment.hpp"
+#include "measure/sampling.hpp"
 #include "platform/runtime.hpp"
 
 namespace teamtune {
@@ -28,6 +29,17 @@ class Kind {
   virtual void check_values(const WorkloadSpec& /*spec*/, const std::vector<Axis>& /*replaced*/) const {}
   /// Whether its experiment itself keeps the ranks in step, and times what travels between them.
   virtual bool communicates() const { return false; }
+  /// How much time goes into a config, in a process that confirms alone.
+  virtual Effort effort(bool is_quick, bool is_sweep) const {
+    Effort effort = is_quick ? Effort::quick() : Effort();
+    // The lone launches of a first pass say little about an exchange, so nearly all are compared in turns.
+    if (communicates() && !is_quick) effort.finalists = 16;
+    if (!is_sweep) effort = effort.for_search();
+    if (communicates()) effort.may_probe = false;
+    // A CPU's kernel can run a third slower for nearly this long after another kernel. On GPUs that has not been seen.
+    effort.settle_seconds = is_quick || communicates() || !backend().is_host() ? 0 : 2e-3;
+    return effort;
+  }
 
   /// Which finalists stand for a group, what breaks a tie, and what to chart.
   virtual Roles roles(const WorkloadSpec& spec, const Space& space, const Backend& backend) const = 0;

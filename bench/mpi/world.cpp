@@ -8,6 +8,7 @@
 #include <chrono>
 #include <csignal>
 #include <cstdlib>
+#include <filesystem>
 #include <teamtune/detail/mpi_spec.hpp>
 #include <teamtune/errors.hpp>
 #include <teamtune/lookup.hpp>
@@ -15,6 +16,8 @@
 
 #include "mpi/control_variables.hpp"
 #include "platform/host.hpp"
+#include "platform/process/command_line.hpp"
+#include "platform/process/configured.hpp"
 #include "support/text.hpp"
 
 namespace teamtune {
@@ -48,6 +51,19 @@ class Alarm {
 };
 
 }  // namespace
+
+std::vector<std::string> launcher_for(std::vector<std::string> launcher, int ranks) {
+  if (launcher.empty()) {
+    // The one that came with the library we were built against, where that is still there.
+    launcher = {std::filesystem::exists(built_mpiexec) ? built_mpiexec : "mpiexec", "-n", "{ranks}"};
+    if (mpi_library().starts_with("Open MPI")) {
+      launcher.insert(launcher.end(), {"--oversubscribe", "--bind-to", "none"});
+      // Version 5 refuses this.
+      if (mpi_library() < "Open MPI v5") launcher.emplace_back("--quiet");
+    }
+  }
+  return filled(launcher, {{"ranks", ranks}});
+}
 
 void before_mpi_abort(void (*step)()) { last_words = step; }
 

@@ -7,6 +7,7 @@
 #include <span>
 #include <string>
 #include <teamtune/detail/mpi_library.hpp>
+#include <vector>
 
 #include "platform/launched.hpp"
 
@@ -15,6 +16,9 @@ namespace teamtune {
 using detail::check_mpi;
 using detail::Communicator;
 using detail::mpi_library;
+
+/// The user's launcher, or for an empty one the library's own, with the number of ranks filled in.
+std::vector<std::string> launcher_for(std::vector<std::string> launcher, int ranks);
 
 /// Has `step` called when anything in this process calls MPI_Abort.
 void before_mpi_abort(void (*step)());

@@ -7,7 +7,6 @@
 #include <teamtune/escape.hpp>
 
 #include "journal/environment.hpp"
-#include "run/plan/table_entries.hpp"
 #include "runtime/measure/entry_here.hpp"
 #include "table/entry_status.hpp"
 
@@ -28,6 +27,13 @@ std::string other_conditions(const TableRow& entry, const Machine& machine) {
       parts.push_back(fmt::format("; tuned with {}, and checked with {}", there, here));
   }
   return fmt::to_string(fmt::join(parts, ""));
+}
+
+// Whether the problem still has every value that it had when the entry was made.
+bool is_entry_of(const TableRow& entry, const Settings& problem) {
+  Settings both = problem;
+  both.update(entry.problem);
+  return both == problem;
 }
 
 // The word for a problem, and what follows it.
@@ -55,23 +61,6 @@ std::pair<std::string, std::string> entry_status_names(const TableRow& entry, co
 StatusLine status_line(const TableRow& entry, const ProblemRecord& record, const Machine& machine, double threshold) {
   const auto [word, detail] = entry_status_names(entry, record, machine, threshold);
   return {.word = word, .text = record.planned_id().text() + ": " + detail};
-}
-
-std::vector<StatusLine> status_lines(const Plan& plan, const Journal& journal) {
-  std::vector<StatusLine> lines;
-  for (const Job& job : plan.jobs) {
-    for (const Settings& problem : job.problems) {
-      ProblemId id{.machine = {}, .workload = job.workload->name(), .problem = problem};
-      lines.push_back({.word = "unknown", .text = id.text() + ": it was not measured"});
-      for (const std::string& machine_id : journal.machines_of_last_command()) {
-        id.machine = machine_id;
-        const Machine& machine = journal.machine(machine_id);
-        if (const ProblemRecord* record = journal.find_planned(id))
-          lines.back() = status_line(entry_for(job, *record, machine), *record, machine, plan.request.threshold);
-      }
-    }
-  }
-  return lines;
 }
 
 int print_statuses(const std::vector<StatusLine>& lines) {

@@ -1,7 +1,8 @@
 #pragma once
 
+#include <teamtune/lookup.hpp>
+
 #include "journal/journal.hpp"
-#include "run/plan/plan.hpp"
 
 namespace teamtune {
 
@@ -12,7 +13,6 @@ struct StatusLine {
 };
 
 StatusLine status_line(const TableRow& entry, const ProblemRecord& record, const Machine& machine, double threshold);
-std::vector<StatusLine> status_lines(const Plan& plan, const Journal& journal);
 
 /// Returns 1 when one is stale, 3 when one could not be judged, and otherwise 0.
 int print_statuses(const std::vector<StatusLine>& lines);

@@ -9,7 +9,7 @@
 #include <teamtune/escape.hpp>
 
 #include "platform/process/command_line.hpp"
-#include "run/plan/findings.hpp"
+#include "runtime/measure/job.hpp"
 #include "table/findings.hpp"
 
 namespace teamtune {

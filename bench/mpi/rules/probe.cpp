@@ -1,7 +1,6 @@
 #include "mpi/rules/probe.hpp"
 
 #include <fmt/format.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
 #include <csignal>
@@ -14,7 +13,7 @@
 #include "mpi/rules/paired_test.hpp"
 #include "mpi/world.hpp"
 #include "platform/host.hpp"
-#include "platform/process/launcher.hpp"
+#include "platform/process/supervisor.hpp"
 #include "support/files.hpp"
 #include "support/json.hpp"
 
@@ -82,26 +81,45 @@ Prober::Prober(std::vector<std::string> launcher, int ranks, std::filesystem::pa
   command_.insert(command_.end(), {own_executable(), probe_flag, folder_});
 }
 
-std::vector<ProbeAnswer> Prober::ask(std::vector<Probe> probes, const Variables& variables) {
-  std::vector<ProbeAnswer> answers;
-  do {
-    std::ranges::move(ask_until_fault(std::span(probes).subspan(answers.size()), variables),
-                      std::back_inserter(answers));
-  } while (answers.size() < probes.size());
+std::vector<ProbeAnswer> Prober::ask(const std::vector<Probe>& probes, const Variables& variables) {
+  std::vector<ProbeAnswer> answers = launch(probes, variables, true);
   answers.resize(probes.size());
   return answers;
 }
 
 std::vector<ProbeAnswer> Prober::ask_until_fault(std::span<const Probe> probes, const Variables& variables) {
-  std::vector<ProbeAnswer> answers;
-  Json open = Json::array();
-  for (const Probe& probe : probes) open.push_back(encode_probe(probe));
-  replace_file(probes_file(folder_), [&](std::ostream& out) { out << dump(open); });
-  replace_file(answers_file(folder_), [](std::ostream& /*empty*/) {});
-  const Exit exit =
-      run_process(command_, usable_cpus(), {.quiet = true, .leaves_launch = true, .variables = variables});
-  if (stop_requested()) throw RunError("stopped");
+  return launch(probes, variables, false);
+}
 
+// What is in flight is the first probe without an answer.
+std::vector<ProbeAnswer> Prober::launch(std::span<const Probe> probes, const Variables& variables,
+                                        bool goes_past_faults) {
+  std::vector<ProbeAnswer> answers;
+  const auto start = [&] {
+    Json open = Json::array();
+    for (const Probe& probe : probes.subspan(answers.size())) open.push_back(encode_probe(probe));
+    replace_file(probes_file(folder_), [&](std::ostream& out) { out << dump(open); });
+    replace_file(answers_file(folder_), [](std::ostream& /*empty*/) {});
+    return run_process(command_, usable_cpus(), {.quiet = true, .leaves_launch = true, .variables = variables});
+  };
+  const auto diagnose = [&](Ending& ending) {
+    const std::vector<ProbeAnswer> given = read_answers(ending.exit);
+    answers.insert(answers.end(), given.begin(), given.end());
+    if (!given.empty() && !given.back().fault.empty()) {
+      ending.fault = Fault{.status = Status::wrong, .cause = given.back().fault};
+    } else if (answers.size() < probes.size() || ending.exit.status != 0) {
+      ending.fault = Fault{.status = Status::crashed, .cause = "the ranks died or hung: " + ending.exit.cause()};
+    }
+  };
+  const auto blame = [&](const Fault& fault) {
+    if (fault.status == Status::crashed) answers.push_back({.fault = fault.cause});
+    return goes_past_faults && answers.size() < probes.size();
+  };
+  supervise({.start = start, .diagnose = diagnose, .blame = blame});
+  return answers;
+}
+
+std::vector<ProbeAnswer> Prober::read_answers(const Exit& exit) {
   std::istringstream lines(read_file(answers_file(folder_)));
   std::string line;
   if (!std::getline(lines, line))
@@ -116,20 +134,17 @@ std::vector<ProbeAnswer> Prober::ask_until_fault(std::span<const Probe> probes, 
   if (started.at("oversubscribed"))
     throw RunError(fmt::format("{} ranks are more than there are CPUs, so no rule could be timed", ranks_));
   nodes_ = started.at("nodes");
+  std::vector<ProbeAnswer> answers;
   while (std::getline(lines, line) && Json::accept(line)) {
     const Json answer = parse_json(line);
     answers.push_back({.values = answer.at(0), .fault = answer.at(1)});
   }
-  const bool has_fault = !answers.empty() && !answers.back().fault.empty();
-  if (!has_fault && (answers.size() < probes.size() || exit.status != 0))
-    answers.push_back({.fault = "the ranks died or hung: " + exit.account()});
   return answers;
 }
 
 void answer_probes(const std::filesystem::path& folder) {
   die_with_parent();
-  const rlimit no_core_files{};
-  ::setrlimit(RLIMIT_CORE, &no_core_files);
+  forbid_core_files();
   const World& ranks = start_world();
   // A library's own handlers print a backtrace, which hangs when the crash was inside malloc.
   for (const int signal : {SIGABRT, SIGSEGV, SIGBUS}) std::signal(signal, SIG_DFL);

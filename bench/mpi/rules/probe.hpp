@@ -50,7 +50,7 @@ class Prober {
 
   /// One answer for each probe. After one that takes the ranks down, a new launch goes on with the rest.
   /// Throws RunError when the launcher does not start them as it should.
-  std::vector<ProbeAnswer> ask(std::vector<Probe> probes, const Variables& variables);
+  std::vector<ProbeAnswer> ask(const std::vector<Probe>& probes, const Variables& variables);
   /// One launch, which answers up to the first probe that has a fault. If the ranks die after the last answer, as they
   /// may of a corrupt heap, there is one answer more than there are probes.
   std::vector<ProbeAnswer> ask_until_fault(std::span<const Probe> probes, const Variables& variables);
@@ -60,6 +60,9 @@ class Prober {
   int nodes() const { return nodes_; }
 
  private:
+  std::vector<ProbeAnswer> launch(std::span<const Probe> probes, const Variables& variables, bool goes_past_faults);
+  std::vector<ProbeAnswer> read_answers(const Exit& exit);
+
   std::vector<std::string> command_;
   int ranks_;
   std::filesystem::path folder_;

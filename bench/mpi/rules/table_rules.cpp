@@ -111,13 +111,6 @@ std::optional<Variables> TableRules::kept() const {
   return std::filesystem::is_empty(folder_ / kept_summary) ? Variables() : variables(folder_ / kept_rules);
 }
 
-bool has_algorithms(const std::vector<TableRow>& table) {
-  return std::ranges::any_of(table, [](const TableRow& row) {
-    return std::ranges::any_of(row.finalists,
-                               [](const Finalist& one) { return one.config.find("algorithm") != nullptr; });
-  });
-}
-
 std::string describe_rules(const std::vector<MpiRule>& rules) {
   std::string text;
   for (const MpiRule& rule : rules) text += fmt::format("{:5.2f}x  {}\n", rule.gain, to_text(rule));

@@ -41,9 +41,6 @@ class TableRules {
   std::filesystem::path folder_;
 };
 
-/// Whether any entry has an algorithm among its finalists. It asks nothing of the library.
-bool has_algorithms(const std::vector<TableRow>& table);
-
 /// A line for each rule, with its gain.
 std::string describe_rules(const std::vector<MpiRule>& rules);
 

@@ -4,8 +4,8 @@
 #include <algorithm>
 #include <teamtune/escape.hpp>
 
+#include "output/profile/collectives.hpp"
 #include "output/profile/profile.hpp"
-#include "run/plan/profiled.hpp"
 #include "support/text.hpp"
 
 namespace teamtune {

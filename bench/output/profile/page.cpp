@@ -141,7 +141,7 @@ std::vector<std::string> notes_on(const Profile& profile) {
   if (profile.its_mpi().empty() && gathered.launched_ranks() > 1)
     notes.push_back("no MPI call was seen: " +
                     (preload_fault.empty() ? "the program makes none, or links MPI statically" : preload_fault));
-  if (!profile.its_mpi().empty() && profile.its_mpi() != profile.our_mpi) {
+  if (!profile.its_mpi().empty() && !profile.our_mpi.empty() && profile.its_mpi() != profile.our_mpi) {
     notes.push_back(
         fmt::format("the program uses {}, and this teamtune was built with {}; the calls are counted all the "
                     "same, but tune collectives with a teamtune that is built with the program's MPI",

@@ -1,7 +1,6 @@
 #include "platform/process/guardian.hpp"
 
 #include <sys/prctl.h>
-#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -13,6 +12,7 @@
 
 #include "platform/clock.hpp"
 #include "platform/process/descendants.hpp"
+#include "platform/process/supervisor.hpp"
 
 namespace teamtune {
 namespace {
@@ -97,8 +97,7 @@ void wait_for_descendants(const Daemons& daemons, bool has_failed, const sigset_
 
 [[noreturn]] void end_as(int status) {
   if (WIFEXITED(status)) ::_exit(WEXITSTATUS(status));
-  const rlimit no_core_files{};
-  ::setrlimit(RLIMIT_CORE, &no_core_files);
+  forbid_core_files();
   sigset_t cause;
   ::sigemptyset(&cause);
   ::sigaddset(&cause, WTERMSIG(status));

@@ -4,13 +4,10 @@
 
 #include <algorithm>
 #include <cstdlib>
-#include <filesystem>
 #include <initializer_list>
 
-#include "mpi/world.hpp"
 #include "platform/host.hpp"
 #include "platform/process/command_line.hpp"
-#include "platform/process/configured.hpp"
 
 namespace teamtune {
 namespace {
@@ -31,19 +28,6 @@ void unset_variables(std::initializer_list<std::string_view> prefixes) {
 void share_step() { ::setenv("SLURM_OVERLAP", "1", 0); }
 
 }  // namespace
-
-std::vector<std::string> launcher_for(std::vector<std::string> launcher, int ranks) {
-  if (launcher.empty()) {
-    // The one that came with the library we were built against, where that is still there.
-    launcher = {std::filesystem::exists(built_mpiexec) ? built_mpiexec : "mpiexec", "-n", "{ranks}"};
-    if (mpi_library().starts_with("Open MPI")) {
-      launcher.insert(launcher.end(), {"--oversubscribe", "--bind-to", "none"});
-      // Version 5 refuses this.
-      if (mpi_library() < "Open MPI v5") launcher.emplace_back("--quiet");
-    }
-  }
-  return filled(launcher, {{"ranks", ranks}});
-}
 
 bool takes_ranks(const std::vector<std::string>& launcher) {
   return std::ranges::count(placeholders(launcher, {"ranks"}), "ranks") > 0;

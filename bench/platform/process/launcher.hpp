@@ -5,10 +5,7 @@
 
 namespace teamtune {
 
-/// The user's launcher, or for an empty one the library's own, with the number of ranks filled in.
-std::vector<std::string> launcher_for(std::vector<std::string> launcher, int ranks);
-
-/// Whether {ranks} is anywhere in it.
+/// Whether {ranks} is anywhere in a launcher.
 bool takes_ranks(const std::vector<std::string>& launcher);
 
 /// Whether srun itself started this process, as the only task of its step.

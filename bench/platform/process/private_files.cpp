@@ -3,7 +3,6 @@
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <fmt/ranges.h>
-#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -15,6 +14,7 @@
 #include "platform/process/preloadable.hpp"
 #include "platform/process/run_tree.hpp"
 #include "platform/process/saved_files.hpp"
+#include "platform/process/supervisor.hpp"
 #include "platform/process/tools.hpp"
 #include "platform/process/view_layout.hpp"
 #include "support/files.hpp"
@@ -118,8 +118,7 @@ PrivateFiles::PrivateFiles(const std::vector<CommandLine>& commands, const FileO
     rules_ += rules_for_drivers() + (own_folder_.empty() ? "" : rules_for_own_folder(own_folder_));
   }
   // The kernel would write one among the real files, for each config that crashes.
-  const rlimit no_core_files{};
-  ::setrlimit(RLIMIT_CORE, &no_core_files);
+  forbid_core_files();
   std::vector<fs::path> homes = node_folders();
   homes.insert(homes.end(), {own_folder_, "."});
   for (const fs::path& home : homes) remove_leftovers(home, recover_saved_files);

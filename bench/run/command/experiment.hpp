@@ -1,49 +1,21 @@
 #pragma once
 
-#include <functional>
 #include <limits>
 #include <map>
 
 #include "measure/experiment.hpp"
-#include "measure/sampling.hpp"
-#include "platform/process/command_line.hpp"
-#include "platform/process/private_files.hpp"
-#include "platform/process/process.hpp"
-#include "platform/process/reading.hpp"
-#include "run/command/figure_check.hpp"
-#include "verify/program/baseline.hpp"
+#include "run/command/program_run.hpp"
 
 namespace teamtune {
-
-/// How one config is run.
-struct Invocation {
-  CommandLine command;
-  Variables variables{};
-};
-
-/// How runs are timed and checked. Throws InputError for a bad pattern.
-struct Judgement {
-  Judgement(OwnFigure figure, const std::string& result_from)
-      : time(std::move(figure)), result(compile_pattern("--result-from", result_from)) {}
-
-  OwnFigure time;
-  Pattern result;
-  std::vector<double> tolerance;
-  bool is_bitwise = false;
-  bool accepts_any_results = false;
-  /// The user's limit on any run.
-  double timeout_seconds = std::numeric_limits<double>::infinity();
-};
 
 /// Configs that are whole runs of a program. Every run is checked.
 ///
 /// A default that fails leaves nothing to compare with, so it throws InputError when a pattern or the command is at
-/// fault, and otherwise RunError. So does a request to stop.
+/// fault, and otherwise RunError.
 class CommandExperiment final : public Experiment {
  public:
-  CommandExperiment(Space space, std::function<Invocation(const Settings&)> invocation, Judgement judgement,
-                    PrivateFiles& files)
-      : space_(std::move(space)), invocation_(std::move(invocation)), judgement_(std::move(judgement)), files_(files) {}
+  CommandExperiment(Space space, const Request& request, const Patterns& patterns, PrivateFiles& files)
+      : space_(std::move(space)), request_(request), patterns_(patterns), files_(files) {}
 
   Space space() override { return space_; }
   std::unique_ptr<Trial> prepare(const Settings& config) override;
@@ -67,16 +39,17 @@ class CommandExperiment final : public Experiment {
     bool is_misread = false;
   };
 
+  CommandLine command_for(const Settings& config) const { return filled(request_.application, config); }
   Outcome launch(const Settings& config);
-  std::string unnamed_difference(const Settings& config, Results results);
+  std::string unnamed_difference(const Settings& config, const Results& results);
   double limit_for(const Settings& config) const;
   RunTimes run_default();
   RunTimes run_other(const Settings& config);
   void check_figure(const Settings& config, const RunTimes& times);
 
   Space space_;
-  std::function<Invocation(const Settings&)> invocation_;
-  Judgement judgement_;
+  const Request& request_;
+  const Patterns& patterns_;
   PrivateFiles& files_;
   std::shared_ptr<RunFiles> default_files_;
   bool was_default_last_ = true;
@@ -90,8 +63,5 @@ class CommandExperiment final : public Experiment {
   double best_seconds_ = std::numeric_limits<double>::infinity();
   double wall_of_best_ = std::numeric_limits<double>::infinity();
 };
-
-/// Few runs, since each is a whole program.
-Effort command_effort(bool is_quick, bool is_sweep);
 
 }  // namespace teamtune

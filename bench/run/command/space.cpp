@@ -66,18 +66,10 @@ Space command_space(const std::vector<Axis>& axes, const std::vector<std::string
       if (!rule.allows(values)) candidate.skip_reason = "ruled out by --where " + rule.text();
     }
   }
-  if (const Candidate& the_default = space.front(); !the_default.skip_reason.empty())
-    throw InputError(fmt::format("the default, {}, is {}; each axis's first value is its default",
-                                 the_default.config.text(), the_default.skip_reason));
+  if (const Candidate& first = space.front(); !first.skip_reason.empty())
+    throw InputError(fmt::format("the default, {}, is {}; each axis's first value is its default", first.config.text(),
+                                 first.skip_reason));
   return space;
-}
-
-Roles command_roles(const std::vector<Axis>& axes) {
-  Roles roles{.kind = "command", .grid_title = "The command's axes"};
-  for (const Axis& axis : axes) {
-    if (roles.grid.size() < 2 && axis.values.size() > 1) roles.grid.push_back({.axis = axis.name, .title = axis.name});
-  }
-  return roles;
 }
 
 }  // namespace teamtune

@@ -4,7 +4,6 @@
 #include <teamtune/axis.hpp>
 #include <vector>
 
-#include "journal/roles.hpp"
 #include "measure/experiment.hpp"
 
 namespace teamtune {
@@ -16,7 +15,5 @@ Axis command_axis(const std::string& name, std::string_view list);
 /// Every combination, the default first. One that a rule does not allow is skipped. Rules may also use `cores`.
 /// Throws InputError when there are too many, or a rule is faulty or does not allow the default.
 Space command_space(const std::vector<Axis>& axes, const std::vector<std::string>& rules, int cores);
-
-Roles command_roles(const std::vector<Axis>& axes);
 
 }  // namespace teamtune

@@ -4,8 +4,6 @@
 
 #include <algorithm>
 #include <set>
-#include <teamtune/detail/mpi_spec.hpp>
-#include <teamtune/detail/team_kind.hpp>
 #include <teamtune/errors.hpp>
 
 #include "launch/declare.hpp"
@@ -31,11 +29,6 @@ void check_declaration(const Workload& workload) {
 }
 
 }  // namespace
-
-const Kind& kind_of(const WorkloadSpec& spec) {
-  if (spec.kind != nullptr) return *spec.kind;
-  return spec.family == Family::mpi ? detail::exchange_kind() : detail::team_kind();
-}
 
 std::vector<const Workload*> sorted_workloads() {
   std::vector<const Workload*> all;

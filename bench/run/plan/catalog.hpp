@@ -10,7 +10,7 @@
 
 namespace teamtune {
 
-const Kind& kind_of(const WorkloadSpec& spec);
+inline const Kind& kind_of(const WorkloadSpec& spec) { return *spec.kind; }
 
 /// Every workload in name order, those that need MPI last. Throws InputError for one that is declared badly.
 std::vector<const Workload*> sorted_workloads();

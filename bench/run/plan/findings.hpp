@@ -6,11 +6,9 @@
 #include <teamtune/workload.hpp>
 
 #include "journal/journal.hpp"
+#include "runtime/measure/job.hpp"
 
 namespace teamtune {
-
-/// The value of a problem that stands for the content of its input files.
-inline constexpr const char* input_digest = "input_digest";
 
 /// The planned problem, with the values found and the digest of its input files.
 Settings whole_problem(const Setup& setup);

@@ -61,12 +61,6 @@ std::vector<Settings> table_configs(const Job& job, const Settings& problem) {
   return configs;
 }
 
-bool is_entry_of(const TableRow& entry, const Settings& problem) {
-  Settings both = problem;
-  both.update(entry.problem);
-  return both == problem;
-}
-
 TableRow entry_for(const Job& job, const ProblemRecord& record, const Machine& machine) {
   const auto& entries = job.entries.at(record.planned_id().problem.key());
   // An application may know what the set-up has found, but not the digest of its files.

@@ -19,9 +19,6 @@ void take_problems(Job& job, const std::vector<TableRow>& table);
 /// The winners and ties on this problem that the workload still accepts; none without a table.
 std::vector<Settings> table_configs(const Job& job, const Settings& problem);
 
-/// Whether the problem still has every value that it had when the entry was made.
-bool is_entry_of(const TableRow& entry, const Settings& problem);
-
 /// Of the entries for the record's planned problem, the one that an application on `machine` gets.
 TableRow entry_for(const Job& job, const ProblemRecord& record, const Machine& machine);
 

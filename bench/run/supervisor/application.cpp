@@ -1,18 +1,14 @@
 #include "run/supervisor/application.hpp"
 
 #include <fmt/format.h>
-#include <sys/resource.h>
 
 #include <teamtune/errors.hpp>
-#include <teamtune/escape.hpp>
 
-#include "output/folder.hpp"
 #include "output/next_command.hpp"
 #include "output/site_summary.hpp"
-#include "run/supervisor/command.hpp"
+#include "platform/process/supervisor.hpp"
 #include "run/supervisor/open_run.hpp"
 #include "run/supervisor/program_proof.hpp"
-#include "run/worker/machine.hpp"
 #include "runtime/measure/agenda.hpp"
 #include "runtime/measure/axis_lists.hpp"
 #include "runtime/site/lock.hpp"
@@ -22,62 +18,52 @@ namespace teamtune {
 namespace {
 
 struct Tuned {
-  int status = 0;
-  std::vector<SiteEvent> events{};
-  std::optional<ProgramProof> proof{};
-};
-
-Tuned run_all(const Request& request, const std::vector<TableRow>& table, JournalWriter& journal) {
-  Tuned tuned;
   std::optional<Program> program;
   std::optional<SiteRuns> runs;
+  std::optional<ProgramProof> proof;
+  std::vector<SiteEvent> faults;
+};
+
+void run_all(const Request& request, const std::vector<TableRow>& table, JournalWriter& journal, Tuned& tuned) {
+  Program& program = *tuned.program;
   try {
-    program.emplace(request, std::filesystem::absolute(request.out));
-    program->show_plain_run();
-    runs.emplace(request, *program, journal);
-    runs->tune();
+    program.show_plain_run();
+    SiteRuns& runs = tuned.runs.emplace(request, program, journal);
+    runs.tune();
     if (table.empty()) {
-      tuned.proof = prove_winners(request, *program, *runs, journal);
+      tuned.proof = prove_winners(request, program, runs, journal);
     } else {
-      tuned.events = faults_of_table(request, table, *program, *runs, journal.state());
+      tuned.faults = faults_of_table(request, table, program, runs, journal.state());
     }
   } catch (const BudgetSpent&) {
-    tuned.status = !runs || runs->events().empty() ? 3 : 0;
-    fmt::print(stderr, "{}: the budget is spent, so the command was stopped before its end{}\n",
-               tuned.status == 0 ? "note" : "error",
-               tuned.status == 0
-                   ? "; winners that are not proved yet stay out of the table, and the same command goes on"
-                   : ", and before any site was tuned; it must last for about ten runs");
-  } catch (const std::runtime_error& error) {
-    fmt::print(stderr, "{}{}\n", stop_requested() ? "" : "error: ", printable(error.what()));
-    tuned.status = dynamic_cast<const InputError*>(&error) != nullptr ? 2 : 3;
+    const std::string stop = "the budget is spent, so the command was stopped before its end";
+    if (!tuned.runs || tuned.runs->events().empty())
+      throw RunError(stop + ", and before any site was tuned; it must last for about ten runs");
+    fmt::print(stderr,
+               "note: {}; winners that are not proved yet stay out of the table, and the same command goes on\n", stop);
   }
-  if (program) program->publish_files();
-  if (runs) tuned.events.insert(tuned.events.begin(), runs->events().begin(), runs->events().end());
-  return tuned;
 }
 
-// Returns an exit status.
-int print_tuned(const Request& request, const Journal& journal, const Tuned& tuned) {
+Conclusion print_tuned(const Request& request, const std::vector<TableRow>& table, const Tuned& tuned,
+                       const Journal& journal) {
+  std::vector<SiteEvent> events = tuned.runs ? tuned.runs->events() : std::vector<SiteEvent>();
+  events.insert(events.end(), tuned.faults.begin(), tuned.faults.end());
+  if (!table.empty()) return {.status = print_site_statuses(request, table, journal, events)};
   if (tuned.proof) fmt::print("{}\n\n", program_sentence(*tuned.proof));
-  if (print_site_summary(request, journal, tuned.events)) return 0;
-  std::fflush(stdout);
-  fmt::print(stderr, "error: no site was tuned\n");
-  return 3;
+  if (!print_site_summary(request, journal, events)) return {.status = 3, .error = "no site was tuned"};
+  return {.next_command = next_for_application(request, journal)};
 }
 
 }  // namespace
 
 int run_application(Request request) {
   require_one_teamtune(request.command);
-  judgement_of(request);
+  const Patterns patterns(request);
   split_axes(request.axes);
   const auto table = request.table.empty() ? std::vector<TableRow>() : site_entries_to_check(request);
   if (request.out.empty())
     request.out = default_folder(request, shell_text(request.application) + digest_of_programs(request.application));
-  // A config may crash many times, and each core file would hold the whole application.
-  const rlimit no_core_files{};
-  ::setrlimit(RLIMIT_CORE, &no_core_files);
+  forbid_core_files();
   catch_stop_signals();
 
   OpenRun run(request, request.out);
@@ -87,14 +73,13 @@ int run_application(Request request) {
     const bool is_site = is_for_sites(journal.machine(record.id.machine).facts);
     if (is_site && wants_site(request, record.id.workload)) reopen(record, request, run.journal());
   }
-  const Tuned tuned = run_all(request, table, run.journal());
-  const int status = tuned.status;
-  if (!run.write_results(status)) return status;
-  const int verdict =
-      table.empty() ? print_tuned(request, journal, tuned) : print_site_statuses(request, table, journal, tuned.events);
-  fmt::print("{}", where_results_are(request.out));
-  if (status == 0 && verdict == 0 && table.empty()) fmt::print("{}", next_for_application(request, journal));
-  return status != 0 ? status : verdict;
+  Tuned tuned;
+  const int status = run.attempt([&] {
+    tuned.program.emplace(request, patterns);
+    run_all(request, table, run.journal(), tuned);
+  });
+  if (tuned.program) tuned.program->publish_files();
+  return run.conclude(status, [&](const Journal& state) { return print_tuned(request, table, tuned, state); });
 }
 
 }  // namespace teamtune

@@ -3,8 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <thread>
 
 #include "journal/failures.hpp"
+#include "run/supervisor/factory_note.hpp"
+#include "runtime/measure/fault_note.hpp"
 
 namespace teamtune {
 namespace {
@@ -21,8 +24,8 @@ std::ptrdiff_t kills_needed(const ProblemRecord& record, const std::optional<Set
   return earlier != nullptr && earlier->status == Status::ok ? kills_after_passing : kills_for_blame;
 }
 
-}  // namespace
-
+// The next worker tries the suspect again. Once it has died there often enough to be no accident, the next goes past
+// it.
 void record_death(JournalWriter& journal, const InFlight& suspect, const Fault& fault) {
   const ProblemRecord& record = *journal.state().find(suspect.id);
   std::vector<Death> deaths = deaths_on(record, suspect.config);
@@ -44,6 +47,51 @@ void record_death(JournalWriter& journal, const InFlight& suspect, const Fault& 
       suspect.id,
       {.config = *suspect.config, .status = status, .reason = fault.cause, .facts = {{deaths_fact, deaths.size()}}});
   fmt::print(stderr, "{}: {}: {}\n", to_string(status), where, fault.cause);
+}
+
+bool blame_what_is_in_flight(JournalWriter& journal, const Fault& fault) {
+  const auto suspect = journal.state().in_flight();
+  if (suspect) record_death(journal, *suspect, fault);
+  return suspect.has_value();
+}
+
+}  // namespace
+
+Ending supervise_on_journal(const Request& request, const std::filesystem::path& folder, JournalWriter& journal,
+                            const std::function<Exit()>& start, const std::function<void(Ending&)>& diagnose) {
+  std::optional<Fault> note;
+  const auto start_with_journal = [&] {
+    journal.release();
+    Exit exit;
+    try {
+      exit = start();
+    } catch (...) {
+      journal.acquire();
+      throw;
+    }
+    note = take_fault(folder, request.timeout_seconds);
+    // A batch system signals every process, and the other may feel it before we do.
+    if (exit.status != 0 && !note) std::this_thread::sleep_for(std::chrono::milliseconds(100));
+    journal.acquire();
+    take_factory_note(folder, journal);
+    return exit;
+  };
+  const auto diagnose_with_note = [&](Ending& ending) {
+    ending.fault = note;
+    diagnose(ending);
+  };
+  return supervise({.start = start_with_journal, .diagnose = diagnose_with_note, .blame = [&](const Fault& fault) {
+                      return blame_what_is_in_flight(journal, fault);
+                    }});
+}
+
+// A fault that no supervisor lived to see still counts. An end without a cause counts only if nobody was to watch the
+// worker, as when the kernel kills every rank; otherwise the supervisor was killed too, and so from outside.
+void settle_earlier_run(const Request& request, const std::filesystem::path& folder, JournalWriter& journal,
+                        bool unsupervised) {
+  take_factory_note(folder, journal);
+  if (const auto note = take_fault(folder, request.timeout_seconds); note || unsupervised)
+    blame_what_is_in_flight(journal, note.value_or(Fault{.status = {}, .cause = "the run was killed"}));
 }
 
 }  // namespace teamtune

@@ -1,12 +1,20 @@
 #pragma once
 
+// Supervising a process that notes in a folder's journal what it is about to run.
+
 #include "journal/journal_writer.hpp"
-#include "runtime/measure/fault_note.hpp"
+#include "platform/process/supervisor.hpp"
+#include "runtime/measure/request.hpp"
 
 namespace teamtune {
 
-/// Notes that a worker died on `suspect`, which the next worker then tries again. Once that has happened often enough
-/// to be no accident, it records the fault against it instead, and the next worker goes past it.
-void record_death(JournalWriter& journal, const InFlight& suspect, const Fault& fault);
+/// As `supervise`. The process has the journal while it runs, and what it leaves in flight there gets the blame.
+/// `diagnose` finds the fault set already if the process has left a note of its own.
+Ending supervise_on_journal(const Request& request, const std::filesystem::path& folder, JournalWriter& journal,
+                            const std::function<Exit()>& start, const std::function<void(Ending&)>& diagnose);
+
+/// Blames what an earlier command left in flight. `unsupervised` means that nobody was to see its worker die.
+void settle_earlier_run(const Request& request, const std::filesystem::path& folder, JournalWriter& journal,
+                        bool unsupervised);
 
 }  // namespace teamtune

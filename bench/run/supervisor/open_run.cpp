@@ -1,19 +1,23 @@
 #include "run/supervisor/open_run.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <unistd.h>
 
 #include <algorithm>
+#include <teamtune/escape.hpp>
 
 #include "journal/update.hpp"
-#include "output/entry_statuses.hpp"
+#include "output/errors.hpp"
 #include "output/folder.hpp"
-#include "output/next_command.hpp"
-#include "output/summary.hpp"
-#include "run/plan/plan_file.hpp"
+#include "platform/build_facts.hpp"
+#include "platform/clock.hpp"
+#include "platform/host.hpp"
 #include "run/supervisor/blame.hpp"
-#include "run/worker/assignment.hpp"
-#include "run/worker/factory_note.hpp"
+#include "runtime/measure/conditions.hpp"
+#include "runtime/measure/folder_files.hpp"
 #include "runtime/site/lock.hpp"
+#include "support/text.hpp"
 
 namespace teamtune {
 namespace {
@@ -25,31 +29,16 @@ std::filesystem::path prepared_journal(const std::filesystem::path& folder) {
   return journal_file(folder);
 }
 
-// A fault that no supervisor lived to see still counts. An end without a cause counts only if nobody was to watch the
-// worker, as when the kernel kills every rank; otherwise the supervisor was killed too, and so from outside.
-void settle_earlier_run(const Request& request, const std::filesystem::path& folder, JournalWriter& journal,
-                        bool unsupervised) {
-  take_factory_note(folder, journal);
-  const auto fault = take_fault(folder, request.timeout_seconds);
-  const auto suspect = journal.state().in_flight();
-  if (suspect && (fault || unsupervised))
-    record_death(journal, *suspect, fault.value_or(Fault{.status = {}, .cause = "the run was killed"}));
-}
-
 }  // namespace
 
-std::vector<const ProblemRecord*> planned_records(const Plan& plan, const Journal& journal) {
-  std::vector<const ProblemRecord*> records;
-  for (const Job& job : plan.jobs) {
-    for (const Settings& problem : job.problems) {
-      for (const std::string& machine : journal.machines_of_last_command()) {
-        if (const auto* record =
-                journal.find_planned({.machine = machine, .workload = job.workload->name(), .problem = problem}))
-          records.push_back(record);
-      }
-    }
-  }
-  return records;
+std::filesystem::path default_folder(const Request& request, const std::string& subject) {
+  // A check is about now, and must not resume an earlier one.
+  if (request.command == "check") return fmt::format("teamtune-results/check-{:.0f}", 1000 * seconds_now());
+  const std::string threads = fmt::format(
+      "{} {} {} {} {} {}", request.shard.index, request.shard.count, request.ranks, usable_cpus().size(),
+      environment("OMP_NUM_THREADS") + environment("KOKKOS_NUM_THREADS"), fmt::join(request.kokkos_flags, " "));
+  return std::filesystem::path("teamtune-results") /
+         digest(build_facts().key() + method_facts(request, true).key() + threads + subject);
 }
 
 std::filesystem::path share_folder(const std::filesystem::path& out, int rank) {
@@ -71,18 +60,13 @@ OpenRun::OpenRun(const Request& request, std::filesystem::path folder, bool unsu
 // NFS keeps a file that is removed while it is open, under another name, and so its folder too. Hence each journal is
 // closed first, here and below.
 OpenRun::~OpenRun() {
-  remove_notes();
-  journal_.reset();
-  if (!is_unwanted_) return;
-  std::error_code ignored;
-  std::filesystem::remove(journal_file(folder_), ignored);
-  if (is_new_folder_) std::filesystem::remove(folder_, ignored);
-}
-
-void OpenRun::remove_notes() const {
   std::error_code ignored;
   for (const auto& file : {plan_file(folder_), marker_file(folder_), lock_file(folder_)})
     std::filesystem::remove(file, ignored);
+  journal_.reset();
+  if (!is_unwanted_) return;
+  std::filesystem::remove(journal_file(folder_), ignored);
+  if (is_new_folder_) std::filesystem::remove(folder_, ignored);
 }
 
 void OpenRun::gather_shares() {
@@ -120,26 +104,35 @@ bool OpenRun::write_results(int status) {
   return !never_began;
 }
 
-int OpenRun::conclude(const Plan& plan, int status) {
-  if (!write_results(status)) return status;
-  const Journal& state = journal().state();
-  if (request_.command == "check") {
-    const int verdict = print_statuses(status_lines(plan, state));
-    fmt::print("{}", where_results_are(folder_));
-    // Under `gate`, the comparison decides, by the row that has the table's winner.
-    return status != 0 || (request_.gated && verdict == 1) ? status : verdict;
+int OpenRun::attempt(const std::function<void()>& measure, bool reports_stop) {
+  int status = 0;
+  try {
+    measure();
+  } catch (const AlreadyReported& failure) {
+    return failure.status;
+  } catch (const Stopped& stop) {
+    status = exit_status_of(stop);
+    if (reports_stop) {
+      fmt::print(stderr, "{}stopped{}\n", ::isatty(STDERR_FILENO) != 0 ? "\n" : "",
+                 request_.command == "check" ? "" : "; the same command resumes");
+    }
+  } catch (const std::runtime_error& error) {
+    status = exit_status_of(error);
+    fmt::print(stderr, "error: {}\n", printable(message_of(error)));
   }
-  const auto records = planned_records(plan, state);
-  fmt::print("{}{}", summarize(state, records, request_.details ? Detail::always : Detail::for_few_problems),
-             where_results_are(folder_));
-  if (status == 0) fmt::print("{}", next_for_workloads(request_, folder_, state, records));
+  if (journal().state().in_flight()) journal().interrupted();
+  return status;
+}
+
+int OpenRun::conclude(int status, const std::function<Conclusion(const Journal&)>& print_summary) {
+  if (!write_results(status)) return status;
+  const Conclusion conclusion = print_summary(journal().state());
+  fmt::print("{}", where_results_are(folder_));
+  if (status != 0) return status;
+  fmt::print("{}", conclusion.next_command);
   std::fflush(stdout);
-  const auto unanswered = std::ranges::count_if(records, [](const ProblemRecord* record) {
-    return !record->abandoned.empty() || (record->confirmation.empty() && !record->finished.empty());
-  });
-  if (unanswered == 0 || status != 0) return status;
-  fmt::print(stderr, "error: {} of {} problems have no correct config\n", unanswered, records.size());
-  return 3;
+  if (!conclusion.error.empty()) fmt::print(stderr, "error: {}\n", conclusion.error);
+  return conclusion.status;
 }
 
 }  // namespace teamtune

@@ -1,11 +1,26 @@
 #pragma once
 
+// The frame of `sweep`, `tune` and `check`, whatever they measure: open the folder, measure, write the results, sum up.
+
+#include <functional>
 #include <optional>
 
 #include "journal/journal_writer.hpp"
-#include "run/plan/plan.hpp"
+#include "runtime/measure/request.hpp"
 
 namespace teamtune {
+
+/// Thrown for a process that has failed, and has itself said why.
+struct AlreadyReported {
+  int status;
+};
+
+/// What a printed summary has come to. It counts only if the measuring went well.
+struct Conclusion {
+  int status = 0;
+  std::string error{};
+  std::string next_command{};
+};
 
 /// One command's hold on its results folder.
 class OpenRun {
@@ -22,13 +37,14 @@ class OpenRun {
   /// Takes in and removes the journals that the ranks of a spread stage wrote.
   void gather_shares();
 
-  /// Writes the outputs, unless the workers' exit status says that nothing began. False then.
-  bool write_results(int status);
-  /// Writes the outputs and the summary, and returns the exit status, given that of the workers.
-  int conclude(const Plan& plan, int status);
+  /// Calls `measure`, and turns what it throws into a message and an exit status. What it leaves in flight is not
+  /// blamed.
+  int attempt(const std::function<void()>& measure, bool reports_stop = true);
+  /// Writes the outputs and has the summary printed, unless `status` says that nothing began. Returns the exit status.
+  int conclude(int status, const std::function<Conclusion(const Journal&)>& print_summary);
 
  private:
-  void remove_notes() const;
+  bool write_results(int status);
 
   const Request& request_;
   std::filesystem::path folder_;
@@ -38,8 +54,9 @@ class OpenRun {
   std::optional<JournalWriter> journal_;
 };
 
-/// What the journal has on the plan's problems, for the machines that the latest command ran on.
-std::vector<const ProblemRecord*> planned_records(const Plan& plan, const Journal& journal);
+/// A folder under teamtune-results named for the build, CPU and method, so that a rerun finds its own journal.
+/// `subject` stands for whatever else must not share it.
+std::filesystem::path default_folder(const Request& request, const std::string& subject);
 
 /// Where a rank of a spread stage keeps its journal.
 std::filesystem::path share_folder(const std::filesystem::path& out, int rank);

@@ -8,9 +8,8 @@
 
 #include "platform/clock.hpp"
 #include "platform/host.hpp"
-#include "run/supervisor/command.hpp"
-#include "run/worker/assignment.hpp"
-#include "run/worker/budget.hpp"
+#include "run/supervisor/passes.hpp"
+#include "runtime/measure/folder_files.hpp"
 #include "runtime/site/step.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"
@@ -50,11 +49,11 @@ std::function<bool()> when_silent(const std::filesystem::path& folder, double se
 
 }  // namespace
 
-Program::Program(const Request& request, std::filesystem::path folder)
+Program::Program(const Request& request, const Patterns& patterns)
     : request_(request),
-      folder_(std::move(folder)),
+      folder_(std::filesystem::absolute(request.out)),
       command_(filled(request.application, {})),
-      judgement_(judgement_of(request)),
+      patterns_(patterns),
       files_({command_}, request.files, folder_),
       end_of_budget_(request.budget_seconds > 0 ? seconds_now() + request.budget_seconds : HUGE_VAL) {}
 
@@ -69,25 +68,10 @@ ProgramRun Program::run(Variables variables, ProcessOptions options) {
     if (!environment(name).empty()) variables.emplace(variables.begin(), name, "");
   }
   const double seconds_left = end_of_budget_ + budget_grace_seconds - seconds_now();
-  Transcript transcript;
-  options.shares_input = true;
   options.max_seconds = std::min(options.max_seconds, seconds_left);
   options.variables = std::move(variables);
-  options.transcript = &transcript;
-  ProgramRun run{.exit = {}, .results = {.printed = {}, .files = files_.begin_run()}, .times = {}};
-  run.exit = run.results.files->run(command_, usable_cpus(), options);
-  if (stop_requested()) throw RunError(request_.command == "check" ? "stopped" : "stopped; the same command resumes");
+  ProgramRun run = run_program(command_, request_, patterns_, files_, std::move(options));
   if (run.exit.cut_short && run.exit.seconds >= seconds_left) throw BudgetSpent();
-
-  const Reading reading(transcript, judgement_.time, judgement_.result);
-  if (const auto seconds = judgement_.time ? reading.seconds() : run.exit.seconds)
-    run.times = {.seconds = *seconds, .wall_seconds = run.exit.seconds, .is_bare_number = reading.is_bare_number()};
-  if (!baseline_ && run.exit.status == 0) {
-    if (!run.times) throw InputError(printable(command_.front()) + ": " + reading.time_fault());
-    if (const std::string fault = judgement_.result ? fault_in_results(reading.results()) : ""; !fault.empty())
-      throw InputError(printable(command_.front()) + ": " + fault);
-  }
-  if (!request_.any_results) run.results.printed = printed_in(transcript, judgement_.time, judgement_.result);
   return run;
 }
 
@@ -106,9 +90,12 @@ void Program::show_plain_run() {
   // The shell's status for a command that is not there.
   if (first.exit.status == 127) throw InputError(name + " did not start");
   if (first.exit.status != 0) throw RunError(fmt::format("{} failed outside any config: {}", name, first.exit.cause()));
+  if (!first.times) throw InputError(name + ": " + first.time_fault);
+  if (const std::string fault = patterns_.result ? fault_in_results(first.captured) : ""; !fault.empty())
+    throw InputError(name + ": " + fault);
   wall_seconds_ = first.exit.seconds;
-  seconds_ = first.times ? first.times->seconds : wall_seconds_;
-  baseline_.emplace(std::move(first.results), judgement_.result || request_.any_results);
+  seconds_ = first.times->seconds;
+  baseline_.emplace(std::move(first.results), patterns_.result || request_.any_results);
 }
 
 void Program::publish_files() {
@@ -125,7 +112,7 @@ Leeway Program::leeway(Leeway::Reorders reorders) const {
 
 void Program::learn_from(const ProgramRun& plain) {
   const std::string found = baseline_->add_plain_run(plain.results, leeway(Leeway::Reorders::none));
-  if (!found.empty() && judgement_.result)
+  if (!found.empty() && patterns_.result)
     throw RunError(fmt::format("{} does not repeat its results: {}; set --tolerance, or capture other numbers",
                                printable(command_.front()), found));
 }
@@ -156,10 +143,6 @@ ProgramRun Program::run_with_plan(const SitePlan& plan) {
   for (const HeldLaunch& launch : plan.held) patience += launch.seconds;
   ProgramRun done =
       run(variables, {.quiet = true, .listen = ProgressRelay(), .is_overdue = when_silent(folder_, patience)});
-  // That is where the released teamtune looks for its plan.
-  if (done.exit.error_text.find("teamtune: error: cannot read " + (folder_ / ".plan").string()) != std::string::npos)
-    throw InputError(
-        "the application links an older teamtune, whose tables are not safe; build it again with this one");
   done.events = read_events(folder_);
   for (const SiteEvent& event : done.events) {
     if (event.kind == SiteEvent::Kind::input_error) throw InputError(printable(event.text));
@@ -191,10 +174,10 @@ void Program::run_delayed() {
 std::string Program::difference(const ProgramRun& run, Leeway::Reorders reorders) {
   if (run.exit.cut_short) return "it was still running after " + format_seconds(run.exit.seconds);
   if (run.exit.status != 0) return "it failed, with " + printable(run.exit.account());
-  if (!run.times) return fmt::format("it printed no figure for {}", judgement_.time.option());
+  if (!run.times) return fmt::format("it printed no figure for {}", patterns_.time.option());
   const auto find = [&] { return baseline_->difference(run.results, leeway(reorders)); };
   if (baseline_->plain_runs() == 1 && !find().empty()) run_plain();
-  if (!has_run_delayed_ && !judgement_.result && !find().empty()) run_delayed();
+  if (!has_run_delayed_ && !patterns_.result && !find().empty()) run_delayed();
   return find();
 }
 

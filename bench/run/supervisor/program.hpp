@@ -8,30 +8,19 @@
 #include <string>
 #include <vector>
 
-#include "run/command/experiment.hpp"
+#include "run/command/program_run.hpp"
 #include "runtime/measure/site_plan.hpp"
-#include "runtime/site/events.hpp"
-#include "verify/program/baseline.hpp"
 
 namespace teamtune {
 
 /// Thrown when the budget ends a run.
 struct BudgetSpent {};
 
-struct ProgramRun {
-  Exit exit;
-  Results results;
-  /// By its own figure, or else the wall's. None when the pattern finds no figure.
-  std::optional<RunTimes> times;
-  /// What its sites have reported.
-  std::vector<SiteEvent> events{};
-};
-
-/// Its runs throw RunError when a stop is requested, and BudgetSpent.
+/// Its runs throw Stopped and BudgetSpent.
 class Program {
  public:
   /// Runs nothing yet. Throws InputError when the user's files cannot be kept from the command.
-  Program(const Request& request, std::filesystem::path folder);
+  Program(const Request& request, const Patterns& patterns);
   Program(const Program&) = delete;
   Program& operator=(const Program&) = delete;
   ~Program();
@@ -53,7 +42,7 @@ class Program {
   /// How the run's end or results differ from those of plain runs; empty when they do not. Before it says so, it makes
   /// sure with further plain runs that the numbers at fault are results.
   std::string difference(const ProgramRun& run, Leeway::Reorders reorders);
-  const OwnFigure& own_figure() const { return judgement_.time; }
+  const OwnFigure& own_figure() const { return patterns_.time; }
   const char* compared() const { return baseline_->compared(); }
 
   /// In seconds of the system clock; infinite without a budget.
@@ -68,7 +57,7 @@ class Program {
   const Request& request_;
   std::filesystem::path folder_;
   CommandLine command_;
-  Judgement judgement_;
+  const Patterns& patterns_;
   PrivateFiles files_;
   double end_of_budget_;
   std::shared_ptr<RunFiles> shown_files_;

@@ -13,7 +13,7 @@
 #include "platform/process/topology.hpp"
 #include "run/supervisor/blame.hpp"
 #include "run/supervisor/culprits.hpp"
-#include "run/supervisor/stages.hpp"
+#include "run/supervisor/passes.hpp"
 #include "runtime/measure/axis_lists.hpp"
 #include "runtime/site/in_place.hpp"
 #include "support/files.hpp"
@@ -32,7 +32,7 @@ constexpr auto any_rounding = Leeway::Reorders::floats;
 std::string latest_error_text(const Exit& exit) {
   const auto progress = exit.error_text.rfind(site_progress_prefix);
   const auto start = progress == std::string::npos ? 0 : exit.error_text.find('\n', progress);
-  return start == std::string::npos ? "" : last_error_text(exit.error_text.substr(start));
+  return start == std::string::npos ? "" : exit.error_text.substr(start);
 }
 
 std::vector<std::string> distinct(const std::vector<SiteEvent>& events, Event kind) {
@@ -99,7 +99,7 @@ SiteRuns::SiteRuns(const Request& request, Program& program, JournalWriter& jour
 }
 
 bool SiteRuns::has_time_to_tune() const {
-  return request_.budget_seconds == 0 || seconds_now() + (1.2 * program_.wall_seconds()) < plan_.deadline;
+  return !is_past(request_, last_start(plan_.deadline, program_.wall_seconds()));
 }
 
 bool SiteRuns::wants_another_run() const {
@@ -110,41 +110,32 @@ bool SiteRuns::wants_another_run() const {
   });
 }
 
-ProgramRun SiteRuns::run_with(const SitePlan& plan) {
-  journal_.release();
-  try {
-    ProgramRun run = program_.run_with_plan(plan);
-    journal_.acquire();
-    return run;
-  } catch (...) {
-    journal_.acquire();
-    if (journal_.state().in_flight()) journal_.interrupted();
-    if (plan.purpose == SitePlan::Purpose::tune)
-      std::ranges::move(read_events(request_.out), std::back_inserter(events_));
-    throw;
-  }
-}
-
-// Starts the application again after each config that takes it down.
 ProgramRun SiteRuns::run_past_bad_configs() {
-  while (true) {
-    ProgramRun run = run_with(plan_);
-    events_.insert(events_.end(), run.events.begin(), run.events.end());
-    auto fault = take_fault(request_.out, request_.timeout_seconds);
-    const auto suspect = journal_.state().in_flight();
-    // No launcher ends like this for another rank's failure.
-    if (!fault && run.exit.status == 0) fault = Fault{.status = Status::crashed, .cause = run.exit.cause()};
-    if (!fault && run.exit.signal == SIGKILL) fault = Fault{.status = {}, .cause = run.exit.cause()};
-    if (!suspect) return run;
-    if (!fault || run.exit.cut_short) {
-      // Without a note, what ended the application was not the config: another rank may have failed.
-      journal_.interrupted();
-      run.events.push_back({.kind = Event::worked, .id = suspect->id, .seconds = run.exit.seconds, .launch = 1});
-      return run;
+  ProgramRun run;
+  const auto start = [&] {
+    try {
+      run = program_.run_with_plan(plan_);
+    } catch (...) {
+      std::ranges::move(read_events(request_.out), std::back_inserter(events_));
+      throw;
     }
-    if (const std::string text = latest_error_text(run.exit); !text.empty()) fault->cause += ": " + text;
-    record_death(journal_, *suspect, *fault);
+    events_.insert(events_.end(), run.events.begin(), run.events.end());
+    return run.exit;
+  };
+  const auto diagnose = [](Ending& ending) {
+    Exit& exit = ending.exit;
+    exit.error_text = latest_error_text(exit);
+    // Without a note, another rank may have failed, unless it is an end that no launcher gives for that.
+    if (!ending.fault && exit.status == 0) ending.fault = Fault{.status = Status::crashed, .cause = exit.cause()};
+    if (!ending.fault && exit.signal == SIGKILL) ending.fault = Fault{.status = {}, .cause = exit.cause()};
+    if (exit.cut_short) ending.fault.reset();
+  };
+  supervise_on_journal(request_, request_.out, journal_, start, diagnose);
+  if (const auto unblamed = journal_.state().in_flight()) {
+    journal_.interrupted();
+    run.events.push_back({.kind = Event::worked, .id = unblamed->id, .seconds = run.exit.seconds, .launch = 1});
   }
+  return run;
 }
 
 void SiteRuns::leave_alone(const std::string& label, const std::string& reason) {
@@ -162,7 +153,7 @@ bool SiteRuns::leave_spoilers_alone(SitePlan plan, const std::set<std::string>& 
   const auto fault_with = [&](const std::vector<std::string>& labels) {
     for (const std::string& label : distinct(events_, Event::reached)) plan.left_alone.insert(label);
     for (const std::string& label : labels) plan.left_alone.erase(label);
-    return program_.difference(run_with(plan), any_rounding);
+    return program_.difference(program_.run_with_plan(plan), any_rounding);
   };
   const auto culprits = find_culprits<std::string>({suspects.begin(), suspects.end()}, fault, fault_with);
   for (const auto& [label, found] : culprits) {
@@ -173,50 +164,58 @@ bool SiteRuns::leave_spoilers_alone(SitePlan plan, const std::set<std::string>& 
   return !culprits.empty();
 }
 
-void SiteRuns::tune() {
-  const double start = seconds_now();
-  double first_seconds = 0;
-  plan_.end_of_tuning = start + (first_pass_share * (plan_.deadline - start));
-  for (int pass = 0; pass < most_passes; ++pass) {
-    const double began = seconds_now();
-    const ProgramRun run = run_past_bad_configs();
-    const double now = seconds_now();
-    if (run.exit.status == 0) require_named_things(request_, events_);
-
-    SitePlan replay = plan_;
-    replay.purpose = SitePlan::Purpose::check;
-    std::set<std::string> suspects;
-    bool has_tuned_exchange = false;
-    for (const SiteEvent& event : run.events) {
-      if (event.kind != Event::worked) continue;
-      if (!is_kernel(journal_.state(), event.id)) {
-        has_tuned_exchange = true;
-        continue;
-      }
-      suspects.insert(event.id.workload);
-      replay.held.push_back(
-          {.label = event.id.workload, .number = event.launch, .seconds = std::min(event.seconds, 5.0)});
+// True when the run went another way for the tuning of some sites, which are left alone from now on.
+bool SiteRuns::has_spoilt_run(const ProgramRun& run) {
+  SitePlan replay = plan_;
+  replay.purpose = SitePlan::Purpose::check;
+  std::set<std::string> suspects;
+  bool has_tuned_exchange = false;
+  for (const SiteEvent& event : run.events) {
+    if (event.kind != Event::worked) continue;
+    if (!is_kernel(journal_.state(), event.id)) {
+      has_tuned_exchange = true;
+      continue;
     }
-    replace_file(program_.table_file(), [](std::ostream& out) { write_table(out, {}, {}); });
-    const bool has_failed = run.exit.status != 0 || run.exit.cut_short;
-    const std::string fault = suspects.empty() && !has_failed ? "" : program_.difference(run, any_rounding);
-    // A program that counts its MPI calls shows the tuning of an exchange, which is no kernel's fault.
-    const bool is_in_doubt = has_tuned_exchange && !fault.empty() && !suspects.empty();
-    const std::string of_kernels = is_in_doubt ? program_.difference(run_with(replay), any_rounding) : fault;
-    if (!of_kernels.empty() && leave_spoilers_alone(replay, suspects, of_kernels)) continue;
-    if (has_failed) {
-      throw RunError(fmt::format("{} failed outside any config, and only while it was tuned: {}",
-                                 printable(request_.application.front()), fault));
-    }
-
-    if (pass == 0) first_seconds = now - began;
-    plan_.has_time_to_spare =
-        (now - start) + (pass == 0 ? program_.wall_seconds() : now - began) < spare_factor * first_seconds;
-    plan_.end_of_tuning = plan_.deadline - (1.2 * program_.wall_seconds());
-    const bool has_worked = std::ranges::count(run.events, Event::worked, &SiteEvent::kind) > 0;
-    if (!has_worked || !wants_another_run() || !has_time_to_tune()) break;
-    fmt::print(stderr, "{}running the command again, to measure in a fresh process\n", site_progress_prefix);
+    suspects.insert(event.id.workload);
+    replay.held.push_back(
+        {.label = event.id.workload, .number = event.launch, .seconds = std::min(event.seconds, 5.0)});
   }
+  replace_file(program_.table_file(), [](std::ostream& out) { write_table(out, {}, {}); });
+  const bool has_failed = run.exit.status != 0 || run.exit.cut_short;
+  const std::string fault = suspects.empty() && !has_failed ? "" : program_.difference(run, any_rounding);
+  // A program that counts its MPI calls shows the tuning of an exchange, which is no kernel's fault.
+  const bool is_in_doubt = has_tuned_exchange && !fault.empty() && !suspects.empty();
+  const std::string of_kernels =
+      is_in_doubt ? program_.difference(program_.run_with_plan(replay), any_rounding) : fault;
+  if (!of_kernels.empty() && leave_spoilers_alone(replay, suspects, of_kernels)) return true;
+  if (has_failed) {
+    throw RunError(fmt::format("{} failed outside any config, and only while it was tuned: {}",
+                               printable(request_.application.front()), fault));
+  }
+  return false;
+}
+
+void SiteRuns::tune() {
+  bool has_worked = false;
+  const auto run_pass = [&](const Pass& pass) {
+    if (pass.number > 0)
+      fmt::print(stderr, "{}running the command again, to measure in a fresh process\n", site_progress_prefix);
+    plan_.end_of_tuning = pass.end;
+    while (true) {
+      Stopwatch watch;
+      const ProgramRun run = run_past_bad_configs();
+      const double seconds = watch.lap();
+      if (run.exit.status == 0) require_named_things(request_, events_);
+      has_worked = std::ranges::count(run.events, Event::worked, &SiteEvent::kind) > 0;
+      if (!has_spoilt_run(run)) return seconds;
+    }
+  };
+  const auto is_wanted = [&](const Pass& pass) {
+    plan_.has_time_to_spare = pass.has_time_to_spare;
+    return has_worked && wants_another_run();
+  };
+  run_passes(request_,
+             {.end = plan_.deadline, .idle_seconds = program_.wall_seconds(), .run = run_pass, .is_wanted = is_wanted});
 }
 
 std::optional<std::vector<KernelFault>> SiteRuns::check(const std::vector<Winner>& winners, Reorderings& reorderings) {
@@ -235,7 +234,7 @@ std::optional<std::vector<KernelFault>> SiteRuns::check(const std::vector<Winner
   SitePlan plan = plan_;
   plan.purpose = SitePlan::Purpose::check;
   plan.checked_sites = winners.size();
-  const ProgramRun run = run_with(plan);
+  const ProgramRun run = program_.run_with_plan(plan);
   const std::string fault = program_.difference(run, any_rounding);
   if (!fault.empty() && leave_spoilers_alone(plan, labels, fault)) return std::nullopt;
 

@@ -40,8 +40,8 @@ class SiteRuns {
 
  private:
   bool wants_another_run() const;
-  ProgramRun run_with(const SitePlan& plan);
   ProgramRun run_past_bad_configs();
+  bool has_spoilt_run(const ProgramRun& run);
   bool leave_spoilers_alone(SitePlan plan, const std::set<std::string>& suspects, const std::string& fault);
   void leave_alone(const std::string& label, const std::string& reason);
 

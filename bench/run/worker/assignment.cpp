@@ -4,9 +4,9 @@
 
 namespace teamtune {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Assignment, folder, stage, ranks, timeout_seconds, deadline, later_problems,
-                                   end_of_pass, pass, has_time_to_spare, earlier_workers, terminal, is_supervised,
-                                   is_share, ranks_on_gpu, oversubscribed)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Pass, number, end, has_time_to_spare)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Assignment, folder, stage, ranks, timeout_seconds, deadline, later_problems, pass,
+                                   earlier_workers, terminal, is_supervised, is_share, ranks_on_gpu, oversubscribed)
 
 std::string pack(const Assignment& assignment) { return nlohmann::json(assignment).dump(); }
 

@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <string>
 
+#include "run/supervisor/passes.hpp"
 #include "runtime/measure/folder_files.hpp"
 
 namespace teamtune {
@@ -30,11 +31,7 @@ struct Assignment {
   /// When the budget ends, in seconds of the system clock, and how many problems later stages have.
   double deadline = 0;
   std::size_t later_problems = 0;
-  /// When this pass's part of the budget ends.
-  double end_of_pass = 0;
-  /// Pass 0 searches. Each later one is a fresh worker that times the finalists again, where that is wanted.
-  int pass = 0;
-  bool has_time_to_spare = false;
+  Pass pass{};
   /// Those of any pass.
   int earlier_workers = 0;
   bool terminal = false;

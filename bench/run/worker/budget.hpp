@@ -3,8 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <functional>
-#include <limits>
 #include <teamtune/errors.hpp>
 
 #include "platform/clock.hpp"
@@ -13,9 +11,6 @@
 
 namespace teamtune {
 
-/// How long past its budget a command may go on, to give what it has begun an answer.
-inline constexpr double budget_grace_seconds = 2;
-
 /// When a stage that starts now has had its problems' even share of the budget.
 inline double end_of_stage(const Plan& stage, const Assignment& assignment) {
   const auto problems = static_cast<double>(std::max<std::size_t>(1, stage.problems()));
@@ -23,22 +18,16 @@ inline double end_of_stage(const Plan& stage, const Assignment& assignment) {
   return now + ((assignment.deadline - now) * problems / (problems + static_cast<double>(assignment.later_problems)));
 }
 
-inline bool is_past(const Request& request, double end) { return request.budget_seconds > 0 && seconds_now() > end; }
-
-/// Counts down the next problem's even share of its pass, with `problems_left` in that. A problem whose share is gone
+/// When the next problem's even share of its pass ends, with `problems_left` in that. A problem whose share is gone
 /// still gets its default checked and timed, but only for a short while past the deadline; after that this throws
 /// RunError.
-inline std::function<double()> share_of_budget(const Request& request, const Assignment& assignment,
-                                               std::size_t problems_left) {
-  if (request.budget_seconds == 0) return [] { return std::numeric_limits<double>::infinity(); };
+inline double end_of_share(const Request& request, const Assignment& assignment, std::size_t problems_left) {
   if (is_past(request, assignment.deadline + budget_grace_seconds)) {
     throw RunError(fmt::format("the budget is spent with {} problems not started; the same command goes on from here",
                                problems_left + assignment.later_problems));
   }
   const double now = seconds_now();
-  return [end = now + ((assignment.end_of_pass - now) / static_cast<double>(problems_left))] {
-    return end - seconds_now();
-  };
+  return now + ((assignment.pass.end - now) / static_cast<double>(problems_left));
 }
 
 }  // namespace teamtune

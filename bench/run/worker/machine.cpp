@@ -1,7 +1,6 @@
 #include "run/worker/machine.hpp"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <teamtune/detail/mpi_spec.hpp>
@@ -9,8 +8,6 @@
 
 #include "mpi/world.hpp"
 #include "platform/build_facts.hpp"
-#include "platform/clock.hpp"
-#include "platform/host.hpp"
 #include "platform/runtime.hpp"
 #include "run/plan/catalog.hpp"
 #include "runtime/measure/conditions.hpp"
@@ -18,12 +15,6 @@
 
 namespace teamtune {
 namespace {
-
-Settings with_method(Settings facts, const Request& request, bool has_world) {
-  facts.update(method_facts(request, has_world));
-  facts.set("mpi", mpi_library());
-  return facts;
-}
 
 std::vector<std::string> find_warnings(const Plan& plan, const Assignment& assignment, const Backend& device) {
   std::vector<std::string> warnings;
@@ -47,7 +38,9 @@ std::vector<std::string> find_warnings(const Plan& plan, const Assignment& assig
 
 Machine describe_machine(const Plan& plan, const Assignment& assignment, const Placement* placement) {
   const Backend& device = backend();
-  Settings facts = with_method(build_facts(device), plan.request, placement != nullptr);
+  Settings facts = build_facts(device);
+  facts.update(method_facts(plan.request, placement != nullptr));
+  facts.set("mpi", mpi_library());
   if (placement != nullptr) {
     const char* buffers = detail::mpi_takes_device_memory() ? "direct" : "staged";
     facts.update({{"ranks", world().size()},
@@ -57,16 +50,6 @@ Machine describe_machine(const Plan& plan, const Assignment& assignment, const P
                   {"oversubscribed", placement->oversubscribed ? "yes" : "no"}});
   }
   return {.id = digest(facts.key()), .facts = facts, .warnings = find_warnings(plan, assignment, device)};
-}
-
-std::filesystem::path default_folder(const Request& request, const std::string& application) {
-  // A check is about now, and must not resume an earlier one.
-  if (request.command == "check") return fmt::format("teamtune-results/check-{:.0f}", 1000 * seconds_now());
-  const std::string threads = fmt::format(
-      "{} {} {} {} {} {}", request.shard.index, request.shard.count, request.ranks, usable_cpus().size(),
-      environment("OMP_NUM_THREADS") + environment("KOKKOS_NUM_THREADS"), fmt::join(request.kokkos_flags, " "));
-  return std::filesystem::path("teamtune-results") /
-         digest(with_method(build_facts(), request, true).key() + threads + application);
 }
 
 }  // namespace teamtune

@@ -14,6 +14,7 @@
 #include "run/plan/catalog.hpp"
 #include "run/plan/table_entries.hpp"
 #include "run/worker/in_step.hpp"
+#include "runtime/measure/driver.hpp"
 #include "support/text.hpp"
 
 namespace teamtune {
@@ -58,14 +59,8 @@ void with_experiment(const Request& request, const Job& job, const Settings& pro
   const bool is_mpi = job.needs_world();
   bool set_up = false;
   const bool communicates = kind_of(job.workload->spec()).communicates();
-  Setup setup{.workload = job.workload,
-              .problem = problem,
-              .replaced = job.replaced,
-              .seed = request.seed,
-              .cold_cache = request.cold_cache,
-              .use = {},
-              .extra_configs = table_configs(job, problem),
-              .host_cache_bytes = request.cold_cache ? last_level_cache_bytes(usable_cpus()) : 0};
+  Setup setup = setup_for(request, job, problem, request.cold_cache ? last_level_cache_bytes(usable_cpus()) : 0);
+  setup.extra_configs = table_configs(job, problem);
   setup.use = [&](Experiment& experiment, bool verifies) {
     set_up = true;
     if (is_mpi) {

@@ -8,22 +8,20 @@
 
 #include "journal/failures.hpp"
 #include "measure/borrowing.hpp"
-#include "measure/processes.hpp"
+#include "measure/verdict.hpp"
 #include "mpi/world.hpp"
-#include "platform/cpu_wait.hpp"
-#include "run/plan/catalog.hpp"
 #include "run/plan/findings.hpp"
 #include "run/plan/table_entries.hpp"
+#include "run/supervisor/factory_note.hpp"
 #include "run/worker/budget.hpp"
-#include "run/worker/factory_note.hpp"
 #include "run/worker/open_range.hpp"
 #include "run/worker/progress.hpp"
+#include "run/worker/sampler.hpp"
 #include "run/worker/setup.hpp"
-#include "run/worker/timed_experiment.hpp"
 #include "runtime/measure/agenda.hpp"
 #include "runtime/measure/conditions.hpp"
+#include "runtime/measure/driver.hpp"
 #include "runtime/measure/leader.hpp"
-#include "runtime/measure/tuning_plan.hpp"
 #include "support/text.hpp"
 
 namespace teamtune {
@@ -61,7 +59,13 @@ class Worker {
         assignment_(assignment),
         machine_(std::move(machine)),
         journal_(journal_file(assignment.folder)),
-        watchdog_(watchdog) {
+        watchdog_(watchdog),
+        driver_(request_, journal_,
+                Watch{.watchdog = watchdog,
+                      .timeout_seconds = request_.timeout_seconds,
+                      .sampler = sample_as_benchmark,
+                      .shares_cpus = assignment.oversubscribed},
+                !assignment.is_supervised) {
     journal_.acquire();
     require_same_machine(journal_.state(), machine_, request_.out);
     journal_.machine(machine_);
@@ -69,7 +73,7 @@ class Worker {
 
   void run(std::FILE* out) {
     const auto [open, finished] = take_stock();
-    Progress progress(out, assignment_.terminal, open.size() + room_in_ranges(), assignment_.pass);
+    Progress progress(out, assignment_.terminal, open.size() + room_in_ranges(), assignment_.pass.number);
     if (assignment_.earlier_workers == 0) {
       for (const std::string& warning : machine_.warnings) progress.say("warning: " + warning);
       if (finished > 0)
@@ -77,10 +81,10 @@ class Worker {
                                  journal_file(assignment_.folder).string()));
     }
     for (std::size_t left = open.size(); const std::size_t i : open) {
-      if (assignment_.pass > 0 && is_past(request_, assignment_.end_of_pass)) return;
+      if (assignment_.pass.number > 0 && is_past(request_, assignment_.pass.end)) return;
       tune(i, room_in_ranges() + left--, progress);
     }
-    if (assignment_.pass > 0) return;
+    if (assignment_.pass.number > 0) return;
     for (const OpenRange& range : ranges_) fill(range, progress);
   }
 
@@ -103,7 +107,7 @@ class Worker {
       const ProblemRecord* record = record_of_(i);
       if (record == nullptr ? optional.contains(i) : !record->abandoned.empty()) continue;
       // Only the first pass looks for files that have changed.
-      if (record == nullptr || (assignment_.pass == 0 && !has_same_input(*record))) {
+      if (record == nullptr || (assignment_.pass.number == 0 && !has_same_input(*record))) {
         stock.open.push_back(i);
         continue;
       }
@@ -119,13 +123,13 @@ class Worker {
 
   std::size_t room_in_ranges() const {
     std::size_t room = 0;
-    for (const OpenRange& range : ranges_) room += assignment_.pass == 0 ? range.room(record_of_) : 0;
+    for (const OpenRange& range : ranges_) room += assignment_.pass.number == 0 ? range.room(record_of_) : 0;
     return room;
   }
 
   void fill(const OpenRange& range, Progress& progress) {
     // However small the budget, a command that is repeated must get further.
-    const auto has_time = [&] { return !has_tuned_ || !is_past(request_, assignment_.end_of_pass); };
+    const auto has_time = [&] { return !has_tuned_ || !is_past(request_, assignment_.pass.end); };
     for (std::vector<OpenRange::Errand> errands; has_time() && !(errands = range.next(record_of_)).empty();) {
       for (const auto& [problem, lenders] : errands) {
         if (!has_time()) break;
@@ -150,26 +154,25 @@ class Worker {
     }
     if (lenders.empty()) return;
     set_up(problem, configs, [&](Experiment& experiment, const ProblemRecord& record) {
-      const double settle = settle_seconds(request_, kind_of(tasks_[problem].job->workload->spec()));
-      if (record.confirmation.empty() || !borrow_winners(experiment, record, lenders, request_.seed, settle, journal_))
-        take_step(experiment, *tasks_[problem].job, record, share_of_budget(request_, assignment_, room_in_ranges()),
-                  progress);
+      const Job& job = *tasks_[problem].job;
+      if (record.confirmation.empty() || !driver_.borrow(experiment, job, record, lenders))
+        take_step(experiment, job, record, end_of_share(request_, assignment_, room_in_ranges()), progress);
     });
   }
 
   Step step_for(const ProblemRecord& record, const Job& job) const {
-    return next_step(record, request_, job.request, assignment_.pass == 0, assignment_.has_time_to_spare);
+    return next_step(record, request_, job.request, assignment_.pass.number == 0, assignment_.pass.has_time_to_spare);
   }
 
   void tune(std::size_t problem, std::size_t problems_left, Progress& progress) {
-    const auto time_left = share_of_budget(request_, assignment_, problems_left);
+    const double end = end_of_share(request_, assignment_, problems_left);
     const ProblemId planned = id_of(tasks_[problem]);
     progress.start_problem(planned.text());
     has_tuned_ = true;
     set_up(problem, {}, [&](Experiment& experiment, const ProblemRecord& record) {
-      take_step(experiment, *tasks_[problem].job, record, time_left, progress);
+      take_step(experiment, *tasks_[problem].job, record, end, progress);
     });
-    if (assignment_.is_share && assignment_.pass == 0 && mpi_is_initialized() &&
+    if (assignment_.is_share && assignment_.pass.number == 0 && mpi_is_initialized() &&
         !std::exchange(has_warned_of_mpi_, true)) {
       progress.say(
           fmt::format("warning: {} starts MPI itself, and so runs in a world of one rank; to run it on all "
@@ -190,8 +193,8 @@ class Worker {
     try {
       with_experiment(request_, *task.job, planned.problem, [&](Experiment& local, Setup& setup) {
         std::optional<Leader> leader;
-        TimedExperiment timed(assignment_.stage == Stage::together ? leader.emplace(local, broadcast_to_world) : local,
-                              watchdog_, request_.timeout_seconds);
+        Experiment& experiment =
+            assignment_.stage == Stage::together ? leader.emplace(local, broadcast_to_world) : local;
         const ProblemRecord& record = record_findings(planned, setup);
         setup.may_build = [&](const Settings& config) {
           const Measurement* known = record.find(config);
@@ -200,7 +203,7 @@ class Worker {
           return true;
         };
         std::ranges::copy(extra_configs, std::back_inserter(setup.extra_configs));
-        use(timed, record);
+        use(experiment, record);
         watchdog_.allow(setup_seconds(request_));
       });
     } catch (const Skip& skip) {
@@ -208,19 +211,14 @@ class Worker {
     }
   }
 
-  void take_step(Experiment& experiment, const Job& job, const ProblemRecord& record,
-                 const std::function<double()>& time_left, Progress& progress) {
-    const auto entry = job.entries.empty() ? std::nullopt : std::optional(entry_for(job, record, machine_));
-    TuningPlan plan = tuning_plan(request_, job, kind_of(job.workload->spec()), record.id, entry ? &*entry : nullptr,
-                                  journal_.state(), request_.wants_fresh_workers() && assignment_.is_supervised);
-    plan.seconds_left = time_left;
-    plan.on_measured = [&](const Measurement& /*measurement*/, double done) { progress.measured(done); };
-    // Ranks that share CPUs wait for one another all the time, and there is a warning of that.
-    plan.seconds_delayed = [&] {
-      return watchdog_.seconds_stopped() + (assignment_.oversubscribed ? 0 : cpu_wait_.seconds());
-    };
-    if (step_for(record, job) != Step::add_process || !add_this_process(experiment, record.id, plan, journal_))
-      tune_problem(experiment, record.id, plan, journal_);
+  void take_step(Experiment& experiment, const Job& job, const ProblemRecord& record, double end, Progress& progress) {
+    driver_.take_step(experiment,
+                      {.job = job,
+                       .id = record.id,
+                       .step = step_for(record, job),
+                       .entry = job.entries.empty() ? std::nullopt : std::optional(entry_for(job, record, machine_)),
+                       .end = end,
+                       .on_measured = [&](const Measurement& /*latest*/, double done) { progress.measured(done); }});
   }
 
   // The record of the problem that the set-up has led to.
@@ -239,7 +237,7 @@ class Worker {
   Machine machine_;
   JournalWriter journal_;
   Watchdog& watchdog_;
-  CpuWait cpu_wait_;
+  Driver driver_;
   OpenRange::RecordOf record_of_ = [this](std::size_t i) { return journal_.state().find_planned(id_of(tasks_[i])); };
   bool has_tuned_ = false;
   bool has_warned_of_mpi_ = false;

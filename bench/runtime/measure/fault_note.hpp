@@ -2,8 +2,8 @@
 
 #include <filesystem>
 #include <optional>
-#include <string>
-#include <teamtune/records.hpp>
+
+#include "platform/process/supervisor.hpp"
 
 namespace teamtune {
 
@@ -19,13 +19,6 @@ class FaultNote {
   static void note_mpi_abort();
   /// Ends this process for having taken too long.
   [[noreturn]] static void time_out();
-};
-
-/// Why a worker died.
-struct Fault {
-  /// None when it left no note, as when something outside killed it.
-  std::optional<Status> status;
-  std::string cause;
 };
 
 /// Reads and removes the note of a folder's dead worker.

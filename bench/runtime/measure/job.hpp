@@ -8,6 +8,9 @@
 
 namespace teamtune {
 
+/// The value of a problem that stands for the content of its input files.
+inline constexpr const char* input_digest = "input_digest";
+
 /// One workload's part of a run.
 struct Job {
   const Workload* workload;

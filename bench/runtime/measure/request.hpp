@@ -52,6 +52,8 @@ struct Request {  // NOLINT(clang-analyzer-optin.performance.Padding): there is 
 
   /// The command after `--`, which takes the place of workloads.
   std::vector<std::string> application;
+  /// Whether it has a {name}, so that each sample is a run of it.
+  bool tunes_whole_runs = false;
   std::int64_t skipped_launches = 0;
   bool any_team_shape = false;
   bool bitwise = false;
@@ -70,7 +72,7 @@ struct Request {  // NOLINT(clang-analyzer-optin.performance.Padding): there is 
   /// Whether the size of the world is left to a launcher of the user's own.
   bool launcher_decides() const;
   /// Whether finalists are timed again in fresh workers. `gate` starts its own.
-  bool wants_fresh_workers() const { return !quick && !gated; }
+  bool wants_fresh_workers() const { return !quick && !gated && !tunes_whole_runs; }
 };
 
 /// What was asked for, in words, for the journal.

@@ -7,26 +7,29 @@
 
 namespace teamtune {
 
-/// Runs each step of another experiment under the watchdog.
-class WatchedExperiment : public Experiment {
- public:
-  /// Takes one sample of a trial, as `Trial::run` does.
-  using Sampler = std::function<double(Trial&, std::int64_t)>;
+/// How a process that runs configs itself keeps watch over them.
+struct Watch {
+  Watchdog& watchdog;
+  /// For each step of a trial.
+  double timeout_seconds;
+  /// Takes one sample of a trial.
+  std::function<double(Trial&, std::int64_t)> sampler = &Trial::run;
+  /// Ranks that share CPUs wait for one another all the time, so that their waits are no sign of interference.
+  bool shares_cpus = false;
+};
 
-  WatchedExperiment(Experiment& inner, Watchdog& watchdog, double timeout_seconds, Sampler sampler = &Trial::run)
-      : inner_(inner), watchdog_(watchdog), timeout_seconds_(timeout_seconds), sampler_(std::move(sampler)) {}
+/// Runs each step of another experiment under the watchdog.
+class WatchedExperiment final : public Experiment {
+ public:
+  WatchedExperiment(Experiment& inner, Watch watch) : inner_(inner), watch_(std::move(watch)) {}
 
   Space space() override { return inner_.space(); }
   std::unique_ptr<Trial> prepare(const Settings& config) override;
   Work work() const override { return inner_.work(); }
 
  private:
-  class WatchedTrial;
-
   Experiment& inner_;
-  Watchdog& watchdog_;
-  double timeout_seconds_;
-  Sampler sampler_;
+  Watch watch_;
 };
 
 }  // namespace teamtune

@@ -1,18 +1,15 @@
-#include "cli/mpi_rules.hpp"
-
 #include <fmt/format.h>
 
 #include <teamtune/errors.hpp>
 #include <teamtune/escape.hpp>
 
-#include "cli/arguments.hpp"
+#include "cli/workloads.hpp"
 #include "mpi/control_variables.hpp"
 #include "mpi/rules/table_rules.hpp"
 #include "mpi/world.hpp"
 #include "output/folder.hpp"
 #include "platform/host.hpp"
 #include "support/text.hpp"
-#include "support/warn.hpp"
 
 namespace teamtune {
 namespace {
@@ -41,7 +38,7 @@ std::vector<std::filesystem::path> mpi_libraries_of(const CommandLine& command) 
 }
 
 Variables rules_to_load(const CommandLine& command, TableRules& source, const std::string& path,
-                        const std::string& launcher) {
+                        const std::vector<std::string>& launcher) {
   const auto libraries = mpi_libraries_of(command);
   // A library may abort on the file of another version.
   for (const auto& library : libraries) {
@@ -54,7 +51,7 @@ Variables rules_to_load(const CommandLine& command, TableRules& source, const st
                                  shell_text({path})));
   create_writable_folder(source.folder());
   catch_stop_signals();
-  const auto rules = source.prove(words_of(launcher), source.folder());
+  const auto rules = source.prove(launcher, source.folder());
   source.keep(rules);
   print_findings(source, rules);
   return source.kept().value_or(Variables());
@@ -62,12 +59,7 @@ Variables rules_to_load(const CommandLine& command, TableRules& source, const st
 
 }  // namespace
 
-void add_rules_launcher_option(CLI::App& app, std::string& launcher) {
-  app.add_option("--launcher", launcher, "Starts the ranks that check MPI rules, as in 'srun -n {ranks}'")
-      ->type_name("COMMAND");
-}
-
-void export_mpi_rules(const std::string& path, const std::string& launcher, const std::string& out) {
+void export_mpi_rules(const std::string& path, const std::vector<std::string>& launcher, const std::string& out) {
   const LaunchedAs launched = launched_as().value_or(LaunchedAs());
   if (!launcher.empty() && launched.rank > 0) return;
   if (launcher.empty() && launched.size > 1)
@@ -81,7 +73,7 @@ void export_mpi_rules(const std::string& path, const std::string& launcher, cons
   const std::filesystem::path file = out.empty() ? source.folder() / "rules" : std::filesystem::absolute(out);
   out.empty() ? create_writable_folder(source.folder()) : require_writable_output(out);
   catch_stop_signals();
-  const auto rules = source.prove(words_of(launcher), file.parent_path());
+  const auto rules = source.prove(launcher, file.parent_path());
   const Variables variables = source.write(rules, file);
   print_findings(source, rules);
   try {
@@ -93,18 +85,10 @@ void export_mpi_rules(const std::string& path, const std::string& launcher, cons
 }
 
 Variables mpi_rules_for(const CommandLine& command, const std::vector<TableRow>& table, const std::string& path,
-                        const std::string& launcher) {
-  if (!has_algorithms(table)) return {};
-  try {
-    TableRules source(path, table);
-    if (!source.has_entries() && !source.notes().empty()) throw InputError(*source.notes().begin());
-    return source.has_candidates() ? rules_to_load(command, source, path, launcher) : Variables();
-  } catch (const std::runtime_error& error) {
-    if (stop_requested()) throw;
-    if (launched_as().value_or(LaunchedAs()).rank == 0)
-      warn_once(fmt::format("the table's MPI algorithms are not used: {}", error.what()));
-    return {};
-  }
+                        const std::vector<std::string>& launcher) {
+  TableRules source(path, table);
+  if (!source.has_entries() && !source.notes().empty()) throw InputError(*source.notes().begin());
+  return source.has_candidates() ? rules_to_load(command, source, path, launcher) : Variables();
 }
 
 }  // namespace teamtune

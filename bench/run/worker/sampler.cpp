@@ -1,4 +1,4 @@
-#include "run/worker/timed_experiment.hpp"
+#include "run/worker/sampler.hpp"
 
 #include <benchmark/benchmark.h>
 #include <unistd.h>
@@ -39,7 +39,10 @@ class SampleReporter final : public benchmark::BenchmarkReporter {
   double seconds = -1;
 };
 
-double run_as_benchmark(Trial& trial, std::int64_t launches) {
+}  // namespace
+
+double sample_as_benchmark(Trial& trial, std::int64_t launches) {
+  [[maybe_unused]] static const bool initialized = (initialize_benchmark(), true);
   std::exception_ptr thrown;
   const auto body = [&](benchmark::State& state) {
     while (state.KeepRunningBatch(launches)) {
@@ -58,13 +61,6 @@ double run_as_benchmark(Trial& trial, std::int64_t launches) {
   if (thrown) std::rethrow_exception(thrown);
   if (reporter.seconds < 0) throw RunError("Google Benchmark did not run the sample");
   return reporter.seconds;
-}
-
-}  // namespace
-
-TimedExperiment::TimedExperiment(Experiment& inner, Watchdog& watchdog, double timeout_seconds)
-    : WatchedExperiment(inner, watchdog, timeout_seconds, run_as_benchmark) {
-  [[maybe_unused]] static const bool initialized = (initialize_benchmark(), true);
 }
 
 }  // namespace teamtune

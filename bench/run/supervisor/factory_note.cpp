@@ -1,4 +1,4 @@
-#include "run/worker/factory_note.hpp"
+#include "run/supervisor/factory_note.hpp"
 
 #include <fcntl.h>
 #include <unistd.h>

@@ -1,7 +1,6 @@
-#include "cli/list.hpp"
-
 #include <fmt/format.h>
 
+#include "cli/workloads.hpp"
 #include "run/plan/catalog.hpp"
 #include "support/json.hpp"
 

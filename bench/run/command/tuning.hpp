@@ -2,7 +2,6 @@
 
 // Tuning whole runs of a program, which the supervisor times itself.
 
-#include "run/command/experiment.hpp"
 #include "runtime/measure/request.hpp"
 
 namespace teamtune {
@@ -12,10 +11,5 @@ bool has_command_axes(const Request& request);
 
 /// `tune` or `sweep` for such a command. Returns an exit status.
 int run_command(Request request);
-
-/// Throws InputError under a launcher, which belongs in the command.
-void require_one_teamtune(const std::string& command);
-
-Judgement judgement_of(const Request& request);
 
 }  // namespace teamtune

@@ -1,4 +1,4 @@
-#include "run/supervisor/supervisor.hpp"
+#include "run/workloads/measurements.hpp"
 
 #include <unistd.h>
 
@@ -7,16 +7,17 @@
 #include <teamtune/errors.hpp>
 
 #include "mpi/world.hpp"
+#include "output/errors.hpp"
 #include "platform/clock.hpp"
 #include "platform/host.hpp"
 #include "platform/process/launcher.hpp"
 #include "platform/process/process.hpp"
 #include "run/plan/plan_file.hpp"
 #include "run/supervisor/open_run.hpp"
-#include "run/supervisor/stages.hpp"
 #include "run/worker/dry_run.hpp"
-#include "run/worker/machine.hpp"
 #include "run/worker/worker.hpp"
+#include "run/workloads/conclusion.hpp"
+#include "run/workloads/stages.hpp"
 #include "support/files.hpp"
 
 namespace teamtune {
@@ -41,14 +42,15 @@ std::map<int, Plan> stages_of(const Plan& plan) {
 int run_stage(Plan& stage, int ranks, Assignment assignment, OpenRun& run) {
   const Request& request = stage.request;
   write_plan(assignment.folder, stage);
-  if (ranks == 0 && request.ranks <= 1 && request.launcher.empty())
-    return supervise_stage(stage, assignment, {}, usable_cpus(), run.journal());
+  const auto attempt = [&](const std::vector<std::string>& launcher) {
+    return run.attempt([&] { supervise_stage(stage, assignment, launcher, usable_cpus(), run.journal()); });
+  };
+  if (ranks == 0 && request.ranks <= 1 && request.launcher.empty()) return attempt({});
 
   assignment.stage = ranks > 0 ? Stage::together : Stage::spread;
   if (ranks == 0) ranks = std::max(1, request.ranks);
   assignment.ranks = request.launcher_decides() ? 0 : ranks;
-  const int status =
-      supervise_stage(stage, assignment, launcher_for(request.launcher, ranks), usable_cpus(), run.journal());
+  const int status = attempt(launcher_for(request.launcher, ranks));
   run.gather_shares();
   if (assignment.ranks == 0) stage = unpack_plan(read_file(plan_file(assignment.folder)));
   return status;
@@ -67,7 +69,7 @@ int as_supervisor(const Plan& plan, Assignment assignment) {
     if (status == 0) status = run_stage(stage, ranks, assignment, run);
     std::ranges::move(stage.jobs, std::back_inserter(done.jobs));
   }
-  return run.conclude(done, status);
+  return run.conclude(status, std::bind_front(print_plan_summary, std::cref(done)));
 }
 
 // Started by mpiexec or srun: every rank is here, and is itself the worker for what runs on all ranks together.
@@ -101,18 +103,18 @@ int as_rank(const Plan& plan, Assignment assignment) {
     run->journal().release();
   });
   assignment.later_problems = 0;
-  assignment.end_of_pass = assignment.deadline;
+  assignment.pass.end = assignment.deadline;
   assignment.is_supervised = false;
   std::exception_ptr failure;
   try {
     if (status == 0 && !together.jobs.empty()) measure_together(together, assignment, placement, stderr);
   } catch (const std::runtime_error& error) {
-    status = dynamic_cast<const InputError*>(&error) != nullptr ? 2 : 3;
+    status = exit_status_of(error);
     failure = std::current_exception();
   }
   on_rank_0([&] {
     run->journal().acquire();
-    status = run->conclude(plan, status);
+    status = run->conclude(status, std::bind_front(print_plan_summary, std::cref(plan)));
   });
   if (failure) std::rethrow_exception(failure);
   return world().largest(status);
@@ -135,7 +137,7 @@ int run_measurements(Request request) {
   }
   // Leaves time to stop the last worker and write the outputs.
   const double deadline = seconds_now() + (0.95 * request.budget_seconds);
-  if (request.out.empty()) request.out = default_folder(request);
+  if (request.out.empty()) request.out = default_folder(request, mpi_library());
   const Assignment assignment{.folder = request.out,
                               .timeout_seconds = request.timeout_seconds,
                               .deadline = deadline,

@@ -1,7 +1,6 @@
-#include "run/supervisor/stages.hpp"
+#include "run/workloads/stages.hpp"
 
 #include <fmt/format.h>
-#include <sys/resource.h>
 
 #include <algorithm>
 #include <cstdlib>
@@ -14,10 +13,11 @@
 #include "mpi/world.hpp"
 #include "platform/host.hpp"
 #include "platform/process/process.hpp"
+#include "platform/process/supervisor.hpp"
 #include "run/plan/plan_file.hpp"
-#include "run/supervisor/open_run.hpp"
 #include "run/worker/budget.hpp"
 #include "run/worker/worker.hpp"
+#include "run/workloads/conclusion.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"
 
@@ -33,14 +33,6 @@ void seed_share(JournalWriter& share, const Plan& plan, const std::filesystem::p
   const Journal whole = read_journal(whole_journal);
   merge_into(share, whole, [&](const ProblemId& id) {
     return ours.contains(id.workload + '\n' + whole.find(id)->planned_id().problem.key());
-  });
-}
-
-bool wants_another_pass(const Assignment& assignment, const Journal& journal) {
-  // The plan as the workers have it, which differs when the launcher decided the size of the world.
-  const Plan stage = unpack_plan(read_file(plan_file(assignment.folder)));
-  return std::ranges::any_of(planned_records(stage, journal), [&](const ProblemRecord* record) {
-    return wants_another_process(*record, assignment.has_time_to_spare);
   });
 }
 
@@ -60,29 +52,30 @@ void leave_marker(const Assignment& assignment, char mark) {
 
 }  // namespace
 
-int supervise_stage(const Plan& stage, Assignment assignment, const std::vector<std::string>& launcher,
-                    const std::vector<int>& cpus, JournalWriter& journal) {
-  const Request& request = stage.request;
-  // The ranks of a spread stage start their own fresh workers.
-  const bool has_passes = request.wants_fresh_workers() && assignment.stage != Stage::spread;
-  const double start = seconds_now();
+void supervise_stage(const Plan& stage, Assignment assignment, const std::vector<std::string>& launcher,
+                     const std::vector<int>& cpus, JournalWriter& journal) {
+  const auto run = [&](const Pass& pass) {
+    Stopwatch watch;
+    const std::size_t samples_before = finalists_samples(journal.state());
+    assignment.pass = pass;
+    run_workers(stage.request, assignment, launcher, cpus, journal);
+    // A command that found all done earns no time.
+    return pass.number == 0 && finalists_samples(journal.state()) == samples_before ? 0 : watch.lap();
+  };
+  const auto is_wanted = [&](const Pass& pass) {
+    // The plan as the workers have it, which differs when the launcher decided the size of the world.
+    const Plan given = unpack_plan(read_file(plan_file(assignment.folder)));
+    return std::ranges::any_of(planned_records(given, journal.state()), [&](const ProblemRecord* record) {
+      return wants_another_process(*record, pass.has_time_to_spare);
+    });
+  };
   const double end = end_of_stage(stage, assignment);
-  assignment.end_of_pass = has_passes ? start + (first_pass_share * (end - start)) : end;
-  const std::size_t samples_before = finalists_samples(journal.state());
-  int status = run_workers(request, assignment, launcher, cpus, journal);
-  // A command that found all done earns no time.
-  const double first_seconds = finalists_samples(journal.state()) == samples_before ? 0 : seconds_now() - start;
-
-  assignment.end_of_pass = end;
-  double last_seconds = 0;
-  while (status == 0 && has_passes && ++assignment.pass < most_passes && !is_past(request, end)) {
-    const double now = seconds_now();
-    assignment.has_time_to_spare = now - start + last_seconds < spare_factor * first_seconds;
-    if (!wants_another_pass(assignment, journal.state())) break;
-    status = run_workers(request, assignment, launcher, cpus, journal);
-    last_seconds = seconds_now() - now;
+  // The ranks of a spread stage start their own fresh workers.
+  if (stage.request.wants_fresh_workers() && assignment.stage != Stage::spread) {
+    run_passes(stage.request, {.end = end, .run = run, .is_wanted = is_wanted});
+  } else {
+    run({.end = end});
   }
-  return status;
 }
 
 int supervise_share(const Plan& plan, Assignment assignment, const Placement& placement) {
@@ -104,7 +97,7 @@ int supervise_share(const Plan& plan, Assignment assignment, const Placement& pl
     OpenRun run(share.request, assignment.folder);
     seed_share(run.journal(), share, whole_journal);
     write_plan(assignment.folder, share);
-    status = supervise_stage(share, assignment, {}, placement.cpus, run.journal());
+    status = run.attempt([&] { supervise_stage(share, assignment, {}, placement.cpus, run.journal()); }, false);
   });
   die_on_stop_signals();
   return world().largest(status);
@@ -126,9 +119,7 @@ void require_world(int ranks) {
 
 int run_worker(const Assignment& assignment) {
   die_with_parent();
-  // A sweep may crash hundreds of times, and each core file would hold the whole problem.
-  const rlimit no_core_files{};
-  ::setrlimit(RLIMIT_CORE, &no_core_files);
+  forbid_core_files();
   const auto read_plan = [&] { return unpack_plan(read_file(plan_file(assignment.folder))); };
   if (assignment.stage == Stage::alone) {
     measure_alone(read_plan(), assignment, stdout);

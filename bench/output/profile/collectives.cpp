@@ -1,4 +1,4 @@
-#include "run/plan/profiled.hpp"
+#include "output/profile/collectives.hpp"
 
 #include <fmt/format.h>
 

@@ -6,22 +6,15 @@
 #include "journal/journal_writer.hpp"
 #include "mpi/placement.hpp"
 #include "run/plan/plan.hpp"
-#include "run/supervisor/workers.hpp"
 #include "run/worker/assignment.hpp"
+#include "run/workloads/workers.hpp"
 
 namespace teamtune {
 
-/// Of a budget, the first pass gets this share. Without one, narrower intervals are sought while all passes together
-/// will have taken under so many times the first.
-inline constexpr double first_pass_share = 0.7;
-inline constexpr double spare_factor = 1.75;
-/// More than any problem asks for, unless its set-up finds other values each time.
-inline constexpr int most_passes = 24;
-
 /// Has workers search the plan in the assignment's folder, which is `stage`, and then has fresh ones time the finalists
-/// again for as long as that is wanted. Returns an exit status.
-int supervise_stage(const Plan& stage, Assignment assignment, const std::vector<std::string>& launcher,
-                    const std::vector<int>& cpus, JournalWriter& journal);
+/// again for as long as that is wanted. Throws as `run_workers` does.
+void supervise_stage(const Plan& stage, Assignment assignment, const std::vector<std::string>& launcher,
+                     const std::vector<int>& cpus, JournalWriter& journal);
 
 /// On every rank: supervises this rank's share of the plan on its own CPUs. Returns the worst exit status.
 int supervise_share(const Plan& plan, Assignment assignment, const Placement& placement);

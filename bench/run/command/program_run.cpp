@@ -1,0 +1,42 @@
+#include "run/command/program_run.hpp"
+
+#include <fmt/format.h>
+
+#include "platform/host.hpp"
+#include "platform/launched.hpp"
+#include "platform/process/supervisor.hpp"
+
+namespace teamtune {
+
+Patterns::Patterns(const Request& request)
+    : time(request.figure), result(compile_pattern("--result-from", request.result_from)) {
+  if (time.is_rate) fmt::print(stderr, "note: each time below is that of one unit of the rate, 1 / rate\n");
+}
+
+ProgramRun run_program(const CommandLine& command, const Request& request, const Patterns& patterns,
+                       PrivateFiles& files, ProcessOptions options) {
+  Transcript transcript;
+  options.shares_input = true;
+  if (patterns.time || !request.any_results || options.listen) options.transcript = &transcript;
+  ProgramRun run{.exit = {}, .results = {.printed = {}, .files = files.begin_run()}};
+  run.exit = run.results.files->run(command, usable_cpus(), options);
+  throw_if_stopped();
+
+  // A run that failed may have printed without end.
+  if (run.exit.cut_short || run.exit.status != 0) return run;
+  const Reading reading(transcript, patterns.time, patterns.result);
+  if (const auto seconds = patterns.time ? reading.seconds() : run.exit.seconds)
+    run.times = {.seconds = *seconds, .wall_seconds = run.exit.seconds, .is_bare_number = reading.is_bare_number()};
+  run.time_fault = reading.time_fault();
+  run.captured = reading.results();
+  if (!request.any_results) run.results.printed = printed_in(transcript, patterns.time, patterns.result);
+  return run;
+}
+
+void require_one_teamtune(const std::string& command) {
+  if (const auto launched = launched_as(); launched && launched->size > 1)
+    throw InputError(fmt::format(
+        "start one teamtune, and put the launcher in the command: teamtune {} -- mpiexec -n 2 ./app", command));
+}
+
+}  // namespace teamtune

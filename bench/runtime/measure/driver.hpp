@@ -1,0 +1,56 @@
+#pragma once
+
+// The one way from a request to the tuner's loop, for a worker's problem, a site and a command alike.
+
+#include <optional>
+
+#include "journal/journal_writer.hpp"
+#include "platform/cpu_wait.hpp"
+#include "runtime/measure/agenda.hpp"
+#include "runtime/measure/job.hpp"
+#include "runtime/measure/watched_experiment.hpp"
+
+namespace teamtune {
+
+/// What is to be done about one problem.
+struct ProblemStep {
+  const Job& job;
+  ProblemId id;
+  Step step = Step::search;
+  /// The one that `check` measures.
+  std::optional<TableRow> entry{};
+  /// When its share of any budget ends, in seconds of the system clock.
+  double end = 0;
+  /// Called after each new measurement, with the share of the problem that is done.
+  std::function<void(const Measurement&, double)> on_measured;
+  /// Whether its winner stays out of the table until whole runs have proved it.
+  bool needs_proof = false;
+};
+
+class Driver {
+ public:
+  /// Trials that are processes of their own need no watch. `is_last_process` says that no other will confirm, whatever
+  /// the request wants.
+  Driver(const Request& request, JournalWriter& journal, std::optional<Watch> watch = {}, bool is_last_process = false);
+
+  /// Searches and confirms, or adds this process's samples to a confirmation.
+  void take_step(Experiment& experiment, const ProblemStep& task);
+  /// As `borrow_winners`.
+  bool borrow(Experiment& experiment, const Job& job, const ProblemRecord& record,
+              const std::vector<const ProblemRecord*>& lenders);
+
+ private:
+  Effort effort_for(const Job& job) const;
+  Experiment& watched(Experiment& experiment, std::optional<WatchedExperiment>& storage) const;
+
+  const Request& request_;
+  JournalWriter& journal_;
+  std::optional<Watch> watch_;
+  std::optional<CpuWait> cpu_wait_;
+  bool is_last_process_;
+};
+
+/// What the job's function is run with, but for `use`. `cache_bytes` is what a cold cache has to flush.
+Setup setup_for(const Request& request, const Job& job, const Settings& problem, std::size_t cache_bytes);
+
+}  // namespace teamtune
