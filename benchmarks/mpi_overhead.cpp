@@ -5,7 +5,7 @@
 
 #include "common.hpp"
 #include "measure/experiment.hpp"
-#include "measure/statistics.hpp"
+#include "measure/speedup.hpp"
 #include "mpi/placement.hpp"
 #include "mpi/world.hpp"
 #include "platform/runtime.hpp"
@@ -34,7 +34,7 @@ void compare_with_bare(const std::string& workload, const std::function<double()
   with_experiment(request, job, job.problems.front(), [&](Experiment& experiment, Setup& /*setup*/) {
     const auto trial = experiment.prepare({{"variant", "blocking"}});
     const auto samples = interleave({[&] { return trial->run(repeats); }, bare}, 300);
-    const Ratio ratio = paired_ratio(samples[0], samples[1], 0.05);
+    const Ratio ratio = estimate_speedup({samples[0], Trim::fifths}, {samples[1], Trim::fifths}).interval();
     if (world().rank() != 0) return;
     std::printf("%s, 8 bytes: teamtune %.0f ns, bare %.0f ns, teamtune/bare %.3f (%.3f to %.3f)\n", workload.c_str(),
                 1e9 * typical(samples[0]), 1e9 * typical(samples[1]), ratio.value, ratio.low, ratio.high);

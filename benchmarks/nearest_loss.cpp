@@ -33,7 +33,7 @@ void measure_losses(const std::string& grid_folder, const std::string& direct_fo
     if (!entry) continue;
     const auto samples =
         side_by_side(*entry, {entry->best.config}, grid.find(record.id.workload, record.id.problem).config);
-    const Ratio ratio = paired_ratio(samples[1], samples[0], 0.05);
+    const Ratio ratio = estimate_speedup({samples[1], Trim::fifths}, {samples[0], Trim::fifths}).interval();
     losses.push_back(100 * (ratio.value - 1));
     std::printf("%s: %+.1f%%", record.id.text().c_str(), losses.back());
     print_interval(ratio);

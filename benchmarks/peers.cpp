@@ -131,7 +131,7 @@ class Comparison {
     }
     std::printf("%s: ours %s\n", id.text().c_str(), format_seconds(typical(samples.front())).c_str());
     for (const auto& [library, i] : fastest) {
-      const Ratio ratio = paired_ratio(samples[i + 1], samples.front(), 0.05);
+      const Ratio ratio = estimate_speedup({samples[i + 1], Trim::fifths}, {samples.front(), Trim::fifths}).interval();
       const std::string name = peers[i].way.empty() ? library : library + ", " + peers[i].way;
       std::printf("  %s: %s, peer/ours %.3f (%.3f to %.3f)\n", name.c_str(),
                   format_seconds(typical(samples[i + 1])).c_str(), ratio.value, ratio.low, ratio.high);

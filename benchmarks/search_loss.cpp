@@ -28,7 +28,7 @@ void print_losses(const Entry& swept, const std::vector<Journal>& searches) {
   std::printf("%s: %td of %zu within 1%%, the sweep %+.1f%%, worst %+.1f%%", swept.id.text().c_str(),
               std::ranges::count_if(places, [&](std::size_t place) { return loss(place) <= 1; }), places.size(),
               loss(0), loss(worst));
-  print_interval(paired_ratio(samples[worst], *best, 0.05));
+  print_interval(estimate_speedup({samples[worst], Trim::fifths}, {*best, Trim::fifths}).interval());
   std::fflush(stdout);
 }
 

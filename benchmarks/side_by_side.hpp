@@ -7,7 +7,7 @@
 
 #include "common.hpp"
 #include "measure/sampling.hpp"
-#include "measure/statistics.hpp"
+#include "measure/speedup.hpp"
 #include "platform/runtime.hpp"
 #include "run/worker/setup.hpp"
 #include "table/table.hpp"

@@ -8,7 +8,7 @@
 #include "cg_system.hpp"
 #include "common.hpp"
 #include "kokkos_kernels_spmv.hpp"
-#include "measure/statistics.hpp"
+#include "measure/speedup.hpp"
 #include "support/text.hpp"
 
 namespace teamtune::benchmarks {
@@ -38,7 +38,7 @@ void compare_solvers(int side) {
   const auto peer = kokkos_kernels_spmv(KokkosSparse::SPMV_DEFAULT, product.offsets, product.columns, product.values,
                                         product.p, product.q);
   const auto samples = interleave({sampler(tuned), sampler(peer)}, 10);
-  const Ratio ratio = paired_ratio(samples[1], samples[0], 0.05);
+  const Ratio ratio = estimate_speedup({samples[1], Trim::fifths}, {samples[0], Trim::fifths}).interval();
   std::printf("a solve: %.4g s from the table, %.4g s with Kokkos Kernels, peer/ours %.3f (%.3f to %.3f)\n",
               typical(samples[0]), typical(samples[1]), ratio.value, ratio.low, ratio.high);
 }

@@ -5,6 +5,7 @@ target_include_directories(teamtune_tuner PUBLIC $<BUILD_INTERFACE:${PROJECT_SOU
 target_link_libraries(teamtune_tuner PRIVATE Threads::Threads $<BUILD_INTERFACE:Boost::headers>)
 # The search spends its time in loops that GCC vectorises only at this level.
 set_source_files_properties(search/gaussian_process.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
+include(table/exported_header.cmake)
 
 # What reads recorded runs. Apart, because it links zlib, which applications should not have to.
 file(GLOB sources CONFIGURE_DEPENDS compare/*.cpp recorded/*.cpp)

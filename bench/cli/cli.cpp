@@ -20,7 +20,7 @@
 #include "output/folder.hpp"
 #include "platform/process/configured.hpp"
 #include "platform/process/process.hpp"
-#include "recorded/recording.hpp"
+#include "recorded/t4.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"
 #include "table/table_header.hpp"

@@ -6,7 +6,7 @@
 #include <teamtune/errors.hpp>
 #include <teamtune/escape.hpp>
 
-#include "journal/update.hpp"
+#include "journal/merge.hpp"
 #include "output/folder.hpp"
 #include "output/summary.hpp"
 #include "table/entries.hpp"

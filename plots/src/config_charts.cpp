@@ -117,11 +117,11 @@ MaybeChart spare_costs(const Result& result) {
     return config;
   };
   const Settings winner = others(result.entry->best.config);
-  const Settings the_default = others(result.entry->default_config);
+  const Settings baseline = others(result.entry->default_config);
   Json rows = Json::array();
   for (const TimedConfig& timed : timed_configs(*result.record)) {
     const auto& [config, status, reason, seconds, batch, facts] = *timed.measurement;
-    if (others(config) != winner && others(config) != the_default) continue;
+    if (others(config) != winner && others(config) != baseline) continue;
     Json& row = rows.emplace_back(Json{{"held", others(config) == winner ? "as the winner" : "as the default"},
                                        {"factor", config.number_or(roles.spare_axis, 1)},
                                        {"seconds", timed.seconds},

@@ -58,11 +58,11 @@ std::string first_pass_time(const Measurement& measurement) {
 std::pair<std::string, std::string> confirmed_cells(const ProblemRecord& record, const Settings& config) {
   const auto finalist = finalist_index(record.confirmation, config);
   if (!finalist) return {"", ",,"};
-  const FinalistTimes confirmed(record.confirmation);
-  const auto the_default = finalist_index(record.confirmation, record.default_config);
-  const Ratio gain = the_default ? confirmed.gain(*finalist, *the_default) : Ratio{};
-  return {fmt::format("{:.7g}", confirmed.seconds(*finalist)),
-          the_default ? fmt::format("{:.7g},{:.7g},{:.7g}", gain.value, gain.low, gain.high) : ",,"};
+  const FinalistTimes finalist_times(record.confirmation);
+  const auto baseline = finalist_index(record.confirmation, record.default_config);
+  const Ratio gain = baseline ? finalist_times.gain(*finalist, *baseline) : Ratio{};
+  return {fmt::format("{:.7g}", finalist_times.seconds(*finalist)),
+          baseline ? fmt::format("{:.7g},{:.7g},{:.7g}", gain.value, gain.low, gain.high) : ",,"};
 }
 
 // A finalist's newer facts replace those of the first pass.

@@ -47,9 +47,10 @@ Json curve_rows(const Curve& curve, const Estimate& estimate, const Describe& de
   Json rows = Json::array();
   for (const Result* result : thinned(curve.points, max_sizes)) {
     const Confirmation& finalists = result->record->confirmation;
-    const FinalistTimes confirmed(finalists);
+    const FinalistTimes finalist_times(finalists);
     for (const Timed* timed : best_per_group(*result)) {
-      const std::optional<Ratio> value = estimate(*result, confirmed, finalist_index(finalists, timed->config).value());
+      const std::optional<Ratio> value =
+          estimate(*result, finalist_times, finalist_index(finalists, timed->config).value());
       if (!value || !std::isfinite(value->high)) continue;
       Json tip{{"problem", result->label},
                {"config", printable(timed->config.text())},
@@ -187,12 +188,12 @@ std::vector<Curve> curves_of(const Series& series) {
 }
 
 MaybeChart latency_and_bandwidth(const Curve& curve) {
-  const auto time_of = [](const Result&, const FinalistTimes& confirmed, std::size_t finalist) {
-    return std::optional(confirmed.time(finalist));
+  const auto time_of = [](const Result&, const FinalistTimes& finalist_times, std::size_t finalist) {
+    return std::optional(finalist_times.time(finalist));
   };
-  const auto rate_of = [](const Result& result, const FinalistTimes& confirmed, std::size_t finalist) {
+  const auto rate_of = [](const Result& result, const FinalistTimes& finalist_times, std::size_t finalist) {
     const double bytes = bytes_moved(result);
-    const Ratio time = confirmed.time(finalist);
+    const Ratio time = finalist_times.time(finalist);
     return std::optional(Ratio{.value = bytes / time.value, .low = bytes / time.high, .high = bytes / time.low});
   };
   const auto with_rate = [](const Result& result, const Timed& timed, const Ratio&) {
@@ -212,9 +213,10 @@ MaybeChart latency_and_bandwidth(const Curve& curve) {
 }
 
 MaybeChart gain_over_default(const Curve& curve) {
-  const auto gain = [](const Result& result, const FinalistTimes& confirmed, std::size_t finalist) {
-    const auto the_default = finalist_index(result.record->confirmation, result.record->default_config);
-    return the_default ? std::optional(confirmed.gain(finalist, *the_default, 0.05)) : std::nullopt;
+  const auto gain = [](const Result& result, const FinalistTimes& finalist_times, std::size_t finalist) {
+    const auto baseline = finalist_index(result.record->confirmation, result.record->default_config);
+    if (baseline == finalist) return std::optional(finalist_times.gain(finalist, finalist));
+    return baseline ? std::optional(finalist_times.speedup(finalist, *baseline).interval()) : std::nullopt;
   };
   const Json rows = curve_rows(curve, gain, [](const Result&, const Timed&, const Ratio& value) {
     return Json{{"speed-up", format_factor(value.value)}, {"95% interval", format_factors(value)}};

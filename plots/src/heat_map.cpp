@@ -108,27 +108,27 @@ Place place_of_default(const Result& result) {
 }
 
 // A finalist has the time that the table has.
-Cell cell_of(const Measurement& measurement, const Result& result, const std::optional<FinalistTimes>& confirmed) {
+Cell cell_of(const Measurement& measurement, const Result& result, const std::optional<FinalistTimes>& finalist_times) {
   if (measurement.status != Status::ok)
     return {.shown = &measurement, .claim = measurement.status == Status::skipped ? Claim::skipped : Claim::failed};
   const auto finalist = finalist_index(result.record->confirmation, measurement.config);
-  if (!finalist || !confirmed)
+  if (!finalist || !finalist_times)
     return {.shown = &measurement, .claim = Claim::first_pass, .seconds = quiet_time(measurement.seconds)};
   return {.shown = &measurement,
           .claim = measurement.config == result.entry->best.config ? Claim::winner : Claim::finalist,
-          .seconds = confirmed->seconds(*finalist)};
+          .seconds = finalist_times->seconds(*finalist)};
 }
 
-std::map<Place, Cell> cells_of(const Result& result, const Place& the_default) {
+std::map<Place, Cell> cells_of(const Result& result, const Place& baseline) {
   const ProblemRecord& record = *result.record;
-  std::optional<FinalistTimes> confirmed;
-  if (result.entry) confirmed.emplace(record.confirmation);
+  std::optional<FinalistTimes> finalist_times;
+  if (result.entry) finalist_times.emplace(record.confirmation);
   std::map<Place, Cell> cells;
   for (const Measurement& measurement : record.measurements()) {
     Cell& cell =
-        cells[measurement.config == record.default_config ? the_default : place_of(measurement.config, result.roles)];
+        cells[measurement.config == record.default_config ? baseline : place_of(measurement.config, result.roles)];
     ++cell.counts[measurement.status];
-    const Cell own = cell_of(measurement, result, confirmed);
+    const Cell own = cell_of(measurement, result, finalist_times);
     if (std::pair(own.claim, own.seconds) < std::pair(cell.claim, cell.seconds))
       std::tie(cell.shown, cell.claim, cell.seconds) = std::tie(own.shown, own.claim, own.seconds);
   }
@@ -212,17 +212,17 @@ Json row_of(const Place& place, const Cell& cell, bool is_default, double slowne
 MaybeChart heat_map(const Result& result) {
   const Roles& roles = result.roles;
   if (roles.grid.empty()) return std::nullopt;
-  const Place the_default = place_of_default(result);
-  const auto cells = cells_of(result, the_default);
-  if (cells.size() < (the_default[0].is_apart ? 3U : 2U)) return std::nullopt;
+  const Place baseline = place_of_default(result);
+  const auto cells = cells_of(result, baseline);
+  if (cells.size() < (baseline[0].is_apart ? 3U : 2U)) return std::nullopt;
 
   std::string caption =
       "★ is the winner and the dashed cell is the default, with the table's times. Any other cell is its fastest "
       "config over the other axes. ~ marks a rougher time from the first pass, ! says that other configs there "
       "failed, and a blank cell was not tried.";
   const auto& entry = result.entry;
-  const Place winner = entry ? place_of(entry->best.config, roles) : the_default;
-  const auto along = [&](std::size_t side) { return ticks_along(side, cells, {the_default, winner}, roles, caption); };
+  const Place winner = entry ? place_of(entry->best.config, roles) : baseline;
+  const auto along = [&](std::size_t side) { return ticks_along(side, cells, {baseline, winner}, roles, caption); };
   const std::set<Tick> rows = along(0);
   const std::set<Tick> columns = along(1);
   const std::set<Tick> panels = along(2);

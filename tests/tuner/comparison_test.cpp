@@ -33,8 +33,11 @@ TEST(Comparison, AgreesWithKnownValues) {
   EXPECT_NEAR(pooled.interval.value().low, 1.074442705, 1e-8);
   EXPECT_NEAR(pooled.interval.value().high, 1.207170890, 1e-8);
   EXPECT_NEAR(paired.interval.value().low, 1.080322129, 1e-8);
-  EXPECT_NEAR(pooled_log_ratio(after, before).one_sided_p(), 0.000437665811, 1e-11);
-  EXPECT_NEAR(paired_log_ratio(after, before).one_sided_p(), 0.001194813870, 1e-11);
+  for (const auto& [design, p] : {std::pair(Design::independent, 0.000437665811), {Design::paired, 0.001194813870}}) {
+    const Estimate change = estimate_speedup({after, Trim::none}, {before, Trim::none}, design);
+    EXPECT_TRUE(is_faster(change, {.risk = p + 1e-11}));
+    EXPECT_FALSE(is_faster(change, {.risk = p - 1e-11}));
+  }
 }
 
 TEST(Comparison, CallsOnlyATightIntervalTheSame) {

@@ -101,11 +101,11 @@ TEST(FinalistTimes, ABreakEvenIsNeverOnlyWhenThatIsShown) {
 }
 
 TEST(FinalistTimes, ProcessesThatDisagreeOutweighSamplesThatAgree) {
-  const std::vector<double> the_default(9, 100);
+  const std::vector<double> baseline(9, 100);
   const std::vector<double> rival{70, 70, 70, 70, 70, 70, 104, 104, 104};
 
-  EXPECT_EQ(entry_of(record_of({the_default, rival}, "3 3 3")).finding, Finding::undecided);
-  EXPECT_TRUE(wants_another_process(record_of({the_default, rival}, "3 3 3"), false));
+  EXPECT_EQ(entry_of(record_of({baseline, rival}, "3 3 3")).finding, Finding::undecided);
+  EXPECT_TRUE(wants_another_process(record_of({baseline, rival}, "3 3 3"), false));
 }
 
 TEST(FinalistTimes, AProcessThatWasNeverLeftAloneIsSetAside) {

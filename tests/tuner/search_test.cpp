@@ -6,10 +6,11 @@
 
 #include "measure/break_even.hpp"
 #include "recorded/replay.hpp"
+#include "recorded/t4.hpp"
 #include "search/guided_search.hpp"
-#include "search/neighbours.hpp"
 #include "support.hpp"
 #include "support/json.hpp"
+#include "table/answering.hpp"
 
 namespace teamtune::test {
 namespace {
@@ -120,7 +121,7 @@ TEST(T4, ExportReadsBack) {
   std::ostringstream text;
   write_t4(text, {}, record);
 
-  const Recording recording = decode_t4(parse_json(text.str()));
+  const Recording recording = decode_t4(parse_json(text.str()), {});
 
   EXPECT_EQ(recording.default_config.text(), "n=auto");
   EXPECT_THAT(recording.measurements[0].seconds, testing::Pointwise(testing::DoubleNear(1e-12), {0.5, 0.25}));
@@ -130,11 +131,12 @@ TEST(T4, ExportReadsBack) {
 TEST(T4, ReadsTheQuirksOfPublishedFiles) {
   const Recording recording = decode_t4(parse_json(R"({"metadata": {"timeunit": "miliseconds"}, "results": [
       {"configuration": {"x": true}, "times": {}, "invalidity": "correct", "measurements": [{"name": "time", "value": 2, "unit": ""}]},
-      {"configuration": {"x": false}, "times": {}, "invalidity": "runtime", "measurements": [{"name": "time", "value": "Failed"}]}]})"));
+      {"configuration": {"x": false}, "times": {}, "invalidity": "runtime", "measurements": [{"name": "time", "value": "Failed"}]}]})"),
+                                        {});
 
   EXPECT_THAT(recording.measurements[0].seconds, testing::ElementsAre(2e-3));
   EXPECT_EQ(recording.measurements[1].status, Status::crashed);
-  EXPECT_THAT([] { decode_t4(parse_json(R"({"results": [{}]})")); }, refuses("result 1"));
+  EXPECT_THAT([] { decode_t4(parse_json(R"({"results": [{}]})"), {}); }, refuses("result 1"));
 }
 
 TEST(BreakEven, IsTheSetUpOverTheGainOrNever) {
@@ -144,9 +146,9 @@ TEST(BreakEven, IsTheSetUpOverTheGainOrNever) {
                                {.config = {}, .seconds = {1.5, 1.5, 1.5}, .facts = setup},
                                {.config = {}, .seconds = {1.99, 1.99, 1.99}, .facts = setup}};
 
-  EXPECT_EQ(break_even(finalists, 0, 0), std::nullopt);
-  EXPECT_THAT(break_even(finalists, 2, 0), testing::Optional(20));
-  EXPECT_THAT(break_even(finalists, 3, 0), testing::Optional(INFINITY));
+  EXPECT_FALSE(break_even(finalists, 0, 0).has_value());
+  EXPECT_THAT(break_even(finalists, 2, 0), testing::Optional(testing::FieldsAre(20, false)));
+  EXPECT_THAT(break_even(finalists, 3, 0), testing::Optional(testing::FieldsAre(INFINITY, false)));
 }
 
 }  // namespace

@@ -32,7 +32,8 @@ TEST(Statistics, TheIntervalCoversTheTrueRatio95TimesIn100) {
   std::mt19937_64 random(1);
   int covered = 0;
   for (int round = 0; round < 2000; ++round) {
-    const Ratio ratio = paired_ratio(noisy(3e-3, random), noisy(2e-3, random), 0.05);
+    const Ratio ratio =
+        estimate_speedup({noisy(3e-3, random), Trim::fifths}, {noisy(2e-3, random), Trim::fifths}).interval();
     covered += ratio.low <= 1.5 && 1.5 <= ratio.high ? 1 : 0;
   }
   EXPECT_NEAR(covered, 1900, 40);
@@ -45,7 +46,25 @@ TEST(Statistics, PairingCancelsADriftingMachine) {
     slow.push_back(1.1 * round);
     fast.push_back(round);
   }
-  EXPECT_NEAR(paired_ratio(slow, fast, 0.05).low, 1.1, 1e-9);
+  EXPECT_NEAR(estimate_speedup({slow, Trim::fifths}, {fast, Trim::fifths}).interval().low, 1.1, 1e-9);
+}
+
+TEST(Statistics, AMarginIsAskedOfTheBoundAndAThresholdOfTheEstimate) {
+  // 1.10, and at least 1.04 at this risk.
+  const Estimate gain{.centre = std::log(1.1), .standard_error = 0.02, .degrees_of_freedom = 4};
+  const Estimate loss{.centre = -gain.centre, .standard_error = 0.02, .degrees_of_freedom = 4};
+
+  EXPECT_TRUE(is_faster(gain, {.risk = 0.025, .margin = 0.03, .threshold = 0.09}));
+  EXPECT_FALSE(is_faster(gain, {.risk = 0.025, .margin = 0.05}));
+  EXPECT_FALSE(is_faster(gain, {.risk = 0.025, .threshold = 0.11}));
+  EXPECT_FALSE(is_faster(gain, {.risk = 0}));
+  EXPECT_FALSE(is_slower(gain, {.risk = 0.025}));
+  EXPECT_TRUE(is_slower(loss, {.risk = 0.025, .margin = 0.03, .threshold = 0.09}));
+  EXPECT_FALSE(is_slower(loss, {.risk = 0.025, .margin = 0.05}));
+}
+
+TEST(Statistics, TheInverseOfAHugeRateIsATimeLikeAnyOther) {
+  EXPECT_NEAR(typical(std::vector{1e-14, 4e-14}) / 2e-14, 1, 1e-12);
 }
 
 TEST(Verdict, EqualConfigsRarelyUnseatTheDefault) {

@@ -13,7 +13,7 @@
 
 #include "compare/launch_results.hpp"
 #include "compare/name_filter.hpp"
-#include "measure/statistics.hpp"
+#include "measure/speedup.hpp"
 
 namespace teamtune {
 
@@ -109,12 +109,11 @@ struct ComparedRow {
   bool is_undecided = false;
   /// For each side, in one launch of the program; zero for anything but kernels.
   std::array<double, 2> kernel_launches{};
+  /// Of the logarithm of one launch's time. None with under three launches.
+  std::optional<double> launch_variance{};
 
   void add_note(const std::string& text) { note += (note.empty() ? "" : "; ") + text; }
 };
-
-/// Launches that took turns are compared in pairs, which cancels drift.
-enum class Design { independent, paired };
 
 /// The verdict on one benchmark. Unchanged, it is `slower` with a probability of at most `risk`.
 ComparedRow judge(const History& history, const Criteria& criteria, Design design, double risk);

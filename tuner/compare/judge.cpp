@@ -12,6 +12,28 @@ namespace {
 constexpr double short_seconds = 1e-3;
 constexpr double gross_when_short = 4.5;
 
+// One benchmark's time in each launch of each side.
+using Times = std::array<std::vector<double>, 2>;
+
+// In a paired design, only of the rounds in which both sides have one.
+Times times_of(const History& history, Design design) {
+  Times times;
+  for (const Side side : {baseline_side, candidate_side}) {
+    for (const auto& [launch, seconds] : history.sides.at(side).seconds) {
+      if (design == Design::independent || history.sides.at(1 - side).seconds.contains(launch))
+        times.at(side).push_back(seconds);
+    }
+  }
+  return times;
+}
+
+// The candidate's time over the baseline's. None when the launches are too few to show their noise.
+std::optional<Estimate> slowdown_of(const Times& times, Design design) {
+  const auto& [before, after] = times;
+  if (before.empty() || after.empty() || before.size() + after.size() < 3) return std::nullopt;
+  return estimate_speedup({after, Trim::none}, {before, Trim::none}, design);
+}
+
 std::string how_often(const History::OnOneSide& seen) {
   return fmt::format("{} of {} launches", seen.failures, seen.failures + seen.seconds.size());
 }
@@ -51,19 +73,13 @@ bool judge_without_times(const History& history, ComparedRow& row) {
 }
 
 // A few launches of a benchmark with a fast and a slow mode can agree closely by chance, while its repetitions show
-// both modes. So the repetitions stand in for the launches that are lacking, where that gives more variance. A mode
-// often outlasts a launch, whose repetitions then show only a part of it.
-LogRatio independent_change(const Times& times, double repetition_variance) {
-  constexpr double launches_over_repetitions = 3;
-  const auto& [before, after] = times;
-  LogRatio change = pooled_log_ratio(after, before);
-  const auto launches = static_cast<double>(before.size() + after.size());
-  const double by_launches = std::pow(change.standard_error, 2);
-  const double by_repetitions =
-      launches_over_repetitions * repetition_variance / static_cast<double>(before.size() * after.size());
+// both modes. So the repetitions stand in for the launches that are lacking, where that gives more variance.
+void allow_for_modes(Estimate& slowdown, const History& history, const ComparedRow& row) {
+  const auto launches = static_cast<double>(row.launches[0] + row.launches[1]);
+  const double by_launches = std::pow(slowdown.standard_error, 2);
   const double missing = std::max(0.0, enough_launches - launches) / (enough_launches - 2);
-  change.standard_error = std::sqrt(by_launches + (missing * std::max(0.0, by_repetitions - by_launches)));
-  return change;
+  slowdown.standard_error =
+      std::sqrt(by_launches + (missing * std::max(0.0, variance_by_repetitions(history, row) - by_launches)));
 }
 
 // The change that needs no statistics.
@@ -75,12 +91,13 @@ double gross_factor(const History& history, const Criteria& criteria, const Comp
   return is_shaky && !is_chosen ? std::max(factor, gross_when_short) : factor;
 }
 
-void judge_change(const LogRatio& change, const Criteria& criteria, double risk, ComparedRow& row) {
+void judge_change(const Estimate& slowdown, const Criteria& criteria, double risk, ComparedRow& row) {
   const double limit = 1 + criteria.threshold;
-  const Ratio own = row.interval.emplace(change.interval(0.05));
+  const Ratio own = row.interval.emplace(slowdown.interval());
   const bool is_large = own.value > limit || own.value < 1 / limit;
-  if (is_large && risk > 0 && change.one_sided_p() < risk) {
-    row.outcome = own.value > 1 ? Outcome::slower : Outcome::faster;
+  const Significance needed{.risk = risk, .threshold = criteria.threshold};
+  if (const bool is_baseline_faster = is_faster(slowdown, needed); is_baseline_faster || is_slower(slowdown, needed)) {
+    row.outcome = is_baseline_faster ? Outcome::slower : Outcome::faster;
   } else if (own.high <= limit && own.low >= 1 / limit) {
     row.outcome = Outcome::same;
   } else if (is_large && (own.low > 1 || own.high < 1)) {
@@ -101,26 +118,17 @@ void describe_kernel(const History& history, ComparedRow& row) {
 
 }  // namespace
 
-Times times_of(const History& history, Design design) {
-  Times times;
-  for (const Side side : {baseline_side, candidate_side}) {
-    for (const auto& [launch, seconds] : history.sides.at(side).seconds) {
-      if (design == Design::independent || history.sides.at(1 - side).seconds.contains(launch))
-        times.at(side).push_back(seconds);
-    }
-  }
-  return times;
-}
-
 double weight_of(const ComparedRow& row) {
   return (1 / static_cast<double>(row.launches[0])) + (1 / static_cast<double>(row.launches[1]));
 }
 
-std::optional<double> launch_variance(const History& history) {
-  const auto [before, after] = times_of(history, Design::independent);
-  if (before.empty() || after.empty() || before.size() + after.size() < 3) return std::nullopt;
-  return std::pow(pooled_log_ratio(after, before).standard_error, 2) /
-         weight_of({.name = {}, .launches = {before.size(), after.size()}});
+double repetition_noise(const History& history, const ComparedRow& row) {
+  return std::sqrt(history.repetition_variance / static_cast<double>(row.launches[0] * row.launches[1]));
+}
+
+double variance_by_repetitions(const History& history, const ComparedRow& row) {
+  constexpr double launches_over_repetitions = 3;
+  return launches_over_repetitions * std::pow(repetition_noise(history, row), 2);
 }
 
 std::string_view to_string(Outcome outcome) {
@@ -130,10 +138,20 @@ std::string_view to_string(Outcome outcome) {
 }
 
 ComparedRow judge(const History& history, const Criteria& criteria, Design design, double risk) {
-  Times times = times_of(history, design);
-  // A search may visit a config on both sides and never in the same round.
-  if (times[baseline_side].empty()) times = times_of(history, design = Design::independent);
   ComparedRow row{.name = history.name};
+  Times times = times_of(history, Design::independent);
+  auto slowdown = slowdown_of(times, Design::independent);
+  if (slowdown) {
+    row.launch_variance =
+        std::pow(slowdown->standard_error, 2) / weight_of({.name = {}, .launches = {times[0].size(), times[1].size()}});
+  }
+  // A search may visit a config on both sides and never in the same round.
+  Times pairs = design == Design::paired ? times_of(history, design) : Times();
+  const bool is_paired = !pairs[baseline_side].empty();
+  if (is_paired) {
+    times = std::move(pairs);
+    slowdown = slowdown_of(times, Design::paired);
+  }
   for (const Side side : {baseline_side, candidate_side}) {
     row.launches.at(side) = times.at(side).size();
     if (!times.at(side).empty()) row.seconds.at(side) = geometric_mean(times.at(side));
@@ -144,10 +162,8 @@ ComparedRow judge(const History& history, const Criteria& criteria, Design desig
 
   const auto& [before, after] = times;
   row.ratio = row.seconds[candidate_side] / row.seconds[baseline_side];
-  if (before.size() + after.size() > 2)
-    judge_change(design == Design::paired ? paired_log_ratio(after, before)
-                                          : independent_change(times, history.repetition_variance),
-                 criteria, risk, row);
+  if (slowdown && !is_paired) allow_for_modes(*slowdown, history, row);
+  if (slowdown) judge_change(*slowdown, criteria, risk, row);
   if (row.outcome == Outcome::inconclusive) {
     const double gross = gross_factor(history, criteria, row);
     if (std::ranges::min(after) >= gross * std::ranges::max(before)) row.outcome = Outcome::slower;

@@ -1,8 +1,5 @@
 #pragma once
 
-#include <array>
-#include <vector>
-
 #include "compare/comparison.hpp"
 
 namespace teamtune {
@@ -19,16 +16,14 @@ inline constexpr double rough_factor = 4;
 /// A gate decides nothing sooner, so that a failure which comes and goes can show in the baseline too.
 inline constexpr std::size_t fewest_rounds = 5;
 
-/// One benchmark's time in each launch of each side.
-using Times = std::array<std::vector<double>, 2>;
-
-/// In a paired design, only of the rounds in which both sides have one.
-Times times_of(const History& history, Design design);
-
 /// How much the variance of a launch adds to that of the row's ratio.
 double weight_of(const ComparedRow& row);
 
-/// The variance of the logarithm of one launch's time. None with under three launches.
-std::optional<double> launch_variance(const History& history);
+/// The standard deviation that the spread of its repetitions gives the logarithm of the row's ratio.
+double repetition_noise(const History& history, const ComparedRow& row);
+
+/// The variance to expect from that. A slow mode often outlasts a launch, whose repetitions then show only a part of
+/// it.
+double variance_by_repetitions(const History& history, const ComparedRow& row);
 
 }  // namespace teamtune

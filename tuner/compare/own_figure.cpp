@@ -17,11 +17,18 @@ std::size_t position_of_wall(const Evidence& evidence) {
 }
 
 bool looks_faster_than(const ComparedRow& one, const ComparedRow& other, const Criteria& criteria) {
-  const double limit = 1 + criteria.threshold;
-  return one.ratio.value_or(1) < 1 / limit && other.ratio.value_or(1) > limit;
+  return says_faster_than(one.ratio.value_or(1), other.ratio.value_or(1), criteria.threshold);
 }
 
 }  // namespace
+
+bool says_faster_than(double ratio, double other_ratio, double threshold) {
+  return ratio < 1 / (1 + threshold) && other_ratio > 1 + threshold;
+}
+
+std::string likely_misreading(bool is_rate) {
+  return is_rate ? "likely a time; if so, give --time-from" : "likely a rate; if so, give --rate-from";
+}
 
 bool figure_says_faster_than_wall(const Evidence& evidence, const Criteria& criteria) {
   const std::size_t figure = position_of(evidence, Subject::figure);
@@ -43,13 +50,12 @@ void hold_figure_against_wall(const Evidence& evidence, Comparison& comparison) 
     fails_figure = looks_faster_than(figure, wall, comparison.criteria) && (wall.fails || wall.is_undecided);
     const bool clears_figure = looks_faster_than(wall, figure, comparison.criteria) &&
                                (figure.fails || figure.is_undecided) && wall.outcome == Outcome::faster;
-    const bool is_rate = figure.name == own_rate_row;
     if (fails_figure || clears_figure) {
       comparison.warnings.push_back(fmt::format(
-          "the program's figure says {}, and its wall time says {}. The figure is likely a {}; if so, give {}. If "
-          "not, time has moved {} the part of the run that it measures",
-          fails_figure ? "faster" : "slower", fails_figure ? "slower" : "faster", is_rate ? "time" : "rate",
-          is_rate ? "--time-from" : "--rate-from", fails_figure ? "out of" : "into"));
+          "the program's figure says {}, and its wall time says {}. The figure is {}. If not, time has moved {} the "
+          "part of the run that it measures",
+          fails_figure ? "faster" : "slower", fails_figure ? "slower" : "faster",
+          likely_misreading(figure.name == own_rate_row), fails_figure ? "out of" : "into"));
     }
   }
   if (evidence.histories()[wall_at].subject == Subject::wall_behind_figure && !fails_figure)

@@ -9,6 +9,12 @@ namespace teamtune {
 inline constexpr const char* own_time_row = "(its own time)";
 inline constexpr const char* own_rate_row = "(1 / its own rate)";
 
+/// Whether one ratio of times says faster and the other slower, each by more than the threshold.
+bool says_faster_than(double ratio, double other_ratio, double threshold);
+
+/// As in "likely a time; if so, give --time-from", for a figure that was taken for a rate.
+std::string likely_misreading(bool is_rate);
+
 /// Whether so far the figure says faster and the wall time slower, each by more than the threshold.
 bool figure_says_faster_than_wall(const Evidence& evidence, const Criteria& criteria);
 

@@ -23,10 +23,6 @@ bool looks_far_slower(const History& history, const ComparedRow& row) {
          row.ratio.value_or(1) + 1e-9 >= eye_catching_ratio * (is_shaky ? rough_factor : 1);
 }
 
-double repetition_noise(const History& history, const ComparedRow& row) {
-  return std::sqrt(history.repetition_variance / static_cast<double>(row.launches[0] * row.launches[1]));
-}
-
 // What the rows of a suite show of its noise, as changes in the logarithm of a ratio. The factors come from recorded
 // launches of unchanged programs, whose noise comes in bursts that put a few benchmarks at up to twice their time.
 class SuiteNoise {
@@ -39,7 +35,7 @@ class SuiteNoise {
       if (!row.ratio || !is_part_of_suite(history) || history.minor || (history.rough && !with_rough)) continue;
       ++rows_;
       repetitions_ = std::max(repetitions_, repetition_noise(history, row));
-      if (const auto variance = launch_variance(history)) variances_.push_back(*variance);
+      if (row.launch_variance) variances_.push_back(*row.launch_variance);
       const bool has_changed = row.outcome == Outcome::slower || row.outcome == Outcome::faster ||
                                (row.interval && (row.interval->low > 1 || row.interval->high < 1));
       if (looks_far_slower(history, row)) {
@@ -63,7 +59,7 @@ class SuiteNoise {
     if (!is_part_of_suite(history)) return limit;
     // When most rows are far slower, only noise that most rows have can explain it.
     const bool is_general = 2 * suspects_ > rows_;
-    const auto own = launch_variance(history);
+    const auto own = row.launch_variance;
     if (const double others = static_cast<double>(variances_.size()) - (own ? 1 : 0); others > 0) {
       const double variance =
           is_general ? variances_[variances_.size() / 3] : (variance_sum_ - own.value_or(0)) / others;
@@ -92,7 +88,7 @@ std::size_t launches_to_decide(const History& history, const ComparedRow& row, d
   constexpr double for_four_in_five = 0.85;
   constexpr std::size_t most = 10'000;
   const double variance =
-      std::max(launch_variance(history).value_or(unknown_variance), 3 * std::pow(repetition_noise(history, row), 2));
+      std::max(row.launch_variance.value_or(unknown_variance), variance_by_repetitions(history, row));
   std::size_t launches = std::max(fewest_rounds, std::ranges::min(row.launches) + 1);
   for (; launches < most; launches += 1 + (launches / 10)) {
     const auto count = static_cast<double>(launches);

@@ -4,11 +4,11 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <array>
 #include <map>
 #include <teamtune/errors.hpp>
 
 #include "journal/failures.hpp"
-#include "journal/plain_line.hpp"
 #include "journal/proof.hpp"
 #include "journal/roles.hpp"
 #include "measure/finalist_times.hpp"
@@ -121,20 +121,6 @@ void Journal::apply(const Json& line) {
   } else {
     apply_note(kind, line);
   }
-}
-
-bool Journal::apply_plain(std::string_view line) {
-  if (problems_.empty()) return false;
-  if (auto config = plain_begin(line)) {
-    running_ = true;
-    running_config_ = std::move(config);
-    return true;
-  }
-  auto measurement = plain_measurement(line, problems_[current_].id);
-  if (!measurement) return false;
-  problems_[current_].add(std::move(*measurement));
-  running_ = false;
-  return true;
 }
 
 void Journal::apply_start(const Json& line) {
@@ -304,12 +290,15 @@ void JournalReader::read_into(Journal& journal) {
 }
 
 void JournalReader::read_into(Journal& journal, std::istream& in) {
+  // `begin` and `measurement` lines take turns, so a line is mostly like the last but one.
+  std::array<Json, 2> documents;
+  const auto place = [&] { return fmt::format("{}, line {}", path_.native(), lines_ + 1); };
   for (std::string text; std::getline(in, text);) {
-    if (const std::string_view line = trim(text); !line.empty() && !journal.apply_plain(line)) {
+    if (!trim(text).empty()) {
       if (text.find("}\r{") != std::string::npos)
         throw InputError(path_.string() + ": its lines end with CR alone; save it with LF");
       if (in.eof() && looks_torn(text)) return;
-      in_file(fmt::format("{}, line {}", path_.native(), lines_ + 1), [&] { journal.apply(parse_json(text)); });
+      in_file(place, [&] { journal.apply(parse_json_into(documents.at(lines_ % 2), text)); });
     }
     pass(text.size() + (in.eof() ? 0 : 1));
   }

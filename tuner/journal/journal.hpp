@@ -115,10 +115,6 @@ class Journal {
   const std::string& started() const { return started_; }
 
  private:
-  friend class JournalReader;
-
-  /// The same as `apply` for the commonest lines, from their text. False, with nothing done, for any other.
-  bool apply_plain(std::string_view line);
   void apply_start(const Json& line);
   void apply_note(const std::string& kind, const Json& line);
   void apply_program(const Json& line);

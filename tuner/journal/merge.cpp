@@ -1,3 +1,5 @@
+#include "journal/merge.hpp"
+
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
@@ -7,7 +9,6 @@
 
 #include "journal/failures.hpp"
 #include "journal/proof.hpp"
-#include "journal/update.hpp"
 #include "measure/interference.hpp"
 #include "measure/verdict.hpp"
 #include "support/json.hpp"
@@ -48,9 +49,9 @@ std::tuple<int, double, bool> rank_of(const Confirmation& confirmation, const Pr
   for (const Measurement& finalist : confirmation) {
     if (counts(finalist.config)) fastest = std::min(fastest, quiet_time(record.find(finalist.config)->seconds));
   }
-  const auto the_default = finalist_index(confirmation, record.default_config);
-  return {works(record.default_config) && !the_default ? 1 : 0, fastest,
-          the_default && challenge_to(*the_default, FinalistTimes(confirmation)).finding == Finding::undecided};
+  const auto baseline = finalist_index(confirmation, record.default_config);
+  return {works(record.default_config) && !baseline ? 1 : 0, fastest,
+          baseline && challenge_to(*baseline, FinalistTimes(confirmation)).finding == Finding::undecided};
 }
 
 void merge_confirmation(JournalWriter& target, const ProblemRecord& into, const ProblemRecord& from, Source source) {
@@ -137,9 +138,8 @@ std::vector<ProblemId> update_from(JournalWriter& target, const Journal& source)
   merge_journal(target, source, [](const ProblemId& /*id*/) { return true; }, Source::newer);
   std::vector<ProblemId> kept;
   for (const ProblemRecord& record : source.problems()) {
-    const Confirmation& entry_status = target.state().find(record.id)->confirmation;
-    if (!entry_status.empty() && !std::ranges::equal(entry_status, record.confirmation, is_same_result))
-      kept.push_back(record.id);
+    const Confirmation& merged = target.state().find(record.id)->confirmation;
+    if (!merged.empty() && !std::ranges::equal(merged, record.confirmation, is_same_result)) kept.push_back(record.id);
   }
   return kept;
 }

@@ -1,30 +1,24 @@
 #include "journal/proof.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "journal/journal.hpp"
-#include "measure/finalist_times.hpp"
 #include "support/json.hpp"
 
 namespace teamtune {
-namespace {
-
-FinalistTimes times_of_finalists(const ProgramProof& proof) {
-  const Settings facts{{own_processes_fact, "yes"}};
-  return FinalistTimes({{.config = {}, .seconds = proof.default_seconds, .facts = facts},
-                        {.config = {}, .seconds = proof.seconds, .facts = facts}});
-}
-
-}  // namespace
 
 double ProgramProof::default_time() const {
-  return winners.empty() ? default_seconds.front() : times_of_finalists(*this).seconds(0);
+  return winners.empty() ? default_seconds.front() : std::exp(LogTimes(default_seconds, Trim::disturbed).mean);
 }
 
-double ProgramProof::time() const { return winners.empty() ? default_time() : times_of_finalists(*this).seconds(1); }
+double ProgramProof::time() const {
+  return winners.empty() ? default_time() : std::exp(LogTimes(seconds, Trim::disturbed).mean);
+}
 
-Ratio ProgramProof::speedup(double alpha) const {
-  return winners.empty() ? Ratio{.value = 1, .low = 1, .high = 1} : times_of_finalists(*this).gain(1, 0, alpha);
+Estimate ProgramProof::speedup() const {
+  if (winners.empty()) return {.centre = 0, .standard_error = 0, .degrees_of_freedom = 1};
+  return estimate_speedup({default_seconds, Trim::disturbed}, {seconds, Trim::disturbed});
 }
 
 Json encode(const ProgramProof& proof) {

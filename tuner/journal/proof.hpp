@@ -6,7 +6,7 @@
 #include <teamtune/records.hpp>
 #include <vector>
 
-#include "measure/statistics.hpp"
+#include "measure/speedup.hpp"
 #include "support/json_fwd.hpp"
 
 namespace teamtune {
@@ -33,8 +33,7 @@ struct ProgramProof {
 
   double default_time() const;
   double time() const;
-  /// At confidence 1 - alpha.
-  Ratio speedup(double alpha = 0.05) const;
+  Estimate speedup() const;
 };
 
 /// A winner that its table does not get.

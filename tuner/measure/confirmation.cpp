@@ -1,3 +1,5 @@
+#include "measure/confirmation.hpp"
+
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
@@ -9,7 +11,6 @@
 
 #include "measure/finalist_times.hpp"
 #include "measure/interference.hpp"
-#include "measure/rounds.hpp"
 #include "measure/run_failed.hpp"
 
 namespace teamtune {
@@ -29,12 +30,12 @@ class Rounds {
   /// A later process keeps the first one's batches and facts, and checks the outputs only once.
   Confirmation run(Experiment& experiment, std::uint64_t seed, bool is_first) {
     try {
-      for (std::size_t i = 0; i < results_.size(); ++i) trials_.push_back(experiment.prepare(lock_and_work(i).config));
+      for (std::size_t i = 0; i < results_.size(); ++i) trials_.push_back(experiment.prepare(turn_to(i).config));
       if (is_first) choose_batches();
       if (const std::string fault = is_first ? check_all() : ""; !fault.empty()) return failure(Status::wrong, fault);
       take_rounds(seed);
       if (const std::string fault = check_all(); !fault.empty()) return failure(Status::wrong, fault);
-      for (std::size_t i = 0; i < results_.size() && is_first; ++i) lock_and_work(i).facts.update(trials_[i]->facts());
+      for (std::size_t i = 0; i < results_.size() && is_first; ++i) turn_to(i).facts.update(trials_[i]->facts());
       return results_;
     } catch (const Skip& skip) {
       return failure(status_of(skip), skip.what());
@@ -42,8 +43,8 @@ class Rounds {
   }
 
  private:
-  Measurement& lock_and_work(std::size_t i) {
-    lock_ = i;
+  Measurement& turn_to(std::size_t i) {
+    current_ = i;
     hooks_.on_finalist(results_[i].config);
     return results_[i];
   }
@@ -61,7 +62,7 @@ class Rounds {
   std::string check_all() {
     for (std::size_t i = 0; i < results_.size(); ++i) {
       if (trials_[i]->is_a_process()) continue;
-      lock_and_work(i);
+      turn_to(i);
       trials_[i]->poison();
       trials_[i]->run(1);
       if (std::string fault = trials_[i]->check(); !fault.empty()) return fault;
@@ -85,7 +86,7 @@ class Rounds {
   }
 
   void sample(std::size_t i) {
-    Measurement& result = lock_and_work(i);
+    Measurement& result = turn_to(i);
     if (const std::int64_t launches = warm_up_for(i); launches > 0) trials_[i]->run(launches);
     last_expected_ = expected_[i];
     result.seconds.push_back(trials_[i]->run(result.batch));
@@ -134,7 +135,8 @@ class Rounds {
   }
 
   Confirmation failure(Status status, const std::string& reason) const {
-    return {{.config = results_[lock_].config, .status = status, .reason = reason, .facts = results_[lock_].facts}};
+    return {
+        {.config = results_[current_].config, .status = status, .reason = reason, .facts = results_[current_].facts}};
   }
 
   const Effort& effort_;
@@ -142,7 +144,7 @@ class Rounds {
   Confirmation results_;
   std::vector<double> expected_;
   std::vector<std::unique_ptr<Trial>> trials_;
-  std::size_t lock_ = 0;
+  std::size_t current_ = 0;
   double last_expected_ = 0;
   double spent_ = 0;
 };

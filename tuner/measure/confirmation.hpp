@@ -15,6 +15,10 @@ namespace teamtune {
 /// withheld one is chosen only if it is the fastest of all, and comes last.
 std::vector<Measurement> choose_finalists(const ProblemRecord& record, std::size_t count);
 
+/// Like `choose_finalists`, but among the finalists of the record's confirmation, with the samples that they have
+/// there.
+Confirmation narrow_finalists(const ProblemRecord& record, std::size_t count);
+
 struct ConfirmationHooks {
   /// Called before a finalist runs.
   std::function<void(const Settings&)> on_finalist = [](const Settings&) {};
@@ -27,5 +31,9 @@ struct ConfirmationHooks {
 /// When one turns out wrong or cannot run, the result is that failed measurement alone.
 Confirmation confirm(Experiment& experiment, const std::vector<Measurement>& finalists, const Effort& effort,
                      std::uint64_t seed, const ConfirmationHooks& hooks);
+
+/// Like `confirm`, for finalists that other processes have timed: they keep their samples and batches, and gain more.
+Confirmation confirm_again(Experiment& experiment, const Confirmation& earlier, const Effort& effort,
+                           std::uint64_t seed, const ConfirmationHooks& hooks);
 
 }  // namespace teamtune

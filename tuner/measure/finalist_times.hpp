@@ -6,23 +6,15 @@
 #include <teamtune/records.hpp>
 #include <vector>
 
-#include "measure/statistics.hpp"
-#include "measure/trimmed.hpp"
+#include "measure/speedup.hpp"
 
 namespace teamtune {
-
-/// A difference smaller than this fraction is a tie, however well it is measured.
-inline constexpr double tie_margin = 0.01;
 
 /// "No gain" means that a gain of this fraction is ruled out.
 inline constexpr double notable_gain = 0.1;
 
 /// Whether anything is faster than the default.
 enum class Finding : std::uint8_t { gain, no_gain, undecided, default_fails };
-
-/// With fewer worker processes than this, their spread says too little, and an interval covers only what is within
-/// them.
-inline constexpr std::size_t processes_for_interval = 3;
 
 /// The fact of a finalist that says how many of its samples each worker process took, in order, as in "7 5 5".
 inline constexpr const char* rounds_fact = "rounds_by_process";
@@ -46,14 +38,12 @@ class FinalistTimes {
   double seconds(std::size_t finalist) const;
   /// The same with its 95% interval.
   Ratio time(std::size_t finalist) const;
-  /// The time of `the_default` over that of `rival`, at confidence 1 - alpha.
-  Ratio gain(std::size_t rival, std::size_t the_default, double alpha) const;
-  /// The same at 95%, allowing for the rival having been picked from these same samples.
-  Ratio gain(std::size_t rival, std::size_t the_default) const;
-
-  bool really_beats(std::size_t rival, std::size_t the_default, double margin = tie_margin) const;
-  /// Whether `rival` is faster than `the_default`, or no faster to speak of, or could be either.
-  Finding weigh(std::size_t rival, std::size_t the_default, double margin = tie_margin) const;
+  /// The time of `baseline` over that of `rival`, which must be another.
+  Estimate speedup(std::size_t rival, std::size_t baseline) const;
+  /// The same at 95%, allowing for the rival having been picked from these same samples. Exactly 1 for one finalist.
+  Ratio gain(std::size_t rival, std::size_t baseline) const;
+  /// Whether `rival` is faster than `baseline`, or no faster to speak of, or could be either.
+  Finding weigh(std::size_t rival, std::size_t baseline, double margin = tie_margin) const;
 
   /// The processes that the results rest on. One in which a finalist was hardly ever left alone is not among them,
   /// given enough others.
@@ -64,8 +54,11 @@ class FinalistTimes {
   bool was_busy() const { return was_busy_; }
 
  private:
+  /// That of a false gain, for each rival.
+  double risk() const;
+
   /// By process, and then by finalist.
-  std::vector<std::vector<Trimmed>> times_;
+  std::vector<std::vector<LogTimes>> times_;
   std::optional<std::size_t> withheld_;
   std::size_t processes_ = 0;
   std::size_t calm_ = 0;
@@ -75,8 +68,5 @@ class FinalistTimes {
 
 /// As in "across 4 processes" or "within one process".
 std::string scope_of_interval(std::size_t processes);
-
-/// Of a confirmation with so many finalists, the risk of a false interval for each rival.
-double risk_among(std::size_t finalists);
 
 }  // namespace teamtune

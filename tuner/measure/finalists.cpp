@@ -1,9 +1,8 @@
-#include "measure/finalists.hpp"
-
 #include <algorithm>
 #include <set>
 
 #include "journal/roles.hpp"
+#include "measure/confirmation.hpp"
 #include "measure/finalist_times.hpp"
 #include "measure/interference.hpp"
 
@@ -56,10 +55,10 @@ std::vector<Measurement> choose_finalists(const ProblemRecord& record, std::size
 }
 
 Confirmation narrow_finalists(const ProblemRecord& record, std::size_t count) {
-  const FinalistTimes confirmed(record.confirmation);
+  const FinalistTimes times(record.confirmation);
   Ranking ranking;
-  for (const std::size_t i : confirmed.ranking()) ranking.emplace_back(confirmed.seconds(i), &record.confirmation[i]);
-  if (const auto i = confirmed.withheld()) ranking.emplace_back(confirmed.seconds(*i), &record.confirmation[*i]);
+  for (const std::size_t i : times.ranking()) ranking.emplace_back(times.seconds(i), &record.confirmation[i]);
+  if (const auto i = times.withheld()) ranking.emplace_back(times.seconds(*i), &record.confirmation[*i]);
   std::ranges::stable_sort(ranking, {}, &Ranking::value_type::first);
   return pick_finalists(ranking, record, count);
 }

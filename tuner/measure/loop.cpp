@@ -6,11 +6,10 @@
 
 #include "journal/failures.hpp"
 #include "journal/roles.hpp"
+#include "measure/confirmation.hpp"
 #include "measure/finalist_times.hpp"
-#include "measure/finalists.hpp"
 #include "measure/interference.hpp"
 #include "measure/probes.hpp"
-#include "measure/rounds.hpp"
 #include "measure/second_look.hpp"
 
 namespace teamtune {

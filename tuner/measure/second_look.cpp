@@ -93,12 +93,12 @@ void measure_doubtful(const Probes& probes, Experiment& experiment, const Space&
 void take_second_look(Experiment& experiment, const Space& space, const TuningPlan& plan, Ledger& ledger,
                       double seconds_delayed) {
   const ProblemRecord& record = ledger.record();
-  const FinalistTimes confirmed(record.confirmation);
+  const FinalistTimes times(record.confirmation);
   const bool has_gain = decide(record).finding == Finding::gain;
-  bool is_busy = confirmed.was_busy();
+  bool is_busy = times.was_busy();
   if (has_gain && !is_busy && seconds_delayed < long_burst_seconds) return;
 
-  const double best = confirmed.seconds(confirmed.ranking().front());
+  const double best = times.seconds(times.ranking().front());
   std::vector<Suspect> suspects = suspects_of(record, space, best, seconds_delayed + long_burst_seconds);
   for (int pass = 0; pass < (has_gain ? passes_after_a_gain : passes_without_one); ++pass) {
     for (Suspect& suspect : suspects) {

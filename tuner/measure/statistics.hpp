@@ -1,15 +1,19 @@
 #pragma once
 
+#include <cstdint>
 #include <span>
+#include <vector>
 
 namespace teamtune {
 
-/// The time we report for some samples: the geometric mean of their middle 60%. An interrupted sample does not
-/// move it, and unlike the median it has a usable interval at five samples.
-double typical(std::span<const double> seconds);
+/// These need at least one value. The variance of one is zero.
+double median(std::span<const double> values);
+double mean_of(std::span<const double> values);
+double variance_of(std::span<const double> values);
+double geometric_mean(std::span<const double> values);
 
-/// Half the width of the 95% interval of `typical`, relative to it. Infinite below three samples.
-double relative_error(std::span<const double> seconds);
+/// The value that Student's t with these degrees of freedom exceeds, on either side, with probability alpha.
+double critical_t(double degrees_of_freedom, double alpha);
 
 struct Ratio {
   double value;
@@ -17,32 +21,50 @@ struct Ratio {
   double high;
 };
 
-/// typical(a) / typical(b) for samples taken in pairs, with Yuen's interval at confidence 1 - alpha.
-/// Needs at least two pairs.
-Ratio paired_ratio(std::span<const double> a, std::span<const double> b, double alpha);
-
-/// Both need at least one value.
-double median(std::span<const double> values);
-double geometric_mean(std::span<const double> values);
-
-/// The logarithm of a ratio of geometric means, as a Student's t estimate.
-struct LogRatio {
+/// The logarithm of a time or of a ratio of times, with an error that follows Student's t.
+struct Estimate {
   double centre;
-  double standard_error;
-  double degrees_of_freedom;
+  double standard_error = 0;
+  double degrees_of_freedom = 0;
+  /// For a mean of too few estimates to show their spread: those. Its interval then spans theirs.
+  std::vector<Estimate> parts{};
 
   /// At confidence 1 - alpha.
-  Ratio interval(double alpha) const;
-  /// How often a true ratio of 1 gives an estimate this far out on this side.
-  double one_sided_p() const;
+  Ratio interval(double alpha = 0.05) const;
 };
 
-/// For a over b, when both have one variance. Needs three values in all.
-LogRatio pooled_log_ratio(std::span<const double> a, std::span<const double> b);
-/// For a over b, taken in at least two pairs.
-LogRatio paired_log_ratio(std::span<const double> a, std::span<const double> b);
+/// Which samples are set aside.
+enum class Trim : std::uint8_t {
+  none,
+  /// A fifth at each end.
+  fifths,
+  /// The same; or, if they are more, the disturbed ones and a quarter of the rest at the fast end.
+  disturbed,
+};
 
-/// The value that Student's t with these degrees of freedom exceeds, on either side, with probability alpha.
-double critical_t(double degrees_of_freedom, double alpha);
+/// The logarithms of some times, for Yuen's trimmed mean. With nothing set aside, that is Student's.
+struct LogTimes {
+  LogTimes(std::span<const double> seconds, Trim trim);
+
+  /// Needs two samples.
+  Estimate estimate() const;
+
+  /// In the samples' order, with those set aside moved to the nearest that was kept.
+  std::vector<double> winsorized;
+  double kept;
+  double mean;
+  /// False when so many were disturbed that some of those had to be kept.
+  bool is_calm = true;
+};
+
+/// The sum of the squares of the values' distances from their mean.
+double squared_deviations(std::span<const double> values);
+
+/// The time we report for some samples: the geometric mean of their middle 60%. An interrupted sample does not
+/// move it, and unlike the median it has a usable interval at five samples.
+double typical(std::span<const double> seconds);
+
+/// Half the width of the 95% interval of `typical`, relative to it. Infinite below three samples.
+double relative_error(std::span<const double> seconds);
 
 }  // namespace teamtune

@@ -12,10 +12,6 @@
 
 namespace teamtune {
 
-/// Whether paired samples show `a` to be faster than `b` by more than the margin, among so many finalists.
-bool really_beats(std::span<const double> a, std::span<const double> b, std::size_t finalists,
-                  double margin = tie_margin);
-
 /// What a confirmation shows. Indices are into it.
 struct Verdict {
   std::size_t best = 0;
@@ -39,7 +35,7 @@ struct Challenge {
   /// The fastest that really beats it; or else the fastest that may.
   std::optional<std::size_t> rival{};
 };
-Challenge challenge_to(std::size_t the_default, const FinalistTimes& confirmed, double margin = tie_margin);
+Challenge challenge_to(std::size_t baseline, const FinalistTimes& times, double margin = tie_margin);
 
 /// None when the config is no finalist.
 std::optional<std::size_t> finalist_index(const Confirmation& confirmation, const Settings& config);

@@ -49,10 +49,6 @@ const ProblemRecord& select_problem(const Journal& journal, const std::string& w
   return *found.front();
 }
 
-Recording read_recording(const std::filesystem::path& path, const std::string& wanted_problem) {
-  return read_recording(path, wanted_problem, std::nullopt);
-}
-
 Recording read_recording(const std::filesystem::path& path, const std::string& wanted_problem,
                          const std::optional<Objective>& objective) {
   if (std::filesystem::is_directory(path)) return read_recording(journal_in(path), wanted_problem, objective);

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <filesystem>
-#include <iosfwd>
+#include <optional>
 #include <string>
 #include <teamtune/records.hpp>
 #include <vector>
@@ -39,13 +39,8 @@ struct Recording {
 const ProblemRecord& select_problem(const Journal& journal, const std::string& wanted);
 
 /// Reads a results folder, a journal, a T4 file or a Kernel Tuner cache; a file may be gzipped. Throws InputError.
-Recording read_recording(const std::filesystem::path& path, const std::string& wanted_problem);
-/// The same, ranked by `objective` if there is one, in place of the file's own.
+/// It is ranked by `objective` if there is one, in place of the file's own.
 Recording read_recording(const std::filesystem::path& path, const std::string& wanted_problem,
                          const std::optional<Objective>& objective);
-
-/// Reads the autotuning community's T4 results format, as its published files have it.
-Recording decode_t4(const Json& document);
-void write_t4(std::ostream& out, const Machine& machine, const ProblemRecord& record);
 
 }  // namespace teamtune

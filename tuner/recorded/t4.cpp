@@ -142,8 +142,6 @@ const char* invalidity(Status status) {
 
 }  // namespace
 
-Recording decode_t4(const Json& document) { return decode_t4(document, std::nullopt); }
-
 Recording decode_t4(const Json& document, const std::optional<Objective>& chosen) {
   if (!document.is_object() || !document.contains("results") || !document.at("results").is_array()) {
     throw InputError(

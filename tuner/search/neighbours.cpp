@@ -1,26 +1,12 @@
 #include "search/neighbours.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <limits>
 
 #include "measure/borrowing.hpp"
+#include "table/answering.hpp"
 
 namespace teamtune {
-
-std::optional<double> problem_distance(const Settings& a, const Settings& b) {
-  if (a.size() != b.size()) return std::nullopt;
-  double squares = 0;
-  for (const auto& [name, value] : a) {
-    const Value* other = b.find(name);
-    if (other != nullptr && *other == value) continue;
-    if (other == nullptr || !other->is_number() || !value.is_number()) return std::nullopt;
-    // Zero counts as a half, which puts it one step below 1.
-    const auto scale = [](double size) { return std::log2(size > 0 ? size : 0.5); };
-    squares += std::pow(scale(value.number()) - scale(other->number()), 2);
-  }
-  return std::sqrt(squares);
-}
 
 std::vector<Settings> neighbours_winners(const Journal& journal, const ProblemId& id) {
   std::vector<std::pair<double, const ProblemRecord*>> others;

@@ -1,51 +1,34 @@
 #include "table/answering.hpp"
 
-#include <array>
-#include <cmath>
-
 #include "journal/environment.hpp"
 #include "journal/roles.hpp"
-#include "search/neighbours.hpp"
 
 namespace teamtune {
-namespace {
 
-std::optional<double> distance_on_named_axes(const Settings& asked, const Settings& tuned) {
-  Settings named;
-  for (const auto& [name, value] : asked) {
-    if (const Value* theirs = tuned.find(name)) named.set(name, *theirs);
-  }
-  return problem_distance(asked, named);
+Settings asker_with(int threads) {
+  Settings asker = environment_facts(true);
+  asker.set("threads", threads);
+  return asker;
 }
 
-}  // namespace
-
-bool is_exact_only(const TableRow& entry) { return entry.facts.find(wrong_at_fact) != nullptr; }
-
-int demerit(const TableRow& entry, const Settings& environment) {
-  return (has_other_environment(entry.machine, environment) ? 2 : 0) +
-         (entry.machine.text_or("sampling", "full") == "full" ? 0 : 1);
+teamtune_entry_rule::Origin origin_of(const TableRow& entry, const Settings& asker) {
+  return {.threads = entry.machine.number_or("threads", 0),
+          .demerit = (has_other_environment(entry.machine, asker) ? 2.0 : 0) +
+                     (entry.machine.text_or("sampling", "full") == "full" ? 0 : 1),
+          .is_exact_only = entry.facts.find(wrong_at_fact) != nullptr};
 }
 
-std::optional<Answering> answering_entry(std::span<const TableRow> entries, const Settings& problem, const Asker& asker,
-                                         const std::set<std::size_t>& refused) {
-  std::optional<std::size_t> best;
-  std::array<double, 4> least{};
-  bool ambiguous = false;
-  for (std::size_t i = 0; i < entries.size(); ++i) {
-    const TableRow& entry = entries[i];
-    const auto distance = distance_on_named_axes(problem, entry.problem);
-    if (!distance || refused.contains(i) || (*distance > 0 && is_exact_only(entry))) continue;
-    const std::array rank{*distance, static_cast<double>(entry.problem.size()),
-                          std::abs(entry.machine.number_or("threads", 0) - asker.threads),
-                          static_cast<double>(demerit(entry, asker.environment))};
-    if (best && rank > least) continue;
-    ambiguous = best && rank == least && (ambiguous || entry.problem != entries[*best].problem);
-    best = i;
-    least = rank;
-  }
-  if (!best) return std::nullopt;
-  return Answering{.index = *best, .match = least[0] == 0 && !ambiguous ? Match::exact : Match::nearest};
+teamtune_entry_rule::Answer<TableRow> answering_entry(std::span<const TableRow> entries, const Settings& problem,
+                                                      const Settings& asker, const std::set<const TableRow*>& refused) {
+  return teamtune_entry_rule::choose_entry(
+      entries.data(), entries.data() + entries.size(), problem, asker.number_or("threads", 0),
+      [&](const TableRow& entry) { return !refused.contains(&entry); },
+      [&](const TableRow& entry) { return origin_of(entry, asker); });
+}
+
+std::optional<double> problem_distance(const Settings& a, const Settings& b) {
+  const double distance = teamtune_entry_rule::distance_to(a, b);
+  return a.size() == b.size() && distance < HUGE_VAL ? std::optional(distance) : std::nullopt;
 }
 
 }  // namespace teamtune

@@ -1,35 +1,27 @@
 #pragma once
 
-// The one rule for which entry of a table answers a query. The exported header spells it again, in C++11.
+// The rule of entry_rule.hpp, on the rows of a table file.
 
 #include <optional>
 #include <set>
 #include <span>
 #include <teamtune/lookup.hpp>
 
+#include "table/entry_rule.hpp"
+
 namespace teamtune {
 
-/// What the rule needs to know of the process that asks.
-struct Asker {
-  double threads = 0;
-  /// From `environment_facts`, or a machine record.
-  Settings environment;
-};
+/// What the rule needs to know of this process, spelt as a machine record has it.
+Settings asker_with(int threads);
 
-struct Answering {
-  std::size_t index;
-  Match match;
-};
+teamtune_entry_rule::Origin origin_of(const TableRow& entry, const Settings& asker);
 
-/// Of one workload's entries for the asker's device, in the table's order: the nearest with the same words. Then comes
-/// the one that assumes least, the one with the most similar threads, the least `demerit`, and last the latest.
-std::optional<Answering> answering_entry(std::span<const TableRow> entries, const Settings& problem, const Asker& asker,
-                                         const std::set<std::size_t>& refused = {});
+/// Of one workload's entries for the asker's device, in the table's order.
+teamtune_entry_rule::Answer<TableRow> answering_entry(std::span<const TableRow> entries, const Settings& problem,
+                                                      const Settings& asker,
+                                                      const std::set<const TableRow*>& refused = {});
 
-/// Whether its winner was wrong on another problem, so that it answers for no other.
-bool is_exact_only(const TableRow& entry);
-
-/// Most for an entry that was tuned with other variables, and less for one from a quick or online run.
-int demerit(const TableRow& entry, const Settings& environment);
+/// The rule's distance between two whole problems. None when they differ in a word or in their axes.
+std::optional<double> problem_distance(const Settings& a, const Settings& b);
 
 }  // namespace teamtune

@@ -9,8 +9,8 @@
 #include "journal/machine.hpp"
 #include "journal/proof.hpp"
 #include "journal/roles.hpp"
-#include "search/neighbours.hpp"
 #include "support/json.hpp"
+#include "table/answering.hpp"
 
 namespace teamtune {
 namespace {
@@ -144,7 +144,7 @@ void write_table(std::ostream& out, const std::vector<Entry>& entries, const std
   Json table = empty_table();
   for (const Entry& entry : entries) table["entries"].push_back(encode(entry));
   for (const ProgramProof& proof : programs) {
-    const Ratio speedup = proof.speedup();
+    const Ratio speedup = proof.speedup().interval();
     table["programs"].push_back({{"command", proof.command},
                                  {"machine", proof.machine},
                                  {"default_seconds", proof.default_time()},

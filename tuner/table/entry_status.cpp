@@ -32,17 +32,17 @@ EntryStatus entry_status_of(const Settings& winner, const ProblemRecord& record,
   const auto incumbent = finalist_index(finalists, winner);
   if (!incumbent) return {unknown, "it was not measured to the end"};
 
-  const FinalistTimes confirmed(finalists);
-  const auto [finding, rival] = challenge_to(*incumbent, confirmed, threshold);
-  std::string detail = format_seconds(confirmed.seconds(*incumbent));
+  const FinalistTimes times(finalists);
+  const auto [finding, rival] = challenge_to(*incumbent, times, threshold);
+  std::string detail = format_seconds(times.seconds(*incumbent));
   if (rival && finding == Finding::gain) {
     return {stale, fmt::format("{}, but {} is {:.2f}x as fast", detail, finalists[*rival].config.text(),
-                               confirmed.gain(*rival, *incumbent).value)};
+                               times.gain(*rival, *incumbent).value)};
   }
-  if (const auto the_default = finalist_index(finalists, record.default_config); the_default == incumbent) {
+  if (const auto baseline = finalist_index(finalists, record.default_config); baseline == incumbent) {
     detail += " with the default";
-  } else if (the_default) {
-    detail += fmt::format(", {:.2f}x the default", confirmed.gain(*incumbent, *the_default).value);
+  } else if (baseline) {
+    detail += fmt::format(", {:.2f}x the default", times.gain(*incumbent, *baseline).value);
   }
   if (rival) detail += fmt::format("; too noisy to tell whether {} is faster", finalists[*rival].config.text());
   return {holds, detail};

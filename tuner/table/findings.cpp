@@ -40,10 +40,10 @@ std::string telling_axis(const ProblemRecord& record, Status status) {
 
 // Where the default passes, an exchange's variants differ from it only in which of the library's calls they make.
 std::string library_at_fault(const MeasuredProblem& problem, const std::string& axis) {
-  const Measurement* the_default = problem.record->find(problem.record->default_config);
+  const Measurement* baseline = problem.record->find(problem.record->default_config);
   const bool blames_library = has_world(problem.machine->facts) && !axis.empty() &&
-                              axis == roles_of(*problem.record).group_axis && the_default != nullptr &&
-                              the_default->status == Status::ok;
+                              axis == roles_of(*problem.record).group_axis && baseline != nullptr &&
+                              baseline->status == Status::ok;
   return blames_library ? problem.machine->facts.text_or("mpi", "") : "";
 }
 
@@ -64,10 +64,10 @@ double gain_of(const std::optional<Entry>& entry) {
   return entry && entry->finding == Finding::gain && entry->speedup ? entry->speedup->value : 1;
 }
 
-Settings changes_from(const Settings& the_default, const Settings& config) {
+Settings changes_from(const Settings& baseline, const Settings& config) {
   Settings changes;
   for (const auto& [axis, value] : config) {
-    if (const Value* before = the_default.find(axis); before == nullptr || *before != value) changes.set(axis, value);
+    if (const Value* before = baseline.find(axis); before == nullptr || *before != value) changes.set(axis, value);
   }
   return changes;
 }
@@ -75,7 +75,7 @@ Settings changes_from(const Settings& the_default, const Settings& config) {
 std::string program_sentence(const ProgramProof& proof) {
   const std::string start = printable(proof.command) + ": " + format_seconds(proof.default_time());
   if (proof.winners.empty()) return start + ", 1x: the table changes nothing in it";
-  const Ratio speedup = proof.speedup();
+  const Ratio speedup = proof.speedup().interval();
   return fmt::format("{} -> {}, {:.2f}x ({}), {}", start, format_seconds(proof.time()), speedup.value,
                      format_interval(speedup.low, speedup.high, 2), what_was_compared(proof));
 }

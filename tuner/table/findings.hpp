@@ -13,8 +13,8 @@ namespace teamtune {
 /// The speed-up that was shown, or else 1.
 double gain_of(const std::optional<Entry>& entry);
 
-/// The values of `config` that differ from those of `the_default`.
-Settings changes_from(const Settings& the_default, const Settings& config);
+/// The values of `config` that differ from those of `baseline`.
+Settings changes_from(const Settings& baseline, const Settings& config);
 
 /// As in "./app: 1.53 s -> 810 ms, 1.89x (1.85 to 1.93), with the same results".
 std::string program_sentence(const ProgramProof& proof);

@@ -11,7 +11,6 @@
 #include <teamtune/escape.hpp>
 #include <teamtune/lookup.hpp>
 
-#include "journal/environment.hpp"
 #include "journal/machine.hpp"
 #include "support/text.hpp"
 #include "support/warn.hpp"
@@ -101,7 +100,7 @@ struct Table::Contents {
   /// Empty unless a file was read.
   std::string path;
   OnError on_error = OnError::warn;
-  Asker asker;
+  Settings asker;
   std::map<std::string, WorkloadAnswers, std::less<>> workloads;
   Choice unknown;
 
@@ -143,7 +142,7 @@ Table::Table(const std::string& path, const Device& device, OnError on_error) {
   const auto contents = std::make_shared<Contents>();
   contents_ = contents;
   contents->on_error = on_error;
-  contents->asker = {.threads = static_cast<double>(device.threads), .environment = environment_facts(true)};
+  contents->asker = asker_with(device.threads);
   try {
     for (const TableRow& row : read_table(path)) {
       auto& answers = contents->workloads[row.workload];
@@ -193,14 +192,14 @@ const Choice& Table::find(std::string_view workload, const Settings& problem,
       contents_->report_lack(fmt::format("axis '{}' for {}", axis, workload), axis,
                              {answers.axes.begin(), answers.axes.end()});
   }
-  std::set<std::size_t> refused;
-  while (const auto answering = answering_entry(answers.rows, problem, contents_->asker, refused)) {
-    const Contents::Answers& entry = answers.entries[answering->index];
-    const Choice& choice = answering->match == Match::exact ? entry.exact : entry.nearest;
+  for (std::set<const TableRow*> refused;;) {
+    const auto [row, is_exact] = answering_entry(answers.rows, problem, contents_->asker, refused);
+    if (row == nullptr) return answers.fallback;
+    const Contents::Answers& entry = answers.entries[row - answers.rows.data()];
+    const Choice& choice = is_exact ? entry.exact : entry.nearest;
     if (applies(choice)) return choice;
-    refused.insert(answering->index);
+    refused.insert(row);
   }
-  return answers.fallback;
 }
 
 const Choice& Table::lookup(std::string_view workload, Query problem) const {

@@ -6,7 +6,7 @@
 
 #include "journal/proof.hpp"
 #include "journal/roles.hpp"
-#include "measure/payback.hpp"
+#include "measure/break_even.hpp"
 #include "measure/verdict.hpp"
 #include "support/json.hpp"
 #include "table/entries.hpp"
@@ -95,15 +95,13 @@ std::optional<Entry> make_entry(const Machine& machine, const ProblemRecord& rec
   const Verdict verdict = decide(record);
   const Roles roles = roles_of(record);
   const double repeats = record.id.problem.number_or(roles.repeats_axis, 0);
-  const FinalistTimes confirmed(finalists);
+  const FinalistTimes times(finalists);
   std::vector<Timed> timed;
   std::vector<Settings> undecided;
   for (std::size_t i = 0; i < finalists.size(); ++i) {
-    timed.push_back({.config = finalists[i].config,
-                     .seconds = confirmed.seconds(i),
-                     .facts = finalists[i].facts,
-                     .break_even = {}});
-    auto paid = payback(finalists, i, repeats);
+    timed.push_back(
+        {.config = finalists[i].config, .seconds = times.seconds(i), .facts = finalists[i].facts, .break_even = {}});
+    auto paid = break_even(finalists, i, repeats);
     if (!paid) continue;
     // A noisy default can stay unbeaten while a steadier rival is beaten.
     if (std::isfinite(paid->repeats) && repeats == 0 && verdict.best == verdict.default_index && i != verdict.best)
@@ -122,17 +120,17 @@ std::optional<Entry> make_entry(const Machine& machine, const ProblemRecord& rec
               .speedup = verdict.speedup,
               .rounds = finalists.front().seconds.size(),
               .finding = verdict.finding,
-              .processes = confirmed.processes(),
-              .was_busy = confirmed.was_busy(),
+              .processes = times.processes(),
+              .was_busy = times.was_busy(),
               .undecided_break_evens = undecided};
-  if (const auto the_default = verdict.default_index) {
-    entry.default_seconds = confirmed.seconds(*the_default);
+  if (const auto baseline = verdict.default_index) {
+    entry.default_seconds = times.seconds(*baseline);
     if (const auto rival = verdict.contender)
-      entry.contender = {.config = finalists[*rival].config, .speedup = confirmed.gain(*rival, *the_default)};
+      entry.contender = {.config = finalists[*rival].config, .speedup = times.gain(*rival, *baseline)};
   }
-  if (const auto rival = confirmed.withheld(); rival && confirmed.really_beats(*rival, verdict.best)) {
+  if (const auto rival = times.withheld(); rival && times.weigh(*rival, verdict.best) == Finding::gain) {
     entry.withheld = {.config = finalists[*rival].config,
-                      .speedup = confirmed.gain(*rival, verdict.best),
+                      .speedup = times.gain(*rival, verdict.best),
                       .needs = finalists[*rival].facts.text_or(needs_fact, "")};
   }
   for (const std::size_t tie : verdict.ties) entry.ties.push_back(timed[tie]);
@@ -149,12 +147,12 @@ std::optional<Entry> make_entry(const Journal& journal, const ProblemRecord& rec
 }
 
 std::optional<Entry> without_winner(Entry entry, const ProblemRecord& record, const std::string& reason) {
-  const auto the_default = finalist_index(record.confirmation, record.default_config);
-  if (!the_default || !entry.default_seconds) return std::nullopt;
+  const auto baseline = finalist_index(record.confirmation, record.default_config);
+  if (!baseline || !entry.default_seconds) return std::nullopt;
   entry.left_out = {.config = entry.best.config, .reason = reason};
   entry.best = {.config = record.default_config,
                 .seconds = *entry.default_seconds,
-                .facts = record.confirmation[*the_default].facts,
+                .facts = record.confirmation[*baseline].facts,
                 .break_even = {}};
   entry.speedup = {.value = 1, .low = 1, .high = 1};
   entry.finding = reason == unproved_reason ? Finding::undecided : Finding::no_gain;

@@ -6,7 +6,7 @@
 #include <map>
 #include <optional>
 
-#include "measure/statistics.hpp"
+#include "measure/speedup.hpp"
 #include "mpi/rules/faults.hpp"
 
 namespace teamtune {
@@ -15,16 +15,15 @@ namespace {
 // A launch is the unit of evidence. The first round finds the winners, and later ones only guard against a change.
 constexpr int first_pairs = 5;
 constexpr int later_pairs = 2;
-constexpr double rule_alpha = 0.1;
-constexpr double least_mean_gain = 1.02;
+constexpr Significance rule_gain{.risk = 0.05, .margin = 0.02};
 
 using Point = std::pair<std::string, std::int64_t>;
 using Answers = std::map<Point, ProbeAnswer>;
 
-Ratio mean_gain(const std::vector<Gains>& pairs) {
+Estimate mean_gain(const std::vector<Gains>& pairs) {
   std::vector<double> means(pairs.size());
   std::ranges::transform(pairs, means.begin(), [](const Gains& gains) { return geometric_mean(gains.paired); });
-  return paired_log_ratio(means, std::vector(means.size(), 1.0)).interval(rule_alpha);
+  return LogTimes(means, Trim::none).estimate();
 }
 
 template <class Reading>
@@ -131,7 +130,7 @@ class Proof {
           std::ranges::any_of(gains[i], [](const Gains& pair) { return geometric_mean(pair.paired) > 1; });
       if (!(is_first ? shows_gain(gains[i]) : still_gains)) continue;
       kept.push_back(rules_[i]);
-      if (is_first) kept.back().gain = mean_gain(gains[i]).value;
+      if (is_first) kept.back().gain = mean_gain(gains[i]).interval().value;
     }
     rules_.swap(kept);
     return rules_.size() < kept.size();
@@ -151,7 +150,7 @@ bool shows_gain(const std::vector<Gains>& pairs) {
   for (std::size_t i = 0; i < Gains().paired.size(); ++i) {
     if (median_of(pairs, [&](const Gains& pair) { return pair.paired.at(i); }) < least_single_gain) return false;
   }
-  return mean_gain(pairs).low > least_mean_gain && median_of(pairs, &Gains::direct) > 1;
+  return is_faster(mean_gain(pairs), rule_gain) && median_of(pairs, &Gains::direct) > 1;
 }
 
 std::vector<MpiRule> proven(std::vector<MpiRule> rules, const RuleFormat& format, Prober& prober,

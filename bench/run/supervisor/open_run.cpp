@@ -7,7 +7,7 @@
 #include <algorithm>
 #include <teamtune/escape.hpp>
 
-#include "journal/update.hpp"
+#include "journal/merge.hpp"
 #include "output/errors.hpp"
 #include "output/folder.hpp"
 #include "platform/build_facts.hpp"

@@ -151,7 +151,7 @@ class Prover {
     const double round_seconds = spent / static_cast<double>(rounds);
     if (rounds < 2) return false;
     if (seconds_now() + (1.5 * round_seconds) > program_.end_of_budget()) return true;
-    const Ratio gain = proof.speedup();
+    const Ratio gain = proof.speedup().interval();
     if (gain.value < least_speedup && gain.high > least_speedup) return rounds >= 40 || (rounds >= 6 && spent > 60);
     if (request_.quick) return rounds >= 5 || spent > 1;
     constexpr double narrow_interval = 1.04;
@@ -177,8 +177,8 @@ class Prover {
       figure.require_right_way_up();
     } while (!has_enough(proof, seconds_now() - start));
     proof.compared = program_.compared();
-    // The end of this interval is a bound at 90%: a table that probably loses is not worth having.
-    if (const Ratio gain = proof.speedup(0.2); gain.value < least_speedup && gain.high < 1) {
+    // The risk is high, since a table that probably loses is not worth having.
+    if (is_slower(proof.speedup(), {.risk = 0.1, .threshold = tie_margin})) {
       found.slowdown = fmt::format("with it the whole program took {}, and without it {}", format_seconds(proof.time()),
                                    format_seconds(proof.default_time()));
       constexpr double table_seconds = 2e-3;

@@ -43,9 +43,8 @@ std::vector<Settings> configs_of(const TableRow& entry, const WorkloadSpec& spec
 std::optional<TableRow> entry_here(std::vector<TableRow> entries, const Settings& problem, const Machine& machine) {
   const auto is_foreign = [device = device_of(machine)](const TableRow& row) { return !device.matches(row.machine); };
   if (!std::ranges::all_of(entries, is_foreign)) std::erase_if(entries, is_foreign);
-  const auto answering = answering_entry(
-      entries, problem, {.threads = machine.facts.number_or("threads", 0), .environment = machine.facts});
-  return answering ? std::optional(entries[answering->index]) : std::nullopt;
+  const TableRow* entry = answering_entry(entries, problem, machine.facts).entry;
+  return entry != nullptr ? std::optional(*entry) : std::nullopt;
 }
 
 }  // namespace teamtune

@@ -6,7 +6,6 @@
 #include <limits>
 #include <teamtune/detail/apply.hpp>
 
-#include "journal/environment.hpp"
 #include "support/text.hpp"
 #include "support/warn.hpp"
 #include "table/answering.hpp"
@@ -48,16 +47,16 @@ OnlineStart find_start(const OnlineProblem& identity, const std::string& workloa
     configs += candidate.config.key() + (candidate.skip_reason.empty() ? '+' : '-');
   OnlineStart start{.progress = {.space = digest(configs)}};
 
-  const Asker asker{.threads = static_cast<double>(this_device().threads), .environment = environment_facts(true)};
+  const Settings asker = asker_with(this_device().threads);
   std::vector<TableRow> rows = entries_for_this_device(identity.table, workload);
   std::erase_if(rows, [&](const TableRow& row) { return place_of(row.best, space) == space.size(); });
-  if (const auto nearest = answering_entry(rows, problem, asker))
-    start.progress.start = place_of(rows[nearest->index].best, space);
+  if (const TableRow* nearest = answering_entry(rows, problem, asker).entry)
+    start.progress.start = place_of(nearest->best, space);
 
   // An entry with other axes than this tuner's is a good start, but it must not hide the tuner's own.
   std::erase_if(rows, [&](const TableRow& row) { return row.best != space[place_of(row.best, space)].config; });
-  if (const auto own = answering_entry(rows, problem, asker); own && own->match == Match::exact) {
-    start.progress.start = place_of(rows[own->index].best, space);
+  if (const auto own = answering_entry(rows, problem, asker); own.is_exact) {
+    start.progress.start = place_of(own.entry->best, space);
     start.is_settled = true;
   } else if (auto recalled = recall_progress(identity, start.progress.space);
              recalled && recalled->progress.start < space.size()) {
