@@ -123,7 +123,7 @@ class Episode:
             self.written.update({key_of(line): line for line in measurements_in(journal)})
 
     def after_run(self) -> None:
-        deadline = time.monotonic() + 5
+        deadline = time.monotonic() + 60
         while left := list(self.processes()):
             if time.monotonic() > deadline:
                 self.findings["processes left"] += len(left)
@@ -132,13 +132,13 @@ class Episode:
             time.sleep(0.01)
         self.note_written()
 
-    def run_under_faults(self, most: int) -> list[str]:
+    def run_under_faults(self, most: int, longest_pause: float) -> list[str]:
         faults: list[str] = []
         status = None
         while status != 0 and len(faults) < most:
             process = self.start()
             while process.poll() is None and len(faults) < most:
-                time.sleep(self.choices.uniform(0, 0.5))
+                time.sleep(self.choices.uniform(0, longest_pause))
                 self.note_written()
                 if process.poll() is None and (pids := sorted(self.processes())):
                     faults.append(self.strike(pids))
@@ -184,6 +184,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("program", help="tests/test_workloads of a build")
     parser.add_argument("--faults", type=int, default=1000)
+    parser.add_argument("--pause", type=float, default=0.5, help="the most seconds between two faults")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--mpiexec", default="mpiexec")
     parser.add_argument("--keep", type=Path, help="a new folder for the episodes' journals and output")
@@ -201,7 +202,7 @@ def main() -> int:
             every_kind = list(commands(options.program, options.mpiexec, choices).items())
             kind, command = every_kind[number % len(every_kind)]
             episode = Episode(command, root / str(number), choices)
-            faults.update(episode.run_under_faults(min(FAULTS_PER_EPISODE, options.faults - faults.total())))
+            faults.update(episode.run_under_faults(min(FAULTS_PER_EPISODE, options.faults - faults.total()), options.pause))
             episode.finish()
             episode.judge(configs_of(command, root / f"{number}-calm"))
             episodes[kind] += 1

@@ -23,10 +23,19 @@ add_library(rebuilt_library SHARED library/library.cpp)
 target_compile_definitions(rebuilt_library PRIVATE VERSION=2)
 set_target_properties(rebuilt_library PROPERTIES OUTPUT_NAME test_library LIBRARY_OUTPUT_DIRECTORY rebuilt)
 
-foreach(preloaded IN ITEMS described_node ended_with_mpi nfs yielding)
+foreach(preloaded IN ITEMS costly_pow described_node ended_with_mpi nfs simulated_clock yielding)
   add_library(${preloaded} SHARED library/${preloaded}.cpp)
   teamtune_warnings(${preloaded})
+  target_link_libraries(${preloaded} PRIVATE ${CMAKE_DL_LIBS})
 endforeach()
+# These are loaded into every shell and compiler too.
+foreach(preloaded IN ITEMS costly_pow simulated_clock yielding)
+  target_compile_options(${preloaded} PRIVATE -fno-sanitize=all -fno-exceptions -U_FORTIFY_SOURCE)
+  target_link_options(${preloaded} PRIVATE -fno-sanitize=all LINKER:--as-needed)
+endforeach()
+
+add_executable(spend library/spend.cpp)
+teamtune_warnings(spend)
 
 # The whole program again, with workloads that use every part of the API or misbehave on purpose.
 file(GLOB sources CONFIGURE_DEPENDS workloads/*.cpp)
@@ -62,7 +71,7 @@ add_executable(other_calls exchange/other_calls.cpp)
 teamtune_warnings(other_calls)
 target_link_libraries(other_calls PRIVATE MPI::MPI_CXX)
 
-foreach(preloaded IN ITEMS faulty_rules other_tool slow_rules)
+foreach(preloaded IN ITEMS faulty_rules other_tool timed_rules)
   add_library(${preloaded} SHARED library/${preloaded}.cpp)
   teamtune_warnings(${preloaded})
   target_link_libraries(${preloaded} PRIVATE MPI::MPI_CXX)
@@ -98,20 +107,15 @@ target_link_libraries(shared_file PRIVATE MPI::MPI_CXX)
 
 # What scripts/test-mpi builds and runs.
 add_custom_target(mpi_tests DEPENDS teamtune test_workloads bench_tests exchanges other_calls halo ring_shift yielding
-  ended_with_mpi faulty_rules slow_rules ranked_suite mpi_calls mpi_calls_with_tool mpi_calls_beside_tool)
+  ended_with_mpi simulated_clock spend faulty_rules timed_rules ranked_suite mpi_calls mpi_calls_with_tool mpi_calls_beside_tool)
 set(mpi_scripts test_exchange_sites test_mpi test_mpi_rules test_profile_mpi)
-# These mostly wait or compile, and go by no time that they measure, so they run side by side.
-set(unhurried_scripts test_view test_package test_released test_report test_report_jobs test_slurm)
 
 file(GLOB scripts CONFIGURE_DEPENDS cli/test_*.py)
 foreach(script IN LISTS scripts)
   cmake_path(GET script STEM name)
   add_test(NAME cli.${name} COMMAND Python3::Interpreter -B -m pytest -q -p no:cacheprovider ${script})
-  set_tests_properties(cli.${name} PROPERTIES TIMEOUT 400
+  set_tests_properties(cli.${name} PROPERTIES TIMEOUT 900
     ENVIRONMENT "TEAMTUNE_BUILD=${PROJECT_BINARY_DIR};TEAMTUNE_MPIEXEC=${MPIEXEC_EXECUTABLE};CXXFLAGS=${CMAKE_CXX_FLAGS}")
-  if(NOT name IN_LIST unhurried_scripts)
-    set_tests_properties(cli.${name} PROPERTIES RUN_SERIAL ON)
-  endif()
   if(name IN_LIST mpi_scripts)
     set_tests_properties(cli.${name} PROPERTIES LABELS mpi)
   endif()

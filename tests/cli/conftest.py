@@ -1,11 +1,30 @@
+import itertools
 import shutil
+import tempfile
 
 import pytest
-from support import BUILD, run
+from support import BUILD, Path, clock, run
+
+CLOCKS = tempfile.TemporaryDirectory(prefix="teamtune-clocks-")
+NUMBERS = itertools.count()
 
 
 def pytest_configure(config):
     config.addinivalue_line("markers", "any_back_end: holds for every Kokkos and MPI, and so is run by scripts/check-install")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_runtest_setup():
+    clock.start(Path(CLOCKS.name) / str(next(NUMBERS)))
+
+
+def pytest_unconfigure():
+    CLOCKS.cleanup()
+
+
+@pytest.fixture
+def short_tick():
+    clock.set_tick(1e-7)
 
 
 @pytest.fixture(scope="module")

@@ -1,5 +1,6 @@
 """Starts the program in the background, and finds its processes."""
 
+import contextlib
 import time
 
 from support import *
@@ -11,15 +12,16 @@ def start(*arguments, program=TEST_WORKLOADS):
 
 
 def wait_until(holds):
-    deadline = time.monotonic() + 30
+    deadline = time.monotonic() + PATIENCE
     while not holds():
         assert time.monotonic() < deadline
         time.sleep(0.005)
 
 
-def wait_for_lines(folder, text, count=1):
-    file = folder / "journal.jsonl"
-    wait_until(lambda: file.exists() and file.read_text().count(text) >= count)
+def signal_all(folder, number):
+    for pid in processes_using(folder)[::-1]:
+        with contextlib.suppress(ProcessLookupError):
+            os.kill(int(pid), number)
 
 
 def processes_using(folder):

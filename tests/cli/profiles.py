@@ -2,6 +2,7 @@
 
 import json
 
+import pytest
 from support import run, validator
 
 
@@ -11,6 +12,11 @@ def profile(folder, *command, status=0, flags=(), **options):
     validator("profile").validate(document)
     assert sorted(file.name for file in folder.iterdir()) == ["profile.json", "report.html"]
     return done, document
+
+
+def about(seconds):
+    """But for the ticks of what is not fed."""
+    return pytest.approx(seconds, rel=0.002)
 
 
 def by_name(rows):

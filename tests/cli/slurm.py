@@ -81,12 +81,12 @@ class Slurm:
         os.close(theirs)
         shown = b""
         with contextlib.suppress(OSError), open(ours, "r+b", buffering=0) as terminal:
-            while select.select([terminal], [], [], 60)[0]:
+            while select.select([terminal], [], [], PATIENCE)[0]:
                 was_ready = b"ready>" in shown
                 shown += terminal.read(4096)
                 if b"ready>" in shown and not was_ready:
                     terminal.write(b". ./typed; exit\n")
-        assert process.wait(timeout=10) == 0, shown.decode()
+        assert process.wait(timeout=PATIENCE) == 0, shown.decode()
         return shown.decode()
 
 

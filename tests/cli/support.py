@@ -6,32 +6,37 @@ import subprocess
 from pathlib import Path
 
 import jsonschema
+from clock import clock
 
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("TEAMTUNE_BUILD", ROOT / "build"))
 TEAMTUNE = BUILD / "teamtune"
 TEST_WORKLOADS = BUILD / "tests" / "test_workloads"
 PLAIN = BUILD / "tests" / "plain"
+SPEND = BUILD / "tests" / "spend"
+# Real seconds, after which something is taken to hang.
+PATIENCE = 300
 ONE_THREAD = {"OMP_NUM_THREADS": "1", "OMP_PROC_BIND": "false", "OMP_PLACES": None}
-THREADS = {"OMP_NUM_THREADS": "2", "OMP_PROC_BIND": "spread", "OMP_PLACES": "threads"}
+THREADS = {"OMP_NUM_THREADS": "2", "OMP_PROC_BIND": "spread", "OMP_PLACES": "threads", "OMP_WAIT_POLICY": "passive"}
 SMALL_GEMV = ["gemv", "--quick", "--axis", "rows=37", "--axis", "cols=53", "--axis", "lanes=1", "--axis", "row_block=1"]
 
 
-def preloaded(name, **variables):
-    return {"LD_PRELOAD": str(BUILD / "tests" / f"lib{name}.so"), "ASAN_OPTIONS": "verify_asan_link_order=0", **{key: str(value) for key, value in variables.items()}}
+def preloaded(*names, simulates_clock=True, **variables):
+    libraries = [str(BUILD / "tests" / f"lib{name}.so") for name in (*names, "yielding", *["simulated_clock"] * simulates_clock)]
+    return {"LD_PRELOAD": ":".join(libraries), "ASAN_OPTIONS": "verify_asan_link_order=0", **{key: str(value) for key, value in variables.items()}}
 
 
-CROWDED = preloaded("yielding")
+REAL_CLOCK = preloaded(simulates_clock=False)
 
 
 def environment(changes=None):
-    merged = {**os.environ, **THREADS, **(changes or {})}
+    merged = {**os.environ, **THREADS, **preloaded(), **(changes or {})}
     return {name: value for name, value in merged.items() if value is not None}
 
 
 def run(*arguments, program=TEAMTUNE, status=0, env=None, **options):
     command = [str(part) for part in (program, *arguments)]
-    done = subprocess.run(command, capture_output=True, text=True, env=environment(env), timeout=200, **options)
+    done = subprocess.run(command, capture_output=True, text=True, env=environment(env), timeout=PATIENCE, **options)
     assert status in (done.returncode, None), done.stdout + done.stderr
     return done
 
@@ -53,11 +58,6 @@ def journal(folder):
     return [json.loads(line) for line in (folder / "journal.jsonl").read_text().splitlines()]
 
 
-def journal_to_edit(folder):
-    """Without the second looks that a busy machine causes, which would undo an edit to a config's measurement."""
-    return [line for line in journal(folder) if line["kind"] != "second_look"]
-
-
 def latest_times(folder):
     """Each correct config's samples, as any second look has left them."""
     lines = [line for line in journal(folder) if line.get("seconds") and "config" in line]
@@ -76,11 +76,6 @@ def entries(folder):
     table = json.loads((folder / "table.json").read_text())
     validator("table").validate(table)
     return table["entries"]
-
-
-def leader(entry):
-    """The winner, or in an undecided entry the config that may yet be one."""
-    return entry["contender"]["config"] if "contender" in entry else entry["best"]
 
 
 def axes(**values):

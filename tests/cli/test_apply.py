@@ -196,5 +196,5 @@ def test_check_judges_the_entry_that_applications_get(tuned, tmp_path):
             for size, machine in [(2, {"sampling": "full"}), (1, {"sampling": "quick"}), (1, {"sampling": "full", "threads": 64})]]
     (tmp_path / "t.json").write_text(json.dumps({"format": "teamtune-table", "version": 1, "entries": rows}))
     assert lookup(tmp_path / "t.json", "spmv", "rows=512")[1]["team_size"] == 2
-    run("check", tmp_path / "t.json", "--quick", "--challengers", 0, "--threshold", "10000%", "--out", tmp_path / "out")
+    run("check", tmp_path / "t.json", "--quick", "--challengers", 0, "--out", tmp_path / "out")
     assert {line["config"]["team_size"] for line in measurements(tmp_path / "out", "ok")} == {"auto", 2}

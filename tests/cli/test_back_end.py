@@ -111,7 +111,7 @@ def test_a_problem_too_large_for_the_device_is_refused(machine, tmp_path):
 def test_profile_counts_the_launches_of_an_unmodified_program(machine, tmp_path):
     done = run("profile", "--json", "--out", tmp_path, "--", PLAIN, "kernels")
     (slow,) = [kernel for kernel in json.loads(done.stdout)["kernels"] if kernel["name"] == "slow"]
-    assert slow["launches"] == 4 and slow["seconds"] >= 0.08
+    assert slow["launches"] == 4 and slow["seconds"] == pytest.approx(0.08)
 
 
 def test_exchanges_move_the_devices_memory(tmp_path):

@@ -79,28 +79,31 @@ def test_failed_configs_can_be_tried_again(tmp_path, ranks):
     assert statuses(tmp_path / "out") == {"none": "ok", "abort": "crashed", "hang": "timeout"}
     erratic(tmp_path / "out", *arguments, "--retry-failed", tickets=0)
     assert set(statuses(tmp_path / "out").values()) == {"ok"}
-    assert leader(validate_folder(tmp_path / "out")[0])["fault"] != "none"
+    assert validate_folder(tmp_path / "out")[0]["best"]["fault"] != "none"
 
 
 @pytest.mark.parametrize("workload", ["erratic", "erratic_ranks"])
 def test_time_spent_stopped_is_not_run_time(tmp_path, workload):
+    clock.hold_after(30)
     process = start("sweep", workload, *RANKS[workload], "--quick", "--timeout", "0.5s", *axes(fault="none", pause_us="20001:20010"), "--out", tmp_path)
-    wait_for_lines(tmp_path, '"status"', 2)
-    for stop, pause in [(signal.SIGSTOP, 1.2), (signal.SIGCONT, 0)]:
-        for pid in processes_using(tmp_path):
-            os.kill(int(pid), stop)
-        time.sleep(pause)
-    assert process.wait(timeout=60) == 0
+    wait_until(clock.is_held)
+    signal_all(tmp_path, signal.SIGSTOP)
+    clock.release(stopped_for=3600)
+    signal_all(tmp_path, signal.SIGCONT)
+    assert process.wait(timeout=PATIENCE) == 0
     assert deaths(tmp_path) == 0 and {line["status"] for line in measurements(tmp_path)} == {"ok"}
 
 
 def test_a_signal_from_outside_is_no_crash(tmp_path):
-    process = start("sweep", "erratic", "--quick", *axes(fault="none", pause_us=200_000), "--out", tmp_path)
+    clock.hold_after(0)
+    process = start("sweep", "erratic", "--quick", *axes(fault="none"), "--out", tmp_path)
     for attempt in (1, 2):
-        wait_for_lines(tmp_path, '"begin","config":{"fault":"none","pause_us":200000}', attempt)
+        wait_until(lambda: clock.shared.spends == attempt)
         (worker,) = [pid for pid in processes_using(tmp_path) if b"--worker" in Path(f"/proc/{pid}/cmdline").read_bytes()]
         os.kill(int(worker), signal.SIGSEGV)
-    assert process.wait(timeout=60) == 0
+    wait_until(lambda: clock.shared.spends == 3)
+    clock.release()
+    assert process.wait(timeout=PATIENCE) == 0
     assert deaths(tmp_path) == 2 and {line["status"] for line in measurements(tmp_path)} == {"ok"}
 
 
@@ -110,7 +113,7 @@ def test_a_launcher_that_does_no_work_is_an_error(tmp_path, workload):
     (tmp_path / "unrelated").chmod(0o755)
     (tmp_path / "careless").write_text(f'#!/bin/sh\n{" ".join(mpiexec(1))} "$@"\nexit 0\n')
     for launcher, status, words in [("echo queued", 3, "the work was not done"), ("sh careless", 3, "the work was not done"), ("./unrelated", 2, "started 2 separate worlds")]:
-        done = run("sweep", workload, "--quick", "--ranks", 2, "--launcher", launcher, "--out", "out", status=status, cwd=tmp_path)
+        done = run("sweep", workload, "--quick", *axes(**{"elements" if workload == "triad" else "bytes": "8,16"}), "--ranks", 2, "--launcher", launcher, "--out", "out", status=status, cwd=tmp_path)
         assert words in done.stderr and done.stdout == "" and not (tmp_path / "out").exists()
 
 
@@ -122,8 +125,9 @@ def test_ranks_do_not_wait_for_ever_for_mpi_to_start(tmp_path):
 
 def test_ranks_do_not_outlive_the_users_launcher(tmp_path):
     launcher, *flags = mpiexec(2)
-    process = start(*flags, TEST_WORKLOADS, "sweep", "erratic_ranks", *axes(fault="hang"), "--timeout", "100s", "--out", tmp_path, program=launcher)
-    wait_for_lines(tmp_path, '"begin","config":{"fault":"hang"}', 1)
+    clock.hold_after(0)
+    process = start(*flags, TEST_WORKLOADS, "sweep", "erratic_ranks", *axes(fault="none"), "--out", tmp_path, program=launcher)
+    wait_until(clock.is_held)
     rank = next(pid for pid in processes_using(tmp_path) if Path(f"/proc/{pid}/exe").resolve() == TEST_WORKLOADS.resolve())
     os.kill(int(Path(f"/proc/{rank}/stat").read_text().rpartition(")")[2].split()[1]), signal.SIGKILL)
     process.wait()
@@ -145,5 +149,5 @@ def test_a_hung_child_does_not_outlive_a_killed_gate(tmp_path):
 
 
 def test_a_short_fault_campaign():
-    done = run(ROOT / "benchmarks" / "fault_campaign.py", TEST_WORKLOADS, "--faults", 40, "--mpiexec", mpiexec(2)[0], program=sys.executable)
+    done = run(ROOT / "benchmarks" / "fault_campaign.py", TEST_WORKLOADS, "--faults", 30, "--pause", 0.1, "--mpiexec", mpiexec(2)[0], program=sys.executable)
     assert " 0 innocent configs blamed" in done.stdout and "guilty configs caught" in done.stdout

@@ -2,14 +2,14 @@
 
 import shlex
 import signal
-import time
+import sys
 
 import pytest
-from support import *
+from processes import *
 
 READ = ["--time-from", r"took (\S+) s", "--result-from", r"result (\S+)"]
 # The time is the one that it claims, so that no test depends on the machine.
-SCRIPT = """
+SCRIPT = f"""
 echo "$1" >> "$0.log"
 case "$1" in
   usual) echo "result 1.5"; echo "took 4 s";;
@@ -21,7 +21,7 @@ case "$1" in
   silent) echo "result 1.5";;
   zero) echo "result 1.5"; echo "took 0 s";;
   fickle) echo "result 1.$(($(grep -c fickle "$0.log") > 3 ? 6 : 5))"; echo "took 1 s";;
-  hangs) setsid sleep 600 & echo $! > "$0.pid"; sleep 600;;
+  hangs) setsid sleep 600 & echo $! > "$0.pid"; {SPEND} forever;;
 esac
 """
 
@@ -77,10 +77,10 @@ def test_a_config_that_writes_another_file_cannot_win(tmp_path, end):
 
 
 def test_wall_time_wins_unverified(tmp_path):
-    done = run("tune", "--quick", *axes(seconds="0.2,0.01"), "--out", tmp_path, "--", "sleep", "{seconds}")
+    done = run("tune", "--quick", *axes(seconds="0.2,0.01"), "--out", tmp_path, "--", SPEND, "{seconds}")
     (entry,) = entries(tmp_path)
-    assert entry["default_seconds"] >= 0.2 and entry["verified"] is False and "unverified" in done.stdout
-    assert leader(entry) == {"seconds": 0.01}
+    assert entry["default_seconds"] - entry["seconds"] == pytest.approx(0.19) and entry["verified"] is False and "unverified" in done.stdout
+    assert entry["best"] == {"seconds": 0.01}
 
 
 def test_a_tolerance_lets_results_differ(tmp_path, app):
@@ -103,6 +103,11 @@ def test_the_same_command_resumes_and_a_wider_axis_is_checked_against_the_defaul
     assert "whose tolerance is" in tune("usual,wrong", "--tolerance", "0.5", status=2).stderr
 
 
+def edit(file, text):
+    file.write_text(text)
+    os.utime(file, (time.time() + 60,) * 2)
+
+
 def test_results_are_not_given_again_in_silence_for_files_that_have_changed(tmp_path):
     for name, seconds in [("app_a", 2), ("app_b", 1)]:
         (tmp_path / name).write_text(f"#!/bin/sh\necho took {seconds} s")
@@ -113,21 +118,18 @@ def test_results_are_not_given_again_in_silence_for_files_that_have_changed(tmp_
     assert "nothing was run" in tune() and "a pipe cannot be read again" in tune(input="piped")
     with open(tmp_path / "deck") as deck:
         assert "nothing was run" not in tune(stdin=deck)
-    time.sleep(0.02)
-    (tmp_path / "deck").write_text("more atoms")
+    edit(tmp_path / "deck", "more atoms")
     assert "warning: deck has changed" in tune()
-    time.sleep(0.02)
-    (tmp_path / "app_b").write_text("#!/bin/sh\nexit 1")
+    edit(tmp_path / "app_b", "#!/bin/sh\nexit 1")
     assert "./app_b has changed" in tune(status=2)
 
 
 def test_a_stop_blames_nothing(tmp_path, app):
-    job = subprocess.Popen([TEAMTUNE, "sweep", *shared(app), *axes(way="hangs,quick"), "--out", tmp_path / "out", "--", app, "{way}"], stderr=subprocess.PIPE, text=True)
-    while not app.with_suffix(".pid").exists():
-        assert job.poll() is None
-        time.sleep(0.02)
+    clock.hold_after(0)
+    job = subprocess.Popen([TEAMTUNE, "sweep", *shared(app), *axes(way="hangs,quick"), "--out", tmp_path / "out", "--", app, "{way}"], stderr=subprocess.PIPE, text=True, env=environment())
+    wait_until(clock.is_held)
     job.send_signal(signal.SIGINT)
-    assert "the same command resumes" in job.communicate(timeout=30)[1] and job.returncode == 3 and not measurements(tmp_path / "out")
+    assert "the same command resumes" in job.communicate(timeout=PATIENCE)[1] and job.returncode == 3 and not measurements(tmp_path / "out")
 
 
 def test_values_arrive_as_typed_and_rules_leave_configs_out(tmp_path):
@@ -154,14 +156,14 @@ def test_the_winner_goes_by_the_figure_in_its_unit(tmp_path, command, option, pr
 
 @pytest.mark.parametrize("pauses", ["5,20", "20,5"])
 def test_a_bare_rate_that_is_given_as_a_time_makes_no_winner(tmp_path, pauses):
-    script = "sleep $(({pause} * 10))e-3; echo rate $((1000 / {pause}))"
+    script = f"{SPEND} " + "$(({pause} * 10))e-3; echo rate $((1000 / {pause}))"
     done = run("tune", "--quick", "--time-from", r"rate (\S+)", *axes(pause=pauses), "--out", tmp_path, "--", "sh", "-c", script, status=2)
     assert "likely a rate; if so, give --rate-from" in done.stderr
     assert all(line["config"] == {"pause": int(pauses.split(",")[0])} for line in measurements(tmp_path, "ok"))
 
 
 def test_children_get_all_the_cpus(tmp_path):
-    count = ["python3", "-c", "import os; print(len(os.sched_getaffinity(0)))"]
+    count = [sys.executable, "-ISc", "import os; print(len(os.sched_getaffinity(0)))"]
     run("sweep", "--quick", "--time-from", r"\d+", *axes(unused="1,2"), "--out", tmp_path, "--", *count, "{unused}")
     assert entries(tmp_path)[0]["seconds"] == pytest.approx(len(os.sched_getaffinity(0)))
     assert int(run("run", tmp_path, "--", *count).stdout) == len(os.sched_getaffinity(0))
@@ -190,7 +192,7 @@ def test_a_default_that_fails_ends_the_run(tmp_path, app, way, said):
 
 
 def test_run_gives_the_table_and_the_commands_own_status(tmp_path):
-    run("tune", "triad", "--quick", "--out", tmp_path)
+    run("tune", "triad", "--quick", *axes(elements=9), "--out", tmp_path)
     assert run("run", tmp_path, "--", "sh", "-c", 'cat; echo "$TEAMTUNE_TABLE"; exit 42', input="in\n", status=42).stdout == f"in\n{tmp_path}\n"
     run("run", tmp_path, "--", "sh", "-c", "kill -SEGV $$", status=-signal.SIGSEGV)
     assert "has no entry with a value" in refused("run", tmp_path, "--", "echo", "{way}")
@@ -198,5 +200,5 @@ def test_run_gives_the_table_and_the_commands_own_status(tmp_path):
 
 
 def test_a_program_that_only_writes_a_file_is_said_to_have_the_same_files(tmp_path):
-    done = run("tune", "--quick", *axes(seconds="0.05,0"), "--out", "out", "--", "sh", "-c", "sleep {seconds}; seq 1.5 9 > u.dat", cwd=tmp_path)
+    done = run("tune", "--quick", *axes(seconds="0.05,0"), "--out", "out", "--", "sh", "-c", f"{SPEND} {{seconds}}; seq 1.5 9 > u.dat", cwd=tmp_path)
     assert "with the same files" in done.stdout

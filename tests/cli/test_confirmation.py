@@ -71,8 +71,7 @@ def test_a_search_cut_short_is_undecided_and_gets_further_each_time(tmp_path):
     for text in (summary, (tmp_path / "out" / "report.html").read_text()):
         assert "nothing has beaten the default so far" in text
     tune(tmp_path, "erratic", "--budget", "1ms")
-    # So small a budget leaves five rounds, which a busy machine can blur.
-    assert leader(entries(tmp_path / "out")[0])["pause_us"] == 200
+    assert entries(tmp_path / "out")[0]["best"]["pause_us"] == 200
 
 
 def test_a_run_stopped_between_processes_goes_on_from_there(tmp_path):
@@ -103,7 +102,7 @@ def test_runs_that_differ_in_their_environment_are_kept_apart(tmp_path, name):
     assert f"{name}=100" in run(*ALLREDUCE, "--out", tmp_path / "set", env={name: "100"}).stdout
     assert f"{name}=100" in run(*ALLREDUCE, "--out", tmp_path / "plain", env={name: "100"}, status=2).stderr
     assert f"{name}=100" in run(*ALLREDUCE, "--out", tmp_path / "set", status=2).stderr
-    assert f"{name}=100" in run("compare", "--baseline", tmp_path / "plain", "--candidate", tmp_path / "set", "--threshold", "100000000%").stderr
+    assert f"{name}=100" in run("compare", "--baseline", tmp_path / "plain", "--candidate", tmp_path / "set").stderr
     assert "other environment variables" in run("lookup", tmp_path / "set", "allreduce", "bytes=8").stderr
     assert "environment" not in run("lookup", tmp_path / "set", "allreduce", "bytes=8", env={name: "100"}).stderr
 
@@ -130,4 +129,4 @@ def test_check_measures_a_winner_under_a_name_that_a_sweep_skips(tmp_path):
     entry["best"] = {**entry["default"], "team_size": 1}
     assert {line["reason"] for line in measurements(tmp_path / "out") if line["config"] == entry["best"]} == {"this is the same launch as team_size=auto"}
     (tmp_path / "edited.json").write_text(json.dumps(table))
-    assert run("check", tmp_path / "edited.json", "--challengers", 0, "--threshold", "100000%", "--out", tmp_path / "check").stdout.startswith("holds")
+    assert run("check", tmp_path / "edited.json", "--challengers", 0, "--out", tmp_path / "check").stdout.startswith("holds")

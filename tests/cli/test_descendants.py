@@ -12,8 +12,8 @@ def test_children_that_teamtune_only_inherits_are_left_alone(tmp_path):
     os.mkfifo(tmp_path / "later")
     run("-c", f"cat later > heard 2> /dev/null & exec {GATE} > >(tee log)", program="bash", cwd=tmp_path)
     assert "No regression" in (tmp_path / "log").read_text()
-    # This fails where nobody is reading.
-    os.close(os.open(tmp_path / "later", os.O_WRONLY | os.O_NONBLOCK))
+    # This never ends where nobody is reading.
+    run("-c", "echo alive > later", program="sh", cwd=tmp_path)
 
 
 def test_output_is_read_to_its_end(tmp_path):
@@ -24,7 +24,10 @@ def test_output_is_read_to_its_end(tmp_path):
 
 
 def test_work_that_is_left_to_a_child_counts(tmp_path):
-    script = "case $0 in child) sleep 0.1 & ;; detached) setsid sleep 0.1 > /dev/null 2>&1 & ;; endless) sleep 600 & ;; esac"
+    # Each begins only once the command itself has gone.
+    work = f"while kill -0 $$; do sleep 0.01; done 2> /dev/null; {SPEND}"
+    script = f'case $0 in child) ({work} 0.1) & ;; detached) setsid sh -c "{work} 0.1" > /dev/null 2>&1 & ;; endless) ({work} forever) & ;; esac'
     run("sweep", "--quick", *axes(way="usual,child,detached,endless"), "--out", tmp_path, "--", "sh", "-c", script, "{way}")
     found = {line["config"]["way"]: line for line in measurements(tmp_path)}
-    assert min(found["child"]["seconds"] + found["detached"]["seconds"]) >= 0.1 and found["endless"]["status"] == "timeout"
+    assert {round(seconds - found["usual"]["seconds"][0], 6) for way in ("child", "detached") for seconds in found[way]["seconds"]} == {0.1}
+    assert found["endless"]["status"] == "timeout"

@@ -10,7 +10,7 @@ def tune(folder, *arguments, command="sweep", options=("--quick",), ranks=2, pro
 
 
 def with_table(folder, *arguments, ranks=2, env=None):
-    return run("run", folder, "--", *mpiexec(ranks), EXCHANGES, *arguments, env={**ONE_THREAD, **CROWDED, **(env or {})}).stdout
+    return run("run", folder, "--", *mpiexec(ranks), EXCHANGES, *arguments, env={**ONE_THREAD, **(env or {})}).stdout
 
 
 def crown(source, folder, *variants):
@@ -83,7 +83,7 @@ def mpich_scan(scan):
 
 def staged(table, mode, steps, ranks=2, spoilt=None):
     """The variants and the count of wrong steps, the warnings, and the number of checks."""
-    done = run("run", table, "--", *mpiexec(ranks), EXCHANGES, mode, steps, env={**ONE_THREAD, **CROWDED, **({"SPOILT": spoilt} if spoilt else {})})
+    done = run("run", table, "--", *mpiexec(ranks), EXCHANGES, mode, steps, env={**ONE_THREAD, **({"SPOILT": spoilt} if spoilt else {})})
     warnings = [line for line in done.stderr.splitlines() if "its default" in line]
     return done.stdout.split(" send_inits")[0], warnings, int(done.stderr.split("checks=")[1].split()[0])
 
@@ -157,7 +157,7 @@ def test_the_default_is_the_users(tmp_path):
     tune(tmp_path, "swapping", 4, "irecv_send", command="tune", options=())
     (entry,) = validate_folder(tmp_path)
     assert entry["default"] == {"variant": "irecv_send"} and entry["processes"] >= 3
-    checked = run("check", tmp_path, "--quick", "--threshold", "1000%", "--out", tmp_path / "check", "--", *mpiexec(2), EXCHANGES, "swapping", 4, "irecv_send", env=ONE_THREAD)
+    checked = run("check", tmp_path, "--quick", "--out", tmp_path / "check", "--", *mpiexec(2), EXCHANGES, "swapping", 4, "irecv_send", env=ONE_THREAD)
     assert "holds" in checked.stdout
 
 
@@ -171,7 +171,7 @@ def test_errors_reach_every_rank(tmp_path):
 
 def test_ranks_that_share_a_cpu_are_warned_of(tuned, tmp_path):
     cpu = min(os.sched_getaffinity(0))
-    done = run("tune", "--quick", "--out", tmp_path, "--", *mpiexec(2), "taskset", "-c", cpu, EXCHANGES, "swapping", 4, env={**ONE_THREAD, **CROWDED})
+    done = run("tune", "--quick", "--out", tmp_path, "--", *mpiexec(2), "taskset", "-c", cpu, EXCHANGES, "swapping", 4, env=ONE_THREAD)
     assert "more ranks than CPUs" in done.stdout + done.stderr
     assert [entries(folder)[0]["machine"]["oversubscribed"] for folder in (tmp_path, tuned["swapping"])] == ["yes", "no"]
 

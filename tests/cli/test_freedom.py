@@ -34,14 +34,14 @@ def opened(tmp_path_factory):
 def test_a_team_of_one_stays_and_the_gain_of_opening_it_is_told(tmp_path, own):
     said = tune(tmp_path, "teams", own).stdout
     (entry,) = validate_folder(tmp_path)
-    assert entry["best"] == entry["default"] and entry["withheld"]["config"]["team_size"] == 2 and entry["withheld"]["speedup"] > 2
+    assert entry["best"] == entry["default"] and entry["withheld"]["config"]["team_size"] == 2 and entry["withheld"]["speedup"] == pytest.approx(4)
     for text in (said, (tmp_path / "report.html").read_text()):
         assert re.search(r"team_size=2 would gain [\d.]+x .*any_team_shape\(\).*--any-team-shape", text)
     assert team(own, table=tmp_path) == 1
     assert team(own, table=with_winners(tmp_path, lambda entry: {"team_size": 2}), warning="does not say any_team_shape()") == 1
 
 
-def test_the_word_holds_for_every_build_and_only_where_it_stands(opened, rebuilt):
+def test_the_option_holds_for_every_build_and_only_where_it_stands(opened, rebuilt):
     assert team(1, "open", table=opened) == team(1, "open", table=opened, program=rebuilt) == 2
     assert team(1, table=opened, warning="does not say any_team_shape()") == 1
 
@@ -50,7 +50,7 @@ def test_the_flag_holds_only_for_the_build_that_was_tuned(tmp_path, rebuilt):
     tune(tmp_path / "t", "teams", 1, options=["--quick", "--any-team-shape"])
     assert team(1, table=tmp_path / "t") == 2
     assert team(1, table=tmp_path / "t", program=rebuilt, warning="on another build") == 1
-    check = ["check", tmp_path / "t", "--quick", "--threshold", "1000%", "--out"]
+    check = ["check", tmp_path / "t", "--quick", "--out"]
     assert re.search("^holds +teams", run(*check, tmp_path / "same", "--", SITES, "teams", 1).stdout, re.M)
     assert re.search("^stale +teams.*on another build", run(*check, tmp_path / "other", "--", rebuilt, "teams", 1, status=1).stdout, re.M)
     assert "team_shapes is 'any'" in tune(tmp_path / "t", "teams", 1, status=2).stderr
@@ -79,7 +79,7 @@ def test_an_entry_idles_no_threads_at_another_count_or_size(tmp_path, label, coa
 
     def busy(config, size, threads, warning=None):
         table = with_winners(tmp_path, lambda entry: config if entry["workload"] == label else {})
-        env = {**SHOW, **ONE_THREAD, "OMP_NUM_THREADS": str(threads), "OMP_WAIT_POLICY": "passive"}
+        env = {**SHOW, **ONE_THREAD, "OMP_NUM_THREADS": str(threads)}
         done = run("owners", size, program=SITES, env={**env, "TEAMTUNE_TABLE": str(table)})
         assert ("idle" in done.stderr) == bool(warning)
         return int(re.search(rf"{label}=(\d+)", done.stdout)[1])

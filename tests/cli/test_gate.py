@@ -4,7 +4,7 @@ import json
 import shlex
 
 import pytest
-from support import BUILD, PLAIN, SMALL_GEMV, TEAMTUNE, journal, measurements, refused, run, validate_folder
+from support import BUILD, PLAIN, SMALL_GEMV, SPEND, TEAMTUNE, journal, measurements, refused, run, validate_folder
 
 PROGRAM = shlex.quote(str(BUILD / "tests" / "claimed_times"))
 
@@ -41,8 +41,8 @@ def test_a_candidate_that_dies_or_hangs_fails(fate, words):
 
 
 def test_a_slow_candidate_that_hangs_in_a_later_launch_fails(tmp_path):
-    later = f"sleep 0.5; [ -e {tmp_path}/ran ] && export FATE=hang; touch {tmp_path}/ran; {PROGRAM}"
-    rows = gate(f"sleep 0.5; {PROGRAM}", later, "--shared-path", tmp_path / "ran", "--budget", "7s", status=1)
+    later = f"{SPEND} 0.5; [ -e {tmp_path}/ran ] && export FATE=hang; touch {tmp_path}/ran; {PROGRAM}"
+    rows = gate(f"{SPEND} 0.5; {PROGRAM}", later, "--shared-path", tmp_path / "ran", "--budget", "7s", status=1)
     assert any("still running" in row["note"] for row in rows if row["fails"])
 
 
@@ -69,7 +69,7 @@ def with_winner(table, **changes):
 
 def test_check_measures_only_the_winner_and_the_default(table, tmp_path):
     entry = with_winner(table, team_size=2)
-    done = run("check", table, "--challengers", "0", "--threshold", "100000%", "--out", tmp_path / "out")
+    done = run("check", table, "--challengers", "0", "--out", tmp_path / "out")
     assert done.stdout.startswith("holds")
     assert [line["config"] for line in measurements(tmp_path / "out")] == [entry["default"], entry["best"]]
 
@@ -81,7 +81,7 @@ def test_check_finds_a_winner_that_no_longer_runs(table, tmp_path):
 
 def test_the_best_row_of_a_check_is_the_tables_winner(table, tmp_path):
     with_winner(table, team_size=2)
-    run("check", table, "--threshold", "100000%", "--out", tmp_path / "out")
+    run("check", table, "--out", tmp_path / "out")
     *_, confirmation = [line for line in journal(tmp_path / "out") if line["kind"] == "confirmation"]
     (winner,) = [one for one in confirmation["finalists"] if one["config"] == json.loads(table.read_text())["entries"][0]["best"]]
     rows = json.loads((tmp_path / "out" / "results.json").read_text())["benchmarks"]
@@ -94,7 +94,7 @@ def test_a_table_whose_winner_cannot_run_fails_the_gate(table, tmp_path, change)
     (tmp_path / "old.json").write_text(table.read_text())
     with_winner(table, **change)
     commands = [shlex.join([str(TEAMTUNE), "check", str(file), "--quick"]) for file in (tmp_path / "old.json", table)]
-    (failed,) = [row for row in gate(*commands, "--threshold", "900%", "--budget", "3s", status=1) if row["fails"]]
+    (failed,) = [row for row in gate(*commands, "--budget", "3s", status=1) if row["fails"]]
     assert "/best/" in failed["name"] and "newly fails" in failed["note"]
 
 
@@ -109,7 +109,7 @@ def test_check_notices_a_changed_matrix(tmp_path):
     matrix = tmp_path / "a.mtx"
     matrix.write_text("%%MatrixMarket matrix coordinate pattern general\n2 2 1\n1 1\n")
     run("tune", "spmv", "--quick", "--axis", f"matrix={matrix}", "--out", tmp_path / "tuned")
-    check = ["check", tmp_path / "tuned", "--quick", "--threshold", "100000%"]
+    check = ["check", tmp_path / "tuned", "--quick"]
     assert run(*check, cwd=tmp_path).stdout.startswith("holds")
     matrix.write_text("%%MatrixMarket matrix coordinate pattern general\n2 2 2\n1 1\n2 2\n")
     assert "input has changed" in run(*check, cwd=tmp_path, status=1).stdout
@@ -127,7 +127,7 @@ def test_check_keeps_its_table_and_names_what_is_wrong_with_it(table, tmp_path):
 
 def test_gate_runs_teamtune(table):
     command = shlex.join([str(TEAMTUNE), "check", str(table), "--quick"])
-    rows = gate(command, command, "--threshold", "900%", "--budget", "20s")
+    rows = gate(command, command, "--budget", "20s")
     assert any(row["name"].endswith("/best/manual_time") and row["launches"][0] >= 5 for row in rows)
 
 
@@ -137,16 +137,17 @@ def gate_program(baseline, candidate, *options, budget="20s", **settings):
 
 
 def test_any_program_is_gated_by_wall_time_or_by_its_own():
-    assert gate_program("sleep 0.01", "sleep 0.1", "--measure", "wall", status=1)["(wall time)"]["verdict"] == "slower"
+    wall = gate_program(f"{SPEND} 0.01", f"{SPEND} 0.1", "--measure", "wall", status=1)["(wall time)"]
+    assert wall["verdict"] == "slower" and wall["candidate_seconds"] - wall["baseline_seconds"] == pytest.approx(0.09)
     own = ["--time-from", r"took (\S+)"]
-    assert gate_program("echo took 2", "sleep 0.05; echo took 2 >&2", *own)["(its own time)"]["verdict"] == "same"
+    assert gate_program("echo took 2", f"{SPEND} 0.05; echo took 2 >&2", *own)["(its own time)"]["verdict"] == "same"
     assert gate_program("echo took 2", "echo took 2.2", *own, status=1)["(its own time)"]["ratio"] == pytest.approx(1.1)
     assert gate_program("true", "exit 4", "--measure", "wall", status=1)["(the command itself)"]["fails"]
 
 
 def test_the_kernel_that_got_slower_is_named():
-    rows = gate_program(f"{PLAIN} kernels 5", f"{PLAIN} kernels 15", "--measure", "kernels", "--filter", "slow|quick", "--threshold", "50%", budget="8s", status=1)
-    assert len(rows) == 2 and [name for name, row in rows.items() if row["fails"]] == ["slow"]
+    rows = gate_program(f"{PLAIN} kernels 5", f"{PLAIN} kernels 15", "--measure", "kernels", "--filter", "slow|quick", budget="8s", status=1)
+    assert len(rows) == 2 and [name for name, row in rows.items() if row["fails"]] == ["slow"] and rows["slow"]["ratio"] == pytest.approx(3)
 
 
 def test_a_kernel_is_followed_to_its_new_line_and_its_launches_are_counted():
@@ -157,13 +158,13 @@ def test_a_kernel_is_followed_to_its_new_line_and_its_launches_are_counted():
 
 
 def test_time_outside_kernels_fails_a_gate_on_kernels():
-    rows = gate_program(f"{PLAIN} idle 0", f"{PLAIN} idle 300", "--measure", "kernels", "--threshold", "50%", status=1)
+    rows = gate_program(f"{PLAIN} idle 0", f"{PLAIN} idle 300", "--measure", "kernels", status=1)
     assert rows["(wall time)"]["fails"]
 
 
 def test_not_knowing_is_not_passing():
     # The budget ends after one round.
-    sides = ["--baseline", "echo took 1", "--candidate", "sleep 1; echo took 2", "--time-from", r"took (\S+)", "--budget", "2s"]
+    sides = ["--baseline", "echo took 1", "--candidate", f"{SPEND} 1; echo took 2", "--time-from", r"took (\S+)", "--budget", "2s"]
     text = run("gate", *sides, status=3).stdout
     assert "would decide it, with --budget" in text and text.endswith("\nUndecided: 1 inconclusive\n")
     assert "No regression" not in run("gate", *sides, "--allow-undecided").stdout
@@ -173,12 +174,12 @@ def test_times_are_compared_in_their_units_and_rates_the_other_way_up():
     assert gate_program("echo took 90 ms", "echo took 0.2 s", "--time-from", r"took (\S+)", status=1)["(its own time)"]["ratio"] == pytest.approx(0.2 / 0.09)
     rate = ["--rate-from", r"rate (\S+)"]
     assert gate_program("echo rate 1.2 GB/s", "echo rate 900 MB/s", *rate, status=1)["(1 / its own rate)"]["ratio"] == pytest.approx(4 / 3)
-    assert gate_program("sleep 0.05; echo rate 100", "echo rate 200", *rate)["(1 / its own rate)"]["verdict"] == "faster"
+    assert gate_program(f"{SPEND} 0.05; echo rate 100", "echo rate 200", *rate)["(1 / its own rate)"]["verdict"] == "faster"
 
 
 @pytest.mark.parametrize("unit", ["", "steps/s"])
 def test_a_rate_that_is_given_as_a_time_does_not_pass(unit):
-    done = run("gate", "--baseline", f"sleep 0.02; echo rate 200 {unit}", "--candidate", f"sleep 0.1; echo rate 40 {unit}", "--time-from", r"rate (\S+)", status=1)
+    done = run("gate", "--baseline", f"{SPEND} 0.02; echo rate 200 {unit}", "--candidate", f"{SPEND} 0.1; echo rate 40 {unit}", "--time-from", r"rate (\S+)", status=1)
     assert "--rate-from" in done.stderr
 
 
@@ -199,7 +200,7 @@ def test_a_program_that_gives_no_times_is_refused(options, said):
     assert said in refused("gate", "--baseline", "true", "--candidate", "true", *options)
 
 
-@pytest.mark.parametrize("command, options", [(PROGRAM, []), (f"{PLAIN} kernels 1", ["--measure", "kernels", "--threshold", "900%"])])
+@pytest.mark.parametrize("command, options", [(PROGRAM, []), (f"{PLAIN} kernels 1", ["--measure", "kernels"])])
 def test_a_relative_temporary_folder_outlasts_a_change_of_directory(tmp_path, command, options):
     rows = gate_program(f"cd / && {command}", f"cd / && {command}", *options, budget="3s", env={"TMPDIR": "."}, cwd=tmp_path)
     assert len(rows) >= 2 and list(tmp_path.iterdir()) == []

@@ -52,7 +52,7 @@ def test_a_box_of_each_rank_is_visited_once_under_every_tile(tmp_path, rank):
 def test_tune_searches_tiles_and_check_measures_its_winners(tmp_path):
     sweep(tmp_path / "tuned", "box_6", "range_visits", "tile_own_policy", "errors_by_columns", *axes(column=1), command="tune")
     assert 16 < sum(line["workload"] == "box_6" for line in measurements(tmp_path / "tuned")) < 700
-    done = run("check", tmp_path / "tuned", "--quick", "--threshold", "100000%", program=TEST_WORKLOADS, cwd=tmp_path)
+    done = run("check", tmp_path / "tuned", "--quick", program=TEST_WORKLOADS, cwd=tmp_path)
     assert "\n5 holds\n" in done.stdout
 
 

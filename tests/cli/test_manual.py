@@ -15,7 +15,7 @@ def test_the_tutorials_commands_work(tmp_path):
     (tmp_path / "build").symlink_to(BUILD)
     (tmp_path / "examples").symlink_to(ROOT / "examples")
     script = "\n".join(commands).replace("\necho $?", ' || echo "status $?"')
-    done = run("-ec", script, program="bash", cwd=tmp_path, env={"HOME": str(tmp_path)}, stdin=subprocess.DEVNULL)
+    done = run("-ec", script, program="bash", cwd=tmp_path, env=preloaded("costly_pow", HOME=tmp_path), stdin=subprocess.DEVNULL)
 
     assert "Make potential a site" in done.stderr
     assert [entry["workload"] for entry in entries(tmp_path / "stars" / "tuned")] == ["potential"]

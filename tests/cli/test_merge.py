@@ -26,9 +26,6 @@ def test_merging_a_retuned_run_replaces_its_old_times(tmp_path):
 def test_a_faster_winner_that_the_new_run_never_tried_stays(tmp_path):
     wide = sweep(tmp_path / "wide", *axes(fault="none", pause_us="200,2000"))
     sweep(tmp_path / "narrow", *axes(fault="none", pause_us=2000))
-    # A merge weighs by the first pass, in which a busy machine may have disturbed the winner's few samples.
-    undisturbed = lambda line: {**line, "seconds": [wide[0]["seconds"]]} if "status" in line and line["config"] == wide[0]["best"] else line
-    write_journal(tmp_path / "wide", map(undisturbed, journal_to_edit(tmp_path / "wide")))
     for name in ("wide", "narrow"):
         done = run("merge", tmp_path / name, "--out", tmp_path / "all")
     assert entries(tmp_path / "all") == wide and "keeps the winner and the times" in done.stderr and "now stand" not in done.stderr
@@ -53,7 +50,7 @@ def test_a_retune_stands_even_if_its_search_missed_the_old_winner(tmp_path):
 @pytest.mark.parametrize("victim", [4000, 200], ids=["default", "winner"])
 def test_a_failure_that_happened_once_yields_to_a_clean_run(tmp_path, order, victim):
     (clean,) = sweep(tmp_path / "clean", *axes(fault="none", pause_us=200))
-    lines = journal_to_edit(tmp_path / "clean")
+    lines = journal(tmp_path / "clean")
     for line in lines:
         if "status" in line and line["config"]["pause_us"] == victim:
             line.update(status="crashed", reason="Killed", seconds=[])
@@ -78,7 +75,7 @@ def test_a_proven_failure_outweighs_a_clean_run(tmp_path, fault, status):
 @pytest.mark.parametrize("fate", ["wrong", "untried", "passed"])
 def test_a_newer_build_overrules_an_older_builds_winner(tmp_path, order, fate):
     sweep(tmp_path / "old", *axes(fault="none", pause_us="200,2000"))
-    lines = [line for line in journal_to_edit(tmp_path / "old") if line["kind"] != "borrowed"]
+    lines = [line for line in journal(tmp_path / "old") if line["kind"] != "borrowed"]
     for line in lines:
         if line["kind"] == "machine":
             line["machine"].update(id="new", build="new")
@@ -100,7 +97,7 @@ def test_a_newer_build_overrules_an_older_builds_winner(tmp_path, order, fate):
 
 def test_a_winner_that_is_wrong_at_another_size_answers_only_for_its_own(tmp_path):
     sweep(tmp_path / "run", *axes(fault="none", pause_us=200, rows="1,1000"))
-    lines = journal_to_edit(tmp_path / "run")
+    lines = journal(tmp_path / "run")
     for line in lines:
         if line.get("problem", {}).get("rows") != 1000:
             continue

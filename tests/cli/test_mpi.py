@@ -72,8 +72,8 @@ def test_broadcasts_cannot_pipeline_and_large_buffers_are_rewritten(swept):
 def test_larger_and_odd_worlds(tmp_path, ranks, library):
     variants = axes(variant="nonblocking_test,persistent_wait", bytes=72, window=2, edge=3, team_size="auto", rows_per_team=32)
     # MPICH 4.0.2 aborts in a persistent scatter on these worlds.
-    run("sweep", "scatter", "barrier", "--quick", "--ranks", ranks, *axes(variant="blocking", bytes=72), "--out", tmp_path, env=CROWDED)
-    done = run("sweep", *(name for name in EXCHANGES if name != "scatter"), "halo_stencil", "--quick", "--ranks", ranks, *variants, "--out", tmp_path, env=CROWDED)
+    run("sweep", "scatter", "barrier", "--quick", "--ranks", ranks, *axes(variant="blocking", bytes=72), "--out", tmp_path)
+    done = run("sweep", *(name for name in EXCHANGES if name != "scatter"), "halo_stencil", "--quick", "--ranks", ranks, *variants, "--out", tmp_path)
     assert [entry["problem"]["ranks"] for entry in entries(tmp_path)] == [ranks] * (len(EXCHANGES) + 2)
     assert failures(tmp_path) <= known_faults(library)
     crowded = ranks > len(os.sched_getaffinity(0))
@@ -93,6 +93,8 @@ def test_a_range_skips_the_sizes_that_hold_no_whole_elements(tmp_path):
 
 
 def test_a_barrier_must_hold_the_ranks_back_and_a_workload_states_its_default(tmp_path):
+    # Shorter than the pause of the late rank.
+    clock.set_tick(1e-4)
     run("sweep", "false_barrier", "--quick", *axes(variant="blocking"), "--out", tmp_path, program=TEST_WORKLOADS)
     assert {(m["config"]["holds"], m["config"]["variant"]): m["status"] for m in measurements(tmp_path)} == {
         ("yes", "nonblocking_test"): "ok", ("yes", "blocking"): "ok", ("no", "blocking"): "wrong"}
@@ -191,7 +193,8 @@ def test_a_launcher_of_another_library_is_named(tmp_path, library):
 
 
 def test_the_quickstart_run_covers_both_halves(tmp_path):
-    run("tune", "--quick", "--out", tmp_path)
+    # Whatever the times turn out to be, each workload gets its entry.
+    run("tune", "--quick", "--out", tmp_path, env=REAL_CLOCK)
     listed = {workload["name"] for workload in json.loads(run("list", "--json").stdout)["workloads"]}
     assert {entry["workload"] for entry in validate_folder(tmp_path)} == listed
 

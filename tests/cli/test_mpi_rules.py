@@ -21,15 +21,10 @@ def is_mpich(tuned):
     return "MPICH" in entries(tuned)[0]["machine"]["mpi"]
 
 
-def is_beatable(folder):
-    """On two ranks, recursive doubling takes one message where this library's own choice takes two."""
-    return json.loads((folder / "table.json").read_text())["entries"][0]["machine"]["mpi"].startswith("MPICH 4.0")
-
-
 @pytest.fixture
-def beatable(tuned):
-    if not is_beatable(tuned):
-        pytest.skip("no algorithm is sure to beat this library's own choice")
+def mpich(is_mpich):
+    if not is_mpich:
+        pytest.skip("this runs on MPICH")
 
 
 def claim(source, folder, winners):
@@ -43,27 +38,18 @@ def claim(source, folder, winners):
     return folder
 
 
-def export(table, file, env=None):
-    done = run("export", table, "--mpi-rules", "--out", file, env=env)
+def export(table, file, ruled_seconds=1e-3):
+    done = run("export", table, "--mpi-rules", "--out", file, env=preloaded("timed_rules", RULED_SECONDS=ruled_seconds))
     variables = dict(shlex.split(line)[1].split("=", 1) for line in done.stdout.splitlines())
     rules = re.findall(r"x  (\w+) on 2 ranks, (\d+)(?: to (\d+))? bytes: algorithm=(\w+)", done.stderr)
     return variables, [(name, int(low), int(high or low), algorithm) for name, low, high, algorithm in rules], done.stderr
-
-
-def export_a_sure_gain(table, file):
-    """A busy machine can hide the gain, and then it is right that no rule is written."""
-    for _ in range(6 if is_beatable(table) else 1):
-        result = export(table, file)
-        if result[1]:
-            break
-    return result
 
 
 @pytest.fixture(scope="module")
 def exported(tuned, tmp_path_factory):
     folder = tmp_path_factory.mktemp("it's exported")
     claim(tuned, folder, {("allreduce", 16): ["recursive_doubling"], ("allreduce", 1024): ["recursive_doubling"]})
-    return folder, *export_a_sure_gain(folder, folder / "rules")
+    return folder, *export(folder, folder / "rules")
 
 
 def mpich_choice(node, call):
@@ -103,7 +89,7 @@ def test_radix_and_segments_count_only_where_they_matter(tmp_path, is_mpich):
     assert not any("radix" in line["config"] for line in measurements(tmp_path) if "binomial" in line["config"].get("algorithm", ""))
 
 
-def test_the_file_changes_nothing_but_what_was_measured(exported, tuned, tmp_path, beatable):
+def test_the_file_changes_nothing_but_what_was_measured(exported, tuned, tmp_path, mpich):
     folder, _, rules, _ = exported
     assert rules and all(16 <= low <= high < 32768 and name == "recursive_doubling" for _, low, high, name in rules)
     assert export(claim(tuned, tmp_path, {}), tmp_path / "rules")[1] == []
@@ -120,14 +106,14 @@ def test_the_file_changes_nothing_but_what_was_measured(exported, tuned, tmp_pat
 
 @pytest.mark.parametrize("ranks", [2, 3])
 def test_calls_that_were_not_measured_stay_right(exported, ranks):
-    assert run_on_ranks(ranks, program=OTHER_CALLS, env={**CROWDED, **exported[1]}).stdout == "wrong=0\n"
+    assert run_on_ranks(ranks, program=OTHER_CALLS, env=exported[1]).stdout == "wrong=0\n"
 
 
 def test_run_loads_what_export_has_kept(exported):
-    folder, variables, rules, _ = exported
+    folder, variables, _, _ = exported
     done = run("run", folder, "--", "env")
     loaded = dict(line.split("=", 1) for line in done.stdout.splitlines() if line.split("=")[0] in variables)
-    assert done.stderr == "" and loaded.keys() == (variables.keys() if rules else set())
+    assert done.stderr == "" and loaded.keys() == variables.keys() != set()
     assert all(Path(path).read_text() == Path(variables[name]).read_text() for name, path in loaded.items() if path != "1")
 
 
@@ -142,12 +128,12 @@ def test_run_checks_them_itself_once(exported, tmp_path):
 def test_a_claim_that_does_not_hold_or_is_not_safe_gives_no_rule(tuned, tmp_path, is_mpich):
     unsafe = "smp" if is_mpich else "ring"
     claim(tuned, tmp_path, {("allreduce", 16): ["recursive_doubling"], ("allreduce", 32768): [unsafe], ("gather", 16): ["binomial"]})
-    _, rules, said = export(tmp_path, tmp_path / "rules", env=preloaded("slow_rules"))
+    _, rules, said = export(tmp_path, tmp_path / "rules", ruled_seconds=3e-3)
     assert rules == [] and f"allreduce {unsafe} was ahead" in said and "gather binomial was ahead" in said
 
 
 def test_a_sound_algorithm_passes_every_form(exported):
-    assert "left out" not in exported[3]
+    assert "left out" not in exported[3] and "2.00x  allreduce" in exported[3]
 
 
 def test_an_algorithm_that_fails_in_one_form_gives_no_rule(tuned, tmp_path, is_mpich):
@@ -171,11 +157,11 @@ def test_an_algorithm_that_fails_in_one_form_gives_no_rule(tuned, tmp_path, is_m
         assert f"left out {name} on 2 ranks, 1032 bytes: algorithm={algorithm}, since it failed with {reason}" in said
 
 
-def test_a_winner_that_loses_gives_way_to_its_runner_up(tuned, tmp_path, beatable):
+def test_a_winner_that_loses_gives_way_to_its_runner_up(tuned, tmp_path, mpich):
     table = claim(tuned, tmp_path, {("allreduce", 16): ["reduce_scatter_allgather", "recursive_doubling"]}) / "table.json"
     # One element cannot be scattered over two ranks.
     table.write_text(table.read_text().replace('"bytes": 16,', '"bytes": 8,'))
-    assert {rule[3] for rule in export_a_sure_gain(tmp_path, tmp_path / "rules")[1]} == {"recursive_doubling"}
+    assert {rule[3] for rule in export(tmp_path, tmp_path / "rules")[1]} == {"recursive_doubling"}
 
 
 def test_bad_requests_are_refused(tuned, exported, tmp_path):

@@ -12,7 +12,7 @@ def tune(folder, *arguments, workload="two_sizes", **options):
 
 
 def winners(folder):
-    return {entry["problem"]["rows"]: leader(entry)["way"] for entry in validate_folder(folder)}
+    return {entry["problem"]["rows"]: entry["best"]["way"] for entry in validate_folder(folder)}
 
 
 def assert_the_change_is_found(folder):

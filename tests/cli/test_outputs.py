@@ -51,8 +51,8 @@ def results(tmp_path_factory):
 @pytest.mark.parametrize("free_kib, arguments", [
     (0, ["profile", "--", PLAIN, "kernels", 1]),
     (80, ["profile", "--", "sh", "-c", f"head -c 70000 /dev/zero > more; {PLAIN} kernels 1"]),
-    (0, ["sweep", "triad", "--quick"]),
-    (4, ["tune", "triad", "--quick"]),
+    (0, ["sweep", "triad", "--quick", *axes(elements="1:9")]),
+    (4, ["tune", "triad", "--quick", *axes(elements="1:9")]),
     (0, ["tune", *FLAGS, "--", "echo", "took", "{way}"]),
     (80, ["tune", *FLAGS, "--", "sh", "-c", "head -c 999999 /dev/zero > big 2> /dev/null", "{way}"]),
     (0, ["gate", "--baseline", CLAIMED, "--candidate", CLAIMED]),

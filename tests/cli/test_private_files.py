@@ -28,7 +28,7 @@ def test_files_that_are_inherited_open_are_private_too(tmp_path):
     assert set((tmp_path / "shared").read_text().splitlines()[2:]) == {"second first"}
 
 
-RESTART = 'step=$(cat restart); exec 3> restart; echo "$step" >> seen; echo "$1" >> made; [ "$1" != hangs ] || sleep 600; echo $((step + 1)) >&3; echo took 1'
+RESTART = f'step=$(cat restart); exec 3> restart; echo "$step" >> seen; echo "$1" >> made; [ "$1" != hangs ] || {SPEND} forever; echo $((step + 1)) >&3; echo took 1'
 
 
 @pytest.mark.parametrize("options", [[], ["--rewrites", "restart", "--rewrites", "made"]])
@@ -52,11 +52,11 @@ def test_what_another_job_writes_meanwhile_stays(tmp_path):
     (tmp_path / "log").write_text("before\n")
     os.mkfifo(tmp_path / "turn")
     script = 'echo run >> log; echo run > both; mkdir -p new/deep; echo run > new/deep/file; ln -s file new/deep/link; [ "$1" = usual ] || [ -e told ] || { cat turn > told; }; echo took 1'
-    job = subprocess.Popen([TEAMTUNE, "sweep", *TIME, *axes(way="usual,other"), "--shared-path", "told", "--out", "out", "--", "sh", "-c", script, "sh", "{way}"], cwd=tmp_path)
+    job = subprocess.Popen([TEAMTUNE, "sweep", *TIME, *axes(way="usual,other"), "--shared-path", "told", "--out", "out", "--", "sh", "-c", script, "sh", "{way}"], cwd=tmp_path, env=environment())
     with open(tmp_path / "turn", "w"), open(tmp_path / "log", "a") as log:
         log.write("other job\n")
         (tmp_path / "both").write_text("other job\n")
-    assert job.wait(timeout=60) == 0
+    assert job.wait(timeout=PATIENCE) == 0
     assert [(tmp_path / name).read_text() for name in ("log", "both", "new/deep/link")] == ["before\nother job\n", "other job\n", "run\n"]
 
 
@@ -87,7 +87,7 @@ def test_a_killed_teamtune_harms_nothing_and_its_folder_goes(tmp_path, options, 
     (tmp_path / "restart").write_text("1000\n")
     os.mkfifo(tmp_path / "started")
     script = f": {tmp_path}; : > restart; echo $PPID > started; exec sleep 600"
-    job = subprocess.Popen([TEAMTUNE, "sweep", *axes(way="1,2"), *options, "--out", "out", "--", "sh", "-c", script, "{way}"], cwd=tmp_path)
+    job = subprocess.Popen([TEAMTUNE, "sweep", *axes(way="1,2"), *options, "--out", "out", "--", "sh", "-c", script, "{way}"], cwd=tmp_path, env=environment())
     guardian = int((tmp_path / "started").read_text())
     job.send_signal(signal.SIGSTOP)
     if with_guardian:

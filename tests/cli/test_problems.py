@@ -11,7 +11,7 @@ def sweep(folder, *arguments, **options):
 
 
 def check(folder, status=0):
-    arguments = ["check", "out", "--quick", "--threshold", "100000%", "--challengers", "0"]
+    arguments = ["check", "out", "--quick", "--challengers", "0"]
     return run(*arguments, program=TEST_WORKLOADS, cwd=folder, status=status).stdout
 
 

@@ -4,18 +4,19 @@ import re
 import shlex
 import shutil
 import signal
-import time
 
 import pytest
-from profiles import by_name, profile
-from support import *
+from processes import *
+from profiles import about, by_name, profile
+
+pytestmark = pytest.mark.usefixtures("short_tick")
 
 
 def test_kernels_and_regions_are_ranked_and_named(tmp_path):
     done, document = profile(tmp_path, PLAIN, "kernels")
     slow, quick, *unlabelled = document["kernels"]
     assert (slow["name"], slow["launches"], quick["name"]) == ("slow", 4, '</script> "quick"')
-    assert 0.08 <= slow["seconds"] <= document["regions"][0]["seconds"] < document["seconds"] and slow["shortest_seconds"] >= 0.02
+    assert [slow["seconds"], slow["shortest_seconds"], quick["seconds"], document["regions"][0]["seconds"]] == about([0.08, 0.02, 0.008, 0.088])
     assert {re.sub(r" \d", "", kernel["name"]) for kernel in unlabelled} == {"plain::Tagged<double>/Half", "lambda in plain::unlabelled"}
     assert done.stdout == "" and re.search(r"% +4 .* slow\n", done.stderr)
     assert 'teamtune::parallel_for("slow", ' in done.stderr
@@ -31,8 +32,8 @@ def test_regions_count_once_however_they_nest_or_end(tmp_path, crashes, status):
     (section,) = document["sections"]
     assert [(row["name"], row["launches"], row["open_at_end"]) for row in (whole, section, cycle, smooth)] == [
         ("never popped", 1, True), ("cycles", 2, False), ("cycle", 200, False), ("smooth", 200, False)]
-    assert 0.1 <= smooth["seconds"] <= cycle["seconds"] <= section["seconds"] <= whole["seconds"] <= document["seconds"]
-    assert cycle["shortest_seconds"] >= 0.05 and "never popped  (still open at the end)" in done.stderr
+    assert about(0.1) == smooth["seconds"] <= cycle["seconds"] <= section["seconds"] <= whole["seconds"] <= document["seconds"]
+    assert cycle["shortest_seconds"] == about(0.05) and "never popped  (still open at the end)" in done.stderr
 
 
 @pytest.mark.any_back_end
@@ -55,7 +56,7 @@ def test_each_unlabelled_lambda_has_a_row(tmp_path):
 @pytest.mark.parametrize("way", [0, 1])
 def test_a_program_that_takes_the_callbacks_away_is_found_out(tmp_path, way):
     done, document = profile(tmp_path, PLAIN, "callbacks", way)
-    assert [row["name"] for row in document["kernels"]] == ["early"] and 0.1 < document["unseen_seconds"] < document["seconds"]
+    assert [row["name"] for row in document["kernels"]] == ["early"] and document["unseen_seconds"] == pytest.approx(0.2, abs=0.01)
     assert re.search(r"replaced or paused Kokkos's tool callbacks about .* into the run.* saw no .*parallel_for kernels", done.stderr)
     assert "In the kernels that were seen" in done.stderr
 
@@ -94,8 +95,8 @@ def test_shares_add_up_and_every_row_can_be_seen(tmp_path):
 def test_the_rank_with_the_most_counts(tmp_path):
     _, document = profile(tmp_path, *mpiexec(2), PLAIN, "kernels", 50, env=ONE_THREAD)
     slow = document["kernels"][0]
-    assert (document["ranks"], slow["launches"]) == (2, 4) and slow["seconds"] >= 0.4
-    assert slow["imbalance"] == pytest.approx(4 / 3, rel=0.15) and slow["spread"] == pytest.approx(1 / 3, rel=0.4)
+    assert (document["ranks"], slow["launches"]) == (2, 4) and slow["seconds"] == about(0.4)
+    assert slow["imbalance"] == about(4 / 3) and slow["spread"] == about(1 / 3)
 
 
 @pytest.mark.any_back_end
@@ -105,10 +106,11 @@ def test_mpi_calls_have_their_sizes_and_the_pasted_commands_run(tmp_path):
     assert {(row["call"][4:], row["bytes"], row["ranks"], row["calls"]) for row in document["mpi"]} == {
         ("Allreduce", 800, 2, 5), ("Allreduce", 4, 2, 1), ("Bcast", 3, 1, 1), ("Allgather", 56, 2, 1), ("Gather", 20, 2, 1),
         ("Sendrecv", 16, 2, 1), ("Irecv", 80, 2, 1), ("Send", 80, 2, 1), ("Wait", 0, 0, 1)}
-    assert 0.08 < document["wait_seconds"] <= document["mpi_seconds"] < document["seconds"] and "MPI_Irecv of 80 B on 2 ranks, with MPI_Wait" in done.stderr
-    lines = sorted(step["line"] for step in document["next"] if " --ranks " in step["line"] or " --profile " in step["line"])
+    assert about(0.1) == document["wait_seconds"] <= document["mpi_seconds"] < document["seconds"] and "MPI_Irecv of 80 B on 2 ranks, with MPI_Wait" in done.stderr
+    lines = sorted(step["line"] for step in document["next"])
     assert lines[0].startswith(f"teamtune tune --profile {tmp_path}/profile --out tuned-mpi && teamtune run tuned-mpi -- ")
     assert lines[1:] == [f"teamtune tune {name} --ranks 2 --axis bytes={sizes}" for name, sizes in [("allgather", 56), ("allreduce", "8,800"), ("gather", 20)]]
+    clock.set_tick(1e-3)
     run(*lines[2].split()[1:], "--quick", "--out", tmp_path / "tuned")
     assert {entry["problem"]["bytes"] for entry in entries(tmp_path / "tuned")} == {8, 800}
 
@@ -127,8 +129,8 @@ def test_json_has_stdout_to_itself(tmp_path):
 
 
 def test_memory_stops_growing_and_no_launch_is_lost(tmp_path):
-    few, _ = profile(tmp_path, PLAIN, "endless", 20_000)
-    many, document = profile(tmp_path, PLAIN, "endless", 400_000)
+    few, _ = profile(tmp_path, PLAIN, "endless", 20_000, env={**REAL_CLOCK, **ONE_THREAD})
+    many, document = profile(tmp_path, PLAIN, "endless", 400_000, env={**REAL_CLOCK, **ONE_THREAD})
     assert int(many.stdout) - int(few.stdout) < 2000, "KiB"
     assert len(document["kernels"]) == 10_001 and sum(row["launches"] for row in document["kernels"]) == 400_000
     assert len(document["mpi"]) < 300 and sum(row["calls"] for row in document["mpi"]) == 400_000
@@ -136,17 +138,16 @@ def test_memory_stops_growing_and_no_launch_is_lost(tmp_path):
 
 def test_a_crash_leaves_what_was_gathered(tmp_path):
     done, document = profile(tmp_path, PLAIN, "crash", status=3)
-    assert {(row["name"], row["launches"], row["open_at_end"]) for row in document["kernels"]} == {("before", 1, False), ("fatal", 1, True)}
+    assert [(row["name"], row["launches"], row["open_at_end"]) for row in document["kernels"]] == [("before", 1, False), ("fatal", 1, True)]
     assert not document["complete"] and "the command failed (Aborted)" in done.stderr
 
 
 def test_so_does_a_stop(tmp_path):
-    job = subprocess.Popen([TEAMTUNE, "profile", "--out", tmp_path, "--", PLAIN, "kernels", "60000"], env=environment(), stderr=subprocess.DEVNULL)
-    while not any(b"slow" in file.read_bytes() for file in tmp_path.glob(".counts-*/*")):
-        assert job.poll() is None
-        time.sleep(0.02)
+    clock.hold_after(0)
+    job = start("profile", "--out", tmp_path, "--", PLAIN, "kernels", program=TEAMTUNE)
+    wait_until(clock.is_held)
     job.send_signal(signal.SIGTERM)
-    assert job.wait(30) == 3 and json.loads((tmp_path / "profile.json").read_text())["kernels"][0]["name"] == "slow"
+    assert job.wait(PATIENCE) == 3 and json.loads((tmp_path / "profile.json").read_text())["kernels"][0]["name"] == "slow"
 
 
 @pytest.mark.parametrize("command, env, said", [
@@ -196,6 +197,7 @@ def test_a_kokkos_that_knows_the_new_variable_is_not_shown_the_old(tmp_path):
 
 @pytest.mark.parametrize("ranks", [1, 2])
 def test_the_packaged_program_takes_the_example_through_every_step(prefix, tmp_path, ranks):
+    clock.set_tick(1e-3)
     shutil.copytree(prefix, tmp_path / "a prefix")
     packaged = {"program": tmp_path / "a prefix" / "bin" / "teamtune", "cwd": tmp_path, "env": ONE_THREAD}
     waves = [*mpiexec(ranks), str(BUILD / "examples" / "waves"), "32", "20"]
@@ -209,4 +211,4 @@ def test_the_packaged_program_takes_the_example_through_every_step(prefix, tmp_p
 
     sides = ["--baseline", shlex.join(waves), "--candidate", shlex.join([*waves[:-1], "400"])]
     rows = json.loads(run("gate", *sides, "--measure", "kernels", "--filter", "advance", "--format", "json", "--budget", "20s", status=1, **packaged).stdout)["rows"]
-    assert by_name(rows)["advance"]["verdict"] == "slower"
+    assert (by_name(rows)["advance"]["verdict"], by_name(rows)["advance"]["ratio"]) == ("slower", about(20))

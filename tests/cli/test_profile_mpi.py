@@ -3,9 +3,10 @@
 import shutil
 
 import pytest
-from profiles import profile
+from profiles import about, profile
 from support import *
 
+pytestmark = pytest.mark.usefixtures("short_tick")
 CALLS = BUILD / "tests" / "mpi_calls"
 
 
@@ -33,9 +34,8 @@ def test_every_kind_of_call_is_counted_once_with_its_size(tmp_path):
 ])
 def test_waiting_for_a_late_rank_is_no_cost_of_the_call(tmp_path, mode, row):
     done, document = on_two_ranks(tmp_path, mode)
-    # Rank 0 is 0.3 s late in all. A busy machine can only add to that, or hide a part.
     call = max(document["mpi"], key=lambda call: call["late_seconds"])
-    assert call["call"] == row and 0.1 < call["late_seconds"] <= document["late_seconds"] <= document["mpi_seconds"]
+    assert call["call"] == row and about(0.3) == call["late_seconds"] <= document["late_seconds"] <= document["mpi_seconds"]
     assert (call["completion_seconds"] > call["seconds"]) == row.startswith("MPI_I")
     assert document["late_ranks"] == [0] and "rank 1 waits for rank 0" in done.stderr
     for step in document["next"]:
@@ -45,12 +45,12 @@ def test_waiting_for_a_late_rank_is_no_cost_of_the_call(tmp_path, mode, row):
 def test_ranks_that_take_turns_at_being_late_both_wait(tmp_path):
     done, document = on_two_ranks(tmp_path, "barrier", "in turns")
     (barrier,) = document["mpi"]
-    assert barrier["late_seconds"] > 0.05 and document["late_ranks"] == [] and "take turns" in done.stderr
+    assert barrier["late_seconds"] == about(0.15) and document["late_ranks"] == [] and "take turns" in done.stderr
 
 
 def test_a_wait_at_the_end_is_no_time_to_end_mpi(tmp_path):
     done, document = on_two_ranks(tmp_path, "end")
-    assert "Rank 1 is done" in done.stderr
+    assert "Rank 1 is done 300 ms" in done.stderr
 
 
 def test_a_program_that_asks_what_its_mpi_has_gets_the_true_answer(tmp_path):
@@ -68,7 +68,7 @@ def test_a_program_that_asks_what_its_mpi_has_gets_the_true_answer(tmp_path):
 def test_a_call_that_is_slow_on_every_rank_is_worth_tuning(tmp_path):
     _, document = on_two_ranks(tmp_path, "large")
     (reduction,) = document["mpi"]
-    assert reduction["late_seconds"] < reduction["cost_seconds"]
+    assert (reduction["late_seconds"], reduction["cost_seconds"]) == (pytest.approx(0, abs=1e-6), about(0.3))
     assert document["next"][0]["line"] == "teamtune tune allreduce --ranks 2 --axis bytes=8388608"
 
 

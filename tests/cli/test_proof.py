@@ -34,7 +34,7 @@ def test_a_doubled_seed_is_not_excused_by_what_grows_from_it(tmp_path):
 
 
 def test_check_finds_a_winner_that_is_wrong_on_a_later_launch_or_in_the_results(tmp_path):
-    check = lambda table, *command, **settings: run("check", tmp_path / table, "--quick", "--threshold", "1000%", "--", SITES, *command, cwd=tmp_path, **settings).stdout
+    check = lambda table, *command, **settings: run("check", tmp_path / table, "--quick", "--", SITES, *command, cwd=tmp_path, **settings).stdout
     tune(tmp_path / "t", "planted", "none", 1, 9, options=ONLY_OPTIONS)
     assert re.search("^holds +planted", check("t", "planted", "none", 1, 9), re.M)
     assert re.search("^stale +planted.*on launch 7, ", check("t", "planted", "missing", 7, 9, status=1), re.M)

@@ -75,7 +75,7 @@ def test_lookup_export_and_replay_read_it(folder):
 
 @each_run
 def test_check_measures_each_entry_of_its_table(folder, tmp_path):
-    lines = run("check", folder, "--quick", "--threshold", "100000%", "--out", tmp_path).stdout.splitlines()
+    lines = run("check", folder, "--quick", "--out", tmp_path).stdout.splitlines()
     assert [line.split()[0] in ("holds", "foreign") for line in lines[: lines.index("")]] == [True] * len(entries(folder))
     assert [line["incumbent"] for line in journal(tmp_path) if line["kind"] == "problem"] == [e["best"] for e in entries(folder)]
 
@@ -98,7 +98,7 @@ def test_its_runs_of_applications_open_whole(tmp_path, name):
 
 
 def test_run_says_that_entries_for_hooks_need_tuning_again():
-    done = run("run", RELEASED / "runs" / "hooks", "--", "env")
+    done = run("run", RELEASED / "runs" / "hooks", "--", "env", env={"LD_PRELOAD": None})
     assert "tuning hooks" in done.stderr and "again" in done.stderr and "KOKKOS_T" not in done.stdout and "LD_PRELOAD" not in done.stdout
 
 

@@ -37,7 +37,7 @@ def show(browser, page):
 
 def rewritten(source, folder, change):
     folder.mkdir()
-    write_journal(folder, map(change, journal_to_edit(source)))
+    write_journal(folder, map(change, journal(source)))
     return folder
 
 
@@ -61,7 +61,7 @@ def read_csv(path):
 @pytest.fixture(scope="module")
 def kernels(tmp_path_factory):
     folder = tmp_path_factory.mktemp("kernels")
-    run("sweep", "triad", "gemv", "--quick", *axes(rows="37,300", cols=53, lanes="1,4", row_block=1), "--out", folder)
+    run("sweep", "triad", "gemv", "--quick", *axes(elements="4Ki,64Ki", rows="37,300", cols=53, lanes="1,4", row_block=1), "--out", folder)
     return folder
 
 

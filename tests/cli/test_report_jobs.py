@@ -31,7 +31,7 @@ def results(tmp_path_factory):
     run("sweep", "token_pool", "--quick", *axes(holder="team"), "--out", folder)
     run("sweep", "gemv", "--quick", *axes(rows=300, cols=512, lanes="1,4", row_block=1, form="team_per_row", team_size="auto,2", scratch="none,level0"), "--out", folder)
     run("sweep", "allreduce", "pingpong", "--quick", *axes(bytes="8,4Ki"), "--out", folder)
-    lines = journal_to_edit(folder)
+    lines = journal(folder)
     # Which configs reach the final must not hang on their real times.
     for line in lines:
         if line.get("workload") == "gemv" and "finalists" in line:

@@ -149,7 +149,7 @@ def test_a_full_run_resumes_and_check_judges_its_entries(tmp_path):
     assert "measuring" not in tune(tmp_path / "run", "sizes", 500, options=narrow).stderr and measurements(tmp_path / "run") == before
 
     def check(table, out, status):
-        return run("check", table, "--out", tmp_path / out, "--challengers", 30, "--threshold", "400%", "--any-results", "--", SITES, "sizes", 510, status=status).stdout
+        return run("check", table, "--out", tmp_path / out, "--challengers", 30, "--any-results", "--", SITES, "sizes", 510, status=status).stdout
 
     assert re.search(r"^holds +square", check(tmp_path / "run", "good", 0), re.M)
     assert re.search(r"^stale +square", check(with_winners(tmp_path / "run", lambda entry: {}), "stale", 1), re.M)
@@ -188,6 +188,5 @@ def test_the_heat_example_gives_one_total_each_way(tmp_path):
     outputs = [run(*heat[1:], program=heat[0]), run("tune", "--quick", "--out", tmp_path, "--", *heat)]
     outputs.append(run(*heat[1:], program=heat[0], env={"TEAMTUNE_TABLE": str(tmp_path), "TEAMTUNE_STRICT": "1"}))
     assert len({done.stdout.split(" after ")[0] for done in outputs}) == 1 and labels(tmp_path) == ["heat", "diffuse", "total"]
-    # Its kernels are so short that no winner can pay for reading the table.
     (program,) = json.loads((tmp_path / "table.json").read_text())["programs"]
-    assert program["speedup"] > 0.99 or program["speedup_interval"][1] >= 1
+    assert program["speedup"] == 1

@@ -59,7 +59,7 @@ def test_salloc_runs_it_for_several_sizes_of_world(slurm, tmp_path):
 
 @pytest.mark.parametrize("shell", ["salloc -n 4", "srun -n 4 --pty sh", "srun -n 2 --pty sh"])
 def test_a_shell_inside_a_step_is_no_rank_but_what_it_launches_is(slurm, tmp_path, shell):
-    two_ranks = {"srun": ["srun", "--overlap", "-n", 2], "wrapped": ["srun", "--overlap", "-n", 2, "sh", "-c", 'timeout 60 "$@"; exit', "sh"], "mpiexec": ["env", "SLURM_OVERLAP=1", *mpiexec(2)]}
+    two_ranks = {"srun": ["srun", "--overlap", "-n", 2], "wrapped": ["srun", "--overlap", "-n", 2, "sh", "-c", 'timeout 200 "$@"; exit', "sh"], "mpiexec": ["env", "SLURM_OVERLAP=1", *mpiexec(2)]}
     typed = {
         "alone": [TEAMTUNE, "tune", *TEAM],
         "ranks": [TEAMTUNE, "tune", *EXCHANGE, "--ranks", 2],
@@ -103,16 +103,24 @@ def test_an_application_is_profiled_and_tuned_under_srun(slurm, tmp_path):
     assert json.loads((tmp_path / "profile" / "profile.json").read_text())["mpi"] and worlds(tmp_path / "tuned") == [("ghost_rows", 2)]
 
 
-# Its configs each take some tens of milliseconds on two ranks.
 PAUSES = range(4000, 4016)
 SLOW = [TEST_WORKLOADS, "sweep", "erratic_ranks", "--ranks", 2, "--quick", "--timeout", "1s", *axes(pause_us="4000:4015", fault="none"), "--out", "out"]
 JOBS = pytest.mark.parametrize("command", [[*SLOW, *SRUN], ["srun", *SLOW]], ids=["launcher", "parent"])
 
 
-def submit_slow(slurm, command, folder):
+def submit_and_hold(slurm, command, folder):
+    clock.hold_after(40)
     job = slurm.submit(words(*command), "-n", 2, "--requeue", cwd=folder)
-    wait_for_lines(folder / "out", '"status"', 2)
+    wait_until(clock.is_held)
     return job
+
+
+def states_of_workers(folder):
+    """Of the processes that run teamtune in this folder."""
+    for process in Path("/proc").glob("[0-9]*"):
+        with contextlib.suppress(OSError):
+            if (process / "cwd").readlink() == folder and (process / "exe").readlink() == TEST_WORKLOADS.resolve():
+                yield (process / "stat").read_text().rpartition(")")[2].split()[0]
 
 
 def assert_each_config_measured_once(folder):
@@ -122,19 +130,21 @@ def assert_each_config_measured_once(folder):
 
 @JOBS
 def test_scancel_blames_no_config_and_the_next_job_resumes(slurm, tmp_path, command):
-    job = submit_slow(slurm, command, tmp_path)
+    job = submit_and_hold(slurm, command, tmp_path)
     slurm.run("scancel", job)
     assert slurm.wait(job) == ["CANCELLED"] and len(measurements(tmp_path / "out")) < len(PAUSES)
+    clock.release()
     slurm.run("salloc", "-n", 2, *command, cwd=tmp_path)
     assert_each_config_measured_once(tmp_path / "out")
 
 
 @JOBS
 def test_a_requeued_job_resumes(slurm, tmp_path, command):
-    job = submit_slow(slurm, command, tmp_path)
+    job = submit_and_hold(slurm, command, tmp_path)
     slurm.run("scontrol", "requeue", job)
     wait_until(lambda: slurm.states(job) == ["PENDING"])
     assert len(measurements(tmp_path / "out")) < len(PAUSES)
+    clock.release()
     # Slurm refuses to start it in the second of its end, and would wait for two minutes.
     slurm.run("scontrol", "update", f"job={job}", "StartTime=now+2")
     assert slurm.wait(job) == ["COMPLETED"], (tmp_path / "job.log").read_text()
@@ -143,11 +153,10 @@ def test_a_requeued_job_resumes(slurm, tmp_path, command):
 
 @JOBS
 def test_a_job_suspended_for_longer_than_the_timeout_blames_no_config(slurm, tmp_path, command):
-    job = submit_slow(slurm, command, tmp_path)
+    job = submit_and_hold(slurm, command, tmp_path)
     slurm.run("scontrol", "suspend", job)
-    # Slurm gives two seconds' notice.
-    time.sleep(3.5)
-    assert len(measurements(tmp_path / "out")) < len(PAUSES)
+    wait_until(lambda: set(states_of_workers(tmp_path)) == {"T"})
+    clock.release(stopped_for=3600)
     slurm.run("scontrol", "resume", job)
     assert slurm.wait(job) == ["COMPLETED"], (tmp_path / "job.log").read_text()
     assert_each_config_measured_once(tmp_path / "out")

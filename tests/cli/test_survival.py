@@ -1,7 +1,6 @@
 import random
 import resource
 import signal
-import subprocess
 import time
 from collections import Counter
 
@@ -9,7 +8,6 @@ import pytest
 from processes import *
 
 ONE_POLICY = axes(team_size="auto")
-# Twelve configs that each take some tens of milliseconds.
 SLOW = ["sweep", "faulty", "--quick", *ONE_POLICY, *axes(fault="none", pause_us="200,5001:5011")]
 
 
@@ -21,7 +19,7 @@ def assert_each_config_measured_once(folder):
     assert Counter((line["config"]["pause_us"], line["status"]) for line in measurements(folder)) == {
         (pause, "ok"): 1 for pause in (200, *range(5001, 5012))
     }
-    assert leader(validate_folder(folder)[0])["pause_us"] == 200
+    assert validate_folder(folder)[0]["best"]["pause_us"] == 200
 
 
 def test_configs_that_crash_or_hang_are_recorded_and_passed(tmp_path):
@@ -58,43 +56,46 @@ def test_one_rank_fails_to_set_up(tmp_path):
     assert "could not be set up: not for this config" in done.stdout
 
 
-@pytest.mark.parametrize("fault, tries", [("segfault", 3), ("hang", 3), ("mpi_abort", 3)])
-def test_under_mpiexec_the_same_command_goes_past_the_culprit(tmp_path, fault, tries):
-    command = [*mpiexec(2), TEST_WORKLOADS, "sweep", "faulty_ring", "--quick", "--timeout", "1s", *axes(variant="blocking", fault=fault), "--out", tmp_path]
-    for attempt in range(1, tries + 1):
-        if subprocess.run(command, env=environment(), capture_output=True, timeout=60).returncode == 0:
-            break
-    assert attempt == tries and outcomes(tmp_path)[fault][0] in ("crashed", "timeout") and entries(tmp_path)
+@pytest.mark.parametrize("fault, status", [("segfault", "crashed"), ("hang", "timeout"), ("mpi_abort", "crashed")])
+def test_under_mpiexec_the_same_command_goes_past_the_culprit(tmp_path, fault, status):
+    command = ["sweep", "faulty_ring", "--quick", "--timeout", "1s", *axes(variant="blocking", fault=fault), "--out", tmp_path]
+    assert [run_on_ranks(2, *command, program=TEST_WORKLOADS, status=None).returncode == 0 for _ in range(3)] == [False, False, True]
+    assert outcomes(tmp_path)[fault][0] == status and entries(tmp_path)
 
 
 def test_kill_9_at_any_moment_loses_nothing(tmp_path):
     moments = random.Random(1)
     for _ in range(12):
+        clock.hold_after(moments.randint(0, 12))
         process = start(*SLOW, "--out", tmp_path)
         time.sleep(moments.uniform(0, 0.09))
         process.kill()
         process.wait()
+        wait_until(lambda: processes_using(tmp_path) == [])
+    clock.release()
     run(*SLOW, "--out", tmp_path, program=TEST_WORKLOADS)
     assert_each_config_measured_once(tmp_path)
 
 
 @pytest.mark.parametrize("stop, everyone", [(signal.SIGINT, False), (signal.SIGTERM, False), (signal.SIGTERM, True)])
 def test_a_stop_signal_blames_no_config(tmp_path, stop, everyone):
+    clock.hold_after(20)
     process = start(*SLOW, "--out", tmp_path)
-    wait_for_lines(tmp_path, '"status"', 2)
-    for pid in processes_using(tmp_path)[::-1] if everyone else [process.pid]:
-        os.kill(int(pid), stop)
-    assert process.wait(timeout=30) == 3 and processes_using(tmp_path) == []
+    wait_until(clock.is_held)
+    signal_all(tmp_path, stop) if everyone else process.send_signal(stop)
+    assert process.wait(timeout=PATIENCE) == 3 and processes_using(tmp_path) == []
+    clock.release()
     run(*SLOW, "--out", tmp_path, program=TEST_WORKLOADS)
     assert_each_config_measured_once(tmp_path)
 
 
 @pytest.mark.parametrize("stop", [signal.SIGKILL, signal.SIGINT])
 def test_ranks_do_not_outlive_their_supervisor(tmp_path, stop):
-    process = start("sweep", "faulty_ring", "--quick", "--timeout", "5m", *axes(variant="blocking", fault="hang"), "--out", tmp_path)
-    wait_for_lines(tmp_path, '"fault":"hang"')
+    clock.hold_after(0)
+    process = start("sweep", "faulty_ring", "--quick", *axes(variant="blocking", fault="hang"), "--out", tmp_path)
+    wait_until(clock.is_held)
     process.send_signal(stop)
-    process.wait(timeout=30)
+    process.wait(timeout=PATIENCE)
     wait_until(lambda: processes_using(tmp_path) == [])
     assert "hang" not in outcomes(tmp_path)
 
@@ -111,8 +112,9 @@ def test_a_full_disk_is_an_error_that_can_be_resumed(tmp_path):
 
 
 def test_two_runs_cannot_share_a_folder(tmp_path):
-    first = start("sweep", "faulty", "--timeout", "5m", *axes(fault="hang"), "--out", tmp_path)
-    wait_for_lines(tmp_path, '"fault":"hang"')
+    clock.hold_after(0)
+    first = start(*SLOW, "--out", tmp_path)
+    wait_until(clock.is_held)
     try:
         assert "another teamtune is writing" in refused(*SLOW, "--out", tmp_path, program=TEST_WORKLOADS)
     finally:

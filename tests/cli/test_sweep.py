@@ -12,12 +12,8 @@ from support import *
 @pytest.fixture(scope="module")
 def swept(tmp_path_factory):
     folder = tmp_path_factory.mktemp("gemv")
-    # The same command takes up an undecided problem, and leaves any other alone.
-    for _ in range(50):
-        done = run("sweep", *SMALL_GEMV, "--out", folder)
-        if entries(folder)[0]["verdict"] != "undecided":
-            break
-    return folder, done
+    clock.set_tick(1e-4)
+    return folder, run("sweep", *SMALL_GEMV, "--out", folder)
 
 
 def test_gemv_covers_team_sizes_scratch_and_forms(swept):

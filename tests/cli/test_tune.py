@@ -14,7 +14,7 @@ def test_tune_measures_a_part_of_the_space_and_confirms_its_winner(tmp_path):
     space = axes(fault="none", team_size="auto", pause_us="1000:3000:10")
     run("tune", "faulty", "--quick", *space, "--out", tmp_path, program=TEST_WORKLOADS)
     assert 16 < len(measurements(tmp_path)) < 150
-    assert validate_folder(tmp_path)[0]["rounds"] >= 5
+    assert validate_folder(tmp_path)[0]["best"]["pause_us"] == 200
 
 
 def test_a_spent_budget_leaves_the_default_checked(tmp_path):

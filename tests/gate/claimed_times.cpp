@@ -2,13 +2,14 @@
 // depends on the machine. FATE names what becomes of its second benchmark, and LOG a file that lists what ran.
 
 #include <benchmark/benchmark.h>
-#include <unistd.h>
 
 #include <csignal>
 #include <cstdlib>
 #include <fstream>
 #include <random>
 #include <string>
+
+#include "../library/simulated_clock.hpp"
 
 namespace {
 
@@ -20,9 +21,11 @@ std::string variable(const char* name) {
 void claim(benchmark::State& state, const std::string& name, const std::string& fate) {
   std::ofstream(variable("LOG"), std::ios::app) << name << '\n';
   if (fate == "crash") std::raise(SIGKILL);
-  if (fate == "hang") ::pause();
+  if (fate == "hang") teamtune::test::hang();
   if (fate == "error") state.SkipWithError("the sum is <wrong>");
-  std::random_device random;
+  // The simulated clock differs from launch to launch, and repeats from test to test.
+  std::seed_seq seed{std::chrono::steady_clock::now().time_since_epoch().count()};
+  std::mt19937 random(seed);
   const double noise = std::uniform_real_distribution(-1.0, 1.0)(random) * 0.01;
   for ([[maybe_unused]] auto iteration : state)
     state.SetIterationTime((fate == "slower" ? 1.3e-3 : 1e-3) * (1 + noise));

@@ -3,12 +3,12 @@
 #include <mpi.h>
 
 #include <array>
-#include <chrono>
 #include <functional>
 #include <map>
 #include <string>
-#include <thread>
 #include <vector>
+
+#include "../library/simulated_clock.hpp"
 
 namespace {
 
@@ -17,19 +17,30 @@ int own_rank = 0;
 int other_rank = 1;
 double value = 1;
 double result = 0;
+int late_rank = 0;
 
-void be_late(int rank) {
-  if (own_rank == rank) std::this_thread::sleep_for(std::chrono::milliseconds(30));
+// One rank works on, while the other waits in its next call.
+void be_late(double seconds = 0.03) {
+  if (own_rank == late_rank) return teamtune::test::spend(seconds);
+  teamtune::test::wait_in_next_call(seconds);
 }
 
-// Each is called after one rank has been late.
 const std::map<std::string, std::function<void()>> calls{
-    {"barrier", [] { MPI_Barrier(MPI_COMM_WORLD); }},
-    {"bcast", [] { MPI_Bcast(&value, 1, MPI_DOUBLE, 0, MPI_COMM_WORLD); }},
+    {"barrier",
+     [] {
+       be_late();
+       MPI_Barrier(MPI_COMM_WORLD);
+     }},
+    {"bcast",
+     [] {
+       be_late();
+       MPI_Bcast(&value, 1, MPI_DOUBLE, 0, MPI_COMM_WORLD);
+     }},
     {"iallreduce",
      [] {
        MPI_Request request = MPI_REQUEST_NULL;
        MPI_Iallreduce(&value, &result, 1, MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD, &request);
+       be_late();
        MPI_Waitall(1, &request, MPI_STATUSES_IGNORE);
      }},
     {"halo",
@@ -37,10 +48,12 @@ const std::map<std::string, std::function<void()>> calls{
        std::array<MPI_Request, 2> requests{};
        MPI_Isend(&value, 1, MPI_DOUBLE, other_rank, 0, MPI_COMM_WORLD, requests.data());
        MPI_Irecv(&result, 1, MPI_DOUBLE, other_rank, 0, MPI_COMM_WORLD, &requests[1]);
+       be_late();
        MPI_Waitall(2, requests.data(), MPI_STATUSES_IGNORE);
      }},
     {"matched",
      [] {
+       be_late();
        if (own_rank == 0) return static_cast<void>(MPI_Send(&value, 1, MPI_DOUBLE, 1, 0, MPI_COMM_WORLD));
        MPI_Message message = MPI_MESSAGE_NULL;
        MPI_Mprobe(0, 0, MPI_COMM_WORLD, &message, MPI_STATUS_IGNORE);
@@ -49,6 +62,7 @@ const std::map<std::string, std::function<void()>> calls{
     {"split",
      [] {
        MPI_Comm half = MPI_COMM_NULL;
+       be_late();
        MPI_Comm_split(MPI_COMM_WORLD, own_rank, 0, &half);
        MPI_Comm_free(&half);
      }},
@@ -56,8 +70,10 @@ const std::map<std::string, std::function<void()>> calls{
 
 void large_reductions() {
   std::vector<double> data(1 << 20);
-  for (int step = 0; step < 10 * steps; ++step)
+  for (int step = 0; step < steps; ++step) {
+    teamtune::test::wait_in_next_call(0.03);
     MPI_Allreduce(MPI_IN_PLACE, data.data(), 1 << 20, MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD);
+  }
 }
 
 void persistent_messages() {
@@ -132,10 +148,10 @@ int main(int argc, char** argv) {
   if (mode == "every_kind") every_kind(argv[2]);
   if (mode == "large") large_reductions();
   for (int step = 0; step < steps && calls.contains(mode); ++step) {
-    be_late(argc > 2 ? step % 2 : 0);
+    late_rank = argc > 2 ? step % 2 : 0;
     calls.at(mode)();
   }
   if (mode == "end") MPI_Barrier(MPI_COMM_WORLD);
-  for (int step = 0; step < steps && mode == "end"; ++step) be_late(0);
+  if (mode == "end") be_late(0.3);
   MPI_Finalize();
 }

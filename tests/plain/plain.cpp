@@ -4,23 +4,22 @@
 #include <sys/resource.h>
 
 #include <Kokkos_Core.hpp>
-#include <chrono>
 #include <cstdio>
 #include <cstdlib>
 #include <map>
 #include <string>
-#include <thread>
 #include <vector>
+
+#include "../library/simulated_clock.hpp"
 
 namespace plain {
 
+using teamtune::test::spend;
 using Host = Kokkos::DefaultHostExecutionSpace;
 using HostTeams = Kokkos::TeamPolicy<Host>;
 
-void pause_for(double seconds) { std::this_thread::sleep_for(std::chrono::duration<double>(seconds)); }
-
 void kernel_of(const std::string& label, double seconds) {
-  Kokkos::parallel_for(label, Kokkos::RangePolicy<Host>(0, 1), [=](int) { pause_for(seconds); });
+  Kokkos::parallel_for(label, Kokkos::RangePolicy<Host>(0, 1), [=](int) { spend(seconds); });
 }
 
 int own_rank() {
@@ -65,8 +64,9 @@ void messages(double /*unused*/) {
                MPI_STATUS_IGNORE);
   MPI_Request request = MPI_REQUEST_NULL;
   MPI_Irecv(&data[500], 10, MPI_DOUBLE, other, 0, MPI_COMM_WORLD, &request);
-  if (!is_root) pause_for(0.1);
+  if (!is_root) spend(0.1);
   MPI_Send(data.data(), 10, MPI_DOUBLE, other, 0, MPI_COMM_WORLD);
+  if (is_root) teamtune::test::wait_in_next_call(0.1);
   MPI_Wait(&request, MPI_STATUS_IGNORE);
   std::printf("%g %g\n", data[50], data[505]);
 }
@@ -87,7 +87,7 @@ void cycle(int level) {
   Kokkos::Profiling::pushRegion("cycle");
   Kokkos::Profiling::pushRegion("smooth");
   if (level > 0) cycle(level - 1);
-  if (level == 0) pause_for(0.05);
+  if (level == 0) spend(0.05);
   Kokkos::Profiling::popRegion();
   Kokkos::Profiling::popRegion();
 }
@@ -118,7 +118,7 @@ void lambdas(double /*unused*/) {
   const std::string name = "solve(int)::<lambda(int)>";
   for (int step = 0; step < 200; ++step) {
     Kokkos::parallel_for(name, Kokkos::RangePolicy<Host>(0, 1), [](int) {});
-    if (step % 4 == 3) Kokkos::parallel_for(name, Kokkos::RangePolicy<Host>(0, 1), [](int) { pause_for(1e-4); });
+    if (step % 4 == 3) Kokkos::parallel_for(name, Kokkos::RangePolicy<Host>(0, 1), [](int) { spend(1e-4); });
     if (step % 10 == 0) Kokkos::parallel_for(1, KOKKOS_LAMBDA(int){});
     if (step % 20 == 0) Kokkos::parallel_for(1, KOKKOS_LAMBDA(int){});
   }
@@ -134,7 +134,7 @@ void callbacks(double way) {
   if (way == 2) {
     tools::set_begin_parallel_for_callback(
         [](const char* name, std::uint32_t device, std::uint64_t* id) { before(name, device, id); });
-    pause_for(0.05);
+    spend(0.05);
   }
   kernel_of("late", 0.2);
   if (way == 1) tools::resume_tools();
@@ -148,7 +148,7 @@ void edited(double more) {
 
 void idle(double milliseconds) {
   kernel_of("only", 0.01);
-  pause_for(1e-3 * milliseconds);
+  spend(1e-3 * milliseconds);
 }
 
 void crash(double /*unused*/) {
@@ -161,7 +161,7 @@ void reductions(double launches) {
   for (int launch = 0; launch < launches; ++launch) {
     int sum = 0;
     const auto work = [](const HostTeams::member_type& /*team*/, int& part) {
-      pause_for(2e-2);
+      spend(2e-2);
       ++part;
     };
     Kokkos::parallel_reduce("teams", HostTeams(1, 1), work, sum);

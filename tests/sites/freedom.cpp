@@ -16,16 +16,17 @@ void show(const char* name, int value) {
 
 }  // namespace
 
-// Right for any team, and much faster in larger ones. `Twin` makes another kernel of it.
+// Right for any team, and four times as fast in larger ones. `Twin` makes another kernel of it.
 template <bool Twin>
 struct InTeams {
   Numbers x;
-  Kokkos::View<double> idle;
   Kokkos::View<int> team_size;
 
   KOKKOS_FUNCTION void operator()(const Member& team) const {
     Kokkos::single(Kokkos::PerTeam(team), [&] {
-      for (int step = 0; step < (team.team_size() == 1 ? 1000000 : 0); ++step) idle() = (idle() / 3) + step;
+#if !defined(__CUDA_ARCH__) && !defined(__HIP_DEVICE_COMPILE__) && !defined(__SYCL_DEVICE_ONLY__)
+      spend(team.team_size() == 1 ? 4e-3 : 1e-3);
+#endif
       x(team.league_rank()) += 1;
       team_size() = team.team_size();
     });
@@ -34,17 +35,17 @@ struct InTeams {
 
 // teams auto|1|2 [open|twin]
 void teams(const Arguments& arguments) {
-  const InTeams<false> kernel{ramp("x", 1), Kokkos::View<double>("idle"), Kokkos::View<int>("team_size")};
+  const InTeams<false> kernel{ramp("x", 1), Kokkos::View<int>("team_size")};
   const Teams own = arguments.at(0) == "auto" ? Teams(1, Kokkos::AUTO) : Teams(1, std::stoi(arguments[0]));
   const auto launch = [&](const auto& functor, const auto&... words) {
-    teamtune::parallel_for("teams", own, functor, teamtune::writes(kernel.x),
-                           teamtune::workspace(kernel.idle, kernel.team_size), words...);
+    teamtune::parallel_for("teams", own, functor, teamtune::writes(kernel.x), teamtune::workspace(kernel.team_size),
+                           words...);
   };
   for (int step = 0; step < 5; ++step) {
     if (arguments.back() == "open") {
       launch(kernel, teamtune::any_team_shape());
     } else if (arguments.back() == "twin") {
-      launch(InTeams<true>{kernel.x, kernel.idle, kernel.team_size}, teamtune::any_team_shape());
+      launch(InTeams<true>{kernel.x, kernel.team_size}, teamtune::any_team_shape());
     } else {
       launch(kernel);
     }

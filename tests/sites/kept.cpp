@@ -108,7 +108,7 @@ struct ThreadPerItem {
     if (i >= x.extent_int(0)) return;
     const teamtune::ScratchView<volatile double*> own(team.thread_scratch(level), 1);
     Kokkos::single(Kokkos::PerThread(team), [&] {
-      for (int step = 0; step <= steps; ++step) own(0) = x(i);
+      own(0) = x(i);
       x(i) = own(0) + 1;
       if (i > 0) return;
       seen(0) = team.team_size();
@@ -123,6 +123,7 @@ void words(const Arguments& /*arguments*/) {
   const Numbers x = ramp("x", 101);
   const Kokkos::View<int*> seen("seen", 3);
   const auto make = [&](const teamtune::SiteConfig& config) {
+    spend(config.size("idle_steps") > 0 ? 4e-3 : 1e-3);
     return ThreadPerItem{x, seen, config.scratch_level(), static_cast<int>(config.size("idle_steps"))};
   };
   teamtune::parallel_for("words", Teams(101, 1).set_scratch_size(1, Kokkos::PerThread(64)), teamtune::configured(make),
@@ -130,7 +131,6 @@ void words(const Arguments& /*arguments*/) {
                          teamtune::any_scratch_level(), teamtune::option("idle_steps", 20000, 0));
   print_sum(x);
   const auto host = teamtune::on_host(seen);
-  lose_time_if(host(2) > 0);
   std::printf("team=%d level=%d idle_steps=%d\n", host(0), host(1), host(2));
 }
 

@@ -5,8 +5,9 @@
 #include <cstdio>
 #include <string>
 #include <teamtune/parallel.hpp>
-#include <thread>
 #include <vector>
+
+#include "../library/simulated_clock.hpp"
 
 namespace sites {
 
@@ -15,6 +16,7 @@ using Numbers = Kokkos::View<double*>;
 using Range = Kokkos::RangePolicy<>;
 using Teams = Kokkos::TeamPolicy<>;
 using teamtune::Member;
+using teamtune::test::spend;
 
 inline Numbers ramp(const std::string& label, int size) {
   const Numbers numbers(label, size);
@@ -28,11 +30,6 @@ struct Add {
 
   KOKKOS_FUNCTION void operator()(int i) const { x(i) += amount; }
 };
-
-/// For after a launch with a slow default: without it, a winner would save less than reading the table costs.
-inline void lose_time_if(bool is_slow) {
-  if (is_slow) std::this_thread::sleep_for(std::chrono::milliseconds(10));
-}
 
 /// To the last bit.
 template <class View>

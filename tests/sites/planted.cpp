@@ -4,7 +4,6 @@
 #include <cmath>
 #include <cstdlib>
 #include <fstream>
-#include <thread>
 #include <utility>
 #include <vector>
 
@@ -49,7 +48,7 @@ int launch(const std::string& label, const KernelFor& kernel_for, int fastest = 
   int form = 0;
   const auto make = [&](const teamtune::SiteConfig& config) {
     form = static_cast<int>(config.size("form"));
-    std::this_thread::sleep_for(std::chrono::microseconds(form == 0 ? 2000 : (form < fastest ? 400 : 0)));
+    spend(form == 0 ? 4e-3 : (form < fastest ? 2e-3 : 1e-3));
     return kernel_for(form);
   };
   const auto x = kernel_for(0).x;
@@ -100,7 +99,7 @@ void lattice(const Arguments& arguments) {
       });
       Kokkos::deep_copy(force, 0);
       using Number = typename std::decay_t<decltype(force)>::value_type;
-      lose_time_if(launch("lattice", [&](int form) { return AddTerms<Number>{force, terms, form > 0}; }) == 0);
+      launch("lattice", [&](int form) { return AddTerms<Number>{force, terms, form > 0}; });
     }
     std::printf("force %.9f\n", std::abs(static_cast<double>(teamtune::on_host(force)(7))));
   };
@@ -145,7 +144,7 @@ void grid(const Arguments& /*arguments*/) {
       return i >= 10 && step > 0 ? (j < 7 ? 1.0 : -1.0) / (4 + (j % 7)) : 1.0 / (3 + i + j);
     });
     Kokkos::deep_copy(x, 0);
-    lose_time_if(launch("grid", [&](int form) { return AddTerms<double>{x, terms, form > 0}; }) == 0);
+    launch("grid", [&](int form) { return AddTerms<double>{x, terms, form > 0}; });
   }
   std::printf("x %.9f\n", teamtune::on_host(x)(7));
 }
@@ -168,7 +167,7 @@ void beside(const Arguments& arguments) {
   }
   // The runs that tune leave another form in it than their launch had.
   if (std::getenv("TEAMTUNE_SITES") != nullptr) form = 0;
-  if (what == "slower") std::this_thread::sleep_for(std::chrono::milliseconds(form * 150));
+  if (what == "slower") spend(0.15 * form);
   if (what == "status") std::exit(form);
   if (what == "file" || what == "both") std::ofstream(arguments.at(1)) << "cells " << 10 + form << '\n';
   if (what == "file" || what == "silent") return;

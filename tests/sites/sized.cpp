@@ -4,7 +4,6 @@
 
 #include <fstream>
 #include <functional>
-#include <thread>
 
 #include "modes.hpp"
 
@@ -23,13 +22,12 @@ std::int64_t square(const std::string& label, const Numbers& x, const std::funct
   std::int64_t pause = 0;
   const auto make = [&](const teamtune::SiteConfig& config) {
     pause = config.size("pause");
-    std::this_thread::sleep_for(std::chrono::microseconds(pause));
+    spend(pause > 0 ? 8e-3 : 1e-3);
     on_launch();
     return Square{x};
   };
   teamtune::parallel_for(label, x.size(), teamtune::configured(make), teamtune::writes(x),
                          teamtune::option("pause", 300, 0));
-  lose_time_if(pause > 0);
   return pause;
 }
 

@@ -41,7 +41,7 @@ struct AddTwoSizes {
 void doubled(const Arguments& arguments) {
   const Numbers x("x", 100);
   const auto make = [&](const teamtune::SiteConfig& config) {
-    lose_time_if(config.number("times") == 1);
+    spend(config.number("times") == 1 ? 4e-3 : 1e-3);
     return AddTwoSizes{x, config.number("times") * std::stod(arguments.at(0)), std::stod(arguments.at(1)),
                        std::stoi(arguments.at(2))};
   };

@@ -2,12 +2,10 @@
 
 #include <unistd.h>
 
-#include <chrono>
 #include <cstdlib>
 #include <fstream>
 #include <teamtune/call.hpp>
 #include <teamtune/communicator.hpp>
-#include <thread>
 
 #include "misbehave.hpp"
 
@@ -32,9 +30,9 @@ void tune_pauses(CallProblem& problem, bool is_faulty) {
   problem.verify(out, 1.0);
   problem.tune([=](const Config& config) {
     const std::string fault = config.text("fault");
-    const std::chrono::microseconds pause(fault == "none" ? config.size("pause_us") : 0);
+    const double seconds = 1e-6 * (fault == "none" ? config.number("pause_us") : 100);
     return [=] {
-      std::this_thread::sleep_for(pause);
+      spend(seconds);
       const bool misbehaves = is_faulty && fault != "none" && takes_a_ticket();
       if (misbehaves) misbehave(fault);
       Kokkos::deep_copy(out, misbehaves ? 2.0 : 1.0);

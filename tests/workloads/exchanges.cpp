@@ -5,6 +5,16 @@
 
 #include "misbehave.hpp"
 
+namespace {
+bool is_barrier_false = false;
+}
+
+// The late rank listens only briefly for one that has left a barrier. Where one will, it gets all the time it needs.
+extern "C" int MPI_Iprobe(int source, int tag, MPI_Comm comm, int* flag, MPI_Status* status) {
+  if (is_barrier_false) PMPI_Probe(source, tag, comm, status);
+  return PMPI_Iprobe(source, tag, comm, flag, status);
+}
+
 namespace teamtune::test {
 
 void faulty_ring(MpiProblem& problem) {
@@ -36,7 +46,10 @@ TEAMTUNE_WORKLOAD(faulty_ring)
 
 void false_barrier(MpiProblem& problem) {
   problem.expect_synchronization();
-  problem.tune([](const Config& config) { return config.text("holds") == "yes" ? Exchange(barrier()) : Exchange(); });
+  problem.tune([](const Config& config) {
+    is_barrier_false = config.text("holds") == "no";
+    return is_barrier_false ? Exchange() : Exchange(barrier());
+  });
 }
 TEAMTUNE_WORKLOAD(false_barrier).option("holds", {"yes", "no"}).default_launch({{"variant", "nonblocking_test"}});
 

@@ -1,7 +1,5 @@
 // Workloads that misbehave on purpose.
 
-#include <unistd.h>
-
 #include <map>
 #include <teamtune/teamtune.hpp>
 
@@ -31,9 +29,9 @@ void faulty(TeamProblem& problem) {
     const std::string fault = config.text("fault");
     const int count =
         std::map<std::string, int>{{"idle", 0}, {"short", 15}, {"stray", -1}}.emplace(fault, 16).first->second;
-    const auto pause = static_cast<useconds_t>(config.size("pause_us"));
+    const double seconds = 1e-6 * config.number("pause_us");
     return team_for(16, Fill{out, fault == "off" ? 1.000001 : 1.0, count}).before([=] {
-      if (fault == "none") ::usleep(pause);
+      spend(fault == "none" ? seconds : seconds / 2);
       misbehave(fault);
     });
   });

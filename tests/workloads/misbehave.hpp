@@ -1,12 +1,12 @@
 #pragma once
 
-#include <unistd.h>
-
 #include <Kokkos_Core.hpp>
 #include <csignal>
 #include <cstdlib>
 #include <stdexcept>
 #include <string>
+
+#include "../library/simulated_clock.hpp"
 
 namespace teamtune::test {
 
@@ -18,7 +18,7 @@ inline void misbehave(const std::string& fault) {
   if (fault == "exit") std::exit(0);
   if (fault == "leave") std::_Exit(0);
   if (fault == "throw") throw std::runtime_error("not for this config");
-  while (fault == "hang") ::pause();
+  if (fault == "hang") hang();
 }
 
 }  // namespace teamtune::test

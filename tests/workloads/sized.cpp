@@ -1,9 +1,7 @@
 // A workload whose winner depends on its size.
 
-#include <chrono>
 #include <map>
 #include <teamtune/call.hpp>
-#include <thread>
 
 #include "misbehave.hpp"
 
@@ -20,7 +18,7 @@ void two_sizes(CallProblem& problem) {
   problem.tune([=](const Config& config) {
     const bool wins = (config.text("way") == "small") == (rows < 100);
     return [=] {
-      std::this_thread::sleep_for(std::chrono::microseconds(wins ? 1000 : 3000));
+      spend(wins ? 1e-3 : 3e-3);
       if (!wins) misbehave(fault);
       Kokkos::deep_copy(out, !wins && fault == "off" ? 2.0 : 1.0);
     };

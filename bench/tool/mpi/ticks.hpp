@@ -10,7 +10,12 @@ namespace teamtune::tool {
 
 #ifdef __x86_64__
 
-inline std::int64_t ticks() { return static_cast<std::int64_t>(__builtin_ia32_rdtsc()); }
+/// Only the tests' simulated clock defines this, since nothing can stand in for an instruction.
+extern "C" [[gnu::weak, gnu::visibility("default")]] std::int64_t teamtune_ticks();
+
+inline std::int64_t ticks() {
+  return teamtune_ticks != nullptr ? teamtune_ticks() : static_cast<std::int64_t>(__builtin_ia32_rdtsc());
+}
 
 /// Takes a fifth of a millisecond, and is right to about a part in a thousand.
 inline double measure_tick_seconds() {

@@ -1,0 +1,10 @@
+// Preloaded to make pow slow on the simulated clock, whatever it costs on this machine.
+
+#include "simulated_clock.hpp"
+
+extern "C" double pow(double base, double exponent) noexcept {
+  constexpr int calls_per_millisecond = 100'000;
+  thread_local int calls = 0;
+  if (++calls % calls_per_millisecond == 0) teamtune::test::spend(1e-3);
+  return exponent == -0.5 ? 1 / __builtin_sqrt(base) : static_cast<double>(__builtin_powl(base, exponent));
+}
