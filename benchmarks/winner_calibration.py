@@ -64,8 +64,8 @@ def has_values(row: dict[str, str], prefix: str, values: dict[str, Any]) -> bool
 
 def later_speedups(entry: Entry, rows: list[dict[str, str]]) -> list[float]:
     ours = [r for r in rows if r["confirmed_seconds"] and r["workload"] == entry["workload"] and has_values(r, "problem_", entry["problem"])]
-    usual = {row["run"]: float(row["confirmed_seconds"]) for row in ours if row["is_default"] == "1"}
-    return [usual[row["run"]] / float(row["confirmed_seconds"]) for row in ours if has_values(row, "config_", entry["best"])]
+    default = {row["run"]: float(row["confirmed_seconds"]) for row in ours if row["is_default"] == "1"}
+    return [default[row["run"]] / float(row["confirmed_seconds"]) for row in ours if has_values(row, "config_", entry["best"])]
 
 
 def check_later(program: str, tuned: Path) -> list[Answer]:

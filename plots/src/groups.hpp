@@ -9,7 +9,7 @@ namespace teamtune::plots {
 
 std::string group_of(const Settings& config, const Roles& roles);
 
-/// Its place in the usual order, by which it keeps its colour and shape from chart to chart. Unknown names come last.
+/// Its place in the fixed order, by which it keeps its colour and shape from chart to chart. Unknown names come last.
 std::size_t group_number(std::string_view name, const Roles& roles);
 
 /// The fastest finalist of each group, in that order. The result must have an entry.

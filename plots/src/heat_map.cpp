@@ -119,14 +119,14 @@ Cell cell_of(const Measurement& measurement, const Result& result, const std::op
           .seconds = finalist_times->seconds(*finalist)};
 }
 
-std::map<Place, Cell> cells_of(const Result& result, const Place& baseline) {
+std::map<Place, Cell> cells_of(const Result& result, const Place& default_place) {
   const ProblemRecord& record = *result.record;
   std::optional<FinalistTimes> finalist_times;
   if (result.entry) finalist_times.emplace(record.confirmation);
   std::map<Place, Cell> cells;
   for (const Measurement& measurement : record.measurements()) {
     Cell& cell =
-        cells[measurement.config == record.default_config ? baseline : place_of(measurement.config, result.roles)];
+        cells[measurement.config == record.default_config ? default_place : place_of(measurement.config, result.roles)];
     ++cell.counts[measurement.status];
     const Cell own = cell_of(measurement, result, finalist_times);
     if (std::pair(own.claim, own.seconds) < std::pair(cell.claim, cell.seconds))
@@ -212,17 +212,19 @@ Json row_of(const Place& place, const Cell& cell, bool is_default, double slowne
 MaybeChart heat_map(const Result& result) {
   const Roles& roles = result.roles;
   if (roles.grid.empty()) return std::nullopt;
-  const Place baseline = place_of_default(result);
-  const auto cells = cells_of(result, baseline);
-  if (cells.size() < (baseline[0].is_apart ? 3U : 2U)) return std::nullopt;
+  const Place default_place = place_of_default(result);
+  const auto cells = cells_of(result, default_place);
+  if (cells.size() < (default_place[0].is_apart ? 3U : 2U)) return std::nullopt;
 
   std::string caption =
       "★ is the winner and the dashed cell is the default, with the table's times. Any other cell is its fastest "
       "config over the other axes. ~ marks a rougher time from the first pass, ! says that other configs there "
       "failed, and a blank cell was not tried.";
   const auto& entry = result.entry;
-  const Place winner = entry ? place_of(entry->best.config, roles) : baseline;
-  const auto along = [&](std::size_t side) { return ticks_along(side, cells, {baseline, winner}, roles, caption); };
+  const Place winner = entry ? place_of(entry->best.config, roles) : default_place;
+  const auto along = [&](std::size_t side) {
+    return ticks_along(side, cells, {default_place, winner}, roles, caption);
+  };
   const std::set<Tick> rows = along(0);
   const std::set<Tick> columns = along(1);
   const std::set<Tick> panels = along(2);

@@ -171,14 +171,14 @@ std::string problem_table(const SeriesCharts& drawn) {
 std::string problem_answer(const Result& result) {
   if (!result.entry) return fmt::format("<p class=\"bad\">{}</p>\n", xml_text(why_unanswered(*result.record)));
   const Entry& entry = *result.entry;
-  const std::string baseline =
+  const std::string of_default =
       fmt::format("The default, {}, {}.", entry.default_config.text(),
                   entry.default_seconds ? "takes " + format_time(*entry.default_seconds) : "is not correct here");
   const std::string best =
       entry.best.config == entry.default_config
           ? "It is kept."
           : fmt::format("The winner, {}, takes {}.", entry.best.config.text(), format_time(entry.best.seconds));
-  return fmt::format("<p>{} {}</p>{}\n", xml_text(baseline), xml_text(best),
+  return fmt::format("<p>{} {}</p>{}\n", xml_text(of_default), xml_text(best),
                      code_block(cpp_of(*result.record, entry.best)));
 }
 

@@ -79,12 +79,12 @@ MaybeChart winners_by_problem(const Series& series) {
                        {"tip", winner_tip(*result)}});
     }
     for (const auto& [axis, value] : entry.best.config) {
-      const Value* baseline = entry.default_config.find(axis);
+      const Value* default_value = entry.default_config.find(axis);
       letters = std::max({letters, axis.size(), value.text().size()});
       values.push_back({{"problem", result->label},
                         {"axis", printable(axis)},
                         {"value", printable(value.text())},
-                        {"is_default", baseline != nullptr && *baseline == value},
+                        {"is_default", default_value != nullptr && *default_value == value},
                         {"tip", winner_tip(*result)}});
     }
   }

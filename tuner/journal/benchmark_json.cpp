@@ -23,13 +23,13 @@ class RowWriter {
  public:
   explicit RowWriter(std::ostream& out) : out_(out) {}
 
-  void write(const std::string& name, const ProblemRecord& record, const Measurement& measurement, bool confirmed) {
+  void write(const std::string& name, const ProblemRecord& record, const Measurement& measurement, bool is_finalist) {
     const std::string head = fmt::format(
         R"({{"name":{0},"family_index":{1},"per_family_instance_index":0,"run_name":{0},"run_type":"iteration",)"
         R"("repetitions":{2},"threads":1,"time_unit":"ns","machine":{3},"problem_name":{4},{5})",
         dump(name + "/manual_time"), families_++, std::max<std::size_t>(1, measurement.seconds.size()),
         dump(record.id.machine), dump(problem_name(record.id.workload, record.planned.value_or(record.id.problem))),
-        confirmed ? "" : R"("rough":true,)");
+        is_finalist ? "" : R"("rough":true,)");
     if (measurement.status != Status::ok) {
       row(head,
           fmt::format(
@@ -84,8 +84,8 @@ void write_problem(RowWriter& rows, const std::string& prefix, const ProblemReco
   for (const Measurement& measurement : record.measurements()) {
     if (measurement.status == Status::skipped) continue;
     const auto finalist = std::ranges::find(finalists, measurement.config, &Measurement::config);
-    const bool confirmed = finalist != finalists.end();
-    rows.write(prefix + name_parts(measurement.config), record, confirmed ? *finalist : measurement, confirmed);
+    const bool is_finalist = finalist != finalists.end();
+    rows.write(prefix + name_parts(measurement.config), record, is_finalist ? *finalist : measurement, is_finalist);
   }
   // Under a name that stays the same when another config wins.
   if (const auto chosen = chosen_config(record)) rows.write(prefix + "/best", record, *chosen, true);

@@ -5,7 +5,7 @@
 namespace teamtune::implied {
 
 Roles roles(const ProblemRecord& record) {
-  const Settings& baseline = record.default_config;
+  const Settings& config = record.default_config;
   Roles roles{.kind = "team",
               .spare_axis = "token_factor",
               .spare_fact = "token_bytes",
@@ -13,7 +13,7 @@ Roles roles(const ProblemRecord& record) {
               .spare_caption = "A factor of 1 is one token for each holder that can run at once. More adds spares.",
               .repeats_axis = "repeats",
               .is_ceiling = record.id.workload == "triad"};
-  if (baseline.find("team_size") != nullptr) {
+  if (config.find("team_size") != nullptr) {
     const Settings automatic{{"auto", "AUTO"}};
     roles.grid_title = "Team size and vector length";
     roles.grid = {
@@ -21,7 +21,7 @@ Roles roles(const ProblemRecord& record) {
         {"vector_length", "Vector length (lanes)", automatic},
         {"scratch", "", {{"none", "No scratch"}, {"level0", "Level 0 scratch"}, {"level1", "Level 1 scratch"}}}};
   }
-  if (baseline.text_or("variant", "") != "blocking") return roles;
+  if (config.text_or("variant", "") != "blocking") return roles;
   roles.group_axis = "variant";
   roles.group_order = {"blocking",        "nonblocking_wait",  "nonblocking_test", "persistent_wait",
                        "persistent_test", "persistent_strict", "partitioned"};

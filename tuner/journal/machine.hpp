@@ -14,7 +14,7 @@ inline bool is_quick(const Settings& machine) { return machine.text_or("sampling
 /// What tells an Arm chip from others with the same cores follows this in the name of its CPU.
 inline constexpr const char* chip_details_mark = " [";
 
-/// The first release gave those names no details, so its records stand for any chip with their cores.
+/// A record whose name has no such details stands for any chip with their cores.
 inline bool is_for_cpu(const Settings& machine, const std::string& cpu) {
   const std::string recorded = machine.text_or("cpu", "");
   return cpu == recorded || cpu.starts_with(recorded + chip_details_mark);

@@ -21,11 +21,12 @@ Estimate estimate_speedup(const LogTimes& a, const LogTimes& b, Design design) {
   double variance = 0;
   if (is_paired) {
     // The side that kept more samples knows its mean better.
-    const auto scale = [](const LogTimes& side) { return std::sqrt(side.kept * (side.kept - 1)); };
+    const double kept = degrees + 1;
+    const auto weight = [&](const LogTimes& side) { return std::sqrt(kept * degrees / (side.kept * (side.kept - 1))); };
     std::vector<double> differences(a.winsorized.size());
     std::ranges::transform(a.winsorized, b.winsorized, differences.begin(),
-                           [&](double above, double below) { return (above / scale(a)) - (below / scale(b)); });
-    variance = squared_deviations(differences);
+                           [&](double above, double below) { return (above * weight(a)) - (below * weight(b)); });
+    variance = squared_deviations(differences) / (kept * degrees);
   } else {
     variance =
         (squared_deviations(a.winsorized) + squared_deviations(b.winsorized)) / degrees * ((1 / a.kept) + (1 / b.kept));

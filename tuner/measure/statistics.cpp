@@ -15,14 +15,12 @@ double median(std::span<const double> values) {
   return std::midpoint(sorted[(sorted.size() - 1) / 2], sorted[sorted.size() / 2]);
 }
 
-// Both means are relative to the first value, so that equal values give exactly that value.
 double mean_of(std::span<const double> values) {
-  double sum = 0;
-  for (const double value : values) sum += value - values.front();
-  return values.front() + (sum / static_cast<double>(values.size()));
+  return std::accumulate(values.begin(), values.end(), 0.0) / static_cast<double>(values.size());
 }
 
 double geometric_mean(std::span<const double> values) {
+  // Relative to the first, so that equal values give exactly that value.
   double logs = 0;
   for (const double value : values) logs += std::log(value) - std::log(values.front());
   return values.front() * std::exp(logs / static_cast<double>(values.size()));

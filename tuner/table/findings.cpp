@@ -40,10 +40,10 @@ std::string telling_axis(const ProblemRecord& record, Status status) {
 
 // Where the default passes, an exchange's variants differ from it only in which of the library's calls they make.
 std::string library_at_fault(const MeasuredProblem& problem, const std::string& axis) {
-  const Measurement* baseline = problem.record->find(problem.record->default_config);
+  const Measurement* untuned = problem.record->find(problem.record->default_config);
   const bool blames_library = has_world(problem.machine->facts) && !axis.empty() &&
-                              axis == roles_of(*problem.record).group_axis && baseline != nullptr &&
-                              baseline->status == Status::ok;
+                              axis == roles_of(*problem.record).group_axis && untuned != nullptr &&
+                              untuned->status == Status::ok;
   return blames_library ? problem.machine->facts.text_or("mpi", "") : "";
 }
 

@@ -94,8 +94,8 @@ bool follows_a_setting(const LineGroup& ours, std::size_t count, const Leeway& l
            pair.first * static_cast<double>(count) == pair.second * static_cast<double>(ours.rows.size());
   };
   std::pair product(1.0, 1.0);
-  for (const auto& [the_default, value] : leeway.settings) {
-    if (the_default != value) product = {product.first * the_default, product.second * value};
+  for (const auto& [default_value, value] : leeway.settings) {
+    if (default_value != value) product = {product.first * default_value, product.second * value};
   }
   return count > 0 && !has_meaning(ours, Meaning::steps) && !has_meaning(ours, Meaning::iterations) &&
          (std::ranges::any_of(leeway.settings, is_in_proportion) || is_in_proportion(product));
