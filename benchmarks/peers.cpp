@@ -8,7 +8,7 @@
 #include <map>
 
 #include "common.hpp"
-#include "launch/team/resolve.hpp"
+#include "launch/policy_kind.hpp"
 #include "measure/sampling.hpp"
 #include "support/text.hpp"
 #include "table/table.hpp"

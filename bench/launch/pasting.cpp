@@ -28,6 +28,11 @@ Settings tag_fact(const char* mangled) {
   return {{"tag", name}};
 }
 
+Settings tagged(Settings sizes, const char* mangled) {
+  sizes.update(tag_fact(mangled));
+  return sizes;
+}
+
 std::string with_tag(const std::string& traits, const Settings& facts) {
   const std::string tag = facts.text_or("tag", "");
   return traits + (traits.empty() || tag.empty() ? "" : ", ") + tag;

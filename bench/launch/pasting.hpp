@@ -15,6 +15,9 @@ std::string comment_on_rest(Settings config, const std::vector<Axis>& set_alread
 /// The fact `tag`, with the type that `detail::tag_of` stands for as its own source file spells it; or no fact.
 Settings tag_fact(const char* mangled);
 
+/// These sizes and that fact.
+Settings tagged(Settings sizes, const char* mangled);
+
 /// A policy's template arguments: these, and then the finalist's tag.
 std::string with_tag(const std::string& traits, const Settings& facts);
 

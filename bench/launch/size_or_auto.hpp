@@ -2,10 +2,8 @@
 
 // Reading a policy's settings from a config, which in an application comes from a table that anyone may have edited.
 
-#include <optional>
 #include <string>
 #include <teamtune/errors.hpp>
-#include <teamtune/lookup.hpp>
 #include <teamtune/workload.hpp>
 
 namespace teamtune {
@@ -17,17 +15,6 @@ inline int size_or_zero(const Settings& config, const std::string& axis) {
   if (value == nullptr || !value->is_integer() || value->number() < 1 || value->number() > max_int_size)
     throw Skip(axis + " must be auto, or a whole number from 1 to 1Gi");
   return static_cast<int>(value->number());
-}
-
-/// What `resolve` makes of a choice; none when that is only the default, or `resolve` throws Skip.
-template <class Resolve>
-auto if_legal(const Choice& choice, const Resolve& resolve) -> std::optional<decltype(resolve())> {
-  if (choice.match == Match::fallback) return std::nullopt;
-  try {
-    return resolve();
-  } catch (const Skip&) {
-    return std::nullopt;
-  }
 }
 
 }  // namespace teamtune

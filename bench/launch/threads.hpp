@@ -3,7 +3,6 @@
 // Whether a shape that was tuned under other conditions still gives a CPU's threads their work.
 
 #include <algorithm>
-#include <teamtune/lookup.hpp>
 
 #include "platform/runtime.hpp"
 
@@ -15,10 +14,6 @@ inline bool has_too_few_pieces(double pieces, double own_pieces, const Backend& 
   constexpr double pieces_a_thread = 16;
   return backend.is_host() && backend.concurrency > 1 &&
          pieces < std::min(own_pieces, pieces_a_thread * backend.concurrency);
-}
-
-inline bool is_for_other_threads(const Choice& choice, const Backend& backend) {
-  return choice.threads > 0 && choice.threads != backend.concurrency;
 }
 
 }  // namespace teamtune

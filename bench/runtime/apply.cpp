@@ -28,29 +28,22 @@ void detail::warn_of_misfit(std::string_view option, const Value& value) {
                         value.text()));
 }
 
-detail::Placed detail::place(const Choice& choice, Launch launch, const Scratch& scratch) {
-  launch.scratch_per_team(scratch.per_team).scratch_per_thread(scratch.per_thread).fixed_scratch(scratch.fixed);
-  const auto with = [&](const TeamShape& shape) {
-    const Resolved resolved = resolve(shape, launch, {}, backend());
-    return Placed{.league_size = resolved.league_size, .shape = resolved.shape};
-  };
-  // A kernel with a default level cannot do without scratch.
-  const bool lacks_scratch =
-      choice.shape.scratch_level == TeamShape::no_scratch && scratch.default_level != TeamShape::no_scratch;
+detail::Shape detail::tuned_shape(const Choice& choice, const OwnPolicy& policy, const Kernel& kernel) {
+  // It does not own the kernel, and so allocates nothing.
+  const Launch launch(policy, {std::shared_ptr<void>(), &kernel});
   try {
-    if (choice.match != Match::fallback && !lacks_scratch) return with(choice.shape);
+    if (choice.match != Match::fallback) return shape_from(choice, launch, true);
   } catch (const Skip&) {  // NOLINT(bugprone-empty-catch): the default follows
   }
+  const auto* teams = std::get_if<Teams>(&policy);
+  if (teams == nullptr || teams->is_written) return {};
   try {
-    return with({.scratch_level = scratch.default_level});
+    return resolve_teams(teams->own, launch, {}, backend()).shape;
   } catch (const Skip&) {
     // What the program would have asked for without us. Kokkos may allow more than it promises, or will say why not.
-    const League& league = launch.parts().league;
-    return {.league_size = static_cast<int>(league.count * league.copies),
-            .shape = {.scratch_level = scratch.default_level,
-                      .scratch_per_team = scratch.per_team,
-                      .scratch_per_thread = scratch.per_thread,
-                      .fixed_scratch = scratch.fixed}};
+    TeamShape own = teams->own;
+    own.league_size = static_cast<int>(teams->league.teams(1));
+    return own;
   }
 }
 

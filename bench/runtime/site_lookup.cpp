@@ -6,11 +6,11 @@
 #include <teamtune/detail/apply.hpp>
 
 #include "journal/roles.hpp"
-#include "launch/site.hpp"
-#include "launch/threads.hpp"
+#include "launch/policy_kind.hpp"
 #include "platform/launched.hpp"
 #include "runtime/sizes.hpp"
 #include "support/warn.hpp"
+#include "verify/facts.hpp"
 #include "verify/freedom.hpp"
 
 namespace teamtune {
@@ -26,16 +26,14 @@ detail::SiteAnswer answer_from(const Choice& choice, const detail::Site& site) {
       throw Skip(fmt::format("its entry has {}={}, which the site does not offer", axis.name, tuned->text()));
     options.set(axis.name, *tuned);
   }
-  const detail::SiteShape shape = site.policy.shape_for(choice, options);
-  if (std::holds_alternative<std::monostate>(shape)) throw Skip("its entry's config is not legal for this launch");
-  // Where it was tuned, the times have shown that fewer threads are faster.
-  const bool is_as_tuned = !is_for_other_threads(choice, backend()) &&
-                           size_factor(choice.problem, site.policy.problem).value_or(1) < shared_size_factor;
-  if (!is_as_tuned && site.policy.idles_threads(shape)) {
-    throw Skip(fmt::format("its entry for {} on {} thread(s) would leave some of these {} idle", choice.problem.text(),
-                           choice.threads, backend().concurrency));
-  }
-  return {.shape = shape, .config = {options, choice.shape.scratch_level}, .choice = &choice};
+  const double factor = size_factor(choice.problem, site.policy.problem).value_or(1);
+  if (choice.facts.find(per_thread_fact) != nullptr && site.policy.departure(choice.config).reorders &&
+      (factor > 1 || choice.threads != backend().concurrency))
+    throw Skip("its entry is known to give each thread the same items only at its own size and thread count");
+  const SiteConfig config(options, choice.shape.scratch_level);
+  return {.shape = shape_from(choice, site.launch_for(config), factor < shared_size_factor),
+          .config = config,
+          .choice = &choice};
 }
 
 // Ranks cannot agree on who speaks, since a site may be reached by only some of them.

@@ -155,10 +155,18 @@ Deviation Reference::deviation() const {
   return worst;
 }
 
+bool Reference::has_other_thread_states() const {
+  return std::ranges::any_of(checked_, [](const Checked& checked) {
+    return checked.saved->output().is_per_thread &&
+           checked.saved->deviation(checked.standard).level != Deviation::Level::none;
+  });
+}
+
 std::uint64_t Reference::fingerprint() const {
   detail::SiteKey key;
   for (const auto& [saved, standard] : checked_) {
-    if (saved->output().element != Element::long_double) key.add(checksum(saved->output().memory));
+    if (saved->output().element != Element::long_double)
+      key.add(checksum(saved->output().copies > 1 ? saved->comparable() : saved->output().memory));
   }
   return key.details;
 }
@@ -166,6 +174,7 @@ std::uint64_t Reference::fingerprint() const {
 Settings Reference::facts() const {
   Settings facts;
   for (const auto& [saved, standard] : checked_) {
+    if (saved->output().is_per_thread) facts.set(per_thread_fact, "yes");
     if (!saved->has_real_numbers()) continue;
     const auto widen = [&](const char* fact, double value) {
       facts.set(fact, std::max(value, facts.number_or(fact, 0)));

@@ -47,6 +47,8 @@ class Reference {
   void restore_start() const;
   /// The worst of the outputs as they are now.
   Deviation deviation() const;
+  /// Whether one that follows which thread gets which item differs.
+  bool has_other_thread_states() const;
   /// Equal for outputs with the same bits.
   std::uint64_t fingerprint() const;
   const std::vector<Checked>& checked() const { return checked_; }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <span>
 #include <teamtune/errors.hpp>
 
 #include "platform/host.hpp"
@@ -37,21 +38,44 @@ SavedOutput::SavedOutput(detail::SiteOutput output, bool beside)
       start_(allocate_buffer(output_.memory.bytes, beside && output_.memory.on_device)),
       reference_(allocate_buffer(output_.memory.bytes, start_.memory.on_device)) {
   if (start_.memory.on_device != output_.memory.on_device) staging_ = allocate_buffer(output_.memory.bytes, false);
+  if (output_.copies > 1) {
+    staging_ = allocate_buffer(output_.memory.bytes / output_.copies, false);
+    reference_sums_ = allocate_buffer(staging_.memory.bytes, false);
+  }
   copy_memory(start_.memory, output_.memory);
 }
 
+// Only a CPU's back end makes copies.
+Memory SavedOutput::summed(const Memory& copies, const RawBuffer& sums) const {
+  if (output_.copies == 1) return copies;
+  with_element_type(output_.element, [&]<class Number>(Number /*type*/) {
+    const std::span total(static_cast<Number*>(sums.memory.data), sums.memory.bytes / sizeof(Number));
+    const auto* next = static_cast<const Number*>(copies.data);
+    std::ranges::fill(total, Number());
+    for (std::size_t copy = 0; copy < output_.copies; ++copy) {
+      for (Number& sum : total) sum += *next++;
+    }
+  });
+  return sums.memory;
+}
+
+void SavedOutput::keep_reference() const {
+  copy_memory(reference_.memory, output_.memory);
+  summed(reference_.memory, reference_sums_);
+}
+
 Memory SavedOutput::comparable() const {
-  if (staging_.owner == nullptr) return output_.memory;
+  if (staging_.owner == nullptr || output_.copies > 1) return summed(output_.memory, staging_);
   copy_memory(staging_.memory, output_.memory);
   return staging_.memory;
 }
 
 Deviation SavedOutput::deviation(const Standard& standard) const {
-  return deviation_of(output_.label, comparable(), reference_.memory, output_.element, standard);
+  return deviation_of(output_.label, comparable(), reference(), output_.element, standard);
 }
 
 bool SavedOutput::start_passes(const Standard& standard) const {
-  return deviation_of({}, start_.memory, reference_.memory, output_.element, standard).level <=
+  return deviation_of({}, summed(start_.memory, staging_), reference(), output_.element, standard).level <=
          Deviation::Level::rounding;
 }
 
@@ -62,7 +86,7 @@ double SavedOutput::largest_difference() const {
                                          .element = output_.element,
                                          .absolute_error = std::numeric_limits<double>::max()});
   double largest = 0;
-  for_each_pair(output_.element, comparable(), reference_.memory, [&](const NumberPair& pair) {
+  for_each_pair(output_.element, comparable(), reference(), [&](const NumberPair& pair) {
     if (std::isfinite(pair.difference)) largest = std::max(largest, pair.difference);
     return true;
   });

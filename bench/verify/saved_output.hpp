@@ -18,13 +18,13 @@ class SavedOutput {
   bool has_real_numbers() const { return is_real(output_.element); }
 
   /// What it holds now is the reference.
-  void keep_reference() const { copy_memory(reference_.memory, output_.memory); }
+  void keep_reference() const;
   void restore_start() const { copy_memory(output_.memory, start_.memory); }
   void restore_reference() const { copy_memory(output_.memory, reference_.memory); }
 
   /// What it holds now, where that can be compared with the reference.
   Memory comparable() const;
-  const Memory& reference() const { return reference_.memory; }
+  const Memory& reference() const { return output_.copies > 1 ? reference_sums_.memory : reference_.memory; }
   Deviation deviation(const Standard& standard) const;
   /// Whether a launch that did nothing would pass.
   bool start_passes(const Standard& standard) const;
@@ -40,11 +40,14 @@ class SavedOutput {
   void spoil_start_where_overwritten() const;
 
  private:
+  Memory summed(const Memory& copies, const RawBuffer& sums) const;
+
   detail::SiteOutput output_;
   RawBuffer start_;
   RawBuffer reference_;
-  /// For an output on a device whose copies are on the host.
+  /// For an output on a device that is saved on the host, and for the sums of a ScatterView's copies.
   RawBuffer staging_;
+  RawBuffer reference_sums_;
 };
 
 /// Saves all of a site's outputs: beside them if that fits, or else on the host. Throws Skip when neither does.

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstring>
 #include <map>
 #include <mutex>
 #include <set>
@@ -30,6 +31,7 @@ struct Registry {
   std::recursive_mutex mutex;
   std::map<const void*, Allocation> allocations;
   std::uint64_t made = 0;
+  bool has_had_thread_states = false;
 };
 
 // Never destroyed, since a static View may be freed after it would be.
@@ -38,11 +40,16 @@ Registry& registry() {
   return *all;
 }
 
-// Any launch may change these. The state of a random pool is Kokkos's too, but it is the application's to declare.
+// Any launch may change these.
 bool is_internal(std::string_view label) {
   const auto has = [&](std::string_view part) { return label.find(part) != std::string_view::npos; };
   return label.starts_with("teamtune::") || label == "[unlabeled]" ||
          (label.starts_with("Kokkos::") && (has("cratch") || has("Internal") || has("ock") || has("USMObjectMem")));
+}
+
+// As Kokkos labels the states of a random pool, and the copies that a ScatterView makes of a View.
+bool is_thread_state(std::string_view label) {
+  return label.starts_with("Kokkos::Random_") || label.starts_with("duplicated_");
 }
 
 // Kokkos reports a View at the address of its header, which has a pointer and then the label. Memory that comes
@@ -78,6 +85,7 @@ void track_views() {
                                     if (bytes == 0 || is_internal(label)) return;
                                     const std::scoped_lock lock(registry().mutex);
                                     registry().allocations[address] = {label, bytes, on_host, ++registry().made};
+                                    registry().has_had_thread_states |= is_thread_state(label);
                                   },
                               .freed =
                                   [](const char* label, const void* address) {
@@ -85,6 +93,28 @@ void track_views() {
                                     const std::scoped_lock lock(registry().mutex);
                                     registry().allocations.erase(address);
                                   }});
+}
+
+// Neither lets its Views be seen, but each has a pointer to them among its bytes.
+void detail::add_thread_states(std::vector<SiteOutput>& outputs, const void* object, std::size_t bytes) {
+  const std::scoped_lock lock(registry().mutex);
+  for (std::size_t at = 0; registry().has_had_thread_states && at + sizeof(void*) <= bytes; at += sizeof(void*)) {
+    std::uintptr_t address = 0;
+    std::memcpy(&address, static_cast<const char*>(object) + at, sizeof address);
+    // NOLINTBEGIN(performance-no-int-to-ptr): it may be any number
+    void* const data = reinterpret_cast<void*>(address);
+    const auto found = registry().allocations.find(reinterpret_cast<void*>(address - kokkos().view_header_bytes()));
+    // NOLINTEND(performance-no-int-to-ptr)
+    if (found == registry().allocations.end() || !is_thread_state(found->second.label) ||
+        std::ranges::any_of(outputs, [&](const SiteOutput& output) { return output.memory.data == data; }))
+      continue;
+    const Allocation& state = found->second;
+    outputs.push_back({.label = state.label,
+                       .memory = {.data = data, .bytes = state.bytes, .on_device = !state.on_host},
+                       .element = Element::byte,
+                       .role = SiteOutput::Role::written,
+                       .is_per_thread = true});
+  }
 }
 
 UndeclaredWrites::UndeclaredWrites(const std::vector<detail::SiteOutput>& outputs) {

@@ -4,7 +4,6 @@
 
 #include <optional>
 #include <teamtune/detail/apply.hpp>
-#include <teamtune/detail/site_team.hpp>
 #include <teamtune/launch_bounds.hpp>
 #include <teamtune/team_launch.hpp>
 
@@ -12,38 +11,23 @@ namespace teamtune {
 
 namespace detail {
 
-/// Asks about a functor and never launches it.
-template <class Policy, class Functor, class Pattern>
-class Inquiry final : public Kernel {
- public:
-  explicit Inquiry(const Functor& functor) : functor_(functor) {}
-
-  int team_size_max(const TeamShape& shape) const override {
-    return make_probe<Policy>(shape).team_size_max(functor_, Pattern());
-  }
-  int team_size_recommended(const TeamShape& shape) const override {
-    return make_probe<Policy>(shape).team_size_recommended(functor_, Pattern());
-  }
-  void launch(const std::string& /*label*/, int /*league_size*/, const TeamShape& /*shape*/) const override {}
-
- private:
-  const Functor& functor_;
-};
-
-template <class Pattern, class... Traits, class Functor>
-auto policy_for(const Choice& choice, League league, const Functor& functor, const Scratch& scratch) {
-  using Policy = typename TunedPolicy<Traits...>::type;
-  const Placed placed = place(choice, {league, std::make_shared<Inquiry<Policy, Functor, Pattern>>(functor)}, scratch);
-  return make_policy<Policy>(placed.league_size, placed.shape);
+template <class... Traits, class SomeBody>
+auto policy_for(const Choice& choice, League league, const SomeBody& body, const Scratch& scratch) {
+  using Policy = Kokkos::TeamPolicy<Traits...>;
+  Teams teams{league};
+  teams.own.scratch_level = scratch.default_level;
+  teams.own.scratch_per_team = scratch.per_team;
+  teams.own.scratch_per_thread = scratch.per_thread;
+  teams.own.fixed_scratch = scratch.fixed;
+  const Policy empty(0, Kokkos::AUTO);
+  return with_teams(empty, std::get<TeamShape>(tuned_shape(choice, teams, AskedKernel<Policy, SomeBody>(empty, body))));
 }
 
 template <class Policy, class SomeBody>
 Policy tuned_or_own(const Choice& choice, const Policy& own, const SomeBody& body,
                     const std::optional<League>& league) {
-  require_default_space<Policy>();
-  const League teams = league.value_or(League(own.league_size()));
-  const auto tuning = team_tuning_for(choice, team_site_of(own, teams, body, false, true), {});
-  return tuning ? retuned(own, teams, *tuning) : own;
+  const Shape shape = shape_for(choice, own, body, {league ? &*league : nullptr, false, true});
+  return std::holds_alternative<TeamShape>(shape) ? with_teams(own, std::get<TeamShape>(shape)) : own;
 }
 
 }  // namespace detail
@@ -51,7 +35,7 @@ Policy tuned_or_own(const Choice& choice, const Policy& own, const SomeBody& bod
 /// A TeamPolicy<Traits...> for `parallel_for`, with its scratch. A choice that is illegal for `functor` gives AUTO.
 template <class... Traits, class Functor>
 auto team_policy(const Choice& choice, League league, const Functor& functor, const Scratch& scratch = {}) {
-  return detail::policy_for<Kokkos::ParallelForTag, Traits...>(choice, league, functor, scratch);
+  return detail::policy_for<Traits...>(choice, league, detail::Body<false, const Functor&>{functor, {}}, scratch);
 }
 
 /// The same, looked up in `table()`.
@@ -64,7 +48,7 @@ auto team_policy(std::string_view workload, Query problem, League league, const 
 /// The same for `parallel_reduce`, whose teams have other limits.
 template <class... Traits, class Functor>
 auto reduce_policy(const Choice& choice, League league, const Functor& functor, const Scratch& scratch = {}) {
-  return detail::policy_for<Kokkos::ParallelReduceTag, Traits...>(choice, league, functor, scratch);
+  return detail::policy_for<Traits...>(choice, league, detail::reduction_body(functor, std::tie()), scratch);
 }
 
 template <class... Traits, class Functor>
@@ -77,9 +61,7 @@ auto reduce_policy(std::string_view workload, Query problem, League league, cons
 template <class... Traits, class Functor, class Reducer, std::enable_if_t<Kokkos::is_reducer<Reducer>::value, int> = 0>
 auto reduce_policy(const Choice& choice, League league, const Functor& functor, const Reducer& reducer,
                    const Scratch& scratch = {}) {
-  using Policy = typename detail::TunedPolicy<Traits...>::type;
-  const detail::Placed placed = detail::place(choice, team_reduce<Traits...>(league, functor, reducer), scratch);
-  return detail::make_policy<Policy>(placed.league_size, placed.shape);
+  return detail::policy_for<Traits...>(choice, league, detail::reduction_body(functor, std::tie(reducer)), scratch);
 }
 
 template <class... Traits, class Functor, class Reducer, std::enable_if_t<Kokkos::is_reducer<Reducer>::value, int> = 0>
@@ -93,7 +75,7 @@ auto reduce_policy(std::string_view workload, Query problem, League league, cons
 template <class... Traits, class Functor>
 Kokkos::TeamPolicy<Traits...> team_policy(const Choice& choice, const Kokkos::TeamPolicy<Traits...>& own,
                                           const Functor& functor, const std::optional<League>& league = {}) {
-  return detail::tuned_or_own(choice, own, detail::Body<false, Functor>{functor, {}}, league);
+  return detail::tuned_or_own(choice, own, detail::Body<false, const Functor&>{functor, {}}, league);
 }
 
 template <class... Traits, class Functor>

@@ -2,8 +2,7 @@
 
 // A tuned MDRangePolicy inside an application. Link teamtune::apply.
 
-#include <teamtune/detail/apply.hpp>
-#include <teamtune/detail/mdrange_policy.hpp>
+#include <teamtune/detail/kernel.hpp>
 
 namespace teamtune {
 
@@ -12,8 +11,10 @@ namespace teamtune {
 template <class... Traits, class Functor, class Result = detail::NoResult>
 Kokkos::MDRangePolicy<Traits...> mdrange_policy(const Choice& choice, const Kokkos::MDRangePolicy<Traits...>& policy,
                                                 const Functor& functor, const Result& result = {}) {
-  const auto tile = detail::tile_for(choice, detail::box_of(policy, functor, result));
-  return tile ? detail::with_tile(policy, *tile) : policy;
+  using Body = detail::Body<!std::is_same_v<Result, detail::NoResult>, const Functor&, const Result&>;
+  const detail::Shape shape = detail::shape_for(choice, policy, Body{functor, std::tie(result)});
+  const auto* const tile = std::get_if<detail::PerDimension>(&shape);
+  return tile != nullptr ? detail::with_tile(policy, *tile) : policy;
 }
 
 /// The same, looked up in `table()`.

@@ -2,8 +2,7 @@
 
 // A tuned RangePolicy inside an application. Link teamtune::apply.
 
-#include <teamtune/detail/apply.hpp>
-#include <teamtune/detail/range_policy.hpp>
+#include <teamtune/detail/kernel.hpp>
 
 namespace teamtune {
 
@@ -11,11 +10,7 @@ namespace teamtune {
 /// the launch bounds are part of a policy's type, so `launch` takes a `const auto&`.
 template <class... Traits, class Launcher>
 void with_range_policy(const Choice& choice, const Kokkos::RangePolicy<Traits...>& policy, const Launcher& launch) {
-  if (const auto shape = detail::range_shape_for(choice, detail::span_of(policy))) {
-    detail::with_range_shape(policy, *shape, launch);
-  } else {
-    launch(policy);
-  }
+  detail::in_shape(policy, detail::shape_for(choice, policy, detail::Body<false, detail::NoWork>{}), launch);
 }
 
 /// The same, looked up in `table()`.

@@ -2,7 +2,7 @@
 
 // Everything a workload needs to tune any callable: a library call, or several kernels in a row.
 
-#include <teamtune/detail/call_kind.hpp>
+#include <teamtune/detail/kinds.hpp>
 #include <teamtune/kernel_problem.hpp>
 
 namespace teamtune {

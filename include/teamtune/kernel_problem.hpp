@@ -2,7 +2,7 @@
 
 #include <functional>
 #include <string>
-#include <teamtune/detail/kernel_spec.hpp>
+#include <teamtune/detail/kinds.hpp>
 #include <teamtune/detail/output_check.hpp>
 #include <teamtune/kokkos.hpp>
 #include <teamtune/memory.hpp>
@@ -62,6 +62,15 @@ class KernelProblem : public Problem {
  private:
   detail::KernelSpec spec_;
   std::uint64_t random_views_ = 0;
+};
+
+/// One whose kernel's policy is tuned.
+class PolicyProblem : public KernelProblem {
+ public:
+  using KernelProblem::KernelProblem;
+
+  /// Measures the configs and returns when the problem is done, so `factory` may capture by reference.
+  void tune(const LaunchFactory& factory) { detail::tune_launch(setup(), finished_spec(), factory); }
 };
 
 }  // namespace teamtune

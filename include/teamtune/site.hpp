@@ -69,7 +69,8 @@ struct Configured {
 
 }  // namespace detail
 
-/// Every View that the kernel changes, besides a reduction's results. Write this in the call itself: it keeps no copy.
+/// Every View, ScatterView and random pool that the kernel changes, besides a reduction's results. Write this in the
+/// call itself: it keeps no copy.
 template <class... Views>
 detail::Writes<true, Views...> writes(const Views&... views) {
   return {{}, std::tie(views...)};

@@ -2,7 +2,18 @@
 
 // Everything a team workload needs.
 
+#include <teamtune/kernel_problem.hpp>
 #include <teamtune/launch_bounds.hpp>
 #include <teamtune/team_launch.hpp>
-#include <teamtune/team_problem.hpp>
-#include <teamtune/workload.hpp>
+
+namespace teamtune {
+
+/// One problem of a workload that launches a TeamPolicy.
+class TeamProblem : public PolicyProblem {
+ public:
+  using PolicyProblem::PolicyProblem;
+
+  static const detail::Kind& kind() { return detail::team_kind(); }
+};
+
+}  // namespace teamtune

@@ -7,7 +7,7 @@
 #include <algorithm>
 #include <teamtune/errors.hpp>
 
-#include "launch/kind.hpp"
+#include "launch/policy_kind.hpp"
 #include "measure/experiment.hpp"
 
 namespace teamtune::test {
@@ -61,9 +61,13 @@ struct Declared {
   ~Declared() = default;
 
   static WorkloadSpec spec_of(const Kind& kind) {
-    WorkloadSpec spec{.name = "declared", .run = {}};
+    WorkloadSpec spec{.name = "declared", .run = {}, .kind = &kind};
     kind.declare(spec);
     return spec;
+  }
+
+  Space space(const Launch& launch, const Backend& backend) const {
+    return kind_of(launch).space(setup, [&](const Config&) { return launch; }, backend);
   }
 
   Workload workload;

@@ -1,26 +1,10 @@
 #include "devices.hpp"
-#include "launch/range/resolve.hpp"
-#include "launch/range/space.hpp"
 
 namespace teamtune::test {
 namespace {
 
-class DescribedRange final : public detail::RangeKernel {
- public:
-  explicit DescribedRange(detail::RangeShape own) : own_(own) {}
-
-  detail::Span span() const override { return {.begin = 5, .end = 105, .own = own_}; }
-  void launch(const std::string& /*label*/, const detail::RangeShape& /*shape*/) const override {}
-
- private:
-  detail::RangeShape own_;
-};
-
 Space space_of_range(const Declared& declared, const Backend& backend, detail::RangeShape own = {}) {
-  const auto factory = [&](const Config&) {
-    return detail::PolicyLaunch<detail::RangeKernel>(std::make_shared<DescribedRange>(own));
-  };
-  return range_space(declared.setup, factory, backend);
+  return declared.space({detail::Span{.begin = 5, .end = 105, .own = own}, nullptr}, backend);
 }
 
 Settings on_gpu_with(const Value& occupancy, const Value& bounds) {
@@ -43,7 +27,10 @@ TEST(GpuRanges, TryOccupancyAndLaunchBoundsApart) {
 }
 
 TEST(GpuRanges, RefuseWhatWasNotCompiled) {
-  const auto resolve = [](const Settings& config) { return [=] { resolve_range(config, {}, described_gpu()); }; };
+  const Launch launch(detail::Span(), nullptr);
+  const auto resolve = [&](const Settings& config) {
+    return [=] { kind_of(launch).resolve(config, launch, {}, described_gpu()); };
+  };
   EXPECT_THAT(resolve(on_gpu_with(101, "none")), skips("up to 100"));
   EXPECT_THAT(resolve(on_gpu_with("auto", "96x5")), skips("not compiled for"));
   EXPECT_THAT(resolve(on_gpu_with(50, "64x1")), skips("own launch bounds"));

@@ -1,4 +1,4 @@
-#include <teamtune/detail/team_kind.hpp>
+#include <teamtune/detail/kinds.hpp>
 
 #include "devices.hpp"
 #include "launch/team/resolve.hpp"
@@ -10,15 +10,16 @@ namespace {
 // Its registers allow 512 threads in a block, and AUTO gives 128.
 class HeavyKernel final : public detail::Kernel {
  public:
-  int team_size_max(const TeamShape& shape) const override { return 512 / std::max(1, shape.vector_length); }
-  int team_size_recommended(const TeamShape& shape) const override { return 128 / std::max(1, shape.vector_length); }
-  void launch(const std::string& /*label*/, int /*league_size*/, const TeamShape& /*shape*/) const override {}
+  int team_size(TeamSize which, const TeamShape& shape) const override {
+    return (which == TeamSize::largest ? 512 : 128) / std::max(1, shape.vector_length);
+  }
+  void launch(const std::string& /*label*/, const detail::Shape& /*shape*/) const override {}
 };
 
-Launch heavy(League league = 1000) { return {league, std::make_shared<HeavyKernel>()}; }
+Launch heavy(League league = 1000) { return {detail::Teams{.league = league}, std::make_shared<HeavyKernel>()}; }
 
 Settings gpu_facts(const TeamShape& shape, const Launch& launch, const detail::ConfigUse& use = {}) {
-  return resolve(shape, launch, use, described_gpu()).facts;
+  return resolve_teams(shape, launch, use, described_gpu()).facts;
 }
 
 TEST(GpuTeams, TakeOnlyPowersOfTwoUpToAWarpAsVectorLength) {
@@ -103,7 +104,7 @@ TEST(GpuTeams, FollowAWavefrontOf64) {
 
 TEST(GpuTeams, OnSyclAllHaveLevel1ScratchAtOnce) {
   const auto total = [](const Backend& backend) {
-    return resolve({.team_size = 512, .scratch_level = 1}, heavy(4096).scratch_per_team(1024), {}, backend)
+    return resolve_teams({.team_size = 512, .scratch_level = 1}, heavy(4096).scratch_per_team(1024), {}, backend)
         .facts.at("scratch_total_bytes");
   };
   EXPECT_EQ(total(described_gpu()), 528 * 1024);

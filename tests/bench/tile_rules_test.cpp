@@ -2,22 +2,9 @@
 #include <set>
 
 #include "devices.hpp"
-#include "launch/mdrange/resolve.hpp"
-#include "launch/mdrange/space.hpp"
 
 namespace teamtune::test {
 namespace {
-
-class DescribedBox final : public detail::MDRangeKernel {
- public:
-  explicit DescribedBox(const detail::Box& box) : box_(box) {}
-
-  detail::Box box() const override { return box_; }
-  void launch(const std::string& /*label*/, const detail::PerDimension& /*tile*/) const override {}
-
- private:
-  detail::Box box_;
-};
 
 // With the tile that Kokkos gives it on a GPU.
 detail::Box cube(int rank, std::int64_t edge) {
@@ -28,11 +15,14 @@ detail::Box cube(int rank, std::int64_t edge) {
 }
 
 Space space_of_box(const detail::Box& box, const Backend& backend) {
-  const Declared declared(detail::mdrange_kind(box.rank));
-  const auto factory = [&](const Config&) {
-    return detail::PolicyLaunch<detail::MDRangeKernel>(std::make_shared<DescribedBox>(box));
-  };
-  return mdrange_space(declared.setup, box.rank, factory, backend);
+  return Declared(detail::mdrange_kind(box.rank)).space({box, nullptr}, backend);
+}
+
+std::string tile_axis(int dimension) { return "tile_" + std::to_string(dimension); }
+
+detail::PerDimension resolve_tile(const Settings& config, const detail::Box& box, const Backend& backend) {
+  const Launch launch(box, nullptr);
+  return std::get<detail::PerDimension>(kind_of(launch).resolve(config, launch, {}, backend).shape);
 }
 
 auto on_the_gpu(const detail::Box& box, const std::vector<Value>& tile) {
@@ -55,6 +45,22 @@ TEST(GpuTiles, OfAReductionAreRoundedUpToAPowerOfTwo) {
   EXPECT_THAT(on_the_gpu(box, {513, 1, 1}), skips("over the 512 threads"));
   box.block_threads_max = 384;
   EXPECT_THAT(on_the_gpu(box, {257, 1, 1}), skips("over the 256 threads"));
+}
+
+TEST(GpuTiles, AreHeldAtTheirStartWhereKokkosTurnsTheBlockRound) {
+  detail::Box box = cube(3, 384);
+  box.starts_in_depth = true;
+  box.ends_in_depth = false;
+  EXPECT_NO_THROW(on_the_gpu(box, {1, 2, 128})());
+  EXPECT_THAT(on_the_gpu(box, {128, 2, 1}), skips("tile_0 is over 64"));
+  box.rank = 6;
+  EXPECT_THAT(on_the_gpu(box, {16, 8, 1, 1, 1, 1}), skips("tile_0 times tile_1 is over 64"));
+}
+
+TEST(GpuTiles, OfOneDimensionAreBlocksOfAnyLength) {
+  const Space space = space_of_box(cube(1, 4096), described_gpu());
+  EXPECT_THAT(legal_configs(space), testing::Contains("tile_0=1024"));
+  EXPECT_THAT(detail::mdrange_kind(1).roles({}, space, described_gpu()).grid, testing::SizeIs(1));
 }
 
 TEST(GpuTiles, AreNoDeeperThanABlock) {

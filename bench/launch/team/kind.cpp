@@ -1,52 +1,123 @@
+// A TeamPolicy: its team size, vector length and scratch level.
+
 #include <fmt/format.h>
 
-#include <teamtune/detail/team_kind.hpp>
+#include <algorithm>
 
-#include "launch/kernel_experiment.hpp"
+#include "launch/pasting.hpp"
+#include "launch/size_or_auto.hpp"
 #include "launch/team/cpp.hpp"
 #include "launch/team/resolve.hpp"
 #include "launch/team/space.hpp"
-#include "platform/guard.hpp"
 
-namespace teamtune::detail {
+namespace teamtune {
 namespace {
 
-class TeamKind final : public Kind {
+Value scratch_value(int level) { return level == TeamShape::no_scratch ? "none" : "level" + std::to_string(level); }
+
+Settings threads_of(const TeamShape& shape) {
+  const auto size = [](int number) { return number == TeamShape::automatic ? Value("auto") : Value(number); };
+  return {{"team_size", size(shape.team_size)}, {"vector_length", size(shape.vector_length)}};
+}
+
+// One where Kokkos cannot say.
+int own_team_size(const Launch& launch) {
+  try {
+    const Resolved own = resolve_teams(policy_of<detail::Teams>(launch).own, launch, {}, backend());
+    return static_cast<int>(own.facts.at("resolved_team_size").number());
+  } catch (const Skip&) {
+    return 1;
+  }
+}
+
+class TeamKind final : public PolicyKind {
  public:
   std::string name() const override { return "team"; }
   void declare(WorkloadSpec& spec) const override { spec.config_axes = policy_axes(); }
   std::vector<Axis> offered(const Backend& backend) const override { return offered_policy_axes(backend); }
+
   Roles roles(const WorkloadSpec& /*spec*/, const Space& /*space*/, const Backend& backend) const override {
     return team_roles(backend);
   }
+
   std::string cpp(const WorkloadSpec& spec, const Settings& /*problem*/, const Measurement& finalist) const override {
     return team_statements(spec, finalist);
   }
-};
 
-void require_scratch_axis(const Workload& workload, const Launch& launch) {
-  const bool asks = launch.parts().scratch_per_team + launch.parts().scratch_per_thread > 0;
-  if (asks && find_axis(workload.spec().config_axes, "scratch")->values == std::vector<Value>{"none"})
-    throw InputError(
-        fmt::format("workload {} asks for scratch; add .scratch() after TEAMTUNE_WORKLOAD", workload.name()));
-}
+  Space space(const Setup& setup, const LaunchFactory& factory, const Backend& backend) const override {
+    const Workload& workload = *setup.workload;
+    const bool has_no_levels = find_axis(workload.spec().config_axes, "scratch")->values == std::vector<Value>{"none"};
+    const auto build = [&](const Config& config) {
+      Launch launch = factory(config);
+      if (has_no_levels && asks_for_scratch(launch))
+        throw InputError(
+            fmt::format("workload {} asks for scratch; add .scratch() after TEAMTUNE_WORKLOAD", workload.name()));
+      return launch;
+    };
+    return team_space(setup, build, backend);
+  }
+
+  Resolved resolve(const Settings& config, const Launch& launch, const detail::ConfigUse& use,
+                   const Backend& backend) const override {
+    const auto& teams = policy_of<detail::Teams>(launch);
+    TeamShape asked = shape_of(config);
+    if (teams.is_written) asked.team_size = size_or_zero(config, "team_size");
+    Resolved resolved = resolve_teams(asked, launch, use, backend);
+    if (teams.is_written && asked.team_size == teams.own.team_size && asked.vector_length == teams.own.vector_length &&
+        asked.scratch_level == teams.own.scratch_level)
+      resolved.shape = {};
+    return resolved;
+  }
+
+  bool idles_threads(const detail::Shape& shape, const Launch& launch, const Backend& backend) const override {
+    if (!backend.is_host() || !std::holds_alternative<TeamShape>(shape)) return false;
+    const auto busy = [&](int size) {
+      return std::min<std::int64_t>(policy_of<detail::Teams>(launch).league.teams(size), backend.concurrency / size) *
+             size;
+    };
+    return busy(std::max(1, std::get<TeamShape>(shape).team_size)) < busy(own_team_size(launch));
+  }
+
+  Settings problem_of(const Launch& launch) const override {
+    const auto& teams = policy_of<detail::Teams>(launch);
+    return tagged({{teams.league.per_thread ? "items" : "league", teams.league.count}}, teams.tag);
+  }
+
+  Settings own_config(const Launch& launch) const override {
+    const TeamShape& shape = policy_of<detail::Teams>(launch).own;
+    Settings own = threads_of(shape);
+    own.set("scratch", scratch_value(shape.scratch_level));
+    return own;
+  }
+
+  void declare_own(const Launch& launch, Workload& workload) const override {
+    const auto& teams = policy_of<detail::Teams>(launch);
+    std::vector<Value> levels{scratch_value(teams.own.scratch_level)};
+    if (teams.may_move_scratch) levels.push_back(scratch_value(1 - teams.own.scratch_level));
+    workload.scratch(levels);
+    for (const auto& [axis, value] : threads_of(teams.own)) {
+      if (value.is_number()) workload.default_launch({{axis, value}});
+    }
+  }
+
+  // A kernel that has only ever had one thread to a team, or one lane to a thread, may count on that. AUTO gives one
+  // lane.
+  detail::Departure departure(const Settings& config, const Launch& launch) const override {
+    const auto& teams = policy_of<detail::Teams>(launch);
+    const Settings own = threads_of(teams.own);
+    if (!departs_from(own, config)) return {};
+    const bool is_free = teams.own.team_size == TeamShape::automatic &&
+                         !departs_from({{"vector_length", own.at("vector_length")}}, config) &&
+                         own_team_size(launch) > 1;
+    return {.reorders = true, .changes_team = true, .needs_opening = !is_free && !teams.is_any_shape_right};
+  }
+};
 
 }  // namespace
 
-const Kind& team_kind() {
+const Kind& detail::team_kind() {
   static const TeamKind kind;
   return kind;
 }
 
-void tune_team(const Setup& setup, const KernelSpec& spec, const LaunchFactory& factory) {
-  const LaunchFactory build = [&](const Config& config) {
-    Launch launch = guarded(factory)(config);
-    require_scratch_axis(*setup.workload, launch);
-    return launch;
-  };
-  tune_kernel(
-      setup, spec, [&] { return team_space(setup, build, backend()); },
-      [&](const Settings& config, const std::string& label) { return BoundLaunch(build, config, label); });
-}
-
-}  // namespace teamtune::detail
+}  // namespace teamtune

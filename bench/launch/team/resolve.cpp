@@ -33,8 +33,19 @@ int effective_vector_length(const TeamShape& shape, const Backend& backend) {
   return shape.vector_length;
 }
 
-void check_level(int level, std::size_t bytes, const detail::Kernel& kernel, const Backend& backend) {
-  const std::size_t limit = std::max(backend.scratch_max.at(level), kernel.scratch_in_use(level));
+void check_move(int level, const detail::Teams& teams, const Backend& backend) {
+  const int own = teams.own.scratch_level;
+  // A kernel that has a level of its own cannot do without scratch.
+  if (level != own && (!teams.may_move_scratch || level == TeamShape::no_scratch))
+    throw Skip("the site's scratch stays where its own policy has it, unless it says any_scratch_level()");
+  if (teams.is_written && level == 1 && own == 0 && !backend.is_host())
+    throw Skip("a GPU hands level 1 scratch to the next team without a fence, for which the kernel was not written");
+}
+
+void check_level(int level, std::size_t bytes, const detail::Teams& teams, const Backend& backend) {
+  // A policy that runs may have more than Kokkos promises.
+  const std::size_t in_use = teams.is_written ? teams.own.scratch_at(level, std::max(1, teams.own.team_size)) : 0;
+  const std::size_t limit = std::max(backend.scratch_max.at(level), in_use);
   if (bytes > limit) {
     throw Skip(
         fmt::format("a team needs {} bytes of level {} scratch, and {} offers {}", bytes, level, backend.name, limit));
@@ -42,28 +53,26 @@ void check_level(int level, std::size_t bytes, const detail::Kernel& kernel, con
 }
 
 // A team's bytes at the config's level, without the fixed ones.
-std::size_t checked_scratch(const TeamShape& shape, int team_size, const detail::Kernel& kernel,
-                            const Backend& backend) {
-  if (shape.fixed_scratch > 0) check_level(0, shape.fixed_scratch, kernel, backend);
-  if (shape.scratch_level == TeamShape::no_scratch) return 0;
+std::size_t checked_scratch(const TeamShape& shape, int team_size, const detail::Teams& teams, const Backend& backend) {
   const std::size_t bytes = shape.scratch_per_team + (team_size * shape.scratch_per_thread);
+  for (const int level : {0, 1}) check_level(level, shape.scratch_at(level, team_size), teams, backend);
+  if (shape.scratch_level == TeamShape::no_scratch) return 0;
   if (bytes == 0) throw Skip("this form of the kernel uses no scratch");
-  check_level(shape.scratch_level, bytes + (shape.scratch_level == 0 ? shape.fixed_scratch : 0), kernel, backend);
   return bytes;
 }
 
-double teams_with_level_1_scratch(const Resolved& resolved, const Backend& backend) {
+double teams_with_level_1_scratch(const Resolved& resolved, int league_size, const Backend& backend) {
   if (backend.is_host()) return resolved.residency.threads;
-  if (backend.has_scratch_for_every_team()) return resolved.league_size;
-  return std::min<double>(resolved.residency.teams, resolved.league_size);
+  if (backend.has_scratch_for_every_team()) return league_size;
+  return std::min<double>(resolved.residency.teams, league_size);
 }
 
 int effective_team_size(const TeamShape& shape, int vector_length, const detail::Kernel& kernel) {
   int most = 0;
   int size = shape.team_size;
   try {
-    most = kernel.team_size_max(shape);
-    if (size == TeamShape::automatic && most > 0) size = kernel.team_size_recommended(shape);
+    most = kernel.team_size(detail::Kernel::TeamSize::largest, shape);
+    if (size == TeamShape::automatic && most > 0) size = kernel.team_size(detail::Kernel::TeamSize::recommended, shape);
   } catch (const std::exception& error) {
     throw Skip(fmt::format("Kokkos finds no team size for this kernel: {}", trim(error.what())));
   }
@@ -76,8 +85,7 @@ int effective_team_size(const TeamShape& shape, int vector_length, const detail:
 }
 
 int league_size_for(const League& league, int team_size) {
-  const std::int64_t teams =
-      league.copies * (league.per_thread ? (league.count + team_size - 1) / team_size : league.count);
+  const std::int64_t teams = league.teams(team_size);
   if (teams < 0 || teams > std::numeric_limits<int>::max())
     throw Skip(fmt::format("a league cannot have {} teams", teams));
   return static_cast<int>(teams);
@@ -101,65 +109,41 @@ void add_token_facts(Resolved& resolved, const detail::ConfigUse& use, const Bac
 
 }  // namespace
 
-Resolved resolve(const TeamShape& asked, const Launch& launch, const detail::ConfigUse& use, const Backend& backend) {
-  const detail::LaunchParts& parts = launch.parts();
-  Resolved resolved{.shape = asked, .residency = {}, .facts = {}};
-  TeamShape& shape = resolved.shape;
-  shape.scratch_per_team = parts.scratch_per_team;
-  shape.scratch_per_thread = parts.scratch_per_thread;
-  shape.fixed_scratch = parts.fixed_scratch;
+Resolved resolve_teams(const TeamShape& asked, const Launch& launch, const detail::ConfigUse& use,
+                       const Backend& backend) {
+  const auto& wanted = policy_of<detail::Teams>(launch);
+  check_move(asked.scratch_level, wanted, backend);
+  Resolved resolved{.shape = wanted.own};
+  auto& shape = std::get<TeamShape>(resolved.shape);
+  shape.team_size = asked.team_size;
+  shape.vector_length = asked.vector_length;
+  shape.scratch_level = asked.scratch_level;
 
   const int vector_length = effective_vector_length(shape, backend);
-  checked_scratch(shape, std::clamp(shape.team_size, 1, backend.team_threads_max), *parts.kernel, backend);
-  const int team_size = effective_team_size(shape, vector_length, *parts.kernel);
-  const auto scratch_bytes = static_cast<double>(checked_scratch(shape, team_size, *parts.kernel, backend));
-  resolved.league_size = league_size_for(parts.league, team_size);
+  checked_scratch(shape, std::clamp(shape.team_size, 1, backend.team_threads_max), wanted, backend);
+  const int team_size = effective_team_size(shape, vector_length, *launch.parts().kernel);
+  const auto scratch_bytes = static_cast<double>(checked_scratch(shape, team_size, wanted, backend));
+  shape.league_size = league_size_for(wanted.league, team_size);
+  // A league that depends on the team size needs a number for AUTO.
+  if (wanted.league.per_thread) shape.team_size = team_size;
   resolved.facts = {{"resolved_team_size", team_size},
                     {"resolved_vector_length", vector_length},
-                    {"league_size", resolved.league_size},
+                    {"league_size", shape.league_size},
                     {"scratch_bytes", scratch_bytes}};
-  if (shape.fixed_scratch > 0) resolved.facts.set("fixed_scratch_bytes", shape.fixed_scratch);
+  if (const std::size_t fixed = shape.fixed_scratch + (team_size * shape.fixed_scratch_per_thread); fixed > 0)
+    resolved.facts.set("fixed_scratch_bytes", fixed);
 
   const double threads = static_cast<double>(backend.concurrency) / vector_length;
   const double teams = std::ceil(threads / team_size);
   // On a CPU a token is the thread's own rank, as long as the pool has one for every thread.
   resolved.residency = {.threads = threads, .teams = backend.is_host() ? threads : teams};
   if (shape.scratch_level == 1) {
-    const double total = scratch_bytes * teams_with_level_1_scratch(resolved, backend);
+    const double total = scratch_bytes * teams_with_level_1_scratch(resolved, shape.league_size, backend);
     check_fits("level 1 scratch for all teams", total, backend);
     resolved.facts.set("scratch_total_bytes", total);
   }
   add_token_facts(resolved, use, backend);
   return resolved;
-}
-
-BoundLaunch::BoundLaunch(const LaunchFactory& factory, const Settings& config, std::string label)
-    : config_(config, std::nullopt),
-      launch_(factory(config_)),
-      resolved_(resolve(shape_of(config), launch_, config_.use(), backend())),
-      label_(std::move(label)) {
-  if (config_.use().pools.empty()) return;
-  config_ = Config(config, resolved_.residency);
-  launch_ = factory(config_);
-}
-
-void BoundLaunch::operator()() const {
-  const detail::LaunchParts& parts = launch_.parts();
-  if (parts.before) parts.before();
-  parts.kernel->launch(label_, resolved_.league_size, resolved_.shape);
-  if (parts.after) parts.after();
-}
-
-bool BoundLaunch::try_launch() const {
-  const detail::LaunchParts& parts = launch_.parts();
-  if (parts.before) parts.before();
-  try {
-    parts.kernel->launch(label_, resolved_.league_size, resolved_.shape);
-  } catch (const std::runtime_error&) {
-    return false;
-  }
-  if (parts.after) parts.after();
-  return true;
 }
 
 }  // namespace teamtune

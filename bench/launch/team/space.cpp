@@ -61,7 +61,7 @@ std::vector<Axis> offered_policy_axes(const Backend& backend) {
 
 Examined examine_team(const Workload& workload, const Settings& values, const Config& config, const Launch& launch,
                       const Backend& backend) {
-  Examined examined{.facts = resolve(shape_of(values), launch, config.use(), backend).facts};
+  Examined examined{.facts = resolve_teams(shape_of(values), launch, config.use(), backend).facts};
   const Value* length = values.find("vector_length");
   if (length == nullptr) return examined;
   examined.in_effect.set("vector_length", backend.is_host() ? "auto" : examined.facts.at("resolved_vector_length"));

@@ -117,7 +117,7 @@ class OnlineTuner::State {
         setup,
         [&](const Config& each) {
           Launch launch = factory(each);
-          needs_scratch_ = needs_scratch_ || launch.parts().scratch_per_team + launch.parts().scratch_per_thread > 0;
+          needs_scratch_ = needs_scratch_ || asks_for_scratch(launch);
           return launch;
         },
         backend());

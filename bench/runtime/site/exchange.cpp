@@ -30,11 +30,8 @@ void lead_exchange(const detail::AgreedExchange& exchange, detail::DryRun& dry_r
   detail::Site site;
   site.label = exchange.label;
   site.kernel = &typeid(exchange);
-  site.policy = {.kind = &exchange_site_kind(),
-                 .problem = exchange_problem(exchange),
-                 .declare = declare,
-                 .tune = tune,
-                 .shape_for = {}};
+  site.policy = {
+      .kind = &exchange_site_kind(), .problem = exchange_problem(exchange), .declare = declare, .tune = tune};
   // The application's own exchange is over by now.
   site.launch_own_policy = [](const SiteConfig& /*config*/) {};
   site.world = {{"mpi", exchange.library},

@@ -87,7 +87,11 @@ class InPlace final : public Experiment {
   std::string fault_of(const Settings& config) {
     const Reference& reference = launch_.reference();
     const Deviation found = reference.deviation();
-    if (found.level == Deviation::Level::wrong) return found.text;
+    if (found.level == Deviation::Level::wrong) {
+      if (reference.has_other_thread_states())
+        throw Skip("it gives threads other items, and so other random numbers or parts of a ScatterView");
+      return found.text;
+    }
     const bool differs = found.level != Deviation::Level::none;
     const detail::Departure departure = task_.site.policy.departure(config);
     if (!reference.repeats_exactly() || !departure.reorders) return {};

@@ -32,13 +32,8 @@ namespace detail {
 /// Says once that an option's tuned value does not fit the type that the application asks for.
 void warn_of_misfit(std::string_view option, const Value& value);
 
-struct Placed {
-  int league_size;
-  TeamShape shape;
-};
-
-/// The choice's shape if it is legal for the launch, or else the default.
-Placed place(const Choice& choice, Launch launch, const Scratch& scratch);
+/// The shape that the choice gives a launch, or else the launch's default.
+Shape tuned_shape(const Choice& choice, const OwnPolicy& policy, const Kernel& kernel);
 
 }  // namespace detail
 }  // namespace teamtune

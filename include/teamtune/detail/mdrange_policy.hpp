@@ -1,9 +1,11 @@
 #pragma once
 
+// An MDRangePolicy as plain data, and in another shape.
+
 #include <algorithm>
-#include <teamtune/detail/mdrange_kind.hpp>
-#include <teamtune/detail/pattern.hpp>
+#include <teamtune/detail/body.hpp>
 #include <teamtune/detail/reduction.hpp>
+#include <teamtune/detail/shapes.hpp>
 
 namespace teamtune::detail {
 
@@ -35,9 +37,15 @@ int block_threads_max(const Policy& policy, const Functor& functor, [[maybe_unus
   }
 }
 
-template <class Policy, class Functor, class Result>
-Box box_of(const Policy& policy, [[maybe_unused]] const Functor& functor, [[maybe_unused]] const Result& result) {
-  require_default_space<Policy>();
+template <class... Traits, class Use>
+void with_shape(const Kokkos::MDRangePolicy<Traits...>& policy, const Shape& shape, const Use& use) {
+  use(with_tile(policy, std::get<PerDimension>(shape)));
+}
+
+template <class... Traits, class SomeBody, class Options>
+Box describe(const Kokkos::MDRangePolicy<Traits...>& policy, [[maybe_unused]] const SomeBody& body,
+             [[maybe_unused]] const SiteConfig& config, const Options& /*options*/) {
+  using Policy = Kokkos::MDRangePolicy<Traits...>;
   const Policy automatic = with_tile(policy, {});
   Box box;
   box.rank = Policy::rank;
@@ -51,10 +59,16 @@ Box box_of(const Policy& policy, [[maybe_unused]] const Functor& functor, [[mayb
   constexpr auto left = static_cast<int>(Kokkos::Iterate::Left);
   box.outer_is_left = static_cast<int>(Policy::outer_direction) == left;
   box.inner_is_left = static_cast<int>(Policy::inner_direction) == left;
-  box.is_reduction = !std::is_same_v<Result, NoResult>;
+  box.is_reduction = SomeBody::is_reduction;
+  // Kokkos 5.2 turns a block round when the last index runs fastest. For 5.0 and 5.1, either end is held to the limit.
+  box.starts_in_depth = !box.inner_is_left && KOKKOS_VERSION >= 50000;
+  box.ends_in_depth = box.inner_is_left || KOKKOS_VERSION < 50200;
   if constexpr (on_gpu) {
     constexpr auto bound = static_cast<int>(Policy::launch_bounds::maxTperB);
-    box.block_threads_max = block_threads_max(policy, functor, result);
+    box.block_threads_max = block_threads_max(policy, body.functor(config), body.result());
+#if KOKKOS_VERSION >= 50000
+    box.block_threads_max = std::min(box.block_threads_max, static_cast<int>(policy.max_total_tile_size()));
+#endif
     if (bound > 0) box.block_threads_max = std::min(box.block_threads_max, bound);
   }
   return box;

@@ -1,22 +1,24 @@
 #pragma once
 
-#include <teamtune/detail/pattern.hpp>
-#include <teamtune/detail/range_kind.hpp>
+// A RangePolicy as plain data, and in another shape.
+
+#include <teamtune/detail/body.hpp>
+#include <teamtune/detail/shapes.hpp>
 #include <teamtune/launch_bounds.hpp>
 
 namespace teamtune::detail {
 
-/// The same range, tag, index type, hints and execution space instance, and nothing else of `policy`.
-template <class Schedule, class LaunchBounds, class Policy>
+/// The same range, tag, index type, hints, batch size and execution space instance, and nothing else of `policy`.
+template <class Schedule, class LaunchBounds, class Policy, class... Tag>
 auto range_like(const Policy& policy) {
-  using Index = Kokkos::IndexType<typename Policy::index_type>;
-  using Hints = typename Policy::work_item_property;
-  using Tag = typename Policy::work_tag;
-  if constexpr (std::is_void_v<Tag>) {
-    return Kokkos::RangePolicy<ExecutionSpace, Index, Kokkos::Schedule<Schedule>, LaunchBounds, Hints>(
-        policy.space(), policy.begin(), policy.end());
+  if constexpr (sizeof...(Tag) == 0 && !std::is_void_v<typename Policy::work_tag>) {
+    return range_like<Schedule, LaunchBounds, Policy, typename Policy::work_tag>(policy);
   } else {
-    return Kokkos::RangePolicy<ExecutionSpace, Index, Kokkos::Schedule<Schedule>, LaunchBounds, Hints, Tag>(
+    return Kokkos::RangePolicy<ExecutionSpace, Kokkos::IndexType<typename Policy::index_type>,
+#if __has_include(<traits/Kokkos_StaticBatchSizeTrait.hpp>)
+                               typename Policy::static_batch_size,
+#endif
+                               Kokkos::Schedule<Schedule>, LaunchBounds, typename Policy::work_item_property, Tag...>(
         policy.space(), policy.begin(), policy.end());
   }
 }
@@ -26,9 +28,10 @@ Bounds bounds_of() {
   return {Policy::launch_bounds::maxTperB, Policy::launch_bounds::minBperSM};
 }
 
-template <class Policy>
-Span span_of(const Policy& policy, bool is_reduction = false) {
-  require_default_space<Policy>();
+template <class... Traits, class SomeBody, class Options>
+Span describe(const Kokkos::RangePolicy<Traits...>& policy, const SomeBody& /*body*/, const SiteConfig& /*config*/,
+              const Options& /*options*/) {
+  using Policy = Kokkos::RangePolicy<Traits...>;
   Span span{static_cast<std::int64_t>(policy.begin()), static_cast<std::int64_t>(policy.end())};
   span.automatic_chunk_size = static_cast<int>(range_like<Kokkos::Static, Kokkos::LaunchBounds<>>(policy).chunk_size());
   if (const auto chunk_size = static_cast<int>(policy.chunk_size()); chunk_size != span.automatic_chunk_size)
@@ -36,15 +39,17 @@ Span span_of(const Policy& policy, bool is_reduction = false) {
   span.own.is_dynamic = std::is_same_v<typename Policy::schedule_type::type, Kokkos::Dynamic>;
   span.own.bounds = bounds_of<Policy>();
   span.tag = tag_of<Policy>();
-  span.is_reduction = is_reduction;
+  span.is_reduction = SomeBody::is_reduction;
   if constexpr (Policy::experimental_contains_desired_occupancy)
     span.own.occupancy = policy.impl_get_desired_occupancy().value();
   return span;
 }
 
 /// Calls `use` with `policy` in this shape, whose type depends on the shape.
-template <class Policy, class Use>
-void with_range_shape(const Policy& policy, const RangeShape& shape, const Use& use) {
+template <class... Traits, class Use>
+void with_shape(const Kokkos::RangePolicy<Traits...>& policy, const Shape& chosen, const Use& use) {
+  using Policy = Kokkos::RangePolicy<Traits...>;
+  const auto& shape = std::get<RangeShape>(chosen);
   using OwnBounds = typename Policy::launch_bounds;
   if constexpr (heeds_launch_bounds) {
     const auto plain = range_like<Kokkos::Static, OwnBounds>(policy);

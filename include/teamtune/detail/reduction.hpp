@@ -22,16 +22,33 @@ auto wrapped_reducer(const Functor& functor, const Result& result) {
 }
 #endif
 
-/// Calls `ask` with the arguments that a TeamPolicy's questions about team size take for this reduction.
-template <class Policy, class Functor, class Result, class Ask>
-int ask_about_reduction(const Functor& functor, [[maybe_unused]] const Result& result, const Ask& ask) {
 #if KOKKOS_VERSION >= 40100
-  return ask(functor, wrapped_reducer<Policy>(functor, result), Kokkos::ParallelReduceTag());
+/// The largest team for this reduction, or else the recommended one. Newer versions take a wrapped reducer only under
+/// these names.
+template <class Policy, class Functor, class Result>
+auto reduction_team_size(bool largest, const Policy& policy, const Functor& functor, const Result& result,
+                         int /*preferred*/)
+    -> decltype(policy.team_size_max_internal(functor, result, Kokkos::ParallelReduceTag())) {
+  const auto reducer = wrapped_reducer<Policy>(functor, result);
+  return largest ? policy.team_size_max_internal(functor, reducer, Kokkos::ParallelReduceTag())
+                 : policy.team_size_recommended_internal(functor, reducer, Kokkos::ParallelReduceTag());
+}
+#endif
+
+template <class Policy, class Functor, class Result>
+int reduction_team_size(bool largest, const Policy& policy, const Functor& functor,
+                        [[maybe_unused]] const Result& result, long /*otherwise*/) {
+  const auto ask = [&](const auto&... reducer) {
+    return largest ? policy.team_size_max(functor, reducer..., Kokkos::ParallelReduceTag())
+                   : policy.team_size_recommended(functor, reducer..., Kokkos::ParallelReduceTag());
+  };
+#if KOKKOS_VERSION >= 40100
+  return ask(wrapped_reducer<Policy>(functor, result));
 #else
   if constexpr (Kokkos::is_reducer<Result>::value) {
-    return ask(functor, result, Kokkos::ParallelReduceTag());
+    return ask(result);
   } else {
-    return ask(functor, Kokkos::ParallelReduceTag());
+    return ask();
   }
 #endif
 }

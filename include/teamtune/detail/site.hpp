@@ -7,10 +7,8 @@
 #include <functional>
 #include <optional>
 #include <string>
-#include <teamtune/detail/mdrange_kind.hpp>
+#include <teamtune/detail/kinds.hpp>
 #include <teamtune/detail/memory.hpp>
-#include <teamtune/detail/range_kind.hpp>
-#include <teamtune/launch.hpp>
 #include <teamtune/site.hpp>
 #include <typeinfo>
 #include <variant>
@@ -29,17 +27,11 @@ struct SiteOutput {
   /// Of a reduction's result: whether it is a least or a greatest value, or else the place of one.
   bool is_extreme = false;
   bool is_location = false;
+  /// Of a ScatterView: the memory has so many copies in a row, and only their sum matters.
+  std::size_t copies = 1;
+  /// Whether it follows which thread gets which item, as the state of a random pool does.
+  bool is_per_thread = false;
 };
-
-/// A TeamPolicy's settings, without its scratch sizes and league, which follow each launch's own policy.
-struct TeamTuning {
-  int team_size;
-  int vector_length;
-  int scratch_level;
-};
-
-/// The first stands for the caller's own policy.
-using SiteShape = std::variant<std::monostate, TeamTuning, RangeShape, PerDimension>;
 
 /// How a config differs from the caller's policy.
 struct Departure {
@@ -62,17 +54,13 @@ struct SitePolicy {
   /// Narrows the kind's axes and states the default.
   std::function<void(Workload&)> declare = [](Workload&) {};
   std::function<void(const Setup&, const KernelSpec&)> tune;
-  /// What the choice makes of this policy, where it is legal with these options.
-  std::function<SiteShape(const Choice&, const Settings&)> shape_for;
   std::function<Departure(const Settings&)> departure{};
-  /// Whether the shape leaves a CPU's threads without work that the caller's policy gives some.
-  std::function<bool(const SiteShape&)> idles_threads{};
   /// Launches the items in so many pieces, the last piece first. Only where some config `varies`.
   std::function<void(std::int64_t)> launch_backwards{};
 };
 
 struct SiteAnswer {
-  SiteShape shape;
+  Shape shape;
   SiteConfig config;
   /// The entry that gave it; null for the caller's own launch.
   const Choice* choice = nullptr;
@@ -94,6 +82,7 @@ struct Site {
   int scratch_level = TeamShape::no_scratch;
   std::function<void(const SiteConfig&)> launch_own_policy;
   std::function<void(const SiteAnswer&)> launch_tuned;
+  std::function<Launch(const SiteConfig&)> launch_for;
   /// For an exchange: the machine's facts about MPI. Empty for a kernel.
   Settings world;
   /// For an exchange, too. Nothing tells which of the caller's collectives are reductions.
@@ -104,25 +93,11 @@ struct Site {
   void launch_default() const { launch_own_policy({default_options(), scratch_level}); }
 };
 
-template <class SomeKernel>
-using KernelFor = std::function<std::shared_ptr<const SomeKernel>(const SiteConfig&)>;
+/// From the site's `launch_for`. The result refers to the site.
+SitePolicy site_policy(const Site& site);
 
-struct TeamSite {
-  /// The caller's policy. Of scratch at both levels, this has level 1.
-  TeamShape own;
-  League league;
-  bool may_move_scratch;
-  bool is_any_shape_right;
-  const char* tag;
-  KernelFor<Kernel> kernel;
-};
-
-SitePolicy team_site(const Site& site, const TeamSite& team);
-SitePolicy range_site(const Site& site, const Span& span, const KernelFor<RangeKernel>& kernel);
-SitePolicy mdrange_site(const Site& site, const KernelFor<MDRangeKernel>& kernel);
-
-/// None when the choice has nothing legal for this site.
-std::optional<TeamTuning> team_tuning_for(const Choice& choice, const TeamSite& team, const Settings& options);
+/// Under `teamtune tune`: adds the states of the random pools and ScatterViews that this object holds.
+void add_thread_states(std::vector<SiteOutput>& outputs, const void* object, std::size_t bytes);
 
 /// `checking` is under `teamtune tune` too, in the runs that hold a table against the caller's launches.
 enum class SiteMode : std::uint8_t { plain, table, tuning, checking };
@@ -137,7 +112,7 @@ SiteMode site_mode();
 struct SiteKey {
   const std::type_info* kernel = nullptr;
   PerDimension sizes{};
-  /// A hash of the caller's own shape, scratch sizes and words.
+  /// A hash of the caller's own shape, scratch sizes and options.
   std::uint64_t details = 0;
 
   void add(std::uint64_t detail) { details = ((details ^ (details >> 32U)) + detail + 1) * 0x9e3779b97f4a7c15U; }

@@ -8,6 +8,11 @@
 #include <type_traits>
 #include <vector>
 
+namespace Kokkos::Experimental {
+struct ScatterSum;
+struct ScatterDuplicated;
+}  // namespace Kokkos::Experimental
+
 namespace teamtune::detail {
 
 /// Adds values that share a label, a role and a memory space to a site's outputs.
@@ -53,6 +58,39 @@ void add_view(std::vector<SiteOutput>& outputs, const View& view, SiteOutput::Ro
   OutputAdder adder{outputs, view.label(), role, is_on_device<View>};
   if (adder.label.empty()) adder.label = role == SiteOutput::Role::result ? "the result" : "an unlabelled View";
   view.span() == 1 ? adder.add_one(view.data()) : adder.add(view.data(), view.span());
+}
+
+template <class View>
+auto add_written(std::vector<SiteOutput>& outputs, const View& view, SiteOutput::Role role)
+    -> decltype(void(view.span())) {
+  add_view(outputs, view, role);
+}
+
+template <class Pool>
+auto add_written(std::vector<SiteOutput>& outputs, const Pool& pool, SiteOutput::Role /*role*/)
+    -> decltype(void(sizeof(typename Pool::generator_type))) {
+  add_thread_states(outputs, &pool, sizeof pool);
+}
+
+/// A ScatterView. Its `subview` is the first thread's copy, if each has one.
+template <template <class...> class Scatter, class Data, class Layout, class Device, class Operation, class Duplication,
+          class Contribution>
+auto add_written(std::vector<SiteOutput>& outputs,
+                 const Scatter<Data, Layout, Device, Operation, Duplication, Contribution>& scatter,
+                 SiteOutput::Role role) -> decltype(void(scatter.subview())) {
+  using namespace Kokkos::Experimental;
+  const auto first = scatter.subview();
+  if constexpr (!std::is_same_v<Duplication, ScatterDuplicated>) {
+    add_view(outputs, first, role);
+  } else if (first.data() != nullptr && first.span() > 0) {
+    const auto copies =
+        static_cast<std::size_t>(UniqueToken<typename Device::execution_space, UniqueTokenScope::Global>().size());
+    OutputAdder{outputs, first.label(), role, false}.add(first.data(), copies * first.span());
+    SiteOutput& added = outputs.back();
+    const bool adds_up = std::is_same_v<Operation, ScatterSum> && added.element > Element::byte;
+    added.copies = adds_up ? copies : 1;
+    added.is_per_thread = !adds_up && role == SiteOutput::Role::written;
+  }
 }
 
 template <class Functor>

@@ -1,13 +1,12 @@
-#include "launch/kind.hpp"
-
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cctype>
-#include <teamtune/detail/call_kind.hpp>
+#include <teamtune/detail/kinds.hpp>
 
 #include "launch/kernel_experiment.hpp"
+#include "launch/kind.hpp"
 #include "launch/pasting.hpp"
 #include "launch/space.hpp"
 #include "platform/guard.hpp"

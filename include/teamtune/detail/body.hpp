@@ -1,0 +1,92 @@
+#pragma once
+
+#include <string>
+#include <teamtune/detail/kokkos_backend.hpp>
+#include <teamtune/site.hpp>
+#include <tuple>
+#include <type_traits>
+#include <typeinfo>
+
+namespace teamtune::detail {
+
+/// Stands for the result of a `parallel_for`.
+struct NoResult {};
+/// Stands for several results or none, with which Kokkos cannot be asked about a reduction's kernel.
+struct OtherResults {};
+
+/// The threads that a GPU block of any kernel can have, however many registers it takes.
+inline constexpr int threads_for_any_kernel = 256;
+
+template <class Policy>
+inline constexpr bool is_tunable = std::is_same_v<typename Policy::execution_space, ExecutionSpace>;
+
+/// The mangled name of a pointer to the policy's work tag; null when it has none.
+template <class Policy>
+const char* tag_of() {
+  return std::is_void_v<typename Policy::work_tag> ? nullptr : typeid(typename Policy::work_tag*).name();
+}
+
+template <class Given>
+struct AsWritten {
+  using type = Given;
+  using Functor = Given;
+};
+template <class Make>
+struct AsWritten<Configured<Make>> {
+  using type = Make;
+  using Functor = std::decay_t<std::invoke_result_t<const Make&, const SiteConfig&>>;
+};
+
+/// A functor and its results, to launch under any policy. A site's are references to the caller's arguments, and a
+/// workload's are copies.
+template <bool IsReduction, class Given, class... Results>
+struct Body {
+  using Written = AsWritten<std::decay_t<Given>>;
+  using Functor = typename Written::Functor;
+
+  static constexpr bool is_reduction = IsReduction;
+  static constexpr bool needs_config = !std::is_same_v<Functor, std::decay_t<Given>>;
+  static constexpr std::size_t result_count = sizeof...(Results);
+
+  /// Tables know a kernel by this type's name, which therefore has nothing of ours in it.
+  template <class Policy>
+  using Identity = void (*)(Policy*, typename Written::type*, std::remove_reference_t<Results>*...);
+
+  Given given;
+  std::tuple<Results...> results;
+
+  decltype(auto) functor([[maybe_unused]] const SiteConfig& config) const {
+    if constexpr (needs_config) {
+      return given.make(config);
+    } else {
+      return given;
+    }
+  }
+
+  /// What a GPU's limits depend on.
+  decltype(auto) result() const {
+    if constexpr (!IsReduction) {
+      return NoResult();
+    } else if constexpr (sizeof...(Results) == 1) {
+      return std::get<0>(results);
+    } else {
+      return OtherResults();
+    }
+  }
+
+  template <class Policy>
+  void launch(const std::string& label, const Policy& policy, const SiteConfig& config) const {
+    if constexpr (IsReduction) {
+      std::apply([&](auto&... each) { Kokkos::parallel_reduce(label, policy, functor(config), each...); }, results);
+    } else {
+      Kokkos::parallel_for(label, policy, functor(config));
+    }
+  }
+};
+
+template <class Functor, class... Results>
+Body<true, const Functor&, Results&...> reduction_body(const Functor& functor, std::tuple<Results&...> results) {
+  return {functor, results};
+}
+
+}  // namespace teamtune::detail

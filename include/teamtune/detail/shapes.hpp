@@ -1,0 +1,109 @@
+#pragma once
+
+// Kokkos's policies as plain data: what the user wrote, and the shape in which it may run instead.
+
+#include <array>
+#include <cstdint>
+#include <teamtune/detail/bounds.hpp>
+#include <teamtune/team_shape.hpp>
+#include <type_traits>
+#include <variant>
+
+namespace teamtune {
+
+/// How many teams to launch.
+struct League {
+  /// This many teams, whatever their size.
+  template <class Integer, std::enable_if_t<std::is_integral_v<Integer>, int> = 0>
+  League(Integer teams) : count(static_cast<std::int64_t>(teams)) {}
+
+  /// The same league `repeats` times over.
+  League times(int repeats) const {
+    League league = *this;
+    league.copies *= repeats;
+    return league;
+  }
+
+  std::int64_t teams(int team_size) const {
+    return copies * (per_thread ? (count + team_size - 1) / team_size : count);
+  }
+
+  std::int64_t count;
+  std::int64_t copies = 1;
+  bool per_thread = false;
+};
+
+/// Enough teams to give each of `items` a thread, numbered league_rank() * team_size() + team_rank().
+inline League one_per_thread(std::int64_t items) {
+  League league(items);
+  league.per_thread = true;
+  return league;
+}
+
+namespace detail {
+
+/// The teams that the user asks for.
+struct Teams {
+  League league;
+  /// Of scratch at both levels, level 0 counts as fixed.
+  TeamShape own{};
+  /// Whether `own` is a policy that the user wrote, and so is known to run.
+  bool is_written = false;
+  bool may_move_scratch = true;
+  bool is_any_shape_right = true;
+  /// From `tag_of`.
+  const char* tag = nullptr;
+};
+
+/// What can be chosen about a RangePolicy. Zero leaves a number to Kokkos.
+struct RangeShape {
+  bool is_dynamic = false;
+  int chunk_size = 0;
+  int occupancy = 0;
+  Bounds bounds{};
+};
+
+/// The RangePolicy that the user wrote.
+struct Span {
+  std::int64_t begin = 0;
+  std::int64_t end = 0;
+  RangeShape own{};
+  int automatic_chunk_size = 1;
+  /// From `tag_of`.
+  const char* tag = nullptr;
+  bool is_reduction = false;
+};
+
+inline constexpr int max_rank = 6;
+/// A number for each dimension; those past the rank are not used.
+using PerDimension = std::array<std::int64_t, max_rank>;
+
+/// The MDRangePolicy that the user wrote, and what the back end allows its kernel.
+struct Box {
+  int rank = 0;
+  PerDimension lower{};
+  PerDimension upper{};
+  PerDimension own_tile{};
+  PerDimension automatic_tile{};
+  /// Whether the first index runs fastest: from tile to tile, and within one.
+  bool outer_is_left = false;
+  bool inner_is_left = false;
+  bool is_reduction = false;
+  /// On a GPU, the most threads in a block that the kernel's registers and launch bounds allow.
+  int block_threads_max = 0;
+  /// Which end of a tile may lie along the last dimension of a GPU's block, which is the shortest.
+  bool starts_in_depth = false;
+  bool ends_in_depth = true;
+  /// From `tag_of`.
+  const char* tag = nullptr;
+
+  std::int64_t extent(int dimension) const { return upper.at(dimension) - lower.at(dimension); }
+};
+
+using OwnPolicy = std::variant<Teams, Span, Box>;
+
+/// One for each of those, after the first, which stands for the user's own policy as it is.
+using Shape = std::variant<std::monostate, TeamShape, RangeShape, PerDimension>;
+
+}  // namespace detail
+}  // namespace teamtune
