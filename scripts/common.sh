@@ -55,6 +55,12 @@ Install these with your package manager, Spack or modules, then run this again:
 With Spack: spack install kokkos+openmp mpich benchmark nlohmann-json cli11 fmt tomlplusplus hwloc zlib boost googletest cmake ninja"
 }
 
+# private_apt PROGRAM FOLDER ARGUMENT...: with the source list and state in FOLDER, which leaves the system's alone.
+private_apt() {
+  "$1" -qq "-oDir::Etc::SourceList=$2/sources.list" -oDir::Etc::SourceParts=/dev/null "-oDir::State::Lists=$2/lists" \
+    -oDir::State::status=/dev/null -oDir::Cache::pkgcache= -oDir::Cache::srcpkgcache= "-oAPT::Sandbox::User=$(id -un)" "${@:3}"
+}
+
 # Rebuilds the Kokkos inside the distribution's trilinos source package with OpenMP; the binary
 # package has only the Serial back end, on which every team has one thread.
 build_distribution_kokkos() {
@@ -64,18 +70,14 @@ build_distribution_kokkos() {
   say "building Kokkos with OpenMP from the distribution's source package into $prefix"
   mkdir -p "$work/lists/partial"
 
-  # A private source list and state folder leave the system's apt set-up alone.
-  local apt=(apt-get -qq "-oDir::Etc::SourceList=$work/sources.list" -oDir::Etc::SourceParts=/dev/null
-    "-oDir::State::Lists=$work/lists" -oDir::Cache::pkgcache= -oDir::Cache::srcpkgcache=
-    "-oAPT::Sandbox::User=$(id -un)")
   if ! (cd "$work" && sha256sum --status --check <<<"$sha256  $tarball" 2>/dev/null); then
     list_source_mirrors >"$work/sources.list"
     if [[ ! -s "$work/sources.list" ]]; then
       as_root apt-get update -qq
       list_source_mirrors >"$work/sources.list"
     fi
-    "${apt[@]}" update
-    (cd "$work" && "${apt[@]}" source --download-only trilinos >/dev/null)
+    private_apt apt-get "$work" update
+    (cd "$work" && private_apt apt-get "$work" source --download-only trilinos >/dev/null)
     (cd "$work" && sha256sum --status --check <<<"$sha256  $tarball") ||
       die_with_requirements "this distribution's trilinos source is not the known $tarball."
   fi

@@ -50,6 +50,10 @@ add_executable(application apply/application.cpp)
 teamtune_warnings(application)
 target_link_libraries(application PRIVATE teamtune::apply)
 
+add_executable(per_thread apply/per_thread.cpp)
+teamtune_warnings(per_thread)
+target_link_libraries(per_thread PRIVATE teamtune::apply)
+
 add_executable(apply_kinds apply/kinds.cpp)
 teamtune_warnings(apply_kinds)
 target_link_libraries(apply_kinds PRIVATE teamtune::apply)
