@@ -6,7 +6,7 @@
 #include <teamtune/detail/apply.hpp>
 
 #include "journal/roles.hpp"
-#include "launch/policy_kind.hpp"
+#include "launch/team/resolve.hpp"
 #include "platform/launched.hpp"
 #include "runtime/sizes.hpp"
 #include "support/warn.hpp"
@@ -30,7 +30,7 @@ detail::SiteAnswer answer_from(const Choice& choice, const detail::Site& site) {
   if (choice.facts.find(per_thread_fact) != nullptr && site.policy.departure(choice.config).reorders &&
       (factor > 1 || choice.threads != backend().concurrency))
     throw Skip("its entry is known to give each thread the same items only at its own size and thread count");
-  const SiteConfig config(options, choice.shape.scratch_level);
+  const SiteConfig config(options, shape_of(choice.config).scratch_level);
   return {.shape = shape_from(choice, site.launch_for(config), factor < shared_size_factor),
           .config = config,
           .choice = &choice};

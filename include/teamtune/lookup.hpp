@@ -7,7 +7,6 @@
 #include <string>
 #include <string_view>
 #include <teamtune/settings.hpp>
-#include <teamtune/team_shape.hpp>
 #include <type_traits>
 #include <vector>
 
@@ -49,7 +48,7 @@ struct Choice {
   Settings problem;
   /// What AUTO resolved to there, and the memory it took.
   Settings facts;
-  TeamShape shape;
+
   /// Whether an entry was found in which nothing beat the default.
   bool is_default = false;
   std::vector<Finalist> finalists{};

@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <teamtune/detail/shapes.hpp>
 #include <teamtune/lookup.hpp>
 #include <teamtune/settings.hpp>
 #include <tuple>

@@ -2,7 +2,6 @@
 #include <fmt/ranges.h>
 
 #include <teamtune/escape.hpp>
-#include <teamtune/team_shape.hpp>
 
 #include "journal/implied.hpp"
 
@@ -10,19 +9,19 @@ namespace teamtune::implied {
 namespace {
 
 std::string policy_statement(const Timed& best) {
-  const TeamShape shape = shape_of(best.config);
-  const double scratch = shape.scratch_level == TeamShape::no_scratch ? 0 : best.facts.number_or("scratch_bytes", 0);
+  const std::string level = best.config.text_or("scratch", "none");
+  const double scratch = level == "level0" || level == "level1" ? best.facts.number_or("scratch_bytes", 0) : 0;
   // The scratch is the whole team's, and so right only for the team size that AUTO chose.
-  const auto size = [&](int value, const char* resolved) {
-    const double number = value == TeamShape::automatic && scratch > 0 ? best.facts.number_or(resolved, 0) : value;
+  const auto size = [&](const std::string& axis) {
+    const double number = best.config.number_or(axis, scratch > 0 ? best.facts.number_or("resolved_" + axis, 0) : 0);
     return number > 0 ? Value(number).text() : "Kokkos::AUTO";
   };
   const double league = best.facts.number_or("league_size", -1);
   std::string text =
       fmt::format("auto policy = Kokkos::TeamPolicy<>({}, {}, {})", league < 0 ? "league_size" : Value(league).text(),
-                  size(shape.team_size, "resolved_team_size"), size(shape.vector_length, "resolved_vector_length"));
+                  size("team_size"), size("vector_length"));
   if (scratch > 0)
-    text += fmt::format(".set_scratch_size({}, Kokkos::PerTeam({}))", shape.scratch_level, Value(scratch).text());
+    text += fmt::format(".set_scratch_size({}, Kokkos::PerTeam({}))", level.back(), Value(scratch).text());
   return text + ';';
 }
 

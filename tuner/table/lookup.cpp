@@ -75,7 +75,7 @@ struct Table::Contents {
                       .config = row.best,
                       .problem = row.problem,
                       .facts = row.facts,
-                      .shape = shape_of(row.best),
+
                       .is_default = row.best == row.default_config,
                       .finalists = row.finalists,
                       .default_config = row.default_config,
@@ -146,8 +146,7 @@ Table::Table(const std::string& path, const Device& device, OnError on_error) {
   try {
     for (const TableRow& row : read_table(path)) {
       auto& answers = contents->workloads[row.workload];
-      answers.fallback = {
-          .config = row.default_config, .problem = {}, .facts = {}, .shape = shape_of(row.default_config)};
+      answers.fallback = {.config = row.default_config, .problem = {}, .facts = {}};
       for (const auto& [axis, value] : row.problem) answers.axes.insert(axis);
       if (device.matches(row.machine)) answers.add(row);
       if (answers.rows.empty()) answers.fallback.tuned_on = device_text(row.machine);

@@ -4,9 +4,8 @@
 #include <cmath>
 #include <limits>
 #include <teamtune/config.hpp>
-#include <teamtune/team_shape.hpp>
 
-#include "platform/runtime.hpp"
+#include "launch/team/resolve.hpp"
 
 namespace teamtune {
 

@@ -2,10 +2,9 @@
 
 #include <fmt/format.h>
 
-#include <teamtune/team_shape.hpp>
-
 #include "launch/bounds_axis.hpp"
 #include "launch/pasting.hpp"
+#include "launch/team/resolve.hpp"
 #include "launch/team/space.hpp"
 
 namespace teamtune {

@@ -4,6 +4,9 @@
 
 namespace teamtune {
 
+/// The team size, vector length and scratch level that a config names; AUTO and none where it names nothing.
+TeamShape shape_of(const Settings& config);
+
 inline bool asks_for_scratch(const Launch& launch) {
   const TeamShape& own = policy_of<detail::Teams>(launch).own;
   return own.scratch_per_team + own.scratch_per_thread > 0;
