@@ -72,13 +72,12 @@ Job decode_job(const Json& json) {
 std::string pack(const Plan& plan) {
   Json jobs = Json::array();
   for (const Job& job : plan.jobs) jobs.push_back(encode_job(job));
-  return dump_plan(Json{{"request", nlohmann::json(plan.request)}, {"jobs", std::move(jobs)}});
+  return dump_plan(Json{{"request", plan.request}, {"jobs", std::move(jobs)}});
 }
 
 Plan unpack_plan(const std::string& text) {
   const Json json = Json::parse(text);
-  return {.request = nlohmann::json(json.at("request")).get<Request>(),
-          .jobs = decode_each(json.at("jobs"), decode_job)};
+  return {.request = json.at("request").get<Request>(), .jobs = decode_each(json.at("jobs"), decode_job)};
 }
 
 void write_plan(const std::filesystem::path& folder, const Plan& plan) {

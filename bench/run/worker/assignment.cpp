@@ -1,15 +1,15 @@
 #include "run/worker/assignment.hpp"
 
-#include <nlohmann/json.hpp>
+#include "runtime/measure/request_json.hpp"
 
 namespace teamtune {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Pass, number, end, has_time_to_spare)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Assignment, folder, stage, ranks, timeout_seconds, deadline, later_problems, pass,
-                                   earlier_workers, terminal, is_supervised, is_share, ranks_on_gpu, oversubscribed)
+TEAMTUNE_JSON_FIELDS(Pass, number, end, has_time_to_spare)
+TEAMTUNE_JSON_FIELDS(Assignment, folder, stage, ranks, timeout_seconds, deadline, later_problems, pass, earlier_workers,
+                     terminal, is_supervised, is_share, ranks_on_gpu, oversubscribed)
 
-std::string pack(const Assignment& assignment) { return nlohmann::json(assignment).dump(); }
+std::string pack(const Assignment& assignment) { return Json(assignment).dump(); }
 
-Assignment unpack_assignment(const std::string& text) { return nlohmann::json::parse(text).get<Assignment>(); }
+Assignment unpack_assignment(const std::string& text) { return Json::parse(text).get<Assignment>(); }
 
 }  // namespace teamtune

@@ -8,18 +8,18 @@
 
 namespace teamtune {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(HeldLaunch, label, number, seconds)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SitePlan, request, end_of_tuning, deadline, has_time_to_spare, cache_bytes, purpose,
-                                   left_alone, telling_launches, held, checking_seconds, checking_factor, checked_sites)
+TEAMTUNE_JSON_FIELDS(HeldLaunch, label, number, seconds)
+TEAMTUNE_JSON_FIELDS(SitePlan, request, end_of_tuning, deadline, has_time_to_spare, cache_bytes, purpose, left_alone,
+                     telling_launches, held, checking_seconds, checking_factor, checked_sites)
 
 void write_site_plan(const std::filesystem::path& folder, const SitePlan& plan) {
-  replace_file(plan_file(folder), [&](std::ostream& out) { out << dump_plan(nlohmann::json(plan)); });
+  replace_file(plan_file(folder), [&](std::ostream& out) { out << dump_plan(Json(plan)); });
 }
 
 SitePlan read_site_plan(const std::filesystem::path& folder) {
   const std::string text = read_file(plan_file(folder));
   return in_file("the application links another version of teamtune than the one that started it",
-                 [&] { return nlohmann::json::parse(text).get<SitePlan>(); });
+                 [&] { return Json::parse(text).get<SitePlan>(); });
 }
 
 bool wants_site(const Request& request, const std::string& label) {
