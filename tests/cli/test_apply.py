@@ -152,9 +152,21 @@ def test_lookup_on_the_command_line(tuned):
 
 
 def test_lookup_uses_another_machines_entry_only_when_asked(tuned, tmp_path):
-    table_with(tuned, tmp_path / "t.json", {"team_size": 256}, backend="Cuda")
-    assert lookup(tmp_path / "t.json", "count", "rows=100")[0] == "default"
-    assert lookup(tmp_path / "t.json", "count", "rows=100", "--any-machine") == ("exact", {"team_size": 256})
+    for workload, machine in [("spmv", {"backend": "Cuda"}), ("count", {"cpu": "Another"})]:
+        table_with(tuned, tmp_path / "t.json", {"team_size": 256}, workload, **machine)
+        assert lookup(tmp_path / "t.json", workload, "rows=100")[0] == "default"
+        assert lookup(tmp_path / "t.json", workload, "rows=100", "--any-machine") == ("exact", {"team_size": 256})
+
+
+def test_lookup_does_not_take_its_own_back_end_for_an_applications(tuned, tmp_path):
+    file = tmp_path / "t.json"
+    table_with(tuned, file, {"team_size": 256}, backend="Cuda", gpu="Some GPU")
+    assert lookup(file, "count", "rows=100") == ("exact", {"team_size": 256})
+    table = json.loads(file.read_text())
+    table["entries"].append({**table["entries"][0], "machine": entries(tuned)[0]["machine"], "best": {"team_size": 2}})
+    file.write_text(json.dumps(table))
+    assert "--backend" in refused("lookup", file, "count", "rows=100")
+    assert lookup(file, "count", "rows=100", "--backend", "Cuda") == ("exact", {"team_size": 256})
 
 
 def test_the_exported_header_needs_nothing_and_keeps_text_as_text(tuned, tmp_path):
