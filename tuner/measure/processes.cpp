@@ -22,20 +22,20 @@ bool wants_another_process(const ProblemRecord& record, bool has_time_to_spare) 
   if (!record.confirmation_is_current)
     return std::ranges::count(record.measurements(), Status::ok, &Measurement::status) > 0;
   const auto entry = make_entry(Machine(), record);
-  const auto the_default = finalist_index(record.confirmation, record.incumbent.value_or(record.default_config));
-  if (!entry || record.confirmation.size() < 2 || (record.incumbent && !the_default)) return false;
-  const FinalistTimes confirmed(record.confirmation);
-  if (confirmed.attempts() >= (record.is_reopened ? most_processes_again : most_processes)) return false;
+  const auto default_index = finalist_index(record.confirmation, record.incumbent.value_or(record.default_config));
+  if (!entry || record.confirmation.size() < 2 || (record.incumbent && !default_index)) return false;
+  const FinalistTimes times(record.confirmation);
+  if (times.attempts() >= (record.is_reopened ? most_processes_again : most_processes)) return false;
 
   // To keep what the user has claims nothing, so it takes less evidence. Every variant's time is a claim.
-  const auto [finding, rival] = the_default ? challenge_to(*the_default, confirmed) : Challenge();
+  const auto [finding, rival] = default_index ? challenge_to(*default_index, times) : Challenge();
   if (!rival && record.incumbent) return false;
-  if (confirmed.calm_processes() < (rival || !entry->variants.empty() ? processes_for_interval : 2)) return true;
+  if (times.calm_processes() < (rival || !entry->variants.empty() ? processes_for_interval : 2)) return true;
 
   const bool is_patient = has_time_to_spare || record.is_reopened;
   if (is_patient && entry->break_even_is_undecided()) return true;
-  if (!rival || !the_default) return false;
-  const Ratio gain = confirmed.gain(*rival, *the_default);
+  if (!rival || !default_index) return false;
+  const Ratio gain = times.gain(*rival, *default_index);
   if (finding == Finding::undecided) return is_patient || gain.value > 1 + notable_gain;
   return gain.high > gain.low * (has_time_to_spare ? narrow_interval : useless_interval);
 }

@@ -33,12 +33,12 @@ bool differ_in_prefix(std::string_view one, std::string_view other) {
 
 bool is_whole(const std::string& text) { return text.find_first_of(".eEdDp") == std::string::npos; }
 
-bool agrees(const std::string& text, const std::string& the_default, const std::vector<double>& tolerance) {
+bool agrees(const std::string& text, const std::string& default_text, const std::vector<double>& tolerance) {
   const double value = *printed_number(text);
-  const double expected = *printed_number(the_default);
+  const double expected = *printed_number(default_text);
   // A checksum may have more digits than a double.
-  if (tolerance.empty() && is_whole(text) && is_whole(the_default))
-    return std::abs(expected) < 0x1p53 ? value == expected : trim(text) == trim(the_default);
+  if (tolerance.empty() && is_whole(text) && is_whole(default_text))
+    return std::abs(expected) < 0x1p53 ? value == expected : trim(text) == trim(default_text);
   const double share = tolerance.empty() ? 1e-10 : tolerance.front();
   return std::abs(value - expected) <= (share * std::abs(expected)) + (tolerance.empty() ? 0 : tolerance.back());
 }
