@@ -47,7 +47,7 @@ die_with_requirements() {
   die "$1
 Install these with your package manager, Spack or modules, then run this again:
   a C++20 compiler (g++ 12 or later), CMake 3.25, Ninja
-  Kokkos 3.4 to 5.x with OpenMP or a GPU back end; set Kokkos_ROOT to its prefix
+  Kokkos 3.4 to 5.2 with OpenMP or a GPU back end; set Kokkos_ROOT to its prefix
   MPI (MPICH 3.4 or Open MPI 4.0, or later), Google Benchmark 1.7, nlohmann/json 3.11,
   CLI11 2.1, fmt 9, toml++ 3.3, hwloc 2, zlib, Boost 1.74 (headers)
   for reports that work offline: npm

@@ -28,7 +28,21 @@ def test_apply_needs_only_kokkos(prefix, tmp_path):
     absent = [f"-DCMAKE_DISABLE_FIND_PACKAGE_{name}=ON" for name in ("MPI", "benchmark", "ZLIB", "fmt", "nlohmann_json", "CLI11", "Boost", "hwloc")]
     configure(tmp_path, f"-DCMAKE_PREFIX_PATH={prefix}", "-DCOMPONENTS=apply", *absent)
     commands = run("-t", "commands", program="ninja", cwd=tmp_path).stdout
-    assert "libteamtune_apply.a" in commands and not any(name in commands for name in ("libmpi", "libbenchmark", "libz", "libfmt", "libhwloc"))
+    assert "libteamtune_runtime.a" in commands and not any(name in commands for name in ("libmpi", "libbenchmark", "libz", "libfmt", "libhwloc"))
+
+
+def test_no_library_holds_compiled_kokkos_and_the_runtime_no_mpi(prefix):
+    symbols = {file.name: run("--format=just-symbols", file, program="nm").stdout.split() for file in prefix.rglob("libteamtune_*.a")}
+    assert {"libteamtune_runtime.a", "libteamtune_tuner.a", "libteamtune_bench.a"} <= symbols.keys()
+    assert [symbol for names in symbols.values() for symbol in names if "6Kokkos" in symbol or symbol.startswith(("GOMP_", "omp_"))] == []
+    assert [symbol for name in ("runtime", "tuner") for symbol in symbols[f"libteamtune_{name}.a"] if "MPI_" in symbol] == []
+
+
+def test_a_kokkos_target_of_the_projects_own_is_used_as_it_is(prefix, tmp_path):
+    (tmp_path / "own.cmake").write_text("add_library(own INTERFACE)\ntarget_compile_definitions(own INTERFACE OWN_KOKKOS)\nadd_library(Kokkos::kokkos ALIAS own)\n")
+    configure(tmp_path / "build", f"-DCMAKE_PREFIX_PATH={prefix}", "-DCOMPONENTS=apply", f"-DCMAKE_PROJECT_INCLUDE={tmp_path}/own.cmake")
+    commands = run("-t", "commands", program="ninja", cwd=tmp_path / "build").stdout
+    assert "-DOWN_KOKKOS" in commands and "kokkoscore" not in commands
 
 
 @pytest.mark.parametrize("source", ["apply/application.cpp", "apply/kinds.cpp", "sites/kept.cpp", "examples/halo.cpp"])
