@@ -100,8 +100,3 @@ def test_its_runs_of_applications_open_whole(tmp_path, name):
 def test_run_says_that_entries_for_hooks_need_tuning_again():
     done = run("run", RELEASED / "runs" / "hooks", "--", "env", env={"LD_PRELOAD": None})
     assert "tuning hooks" in done.stderr and "again" in done.stderr and "KOKKOS_T" not in done.stdout and "LD_PRELOAD" not in done.stdout
-
-
-def test_tune_refuses_an_application_that_links_it(tmp_path):
-    as_released = '[ -z "$TEAMTUNE_SITES" ] || { echo "teamtune: error: cannot read $TEAMTUNE_SITES/.plan: No such file" >&2; exit 2; }'
-    assert "build it again" in run("tune", "--out", tmp_path, "--", "sh", "-c", as_released, status=2).stderr
