@@ -197,6 +197,7 @@ Exit run_process(const std::vector<std::string>& command, const std::vector<int>
   Pipe errors;
   Pipe output;
   const pid_t parent = ::getpid();
+  Stopwatch watch;
   const pid_t child = fork_or_throw();
   if (child == 0)
     guard(parent, errors.writing.get(), options, *report,
@@ -207,8 +208,10 @@ Exit run_process(const std::vector<std::string>& command, const std::vector<int>
   Exit exit;
   int status = 0;
   bool has_told = false;
+  // A lap that takes much longer than the wait for output was spent stopped.
+  const auto count_lap = [&] { exit.seconds += std::min(watch.lap(), 0.25); };
   // The guardian holds the pipe for errors to its last moment.
-  for (Stopwatch watch; ::waitpid(child, &status, errors.reading.get() < 0 ? 0 : WNOHANG) <= 0;) {
+  while (::waitpid(child, &status, errors.reading.get() < 0 ? 0 : WNOHANG) <= 0) {
     try {
       relay(errors, output, 100, options, exit.error_text);
     } catch (...) {
@@ -216,14 +219,14 @@ Exit run_process(const std::vector<std::string>& command, const std::vector<int>
       ::waitpid(child, nullptr, 0);
       throw;
     }
-    // A turn that takes much longer than that wait was spent stopped.
-    exit.seconds += std::min(watch.lap(), 0.25);
+    count_lap();
     exit.cut_short =
         exit.cut_short || exit.seconds > options.max_seconds || (options.is_overdue && options.is_overdue());
     if (stop_requested() || exit.cut_short) ::kill(child, SIGTERM);
     if (report->has_names && report->idle_seconds == 0 && !std::exchange(has_told, true))
       fmt::print(stderr, "note: waiting for {}, which the command left running\n", quoted_names(names_in(*report)));
   }
+  count_lap();
   if (report->idle_seconds > 0) take_daemons(*report, *options.daemons, exit);
   while (relay(errors, output, 0, options, exit.error_text)) {
   }
