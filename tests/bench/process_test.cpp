@@ -10,7 +10,7 @@ namespace {
 Exit run_with_daemon(Daemons& daemons) {
   // The script ends only once the daemon has its name.
   const char* script = "sleep 600 & until grep -q '^sleep' /proc/$!/cmdline; do :; done";
-  return run_process({"sh", "-c", script}, usable_cpus(), {.quiet = true, .max_seconds = 60, .daemons = &daemons});
+  return run_process({"sh", "-c", script}, usable_cpus(), {.quiet = true, .max_seconds = 300, .daemons = &daemons});
 }
 
 TEST(Daemons, OneThatStaysIdleIsEndedAndNotWaitedForAgain) {

@@ -29,6 +29,14 @@ def preloaded(*names, simulates_clock=True, **variables):
 REAL_CLOCK = preloaded(simulates_clock=False)
 
 
+def described(root, files):
+    """The variables that show a program these files in place of the node's own."""
+    for name, text in files.items():
+        (root / name).parent.mkdir(parents=True, exist_ok=True)
+        (root / name).write_text(text + "\n")
+    return preloaded("described_node", DESCRIBED_NODE=root)
+
+
 def environment(changes=None):
     merged = {**os.environ, **THREADS, **preloaded(), **(changes or {})}
     return {name: value for name, value in merged.items() if value is not None}
@@ -38,6 +46,19 @@ def run(*arguments, program=TEAMTUNE, status=0, env=None, **options):
     command = [str(part) for part in (program, *arguments)]
     done = subprocess.run(command, capture_output=True, text=True, env=environment(env), timeout=PATIENCE, **options)
     assert status in (done.returncode, None), done.stdout + done.stderr
+    return done
+
+
+def run_with_gains(*arguments, folder, **options):
+    """For workloads that are not fed, whose configs all tie. A finalist of each problem is made faster, and the command resumed."""
+    run(*arguments, "--out", folder, **options)
+    lines = journal(folder)
+    for number, line in enumerate(line for line in lines if len(line.get("finalists", [])) > 1):
+        winner = line["finalists"][1 + number % (len(line["finalists"]) - 1)]
+        winner["seconds"] = [seconds / (2 + number) for seconds in winner["seconds"]]
+    write_journal(folder, lines)
+    done = run(*arguments, "--out", folder, **options)
+    assert all(entry["verdict"] == "gain" for entry in entries(folder))
     return done
 
 

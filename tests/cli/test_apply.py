@@ -12,7 +12,7 @@ CG = BUILD / "examples" / "cg"
 @pytest.fixture(scope="module")
 def tuned(tmp_path_factory):
     folder = tmp_path_factory.mktemp("tuned")
-    run("tune", "spmv", "allreduce", "--quick", *axes(matrix="stencil27", rows="512,32Ki", form="thread_per_row", lanes=1, bytes=8), "--out", folder)
+    run_with_gains("tune", "spmv", "allreduce", "--quick", *axes(matrix="stencil27", rows="512,32Ki", form="thread_per_row", lanes=1, bytes=8), folder=folder)
     return folder
 
 
@@ -62,7 +62,7 @@ def test_online_tuning_runs_each_launch_once_and_the_next_run_starts_settled(tmp
 
 
 @pytest.mark.parametrize("launches", [1, 7])
-def test_short_runs_add_up_and_each_says_where_it_stands(tmp_path, launches):
+def test_short_runs_add_up_and_each_says_its_progress(tmp_path, launches):
     env = {"TEAMTUNE_TABLE": str(tmp_path / "table.json")}
     counts = []
     while not (tmp_path / "table.json").exists():

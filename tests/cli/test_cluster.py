@@ -57,13 +57,6 @@ def test_a_bad_number_for_kokkos_is_named(tmp_path, flag):
     assert list(tmp_path.iterdir()) == []
 
 
-def described(root, files):
-    for name, text in files.items():
-        (root / name).parent.mkdir(parents=True, exist_ok=True)
-        (root / name).write_text(text + "\n")
-    return preloaded("described_node", DESCRIBED_NODE=root)
-
-
 def in_cgroup(root, layout, limits):
     """A process in /job/step, with these files in /job. In a container, only /job is mounted."""
     version, mounted = {"v2": (2, "/"), "v1": (1, "/"), "v1 in a container": (1, "/job")}[layout]

@@ -12,7 +12,7 @@ READ = ["--time-from", r"took (\S+) s", "--result-from", r"result (\S+)"]
 SCRIPT = f"""
 echo "$1" >> "$0.log"
 case "$1" in
-  usual) echo "result 1.5"; echo "took 4 s";;
+  plain) echo "result 1.5"; echo "took 4 s";;
   quick) echo "result 1.50000000000001"; echo "took 2 s" >&2;;
   wrong) echo "result 1.6"; echo "took 1 s";;
   nan) echo "result nan"; echo "took 1 s";;
@@ -49,24 +49,24 @@ def statuses(folder):
 @pytest.mark.parametrize("command", ["tune", "sweep"])
 def test_only_a_run_that_works_and_agrees_can_win(tmp_path, app, command):
     out = tmp_path / "out"
-    done = run(command, *READ, *shared(app), *axes(way="usual,wrong,nan,twice,fails,silent,zero,fickle,hangs,quick"), "--out", out, "--", app, "{way}")
+    done = run(command, *READ, *shared(app), *axes(way="plain,wrong,nan,twice,fails,silent,zero,fickle,hangs,quick"), "--out", out, "--", app, "{way}")
     (entry,) = validate_folder(out)
-    assert (entry["workload"], entry["best"], entry["default"], entry["verdict"]) == ("app", {"way": "quick"}, {"way": "usual"}, "gain")
+    assert (entry["workload"], entry["best"], entry["default"], entry["verdict"]) == ("app", {"way": "quick"}, {"way": "plain"}, "gain")
     assert entry["speedup"] == pytest.approx(2) and entry["processes"] >= 5 and "verified" not in entry
-    assert statuses(out) == {"usual": "ok", "quick": "ok", "fails": "crashed", "hangs": "timeout", **dict.fromkeys(["wrong", "nan", "twice", "silent", "zero", "fickle"], "wrong")}
+    assert statuses(out) == {"plain": "ok", "quick": "ok", "fails": "crashed", "hangs": "timeout", **dict.fromkeys(["wrong", "nan", "twice", "silent", "zero", "fickle"], "wrong")}
     assert "exit status 7: out of luck" in done.stderr and "result 1 is 1.6, and the default's 1.5" in done.stderr
     assert not Path("/proc", app.with_suffix(".pid").read_text().strip()).exists()
     assert f"run it as: {app} quick" in done.stdout and f"{app} quick" in (out / "report.html").read_text()
     assert run("run", out, "--", app, "{way}").stdout == "result 1.50000000000001\n"
 
 
-@pytest.mark.parametrize("options, winner", [([], "quick"), (["--any-results"], "wrong"), (["--bitwise"], "usual")])
+@pytest.mark.parametrize("options, winner", [([], "quick"), (["--any-results"], "wrong"), (["--bitwise"], "plain")])
 def test_results_count_though_nobody_names_them(tmp_path, app, options, winner):
-    done = run("sweep", "--quick", *READ[:2], *options, *axes(way="usual,wrong,quick"), "--out", tmp_path / "out", "--", app, "{way}")
+    done = run("sweep", "--quick", *READ[:2], *options, *axes(way="plain,wrong,quick"), "--out", tmp_path / "out", "--", app, "{way}")
     assert validate_folder(tmp_path / "out")[0]["best"] == {"way": winner}
     assert ("it printed 'result 1.6', where a plain run printed 'result 1.5'" in done.stderr) == (winner != "wrong")
     (program,) = json.loads((tmp_path / "out" / "table.json").read_text())["programs"]
-    assert program["speedup"] == pytest.approx({"usual": 1, "quick": 2, "wrong": 4}[winner])
+    assert program["speedup"] == pytest.approx({"plain": 1, "quick": 2, "wrong": 4}[winner])
 
 
 @pytest.mark.parametrize("end", ["\n", "\0"])
@@ -84,23 +84,23 @@ def test_wall_time_wins_unverified(tmp_path):
 
 
 def test_a_tolerance_lets_results_differ(tmp_path, app):
-    run("tune", *READ, *axes(way="usual,wrong"), "--tolerance", "0.1", "--out", tmp_path / "out", "--", app, "{way}")
+    run("tune", *READ, *axes(way="plain,wrong"), "--tolerance", "0.1", "--out", tmp_path / "out", "--", app, "{way}")
     assert entries(tmp_path / "out")[0]["best"] == {"way": "wrong"}
 
 
 def test_the_same_command_resumes_and_a_wider_axis_is_checked_against_the_default(tmp_path, app):
     tune = lambda ways, *more, **options: run("sweep", *READ, *shared(app), *more, *axes(way=ways), "--out", tmp_path / "out", "--", app, "{way}", **options)
-    tune("usual,fails")
+    tune("plain,fails")
     before = runs_of(app)
-    tune("usual,fails")
+    tune("plain,fails")
     assert runs_of(app) == before
-    tune("usual,fails,wrong,quick")
+    tune("plain,fails,wrong,quick")
     assert statuses(tmp_path / "out")["wrong"] == "wrong" and runs_of(app).count("fails") == 1
-    tune("usual,fails", "--retry-failed")
+    tune("plain,fails", "--retry-failed")
     assert runs_of(app).count("fails") == 2
-    tune("wrong,usual")
+    tune("wrong,plain")
     assert [entry["best"]["way"] for entry in entries(tmp_path / "out")] == ["quick", "wrong"]
-    assert "whose tolerance is" in tune("usual,wrong", "--tolerance", "0.5", status=2).stderr
+    assert "whose tolerance is" in tune("plain,wrong", "--tolerance", "0.5", status=2).stderr
 
 
 def edit(file, text):
@@ -171,10 +171,10 @@ def test_children_get_all_the_cpus(tmp_path):
 
 @pytest.mark.parametrize("options, said", [
     (axes(other="1,2"), "the command has {way}"),
-    (axes(way="usual", other="1,2"), "the command has no {other}"),
-    ([*axes(way="usual"), "--time-from", "("], "not a regular expression"),
-    ([*axes(way="silent,usual"), *READ], "no line of its output matches --time-from"),
-    ([*axes(way="nan,usual"), *READ], "captured 'nan'"),
+    (axes(way="plain", other="1,2"), "the command has no {other}"),
+    ([*axes(way="plain"), "--time-from", "("], "not a regular expression"),
+    ([*axes(way="silent,plain"), *READ], "no line of its output matches --time-from"),
+    ([*axes(way="nan,plain"), *READ], "captured 'nan'"),
     ([*axes(way="1,2"), "--where", "way > 1"], "the default, way=1, is ruled out"),
     ([*axes(way="1,2"), "--where", "wya > 0"], "did you mean 'way'"),
     ([*axes(way="1:100000")], "limit of 10000 values"),
@@ -187,7 +187,7 @@ def test_bad_input_is_refused_and_leaves_nothing(tmp_path, app, options, said):
 
 @pytest.mark.parametrize("way, said", [("fails", "failed: exit status 7: out of luck"), ("fickle", "does not repeat")])
 def test_a_default_that_fails_ends_the_run(tmp_path, app, way, said):
-    assert said in run("tune", *READ, *shared(app), *axes(way=f"{way},usual"), "--out", tmp_path / "out", "--", app, "{way}", status=3).stderr
+    assert said in run("tune", *READ, *shared(app), *axes(way=f"{way},plain"), "--out", tmp_path / "out", "--", app, "{way}", status=3).stderr
     assert entries(tmp_path / "out") == []
 
 

@@ -27,7 +27,7 @@ def test_work_that_is_left_to_a_child_counts(tmp_path):
     # Each begins only once the command itself has gone.
     work = f"while kill -0 $$; do sleep 0.01; done 2> /dev/null; {SPEND}"
     script = f'case $0 in child) ({work} 0.1) & ;; detached) setsid sh -c "{work} 0.1" > /dev/null 2>&1 & ;; endless) ({work} forever) & ;; esac'
-    run("sweep", "--quick", *axes(way="usual,child,detached,endless"), "--out", tmp_path, "--", "sh", "-c", script, "{way}")
+    run("sweep", "--quick", *axes(way="plain,child,detached,endless"), "--out", tmp_path, "--", "sh", "-c", script, "{way}")
     found = {line["config"]["way"]: line for line in measurements(tmp_path)}
-    assert {round(seconds - found["usual"]["seconds"][0], 6) for way in ("child", "detached") for seconds in found[way]["seconds"]} == {0.1}
+    assert {round(seconds - found["plain"]["seconds"][0], 6) for way in ("child", "detached") for seconds in found[way]["seconds"]} == {0.1}
     assert found["endless"]["status"] == "timeout"

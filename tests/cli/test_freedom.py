@@ -41,7 +41,7 @@ def test_a_team_of_one_stays_and_the_gain_of_opening_it_is_told(tmp_path, own):
     assert team(own, table=with_winners(tmp_path, lambda entry: {"team_size": 2}), warning="does not say any_team_shape()") == 1
 
 
-def test_the_option_holds_for_every_build_and_only_where_it_stands(opened, rebuilt):
+def test_the_option_holds_for_every_build_and_only_where_it_is_given(opened, rebuilt):
     assert team(1, "open", table=opened) == team(1, "open", table=opened, program=rebuilt) == 2
     assert team(1, table=opened, warning="does not say any_team_shape()") == 1
 

@@ -90,9 +90,10 @@ def test_the_line_to_paste_keeps_the_policys_tag(tmp_path):
     assert re.match(r"auto policy = Kokkos::RangePolicy<(.*, )?teamtune::test::Visit::Tag>\(7, 1007", entry["facts"]["cpp"])
 
 
-def test_lookup_finds_a_new_kinds_winner(examples):
-    (entry,) = entries(examples / "add_transposed")
-    answer = json.loads(run("lookup", examples / "add_transposed", "add_transposed", "order=50", "--json").stdout)
+def test_lookup_finds_a_new_kinds_winner(tmp_path):
+    run_with_gains("sweep", "--quick", *axes(order=37), folder=tmp_path, program=BUILD / "examples" / "add_transposed")
+    (entry,) = entries(tmp_path)
+    answer = json.loads(run("lookup", tmp_path, "add_transposed", "order=50", "--json").stdout)
     assert (answer["match"], answer["config"]) == ("nearest", entry["best"])
 
 

@@ -33,7 +33,7 @@ def test_a_faster_winner_that_the_new_run_never_tried_stays(tmp_path):
     assert entries(tmp_path / "all") == wide
 
 
-def test_a_retune_stands_even_if_its_search_missed_the_old_winner(tmp_path):
+def test_a_retune_holds_even_if_its_search_missed_the_old_winner(tmp_path):
     sweep(tmp_path / "run", *axes(fault="none", pause_us="200,2000"))
     run("merge", tmp_path / "run", "--out", tmp_path / "all")
     lines = [line for line in journal(tmp_path / "run") if line.get("config", {}).get("pause_us") != 200]

@@ -4,7 +4,7 @@ import pytest
 from support import *
 
 RANGE = axes(rows="1:4Ki:auto")
-HALVING = [1, 64, 128, 256, 512, 4096]
+HALVING = [1, 64, 128, 512, 4096]
 
 
 def tune(folder, *arguments, workload="two_sizes", **options):
@@ -18,7 +18,7 @@ def winners(folder):
 def assert_the_change_is_found(folder):
     found = winners(folder)
     assert found == {rows: "small" if rows < 100 else "large" for rows in found}
-    assert {1, 64, 128, 4096} <= set(found) <= set(HALVING)
+    assert sorted(found) == HALVING
 
 
 def test_sizes_are_added_only_where_the_winner_changes(tmp_path):
@@ -64,10 +64,9 @@ def test_a_range_on_two_ranks(tmp_path):
 
 
 def test_a_command_that_runs_out_of_time_gets_further_each_time(tmp_path):
-    for _ in range(20):
-        done = tune(tmp_path, *RANGE, "--budget", "1ms", status=None)
-        if done.returncode == 0 and "tuned" in done.stderr and "in the time that there was" not in done.stderr:
-            break
+    for measured in (2, 4, 5, 6, 7, 8, 9, 10):
+        assert "in the time that there was" in tune(tmp_path, *RANGE, "--budget", "1ms").stderr and len(measurements(tmp_path)) == measured
+    assert "in the time that there was" not in tune(tmp_path, *RANGE, "--budget", "1ms").stderr
     assert_the_change_is_found(tmp_path)
 
 

@@ -10,7 +10,7 @@ from views import snapshot
 TIME = ["--quick", "--time-from", r"took (\S+)"]
 
 
-def sweep(script, *options, ways="usual,other", out="out", **settings):
+def sweep(script, *options, ways="plain,other", out="out", **settings):
     return run("sweep", *TIME, *axes(way=ways), *options, "--out", out, "--", "sh", "-c", script, "sh", "{way}", **settings)
 
 
@@ -35,25 +35,25 @@ RESTART = f'step=$(cat restart); exec 3> restart; echo "$step" >> seen; echo "$1
 def test_each_run_starts_from_the_same_files_and_one_run_of_the_default_leaves_its_own(tmp_path, options):
     (tmp_path / "restart").write_text("1000\n")
     written = (tmp_path / "restart").stat().st_mtime_ns
-    done = sweep(RESTART, *options, "--shared-path", "seen", ways="usual,hangs,other", cwd=tmp_path)
+    done = sweep(RESTART, *options, "--shared-path", "seen", ways="plain,hangs,other", cwd=tmp_path)
     assert (tmp_path / "restart").read_text() == "1000\n" and (tmp_path / "restart").stat().st_mtime_ns == written
     assert set((tmp_path / "seen").read_text().split()) == {"1000"} and len(measurements(tmp_path / "out", "timeout")) == 1
-    assert (tmp_path / "made").read_text() == "usual\n"
+    assert (tmp_path / "made").read_text() == "plain\n"
     assert "note: the command rewrites or removes restart, which was left as it was" in done.stderr
     assert names(tmp_path) == ["made", "out", "restart", "seen"] and not list((tmp_path / "out").glob(".*"))
 
 
 def test_without_a_view_the_last_run_is_the_defaults(tmp_path):
-    sweep('echo "$1" > made; echo took 1', "--rewrites-nothing", ways="usual,a,b,c", cwd=tmp_path)
-    assert (tmp_path / "made").read_text() == "usual\n"
+    sweep('echo "$1" > made; echo took 1', "--rewrites-nothing", ways="plain,a,b,c", cwd=tmp_path)
+    assert (tmp_path / "made").read_text() == "plain\n"
 
 
 def test_what_another_job_writes_meanwhile_stays(tmp_path):
     (tmp_path / "log").write_text("before\n")
-    os.mkfifo(tmp_path / "turn")
-    script = 'echo run >> log; echo run > both; mkdir -p new/deep; echo run > new/deep/file; ln -s file new/deep/link; [ "$1" = usual ] || [ -e told ] || { cat turn > told; }; echo took 1'
-    job = subprocess.Popen([TEAMTUNE, "sweep", *TIME, *axes(way="usual,other"), "--shared-path", "told", "--out", "out", "--", "sh", "-c", script, "sh", "{way}"], cwd=tmp_path, env=environment())
-    with open(tmp_path / "turn", "w"), open(tmp_path / "log", "a") as log:
+    os.mkfifo(tmp_path / "pipe")
+    script = 'echo run >> log; echo run > both; mkdir -p new/deep; echo run > new/deep/file; ln -s file new/deep/link; [ "$1" = plain ] || [ -e told ] || { cat pipe > told; }; echo took 1'
+    job = subprocess.Popen([TEAMTUNE, "sweep", *TIME, *axes(way="plain,other"), "--shared-path", "told", "--out", "out", "--", "sh", "-c", script, "sh", "{way}"], cwd=tmp_path, env=environment())
+    with open(tmp_path / "pipe", "w"), open(tmp_path / "log", "a") as log:
         log.write("other job\n")
         (tmp_path / "both").write_text("other job\n")
     assert job.wait(timeout=PATIENCE) == 0
@@ -68,9 +68,9 @@ def test_results_may_go_among_the_users_files(tmp_path):
 
 
 def test_a_script_that_empties_its_folder_spares_the_results(tmp_path):
-    for ways in ("usual,first", "usual,second"):
+    for ways in ("plain,first", "plain,second"):
         sweep("rm -r ./* && echo took 1", ways=ways, cwd=tmp_path)
-    assert set(line["config"]["way"] for line in measurements(tmp_path / "out", "ok")) == {"usual", "first", "second"}
+    assert set(line["config"]["way"] for line in measurements(tmp_path / "out", "ok")) == {"plain", "first", "second"}
 
 
 def test_a_gate_leaves_the_candidates_files_and_those_that_only_the_baseline_makes(tmp_path):

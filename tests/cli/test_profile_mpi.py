@@ -43,7 +43,7 @@ def test_waiting_for_a_late_rank_is_no_cost_of_the_call(tmp_path, mode, row):
 
 
 def test_ranks_that_take_turns_at_being_late_both_wait(tmp_path):
-    done, document = on_two_ranks(tmp_path, "barrier", "in turns")
+    done, document = on_two_ranks(tmp_path, "barrier", "alternately")
     (barrier,) = document["mpi"]
     assert barrier["late_seconds"] == about(0.15) and document["late_ranks"] == [] and "take turns" in done.stderr
 

@@ -111,7 +111,7 @@ def test_a_user_who_expects_a_difference_can_accept_it(tmp_path):
     assert forms(tmp_path)["middle"] == 1
 
 
-def test_a_time_with_no_word_and_few_digits_is_no_result(tmp_path):
+def test_an_unlabelled_time_with_few_digits_is_no_result(tmp_path):
     tune(tmp_path, "beside", "clock", options=ONLY_OPTIONS)
     assert forms(tmp_path) == {"before": 1, "middle": 1, "after": 1}
 

@@ -61,14 +61,14 @@ def read_csv(path):
 @pytest.fixture(scope="module")
 def kernels(tmp_path_factory):
     folder = tmp_path_factory.mktemp("kernels")
-    run("sweep", "triad", "gemv", "--quick", *axes(elements="4Ki,64Ki", rows="37,300", cols=53, lanes="1,4", row_block=1), "--out", folder)
+    run_with_gains("sweep", "triad", "gemv", "--quick", *axes(elements="4Ki,64Ki", rows="37,300", cols=53, lanes="1,4", row_block=1), folder=folder)
     return folder
 
 
 @pytest.fixture(scope="module")
 def exchanges(tmp_path_factory):
     folder = tmp_path_factory.mktemp("exchanges")
-    run("sweep", "pingpong", "overlap", "--quick", *axes(bytes="8,4Ki"), "--out", folder)
+    run_with_gains("sweep", "pingpong", "overlap", "--quick", *axes(bytes="8,4Ki"), folder=folder)
     return folder
 
 
@@ -79,7 +79,7 @@ def test_a_run_ends_with_a_page_that_opens_with_the_answer(browser, kernels):
     assert sum(text.startswith("★") for text in charts["Team size and vector length"]) == len(entries(kernels))
     answer = browser.find_element("tag name", "table").text
     assert answer.count("Kokkos::TeamPolicy<>(") == len(entries(kernels))
-    assert all(f"{entry['speedup']:.2f}×" in answer for entry in entries(kernels) if 1 < entry["speedup"] < 9)
+    assert all(f"{entry['speedup']:.2f}×" in answer for entry in entries(kernels))
 
 
 def test_bandwidth_is_held_only_against_a_stream_of_like_size(tmp_path):
@@ -157,8 +157,7 @@ def test_a_merged_folder_shows_every_entry_of_its_table(browser, kernels, tmp_pa
 def test_the_winners_in_a_caption_are_those_of_the_table(browser, exchanges):
     show(browser, exchanges / "report.html")
     small, large = [entry["best"]["variant"] for entry in entries(exchanges) if entry["workload"] == "pingpong"]
-    words = f"{small} from 8 B to 4 KiB." if small == large else f"{small} at 8 B; {large} at 4 KiB."
-    assert words in browser.find_element("css selector", "[data-workload=pingpong] figcaption").text
+    assert f"{small} at 8 B; {large} at 4 KiB." in browser.find_element("css selector", "[data-workload=pingpong] figcaption").text
 
 
 def test_long_paths_keep_their_file_names_and_an_empty_shard_is_left_out(browser, tmp_path):

@@ -135,8 +135,7 @@ def test_users_choose_sites_and_skip_early_launches(tmp_path):
 
 
 def test_a_save_that_does_not_fit_skips_the_site(tmp_path):
-    available_mib = int(re.search(r"MemAvailable: +(\d+)", Path("/proc/meminfo").read_text())[1]) // 1024
-    output = tune(tmp_path, "huge", available_mib // 2, status=3).stdout
+    output = tune(tmp_path / "out", "huge", 64, env=described(tmp_path, {"proc/meminfo": f"MemAvailable: {128 << 10} kB"}), status=3).stdout
     assert output.startswith(plain("huge", 1)) and "not tuned: saving what it writes takes" in output
 
 

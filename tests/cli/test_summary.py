@@ -30,10 +30,10 @@ def test_the_next_commands_work(tmp_path):
     def follow(said):
         return run("-c", said.splitlines()[-1], program="sh", cwd=tmp_path, env={"OMP_PROC_BIND": None, "OMP_PLACES": None}).stdout
 
-    quick = run("tune", "gemv", "--quick", *axes(rows=64, cols=2048, lanes="1,16", row_block=1, team_size="auto", scratch="none", form="thread_per_row"), cwd=tmp_path)
+    quick = run("tune", "erratic", "--quick", *axes(rows=64, fault="none", pause_us=200), program=TEST_WORKLOADS, cwd=tmp_path)
     full = follow(quick.stdout)
-    assert "gemv rows=64 cols=2048" in full and "quick" not in full and "not bound" not in full
-    assert "speed-up 1x" in full or "undecided" in full or "lanes=16" in follow(full)
+    assert "erratic rows=64" in full and "quick" not in full and "not bound" not in full
+    assert "speed-up 20.00x" in full and "pause_us=200" in follow(full)
 
 
 def test_a_kind_of_failure_gets_one_line_after_the_results(tmp_path):

@@ -169,6 +169,13 @@ bool is_running(long thread) {
   return is_read && std::strchr("RD", std::strrchr(text.data(), ')')[2]) != nullptr;
 }
 
+bool has_run_for(pthread_t thread, Nanoseconds span) {
+  clockid_t clock{};
+  timespec used{};
+  return ::pthread_getcpuclockid(thread, &clock) != 0 || NEXT(clock_gettime)(clock, &used) != 0 ||
+         nanoseconds(used) > span;
+}
+
 }  // namespace
 
 // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): the C library's names are reserved
@@ -249,8 +256,7 @@ int pthread_create(pthread_t* thread, const pthread_attr_t* attributes, void* (*
   const int error = NEXT(pthread_create)(thread, attributes, begin, &start);
   while (error == 0 && start.thread == 0) ::usleep(20);
   // A pool's threads may spin for good.
-  constexpr int most_looks = 20'000;
-  for (int looks = 0; error == 0 && looks < most_looks && is_running(start.thread); ++looks) ::usleep(20);
+  while (error == 0 && is_running(start.thread) && !has_run_for(*thread, second / 200)) ::usleep(20);
   return error;
 }
 

@@ -1,7 +1,8 @@
 // Sites that show which launch they got, for the rules on what a table may change. They print that only with SHOW set.
 
-#include <atomic>
+#include <condition_variable>
 #include <cstdlib>
+#include <mutex>
 #include <set>
 #include <thread>
 
@@ -109,13 +110,26 @@ void orders(const Arguments& /*arguments*/) {
 void second_thread(const Arguments& arguments) {
   const Numbers x = ramp("x", 100);
   const Numbers y = ramp("y", 100);
-  std::atomic<bool> is_done = false;
+  std::mutex mutex;
+  std::condition_variable ending;
+  bool is_done = false;
+  // A timed wait keeps step with the simulated clock, however seldom the thread gets a CPU.
   std::thread other([&] {
-    if (arguments.at(0) == "sites") return teamtune::parallel_for("second", 100, Add{y, 1}, teamtune::writes(y));
-    for (; !is_done; std::this_thread::sleep_for(std::chrono::microseconds(100))) y.data()[0] += 1;
+    std::unique_lock lock(mutex);
+    const auto ends_within = [&](int milliseconds) {
+      return ending.wait_for(lock, std::chrono::milliseconds(milliseconds), [&] { return is_done; });
+    };
+    while (arguments.at(0) == "views" && !ends_within(1)) y.data()[0] += 1;
+    ends_within(20);
+    lock.unlock();
+    if (arguments[0] == "sites") teamtune::parallel_for("second", 100, Add{y, 1}, teamtune::writes(y));
   });
   teamtune::parallel_for("first", 100, Add{x, 1}, teamtune::writes(x));
-  is_done = true;
+  {
+    const std::scoped_lock lock(mutex);
+    is_done = true;
+  }
+  ending.notify_one();
   other.join();
   print_sum(x);
 }
