@@ -218,9 +218,11 @@ int clock_gettime(clockid_t clock, timespec* time) noexcept {
   return 0;
 }
 
-// It sleeps as well, since teamtune does so to let others act.
+// It sleeps as well, since teamtune does so to let others act. Shorter sleeps are those of Kokkos, whose threads wait
+// for one another for as long as the scheduler takes.
 int nanosleep(const timespec* span, timespec* left) {
-  if (is_simulated(__builtin_return_address(0)) && is_main_thread) advance(nanoseconds(*span));
+  if (nanoseconds(*span) >= second / 100 && is_main_thread && is_simulated(__builtin_return_address(0)))
+    advance(nanoseconds(*span));
   return NEXT(nanosleep)(span, left);
 }
 
