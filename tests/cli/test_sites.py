@@ -34,7 +34,7 @@ def test_tags_traits_and_scratch_are_kept_and_the_own_policy_is_the_fallback(tmp
     team = min(2, adds["machine"]["threads"])
     assert plain("policies", table=with_winners(tmp_path, another_config)) == before.replace("team=1", f"team={team}")
     for illegal in ({"team_size": 1 << 20}, {"team_size": 2, "scratch": "none"}):
-        assert plain("policies", table=with_winners(tmp_path, lambda entry: illegal if "team_size" in entry["best"] else {}), warning="not legal") == before
+        assert plain("policies", table=with_winners(tmp_path, lambda entry: illegal if "team_size" in entry["best"] else {}), warning="runs as it is written, since") == before
 
 
 def test_a_league_a_scratch_level_and_an_option_follow_the_config(tmp_path):
