@@ -11,7 +11,7 @@
 #include "common.hpp"
 #include "measure/tuning.hpp"
 #include "run/worker/sampler.hpp"
-#include "runtime/measure/watched_experiment.hpp"
+#include "runtime/measure/driver.hpp"
 #include "search/guided_search.hpp"
 
 namespace teamtune::benchmarks {

@@ -20,25 +20,13 @@ std::string variable_for(std::string axis) {
   return "tuned_" + axis;
 }
 
-bool varies_in(const Space& space, const std::string& axis) {
-  const std::string first = space.front().config.text_or(axis, "");
-  return std::ranges::any_of(space,
-                             [&](const Candidate& candidate) { return candidate.config.text_or(axis, "") != first; });
-}
-
 class CallKind final : public Kind {
  public:
   std::string name() const override { return "call"; }
   void declare(WorkloadSpec& /*spec*/) const override {}
 
-  // The chart has the first two axes that vary.
   Roles roles(const WorkloadSpec& spec, const Space& space, const Backend& /*backend*/) const override {
-    Roles roles{.kind = name(), .grid_title = "The call's options"};
-    for (const Axis& axis : spec.config_axes) {
-      if (roles.grid.size() < 2 && varies_in(space, axis.name))
-        roles.grid.push_back({.axis = axis.name, .title = axis.name});
-    }
-    return roles;
+    return {.kind = name(), .grid = grid_of_options(spec, space), .grid_title = "The call's options"};
   }
 
   std::string cpp(const WorkloadSpec& /*spec*/, const Settings& /*problem*/,

@@ -140,6 +140,17 @@ std::vector<Axis> config_axes(const Workload& workload, const std::vector<Axis>&
   return axes;
 }
 
+std::vector<GridSide> grid_of_options(const WorkloadSpec& spec, const Space& space) {
+  std::vector<GridSide> grid;
+  for (const Axis& axis : spec.config_axes) {
+    const auto differs = [&](const Candidate& candidate) {
+      return candidate.config.text_or(axis.name, "") != space.front().config.text_or(axis.name, "");
+    };
+    if (grid.size() < 2 && std::ranges::any_of(space, differs)) grid.push_back({.axis = axis.name, .title = axis.name});
+  }
+  return grid;
+}
+
 Space build_space(const Setup& setup, const SpaceRules& rules) {
   SpaceBuilder builder(setup, rules);
   builder.add({});

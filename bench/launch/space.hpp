@@ -6,6 +6,7 @@
 #include <teamtune/workload.hpp>
 #include <vector>
 
+#include "journal/roles.hpp"
 #include "measure/experiment.hpp"
 
 namespace teamtune {
@@ -47,6 +48,9 @@ void with_default_config(const Setup& setup, const std::function<void(const Conf
 /// The workload's config axes, with the values on offer and then the user's replacements.
 std::vector<Axis> config_axes(const Workload& workload, const std::vector<Axis>& offered,
                               const std::vector<Axis>& replaced);
+
+/// For a chart: the first two config axes that vary.
+std::vector<GridSide> grid_of_options(const WorkloadSpec& spec, const Space& space);
 
 /// The default, then every combination of the config axes that differs in effect, each legal or with a reason.
 /// Throws InputError when there are too many.

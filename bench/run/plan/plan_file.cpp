@@ -6,79 +6,41 @@
 
 namespace teamtune {
 
-namespace {
+TEAMTUNE_JSON_FIELDS(TableRow, workload, problem, machine, best, default_config, facts, ties)
 
-template <class Item>
-Json encode_each(const std::vector<Item>& items) {
-  Json json = Json::array();
-  for (const Item& item : items) json.push_back(encode(item));
-  return json;
-}
-
-template <class Item>
-std::vector<Item> decode_each(const Json& json, Item (*decode)(const Json&)) {
-  std::vector<Item> items;
-  for (const Json& item : json) items.push_back(decode(item));
-  return items;
-}
-
-Json encode_entry(const TableRow& row) {
-  return Json::array({encode(row.problem), encode(row.machine), encode(row.best), encode(row.default_config),
-                      encode(row.facts), encode_each(row.ties)});
-}
-
-TableRow decode_entry(const std::string& workload, const Json& json) {
-  return {.workload = workload,
-          .problem = decode_settings(json.at(0)),
-          .machine = decode_settings(json.at(1)),
-          .best = decode_settings(json.at(2)),
-          .default_config = decode_settings(json.at(3)),
-          .facts = decode_settings(json.at(4)),
-          .ties = decode_each(json.at(5), decode_settings)};
-}
-
-Json encode_job(const Job& job) {
-  Json json{{"workload", job.workload->name()}, {"problems", encode_each(job.problems)},
-            {"replaced", Json::object()},       {"request", job.request},
-            {"position", job.position},         {"entries", Json::array()},
-            {"open_axes", job.open_axes}};
-  for (const Axis& axis : job.replaced) json["replaced"][axis.name] = encode_each(axis.values);
-  for (const auto& [key, rows] : job.entries) {
-    for (const TableRow& row : rows) json["entries"].push_back({{"key", key}, {"row", encode_entry(row)}});
+void to_json(Json& json, const Job& job) {
+  json = {{"workload", job.workload->name()}, {"problems", job.problems}, {"replaced", Json::object()},
+          {"request", job.request},           {"position", job.position}, {"entries", Json::array()},
+          {"open_axes", job.open_axes}};
+  for (const Axis& axis : job.replaced) {
+    for (const Value& value : axis.values) json["replaced"][axis.name].push_back(encode(value));
   }
-  return json;
+  // As a list, since each new key of an object is compared with all the others.
+  for (const auto& entries : job.entries) json["entries"].emplace_back(entries);
 }
 
-Job decode_job(const Json& json) {
+void from_json(const Json& json, Job& job) {
   const std::string name = json.at("workload");
   const auto workload = std::ranges::find(workloads(), name, &Workload::name);
   if (workload == workloads().end()) throw RunError("the program was replaced during the run, and now lacks " + name);
-  Job job{.workload = &*workload,
-          .problems = decode_each(json.at("problems"), decode_settings),
-          .open_axes = json.at("open_axes"),
-          .request = json.at("request"),
-          .position = json.at("position")};
-  for (const Axis& axis : workload->spec().config_axes) {
-    if (json.at("replaced").contains(axis.name))
-      job.replaced.emplace_back(axis).values = decode_each(json.at("replaced").at(axis.name), decode_value);
+  job = {.workload = &*workload,
+         .problems = json.at("problems"),
+         .open_axes = json.at("open_axes"),
+         .request = json.at("request"),
+         .position = json.at("position")};
+  for (Axis axis : workload->spec().config_axes) {
+    axis.values.clear();
+    for (const Json& value : json.at("replaced").value(axis.name, Json())) axis.values.push_back(decode_value(value));
+    if (!axis.values.empty()) job.replaced.push_back(std::move(axis));
   }
-  for (const Json& entry : json.at("entries"))
-    job.entries[entry.at("key")].push_back(decode_entry(name, entry.at("row")));
-  return job;
+  for (const Json& entries : json.at("entries")) entries.at(1).get_to(job.entries[entries.at(0)]);
 }
 
-}  // namespace
+TEAMTUNE_JSON_FIELDS(Plan, request, jobs)
 
-std::string pack(const Plan& plan) {
-  Json jobs = Json::array();
-  for (const Job& job : plan.jobs) jobs.push_back(encode_job(job));
-  return dump_plan(Json{{"request", plan.request}, {"jobs", std::move(jobs)}});
-}
+std::string pack(const Plan& plan) { return dump_plan(plan); }
 
-Plan unpack_plan(const std::string& text) {
-  const Json json = Json::parse(text);
-  return {.request = json.at("request").get<Request>(), .jobs = decode_each(json.at("jobs"), decode_job)};
-}
+Plan unpack_plan(const std::string& text) { return Json::parse(text); }
 
 void write_plan(const std::filesystem::path& folder, const Plan& plan) {
   replace_file(plan_file(folder), [&](std::ostream& out) { out << pack(plan); });

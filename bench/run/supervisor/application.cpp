@@ -9,8 +9,8 @@
 #include "platform/process/supervisor.hpp"
 #include "run/supervisor/open_run.hpp"
 #include "run/supervisor/program_proof.hpp"
-#include "runtime/measure/agenda.hpp"
 #include "runtime/measure/axis_lists.hpp"
+#include "runtime/measure/driver.hpp"
 #include "runtime/site/lock.hpp"
 #include "table/findings.hpp"
 

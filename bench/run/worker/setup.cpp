@@ -13,12 +13,42 @@
 #include "platform/runtime.hpp"
 #include "run/plan/catalog.hpp"
 #include "run/plan/table_entries.hpp"
-#include "run/worker/in_step.hpp"
 #include "runtime/measure/driver.hpp"
+#include "runtime/measure/wrapped.hpp"
 #include "support/text.hpp"
 
 namespace teamtune {
 namespace {
+
+class TrialInStep final : public WrappedTrial {
+ public:
+  using WrappedTrial::WrappedTrial;
+
+  double run(std::int64_t launches) override {
+    double seconds = 0;
+    world().barrier();
+    world().together([&] { seconds = inner_->run(launches); });
+    return world().largest(seconds);
+  }
+
+  std::string check() override {
+    const std::string fault = inner_->check();
+    return world().first_text(fault.empty() ? fault : fmt::format("on rank {}: {}", world().rank(), fault));
+  }
+};
+
+// Runs an experiment that knows nothing of MPI on all ranks at once. Each rank makes the same calls, and all get the
+// slowest rank's time, and the first rank's fault or reason to skip.
+class InStep final : public WrappedExperiment {
+ public:
+  using WrappedExperiment::WrappedExperiment;
+
+  std::unique_ptr<Trial> prepare(const Settings& config) override {
+    std::unique_ptr<Trial> trial;
+    world().together([&] { trial = inner_.prepare(config); });
+    return std::make_unique<TrialInStep>(std::move(trial));
+  }
+};
 
 bool is_out_of_memory(const std::exception& error) {
   return dynamic_cast<const std::bad_alloc*>(&error) != nullptr ||

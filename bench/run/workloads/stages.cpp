@@ -15,7 +15,7 @@
 #include "platform/process/process.hpp"
 #include "platform/process/supervisor.hpp"
 #include "run/plan/plan_file.hpp"
-#include "run/worker/budget.hpp"
+#include "run/worker/assignment.hpp"
 #include "run/worker/worker.hpp"
 #include "run/workloads/conclusion.hpp"
 #include "support/files.hpp"

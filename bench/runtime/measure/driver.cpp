@@ -1,16 +1,54 @@
 #include "runtime/measure/driver.hpp"
 
+#include <algorithm>
+
+#include "journal/failures.hpp"
 #include "launch/kind.hpp"
 #include "measure/borrowing.hpp"
 #include "measure/processes.hpp"
 #include "measure/tuning.hpp"
 #include "platform/clock.hpp"
+#include "runtime/measure/wrapped.hpp"
 #include "search/guided_search.hpp"
 #include "search/neighbours.hpp"
 #include "table/entry_status.hpp"
+#include "table/table.hpp"
 
 namespace teamtune {
 namespace {
+
+class WatchedTrial final : public WrappedTrial {
+ public:
+  WatchedTrial(std::unique_ptr<Trial> inner, const Watch& watch) : WrappedTrial(std::move(inner)), watch_(watch) {}
+
+  void poison() override { watched().poison(); }
+  double run(std::int64_t launches) override { return watch_.sampler(watched(), launches); }
+  std::string check() override { return watched().check(); }
+  Settings facts() override { return watched().facts(); }
+
+ private:
+  Trial& watched() {
+    watch_.watchdog.allow(watch_.timeout_seconds);
+    return *inner_;
+  }
+
+  const Watch& watch_;
+};
+
+// Runs each step under the watchdog, if there is one.
+class WatchedExperiment final : public WrappedExperiment {
+ public:
+  WatchedExperiment(Experiment& inner, const std::optional<Watch>& watch) : WrappedExperiment(inner), watch_(watch) {}
+
+  std::unique_ptr<Trial> prepare(const Settings& config) override {
+    if (!watch_) return inner_.prepare(config);
+    watch_->watchdog.allow(watch_->timeout_seconds);
+    return std::make_unique<WatchedTrial>(inner_.prepare(config), *watch_);
+  }
+
+ private:
+  const std::optional<Watch>& watch_;
+};
 
 std::unique_ptr<Search> search_for(const Request& request, const ProblemStep& task, const Space& space,
                                    const Roles& roles, const Journal& journal) {
@@ -38,10 +76,6 @@ Effort Driver::effort_for(const Job& job) const {
   return request_.wants_fresh_workers() && !is_last_process_ ? effort.for_one_of_several() : effort;
 }
 
-Experiment& Driver::watched(Experiment& experiment, std::optional<WatchedExperiment>& storage) const {
-  return watch_ ? storage.emplace(experiment, *watch_) : experiment;
-}
-
 void Driver::take_step(Experiment& experiment, const ProblemStep& task) {
   const WorkloadSpec& spec = task.job.workload->spec();
   TuningPlan plan{
@@ -62,17 +96,15 @@ void Driver::take_step(Experiment& experiment, const ProblemStep& task) {
   if (watch_)
     plan.seconds_delayed = [&] { return watch_->watchdog.seconds_stopped() + (cpu_wait_ ? cpu_wait_->seconds() : 0); };
 
-  std::optional<WatchedExperiment> storage;
-  Experiment& measured = watched(experiment, storage);
+  WatchedExperiment measured(experiment, watch_);
   if (task.step != Step::add_process || !add_this_process(measured, task.id, plan, journal_))
     tune_problem(measured, task.id, plan, journal_);
 }
 
 bool Driver::borrow(Experiment& experiment, const Job& job, const ProblemRecord& record,
                     const std::vector<const ProblemRecord*>& lenders) {
-  std::optional<WatchedExperiment> storage;
-  return borrow_winners(watched(experiment, storage), record, lenders, request_.seed, effort_for(job).settle_seconds,
-                        journal_);
+  WatchedExperiment measured(experiment, watch_);
+  return borrow_winners(measured, record, lenders, request_.seed, effort_for(job).settle_seconds, journal_);
 }
 
 Setup setup_for(const Request& request, const Job& job, const Settings& problem, std::size_t cache_bytes) {
@@ -83,6 +115,24 @@ Setup setup_for(const Request& request, const Job& job, const Settings& problem,
           .cold_cache = request.cold_cache,
           .use = {},
           .host_cache_bytes = cache_bytes};
+}
+
+Step next_step(const ProblemRecord& record, const Request& request, const std::string& digest, bool may_search,
+               bool has_time_to_spare) {
+  if (!record.abandoned.empty()) return Step::none;
+  if (may_search && (!record.finished.contains(digest) || !record.to_retry.empty())) return Step::search;
+  if (!wants_another_process(record, has_time_to_spare)) return Step::none;
+  if (!record.confirmation_is_current) return Step::search;
+  return request.wants_fresh_workers() ? Step::add_process : Step::none;
+}
+
+void reopen(const ProblemRecord& record, const Request& request, JournalWriter& journal) {
+  if (request.retry_failed && std::ranges::any_of(record.measurements(), was_fatal)) journal.retry(record.id);
+  // One that was stopped in its search, or between two processes, just goes on.
+  if (record.finished.empty()) return;
+  if (request.wants_fresh_workers() && wants_another_process(record, false)) return;
+  if (const auto entry = make_entry(journal.state(), record); entry && entry->is_undecided())
+    journal.reopened(record.id);
 }
 
 }  // namespace teamtune

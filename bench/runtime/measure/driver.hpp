@@ -2,15 +2,36 @@
 
 // The one way from a request to the tuner's loop, for a worker's problem, a site and a command alike.
 
+#include <cstdint>
 #include <optional>
 
 #include "journal/journal_writer.hpp"
 #include "platform/cpu_wait.hpp"
-#include "runtime/measure/agenda.hpp"
 #include "runtime/measure/job.hpp"
-#include "runtime/measure/watched_experiment.hpp"
+#include "runtime/measure/request.hpp"
+#include "runtime/measure/watchdog.hpp"
 
 namespace teamtune {
+
+enum class Step : std::uint8_t { none, search, add_process };
+
+/// `digest` names what is asked of the problem. Without `may_search`, an unfinished search is left as it is.
+Step next_step(const ProblemRecord& record, const Request& request, const std::string& digest, bool may_search,
+               bool has_time_to_spare);
+
+/// For a command's first worker: takes the problem up again if it is undecided, or has failures to retry.
+void reopen(const ProblemRecord& record, const Request& request, JournalWriter& journal);
+
+/// How a process that runs configs itself keeps watch over them.
+struct Watch {
+  Watchdog& watchdog;
+  /// For each step of a trial.
+  double timeout_seconds;
+  /// Takes one sample of a trial.
+  std::function<double(Trial&, std::int64_t)> sampler = &Trial::run;
+  /// Ranks that share CPUs wait for one another all the time, so that their waits are no sign of interference.
+  bool shares_cpus = false;
+};
 
 /// What is to be done about one problem.
 struct ProblemStep {
@@ -41,7 +62,6 @@ class Driver {
 
  private:
   Effort effort_for(const Job& job) const;
-  Experiment& watched(Experiment& experiment, std::optional<WatchedExperiment>& storage) const;
 
   const Request& request_;
   JournalWriter& journal_;

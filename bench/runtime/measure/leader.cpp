@@ -15,10 +15,10 @@ void give(const Broadcast& broadcast, Order order, int trial = 0, const Json& ar
   broadcast(text);
 }
 
-class LeadingTrial final : public Trial {
+class LeadingTrial final : public WrappedTrial {
  public:
   LeadingTrial(std::unique_ptr<Trial> local, int id, const Broadcast& broadcast)
-      : local_(std::move(local)), id_(id), broadcast_(broadcast) {}
+      : WrappedTrial(std::move(local)), id_(id), broadcast_(broadcast) {}
   LeadingTrial(const LeadingTrial&) = delete;
   LeadingTrial& operator=(const LeadingTrial&) = delete;
   ~LeadingTrial() override { give(broadcast_, Order::drop, id_); }
@@ -26,16 +26,14 @@ class LeadingTrial final : public Trial {
   void poison() override { after(Order::poison).poison(); }
   double run(std::int64_t launches) override { return after(Order::run, launches).run(launches); }
   std::string check() override { return after(Order::check).check(); }
-  bool can_batch() const override { return local_->can_batch(); }
   Settings facts() override { return after(Order::facts).facts(); }
 
  private:
   Trial& after(Order order, const Json& argument = {}) {
     give(broadcast_, order, id_, argument);
-    return *local_;
+    return *inner_;
   }
 
-  std::unique_ptr<Trial> local_;
   int id_;
   const Broadcast& broadcast_;
 };
@@ -55,7 +53,7 @@ Leader::~Leader() { give(broadcast_, Order::leave); }
 
 std::unique_ptr<Trial> Leader::prepare(const Settings& config) {
   give(broadcast_, Order::prepare, ++trials_, encode(config));
-  return std::make_unique<LeadingTrial>(local_.prepare(config), trials_, broadcast_);
+  return std::make_unique<LeadingTrial>(inner_.prepare(config), trials_, broadcast_);
 }
 
 void follow(Experiment& local, const Broadcast& broadcast, const std::function<void()>& on_order) {

@@ -4,7 +4,7 @@
 
 #include <functional>
 
-#include "measure/experiment.hpp"
+#include "runtime/measure/wrapped.hpp"
 
 namespace teamtune {
 
@@ -12,19 +12,16 @@ namespace teamtune {
 using Broadcast = std::function<void(std::string&)>;
 
 /// On rank 0: tells the other ranks of each call before making it, and lets them go when it dies.
-class Leader final : public Experiment {
+class Leader final : public WrappedExperiment {
  public:
-  Leader(Experiment& local, Broadcast broadcast) : local_(local), broadcast_(std::move(broadcast)) {}
+  Leader(Experiment& local, Broadcast broadcast) : WrappedExperiment(local), broadcast_(std::move(broadcast)) {}
   Leader(const Leader&) = delete;
   Leader& operator=(const Leader&) = delete;
   ~Leader() override;
 
-  Space space() override { return local_.space(); }
   std::unique_ptr<Trial> prepare(const Settings& config) override;
-  Work work() const override { return local_.work(); }
 
  private:
-  Experiment& local_;
   Broadcast broadcast_;
   int trials_ = 0;
 };

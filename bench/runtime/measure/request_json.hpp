@@ -14,6 +14,9 @@
 
 namespace teamtune {
 
+inline void to_json(Json& json, const Settings& settings) { json = encode(settings); }
+inline void from_json(const Json& json, Settings& settings) { settings = decode_settings(json); }
+
 TEAMTUNE_JSON_FIELDS(Shard, index, count)
 TEAMTUNE_JSON_FIELDS(Request, command, workloads, axes, out, seed, timeout_seconds, quick, cold_cache, dry_run,
                      retry_failed, kokkos_flags, ranks, launcher, shard, budget_seconds, random_search, table,

@@ -8,6 +8,7 @@
 
 #include "journal/roles.hpp"
 #include "launch/kind.hpp"
+#include "runtime/measure/wrapped.hpp"
 #include "verify/freedom.hpp"
 #include "verify/trial_launch.hpp"
 
@@ -15,42 +16,37 @@ namespace teamtune {
 namespace {
 
 // A site's kernel as the tuner may use it: its configs limited to those that are open, and checked on one launch.
-class InPlace final : public Experiment {
+class InPlace final : public WrappedExperiment {
  public:
   InPlace(Experiment& kernel, const SiteTask& task, const Request& request, TrialLaunch& launch, JournalWriter& journal)
-      : kernel_(kernel), task_(task), request_(request), launch_(launch), journal_(journal) {}
+      : WrappedExperiment(kernel), task_(task), request_(request), launch_(launch), journal_(journal) {}
 
   Space space() override {
-    Space space = kernel_.space();
+    Space space = inner_.space();
     for (Candidate& candidate : space) {
       if (candidate.skip_reason.empty()) limit(candidate);
     }
     return space;
   }
   std::unique_ptr<Trial> prepare(const Settings& config) override {
-    return std::make_unique<CheckedTrial>(*this, kernel_.prepare(config), config);
+    return std::make_unique<CheckedTrial>(*this, inner_.prepare(config), config);
   }
-  Work work() const override { return {}; }
 
  private:
-  class CheckedTrial final : public Trial {
+  class CheckedTrial final : public WrappedTrial {
    public:
     CheckedTrial(InPlace& site, std::unique_ptr<Trial> inner, Settings config)
-        : site_(site), inner_(std::move(inner)), config_(std::move(config)) {}
+        : WrappedTrial(std::move(inner)), site_(site), config_(std::move(config)) {}
 
     // A pass over all other Views is slow, and so follows only the launches that the loop asks to have poisoned.
     void poison() override { is_poisoned_ = true; }
-    double run(std::int64_t launches) override { return inner_->run(launches); }
     std::string check() override {
       if (std::exchange(is_poisoned_, false)) site_.die_if_it_scribbles(*inner_, config_);
       return site_.fault_of(config_);
     }
-    bool can_batch() const override { return false; }
-    Settings facts() override { return inner_->facts(); }
 
    private:
     InPlace& site_;
-    std::unique_ptr<Trial> inner_;
     Settings config_;
     bool is_poisoned_ = false;
   };
@@ -101,7 +97,6 @@ class InPlace final : public Experiment {
     return {};
   }
 
-  Experiment& kernel_;
   const SiteTask& task_;
   const Request& request_;
   TrialLaunch& launch_;

@@ -6,7 +6,7 @@
 #include <teamtune/detail/site.hpp>
 
 #include "journal/journal_writer.hpp"
-#include "runtime/measure/agenda.hpp"
+#include "runtime/measure/driver.hpp"
 #include "runtime/measure/job.hpp"
 #include "runtime/measure/request.hpp"
 #include "runtime/measure/site_plan.hpp"

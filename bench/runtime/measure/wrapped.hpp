@@ -1,0 +1,35 @@
+#pragma once
+
+// Bases for a trial or an experiment that adds something to another, and passes the rest on.
+
+#include <memory>
+
+#include "measure/experiment.hpp"
+
+namespace teamtune {
+
+class WrappedTrial : public Trial {
+ public:
+  explicit WrappedTrial(std::unique_ptr<Trial> inner) : inner_(std::move(inner)) {}
+
+  void poison() override { inner_->poison(); }
+  double run(std::int64_t launches) override { return inner_->run(launches); }
+  bool can_batch() const override { return inner_->can_batch(); }
+  Settings facts() override { return inner_->facts(); }
+
+ protected:
+  std::unique_ptr<Trial> inner_;
+};
+
+class WrappedExperiment : public Experiment {
+ public:
+  explicit WrappedExperiment(Experiment& inner) : inner_(inner) {}
+
+  Space space() override { return inner_.space(); }
+  Work work() const override { return inner_.work(); }
+
+ protected:
+  Experiment& inner_;
+};
+
+}  // namespace teamtune
