@@ -8,6 +8,7 @@
 
 namespace {
 
+// The kernels are reductions, since some versions of Kokkos ignore the chunk size of a static parallel_for.
 constexpr int items = 4096;
 constexpr int bins = 16;
 
@@ -24,7 +25,7 @@ struct Count {
   Scatter scatter;
   int extra;
 
-  KOKKOS_FUNCTION void operator()(int i) const { scatter.access()(i * i % bins) += i + extra; }
+  KOKKOS_FUNCTION void operator()(int i, int& /*unused*/) const { scatter.access()(i * i % bins) += i + extra; }
 };
 
 /// With the option `extra` at 1, it counts wrongly.
@@ -37,10 +38,11 @@ void histogram(bool is_declared) {
   });
   const auto extra = teamtune::option("extra", 0, 1);
   for (int step = 0; step < 3; ++step) {
+    int nothing = 0;
     if (is_declared) {
-      teamtune::parallel_for("histogram", items, kernel, teamtune::writes(scatter), extra);
+      teamtune::parallel_reduce("histogram", items, kernel, nothing, teamtune::writes(scatter), extra);
     } else {
-      teamtune::parallel_for("histogram", items, kernel, teamtune::writes(counts), extra);
+      teamtune::parallel_reduce("histogram", items, kernel, nothing, teamtune::writes(counts), extra);
     }
   }
   Kokkos::Experimental::contribute(counts, scatter);
@@ -51,7 +53,7 @@ struct Draw {
   Kokkos::Random_XorShift64_Pool<> pool;
   Kokkos::View<double*> walks;
 
-  KOKKOS_FUNCTION void operator()(int i) const {
+  KOKKOS_FUNCTION void operator()(int i, int& /*unused*/) const {
     auto generator = pool.get_state();
     walks(i) += generator.drand();
     pool.free_state(generator);
@@ -61,10 +63,11 @@ struct Draw {
 void walk(bool is_declared, int size) {
   const Draw draw{Kokkos::Random_XorShift64_Pool<>(7), Kokkos::View<double*>("walks", size)};
   for (int step = 0; step < 3; ++step) {
+    int nothing = 0;
     if (is_declared) {
-      teamtune::parallel_for("walk", size, draw, teamtune::writes(draw.walks, draw.pool));
+      teamtune::parallel_reduce("walk", size, draw, nothing, teamtune::writes(draw.walks, draw.pool));
     } else {
-      teamtune::parallel_for("walk", size, draw, teamtune::writes(draw.walks));
+      teamtune::parallel_reduce("walk", size, draw, nothing, teamtune::writes(draw.walks));
     }
   }
   print_hash(draw.walks);

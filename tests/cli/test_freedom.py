@@ -73,7 +73,7 @@ def test_a_job_on_another_cpu_gets_one_warning(tmp_path):
     assert said.count("warning") == 1 and "tuned for OpenMP on another CPU" in said
 
 
-@pytest.mark.parametrize("label, coarse, fine", [("range", {"chunk_size": 4096}, {"chunk_size": 4}), ("box", {"tile_0": 1024, "tile_1": 4}, {"tile_0": 4, "tile_1": 4})])
+@pytest.mark.parametrize("label, coarse, fine", [("range", {"schedule": "dynamic", "chunk_size": 4096}, {"chunk_size": 4}), ("box", {"tile_0": 1024, "tile_1": 4}, {"tile_0": 4, "tile_1": 4})])
 def test_an_entry_idles_no_threads_at_another_count_or_size(tmp_path, label, coarse, fine):
     tune(tmp_path, "owners", 4096, options=ONLY_OPTIONS)
 

@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "journal/journal_writer.hpp"
+#include "measure/sampling.hpp"
 #include "platform/cpu_wait.hpp"
 #include "runtime/measure/job.hpp"
 #include "runtime/measure/request.hpp"
