@@ -9,6 +9,7 @@
 #include "cli/gate_commands.hpp"
 #include "common.hpp"
 #include "compare/gate.hpp"
+#include "compare/launch_files.hpp"
 #include "platform/clock.hpp"
 #include "platform/process/command_line.hpp"
 #include "platform/process/process.hpp"
@@ -119,7 +120,7 @@ void run_simulated(const Trials& trials) {
 void run_splits(const std::vector<std::string>& paths) {
   constexpr int splits = 10'000;
   std::vector<LaunchResults> launches;
-  for (const auto& file : launch_files(paths)) launches.push_back(read_launch(file, Metric::real_time));
+  for (const auto& file : find_launch_files(paths).files) launches.push_back(read_launch(file, Metric::real_time));
   std::mt19937_64 random(1);
   for (std::size_t per_side = 1; per_side <= std::min<std::size_t>(5, launches.size() / 2); ++per_side) {
     std::array<int, 4> statuses{};

@@ -12,7 +12,7 @@
 #include "measure/tuning.hpp"
 #include "run/worker/sampler.hpp"
 #include "runtime/measure/driver.hpp"
-#include "search/guided_search.hpp"
+#include "search/search.hpp"
 
 namespace teamtune::benchmarks {
 namespace {

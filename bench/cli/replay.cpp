@@ -8,7 +8,7 @@
 #include <teamtune/escape.hpp>
 
 #include "measure/statistics.hpp"
-#include "recorded/objective.hpp"
+#include "recorded/recording.hpp"
 #include "recorded/replay.hpp"
 #include "support/json.hpp"
 #include "support/text.hpp"

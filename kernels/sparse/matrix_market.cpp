@@ -7,7 +7,7 @@
 #include <optional>
 #include <teamtune/errors.hpp>
 
-#include "recorded/unpacked_stream.hpp"
+#include "recorded/unpacked_file.hpp"
 #include "sparse/helpers.hpp"
 #include "sparse/lines.hpp"
 #include "sparse/market_header.hpp"

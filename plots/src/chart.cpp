@@ -86,8 +86,9 @@ Json spec_from(std::string_view text, const Json& parts) {
   return spec;
 }
 
-Json standalone(const Chart& chart, const Subject& subject) {
-  Json subtitle = subject.hardware.empty() ? subject.name : subject.name + " on " + subject.hardware;
+Json standalone(const Chart& chart) {
+  const auto& [name, hardware] = chart.subject;
+  Json subtitle = hardware.empty() ? name : name + " on " + hardware;
   if (!chart.key.empty()) subtitle = Json::array({subtitle, chart.key});
   Json spec{{"$schema", "https://vega.github.io/schema/vega-lite/v6.json"},
             {"description", chart.title + ". " + chart.caption},
@@ -97,10 +98,10 @@ Json standalone(const Chart& chart, const Subject& subject) {
   return spec;
 }
 
-std::string file_name(const Chart& chart, const Subject& subject) {
+std::string file_name(const Chart& chart) {
   constexpr std::size_t max_length = 150;
   std::string name;
-  for (const unsigned char letter : (subject.name + ' ' + chart.title).substr(0, max_length)) {
+  for (const unsigned char letter : (chart.subject.name + ' ' + chart.title).substr(0, max_length)) {
     if (letter < 128 && std::isalnum(letter) != 0) {
       name += static_cast<char>(std::tolower(letter));
     } else if (!name.empty() && !name.ends_with('-')) {
@@ -162,8 +163,8 @@ std::string format_factors(const Ratio& interval) {
   return format_interval(interval.low, interval.high, decimals_for(interval.low), "×");
 }
 
-std::string shown_of(std::size_t shown, std::size_t all, std::string_view things) {
-  return shown == all ? "" : fmt::format(" Shown: {} of {} {}.", shown, all, things);
+std::string shown_of(std::size_t most, std::size_t all, std::string_view things) {
+  return most >= all ? "" : fmt::format(" Shown: {} of {} {}.", most, all, things);
 }
 
 }  // namespace teamtune::plots

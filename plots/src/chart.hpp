@@ -15,6 +15,13 @@
 
 namespace teamtune::plots {
 
+/// What a chart is about.
+struct Subject {
+  std::string name;
+  /// Empty for a chart of several machines.
+  std::string hardware;
+};
+
 struct Chart {
   std::string title;
   /// How to read it.
@@ -23,6 +30,7 @@ struct Chart {
   Json spec;
   /// What its signs mean, for a figure that is shown without the caption.
   std::string key = {};
+  Subject subject = {};
 };
 
 /// None when the data gives nothing to draw.
@@ -31,18 +39,11 @@ using MaybeChart = std::optional<Chart>;
 /// A spec from JSON text in which each string "$name" stands for that member of `parts`.
 Json spec_from(std::string_view text, const Json& parts);
 
-/// What charts are about.
-struct Subject {
-  std::string name;
-  /// Empty for a chart of several machines.
-  std::string hardware;
-};
-
 /// Makes a spec whole: its schema, the house style, and a title for use outside the page.
-Json standalone(const Chart& chart, const Subject& subject);
+Json standalone(const Chart& chart);
 
 /// Letters, digits and hyphens only.
-std::string file_name(const Chart& chart, const Subject& subject);
+std::string file_name(const Chart& chart);
 
 enum class Unit { seconds, bytes, bytes_per_second, factor };
 
@@ -79,7 +80,7 @@ std::vector<Item> thinned(const std::vector<Item>& items, std::size_t limit) {
   return kept;
 }
 
-/// A sentence for a caption when only some are drawn; otherwise empty.
-std::string shown_of(std::size_t shown, std::size_t all, std::string_view things);
+/// A sentence for a caption when there are more than the `most` that are drawn; otherwise empty.
+std::string shown_of(std::size_t most, std::size_t all, std::string_view things);
 
 }  // namespace teamtune::plots

@@ -1,11 +1,10 @@
-#include "config_charts.hpp"
-
 #include <fmt/format.h>
 
 #include <cmath>
 #include <map>
 #include <teamtune/escape.hpp>
 
+#include "charts.hpp"
 #include "measure/interference.hpp"
 #include "support/text.hpp"
 

@@ -73,31 +73,31 @@ Settings facts_of(const ProblemRecord& record, const Measurement& measurement) {
   return facts;
 }
 
-// The columns that say which config a row is about. Both files start with them, and can be joined on them.
-class Keys {
- public:
-  explicit Keys(const std::vector<ReportedRun>& runs) {
+// Both files start with the key columns, which say which config a row is about, and can be joined on them.
+struct Layout {
+  explicit Layout(const std::vector<ReportedRun>& runs) {
     for (const ReportedRun& run : runs) {
       for (const ProblemRecord& record : run.journal->problems()) {
-        problems_.include(record.id.problem);
-        for (const Measurement& measurement : record.measurements()) configs_.include(measurement.config);
+        records.emplace_back(&run, &record);
+        problems.include(record.id.problem);
+        for (const Measurement& measurement : record.measurements()) configs.include(measurement.config);
       }
     }
   }
 
-  std::string header() const {
-    return "run,machine,hardware,workload" + problems_.header("problem_") + configs_.header("config_");
+  std::string key_header() const {
+    return "run,machine,hardware,workload" + problems.header("problem_") + configs.header("config_");
   }
+
   std::string problem_cells(const ReportedRun& run, const ProblemId& id) const {
     return fmt::format("{},{},{},{}{}", csv_field(run.name), csv_field(id.machine),
                        csv_field(plots::hardware_name(run.journal->machine(id.machine))), csv_field(id.workload),
-                       problems_.cells(id.problem));
+                       problems.cells(id.problem));
   }
-  std::string config_cells(const Settings& config) const { return configs_.cells(config); }
 
- private:
-  Columns problems_;
-  Columns configs_;
+  std::vector<std::pair<const ReportedRun*, const ProblemRecord*>> records;
+  Columns problems;
+  Columns configs;
 };
 
 // For each sample of a finalist, the process that took it, counted from 1.
@@ -113,51 +113,43 @@ std::vector<std::size_t> processes_of(const Measurement& finalist) {
 }  // namespace
 
 void write_csv(std::ostream& out, const std::vector<ReportedRun>& runs) {
-  const Keys keys(runs);
+  const Layout layout(runs);
   Columns facts;
-  for (const ReportedRun& run : runs) {
-    for (const ProblemRecord& record : run.journal->problems()) {
-      for (const Measurement& measurement : record.measurements()) facts.include(facts_of(record, measurement));
-    }
+  for (const auto& [run, record] : layout.records) {
+    for (const Measurement& measurement : record->measurements()) facts.include(facts_of(*record, measurement));
   }
-  out << keys.header() << ",status,reason,is_default,outcome,samples,seconds,confirmed_seconds,bytes,flops"
+  out << layout.key_header() << ",status,reason,is_default,outcome,samples,seconds,confirmed_seconds,bytes,flops"
       << facts.header("fact_") << ",speedup,speedup_low,speedup_high\n";
-  for (const ReportedRun& run : runs) {
-    for (const ProblemRecord& record : run.journal->problems()) {
-      const auto entry = make_entry(*run.journal, record);
-      const std::string problem = keys.problem_cells(run, record.id);
-      for (const Measurement& measurement : record.measurements()) {
-        const Settings& config = measurement.config;
-        const auto [confirmed_seconds, speedup] = confirmed_cells(record, config);
-        out << fmt::format("{}{},{},{},{:d},{},{},{},{},{},{}{},{}\n", problem, keys.config_cells(config),
-                           to_string(measurement.status),
-                           measurement.reason.empty() ? "" : csv_field(measurement.reason),
-                           config == record.default_config, outcome_of(config, entry), measurement.seconds.size(),
-                           first_pass_time(measurement), confirmed_seconds, record.work.bytes, record.work.flops,
-                           facts.cells(facts_of(record, measurement)), speedup);
-      }
+  for (const auto& [run, record] : layout.records) {
+    const auto entry = make_entry(*run->journal, *record);
+    const std::string problem = layout.problem_cells(*run, record->id);
+    for (const Measurement& measurement : record->measurements()) {
+      const Settings& config = measurement.config;
+      const auto [confirmed_seconds, speedup] = confirmed_cells(*record, config);
+      out << fmt::format("{}{},{},{},{:d},{},{},{},{},{},{}{},{}\n", problem, layout.configs.cells(config),
+                         to_string(measurement.status), measurement.reason.empty() ? "" : csv_field(measurement.reason),
+                         config == record->default_config, outcome_of(config, entry), measurement.seconds.size(),
+                         first_pass_time(measurement), confirmed_seconds, record->work.bytes, record->work.flops,
+                         facts.cells(facts_of(*record, measurement)), speedup);
     }
   }
 }
 
 void write_samples_csv(std::ostream& out, const std::vector<ReportedRun>& runs) {
-  const Keys keys(runs);
-  out << keys.header() << ",stage,process,sample,launches,seconds\n";
-  for (const ReportedRun& run : runs) {
-    for (const ProblemRecord& record : run.journal->problems()) {
-      const std::string problem = keys.problem_cells(run, record.id);
-      const auto write = [&](const Measurement& measured, const char* stage,
-                             const std::vector<std::size_t>& processes) {
-        const std::string config = keys.config_cells(measured.config);
-        for (std::size_t i = 0; i < measured.seconds.size(); ++i) {
-          out << fmt::format("{}{},{},{},{},{},{}\n", problem, config, stage,
-                             processes.empty() ? "" : std::to_string(processes[i]), i + 1, measured.batch,
-                             measured.seconds[i]);
-        }
-      };
-      for (const Measurement& measurement : record.measurements()) write(measurement, "first_pass", {});
-      for (const Measurement& finalist : record.confirmation) write(finalist, "confirmation", processes_of(finalist));
-    }
+  const Layout layout(runs);
+  out << layout.key_header() << ",stage,process,sample,launches,seconds\n";
+  for (const auto& [run, record] : layout.records) {
+    const std::string problem = layout.problem_cells(*run, record->id);
+    const auto write = [&](const Measurement& measured, const char* stage, const std::vector<std::size_t>& processes) {
+      const std::string config = layout.configs.cells(measured.config);
+      for (std::size_t i = 0; i < measured.seconds.size(); ++i) {
+        out << fmt::format("{}{},{},{},{},{},{}\n", problem, config, stage,
+                           processes.empty() ? "" : std::to_string(processes[i]), i + 1, measured.batch,
+                           measured.seconds[i]);
+      }
+    };
+    for (const Measurement& measurement : record->measurements()) write(measurement, "first_pass", {});
+    for (const Measurement& finalist : record->confirmation) write(finalist, "confirmation", processes_of(finalist));
   }
 }
 

@@ -1,5 +1,3 @@
-#include "curve_charts.hpp"
-
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
@@ -8,6 +6,7 @@
 #include <set>
 #include <teamtune/escape.hpp>
 
+#include "charts.hpp"
 #include "groups.hpp"
 #include "measure/verdict.hpp"
 #include "support/text.hpp"
@@ -17,6 +16,14 @@ namespace teamtune::plots {
 namespace {
 
 constexpr std::size_t max_sizes = 60;
+
+// Problems that differ only in their size axis, in order of size.
+struct Curve {
+  std::string label;
+  std::vector<const Result*> points;
+
+  const Roles& roles() const { return points.front()->roles; }
+};
 
 double bytes_of(const Result& result) { return result.record->id.problem.number_or(result.roles.size_axis, 0); }
 
@@ -165,8 +172,7 @@ constexpr std::string_view break_even_spec = R"json({
      "encoding": {"text": {"field": "paid_after"}}}]
 })json";
 
-}  // namespace
-
+// Those with two sizes or more.
 std::vector<Curve> curves_of(const Series& series) {
   std::vector<const Result*> points;
   for (const Result& result : series.latest) {
@@ -206,7 +212,7 @@ MaybeChart latency_and_bandwidth(const Curve& curve) {
                .caption = fmt::format("Bands are 95% intervals, and a dashed line is where the leader is really "
                                       "overtaken. The winner, with ties going to the default: {}.{}{}",
                                       winners_in_words(curve), left_out(curve),
-                                      shown_of(std::min(max_sizes, curve.points.size()), curve.points.size(), "sizes")),
+                                      shown_of(max_sizes, curve.points.size(), "sizes")),
                .spec = {{"hconcat",
                          {curve_panel(curve, times, "Time per operation (s)", Unit::seconds, 370),
                           curve_panel(curve, rates, "Bandwidth (bytes/s)", Unit::bytes_per_second, 370)}}}};
@@ -236,11 +242,11 @@ MaybeChart break_even_by_size(const Curve& curve) {
       if (!timed->break_even) continue;
       rows.push_back({{"size", exact_size(bytes_of(*result))},
                       {"group", group_of(timed->config, curve.roles())},
-                      {"paid_after", format_repeats(*result, *timed)},
+                      {"paid_after", format_repeats(*timed)},
                       {"tip",
                        {{"problem", result->label},
                         {"config", printable(timed->config.text())},
-                        {"repeats to break even", format_repeats(*result, *timed)},
+                        {"repeats to break even", format_repeats(*timed)},
                         {"set-up", format_time(timed->facts.number_or("setup_seconds", 0))},
                         {"one operation", format_time(timed->seconds)}}}});
     }
@@ -252,8 +258,23 @@ MaybeChart break_even_by_size(const Curve& curve) {
   return Chart{
       .title = titled("Break-even, in repeats", curve),
       .caption = "Repeats after which a variant has paid for its set-up, against the fastest variant that has none." +
-                 left_out(curve) + shown_of(std::min(max_columns, curve.points.size()), curve.points.size(), "sizes"),
+                 left_out(curve) + shown_of(max_columns, curve.points.size(), "sizes"),
       .spec = spec_from(break_even_spec, parts)};
+}
+
+}  // namespace
+
+std::vector<Chart> curve_charts(const Series& series) {
+  constexpr std::size_t max_curves = 8;
+  const std::vector<Curve> curves = curves_of(series);
+  std::vector<Chart> charts;
+  for (const Curve& curve : thinned(curves, max_curves)) {
+    for (const auto draw : {latency_and_bandwidth, gain_over_default, break_even_by_size}) {
+      if (MaybeChart chart = draw(curve)) charts.push_back(std::move(*chart));
+    }
+  }
+  if (!charts.empty()) charts.front().caption += shown_of(max_curves, curves.size(), "sets of curves");
+  return charts;
 }
 
 }  // namespace teamtune::plots

@@ -1,10 +1,9 @@
-#include "exchange_charts.hpp"
-
 #include <fmt/format.h>
 
 #include <array>
 #include <teamtune/escape.hpp>
 
+#include "charts.hpp"
 #include "groups.hpp"
 #include "support/text.hpp"
 
@@ -66,7 +65,7 @@ MaybeChart stage_times(const Result& result) {
     const double rest = timed->facts.number_or("communication_seconds", timed->seconds) -
                         timed->facts.number_or("start_seconds", 0) - timed->facts.number_or("completion_seconds", 0);
     if (rest > 0 || end == 0) add("the rest", std::max(0.0, rest));
-    if (timed->break_even) rows.back()["label"] = "break-even: " + format_repeats(result, *timed);
+    if (timed->break_even) rows.back()["label"] = "break-even: " + format_repeats(*timed);
   }
   Json time = quantity({}, "end", "Time (s)", Unit::seconds);
   time.erase("scale");

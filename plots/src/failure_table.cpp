@@ -1,14 +1,13 @@
-#include "failure_table.hpp"
-
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <map>
-#include <span>
+#include <ranges>
 #include <teamtune/escape.hpp>
 #include <vector>
 
 #include "frame.hpp"
+#include "sections.hpp"
 
 namespace teamtune::plots {
 namespace {
@@ -39,7 +38,7 @@ std::vector<SameReason> by_reason(const ProblemRecord& record) {
 std::string config_list(const SameReason& group, std::size_t limit) {
   constexpr std::size_t most_unfolded = 4;
   std::string html;
-  for (const Measurement* measurement : std::span(group).first(std::min(limit, group.size())))
+  for (const Measurement* measurement : group | std::views::take(limit))
     html += "<div>" + xml_text(measurement->config.text()) + "</div>";
   if (group.size() > limit) html += fmt::format(R"(<div class="dim">The CSV has {} more.</div>)", group.size() - limit);
   return group.size() <= most_unfolded
@@ -52,7 +51,7 @@ std::string config_list(const SameReason& group, std::size_t limit) {
 std::string failure_table(const ProblemRecord& record, std::size_t max_configs) {
   const std::vector<SameReason> groups = by_reason(record);
   if (groups.empty()) return {};
-  const auto shown = std::span(groups).first(std::min(max_configs, groups.size()));
+  const auto shown = groups | std::views::take(max_configs);
   // Each reason has one config, and the first ones share the room that is left.
   std::size_t room = max_configs - shown.size();
   std::string body;

@@ -43,7 +43,7 @@ std::string code_block(const std::string& code) {
   return fmt::format(R"(<div class="code"><button class="copy">Copy</button><pre><code>{}</code></pre></div>)", html);
 }
 
-std::string figures(const std::vector<Chart>& charts, const Subject& subject) {
+std::string figures(const std::vector<Chart>& charts) {
   std::string html;
   for (const Chart& chart : charts) {
     html += fmt::format(
@@ -51,8 +51,7 @@ std::string figures(const std::vector<Chart>& charts, const Subject& subject) {
         R"(<figcaption>{}</figcaption><div class="tools"><button class="list" aria-expanded="false">Values</button>)"
         R"(<button class="save">Save as SVG</button></div></figure>)"
         "\n",
-        xml_text(chart.title), file_name(chart, subject), inline_json(standalone(chart, subject)),
-        xml_text(chart.caption));
+        xml_text(chart.title), file_name(chart), inline_json(standalone(chart)), xml_text(chart.caption));
   }
   return html.empty() ? "" : "<div class=\"figures\">\n" + html + "</div>\n";
 }

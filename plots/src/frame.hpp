@@ -13,7 +13,7 @@ namespace teamtune::plots {
 std::string page_start(const std::string& title);
 std::string page_end();
 
-std::string figures(const std::vector<Chart>& charts, const Subject& subject);
+std::string figures(const std::vector<Chart>& charts);
 /// With a button that copies all of it.
 std::string code_block(const std::string& code);
 std::string in_table(std::string_view head, const std::string& body);

@@ -52,8 +52,8 @@ Json group_encodings(const Json& rows, const Roles& roles) {
   return encodings;
 }
 
-std::string format_repeats(const Result& result, const Timed& variant) {
-  if (result.entry->break_even_is_undecided(variant)) return "undecided";
+std::string format_repeats(const Timed& variant) {
+  if (variant.break_even_is_undecided) return "undecided";
   const double repeats = variant.break_even.value_or(HUGE_VAL);
   return std::isinf(repeats) ? "never" : fmt::format("{:.0f}", repeats);
 }

@@ -19,6 +19,6 @@ std::vector<const Timed*> best_per_group(const Result& result);
 Json group_encodings(const Json& rows, const Roles& roles);
 
 /// A count, or "never".
-std::string format_repeats(const Result& result, const Timed& variant);
+std::string format_repeats(const Timed& variant);
 
 }  // namespace teamtune::plots

@@ -1,7 +1,4 @@
-#include "heat_map.hpp"
-
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <array>
 #include <map>
@@ -9,6 +6,7 @@
 #include <teamtune/escape.hpp>
 #include <tuple>
 
+#include "charts.hpp"
 #include "measure/finalist_times.hpp"
 #include "measure/interference.hpp"
 #include "measure/verdict.hpp"
@@ -77,7 +75,7 @@ struct Cell {
   const Measurement* shown = nullptr;
   Claim claim = Claim::none;
   double seconds = HUGE_VAL;
-  std::map<Status, int> counts{};
+  std::map<Status, std::size_t> counts{};
 };
 
 Place place_of(const Settings& config, const Roles& roles) {
@@ -159,7 +157,7 @@ Settings resolved_values(const Measurement& measurement) {
   return resolved;
 }
 
-std::string entry_status_of(const Cell& cell, bool is_default, double slowness) {
+std::string what_it_is(const Cell& cell, bool is_default, double slowness) {
   if (cell.claim == Claim::winner) return is_default ? "the default, which is kept" : "the winner";
   if (is_default) return "the default";
   if (cell.claim == Claim::finalist)
@@ -169,7 +167,7 @@ std::string entry_status_of(const Cell& cell, bool is_default, double slowness) 
 
 Json tip_of(const Cell& cell, bool is_default, double slowness) {
   const Measurement& shown = *cell.shown;
-  Json tip{{"config", printable(shown.config.text())}, {"is", entry_status_of(cell, is_default, slowness)}};
+  Json tip{{"config", printable(shown.config.text())}, {"is", what_it_is(cell, is_default, slowness)}};
   if (shown.status == Status::ok) {
     tip["time"] = format_time(cell.seconds);
     tip["over the winner's"] = format_factor(slowness);
@@ -177,10 +175,7 @@ Json tip_of(const Cell& cell, bool is_default, double slowness) {
   } else {
     tip["reason"] = printable(shown.reason);
   }
-  std::vector<std::string> counts;
-  counts.reserve(cell.counts.size());
-  for (const auto& [status, count] : cell.counts) counts.push_back(fmt::format("{} {}", count, to_string(status)));
-  tip["configs here"] = fmt::to_string(fmt::join(counts, ", "));
+  tip["configs here"] = status_counts(cell.counts);
   return tip;
 }
 

@@ -6,15 +6,13 @@
 #include <teamtune/escape.hpp>
 
 #include "assets.hpp"
-#include "failure_table.hpp"
+#include "charts.hpp"
 #include "frame.hpp"
 #include "hardware.hpp"
-#include "lead.hpp"
-#include "outline.hpp"
+#include "sections.hpp"
 #include "support/wording.hpp"
 #include "table/entries.hpp"
 #include "table/findings.hpp"
-#include "tables.hpp"
 
 namespace teamtune {
 namespace plots {
@@ -26,8 +24,7 @@ constexpr std::string_view controls = R"(<form class="controls" autocomplete="of
 <output class="dim" name="found"></output><button class="print" type="button">Print</button></form>
 )";
 
-std::string problem_panel(const ProblemCharts& problem, bool is_open, std::size_t max_configs) {
-  const Result& result = *problem.result;
+std::string problem_panel(const Result& result, bool is_open, std::size_t max_configs) {
   const auto& all = result.record->measurements();
   const bool has_failed = std::ranges::any_of(all, [](const Measurement& one) { return one.status > Status::skipped; });
   return fmt::format(
@@ -35,45 +32,41 @@ std::string problem_panel(const ProblemCharts& problem, bool is_open, std::size_
       "\n",
       result.anchor, search_words(result), is_open ? " open" : "", xml_text(result.record->id.workload),
       xml_text(result.label), has_failed ? "bad" : "dim", status_counts(*result.record), problem_answer(result),
-      failure_table(*result.record, max_configs), figures(problem.charts, problem.subject));
+      failure_table(*result.record, max_configs), figures(result.charts));
 }
 
-std::string series_section(const SeriesCharts& drawn, bool names_hardware, std::size_t max_configs) {
-  const Series& series = *drawn.series;
+std::string series_section(const Series& series, bool names_hardware, std::size_t max_configs) {
   std::string html = names_hardware ? fmt::format("<h3>{}</h3>\n", xml_text(series.hardware)) : "";
-  html += figures(drawn.charts, drawn.subject);
+  html += figures(series.charts);
   if (series.latest.size() > 1) {
     html += fmt::format("<details><summary>Times and C++ for the {} problems</summary>{}</details>\n",
-                        series.latest.size(), problem_table(drawn));
+                        series.latest.size(), problem_table(series));
   }
   const Result* first = most_notable(series, 1).front();
-  for (const ProblemCharts& problem : drawn.problems)
-    html += problem_panel(problem, problem.result == first, max_configs);
-  if (drawn.problems.size() < series.latest.size())
-    html += fmt::format("<p class=\"dim\">{}</p>\n", shown_of(drawn.problems.size(), series.latest.size(), "problems"));
+  for (const Result& result : series.latest) {
+    if (result.has_panel) html += problem_panel(result, &result == first, max_configs);
+  }
+  if (series.panels() < series.latest.size())
+    html += fmt::format("<p class=\"dim\">{}</p>\n", shown_of(series.panels(), series.latest.size(), "problems"));
   return html;
 }
 
 // Of many workloads, only the first is open.
-void write_workloads(std::ostream& out, const std::vector<WorkloadCharts>& outline, bool has_several_runs) {
+void write_workloads(std::ostream& out, const std::vector<WorkloadResults>& outline, bool has_several_runs) {
   constexpr std::size_t most_open = 3;
   constexpr std::size_t most_untimed_configs = 10'000;
-  std::size_t panels = 1;
-  for (const WorkloadCharts& drawn : outline) {
-    for (const SeriesCharts& series : drawn.series) panels += series.problems.size();
-  }
+  const std::size_t panels = 1 + std::ranges::count_if(latest_results(outline), &Result::has_panel);
   out << "<div class=\"workloads\">\n";
-  for (const WorkloadCharts& drawn : outline) {
-    const WorkloadResults& workload = *drawn.workload;
+  for (const WorkloadResults& workload : outline) {
     const double gain = largest_gain(workload);
     out << fmt::format(
                R"(<details id="{}"{}{}><summary><h2>{}</h2> <span class="gain">{}</span> <span class="dim">{}</span></summary>)",
-               workload.anchor, sort_keys(workload),
-               outline.size() <= most_open || &drawn == outline.data() ? " open" : "", xml_text(workload.name),
+               anchor_of(workload.name), sort_keys(workload),
+               outline.size() <= most_open || &workload == outline.data() ? " open" : "", xml_text(workload.name),
                gain > 1 ? "up to " + format_factor(gain) : "", xml_text(workload.shared))
-        << figures(drawn.charts, drawn.subject);
-    for (const SeriesCharts& series : drawn.series)
-      out << series_section(series, has_several_runs || drawn.series.size() > 1,
+        << figures(workload.charts);
+    for (const Series& series : workload.series)
+      out << series_section(series, has_several_runs || workload.series.size() > 1,
                             std::max<std::size_t>(8, most_untimed_configs / panels));
     out << "</details>\n";
   }
@@ -102,7 +95,7 @@ std::string footnote(const std::vector<ReportedRun>& runs, const std::vector<Wor
   return "<p class=\"dim\">" + text + "</p>\n";
 }
 
-std::string opening(const std::vector<ReportedRun>& runs, const std::vector<WorkloadCharts>& outline) {
+std::string opening(const std::vector<ReportedRun>& runs, const std::vector<WorkloadResults>& outline) {
   std::vector<const Machine*> machines;
   std::set<std::string> warnings;
   std::size_t measurements = 0;
@@ -123,7 +116,7 @@ std::string opening(const std::vector<ReportedRun>& runs, const std::vector<Work
     for (const ProgramProof& proof : programs_of(*run.journal, table_entries(*run.journal)))
       html += fmt::format("<p>{}.</p>\n", xml_text(program_sentence(proof)));
   }
-  html += lead(outline);
+  html += lead(latest_results(outline));
   for (const std::string& warning : warnings) html += fmt::format("<p class=\"warning\">{}</p>\n", xml_text(warning));
   return html + std::string(controls) + "<div class=\"answers\">" + answer_table(outline) + "</div>\n";
 }
@@ -135,12 +128,10 @@ bool report_works_offline() { return plots::vega_is_embedded; }
 
 void write_report(std::ostream& out, const std::vector<ReportedRun>& runs) {
   using namespace plots;
-  const auto workloads = group_results(runs);
   const std::string title = runs.size() == 1 ? xml_text(runs.front().name) : fmt::format("{} runs", runs.size());
-  auto outline = outline_of(workloads);
-  std::ranges::stable_sort(outline, std::greater<>(),
-                           [](const WorkloadCharts& drawn) { return largest_gain(*drawn.workload); });
-  out << page_start(title) << opening(runs, outline) << footnote(runs, workloads);
+  auto outline = outline_of(runs);
+  std::ranges::stable_sort(outline, std::greater<>(), largest_gain);
+  out << page_start(title) << opening(runs, outline) << footnote(runs, outline);
   write_workloads(out, outline, runs.size() > 1);
   out << "<section><h2>Runs</h2>\n" << machine_table(runs) << "</section>\n" << page_end();
 }

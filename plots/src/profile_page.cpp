@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
 #include <ostream>
-#include <span>
+#include <ranges>
 #include <teamtune/escape.hpp>
 #include <teamtune/profile_page.hpp>
 
@@ -20,14 +20,10 @@ constexpr std::string_view time_bars_spec = R"json({
      "encoding": {"x": {"field": "mean", "type": "quantitative"}}}]
 })json";
 
-std::span<const ProfileRow> first_rows(const ProfileListing& listing, std::size_t most) {
-  return std::span(listing.rows).first(std::min(most, listing.rows.size()));
-}
-
-Chart time_bars(const ProfileListing& listing) {
+Chart time_bars(const ProfileListing& listing, const std::string& command) {
   Json rows = Json::array();
   bool is_uneven = false;
-  for (const ProfileRow& row : first_rows(listing, 15)) {
+  for (const ProfileRow& row : listing.rows | std::views::take(15)) {
     Json tip{{listing.subject, row.name}};
     for (std::size_t i = 0; i < row.cells.size(); ++i) tip[listing.columns[i]] = row.cells[i];
     rows.push_back({{"name", row.name}, {"seconds", row.seconds}, {"mean", row.mean_rank_seconds}, {"tip", tip}});
@@ -39,7 +35,8 @@ Chart time_bars(const ProfileListing& listing) {
           .caption = (is_uneven ? "A bar is the rank with the most time, and its mark the mean of all ranks."
                                 : "The time of all its launches or calls.") +
                      shown_of(rows.size(), listing.rows.size(), "rows"),
-          .spec = spec_from(time_bars_spec, {{"rows", rows}, {"x", x}, {"y", category(rows, "name")}})};
+          .spec = spec_from(time_bars_spec, {{"rows", rows}, {"x", x}, {"y", category(rows, "name")}}),
+          .subject = {listing.title + " of " + command, ""}};
 }
 
 std::string listing_table(const ProfileListing& listing) {
@@ -64,14 +61,12 @@ void write_profile_page(std::ostream& out, const ProfilePage& page) {
   for (const std::string& note : page.notes) out << "<p class=\"warning\">" << xml_text(note) << "</p>\n";
   for (const ProfileListing& listing : page.listings) {
     out << fmt::format("<section><h2>{}</h2>\n{}{}</section>\n", xml_text(listing.title),
-                       figures({time_bars(listing)}, {listing.title + " of " + page.command, ""}),
-                       listing_table(listing));
+                       figures({time_bars(listing, page.command)}), listing_table(listing));
   }
   out << "<p class=\"dim\">Counts and times are those of the rank with the most. Cumulative is the share of a row and "
-         "all "
-         "above it. Spread is the standard deviation of single launches over their mean. Imbalance is the most time on "
-         "a "
-         "rank over the mean of all ranks. Waiting is for ranks that come late to a call, and cost is the rest.</p>\n";
+         "all above it. Spread is the standard deviation of single launches over their mean. Imbalance is the most "
+         "time on a rank over the mean of all ranks. Waiting is for ranks that come late to a call, and cost is the "
+         "rest.</p>\n";
   if (!page.steps.empty()) out << "<h2>What to do next</h2>\n";
   for (const ProfileStep& step : page.steps)
     out << fmt::format("<p>{}</p>{}\n", xml_text(step.why), code_block(step.line));

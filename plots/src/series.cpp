@@ -110,22 +110,33 @@ std::string for_link(std::string_view text) {
   return link;
 }
 
-// As in "/gemv" and "/gemv/rows=8,cols=9". The machine follows only where another has the same problem.
+// As in "/gemv/rows=8,cols=9". The machine follows only where another has the same problem.
 void set_anchors(WorkloadResults& workload) {
-  workload.anchor = '/' + for_link(workload.name);
   std::set<std::string> taken;
   for (Series& series : workload.series) {
     for (Result& result : series.latest) {
       std::vector<std::string> parts;
       for (const auto& [axis, value] : result.record->id.problem)
         parts.push_back(for_link(axis) + '=' + for_link(value.text()));
-      result.anchor = fmt::format("{}/{}", workload.anchor, fmt::join(parts, ","));
+      result.anchor = fmt::format("{}/{}", anchor_of(workload.name), fmt::join(parts, ","));
       if (!taken.insert(result.anchor).second) result.anchor += '/' + for_link(series.hardware);
     }
   }
 }
 
 }  // namespace
+
+std::vector<const Result*> latest_results(std::span<const WorkloadResults> workloads) {
+  std::vector<const Result*> results;
+  for (const WorkloadResults& workload : workloads) {
+    for (const Series& series : workload.series) {
+      for (const Result& result : series.latest) results.push_back(&result);
+    }
+  }
+  return results;
+}
+
+std::string anchor_of(std::string_view workload) { return '/' + for_link(workload); }
 
 std::vector<const Result*> most_notable(const Series& series, std::size_t limit) {
   std::vector<const Result*> results;
@@ -142,9 +153,7 @@ std::vector<const Result*> most_notable(const Series& series, std::size_t limit)
 
 double largest_gain(const WorkloadResults& workload) {
   double gain = 1;
-  for (const Series& series : workload.series) {
-    for (const Result& result : series.latest) gain = std::max(gain, gain_of(result.entry));
-  }
+  for (const Result* result : latest_results({&workload, 1})) gain = std::max(gain, gain_of(result->entry));
   return gain;
 }
 

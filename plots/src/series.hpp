@@ -1,10 +1,13 @@
 #pragma once
 
+#include <algorithm>
 #include <optional>
+#include <span>
 #include <string>
 #include <teamtune/report.hpp>
 #include <vector>
 
+#include "chart.hpp"
 #include "journal/roles.hpp"
 #include "table/ceiling.hpp"
 #include "table/table.hpp"
@@ -25,6 +28,9 @@ struct Result {
   std::size_t run_number;
   /// Its id in the page, which is made of names and so is the same in the next report.
   std::string anchor{};
+  /// Of many problems, only some get a panel with charts.
+  bool has_panel = false;
+  std::vector<Chart> charts{};
 };
 
 /// One workload on one kind of machine, whatever the build.
@@ -36,20 +42,29 @@ struct Series {
   std::vector<Result> latest;
   /// Those that they replace, oldest first.
   std::vector<Result> earlier;
+  std::vector<Chart> charts;
+
+  std::size_t panels() const { return std::ranges::count_if(latest, &Result::has_panel); }
 };
 
 struct WorkloadResults {
   std::string name;
   /// The values that all of its problems share.
   std::string shared;
-  std::string anchor;
   /// Its place in the order of the runs.
   std::size_t number = 0;
   std::vector<Series> series;
+  std::vector<Chart> charts;
 };
 
 /// In the order of the runs.
 std::vector<WorkloadResults> group_results(const std::vector<ReportedRun>& runs);
+
+/// The newest result of each problem of each series.
+std::vector<const Result*> latest_results(std::span<const WorkloadResults> workloads);
+
+/// A workload's id in the page, as in "/gemv".
+std::string anchor_of(std::string_view workload);
 
 /// The problems that gain most, the largest gain first. One with no correct default, or no answer, goes before them.
 std::vector<const Result*> most_notable(const Series& series, std::size_t limit);

@@ -1,5 +1,3 @@
-#include "tables.hpp"
-
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
@@ -14,6 +12,7 @@
 #include "journal/failures.hpp"
 #include "journal/machine.hpp"
 #include "measure/finalist_times.hpp"
+#include "sections.hpp"
 #include "support/text.hpp"
 #include "table/findings.hpp"
 
@@ -60,25 +59,29 @@ std::string why_unanswered(const ProblemRecord& record) {
   return why_no_entry(record) + "; " + status_counts(record) + (has_cause ? "; the first: " + all.front().reason : "");
 }
 
-std::vector<std::string_view> doubts(const ProblemRecord& record, const Entry& entry) {
+std::vector<std::string_view> doubts(const Result& result) {
+  const auto& entry = result.entry;
+  if (!entry) return {};
   std::vector<std::string_view> words;
-  if (is_unverified(entry.best.facts)) words.emplace_back("unverified");
-  if (entry.was_busy) words.emplace_back("busy machine");
-  if (record.finished.empty()) words.emplace_back("cut short");
-  if (entry.best.facts.find(crashes_fact) != nullptr) words.emplace_back("the best config crashed once");
+  if (is_unverified(entry->best.facts)) words.emplace_back("unverified");
+  if (entry->was_busy) words.emplace_back("busy machine");
+  if (result.record->finished.empty()) words.emplace_back("cut short");
+  if (entry->best.facts.find(crashes_fact) != nullptr) words.emplace_back("the best config crashed once");
   return words;
 }
 
 std::string doubt_note(const Result& result) {
-  const auto words = result.entry ? doubts(*result.record, *result.entry) : std::vector<std::string_view>();
+  const auto words = doubts(result);
   return words.empty() ? "" : fmt::format(R"( <span class="bad">{}</span>)", fmt::join(words, ", "));
 }
 
-// `name` is the HTML that its first cell starts with.
-std::string result_rows(const Result& result, const Series& series, const std::string& name) {
+// A link to a problem with no panel leads to its rows in the table of all problems.
+std::string result_rows(const Result& result, const Series& series, bool is_target) {
   const ProblemRecord& record = *result.record;
-  const std::string words = search_words(result);
-  const std::string head = fmt::format("<tr{}><td>{}{}", words, name, doubt_note(result));
+  const std::string head =
+      fmt::format(R"(<tr{}><td><a href="#{}"{}>{}</a>{})", search_words(result), result.anchor,
+                  is_target ? " id=\"" + result.anchor + '"' : "",
+                  xml_text(result.label.empty() ? "its one problem" : result.label), doubt_note(result));
   if (!result.entry)
     return fmt::format("{}<td colspan=\"5\" class=\"bad\">{}\n", head, xml_text(why_unanswered(record)));
   const Entry& entry = *result.entry;
@@ -87,11 +90,6 @@ std::string result_rows(const Result& result, const Series& series, const std::s
                      head, entry.default_seconds ? format_time(*entry.default_seconds) : "–",
                      format_time(entry.best.seconds), gain_cells(entry), rate_cell(entry, series.ceilings),
                      code_block(cpp_of(record, entry.best)));
-}
-
-std::string link_to(const Result& result, bool is_target = false) {
-  return fmt::format(R"(<a href="#{0}"{1}>{2}</a>)", result.anchor, is_target ? " id=\"" + result.anchor + '"' : "",
-                     xml_text(result.label.empty() ? "its one problem" : result.label));
 }
 
 std::string failure_note(const Series& series) {
@@ -124,45 +122,40 @@ std::string search_words(const Result& result) {
     words.insert(changes_from(entry->default_config, entry->best.config).text());
     if (entry->finding == Finding::undecided) words.emplace("undecided");
     if (entry->finding == Finding::no_gain) words.emplace("no gain");
-    for (const std::string_view doubt : doubts(record, *entry)) words.emplace(doubt);
+    for (const std::string_view doubt : doubts(result)) words.emplace(doubt);
   }
   return fmt::format(R"( data-words="{}")", xml_text(fmt::to_string(fmt::join(words, " "))));
 }
 
-std::string answer_table(const std::vector<WorkloadCharts>& outline) {
+std::string answer_table(const std::vector<WorkloadResults>& outline) {
   const std::size_t max_problems = outline.size() > 3 ? most_opening_problems / 2 : most_opening_problems;
   std::set<std::string> devices;
-  for (const WorkloadCharts& drawn : outline) {
-    for (const Series& series : drawn.workload->series) devices.insert(device_name(*series.latest.front().machine));
-  }
+  for (const Result* result : latest_results(outline)) devices.insert(device_name(*result->machine));
   std::string body;
-  for (const WorkloadCharts& drawn : outline) {
-    const WorkloadResults& workload = *drawn.workload;
+  for (const WorkloadResults& workload : outline) {
     body += fmt::format("<tbody{}>", sort_keys(workload));
-    for (const SeriesCharts& charts : drawn.series) {
-      const Series& series = *charts.series;
-      const auto shown = most_notable(series, std::min(max_problems, charts.problems.size()));
+    for (const Series& series : workload.series) {
+      const auto shown = most_notable(series, std::min(max_problems, series.panels()));
       std::vector<std::string> notes{workload.shared,
-                                     devices.size() > 1 || drawn.series.size() > 1 ? series.hardware : ""};
+                                     devices.size() > 1 || workload.series.size() > 1 ? series.hardware : ""};
       if (shown.size() < series.latest.size())
         notes.push_back(fmt::format("the {} of {} problems that gain most", shown.size(), series.latest.size()));
       std::erase(notes, "");
       body += fmt::format(R"(<tr class="workload"><th colspan="6"><a href="#{}">{}</a> <span class="dim">{}</span>{})",
-                          workload.anchor, xml_text(workload.name), xml_text(fmt::to_string(fmt::join(notes, " · "))),
-                          failure_note(series));
-      for (const Result* result : shown) body += result_rows(*result, series, link_to(*result));
+                          anchor_of(workload.name), xml_text(workload.name),
+                          xml_text(fmt::to_string(fmt::join(notes, " · "))), failure_note(series));
+      for (const Result* result : shown) body += result_rows(*result, series, false);
     }
   }
   return in_table(result_columns, body);
 }
 
-std::string problem_table(const SeriesCharts& drawn) {
+std::string problem_table(const Series& series) {
   constexpr std::size_t max_problems = 200;
-  const Series& series = *drawn.series;
   auto shown = most_notable(series, max_problems);
   std::ranges::sort(shown);
   std::string body;
-  for (const Result* result : shown) body += result_rows(*result, series, link_to(*result, !drawn.has_panel(*result)));
+  for (const Result* result : shown) body += result_rows(*result, series, !result->has_panel);
   if (series.latest.size() > max_problems)
     body += fmt::format(R"(<tr><td colspan="6" class="dim">These {} gain most; table.json has all.)", max_problems);
   return in_table(result_columns, body);

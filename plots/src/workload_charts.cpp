@@ -1,10 +1,9 @@
-#include "workload_charts.hpp"
-
 #include <fmt/format.h>
 
 #include <map>
 #include <teamtune/escape.hpp>
 
+#include "charts.hpp"
 #include "support/text.hpp"
 
 namespace teamtune::plots {
@@ -103,7 +102,7 @@ MaybeChart winners_by_problem(const Series& series) {
   parts["unlabelled"]["scale"].update({{"paddingInner", 0.1}, {"paddingOuter", 0.05}});
   return Chart{.title = "The winner across problems",
                .caption = "Lines are 95% intervals. Blue values differ from the default." +
-                          shown_of(std::min(max_rows, all.size()), all.size(), "problems"),
+                          shown_of(max_rows, all.size(), "problems"),
                .spec = spec_from(winners_spec, parts)};
 }
 
@@ -134,10 +133,10 @@ MaybeChart machines_side_by_side(const WorkloadResults& workload) {
   parts["y"]["axis"]["grid"] = true;
   // What sets two machines apart comes last in their names, so no name is cut.
   parts["machine"]["legend"] = {{"orient", "bottom"}, {"direction", "vertical"}, {"labelLimit", 0}};
-  return Chart{.title = "Machines side by side",
-               .caption = "The problems that more than one machine ran." +
-                          shown_of(std::min(max_rows, problems.size()), problems.size(), "problems"),
-               .spec = spec_from(machines_spec, parts)};
+  return Chart{
+      .title = "Machines side by side",
+      .caption = "The problems that more than one machine ran." + shown_of(max_rows, problems.size(), "problems"),
+      .spec = spec_from(machines_spec, parts)};
 }
 
 MaybeChart times_by_run(const Series& series) {
@@ -173,7 +172,7 @@ MaybeChart times_by_run(const Series& series) {
       .title = "Over time",
       .caption =
           "The winner's time in each run. One run a side cannot tell a small change from noise; teamtune gate can." +
-          shown_of(std::min(max_lines, problems.size()), problems.size(), "problems"),
+          shown_of(max_lines, problems.size(), "problems"),
       .spec = spec_from(history_spec, parts)};
 }
 

@@ -1,7 +1,7 @@
 #include "measure/finalist_times.hpp"
 
 #include "measure/loop.hpp"
-#include "measure/processes.hpp"
+#include "measure/tuning.hpp"
 #include "support.hpp"
 #include "support/json.hpp"
 #include "table/table.hpp"

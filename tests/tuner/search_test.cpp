@@ -4,10 +4,9 @@
 #include <sstream>
 #include <teamtune/axis.hpp>
 
-#include "measure/break_even.hpp"
+#include "measure/verdict.hpp"
 #include "recorded/replay.hpp"
 #include "recorded/t4.hpp"
-#include "search/guided_search.hpp"
 #include "support.hpp"
 #include "support/json.hpp"
 #include "table/answering.hpp"

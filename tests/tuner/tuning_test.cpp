@@ -102,8 +102,8 @@ TEST(Confirmation, BatchesAlikeAfterASweepAndASearch) {
   FakeExperiment fake({1.25e-4});
   const std::vector<Measurement> finalists{{.config = fake.candidates[0].config, .seconds = {1.25e-4}}};
 
-  EXPECT_EQ(confirm(fake, finalists, Effort(), 1, {}).front().batch, 8);
-  EXPECT_EQ(confirm(fake, finalists, Effort().for_search(), 1, {}).front().batch, 8);
+  EXPECT_EQ(confirm(fake, finalists, {.effort = Effort(), .seed = 1}).front().batch, 8);
+  EXPECT_EQ(confirm(fake, finalists, {.effort = Effort().for_search(), .seed = 1}).front().batch, 8);
 }
 
 Confirmation confirm_all(FakeExperiment& fake, double settle_seconds) {
@@ -111,7 +111,7 @@ Confirmation confirm_all(FakeExperiment& fake, double settle_seconds) {
   std::ranges::transform(fake.candidates, finalists.begin(), [&](const Candidate& candidate) {
     return Measurement{.config = candidate.config, .seconds = {fake.seconds(candidate.config)}};
   });
-  return confirm(fake, finalists, {.settle_seconds = settle_seconds}, 1, {});
+  return confirm(fake, finalists, {.effort = {.settle_seconds = settle_seconds}, .seed = 1});
 }
 
 TEST(Confirmation, OutlastsWhatAnUnlikeFinalistLeftBehind) {
@@ -140,7 +140,7 @@ TEST(Confirmation, KeepsNoFactOfAnEarlierOnesSamples) {
                             .seconds = {1e-3, 1e-3, 1e-3, 1e-3},
                             .facts = {{"rounds_by_process", "2 2"}, {"cpu_wait_share", 0.5}, {"own", 1}}};
 
-  EXPECT_EQ(confirm(fake, {earlier}, Effort(), 1, {}).front().facts.text(), "own=1");
+  EXPECT_EQ(confirm(fake, {earlier}, {.effort = Effort(), .seed = 1}).front().facts.text(), "own=1");
 }
 
 TEST(Finalists, IncludeTheWinnersSmallerPools) {

@@ -7,7 +7,6 @@
 
 #include "compare/judge.hpp"
 #include "compare/own_figure.hpp"
-#include "compare/undecided.hpp"
 
 namespace teamtune {
 namespace {

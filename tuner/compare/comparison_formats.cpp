@@ -2,6 +2,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <cmath>
 #include <teamtune/escape.hpp>
 #include <tuple>
 
@@ -44,15 +45,14 @@ std::vector<const ComparedRow*> worst_first(const Comparison& comparison) {
   return rows;
 }
 
+bool has_launches(const ComparedRow& row) { return std::ranges::max(row.kernel_launches) > 0; }
+
 // As in "200", or "200 -> 400" when they differ.
 std::string kernel_launches_of(const ComparedRow& row) {
-  const auto count = [&](Side side) { return fmt::format("{:.0f}", row.kernel_launches.at(side)); };
-  if (count(baseline_side) != count(candidate_side)) return count(baseline_side) + " -> " + count(candidate_side);
-  return count(baseline_side) == "0" ? "-" : count(baseline_side);
-}
-
-bool has_kernels(const Comparison& comparison) {
-  return std::ranges::any_of(comparison.rows, [](const ComparedRow& row) { return kernel_launches_of(row) != "-"; });
+  if (!has_launches(row)) return "-";
+  const auto [before, after] = row.kernel_launches;
+  return std::rint(before) == std::rint(after) ? fmt::format("{:.0f}", before)
+                                               : fmt::format("{:.0f} -> {:.0f}", before, after);
 }
 
 std::string headline(const Comparison& comparison) {
@@ -75,7 +75,7 @@ std::string method_line(const Comparison& comparison) {
 }
 
 std::string as_text(const Comparison& comparison) {
-  const bool has_counts = has_kernels(comparison);
+  const bool has_counts = std::ranges::any_of(comparison.rows, has_launches);
   const auto line = [&](const std::array<std::string, 6>& cells, const std::string& count, std::string_view name) {
     return fmt::format("{:<12} {:>8} {:>20} {:>9} {:>9} {:>8}{}  {}\n", cells[0], cells[1], cells[2], cells[3],
                        cells[4], cells[5], has_counts ? fmt::format(" {:>16}", count) : "", name);
@@ -105,7 +105,7 @@ std::string as_json(const Comparison& comparison) {
                     {"candidate_seconds", time(candidate_side)},
                     {"launches", row.launches},
                     {"note", row.note}});
-    if (kernel_launches_of(row) != "-") rows.back()["kernel_launches"] = row.kernel_launches;
+    if (has_launches(row)) rows.back()["kernel_launches"] = row.kernel_launches;
   }
   return dump({{"status", comparison.status()},
                {"threshold", comparison.criteria.threshold},
@@ -116,7 +116,7 @@ std::string as_json(const Comparison& comparison) {
 }
 
 std::string as_markdown(const Comparison& comparison) {
-  const bool has_counts = has_kernels(comparison);
+  const bool has_counts = std::ranges::any_of(comparison.rows, has_launches);
   const std::string head = fmt::format(
       "| Verdict | Ratio | 95% interval | Baseline | Candidate | Launches |{} Benchmark | Note |\n"
       "|---|--:|--:|--:|--:|--:|{}---|---|\n",

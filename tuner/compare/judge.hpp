@@ -26,4 +26,8 @@ double repetition_noise(const History& history, const ComparedRow& row);
 /// it.
 double variance_by_repetitions(const History& history, const ComparedRow& row);
 
+/// Not knowing is not passing.
+/// Marks the rows that are not safe to pass, and says what would decide them. The rows must be those of the evidence.
+void mark_undecided(const Evidence& evidence, const BudgetForRounds& budget_for, Comparison& comparison);
+
 }  // namespace teamtune

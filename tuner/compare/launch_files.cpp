@@ -9,7 +9,6 @@
 #include <set>
 #include <teamtune/errors.hpp>
 
-#include "compare/launch_results.hpp"
 #include "recorded/unpacked_file.hpp"
 
 namespace teamtune {
@@ -156,10 +155,6 @@ LaunchFiles find_launch_files(const std::vector<std::string>& paths) {
     });
   });
   return all;
-}
-
-std::vector<std::filesystem::path> launch_files(const std::vector<std::string>& paths) {
-  return find_launch_files(paths).files;
 }
 
 }  // namespace teamtune

@@ -13,7 +13,8 @@ struct LaunchFiles {
   std::vector<std::pair<std::filesystem::path, std::string>> left_out;
 };
 
-/// As `launch_files`, with what that leaves out.
+/// One file for each launch that `paths` name. A results folder is one launch; any other folder stands for the JSON
+/// files and results folders in it, or if it has none, for those of its subfolders. Throws InputError.
 LaunchFiles find_launch_files(const std::vector<std::string>& paths);
 
 }  // namespace teamtune

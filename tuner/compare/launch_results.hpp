@@ -63,8 +63,4 @@ LaunchResults decode_launch(std::string text, Metric metric);
 /// The same from a file, which may be gzipped.
 LaunchResults read_launch(const std::filesystem::path& file, Metric metric);
 
-/// One file for each launch that `paths` name. A results folder is one launch; any other folder stands for the JSON
-/// files and results folders in it, or if it has none, for those of its subfolders. Throws InputError.
-std::vector<std::filesystem::path> launch_files(const std::vector<std::string>& paths);
-
 }  // namespace teamtune

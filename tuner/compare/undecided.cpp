@@ -1,4 +1,3 @@
-#include "compare/undecided.hpp"
 
 #include <fmt/format.h>
 

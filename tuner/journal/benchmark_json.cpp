@@ -68,9 +68,7 @@ std::optional<Measurement> chosen_config(const ProblemRecord& record) {
     const bool is_kept = why_left_out(record, finalists[verdict.best].config).empty();
     return finalists[is_kept ? verdict.best : verdict.default_index.value_or(verdict.best)];
   }
-  if (const auto found = std::ranges::find(finalists, *record.incumbent, &Measurement::config);
-      found != finalists.end())
-    return *found;
+  if (const auto found = finalist_index(finalists, *record.incumbent)) return finalists[*found];
   const Measurement* measured = record.find(*record.incumbent);
   if (measured != nullptr && measured->status != Status::ok) return *measured;
   if (measured != nullptr || record.finished.empty()) return std::nullopt;
@@ -83,9 +81,9 @@ void write_problem(RowWriter& rows, const std::string& prefix, const ProblemReco
   const Confirmation& finalists = record.confirmation;
   for (const Measurement& measurement : record.measurements()) {
     if (measurement.status == Status::skipped) continue;
-    const auto finalist = std::ranges::find(finalists, measurement.config, &Measurement::config);
-    const bool is_finalist = finalist != finalists.end();
-    rows.write(prefix + name_parts(measurement.config), record, is_finalist ? *finalist : measurement, is_finalist);
+    const auto finalist = finalist_index(finalists, measurement.config);
+    rows.write(prefix + name_parts(measurement.config), record, finalist ? finalists[*finalist] : measurement,
+               finalist.has_value());
   }
   // Under a name that stays the same when another config wins.
   if (const auto chosen = chosen_config(record)) rows.write(prefix + "/best", record, *chosen, true);

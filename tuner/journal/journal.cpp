@@ -57,10 +57,6 @@ Confirmation decode_confirmation(const Json& line) {
   return confirmation;
 }
 
-ProblemId decode_id(const Json& line, const char* problem = "problem") {
-  return {.machine = line.at("machine"), .workload = line.at("workload"), .problem = decode_settings(line.at(problem))};
-}
-
 void keep_only_crashes(std::vector<Death>& deaths) {
   std::erase_if(deaths, [](Death death) { return death != Status::crashed; });
 }
@@ -276,11 +272,7 @@ const ProblemRecord* Journal::find_planned(const ProblemId& id) const {
 
 std::optional<InFlight> Journal::in_flight() const {
   if (!running_) return std::nullopt;
-  const ProblemRecord& record = problems_[current_];
-
-  return InFlight{.id = record.id,
-                  .config = running_config_,
-                  .vanished_before = running_config_ && !deaths_on(record, running_config_).empty()};
+  return InFlight{.id = problems_[current_].id, .config = running_config_};
 }
 
 void JournalReader::read_into(Journal& journal) {
@@ -323,6 +315,10 @@ Journal read_journal(const std::filesystem::path& path) {
 std::string status_counts(const ProblemRecord& record) {
   std::map<Status, std::size_t> by_status;
   for (const Measurement& measurement : record.measurements()) ++by_status[measurement.status];
+  return status_counts(by_status);
+}
+
+std::string status_counts(const std::map<Status, std::size_t>& by_status) {
   std::vector<std::string> parts;
   parts.reserve(by_status.size());
   for (const auto& [status, count] : by_status) parts.push_back(fmt::format("{} {}", count, to_string(status)));

@@ -79,6 +79,7 @@ class ProblemRecord {
 };
 
 /// As in "120 ok, 3 wrong".
+std::string status_counts(const std::map<Status, std::size_t>& by_status);
 std::string status_counts(const ProblemRecord& record);
 
 /// What the worker was doing at the journal's last line.
@@ -86,8 +87,6 @@ struct InFlight {
   ProblemId id;
   /// None while the problem is being set up.
   std::optional<Settings> config;
-  /// Whether an earlier worker also vanished on this config.
-  bool vanished_before = false;
 };
 
 /// The state that a journal's lines add up to.

@@ -41,14 +41,25 @@ void lock(const Descriptor& file, Lock which, std::chrono::milliseconds patience
   }
 }
 
-Json line_about(const char* kind, const ProblemId& id) {
-  return {{"kind", kind}, {"machine", id.machine}, {"workload", id.workload}, {"problem", encode(id.problem)}};
+// As `update`, with no copies.
+Json joined(Json line, Json more) {
+  for (auto& [name, value] : more.get_ref<Json::object_t&>()) line[name] = std::move(value);
+  return line;
 }
 
-void add_samples(Json& json, const Measurement& measurement) {
+Json line_about(const char* kind, const ProblemId& id, Json more = Json::object()) {
+  return joined(joined({{"kind", kind}}, encode(id)), std::move(more));
+}
+
+Json with_samples(Json json, const Measurement& measurement) {
   json["seconds"] = measurement.seconds;
   json["batch"] = measurement.batch;
   json["facts"] = encode(measurement.facts);
+  return json;
+}
+
+Json config_with_samples(const Measurement& measurement) {
+  return with_samples({{"config", encode(measurement.config)}}, measurement);
 }
 
 std::string time_to_the_millisecond() {
@@ -112,15 +123,14 @@ void JournalWriter::machine(const Machine& machine, const std::string& time) {
 void JournalWriter::setup(const ProblemId& id) { append(line_about("setup", id)); }
 
 void JournalWriter::found(const ProblemId& id, const Settings& planned, const std::vector<std::string>& files) {
-  Json line = line_about("found", id);
-  line.update({{"planned", encode(planned)}, {"files", files}});
-  append(line);
+  append(line_about("found", id, {{"planned", encode(planned)}, {"files", files}}));
 }
 
 void JournalWriter::problem(const ProblemId& id, const Settings& default_config, const Work& work,
                             const std::optional<Settings>& incumbent, const std::optional<Roles>& roles) {
-  Json line = line_about("problem", id);
-  line.update({{"default", encode(default_config)}, {"bytes", encode(work.bytes)}, {"flops", encode(work.flops)}});
+  Json line =
+      line_about("problem", id,
+                 {{"default", encode(default_config)}, {"bytes", encode(work.bytes)}, {"flops", encode(work.flops)}});
   if (incumbent) line["incumbent"] = encode(*incumbent);
   if (roles) line["roles"] = encode(*roles);
   append(line);
@@ -133,59 +143,39 @@ void JournalWriter::measurement(const ProblemId& id, const Measurement& measurem
   line["config"] = encode(measurement.config);
   line["status"] = to_string(measurement.status);
   if (measurement.status != Status::ok) line["reason"] = measurement.reason;
-  add_samples(line, measurement);
-  append(line);
+  append(with_samples(std::move(line), measurement));
 }
 
 void JournalWriter::second_look(const ProblemId& id, const Measurement& measurement) {
-  Json line = line_about("second_look", id);
-  line["config"] = encode(measurement.config);
-  add_samples(line, measurement);
-  append(line);
+  append(line_about("second_look", id, config_with_samples(measurement)));
 }
 
 void JournalWriter::confirmation(const ProblemId& id, const Confirmation& confirmation, bool is_current) {
-  Json line = line_about("confirmation", id);
-  line["current"] = is_current;
-  for (const Measurement& finalist : confirmation) {
-    Json json{{"config", encode(finalist.config)}};
-    add_samples(json, finalist);
-    line["finalists"].push_back(std::move(json));
-  }
+  Json line = line_about("confirmation", id, {{"current", is_current}});
+  for (const Measurement& finalist : confirmation) line["finalists"].push_back(config_with_samples(finalist));
   append(line);
 }
 
 void JournalWriter::borrowed(const ProblemId& id, const Borrowed& borrowed) {
-  Json line = line_about("borrowed", id);
-  line.update({{"from", encode(borrowed.from)}, {"slowdown", borrowed.slowdown}});
-  append(line);
+  append(line_about("borrowed", id, {{"from", encode(borrowed.from)}, {"slowdown", borrowed.slowdown}}));
 }
 
-void JournalWriter::program(const ProgramProof& proof) {
-  Json line{{"kind", "program"}};
-  line.update(encode(proof));
-  append(line);
-}
+void JournalWriter::program(const ProgramProof& proof) { append(joined({{"kind", "program"}}, encode(proof))); }
 
 void JournalWriter::left_out(const ProblemId& id, const LeftOut& winner) {
-  Json line = line_about("left_out", id);
-  line.update({{"config", encode(winner.config)}, {"reason", winner.reason}});
+  Json line = line_about("left_out", id, {{"config", encode(winner.config)}, {"reason", winner.reason}});
   if (!winner.command.empty()) line.update({{"command", winner.command}, {"judged_by", winner.judged_by}});
   append(line);
 }
 
 void JournalWriter::finished(const ProblemId& id, const std::string& request) {
-  Json line = line_about("finished", id);
-  line["request"] = request;
-  append(line);
+  append(line_about("finished", id, {{"request", request}}));
 }
 
 void JournalWriter::sync() { ::fdatasync(file_.get()); }
 
 void JournalWriter::abandoned(const ProblemId& id, const std::string& reason) {
-  Json line = line_about("abandoned", id);
-  line["reason"] = reason;
-  append(line);
+  append(line_about("abandoned", id, {{"reason", reason}}));
 }
 
 void JournalWriter::interrupted() { append({{"kind", "interrupted"}}); }

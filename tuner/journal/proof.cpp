@@ -23,12 +23,7 @@ Estimate ProgramProof::speedup() const {
 
 Json encode(const ProgramProof& proof) {
   Json winners = Json::array();
-  for (const auto& [id, config] : proof.winners) {
-    winners.push_back({{"machine", id.machine},
-                       {"workload", id.workload},
-                       {"problem", encode(id.problem)},
-                       {"config", encode(config)}});
-  }
+  for (const auto& [id, config] : proof.winners) winners.emplace_back(encode(id))["config"] = encode(config);
   return {{"machine", proof.machine},
           {"command", proof.command},
           {"compared", proof.compared},
@@ -43,12 +38,8 @@ ProgramProof decode_proof(const Json& line) {
                      .compared = line.at("compared"),
                      .default_seconds = line.at("plain_runs"),
                      .seconds = line.at("tuned_runs")};
-  for (const Json& winner : line.at("winners")) {
-    proof.winners.push_back({.id = {.machine = winner.at("machine"),
-                                    .workload = winner.at("workload"),
-                                    .problem = decode_settings(winner.at("problem"))},
-                             .config = decode_settings(winner.at("config"))});
-  }
+  for (const Json& winner : line.at("winners"))
+    proof.winners.push_back({.id = decode_id(winner), .config = decode_settings(winner.at("config"))});
   const bool has_pairs = proof.seconds.size() >= 2 && proof.seconds.size() == proof.default_seconds.size();
   const auto is_time = [](double seconds) { return seconds > 0; };
   if (proof.default_seconds.empty() || (!proof.winners.empty() && !has_pairs) ||

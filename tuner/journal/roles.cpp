@@ -2,9 +2,7 @@
 
 #include <array>
 
-#include "journal/implied.hpp"
 #include "support/json.hpp"
-#include "table/table.hpp"
 
 namespace teamtune {
 namespace {
@@ -54,16 +52,6 @@ Roles decode_roles(const Json& json) {
   roles.is_ceiling = json.value("is_ceiling", false);
   roles.needs_proof = json.value("needs_proof", false);
   return roles;
-}
-
-Roles roles_of(const ProblemRecord& record) { return record.roles ? *record.roles : implied::roles(record); }
-
-Roles roles_of(const std::optional<Roles>& stated, const Space& space) {
-  return stated ? *stated : implied::search_roles(space);
-}
-
-std::string cpp_of(const ProblemRecord& record, const Timed& finalist) {
-  return record.roles ? finalist.facts.text_or(cpp_fact, "") : implied::cpp(record, finalist);
 }
 
 }  // namespace teamtune

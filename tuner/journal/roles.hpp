@@ -88,6 +88,7 @@ Roles decode_roles(const Json& json);
 
 /// The record's own, or those that it implies if it was made without them.
 Roles roles_of(const ProblemRecord& record);
+/// The same for a search. Other tuners' recordings state none either.
 Roles roles_of(const std::optional<Roles>& stated, const Space& space);
 
 /// A finalist as C++ to paste.

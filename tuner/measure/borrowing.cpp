@@ -1,11 +1,13 @@
 #include "measure/borrowing.hpp"
 
 #include <algorithm>
+#include <limits>
 #include <map>
 
 #include "measure/confirmation.hpp"
 #include "measure/interference.hpp"
 #include "measure/verdict.hpp"
+#include "table/answering.hpp"
 
 namespace teamtune {
 namespace {
@@ -17,8 +19,9 @@ class Borrower {
  public:
   Borrower(Experiment& experiment, const ProblemRecord& record, std::uint64_t seed, double settle_seconds,
            JournalWriter& journal)
-      : experiment_(experiment), record_(record), own_(winner_of(record)), seed_(seed), journal_(journal) {
-    effort_.settle_seconds = settle_seconds;
+      : experiment_(experiment), record_(record), own_(winner_of(record)), journal_(journal) {
+    plan_.seed = seed;
+    plan_.effort.settle_seconds = settle_seconds;
   }
 
   double slowdown(const Settings& config) {
@@ -28,8 +31,8 @@ class Borrower {
     if (rival.status != Status::ok) return failed_slowdown;
     if (const double ratio = quiet_time(rival.seconds) / quiet_time(own_.seconds); ratio > 4) return ratio;
 
-    const Confirmation pair = confirm(experiment_, {own_, rival}, effort_, seed_,
-                                      {.on_finalist = [&](const Settings& next) { journal_.begin(next); }});
+    const Confirmation pair =
+        confirm(experiment_, {own_, rival}, plan_, [&](const Settings& next) { journal_.begin(next); });
     if (pair.front().status == Status::ok) return FinalistTimes(pair).gain(0, 1).value;
     journal_.measurement(record_.id, pair.front());
     return failed_slowdown;
@@ -43,7 +46,7 @@ class Borrower {
     const auto candidate = std::ranges::find(space_, config, &Candidate::config);
     if (candidate == space_.end()) return {.config = config, .status = Status::skipped};
     journal_.begin(config);
-    Measurement rival = measure(experiment_, *candidate, effort_.for_search(), quiet_time(own_.seconds));
+    Measurement rival = measure(experiment_, *candidate, plan_.effort.for_search(), quiet_time(own_.seconds));
     if (rival.status != Status::ok && rival.status != Status::skipped) journal_.measurement(record_.id, rival);
     return rival;
   }
@@ -51,10 +54,9 @@ class Borrower {
   Experiment& experiment_;
   const ProblemRecord& record_;
   Measurement own_;
-  std::uint64_t seed_;
   JournalWriter& journal_;
   Space space_ = experiment_.space();
-  Effort effort_ = Effort().for_search().for_one_of_several();
+  TuningPlan plan_{.effort = Effort().for_search().for_one_of_several()};
 };
 
 }  // namespace
@@ -74,6 +76,23 @@ bool borrow_winners(Experiment& experiment, const ProblemRecord& record,
     journal.borrowed(record.id, {.from = lender->id.problem, .slowdown = known->second});
   }
   return true;
+}
+
+std::vector<Settings> neighbours_winners(const Journal& journal, const ProblemId& id) {
+  std::vector<std::pair<double, const ProblemRecord*>> others;
+  for (const ProblemRecord& record : journal.problems()) {
+    if (record.confirmation.empty() || record.id.workload != id.workload || record.id.machine != id.machine ||
+        record.id.problem == id.problem)
+      continue;
+    others.emplace_back(problem_distance(id.problem, record.id.problem).value_or(std::numeric_limits<double>::max()),
+                        &record);
+  }
+  std::ranges::stable_sort(others, {}, [](const auto& other) { return other.first; });
+  others.resize(std::min<std::size_t>(others.size(), 3));
+  std::vector<Settings> winners;
+  winners.reserve(others.size());
+  for (const auto& [distance, record] : others) winners.push_back(winner_of(*record).config);
+  return winners;
 }
 
 }  // namespace teamtune

@@ -1,5 +1,9 @@
 #pragma once
 
+// What one problem can take from the winners of others.
+
+#include <vector>
+
 #include "measure/tuning.hpp"
 
 namespace teamtune {
@@ -13,5 +17,8 @@ const Measurement& winner_of(const ProblemRecord& record);
 bool borrow_winners(Experiment& experiment, const ProblemRecord& record,
                     const std::vector<const ProblemRecord*>& lenders, std::uint64_t seed, double settle_seconds,
                     JournalWriter& journal);
+
+/// The winners of the three nearest other problems of this workload on this machine, nearest first.
+std::vector<Settings> neighbours_winners(const Journal& journal, const ProblemId& id);
 
 }  // namespace teamtune

@@ -9,9 +9,9 @@
 #include <random>
 #include <teamtune/errors.hpp>
 
+#include "measure/experiment.hpp"
 #include "measure/finalist_times.hpp"
 #include "measure/interference.hpp"
-#include "measure/run_failed.hpp"
 
 namespace teamtune {
 namespace {
@@ -19,8 +19,8 @@ namespace {
 // The finalists of one problem, taking turns.
 class Rounds {
  public:
-  Rounds(const std::vector<Measurement>& finalists, const Effort& effort, const ConfirmationHooks& hooks)
-      : effort_(effort), hooks_(hooks), results_(finalists) {
+  Rounds(const std::vector<Measurement>& finalists, const TuningPlan& plan, const OnFinalist& on_finalist)
+      : plan_(plan), on_finalist_(on_finalist), results_(finalists) {
     for (Measurement& result : results_) {
       expected_.push_back(quiet_time(result.seconds));
       result.seconds.clear();
@@ -45,7 +45,7 @@ class Rounds {
  private:
   Measurement& turn_to(std::size_t i) {
     current_ = i;
-    hooks_.on_finalist(results_[i].config);
+    on_finalist_(results_[i].config);
     return results_[i];
   }
 
@@ -72,14 +72,14 @@ class Rounds {
 
   void take_rounds(std::uint64_t seed) {
     const auto start = std::chrono::steady_clock::now();
-    const double delayed_before = hooks_.seconds_delayed();
+    const double delayed_before = plan_.delay();
     std::vector<std::size_t> order(results_.size());
     std::iota(order.begin(), order.end(), 0);
     for (std::mt19937_64 random(seed); !has_enough();) {
       std::ranges::shuffle(order, random);
       for (const std::size_t i : order) sample(i);
     }
-    const double waiting = (hooks_.seconds_delayed() - delayed_before) /
+    const double waiting = (plan_.delay() - delayed_before) /
                            std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
     if (waiting <= busy_share) return;
     for (Measurement& result : results_) result.facts.set(waiting_fact, std::min(1.0, waiting));
@@ -109,7 +109,7 @@ class Rounds {
     // Out of time, a few rounds still give an honest interval, though a wide one.
     constexpr std::size_t fewest_rounds = 5;
     if (rounds < fewest_rounds) return false;
-    if (hooks_.seconds_left() <= 0) return true;
+    if (plan_.seconds_left() <= 0) return true;
     if (needs_to_outlast_interference(rounds)) return false;
     if (rounds > fewest_rounds && spent_ > 3 * effort_.confirmation_seconds) return true;
     if (rounds < effort_.min_rounds) return false;
@@ -139,8 +139,9 @@ class Rounds {
         {.config = results_[current_].config, .status = status, .reason = reason, .facts = results_[current_].facts}};
   }
 
-  const Effort& effort_;
-  const ConfirmationHooks& hooks_;
+  const TuningPlan& plan_;
+  const Effort& effort_ = plan_.effort;
+  const OnFinalist& on_finalist_;
   Confirmation results_;
   std::vector<double> expected_;
   std::vector<std::unique_ptr<Trial>> trials_;
@@ -158,21 +159,22 @@ void put_earlier_samples_first(Measurement& finalist, const Measurement& earlier
 
 }  // namespace
 
-Confirmation confirm(Experiment& experiment, const std::vector<Measurement>& finalists, const Effort& effort,
-                     std::uint64_t seed, const ConfirmationHooks& hooks) {
+Confirmation confirm(Experiment& experiment, const std::vector<Measurement>& finalists, const TuningPlan& plan,
+                     const OnFinalist& on_finalist) {
   std::vector<Measurement> fresh = finalists;
   // These describe the samples of an earlier confirmation, which this one does not keep.
   for (Measurement& finalist : fresh) {
     finalist.facts.erase(rounds_fact);
     finalist.facts.erase(waiting_fact);
   }
-  return Rounds(fresh, effort, hooks).run(experiment, seed, true);
+  return Rounds(fresh, plan, on_finalist).run(experiment, plan.seed, true);
 }
 
-Confirmation confirm_again(Experiment& experiment, const Confirmation& earlier, const Effort& effort,
-                           std::uint64_t seed, const ConfirmationHooks& hooks) {
+Confirmation confirm_again(Experiment& experiment, const Confirmation& earlier, const TuningPlan& plan,
+                           const OnFinalist& on_finalist) {
   // The samples so far give each process an order of its own.
-  Confirmation latest = Rounds(earlier, effort, hooks).run(experiment, seed + earlier.front().seconds.size(), false);
+  Confirmation latest =
+      Rounds(earlier, plan, on_finalist).run(experiment, plan.seed + earlier.front().seconds.size(), false);
   if (latest.front().status != Status::ok) return latest;
   for (std::size_t i = 0; i < latest.size(); ++i) put_earlier_samples_first(latest[i], earlier[i]);
   return latest;

@@ -1,12 +1,9 @@
 #pragma once
 
-#include <cstdint>
 #include <functional>
 #include <vector>
 
-#include "journal/journal.hpp"
-#include "measure/experiment.hpp"
-#include "measure/sampling.hpp"
+#include "measure/tuning.hpp"
 
 namespace teamtune {
 
@@ -19,21 +16,17 @@ std::vector<Measurement> choose_finalists(const ProblemRecord& record, std::size
 /// there.
 Confirmation narrow_finalists(const ProblemRecord& record, std::size_t count);
 
-struct ConfirmationHooks {
-  /// Called before a finalist runs.
-  std::function<void(const Settings&)> on_finalist = [](const Settings&) {};
-  std::function<double()> seconds_left = [] { return std::numeric_limits<double>::infinity(); };
-  /// How long the system has kept this process from running so far.
-  std::function<double()> seconds_delayed = [] { return 0.0; };
-};
+/// Called before a finalist runs.
+using OnFinalist = std::function<void(const Settings&)>;
 
 /// Measures `finalists` on fresh samples, in rounds of shuffled order.
 /// When one turns out wrong or cannot run, the result is that failed measurement alone.
-Confirmation confirm(Experiment& experiment, const std::vector<Measurement>& finalists, const Effort& effort,
-                     std::uint64_t seed, const ConfirmationHooks& hooks);
+Confirmation confirm(
+    Experiment& experiment, const std::vector<Measurement>& finalists, const TuningPlan& plan,
+    const OnFinalist& on_finalist = [](const Settings&) {});
 
 /// Like `confirm`, for finalists that other processes have timed: they keep their samples and batches, and gain more.
-Confirmation confirm_again(Experiment& experiment, const Confirmation& earlier, const Effort& effort,
-                           std::uint64_t seed, const ConfirmationHooks& hooks);
+Confirmation confirm_again(Experiment& experiment, const Confirmation& earlier, const TuningPlan& plan,
+                           const OnFinalist& on_finalist);
 
 }  // namespace teamtune

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <memory>
 #include <string>
+#include <teamtune/errors.hpp>
 #include <teamtune/records.hpp>
 #include <teamtune/settings.hpp>
 #include <vector>
@@ -48,5 +49,18 @@ class Experiment {
   virtual std::unique_ptr<Trial> prepare(const Settings& config) = 0;
   virtual Work work() const = 0;
 };
+
+/// Thrown by a trial that outlives its config's failure, as one does whose runs are processes.
+class RunFailed : public Skip {
+ public:
+  RunFailed(Status how, const std::string& reason) : Skip(reason), status(how) {}
+
+  Status status;
+};
+
+inline Status status_of(const Skip& skip) {
+  const auto* failed = dynamic_cast<const RunFailed*>(&skip);
+  return failed != nullptr ? failed->status : Status::skipped;
+}
 
 }  // namespace teamtune

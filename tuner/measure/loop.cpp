@@ -77,13 +77,6 @@ bool explore(Experiment& experiment, const Space& space, const TuningPlan& plan,
   return !search->next();
 }
 
-ConfirmationHooks hooks_for(const TuningPlan& plan, Ledger& ledger) {
-  ConfirmationHooks hooks{.on_finalist = [&ledger](const Settings& config) { ledger.begin(config); },
-                          .seconds_left = plan.seconds_left};
-  if (plan.seconds_delayed) hooks.seconds_delayed = plan.seconds_delayed;
-  return hooks;
-}
-
 // Records a confirmation, or the finalist that failed in it.
 void keep(Confirmation result, const TuningPlan& plan, Ledger& ledger) {
   if (result.front().status != Status::ok) {
@@ -106,7 +99,7 @@ void settle(Experiment& experiment, const TuningPlan& plan, Ledger& ledger) {
   while (!record.confirmation_is_current) {
     const auto finalists = choose_finalists(record, plan.effort.finalists);
     if (finalists.empty()) return;
-    keep(confirm(experiment, finalists, plan.effort, plan.seed, hooks_for(plan, ledger)), plan, ledger);
+    keep(confirm(experiment, finalists, plan, std::bind_front(&Ledger::begin, &ledger)), plan, ledger);
   }
 }
 
@@ -114,13 +107,13 @@ void settle(Experiment& experiment, const TuningPlan& plan, Ledger& ledger) {
 
 bool search_then_confirm(Experiment& experiment, const Space& space, const TuningPlan& plan, Ledger& ledger) {
   const ProblemRecord& record = ledger.record();
-  const double delayed_before = plan.seconds_delayed ? plan.seconds_delayed() : 0;
+  const double delayed_before = plan.delay();
   const bool is_complete = explore(experiment, space, plan, ledger);
   if (record.confirmation_is_current) return is_complete;
   settle(experiment, plan, ledger);
   if (!plan.seconds_delayed || record.confirmation.empty()) return is_complete;
 
-  take_second_look(experiment, space, plan, ledger, plan.seconds_delayed() - delayed_before);
+  take_second_look(experiment, space, plan, ledger, plan.delay() - delayed_before);
   settle(experiment, plan, ledger);
   return is_complete;
 }
@@ -131,7 +124,7 @@ void confirm_in_this_process(Experiment& experiment, const TuningPlan& plan, Led
   const Confirmation finalists = rounds_by_process(record.confirmation.front()).size() == 1
                                      ? narrow_finalists(record, std::max<std::size_t>(3, plan.effort.finalists / 2))
                                      : record.confirmation;
-  keep(confirm_again(experiment, finalists, plan.effort, plan.seed, hooks_for(plan, ledger)), plan, ledger);
+  keep(confirm_again(experiment, finalists, plan, std::bind_front(&Ledger::begin, &ledger)), plan, ledger);
 }
 
 }  // namespace teamtune

@@ -4,9 +4,9 @@
 #include <cmath>
 #include <teamtune/errors.hpp>
 
+#include "measure/experiment.hpp"
 #include "measure/interference.hpp"
 #include "measure/probes.hpp"
-#include "measure/run_failed.hpp"
 #include "measure/statistics.hpp"
 
 namespace teamtune {

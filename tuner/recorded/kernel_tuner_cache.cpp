@@ -1,9 +1,8 @@
-#include "recorded/kernel_tuner_cache.hpp"
-
 #include <fmt/format.h>
 
 #include <algorithm>
 
+#include "recorded/t4.hpp"
 #include "support/json.hpp"
 
 namespace teamtune {

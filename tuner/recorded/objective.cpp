@@ -1,5 +1,3 @@
-#include "recorded/objective.hpp"
-
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
@@ -8,6 +6,7 @@
 #include <cmath>
 #include <set>
 
+#include "recorded/recording.hpp"
 #include "support/json.hpp"
 
 namespace teamtune {

@@ -6,8 +6,6 @@
 #include <sstream>
 #include <teamtune/errors.hpp>
 
-#include "recorded/kernel_tuner_cache.hpp"
-#include "recorded/objective.hpp"
 #include "recorded/t4.hpp"
 #include "recorded/unpacked_file.hpp"
 #include "support/json.hpp"

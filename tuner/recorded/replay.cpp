@@ -5,8 +5,7 @@
 
 #include "measure/loop.hpp"
 #include "measure/verdict.hpp"
-#include "recorded/objective.hpp"
-#include "search/guided_search.hpp"
+#include "recorded/recording.hpp"
 #include "search/search.hpp"
 
 namespace teamtune {
@@ -95,8 +94,7 @@ Replay replay(const Recording& recording, std::size_t evaluations, std::uint64_t
                      : guided_search(space, {recording.default_config}, seed, roles_of(recording.roles, space));
   };
   search_then_confirm(experiment, experiment.space(),
-                      {.effort = Effort().for_search(), .seed = seed, .request = {}, .make_search = make_search},
-                      ledger);
+                      {.effort = Effort().for_search(), .seed = seed, .make_search = make_search}, ledger);
 
   Replay result{.seed = seed, .pick = {}, .trace = ledger.trace, .confirmation = {}};
   const ProblemRecord& record = ledger.record();

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <ostream>
 #include <set>
 #include <teamtune/errors.hpp>
@@ -10,7 +11,7 @@
 
 #include "journal/roles.hpp"
 #include "measure/statistics.hpp"
-#include "recorded/objective.hpp"
+#include "recorded/recording.hpp"
 #include "support/json.hpp"
 #include "support/text.hpp"
 
@@ -125,20 +126,8 @@ void require_objective(const Json& results, const Scores& scores) {
                                suggest(scores.objective.name, {names.begin(), names.end()})));
 }
 
-const char* invalidity(Status status) {
-  switch (status) {
-    case Status::ok:
-      return "correct";
-    case Status::skipped:
-      return "constraints";
-    case Status::wrong:
-      return "correctness";
-    case Status::timeout:
-      return "timeout";
-    default:
-      return "runtime";
-  }
-}
+// For each Status.
+constexpr std::array invalidities{"correct", "constraints", "correctness", "runtime", "timeout"};
 
 }  // namespace
 
@@ -174,7 +163,7 @@ void write_t4(std::ostream& out, const Machine& machine, const ProblemRecord& re
     const bool ok = measurement.status == Status::ok;
     Json result{{"configuration", encode(measurement.config)},
                 {"times", {{"runtimes", Json::array()}}},
-                {"invalidity", invalidity(measurement.status)},
+                {"invalidity", invalidities.at(static_cast<std::size_t>(measurement.status))},
                 {"correctness", ok ? 1 : 0},
                 {"measurements", Json::array()},
                 {"objectives", Json::array({"time"})},

@@ -51,15 +51,14 @@ float Feature::distance(std::uint16_t a, std::uint16_t b) const {
   return place[a] < 0 || place[b] < 0 ? 1 : std::abs(place[a] - place[b]);
 }
 
-Features describe_configs(const std::vector<const Settings*>& configs, const std::vector<const Settings*>& facts,
-                          const Roles& roles) {
+Features describe_configs(const std::vector<const Candidate*>& configs, const Roles& roles) {
   std::map<std::string, Column> columns;
   for (std::size_t i = 0; i < configs.size(); ++i) {
-    for (const auto& [name, value] : *configs[i]) {
+    for (const auto& [name, value] : configs[i]->config) {
       Column& column = columns[name];
       column.resize(configs.size());
       // AUTO lies where it resolved to.
-      const Value* resolved = value.is_number() ? nullptr : facts[i]->find("resolved_" + name);
+      const Value* resolved = value.is_number() ? nullptr : configs[i]->facts.find("resolved_" + name);
       column[i] = resolved != nullptr ? *resolved : value;
     }
   }

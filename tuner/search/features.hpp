@@ -34,7 +34,6 @@ struct Features {
   std::vector<float> doubt;
 };
 
-Features describe_configs(const std::vector<const Settings*>& configs, const std::vector<const Settings*>& facts,
-                          const Roles& roles);
+Features describe_configs(const std::vector<const Candidate*>& configs, const Roles& roles);
 
 }  // namespace teamtune::detail

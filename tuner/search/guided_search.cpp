@@ -1,5 +1,3 @@
-#include "search/guided_search.hpp"
-
 #include <algorithm>
 #include <cmath>
 #include <limits>
@@ -7,6 +5,7 @@
 #include <random>
 
 #include "search/gaussian_process.hpp"
+#include "search/search.hpp"
 
 namespace teamtune {
 namespace {
@@ -81,16 +80,14 @@ class GuidedSearch final : public Search {
 
  private:
   detail::Features describe(const Space& space, const Roles& roles) {
-    std::vector<const Settings*> configs;
-    std::vector<const Settings*> facts;
+    std::vector<const Candidate*> configs;
     for (std::size_t i = 0; i < space.size(); ++i) {
       if (!space[i].skip_reason.empty()) continue;
       position_[i] = legal_.size();
       legal_.push_back(i);
-      configs.push_back(&space[i].config);
-      facts.push_back(&space[i].facts);
+      configs.push_back(&space[i]);
     }
-    return detail::describe_configs(configs, facts, roles);
+    return detail::describe_configs(configs, roles);
   }
 
   // The log of each time over the best. A failure counts as the upper quartile: bad, but no cliff.

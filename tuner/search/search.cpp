@@ -1,11 +1,79 @@
 #include "search/search.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <limits>
+#include <numeric>
+#include <random>
 
 #include "measure/interference.hpp"
+#include "measure/speedup.hpp"
 
 namespace teamtune {
+namespace {
+
+class RandomSearch final : public Search {
+ public:
+  RandomSearch(const Space& space, const std::vector<Settings>& starts, std::uint64_t seed)
+      : order_(space.size()), told_(space.size()) {
+    std::iota(order_.begin(), order_.end(), 0);
+    std::ranges::shuffle(order_, std::mt19937_64(seed));
+    std::ranges::stable_partition(order_,
+                                  [&](std::size_t i) { return std::ranges::count(starts, space[i].config) > 0; });
+  }
+
+  std::optional<std::size_t> next() override {
+    while (position_ < order_.size() && told_[order_[position_]]) ++position_;
+    if (position_ == order_.size()) return std::nullopt;
+    return order_[position_];
+  }
+
+  void tell(std::size_t index, std::optional<double> /*seconds*/) override { told_[index] = true; }
+
+  double share_done() const override { return static_cast<double>(position_ + 1) / static_cast<double>(order_.size()); }
+
+ private:
+  std::vector<std::size_t> order_;
+  std::vector<bool> told_;
+  std::size_t position_ = 0;
+};
+
+enum class Counting : std::uint8_t { from_start, from_last_gain };
+
+// Ends after `patience` picks.
+class LimitedSearch final : public Search {
+ public:
+  LimitedSearch(std::unique_ptr<Search> inner, double patience, Counting counting)
+      : inner_(std::move(inner)), patience_(patience), counting_(counting) {}
+
+  std::optional<std::size_t> next() override {
+    const bool is_counting = counting_ == Counting::from_start || std::isfinite(best_);
+    return is_counting && told_ - improved_at_ >= patience_ ? std::nullopt : inner_->next();
+  }
+
+  void tell(std::size_t index, std::optional<double> seconds) override {
+    inner_->tell(index, seconds);
+    ++told_;
+    if (counting_ == Counting::from_last_gain && seconds && *seconds * (1 + tie_margin) < best_) {
+      best_ = *seconds;
+      improved_at_ = told_;
+    }
+  }
+
+  double share_done() const override {
+    return std::clamp(told_ / (improved_at_ + patience_), inner_->share_done(), 1.0);
+  }
+
+ private:
+  std::unique_ptr<Search> inner_;
+  double patience_;
+  Counting counting_;
+  double told_ = 0;
+  double improved_at_ = 0;
+  double best_ = std::numeric_limits<double>::infinity();
+};
+
+}  // namespace
 
 void drive(Search& search, const std::function<Measurement(std::size_t, double)>& evaluate,
            const std::function<bool()>& go_on) {
@@ -19,6 +87,27 @@ void drive(Search& search, const std::function<Measurement(std::size_t, double)>
     best = std::min(best, seconds.value_or(best));
     search.tell(*index, seconds);
   }
+}
+
+std::unique_ptr<Search> random_search(const Space& space, const std::vector<Settings>& starts, std::uint64_t seed) {
+  return std::make_unique<RandomSearch>(space, starts, seed);
+}
+
+std::unique_ptr<Search> challenge(const Space& space, const TableRow& entry, std::size_t challengers,
+                                  std::uint64_t seed, const Roles& roles) {
+  std::vector<Settings> starts{space.front().config, entry.best};
+  const auto known = std::ranges::count_if(space, [&](const Candidate& candidate) {
+    return candidate.skip_reason.empty() && std::ranges::count(starts, candidate.config) > 0;
+  });
+  starts.insert(starts.end(), entry.ties.begin(), entry.ties.end());
+  return std::make_unique<LimitedSearch>(guided_search(space, starts, seed, roles),
+                                         static_cast<double>(known + challengers), Counting::from_start);
+}
+
+std::unique_ptr<Search> until_stalled(std::unique_ptr<Search> search, const Space& space) {
+  const auto legal = static_cast<double>(std::ranges::count(space, "", &Candidate::skip_reason));
+  return std::make_unique<LimitedSearch>(std::move(search), std::clamp(3 * std::sqrt(legal), 16.0, 150.0),
+                                         Counting::from_last_gain);
 }
 
 }  // namespace teamtune

@@ -5,7 +5,9 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <teamtune/lookup.hpp>
 
+#include "journal/roles.hpp"
 #include "measure/experiment.hpp"
 
 namespace teamtune {
@@ -28,11 +30,16 @@ class Search {
 /// Every config, in an order shuffled by `seed`, so that a drifting machine favours no corner of the space.
 std::unique_ptr<Search> random_search(const Space& space, const std::vector<Settings>& starts, std::uint64_t seed);
 
+/// The legal configs, most promising first, by a model of the times so far.
+std::unique_ptr<Search> guided_search(const Space& space, const std::vector<Settings>& starts, std::uint64_t seed,
+                                      const Roles& roles);
+
+/// The default, a table's winner, and then `challengers` more: its ties first, and after them the search's picks.
+std::unique_ptr<Search> challenge(const Space& space, const TableRow& entry, std::size_t challengers,
+                                  std::uint64_t seed, const Roles& roles);
+
 /// Ends a search once it has gone 3 sqrt(legal configs) picks, at least 16 and at most 150, without gaining 1%.
 std::unique_ptr<Search> until_stalled(std::unique_ptr<Search> search, const Space& space);
-
-/// Ends a search after this many picks.
-std::unique_ptr<Search> first_picks(std::unique_ptr<Search> search, std::size_t count);
 
 /// Runs a search for as long as `go_on` says. `evaluate` gets a config's index and the best time so far.
 void drive(Search& search, const std::function<Measurement(std::size_t, double)>& evaluate,

@@ -120,6 +120,10 @@ Json encode(const Machine& machine) {
   return json;
 }
 
+Json encode(const ProblemId& id) {
+  return {{"machine", id.machine}, {"workload", id.workload}, {"problem", encode(id.problem)}};
+}
+
 Value decode_value(const Json& json) {
   if (json.is_number()) return json.get<double>();
   return json.get<std::string>();
@@ -140,6 +144,10 @@ Machine decode_machine(const Json& json) {
   return {.id = json.at("id"),
           .facts = decode_settings(facts),
           .warnings = json.value("warnings", std::vector<std::string>())};
+}
+
+ProblemId decode_id(const Json& json, const char* problem) {
+  return {.machine = json.at("machine"), .workload = json.at("workload"), .problem = decode_settings(json.at(problem))};
 }
 
 void require_not_utf16(std::string_view text) {

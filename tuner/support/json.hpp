@@ -14,10 +14,12 @@ namespace teamtune {
 Json encode(const Value& value);
 Json encode(const Settings& settings);
 Json encode(const Machine& machine);
+Json encode(const ProblemId& id);
 
 Value decode_value(const Json& json);
 Settings decode_settings(const Json& json);
 Machine decode_machine(const Json& json);
+ProblemId decode_id(const Json& json, const char* problem = "problem");
 
 void require_not_utf16(std::string_view text);
 

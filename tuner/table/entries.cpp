@@ -21,36 +21,26 @@ bool is_same_device(const Settings& a, const Settings& b) {
          (!has_world(a) || agrees("mpi"));
 }
 
-// For each machine, the records of the newer builds on its device, by workload.
-class NewerRecords {
- public:
-  explicit NewerRecords(const Journal& journal) {
-    // Of two builds with one time, the one that the journal names later is the newer.
-    const auto age = [&](const Machine& machine) { return std::pair(journal.time_of(machine.id), &machine); };
-    std::map<std::string, std::vector<std::string>> older;
-    for (const Machine& late : journal.machines()) {
-      const auto is_this_build = [&](const Machine& other) {
-        return other.facts.text_or("build", "") == late.facts.text_or("build", "");
-      };
-      for (const Machine& early : journal.machines()) {
-        if (!is_this_build(early) && is_same_device(early.facts, late.facts) && age(early) < age(late))
-          older[late.id].push_back(early.id);
-      }
-    }
-    for (const ProblemRecord& record : journal.problems()) {
-      for (const std::string& early : older[record.id.machine])
-        records_[{early, record.id.workload}].push_back(&record);
+// For each machine and workload, the records of the newer builds on that device.
+auto newer_records(const Journal& journal) {
+  // Of two builds with one time, the one that the journal names later is the newer.
+  const auto age = [&](const Machine& machine) { return std::pair(journal.time_of(machine.id), &machine); };
+  std::map<std::string, std::vector<std::string>> older;
+  for (const Machine& late : journal.machines()) {
+    const auto is_this_build = [&](const Machine& other) {
+      return other.facts.text_or("build", "") == late.facts.text_or("build", "");
+    };
+    for (const Machine& early : journal.machines()) {
+      if (!is_this_build(early) && is_same_device(early.facts, late.facts) && age(early) < age(late))
+        older[late.id].push_back(early.id);
     }
   }
-
-  std::vector<const ProblemRecord*> than(const Entry& entry) const {
-    const auto found = records_.find({entry.id.machine, entry.id.workload});
-    return found == records_.end() ? std::vector<const ProblemRecord*>() : found->second;
+  std::map<std::pair<std::string, std::string>, std::vector<const ProblemRecord*>> newer;
+  for (const ProblemRecord& record : journal.problems()) {
+    for (const std::string& early : older[record.id.machine]) newer[{early, record.id.workload}].push_back(&record);
   }
-
- private:
-  std::map<std::pair<std::string, std::string>, std::vector<const ProblemRecord*>> records_;
-};
+  return newer;
+}
 
 // As two applications that share a label have.
 bool has_other_kernel(const ProblemRecord& record, const Entry& entry) {
@@ -75,12 +65,6 @@ bool is_overruled(const Entry& entry, const std::vector<const ProblemRecord*>& n
   return is_covered && !has_passed;
 }
 
-using EntryOf = std::function<std::optional<Entry>(const ProblemRecord&)>;
-
-EntryOf as_recorded(const Journal& journal) {
-  return [&journal](const ProblemRecord& record) { return make_entry(journal, record); };
-}
-
 // A config that fails at one size may fail at any that was not tried.
 void mark_where_wrong(std::vector<Entry>& entries, const Journal& journal) {
   std::map<std::string, const ProblemRecord*> failures;
@@ -99,12 +83,12 @@ void mark_where_wrong(std::vector<Entry>& entries, const Journal& journal) {
 
 // A lookup must come to the input files as they were last seen, and to the newest build.
 std::vector<Entry> entries_where(const Journal& journal, bool overruled, const EntryOf& entry_of) {
-  const NewerRecords newer(journal);
+  auto newer = newer_records(journal);
   std::array<std::vector<Entry>, 3> parts;
   for (const ProblemRecord& record : journal.problems()) {
-    auto entry = entry_of(record);
+    auto entry = entry_of ? entry_of(record) : make_entry(journal, record);
     if (!entry) continue;
-    const auto records = newer.than(*entry);
+    const auto& records = newer[{record.id.machine, record.id.workload}];
     if (is_overruled(*entry, records) != overruled) continue;
     const bool is_current = journal.find_planned(record.planned_id()) == &record;
     parts.at(!records.empty() ? 0 : (is_current ? 2 : 1)).push_back(std::move(*entry));
@@ -118,15 +102,11 @@ std::vector<Entry> entries_where(const Journal& journal, bool overruled, const E
 
 }  // namespace
 
-std::vector<Entry> table_entries(const Journal& journal) { return table_entries(journal, as_recorded(journal)); }
-
 std::vector<Entry> table_entries(const Journal& journal, const EntryOf& entry_of) {
   return entries_where(journal, false, entry_of);
 }
 
-std::vector<Entry> outdated_entries(const Journal& journal) {
-  return entries_where(journal, true, as_recorded(journal));
-}
+std::vector<Entry> outdated_entries(const Journal& journal) { return entries_where(journal, true, nullptr); }
 
 std::vector<ProgramProof> programs_of(const Journal& journal, const std::vector<Entry>& entries) {
   std::vector<ProgramProof> programs = journal.programs();

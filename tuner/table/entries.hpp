@@ -10,11 +10,11 @@
 
 namespace teamtune {
 
+using EntryOf = std::function<std::optional<Entry>(const ProblemRecord&)>;
+
 /// In the order in which a table has them: of equal entries, a lookup takes the last.
-std::vector<Entry> table_entries(const Journal& journal);
-/// The same with another answer for each record than `make_entry` gives.
-std::vector<Entry> table_entries(const Journal& journal,
-                                 const std::function<std::optional<Entry>(const ProblemRecord&)>& entry_of);
+/// `entry_of` gives another answer for each record than `make_entry` does.
+std::vector<Entry> table_entries(const Journal& journal, const EntryOf& entry_of = nullptr);
 
 /// The entries that a table does not get, because a newer build has run their workload on the same device, and has
 /// found their winner wrong or never tried it.

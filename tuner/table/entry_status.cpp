@@ -5,20 +5,9 @@
 #include <algorithm>
 
 #include "measure/verdict.hpp"
-#include "search/guided_search.hpp"
 #include "support/text.hpp"
 
 namespace teamtune {
-
-std::unique_ptr<Search> challenge(const Space& space, const TableRow& entry, std::size_t challengers,
-                                  std::uint64_t seed, const Roles& roles) {
-  std::vector<Settings> starts{space.front().config, entry.best};
-  const auto known = std::ranges::count_if(space, [&](const Candidate& candidate) {
-    return candidate.skip_reason.empty() && std::ranges::count(starts, candidate.config) > 0;
-  });
-  starts.insert(starts.end(), entry.ties.begin(), entry.ties.end());
-  return first_picks(guided_search(space, starts, seed, roles), known + challengers);
-}
 
 EntryStatus entry_status_of(const Settings& winner, const ProblemRecord& record, double threshold) {
   using enum EntryStatus::Kind;

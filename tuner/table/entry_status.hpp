@@ -1,12 +1,9 @@
 #pragma once
 
 #include <cstdint>
-#include <memory>
 #include <string>
-#include <teamtune/lookup.hpp>
 
 #include "journal/journal.hpp"
-#include "search/search.hpp"
 
 namespace teamtune {
 

@@ -6,7 +6,6 @@
 
 #include "journal/proof.hpp"
 #include "journal/roles.hpp"
-#include "measure/break_even.hpp"
 #include "measure/verdict.hpp"
 #include "support/json.hpp"
 #include "table/entries.hpp"
@@ -21,15 +20,18 @@ Json encode_repeats(double repeats, bool is_undecided) {
   return std::isinf(repeats) ? Json("never") : encode(repeats);
 }
 
-Json encode_variant(const Entry& entry, const Timed& variant) {
+Json encode_variant(const Timed& variant) {
   Json json{{"config", encode(variant.config)}, {"seconds", variant.seconds}, {"facts", encode(variant.facts)}};
   if (variant.break_even)
-    json["break_even_repeats"] = encode_repeats(*variant.break_even, entry.break_even_is_undecided(variant));
+    json["break_even_repeats"] = encode_repeats(*variant.break_even, variant.break_even_is_undecided);
   return json;
 }
 
-Json encode_rival(const Settings& config, const Ratio& speedup) {
-  return {{"config", encode(config)}, {"speedup", speedup.value}, {"speedup_interval", {speedup.low, speedup.high}}};
+Json encode_rival(const Rival& rival) {
+  const auto& [config, speedup, needs] = rival;
+  Json json{{"config", encode(config)}, {"speedup", speedup.value}, {"speedup_interval", {speedup.low, speedup.high}}};
+  if (!needs.empty()) json["needs"] = needs;
+  return json;
 }
 
 }  // namespace
@@ -59,11 +61,8 @@ Json encode(const Entry& entry) {
     json["speedup"] = entry.speedup->value;
     json["speedup_interval"] = {entry.speedup->low, entry.speedup->high};
   }
-  if (const auto& contender = entry.contender) json["contender"] = encode_rival(contender->config, contender->speedup);
-  if (const auto& withheld = entry.withheld) {
-    json["withheld"] = encode_rival(withheld->config, withheld->speedup);
-    json["withheld"]["needs"] = withheld->needs;
-  }
+  if (entry.contender) json["contender"] = encode_rival(*entry.contender);
+  if (entry.withheld) json["withheld"] = encode_rival(*entry.withheld);
   if (const auto& winner = entry.left_out)
     json["left_out"] = {{"config", encode(winner->config)}, {"reason", winner->reason}};
   if (is_unverified(entry.best.facts)) json["verified"] = false;
@@ -71,7 +70,7 @@ Json encode(const Entry& entry) {
     json["ties"].push_back({{"config", encode(tie.config)}, {"seconds", tie.seconds}});
   if (const auto repeats = entry.break_even())
     json["break_even_repeats"] = encode_repeats(*repeats, entry.break_even_is_undecided());
-  for (const Timed& variant : entry.variants) json["variants"].push_back(encode_variant(entry, variant));
+  for (const Timed& variant : entry.variants) json["variants"].push_back(encode_variant(variant));
   return json;
 }
 
@@ -83,10 +82,8 @@ std::optional<double> Entry::break_even() const {
   return fewest;
 }
 
-bool Entry::break_even_is_undecided() const { return break_even() == HUGE_VAL && !undecided_break_evens.empty(); }
-
-bool Entry::break_even_is_undecided(const Timed& variant) const {
-  return std::ranges::count(undecided_break_evens, variant.config) > 0;
+bool Entry::break_even_is_undecided() const {
+  return break_even() == HUGE_VAL && std::ranges::any_of(variants, &Timed::break_even_is_undecided);
 }
 
 std::optional<Entry> make_entry(const Machine& machine, const ProblemRecord& record) {
@@ -97,32 +94,26 @@ std::optional<Entry> make_entry(const Machine& machine, const ProblemRecord& rec
   const double repeats = record.id.problem.number_or(roles.repeats_axis, 0);
   const FinalistTimes times(finalists);
   std::vector<Timed> timed;
-  std::vector<Settings> undecided;
   for (std::size_t i = 0; i < finalists.size(); ++i) {
-    timed.push_back(
-        {.config = finalists[i].config, .seconds = times.seconds(i), .facts = finalists[i].facts, .break_even = {}});
+    timed.push_back({.config = finalists[i].config, .seconds = times.seconds(i), .facts = finalists[i].facts});
     auto paid = break_even(finalists, i, repeats);
     if (!paid) continue;
     // A noisy default can stay unbeaten while a steadier rival is beaten.
     if (std::isfinite(paid->repeats) && repeats == 0 && verdict.best == verdict.default_index && i != verdict.best)
       paid = {.repeats = HUGE_VAL, .is_undecided = true};
     timed.back().break_even = paid->repeats;
-    if (paid->is_undecided) undecided.push_back(finalists[i].config);
+    timed.back().break_even_is_undecided = paid->is_undecided;
   }
   Entry entry{.id = record.id,
               .machine = machine,
               .work = record.work,
               .best = timed[verdict.best],
-              .ties = {},
-              .variants = {},
               .default_config = record.default_config,
-              .default_seconds = {},
               .speedup = verdict.speedup,
               .rounds = finalists.front().seconds.size(),
               .finding = verdict.finding,
               .processes = times.processes(),
-              .was_busy = times.was_busy(),
-              .undecided_break_evens = undecided};
+              .was_busy = times.was_busy()};
   if (const auto baseline = verdict.default_index) {
     entry.default_seconds = times.seconds(*baseline);
     if (const auto rival = verdict.contender)
@@ -152,8 +143,7 @@ std::optional<Entry> without_winner(Entry entry, const ProblemRecord& record, co
   entry.left_out = {.config = entry.best.config, .reason = reason};
   entry.best = {.config = record.default_config,
                 .seconds = *entry.default_seconds,
-                .facts = record.confirmation[*baseline].facts,
-                .break_even = {}};
+                .facts = record.confirmation[*baseline].facts};
   entry.speedup = {.value = 1, .low = 1, .high = 1};
   entry.finding = reason == unproved_reason ? Finding::undecided : Finding::no_gain;
   entry.ties.clear();

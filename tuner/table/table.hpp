@@ -19,21 +19,17 @@ struct Timed {
   double seconds = 0;
   Settings facts;
   /// For an MPI variant that keeps its requests; infinite for never.
-  std::optional<double> break_even;
+  std::optional<double> break_even{};
+  /// Whether an infinite break-even only means that the times were too noisy to tell.
+  bool break_even_is_undecided = false;
 };
 
-/// A finalist that may be faster than the default, though the times are too noisy to tell.
-struct Contender {
+/// A finalist that did not win, and what it would gain.
+struct Rival {
   Settings config;
   Ratio speedup;
-};
-
-/// A finalist that really beats the best, but may not win until the user does what `needs` says.
-struct Withheld {
-  Settings config;
-  /// Over the best.
-  Ratio speedup;
-  std::string needs;
+  /// What the user must do to let it win, if anything.
+  std::string needs{};
 };
 
 /// The answer for one problem on one machine.
@@ -42,23 +38,23 @@ struct Entry {
   Machine machine;
   Work work;
   Timed best;
-  std::vector<Timed> ties;
+  std::vector<Timed> ties{};
   /// For a workload whose configs fall into groups, every finalist.
-  std::vector<Timed> variants;
+  std::vector<Timed> variants{};
   Settings default_config;
   /// Both are none when the default is not a correct config.
-  std::optional<double> default_seconds;
+  std::optional<double> default_seconds{};
   std::optional<Ratio> speedup;
   std::size_t rounds = 0;
   Finding finding = Finding::default_fails;
-  std::optional<Contender> contender{};
+  /// It may be faster than the default, though the times are too noisy to tell.
+  std::optional<Rival> contender{};
   /// The worker processes that the times come from. An interval covers the differences between them from three on.
   std::size_t processes = 1;
   /// Whether other work on the machine disturbed the finalists.
   bool was_busy = false;
-  /// The variants whose infinite break-even only means that the times were too noisy to tell.
-  std::vector<Settings> undecided_break_evens{};
-  std::optional<Withheld> withheld{};
+  /// It really beats the best, but is not allowed to win.
+  std::optional<Rival> withheld{};
   /// The winner, when the default has taken its place.
   std::optional<LeftOut> left_out{};
 
@@ -66,7 +62,6 @@ struct Entry {
   std::optional<double> break_even() const;
   /// Whether none is known to pay, though one may.
   bool break_even_is_undecided() const;
-  bool break_even_is_undecided(const Timed& variant) const;
   bool is_undecided() const { return finding == Finding::undecided || break_even_is_undecided(); }
 };
 

@@ -7,8 +7,8 @@
 #include <teamtune/escape.hpp>
 
 #include "journal/roles.hpp"
+#include "measure/experiment.hpp"
 #include "measure/finalist_times.hpp"
-#include "measure/run_failed.hpp"
 #include "support/text.hpp"
 
 namespace teamtune {

@@ -9,7 +9,7 @@
 #include <unordered_set>
 
 #include "journal/merge.hpp"
-#include "measure/processes.hpp"
+#include "measure/tuning.hpp"
 #include "mpi/world.hpp"
 #include "platform/host.hpp"
 #include "platform/process/process.hpp"

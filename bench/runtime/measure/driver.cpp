@@ -5,12 +5,10 @@
 #include "journal/failures.hpp"
 #include "launch/kind.hpp"
 #include "measure/borrowing.hpp"
-#include "measure/processes.hpp"
 #include "measure/tuning.hpp"
 #include "platform/clock.hpp"
 #include "runtime/measure/wrapped.hpp"
-#include "search/guided_search.hpp"
-#include "search/neighbours.hpp"
+#include "search/search.hpp"
 #include "table/entry_status.hpp"
 #include "table/table.hpp"
 
