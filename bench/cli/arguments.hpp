@@ -23,9 +23,34 @@ inline Arguments words_of(const std::string& text) {
   return words;
 }
 
-inline void add_rules_launcher_option(CLI::App& app, std::string& launcher) {
-  app.add_option("--launcher", launcher, "Starts the ranks that check MPI rules, as in 'srun -n {ranks}'")
+/// Adds an option whose text `read` turns into `value`. Like parse_duration, that gets the option's name for its
+/// message. Without a default, an empty text is as good as none.
+template <class Value, class Read>
+CLI::Option* add_parsed_option(CLI::App& app, const char* name, Value& value, Read read, const std::string& by_default,
+                               const char* help) {
+  const auto take = [=, &value](const std::string& text) {
+    if (!text.empty() || !by_default.empty()) value = read(name, text);
+  };
+  take(by_default);
+  return app.add_option_function<std::string>(name, take, help)->default_str(by_default);
+}
+
+inline void add_launcher_option(CLI::App& app, Arguments& launcher,
+                                const char* help = "Starts the ranks that check MPI rules, as in 'srun -n {ranks}'") {
+  app.add_option_function<std::string>(
+         "--launcher", [&](const std::string& text) { launcher = words_of(text); }, help)
       ->type_name("COMMAND");
+}
+
+inline void add_strategy_option(CLI::App& app, bool& is_random) {
+  const auto read = [](const char* /*option*/, const std::string& name) { return name == "random"; };
+  add_parsed_option(app, "--strategy", is_random, read, "guided", "random is the control")
+      ->check(CLI::IsMember({"guided", "random"}));
+}
+
+inline void add_problem_option(CLI::App& app, std::string& problem) {
+  app.add_option("--problem", problem, "Words that pick one problem of a journal, as in 'gemv cols=64'")
+      ->type_name("WORDS");
 }
 
 /// Parses what comes before --, and returns the command after it.

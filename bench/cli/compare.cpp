@@ -1,5 +1,3 @@
-#include "cli/compare.hpp"
-
 #include <fmt/format.h>
 
 #include <iostream>
@@ -8,6 +6,7 @@
 #include <teamtune/escape.hpp>
 
 #include "cli/command_options.hpp"
+#include "cli/commands.hpp"
 #include "cli/gate_commands.hpp"
 #include "compare/gate.hpp"
 #include "compare/launch_files.hpp"
@@ -35,13 +34,11 @@ class Judging {
  public:
   /// Adds the options to `app` and parses. All are checked here, before any time is spent.
   Judging(CLI::App& app, const Arguments& arguments) {
-    std::string threshold = "5%";
     std::string time = "real_time";
     std::string format = "text";
     Arguments files;
-    app.add_option("--threshold", threshold, "A smaller change is no regression")
-        ->type_name("SHARE")
-        ->capture_default_str();
+    add_parsed_option(app, "--threshold", criteria.threshold, parse_share, "5%", "A smaller change is no regression")
+        ->type_name("SHARE");
     app.add_option("--gross", criteria.gross,
                    "A slowdown by this factor fails even with one launch a side; by default 4.5 for times under 1 ms")
         ->check(CLI::Range(1.0, 1e6).description(""))
@@ -57,7 +54,6 @@ class Judging {
         ->allow_extra_args(false);
     parse(app, arguments);
 
-    criteria.threshold = parse_share("--threshold", threshold);
     criteria.is_gross_fixed = app.count("--gross") > 0;
     wanted = name_filter(filter_);
     metric = time == "real_time" ? Metric::real_time : Metric::cpu_time;
@@ -133,18 +129,19 @@ int compare_command(CLI::App& app, const Arguments& arguments) {
 
 int gate_command(CLI::App& app, const Arguments& arguments) {
   std::array<std::string, 2> commands;
-  std::string budget = "5m";
-  std::string min_time = "20ms";
+  double budget = 0;
+  double min_seconds = 0;
   std::string measure;
   FigureOptions figure_options;
   app.add_option("--baseline", commands[baseline_side], "A shell command")->type_name("COMMAND")->required();
   app.add_option("--candidate", commands[candidate_side], "The same for the new build")
       ->type_name("COMMAND")
       ->required();
-  app.add_option("--budget", budget, "The most time for the whole gate")->type_name("TIME")->capture_default_str();
-  app.add_option("--min-time", min_time, "For each benchmark in each launch, unless the command sets its own")
-      ->type_name("TIME")
-      ->capture_default_str();
+  add_parsed_option(app, "--budget", budget, parse_duration, "5m", "The most time for the whole gate")
+      ->type_name("TIME");
+  add_parsed_option(app, "--min-time", min_seconds, parse_duration, "20ms",
+                    "For each benchmark in each launch, unless the command sets its own")
+      ->type_name("TIME");
   app.add_option("--measure", measure,
                  "benchmarks (of teamtune or a Google Benchmark program), or any program's wall time or Kokkos kernels")
       ->check(CLI::IsMember({"benchmarks", "wall", "kernels"}));
@@ -161,11 +158,9 @@ int gate_command(CLI::App& app, const Arguments& arguments) {
     throw InputError("--metric cpu_time is only for --measure benchmarks");
 
   const double start = seconds_now();
-  const double deadline = start + parse_duration("--budget", budget);
-  GateCommands runner(
-      commands,
-      {.what = what, .metric = judging.metric, .min_seconds = parse_duration("--min-time", min_time), .time = figure},
-      files);
+  const double deadline = start + budget;
+  GateCommands runner(commands, {.what = what, .metric = judging.metric, .min_seconds = min_seconds, .time = figure},
+                      files);
   input_file();
   catch_stop_signals();
   double shown = start;

@@ -14,40 +14,43 @@
 namespace teamtune {
 namespace {
 
-// The options that one file gives one command.
-class ConfigReader {
+// Reads the options that one file gives one command.
+class TomlConfig final : public CLI::ConfigBase {
  public:
-  ConfigReader(const CLI::App& app, ConfigFile& facts)
-      : app_(app), facts_(facts), file_(app.get_config_ptr()->as<std::string>()) {}
+  TomlConfig(const CLI::App& app, std::string command, ConfigFile& facts)
+      : app_(app), command_(std::move(command)), facts_(facts) {}
 
-  std::vector<CLI::ConfigItem> read(std::istream& input, const std::string& command) {
+  std::vector<CLI::ConfigItem> from_config(std::istream& input) const override {
+    facts_.name = app_.get_config_ptr()->as<std::string>();
     const toml::table document = parse_document(input);
+    Inputs inputs;
     for (const auto& [key, node] : document) {
       const bool is_section = node.is_table() && (key == "sweep" || key == "tune" || key == "check");
-      if (!is_section) add(key, node);
+      if (!is_section) add(key, node, inputs);
     }
-    if (const toml::table* section = document[command].as_table()) {
-      for (const auto& [key, node] : *section) add(key, node);
+    if (const toml::table* section = document[command_].as_table()) {
+      for (const auto& [key, node] : *section) add(key, node, inputs);
     }
     std::vector<CLI::ConfigItem> items;
-    items.reserve(inputs_.size());
-    for (const auto& [name, inputs] : inputs_) items.push_back({.parents = {}, .name = name, .inputs = inputs});
-    facts_.name = file_;
+    items.reserve(inputs.size());
+    for (const auto& [name, texts] : inputs) items.push_back({.parents = {}, .name = name, .inputs = texts});
     facts_.is_empty = items.empty();
     return items;
   }
 
  private:
+  using Inputs = std::map<std::string, std::vector<std::string>>;
+
   [[noreturn]] void refuse(const toml::source_region& where, std::string_view why) const {
-    throw InputError(fmt::format("{}, line {}: {}", file_, where.begin.line, printable(why)));
+    throw InputError(fmt::format("{}, line {}: {}", facts_.name, where.begin.line, printable(why)));
   }
 
   toml::table parse_document(std::istream& input) const {
     constexpr std::size_t max_bytes = 1U << 20U;
     std::string text(max_bytes + 1, '\0');
     text.resize(input.read(text.data(), static_cast<std::streamsize>(text.size())).gcount());
-    if (text.size() > max_bytes) throw InputError(file_ + " is over the limit of 1 MiB");
-    if (text.find('\0') != std::string::npos) throw InputError(file_ + " is UTF-16 or binary; save it as UTF-8");
+    if (text.size() > max_bytes) throw InputError(facts_.name + " is over the limit of 1 MiB");
+    if (text.find('\0') != std::string::npos) throw InputError(facts_.name + " is UTF-16 or binary; save it as UTF-8");
     try {
       return toml::parse(text);
     } catch (const toml::parse_error& error) {
@@ -72,40 +75,24 @@ class ConfigReader {
     return texts;
   }
 
-  void add(const toml::key& key, const toml::node& node) {
+  void add(const toml::key& key, const toml::node& node, Inputs& inputs) const {
     std::string name(key == "axis" ? "file-axis" : key.str());
     std::ranges::replace(name, '_', '-');
     if (name == "config" || name == "help" ||
         (app_.get_option_no_throw("--" + name) == nullptr && app_.get_option_no_throw(name) == nullptr))
       refuse(key.source(), fmt::format("{} has no setting '{}'", app_.get_name(), key.str()));
     if (key != "axis") {
-      inputs_[name] = texts_of(node);
+      inputs[name] = texts_of(node);
     } else if (const toml::table* axes = node.as_table()) {
       for (const auto& [axis, values] : *axes)
-        inputs_[name].push_back(fmt::format("{}={}", axis.str(), fmt::join(texts_of(values), ",")));
+        inputs[name].push_back(fmt::format("{}={}", axis.str(), fmt::join(texts_of(values), ",")));
     } else {
-      std::ranges::move(texts_of(node), std::back_inserter(inputs_[name]));
+      std::ranges::move(texts_of(node), std::back_inserter(inputs[name]));
     }
-    if (name == "workloads") facts_.lists_no_workloads = inputs_[name].empty();
-    if (inputs_[name].empty()) inputs_.erase(name);
+    if (name == "workloads") facts_.lists_no_workloads = inputs[name].empty();
+    if (inputs[name].empty()) inputs.erase(name);
   }
 
-  const CLI::App& app_;
-  ConfigFile& facts_;
-  std::string file_;
-  std::map<std::string, std::vector<std::string>> inputs_;
-};
-
-class TomlConfig final : public CLI::ConfigBase {
- public:
-  TomlConfig(const CLI::App& app, std::string command, ConfigFile& facts)
-      : app_(app), command_(std::move(command)), facts_(facts) {}
-
-  std::vector<CLI::ConfigItem> from_config(std::istream& input) const override {
-    return ConfigReader(app_, facts_).read(input, command_);
-  }
-
- private:
   const CLI::App& app_;
   std::string command_;
   ConfigFile& facts_;

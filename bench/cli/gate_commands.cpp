@@ -12,7 +12,8 @@
 #include "compare/own_figure.hpp"
 #include "output/profile/gathered.hpp"
 #include "platform/host.hpp"
-#include "platform/process/process.hpp"
+#include "platform/process/supervisor.hpp"
+#include "platform/process/tools.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"
 
@@ -67,6 +68,16 @@ LaunchResults kernel_rows(const std::filesystem::path& counts, const std::string
   return results;
 }
 
+// For keeping the writers of BENCHMARK_OUT apart.
+Variables one_writer_variables() try {
+  Variables variables;
+  preload(variables, "one_writer");
+  return variables;
+} catch (const RunError&) {
+  // A teamtune that has been copied away from its libraries can gate most programs all the same.
+  return {};
+}
+
 std::filesystem::path temporary_folder() {
   std::error_code error;
   auto folder = std::filesystem::temp_directory_path(error);
@@ -74,18 +85,13 @@ std::filesystem::path temporary_folder() {
   return folder;
 }
 
-FileOptions sharing(FileOptions files, const std::filesystem::path& path) {
-  files.shared_paths.push_back(path);
-  return files;
-}
-
 }  // namespace
 
 GateCommands::GateCommands(std::array<std::string, 2> commands, GateMeasure measure, const FileOptions& files)
     : commands_(std::move(commands)),
       measure_(std::move(measure)),
-      folder_(temporary_folder() / "teamtune-gate-"),
-      files_({words_of(commands_[0]), words_of(commands_[1])}, sharing(files, folder_.path()), {}) {
+      folder_(temporary_folder()),
+      files_({words_of(commands_[0]), words_of(commands_[1])}, files, {}) {
   if (measure_.what == GateMeasure::What::kernels) require_no_own_tool({commands_[0], commands_[1]}, "measure kernels");
   // Many short launches say more than a few long ones. Without a unit, which only versions from 1.8 on would take.
   if (measure_.what == GateMeasure::What::benchmarks)
@@ -137,7 +143,7 @@ Attempt GateCommands::launch(Side side, const std::vector<std::string>& selector
       files->run(has_benchmarks ? with_settings(command, file, selectors.empty() ? "" : exact_pattern(selectors))
                                 : std::vector<std::string>{"sh", "-c", command},
                  usable_cpus(), options);
-  if (stop_requested()) throw RunError("stopped");
+  throw_if_stopped();
   if (exit.cut_short) return cut_short(side, exit.seconds);
   longest_ = std::max(longest_, exit.seconds);
   if (exit.status == 0 && selectors.empty() && !whole_runs_.at(side)) whole_runs_.at(side) = std::move(files);

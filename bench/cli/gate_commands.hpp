@@ -8,7 +8,6 @@
 #include "compare/gate.hpp"
 #include "platform/process/private_files.hpp"
 #include "platform/process/reading.hpp"
-#include "platform/process/tools.hpp"
 
 namespace teamtune {
 
@@ -42,7 +41,8 @@ class GateCommands {
 
   std::array<std::string, 2> commands_;
   GateMeasure measure_;
-  ScratchFolder folder_;
+  /// Every run sees what is really in it, as in any private folder.
+  PrivateFolder folder_;
   PrivateFiles files_;
   std::array<std::unique_ptr<RunFiles>, 2> whole_runs_;
   double longest_ = 0;

@@ -1,5 +1,3 @@
-#include "cli/lookup.hpp"
-
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
@@ -8,6 +6,7 @@
 #include <teamtune/detail/apply.hpp>
 #include <teamtune/workload.hpp>
 
+#include "cli/commands.hpp"
 #include "cli/workloads.hpp"
 #include "journal/environment.hpp"
 #include "platform/host.hpp"
@@ -17,6 +16,17 @@
 
 namespace teamtune {
 namespace {
+
+struct LookupOptions {
+  std::string table;
+  std::string workload;
+  /// Each as NAME=VALUE.
+  Arguments problem;
+  /// Empty when not given.
+  std::string backend;
+  bool any_machine = false;
+  bool json = false;
+};
 
 // Each value is read as the kind that the table has for its axis.
 Settings parse_problem(const LookupOptions& options, const Settings& tuned_axes) {
@@ -84,7 +94,18 @@ void note_doubts(std::vector<TableRow> rows, const Choice& choice) {
 
 }  // namespace
 
-void print_lookup(const LookupOptions& options) {
+int lookup_command(CLI::App& app, const Arguments& arguments) {
+  LookupOptions options;
+  app.add_option("table", options.table, "A table file or a results folder")->required();
+  app.add_option("workload", options.workload)->required();
+  app.add_option("problem", options.problem, "As in rows=5000 cols=64")->type_name("NAME=VALUE");
+  app.add_option("--backend", options.backend, "The application's back end, as in Cuda, where the table has several")
+      ->type_name("NAME");
+  app.add_flag("--any-machine", options.any_machine, "Also use entries from other back ends and devices")
+      ->excludes("--backend");
+  app.add_flag("--json", options.json, "Print JSON");
+  parse(app, arguments);
+
   const std::vector<TableRow> rows = read_table(options.table);
   const Device device = device_for(options, rows);
   Settings tuned_axes;
@@ -129,6 +150,7 @@ void print_lookup(const LookupOptions& options) {
                names.contains(options.workload) || !choice.config.empty() ? choice.config.text()
                                                                           : "the table has no " + options.workload);
   }
+  return 0;
 }
 
 }  // namespace teamtune

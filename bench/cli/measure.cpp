@@ -1,5 +1,3 @@
-#include "cli/measure.hpp"
-
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -11,6 +9,7 @@
 #include <teamtune/workload.hpp>
 
 #include "cli/command_options.hpp"
+#include "cli/commands.hpp"
 #include "cli/config_file.hpp"
 #include "cli/workloads.hpp"
 #include "output/folder.hpp"
@@ -22,12 +21,15 @@
 namespace teamtune {
 namespace {
 
-std::uint64_t parse_seed(const std::string& text) {
-  std::uint64_t seed = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), seed);
-  if (error != std::errc() || end != text.data() + text.size())
-    throw InputError(fmt::format("--seed: '{}' is not a whole number from 0 up", text));
-  return seed;
+std::optional<std::uint64_t> whole_number(std::string_view text) {
+  std::uint64_t number = 0;
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
+  return error == std::errc() && end == text.end() ? std::optional(number) : std::nullopt;
+}
+
+std::uint64_t parse_seed(const char* option, const std::string& text) {
+  if (const auto seed = whole_number(text)) return *seed;
+  throw InputError(fmt::format("{}: '{}' is not a whole number from 0 up", option, text));
 }
 
 Arguments overlay_axes(Arguments below, const Arguments& above) {
@@ -38,12 +40,12 @@ Arguments overlay_axes(Arguments below, const Arguments& above) {
 }
 
 // Both 0 to N - 1 and 1 to N cover every problem once, so either kind of job array works.
-Shard parse_shard(const std::string& text) {
+Shard parse_shard(const char* option, const std::string& text) {
   const auto slash = text.find('/');
   const Value index = parse_number(text.substr(0, slash)).value_or(-1);
   const Value count = slash == std::string::npos ? 0 : parse_number(text.substr(slash + 1)).value_or(0);
   if (!index.is_integer() || !count.is_integer() || index < 0 || count < index || count < 1 || max_problems < count) {
-    throw InputError(fmt::format("--shard: '{}' is not I/N with I from 0 to N - 1, or from 1 to N", text));
+    throw InputError(fmt::format("{}: '{}' is not I/N with I from 0 to N - 1, or from 1 to N", option, text));
   }
   return {.index = static_cast<int>(std::fmod(index.number(), count.number())),
           .count = static_cast<int>(count.number())};
@@ -67,14 +69,11 @@ void check_kokkos_flag(const std::string& flag) {
   if (name == flag) throw InputError(fmt::format("{0} needs its number after '=', as in {0}=1", name));
   const std::string text = flag.substr(name.size() + 1);
   // These two may go on with a device to skip.
-  const std::string_view digits =
-      std::string_view(text).substr(0, kind.ends_with("devices") ? text.find(',') : text.size());
-  const int least = kind.ends_with("threads") ? 1 : 0;
+  const auto number = whole_number(text.substr(0, kind.ends_with("devices") ? text.find(',') : text.size()));
+  const unsigned least = kind.ends_with("threads") ? 1 : 0;
   // Many more threads than this crash as they start.
-  constexpr int most = 4096;
-  int number = -1;
-  const auto [end, error] = std::from_chars(digits.begin(), digits.end(), number);
-  if (error != std::errc() || end != digits.end() || number < least || number > most)
+  constexpr unsigned most = 4096;
+  if (!number || *number < least || *number > most)
     throw InputError(fmt::format("{}: '{}' is not a whole number from {} to {}", name, printable(text), least, most));
 }
 
@@ -101,13 +100,13 @@ Arguments take_command_and_flags(const Arguments& arguments, Request& request) {
   return ours;
 }
 
-std::vector<double> parse_tolerance(const std::string& text) {
+std::vector<double> parse_tolerance(const char* option, const std::string& text) {
   const auto comma = text.find(',');
   const auto relative = parse_number(text.substr(0, comma));
   const auto absolute = comma == std::string::npos ? 0 : parse_number(text.substr(comma + 1));
   if (!relative || !absolute || *relative < 0 || *relative >= 1 || *absolute < 0)
-    throw InputError(fmt::format(
-        "--tolerance: '{}' is not a share under 1, as in 1e-6, or that and an amount, as in 1e-6,1e-12", text));
+    throw InputError(fmt::format("{}: '{}' is not a share under 1, as in 1e-6, or that and an amount, as in 1e-6,1e-12",
+                                 option, text));
   return {*relative, *absolute};
 }
 
@@ -158,17 +157,9 @@ int measure_command(const std::string& command, CLI::App& app, const Arguments& 
 
   Arguments file_axes;
   std::string out;
-  std::string seed = "1";
-  std::string timeout = "10s";
   std::string cache = "warm";
-  std::string launcher;
-  std::string shard = "0/1";
   std::string repeats;
-  std::string budget;
-  std::string strategy = "guided";
-  std::string threshold = "5%";
   std::string gate_file;
-  std::string tolerance;
   std::optional<std::size_t> challengers;
   if (command == "check") app.add_option("table", request.table, "A table file or a results folder")->required();
   app.add_option("workloads", request.workloads, "Workloads to run, or a command's sites; all when none is named");
@@ -176,9 +167,8 @@ int measure_command(const std::string& command, CLI::App& app, const Arguments& 
     app.add_option("--challengers", challengers, "Other configs to try for each entry; 8, or under gate 0")
         ->check(CLI::Range(0, 100'000).description(""))
         ->type_name("N");
-    app.add_option("--threshold", threshold, "By how much another config must win")
-        ->type_name("SHARE")
-        ->capture_default_str();
+    add_parsed_option(app, "--threshold", request.threshold, parse_share, "5%", "By how much another config must win")
+        ->type_name("SHARE");
   } else {
     app.add_option("--axis", request.axes,
                    "Replace an axis, as in rows=100,4Ki, cols=64:4096:x2 or cols=64:4096:auto; repeatable")
@@ -205,21 +195,22 @@ int measure_command(const std::string& command, CLI::App& app, const Arguments& 
   app.add_option("--benchmark_out_format")->check(CLI::IsMember({"json"}))->group("");
   app.add_option("--benchmark_filter", request.filter)->group("");
   app.add_option("--out", out, "Results folder; one under teamtune-results by default")->type_name("DIR");
-  app.add_option("--seed", seed, "Seeds the data and the order of configs")->type_name("N")->capture_default_str();
-  app.add_option("--timeout", timeout, "The most that one sample of a config may take")
-      ->type_name("TIME")
-      ->capture_default_str();
+  add_parsed_option(app, "--seed", request.seed, parse_seed, "1", "Seeds the data and the order of configs")
+      ->type_name("N");
+  add_parsed_option(app, "--timeout", request.timeout_seconds, parse_duration, "10s",
+                    "The most that one sample of a config may take")
+      ->type_name("TIME");
   app.add_option("--cache", cache, "cold flushes the caches before every launch")
       ->check(CLI::IsMember({"warm", "cold"}))
       ->capture_default_str();
-  app.add_option("--launcher", launcher, "Starts the ranks, as in 'srun -n 8' or 'srun -n {ranks}'")
-      ->type_name("COMMAND");
-  app.add_option("--shard", shard, "Run only part I of N of the problems")->type_name("I/N");
+  add_launcher_option(app, request.launcher, "Starts the ranks, as in 'srun -n 8' or 'srun -n {ranks}'");
+  add_parsed_option(app, "--shard", request.shard, parse_shard, "0/1", "Run only part I of N of the problems")
+      ->type_name("I/N");
   if (command == "tune") {
-    app.add_option("--budget", budget, "The most time for the whole command")->type_name("TIME");
-    app.add_option("--strategy", strategy, "random is the control")
-        ->check(CLI::IsMember({"guided", "random"}))
-        ->capture_default_str();
+    add_parsed_option(app, "--budget", request.budget_seconds, parse_duration, "",
+                      "The most time for the whole command")
+        ->type_name("TIME");
+    add_strategy_option(app, request.random_search);
   }
   app.add_flag("--retry-failed", request.retry_failed, "Run the configs that crashed or timed out again");
   app.add_flag("--quick", request.quick, "Small problems and few samples, in one process");
@@ -234,7 +225,8 @@ int measure_command(const std::string& command, CLI::App& app, const Arguments& 
       ->type_name("REGEX");
   app.add_flag("--any-results", request.any_results, "Accept whatever a command prints and writes")
       ->excludes("--result-from");
-  app.add_option("--tolerance", tolerance, "How far a site's output, or a command's results, may be from the default's")
+  add_parsed_option(app, "--tolerance", request.tolerance, parse_tolerance, "",
+                    "How far a site's output, or a command's results, may be from the default's")
       ->type_name("SHARE[,AMOUNT]");
   app.add_flag("--bitwise", request.bitwise, "Keep only configs whose output has the same bits as the default's")
       ->excludes("--tolerance");
@@ -257,16 +249,8 @@ int measure_command(const std::string& command, CLI::App& app, const Arguments& 
       (is_same_file(request.table, request.out) || is_same_file(request.table, request.out / "table.json")))
     throw InputError(request.table + " is the table to check and would be overwritten; choose another --out");
   request.challengers = challengers.value_or(request.gated ? 0 : 8);
-  request.threshold = parse_share("--threshold", threshold);
-  request.seed = parse_seed(seed);
-  request.timeout_seconds = parse_duration("--timeout", timeout);
   request.cold_cache = cache == "cold";
-  request.launcher = words_of(launcher);
-  request.shard = parse_shard(shard);
-  request.random_search = strategy == "random";
-  if (!budget.empty()) request.budget_seconds = parse_duration("--budget", budget);
   if (!repeats.empty()) request.axes.push_back("repeats=" + repeats);
-  if (!tolerance.empty()) request.tolerance = parse_tolerance(tolerance);
   request.has_timeout = app.count("--timeout") > 0;
   if (request.application.empty()) return measure_workloads(request);
   request.tunes_whole_runs = has_command_axes(request);

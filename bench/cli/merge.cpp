@@ -1,4 +1,4 @@
-#include "cli/merge.hpp"
+#include "journal/merge.hpp"
 
 #include <fmt/format.h>
 
@@ -6,13 +6,12 @@
 #include <teamtune/errors.hpp>
 #include <teamtune/escape.hpp>
 
-#include "journal/merge.hpp"
+#include "cli/commands.hpp"
 #include "output/folder.hpp"
 #include "output/summary.hpp"
 #include "table/entries.hpp"
 
 namespace teamtune {
-
 namespace {
 
 std::ptrdiff_t problems_in_both(const Journal& a, const Journal& b) {
@@ -21,7 +20,13 @@ std::ptrdiff_t problems_in_both(const Journal& a, const Journal& b) {
 
 }  // namespace
 
-void merge_folders(const std::vector<std::string>& folders, const std::filesystem::path& out) {
+int merge_command(CLI::App& app, const Arguments& arguments) {
+  Arguments folders;
+  std::string out;
+  app.add_option("folders", folders, "Results folders, from any machines")->required();
+  app.add_option("--out", out, "The folder to join them in")->required()->type_name("DIR");
+  parse(app, arguments);
+
   // All are read first, so that one bad folder leaves `out` as it was.
   JournalWriter joined("/dev/null");
   joined.start("merge");
@@ -34,7 +39,7 @@ void merge_folders(const std::vector<std::string>& folders, const std::filesyste
   }
 
   prepare_folder(out);
-  JournalWriter journal(out / "journal.jsonl");
+  JournalWriter journal(std::filesystem::path(out) / "journal.jsonl");
   journal.claim();
   journal.acquire();
   journal.start("merge");
@@ -47,12 +52,12 @@ void merge_folders(const std::vector<std::string>& folders, const std::filesyste
   const auto kept = update_from(journal, joined.state());
   if (known > std::ssize(kept))
     fmt::print(stderr, "note: {} problems were in {} already; the runs named now stand\n", known - std::ssize(kept),
-               out.string());
+               out);
   for (const ProblemId& id : kept) {
     fmt::print(stderr,
                "note: {} keeps the winner and the times that {} had, which the runs named did not challenge; "
                "to drop them, merge into a new folder\n",
-               id.text(), out.string());
+               id.text(), out);
   }
   for (const Entry& entry : outdated_entries(journal.state())) {
     fmt::print(stderr,
@@ -64,6 +69,7 @@ void merge_folders(const std::vector<std::string>& folders, const std::filesyste
   std::vector<const ProblemRecord*> records;
   for (const ProblemRecord& record : journal.state().problems()) records.push_back(&record);
   fmt::print("{}{}", summarize(journal.state(), records), where_results_are(out));
+  return 0;
 }
 
 }  // namespace teamtune

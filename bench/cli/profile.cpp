@@ -1,4 +1,4 @@
-#include "cli/profile.hpp"
+#include "output/profile/profile.hpp"
 
 #include <fmt/format.h>
 #include <unistd.h>
@@ -6,10 +6,11 @@
 #include <teamtune/errors.hpp>
 #include <teamtune/escape.hpp>
 
+#include "cli/commands.hpp"
 #include "cli/workloads.hpp"
 #include "output/folder.hpp"
-#include "output/profile/profile.hpp"
 #include "platform/host.hpp"
+#include "platform/process/private_folder.hpp"
 #include "platform/process/tools.hpp"
 #include "run/command/program_run.hpp"
 #include "support/files.hpp"
@@ -32,7 +33,7 @@ void prepare_profile_folder(const std::filesystem::path& folder) {
 }
 
 Profile take_profile(const CommandLine& command, const std::filesystem::path& folder, int output) {
-  const ScratchFolder counts(folder / ".counts-");
+  const PrivateFolder counts(folder, ".counts-");
   const Exit exit = run_in_foreground(command, usable_cpus(), counting_variables(counts.path(), true), output);
   return {.command = command,
           .exit = exit,

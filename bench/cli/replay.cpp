@@ -1,4 +1,4 @@
-#include "cli/replay.hpp"
+#include "recorded/replay.hpp"
 
 #include <fmt/format.h>
 
@@ -7,9 +7,9 @@
 #include <teamtune/errors.hpp>
 #include <teamtune/escape.hpp>
 
+#include "cli/commands.hpp"
 #include "measure/statistics.hpp"
 #include "recorded/recording.hpp"
-#include "recorded/replay.hpp"
 #include "support/json.hpp"
 #include "support/text.hpp"
 
@@ -79,11 +79,34 @@ void print_scores(const Recording& recording, const std::vector<Replay>& runs) {
 
 }  // namespace
 
-void print_replays(const ReplayOptions& options) {
-  const Recording recording = read_recording(options.file, options.problem, options.objective);
+int replay_command(CLI::App& app, const Arguments& arguments) {
+  std::string file;
+  std::string problem;
+  std::size_t evaluations = 100;
+  std::size_t seeds = 20;
+  bool is_random = false;
+  std::optional<Objective> objective;
+  bool as_json = false;
+  app.add_option("file", file, "A T4 file, a Kernel Tuner cache, a journal or a results folder")->required();
+  app.add_option("--evaluations", evaluations, "Configs to try in each run")
+      ->check(CLI::Range(1, 100'000))
+      ->capture_default_str();
+  app.add_option("--seeds", seeds, "Runs, with seeds from 1 up")->check(CLI::Range(1, 10'000))->capture_default_str();
+  add_strategy_option(app, is_random);
+  add_problem_option(app, problem);
+  const auto add_objective = [&](const char* option, bool is_maximized, const char* help) {
+    const auto choose = [&objective, is_maximized](const std::string& name) { objective = {name, is_maximized}; };
+    return app.add_option_function<std::string>(option, choose, help)->type_name("NAME");
+  };
+  CLI::Option* minimize =
+      add_objective("--minimize", false, "Rank by this measurement, in place of the file's objective");
+  add_objective("--maximize", true, "The same for one that is better high")->excludes(minimize);
+  app.add_flag("--json", as_json, "Print every run's pick and trace");
+  parse(app, arguments);
+
+  const Recording recording = read_recording(file, problem, objective);
   if (std::ranges::count(recording.measurements, Status::ok, &Measurement::status) == 0)
-    throw InputError(
-        fmt::format("{} has no correct config with a value for {}", options.file, objective_name(recording)));
+    throw InputError(fmt::format("{} has no correct config with a value for {}", file, objective_name(recording)));
   const auto lacks_value = [](const Measurement& one) { return one.status != Status::ok && one.reason == "correct"; };
   if (const auto unranked = std::ranges::count_if(recording.measurements, lacks_value); unranked > 0) {
     fmt::print(stderr, "note: {} of the {} configs are wrong or have no value for {}, and count as failed\n", unranked,
@@ -93,9 +116,9 @@ void print_replays(const ReplayOptions& options) {
     fmt::print(stderr, "note: {} of the {} configs were skipped, so the search leaves them out\n", skipped,
                recording.measurements.size());
   std::vector<Replay> runs;
-  for (std::uint64_t seed = 1; seed <= options.seeds; ++seed)
-    runs.push_back(replay(recording, options.evaluations, seed, options.strategy == "random"));
-  options.json ? print_runs(recording, runs) : print_scores(recording, runs);
+  for (std::uint64_t seed = 1; seed <= seeds; ++seed) runs.push_back(replay(recording, evaluations, seed, is_random));
+  as_json ? print_runs(recording, runs) : print_scores(recording, runs);
+  return 0;
 }
 
 }  // namespace teamtune

@@ -1,5 +1,3 @@
-#include "cli/report.hpp"
-
 #include <fmt/format.h>
 
 #include <deque>
@@ -7,6 +5,7 @@
 #include <teamtune/errors.hpp>
 #include <teamtune/report.hpp>
 
+#include "cli/commands.hpp"
 #include "output/folder.hpp"
 #include "support/files.hpp"
 
@@ -39,9 +38,7 @@ std::vector<ReportedRun> read_runs(const Arguments& paths, std::deque<Journal>& 
 }
 
 void write_specs(const std::filesystem::path& folder, const std::vector<ReportedRun>& runs) {
-  std::error_code error;
-  std::filesystem::create_directories(folder, error);
-  if (error) throw InputError(fmt::format("cannot create {}: {}", folder.string(), error_text(error)));
+  create_writable_folder(folder);
   for (const SpecFile& spec : chart_specs(runs))
     replace_file(folder / (spec.name + ".vl.json"), [&](std::ostream& out) { out << spec.text; });
 }

@@ -1,5 +1,3 @@
-#include "cli/run.hpp"
-
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -9,6 +7,7 @@
 #include <teamtune/escape.hpp>
 #include <teamtune/lookup.hpp>
 
+#include "cli/commands.hpp"
 #include "cli/workloads.hpp"
 #include "journal/machine.hpp"
 #include "platform/host.hpp"
@@ -78,9 +77,9 @@ bool has_algorithms(const std::vector<TableRow>& table) {
 
 // Whatever stands in the way gives a warning, and the library's own choices.
 Variables algorithms_for(const CommandLine& command, const std::vector<TableRow>& table, const std::string& path,
-                         const std::string& launcher) {
+                         const Arguments& launcher) {
   try {
-    return has_algorithms(table) ? mpi_rules_for(command, table, path, words_of(launcher)) : Variables();
+    return has_algorithms(table) ? mpi_rules_for(command, table, path, launcher) : Variables();
   } catch (const std::runtime_error& error) {
     if (stop_requested()) throw;
     if (launched_as().value_or(LaunchedAs()).rank == 0)
@@ -93,9 +92,9 @@ Variables algorithms_for(const CommandLine& command, const std::vector<TableRow>
 
 int run_under_table_command(CLI::App& app, const Arguments& arguments) {
   std::string path;
-  std::string launcher;
+  Arguments launcher;
   app.add_option("table", path, "A table file or a results folder")->required();
-  add_rules_launcher_option(app, launcher);
+  add_launcher_option(app, launcher);
   const CommandLine given = parse_with_command(app, arguments);
   const std::vector<TableRow> table = read_table(path);
   const CommandLine command = with_best_values(given, table, path);

@@ -36,31 +36,27 @@ bool is_entry_of(const TableRow& entry, const Settings& problem) {
   return both == problem;
 }
 
-// The word for a problem, and what follows it.
-std::pair<std::string, std::string> entry_status_names(const TableRow& entry, const ProblemRecord& record,
-                                                       const Machine& machine, double threshold) {
-  const EntryStatus entry_status = entry_status_of(entry.best, record, threshold);
-  if (entry_status.kind == EntryStatus::Kind::unknown) return {"unknown", entry_status.detail};
-  if (!device_of(machine).matches(entry.machine)) {
-    return {"foreign", fmt::format("{}; tuned on {} with {}, so not used here", entry_status.detail,
-                                   entry.machine.text_or("gpu", entry.machine.text_or("cpu", "?")),
-                                   entry.machine.text_or("mpi", "no MPI"))};
-  }
-  if (!is_entry_of(entry, record.id.problem))
-    return {"stale", "its input has changed since it was " + entry.problem.text()};
-  const std::string conditions = other_conditions(entry, machine);
-  if (entry_status.kind == EntryStatus::Kind::holds) return {"holds", entry_status.detail + conditions};
-  // Losing, or being illegal, under other conditions says nothing about those that it was tuned for.
-  const Measurement* winner = record.find(entry.best);
-  const bool is_broken = winner == nullptr || (winner->status != Status::ok && winner->status != Status::skipped);
-  return {conditions.empty() || is_broken ? "stale" : "foreign", entry_status.detail + conditions};
-}
-
 }  // namespace
 
 StatusLine status_line(const TableRow& entry, const ProblemRecord& record, const Machine& machine, double threshold) {
-  const auto [word, detail] = entry_status_names(entry, record, machine, threshold);
-  return {.word = word, .text = record.planned_id().text() + ": " + detail};
+  const auto line = [&](const char* word, const std::string& detail) {
+    return StatusLine{.word = word, .text = record.planned_id().text() + ": " + detail};
+  };
+  const EntryStatus status = entry_status_of(entry.best, record, threshold);
+  if (status.kind == EntryStatus::Kind::unknown) return line("unknown", status.detail);
+  if (!device_of(machine).matches(entry.machine)) {
+    return line("foreign", fmt::format("{}; tuned on {} with {}, so not used here", status.detail,
+                                       entry.machine.text_or("gpu", entry.machine.text_or("cpu", "?")),
+                                       entry.machine.text_or("mpi", "no MPI")));
+  }
+  if (!is_entry_of(entry, record.id.problem))
+    return line("stale", "its input has changed since it was " + entry.problem.text());
+  const std::string conditions = other_conditions(entry, machine);
+  if (status.kind == EntryStatus::Kind::holds) return line("holds", status.detail + conditions);
+  // Losing, or being illegal, under other conditions says nothing about those that it was tuned for.
+  const Measurement* winner = record.find(entry.best);
+  const bool is_broken = winner == nullptr || (winner->status != Status::ok && winner->status != Status::skipped);
+  return line(conditions.empty() || is_broken ? "stale" : "foreign", status.detail + conditions);
 }
 
 int print_statuses(const std::vector<StatusLine>& lines) {

@@ -29,10 +29,8 @@ std::string device_line(const Machine& machine) {
                                                                         facts.text_or("threads", "?"));
   const char* quick = is_quick(facts) ? "; quick" : "";
   if (facts.text_or(site_fact, "") == tuned_in_command) return fmt::format("Whole runs on {}{}\n", device, quick);
-  return fmt::format("{}{} on {}; Kokkos {}; {} cache{}\n",
-                     facts.text_or(site_fact, "") == tuned_in_hooks ? "Through Kokkos's tuning hooks: " : "",
-                     facts.text_or("backend", "?"), device, facts.text_or("kokkos", "?"), facts.text_or("cache", "?"),
-                     quick);
+  return fmt::format("{} on {}; Kokkos {}; {} cache{}\n", facts.text_or("backend", "?"), device,
+                     facts.text_or("kokkos", "?"), facts.text_or("cache", "?"), quick);
 }
 
 // Kernels and exchanges have a machine record each, though they ran on one machine.
@@ -114,17 +112,14 @@ std::string doubts(const Entry& entry) {
   return text;
 }
 
-std::string tolerance_line(const Entry& entry) {
-  std::string text;
-  const Settings& facts = entry.best.facts;
-  if (const Value* relative = facts.find(relative_tolerance_fact)) {
-    const double moves = facts.number_or(repeat_difference_fact, 0);
-    const double amount = facts.number_or(absolute_tolerance_fact, 0);
-    text += fmt::format("  tolerance {:.2g} of each value{}; its own policy repeats {}\n", relative->number(),
-                        amount > 0 ? fmt::format(", plus {:.2g}", amount) : "",
-                        moves > 0 ? fmt::format("to within {:.2g}", moves) : "exactly");
-  }
-  return text;
+std::string tolerance_line(const Settings& facts) {
+  const Value* relative = facts.find(relative_tolerance_fact);
+  if (relative == nullptr) return {};
+  const double moves = facts.number_or(repeat_difference_fact, 0);
+  const double amount = facts.number_or(absolute_tolerance_fact, 0);
+  return fmt::format("  tolerance {:.2g} of each value{}; its own policy repeats {}\n", relative->number(),
+                     amount > 0 ? fmt::format(", plus {:.2g}", amount) : "",
+                     moves > 0 ? fmt::format("to within {:.2g}", moves) : "exactly");
 }
 
 std::string wrong_line(const ProblemRecord& record) {
@@ -133,15 +128,12 @@ std::string wrong_line(const ProblemRecord& record) {
   return fmt::format("  wrong, for one: {}: {}\n", printable(wrong->config.text()), printable(wrong->reason));
 }
 
-// For what was timed in runs of a program of the user's.
-std::string program_lines(const ProblemRecord& record, const Entry& entry) {
-  const bool is_whole_run = record.id.problem.find(command_axis_name) != nullptr;
-  std::string text;
-  if (is_unverified(entry.best.facts))
-    text += is_whole_run ? "  unverified: no --result-from said which of the program's numbers are its results\n"
-                         : "  unverified: the hooks cannot check one kernel's output\n";
-  if (is_whole_run) text += fmt::format("  run it as: {}\n", cpp_of(record, entry.best));
-  return text;
+std::string whole_run_lines(const ProblemRecord& record, const Entry& entry) {
+  return fmt::format("{}  run it as: {}\n",
+                     is_unverified(entry.best.facts)
+                         ? "  unverified: no --result-from said which of the program's numbers are its results\n"
+                         : "",
+                     cpp_of(record, entry.best));
 }
 
 std::string group_lines(const Entry& entry, const Roles& roles) {
@@ -185,8 +177,8 @@ std::string describe(const Journal& journal, const ProblemRecord& record, const 
   text += timing("best", entry->best.seconds, record.work, entry->best.config);
   return text +
          fmt::format("  speed-up {}; configs: {}\n", verdict_line(record, *entry, ceiling), status_counts(record)) +
-         (is_site ? tolerance_line(*entry) : "") + wrong_line(record) +
-         (entry->best.facts.find(own_processes_fact) != nullptr ? program_lines(record, *entry) : "") +
+         (is_site ? tolerance_line(entry->best.facts) : "") + wrong_line(record) +
+         (record.id.problem.find(command_axis_name) != nullptr ? whole_run_lines(record, *entry) : "") +
          caveats(record) + doubts(*entry) + group_lines(*entry, roles_of(record));
 }
 

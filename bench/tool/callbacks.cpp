@@ -169,7 +169,7 @@ void kokkosp_end_deep_copy() {
 
 void kokkosp_provide_tool_programming_interface(std::uint32_t, KokkosActions actions) {
   if (counting_process == 0) return;
-  set_fence(actions.fence);
+  kokkos_fence = actions.fence;
   const auto callback = [](Watched& watched, auto* function) {
     return Callback{.watched = &watched, .address = reinterpret_cast<std::uintptr_t>(function)};
   };

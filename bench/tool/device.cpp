@@ -6,17 +6,6 @@
 #include <array>
 
 namespace teamtune::tool {
-namespace {
-
-void (*kokkos_fence)(std::uint32_t) = nullptr;
-
-}  // namespace
-
-void set_fence(void (*fence)(std::uint32_t)) { kokkos_fence = fence; }
-
-void fence() {
-  if (kokkos_fence != nullptr) kokkos_fence(0);
-}
 
 // The first GPU stands for the node's.
 std::string gpu_name(std::string_view back_end) {

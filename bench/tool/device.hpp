@@ -9,9 +9,12 @@
 
 namespace teamtune::tool {
 
-void set_fence(void (*fence)(std::uint32_t));
+inline void (*kokkos_fence)(std::uint32_t) = nullptr;
+
 /// Waits for all the program's kernels.
-void fence();
+inline void fence() {
+  if (kokkos_fence != nullptr) kokkos_fence(0);
+}
 
 /// SYCL cannot be asked from here, so its devices all have one name.
 std::string gpu_name(std::string_view back_end);

@@ -24,8 +24,12 @@ char* find_variable(const char* name) {
 
 // A Kokkos that knows the new name has it among the same constants as the old one, which it has just passed to us.
 bool caller_knows_new_name(const char* constant) {
-  const std::span<char> constants = teamtune::tool::segment_around(constant);
-  return constants.empty() || ::memmem(constants.data(), constants.size(), new_name, sizeof new_name) != nullptr;
+  bool knows = true;
+  teamtune::tool::for_segments_beside(constant, [&](std::span<char> segment, bool /*is_writable*/) {
+    if (constant >= segment.data() && constant < segment.data() + segment.size())
+      knows = ::memmem(segment.data(), segment.size(), new_name, sizeof new_name) != nullptr;
+  });
+  return knows;
 }
 
 }  // namespace

@@ -30,13 +30,4 @@ void for_segments_beside(const void* address, Take take) {
   ::dl_iterate_phdr(search, &wanted);
 }
 
-/// All the constants, or all the variables, of the program or library that has this address. Empty when none has it.
-inline std::span<char> segment_around(const char* address) {
-  std::span<char> found;
-  for_segments_beside(address, [&](std::span<char> segment, bool /*is_writable*/) {
-    if (address >= segment.data() && address < segment.data() + segment.size()) found = segment;
-  });
-  return found;
-}
-
 }  // namespace teamtune::tool

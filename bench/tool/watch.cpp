@@ -100,11 +100,11 @@ void start_watching(const void* in_kokkos, std::span<const Callback> callbacks) 
   }
   // The program's signals are for its own threads.
   sigset_t all;
-  sigset_t the_default;
+  sigset_t earlier;
   ::sigfillset(&all);
-  ::pthread_sigmask(SIG_SETMASK, &all, &the_default);
+  ::pthread_sigmask(SIG_SETMASK, &all, &earlier);
   if (pthread_t thread{}; ::pthread_create(&thread, nullptr, keep_watching, nullptr) == 0) the_watch->thread = thread;
-  ::pthread_sigmask(SIG_SETMASK, &the_default, nullptr);
+  ::pthread_sigmask(SIG_SETMASK, &earlier, nullptr);
 }
 
 void stop_watching() {

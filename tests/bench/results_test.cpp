@@ -9,7 +9,7 @@
 #include <random>
 #include <sstream>
 
-#include "platform/process/tools.hpp"
+#include "platform/process/private_folder.hpp"
 #include "run/supervisor/culprits.hpp"
 #include "verify/program/expected.hpp"
 #include "verify/program/written.hpp"
@@ -175,7 +175,7 @@ TEST(PrintedResults, AreReadFromAnyBytes) {
 }
 
 TEST(WrittenResults, MayRoundButNotChange) {
-  const ScratchFolder folder(std::filesystem::temp_directory_path() / "written-");
+  const PrivateFolder folder(std::filesystem::temp_directory_path());
   const auto write = [&](const char* name, std::int32_t count, double value) {
     std::ofstream file(folder.path() / name, std::ios::binary);
     file.write(reinterpret_cast<const char*>(&count), sizeof count);
@@ -209,7 +209,7 @@ class WrittenText : public testing::Test {
   }
 
  private:
-  ScratchFolder folder_{std::filesystem::temp_directory_path() / "written-"};
+  PrivateFolder folder_{std::filesystem::temp_directory_path()};
   int count_ = 0;
 };
 

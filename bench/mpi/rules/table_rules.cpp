@@ -12,7 +12,7 @@
 #include "mpi/rules/proof.hpp"
 #include "mpi/world.hpp"
 #include "platform/host.hpp"
-#include "platform/process/tools.hpp"
+#include "platform/process/private_folder.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"
 
@@ -71,7 +71,7 @@ std::vector<MpiRule> TableRules::prove(const std::vector<std::string>& launcher,
   std::vector<MpiRule> rules;
   for (const int ranks : worlds) {
     fmt::print(stderr, "teamtune: finding and checking the MPI rules for {} ranks\n", ranks);
-    const ScratchFolder scratch(scratch_parent / ".rules-");
+    const PrivateFolder scratch(scratch_parent, ".rules-");
     Prober prober(launcher, ranks, scratch.path());
     std::vector<MpiRule> winners = winners_;
     std::erase_if(winners, [&](const MpiRule& winner) { return winner.ranks != ranks; });

@@ -13,8 +13,6 @@
 #include "output/profile/names.hpp"
 #include "platform/process/preloadable.hpp"
 #include "support/files.hpp"
-#include "support/text.hpp"
-#include "support/wording.hpp"
 
 namespace teamtune {
 namespace {
@@ -73,10 +71,12 @@ Spent joined(const std::vector<const Counted*>& group, std::size_t ranks) {
 }
 
 // Joins the rows with one name and the same numbers. They are in the order in which a rank first met them.
-std::vector<Spent> join(const std::vector<Counted>& rows, std::size_t ranks, bool by_power_of_two = false) {
+std::vector<Spent> join(const std::vector<Counted>& rows, const Gathered::Filter& is_wanted, std::size_t ranks,
+                        bool by_power_of_two = false) {
   std::map<std::tuple<std::string_view, std::int64_t, std::int64_t, bool>, std::size_t> positions;
   std::vector<std::vector<const Counted*>> groups;
   for (const Counted& counted : rows) {
+    if (!is_wanted(counted)) continue;
     const counters::Row& row = counted.row;
     const std::int64_t size =
         by_power_of_two && row.first > 0
@@ -138,48 +138,35 @@ std::string Gathered::fact(const std::string& key) const {
   return found == counts_.facts.end() ? "" : found->second.begin()->second;
 }
 
-std::vector<Counted> Gathered::rows_where(const Filter& is_wanted) const {
-  std::vector<Counted> rows;
-  for (const Counted& counted : counts_.rows) {
-    if (is_wanted(counted))
-      rows.push_back({.rank = counted.rank,
-                      .name = counted.name,
-                      .later_call = counted.later_call,
-                      .row = counted.row,
-                      .late_seconds = counted.late_seconds});
-  }
-  return rows;
-}
-
 std::vector<Spent> Gathered::kernels() const { return most_time_first(kernels_in_order()); }
 
 std::vector<Spent> Gathered::kernels_in_order() const {
-  return with_readable_names(join(rows_where(&Counted::is_kernel), ranks()));
+  return with_readable_names(join(counts_.rows, &Counted::is_kernel, ranks()));
 }
 
 std::vector<Spent> Gathered::spans(counters::Kind kind) const {
   const auto is_wanted = [&](const Counted& counted) { return counted.row.kind == kind && counted.row.count > 0; };
-  return most_time_first(with_readable_names(join(rows_where(is_wanted), ranks())));
+  return most_time_first(with_readable_names(join(counts_.rows, is_wanted, ranks())));
 }
 
 std::vector<Spent> Gathered::copies() const {
-  return most_time_first(
-      join(rows_where([](const Counted& counted) { return counted.row.kind == counters::Kind::copy; }), ranks()));
+  const auto is_copy = [](const Counted& counted) { return counted.row.kind == counters::Kind::copy; };
+  return most_time_first(join(counts_.rows, is_copy, ranks()));
 }
 
 std::vector<Spent> Gathered::calls() const {
-  std::vector<Counted> rows = rows_where(&Counted::is_call);
+  std::vector<Counted> rows = counts_.rows;
   for (Counted& call : rows) {
     if (call.later_call.empty()) continue;
     call.name = std::exchange(call.later_call, "");
     call.row.first = call.row.second = 0;
     call.row.kind = counters::Kind::call;
   }
-  return most_time_first(join(rows, ranks()));
+  return most_time_first(join(rows, &Counted::is_call, ranks()));
 }
 
 std::vector<Spent> Gathered::exchanges(bool by_power_of_two) const {
-  return most_time_first(join(rows_where(&Counted::is_call), ranks(), by_power_of_two));
+  return most_time_first(join(counts_.rows, &Counted::is_call, ranks(), by_power_of_two));
 }
 
 std::map<int, double> Gathered::by_rank(const Filter& is_wanted, SecondsOf seconds_of) const {
@@ -233,15 +220,6 @@ std::string why_no_kernels(const Gathered& gathered, const CommandLine& command)
   return gathered.unseen().has_kernels()
              ? "no kernel was seen, as the program replaced or paused Kokkos's tool callbacks"
              : "no kernel was seen: the program launches none";
-}
-
-std::string unseen_note(const Unseen& unseen, double run_seconds) {
-  return fmt::format(
-      "the program replaced or paused Kokkos's tool callbacks about {} into the run, so for {} from then on teamtune "
-      "saw "
-      "no {}",
-      format_seconds(std::max(0.0, run_seconds - unseen.seconds_before_end)), format_seconds(unseen.seconds),
-      in_a_list({unseen.events.begin(), unseen.events.end()}, "or"));
 }
 
 }  // namespace teamtune

@@ -95,8 +95,6 @@ class Gathered {
   Unseen unseen() const;
 
  private:
-  std::vector<Counted> rows_where(const Filter& is_wanted) const;
-
   Counts counts_;
 };
 
@@ -105,8 +103,5 @@ std::string why_no_kernels(const Gathered& gathered, const CommandLine& command)
 
 /// For a run without any MPI call, if the command shows why; else empty.
 std::string why_not_preloaded(const CommandLine& command);
-
-/// What the profile lacks, for a run of so many seconds.
-std::string unseen_note(const Unseen& unseen, double run_seconds);
 
 }  // namespace teamtune

@@ -1,12 +1,11 @@
 #include "output/profile/names.hpp"
 
-#include <cxxabi.h>
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <boost/algorithm/string/erase.hpp>
+#include <boost/core/demangle.hpp>
 #include <cctype>
-#include <cstdlib>
-#include <memory>
 #include <sstream>
 #include <teamtune/escape.hpp>
 #include <vector>
@@ -20,13 +19,8 @@ namespace {
 std::string demangled(const std::string& name) {
   const std::size_t start = name.starts_with('*') ? 1 : 0;
   if (name.size() <= start || std::string_view("123456789NZ").find(name[start]) == std::string::npos) return name;
-  const std::unique_ptr<char, decltype(&std::free)> text(abi::__cxa_demangle(&name[start], nullptr, nullptr, nullptr),
-                                                         &std::free);
-  return text ? text.get() : name;
-}
-
-void erase_all(std::string& text, std::string_view part) {
-  for (std::size_t at = 0; (at = text.find(part, at)) != std::string::npos;) text.erase(at, part.size());
+  const boost::core::scoped_demangled_name text(&name[start]);
+  return text.get() != nullptr ? text.get() : name;
 }
 
 // Leaves out what lies deeper than `kept` in these brackets. With none kept, the brackets go too.
@@ -44,7 +38,7 @@ std::string to_depth(std::string_view text, char open, char close, int kept) {
 // Its name alone, from a signature that may have a return type.
 std::string function_name(std::string_view signature) {
   std::string name = to_depth(to_depth(to_depth(signature, '<', '>', 0), '(', ')', 0), '{', '}', 0);
-  for (const char* noise : {" const", "::operator", "&"}) erase_all(name, noise);
+  for (const char* noise : {" const", "::operator", "&"}) boost::erase_all(name, noise);
   while (name.ends_with(':') || name.ends_with(' ')) name.pop_back();
   return name.substr(name.rfind(' ') + 1);
 }
@@ -89,7 +83,7 @@ std::string wrapped_lambda_name(std::string_view text) {
 
 std::string readable_type(std::string type, bool is_brief) {
   constexpr std::size_t long_name = 60;
-  for (const char* noise : {"(anonymous namespace)::", "{anonymous}::", "<unnamed>::"}) erase_all(type, noise);
+  for (const char* noise : {"(anonymous namespace)::", "{anonymous}::", "<unnamed>::"}) boost::erase_all(type, noise);
   if (!is_brief) return type;
   if (type.starts_with("__nv_")) return wrapped_lambda_name(type);
   if (const std::size_t number = type.rfind('#'); type.ends_with('}') && type.find("::{lambda") < number)

@@ -46,14 +46,6 @@ ProfileRow span_row(const Spent& spent) {
                     fmt::format("{:.0f}%", 100 * spent.spread)}};
 }
 
-ProfileListing span_listing(const Profile& profile, const char* subject, const char* count,
-                            const std::vector<Spent>& all) {
-  return listing_of(
-      profile,
-      {.subject = subject, .title = std::string(subject) + 's', .columns = {count, "Mean", "Longest", "Spread"}}, all,
-      span_row, std::string_view(subject) == "Kernel");
-}
-
 ProfileRow copy_row(const Spent& copy) {
   return {.name = CopyEnds(copy.name).text(),
           .cells = {std::to_string(copy.count), format_bytes(copy.bytes),
@@ -68,7 +60,7 @@ ProfileRow call_row(const Spent& call) {
     name += " of " + (call.kind == counters::Kind::rounded_call ? "up to " + most
                                                                 : (least == most ? most : least + " to " + most));
   }
-  if (call.second > 0) name += fmt::format(" on {} rank{}", call.second, call.second == 1 ? "" : "s");
+  if (call.second > 0) name += " on " + counted(call.second, "rank");
   if (!call.later_calls.empty()) name += ", with " + in_a_list({call.later_calls.begin(), call.later_calls.end()});
   return {.name = name, .cells = {std::to_string(call.count), format_seconds(call.mean_seconds())}};
 }
@@ -88,8 +80,7 @@ ProfileListing call_listing(const Profile& profile) {
 
 std::vector<std::string> summary_of(const Profile& profile) {
   const Gathered& gathered = profile.gathered;
-  std::string whole = fmt::format("{} on {} rank{}", format_seconds(profile.exit.seconds), gathered.ranks(),
-                                  gathered.ranks() == 1 ? "" : "s");
+  std::string whole = format_seconds(profile.exit.seconds) + " on " + counted(gathered.ranks(), "rank");
   if (const std::string back_end = gathered.fact(counters::backend_fact); !back_end.empty()) {
     const std::string gpu = gathered.fact(counters::gpu_fact);
     whole += fmt::format("; Kokkos {} with {}, {}", gathered.fact(counters::kokkos_fact), back_end,
@@ -126,8 +117,13 @@ std::vector<std::string> notes_on(const Profile& profile) {
     notes.push_back(fmt::format("the command failed ({}), so this covers only what it did until then{}",
                                 profile.exit.cause(),
                                 profile.its_mpi().empty() ? "" : ", and no MPI call that had not returned"));
-  if (const Unseen unseen = gathered.unseen(); !unseen.events.empty())
-    notes.push_back(unseen_note(unseen, profile.exit.seconds));
+  if (const Unseen unseen = gathered.unseen(); !unseen.events.empty()) {
+    notes.push_back(fmt::format(
+        "the program replaced or paused Kokkos's tool callbacks about {} into the run, so for {} from then on "
+        "teamtune saw no {}",
+        format_seconds(std::max(0.0, profile.exit.seconds - unseen.seconds_before_end)), format_seconds(unseen.seconds),
+        in_a_list({unseen.events.begin(), unseen.events.end()}, "or")));
+  }
   if (!gathered.fact(counters::forwarded_fact).empty())
     notes.emplace_back(
         "the program set Kokkos's tool callbacks itself, so this has only the events that those passed on");
@@ -161,13 +157,18 @@ std::string Profile::its_mpi() const { return printable(mpi_library_name(gathere
 
 ProfilePage page_of(const Profile& profile) {
   const Gathered& gathered = profile.gathered;
+  const auto spans = [&](const std::string& subject, const char* count, const std::vector<Spent>& all, bool adds_up) {
+    return listing_of(profile,
+                      {.subject = subject, .title = subject + 's', .columns = {count, "Mean", "Longest", "Spread"}},
+                      all, span_row, adds_up);
+  };
   ProfilePage page{
       .command = printable(shell_text(profile.command)),
       .summary = summary_of(profile),
       .notes = notes_on(profile),
-      .listings = {span_listing(profile, "Kernel", "Launches", gathered.kernels()),
-                   span_listing(profile, "Region", "Entries", gathered.spans(counters::Kind::region)),
-                   span_listing(profile, "Section", "Entries", gathered.spans(counters::Kind::section)),
+      .listings = {spans("Kernel", "Launches", gathered.kernels(), true),
+                   spans("Region", "Entries", gathered.spans(counters::Kind::region), false),
+                   spans("Section", "Entries", gathered.spans(counters::Kind::section), false),
                    listing_of(profile,
                               {.subject = "deep_copy", .title = "Copies", .columns = {"Copies", "Bytes", "GB/s"}},
                               gathered.copies(), copy_row),

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <array>
+#include <boost/algorithm/string/replace.hpp>
 #include <cctype>
 #include <filesystem>
 #include <functional>
@@ -104,13 +105,8 @@ std::string shell_text(const CommandLine& command) {
   std::string text;
   for (const std::string& argument : command) {
     if (&argument != command.data()) text += ' ';
-    if (!argument.empty() && std::ranges::all_of(argument, is_plain)) {
-      text += argument;
-      continue;
-    }
-    text += '\'';
-    for (const char letter : argument) text += letter == '\'' ? R"('\'')" : std::string(1, letter);
-    text += '\'';
+    const bool is_bare = !argument.empty() && std::ranges::all_of(argument, is_plain);
+    text += is_bare ? argument : '\'' + boost::replace_all_copy(argument, "'", R"('\'')") + '\'';
   }
   return text;
 }

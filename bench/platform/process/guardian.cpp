@@ -1,17 +1,21 @@
 #include "platform/process/guardian.hpp"
 
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <csignal>
-#include <cstring>
 #include <filesystem>
+#include <fstream>
+#include <iterator>
+#include <map>
+#include <sstream>
 #include <vector>
 
 #include "platform/clock.hpp"
-#include "platform/process/descendants.hpp"
+#include "platform/process/preloadable.hpp"
 #include "platform/process/supervisor.hpp"
 
 namespace teamtune {
@@ -27,6 +31,77 @@ void close_files_but(int kept) {
     files.push_back(std::stoi(entry.path().filename()));
   for (const int file : files) {
     if (file != kept) ::close(file);
+  }
+}
+
+struct ListedProcess {
+  pid_t id = 0;
+  /// Its own, and those of the children that it has reaped.
+  double ticks = 0;
+};
+
+std::multimap<pid_t, ListedProcess> processes_by_parent() {
+  std::multimap<pid_t, ListedProcess> processes;
+  std::error_code ignored;
+  for (const auto& entry : std::filesystem::directory_iterator("/proc", ignored)) {
+    if (std::isdigit(static_cast<unsigned char>(entry.path().filename().native().front())) == 0) continue;
+    std::string stat;
+    std::ifstream file(entry.path() / "stat");
+    if (!std::getline(file, stat, '\0')) continue;
+    // After the name come the state and the parent, and from the twelfth field on the four times.
+    std::istringstream rest(stat.substr(stat.rfind(')') + 1));
+    const std::vector<std::string> fields(std::istream_iterator<std::string>(rest), {});
+    if (fields.size() < 15) continue;
+    ListedProcess process{.id = std::stoi(stat)};
+    for (std::size_t i = 11; i < 15; ++i) process.ticks += std::stod(fields[i]);
+    processes.emplace(std::stoi(fields[1]), process);
+  }
+  return processes;
+}
+
+std::vector<pid_t> own_children() {
+  std::vector<pid_t> children;
+  for (const auto& [parent, process] : processes_by_parent()) {
+    if (parent == ::getpid()) children.push_back(process.id);
+  }
+  return children;
+}
+
+double ticks_below(pid_t parent, const std::multimap<pid_t, ListedProcess>& processes) {
+  double ticks = 0;
+  for (auto [child, end] = processes.equal_range(parent); child != end; ++child)
+    ticks += child->second.ticks + ticks_below(child->second.id, processes);
+  return ticks;
+}
+
+// The first two words of each one's command line, without their folders, in which two builds differ.
+std::set<std::string> names_of_children() {
+  std::set<std::string> names;
+  for (const pid_t child : own_children()) {
+    std::ifstream file("/proc/" + std::to_string(child) + "/cmdline");
+    std::string name;
+    std::getline(file, name, '\0');
+    name = view::base_name(name);
+    if (std::string argument; std::getline(file, argument, '\0')) (name += ' ') += view::base_name(argument);
+    constexpr std::size_t longest = 200;
+    names.insert(name.substr(0, longest));
+  }
+  return names;
+}
+
+// With those that have ended.
+double descendants_cpu_seconds() {
+  rusage reaped{};
+  ::getrusage(RUSAGE_CHILDREN, &reaped);
+  const auto seconds = [](const timeval& time) { return time.tv_sec + (1e-6 * time.tv_usec); };
+  return seconds(reaped.ru_utime) + seconds(reaped.ru_stime) +
+         (ticks_below(::getpid(), processes_by_parent()) / ::sysconf(_SC_CLK_TCK));
+}
+
+void kill_descendants() {
+  while (::waitpid(-1, nullptr, WNOHANG) >= 0) {
+    for (const pid_t child : own_children()) ::kill(child, SIGKILL);
+    ::usleep(1000);
   }
 }
 
@@ -98,9 +173,7 @@ void wait_for_descendants(const Daemons& daemons, bool has_failed, const sigset_
 [[noreturn]] void end_as(int status) {
   if (WIFEXITED(status)) ::_exit(WEXITSTATUS(status));
   forbid_core_files();
-  sigset_t cause;
-  ::sigemptyset(&cause);
-  ::sigaddset(&cause, WTERMSIG(status));
+  const sigset_t cause = signal_set({WTERMSIG(status)});
   std::signal(WTERMSIG(status), SIG_DFL);
   std::raise(WTERMSIG(status));
   ::sigprocmask(SIG_UNBLOCK, &cause, nullptr);
@@ -114,10 +187,9 @@ void guard(pid_t parent, int pipe, const ProcessOptions& options, GuardianReport
   // Its own group, so that Ctrl-C reaches only the parent, and its own name, so that killall does too.
   ::setpgid(0, 0);
   ::prctl(PR_SET_NAME, "guardian");
-  sigset_t signals;
-  ::sigemptyset(&signals);
-  for (const int signal : {SIGCHLD, SIGTERM, SIGALRM}) ::sigaddset(&signals, signal);
+  const sigset_t signals = signal_set({SIGCHLD, SIGTERM, SIGALRM});
   ::sigprocmask(SIG_BLOCK, &signals, nullptr);
+  // It inherits whichever processes outlive their parents, even from sessions of their own, where launchers put ranks.
   ::prctl(PR_SET_CHILD_SUBREAPER, 1);
   ::prctl(PR_SET_PDEATHSIG, SIGTERM);
   if (::getppid() != parent) ::_exit(1);

@@ -8,11 +8,19 @@
 
 #include <array>
 #include <atomic>
+#include <csignal>
 #include <functional>
 
 #include "platform/process/process.hpp"
 
 namespace teamtune {
+
+inline sigset_t signal_set(std::initializer_list<int> signals) {
+  sigset_t set;
+  ::sigemptyset(&set);
+  for (const int signal : signals) ::sigaddset(&set, signal);
+  return set;
+}
 
 /// What a guardian tells its parent, in memory that they share.
 struct GuardianReport {

@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -18,6 +17,7 @@
 #include "platform/process/tools.hpp"
 #include "platform/process/view_layout.hpp"
 #include "support/files.hpp"
+#include "support/wording.hpp"
 
 namespace teamtune {
 namespace {
@@ -108,7 +108,7 @@ PrivateFiles::PrivateFiles(const std::vector<CommandLine>& commands, const FileO
       throw InputError(
           "this teamtune is itself in a run with private files, which do not nest; give it --rewrites-nothing");
     for (const CommandLine& command : commands) require_reach(command);
-    const Preloaded library = view_library();
+    const Preloaded library = preloaded_tool("view");
     rules_ = view_rule(view::library_name, library.name) + view_rule(view::library_folder, library.folder);
     for (std::string& path : options_.shared_paths) {
       path = real_path(path);
@@ -121,7 +121,7 @@ PrivateFiles::PrivateFiles(const std::vector<CommandLine>& commands, const FileO
   forbid_core_files();
   std::vector<fs::path> homes = node_folders();
   homes.insert(homes.end(), {own_folder_, "."});
-  for (const fs::path& home : homes) remove_leftovers(home, recover_saved_files);
+  for (const fs::path& home : homes) remove_leftovers(home);
 }
 
 void PrivateFiles::require_reach(const CommandLine& command) {
@@ -176,7 +176,7 @@ Exit RunFiles::run(const CommandLine& command, const std::vector<int>& cpus, Pro
   }
 
   files_.require_reach(command);
-  preload_view(options.variables);
+  preload(options.variables, "view");
   options.variables.emplace_back(view::rules_variable, rules_);
   options.before_start = [&] { make_inherited_files_private(files_.options_.shared_paths); };
   CommandLine started = command;
@@ -210,12 +210,8 @@ void RunFiles::publish() {
     publish_new_files(folder->path(), files_.settled_);
   }
   if (names.empty()) return;
-  constexpr std::size_t most_names = 5;
-  const std::size_t more = names.size() - std::min(names.size(), most_names);
-  names.resize(names.size() - more);
-  fmt::print(stderr, "note: the command rewrites or removes {}{}, which {} left as {}\n", fmt::join(names, ", "),
-             more > 0 ? fmt::format(" and {} more", more) : "", names.size() > 1 ? "were" : "was",
-             names.size() > 1 ? "they were" : "it was");
+  fmt::print(stderr, "note: the command rewrites or removes {}, which {}\n", in_a_list(names, "and", 5),
+             names.size() > 1 ? "were left as they were" : "was left as it was");
 }
 
 }  // namespace teamtune

@@ -12,7 +12,6 @@
 #include <vector>
 
 #include "platform/process/saved_files.hpp"
-#include "platform/process/view_layout.hpp"
 
 namespace teamtune {
 namespace {
@@ -53,11 +52,11 @@ void remove_private_folder(const std::filesystem::path& folder, Descriptor lock)
 
 }  // namespace
 
-PrivateFolder::PrivateFolder(const std::filesystem::path& parent) {
+PrivateFolder::PrivateFolder(const std::filesystem::path& parent, const char* prefix) {
   const auto failure = [&] {
     return RunError(fmt::format("cannot keep a run's files in {}: {}", parent.string(), system_error_text()));
   };
-  std::string name = (parent / view::folder_prefix).string() + "XXXXXX";
+  std::string name = std::filesystem::absolute(parent / prefix).string() + "XXXXXX";
   if (::mkdtemp(name.data()) == nullptr) throw failure();
   path_ = name;
   // Under its name only once it is locked.
@@ -81,8 +80,7 @@ void remove_own_private_folders() {
   for (const auto& folder : own_private_folders()) remove_private_folder(folder, Descriptor());
 }
 
-void remove_leftovers(const std::filesystem::path& parent,
-                      const std::function<void(const std::filesystem::path&)>& rescue) {
+void remove_leftovers(const std::filesystem::path& parent) {
   for (const auto& folder : entries_in(parent)) {
     struct stat status{};
     if (!folder.filename().string().starts_with(view::folder_prefix) || ::lstat(folder.c_str(), &status) != 0 ||
@@ -90,7 +88,7 @@ void remove_leftovers(const std::filesystem::path& parent,
       continue;
     Descriptor lock(::open((folder / owner_lock).c_str(), O_RDWR | O_CLOEXEC));
     if (::flock(lock.get(), LOCK_EX | LOCK_NB) != 0) continue;
-    rescue(folder);
+    recover_saved_files(folder);
     remove_private_folder(folder, std::move(lock));
   }
 }

@@ -34,8 +34,7 @@ namespace {
 volatile std::sig_atomic_t stop_signal = 0;
 
 void unblock_signals() {
-  sigset_t none;
-  ::sigemptyset(&none);
+  const sigset_t none = signal_set({});
   ::pthread_sigmask(SIG_SETMASK, &none, nullptr);
 }
 
@@ -66,7 +65,7 @@ struct Pipe {
   if (!has_input) ::dup2(::open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
   if (options.transcript != nullptr) {
     ::dup2(output.writing.get(), STDOUT_FILENO);
-  } else if (!options.shares_output) {
+  } else {
     ::dup2(options.quiet ? ::open("/dev/null", O_WRONLY | O_CLOEXEC) : STDERR_FILENO, STDOUT_FILENO);
   }
   ::dup2(errors.writing.get(), STDERR_FILENO);
@@ -247,9 +246,7 @@ void replace_process(std::vector<std::string> command, const std::vector<int>& c
 
 Exit run_in_foreground(const std::vector<std::string>& command, const std::vector<int>& cpus,
                        const Variables& variables, int output) {
-  sigset_t signals;
-  ::sigemptyset(&signals);
-  for (const int signal : {SIGCHLD, SIGINT, SIGQUIT, SIGTERM, SIGHUP, SIGUSR1, SIGUSR2}) ::sigaddset(&signals, signal);
+  const sigset_t signals = signal_set({SIGCHLD, SIGINT, SIGQUIT, SIGTERM, SIGHUP, SIGUSR1, SIGUSR2});
   ::sigprocmask(SIG_BLOCK, &signals, nullptr);
   Stopwatch watch;
   const pid_t child = fork_or_throw();

@@ -37,7 +37,7 @@ using Variables = std::vector<std::pair<std::string, std::string>>;
 
 /// What a command leaves running that is no part of its work, and so is not waited for.
 struct Daemons {
-  /// As names_of_children gives them.
+  /// Each is the first two words of a command line, without their folders.
   std::set<std::string> names;
   /// What is left running is ended once it has been idle for so long.
   double idle_seconds = 10;
@@ -48,8 +48,6 @@ struct Daemons {
 struct ProcessOptions {
   /// Shows nothing of what the command prints.
   bool quiet = false;
-  /// Gives it our stdout.
-  bool shares_output = false;
   /// Gives it our stdin if that is a file, read from its start.
   bool shares_input = false;
   /// For a launcher or a worker of ours, which must not take itself for a part of a launch that we are in.

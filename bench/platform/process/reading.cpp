@@ -3,15 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cctype>
 #include <cmath>
-#include <cstdlib>
 #include <mutex>
 #include <regex>
 #include <teamtune/errors.hpp>
 #include <teamtune/escape.hpp>
 
-#include "platform/process/units.hpp"
 #include "support/text.hpp"
 
 namespace teamtune {
@@ -44,22 +41,6 @@ bool agrees(const std::string& text, const std::string& default_text, const std:
 }
 
 }  // namespace
-
-std::pair<double, std::size_t> number_at_start(std::string_view text) {
-  constexpr std::size_t longest = 400;
-  std::string spelt(text.substr(0, std::min(longest, text.find_first_of(" \t,"))));
-  const std::size_t mark = spelt.find_first_not_of("+-.0123456789");
-  if (mark != std::string::npos && mark > 0 && (spelt[mark] == 'D' || spelt[mark] == 'd')) spelt[mark] = 'e';
-  char* end = nullptr;
-  const double value = std::strtod(spelt.c_str(), &end);
-  auto length = static_cast<std::size_t>(end - spelt.c_str());
-  // The full stop that ends a sentence; and a word such as "info".
-  if (length > 0 && spelt[length - 1] == '.') --length;
-  const bool is_part_of_word = length > 0 && length < text.size() &&
-                               std::isalpha(static_cast<unsigned char>(text[length - 1])) != 0 &&
-                               std::isalnum(static_cast<unsigned char>(text[length])) != 0;
-  return {value, is_part_of_word ? 0 : length};
-}
 
 Pattern compile_pattern(const char* option, const std::string& text) {
   if (text.empty()) return {};

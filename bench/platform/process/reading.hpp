@@ -6,19 +6,15 @@
 #include <optional>
 #include <string>
 #include <string_view>
-#include <utility>
 #include <vector>
 
 #include "platform/process/figure.hpp"
 #include "platform/process/transcript.hpp"
+#include "platform/process/units.hpp"
 
 namespace teamtune {
 
 inline constexpr std::size_t most_results = 1'000'000;
-
-/// A number as C, C++, Fortran or Python prints it, NaN and hexadecimal too, and its length. That is zero when the text
-/// starts with none.
-std::pair<double, std::size_t> number_at_start(std::string_view text);
 
 /// Parts of a line.
 struct PatternMatch {

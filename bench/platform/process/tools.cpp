@@ -3,14 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cstdlib>
 #include <teamtune/errors.hpp>
 #include <teamtune/escape.hpp>
 
 #include "platform/host.hpp"
 #include "platform/process/configured.hpp"
 #include "platform/process/counters.hpp"
-#include "support/files.hpp"
 
 namespace teamtune {
 namespace {
@@ -33,6 +31,8 @@ void extend(Variables& variables, const std::string& name, const std::string& va
     variable->second += variable->second.empty() ? value : ':' + value;
 }
 
+}  // namespace
+
 Preloaded preloaded_tool(const std::string& name) {
   const std::filesystem::path library = tool_library(name);
   const std::string folder = library.parent_path();
@@ -43,69 +43,36 @@ Preloaded preloaded_tool(const std::string& name) {
   return {.name = library, .folder = {}};
 }
 
-void preload(Variables& variables, const Preloaded& library) {
+void preload(Variables& variables, const std::string& tool) {
+  const Preloaded library = preloaded_tool(tool);
   if (!library.folder.empty()) extend(variables, "LD_LIBRARY_PATH", library.folder);
   extend(variables, "LD_PRELOAD", library.name);
   // AddressSanitizer otherwise refuses to start behind a preloaded library.
   extend(variables, "ASAN_OPTIONS", "verify_asan_link_order=0");
 }
 
-Variables preloading(const std::vector<std::string>& names) {
-  Variables variables;
-  for (const std::string& name : names) preload(variables, preloaded_tool(name));
-  return variables;
-}
-
-// The setting by which this environment or the command loads a Kokkos tool of its own; empty when there is none.
-std::string own_tool_of(const std::vector<std::string>& command) {
+void require_no_own_tool(const std::vector<std::string>& command, const std::string& purpose) {
+  const auto refuse = [&](const std::string& setting) {
+    throw InputError(fmt::format("{} loads a Kokkos tool of your own, and Kokkos takes only one; leave it out to {}",
+                                 printable(setting), purpose));
+  };
   for (const char* name : {"KOKKOS_TOOLS_LIBS", "KOKKOS_PROFILE_LIBRARY"}) {
-    if (!environment(name).empty()) return name;
+    if (!environment(name).empty()) refuse(name);
   }
   for (const std::string& argument : command) {
     for (const char* name : {"KOKKOS_TOOLS_LIBS=", "KOKKOS_PROFILE_LIBRARY=", "--kokkos-tools-lib"}) {
-      if (argument.find(name) != std::string::npos) return printable(argument);
+      if (argument.find(name) != std::string::npos) refuse(argument);
     }
   }
-  return {};
-}
-
-}  // namespace
-
-void require_no_own_tool(const std::vector<std::string>& command, const std::string& purpose) {
-  if (const std::string setting = own_tool_of(command); !setting.empty())
-    throw InputError(fmt::format("{} loads a Kokkos tool of your own, and Kokkos takes only one; leave it out to {}",
-                                 setting, purpose));
 }
 
 Variables counting_variables(const std::filesystem::path& folder, bool with_mpi) {
-  Variables variables = with_mpi ? preloading({"preload", "mpi"}) : preloading({"preload"});
+  Variables variables;
+  preload(variables, "preload");
+  if (with_mpi) preload(variables, "mpi");
   variables.emplace_back("KOKKOS_TOOLS_LIBS", tool_library("kokkos"));
   variables.emplace_back(counters::folder_variable, folder);
   return variables;
-}
-
-Variables one_writer_variables() {
-  try {
-    return preloading({"one_writer"});
-  } catch (const RunError&) {
-    return {};
-  }
-}
-
-Preloaded view_library() { return preloaded_tool("view"); }
-
-void preload_view(Variables& variables) { preload(variables, view_library()); }
-
-ScratchFolder::ScratchFolder(const std::filesystem::path& prefix) {
-  std::string name = std::filesystem::absolute(prefix).string() + "XXXXXX";
-  if (::mkdtemp(name.data()) == nullptr)
-    throw InputError(fmt::format("cannot create {}: {}", name, system_error_text()));
-  path_ = name;
-}
-
-ScratchFolder::~ScratchFolder() {
-  std::error_code ignored;
-  std::filesystem::remove_all(path_, ignored);
 }
 
 }  // namespace teamtune

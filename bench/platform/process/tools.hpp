@@ -23,29 +23,9 @@ struct Preloaded {
   std::string name;
   std::string folder;
 };
-/// The one that gives a run its private files.
-Preloaded view_library();
-/// Adds that one to whatever the variables or our own environment preload.
-void preload_view(Variables& variables);
-
-/// For keeping the writers of BENCHMARK_OUT apart. None for a teamtune that has been copied away from its libraries,
-/// which can gate most programs all the same.
-Variables one_writer_variables();
-
-/// A new folder, which is removed with all that it holds.
-class ScratchFolder {
- public:
-  /// Its path starts with `prefix`. Throws InputError.
-  explicit ScratchFolder(const std::filesystem::path& prefix);
-  ScratchFolder(const ScratchFolder&) = delete;
-  ScratchFolder& operator=(const ScratchFolder&) = delete;
-  ~ScratchFolder();
-
-  /// Absolute.
-  const std::filesystem::path& path() const { return path_; }
-
- private:
-  std::filesystem::path path_;
-};
+/// By its name in bench/tool, as in "view".
+Preloaded preloaded_tool(const std::string& name);
+/// Adds it to whatever the variables or our own environment preload.
+void preload(Variables& variables, const std::string& tool);
 
 }  // namespace teamtune

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 #include <array>
+#include <cctype>
 #include <cmath>
+#include <cstdlib>
 #include <regex>
-
-#include "platform/process/reading.hpp"
 
 namespace teamtune {
 namespace {
@@ -46,6 +46,22 @@ double multiple_of(const std::string& prefix, bool is_binary) {
 }
 
 }  // namespace
+
+std::pair<double, std::size_t> number_at_start(std::string_view text) {
+  constexpr std::size_t longest = 400;
+  std::string spelt(text.substr(0, std::min(longest, text.find_first_of(" \t,"))));
+  const std::size_t mark = spelt.find_first_not_of("+-.0123456789");
+  if (mark != std::string::npos && mark > 0 && (spelt[mark] == 'D' || spelt[mark] == 'd')) spelt[mark] = 'e';
+  char* end = nullptr;
+  const double value = std::strtod(spelt.c_str(), &end);
+  auto length = static_cast<std::size_t>(end - spelt.c_str());
+  // The full stop that ends a sentence; and a word such as "info".
+  if (length > 0 && spelt[length - 1] == '.') --length;
+  const bool is_part_of_word = length > 0 && length < text.size() &&
+                               std::isalpha(static_cast<unsigned char>(text[length - 1])) != 0 &&
+                               std::isalnum(static_cast<unsigned char>(text[length])) != 0;
+  return {value, is_part_of_word ? 0 : length};
+}
 
 double seconds_in_unit(const std::string& word) {
   const auto spelt = [](const char* names) { return std::regex(names, std::regex::icase); };

@@ -1,12 +1,17 @@
 #pragma once
 
-// Numbers and their units, as programs print them. Each function takes what it has read off the start of `text`.
+// Numbers and their units, as programs print them. Each take_ function takes what it has read off the start of `text`.
 
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 
 namespace teamtune {
+
+/// A number as C, C++, Fortran or Python prints it, NaN and hexadecimal too, and its length. That is zero when the text
+/// starts with none.
+std::pair<double, std::size_t> number_at_start(std::string_view text);
 
 /// Zero for a word that is no unit of time.
 double seconds_in_unit(const std::string& word);

@@ -74,8 +74,7 @@ std::vector<std::size_t> sorted_by(const LineGroup& group, const std::vector<std
 // No clock gives so many digits twice.
 bool is_precise(const PrintedNumber& number) {
   constexpr std::size_t many_digits = 5;
-  std::string digits = number.text.substr(0, number.text.find_first_of("eEdD"));
-  std::erase_if(digits, [](char letter) { return letter < '0' || letter > '9'; });
+  const std::string digits = number.digits();
   const std::size_t first = digits.find_first_not_of('0');
   return first != std::string::npos && digits.find_last_not_of('0') - first + 1 >= many_digits;
 }

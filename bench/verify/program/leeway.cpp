@@ -1,7 +1,6 @@
 #include "verify/program/leeway.hpp"
 
 #include <algorithm>
-#include <cctype>
 #include <cmath>
 
 namespace teamtune {
@@ -15,9 +14,7 @@ bool is_whole_number(const PrintedNumber& number) {
 
 // What a one in its last printed digit is, as a share of the number.
 double last_digit_share(const PrintedNumber& number) {
-  std::string digits = number.text.substr(0, number.text.find_first_of("eEdD"));
-  std::erase_if(digits, [](unsigned char letter) { return std::isdigit(letter) == 0; });
-  return 1 / std::max(1.0, std::strtod(digits.c_str(), nullptr));
+  return 1 / std::max(1.0, std::strtod(number.digits().c_str(), nullptr));
 }
 
 // A solver stops on the first iteration under its threshold, and rounding may make that another one.

@@ -90,19 +90,22 @@ bool is_per_second(std::string_view text) {
   return false;
 }
 
+template <class Test>
+bool has_word(std::string_view text, const Test& passes) {
+  for (auto start = text.begin(); start != text.end();) {
+    const auto end = std::find_if_not(start, text.end(), is_letter);
+    if (passes(std::string_view(start, end))) return true;
+    start = std::find_if(end, text.end(), is_letter);
+  }
+  return false;
+}
+
 // As in "did not converge", or "converged = F".
 bool denies_success(std::string_view line) {
-  bool claims = false;
-  bool denies = false;
-  for (auto start = line.begin(); start != line.end();) {
-    const auto end = std::find_if_not(start, line.end(), is_letter);
-    const std::string_view word(start, end);
-    if (is_among(" unconverged nonconverged ", word)) return true;
-    claims = claims || is_among(claim_words, word);
-    denies = denies || is_among(denials, word);
-    start = std::find_if(end, line.end(), is_letter);
-  }
-  return claims && denies;
+  const auto has = [&](std::string_view list) {
+    return has_word(line, [&](std::string_view word) { return is_among(list, word); });
+  };
+  return has(" unconverged nonconverged ") || (has(claim_words) && has(denials));
 }
 
 }  // namespace
@@ -149,13 +152,8 @@ bool reports_error(std::string_view line, bool has_numbers) {
 
 bool may_echo(std::string_view line, std::string_view settings) {
   const std::string lower = lowered(line);
-  const std::string named = lowered(settings) + " thread rank proc task core cpu worker";
-  for (auto start = named.begin(); start != named.end();) {
-    const auto end = std::find_if_not(start, named.end(), is_letter);
-    if (end - start >= 3 && lower.find(std::string_view(start, end)) != std::string::npos) return true;
-    start = std::find_if(end, named.end(), is_letter);
-  }
-  return false;
+  return has_word(lowered(settings) + " thread rank proc task core cpu worker",
+                  [&](std::string_view word) { return word.size() >= 3 && lower.find(word) != std::string::npos; });
 }
 
 bool is_verdict(std::string_view word) { return is_among(good_verdicts, word) || is_among(bad_verdicts, word); }

@@ -2,10 +2,11 @@
 
 #include <algorithm>
 #include <cctype>
+#include <functional>
 #include <iterator>
 #include <sstream>
 
-#include "platform/process/reading.hpp"
+#include "platform/process/units.hpp"
 #include "support/text.hpp"
 #include "verify/program/meaning.hpp"
 
@@ -103,6 +104,12 @@ void give_meanings(SplitLine& line, const std::vector<std::string>& heading) {
 }
 
 }  // namespace
+
+std::string PrintedNumber::digits() const {
+  std::string digits = text.substr(0, text.find_first_of("eEdD"));
+  std::erase_if(digits, std::not_fn(is_digit));
+  return digits;
+}
 
 void Printed::add(const std::string& shape, std::vector<PrintedNumber> row) {
   if (groups_.size() == most_shapes && find(shape) == nullptr) return;

@@ -34,6 +34,8 @@ struct PrintedNumber {
   double value = 0;
   Meaning meaning = Meaning::result;
 
+  /// Those before its exponent.
+  std::string digits() const;
   bool is_cost_or_time() const { return meaning == Meaning::cost || meaning == Meaning::time; }
 };
 

@@ -9,6 +9,7 @@
 #include <span>
 #include <teamtune/escape.hpp>
 
+#include "platform/process/saved_files.hpp"
 #include "support/files.hpp"
 #include "verify/program/expected.hpp"
 
@@ -31,23 +32,6 @@ bool is_text(const fs::path& file) {
   return std::ranges::none_of(start, [](unsigned char byte) { return byte < '\a' || byte == 0xff; });
 }
 
-// Whether `are_alike` holds for each pair of blocks. The first has only `head` bytes.
-template <class Compare>
-bool all_blocks(const fs::path& actual, const fs::path& expected, std::size_t head, const Compare& are_alike) {
-  if (fs::file_size(actual) != fs::file_size(expected)) return false;
-  std::ifstream ours = open_input(actual);
-  std::ifstream theirs = open_input(expected);
-  if (next_block(ours, head) != next_block(theirs, head)) return false;
-  for (std::string block; !(block = next_block(ours)).empty();) {
-    if (!are_alike(block, next_block(theirs))) return false;
-  }
-  return true;
-}
-
-bool has_same_bytes(const fs::path& actual, const fs::path& expected) {
-  return all_blocks(actual, expected, 0, std::equal_to<>());
-}
-
 // The file's layout is not known, so its reals may start at any byte. Other data that is read as one is mostly absurd.
 template <class Number>
 bool has_close_reals(const fs::path& actual, const fs::path& expected, double share, const Leeway& leeway) {
@@ -66,13 +50,18 @@ bool has_close_reals(const fs::path& actual, const fs::path& expected, double sh
     return ours.substr(at) == theirs.substr(at);
   };
   for (std::size_t head = 0; head < sizeof(Number); ++head) {
-    if (all_blocks(actual, expected, head, are_close)) return true;
+    std::ifstream ours = open_input(actual);
+    std::ifstream theirs = open_input(expected);
+    bool is_close = next_block(ours, head) == next_block(theirs, head);
+    while (is_close && ours) is_close = are_close(next_block(ours), next_block(theirs));
+    if (is_close) return true;
   }
   return false;
 }
 
 bool has_close_bytes(const fs::path& actual, const fs::path& expected, const Leeway& leeway) {
   if (leeway.reorders == Leeway::Reorders::none && leeway.tolerance.empty()) return false;
+  if (fs::file_size(actual) != fs::file_size(expected)) return false;
   // Of millions of numbers, some have lost digits to terms that cancel.
   const double share = 100 * leeway.share();
   const double float_share = leeway.reorders == Leeway::Reorders::none ? 0 : std::max(share, 3e-7);
@@ -139,12 +128,12 @@ class Copies {
   const fs::path& first() const { return files_.front(); }
   bool have_same_bytes() const {
     return std::all_of(files_.begin() + 1, files_.end(),
-                       [&](const fs::path& other) { return has_same_bytes(other, first()); });
+                       [&](const fs::path& other) { return has_same_content(other, first()); });
   }
   Expected numbers(const Leeway& leeway) const {
     Expected expected(numbers_in(first(), path_, leeway), true);
     for (auto other = files_.begin() + 1; other != files_.end(); ++other) {
-      if (!has_same_bytes(*other, first())) expected.add_plain_run(numbers_in(*other, path_, leeway), leeway);
+      if (!has_same_content(*other, first())) expected.add_plain_run(numbers_in(*other, path_, leeway), leeway);
     }
     return expected;
   }
@@ -183,7 +172,7 @@ std::string file_difference(const Written& run, const std::vector<Written>& plai
     const std::string name = printable(path.string());
     const fs::path* theirs = copies.in(other);
     if (theirs == nullptr) return "it did not write " + name;
-    if ((for_bytes == nullptr && !is_text(content)) || has_same_bytes(*theirs, content)) continue;
+    if ((for_bytes == nullptr && !is_text(content)) || has_same_content(*theirs, content)) continue;
     if (is_text(content)) {
       const std::string difference = copies.numbers(leeway).difference(numbers_in(*theirs, path, leeway), leeway);
       if (!difference.empty()) return fmt::format("in {}, {}", name, difference);
