@@ -17,17 +17,11 @@ namespace {
 
 constexpr std::string_view gpu_answer = "teamtune's GPU: ";
 
-Peers all_ranks() {
-  return {.rank = world().rank(), .size = world().size(), .maximum = [](std::span<double> values) {
-            world().maximum(values);
-          }};
-}
-
 }  // namespace
 
 Placement place_ranks() {
-  const Sharers node = sharers_of("node", all_ranks());
-  const CpuShare share = share_cpus(by_core(usable_cpus()), all_ranks());
+  const Sharers node = sharers_of("node", world());
+  const CpuShare share = share_cpus(by_core(usable_cpus()), world());
   Placement placement{.cpus = share.cpus,
                       .ranks_on_node = node.count,
                       .oversubscribed = share.least == 0,
@@ -40,7 +34,7 @@ Placement place_ranks() {
 }
 
 int ranks_on_gpu(const std::string& gpu_id) {
-  const int sharers = sharers_of(gpu_id, all_ranks()).count;
+  const int sharers = sharers_of(gpu_id, world()).count;
   return world().largest(gpu_id.empty() ? 1 : sharers);
 }
 

@@ -91,8 +91,8 @@ World::World(double timeout_seconds) : limit_seconds_(std::clamp(60 * timeout_se
   int provided = 0;
   check_mpi(MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided));
   check_mpi(MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN));
-  check_mpi(MPI_Comm_rank(MPI_COMM_WORLD, &rank_));
-  check_mpi(MPI_Comm_size(MPI_COMM_WORLD, &size_));
+  rank_ = detail::rank_in(MPI_COMM_WORLD);
+  size_ = detail::size_of(MPI_COMM_WORLD);
   if (const auto launched = launched_as(); launched && launched->size > 1 && size_ == 1) {
     MPI_Finalize();
     throw InputError(
@@ -124,20 +124,15 @@ void World::barrier() const {
   wait(request);
 }
 
-void World::maximum(std::span<double> values) const {
+void World::maximum(double* values, std::size_t count) const {
   MPI_Request request = MPI_REQUEST_NULL;
-  check_mpi(MPI_Iallreduce(MPI_IN_PLACE, values.data(), static_cast<int>(values.size()), MPI_DOUBLE, MPI_MAX, control_,
-                           &request));
+  check_mpi(MPI_Iallreduce(MPI_IN_PLACE, values, static_cast<int>(count), MPI_DOUBLE, MPI_MAX, control_, &request));
   wait(request);
 }
 
-void World::broadcast(std::string& text, int root) const {
+void World::broadcast_bytes(void* data, int bytes, int root) const {
   MPI_Request request = MPI_REQUEST_NULL;
-  auto length = static_cast<int>(text.size());
-  check_mpi(MPI_Ibcast(&length, 1, MPI_INT, root, control_, &request));
-  wait(request);
-  text.resize(length);
-  check_mpi(MPI_Ibcast(text.data(), length, MPI_CHAR, root, control_, &request));
+  check_mpi(MPI_Ibcast(data, bytes, MPI_BYTE, root, control_, &request));
   wait(request);
 }
 

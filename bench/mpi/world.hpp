@@ -3,10 +3,9 @@
 #include <mpi.h>
 
 #include <functional>
-#include <optional>
-#include <span>
 #include <string>
 #include <teamtune/detail/mpi_library.hpp>
+#include <teamtune/detail/peers.hpp>
 #include <vector>
 
 #include "platform/launched.hpp"
@@ -33,7 +32,7 @@ bool speaks_for_ranks();
 void wait_for_speaker();
 
 /// Keeps MPI initialised, and carries teamtune's own traffic on a communicator of its own.
-class World {
+class World final : public detail::Peers {
  public:
   /// Throws InputError when the launcher belongs to another MPI library, and so started separate worlds of one.
   /// A launcher that has lost its way leaves ranks waiting for ever, so starting and ending MPI each get a limit, which
@@ -41,25 +40,18 @@ class World {
   explicit World(double timeout_seconds = 10);
   World(const World&) = delete;
   World& operator=(const World&) = delete;
-  ~World();
+  ~World() override;
 
-  int rank() const { return rank_; }
-  int size() const { return size_; }
+  int rank() const override { return rank_; }
+  int size() const override { return size_; }
   MPI_Comm comm() const { return control_; }
 
   /// With more ranks than cores, a rank that spins keeps the one it waits for off the core.
   void yield_while_waiting(bool yield) { yield_ = yield; }
 
-  void barrier() const;
-  /// Replaces each value with the largest on any rank.
-  void maximum(std::span<double> values) const;
-  template <class Number>
-  Number largest(Number value) const {
-    auto number = static_cast<double>(value);
-    maximum({&number, 1});
-    return static_cast<Number>(number);
-  }
-  void broadcast(std::string& text, int root = 0) const;
+  void barrier() const override;
+  void maximum(double* values, std::size_t count) const override;
+  void broadcast_bytes(void* data, int bytes, int root) const override;
   /// The text of the lowest rank that has one; empty when none has.
   std::string first_text(std::string text) const;
   /// Runs `step`, and throws on every rank if it throws on any: the same message, as a Skip, InputError or RunError.

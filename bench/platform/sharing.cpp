@@ -15,11 +15,11 @@ Sharers sharers_of(std::string_view thing, const Peers& peers) {
   utsname system{};
   ::uname(&system);
   const auto mine = static_cast<double>(std::hash<std::string>()(fmt::format("{} {}", system.nodename, thing)));
-  std::vector<double> all(peers.size);
-  all.at(peers.rank) = mine;
-  peers.maximum(all);
+  std::vector<double> all(peers.size());
+  all.at(peers.rank()) = mine;
+  peers.maximum(all.data(), all.size());
   return {.count = static_cast<int>(std::ranges::count(all, mine)),
-          .place = static_cast<int>(std::count(all.begin(), all.begin() + peers.rank, mine))};
+          .place = static_cast<int>(std::count(all.begin(), all.begin() + peers.rank(), mine))};
 }
 
 CpuShare share_cpus(std::vector<int> cpus, const Peers& peers) {
@@ -31,9 +31,8 @@ CpuShare share_cpus(std::vector<int> cpus, const Peers& peers) {
   }
   const CpuQuota quota = cpu_quota();
   const double paid_for = std::floor(quota.cpus / sharers_of(quota.group, peers).count);
-  double negated = -std::min(static_cast<double>(each), paid_for);
-  peers.maximum({&negated, 1});
-  return {.cpus = cpus, .least = static_cast<int>(-negated)};
+  const double least = -peers.largest(-std::min(static_cast<double>(each), paid_for));
+  return {.cpus = cpus, .least = static_cast<int>(least)};
 }
 
 }  // namespace teamtune

@@ -2,19 +2,13 @@
 
 // What the ranks on one node have to share. It needs no MPI of its own, so an application's ranks can ask too.
 
-#include <functional>
-#include <span>
 #include <string_view>
+#include <teamtune/detail/peers.hpp>
 #include <vector>
 
 namespace teamtune {
 
-struct Peers {
-  int rank;
-  int size;
-  /// Replaces each value with the largest on any rank.
-  std::function<void(std::span<double>)> maximum;
-};
+using detail::Peers;
 
 struct Sharers {
   /// This rank among them.

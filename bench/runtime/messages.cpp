@@ -6,20 +6,21 @@
 
 namespace teamtune::detail {
 
-PlacedMessage place_message(Memory memory, Element element, bool is_outgoing, bool is_staged) {
-  std::shared_ptr<const StandIn> stand_in;
+void place_message(MessageMemory& message, Element element, bool on_device, bool is_staged) {
+  Memory memory{.data = message.data, .bytes = message.bytes, .on_device = on_device};
   if (describing == Describing::stand_ins) {
-    const RawBuffer buffer = allocate_buffer(memory.bytes, memory.on_device);
+    const RawBuffer buffer = allocate_buffer(memory.bytes, on_device);
     memory = buffer.memory;
-    stand_in = std::make_shared<StandIn>(StandIn{.memory = memory, .element = element, .owner = buffer.owner});
+    message.data = memory.data;
+    message.stand_in = std::make_shared<StandIn>(StandIn{.memory = memory, .element = element, .owner = buffer.owner});
   }
-  PlacedMessage placed{
-      .data = memory.data, .stage = {}, .rewrite = [memory] { rewrite_lines(memory); }, .stand_in = stand_in};
-  if (!is_staged || memory.bytes == 0) return placed;
+  message.rewrite = [memory] { rewrite_lines(memory); };
+  if (!is_staged || memory.bytes == 0) return;
   const RawBuffer staged = allocate_pinned(memory.bytes);
-  placed.data = staged.memory.data;
-  placed.stage = [=] { is_outgoing ? copy_memory(staged.memory, memory) : copy_memory(memory, staged.memory); };
-  return placed;
+  message.data = staged.memory.data;
+  message.stage = [staged, memory, is_outgoing = message.is_outgoing] {
+    is_outgoing ? copy_memory(staged.memory, memory) : copy_memory(memory, staged.memory);
+  };
 }
 
 bool takes_device_memory(bool (*library_is_gpu_aware)(std::string_view)) {

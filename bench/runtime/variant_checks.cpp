@@ -48,9 +48,8 @@ VariantChecks::Verdict VariantChecks::judge(const AgreedExchange& exchange, cons
                                             const std::array<std::uint64_t, 2>& shapes, std::uint64_t starts,
                                             DryRun& dry_run) {
   if (has_failed_.at(answer.variant)) return Verdict::refused;
-  double is_new = std::ranges::all_of(shapes, [&](std::uint64_t shape) { return has_passed(answer, shape); }) ? 0 : 1;
-  dry_run.maximum(&is_new, 1);
-  if (is_new == 0) return Verdict::passed_before;
+  const bool is_known = std::ranges::all_of(shapes, [&](std::uint64_t shape) { return has_passed(answer, shape); });
+  if (!dry_run.any(!is_known)) return Verdict::passed_before;
 
   std::string reason = "its sizes change too often for the table's variant to be checked at each";
   if (checks_ < most_checks(starts)) {

@@ -32,16 +32,12 @@ std::string variant_by_hand(const Table& from, std::string_view workload, const 
 /// and sizes. Collective: rank 0 looks it up, adding `ranks` to the problem, and tells the others. `from` should be a
 /// table for `this_mpi_device()`.
 inline std::string mpi_variant(const Table& from, MPI_Comm comm, std::string_view workload, Query problem) {
-  int ranks = 0;
-  MPI_Comm_size(comm, &ranks);
   Settings values = to_settings(problem);
-  values.set("ranks", ranks);
+  values.set("ranks", detail::size_of(comm));
   std::array<char, 32> name{};
   // A strict table throws for a misspelt name, and must do so on every rank.
   from.find(workload, values);
-  int rank = 0;
-  MPI_Comm_rank(comm, &rank);
-  if (rank == 0) detail::variant_by_hand(from, workload, values).copy(name.data(), name.size() - 1);
+  if (detail::rank_in(comm) == 0) detail::variant_by_hand(from, workload, values).copy(name.data(), name.size() - 1);
   MPI_Bcast(name.data(), name.size(), MPI_CHAR, 0, comm);
   return name.data();
 }
@@ -55,7 +51,7 @@ inline std::string mpi_variant(MPI_Comm comm, std::string_view workload, Query p
 /// For OnlineOptions: these ranks tune in step, by the slowest one's times, and rank 0 saves the result.
 inline Ranks ranks_of(MPI_Comm comm) {
   Ranks ranks;
-  MPI_Comm_rank(comm, &ranks.rank);
+  ranks.rank = detail::rank_in(comm);
   ranks.maximum = [comm](double* values, int count) {
     MPI_Allreduce(MPI_IN_PLACE, values, count, MPI_DOUBLE, MPI_MAX, comm);
   };

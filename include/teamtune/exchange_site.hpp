@@ -25,7 +25,7 @@ class ExchangeSite {
     agreed_.label = std::move(label);
     agreed_.library = detail::mpi_library();
     agreed_.default_variant = answer_.variant = detail::variant_index(default_variant);
-    detail::check_mpi(MPI_Comm_size(comm, &agreed_.ranks));
+    agreed_.ranks = detail::size_of(comm);
   }
 
   /// Promises that when any rank's part changes, every rank's does at the same start. Collectives and partitions are
@@ -40,10 +40,7 @@ class ExchangeSite {
     if (is_under_way_) throw std::logic_error("exchange '" + agreed_.label + "' is started twice without finish()");
     latest_ = detail::describe_as(detail::Describing::signature, describe_);
     bring_up_to_date();
-    if (const auto& pack = latest_.parts().before) {
-      pack();
-      detail::fence_if_started();
-    }
+    run_and_fence(latest_.parts().before);
     current().requests->start();
     is_under_way_ = true;
     if (is_tuning()) started_ = Clock::now();
@@ -58,10 +55,7 @@ class ExchangeSite {
       detail::MpiDryRun dry_run(agreed_, comm_.get(), describe_, changes_together_);
       detail::reach_exchange(agreed_, dry_run, gap.count());
     }
-    if (const auto& unpack = latest_.parts().after) {
-      unpack();
-      detail::fence_if_started();
-    }
+    run_and_fence(latest_.parts().after);
   }
 
   void run() {
@@ -89,6 +83,12 @@ class ExchangeSite {
   const detail::Variant& agreed_variant() const { return detail::variants[answer_.variant]; }
   const detail::Variant& default_variant() const { return detail::variants[agreed_.default_variant]; }
   bool is_tuning() const { return answer_.mode == detail::SiteMode::tuning; }
+
+  static void run_and_fence(const std::function<void()>& packing) {
+    if (!packing) return;
+    packing();
+    detail::fence_if_started();
+  }
 
   // A rank cannot know that another's sizes have changed, so all ask at the same starts: often at first, then rarely.
   bool is_time_to_agree() const {
@@ -158,9 +158,7 @@ class ExchangeSite {
 
   /// True when the answer is a new one, or now holds for another shape.
   bool take_answer() {
-    int rank = 0;
-    detail::check_mpi(MPI_Comm_rank(comm_.get(), &rank));
-    detail::ExchangeAnswer answer = rank == 0 ? detail::answer_exchange(agreed_) : answer_;
+    detail::ExchangeAnswer answer = detail::rank_in(comm_.get()) == 0 ? detail::answer_exchange(agreed_) : answer_;
     detail::check_mpi(MPI_Bcast(&answer, sizeof answer, MPI_BYTE, 0, comm_.get()));
     if (answer.error.front() != '\0') throw InputError(answer.error.data());
     using Verdict = detail::VariantChecks::Verdict;

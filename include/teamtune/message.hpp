@@ -41,13 +41,8 @@ template <class Value>
 Message own_message(const Value* values, std::size_t count, bool on_device, bool is_outgoing) {
   Message message = message_of(const_cast<Value*>(values), count);
   message.is_outgoing = is_outgoing;
-  if (describing == Describing::signature) return message;
-  PlacedMessage placed = place_message({message.data, message.bytes, on_device}, element_of<Value>, is_outgoing,
-                                       on_device && !mpi_takes_device_memory());
-  message.data = placed.data;
-  message.stage = std::move(placed.stage);
-  message.rewrite = std::move(placed.rewrite);
-  message.stand_in = std::move(placed.stand_in);
+  if (describing != Describing::signature)
+    place_message(message, element_of<Value>, on_device, on_device && !mpi_takes_device_memory());
   return message;
 }
 

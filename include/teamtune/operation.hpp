@@ -7,7 +7,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
-#include <memory>
 #include <string_view>
 #include <teamtune/detail/mpi_library.hpp>
 #include <type_traits>
@@ -16,18 +15,9 @@
 namespace teamtune {
 
 /// A buffer as MPI sees it, from `outgoing` or `incoming`, or from a Buffer.
-struct Message {
-  void* data = nullptr;
+struct Message : detail::MessageMemory {
   int count = 0;
   MPI_Datatype type = MPI_BYTE;
-  std::size_t bytes = 0;
-  bool is_outgoing = false;
-  /// Copies between the device and `data`, in the message's direction. Empty when MPI uses the View itself.
-  std::function<void()> stage{};
-  /// Writes the buffer again without changing it, so that it is in the sender's cache alone, as new data would be.
-  std::function<void()> rewrite{};
-  /// Null unless a site is being tuned.
-  std::shared_ptr<const detail::StandIn> stand_in{};
 };
 
 /// One MPI operation in each of its forms. teamtune starts and completes it in every way that the forms allow.
@@ -273,12 +263,6 @@ inline Operation barrier() {
 }
 
 }  // namespace teamtune
-
-#if MPI_VERSION >= 4
-#define TEAMTUNE_IF_MPI_4(function) function
-#else
-#define TEAMTUNE_IF_MPI_4(function) nullptr
-#endif
 
 /// A collective, from its two names and its arguments up to the communicator, with a Message for each buffer and a
 /// std::vector for each array of counts or offsets:

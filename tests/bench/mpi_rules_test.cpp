@@ -5,7 +5,7 @@
 
 #include "mpi/exchange/libraries.hpp"
 #include "mpi/rules/candidates.hpp"
-#include "mpi/rules/crossover.hpp"
+#include "mpi/rules/paired_test.hpp"
 #include "mpi/rules/proof.hpp"
 #include "platform/host.hpp"
 #include "platform/process/process.hpp"

@@ -2,7 +2,7 @@
 
 #include <cstdlib>
 
-#include "mpi/exchange/overlap.hpp"
+#include "mpi/exchange/trial.hpp"
 #include "platform/process/topology.hpp"
 
 namespace teamtune::test {

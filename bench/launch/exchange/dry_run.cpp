@@ -1,14 +1,13 @@
 // Timing an application's exchange on stand-ins for its messages.
 
 #include <algorithm>
-#include <numeric>
 
+#include "launch/exchange/pace.hpp"
 #include "launch/exchange/site.hpp"
 #include "launch/exchange/stand_ins.hpp"
 #include "launch/exchange/variant.hpp"
 #include "launch/space.hpp"
 #include "measure/statistics.hpp"
-#include "platform/clock.hpp"
 
 namespace teamtune {
 namespace {
@@ -22,12 +21,12 @@ class DryExchange final : public Experiment {
         ranks_(ranks),
         setup_(setup),
         stand_ins_(exchange, ranks),
-        is_isolated_(needs_isolation()) {
-    const DryRun::Run the_default = ranks.bind(detail::variants.at(exchange.default_variant), 1);
+        pace_{.ranks = ranks, .isolated = needs_isolation(), .prepare = [this] { rewrite(); }} {
+    const DryRun::Run run_default = ranks.bind(detail::variants.at(exchange.default_variant), 1);
     // The first start on a communicator sets up what later ones use.
-    the_default([] {});
+    run_default([] {});
     std::array<double, 5> alone{};
-    std::ranges::generate(alone, [&] { return time(the_default, 1); });
+    std::ranges::generate(alone, [&] { return time(run_default, 1); });
     // A longer one would hide no more of the exchange, and only make tuning slow.
     constexpr double longest_gap = 4;
     gap_seconds_ = std::min(gap_seconds, longest_gap * typical(alone));
@@ -65,9 +64,8 @@ class DryExchange final : public Experiment {
     double run(std::int64_t launches) override { return exchange_.time(run_, launches); }
     std::string check() override { return exchange_.stand_ins_.mismatch(run_); }
     Settings facts() override {
-      Settings facts{{"pace", exchange_.is_isolated_ ? "isolated" : "back_to_back"},
-                     {"buffers", exchange_.is_isolated_ ? "rewritten" : "reused"},
-                     {"gap_seconds", exchange_.stand_ins_.largest(exchange_.gap_seconds_)}};
+      Settings facts = exchange_.pace_.facts(exchange_.pace_.isolated);
+      facts.set("gap_seconds", exchange_.ranks_.largest(exchange_.gap_seconds_));
       if (may_die_of_check(exchange_.exchange_, variant_))
         facts.set(shape_fact, shape_text(exchange_.exchange_, variant_));
       return facts;
@@ -81,9 +79,15 @@ class DryExchange final : public Experiment {
 
   // Repeats would overlap where a rank can finish before another has begun.
   bool needs_isolation() const {
-    const auto& parts = stand_ins_.parts();
-    const bool only_sends = !parts.empty() && std::ranges::all_of(parts, &DryRun::Part::is_outgoing);
-    return stand_ins_.on_any_rank(exchange_.bytes >= rewrite_from_bytes || only_sends);
+    const auto& messages = stand_ins_.messages();
+    const bool only_sends = !messages.empty() && std::ranges::all_of(messages, &detail::MessageMemory::is_outgoing);
+    return ranks_.any(exchange_.bytes >= rewrite_from_bytes || only_sends);
+  }
+
+  void rewrite() const {
+    for (const detail::MessageMemory& message : stand_ins_.messages()) {
+      if (message.is_outgoing) message.rewrite();
+    }
   }
 
   // The mean time that the slowest rank spends in starting and finishing.
@@ -96,25 +100,18 @@ class DryExchange final : public Experiment {
       while (spent < gap_seconds_) spent += watch.lap();
       in_gaps += spent;
     };
-    std::vector<double> seconds(is_isolated_ ? repeats : 1);
-    for (double& one : seconds) {
-      for (const DryRun::Part& part : stand_ins_.parts()) {
-        if (is_isolated_ && part.is_outgoing) part.rewrite();
-      }
-      ranks_.barrier();
+    return pace_.time_batches(repeats, [&](std::int64_t left) {
       Stopwatch watch;
-      for (std::int64_t left = is_isolated_ ? 1 : repeats; left > 0; --left) run(gap);
-      one = watch.lap() - std::exchange(in_gaps, 0);
-    }
-    ranks_.maximum(seconds.data(), static_cast<int>(seconds.size()));
-    return std::accumulate(seconds.begin(), seconds.end(), 0.0) / static_cast<double>(repeats);
+      for (; left > 0; --left) run(gap);
+      return watch.lap() - std::exchange(in_gaps, 0);
+    });
   }
 
   const detail::AgreedExchange& exchange_;
   DryRun& ranks_;
   const Setup* setup_;
   StandIns stand_ins_;
-  bool is_isolated_;
+  Pace pace_;
   double gap_seconds_ = 0;
 };
 

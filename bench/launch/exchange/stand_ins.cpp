@@ -17,6 +17,7 @@ namespace teamtune {
 namespace {
 
 using detail::DryRun;
+using detail::MessageMemory;
 
 template <class Draw>
 void fill_with_draws(std::string& bytes, const Draw& draw) {
@@ -51,9 +52,10 @@ std::size_t hash_of(const Memory& memory) {
 }
 
 // The system promises memory that it does not have, and kills whoever then touches it.
-bool has_room_for(const std::vector<DryRun::Part>& parts, int ranks) {
+bool has_room_for(const std::vector<MessageMemory>& messages, int ranks) {
   double bytes = 0;
-  for (const DryRun::Part& part : parts) bytes += part.stand_in ? static_cast<double>(part.stand_in->memory.bytes) : 0;
+  for (const MessageMemory& message : messages)
+    bytes += message.stand_in ? static_cast<double>(message.stand_in->memory.bytes) : 0;
   constexpr double trifle = 1 << 20;
   const int neighbours = std::clamp(static_cast<int>(std::thread::hardware_concurrency()), 1, ranks);
   // A message is filled and hashed through a copy.
@@ -75,48 +77,40 @@ class NoTraps {
 }  // namespace
 
 StandIns::StandIns(const detail::AgreedExchange& exchange, DryRun& ranks) : ranks_(ranks) {
-  describe(exchange);
-  const DryRun::Run run = ranks.bind(detail::variants.at(exchange.default_variant), 1);
-  for (int round = 0; round < checked_rounds; ++round) references_.push_back(received_in(round, run));
-}
-
-double StandIns::largest(double value) const {
-  ranks_.maximum(&value, 1);
-  return value;
-}
-
-void StandIns::describe(const detail::AgreedExchange& exchange) {
   bool fits = false;
   try {
-    parts_ = ranks_.describe();
-    fits = has_room_for(parts_, exchange.ranks);
+    messages_ = ranks.describe();
+    fits = has_room_for(messages_, exchange.ranks);
   } catch (const std::exception&) {
     fits = false;
   }
-  if (on_any_rank(!fits)) throw Skip("there is no memory for a second set of its messages");
-  if (on_any_rank(std::ranges::any_of(parts_, [](const DryRun::Part& part) { return !part.stand_in; })))
+  if (ranks.any(!fits)) throw Skip("there is no memory for a second set of its messages");
+  if (ranks.any(std::ranges::any_of(messages_, [](const MessageMemory& message) { return !message.stand_in; })))
     throw Skip("only messages that its description makes with outgoing() and incoming() can be stood in for");
-  const bool receives = on_any_rank(!std::ranges::all_of(parts_, &DryRun::Part::is_outgoing));
-  if (!receives || on_any_rank(exchange.has_bare_buffers))
+  const bool receives = ranks.any(!std::ranges::all_of(messages_, &MessageMemory::is_outgoing));
+  if (!receives || ranks.any(exchange.has_bare_buffers))
     throw Skip("it has a bare pointer; give each buffer as outgoing() or incoming(), and counts as a std::vector");
+
+  const DryRun::Run run = ranks.bind(detail::variants.at(exchange.default_variant), 1);
+  for (int round = 0; round < checked_rounds; ++round) references_.push_back(received_in(round, run));
 }
 
 // Incoming messages are filled too: an operation in place reads them, and a short one leaves their ends alone.
 std::vector<std::size_t> StandIns::received_in(int round, const DryRun::Run& run) const {
   const NoTraps no_traps;
   std::mt19937_64 random((checked_rounds * ranks_.rank()) + round);
-  for (const DryRun::Part& part : parts_) fill_stand_in(*part.stand_in, random);
+  for (const MessageMemory& message : messages_) fill_stand_in(*message.stand_in, random);
   run([] {});
-  std::vector<std::size_t> hashes(parts_.size());
-  std::ranges::transform(parts_, hashes.begin(),
-                         [](const DryRun::Part& part) { return hash_of(part.stand_in->memory); });
+  std::vector<std::size_t> hashes(messages_.size());
+  std::ranges::transform(messages_, hashes.begin(),
+                         [](const MessageMemory& message) { return hash_of(message.stand_in->memory); });
   return hashes;
 }
 
 std::string StandIns::mismatch(const DryRun::Run& run) const {
   for (int round = 0; round < checked_rounds; ++round) {
     const bool differs = received_in(round, run) != references_.at(round);
-    if (const double last = largest(differs ? ranks_.rank() : -1); last >= 0)
+    if (const double last = ranks_.largest(differs ? ranks_.rank() : -1); last >= 0)
       return fmt::format("on rank {}, restart {}: it received other data than the default did", last, round + 1);
   }
   return {};

@@ -97,7 +97,7 @@ void AlgorithmChoice::require_heeded(const std::function<int()>& call) const {
     const Overrides::Scope no_fallback(strict);
     return call();
   }();
-  if (world().largest(code != MPI_SUCCESS))
+  if (world().any(code != MPI_SUCCESS))
     throw Skip(fmt::format("{} says that {} does not suit this call, and would use another", mpi_library(), name_));
 }
 

@@ -2,16 +2,21 @@
 
 #include <algorithm>
 #include <cmath>
-#include <teamtune/detail/mpi_spec.hpp>
+#include <teamtune/detail/requests.hpp>
 
+#include "launch/exchange/pace.hpp"
+#include "launch/exchange/variant.hpp"
 #include "launch/team/resolve.hpp"
 #include "launch/team/space.hpp"
 #include "measure/statistics.hpp"
+#include "mpi/exchange/algorithm.hpp"
 #include "mpi/exchange/trial.hpp"
+#include "mpi/world.hpp"
 #include "platform/guard.hpp"
 #include "platform/host.hpp"
 #include "platform/process/topology.hpp"
 #include "platform/raw_memory.hpp"
+#include "platform/runtime.hpp"
 
 namespace teamtune::detail {
 namespace {
@@ -91,7 +96,7 @@ class MpiExperiment final : public Experiment {
       overlap =
           busy_overlap(spec_.keep_busy, busy_steps_, 1 + static_cast<std::int64_t>(values.number_or("test_calls", 0)));
     }
-    return std::make_unique<MpiTrial>(setup_, spec_, values, exchange.parts(), overlap, flush_);
+    return exchange_trial(setup_, spec_, values, exchange, overlap, flush_);
   }
 
   Work work() const override { return spec_.work; }
@@ -145,14 +150,14 @@ class MpiExperiment final : public Experiment {
     blocking.set("variant", "blocking");
     Exchange exchange;
     world().together([&] { exchange = build(blocking, Config(blocking, std::nullopt)); });
-    MpiTrial alone(setup_, spec_, blocking, exchange.parts(), {}, flush_);
+    const auto alone = exchange_trial(setup_, spec_, blocking, exchange, {}, flush_);
     std::vector<double> exchanges(15);
-    std::ranges::generate(exchanges, [&] { return alone.run(1); });
+    std::ranges::generate(exchanges, [&] { return alone->run(1); });
 
     constexpr std::int64_t probe_steps = 100'000;
     std::vector<double> probes(5);
     std::ranges::generate(probes, [&] {
-      return Pace().time(1, [&] {
+      return Pace{.ranks = world()}.time(1, [&] {
         spec_.keep_busy(probe_steps);
         fence();
       });

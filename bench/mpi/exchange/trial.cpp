@@ -5,9 +5,14 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <span>
+#include <teamtune/detail/requests.hpp>
 
+#include "launch/exchange/pace.hpp"
+#include "launch/exchange/variant.hpp"
 #include "measure/statistics.hpp"
-#include "mpi/exchange/overlap.hpp"
+#include "mpi/exchange/algorithm.hpp"
+#include "mpi/world.hpp"
 #include "platform/runtime.hpp"
 
 namespace teamtune {
@@ -15,13 +20,32 @@ namespace {
 
 constexpr int fact_samples = 7;
 
-std::vector<Message> outgoing_messages(const detail::ExchangeParts& parts) {
-  std::vector<Message> messages;
-  for (const auto& step : parts.steps) {
-    for (const Operation& operation : step)
-      std::ranges::copy_if(operation.messages, std::back_inserter(messages), &Message::is_outgoing);
-  }
-  return messages;
+class Info {
+ public:
+  Info() { check_mpi(MPI_Info_create(&handle)); }
+  explicit Info(MPI_Comm comm) { check_mpi(MPI_Comm_get_info(comm, &handle)); }
+  Info(const Info&) = delete;
+  Info& operator=(const Info&) = delete;
+  ~Info() { MPI_Info_free(&handle); }
+
+  MPI_Info handle = MPI_INFO_NULL;
+};
+
+MPI_Comm duplicate(MPI_Comm original, bool strict, const Overrides& algorithm) {
+  const Info info;
+  if (strict) check_mpi(MPI_Info_set(info.handle, strict_hint, "true"));
+  const Overrides::Scope chosen(algorithm);
+  MPI_Comm comm = MPI_COMM_NULL;
+  check_mpi(MPI_Comm_dup_with_info(original, info.handle, &comm));
+  check_mpi(MPI_Comm_set_errhandler(comm, MPI_ERRORS_RETURN));
+  return comm;
+}
+
+bool has_strict_hint(MPI_Comm comm) {
+  std::array<char, 8> value{};
+  int found = 0;
+  check_mpi(MPI_Info_get(Info(comm).handle, strict_hint, value.size() - 1, value.data(), &found));
+  return found != 0 && std::string_view(value.data()) == "true";
 }
 
 // The `late` rank enters after a pause, in which no other may say that it has left.
@@ -56,142 +80,226 @@ auto typical_of(const Sample& sample) {
   return result;
 }
 
-}  // namespace
+class MpiTrial final : public Trial {
+ public:
+  MpiTrial(const Setup& setup, const detail::MpiSpec& spec, const Settings& config, detail::ExchangeParts parts,
+           Overlap overlap, const std::function<void()>& flush)
+      : spec_(spec),
+        parts_(std::move(parts)),
+        variant_(variant_of(config)),
+        algorithm_({.name = setup.workload->spec().collective, .is_blocking = variant_.is_blocking()}, config),
+        comm_(duplicate(parts_.comm, variant_.strict, algorithm_.overrides())),
+        steps_(parts_.steps, variant_, comm_.get(), partitions_in(config)),
+        overlap_(std::move(overlap)),
+        can_batch_(!flush),
+        counts_as_(world().largest(parts_.counts_as)),
+        user_repeats_(setup.problem.number_or("repeats", 0)) {
+    algorithm_.require_heeded([this] { return try_collectives(); });
+    if (variant_.is_blocking() && !parts_.before && !parts_.after &&
+        std::ranges::none_of(steps_, &detail::Requests::is_staged)) {
+      for (const auto& step : parts_.steps)
+        std::ranges::transform(step, std::back_inserter(plain_calls_), &Operation::blocking);
+    }
+    choose_pace(flush);
+    const Overrides::Scope chosen(algorithm_.overrides());
+    steps_.initialize();
+  }
 
-MpiTrial::MpiTrial(const Setup& setup, const detail::MpiSpec& spec, const Settings& config,
-                   const detail::ExchangeParts& parts, Overlap overlap, const std::function<void()>& flush)
-    : spec_(spec),
-      exchange_(parts, config, setup.workload->spec().collective),
-      overlap_(std::move(overlap)),
-      can_batch_(!flush),
-      user_repeats_(setup.problem.number_or("repeats", 0)) {
-  // Packing rewrites the buffers by itself.
-  const auto messages = parts.before ? std::vector<Message>() : outgoing_messages(parts);
-  double largest = 0;
-  for (const Message& message : messages) largest = std::max(largest, static_cast<double>(message.bytes));
-  rewrites_ = world().largest(largest) >= rewrite_from_bytes;
-  counts_as_ = world().largest(parts.counts_as);
-  const bool is_one_way = world().largest(parts.one_way);
-  pace_.isolated = rewrites_ || is_one_way || flush;
-  if (flush) {
-    pace_.prepare = flush;
-  } else if (rewrites_) {
-    pace_.prepare = [messages] {
-      for (const Message& message : messages) message.rewrite();
+  /// `check` poisons for itself.
+  void poison() override {}
+  bool can_batch() const override { return can_batch_; }
+
+  double run(std::int64_t launches) override {
+    const Overrides::Scope chosen(algorithm_.overrides());
+    const auto exchanges = static_cast<std::int64_t>(std::ceil(static_cast<double>(launches) / counts_as_));
+    last_seconds_ = time_exchange(exchanges, overlap_);
+    if (user_repeats_ == 0 || !variant_.keeps_requests()) return last_seconds_;
+    const double first = time_with_new_requests(exchanges);
+    return (first + ((user_repeats_ - 1) * last_seconds_)) / user_repeats_;
+  }
+
+  std::string check() override {
+    // Never the same twice in a process, so that data left from an earlier round cannot pass.
+    static int round = 0;
+    const Overrides::Scope chosen(algorithm_.overrides());
+    std::string fault;
+    for (int restart = 1; restart <= checked_rounds; ++restart) {
+      ++round;
+      for (const auto& poison : spec_.poisons) poison(round);
+      for (const auto& source : spec_.sources) source(round);
+      fence();
+      world().barrier();
+      const auto run = [&] { run_once(overlap_); };
+      if (!spec_.synchronizes) {
+        run();
+      } else if (!holds_ranks_back(round % world().size(), run)) {
+        fault = fmt::format("on rank {}, restart {}: another rank left before this one had entered", world().rank(),
+                            restart);
+      }
+      for (auto next = spec_.checks.begin(); next != spec_.checks.end() && fault.empty(); ++next) {
+        if (const std::string text = (*next)(round); !text.empty())
+          fault = fmt::format("on rank {}, restart {}: {}", world().rank(), restart, text);
+      }
+    }
+    return world().first_text(fault);
+  }
+
+  Settings facts() override {
+    const Overrides::Scope chosen(algorithm_.overrides());
+    Settings facts = pace_.facts(rewrites_ || parts_.before);
+    if (variant_.strict) facts.set("strict_hint", has_strict_hint(comm_.get()) ? "kept" : "dropped");
+    constexpr double sample_seconds = 2e-4;
+    const auto repeats = static_cast<std::int64_t>(
+        std::clamp(sample_seconds / (last_seconds_ * counts_as_), 1.0, can_batch_ ? 200.0 : 1.0));
+    if (!variant_.is_blocking()) add_stage_facts(facts, repeats);
+    if (overlap_) add_overlap_facts(facts, repeats);
+    return facts;
+  }
+
+ private:
+  // Returns the first of MPI's codes that is not success. A persistent call chooses as a nonblocking one does.
+  int try_collectives() const {
+    int code = MPI_SUCCESS;
+    detail::any_operation(parts_.steps, [&](const Operation& operation) {
+      if (!operation.is_collective) return false;
+      MPI_Request request = MPI_REQUEST_NULL;
+      code = variant_.is_blocking() ? operation.blocking(comm_.get())
+                                    : operation.requests.front().nonblocking(comm_.get(), &request);
+      if (code == MPI_SUCCESS) code = MPI_Wait(&request, MPI_STATUS_IGNORE);
+      return code != MPI_SUCCESS;
+    });
+    return code;
+  }
+
+  void choose_pace(const std::function<void()>& flush) {
+    double largest = 0;
+    detail::for_each_message(parts_.steps, [&](const Message& message) {
+      // Packing rewrites the buffers by itself.
+      if (message.is_outgoing && !parts_.before) largest = std::max(largest, static_cast<double>(message.bytes));
+    });
+    rewrites_ = world().largest(largest) >= rewrite_from_bytes;
+    pace_.isolated = world().any(parts_.one_way) || rewrites_ || flush;
+    if (flush) {
+      pace_.prepare = flush;
+    } else if (rewrites_) {
+      pace_.prepare = [this] {
+        detail::for_each_message(parts_.steps, [&](const Message& message) {
+          if (message.is_outgoing && !parts_.before) message.rewrite();
+        });
+        fence();
+      };
+    }
+  }
+
+  // Packs, runs every step with `overlap` in the first, and unpacks.
+  void run_once(const Overlap& overlap) {
+    if (parts_.before) {
+      parts_.before();
+      fence();
+    }
+    steps_.start();
+    if (overlap && !parts_.steps.empty()) overlap([&] { steps_.poke(); });
+    steps_.finish();
+    if (parts_.after) parts_.after();
+    if (parts_.after || overlap) fence();
+  }
+
+  double time_exchange(std::int64_t repeats, const Overlap& overlap) {
+    if (overlap || plain_calls_.empty()) return pace_.time(repeats, [&] { run_once(overlap); }) / counts_as_;
+    // With as little as can be between two MPI calls.
+    const auto run_plain = [calls = std::span(plain_calls_), comm = comm_.get()] {
+      for (const auto& call : calls) check_mpi(call(comm));
+    };
+    return pace_.time(repeats, run_plain) / counts_as_;
+  }
+
+  // The whole life of a request, so that whatever the library puts off until the first start is counted too.
+  double time_with_new_requests(std::int64_t repeats) {
+    const auto life = [&] {
+      steps_.free();
+      steps_.initialize();
+      run_once(overlap_);
+    };
+    return pace_.time(repeats, life) / counts_as_;
+  }
+
+  void add_stage_facts(Settings& facts, std::int64_t repeats) {
+    const auto [initialize, start, completion, free] = typical_of([&] {
+      std::array<double, 4> sums{};
+      auto& [initializing, starting, completing, freeing] = sums;
+      for (std::int64_t i = 0; i < repeats; ++i) {
+        if (i == 0 || pace_.isolated) pace_.line_up();
+        Stopwatch watch;
+        for (detail::Requests& step : steps_) {
+          step.start();
+          starting += watch.lap();
+          step.complete();
+          completing += watch.lap();
+        }
+      }
+      for (std::int64_t i = 0; i < repeats && variant_.keeps_requests(); ++i) {
+        Stopwatch watch;
+        steps_.free();
+        freeing += watch.lap();
+        steps_.initialize();
+        initializing += watch.lap();
+        for (detail::Requests& step : steps_) {
+          step.start();
+          step.complete();
+        }
+      }
+      world().maximum(sums.data(), sums.size());
+      for (double& sum : sums) sum /= static_cast<double>(repeats) * counts_as_;
+      return sums;
+    });
+    facts.update({{"start_seconds", start}, {"completion_seconds", completion}});
+    if (!variant_.keeps_requests()) return;
+
+    const auto [steady, first] =
+        typical_of([&] { return std::array{time_exchange(repeats, overlap_), time_with_new_requests(repeats)}; });
+    facts.update({{"init_seconds", initialize},
+                  {"free_seconds", free},
+                  {"setup_seconds", std::max(first - steady, initialize + free)}});
+  }
+
+  void add_overlap_facts(Settings& facts, std::int64_t repeats) {
+    const auto compute_alone = [&] {
+      overlap_([] {});
       fence();
     };
+    const auto [communication, compute, both] = typical_of([&] {
+      return std::array{time_exchange(repeats, {}), pace_.time(repeats, compute_alone) / counts_as_,
+                        time_exchange(repeats, overlap_)};
+    });
+    facts.update({{"communication_seconds", communication},
+                  {"compute_seconds", compute},
+                  {"overlapped_seconds", both},
+                  {"hidden_share", hidden_share(communication, compute, both)}});
   }
-  const Overrides::Scope chosen(exchange_.algorithm());
-  exchange_.initialize();
-}
 
-double MpiTrial::time_exchange(std::int64_t repeats, const Overlap& overlap) {
-  return pace_.time_batches(repeats, [&](std::int64_t batch) { exchange_.repeat(batch, overlap); }) / counts_as_;
-}
+  const detail::MpiSpec& spec_;
+  detail::ExchangeParts parts_;
+  const Variant& variant_;
+  AlgorithmChoice algorithm_;
+  Communicator comm_;
+  detail::StepRequests steps_;
+  /// All that there is to a blocking exchange with no packing or staging; empty for any other.
+  std::vector<std::function<int(MPI_Comm)>> plain_calls_;
+  Overlap overlap_;
+  Pace pace_{.ranks = world()};
+  bool can_batch_;
+  bool rewrites_ = false;
+  double counts_as_;
+  /// How often the user's program repeats the exchange; zero for so often that set-up does not count.
+  double user_repeats_;
+  double last_seconds_ = 0;
+};
 
-// The whole life of a request, so that whatever the library puts off until the first start is counted too.
-double MpiTrial::time_with_new_requests(std::int64_t repeats) {
-  const auto life = [&] {
-    exchange_.free();
-    exchange_.initialize();
-    exchange_.run(overlap_);
-  };
-  return pace_.time(repeats, life) / counts_as_;
-}
+}  // namespace
 
-double MpiTrial::run(std::int64_t launches) {
-  const Overrides::Scope chosen(exchange_.algorithm());
-  const auto exchanges = static_cast<std::int64_t>(std::ceil(static_cast<double>(launches) / counts_as_));
-  last_seconds_ = time_exchange(exchanges, overlap_);
-  if (user_repeats_ == 0 || !exchange_.variant().keeps_requests()) return last_seconds_;
-  const double first = time_with_new_requests(exchanges);
-  return (first + ((user_repeats_ - 1) * last_seconds_)) / user_repeats_;
-}
-
-std::string MpiTrial::check() {
-  // Never the same twice in a process, so that data left from an earlier round cannot pass.
-  static int round = 0;
-  const Overrides::Scope chosen(exchange_.algorithm());
-  std::string fault;
-  for (int restart = 1; restart <= checked_rounds; ++restart) {
-    ++round;
-    for (const auto& poison : spec_.poisons) poison(round);
-    for (const auto& source : spec_.sources) source(round);
-    fence();
-    world().barrier();
-    const auto run = [&] { exchange_.run(overlap_); };
-    if (!spec_.synchronizes) {
-      run();
-    } else if (!holds_ranks_back(round % world().size(), run)) {
-      fault =
-          fmt::format("on rank {}, restart {}: another rank left before this one had entered", world().rank(), restart);
-    }
-    for (auto next = spec_.checks.begin(); next != spec_.checks.end() && fault.empty(); ++next) {
-      if (const std::string text = (*next)(round); !text.empty())
-        fault = fmt::format("on rank {}, restart {}: {}", world().rank(), restart, text);
-    }
-  }
-  return world().first_text(fault);
-}
-
-Settings MpiTrial::facts() {
-  const Overrides::Scope chosen(exchange_.algorithm());
-  Settings facts{{"pace", pace_.isolated ? "isolated" : "back_to_back"},
-                 {"buffers", rewrites_ || exchange_.parts().before ? "rewritten" : "reused"}};
-  if (exchange_.variant().strict) facts.set("strict_hint", exchange_.kept_strict_hint() ? "kept" : "dropped");
-  constexpr double sample_seconds = 2e-4;
-  const auto repeats = static_cast<std::int64_t>(
-      std::clamp(sample_seconds / (last_seconds_ * counts_as_), 1.0, can_batch_ ? 200.0 : 1.0));
-  if (!exchange_.variant().is_blocking()) add_stage_facts(facts, repeats);
-  if (overlap_) add_overlap_facts(facts, repeats);
-  return facts;
-}
-
-void MpiTrial::add_stage_facts(Settings& facts, std::int64_t repeats) {
-  const auto [initialize, start, completion, free] = typical_of([&] {
-    std::array<double, 4> sums{};
-    auto& [initializing, starting, completing, freeing] = sums;
-    for (std::int64_t i = 0; i < repeats; ++i) {
-      if (i == 0 || pace_.isolated) pace_.line_up();
-      const auto stages = exchange_.run_stages();
-      starting += stages.start;
-      completing += stages.completion;
-    }
-    for (std::int64_t i = 0; i < repeats && exchange_.variant().keeps_requests(); ++i) {
-      Stopwatch watch;
-      exchange_.free();
-      freeing += watch.lap();
-      exchange_.initialize();
-      initializing += watch.lap();
-      exchange_.run_stages();
-    }
-    world().maximum(sums);
-    for (double& sum : sums) sum /= static_cast<double>(repeats) * counts_as_;
-    return sums;
-  });
-  facts.update({{"start_seconds", start}, {"completion_seconds", completion}});
-  if (!exchange_.variant().keeps_requests()) return;
-
-  const auto [steady, first] =
-      typical_of([&] { return std::array{time_exchange(repeats, overlap_), time_with_new_requests(repeats)}; });
-  facts.update({{"init_seconds", initialize},
-                {"free_seconds", free},
-                {"setup_seconds", std::max(first - steady, initialize + free)}});
-}
-
-void MpiTrial::add_overlap_facts(Settings& facts, std::int64_t repeats) {
-  const auto compute_alone = [&] {
-    overlap_([] {});
-    fence();
-  };
-  const auto [communication, compute, both] = typical_of([&] {
-    return std::array{time_exchange(repeats, {}), pace_.time(repeats, compute_alone) / counts_as_,
-                      time_exchange(repeats, overlap_)};
-  });
-  facts.update({{"communication_seconds", communication},
-                {"compute_seconds", compute},
-                {"overlapped_seconds", both},
-                {"hidden_share", hidden_share(communication, compute, both)}});
+std::unique_ptr<Trial> exchange_trial(const Setup& setup, const detail::MpiSpec& spec, const Settings& config,
+                                      const Exchange& exchange, Overlap overlap, const std::function<void()>& flush) {
+  return std::make_unique<MpiTrial>(setup, spec, config, exchange.parts(), std::move(overlap), flush);
 }
 
 }  // namespace teamtune

@@ -3,41 +3,22 @@
 #include <teamtune/detail/mpi_spec.hpp>
 
 #include "measure/experiment.hpp"
-#include "mpi/exchange/bound_exchange.hpp"
-#include "mpi/exchange/pace.hpp"
 
 namespace teamtune {
 
-/// One config of an MPI workload. Every rank makes the same calls and gets the same answers.
-class MpiTrial final : public Trial {
- public:
-  /// `flush` is empty for a warm cache. `overlap` may be empty.
-  MpiTrial(const Setup& setup, const detail::MpiSpec& spec, const Settings& config, const detail::ExchangeParts& parts,
-           Overlap overlap, const std::function<void()>& flush);
+inline constexpr const char* strict_hint = "mpi_assert_strict_persistent_collective_ordering";
 
-  /// `check` poisons for itself.
-  void poison() override {}
-  double run(std::int64_t launches) override;
-  std::string check() override;
-  bool can_batch() const override { return can_batch_; }
-  Settings facts() override;
+/// Work to do while the first step is under way. Its argument lets MPI make progress.
+using Overlap = std::function<void(const std::function<void()>&)>;
 
- private:
-  double time_exchange(std::int64_t repeats, const Overlap& overlap);
-  double time_with_new_requests(std::int64_t repeats);
-  void add_stage_facts(Settings& facts, std::int64_t repeats);
-  void add_overlap_facts(Settings& facts, std::int64_t repeats);
+/// One config of an MPI workload. Every rank makes the same calls and gets the same answers, a Skip too.
+/// `flush` is empty for a warm cache. `overlap` may be empty.
+std::unique_ptr<Trial> exchange_trial(const Setup& setup, const detail::MpiSpec& spec, const Settings& config,
+                                      const Exchange& exchange, Overlap overlap, const std::function<void()>& flush);
 
-  const detail::MpiSpec& spec_;
-  BoundExchange exchange_;
-  Overlap overlap_;
-  Pace pace_;
-  bool can_batch_;
-  bool rewrites_ = false;
-  double counts_as_ = 1;
-  /// How often the user's program repeats the exchange; zero for so often that set-up does not count.
-  double user_repeats_;
-  double last_seconds_ = 0;
-};
+/// The share of an exchange's time that running it beside a kernel saves. Noise can take it outside 0 to 1.
+inline double hidden_share(double communication, double compute, double both) {
+  return (communication + compute - both) / communication;
+}
 
 }  // namespace teamtune

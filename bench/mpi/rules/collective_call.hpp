@@ -2,9 +2,8 @@
 
 // The blocking collectives that rules are made for, by name.
 
-#include <mpi.h>
-
 #include <string>
+#include <teamtune/detail/mpi_library.hpp>
 
 namespace teamtune {
 
@@ -26,9 +25,7 @@ inline int call_collective(const std::string& collective, const CallBuffer& out,
                            int root, MPI_Comm comm) {
   if (collective == "allreduce") return MPI_Allreduce(out.data, in.data, in.count, in.type, op, comm);
   if (collective == "bcast") {
-    int rank = 0;
-    MPI_Comm_rank(comm, &rank);
-    const CallBuffer& ours = rank == root ? out : in;
+    const CallBuffer& ours = detail::rank_in(comm) == root ? out : in;
     return MPI_Bcast(ours.data, ours.count, ours.type, root, comm);
   }
   if (collective == "allgather") return MPI_Allgather(out.data, out.count, out.type, in.data, in.count, in.type, comm);

@@ -3,14 +3,14 @@
 #include <algorithm>
 #include <array>
 #include <set>
-#include <teamtune/detail/mpi_library.hpp>
 
 #include "mpi/rules/collective_call.hpp"
+#include "mpi/rules/rule.hpp"
+#include "mpi/world.hpp"
 
 namespace teamtune {
 namespace {
 
-using detail::check_mpi;
 using InPlace = CallForm::InPlace;
 
 constexpr const char* plain_data = "plain data";
@@ -45,17 +45,7 @@ constexpr auto reducing_forms = std::to_array<CallForm>({
     {"absolute addresses", Operand::own_sum, Layout::distant},
 });
 
-bool is_reduction(const std::string& collective) { return collective.find("reduce") != std::string::npos; }
 bool has_root(const std::string& collective) { return collective == "bcast" || collective == "reduce"; }
-
-// By a nonblocking call, which no rule governs.
-template <std::size_t size>
-std::array<std::int64_t, size> largest_on(MPI_Comm comm, std::array<std::int64_t, size> values) {
-  MPI_Request request = MPI_REQUEST_NULL;
-  check_mpi(MPI_Iallreduce(MPI_IN_PLACE, values.data(), size, MPI_INT64_T, MPI_MAX, comm, &request));
-  check_mpi(MPI_Wait(&request, MPI_STATUS_IGNORE));
-  return values;
-}
 
 // This rank's side of one call.
 class CheckedCall {
@@ -77,21 +67,25 @@ class CheckedCall {
     for (int part = 0; part < sent_parts_; ++part) (is_in_place_ ? in_ : out_).put(first + part, operands(rank, part));
   }
 
-  /// Collective.
-  bool is_right(MPI_Comm comm) {
-    check_mpi(call(comm));
-    std::int64_t rounding = 0;
+  /// Collective, unless it is a call on one rank.
+  bool is_right() {
+    check_mpi(call(ranks_ == 1 ? MPI_COMM_SELF : MPI_COMM_WORLD));
+    double rounding = 0;
     bool holds = true;
     if (form_.operand == Operand::reals) {
       const Packed sum = in_.get(0);
-      rounding = static_cast<std::int64_t>(std::hash<std::string>()({sum.begin(), sum.end()}) / 2);
+      rounding = static_cast<double>(std::hash<std::string>()({sum.begin(), sum.end()}));
     } else if (receives()) {
       for (int part = 0; part < received_parts(); ++part) holds = holds && in_.get(part) == expected(part);
     }
     for (int part = 0; part < sent_parts_ && !is_in_place_; ++part)
       holds = holds && out_.get(part) == operands(rank_, part);
     holds = holds && in_.is_intact() && out_.is_intact();
-    const auto [is_wrong, most, minus_least] = largest_on<3>(comm, {holds ? 0 : 1, rounding, -rounding});
+    if (ranks_ == 1) return holds;
+    // The world's own calls are nonblocking, so no rule governs them.
+    std::array<double, 3> largest{holds ? 0.0 : 1.0, rounding, -rounding};
+    world().maximum(largest.data(), largest.size());
+    const auto [is_wrong, most, minus_least] = largest;
     return is_wrong == 0 && most == -minus_least;
   }
 
@@ -158,12 +152,10 @@ std::vector<int> counts_to_check(std::int64_t from, std::int64_t to, int element
   return {counts.begin(), counts.end()};
 }
 
-bool is_right_in(const CallForm& form, const std::string& collective, std::int64_t from, std::int64_t to, MPI_Comm comm,
+bool is_right_in(const CallForm& form, const std::string& collective, std::int64_t from, std::int64_t to,
                  const std::function<void()>& before_call) {
-  int rank = 0;
-  int ranks = 0;
-  check_mpi(MPI_Comm_rank(comm, &rank));
-  check_mpi(MPI_Comm_size(comm, &ranks));
+  const int rank = world().rank();
+  const int ranks = world().size();
   const int element_bytes = packed_bytes(form.operand);
   std::vector<int> counts = counts_to_check(from, to, element_bytes);
   // Large parts take most of the time, and are past every change of protocol. The ends stand for those between them.
@@ -177,10 +169,9 @@ bool is_right_in(const CallForm& form, const std::string& collective, std::int64
   for (int turn = 0; turn < first_calls + std::ssize(counts) - 1; ++turn) {
     before_call();
     const int count = counts.at(std::max(0, turn + 1 - first_calls));
-    if (CheckedCall(form, collective, count, (turn + 1) % ranks, rank, ranks).is_right(comm)) continue;
+    if (CheckedCall(form, collective, count, (turn + 1) % ranks, rank, ranks).is_right()) continue;
     // What goes wrong on one rank too, where there is no rule, is a fault in how the library copies a datatype.
-    const bool is_right_alone = CheckedCall(form, collective, count, 0, 0, 1).is_right(MPI_COMM_SELF);
-    if (largest_on<1>(comm, {is_right_alone ? 1 : 0}).front() == 1) return false;
+    if (world().any(CheckedCall(form, collective, count, 0, 0, 1).is_right())) return false;
   }
   return true;
 }

@@ -34,7 +34,7 @@ std::vector<int> counts_to_check(std::int64_t from, std::int64_t to, int element
 
 /// Collective. Makes the call with parts of `from` to `to` bytes, and returns whether every rank got the right data,
 /// with nothing else changed. `before_call` is for a watchdog.
-bool is_right_in(const CallForm& form, const std::string& collective, std::int64_t from, std::int64_t to, MPI_Comm comm,
+bool is_right_in(const CallForm& form, const std::string& collective, std::int64_t from, std::int64_t to,
                  const std::function<void()>& before_call);
 
 }  // namespace teamtune

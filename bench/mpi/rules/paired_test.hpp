@@ -1,38 +1,20 @@
 #pragma once
 
-// Two ways to make one call, timed in turns within one launch.
+// Which of two algorithms is faster in a blocking collective, and up to what size. They are timed in turns within one
+// launch. An empty algorithm is whatever the library, or its file of rules, chooses.
 
 #include <array>
-#include <optional>
+#include <cstdint>
+#include <functional>
+#include <string>
 #include <teamtune/settings.hpp>
-
-#include "mpi/exchange/algorithm.hpp"
-#include "mpi/rules/plain_call.hpp"
-#include "mpi/world.hpp"
+#include <utility>
 
 namespace teamtune {
 
 /// One value for each way in which programs meet a call: in a loop on data that does not change, and after a barrier
 /// on data that has just been written.
 using ByPace = std::array<double, 2>;
-
-/// Every member is collective.
-class TimedCall {
- public:
-  /// An empty `algorithm` is whatever the library, or its file of rules, chooses. Throws Skip for one it would not run.
-  TimedCall(PlainCall& call, const Settings& algorithm);
-
-  /// Returns the seconds of a call.
-  double warm_up() const;
-  double sample(std::size_t pace, std::int64_t calls) const;
-
- private:
-  MPI_Comm comm() const { return own_comm_ ? own_comm_->get() : MPI_COMM_WORLD; }
-
-  PlainCall& call_;
-  AlgorithmChoice choice_;
-  std::optional<Communicator> own_comm_;
-};
 
 struct PairedTimes {
   /// The first one's.
@@ -41,10 +23,15 @@ struct PairedTimes {
   ByPace ratios;
 };
 
-/// Without a second, the ratios are 1.
-PairedTimes time_in_turns(const TimedCall& first, const std::optional<TimedCall>& second);
+/// Collective. The library's choice is the first. The ratios are 1 for an algorithm that it would not run.
+PairedTimes time_against(const std::string& collective, std::int64_t bytes, const Settings& algorithm);
 
-/// Leaves `place` empty for an algorithm that the library would not run.
-void enter(std::optional<TimedCall>& place, PlainCall& call, const Settings& algorithm);
+/// Collective. An algorithm that the library would not run at this size loses.
+bool wins(const std::string& collective, std::int64_t bytes, const Settings& algorithm, const Settings& other);
+
+/// Narrows the sizes at which the lower and the upper algorithm are known to win, until they are within a tenth of each
+/// other or one `unit` apart.
+std::pair<std::int64_t, std::int64_t> bisect(std::int64_t below, std::int64_t above, std::int64_t unit,
+                                             const std::function<bool(std::int64_t)>& upper_wins);
 
 }  // namespace teamtune

@@ -6,9 +6,7 @@
 #include <csignal>
 #include <sstream>
 
-#include "measure/statistics.hpp"
 #include "mpi/placement.hpp"
-#include "mpi/rules/crossover.hpp"
 #include "mpi/rules/forms.hpp"
 #include "mpi/rules/paired_test.hpp"
 #include "mpi/world.hpp"
@@ -39,17 +37,6 @@ Probe decode_probe(const Json& json) {
           .form = json.at(6)};
 }
 
-// One that the library would not run at this size loses.
-bool upper_wins_at(const Probe& probe, std::int64_t bytes) {
-  PlainCall call(probe.collective, bytes);
-  std::optional<TimedCall> lower;
-  std::optional<TimedCall> upper;
-  enter(lower, call, probe.algorithm);
-  enter(upper, call, probe.upper_algorithm);
-  if (!lower || !upper) return upper.has_value();
-  return geometric_mean(time_in_turns(*lower, upper).ratios) > 1;
-}
-
 void restart_alarm() {
   constexpr unsigned hung_after_seconds = 120;
   ::alarm(hung_after_seconds);
@@ -58,19 +45,16 @@ void restart_alarm() {
 ProbeAnswer answer_to(const Probe& probe) {
   if (probe.kind == Probe::Kind::check) {
     const CallForm form = forms_of(probe.collective).at(probe.form);
-    const bool is_right =
-        is_right_in(form, probe.collective, probe.bytes, probe.upper_bytes, MPI_COMM_WORLD, restart_alarm);
+    const bool is_right = is_right_in(form, probe.collective, probe.bytes, probe.upper_bytes, restart_alarm);
     return {.fault = is_right ? "" : "a rank got wrong data"};
   }
   if (probe.kind == Probe::Kind::crossover) {
-    const auto [below, above] = bisect(probe.bytes, probe.upper_bytes, element_bytes(probe.collective),
-                                       [&](std::int64_t bytes) { return upper_wins_at(probe, bytes); });
+    const auto [below, above] = bisect(
+        probe.bytes, probe.upper_bytes, element_bytes(probe.collective),
+        [&](std::int64_t bytes) { return wins(probe.collective, bytes, probe.upper_algorithm, probe.algorithm); });
     return {.values = {static_cast<double>(below), static_cast<double>(above)}};
   }
-  PlainCall call(probe.collective, probe.bytes);
-  std::optional<TimedCall> named;
-  enter(named, call, probe.algorithm);
-  const auto [seconds, ratios] = time_in_turns(TimedCall(call, {}), named);
+  const auto [seconds, ratios] = time_against(probe.collective, probe.bytes, probe.algorithm);
   return {.values = {seconds[0], seconds[1], ratios[0], ratios[1]}};
 }
 

@@ -36,9 +36,11 @@ std::vector<MpiRule> joined(std::vector<MpiRule> rules);
 /// As in "bcast on 16 ranks, 8 B to 4 KiB: algorithm=binomial".
 std::string to_text(const MpiRule& rule);
 
+inline bool is_reduction(const std::string& collective) { return collective.find("reduce") != std::string::npos; }
+
 /// A reduction's sizes are whole doubles.
 inline std::int64_t element_bytes(const std::string& collective) {
-  return collective.find("reduce") != std::string::npos ? sizeof(double) : 1;
+  return is_reduction(collective) ? sizeof(double) : 1;
 }
 
 }  // namespace teamtune

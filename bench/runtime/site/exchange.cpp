@@ -78,13 +78,7 @@ void tune_exchange(const SiteTask& task, const SitePlan& plan, const std::filesy
 void detail::reach_exchange(AgreedExchange& exchange, DryRun& dry_run, double gap_seconds) {
   fence_if_started();
   const Broadcast broadcast = [&](std::string& text) { dry_run.broadcast(text); };
-  if (!exchange.cpus_per_rank) {
-    const auto maximum = [&](std::span<double> values) {
-      dry_run.maximum(values.data(), static_cast<int>(values.size()));
-    };
-    exchange.cpus_per_rank =
-        share_cpus(usable_cpus(), {.rank = dry_run.rank(), .size = exchange.ranks, .maximum = maximum}).least;
-  }
+  if (!exchange.cpus_per_rank) exchange.cpus_per_rank = share_cpus(usable_cpus(), dry_run).least;
   if (dry_run.rank() == 0)
     lead_exchange(exchange, dry_run, gap_seconds, broadcast);
   else

@@ -1,4 +1,4 @@
-#include "absent.hpp"
+// Hiding the wrappers of functions that the program's MPI lacks.
 
 #include <dlfcn.h>
 #include <fcntl.h>

@@ -6,7 +6,6 @@
 #include <string>
 #include <vector>
 
-#include "absent.hpp"
 #include "rows.hpp"
 #include "ticks.hpp"
 

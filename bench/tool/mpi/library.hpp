@@ -17,6 +17,11 @@ using Word = std::intptr_t;
 /// The function of this name that the program would call without us. Null when there is none.
 void* next_definition(const char* name);
 
+/// A program may ask whether its MPI has a function, or whether it has an MPI at all, by a weak reference or with
+/// dlsym. This makes it get the answer that it would get without our wrappers. It does so for the libraries loaded so
+/// far.
+void hide_absent_functions();
+
 class Library {
  public:
   /// Asks MPI about itself, so it must be made after the first call that succeeded.

@@ -99,21 +99,15 @@ inline bool compare_parts(AgreedExchange& agreed, const Steps& steps, bool has_c
   Largest largest{has_changed ? 1.0 : 0.0, agreed.has_bare_buffers ? 1.0 : 0.0, 0, {}};
   if (any_operation(steps, [](const Operation& operation) { return !operation.is_uniform; }))
     largest.is_not_uniform = 1;
-  int rank = 0;
-  check_mpi(MPI_Comm_rank(comm, &rank));
   std::uint64_t shape = shape_of(steps);
-  sign(shape, rank);
+  sign(shape, rank_in(comm));
   // They wrap around.
   std::array<std::uint64_t, 2> sums{shape, 0};
   std::uint64_t& spare_bytes = sums[1];
-  for (const auto& step : steps) {
-    for (const Operation& operation : step) {
-      for (const Message& message : operation.messages) {
-        largest.bytes = std::max(largest.bytes, static_cast<double>(message.bytes));
-        spare_bytes = message.is_outgoing ? spare_bytes - message.bytes : spare_bytes + message.bytes;
-      }
-    }
-  }
+  for_each_message(steps, [&](const Message& message) {
+    largest.bytes = std::max(largest.bytes, static_cast<double>(message.bytes));
+    spare_bytes = message.is_outgoing ? spare_bytes - message.bytes : spare_bytes + message.bytes;
+  });
   for (std::size_t i = 0; i < variants.size(); ++i) {
     const bool is_default = static_cast<int>(i) == agreed.default_variant;
     Obstacle obstacle = obstacle_at_site(variants[i], steps, is_default);

@@ -4,10 +4,10 @@
 
 #include <array>
 #include <functional>
-#include <memory>
 #include <optional>
 #include <string>
 #include <teamtune/detail/message_memory.hpp>
+#include <teamtune/detail/peers.hpp>
 #include <teamtune/detail/site.hpp>
 #include <teamtune/detail/variant.hpp>
 #include <unordered_set>
@@ -49,27 +49,16 @@ struct ExchangeAnswer {
 /// For rank 0 to tell the others.
 ExchangeAnswer answer_exchange(const AgreedExchange& exchange);
 
-/// One rank's part in running an exchange on stand-ins, while the application waits. Every member is collective.
-class DryRun {
+/// One rank's part in running an exchange on stand-ins, while the application waits.
+class DryRun : public Peers {
  public:
-  virtual ~DryRun() = default;
-
-  virtual int rank() const = 0;
-  virtual void barrier() const = 0;
-  virtual void maximum(double* values, int count) const = 0;
-  virtual void broadcast(std::string& text) const = 0;
-
-  struct Part {
-    /// Null for a message that was made without `outgoing` or `incoming`, or whose datatype has been changed.
-    std::shared_ptr<const StandIn> stand_in;
-    bool is_outgoing;
-    std::function<void()> rewrite;
-  };
-  /// Describes the exchange again, on stand-ins. This one does not communicate.
-  virtual std::vector<Part> describe() = 0;
+  /// Describes the exchange again, on stand-ins, and does not communicate. A message has no stand-in if it was made
+  /// without `outgoing` or `incoming`, or if its datatype has been changed.
+  virtual std::vector<MessageMemory> describe() = 0;
 
   /// Starts the exchange, calls its argument, and finishes.
   using Run = std::function<void(const std::function<void()>&)>;
+  /// Collective.
   virtual Run bind(const Variant& variant, int partitions) const = 0;
 };
 

@@ -39,16 +39,22 @@ struct StandIn {
   std::shared_ptr<void> owner;
 };
 
-struct PlacedMessage {
+/// A Message without its count and datatype.
+struct MessageMemory {
   /// What MPI gets.
-  void* data;
-  std::function<void()> stage;
-  std::function<void()> rewrite;
-  std::shared_ptr<const StandIn> stand_in;
+  void* data = nullptr;
+  std::size_t bytes = 0;
+  bool is_outgoing = false;
+  /// Copies between the device and `data`, in the message's direction. Empty when MPI uses the View itself.
+  std::function<void()> stage{};
+  /// Writes the buffer again without changing it, so that it is in the sender's cache alone, as new data would be.
+  std::function<void()> rewrite{};
+  /// Null unless a site is being tuned.
+  std::shared_ptr<const StandIn> stand_in{};
 };
 
-/// With `is_staged`, MPI gets a copy on the host.
-PlacedMessage place_message(Memory memory, Element element, bool is_outgoing, bool is_staged);
+/// Moves an application's message to a stand-in if one is asked for. With `is_staged`, MPI gets a copy on the host.
+void place_message(MessageMemory& message, Element element, bool on_device, bool is_staged);
 
 /// By TEAMTUNE_MPI_BUFFERS, or else by what the library says of the back end with this name.
 bool takes_device_memory(bool (*library_is_gpu_aware)(std::string_view));

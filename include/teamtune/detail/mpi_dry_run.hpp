@@ -11,35 +11,26 @@ class MpiDryRun final : public DryRun {
             bool changes_together)
       : exchange_(exchange), comm_(comm), describe_(describe), changes_together_(changes_together) {}
 
-  int rank() const override {
-    int rank = 0;
-    check_mpi(MPI_Comm_rank(comm_, &rank));
-    return rank;
-  }
-
+  int rank() const override { return rank_in(comm_); }
+  int size() const override { return exchange_.ranks; }
   void barrier() const override { check_mpi(MPI_Barrier(comm_)); }
 
-  void maximum(double* values, int count) const override {
-    check_mpi(MPI_Allreduce(MPI_IN_PLACE, values, count, MPI_DOUBLE, MPI_MAX, comm_));
+  void maximum(double* values, std::size_t count) const override {
+    check_mpi(MPI_Allreduce(MPI_IN_PLACE, values, static_cast<int>(count), MPI_DOUBLE, MPI_MAX, comm_));
   }
 
-  void broadcast(std::string& text) const override {
-    auto length = static_cast<int>(text.size());
-    check_mpi(MPI_Bcast(&length, 1, MPI_INT, 0, comm_));
-    text.resize(length);
-    check_mpi(MPI_Bcast(text.data(), length, MPI_CHAR, 0, comm_));
+  void broadcast_bytes(void* data, int bytes, int root) const override {
+    check_mpi(MPI_Bcast(data, bytes, MPI_BYTE, root, comm_));
   }
 
-  std::vector<Part> describe() override {
+  std::vector<MessageMemory> describe() override {
     steps_ = describe_as(Describing::stand_ins, describe_).parts().steps;
-    std::vector<Part> parts;
-    for (const auto& step : steps_) {
-      for (const Operation& operation : step) {
-        for (const Message& message : operation.messages)
-          parts.push_back({is_plain(message) ? message.stand_in : nullptr, message.is_outgoing, message.rewrite});
-      }
-    }
-    return parts;
+    std::vector<MessageMemory> messages;
+    for_each_message(steps_, [&](const Message& message) {
+      MessageMemory& memory = messages.emplace_back(message);
+      if (!is_plain(message)) memory.stand_in = nullptr;
+    });
+    return messages;
   }
 
   Run bind(const Variant& variant, int partitions) const override {

@@ -69,6 +69,18 @@ inline void check_mpi(int code) {
   std::abort();
 }
 
+inline int rank_in(MPI_Comm comm) {
+  int rank = 0;
+  check_mpi(MPI_Comm_rank(comm, &rank));
+  return rank;
+}
+
+inline int size_of(MPI_Comm comm) {
+  int size = 0;
+  check_mpi(MPI_Comm_size(comm, &size));
+  return size;
+}
+
 /// The library's name and version. MPI need not be initialised.
 inline std::string mpi_library() {
   std::array<char, MPI_MAX_LIBRARY_VERSION_STRING> version{};

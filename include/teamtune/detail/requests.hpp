@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <deque>
 #include <numeric>
 #include <teamtune/detail/variant.hpp>
@@ -20,6 +21,14 @@ bool any_operation(const Steps& steps, const Test& test) {
   return false;
 }
 
+template <class Use>
+void for_each_message(const Steps& steps, const Use& use) {
+  any_operation(steps, [&](const Operation& operation) {
+    std::for_each(operation.messages.begin(), operation.messages.end(), use);
+    return false;
+  });
+}
+
 inline bool has_collective(const Steps& steps) {
   return any_operation(steps, [](const Operation& operation) { return operation.is_collective; });
 }
@@ -28,9 +37,8 @@ inline Obstacle obstacle_to(const Variant& variant, const Steps& steps) {
   using Calls = Variant::Calls;
   const auto lacks = [&](auto form) {
     return any_operation(steps, [&](const Operation& operation) {
-      bool is_lacking = false;
-      for (const Operation::Request& request : operation.requests) is_lacking |= !(request.*form);
-      return is_lacking;
+      return std::any_of(operation.requests.begin(), operation.requests.end(),
+                         [&](const Operation::Request& request) { return !(request.*form); });
     });
   };
   if (variant.calls == Calls::partitioned) {
@@ -162,6 +170,10 @@ class StepRequests {
 
   void initialize() {
     for (Requests& step : steps_) step.initialize();
+  }
+
+  void free() {
+    for (Requests& step : steps_) step.free();
   }
 
   void start() {
