@@ -97,10 +97,10 @@ class SpaceBuilder {
 
 std::vector<Axis> listed_axes(const Setup& setup, const SpaceRules& rules) {
   std::vector<Axis> axes = config_axes(*setup.workload, rules.offered, setup.replaced);
-  const Settings the_default = default_config(setup, rules.from_policy);
+  const Settings defaults = default_config(setup, rules.from_policy);
   for (Axis& axis : axes) {
     // A stated value is also tried with other values of the other axes.
-    const Value& stated = the_default.at(axis.name);
+    const Value& stated = defaults.at(axis.name);
     if (find_axis(setup.replaced, axis.name) == nullptr && std::ranges::count(axis.values, stated) == 0 &&
         stated != find_axis(setup.workload->spec().config_axes, axis.name)->values.front())
       axis.values.push_back(stated);
