@@ -66,7 +66,8 @@ void measure_overhead(const std::filesystem::path& folder) {
     journal.machine({.id = "m", .facts = {}, .warnings = {}});
     Watchdog watchdog(folder, 10);
     Instant instant;
-    WatchedExperiment timed(instant, {.watchdog = watchdog, .timeout_seconds = 10, .sampler = sample_as_benchmark});
+    WatchedExperiment timed(instant,
+                            Watch{.watchdog = watchdog, .timeout_seconds = 10, .sampler = sample_as_benchmark});
     const auto tune = [&](const char* name, int rows, Experiment& experiment, bool guided) {
       const ProblemId id{.machine = "m", .workload = "instant", .problem = {{"rows", rows}, {"cols", 64}}};
       const auto search = [&](const Space& space) {

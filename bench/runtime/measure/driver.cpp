@@ -7,7 +7,6 @@
 #include "measure/borrowing.hpp"
 #include "measure/tuning.hpp"
 #include "platform/clock.hpp"
-#include "runtime/measure/wrapped.hpp"
 #include "search/search.hpp"
 #include "table/entry_status.hpp"
 #include "table/table.hpp"
@@ -33,21 +32,6 @@ class WatchedTrial final : public WrappedTrial {
   const Watch& watch_;
 };
 
-// Runs each step under the watchdog, if there is one.
-class WatchedExperiment final : public WrappedExperiment {
- public:
-  WatchedExperiment(Experiment& inner, const std::optional<Watch>& watch) : WrappedExperiment(inner), watch_(watch) {}
-
-  std::unique_ptr<Trial> prepare(const Settings& config) override {
-    if (!watch_) return inner_.prepare(config);
-    watch_->watchdog.allow(watch_->timeout_seconds);
-    return std::make_unique<WatchedTrial>(inner_.prepare(config), *watch_);
-  }
-
- private:
-  const std::optional<Watch>& watch_;
-};
-
 std::unique_ptr<Search> search_for(const Request& request, const ProblemStep& task, const Space& space,
                                    const Roles& roles, const Journal& journal) {
   if (task.entry) return challenge(space, *task.entry, request.challengers, request.seed, roles);
@@ -63,6 +47,12 @@ std::unique_ptr<Search> search_for(const Request& request, const ProblemStep& ta
 }
 
 }  // namespace
+
+std::unique_ptr<Trial> WatchedExperiment::prepare(const Settings& config) {
+  if (!watch_) return inner_.prepare(config);
+  watch_->watchdog.allow(watch_->timeout_seconds);
+  return std::make_unique<WatchedTrial>(inner_.prepare(config), *watch_);
+}
 
 Driver::Driver(const Request& request, JournalWriter& journal, std::optional<Watch> watch, bool is_last_process)
     : request_(request), journal_(journal), watch_(std::move(watch)), is_last_process_(is_last_process) {

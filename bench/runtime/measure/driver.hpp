@@ -11,6 +11,7 @@
 #include "runtime/measure/job.hpp"
 #include "runtime/measure/request.hpp"
 #include "runtime/measure/watchdog.hpp"
+#include "runtime/measure/wrapped.hpp"
 
 namespace teamtune {
 
@@ -32,6 +33,18 @@ struct Watch {
   std::function<double(Trial&, std::int64_t)> sampler = &Trial::run;
   /// Ranks that share CPUs wait for one another all the time, so that their waits are no sign of interference.
   bool shares_cpus = false;
+};
+
+/// Runs each step under the watchdog, if there is one.
+class WatchedExperiment final : public WrappedExperiment {
+ public:
+  WatchedExperiment(Experiment& inner, std::optional<Watch> watch)
+      : WrappedExperiment(inner), watch_(std::move(watch)) {}
+
+  std::unique_ptr<Trial> prepare(const Settings& config) override;
+
+ private:
+  std::optional<Watch> watch_;
 };
 
 /// What is to be done about one problem.
