@@ -112,9 +112,9 @@ LaunchResults GateCommands::program_results(Side side, const std::filesystem::pa
   LaunchResults results = has_kernels ? kernel_rows(folder, commands_.at(side)) : LaunchResults();
   if (measure_.time) {
     const Reading reading(transcript, measure_.time, {});
-    if (!reading.seconds()) throw InputError(": " + reading.time_fault());
+    if (!reading.seconds) throw InputError(": " + reading.time_fault);
     results.observations.push_back({.name = measure_.time.is_rate ? own_rate_row : own_time_row,
-                                    .seconds = *reading.seconds(),
+                                    .seconds = *reading.seconds,
                                     .subject = Subject::figure});
   }
   results.observations.push_back(

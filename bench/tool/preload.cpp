@@ -7,6 +7,7 @@
 
 #include <cstring>
 
+#include "platform/process/preloadable.hpp"
 #include "segment.hpp"
 
 namespace {
@@ -14,13 +15,7 @@ namespace {
 constexpr char old_name[] = "KOKKOS_PROFILE_LIBRARY";
 constexpr char new_name[] = "KOKKOS_TOOLS_LIBS";
 
-char* find_variable(const char* name) {
-  const std::size_t length = std::strlen(name);
-  for (char** entry = environ; entry != nullptr && *entry != nullptr && length > 0; ++entry) {
-    if (std::strncmp(*entry, name, length) == 0 && (*entry)[length] == '=') return *entry + length + 1;
-  }
-  return nullptr;
-}
+char* find_variable(const char* name) { return *name != '\0' ? teamtune::view::find_variable(environ, name) : nullptr; }
 
 // A Kokkos that knows the new name has it among the same constants as the old one, which it has just passed to us.
 bool caller_knows_new_name(const char* constant) {

@@ -66,7 +66,7 @@ TEST(Figure, TimesAreReadAsProgramsPrintThem) {
       {R"(^([0-9.]+))", "1.5,2.5", 1.5},
   };
   for (const auto& [pattern, line, seconds] : cases)
-    EXPECT_NEAR(reading_of(line, {pattern, ""}).seconds().value_or(0), seconds, 1e-12 * seconds) << line;
+    EXPECT_NEAR(reading_of(line, {pattern, ""}).seconds.value_or(0), seconds, 1e-12 * seconds) << line;
 }
 
 TEST(Figure, RatesKeepTheirPrefixesAndPeriods) {
@@ -88,8 +88,8 @@ TEST(Figure, RatesKeepTheirPrefixesAndPeriods) {
       {R"(rate (\S+))", "rate 1.2 million cells/s", 1.2e6},
   };
   for (const auto& [pattern, line, rate] : cases)
-    EXPECT_NEAR(1 / reading_of(line, {"", pattern}).seconds().value_or(1), rate, 1e-12 * rate) << line;
-  EXPECT_EQ(reading_of("rate 200 steps/s", {R"(rate (\S+))", ""}).seconds(), 0.005);
+    EXPECT_NEAR(1 / reading_of(line, {"", pattern}).seconds.value_or(1), rate, 1e-12 * rate) << line;
+  EXPECT_EQ(reading_of("rate 200 steps/s", {R"(rate (\S+))", ""}).seconds, 0.005);
 }
 
 TEST(Figure, ADoubtfulOneIsRefusedWithTheCause) {
@@ -101,30 +101,29 @@ TEST(Figure, ADoubtfulOneIsRefusedWithTheCause) {
   };
   for (const auto& [pattern, line, cause] : cases) {
     const Reading reading = reading_of(line, {pattern, ""});
-    EXPECT_EQ(reading.seconds(), std::nullopt) << line;
-    EXPECT_THAT(reading.time_fault(), testing::HasSubstr(cause)) << line;
+    EXPECT_EQ(reading.seconds, std::nullopt) << line;
+    EXPECT_THAT(reading.time_fault, testing::HasSubstr(cause)) << line;
   }
 }
 
 TEST(Figure, ARateMustBeOneAndKeepItsUnit) {
-  EXPECT_THAT(reading_of("in 0.02 s", {.rate_from = R"(in (\S+))"}).time_fault(),
-              testing::HasSubstr("give --time-from"));
-  EXPECT_THAT(reading_of("at 1'200", {.rate_from = R"(at (\S+))"}).time_fault(), testing::HasSubstr("not a rate"));
+  EXPECT_THAT(reading_of("in 0.02 s", {.rate_from = R"(in (\S+))"}).time_fault, testing::HasSubstr("give --time-from"));
+  EXPECT_THAT(reading_of("at 1'200", {.rate_from = R"(at (\S+))"}).time_fault, testing::HasSubstr("not a rate"));
   const OwnFigure rate({.rate_from = R"(at (\S+))"});
   std::vector<bool> were_read;
   for (const char* line : {"at 800 Mzones\n", "at 900 Mzones\n", "at 1.2 Gzones\n"}) {
     Transcript transcript;
     transcript.add(false, line);
-    were_read.push_back(Reading(transcript, rate, {}).seconds().has_value());
+    were_read.push_back(Reading(transcript, rate, {}).seconds.has_value());
   }
   EXPECT_THAT(were_read, testing::ElementsAre(true, true, false));
 }
 
 TEST(Figure, AGivenUnitMakesItATime) {
   const FigureOptions options{.time_from = R"(in (\S+))", .time_unit = "ms"};
-  EXPECT_EQ(reading_of("in 40 steps/s", options).seconds(), 0.04);
-  EXPECT_EQ(reading_of("in 2 s", options).seconds(), 2);
-  EXPECT_FALSE(reading_of("in 40", options).is_bare_number());
+  EXPECT_EQ(reading_of("in 40 steps/s", options).seconds, 0.04);
+  EXPECT_EQ(reading_of("in 2 s", options).seconds, 2);
+  EXPECT_FALSE(reading_of("in 40", options).is_bare_number);
 }
 
 TEST(Figure, AnyTimeSurvivesPrintingInAnyUnit) {
@@ -137,7 +136,7 @@ TEST(Figure, AnyTimeSurvivesPrintingInAnyUnit) {
     const auto& [unit, size] = units.at(random() % units.size());
     std::array<char, 64> line{};
     std::snprintf(line.data(), line.size(), "run 7: done in %.9g%s flat", seconds / size, unit);
-    EXPECT_NEAR(reading_of(line.data(), figures.at(turn % 3)).seconds().value_or(0), seconds, 1e-8 * seconds)
+    EXPECT_NEAR(reading_of(line.data(), figures.at(turn % 3)).seconds.value_or(0), seconds, 1e-8 * seconds)
         << line.data();
   }
 }
@@ -151,7 +150,7 @@ TEST(Figure, AnyTextIsReadOrRefused) {
     std::string line;
     for (auto count = 1 + (random() % 8); count > 0; --count) line += pieces.at(random() % pieces.size());
     const Reading reading = reading_of(line, figures.at(turn % 4));
-    EXPECT_NE(reading.seconds() > 0, !reading.time_fault().empty()) << line;
+    EXPECT_NE(reading.seconds > 0, !reading.time_fault.empty()) << line;
   }
 }
 

@@ -84,7 +84,7 @@ TEST(Reading, TheLastMatchIsTheTimeInAnyNotation) {
     transcript.add(false, output.substr(0, 8));
     transcript.add(true, "between\n");
     transcript.add(false, output.substr(8));
-    return Reading(transcript, time, {}).seconds();
+    return Reading(transcript, time, {}).seconds;
   };
   EXPECT_EQ(seconds_in("Time: 12.5.\r\nother 3"), 12.5);
   EXPECT_EQ(seconds_in("Time 7\nTime 2, Time = +1.5D-02"), 0.015);

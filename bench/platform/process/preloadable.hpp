@@ -21,6 +21,15 @@ inline std::string_view base_name(std::string_view path) {
   return path;
 }
 
+/// Null when it is not set. Not getenv, which a shell replaces with its own.
+inline char* find_variable(char* const* environment, std::string_view name) {
+  for (; environment != nullptr && *environment != nullptr; ++environment) {
+    if (std::strncmp(*environment, name.data(), name.size()) == 0 && (*environment)[name.size()] == '=')
+      return *environment + name.size() + 1;
+  }
+  return nullptr;
+}
+
 inline bool is_loader(std::string_view path) {
   const std::string_view name = base_name(path);
   return name.starts_with("ld-linux") || name.starts_with("ld.so") || name.starts_with("ld64.so");

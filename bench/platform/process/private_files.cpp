@@ -2,14 +2,15 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <teamtune/errors.hpp>
 #include <teamtune/escape.hpp>
 
 #include "platform/host.hpp"
-#include "platform/process/inherited_files.hpp"
 #include "platform/process/preloadable.hpp"
 #include "platform/process/run_tree.hpp"
 #include "platform/process/saved_files.hpp"
@@ -90,6 +91,30 @@ fs::path home_of_runs(const fs::path& own_folder) {
     return fs::current_path();
   if (choices.empty()) throw RunError("TMPDIR must name a folder for temporary files");
   return choices.front();
+}
+
+// For a process that is about to become a command. The files that it has inherited open, as by `3>>log`, get
+// descriptors that neither change them nor move on for the next run. Files under `shared_paths` stay as they are.
+void make_inherited_files_private(const std::vector<std::string>& shared_paths) {
+  const fs::path folder = "/proc/self/fd";
+  const std::vector<fs::path> links(fs::directory_iterator(folder), fs::directory_iterator{});
+  for (const fs::path& link : links) {
+    const int file = std::stoi(link.filename());
+    std::error_code ignored;
+    if (file <= STDERR_FILENO || ::fcntl(file, F_GETFD) != 0 || !fs::is_regular_file(link, ignored)) continue;
+    const std::string path = fs::read_symlink(link, ignored).string() + '/';
+    if (std::ranges::any_of(shared_paths, [&](const std::string& shared) { return path.starts_with(shared + '/'); }))
+      continue;
+    const int flags = ::fcntl(file, F_GETFL);
+    const int access = flags & O_ACCMODE;
+    const Descriptor own(access == O_RDWR ? ::memfd_create("teamtune", 0)
+                                          : ::open(access == O_WRONLY ? "/dev/null" : link.c_str(), access));
+    if (access == O_RDWR)
+      fs::copy_file(link, folder / std::to_string(own.get()), fs::copy_options::overwrite_existing, ignored);
+    ::fcntl(own.get(), F_SETFL, flags & O_APPEND);
+    ::lseek(own.get(), ::lseek(file, 0, SEEK_CUR), SEEK_SET);
+    ::dup2(own.get(), file);
+  }
 }
 
 }  // namespace

@@ -76,28 +76,28 @@ Reading::Reading(const Transcript& transcript, const OwnFigure& time, const Patt
   std::string last;
   transcript.for_each_line([&](std::string_view line) {
     if (time && !time.pattern(line).empty()) last = line;
-    if (!result || results_.size() > most_results) return;
+    if (!result || results.size() > most_results) return;
     for (const PatternMatch& match : result(line))
-      results_.insert(results_.end(), match.captured.begin(), match.captured.end());
+      results.insert(results.end(), match.captured.begin(), match.captured.end());
   });
   if (last.empty()) {
-    time_fault_ = fmt::format("no line of its output matches {}", time.option());
+    time_fault = fmt::format("no line of its output matches {}", time.option());
     return;
   }
   const Figure figure = time.in(last, time.pattern(last).back());
   if (figure.seconds == 0) {
-    time_fault_ = printable(fmt::format("{} captured '{}', {}", time.option(), figure.text, figure.fault));
+    time_fault = printable(fmt::format("{} captured '{}', {}", time.option(), figure.text, figure.fault));
     return;
   }
   if (figure.is_rate && !time.unknown_unit) time.unknown_unit = figure.unknown_unit;
   if (figure.is_rate && differ_in_prefix(figure.unknown_unit, *time.unknown_unit)) {
-    time_fault_ =
+    time_fault =
         printable(fmt::format("{} captured a rate in {} and an earlier one in {}, which teamtune cannot convert",
                               time.option(), figure.unknown_unit, *time.unknown_unit));
     return;
   }
-  seconds_ = figure.seconds;
-  is_bare_number_ = !figure.has_unit;
+  seconds = figure.seconds;
+  is_bare_number = !figure.has_unit;
   static std::once_flag said;
   if (figure.is_rate && !time.is_rate) {
     std::call_once(said, [&] {

@@ -46,24 +46,17 @@ struct OwnFigure : FigureForm {
 };
 
 /// What one run has printed.
-class Reading {
- public:
+struct Reading {
   /// Warns, once in a process, when --time-from has captured a rate.
   Reading(const Transcript& transcript, const OwnFigure& time, const Pattern& result);
 
   /// From the last match. None when there is none, or it is no time; `time_fault` then says which.
-  std::optional<double> seconds() const { return seconds_; }
-  const std::string& time_fault() const { return time_fault_; }
+  std::optional<double> seconds;
+  std::string time_fault;
   /// Whether there is a figure, and it has no unit.
-  bool is_bare_number() const { return is_bare_number_; }
+  bool is_bare_number = false;
   /// One past the limit, when there were more.
-  const std::vector<std::string>& results() const { return results_; }
-
- private:
-  std::optional<double> seconds_;
-  std::string time_fault_;
-  bool is_bare_number_ = false;
-  std::vector<std::string> results_;
+  std::vector<std::string> results;
 };
 
 /// What makes these unfit to compare with; empty when they are numbers.

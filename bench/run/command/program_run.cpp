@@ -25,10 +25,10 @@ ProgramRun run_program(const CommandLine& command, const Request& request, const
   // A run that failed may have printed without end.
   if (run.exit.cut_short || run.exit.status != 0) return run;
   const Reading reading(transcript, patterns.time, patterns.result);
-  if (const auto seconds = patterns.time ? reading.seconds() : run.exit.seconds)
-    run.times = {.seconds = *seconds, .wall_seconds = run.exit.seconds, .is_bare_number = reading.is_bare_number()};
-  run.time_fault = reading.time_fault();
-  run.captured = reading.results();
+  if (const auto seconds = patterns.time ? reading.seconds : run.exit.seconds)
+    run.times = {.seconds = *seconds, .wall_seconds = run.exit.seconds, .is_bare_number = reading.is_bare_number};
+  run.time_fault = reading.time_fault;
+  run.captured = reading.results;
   if (!request.any_results) run.results.printed = printed_in(transcript, patterns.time, patterns.result);
   return run;
 }

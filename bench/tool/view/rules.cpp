@@ -76,14 +76,6 @@ const Rules& rules() {
   return the_rules;
 }
 
-const char* find_variable(char* const* environment, std::string_view name) {
-  for (; environment != nullptr && *environment != nullptr; ++environment) {
-    if (std::strncmp(*environment, name.data(), name.size()) == 0 && (*environment)[name.size()] == '=')
-      return *environment + name.size() + 1;
-  }
-  return nullptr;
-}
-
 std::string_view folder_for(std::string_view path) {
   std::string_view latest;
   for (const Item& item : items) {

@@ -20,9 +20,6 @@ struct Rules {
 
 const Rules& rules();
 
-/// Null when it is not set. Not getenv, which a shell replaces with its own.
-const char* find_variable(char* const* environment, std::string_view name);
-
 /// The run's folder for this path.
 std::string_view folder_for(std::string_view path);
 
