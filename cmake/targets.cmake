@@ -12,20 +12,15 @@ function(teamtune_internals target)
   target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/bench ${PROJECT_SOURCE_DIR}/tuner ${PROJECT_SOURCE_DIR}/include)
 endfunction()
 
-# For code that includes no Kokkos. It stays away from nvcc, and compiles in batches because most of the time
-# goes into the same few headers. Each batch pays for them again, so there are several only when there are cores for them.
+# For code that includes no Kokkos. It stays away from nvcc. A target compiles as one file, because most of the time goes
+# into the same few headers. That is so on any number of cores, so that what builds in CI builds everywhere.
 function(teamtune_plain_target target)
-  cmake_host_system_information(RESULT cores QUERY NUMBER_OF_LOGICAL_CORES)
-  set(batch_size 0)
-  if(cores GREATER 4)
-    set(batch_size 16)
-  endif()
   teamtune_warnings(${target})
   teamtune_internals(${target})
   # Both are headers only, and so leave nothing for an installed teamtune to find.
   target_link_libraries(${target} PRIVATE $<BUILD_INTERFACE:fmt::fmt-header-only> $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
   if(NOT CMAKE_UNITY_BUILD)
-    set_target_properties(${target} PROPERTIES UNITY_BUILD ${TEAMTUNE_UNITY} UNITY_BUILD_BATCH_SIZE ${batch_size})
+    set_target_properties(${target} PROPERTIES UNITY_BUILD ${TEAMTUNE_UNITY} UNITY_BUILD_BATCH_SIZE 0)
   endif()
   target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O2>)
   if(CMAKE_CXX_COMPILER MATCHES "nvcc_wrapper$")

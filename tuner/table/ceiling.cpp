@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "journal/roles.hpp"
+#include "table/table.hpp"
 
 namespace teamtune {
 

@@ -7,6 +7,7 @@
 #include <initializer_list>
 
 #include "platform/host.hpp"
+#include "platform/launched.hpp"
 #include "platform/process/command_line.hpp"
 
 namespace teamtune {

@@ -49,7 +49,7 @@ class Path {
     append("/");
     append(name);
   }
-  void pop() { resize(size_ == 0 ? 0 : view().rfind('/')); }
+  void pop() { resize(std::min(size_, view().rfind('/'))); }
   void remove_prefix(std::size_t count) {
     std::memmove(text_.data(), text_.data() + count, size_ - count);
     resize(size_ - count);
