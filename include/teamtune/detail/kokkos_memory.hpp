@@ -105,7 +105,8 @@ class KokkosMemory final : public MemoryCalls {
   // On a CPU the two are one space, and `use` is compiled once.
   template <class Use>
   static auto in_space_of(const Memory& memory, const Use& use) {
-    return memory.on_device ? use(DeviceSpace()) : use(HostSpace());  // NOLINT(bugprone-branch-clone)
+    // NOLINTNEXTLINE(bugprone-branch-clone,misc-redundant-expression)
+    return memory.on_device ? use(DeviceSpace()) : use(HostSpace());
   }
 
   template <class Kernel, class Reducer>
@@ -138,7 +139,7 @@ class KokkosMemory final : public MemoryCalls {
   }
 
   void release(const Memory& memory) const override {
-    // NOLINTNEXTLINE(bugprone-branch-clone): on a CPU the two are one space
+    // NOLINTNEXTLINE(bugprone-branch-clone,misc-redundant-expression): on a CPU the two are one space
     memory.on_device ? Kokkos::kokkos_free<DeviceSpace>(memory.data) : Kokkos::kokkos_free<PinnedSpace>(memory.data);
   }
 
