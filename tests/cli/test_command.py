@@ -89,7 +89,7 @@ def test_a_tolerance_lets_results_differ(tmp_path, app):
 
 
 def test_the_same_command_resumes_and_a_wider_axis_is_checked_against_the_default(tmp_path, app):
-    tune = lambda ways, *more, **options: run("sweep", *READ, *shared(app), *more, *axes(way=ways), "--out", tmp_path / "out", "--", app, "{way}", **options)
+    tune = lambda ways, *more, **options: run("sweep", *READ, *shared(app), *more, *axes(way=ways), "--out", tmp_path / "out", "--", app, "{way}", cwd=tmp_path, **options)
     tune("plain,fails")
     before = runs_of(app)
     tune("plain,fails")
