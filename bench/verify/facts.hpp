@@ -7,7 +7,4 @@ inline constexpr const char* relative_tolerance_fact = "relative_tolerance";
 inline constexpr const char* absolute_tolerance_fact = "absolute_tolerance";
 inline constexpr const char* repeat_difference_fact = "repeat_difference";
 
-/// A config has this one when its site's output follows which thread gets which item.
-inline constexpr const char* per_thread_fact = "per_thread_state";
-
 }  // namespace teamtune

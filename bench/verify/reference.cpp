@@ -4,9 +4,11 @@
 
 #include <algorithm>
 #include <array>
+#include <ranges>
 
 #include "platform/guard.hpp"
 #include "verify/facts.hpp"
+#include "verify/undeclared_writes.hpp"
 
 namespace teamtune {
 namespace {
@@ -155,11 +157,11 @@ Deviation Reference::deviation() const {
   return worst;
 }
 
-bool Reference::has_other_thread_states() const {
-  return std::ranges::any_of(checked_, [](const Checked& checked) {
-    return checked.saved->output().is_per_thread &&
-           checked.saved->deviation(checked.standard).level != Deviation::Level::none;
-  });
+bool Reference::has_idle_pools() const {
+  auto pools = checked_ |
+               std::views::filter([](const Checked& checked) { return is_pool_state(checked.saved->output().label); });
+  return !pools.empty() &&
+         std::ranges::all_of(pools, [](const Checked& pool) { return pool.saved->start_passes(pool.standard); });
 }
 
 std::uint64_t Reference::fingerprint() const {
@@ -174,7 +176,6 @@ std::uint64_t Reference::fingerprint() const {
 Settings Reference::facts() const {
   Settings facts;
   for (const auto& [saved, standard] : checked_) {
-    if (saved->output().is_per_thread) facts.set(per_thread_fact, "yes");
     if (!saved->has_real_numbers()) continue;
     const auto widen = [&](const char* fact, double value) {
       facts.set(fact, std::max(value, facts.number_or(fact, 0)));

@@ -52,16 +52,17 @@ void histogram(bool is_declared) {
 struct Draw {
   Kokkos::Random_XorShift64_Pool<> pool;
   Kokkos::View<double*> walks;
+  bool draws;
 
   KOKKOS_FUNCTION void operator()(int i, int& /*unused*/) const {
     auto generator = pool.get_state();
-    walks(i) += generator.drand();
+    walks(i) += draws ? generator.drand() : 1;
     pool.free_state(generator);
   }
 };
 
-void walk(bool is_declared, int size) {
-  const Draw draw{Kokkos::Random_XorShift64_Pool<>(7), Kokkos::View<double*>("walks", size)};
+void walk(bool is_declared, int size, bool draws) {
+  const Draw draw{Kokkos::Random_XorShift64_Pool<>(7), Kokkos::View<double*>("walks", size), draws};
   for (int step = 0; step < 3; ++step) {
     int nothing = 0;
     if (is_declared) {
@@ -88,7 +89,7 @@ int main(int argc, char** argv) {
   const bool is_declared = argc > 2 && std::string(argv[2]) == "declared";
   if (mode == "histogram") histogram<int>(is_declared);
   if (mode == "real_histogram") histogram<double>(is_declared);
-  if (mode == "walk") walk(is_declared, argc > 3 ? std::stoi(argv[3]) : items);
+  if (mode == "walk" || mode == "march") walk(is_declared, argc > 3 ? std::stoi(argv[3]) : items, mode == "walk");
   if (mode == "host") {
     const OnHost kernel{Kokkos::View<int*, Kokkos::HostSpace>("numbers", items)};
     teamtune::parallel_for("host", items, kernel, teamtune::writes(kernel.numbers));

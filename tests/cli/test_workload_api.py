@@ -47,3 +47,9 @@ def test_mistakes_in_a_workload_are_named(tmp_path):
     for fault, words in {"unverified": "must call verify()", "aliased": "the output itself", "huge": "needs 8 EiB"}.items():
         done = run("sweep", "hopeless", *axes(fault=fault), "--out", tmp_path / "out", program=TEST_WORKLOADS, status=2)
         assert words in done.stderr and not (tmp_path / "out").exists()
+
+
+def test_one_wrong_element_shows_in_any_type_of_number(tmp_path):
+    run("sweep", "rare_numbers", "--quick", "--out", tmp_path, program=TEST_WORKLOADS)
+    assert [(line["config"]["off"], line["status"]) for line in measurements(tmp_path)] == [(0, "ok"), (1, "wrong")] * 4
+    assert "at offset 1999, is 4000000001 and should be 4000000000" in measurements(tmp_path, "wrong")[2]["reason"]

@@ -19,10 +19,11 @@ void add_heap_checks(Variables& variables) {
   if (::dlsym(RTLD_DEFAULT, "__asan_init") != nullptr ||
       ::dladdr(::dlsym(RTLD_DEFAULT, "gnu_get_libc_version"), &libc) == 0)
     return;
-  // From glibc 2.34 on, the checks are in a library of their own.
+  // From glibc 2.34 on, the checks are in a library of their own. By its bare name, each program finds the one for its
+  // own C library, which the launcher need not share with us.
   const auto checks = std::filesystem::path(libc.dli_fname).replace_filename("libc_malloc_debug.so.0");
   if (std::filesystem::exists(checks))
-    variables.emplace_back("LD_PRELOAD", environment("LD_PRELOAD") + ' ' + checks.string());
+    variables.emplace_back("LD_PRELOAD", environment("LD_PRELOAD") + ' ' + checks.filename().string());
 }
 
 struct RuleFault {

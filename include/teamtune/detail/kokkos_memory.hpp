@@ -53,7 +53,12 @@ struct ComparePass {
       return actual != expected;
     } else {
       if (is_nan(expected)) return !is_nan(actual);
-      if (!is_finite(actual) || !is_finite(expected)) return bits_of(actual) != bits_of(expected);
+      if (!is_finite(actual) || !is_finite(expected)) {
+        // Two long doubles may differ beyond the range of a double.
+        return bits_of(actual) != bits_of(expected) ||
+               (sizeof(Scalar) > sizeof(double) && actual != expected &&
+                magnitude(static_cast<double>(actual / expected) - 1) > compared.relative_error);
+      }
       return magnitude(static_cast<double>(actual) - static_cast<double>(expected)) >
              (compared.errors != nullptr ? compared.errors[i]
                                          : compared.absolute_error + (compared.relative_error * magnitude(expected)));

@@ -29,6 +29,7 @@ struct SiteOutput {
   bool is_location = false;
   /// Of a ScatterView: the memory has so many copies in a row, and only their sum matters.
   std::size_t copies = 1;
+  bool is_summed = false;
   /// Whether it follows which thread gets which item, as the state of a random pool does.
   bool is_per_thread = false;
 };

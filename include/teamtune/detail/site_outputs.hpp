@@ -87,9 +87,9 @@ auto add_written(std::vector<SiteOutput>& outputs,
         static_cast<std::size_t>(UniqueToken<typename Device::execution_space, UniqueTokenScope::Global>().size());
     OutputAdder{outputs, first.label(), role, false}.add(first.data(), copies * first.span());
     SiteOutput& added = outputs.back();
-    const bool adds_up = std::is_same_v<Operation, ScatterSum> && added.element > Element::byte;
-    added.copies = adds_up ? copies : 1;
-    added.is_per_thread = !adds_up && role == SiteOutput::Role::written;
+    added.is_summed = std::is_same_v<Operation, ScatterSum> && added.element > Element::byte;
+    added.copies = added.is_summed ? copies : 1;
+    added.is_per_thread = !added.is_summed && role == SiteOutput::Role::written;
   }
 }
 
