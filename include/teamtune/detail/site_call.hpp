@@ -139,17 +139,19 @@ void launch_backwards(const Site& site, const Policy& policy, const SomeBody& bo
   }
 }
 
-/// Fills in `site`, whose parts then refer to it.
+/// Hands the site to the tuner, or with a key, looks it up. It stays out of line, since most launches do neither.
 template <class Policy, class SomeBody, class... Options>
-const Site& describe_site(Site&& site, const std::string& label, const Policy& policy, const SomeBody& body,
-                          const TeamOptions& team_options, const Options&... options) {
+[[gnu::noinline]] const SiteAnswer* visit_site(const SiteKey* key, const std::string& label, const Policy& policy,
+                                               const SomeBody& body, const TeamOptions& team_options,
+                                               const Options&... options) {
+  Site site;
   site.label = as_utf8(label);
   site.kernel = &typeid(typename SomeBody::template Identity<Policy>);
   site.launch_own_policy = [&](const SiteConfig& config) { body.launch(label, policy, config); };
   site.launch_tuned = [&](const SiteAnswer& answer) { launch_tuned(label, policy, body, team_options, answer); };
   if constexpr (is_team_policy<Policy>) site.scratch_level = describe(policy, body, {}, team_options).own.scratch_level;
   (add_to_site(site, options), ...);
-  if (SomeBody::is_reduction || site_mode() >= SiteMode::tuning) {
+  if (SomeBody::is_reduction || key == nullptr) {
     const SiteConfig config(site.default_options(), site.scratch_level);
     const auto& functor = body.functor(config);
     std::apply([&](auto&... results) { (add_result(site.outputs, results, functor), ...); }, body.results);
@@ -161,7 +163,9 @@ const Site& describe_site(Site&& site, const std::string& label, const Policy& p
     if constexpr (is_range_policy<Policy>)
       site.policy.launch_backwards = [&](std::int64_t pieces) { launch_backwards(site, policy, body, pieces); };
   }
-  return site;
+  if (key != nullptr) return &answer_site(label, site, *key);
+  reach_site(site);
+  return nullptr;
 }
 
 template <class Given, class SomeBody, class... Options>
@@ -176,15 +180,15 @@ void call_site(const std::string& label, const Given& given, const SomeBody& bod
 
   TeamOptions team_options;
   (read_team_option(team_options, options), ...);
-  if (mode >= SiteMode::tuning) return reach_site(describe_site({}, label, policy, body, team_options, options...));
+  if (mode >= SiteMode::tuning)
+    return static_cast<void>(visit_site(nullptr, label, policy, body, team_options, options...));
 
   SiteKey key;
   key.kernel = &typeid(typename SomeBody::template Identity<Policy>);
   add_sizes(key, policy, team_options);
   (add_to_key(key, options), ...);
   const SiteAnswer* answer = recall_site(label, key);
-  if (answer == nullptr)
-    answer = &answer_site(label, describe_site({}, label, policy, body, team_options, options...), key);
+  if (answer == nullptr) answer = visit_site(&key, label, policy, body, team_options, options...);
   launch_tuned(label, policy, body, team_options, *answer);
 }
 

@@ -77,7 +77,9 @@ Policy with_teams(const Policy& own, const TeamShape& shape) {
                : Policy(own.space(), shape.league_size, team_size, shape.vector_length);
   };
   Policy policy = shape.team_size == TeamShape::automatic ? with_team(Kokkos::AUTO) : with_team(shape.team_size);
-  for (const int level : {0, 1}) {
+  const bool has_scratch =
+      shape.scratch_level != TeamShape::no_scratch || shape.fixed_scratch > 0 || shape.has_both_levels;
+  for (int level = 0; has_scratch && level < 2; ++level) {
     const auto per_team = static_cast<int>(shape.scratch_at(level, 0));
     const auto per_thread = static_cast<int>(shape.scratch_at(level, 1)) - per_team;
     if (per_team + per_thread > 0)
