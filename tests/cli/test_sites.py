@@ -166,9 +166,10 @@ def test_ranks_tune_one_at_a_time_whichever_sites_they_reach(tmp_path):
     assert sorted(output.split()[: len(before)]) == sorted(before)
     problems = sorted((entry["workload"], entry["problem"]["size"] // 100) for entry in entries(tmp_path / "run"))
     assert problems == [("alike", 10), ("apart", 1), ("apart", 8), ("lonely", 10)]
-    # Tuning launches hundreds of times. The one launch that is not tuned may fall into another rank's turn.
+    # Tuning makes the functor hundreds of times, in four blocks. Six more may each fall inside another rank's block: one for
+    # each of the five calls, before it takes the lock, and one for the launch that is not tuned.
     lines = log.read_text().splitlines()
-    assert len(lines) > 100 and sum(a != b for a, b in zip(lines, lines[1:])) <= 8
+    assert len(lines) > 100 and sum(a != b for a, b in zip(lines, lines[1:])) <= 3 + 2 * 6
 
 
 @pytest.mark.parametrize(
