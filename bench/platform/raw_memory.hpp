@@ -17,12 +17,17 @@ using detail::Memory;
 
 inline bool is_real(Element element) { return element >= Element::float32; }
 
-/// Calls `use` with a zero of the element's type.
+/// Calls `use` with a zero of a real element's type.
+template <class Use>
+auto with_number_type(Element element, const Use& use) {
+  if (element == Element::long_double) return use(0.0L);
+  return element == Element::float32 ? use(0.0F) : use(0.0);
+}
+
+/// The same for any element.
 template <class Use>
 auto with_element_type(Element element, const Use& use) {
-  if (element == Element::long_double) return use(0.0L);
-  if (element == Element::float64) return use(0.0);
-  if (element == Element::float32) return use(0.0F);
+  if (is_real(element)) return with_number_type(element, use);
   if (element == Element::int64) return use(std::int64_t{0});
   if (element == Element::uint64) return use(std::uint64_t{0});
   if (element == Element::int32) return use(std::int32_t{0});

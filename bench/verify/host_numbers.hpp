@@ -12,12 +12,6 @@
 
 namespace teamtune {
 
-template <class Use>
-auto with_number_type(Element element, const Use& use) {
-  if (element == Element::long_double) return use(0.0L);
-  return element == Element::float32 ? use(0.0F) : use(0.0);
-}
-
 template <class Number>
 struct Stretch {
   static constexpr std::size_t longest = 1U << 20U;

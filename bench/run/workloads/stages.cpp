@@ -44,12 +44,6 @@ std::size_t finalists_samples(const Journal& journal) {
   return samples;
 }
 
-void leave_marker(const Assignment& assignment, char mark) {
-  const auto marker = marker_file(assignment.folder);
-  if (!(std::ofstream(marker, std::ios::app) << mark << std::flush))
-    throw RunError(fmt::format("cannot write {}: {}", marker.string(), system_error_text()));
-}
-
 }  // namespace
 
 void supervise_stage(const Plan& stage, Assignment assignment, const std::vector<std::string>& launcher,
@@ -123,13 +117,13 @@ int run_worker(const Assignment& assignment) {
   const auto read_plan = [&] { return unpack_plan(read_file(plan_file(assignment.folder))); };
   if (assignment.stage == Stage::alone) {
     measure_alone(read_plan(), assignment, stdout);
-    leave_marker(assignment, work_done);
+    append_to_marker(assignment.folder, {work_done});
     return 0;
   }
 
   const World& ranks = start_world(assignment.timeout_seconds);
   ranks.together([&] {
-    if (ranks.rank() == 0) leave_marker(assignment, world_started);
+    if (ranks.rank() == 0) append_to_marker(assignment.folder, {world_started});
   });
   require_world(assignment.ranks);
   const Plan plan = plan_from_rank_0([&] {
@@ -146,7 +140,7 @@ int run_worker(const Assignment& assignment) {
   } else if (const int status = supervise_share(plan, assignment, placement); status != 0) {
     return status;
   }
-  if (ranks.rank() == 0) leave_marker(assignment, work_done);
+  if (ranks.rank() == 0) append_to_marker(assignment.folder, {work_done});
   return 0;
 }
 

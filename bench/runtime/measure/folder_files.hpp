@@ -3,6 +3,11 @@
 // The files of a results folder that a supervisor shares with the processes that it starts.
 
 #include <filesystem>
+#include <fstream>
+#include <string>
+#include <teamtune/errors.hpp>
+
+#include "support/files.hpp"
 
 namespace teamtune {
 
@@ -13,5 +18,10 @@ inline std::filesystem::path plan_file(const std::filesystem::path& folder) { re
 
 /// How far they have got.
 inline std::filesystem::path marker_file(const std::filesystem::path& folder) { return folder / ".teamtune-done"; }
+
+inline void append_to_marker(const std::filesystem::path& folder, const std::string& text) {
+  if (!(std::ofstream(marker_file(folder), std::ios::app) << text << std::flush))
+    throw RunError("cannot write " + marker_file(folder).string() + ": " + system_error_text());
+}
 
 }  // namespace teamtune

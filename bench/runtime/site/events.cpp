@@ -12,8 +12,7 @@ TEAMTUNE_JSON_FIELDS(ProblemId, machine, workload, problem)
 TEAMTUNE_JSON_FIELDS(SiteEvent, kind, id, text, seconds, launch)
 
 void add_event(const std::filesystem::path& folder, const SiteEvent& event) {
-  if (!(std::ofstream(marker_file(folder), std::ios::app) << dump(event) + '\n' << std::flush))
-    throw RunError(fmt::format("cannot write {}: {}", marker_file(folder).string(), system_error_text()));
+  append_to_marker(folder, dump(event) + '\n');
 }
 
 std::vector<SiteEvent> read_events(const std::filesystem::path& folder) {
