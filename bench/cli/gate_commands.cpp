@@ -15,6 +15,7 @@
 #include "platform/process/supervisor.hpp"
 #include "platform/process/tools.hpp"
 #include "support/files.hpp"
+#include "support/json.hpp"
 #include "support/text.hpp"
 
 namespace teamtune {
@@ -39,8 +40,9 @@ std::string failure_of(Exit exit) {
 }
 
 const char* name_of(Side side) { return side == baseline_side ? "baseline" : "candidate"; }
+std::string command_of(Side side) { return fmt::format("the {} command", name_of(side)); }
 
-LaunchResults kernel_rows(const std::filesystem::path& counts, const std::string& command) {
+LaunchResults kernel_rows(Side side, const std::filesystem::path& counts, const std::string& command) {
   constexpr double minor_share = 0.01;
   // Less than this in all is at the mercy of one interruption.
   constexpr double rough_seconds = 0.01;
@@ -60,7 +62,8 @@ LaunchResults kernel_rows(const std::filesystem::path& counts, const std::string
     add(kernel.name, Subject::kernel, kernel.seconds, kernel.count);
     all_launches += kernel.count;
   }
-  if (results.observations.empty()) throw InputError(" gave no times: " + why_no_kernels(gathered, words_of(command)));
+  if (results.observations.empty())
+    throw InputError(command_of(side) + " gave no times: " + why_no_kernels(gathered, words_of(command)));
   if (gathered.unseen().has_kernels())
     results.warning =
         "a command replaces or pauses Kokkos's tool callbacks, so some of its kernels show only in its wall time";
@@ -109,12 +112,11 @@ Attempt GateCommands::cut_short(Side side, double seconds) const {
 LaunchResults GateCommands::program_results(Side side, const std::filesystem::path& folder,
                                             const Transcript& transcript, double seconds) const {
   const bool has_kernels = measure_.what == GateMeasure::What::kernels;
-  LaunchResults results = has_kernels ? kernel_rows(folder, commands_.at(side)) : LaunchResults();
+  LaunchResults results = has_kernels ? kernel_rows(side, folder, commands_.at(side)) : LaunchResults();
   if (measure_.time) {
-    const Reading reading(transcript, measure_.time, {});
-    if (!reading.seconds) throw InputError(": " + reading.time_fault);
+    const RunTimes times = in_file(command_of(side), [&] { return measure_.time.times_of(transcript, seconds); });
     results.observations.push_back({.name = measure_.time.is_rate ? own_rate_row : own_time_row,
-                                    .seconds = *reading.seconds,
+                                    .seconds = times.seconds,
                                     .subject = Subject::figure});
   }
   results.observations.push_back(
@@ -151,17 +153,17 @@ Attempt GateCommands::launch(Side side, const std::vector<std::string>& selector
   Attempt attempt{.failure = failure_of(exit)};
   // The shell's statuses for a command that is not there or cannot run.
   if (exit.status == 126 || exit.status == 127)
-    throw InputError(fmt::format("the {} command did not start: {}", name_of(side), attempt.failure));
+    throw InputError(command_of(side) + " did not start: " + attempt.failure);
   if (!attempt.failure.empty() && has_benchmarks) require_room(folder_.path().parent_path(), "a launch's times");
   // The times of a program that failed are those of only a part of it.
   if (!has_benchmarks && !attempt.failure.empty()) return attempt;
   try {
-    attempt.results = has_benchmarks ? read_gate_files(file, measure_.metric)
+    attempt.results = has_benchmarks ? read_gate_files(file, measure_.metric, command_of(side))
                                      : program_results(side, folder, transcript, exit.seconds);
-  } catch (const InputError& error) {
+  } catch (const InputError&) {
     require_room(folder_.path().parent_path(), "a launch's times");
     // A command that failed has told the cause.
-    if (attempt.failure.empty()) throw InputError(fmt::format("the {} command{}", name_of(side), error.what()));
+    if (attempt.failure.empty()) throw;
   }
   return attempt;
 }

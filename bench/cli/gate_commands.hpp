@@ -35,7 +35,7 @@ class GateCommands {
 
  private:
   Attempt cut_short(Side side, double seconds) const;
-  /// Throws InputError with what is missing, to follow "the baseline command".
+  /// Throws InputError with what is missing.
   LaunchResults program_results(Side side, const std::filesystem::path& folder, const Transcript& transcript,
                                 double seconds) const;
 

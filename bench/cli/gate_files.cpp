@@ -8,6 +8,7 @@
 
 #include "compare/programs.hpp"
 #include "recorded/unpacked_file.hpp"
+#include "support/json.hpp"
 
 namespace teamtune {
 namespace {
@@ -45,19 +46,16 @@ LaunchResults read_rank(const std::string& file, Metric metric) {
 
 }  // namespace
 
-LaunchResults read_gate_files(const std::filesystem::path& file, Metric metric) {
+LaunchResults read_gate_files(const std::filesystem::path& file, Metric metric, const std::string& subject) {
   auto files = files_by_rank(file);
   if (files.empty() && !std::filesystem::exists(file)) {
     throw InputError(
+        subject +
         " wrote no results; it has to be teamtune or a Google Benchmark program, and to get the flags added at its "
         "end. For any other program, give --measure wall, --measure kernels or --time-from REGEX");
   }
-  LaunchResults results;
-  try {
-    results = read_rank(files.empty() ? file.string() : files.extract(files.begin()).mapped(), metric);
-  } catch (const InputError& error) {
-    throw InputError(fmt::format("'s results: {}", error.what()));
-  }
+  const std::string first = files.empty() ? file.string() : files.extract(files.begin()).mapped();
+  LaunchResults results = in_file(subject + "'s results", [&] { return read_rank(first, metric); });
   if (!results.warning.empty()) results.warning = "a launch's results: " + results.warning;
   for (const auto& [rank, name] : files) {
     try {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <string>
 
 #include "compare/launch_results.hpp"
 
@@ -8,7 +9,7 @@ namespace teamtune {
 
 /// All that one run of a command wrote when it was told to write `file`, as libteamtune_one_writer keeps it apart: the
 /// rows of each program on the first rank that reports, and the errors on the others. Throws InputError with what is
-/// missing, to follow "the baseline command".
-LaunchResults read_gate_files(const std::filesystem::path& file, Metric metric);
+/// missing, and calls the command `subject`.
+LaunchResults read_gate_files(const std::filesystem::path& file, Metric metric, const std::string& subject);
 
 }  // namespace teamtune

@@ -11,10 +11,23 @@
 namespace teamtune {
 namespace {
 
-Reading reading_of(const std::string& line, const FigureOptions& options) {
+struct Reading {
+  std::optional<double> seconds{};
+  bool is_bare_number = false;
+  std::string time_fault{};
+};
+
+Reading read_with(const OwnFigure& figure, const std::string& line) try {
   Transcript transcript;
   transcript.add(false, line + '\n');
-  return {transcript, OwnFigure(options), {}};
+  const RunTimes times = figure.times_of(transcript, 1);
+  return {.seconds = times.seconds, .is_bare_number = times.is_bare_number};
+} catch (const InputError& error) {
+  return {.time_fault = error.what()};
+}
+
+Reading reading_of(const std::string& line, const FigureOptions& options) {
+  return read_with(OwnFigure(options), line);
 }
 
 struct PrintedCase {
@@ -110,13 +123,9 @@ TEST(Figure, ARateMustBeOneAndKeepItsUnit) {
   EXPECT_THAT(reading_of("in 0.02 s", {.rate_from = R"(in (\S+))"}).time_fault, testing::HasSubstr("give --time-from"));
   EXPECT_THAT(reading_of("at 1'200", {.rate_from = R"(at (\S+))"}).time_fault, testing::HasSubstr("not a rate"));
   const OwnFigure rate({.rate_from = R"(at (\S+))"});
-  std::vector<bool> were_read;
-  for (const char* line : {"at 800 Mzones\n", "at 900 Mzones\n", "at 1.2 Gzones\n"}) {
-    Transcript transcript;
-    transcript.add(false, line);
-    were_read.push_back(Reading(transcript, rate, {}).seconds.has_value());
-  }
-  EXPECT_THAT(were_read, testing::ElementsAre(true, true, false));
+  EXPECT_TRUE(read_with(rate, "at 800 Mzones").seconds);
+  EXPECT_TRUE(read_with(rate, "at 900 Mzones").seconds);
+  EXPECT_FALSE(read_with(rate, "at 1.2 Gzones").seconds);
 }
 
 TEST(Figure, AGivenUnitMakesItATime) {

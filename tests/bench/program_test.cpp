@@ -84,26 +84,18 @@ TEST(Reading, TheLastMatchIsTheTimeInAnyNotation) {
     transcript.add(false, output.substr(0, 8));
     transcript.add(true, "between\n");
     transcript.add(false, output.substr(8));
-    return Reading(transcript, time, {}).seconds;
+    return time.times_of(transcript, 1).seconds;
   };
   EXPECT_EQ(seconds_in("Time: 12.5.\r\nother 3"), 12.5);
   EXPECT_EQ(seconds_in("Time 7\nTime 2, Time = +1.5D-02"), 0.015);
-  EXPECT_EQ(seconds_in("Time 7\nTime -1"), std::nullopt);
-  EXPECT_EQ(seconds_in(std::string(Transcript::longest_line - 6, '*') + "Time 125"), std::nullopt);
+  EXPECT_THROW(seconds_in("Time 7\nTime -1"), InputError);
+  EXPECT_THROW(seconds_in(std::string(Transcript::longest_line - 6, '*') + "Time 125"), InputError);
   std::string numbers;
   while (numbers.size() < 2 * Transcript::longest_line + 20) {
     numbers += "1 ";
     if (numbers.size() % Transcript::longest_line < Transcript::longest_line - 20) continue;
     EXPECT_EQ(seconds_in(numbers + "Time 125 s"), 125) << numbers.size();
   }
-}
-
-TEST(Reading, WholeNumbersMustBeEqualWithAllTheirDigits) {
-  EXPECT_EQ(difference({"1.00000000001", "7"}, {"1", "007"}, {}), "");
-  EXPECT_NE(difference({"100000000001"}, {"100000000000"}, {}), "");
-  EXPECT_NE(difference({"18446744073709551614"}, {"18446744073709551615"}, {}), "");
-  EXPECT_NE(difference({"1e-20"}, {"0.0"}, {}), "");
-  EXPECT_EQ(difference({"1e-20", "101"}, {"0.0", "100"}, {0.02, 1e-12}), "");
 }
 
 TEST(Names, AreReadableFromEveryCompiler) {

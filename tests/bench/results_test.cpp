@@ -8,9 +8,11 @@
 #include <numeric>
 #include <random>
 #include <sstream>
+#include <teamtune/errors.hpp>
 
 #include "platform/process/private_folder.hpp"
 #include "run/supervisor/culprits.hpp"
+#include "verify/program/baseline.hpp"
 #include "verify/program/expected.hpp"
 #include "verify/program/written.hpp"
 
@@ -172,6 +174,50 @@ TEST(PrintedResults, AreReadFromAnyBytes) {
     std::ranges::generate(text, [&] { return letters[random() % letters.size()]; });
     ASSERT_TRUE(is_same_result(text, text)) << text;
   }
+}
+
+Printed captured(const std::string& text, bool keeps_order) {
+  Transcript transcript;
+  transcript.add(false, text);
+  return captured_in(transcript, compile_pattern("--result-from", R"(=(\S+))"), keeps_order);
+}
+
+bool are_same_named(const std::string& plain, const std::string& other, bool keeps_order, const Leeway& leeway = {}) {
+  return Expected(captured(plain, keeps_order)).difference(captured(other, keeps_order), leeway).empty();
+}
+
+class NamedResults : public testing::TestWithParam<bool> {};
+INSTANTIATE_TEST_SUITE_P(InOrderOrNot, NamedResults, testing::Bool());
+
+TEST_P(NamedResults, MoveNoFurtherThanTheyMay) {
+  const auto are_same = [](const char* plain, const char* other, const Leeway& leeway = {.least_share = 1e-10}) {
+    return are_same_named(plain, other, GetParam(), leeway);
+  };
+  EXPECT_TRUE(are_same("a=1 b=007", "a=1.00000000001 b=7."));
+  EXPECT_FALSE(are_same("a=1", "a=1.00000000001", {}));
+  EXPECT_FALSE(are_same("a=1.23456789", "a=1.23456788"));
+  EXPECT_FALSE(are_same("residual=1e-20", "residual=0.0"));
+  EXPECT_FALSE(are_same("time=0.5", "time=0.6"));
+  EXPECT_FALSE(are_same("a=100000000000", "a=100000000001"));
+  EXPECT_FALSE(are_same("a=0xe0000000000", "a=0xe0000000001"));
+  EXPECT_FALSE(are_same("a=18446744073709551615", "a=18446744073709551614"));
+  EXPECT_FALSE(are_same("a=1", "a=1\nb=1"));
+  EXPECT_TRUE(are_same("a=0.0 b=100", "a=1e-20 b=101", {.tolerance = {0.02, 1e-12}}));
+}
+
+TEST_P(NamedResults, MustBeFiniteNumbers) {
+  for (const char* text : {"nothing", "a=none", "a=0x", "a=1 b=nan", "a=1e999"})
+    EXPECT_THROW(captured(text, GetParam()), InputError) << text;
+}
+
+TEST_P(NamedResults, CountInEveryLine) {
+  std::string rest;
+  for (std::size_t row = 0; row < Printed::most_rows; ++row) rest += "a=1\n";
+  EXPECT_FALSE(are_same_named("a=1\n" + rest, "a=2\n" + rest, GetParam()));
+}
+
+TEST_P(NamedResults, KeepTheirOrderOnlyIfAsked) {
+  EXPECT_NE(are_same_named("a=1\na=2\nb=3", "b=3\na=2\na=1", GetParam()), GetParam());
 }
 
 TEST(WrittenResults, MayRoundButNotChange) {

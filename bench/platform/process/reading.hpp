@@ -1,6 +1,6 @@
 #pragma once
 
-// What --time-from, --rate-from and --result-from take from a program's output.
+// The patterns that the user gives for a program's output, and the time that one of them finds there.
 
 #include <functional>
 #include <optional>
@@ -10,11 +10,8 @@
 
 #include "platform/process/figure.hpp"
 #include "platform/process/transcript.hpp"
-#include "platform/process/units.hpp"
 
 namespace teamtune {
-
-inline constexpr std::size_t most_results = 1'000'000;
 
 /// Parts of a line.
 struct PatternMatch {
@@ -27,6 +24,14 @@ using Pattern = std::function<std::vector<PatternMatch>(std::string_view line)>;
 /// Null for an empty text. Throws InputError, which names `option`.
 Pattern compile_pattern(const char* option, const std::string& text);
 
+/// One run, by its own figure and by the wall's clock.
+struct RunTimes {
+  double seconds = 0;
+  double wall_seconds = 0;
+  /// Whether only the user's choice of option says that it is a time, or a rate.
+  bool is_bare_number = false;
+};
+
 /// The time or the rate that a program prints of itself.
 struct OwnFigure : FigureForm {
   OwnFigure() = default;
@@ -38,33 +43,14 @@ struct OwnFigure : FigureForm {
   Figure in(std::string_view line, const PatternMatch& match) const {
     return read_figure(line, match.whole, match.captured.front(), *this);
   }
+  /// By the last match, or with no pattern by the wall. Throws InputError when there is no match, or it is no figure.
+  /// Warns, once in a process, when --time-from has captured a rate.
+  RunTimes times_of(const Transcript& transcript, double wall_seconds) const;
   explicit operator bool() const { return pattern != nullptr; }
 
   Pattern pattern;
   /// That of the first rate that was read without a known one.
   mutable std::optional<std::string> unknown_unit;
 };
-
-/// What one run has printed.
-struct Reading {
-  /// Warns, once in a process, when --time-from has captured a rate.
-  Reading(const Transcript& transcript, const OwnFigure& time, const Pattern& result);
-
-  /// From the last match. None when there is none, or it is no time; `time_fault` then says which.
-  std::optional<double> seconds;
-  std::string time_fault;
-  /// Whether there is a figure, and it has no unit.
-  bool is_bare_number = false;
-  /// One past the limit, when there were more.
-  std::vector<std::string> results;
-};
-
-/// What makes these unfit to compare with; empty when they are numbers.
-std::string fault_in_results(const std::vector<std::string>& results);
-
-/// How results differ from the default's; empty when they agree. `tolerance` is a share and an amount. Without one,
-/// whole numbers must be equal, and others agree to 1e-10 of their size.
-std::string difference(const std::vector<std::string>& results, const std::vector<std::string>& reference,
-                       const std::vector<double>& tolerance);
 
 }  // namespace teamtune

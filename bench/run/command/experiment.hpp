@@ -31,20 +31,14 @@ class CommandExperiment final : public Experiment {
   void publish_files();
 
  private:
-  struct Outcome {
-    Status status = Status::ok;
-    std::string reason{};
-    RunTimes times{};
-    /// Whether the program did its part, as far as it knows.
-    bool is_misread = false;
-  };
-
   CommandLine command_for(const Settings& config) const { return filled(request_.application, config); }
-  Outcome launch(const Settings& config);
-  std::string unnamed_difference(const Settings& config, const Results& results);
+  const Settings& default_config() const { return space_.front().config; }
+  RunTimes launch(const Settings& config);
+  /// `is_misread` says that the program did its part, as far as it knows.
+  [[noreturn]] void fail(const Settings& config, Status status, const std::string& reason,
+                         bool is_misread = false) const;
+  std::string difference(const Settings& config, Results results);
   double limit_for(const Settings& config) const;
-  RunTimes run_default();
-  RunTimes run_other(const Settings& config);
   void check_figure(const Settings& config, const RunTimes& times);
 
   Space space_;
@@ -55,8 +49,6 @@ class CommandExperiment final : public Experiment {
   bool was_default_last_ = true;
   RunTimes latest_default_;
   int figure_checks_ = 0;
-  std::optional<std::vector<std::string>> reference_;
-  /// Without --result-from.
   std::optional<Baseline> baseline_;
   /// The longest wall time of each config that has passed, by its key, and the wall time of the fastest run.
   std::map<std::string, double> wall_seconds_;

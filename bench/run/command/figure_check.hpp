@@ -9,14 +9,6 @@
 
 namespace teamtune {
 
-/// One run, by its own figure and by the wall's clock.
-struct RunTimes {
-  double seconds = 0;
-  double wall_seconds = 0;
-  /// Whether only the user's choice of option says that it is a time, or a rate.
-  bool is_bare_number = false;
-};
-
 /// Holds the figures of two kinds of run against their wall times.
 class FigureCheck {
  public:

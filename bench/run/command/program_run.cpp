@@ -2,14 +2,16 @@
 
 #include <fmt/format.h>
 
+#include <teamtune/errors.hpp>
+
 #include "platform/host.hpp"
 #include "platform/launched.hpp"
 #include "platform/process/supervisor.hpp"
 
 namespace teamtune {
 
-Patterns::Patterns(const Request& request)
-    : time(request.figure), result(compile_pattern("--result-from", request.result_from)) {
+Patterns::Patterns(const Request& request, bool keeps_order)
+    : time(request.figure), result(compile_pattern("--result-from", request.result_from)), keeps_order(keeps_order) {
   if (time.is_rate) fmt::print(stderr, "note: each time below is that of one unit of the rate, 1 / rate\n");
 }
 
@@ -24,12 +26,13 @@ ProgramRun run_program(const CommandLine& command, const Request& request, const
 
   // A run that failed may have printed without end.
   if (run.exit.cut_short || run.exit.status != 0) return run;
-  const Reading reading(transcript, patterns.time, patterns.result);
-  if (const auto seconds = patterns.time ? reading.seconds : run.exit.seconds)
-    run.times = {.seconds = *seconds, .wall_seconds = run.exit.seconds, .is_bare_number = reading.is_bare_number};
-  run.time_fault = reading.time_fault;
-  run.captured = reading.results;
-  if (!request.any_results) run.results.printed = printed_in(transcript, patterns.time, patterns.result);
+  if (!patterns.result && !request.any_results) run.results.printed = printed_in(transcript, patterns.time);
+  try {
+    run.times = patterns.time.times_of(transcript, run.exit.seconds);
+    if (patterns.result) run.results.printed = captured_in(transcript, patterns.result, patterns.keeps_order);
+  } catch (const InputError& error) {
+    run.fault = error.what();
+  }
   return run;
 }
 

@@ -17,20 +17,21 @@ namespace teamtune {
 /// What is read from a run's output.
 struct Patterns {
   /// Throws InputError for a bad one.
-  explicit Patterns(const Request& request);
+  explicit Patterns(const Request& request, bool keeps_order = false);
 
   OwnFigure time;
   Pattern result;
+  /// Whether the results that it captures must come in the same order in every run.
+  bool keeps_order;
 };
 
 struct ProgramRun {
   Exit exit;
   Results results;
-  /// By its own figure, or else the wall's. None when the pattern finds no figure, and `time_fault` says why.
+  /// None when the run failed, or printed no figure.
   std::optional<RunTimes> times{};
-  std::string time_fault{};
-  /// What --result-from has captured.
-  std::vector<std::string> captured{};
+  /// Why a pattern finds no figure, or no results that can be compared.
+  std::string fault{};
   /// What its sites have reported.
   std::vector<SiteEvent> events{};
 };

@@ -90,9 +90,7 @@ void Program::show_plain_run() {
   // The shell's status for a command that is not there.
   if (first.exit.status == 127) throw InputError(name + " did not start");
   if (first.exit.status != 0) throw RunError(fmt::format("{} failed outside any config: {}", name, first.exit.cause()));
-  if (!first.times) throw InputError(name + ": " + first.time_fault);
-  if (const std::string fault = patterns_.result ? fault_in_results(first.captured) : ""; !fault.empty())
-    throw InputError(name + ": " + fault);
+  if (!first.fault.empty()) throw InputError(name + ": " + first.fault);
   wall_seconds_ = first.exit.seconds;
   seconds_ = first.times->seconds;
   baseline_.emplace(std::move(first.results), patterns_.result || request_.any_results);
@@ -119,9 +117,9 @@ void Program::learn_from(const ProgramRun& plain) {
 
 ProgramRun Program::run_plain() {
   ProgramRun plain = run({}, {.quiet = true});
-  if (plain.exit.status != 0 || !plain.times) {
+  if (plain.exit.status != 0 || !plain.fault.empty()) {
     throw RunError(fmt::format("{} failed outside any config: {}", printable(command_.front()),
-                               plain.exit.status != 0 ? printable(plain.exit.account()) : "it printed no time"));
+                               plain.exit.status != 0 ? printable(plain.exit.account()) : plain.fault));
   }
   learn_from(plain);
   return plain;
@@ -174,7 +172,7 @@ void Program::run_delayed() {
 std::string Program::difference(const ProgramRun& run, Leeway::Reorders reorders) {
   if (run.exit.cut_short) return "it was still running after " + format_seconds(run.exit.seconds);
   if (run.exit.status != 0) return "it failed, with " + printable(run.exit.account());
-  if (!run.times) return fmt::format("it printed no figure for {}", patterns_.time.option());
+  if (!run.fault.empty()) return run.fault;
   const auto find = [&] { return baseline_->difference(run.results, leeway(reorders)); };
   if (baseline_->plain_runs() == 1 && !find().empty()) run_plain();
   if (!has_run_delayed_ && !patterns_.result && !find().empty()) run_delayed();

@@ -1,20 +1,57 @@
 #include "verify/program/baseline.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
+#include <cmath>
+#include <teamtune/errors.hpp>
+#include <teamtune/escape.hpp>
+
+#include "platform/process/units.hpp"
+#include "support/text.hpp"
 
 namespace teamtune {
+namespace {
 
-Printed printed_in(const Transcript& transcript, const OwnFigure& time, const Pattern& result) {
+constexpr std::string_view own_prefix = "teamtune: ";
+
+// A pattern such as [0-9.]+ also takes the full stop that ends a sentence.
+std::string_view finite_number_in(std::string_view captured) {
+  std::string_view text = trim(captured);
+  if (text.ends_with('.')) text.remove_suffix(1);
+  const auto [number, length] = number_at_start(text);
+  if (length == 0 || length < text.size() || !std::isfinite(number))
+    throw InputError(printable(fmt::format("--result-from captured '{}', which is no finite number", captured)));
+  return text;
+}
+
+}  // namespace
+
+Printed captured_in(const Transcript& transcript, const Pattern& result, bool keeps_order) {
+  constexpr std::size_t most_results = 1'000'000;
+  Printed printed;
+  std::size_t count = 0;
+  transcript.for_each_line([&](std::string_view line) {
+    if (line.starts_with(own_prefix)) return;
+    std::vector<std::string_view> numbers;
+    for (const PatternMatch& match : result(line))
+      std::ranges::transform(match.captured, std::back_inserter(numbers), finite_number_in);
+    if (count += numbers.size(); count > most_results)
+      throw InputError(fmt::format("--result-from captured more than the limit of {} numbers", most_results));
+    if (keeps_order) {
+      for (const std::string_view number : numbers) printed.add_in_order(number);
+    } else if (!numbers.empty()) {
+      printed.add_line(line, numbers);
+    }
+  });
+  if (count == 0) throw InputError("no line of its output matches --result-from");
+  return printed;
+}
+
+Printed printed_in(const Transcript& transcript, const OwnFigure& time) {
   Printed printed;
   transcript.for_each_line([&](std::string_view line) {
-    if (line.starts_with("teamtune: ")) return;
-    if (result) {
-      std::vector<std::string> captured;
-      for (const PatternMatch& match : result(line))
-        captured.insert(captured.end(), match.captured.begin(), match.captured.end());
-      if (!captured.empty()) printed.add_line(line, captured);
-      return;
-    }
+    if (line.starts_with(own_prefix)) return;
     std::string rest;
     std::size_t kept = 0;
     for (const PatternMatch& match : time ? time.pattern(line) : std::vector<PatternMatch>()) {

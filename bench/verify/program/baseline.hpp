@@ -20,9 +20,13 @@ struct Results {
   std::shared_ptr<RunFiles> files;
 };
 
-/// All the numbers, or those that `result` captures. Lines that teamtune prints in the program are left out, and so are
-/// the numbers that `time` captures.
-Printed printed_in(const Transcript& transcript, const OwnFigure& time, const Pattern& result);
+/// All the numbers. Lines that teamtune prints in the program are left out, and so are the numbers that `time`
+/// captures.
+Printed printed_in(const Transcript& transcript, const OwnFigure& time);
+
+/// The numbers that --result-from captures: as one list if it `keeps_order`, and otherwise by the lines that they are
+/// in. Throws InputError when there are none or too many, or one is no finite number.
+Printed captured_in(const Transcript& transcript, const Pattern& result, bool keeps_order);
 
 inline constexpr const char* how_to_accept =
     "if that is expected, name the real results with --result-from, allow for it with --tolerance, or pass "

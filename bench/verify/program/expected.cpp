@@ -5,7 +5,9 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <ranges>
 #include <teamtune/escape.hpp>
+#include <utility>
 
 #include "verify/program/meaning.hpp"
 
@@ -51,14 +53,10 @@ std::vector<double> remainders_of(const LineGroup& group, double remainder) {
   return remainders;
 }
 
-std::vector<std::size_t> in_order(const LineGroup& group) {
+std::vector<std::size_t> sorted_by(const LineGroup& group, const std::vector<std::size_t>& columns) {
   std::vector<std::size_t> order(group.rows.size());
   std::iota(order.begin(), order.end(), 0);
-  return order;
-}
-
-std::vector<std::size_t> sorted_by(const LineGroup& group, const std::vector<std::size_t>& columns) {
-  std::vector<std::size_t> order = in_order(group);
+  if (columns.empty()) return order;
   std::ranges::stable_sort(order, [&](std::size_t a, std::size_t b) {
     for (const std::size_t column : columns) {
       const PrintedNumber& first = group.rows[a][column];
@@ -100,20 +98,112 @@ bool follows_a_setting(const LineGroup& ours, std::size_t count, const Leeway& l
          (std::ranges::any_of(leeway.settings, is_in_proportion) || is_in_proportion(product));
 }
 
+// A time is the model's if plain runs repeat many digits of it. A column of times is the clock's if any of them moves.
+void judge_times(LineGroup& ours, const LineGroup* theirs, bool is_second_run) {
+  for (std::size_t column = 0; column < ours.rows.front().size(); ++column) {
+    const auto is_same = [&](const Numbers& row, const Numbers& other) {
+      return row[column].meaning != Meaning::time || row[column].text == other[column].text;
+    };
+    const bool moves = theirs == nullptr || !std::ranges::equal(ours.rows, theirs->rows, is_same);
+    for (Numbers& row : ours.rows) {
+      PrintedNumber& number = row[column];
+      if (number.meaning == Meaning::time)
+        number.is_loose = moves || (is_second_run ? !is_precise(number) : number.is_loose);
+    }
+  }
+}
+
+bool has_results_in(const LineGroup& group) {
+  return group.is_steady && !std::ranges::all_of(group.rows | std::views::join, &PrintedNumber::is_loose);
+}
+
+struct Cell {
+  std::size_t row;
+  std::size_t column;
+  const Numbers* theirs;
+};
+
+// The groups have equally many rows. Ranks print in any order, so the rows are also tried sorted.
+std::vector<Cell> differing_cells(const LineGroup& ours, const LineGroup& theirs, const Leeway& leeway) {
+  const std::vector<double> remainders = remainders_of(ours, leeway.remainder);
+  const auto differing_when_sorted_by = [&](const std::vector<std::size_t>& keys) {
+    const std::vector<std::size_t> our_order = sorted_by(ours, keys);
+    const std::vector<std::size_t> their_order = sorted_by(theirs, keys);
+    std::vector<Cell> cells;
+    for (std::size_t i = 0; i < our_order.size(); ++i) {
+      const Numbers& row = theirs.rows[their_order[i]];
+      for (std::size_t column = 0; column < row.size(); ++column) {
+        const PrintedNumber& expected = ours.rows[our_order[i]][column];
+        const bool is_remainder =
+            expected.meaning != Meaning::word && std::abs(row[column].value - expected.value) < remainders[column];
+        if (!expected.is_loose && !is_remainder && !agrees(row[column], expected, leeway))
+          cells.push_back({.row = our_order[i], .column = column, .theirs = &row});
+      }
+    }
+    return cells;
+  };
+  std::vector<Cell> cells = differing_when_sorted_by({});
+  if (cells.empty() || ours.is_ordered) return cells;
+  std::vector<std::size_t> keys;
+  for (std::size_t column = 0; column < ours.rows.front().size(); ++column) {
+    if (std::ranges::none_of(ours.rows, [&](const Numbers& row) { return row[column].is_loose; }))
+      keys.push_back(column);
+  }
+  std::vector<Cell> sorted = differing_when_sorted_by(keys);
+  return sorted.size() < cells.size() ? sorted : cells;
+}
+
+// On its way, a solver's residual may stray far from that of a plain run.
+bool ends_alike(const LineGroup& ours, const LineGroup* theirs, Leeway leeway) {
+  const auto count = static_cast<double>(ours.rows.size());
+  leeway.has_solver = true;
+  return theirs != nullptr && leeway.reorders != Leeway::Reorders::none && is_history(ours) &&
+         std::abs(static_cast<double>(theirs->rows.size()) - count) <= std::max(2.0, 0.02 * count) &&
+         std::ranges::equal(theirs->rows.back(), ours.rows.back(), [&](const auto& actual, const auto& expected) {
+           return expected.is_loose || agrees(actual, expected, leeway);
+         });
+}
+
+bool is_one_list(const LineGroup& group) { return group.is_named && group.is_ordered; }
+
+std::string describe(const LineGroup& ours, const Cell& cell) {
+  const Numbers& row = ours.rows[cell.row];
+  const std::string was = line_of(ours.shape, row);
+  const std::string is = line_of(ours.shape, *cell.theirs);
+  if (is_one_list(ours)) return fmt::format("result {} is {}, and the default's {}", cell.row + 1, is, was);
+  if (is != was) return fmt::format("it printed '{}', where a plain run printed '{}'", is, was);
+  return printable(fmt::format("it printed {} as number {} of the line '{}', where a plain run printed {}",
+                               (*cell.theirs)[cell.column].text, cell.column + 1, was, row[cell.column].text));
+}
+
+// The other rows of a column that differs agree only by chance. A few lines of one shape may be a result and a time.
+void loosen(LineGroup& group, const std::vector<Cell>& cells) {
+  constexpr std::size_t many_rows = 8;
+  const std::size_t enough = group.rows.size() < many_rows ? 2 : 1;
+  std::vector<std::size_t> counts(group.rows.front().size());
+  for (const Cell& cell : cells) {
+    group.rows[cell.row][cell.column].is_loose = true;
+    if (++counts[cell.column] != enough) continue;
+    for (Numbers& row : group.rows) row[cell.column].is_loose = true;
+  }
+}
+
 }  // namespace
 
 Expected::Expected(Printed first, bool is_file) : first_(std::move(first)) {
   for (const auto& [shape, complaint] : first_.complaints()) complaints_.insert(shape);
-  for (const LineGroup& group : first_.groups()) {
-    auto& is_loose = masks_.emplace_back().is_loose;
-    masks_.back().is_ordered = is_file && is_field(group);
-    for (const Row& row : group.rows) {
-      std::ranges::transform(row, std::back_inserter(is_loose.emplace_back()), [](const PrintedNumber& number) {
-        return number.meaning == Meaning::cost || (number.meaning == Meaning::time && !is_precise(number));
-      });
-    }
-    has_solver_ = has_solver_ || has_meaning(group, Meaning::residual) || has_meaning(group, Meaning::iterations);
+  for (LineGroup& group : first_.groups()) {
+    if (is_file) group.is_ordered = is_field(group);
+    for (PrintedNumber& number : group.rows | std::views::join) number.is_loose = number.is_cost_or_time();
   }
+}
+
+bool Expected::has_results() const { return std::ranges::any_of(first_.groups(), has_results_in); }
+
+bool Expected::has_solver() const {
+  return std::ranges::any_of(first_.groups(), [](const LineGroup& group) {
+    return has_meaning(group, Meaning::residual) || has_meaning(group, Meaning::iterations);
+  });
 }
 
 // Lines whose words differ, as by a file's name, are paired in their order.
@@ -140,157 +230,55 @@ std::vector<const LineGroup*> Expected::partners_in(const Printed& run) const {
   return partners;
 }
 
-bool Expected::counts(std::size_t group, std::size_t row, std::size_t column) const {
-  return !masks_[group].is_loose[row][column] &&
-         (has_several_runs_ || first_.groups()[group].rows[row][column].meaning != Meaning::time);
-}
-
-// A column of times is the clock's if any of them moves at all.
-void Expected::loosen_moving_times(std::size_t group, const LineGroup* theirs) {
-  const auto& rows = first_.groups()[group].rows;
-  auto& is_loose = masks_[group].is_loose;
-  for (std::size_t column = 0; column < rows.front().size(); ++column) {
-    const auto is_steady = [&](const Row& ours, const Row& other) {
-      return ours[column].meaning != Meaning::time || ours[column].text == other[column].text;
-    };
-    if (theirs != nullptr && std::ranges::equal(rows, theirs->rows, is_steady)) continue;
-    for (std::size_t row = 0; row < rows.size(); ++row) {
-      if (rows[row][column].meaning == Meaning::time) is_loose[row][column] = true;
-    }
-  }
-}
-
-bool Expected::has_results(std::size_t group) const {
-  const auto& rows = first_.groups()[group].rows;
-  for (std::size_t row = 0; row < rows.size() && masks_[group].is_steady; ++row) {
-    for (std::size_t column = 0; column < rows[row].size(); ++column) {
-      if (counts(group, row, column)) return true;
-    }
-  }
-  return false;
-}
-
-bool Expected::has_results() const {
-  for (std::size_t group = 0; group < masks_.size(); ++group) {
-    if (has_results(group)) return true;
-  }
-  return false;
-}
-
-// The groups have equally many rows. Ranks print in any order, so the rows are also tried sorted.
-std::vector<Expected::Cell> Expected::differing_cells(std::size_t group, const LineGroup& theirs,
-                                                      const Leeway& leeway) const {
-  const LineGroup& ours = first_.groups()[group];
-  const std::vector<double> remainders = remainders_of(ours, leeway.remainder);
-  const auto differing = [&](const std::vector<std::size_t>& our_order, const std::vector<std::size_t>& their_order) {
-    std::vector<Cell> cells;
-    for (std::size_t i = 0; i < our_order.size(); ++i) {
-      const Row& row = theirs.rows[their_order[i]];
-      for (std::size_t column = 0; column < row.size(); ++column) {
-        const PrintedNumber& expected = ours.rows[our_order[i]][column];
-        const bool is_remainder =
-            expected.meaning != Meaning::word && std::abs(row[column].value - expected.value) < remainders[column];
-        if (counts(group, our_order[i], column) && !is_remainder && !agrees(row[column], expected, leeway, has_solver_))
-          cells.push_back({.row = our_order[i], .column = column, .theirs = &row});
-      }
-    }
-    return cells;
-  };
-  const std::vector<std::size_t> order = in_order(ours);
-  std::vector<Cell> cells = differing(order, order);
-  if (cells.empty() || masks_[group].is_ordered) return cells;
-  std::vector<std::size_t> keys;
-  for (std::size_t column = 0; column < ours.rows.front().size(); ++column) {
-    if (std::ranges::all_of(order, [&](std::size_t row) { return counts(group, row, column); })) keys.push_back(column);
-  }
-  std::vector<Cell> sorted = differing(sorted_by(ours, keys), sorted_by(theirs, keys));
-  return sorted.size() < cells.size() ? sorted : cells;
-}
-
-// On its way, a solver's residual may stray far from that of a plain run.
-bool Expected::ends_alike(std::size_t group, const LineGroup& theirs, const Leeway& leeway) const {
-  const LineGroup& ours = first_.groups()[group];
-  const auto count = static_cast<double>(ours.rows.size());
-  if (leeway.reorders == Leeway::Reorders::none || !is_history(ours) ||
-      std::abs(static_cast<double>(theirs.rows.size()) - count) > std::max(2.0, 0.02 * count))
-    return false;
-  for (std::size_t column = 0; column < ours.rows.back().size(); ++column) {
-    if (counts(group, ours.rows.size() - 1, column) &&
-        !agrees(theirs.rows.back()[column], ours.rows.back()[column], leeway, true))
-      return false;
-  }
-  return true;
-}
-
-std::string Expected::describe(std::size_t group, const Cell& cell) const {
-  const LineGroup& ours = first_.groups()[group];
-  const Row& row = ours.rows[cell.row];
-  const std::string was = line_of(ours.shape, row);
-  const std::string is = line_of(ours.shape, *cell.theirs);
-  if (is != was) return fmt::format("it printed '{}', where a plain run printed '{}'", is, was);
-  return printable(fmt::format("it printed {} as number {} of the line '{}', where a plain run printed {}",
-                               (*cell.theirs)[cell.column].text, cell.column + 1, was, row[cell.column].text));
-}
-
 std::string Expected::add_plain_run(const Printed& run, const Leeway& leeway) {
   std::string found;
-  has_several_runs_ = true;
+  const bool is_second_run = !std::exchange(has_several_runs_, true);
   for (const auto& [shape, complaint] : run.complaints()) complaints_.insert(shape);
   const auto partners = partners_in(run);
   const Leeway rounding{.reorders = std::max(leeway.reorders, Leeway::Reorders::doubles),
-                        .tolerance = leeway.tolerance};
-  for (std::size_t group = 0; group < masks_.size(); ++group) {
-    const LineGroup& ours = first_.groups()[group];
-    const LineGroup* theirs = partners[group];
-    Mask& mask = masks_[group];
-    if (!mask.is_steady) continue;
-    loosen_moving_times(group, theirs);
+                        .tolerance = leeway.tolerance,
+                        .has_solver = has_solver()};
+  for (auto partner = partners.begin(); LineGroup& ours : first_.groups()) {
+    const LineGroup* theirs = *partner++;
+    if (!ours.is_steady) continue;
+    judge_times(ours, theirs, is_second_run);
     if (theirs == nullptr || theirs->rows.size() != ours.rows.size()) {
-      mask.is_steady = theirs != nullptr && ends_alike(group, *theirs, rounding);
-      if (mask.is_steady) reorders_ = rounding.reorders;
-      if (!mask.is_steady)
+      ours.is_steady = ends_alike(ours, theirs, rounding);
+      if (ours.is_steady) reorders_ = rounding.reorders;
+      if (!ours.is_steady)
         found = "plain runs differ in how often they print '" + line_of(ours.shape, ours.rows[0]) + '\'';
       continue;
     }
-    mask.is_ordered = mask.is_ordered && differing_cells(group, *theirs, rounding).empty();
-    const std::vector<Cell> cells = differing_cells(group, *theirs, rounding);
-    if (cells.size() < differing_cells(group, *theirs, {}).size() && cells.empty()) reorders_ = rounding.reorders;
-    std::vector<std::size_t> counts(ours.rows.front().size());
-    for (const Cell& cell : cells) {
-      if (found.empty()) found = describe(group, cell);
-      mask.is_loose[cell.row][cell.column] = true;
-      ++counts[cell.column];
-    }
-    // The other rows of such a column agree only by chance. A few lines of one shape may be a result and a time.
-    constexpr std::size_t many_rows = 8;
-    for (std::size_t column = 0; column < counts.size(); ++column) {
-      if (counts[column] < (ours.rows.size() < many_rows ? 2U : 1U)) continue;
-      for (auto& row : mask.is_loose) row[column] = true;
-    }
+    ours.is_ordered = ours.is_ordered && differing_cells(ours, *theirs, rounding).empty();
+    const std::vector<Cell> cells = differing_cells(ours, *theirs, rounding);
+    if (cells.empty() && !differing_cells(ours, *theirs, {}).empty()) reorders_ = rounding.reorders;
+    if (!cells.empty() && found.empty()) found = describe(ours, cells.front());
+    loosen(ours, cells);
   }
   return found;
 }
 
 std::string Expected::difference(const Printed& run, Leeway leeway) const {
   leeway.reorders = std::max(leeway.reorders, reorders_);
+  leeway.has_solver = has_solver();
   const auto partners = partners_in(run);
-  for (std::size_t group = 0; group < masks_.size(); ++group) {
-    const LineGroup& ours = first_.groups()[group];
-    const LineGroup* theirs = partners[group];
+  for (auto partner = partners.begin(); const LineGroup& ours : first_.groups()) {
+    const LineGroup* theirs = *partner++;
     if (leeway.is_another_config() && ours.is_in_warning) continue;
-    if (!has_results(group) || (theirs != nullptr && ends_alike(group, *theirs, leeway))) continue;
+    if (!has_results_in(ours) || ends_alike(ours, theirs, leeway)) continue;
     const std::size_t count = theirs != nullptr ? theirs->rows.size() : 0;
     if (count != ours.rows.size()) {
       if (follows_a_setting(ours, count, leeway)) continue;
+      if (is_one_list(ours)) return fmt::format("it printed {} results, and the default {}", count, ours.rows.size());
       return fmt::format("it printed {} line(s) like '{}', where a plain run printed {}", count,
                          line_of(ours.shape, ours.rows.back()), ours.rows.size());
     }
-    if (const auto cells = differing_cells(group, *theirs, for_line(ours.shape, leeway)); !cells.empty())
-      return describe(group, cells.front());
+    if (const auto cells = differing_cells(ours, *theirs, for_line(ours.shape, leeway)); !cells.empty())
+      return describe(ours, cells.front());
   }
   for (const LineGroup& group : run.groups()) {
-    if (std::ranges::any_of(group.rows.front(), is_alarming, &PrintedNumber::text) &&
-        std::ranges::count(partners, &group) == 0)
+    const bool matters = group.is_named || std::ranges::any_of(group.rows.front(), is_alarming, &PrintedNumber::text);
+    if (matters && first_.find(group.shape) == nullptr && std::ranges::count(partners, &group) == 0)
       return fmt::format("it printed '{}', which no plain run did", line_of(group.shape, group.rows.front()));
   }
   for (const auto& [shape, complaint] : run.complaints()) {

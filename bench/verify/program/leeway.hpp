@@ -17,13 +17,15 @@ struct Leeway {
   Reorders reorders = Reorders::none;
   /// The user's share and amount, if any.
   std::vector<double> tolerance{};
+  /// The share by which a real number may move, whatever is reordered.
+  double least_share = 0;
   /// Values that the program may just be echoing: the plain run's, and the other's in its place.
   std::vector<std::pair<double, double>> settings{};
   /// The names of the axes and the command's arguments, by which a line shows that it is such an echo.
   std::string setting_words{};
   /// What cancelling terms may leave in a column of a file whose numbers reach 1. Smaller columns get that much less.
   double remainder = 0;
-  /// Whether the program prints a residual or a count of iterations, so that a file may be a solver's history.
+  /// Whether the program iterates until it converges, which leaves its results only as precise as that.
   bool has_solver = false;
 
   /// Whether the run was asked to work in another way. It may then warn otherwise, and have other ranks or threads that
@@ -35,7 +37,6 @@ struct Leeway {
   bool is_tolerated(double actual, double expected) const;
 };
 
-/// `has_solver` says that the program iterates until it converges, which leaves its results only as precise as that.
-bool agrees(const PrintedNumber& actual, const PrintedNumber& expected, const Leeway& leeway, bool has_solver);
+bool agrees(const PrintedNumber& actual, const PrintedNumber& expected, const Leeway& leeway);
 
 }  // namespace teamtune

@@ -43,13 +43,11 @@ struct SplitLine {
   }
 };
 
-// Of a time such as 0:01:23.5; zero when the text starts with none.
+// Zero when the text starts with no clock. A long first part, or a comma, more likely parts two results.
 std::size_t clock_length(std::string_view text) {
   const std::string_view clock = text.substr(0, text.find_first_not_of("0123456789:."));
-  const std::size_t colon = clock.find(':');
-  const bool is_clock = colon > 0 && colon <= 2 && clock.size() >= colon + 3 && is_digit(clock[colon + 1]) &&
-                        is_digit(clock[colon + 2]) && (clock.size() == colon + 3 || !is_digit(clock[colon + 3]));
-  return is_clock ? clock.size() : 0;
+  std::string_view rest = clock;
+  return clock.find(':') <= 2 && take_clock(rest) ? clock.size() : 0;
 }
 
 bool is_checksum(std::string_view word) {
@@ -111,12 +109,12 @@ std::string PrintedNumber::digits() const {
   return digits;
 }
 
-void Printed::add(const std::string& shape, std::vector<PrintedNumber> row) {
-  if (groups_.size() == most_shapes && find(shape) == nullptr) return;
+void Printed::add(const std::string& shape, std::vector<PrintedNumber> row, bool is_named) {
+  if (!is_named && groups_.size() == most_shapes && find(shape) == nullptr) return;
   const auto [position, is_new] = position_by_shape_.try_emplace(shape, groups_.size());
-  if (is_new) groups_.push_back({.shape = shape, .rows = {}, .is_in_warning = is_in_warning_});
+  if (is_new) groups_.push_back({.shape = shape, .rows = {}, .is_in_warning = is_in_warning_, .is_named = is_named});
   auto& rows = groups_[position->second].rows;
-  if (rows.size() == most_rows) rows.pop_front();
+  if (!is_named && rows.size() == most_rows) rows.pop_front();
   rows.push_back(std::move(row));
 }
 
@@ -135,24 +133,28 @@ void Printed::add_line(std::string_view line) {
     return;
   }
   give_meanings(split, heading_);
-  add(split.shape(), std::move(split.numbers));
+  add(split.shape(), std::move(split.numbers), false);
 }
 
-void Printed::add_line(std::string_view line, const std::vector<std::string>& captured) {
+void Printed::add_line(std::string_view line, const std::vector<std::string_view>& captured) {
   SplitLine split;
-  std::string_view rest = line;
-  for (const std::string& text : captured) {
-    const std::size_t at = std::min(rest.find(text), rest.size());
-    split.texts.back() = split_line(rest.substr(0, at)).texts.back();
-    split.add(trim(text), number_at_start(trim(text)).first, Meaning::result);
-    rest.remove_prefix(std::min(rest.size(), at + text.size()));
+  for (const std::string_view text : captured) {
+    const std::size_t at = std::min(line.find(text), line.size());
+    split.texts.back() = split_line(line.substr(0, at)).texts.back();
+    split.add(text, number_at_start(text).first, Meaning::result);
+    line.remove_prefix(std::min(line.size(), at + text.size()));
   }
-  split.texts.back() = split_line(rest).texts.front();
+  split.texts.back() = split_line(line).texts.front();
   give_meanings(split, {});
   for (PrintedNumber& number : split.numbers) {
     if (number.is_cost_or_time()) number.meaning = Meaning::result;
   }
-  add(split.shape(), std::move(split.numbers));
+  add(split.shape(), std::move(split.numbers), true);
+}
+
+void Printed::add_in_order(std::string_view captured) {
+  add("#", {{.text = std::string(captured), .value = number_at_start(captured).first}}, true);
+  groups_.back().is_ordered = true;
 }
 
 const LineGroup* Printed::find(const std::string& shape) const {

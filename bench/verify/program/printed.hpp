@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <deque>
 #include <map>
+#include <span>
 #include <string>
 #include <string_view>
 #include <unordered_map>
@@ -33,6 +34,8 @@ struct PrintedNumber {
   std::string text;
   double value = 0;
   Meaning meaning = Meaning::result;
+  /// Whether `Expected` lets it have any value.
+  bool is_loose = false;
 
   /// Those before its exponent.
   std::string digits() const;
@@ -45,6 +48,12 @@ struct LineGroup {
   std::string shape;
   std::deque<std::vector<PrintedNumber>> rows;
   bool is_in_warning = false;
+  /// Whether the user has named its numbers as the results.
+  bool is_named = false;
+  /// Whether its rows must keep their order.
+  bool is_ordered = false;
+  /// Whether plain runs all print it equally often, as far as `Expected` knows.
+  bool is_steady = true;
 };
 
 /// A line that warns, or reports an error.
@@ -55,23 +64,26 @@ struct Complaint {
 
 class Printed {
  public:
-  /// Of lines with one shape, the last so many count; and of shapes, the first so many.
+  /// Of lines with one shape, the last so many count; and of shapes, the first so many. Named results all count.
   static constexpr std::size_t most_rows = 100'000;
   static constexpr std::size_t most_shapes = 100'000;
 
   void add_line(std::string_view line);
   /// The same, with only these parts of the line as its numbers. They are results, whatever the words say.
-  void add_line(std::string_view line, const std::vector<std::string>& captured);
+  void add_line(std::string_view line, const std::vector<std::string_view>& captured);
+  /// The next of one list of named results, in which only the order tells which is which.
+  void add_in_order(std::string_view captured);
 
   /// In the order of their first lines.
   const std::vector<LineGroup>& groups() const { return groups_; }
+  std::span<LineGroup> groups() { return groups_; }
   /// Null when no line has this shape.
   const LineGroup* find(const std::string& shape) const;
   /// The first of each shape.
   const std::map<std::string, Complaint>& complaints() const { return complaints_; }
 
  private:
-  void add(const std::string& shape, std::vector<PrintedNumber> row);
+  void add(const std::string& shape, std::vector<PrintedNumber> row, bool is_named);
 
   std::vector<LineGroup> groups_;
   std::unordered_map<std::string, std::size_t> position_by_shape_;
