@@ -54,23 +54,31 @@ bool is_among(std::string_view list, std::string_view word) {
 
 bool is_letter(unsigned char letter) { return std::isalpha(letter) != 0; }
 
-// The last few, from the last phrase that has any. Both total_time and totalTime are two.
-std::vector<std::string> label_words(std::string_view before) {
-  std::vector<std::string> words;
-  bool has_ended = false;
-  for (std::size_t i = 0; i < before.size(); ++i) {
-    const auto letter = static_cast<unsigned char>(before[i]);
-    has_ended = has_ended || std::string_view(",;|:").find(before[i]) != std::string_view::npos;
-    if (!is_letter(letter)) continue;
-    if (std::exchange(has_ended, false)) words.clear();
-    const auto last = static_cast<unsigned char>(i > 0 ? before[i - 1] : ' ');
-    if (words.empty() || !is_letter(last) || (std::isupper(letter) != 0 && std::islower(last) != 0))
-      words.emplace_back();
-    words.back() += static_cast<char>(std::tolower(letter));
+using Words = std::vector<std::string>;
+
+// In lower case. Both total_time and totalTime are two.
+Words words_in(std::string_view text) {
+  Words words;
+  for (unsigned char last = ' '; const unsigned char letter : text) {
+    if (is_letter(letter)) {
+      if (!is_letter(last) || (std::isupper(letter) != 0 && std::islower(last) != 0)) words.emplace_back();
+      words.back() += static_cast<char>(std::tolower(letter));
+    }
+    last = letter;
   }
-  constexpr std::ptrdiff_t most = 4;
-  if (std::ssize(words) > most) words.erase(words.begin(), words.end() - most);
   return words;
+}
+
+bool has_any(const Words& words, std::string_view list) {
+  return std::ranges::any_of(words, [&](const std::string& word) { return is_among(list, word); });
+}
+
+// The last few, from the last phrase that has any.
+Words label_words(std::string_view before) {
+  constexpr std::ptrdiff_t most = 4;
+  while (!before.empty() && !is_letter(before.back())) before.remove_suffix(1);
+  const Words words = words_in(before.substr(before.find_last_of(",;|:") + 1));
+  return {words.end() - std::min(most, std::ssize(words)), words.end()};
 }
 
 // The word that follows a number, and what follows that.
@@ -90,22 +98,10 @@ bool is_per_second(std::string_view text) {
   return false;
 }
 
-template <class Test>
-bool has_word(std::string_view text, const Test& passes) {
-  for (auto start = text.begin(); start != text.end();) {
-    const auto end = std::find_if_not(start, text.end(), is_letter);
-    if (passes(std::string_view(start, end))) return true;
-    start = std::find_if(end, text.end(), is_letter);
-  }
-  return false;
-}
-
 // As in "did not converge", or "converged = F".
 bool denies_success(std::string_view line) {
-  const auto has = [&](std::string_view list) {
-    return has_word(line, [&](std::string_view word) { return is_among(list, word); });
-  };
-  return has(" unconverged nonconverged ") || (has(claim_words) && has(denials));
+  const Words words = words_in(lowered(line));
+  return has_any(words, " unconverged nonconverged ") || (has_any(words, claim_words) && has_any(words, denials));
 }
 
 }  // namespace
@@ -114,10 +110,8 @@ Meaning meaning_between(std::string_view before, std::string_view after, bool ha
   const auto [unit, rest] = next_word(after);
   const bool is_a_label = has_next && rest.find_first_not_of(" \t:=") == std::string_view::npos;
   const bool is_assigned = is_a_label && rest.find_first_of(":=") != std::string_view::npos;
-  const std::vector<std::string> words = label_words(before);
-  const auto has = [&](std::string_view list) {
-    return std::ranges::any_of(words, [&](const std::string& word) { return is_among(list, word); });
-  };
+  const Words words = label_words(before);
+  const auto has = [&](std::string_view list) { return has_any(words, list); };
   if (is_among(iteration_words, unit) && !is_a_label && !is_per_second(after)) return Meaning::iterations;
 
   const std::string_view per = unit.substr(0, unit.find('/'));
@@ -152,8 +146,9 @@ bool reports_error(std::string_view line, bool has_numbers) {
 
 bool may_echo(std::string_view line, std::string_view settings) {
   const std::string lower = lowered(line);
-  return has_word(lowered(settings) + " thread rank proc task core cpu worker",
-                  [&](std::string_view word) { return word.size() >= 3 && lower.find(word) != std::string::npos; });
+  return std::ranges::any_of(
+      words_in(lowered(settings) + " thread rank proc task core cpu worker"),
+      [&](const std::string& word) { return word.size() >= 3 && lower.find(word) != std::string::npos; });
 }
 
 bool is_verdict(std::string_view word) { return is_among(good_verdicts, word) || is_among(bad_verdicts, word); }
