@@ -2,11 +2,12 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <charconv>
+#include <iterator>
 #include <map>
 #include <teamtune/errors.hpp>
 
-#include "compare/programs.hpp"
 #include "recorded/unpacked_file.hpp"
 #include "support/json.hpp"
 
@@ -34,14 +35,33 @@ std::map<int, std::string> files_by_rank(const std::filesystem::path& file) {
   return files;
 }
 
+// Of all the programs that the command ran on it.
 LaunchResults read_rank(const std::string& file, Metric metric) {
   LaunchResults results;
-  for (int number = 1; has_text(fmt::format("{}~{}", file, number)); ++number)
-    add_next_program(results, decode_launch(read_unpacked(fmt::format("{}~{}", file, number)), metric));
+  const auto add = [&](const std::string& name) {
+    LaunchResults next = decode_launch(read_unpacked(name), metric);
+    std::ranges::move(next.observations, std::back_inserter(results.observations));
+    if (results.machine.empty()) results.machine = next.machine;
+    if (results.warning.empty()) results.warning = next.warning;
+  };
+  for (int number = 1; has_text(fmt::format("{}~{}", file, number)); ++number) add(fmt::format("{}~{}", file, number));
   // The last program leaves it empty when none of its benchmarks was asked for.
-  if (results.observations.empty() || has_text(file))
-    add_next_program(results, decode_launch(read_unpacked(file), metric));
+  if (results.observations.empty() || has_text(file)) add(file);
+  number_namesakes(results.observations);
   return results;
+}
+
+void add_errors_of_rank(LaunchResults& launch, const LaunchResults& other, int rank) {
+  for (const Observation& observed : other.observations) {
+    if (observed.cause.empty() || observed.skipped || observed.cause == no_time_cause) continue;
+    const std::string name = observed.name + " (other ranks)";
+    const auto is_told = [&](const Observation& known) {
+      return known.name == name || (known.name == observed.name && !known.cause.empty());
+    };
+    if (std::ranges::any_of(launch.observations, is_told)) continue;
+    launch.observations.push_back(
+        {.name = name, .selector = observed.selector, .cause = fmt::format("on rank {}: {}", rank, observed.cause)});
+  }
 }
 
 }  // namespace

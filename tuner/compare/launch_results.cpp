@@ -1,3 +1,6 @@
+// A user's counters share each row with Google Benchmark's own fields, and may have the same names. Two facts tell them
+// apart: a counter comes after the fields, and it is a number, which no optional field is.
+
 #include "compare/launch_results.hpp"
 
 #include <fmt/format.h>
@@ -9,9 +12,7 @@
 #include <unordered_map>
 #include <unordered_set>
 
-#include "benchmark_rows.hpp"
 #include "benchmark_text.hpp"
-#include "compare/programs.hpp"
 #include "journal/environment.hpp"
 #include "measure/statistics.hpp"
 #include "recorded/unpacked_file.hpp"
@@ -19,6 +20,107 @@
 
 namespace teamtune {
 namespace {
+
+// One element of "benchmarks".
+struct BenchmarkRow {
+  std::string name;
+  /// "mean", "stddev" and so on; empty for a repetition.
+  std::string aggregate;
+  /// Files from before version 1.5 do not say which rows are aggregates.
+  bool may_be_aggregate = false;
+  /// Tells apart two benchmarks that were registered under one name.
+  std::pair<int, int> registration;
+  Observation observed;
+  bool has_time = false;
+};
+
+// Finds a key in logarithmic time, however many a row has.
+using Document = nlohmann::json;
+
+double seconds_in_time_unit(const std::string& unit) {
+  static const std::map<std::string, double> units{{"ns", 1e-9}, {"us", 1e-6}, {"ms", 1e-3}, {"s", 1}};
+  const auto found = units.find(unit);
+  if (found == units.end()) throw InputError(fmt::format("time_unit '{}' is none of ns, us, ms and s", unit));
+  return found->second;
+}
+
+// For a text or a flag that a row may lack. A counter that was NaN has become null.
+template <class Type>
+auto unless_counter(const Document& row, const char* name, const Type& absent) {
+  const auto found = row.find(name);
+  const bool is_counter = found != row.end() && (found->is_number() || found->is_null());
+  return is_counter ? decltype(field_or(row, name, absent))(absent) : field_or(row, name, absent);
+}
+
+// Older versions have no such index, and write every counter with a point.
+int index_in(const Document& row, const char* name) {
+  const auto found = row.find(name);
+  return found != row.end() && (found->is_number_float() || found->is_null()) ? 0 : field_or(row, name, 0);
+}
+
+// Such a row has no time.
+bool is_fitted_complexity(const Document& row) {
+  return !unless_counter(row, "big_o", "").empty() ||
+         (row.contains("rms") && !row.contains("real_time") && !row.contains("cpu_time"));
+}
+
+BenchmarkRow decode_row(const Document& row, const char* metric) {
+  if (!row.contains("name")) throw InputError("it has no name");
+  BenchmarkRow run{.name = unless_counter(row, "run_name", field_or(row, "name", "")),
+                   .aggregate = unless_counter(row, "aggregate_name", ""),
+                   .registration = {index_in(row, "family_index"), index_in(row, "per_family_instance_index")},
+                   .observed = {.name = {},
+                                .selector = unless_counter(row, "problem_name", ""),
+                                .rough = unless_counter(row, "rough", false)}};
+  run.may_be_aggregate = run.aggregate.empty() && unless_counter(row, "run_type", "") != "iteration";
+  const auto time = row.find(metric);
+  if (unless_counter(row, "error_occurred", false)) {
+    run.observed.cause = unless_counter(row, "error_message", "");
+    if (run.observed.cause.empty()) run.observed.cause = "an error with no message";
+  } else if (unless_counter(row, "skipped", false)) {
+    run.observed.cause = unless_counter(row, "skip_message", "");
+    run.observed.skipped = true;
+  } else if (time != row.end() && !time->is_null()) {
+    if (!time->is_number()) throw InputError(fmt::format("{} is a {}, not a number", metric, time->type_name()));
+    run.observed.seconds = std::max(0.0, time->get<double>() * seconds_in_time_unit(field_or(row, "time_unit", "ns")));
+  }
+  run.has_time = time != row.end() || !run.observed.cause.empty() || run.observed.skipped;
+  return run;
+}
+
+// Returns the context. Each row is dropped from the document once it is in `rows`, so a large file never becomes a
+// tree.
+Document parse_rows(const std::string& json, const char* metric, std::vector<BenchmarkRow>& rows) {
+  bool in_benchmarks = false;
+  std::size_t count = 0;
+  std::unordered_set<std::string> keys;
+  const auto keeps = [&](int depth, Document::parse_event_t event, const Document& parsed) {
+    using enum Document::parse_event_t;
+    if (depth == 1 && event == key) {
+      in_benchmarks = parsed == "benchmarks";
+      keys.clear();
+    }
+    // Of two keys with one name, the first is Google Benchmark's. That goes for a user's context too.
+    if (event == key && depth == (in_benchmarks ? 3 : 2)) return keys.insert(parsed.get<std::string>()).second;
+    if (!in_benchmarks || event == key) return true;
+    if (depth == 1 && event != array_start && event != array_end) throw InputError("benchmarks must be a list");
+    if (depth != 2 || event == object_start) return true;
+
+    keys.clear();
+    in_file(fmt::format("benchmark {}", ++count), [&] {
+      if (event != object_end) throw InputError("it must be an object");
+      if (!is_fitted_complexity(parsed)) rows.push_back(decode_row(parsed, metric));
+    });
+    return false;
+  };
+  try {
+    return Document::parse(json, keeps)["context"];
+  } catch (const Document::parse_error& error) {
+    throw InputError(syntax_fault(json, error.byte, json_error_text(error)));
+  } catch (const Document::exception& error) {
+    throw InputError("not valid JSON: " + json_error_text(error));
+  }
+}
 
 // A name that merely ends in _mean stays a benchmark, unless its repetitions or its deviation are there too.
 void recognise_old_aggregates(std::vector<BenchmarkRow>& runs) {
@@ -81,28 +183,26 @@ std::vector<Observation> observations_of(const std::vector<BenchmarkRow>& runs) 
   }
   std::vector<Observation> observations;
   for (const std::string* name : names) {
-    for (int number = 1; const auto& [registration, rows] : benchmarks[*name]) {
+    for (const auto& [registration, rows] : benchmarks[*name]) {
       Observation& observed = observations.emplace_back(summarise(rows));
       observed.name = *name;
-      // Another benchmark may really be called "solve #2".
-      while (number > 1 && benchmarks.contains(observed.name)) observed.name = fmt::format("{} #{}", *name, number++);
-      number = std::max(number, 2);
       if (observed.selector.empty()) observed.selector = *name;
     }
   }
+  number_namesakes(observations);
   return observations;
 }
 
 // A user's own context may have any of these names, and is always text.
-nlohmann::json list_in(const nlohmann::json& context, const char* name) {
+Document list_in(const Document& context, const char* name) {
   const auto found = context.find(name);
-  return found != context.end() && found->is_array() ? *found : nlohmann::json::array();
+  return found != context.end() && found->is_array() ? *found : Document::array();
 }
 
 // The clock rate is left out, since on one machine it changes from launch to launch.
-Settings machine_of(const nlohmann::json& context) {
+Settings machine_of(const Document& context) {
   Settings machine;
-  const auto note = [&](const nlohmann::json& record, std::initializer_list<const char*> facts) {
+  const auto note = [&](const Document& record, std::initializer_list<const char*> facts) {
     for (const char* fact : facts) {
       if (const auto found = record.find(fact); found != record.end() && machine.find(fact) == nullptr)
         machine.set(fact, found->is_string() ? found->get<std::string>() : found->dump());
@@ -126,10 +226,23 @@ Settings machine_of(const nlohmann::json& context) {
 
 }  // namespace
 
+void number_namesakes(std::vector<Observation>& observations) {
+  // Another benchmark may really be called "solve #2".
+  std::unordered_map<std::string, int> last_numbers;
+  for (const Observation& observed : observations) last_numbers[observed.name] = 0;
+  for (Observation& observed : observations) {
+    const std::string name = observed.name;
+    int& number = last_numbers[name];
+    if (++number == 1) continue;
+    while (last_numbers.contains(observed.name = fmt::format("{} #{}", name, number))) ++number;
+  }
+}
+
 LaunchResults decode_launch(std::string text, Metric metric) {
   const char* field = metric == Metric::real_time ? "real_time" : "cpu_time";
   const bool has_lost_start = restore_lost_start(text);
-  auto [context, runs] = parse_benchmark_file(strict_benchmark_json(std::move(text)), field);
+  std::vector<BenchmarkRow> runs;
+  const Document context = parse_rows(strict_benchmark_json(std::move(text)), field, runs);
   if (runs.empty()) throw InputError("it has no benchmarks");
   if (std::ranges::none_of(runs, &BenchmarkRow::has_time))
     throw InputError(fmt::format("it has no times: none of its {} benchmarks has a {}", runs.size(), field));

@@ -57,6 +57,12 @@ struct LaunchResults {
   std::string warning{};
 };
 
+/// The cause of a benchmark that reported no error, and yet has no time.
+inline constexpr const char* no_time_cause = "its time is missing, zero or not a number";
+
+/// Of those with one name, all but the first get a number, as in "solve #2".
+void number_namesakes(std::vector<Observation>& observations);
+
 /// Reads Google Benchmark's JSON as programs really print it. Throws InputError with the cause.
 LaunchResults decode_launch(std::string text, Metric metric);
 

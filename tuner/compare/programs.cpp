@@ -40,32 +40,6 @@ void shorten_programs(std::vector<LaunchResults>& launches) {
 
 }  // namespace
 
-void add_next_program(LaunchResults& launch, LaunchResults next) {
-  std::set<std::string> taken;
-  for (const Observation& observed : launch.observations) taken.insert(observed.name);
-  for (Observation& observed : next.observations) {
-    const std::string name = observed.name;
-    for (int number = 2; !taken.insert(observed.name).second; ++number)
-      observed.name = fmt::format("{} #{}", name, number);
-    launch.observations.push_back(std::move(observed));
-  }
-  if (launch.machine.empty()) launch.machine = next.machine;
-  if (launch.warning.empty()) launch.warning = next.warning;
-}
-
-void add_errors_of_rank(LaunchResults& launch, const LaunchResults& other, int rank) {
-  for (const Observation& observed : other.observations) {
-    if (observed.cause.empty() || observed.skipped || observed.cause == no_time_cause) continue;
-    const std::string name = observed.name + " (other ranks)";
-    const auto is_told = [&](const Observation& known) {
-      return known.name == name || (known.name == observed.name && !known.cause.empty());
-    };
-    if (std::ranges::any_of(launch.observations, is_told)) continue;
-    launch.observations.push_back(
-        {.name = name, .selector = observed.selector, .cause = fmt::format("on rank {}: {}", rank, observed.cause)});
-  }
-}
-
 std::vector<std::string> tell_programs_apart(std::array<std::vector<LaunchResults>, 2>& sides) {
   std::array<std::set<std::string>, 2> programs;
   std::map<std::string, std::array<std::set<std::string>, 2>> programs_by_name;
