@@ -12,11 +12,11 @@ namespace teamtune {
 namespace {
 
 // Of one launch of each benchmark, from the least up. None for a suite that is too small to tell its noise.
-std::vector<double> launch_variances(const std::vector<ComparedRow>& rows) {
+std::vector<double> launch_variances(const Evidence& evidence) {
   constexpr std::size_t fewest_benchmarks = 6;
   std::vector<double> variances;
-  for (const ComparedRow& row : rows) {
-    if (row.launch_variance) variances.push_back(*row.launch_variance);
+  for (const History& history : evidence.histories()) {
+    if (const auto variance = launch_variance(history)) variances.push_back(*variance);
   }
   std::ranges::sort(variances);
   return variances.size() < fewest_benchmarks ? std::vector<double>() : variances;
@@ -33,7 +33,7 @@ bool is_within_common_noise(const History& history, const ComparedRow& row, cons
   if (!row.ratio || history.repetition_variance > 0 || launches >= enough_launches || variances.empty()) return false;
   const double variance = variances[launches <= very_few_launches ? variances.size() * 3 / 4 : variances.size() / 3];
   const Estimate change{.centre = std::abs(std::log(*row.ratio)),
-                        .standard_error = std::sqrt(variance * weight_of(row)),
+                        .standard_error = std::sqrt(variance * weight_of(row.launches)),
                         .degrees_of_freedom = many_degrees};
   return !is_faster(change, {.risk = risk});
 }
@@ -98,15 +98,11 @@ Comparison make_comparison(const Evidence& evidence, const Criteria& criteria, s
 
 Comparison compare(const Evidence& evidence, const Criteria& criteria) {
   const double risk = false_alarm_rate / evidence.tests();
+  const std::vector<double> variances = launch_variances(evidence);
   std::vector<ComparedRow> rows;
-  rows.reserve(evidence.histories().size());
-  for (const History& history : evidence.histories())
-    rows.push_back(judge(history, criteria, Design::independent, risk));
-  const std::vector<double> variances = launch_variances(rows);
-  for (std::size_t i = 0; i < rows.size(); ++i) {
-    const History& history = evidence.histories()[i];
-    if (is_within_common_noise(history, rows[i], variances, risk))
-      rows[i] = judge(history, criteria, Design::independent, 0);
+  for (const History& history : evidence.histories()) {
+    ComparedRow& row = rows.emplace_back(judge(history, criteria, Design::independent, risk));
+    if (is_within_common_noise(history, row, variances, risk)) row = judge(history, criteria, Design::independent, 0);
   }
   return make_comparison(evidence, criteria, std::move(rows), nullptr);
 }

@@ -109,8 +109,6 @@ struct ComparedRow {
   bool is_undecided = false;
   /// For each side, in one launch of the program; zero for anything but kernels.
   std::array<double, 2> kernel_launches{};
-  /// Of the logarithm of one launch's time. None with under three launches.
-  std::optional<double> launch_variance{};
 
   void add_note(const std::string& text) { note += (note.empty() ? "" : "; ") + text; }
 };

@@ -99,9 +99,8 @@ class Gate {
     decided_.resize(evidence_.histories().size());
     std::vector<ComparedRow> rows;
     for (std::size_t i = 0; i < decided_.size(); ++i) {
-      // A decided row may have run again beside others, and its failures and its noise then still count.
+      // A decided row may have run again beside others, and its failures then still count.
       ComparedRow row = judge(evidence_.histories()[i], plan_.criteria, Design::paired, risk);
-      if (decided_[i]) decided_[i]->launch_variance = row.launch_variance;
       rows.push_back(decided_[i] && row.outcome != Outcome::error ? *decided_[i] : std::move(row));
     }
     Comparison comparison = make_comparison(evidence_, plan_.criteria, std::move(rows), [&](std::size_t rounds) {

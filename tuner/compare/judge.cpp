@@ -118,8 +118,15 @@ void describe_kernel(const History& history, ComparedRow& row) {
 
 }  // namespace
 
-double weight_of(const ComparedRow& row) {
-  return (1 / static_cast<double>(row.launches[0])) + (1 / static_cast<double>(row.launches[1]));
+double weight_of(const std::array<std::size_t, 2>& launches) {
+  return (1 / static_cast<double>(launches[0])) + (1 / static_cast<double>(launches[1]));
+}
+
+std::optional<double> launch_variance(const History& history) {
+  const Times times = times_of(history, Design::independent);
+  const auto slowdown = slowdown_of(times, Design::independent);
+  if (!slowdown) return std::nullopt;
+  return std::pow(slowdown->standard_error, 2) / weight_of({times[0].size(), times[1].size()});
 }
 
 double repetition_noise(const History& history, const ComparedRow& row) {
@@ -139,19 +146,9 @@ std::string_view to_string(Outcome outcome) {
 
 ComparedRow judge(const History& history, const Criteria& criteria, Design design, double risk) {
   ComparedRow row{.name = history.name};
-  Times times = times_of(history, Design::independent);
-  auto slowdown = slowdown_of(times, Design::independent);
-  if (slowdown) {
-    row.launch_variance =
-        std::pow(slowdown->standard_error, 2) / weight_of({.name = {}, .launches = {times[0].size(), times[1].size()}});
-  }
+  Times times = times_of(history, design);
   // A search may visit a config on both sides and never in the same round.
-  Times pairs = design == Design::paired ? times_of(history, design) : Times();
-  const bool is_paired = !pairs[baseline_side].empty();
-  if (is_paired) {
-    times = std::move(pairs);
-    slowdown = slowdown_of(times, Design::paired);
-  }
+  if (times[baseline_side].empty()) times = times_of(history, design = Design::independent);
   for (const Side side : {baseline_side, candidate_side}) {
     row.launches.at(side) = times.at(side).size();
     if (!times.at(side).empty()) row.seconds.at(side) = geometric_mean(times.at(side));
@@ -162,7 +159,8 @@ ComparedRow judge(const History& history, const Criteria& criteria, Design desig
 
   const auto& [before, after] = times;
   row.ratio = row.seconds[candidate_side] / row.seconds[baseline_side];
-  if (slowdown && !is_paired) allow_for_modes(*slowdown, history, row);
+  auto slowdown = slowdown_of(times, design);
+  if (slowdown && design == Design::independent) allow_for_modes(*slowdown, history, row);
   if (slowdown) judge_change(*slowdown, criteria, risk, row);
   if (row.outcome == Outcome::inconclusive) {
     const double gross = gross_factor(history, criteria, row);

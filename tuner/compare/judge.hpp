@@ -16,8 +16,11 @@ inline constexpr double rough_factor = 4;
 /// A gate decides nothing sooner, so that a failure which comes and goes can show in the baseline too.
 inline constexpr std::size_t fewest_rounds = 5;
 
-/// How much the variance of a launch adds to that of the row's ratio.
-double weight_of(const ComparedRow& row);
+/// Of the logarithm of one launch's time. None with under three launches.
+std::optional<double> launch_variance(const History& history);
+
+/// How much the variance of a launch adds to that of a ratio from so many launches a side.
+double weight_of(const std::array<std::size_t, 2>& launches);
 
 /// The standard deviation that the spread of its repetitions gives the logarithm of the row's ratio.
 double repetition_noise(const History& history, const ComparedRow& row);

@@ -1,4 +1,3 @@
-
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -34,7 +33,7 @@ class SuiteNoise {
       if (!row.ratio || !is_part_of_suite(history) || history.minor || (history.rough && !with_rough)) continue;
       ++rows_;
       repetitions_ = std::max(repetitions_, repetition_noise(history, row));
-      if (row.launch_variance) variances_.push_back(*row.launch_variance);
+      if (const auto variance = launch_variance(history)) variances_.push_back(*variance);
       const bool has_changed = row.outcome == Outcome::slower || row.outcome == Outcome::faster ||
                                (row.interval && (row.interval->low > 1 || row.interval->high < 1));
       if (looks_far_slower(history, row)) {
@@ -58,11 +57,11 @@ class SuiteNoise {
     if (!is_part_of_suite(history)) return limit;
     // When most rows are far slower, only noise that most rows have can explain it.
     const bool is_general = 2 * suspects_ > rows_;
-    const auto own = row.launch_variance;
+    const auto own = launch_variance(history);
     if (const double others = static_cast<double>(variances_.size()) - (own ? 1 : 0); others > 0) {
       const double variance =
           is_general ? variances_[variances_.size() / 3] : (variance_sum_ - own.value_or(0)) / others;
-      limit = std::max(limit, deviations * std::sqrt(std::max(0.0, variance) * weight_of(row)));
+      limit = std::max(limit, deviations * std::sqrt(std::max(0.0, variance) * weight_of(row.launches)));
     }
     if (is_general) return limit;
     // One other row that has moved in a quiet suite is more likely another change than noise.
@@ -87,7 +86,7 @@ std::size_t launches_to_decide(const History& history, const ComparedRow& row, d
   constexpr double for_four_in_five = 0.85;
   constexpr std::size_t most = 10'000;
   const double variance =
-      std::max(row.launch_variance.value_or(unknown_variance), variance_by_repetitions(history, row));
+      std::max(launch_variance(history).value_or(unknown_variance), variance_by_repetitions(history, row));
   std::size_t launches = std::max(fewest_rounds, std::ranges::min(row.launches) + 1);
   for (; launches < most; launches += 1 + (launches / 10)) {
     const auto count = static_cast<double>(launches);
