@@ -62,9 +62,7 @@ void keep_only_crashes(std::vector<Death>& deaths) {
 }
 
 // A write cut short leaves the start of a line; a power cut can leave zeros.
-bool looks_torn(const std::string& text) {
-  return (text.front() == '{' || text.front() == '\0') && !Json::accept(text);
-}
+bool looks_torn(const std::string& text) { return (text.front() == '{' || text.front() == '\0') && !is_json(text); }
 
 }  // namespace
 

@@ -31,6 +31,7 @@ std::size_t copy_as_strict_json(std::string_view text, std::size_t start, std::s
 Json parse_json(std::string_view text);
 /// The same in place of `document`, which is returned. As far as that has the same keys, nothing is allocated.
 const Json& parse_json_into(Json& document, std::string_view text);
+bool is_json(std::string_view text);
 
 /// An exception's message without the library's error number.
 std::string json_error_text(const std::exception& error);
@@ -68,5 +69,7 @@ auto field_or(const Object& object, const char* name, const Type& absent) {
 
 /// Bytes that are not UTF-8, as a crashing program may print, become U+FFFD.
 std::string dump(const Json& json, int indent = -1);
+/// Throws InputError for such bytes instead, which says that they are in `subject`.
+std::string dump_strictly(const Json& json, const std::string& subject);
 
 }  // namespace teamtune

@@ -33,7 +33,7 @@ void take_factory_note(const std::filesystem::path& folder, JournalWriter& journ
   std::getline(std::ifstream(factory_note(folder)), line);
   std::filesystem::remove(factory_note(folder));
   const auto culprit = journal.state().in_flight();
-  if (culprit && !culprit->config && Json::accept(line)) journal.begin(decode_settings(parse_json(line)));
+  if (culprit && !culprit->config && is_json(line)) journal.begin(decode_settings(parse_json(line)));
 }
 
 }  // namespace teamtune

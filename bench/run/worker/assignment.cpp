@@ -8,8 +8,8 @@ TEAMTUNE_JSON_FIELDS(Pass, number, end, has_time_to_spare)
 TEAMTUNE_JSON_FIELDS(Assignment, folder, stage, ranks, timeout_seconds, deadline, later_problems, pass, earlier_workers,
                      terminal, is_supervised, is_share, ranks_on_gpu, oversubscribed)
 
-std::string pack(const Assignment& assignment) { return Json(assignment).dump(); }
+std::string pack(const Assignment& assignment) { return dump(assignment); }
 
-Assignment unpack_assignment(const std::string& text) { return Json::parse(text).get<Assignment>(); }
+Assignment unpack_assignment(const std::string& text) { return parse_json(text).get<Assignment>(); }
 
 }  // namespace teamtune

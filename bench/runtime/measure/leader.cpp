@@ -61,7 +61,7 @@ void follow(Experiment& local, const Broadcast& broadcast, const std::function<v
   for (std::string text;;) {
     broadcast(text);
     on_order();
-    const Json order = Json::parse(text);
+    const Json order = parse_json(text);
     const int id = order[1];
     switch (order[0].get<Order>()) {
       case Order::prepare:

@@ -25,11 +25,7 @@ TEAMTUNE_JSON_FIELDS(Request, command, workloads, axes, out, seed, timeout_secon
 
 /// Throws InputError unless all its text is UTF-8.
 inline std::string dump_plan(const Json& plan) {
-  try {
-    return plan.dump();
-  } catch (const Json::type_error&) {
-    throw InputError("an argument or a value in the config file is not UTF-8 text");
-  }
+  return dump_strictly(plan, "an argument or a value in the config file");
 }
 
 }  // namespace teamtune

@@ -19,7 +19,7 @@ void write_site_plan(const std::filesystem::path& folder, const SitePlan& plan) 
 SitePlan read_site_plan(const std::filesystem::path& folder) {
   const std::string text = read_file(plan_file(folder));
   return in_file("the application links another version of teamtune than the one that started it",
-                 [&] { return Json::parse(text).get<SitePlan>(); });
+                 [&] { return parse_json(text).get<SitePlan>(); });
 }
 
 bool wants_site(const Request& request, const std::string& label) {

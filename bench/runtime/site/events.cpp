@@ -19,7 +19,7 @@ std::vector<SiteEvent> read_events(const std::filesystem::path& folder) {
   std::vector<SiteEvent> events;
   std::ifstream in = open_input(marker_file(folder));
   // A process that is killed may leave half a line.
-  for (std::string text; std::getline(in, text) && Json::accept(text);) events.push_back(parse_json(text));
+  for (std::string text; std::getline(in, text) && is_json(text);) events.push_back(parse_json(text));
   return events;
 }
 
