@@ -71,11 +71,8 @@ int dispatch(const std::string& program, const Arguments& arguments) {
     return 0;
   }
   const auto* command = std::ranges::find(commands, first, &Command::name);
-  if (command == commands.end()) {
-    Arguments known(commands.size());
-    std::ranges::transform(commands, known.begin(), &Command::name);
-    throw InputError(fmt::format("unknown command '{}'; {}", first, suggest(first, known)));
-  }
+  if (command == commands.end())
+    throw InputError(fmt::format("unknown command '{}'; {}", first, suggest(first, commands, &Command::name)));
   CLI::App app(command->purpose, program + ' ' + first);
   try {
     return command->run(app, {arguments.begin() + 1, arguments.end()});

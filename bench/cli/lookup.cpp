@@ -39,10 +39,8 @@ Settings parse_problem(const LookupOptions& options, const Settings& tuned_axes)
     const std::string text = argument.substr(equals + 1);
     const Value* example = tuned_axes.find(name);
     if (example == nullptr && !tuned_axes.empty()) {
-      std::vector<std::string> known;
-      for (const auto& [axis, value] : tuned_axes) known.push_back(axis);
-      throw InputError(
-          fmt::format("the table's {} has no axis '{}'; {}", options.workload, name, suggest(name, known)));
+      throw InputError(fmt::format("the table's {} has no axis '{}'; {}", options.workload, name,
+                                   suggest(name, tuned_axes, &Settings::Item::first)));
     }
     if (problem.find(name) != nullptr) throw InputError(fmt::format("axis {} is given twice", name));
     const auto number = parse_number(text);

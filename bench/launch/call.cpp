@@ -4,10 +4,10 @@
 #include <algorithm>
 #include <cctype>
 #include <teamtune/detail/kinds.hpp>
+#include <teamtune/escape.hpp>
 
 #include "launch/kernel_experiment.hpp"
 #include "launch/kind.hpp"
-#include "launch/pasting.hpp"
 #include "launch/space.hpp"
 #include "platform/guard.hpp"
 

@@ -21,13 +21,19 @@ void declare_axis(std::vector<Axis>& axes, Axis axis) {
   earlier->values = std::move(axis.values);
 }
 
+std::vector<Value> values_in(const std::vector<Settings>& shapes, const std::string& axis) {
+  std::vector<Value> values;
+  for (const Settings& shape : shapes) {
+    const Value* value = shape.find(axis);
+    if (value != nullptr && std::ranges::count(values, *value) == 0) values.push_back(*value);
+  }
+  return values;
+}
+
 Value checked_value(const WorkloadSpec& spec, const Axis& axis, const Value& value) {
-  const auto has_it = [&](const Settings& shape) {
-    const Value* own = shape.find(axis.name);
-    return own != nullptr && *own == value;
-  };
-  const bool is_declared = std::ranges::count(axis.values, value) > 0 || std::ranges::any_of(spec.shapes, has_it) ||
-                           std::ranges::any_of(spec.quick_shapes, has_it);
+  const auto has_it = [&](const std::vector<Value>& values) { return std::ranges::count(values, value) > 0; };
+  const bool is_declared = has_it(axis.values) || has_it(values_in(spec.shapes, axis.name)) ||
+                           has_it(values_in(spec.quick_shapes, axis.name));
   return is_declared || axis.kind == AxisKind::text ? value : parse_axis_values(axis, value.text()).front();
 }
 
@@ -35,9 +41,8 @@ void require_config(const WorkloadSpec& spec, const Settings& config) {
   for (const auto& [name, value] : config) {
     const Axis* axis = find_axis(spec.config_axes, name);
     if (axis == nullptr) {
-      std::vector<std::string> known(spec.config_axes.size());
-      std::ranges::transform(spec.config_axes, known.begin(), &Axis::name);
-      throw InputError(fmt::format("workload {} has no config axis '{}'; {}", spec.name, name, suggest(name, known)));
+      throw InputError(fmt::format("workload {} has no config axis '{}'; {}", spec.name, name,
+                                   suggest(name, spec.config_axes, &Axis::name)));
     }
     if (const Value read = checked_value(spec, *axis, value); read != value)
       throw InputError(fmt::format("workload {}, axis {}: write '{}' as {}", spec.name, name, value.text(),

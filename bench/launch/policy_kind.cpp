@@ -61,19 +61,13 @@ BoundLaunch::BoundLaunch(const LaunchFactory& factory, const Settings& config, s
   launch_ = factory(config_);
 }
 
-void BoundLaunch::operator()() const {
-  const detail::LaunchParts& parts = launch_.parts();
-  if (parts.before) parts.before();
-  parts.kernel->launch(label_, resolved_.shape);
-  if (parts.after) parts.after();
-}
-
-bool BoundLaunch::try_launch() const {
+bool BoundLaunch::operator()(OnError on_refusal) const {
   const detail::LaunchParts& parts = launch_.parts();
   if (parts.before) parts.before();
   try {
     parts.kernel->launch(label_, resolved_.shape);
   } catch (const std::runtime_error&) {
+    if (on_refusal == OnError::raise) throw;
     return false;
   }
   if (parts.after) parts.after();

@@ -57,10 +57,8 @@ class BoundLaunch {
   /// Builds the launch twice if it has a token pool, whose size depends on the team size that Kokkos picks.
   BoundLaunch(const LaunchFactory& factory, const Settings& config, std::string label);
 
-  /// Does not fence.
-  void operator()() const;
-  /// False when Kokkos refuses the kernel, which then has not run.
-  bool try_launch() const;
+  /// Does not fence. When Kokkos refuses the kernel, which then has not run, this throws or returns false.
+  bool operator()(OnError on_refusal = OnError::raise) const;
 
  private:
   Config config_;

@@ -21,11 +21,7 @@ AxisKind kind_for(const std::vector<Value>& values) {
 
 // An axis that takes the value of every shape, and has the first by default.
 Axis axis_across(const std::vector<Settings>& shapes, const std::string& name) {
-  std::vector<Value> values;
-  for (const Settings& shape : shapes) {
-    const Value* value = shape.find(name);
-    if (value != nullptr && std::ranges::count(values, *value) == 0) values.push_back(*value);
-  }
+  const std::vector<Value> values = values_in(shapes, name);
   Axis axis{
       .name = name, .kind = values.front().is_number() ? kind_for(values) : AxisKind::text, .values = {values.front()}};
   if (axis.kind == AxisKind::choice) axis.choices = values;

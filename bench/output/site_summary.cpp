@@ -70,7 +70,7 @@ int print_site_statuses(const Request& request, const std::vector<TableRow>& tab
   std::set<std::string> said;
   for (const ProblemRecord* record : records_met(journal, events)) {
     const Machine& machine = journal.machine(record->id.machine);
-    auto entry = entry_here(entries_of(table, record->id.workload, machine), record->id.problem, machine);
+    auto entry = entry_here(table, record->id, machine);
     if (!entry) continue;
     // A site takes the nearest entry at any size, and its own policy from one that keeps the default.
     entry->problem = record->id.problem;
@@ -84,7 +84,7 @@ int print_site_statuses(const Request& request, const std::vector<TableRow>& tab
   }
   const auto is_for_this_back_end = [&](const TableRow& row) {
     return std::ranges::any_of(journal.machines_of_last_command(), [&](const std::string& machine) {
-      return !entries_of({row}, row.workload, journal.machine(machine)).empty();
+      return has_back_end_of(row, journal.machine(machine));
     });
   };
   const bool has_any_here = std::ranges::any_of(table, is_for_this_back_end);

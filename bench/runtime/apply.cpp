@@ -52,13 +52,12 @@ int token_pool_size(const Choice& choice, Holder holder) {
   if (space.needs_a_spare_token() && choice.config.number_or("token_factor", 2) > 1) return space.concurrency + 1;
   // A CPU pool must have a token for every thread. A GPU pool that proves small only makes holders wait.
   if (space.is_host() || choice.match == Match::fallback) return space.concurrency;
-  const double threads = space.concurrency / choice.facts.number_or("resolved_vector_length", 1);
+  const auto resolved = [&](const char* fact) { return std::max(1.0, choice.facts.number_or(fact, 1)); };
   const detail::PoolRequest pool{.holder = holder,
                                  .factor = std::clamp(choice.config.number_or("token_factor", 1), 1.0, 64.0),
                                  .bytes_per_token = 0};
-  return std::max(
-      1, pool.size({.threads = threads,
-                    .teams = std::ceil(threads / std::max(1.0, choice.facts.number_or("resolved_team_size", 1)))}));
+  return std::max(1,
+                  pool.size(residency_of(resolved("resolved_team_size"), resolved("resolved_vector_length"), space)));
 }
 
 }  // namespace teamtune

@@ -26,6 +26,12 @@ std::string csv_field(std::string_view text);
 /// A C++ string literal.
 std::string cpp_string(std::string_view text);
 
+/// A number, or a word as a string literal.
+std::string cpp_value(const Value& value);
+
+/// A comment for the end of a line, with these values; empty when there are none.
+std::string cpp_comment(const Settings& settings);
+
 /// A C++ list, as in {{"rows", 8}, {"layout", "left"}}.
 std::string cpp_terms(const Settings& settings);
 

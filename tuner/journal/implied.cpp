@@ -91,12 +91,7 @@ std::string cpp_of(const ProblemRecord& record, const Timed& finalist) {
     lines.push_back(fmt::format("Kokkos::Experimental::UniqueToken<Kokkos::DefaultExecutionSpace> tokens({});",
                                 Value(tokens).text()));
   for (const char* axis : {"team_size", "vector_length", "scratch"}) rest.erase(axis);
-  std::string text = fmt::to_string(fmt::join(lines, "\n"));
-  // Words are quoted, so that none can end the comment's line with a backslash.
-  for (const char* separator = "  // "; const auto& [name, value] : rest)
-    text += fmt::format("{}{}={}", std::exchange(separator, " "), printable(name),
-                        value.is_number() ? value.text() : cpp_string(value.text()));
-  return text;
+  return fmt::format("{}{}", fmt::join(lines, "\n"), cpp_comment(rest));
 }
 
 }  // namespace teamtune

@@ -17,7 +17,7 @@ bool is_word_letter(std::string_view text, std::size_t at) {
 
 std::string printable(std::string_view text) {
   if (std::ranges::all_of(text, [](char letter) { return letter >= ' ' && letter <= '~'; })) return std::string(text);
-  const std::string valid = Json::parse(dump(text));
+  const std::string valid = parse_json(dump(text));
   std::string shown;
   for (const char letter : valid) {
     const auto byte = static_cast<unsigned char>(letter);
@@ -33,7 +33,7 @@ std::string printable(std::string_view text) {
 
 std::string as_utf8(std::string_view text) {
   const auto is_ascii = [](unsigned char byte) { return byte < 0x80; };
-  if (std::ranges::all_of(text, is_ascii) || Json::parse(dump(text)) == text) return std::string(text);
+  if (std::ranges::all_of(text, is_ascii) || parse_json(dump(text)) == text) return std::string(text);
   std::string spelt;
   for (const unsigned char byte : text)
     spelt += is_ascii(byte) ? std::string(1, static_cast<char>(byte)) : fmt::format("\\x{:02x}", byte);
@@ -85,12 +85,20 @@ std::string cpp_string(std::string_view text) {
   return literal + '"';
 }
 
+std::string cpp_value(const Value& value) { return value.is_number() ? value.text() : cpp_string(value.text()); }
+
+std::string cpp_comment(const Settings& settings) {
+  std::string text;
+  // Words are quoted, so that none can end the comment's line with a backslash.
+  for (const auto& [name, value] : settings)
+    text += fmt::format("{}{}={}", text.empty() ? "  // " : " ", printable(name), cpp_value(value));
+  return text;
+}
+
 std::string cpp_terms(const Settings& settings) {
   std::vector<std::string> terms;
-  for (const auto& [name, value] : settings) {
-    terms.push_back(
-        fmt::format("{{{}, {}}}", cpp_string(name), value.is_number() ? value.text() : cpp_string(value.text())));
-  }
+  for (const auto& [name, value] : settings)
+    terms.push_back(fmt::format("{{{}, {}}}", cpp_string(name), cpp_value(value)));
   return fmt::format("{{{}}}", fmt::join(terms, ", "));
 }
 

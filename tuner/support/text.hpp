@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -28,6 +29,13 @@ std::string format_giga(double per_second);
 
 /// "did you mean 'x'?" when one of `known` is close to `name`, or else the list of them.
 std::string suggest(std::string_view name, const std::vector<std::string>& known);
+/// The same among things that have a name.
+template <class Things, class NameOf>
+std::string suggest(std::string_view name, const Things& things, const NameOf& name_of) {
+  std::vector<std::string> known;
+  for (const auto& thing : things) known.emplace_back(std::invoke(name_of, thing));  // NOLINT(performance-*)
+  return suggest(name, known);
+}
 
 /// A short name for `content`, the same in every run of one build.
 std::string digest(std::string_view content);

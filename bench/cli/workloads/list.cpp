@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "cli/workloads.hpp"
+#include "launch/declare.hpp"
 #include "run/plan/catalog.hpp"
 #include "support/json.hpp"
 
@@ -9,11 +10,7 @@ namespace {
 
 // The values that run by default, which for a problem axis may come from the workload's shapes.
 std::vector<Value> default_values(const Axis& axis, const std::vector<Settings>& shapes) {
-  std::vector<Value> values;
-  for (const Settings& shape : shapes) {
-    const Value* value = shape.find(axis.name);
-    if (value != nullptr && std::ranges::count(values, *value) == 0) values.push_back(*value);
-  }
+  const std::vector<Value> values = values_in(shapes, axis.name);
   return values.empty() ? axis.values : values;
 }
 

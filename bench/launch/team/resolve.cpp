@@ -121,6 +121,12 @@ TeamShape shape_of(const Settings& config) {
   return shape;
 }
 
+detail::Residency residency_of(double team_size, double vector_length, const Backend& backend) {
+  const double threads = backend.concurrency / vector_length;
+  // On a CPU a token is the thread's own rank, as long as the pool has one for every thread.
+  return {.threads = threads, .teams = backend.is_host() ? threads : std::ceil(threads / team_size)};
+}
+
 Resolved resolve_teams(const TeamShape& asked, const Launch& launch, const detail::ConfigUse& use,
                        const Backend& backend) {
   const auto& wanted = policy_of<detail::Teams>(launch);
@@ -145,10 +151,7 @@ Resolved resolve_teams(const TeamShape& asked, const Launch& launch, const detai
   if (const std::size_t fixed = shape.fixed_scratch + (team_size * shape.fixed_scratch_per_thread); fixed > 0)
     resolved.facts.set("fixed_scratch_bytes", fixed);
 
-  const double threads = static_cast<double>(backend.concurrency) / vector_length;
-  const double teams = std::ceil(threads / team_size);
-  // On a CPU a token is the thread's own rank, as long as the pool has one for every thread.
-  resolved.residency = {.threads = threads, .teams = backend.is_host() ? threads : teams};
+  resolved.residency = residency_of(team_size, vector_length, backend);
   if (shape.scratch_level == 1) {
     const double total = scratch_bytes * teams_with_level_1_scratch(resolved, shape.league_size, backend);
     check_fits("level 1 scratch for all teams", total, backend);

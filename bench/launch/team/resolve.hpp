@@ -12,6 +12,8 @@ inline bool asks_for_scratch(const Launch& launch) {
   return own.scratch_per_team + own.scratch_per_thread > 0;
 }
 
+detail::Residency residency_of(double team_size, double vector_length, const Backend& backend);
+
 /// Asks Kokkos whether a team size, vector length and scratch level are legal for this launch, and what AUTO means for
 /// it. Throws Skip when they are not.
 Resolved resolve_teams(const TeamShape& asked, const Launch& launch, const detail::ConfigUse& use,

@@ -51,11 +51,8 @@ std::vector<const Workload*> select_workloads(const std::vector<std::string>& na
   std::vector<const Workload*> chosen;
   for (const std::string& name : names) {
     const auto found = std::ranges::find(all, name, &Workload::name);
-    if (found == all.end()) {
-      std::vector<std::string> known(all.size());
-      std::ranges::transform(all, known.begin(), &Workload::name);
-      throw InputError(fmt::format("unknown workload '{}'; {}", name, suggest(name, known)));
-    }
+    if (found == all.end())
+      throw InputError(fmt::format("unknown workload '{}'; {}", name, suggest(name, all, &Workload::name)));
     if (std::ranges::count(chosen, *found) == 0) chosen.push_back(*found);
   }
   return chosen;

@@ -127,10 +127,12 @@ Plan plan_jobs(const Request& request, bool only_for_world) {
 
 }  // namespace
 
-std::size_t Plan::problems() const {
-  std::size_t count = 0;
-  for (const Job& job : jobs) count += job.problems.size();
-  return count;
+std::vector<Task> Plan::tasks() const {
+  std::vector<Task> tasks;
+  for (const Job& job : jobs) {
+    for (const Settings& problem : job.problems) tasks.push_back({.job = &job, .problem = &problem});
+  }
+  return tasks;
 }
 
 Plan make_plan(const Request& request) { return plan_jobs(request, false); }

@@ -14,12 +14,23 @@ namespace teamtune {
 
 inline constexpr double max_measurements = 10'000'000;
 
+/// One problem of a plan.
+struct Task {
+  const Job* job;
+  const Settings* problem;
+
+  ProblemId id_on(const std::string& machine) const {
+    return {.machine = machine, .workload = job->workload->name(), .problem = *problem};
+  }
+};
+
 /// A request, expanded into problems. It is made once, and handed to the workers.
 struct Plan {
   Request request;
   std::vector<Job> jobs;
 
-  std::size_t problems() const;
+  std::vector<Task> tasks() const;
+  std::size_t problems() const { return tasks().size(); }
 };
 
 /// Needs neither Kokkos nor MPI. Throws InputError.

@@ -40,7 +40,9 @@ TEAMTUNE_JSON_FIELDS(Plan, request, jobs)
 
 std::string pack(const Plan& plan) { return dump_plan(plan); }
 
-Plan unpack_plan(const std::string& text) { return Json::parse(text); }
+Plan unpack_plan(const std::string& text) { return parse_json(text); }
+
+Plan read_plan(const std::filesystem::path& folder) { return unpack_plan(read_file(plan_file(folder))); }
 
 void write_plan(const std::filesystem::path& folder, const Plan& plan) {
   replace_file(plan_file(folder), [&](std::ostream& out) { out << pack(plan); });

@@ -13,5 +13,6 @@ std::string pack(const Plan& plan);
 Plan unpack_plan(const std::string& text);
 
 void write_plan(const std::filesystem::path& folder, const Plan& plan);
+Plan read_plan(const std::filesystem::path& folder);
 
 }  // namespace teamtune

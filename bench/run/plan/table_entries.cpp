@@ -64,10 +64,11 @@ std::vector<Settings> table_configs(const Job& job, const Settings& problem) {
 TableRow entry_for(const Job& job, const ProblemRecord& record, const Machine& machine) {
   const auto& entries = job.entries.at(record.planned_id().problem.key());
   // An application may know what the set-up has found, but not the digest of its files.
-  Settings known = record.id.problem;
-  known.erase(input_digest);
+  ProblemId known = record.id;
+  known.problem.erase(input_digest);
   if (const auto entry = entry_here(entries, known, machine)) return *entry;
-  return *entry_here(entries, {}, machine);
+  known.problem = {};
+  return *entry_here(entries, known, machine);
 }
 
 }  // namespace teamtune

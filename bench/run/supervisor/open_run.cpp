@@ -16,7 +16,6 @@
 #include "run/supervisor/blame.hpp"
 #include "runtime/measure/conditions.hpp"
 #include "runtime/measure/folder_files.hpp"
-#include "runtime/site/lock.hpp"
 #include "support/text.hpp"
 
 namespace teamtune {

@@ -214,8 +214,7 @@ std::vector<SiteEvent> faults_of_table(const Request& request, const std::vector
   std::vector<ProblemId> timed;
   for (const SiteEvent& event : runs.events()) {
     if (event.kind != SiteEvent::Kind::met) continue;
-    const Machine& machine = journal.machine(event.id.machine);
-    const auto entry = entry_here(entries_of(table, event.id.workload, machine), event.id.problem, machine);
+    const auto entry = entry_here(table, event.id, journal.machine(event.id.machine));
     if (!entry || entry->best == entry->default_config ||
         std::ranges::count(timed, event.id.key(), &ProblemId::key) > 0)
       continue;

@@ -34,26 +34,12 @@ void broadcast_to_world(std::string& text) { world().broadcast(text); }
 // Tells the other ranks which task is next; empty for none.
 void announce(std::string task) { world().broadcast(task); }
 
-// One problem of a plan.
-struct Task {
-  const Job* job;
-  const Settings* problem;
-};
-
-std::vector<Task> tasks_of(const Plan& plan) {
-  std::vector<Task> tasks;
-  for (const Job& job : plan.jobs) {
-    for (const Settings& problem : job.problems) tasks.push_back({.job = &job, .problem = &problem});
-  }
-  return tasks;
-}
-
 // The one process that decides and writes: a lone worker, or rank 0.
 class Worker {
  public:
   Worker(const Plan& plan, const Assignment& assignment, Machine machine, Watchdog& watchdog)
       : request_(plan.request),
-        tasks_(tasks_of(plan)),
+        tasks_(plan.tasks()),
         ranges_(OpenRange::all_in(plan)),
         assignment_(assignment),
         machine_(std::move(machine)),
@@ -92,10 +78,6 @@ class Worker {
     std::vector<std::size_t> open;
     std::size_t finished = 0;
   };
-
-  ProblemId id_of(const Task& task) const {
-    return {.machine = machine_.id, .workload = task.job->workload->name(), .problem = *task.problem};
-  }
 
   Stock take_stock() {
     std::set<std::size_t> optional;
@@ -165,7 +147,7 @@ class Worker {
 
   void tune(std::size_t problem, std::size_t problems_left, Progress& progress) {
     const double end = end_of_share(request_, assignment_, problems_left);
-    const ProblemId planned = id_of(tasks_[problem]);
+    const ProblemId planned = tasks_[problem].id_on(machine_.id);
     progress.start_problem(planned.text());
     has_tuned_ = true;
     set_up(problem, {}, [&](Experiment& experiment, const ProblemRecord& record) {
@@ -185,7 +167,7 @@ class Worker {
               const std::function<void(Experiment&, const ProblemRecord&)>& use) {
     if (assignment_.stage == Stage::together) announce(std::to_string(problem));
     const Task& task = tasks_[problem];
-    const ProblemId planned = id_of(task);
+    const ProblemId planned = task.id_on(machine_.id);
     journal_.setup(planned);
     watchdog_.allow(setup_seconds(request_));
     FactoryNote note(assignment_.folder);
@@ -237,7 +219,9 @@ class Worker {
   JournalWriter journal_;
   Watchdog& watchdog_;
   Driver driver_;
-  OpenRange::RecordOf record_of_ = [this](std::size_t i) { return journal_.state().find_planned(id_of(tasks_[i])); };
+  OpenRange::RecordOf record_of_ = [this](std::size_t i) {
+    return journal_.state().find_planned(tasks_[i].id_on(machine_.id));
+  };
   bool has_tuned_ = false;
   bool has_warned_of_mpi_ = false;
 };
@@ -253,7 +237,7 @@ void dismiss_followers() { announce(""); }
 
 void follow_tasks(const Plan& plan, Watchdog& watchdog) {
   const Request& request = plan.request;
-  const std::vector<Task> tasks = tasks_of(plan);
+  const std::vector<Task> tasks = plan.tasks();
   // Rank 0 times configs out. This limit is for a launcher that lets the others wait for a dead rank 0.
   const auto stay_alive = [&] { watchdog.allow(setup_seconds(request) + 10); };
   while (true) {

@@ -14,16 +14,12 @@ namespace {
 
 std::vector<StatusLine> status_lines(const Plan& plan, const Journal& journal) {
   std::vector<StatusLine> lines;
-  for (const Job& job : plan.jobs) {
-    for (const Settings& problem : job.problems) {
-      ProblemId id{.machine = {}, .workload = job.workload->name(), .problem = problem};
-      lines.push_back({.word = "unknown", .text = id.text() + ": it was not measured"});
-      for (const std::string& machine_id : journal.machines_of_last_command()) {
-        id.machine = machine_id;
-        const Machine& machine = journal.machine(machine_id);
-        if (const ProblemRecord* record = journal.find_planned(id))
-          lines.back() = status_line(entry_for(job, *record, machine), *record, machine, plan.request.threshold);
-      }
+  for (const Task& task : plan.tasks()) {
+    lines.push_back({.word = "unknown", .text = task.id_on({}).text() + ": it was not measured"});
+    for (const std::string& id : journal.machines_of_last_command()) {
+      const Machine& machine = journal.machine(id);
+      if (const ProblemRecord* record = journal.find_planned(task.id_on(id)))
+        lines.back() = status_line(entry_for(*task.job, *record, machine), *record, machine, plan.request.threshold);
     }
   }
   return lines;
@@ -33,13 +29,9 @@ std::vector<StatusLine> status_lines(const Plan& plan, const Journal& journal) {
 
 std::vector<const ProblemRecord*> planned_records(const Plan& plan, const Journal& journal) {
   std::vector<const ProblemRecord*> records;
-  for (const Job& job : plan.jobs) {
-    for (const Settings& problem : job.problems) {
-      for (const std::string& machine : journal.machines_of_last_command()) {
-        if (const auto* record =
-                journal.find_planned({.machine = machine, .workload = job.workload->name(), .problem = problem}))
-          records.push_back(record);
-      }
+  for (const Task& task : plan.tasks()) {
+    for (const std::string& machine : journal.machines_of_last_command()) {
+      if (const auto* record = journal.find_planned(task.id_on(machine))) records.push_back(record);
     }
   }
   return records;

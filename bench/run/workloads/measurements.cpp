@@ -29,9 +29,7 @@ std::map<int, Plan> stages_of(const Plan& plan) {
     return is_open && job.needs_world() ? 1 : job.ranks_of(problem);
   };
   std::map<int, Plan> stages;
-  for (const Job& job : plan.jobs) {
-    for (const Settings& problem : job.problems) stages.try_emplace(stage_of(job, problem));
-  }
+  for (const auto& [job, problem] : plan.tasks()) stages.try_emplace(stage_of(*job, *problem));
   for (auto& stage : stages)
     stage.second =
         part_of(plan, [&](const Job& job, const Settings& problem) { return stage_of(job, problem) == stage.first; });
@@ -52,7 +50,7 @@ int run_stage(Plan& stage, int ranks, Assignment assignment, OpenRun& run) {
   assignment.ranks = request.launcher_decides() ? 0 : ranks;
   const int status = attempt(launcher_for(request.launcher, ranks));
   run.gather_shares();
-  if (assignment.ranks == 0) stage = unpack_plan(read_file(plan_file(assignment.folder)));
+  if (assignment.ranks == 0) stage = read_plan(assignment.folder);
   return status;
 }
 
@@ -76,10 +74,8 @@ int as_supervisor(const Plan& plan, Assignment assignment) {
 int as_rank(const Plan& plan, Assignment assignment) {
   const Placement placement = place_ranks();
   assignment.folder = plan.request.out;
-  for (const Job& job : plan.jobs) {
-    for (const Settings& problem : job.problems)
-      require_world(job.needs_world() ? job.ranks_of(problem) : plan.request.ranks);
-  }
+  for (const auto& [job, problem] : plan.tasks())
+    require_world(job->needs_world() ? job->ranks_of(*problem) : plan.request.ranks);
   const Plan spread = part_of(plan, [](const Job& job, const Settings& /*problem*/) { return !job.needs_world(); });
   const Plan together = part_of(plan, [](const Job& job, const Settings& /*problem*/) { return job.needs_world(); });
 

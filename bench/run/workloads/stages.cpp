@@ -27,12 +27,10 @@ namespace {
 // Whatever the whole run already has on a share's problems is not measured again.
 void seed_share(JournalWriter& share, const Plan& plan, const std::filesystem::path& whole_journal) {
   std::unordered_set<std::string> ours;
-  for (const Job& job : plan.jobs) {
-    for (const Settings& problem : job.problems) ours.insert(job.workload->name() + '\n' + problem.key());
-  }
+  for (const Task& task : plan.tasks()) ours.insert(task.id_on({}).key());
   const Journal whole = read_journal(whole_journal);
   merge_into(share, whole, [&](const ProblemId& id) {
-    return ours.contains(id.workload + '\n' + whole.find(id)->planned_id().problem.key());
+    return ours.contains(ProblemId{{}, id.workload, whole.find(id)->planned_id().problem}.key());
   });
 }
 
@@ -58,7 +56,7 @@ void supervise_stage(const Plan& stage, Assignment assignment, const std::vector
   };
   const auto is_wanted = [&](const Pass& pass) {
     // The plan as the workers have it, which differs when the launcher decided the size of the world.
-    const Plan given = unpack_plan(read_file(plan_file(assignment.folder)));
+    const Plan given = read_plan(assignment.folder);
     return std::ranges::any_of(planned_records(given, journal.state()), [&](const ProblemRecord* record) {
       return wants_another_process(*record, pass.has_time_to_spare);
     });
@@ -114,9 +112,9 @@ void require_world(int ranks) {
 int run_worker(const Assignment& assignment) {
   die_with_parent();
   forbid_core_files();
-  const auto read_plan = [&] { return unpack_plan(read_file(plan_file(assignment.folder))); };
+
   if (assignment.stage == Stage::alone) {
-    measure_alone(read_plan(), assignment, stdout);
+    measure_alone(read_plan(assignment.folder), assignment, stdout);
     append_to_marker(assignment.folder, {work_done});
     return 0;
   }
@@ -127,7 +125,7 @@ int run_worker(const Assignment& assignment) {
   });
   require_world(assignment.ranks);
   const Plan plan = plan_from_rank_0([&] {
-    Plan given = read_plan();
+    Plan given = read_plan(assignment.folder);
     if (assignment.stage == Stage::together && given.request.launcher_decides()) {
       given = plan_for_world(given.request, ranks.size());
       write_plan(assignment.folder, given);

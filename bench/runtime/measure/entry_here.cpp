@@ -26,13 +26,6 @@ Device device_of(const Machine& machine) {
   return {.backend = fact("backend"), .cpu = fact("cpu"), .gpu = fact("gpu"), .mpi = fact("mpi")};
 }
 
-std::vector<TableRow> entries_of(std::vector<TableRow> table, const std::string& workload, const Machine& machine) {
-  std::erase_if(table, [&](const TableRow& row) {
-    return row.workload != workload || row.machine.text_or("backend", "") != machine.facts.text_or("backend", "");
-  });
-  return table;
-}
-
 std::vector<Settings> configs_of(const TableRow& entry, const WorkloadSpec& spec) {
   std::vector<Settings> configs = entry.ties;
   configs.insert(configs.begin(), entry.best);
@@ -40,10 +33,12 @@ std::vector<Settings> configs_of(const TableRow& entry, const WorkloadSpec& spec
   return configs;
 }
 
-std::optional<TableRow> entry_here(std::vector<TableRow> entries, const Settings& problem, const Machine& machine) {
+std::optional<TableRow> entry_here(std::vector<TableRow> table, const ProblemId& id, const Machine& machine) {
+  std::erase_if(table,
+                [&](const TableRow& row) { return row.workload != id.workload || !has_back_end_of(row, machine); });
   const auto is_foreign = [device = device_of(machine)](const TableRow& row) { return !device.matches(row.machine); };
-  if (!std::ranges::all_of(entries, is_foreign)) std::erase_if(entries, is_foreign);
-  const TableRow* entry = answering_entry(entries, problem, machine.facts).entry;
+  if (!std::ranges::all_of(table, is_foreign)) std::erase_if(table, is_foreign);
+  const TableRow* entry = answering_entry(table, id.problem, machine.facts).entry;
   return entry != nullptr ? std::optional(*entry) : std::nullopt;
 }
 

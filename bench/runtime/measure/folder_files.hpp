@@ -19,6 +19,9 @@ inline std::filesystem::path plan_file(const std::filesystem::path& folder) { re
 /// How far they have got.
 inline std::filesystem::path marker_file(const std::filesystem::path& folder) { return folder / ".teamtune-done"; }
 
+/// Which process of an application may append to the journal.
+inline std::filesystem::path lock_file(const std::filesystem::path& folder) { return folder / ".teamtune-lock"; }
+
 inline void append_to_marker(const std::filesystem::path& folder, const std::string& text) {
   if (!(std::ofstream(marker_file(folder), std::ios::app) << text << std::flush))
     throw RunError("cannot write " + marker_file(folder).string() + ": " + system_error_text());

@@ -12,6 +12,7 @@
 #include "journal/machine.hpp"
 #include "runtime/measure/request.hpp"
 #include "verify/facts.hpp"
+#include "verify/reference.hpp"
 
 namespace teamtune {
 
@@ -53,6 +54,8 @@ struct SitePlan {
   double checking_seconds = 0;
   double checking_factor = 1;
   std::size_t checked_sites = 1;
+
+  Strictness strictness() const { return {.tolerance = request.tolerance, .bitwise = request.bitwise}; }
 };
 
 void write_site_plan(const std::filesystem::path& folder, const SitePlan& plan);

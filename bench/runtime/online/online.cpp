@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <chrono>
 #include <filesystem>
 #include <limits>
 #include <teamtune/detail/apply.hpp>
@@ -13,6 +12,7 @@
 #include "launch/team/space.hpp"
 #include "measure/online_search.hpp"
 #include "platform/build_facts.hpp"
+#include "platform/clock.hpp"
 #include "platform/host.hpp"
 #include "runtime/online/needed_scratch.hpp"
 #include "runtime/online/online_progress.hpp"
@@ -166,37 +166,35 @@ class OnlineTuner::State {
     search_->tell(launch.seconds < 0 ? std::nullopt : std::optional(launch.seconds));
   }
 
-  BoundLaunch bind(const LaunchFactory& factory, const Settings& values) const {
-    return {factory, values, workload_.name()};
+  std::optional<BoundLaunch> bind_if_legal(const LaunchFactory& factory, const Settings& values) const {
+    try {
+      return BoundLaunch(factory, values, workload_.name());
+    } catch (const Skip&) {
+      return std::nullopt;
+    }
+  }
+
+  bool launch_default(const LaunchFactory& factory) const {
+    return BoundLaunch(factory, workload_.default_config(), workload_.name())();
   }
 
   // Kokkos throws before it launches, so falling back on the default still runs the kernel once.
   double time_candidate(const LaunchFactory& factory, const Settings& candidate) const {
-    std::optional<BoundLaunch> launch;
-    try {
-      launch.emplace(bind(factory, candidate));
-    } catch (const Skip&) {
-      bind(factory, workload_.default_config())();
-      return std::numeric_limits<double>::max();
+    if (const auto launch = bind_if_legal(factory, candidate)) {
+      fence();
+      Stopwatch watch;
+      if ((*launch)(OnError::warn)) {
+        fence();
+        return watch.lap();
+      }
     }
-    fence();
-    const auto start = std::chrono::steady_clock::now();
-    if (!launch->try_launch()) {
-      bind(factory, workload_.default_config())();
-      return std::numeric_limits<double>::max();
-    }
-    fence();
-    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+    launch_default(factory);
+    return std::numeric_limits<double>::max();
   }
 
   void launch_winner(const LaunchFactory& factory) const {
-    std::optional<BoundLaunch> launch;
-    try {
-      launch.emplace(bind(factory, config));
-    } catch (const Skip&) {
-      launch.emplace(bind(factory, workload_.default_config()));
-    }
-    (*launch)();
+    const auto launch = bind_if_legal(factory, config);
+    launch ? (*launch)() : launch_default(factory);
   }
 
   void settle() {

@@ -125,7 +125,7 @@ void Checking::reach(const detail::Site& site, std::int64_t launch) {
   program_seconds_ += watch_.lap();
   std::optional<TrialLaunch> trial;
   try {
-    trial.emplace(site, Strictness{.tolerance = plan_.request.tolerance, .bitwise = plan_.request.bitwise});
+    trial.emplace(site, plan_.strictness());
     trial->launch_own_policy();
     repeat_for(held, site, trial->reference());
     if (checks) check(*trial, site, answer, progress, about);

@@ -166,7 +166,7 @@ bool tune_in_place(const SiteTask& task, const SitePlan& plan, const std::filesy
   std::optional<TrialLaunch> launch;
   try {
     if (const ProblemRecord* record = journal.state().find(task.id)) require_working_default(*record);
-    launch.emplace(task.site, Strictness{.tolerance = plan.request.tolerance, .bitwise = plan.request.bitwise});
+    launch.emplace(task.site, plan.strictness());
   } catch (const Skip& skip) {
     journal.abandoned(task.id, skip.what());
     task.site.launch_default();

@@ -6,6 +6,8 @@
 #include <cerrno>
 #include <teamtune/errors.hpp>
 
+#include "runtime/measure/folder_files.hpp"
+
 namespace teamtune {
 
 FolderLock::FolderLock(const std::filesystem::path& folder)

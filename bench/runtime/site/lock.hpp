@@ -9,8 +9,6 @@
 
 namespace teamtune {
 
-inline std::filesystem::path lock_file(const std::filesystem::path& folder) { return folder / ".teamtune-lock"; }
-
 /// For std::scoped_lock.
 class FolderLock {
  public:

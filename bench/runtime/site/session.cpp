@@ -163,11 +163,6 @@ std::vector<Settings> Session::problems_of(const detail::Site& site, const Machi
   return problems;
 }
 
-std::optional<TableRow> Session::entry_to_check(const detail::Site& site, const Settings& problem) {
-  const Machine& machine = machine_for(site);
-  return entry_here(entries_of(table_, site.label, machine), problem, machine);
-}
-
 // True when it has launched the site.
 bool Session::lock_and_work(const detail::Site& site, Known& known) {
   const Holding holding(lock_, journal_, has_lock_);
@@ -202,7 +197,7 @@ bool Session::lock_and_work(const detail::Site& site, Known& known) {
 
 bool Session::work_on(const detail::Site& site, const ProblemId& id, Known& known) {
   const Request& request = plan_.request;
-  const auto entry = entry_to_check(site, id.problem);
+  const auto entry = entry_here(table_, id, machine_for(site));
   if (!request.table.empty() && !entry) {
     known.is_given_up = true;
     return false;

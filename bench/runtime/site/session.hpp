@@ -47,7 +47,6 @@ class Session {
   void pass_over(const detail::Site& site, const std::string& reason);
   const Machine& machine_for(const detail::Site& site);
   std::vector<Settings> problems_of(const detail::Site& site, const Machine& machine) const;
-  std::optional<TableRow> entry_to_check(const detail::Site& site, const Settings& problem);
 
   std::filesystem::path folder_;
   SitePlan plan_;
