@@ -1,7 +1,6 @@
 #include "mpi/world.hpp"
 
 #include <fmt/format.h>
-#include <sched.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -67,11 +66,7 @@ std::vector<std::string> launcher_for(std::vector<std::string> launcher, int ran
 
 void before_mpi_abort(void (*step)()) { last_words = step; }
 
-bool mpi_is_initialized() {
-  int is_initialized = 0;
-  MPI_Initialized(&is_initialized);
-  return is_initialized != 0;
-}
+bool mpi_is_initialized() { return from_mpi<int>(MPI_Initialized) != 0; }
 
 bool speaks_for_ranks() {
   const LaunchedAs launched = launched_as().value_or(LaunchedAs());
@@ -83,80 +78,30 @@ void wait_for_speaker() {
   if (!has_met_others) std::this_thread::sleep_for(std::chrono::seconds(3));
 }
 
-World::World(double timeout_seconds) : limit_seconds_(std::clamp(60 * timeout_seconds, 10.0, 1e6)) {
+World::World(double timeout_seconds)
+    : MpiPeers(MPI_COMM_WORLD), limit_seconds_(std::clamp(60 * timeout_seconds, 10.0, 1e6)) {
   const Alarm alarm(limit_seconds_);
   // OpenMP has pinned the first thread of every rank to the same CPU.
   run_on(usable_cpus());
   const AlgorithmsAllowed allowed;
-  int provided = 0;
-  check_mpi(MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided));
+  from_mpi<int>(MPI_Init_thread, nullptr, nullptr, MPI_THREAD_FUNNELED);
   check_mpi(MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN));
-  rank_ = detail::rank_in(MPI_COMM_WORLD);
-  size_ = detail::size_of(MPI_COMM_WORLD);
-  if (const auto launched = launched_as(); launched && launched->size > 1 && size_ == 1) {
+  if (const auto launched = launched_as(); launched && launched->size > 1 && size() == 1) {
     MPI_Finalize();
     throw InputError(
         fmt::format("the launcher started {}{} separate worlds of one rank; use the one that belongs to {}{}",
                     launched->is_size_known ? "" : "at least ", launched->size, mpi_library(), srun_advice()));
   }
-  check_mpi(MPI_Comm_dup(MPI_COMM_WORLD, &control_));
+  check_mpi(MPI_Comm_dup(MPI_COMM_WORLD, &comm_));
   current_world = this;
-  has_met_others = size_ > 1;
+  has_met_others = size() > 1;
 }
 
 World::~World() {
   const Alarm alarm(limit_seconds_);
   current_world = nullptr;
-  MPI_Comm_free(&control_);
+  MPI_Comm_free(&comm_);
   MPI_Finalize();
-}
-
-void World::wait(MPI_Request& request) const {
-  for (int done = 0; yield_ && done == 0; ::sched_yield()) check_mpi(MPI_Test(&request, &done, MPI_STATUS_IGNORE));
-  check_mpi(MPI_Wait(&request, MPI_STATUS_IGNORE));
-}
-
-void World::barrier() const {
-  // The blocking barrier lets ranks go closer together.
-  if (!yield_) return check_mpi(MPI_Barrier(control_));
-  MPI_Request request = MPI_REQUEST_NULL;
-  check_mpi(MPI_Ibarrier(control_, &request));
-  wait(request);
-}
-
-void World::maximum(double* values, std::size_t count) const {
-  MPI_Request request = MPI_REQUEST_NULL;
-  check_mpi(MPI_Iallreduce(MPI_IN_PLACE, values, static_cast<int>(count), MPI_DOUBLE, MPI_MAX, control_, &request));
-  wait(request);
-}
-
-void World::broadcast_bytes(void* data, int bytes, int root) const {
-  MPI_Request request = MPI_REQUEST_NULL;
-  check_mpi(MPI_Ibcast(data, bytes, MPI_BYTE, root, control_, &request));
-  wait(request);
-}
-
-std::string World::first_text(std::string text) const {
-  const int from_the_end = largest(text.empty() ? 0 : size_ - rank_);
-  if (from_the_end > 0) broadcast(text, size_ - from_the_end);
-  return text;
-}
-
-void World::together(const std::function<void()>& step) const {
-  std::string failure;
-  try {
-    step();
-  } catch (const Skip& error) {
-    failure = std::string("S") + error.what();
-  } catch (const InputError& error) {
-    failure = std::string("I") + error.what();
-  } catch (const std::exception& error) {
-    failure = std::string("R") + error.what();
-  }
-  failure = first_text(failure);
-  if (failure.starts_with('S')) throw Skip(failure.substr(1));
-  if (failure.starts_with('I')) throw InputError(failure.substr(1));
-  if (failure.starts_with('R')) throw RunError(failure.substr(1));
 }
 
 World& world() { return *current_world; }

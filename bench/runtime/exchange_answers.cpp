@@ -1,45 +1,27 @@
-// Which variant an application's exchange runs in production.
+// Which variant an application's exchange runs in production, at a site or in calls that it makes by hand.
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <teamtune/detail/apply.hpp>
-#include <teamtune/escape.hpp>
+#include <teamtune/errors.hpp>
 
 #include "launch/exchange/site.hpp"
 #include "launch/exchange/variant.hpp"
 #include "platform/runtime.hpp"
 #include "runtime/named_table.hpp"
-#include "support/warn.hpp"
 
 namespace teamtune::detail {
 namespace {
 
-void take_from_table(const AgreedExchange& exchange, ExchangeAnswer& answer) {
-  // Not that of the kernels, since an exchange may come before Kokkos has found its GPU.
+// Not that of the kernels, since an exchange may come before Kokkos has found its GPU.
+const Table& named_table_for(const std::string& library) {
   static const Table ours = [&] {
     Device device = this_device();
-    device.mpi = exchange.library;
+    device.mpi = library;
     return named_table(device);
   }();
-  const Choice& choice = ours.find(exchange.label, exchange_problem(exchange));
-  // Only a label that has entries has a config to fall back to.
-  if (choice.match == Match::fallback && !choice.config.empty() && exchange.bytes > 0)
-    warn_of_default(exchange, fmt::format("none of its entries is for this back end, processor and {}; tune it here",
-                                          exchange.library));
-  if (choice.match == Match::fallback || choice.is_default || exchange.bytes == 0) return;
-  const std::string name = choice.config.text_or("variant", "");
-  const auto* tuned = std::ranges::find(variants, name, &Variant::name);
-  if (tuned == variants.end()) return warn_of_default(exchange, "its entry names no variant that this teamtune has");
-  if (const Obstacle obstacle = exchange.obstacles.at(tuned - variants.begin()); obstacle != Obstacle::none)
-    return warn_of_default(exchange, fmt::format("the table's {} cannot run it: {}", name, to_text(obstacle)));
-  if (may_die_of_check(exchange, *tuned) && choice.facts.text_or(shape_fact, "") != shape_text(exchange, *tuned)) {
-    return warn_of_default(
-        exchange, fmt::format("the table's {} was not tuned with these ranks and arguments, and a "
-                              "persistent collective could end the program if it were checked here; tune it with them",
-                              name));
-  }
-  answer.variant = static_cast<int>(tuned - variants.begin());
-  answer.partitions = partitions_in(choice.config);
+  return ours;
 }
 
 // The caller of `mpi_variant` knows neither irecv_send nor any algorithm.
@@ -50,42 +32,70 @@ bool can_run_by_hand(const Settings& config) {
          (has_rules || config.text_or("algorithm", "auto") == "auto");
 }
 
-std::string fastest_by_hand(const Choice& choice) {
-  if (can_run_by_hand(choice.config)) return choice.config.text_or("variant", "");
+Settings fastest_by_hand(const Choice& choice) {
+  if (can_run_by_hand(choice.config)) return choice.config;
   const auto usable = std::ranges::find_if(choice.finalists, can_run_by_hand, &Finalist::config);
-  return usable == choice.finalists.end() ? "blocking" : usable->config.text_or("variant", "");
+  return usable == choice.finalists.end() ? Settings{{"variant", "blocking"}} : usable->config;
+}
+
+bool is_tuned_with(const Choice& choice, const Settings& problem) {
+  return std::ranges::all_of(choice.problem, [&](const auto& axis) {
+    const auto& [name, tuned] = axis;
+    const Value* asked = problem.find(name);
+    // These two say only how the calls were timed.
+    return !tuned.is_number() || name == "repeats" || name == "compute" || (asked != nullptr && *asked == tuned);
+  });
+}
+
+// Empty when the exchange may take the entry's variant. What cannot be checked here runs only as it was tuned.
+std::string objection_to(const Variant* variant, const Choice& choice, const AgreedExchange& exchange) {
+  if (variant == variants.end()) return "its entry names no variant that this teamtune has";
+  if (const Obstacle obstacle = exchange.obstacles.at(variant - variants.begin()); obstacle != Obstacle::none)
+    return fmt::format("the table's {} cannot run it: {}", variant->name, to_text(obstacle));
+  if (exchange.by_hand && !variant->is_blocking() && !is_tuned_with(choice, *exchange.by_hand)) {
+    return fmt::format(
+        "{} was checked only with {}; tune it with the ranks and sizes that you ask for, or use an exchange site",
+        variant->name, choice.problem.text());
+  }
+  if (may_die_of_check(exchange, *variant) && choice.facts.text_or(shape_fact, "") != shape_text(exchange, *variant)) {
+    return fmt::format(
+        "the table's {} was not tuned with these ranks and arguments, and a "
+        "persistent collective could end the program if it were checked here; tune it with them",
+        variant->name);
+  }
+  return {};
+}
+
+void take_from_table(const AgreedExchange& exchange, ExchangeAnswer& answer) {
+  const Table& from = exchange.table != nullptr ? *exchange.table : named_table_for(exchange.library);
+  const Choice& choice = from.find(exchange.label, exchange_problem(exchange));
+  if (!exchange.by_hand && (choice.is_default || exchange.bytes == 0)) return;
+  if (choice.match == Match::fallback) {
+    if (choice.tuned_on.empty()) return;
+    return warn_of_default(
+        exchange,
+        fmt::format("none of its entries is for this back end, processor and {}; tune it here", exchange.library));
+  }
+  const Settings config = exchange.by_hand ? fastest_by_hand(choice) : choice.config;
+  const auto* variant = std::ranges::find(variants, config.text_or("variant", ""), &Variant::name);
+  if (const std::string objection = objection_to(variant, choice, exchange); !objection.empty())
+    return warn_of_default(exchange, objection);
+  answer.variant = static_cast<int>(variant - variants.begin());
+  answer.partitions = partitions_in(config);
 }
 
 }  // namespace
 
-std::string variant_by_hand(const Table& from, std::string_view workload, const Settings& problem) {
-  const Choice& choice = from.find(workload, problem);
-  const auto differs = [&](const auto& axis) {
-    const auto& [name, tuned] = axis;
-    const Value* asked = problem.find(name);
-    // These two say only how the calls were timed.
-    return tuned.is_number() && name != "repeats" && name != "compute" && (asked == nullptr || *asked != tuned);
-  };
-  std::string variant = choice.match == Match::fallback ? "blocking" : fastest_by_hand(choice);
-  if (variant == "blocking" || std::ranges::none_of(choice.problem, differs)) return variant;
-  warn_once(
-      printable(fmt::format("mpi_variant gives blocking for {}, since {} was checked only with {}; tune it with the "
-                            "ranks and sizes that you ask for, or use an exchange site",
-                            workload, variant, choice.problem.text())));
-  return "blocking";
-}
-
-ExchangeAnswer answer_exchange(const AgreedExchange& exchange) {
+ExchangeAnswer agree_on_answer(const AgreedExchange& exchange, const Peers& ranks) {
   ExchangeAnswer answer{.variant = exchange.default_variant, .mode = site_mode()};
-  try {
-    if (const Obstacle obstacle = exchange.obstacles.at(answer.variant); obstacle != Obstacle::none) {
-      throw InputError(fmt::format("exchange '{}' cannot have {} as its default: {}", exchange.label,
-                                   variants.at(answer.variant).name, to_text(obstacle)));
-    }
-    if (answer.mode == SiteMode::table) take_from_table(exchange, answer);
-  } catch (const InputError& error) {
-    std::string_view(error.what()).copy(answer.error.data(), answer.error.size() - 1);
+  if (const Obstacle obstacle = exchange.obstacles.at(answer.variant); obstacle != Obstacle::none) {
+    throw InputError(fmt::format("exchange '{}' cannot have {} as its default: {}", exchange.label,
+                                 variants.at(answer.variant).name, to_text(obstacle)));
   }
+  ranks.together([&] {
+    if (ranks.rank() == 0 && (answer.mode == SiteMode::table || exchange.by_hand)) take_from_table(exchange, answer);
+  });
+  ranks.broadcast_bytes(&answer, sizeof answer, 0);
   return answer;
 }
 

@@ -6,21 +6,23 @@
 
 namespace teamtune::detail {
 
-void place_message(MessageMemory& message, Element element, bool on_device, bool is_staged) {
-  Memory memory{.data = message.data, .bytes = message.bytes, .on_device = on_device};
+void place_message(MessageMemory& message, bool is_staged) {
   if (describing == Describing::stand_ins) {
-    const RawBuffer buffer = allocate_buffer(memory.bytes, on_device);
-    memory = buffer.memory;
-    message.data = memory.data;
-    message.stand_in = std::make_shared<StandIn>(StandIn{.memory = memory, .element = element, .owner = buffer.owner});
+    const RawBuffer stand_in = allocate_buffer(message.values.bytes, message.values.on_device);
+    message.values = stand_in.memory;
+    message.owner = stand_in.owner;
+    message.is_stand_in = true;
   }
-  message.rewrite = [memory] { rewrite_lines(memory); };
-  if (!is_staged || memory.bytes == 0) return;
-  const RawBuffer staged = allocate_pinned(memory.bytes);
-  message.data = staged.memory.data;
-  message.stage = [staged, memory, is_outgoing = message.is_outgoing] {
-    is_outgoing ? copy_memory(staged.memory, memory) : copy_memory(memory, staged.memory);
-  };
+  if (is_staged && message.values.bytes > 0) message.staged = allocate_pinned(message.values.bytes).owner;
+  message.data = message.staged ? message.staged.get() : message.values.data;
+}
+
+void stage_to_host(const MessageMemory& message) {
+  if (!message.is_overwritten) copy_memory({.data = message.data, .bytes = message.values.bytes}, message.values);
+}
+
+void stage_to_device(const MessageMemory& message) {
+  if (!message.is_outgoing) copy_memory(message.values, {.data = message.data, .bytes = message.values.bytes});
 }
 
 bool takes_device_memory(bool (*library_is_gpu_aware)(std::string_view)) {

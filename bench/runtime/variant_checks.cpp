@@ -5,16 +5,13 @@
 #include <algorithm>
 #include <bit>
 #include <teamtune/errors.hpp>
+#include <utility>
 
 #include "launch/exchange/site.hpp"
 #include "launch/exchange/stand_ins.hpp"
 
 namespace teamtune::detail {
 namespace {
-
-std::uint64_t passed_key(const ExchangeAnswer& answer, std::uint64_t shape) {
-  return shape + (0x9e3779b97f4a7c15U * ((variants.size() * answer.partitions) + answer.variant));
-}
 
 // A check takes as long as tens of exchanges. This is enough for the levels of a multigrid cycle and for a mesh that
 // is refined now and then, and costs little where sizes change at every step.
@@ -40,29 +37,36 @@ std::string why_refused(const AgreedExchange& exchange, const ExchangeAnswer& an
 
 }  // namespace
 
-bool VariantChecks::has_passed(const ExchangeAnswer& answer, std::uint64_t shape) const {
-  return passed_.contains(passed_key(answer, shape));
+std::uint64_t CheckedAnswer::key_of(std::uint64_t shape) const {
+  return shape + (0x9e3779b97f4a7c15U * ((variants.size() * partitions) + variant));
 }
 
-VariantChecks::Verdict VariantChecks::judge(const AgreedExchange& exchange, const ExchangeAnswer& answer,
-                                            const std::array<std::uint64_t, 2>& shapes, std::uint64_t starts,
-                                            DryRun& dry_run) {
-  if (has_failed_.at(answer.variant)) return Verdict::refused;
-  const bool is_known = std::ranges::all_of(shapes, [&](std::uint64_t shape) { return has_passed(answer, shape); });
-  if (!dry_run.any(!is_known)) return Verdict::passed_before;
+bool CheckedAnswer::has_passed(std::uint64_t shape) const { return passed_.contains(key_of(shape)); }
 
+bool CheckedAnswer::passes(const AgreedExchange& exchange, std::uint64_t starts, DryRun& dry_run) {
+  if (has_failed_.at(variant)) return false;
   std::string reason = "its sizes change too often for the table's variant to be checked at each";
   if (checks_ < most_checks(starts)) {
     ++checks_;
-    reason = why_refused(exchange, answer, dry_run);
-    has_failed_.at(answer.variant) = !reason.empty();
+    reason = why_refused(exchange, *this, dry_run);
+    has_failed_.at(variant) = !reason.empty();
   }
-  if (!reason.empty()) {
-    if (dry_run.rank() == 0) warn_of_default(exchange, reason);
-    return Verdict::refused;
+  if (!reason.empty() && dry_run.rank() == 0) warn_of_default(exchange, reason);
+  return reason.empty();
+}
+
+bool CheckedAnswer::renew(const AgreedExchange& exchange, const Shapes& shapes, std::uint64_t starts, DryRun& dry_run) {
+  ExchangeAnswer& answer = *this;
+  const ExchangeAnswer earlier = std::exchange(answer, agree_on_answer(exchange, dry_run));
+  const bool is_known = std::ranges::all_of(shapes, [&](std::uint64_t shape) { return has_passed(shape); });
+  if (variant != exchange.default_variant && dry_run.any(!is_known || has_failed_.at(variant))) {
+    if (passes(exchange, starts, dry_run)) {
+      for (const std::uint64_t shape : shapes) passed_.insert(key_of(shape));
+      return true;
+    }
+    answer = {.variant = exchange.default_variant, .mode = mode};
   }
-  for (const std::uint64_t shape : shapes) passed_.insert(passed_key(answer, shape));
-  return Verdict::passed_now;
+  return variant != earlier.variant || partitions != earlier.partitions;
 }
 
 }  // namespace teamtune::detail

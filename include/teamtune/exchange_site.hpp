@@ -18,10 +18,9 @@ class ExchangeSite {
   /// captures by reference whatever may change. `default_variant` is what runs without a table.
   ExchangeSite(std::string label, MPI_Comm comm, std::function<Exchange()> describe,
                std::string_view default_variant = "nonblocking_wait")
-      : comm_(detail::Communicator::duplicate(comm)), describe_(std::move(describe)) {
-    int is_inter = 0;
-    detail::check_mpi(MPI_Comm_test_inter(comm, &is_inter));
-    if (is_inter != 0) throw InputError("exchange '" + label + "' needs an intracommunicator");
+      : comm_(detail::duplicate(comm)), describe_(std::move(describe)) {
+    if (detail::from_mpi<int>(MPI_Comm_test_inter, comm) != 0)
+      throw InputError("exchange '" + label + "' needs an intracommunicator");
     agreed_.label = std::move(label);
     agreed_.library = detail::mpi_library();
     agreed_.default_variant = answer_.variant = detail::variant_index(default_variant);
@@ -110,7 +109,9 @@ class ExchangeSite {
       const bool changes_often = changes_ > 1 + (starts_ / starts_per_change);
       const bool has_any_changed =
           detail::compare_parts(agreed_, current().steps, has_changed, changes_often, comm_.get());
-      if (take_answer() || (is_joint && has_any_changed)) {
+      detail::MpiDryRun dry_run(agreed_, comm_.get(), describe_, changes_together_);
+      if (answer_.renew(agreed_, {current().shape, current().uniform_shape}, starts_, dry_run) ||
+          (is_joint && has_any_changed)) {
         for (Description& description : recent_) description.requests.reset();
       }
     }
@@ -126,9 +127,9 @@ class ExchangeSite {
     const Description& now = current();
     if (detail::can_mix(agreed_variant(), default_variant(), now.has_collective)) return false;
     if (agreed_.is_uniform && now.has_collective && now.uniform_shape != 0)
-      return !checks_.has_passed(answer_, now.uniform_shape);
+      return !answer_.has_passed(now.uniform_shape);
     if (changes_together_ && !has_changed) return false;
-    return detail::on_any_rank(!checks_.has_passed(answer_, now.shape), comm_.get());
+    return detail::on_any_rank(!answer_.has_passed(now.shape), comm_.get());
   }
 
   /// Makes this start's description the current one. True unless it already was.
@@ -156,27 +157,10 @@ class ExchangeSite {
     return true;
   }
 
-  /// True when the answer is a new one, or now holds for another shape.
-  bool take_answer() {
-    detail::ExchangeAnswer answer = detail::rank_in(comm_.get()) == 0 ? detail::answer_exchange(agreed_) : answer_;
-    detail::check_mpi(MPI_Bcast(&answer, sizeof answer, MPI_BYTE, 0, comm_.get()));
-    if (answer.error.front() != '\0') throw InputError(answer.error.data());
-    using Verdict = detail::VariantChecks::Verdict;
-    Verdict verdict = Verdict::passed_before;
-    if (answer.variant != agreed_.default_variant) {
-      detail::MpiDryRun dry_run(agreed_, comm_.get(), describe_, changes_together_);
-      verdict = checks_.judge(agreed_, answer, {current().shape, current().uniform_shape}, starts_, dry_run);
-    }
-    if (verdict == Verdict::refused) answer = {agreed_.default_variant, 1, answer.mode};
-    const bool is_new = answer.variant != answer_.variant || answer.partitions != answer_.partitions;
-    answer_ = answer;
-    return is_new || verdict == Verdict::passed_now;
-  }
-
   void bind() {
     Description& now = current();
     const detail::Variant* variant = &agreed_variant();
-    if (detail::can_mix(*variant, default_variant(), now.has_collective) && !checks_.has_passed(answer_, now.shape))
+    if (detail::can_mix(*variant, default_variant(), now.has_collective) && !answer_.has_passed(now.shape))
       variant = &default_variant();
     // A rank whose part has outgrown the variant cannot tell the others yet. Nonblocking calls match any of theirs.
     if (detail::obstacle_at_site(*variant, now.steps, variant == &default_variant()) != detail::Obstacle::none) {
@@ -194,8 +178,7 @@ class ExchangeSite {
   std::function<Exchange()> describe_;
   bool changes_together_ = false;
   detail::AgreedExchange agreed_;
-  detail::ExchangeAnswer answer_;
-  detail::VariantChecks checks_;
+  detail::CheckedAnswer answer_;
 
   /// From this start: its signature, and its packing and unpacking.
   Exchange latest_;

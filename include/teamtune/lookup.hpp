@@ -107,9 +107,6 @@ class Table {
   /// So does a later query for a workload or an axis that the file lacks.
   Table(const std::string& path, const Device& device, OnError on_error = OnError::warn);
 
-  /// Without the entries that do not suit `device`.
-  Table only_for(const Device& device) const;
-
   /// The entry with these values, else the nearest on a log scale among those with the same words, else the default.
   /// Axes left out match anything. The result lives as long as the table or a copy of it.
   const Choice& lookup(std::string_view workload, Query problem) const;

@@ -24,25 +24,21 @@ MPI_Datatype mpi_type() {
   return std::is_same_v<Value, std::int64_t> ? MPI_INT64_T : MPI_BYTE;
 }
 
+/// `may_be_staged` is false for memory that every MPI library can reach.
 template <class Value>
-Message message_of(Value* values, std::size_t count) {
+Message message_of(const Value* values, std::size_t count, bool is_outgoing, bool on_device = false,
+                   bool may_be_staged = false) {
   Message message;
-  message.data = values;
+  message.data = const_cast<Value*>(values);
+  message.values = {message.data, count * sizeof(Value), on_device};
+  message.element = element_of<Value>;
+  message.is_outgoing = is_outgoing;
   message.type = mpi_type<Value>();
-  message.bytes = count * sizeof(Value);
-  const std::size_t elements = message.type == MPI_BYTE ? message.bytes : count;
+  const std::size_t elements = message.type == MPI_BYTE ? message.values.bytes : count;
   if (count > std::numeric_limits<int>::max() || elements > std::numeric_limits<int>::max())
     throw InputError("a message's count is negative, or over MPI's limit of 2Gi elements");
   message.count = static_cast<int>(elements);
-  return message;
-}
-
-template <class Value>
-Message own_message(const Value* values, std::size_t count, bool on_device, bool is_outgoing) {
-  Message message = message_of(const_cast<Value*>(values), count);
-  message.is_outgoing = is_outgoing;
-  if (describing != Describing::signature)
-    place_message(message, element_of<Value>, on_device, on_device && !mpi_takes_device_memory());
+  if (describing != Describing::signature) place_message(message, may_be_staged && !mpi_takes_device_memory());
   return message;
 }
 
@@ -50,9 +46,10 @@ template <class View>
 Message view_message(const View& view, bool is_outgoing) {
   if (view.size() > 0 && !view.span_is_contiguous())
     throw InputError("the View '" + view.label() + "' is not contiguous, and so must be packed to be a message");
-  constexpr bool host_reaches_it =
-      Kokkos::SpaceAccessibility<Kokkos::HostSpace, typename View::memory_space>::accessible;
-  return own_message(view.data(), view.size(), is_on_device<View> && !host_reaches_it, is_outgoing);
+  constexpr bool on_device =
+      is_on_device<View> && !Kokkos::SpaceAccessibility<Kokkos::HostSpace, typename View::memory_space>::accessible;
+  // Without a GPU, only TEAMTUNE_MPI_BUFFERS has a View staged.
+  return message_of(view.data(), view.size(), is_outgoing, on_device, on_device || !on_gpu);
 }
 
 }  // namespace detail
@@ -71,12 +68,12 @@ Message incoming(const View& view) {
 /// `count` values in the host's memory.
 template <class Value>
 Message outgoing(const Value* values, std::size_t count) {
-  return detail::own_message(values, count, false, true);
+  return detail::message_of(values, count, true);
 }
 template <class Value>
 Message incoming(Value* values, std::size_t count) {
   static_assert(!std::is_const_v<Value>, "MPI cannot receive into const values");
-  return detail::own_message(values, count, false, false);
+  return detail::message_of(values, count, false);
 }
 
 }  // namespace teamtune

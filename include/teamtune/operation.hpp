@@ -120,18 +120,6 @@ Operation operation_on(const Arguments&... arguments) {
   return operation;
 }
 
-template <class Init>
-void add_partitioned(Operation::Request& request, [[maybe_unused]] Init init, const Message& message, int peer,
-                     int tag) {
-  if constexpr (std::is_invocable_v<Init, void*, int, int, MPI_Datatype, int, int, MPI_Comm, MPI_Info, MPI_Request*>) {
-    if (peer == MPI_PROC_NULL || peer == MPI_ANY_SOURCE || tag == MPI_ANY_TAG) return;
-    request.partitioned = [=, data = message.data, count = message.count, type = message.type](
-                              MPI_Comm comm, int partitions, MPI_Request* out) {
-      return init(data, partitions, count / partitions, type, peer, tag, comm, MPI_INFO_NULL, out);
-    };
-  }
-}
-
 /// What a message and its peer give any point-to-point function.
 struct Envelope {
   void* data;
@@ -146,27 +134,35 @@ struct Envelope {
   }
 };
 
-inline Operation::Request send_request(const Message& message, int to, int tag) {
-  const Envelope envelope{message.data, message.count, message.type, to, tag};
+/// From the function of each form. Only a receive has a `status`.
+template <class Blocking, class Nonblocking, class Persistent, class Partitioned, class... Status>
+Operation::Request request_of(const Message& message, int peer, int tag, Blocking blocking, Nonblocking nonblocking,
+                              Persistent persistent, [[maybe_unused]] Partitioned partitioned, Status... status) {
+  const Envelope envelope{message.data, message.count, message.type, peer, tag};
   Operation::Request request;
   request.count = message.count;
-  request.sends = true;
-  request.blocking = [=](MPI_Comm comm) { return envelope.call(MPI_Send, comm); };
-  request.nonblocking = [=](MPI_Comm comm, MPI_Request* out) { return envelope.call(MPI_Isend, comm, out); };
-  request.persistent = [=](MPI_Comm comm, MPI_Request* out) { return envelope.call(MPI_Send_init, comm, out); };
-  add_partitioned(request, TEAMTUNE_IF_DECLARED(MPI_Psend_init), message, to, tag);
+  request.sends = sizeof...(status) == 0;
+  request.blocking = [=](MPI_Comm comm) { return envelope.call(blocking, comm, status...); };
+  request.nonblocking = [=](MPI_Comm comm, MPI_Request* out) { return envelope.call(nonblocking, comm, out); };
+  request.persistent = [=](MPI_Comm comm, MPI_Request* out) { return envelope.call(persistent, comm, out); };
+  if constexpr (std::is_invocable_v<Partitioned, void*, int, int, MPI_Datatype, int, int, MPI_Comm, MPI_Info,
+                                    MPI_Request*>) {
+    if (peer == MPI_PROC_NULL || peer == MPI_ANY_SOURCE || tag == MPI_ANY_TAG) return request;
+    request.partitioned = [=](MPI_Comm comm, int parts, MPI_Request* out) {
+      return partitioned(envelope.data, parts, envelope.count / parts, envelope.type, peer, tag, comm, MPI_INFO_NULL,
+                         out);
+    };
+  }
   return request;
 }
 
+inline Operation::Request send_request(const Message& message, int to, int tag) {
+  return request_of(message, to, tag, MPI_Send, MPI_Isend, MPI_Send_init, TEAMTUNE_IF_DECLARED(MPI_Psend_init));
+}
+
 inline Operation::Request receive_request(const Message& message, int from, int tag) {
-  const Envelope envelope{message.data, message.count, message.type, from, tag};
-  Operation::Request request;
-  request.count = message.count;
-  request.blocking = [=](MPI_Comm comm) { return envelope.call(MPI_Recv, comm, MPI_STATUS_IGNORE); };
-  request.nonblocking = [=](MPI_Comm comm, MPI_Request* out) { return envelope.call(MPI_Irecv, comm, out); };
-  request.persistent = [=](MPI_Comm comm, MPI_Request* out) { return envelope.call(MPI_Recv_init, comm, out); };
-  add_partitioned(request, TEAMTUNE_IF_DECLARED(MPI_Precv_init), message, from, tag);
-  return request;
+  return request_of(message, from, tag, MPI_Recv, MPI_Irecv, MPI_Recv_init, TEAMTUNE_IF_DECLARED(MPI_Precv_init),
+                    MPI_STATUS_IGNORE);
 }
 
 template <class Argument>
@@ -194,9 +190,7 @@ bool is_predefined_reduction([[maybe_unused]] const Arguments&... arguments) {
       int integers = 0;
       int addresses = 0;
       int types = 0;
-      int combiner = 0;
-      check_mpi(MPI_Type_get_envelope(type, &integers, &addresses, &types, &combiner));
-      return combiner == MPI_COMBINER_NAMED;
+      return from_mpi<int>(MPI_Type_get_envelope, type, &integers, &addresses, &types) == MPI_COMBINER_NAMED;
     };
     return is_predefined(mpi_argument(arguments)...);
   } else {

@@ -161,12 +161,19 @@ def test_the_default_is_the_users(tmp_path):
     assert "holds" in checked.stdout
 
 
+@pytest.mark.parametrize("buffers", ["direct", "staged"])
+def test_what_mpi_reads_or_leaves_alone_in_an_incoming_view_is_kept(buffers):
+    env = {**ONE_THREAD, "TEAMTUNE_MPI_BUFFERS": buffers}
+    assert " wrong=0 " in run_on_ranks(2, "partly_written", 3, program=EXCHANGES, env=env).stdout
+
+
 def test_errors_reach_every_rank(tmp_path):
     assert run_on_ranks(2, "sum", 1, "irecv_send", program=EXCHANGES).stdout.count("cannot have irecv_send as its default") == 2
     assert "did you mean 'blocking'" in run_on_ranks(1, "sum", 1, "blokking", program=EXCHANGES).stdout
     (tmp_path / "table.json").write_text("{")
     env = {"TEAMTUNE_TABLE": str(tmp_path), "TEAMTUNE_STRICT": "1"}
-    assert run_on_ranks(2, "sum", 1, program=EXCHANGES, env=env).stdout.count("refused: ") == 2
+    for mode in ("sum", "by_hand"):
+        assert run_on_ranks(2, mode, 1, program=EXCHANGES, env=env).stdout.count("refused: ") == 2
 
 
 def test_ranks_that_share_a_cpu_are_warned_of(tuned, tmp_path):

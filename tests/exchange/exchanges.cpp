@@ -1,5 +1,5 @@
 // Exchange sites in a program that checks every step itself: exchanges MODE STEPS [DEFAULT_VARIANT].
-// Only the mode with a kernel starts Kokkos.
+// Only the modes with Views start Kokkos.
 
 #include <cstdio>
 #include <cstdlib>
@@ -169,6 +169,29 @@ void with_kernel(Run& run) {
   }
 }
 
+// MPI reads or leaves alone some of each incoming View: in place, from no rank, and after a short send.
+void partly_written(Run& run) {
+  const Kokkos::ScopeGuard kokkos;
+  const Kokkos::View<int*> values("values", 5);
+  const auto part = [&](int first, int last) { return Kokkos::subview(values, std::make_pair(first, last)); };
+  const auto describe = [&] {
+    return Exchange()
+        .step({TEAMTUNE_COLLECTIVE(MPI_Allreduce, MPI_Iallreduce, MPI_IN_PLACE, incoming(part(0, 1)), 1, MPI_INT,
+                                   MPI_SUM)})
+        .step({teamtune::receive(incoming(part(1, 2)), MPI_PROC_NULL),
+               teamtune::send_receive(outgoing(part(2, 3)), run.right(), incoming(part(3, 5)), run.left())});
+  };
+  teamtune::ExchangeSite site("partly_written", MPI_COMM_WORLD, describe, run.default_variant);
+  for (int step = 1; step <= run.steps; ++step) {
+    const int ours = step + run.rank;
+    Kokkos::deep_copy(values, ours);
+    site.run();
+    const auto host = Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), values);
+    const int sum = (step * run.ranks) + (run.ranks * (run.ranks - 1) / 2);
+    run.note(site, std::vector(host.data(), host.data() + 5) == std::vector{sum, ours, ours, step + run.left(), ours});
+  }
+}
+
 }  // namespace
 
 // The profiling interface stands in for a library with faults.
@@ -223,6 +246,7 @@ int main(int argc, char** argv) {
     if (mode == "swapping" || mode == "faulty") swapping(run);
     if (mode == "sum" || mode == "bare") sum(run, mode == "bare");
     if (mode == "kernel") with_kernel(run);
+    if (mode == "partly_written") partly_written(run);
     MPI_Allreduce(MPI_IN_PLACE, &run.wrong, 1, MPI_INT, MPI_SUM, MPI_COMM_WORLD);
     std::string names;
     for (const std::string& name : run.variants) names += name + ' ';

@@ -158,20 +158,6 @@ Table::Table(const std::string& path, const Device& device, OnError on_error) {
   }
 }
 
-Table Table::only_for(const Device& device) const {
-  const auto contents = std::make_shared<Contents>(*contents_);
-  contents->id = ++Contents::made;
-  for (auto& [name, answers] : contents->workloads) {
-    answers.entries.clear();
-    for (const TableRow& row : std::exchange(answers.rows, {})) {
-      if (device.matches(row.machine)) answers.add(row);
-    }
-  }
-  Table narrowed;
-  narrowed.contents_ = contents;
-  return narrowed;
-}
-
 const Choice& Table::find(std::string_view workload, const Settings& problem) const {
   return find(workload, problem, [](const Choice& /*choice*/) { return true; });
 }

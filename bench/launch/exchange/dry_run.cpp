@@ -21,7 +21,7 @@ class DryExchange final : public Experiment {
         ranks_(ranks),
         setup_(setup),
         stand_ins_(exchange, ranks),
-        pace_{.ranks = ranks, .isolated = needs_isolation(), .prepare = [this] { rewrite(); }} {
+        pace_(Pace::of(ranks, stand_ins_.messages(), may_be_one_way())) {
     const DryRun::Run run_default = ranks.bind(detail::variants.at(exchange.default_variant), 1);
     // The first start on a communicator sets up what later ones use.
     run_default([] {});
@@ -64,7 +64,7 @@ class DryExchange final : public Experiment {
     double run(std::int64_t launches) override { return exchange_.time(run_, launches); }
     std::string check() override { return exchange_.stand_ins_.mismatch(run_); }
     Settings facts() override {
-      Settings facts = exchange_.pace_.facts(exchange_.pace_.isolated);
+      Settings facts = exchange_.pace_.facts();
       facts.set("gap_seconds", exchange_.ranks_.largest(exchange_.gap_seconds_));
       if (may_die_of_check(exchange_.exchange_, variant_))
         facts.set(shape_fact, shape_text(exchange_.exchange_, variant_));
@@ -77,17 +77,11 @@ class DryExchange final : public Experiment {
     DryRun::Run run_;
   };
 
-  // Repeats would overlap where a rank can finish before another has begun.
-  bool needs_isolation() const {
+  // A rank that gathers much more than each other rank sends falls behind them.
+  bool may_be_one_way() const {
     const auto& messages = stand_ins_.messages();
     const bool only_sends = !messages.empty() && std::ranges::all_of(messages, &detail::MessageMemory::is_outgoing);
-    return ranks_.any(exchange_.bytes >= rewrite_from_bytes || only_sends);
-  }
-
-  void rewrite() const {
-    for (const detail::MessageMemory& message : stand_ins_.messages()) {
-      if (message.is_outgoing) message.rewrite();
-    }
+    return only_sends || exchange_.bytes >= rewrite_from_bytes;
   }
 
   // The mean time that the slowest rank spends in starting and finishing.

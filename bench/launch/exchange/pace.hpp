@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <functional>
 #include <numeric>
@@ -8,8 +9,13 @@
 #include <vector>
 
 #include "platform/clock.hpp"
+#include "platform/raw_memory.hpp"
 
 namespace teamtune {
+
+/// From here up, sending an unchanged buffer would time the receiver's cache, and a barrier's skew is small beside
+/// the message.
+inline constexpr double rewrite_from_bytes = 16 << 10;
 
 /// How repeats of a collective step are timed. The result is the slowest rank's, and the same on every rank.
 struct Pace {
@@ -18,6 +24,24 @@ struct Pace {
   bool isolated = false;
   /// Runs, untimed, before each isolated repeat.
   std::function<void()> prepare = [] {};
+  /// Whether every repeat sends data that has just been written.
+  bool has_new_data = false;
+
+  /// Collective. For an exchange of these messages. It is one way if a rank can finish before another has begun, so
+  /// that repeats would overlap.
+  template <class Messages>
+  static Pace of(const detail::Peers& ranks, const Messages& messages, bool is_one_way) {
+    std::vector<Memory> sent;
+    std::size_t largest = 0;
+    for (const auto& message : messages) {
+      if (message.is_outgoing) largest = std::max(largest, sent.emplace_back(message.values).bytes);
+    }
+    if (ranks.largest<double>(largest) < rewrite_from_bytes) return {.ranks = ranks, .isolated = ranks.any(is_one_way)};
+    return {.ranks = ranks,
+            .isolated = true,
+            .prepare = [sent] { std::ranges::for_each(sent, rewrite_lines); },
+            .has_new_data = ranks.any(!std::ranges::all_of(sent, &Memory::on_device))};
+  }
 
   /// The mean seconds of `step`.
   template <class Step>
@@ -46,8 +70,8 @@ struct Pace {
     ranks.barrier();
   }
 
-  Settings facts(bool rewrites_buffers) const {
-    return {{"pace", isolated ? "isolated" : "back_to_back"}, {"buffers", rewrites_buffers ? "rewritten" : "reused"}};
+  Settings facts() const {
+    return {{"pace", isolated ? "isolated" : "back_to_back"}, {"buffers", has_new_data ? "rewritten" : "reused"}};
   }
 };
 

@@ -43,7 +43,7 @@ const Kind& exchange_site_kind() {
 }
 
 Settings exchange_problem(const detail::AgreedExchange& exchange) {
-  return {{"ranks", exchange.ranks}, {"bytes", exchange.bytes}};
+  return exchange.by_hand.value_or(Settings{{"ranks", exchange.ranks}, {"bytes", exchange.bytes}});
 }
 
 // MPICH 4.0's persistent gather, scatter and allgather do.
@@ -57,7 +57,9 @@ std::string shape_text(const detail::AgreedExchange& exchange, const Variant& va
 }
 
 void warn_of_default(const detail::AgreedExchange& exchange, const std::string& reason) {
-  warn_once(printable(fmt::format("exchange '{}' runs its default, since {}", exchange.label, reason)));
+  const std::string outcome = exchange.by_hand ? "mpi_variant gives blocking for " + exchange.label
+                                               : fmt::format("exchange '{}' runs its default", exchange.label);
+  warn_once(printable(outcome + ", since " + reason));
 }
 
 }  // namespace teamtune

@@ -20,7 +20,7 @@ bool may_die_of_check(const detail::AgreedExchange& exchange, const detail::Vari
 inline constexpr const char* shape_fact = "exchange_shape";
 std::string shape_text(const detail::AgreedExchange& exchange, const detail::Variant& variant);
 
-/// Tells the user, once, why the site runs its default.
+/// Tells the user, once, why the exchange runs its default.
 void warn_of_default(const detail::AgreedExchange& exchange, const std::string& reason);
 
 /// On all ranks: the exchange on stand-ins. Throws Skip, on all of them, when it cannot be tuned. Only the experiment

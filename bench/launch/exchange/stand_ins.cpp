@@ -1,7 +1,5 @@
 #include "launch/exchange/stand_ins.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <cfenv>
 #include <cstring>
@@ -27,8 +25,8 @@ void fill_with_draws(std::string& bytes, const Draw& draw) {
   }
 }
 
-void fill_stand_in(const detail::StandIn& stand_in, std::mt19937_64& random) {
-  std::string bytes(stand_in.memory.bytes, '\0');
+void fill_stand_in(const MessageMemory& stand_in, std::mt19937_64& random) {
+  std::string bytes(stand_in.values.bytes, '\0');
   // Small whole numbers, whose sums are exact in any order.
   const auto whole = [&] { return 1 + (random() % 1021); };
   // Doubles are what a reduction over structs is most likely to find in them.
@@ -42,7 +40,7 @@ void fill_stand_in(const detail::StandIn& stand_in, std::mt19937_64& random) {
   } else {
     fill_with_draws(bytes, [&] { return random(); });
   }
-  copy_memory(stand_in.memory, {.data = bytes.data(), .bytes = bytes.size()});
+  copy_memory(stand_in.values, {.data = bytes.data(), .bytes = bytes.size()});
 }
 
 std::size_t hash_of(const Memory& memory) {
@@ -55,7 +53,7 @@ std::size_t hash_of(const Memory& memory) {
 bool has_room_for(const std::vector<MessageMemory>& messages, int ranks) {
   double bytes = 0;
   for (const MessageMemory& message : messages)
-    bytes += message.stand_in ? static_cast<double>(message.stand_in->memory.bytes) : 0;
+    bytes += message.is_stand_in ? static_cast<double>(message.values.bytes) : 0;
   constexpr double trifle = 1 << 20;
   const int neighbours = std::clamp(static_cast<int>(std::thread::hardware_concurrency()), 1, ranks);
   // A message is filled and hashed through a copy.
@@ -85,7 +83,7 @@ StandIns::StandIns(const detail::AgreedExchange& exchange, DryRun& ranks) : rank
     fits = false;
   }
   if (ranks.any(!fits)) throw Skip("there is no memory for a second set of its messages");
-  if (ranks.any(std::ranges::any_of(messages_, [](const MessageMemory& message) { return !message.stand_in; })))
+  if (ranks.any(!std::ranges::all_of(messages_, &MessageMemory::is_stand_in)))
     throw Skip("only messages that its description makes with outgoing() and incoming() can be stood in for");
   const bool receives = ranks.any(!std::ranges::all_of(messages_, &MessageMemory::is_outgoing));
   if (!receives || ranks.any(exchange.has_bare_buffers))
@@ -99,21 +97,18 @@ StandIns::StandIns(const detail::AgreedExchange& exchange, DryRun& ranks) : rank
 std::vector<std::size_t> StandIns::received_in(int round, const DryRun::Run& run) const {
   const NoTraps no_traps;
   std::mt19937_64 random((checked_rounds * ranks_.rank()) + round);
-  for (const MessageMemory& message : messages_) fill_stand_in(*message.stand_in, random);
+  for (const MessageMemory& message : messages_) fill_stand_in(message, random);
   run([] {});
   std::vector<std::size_t> hashes(messages_.size());
   std::ranges::transform(messages_, hashes.begin(),
-                         [](const MessageMemory& message) { return hash_of(message.stand_in->memory); });
+                         [](const MessageMemory& message) { return hash_of(message.values); });
   return hashes;
 }
 
 std::string StandIns::mismatch(const DryRun::Run& run) const {
-  for (int round = 0; round < checked_rounds; ++round) {
-    const bool differs = received_in(round, run) != references_.at(round);
-    if (const double last = ranks_.largest(differs ? ranks_.rank() : -1); last >= 0)
-      return fmt::format("on rank {}, restart {}: it received other data than the default did", last, round + 1);
-  }
-  return {};
+  return first_fault_in_rounds(ranks_, [&](int round) {
+    return received_in(round, run) == references_.at(round) ? "" : "it received other data than the default did";
+  });
 }
 
 }  // namespace teamtune

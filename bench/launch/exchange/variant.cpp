@@ -53,6 +53,16 @@ const char* detail::to_text(Obstacle obstacle) {
   return "";
 }
 
+std::string first_fault_in_rounds(const detail::Peers& ranks, const std::function<std::string(int)>& check_round) {
+  std::string fault;
+  for (int round = 0; round < checked_rounds && fault.empty(); ++round) {
+    const std::string ours = check_round(round);
+    fault = ranks.first_text(ours.empty() ? ours
+                                          : fmt::format("on rank {}, restart {}: {}", ranks.rank(), round + 1, ours));
+  }
+  return fault;
+}
+
 std::vector<Axis> variant_axes() {
   const auto names = variant_names();
   const std::vector<Value> values(names.begin(), names.end());

@@ -2,7 +2,10 @@
 
 // What workloads and sites share of the exchange kind. It needs no MPI.
 
+#include <functional>
+#include <string>
 #include <teamtune/axis.hpp>
+#include <teamtune/detail/peers.hpp>
 #include <teamtune/detail/variant.hpp>
 #include <teamtune/settings.hpp>
 #include <vector>
@@ -14,11 +17,11 @@ namespace teamtune {
 using detail::Obstacle;
 using detail::Variant;
 
-/// From here up, sending an unchanged buffer would time the receiver's cache, and a barrier's skew is small beside
-/// the message.
-inline constexpr double rewrite_from_bytes = 16 << 10;
 /// A persistent request can be right on its first start and wrong on the next.
 inline constexpr int checked_rounds = 3;
+
+/// Collective. Runs each round of a check, which says what is wrong on this rank. Returns the first fault of any rank.
+std::string first_fault_in_rounds(const detail::Peers& ranks, const std::function<std::string(int)>& check_round);
 
 /// `variant` and `partitions`.
 std::vector<Axis> variant_axes();

@@ -40,7 +40,7 @@ CallShape shape_of_call(const ExchangeParts& parts) {
   any_operation(parts.steps, [&](const Operation& operation) {
     if (!operation.is_collective || operation.messages.empty()) return false;
     shape.count = operation.messages.front().count;
-    shape.bytes = static_cast<std::int64_t>(operation.messages.front().bytes);
+    shape.bytes = static_cast<std::int64_t>(operation.messages.front().values.bytes);
     return true;
   });
   return shape;

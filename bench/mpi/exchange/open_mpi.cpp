@@ -16,9 +16,9 @@ bool is_among(std::string_view word, std::initializer_list<std::string_view> wor
 }
 
 bool is_on_one_node() {
-  MPI_Comm split = MPI_COMM_NULL;
-  check_mpi(MPI_Comm_split_type(world().comm(), MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &split));
-  return detail::size_of(Communicator(split).get()) == world().size();
+  const Communicator node(
+      from_mpi<MPI_Comm>(MPI_Comm_split_type, world().comm(), MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL));
+  return detail::size_of(node.get()) == world().size();
 }
 
 // The component that outranks `ours` and does not pass the calls on; empty when there is none.

@@ -1,7 +1,5 @@
 #include "mpi/exchange/trial.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -20,32 +18,29 @@ namespace {
 
 constexpr int fact_samples = 7;
 
-class Info {
- public:
-  Info() { check_mpi(MPI_Info_create(&handle)); }
-  explicit Info(MPI_Comm comm) { check_mpi(MPI_Comm_get_info(comm, &handle)); }
-  Info(const Info&) = delete;
-  Info& operator=(const Info&) = delete;
-  ~Info() { MPI_Info_free(&handle); }
+using Info = detail::Owned<MPI_Info, MPI_Info_free>;
 
-  MPI_Info handle = MPI_INFO_NULL;
-};
-
-MPI_Comm duplicate(MPI_Comm original, bool strict, const Overrides& algorithm) {
-  const Info info;
-  if (strict) check_mpi(MPI_Info_set(info.handle, strict_hint, "true"));
-  const Overrides::Scope chosen(algorithm);
-  MPI_Comm comm = MPI_COMM_NULL;
-  check_mpi(MPI_Comm_dup_with_info(original, info.handle, &comm));
-  check_mpi(MPI_Comm_set_errhandler(comm, MPI_ERRORS_RETURN));
-  return comm;
+Communicator communicator_for(MPI_Comm original, const Variant& variant, const AlgorithmChoice& algorithm) {
+  const Info hints(from_mpi<MPI_Info>(MPI_Info_create));
+  if (variant.strict) check_mpi(MPI_Info_set(hints.get(), strict_hint, "true"));
+  const Overrides::Scope chosen(algorithm.overrides());
+  return detail::duplicate(original, hints.get());
 }
 
 bool has_strict_hint(MPI_Comm comm) {
+  const Info hints(from_mpi<MPI_Info>(MPI_Comm_get_info, comm));
   std::array<char, 8> value{};
-  int found = 0;
-  check_mpi(MPI_Info_get(Info(comm).handle, strict_hint, value.size() - 1, value.data(), &found));
-  return found != 0 && std::string_view(value.data()) == "true";
+  return from_mpi<int>(MPI_Info_get, hints.get(), strict_hint, value.size() - 1, value.data()) != 0 &&
+         std::string_view(value.data()) == "true";
+}
+
+Pace pace_of(const detail::ExchangeParts& parts, const std::function<void()>& flush) {
+  // Packing rewrites the buffers by itself.
+  Pace pace =
+      Pace::of(world(), detail::messages_of(parts.before ? detail::Steps() : parts.steps), parts.one_way || flush);
+  if (parts.before) pace.has_new_data = true;
+  if (flush) pace.prepare = flush;
+  return pace;
 }
 
 // The `late` rank enters after a pause, in which no other may say that it has left.
@@ -88,19 +83,20 @@ class MpiTrial final : public Trial {
         parts_(std::move(parts)),
         variant_(variant_of(config)),
         algorithm_({.name = setup.workload->spec().collective, .is_blocking = variant_.is_blocking()}, config),
-        comm_(duplicate(parts_.comm, variant_.strict, algorithm_.overrides())),
+        comm_(communicator_for(parts_.comm, variant_, algorithm_)),
         steps_(parts_.steps, variant_, comm_.get(), partitions_in(config)),
         overlap_(std::move(overlap)),
+        pace_(pace_of(parts_, flush)),
         can_batch_(!flush),
         counts_as_(world().largest(parts_.counts_as)),
         user_repeats_(setup.problem.number_or("repeats", 0)) {
     algorithm_.require_heeded([this] { return try_collectives(); });
     if (variant_.is_blocking() && !parts_.before && !parts_.after &&
-        std::ranges::none_of(steps_, &detail::Requests::is_staged)) {
+        std::ranges::none_of(detail::messages_of(parts_.steps),
+                             [](const Message& message) { return message.staged != nullptr; })) {
       for (const auto& step : parts_.steps)
         std::ranges::transform(step, std::back_inserter(plain_calls_), &Operation::blocking);
     }
-    choose_pace(flush);
     const Overrides::Scope chosen(algorithm_.overrides());
     steps_.initialize();
   }
@@ -119,34 +115,12 @@ class MpiTrial final : public Trial {
   }
 
   std::string check() override {
-    // Never the same twice in a process, so that data left from an earlier round cannot pass.
-    static int round = 0;
-    const Overrides::Scope chosen(algorithm_.overrides());
-    std::string fault;
-    for (int restart = 1; restart <= checked_rounds; ++restart) {
-      ++round;
-      for (const auto& poison : spec_.poisons) poison(round);
-      for (const auto& source : spec_.sources) source(round);
-      fence();
-      world().barrier();
-      const auto run = [&] { run_once(overlap_); };
-      if (!spec_.synchronizes) {
-        run();
-      } else if (!holds_ranks_back(round % world().size(), run)) {
-        fault = fmt::format("on rank {}, restart {}: another rank left before this one had entered", world().rank(),
-                            restart);
-      }
-      for (auto next = spec_.checks.begin(); next != spec_.checks.end() && fault.empty(); ++next) {
-        if (const std::string text = (*next)(round); !text.empty())
-          fault = fmt::format("on rank {}, restart {}: {}", world().rank(), restart, text);
-      }
-    }
-    return world().first_text(fault);
+    return first_fault_in_rounds(world(), [&](int /*restart*/) { return check_round(); });
   }
 
   Settings facts() override {
     const Overrides::Scope chosen(algorithm_.overrides());
-    Settings facts = pace_.facts(rewrites_ || parts_.before);
+    Settings facts = pace_.facts();
     if (variant_.strict) facts.set("strict_hint", has_strict_hint(comm_.get()) ? "kept" : "dropped");
     constexpr double sample_seconds = 2e-4;
     const auto repeats = static_cast<std::int64_t>(
@@ -171,24 +145,25 @@ class MpiTrial final : public Trial {
     return code;
   }
 
-  void choose_pace(const std::function<void()>& flush) {
-    double largest = 0;
-    detail::for_each_message(parts_.steps, [&](const Message& message) {
-      // Packing rewrites the buffers by itself.
-      if (message.is_outgoing && !parts_.before) largest = std::max(largest, static_cast<double>(message.bytes));
-    });
-    rewrites_ = world().largest(largest) >= rewrite_from_bytes;
-    pace_.isolated = world().any(parts_.one_way) || rewrites_ || flush;
-    if (flush) {
-      pace_.prepare = flush;
-    } else if (rewrites_) {
-      pace_.prepare = [this] {
-        detail::for_each_message(parts_.steps, [&](const Message& message) {
-          if (message.is_outgoing && !parts_.before) message.rewrite();
-        });
-        fence();
-      };
+  std::string check_round() {
+    // Never the same twice in a process, so that data left from an earlier round cannot pass.
+    static int round = 0;
+    ++round;
+    for (const auto& poison : spec_.poisons) poison(round);
+    for (const auto& source : spec_.sources) source(round);
+    fence();
+    world().barrier();
+    const Overrides::Scope chosen(algorithm_.overrides());
+    const auto run = [&] { run_once(overlap_); };
+    if (!spec_.synchronizes) {
+      run();
+    } else if (!holds_ranks_back(round % world().size(), run)) {
+      return "another rank left before this one had entered";
     }
+    for (const auto& check : spec_.checks) {
+      if (std::string fault = check(round); !fault.empty()) return fault;
+    }
+    return {};
   }
 
   // Packs, runs every step with `overlap` in the first, and unpacks.
@@ -286,9 +261,8 @@ class MpiTrial final : public Trial {
   /// All that there is to a blocking exchange with no packing or staging; empty for any other.
   std::vector<std::function<int(MPI_Comm)>> plain_calls_;
   Overlap overlap_;
-  Pace pace_{.ranks = world()};
+  Pace pace_;
   bool can_batch_;
-  bool rewrites_ = false;
   double counts_as_;
   /// How often the user's program repeats the exchange; zero for so often that set-up does not count.
   double user_repeats_;

@@ -7,7 +7,6 @@
 #include <teamtune/errors.hpp>
 
 #include "launch/exchange/pace.hpp"
-#include "launch/exchange/variant.hpp"
 #include "measure/sampling.hpp"
 #include "measure/statistics.hpp"
 #include "mpi/exchange/algorithm.hpp"
@@ -51,9 +50,7 @@ class TimedCall {
     require_fit({call.collective}, algorithm, {.ranks = world().size(), .count = call.count, .bytes = call.bytes});
     {
       const Overrides::Scope chosen(choice_.overrides());
-      MPI_Comm copy = MPI_COMM_NULL;
-      check_mpi(MPI_Comm_dup(MPI_COMM_WORLD, &copy));
-      own_comm_.emplace(copy);
+      own_comm_.emplace(from_mpi<MPI_Comm>(MPI_Comm_dup, MPI_COMM_WORLD));
     }
     choice_.require_heeded([&] { return call.run(comm()); });
   }

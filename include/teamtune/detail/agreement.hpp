@@ -32,7 +32,7 @@ inline std::uint64_t shape_of(const Steps& steps) {
     for (const Operation& operation : step) {
       sign(shape, operation.shape);
       for (const Message& message : operation.messages) {
-        sign(shape, message.bytes);
+        sign(shape, message.values.bytes);
         sign_shape(shape, message.type);
       }
     }
@@ -104,10 +104,10 @@ inline bool compare_parts(AgreedExchange& agreed, const Steps& steps, bool has_c
   // They wrap around.
   std::array<std::uint64_t, 2> sums{shape, 0};
   std::uint64_t& spare_bytes = sums[1];
-  for_each_message(steps, [&](const Message& message) {
-    largest.bytes = std::max(largest.bytes, static_cast<double>(message.bytes));
-    spare_bytes = message.is_outgoing ? spare_bytes - message.bytes : spare_bytes + message.bytes;
-  });
+  for (const Message& message : messages_of(steps)) {
+    largest.bytes = std::max(largest.bytes, static_cast<double>(message.values.bytes));
+    spare_bytes = message.is_outgoing ? spare_bytes - message.values.bytes : spare_bytes + message.values.bytes;
+  }
   for (std::size_t i = 0; i < variants.size(); ++i) {
     const bool is_default = static_cast<int>(i) == agreed.default_variant;
     Obstacle obstacle = obstacle_at_site(variants[i], steps, is_default);

@@ -1,6 +1,6 @@
 #pragma once
 
-// The part of exchange_site.hpp that needs no MPI to compile.
+// The part of exchange_site.hpp and apply_mpi.hpp that needs no MPI to compile.
 
 #include <array>
 #include <functional>
@@ -10,6 +10,7 @@
 #include <teamtune/detail/peers.hpp>
 #include <teamtune/detail/site.hpp>
 #include <teamtune/detail/variant.hpp>
+#include <teamtune/lookup.hpp>
 #include <unordered_set>
 #include <vector>
 
@@ -36,21 +37,24 @@ struct AgreedExchange {
   bool has_bare_buffers = false;
   /// Zero when there are more ranks than CPUs. Only tuning asks, and only once.
   std::optional<int> cpus_per_rank{};
+  /// Set when there is no site, and the application makes the calls itself: the problem that it asks about.
+  std::optional<Settings> by_hand{};
+  /// Null for the one that TEAMTUNE_TABLE names.
+  const Table* table = nullptr;
 };
 
 struct ExchangeAnswer {
   int variant = 0;
   int partitions = 1;
   SiteMode mode = SiteMode::plain;
-  /// Not empty for a table that TEAMTUNE_STRICT refuses.
-  std::array<char, 512> error{};
 };
 
-/// For rank 0 to tell the others.
-ExchangeAnswer answer_exchange(const AgreedExchange& exchange);
+/// Collective. Rank 0 looks it up, and tells the others. Throws InputError, on every rank, for a default that cannot
+/// run the exchange or a table that TEAMTUNE_STRICT refuses.
+ExchangeAnswer agree_on_answer(const AgreedExchange& exchange, const Peers& ranks);
 
 /// One rank's part in running an exchange on stand-ins, while the application waits.
-class DryRun : public Peers {
+class DryRun : public virtual Peers {
  public:
   /// Describes the exchange again, on stand-ins, and does not communicate. A message has no stand-in if it was made
   /// without `outgoing` or `incoming`, or if its datatype has been changed.
@@ -62,18 +66,22 @@ class DryRun : public Peers {
   virtual Run bind(const Variant& variant, int partitions) const = 0;
 };
 
-/// In production: the shapes of this rank's part in which a table's variant has delivered what the default does.
-class VariantChecks {
+/// A site's answer, and the shapes of this rank's part in which a table's variant has delivered what the default does.
+class CheckedAnswer : public ExchangeAnswer {
  public:
-  bool has_passed(const ExchangeAnswer& answer, std::uint64_t shape) const;
+  using Shapes = std::array<std::uint64_t, 2>;
 
-  enum class Verdict : std::uint8_t { passed_before, passed_now, refused };
-  /// Collective. Checks the answer on stand-ins, unless it has passed in every rank's shapes. Rank 0 warns of a
-  /// refusal.
-  Verdict judge(const AgreedExchange& exchange, const ExchangeAnswer& answer,
-                const std::array<std::uint64_t, 2>& shapes, std::uint64_t starts, DryRun& dry_run);
+  bool has_passed(std::uint64_t shape) const;
+
+  /// Collective. Asks again, and checks the answer on stand-ins unless it has passed in every rank's shapes. One that
+  /// fails gives way to the default. True when the answer is a new one, or now holds for another shape.
+  bool renew(const AgreedExchange& exchange, const Shapes& shapes, std::uint64_t starts, DryRun& dry_run);
 
  private:
+  /// Rank 0 warns of a failure.
+  bool passes(const AgreedExchange& exchange, std::uint64_t starts, DryRun& dry_run);
+  std::uint64_t key_of(std::uint64_t shape) const;
+
   std::unordered_set<std::uint64_t> passed_;
   /// A variant that has failed once gets no second chance at this site.
   std::array<bool, variants.size()> has_failed_{};

@@ -3,7 +3,6 @@
 // The part of message.hpp that needs neither MPI nor Kokkos to compile.
 
 #include <cstdint>
-#include <functional>
 #include <memory>
 #include <string_view>
 #include <teamtune/detail/memory.hpp>
@@ -32,29 +31,29 @@ auto describe_as(Describing purpose, const Describe& describe) {
   return describe();
 }
 
-/// Memory in the place of an application's message.
-struct StandIn {
-  Memory memory;
-  Element element;
-  std::shared_ptr<void> owner;
-};
-
 /// A Message without its count and datatype.
 struct MessageMemory {
-  /// What MPI gets.
+  /// What MPI gets: the values, or their copy on the host.
   void* data = nullptr;
-  std::size_t bytes = 0;
+  /// The program's own, or a stand-in for them while a site is tuned or checked.
+  Memory values{};
+  Element element = Element::opaque;
   bool is_outgoing = false;
-  /// Copies between the device and `data`, in the message's direction. Empty when MPI uses the View itself.
-  std::function<void()> stage{};
-  /// Writes the buffer again without changing it, so that it is in the sender's cache alone, as new data would be.
-  std::function<void()> rewrite{};
-  /// Null unless a site is being tuned.
-  std::shared_ptr<const StandIn> stand_in{};
+  bool is_stand_in = false;
+  /// Whether MPI is sure to write all of it and read none. In place, from MPI_PROC_NULL or for a short send, it is not.
+  bool is_overwritten = false;
+  /// Null when the program keeps the values alive.
+  std::shared_ptr<void> owner{};
+  /// Owns the copy on the host. Null when MPI uses the values themselves.
+  std::shared_ptr<void> staged{};
 };
 
-/// Moves an application's message to a stand-in if one is asked for. With `is_staged`, MPI gets a copy on the host.
-void place_message(MessageMemory& message, Element element, bool on_device, bool is_staged);
+/// Moves a message to a stand-in if one is asked for. With `is_staged`, MPI gets a copy on the host.
+void place_message(MessageMemory& message, bool is_staged);
+
+/// For a staged message: the copies that it needs before MPI has it, and after.
+void stage_to_host(const MessageMemory& message);
+void stage_to_device(const MessageMemory& message);
 
 /// By TEAMTUNE_MPI_BUFFERS, or else by what the library says of the back end with this name.
 bool takes_device_memory(bool (*library_is_gpu_aware)(std::string_view));

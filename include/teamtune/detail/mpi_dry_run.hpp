@@ -1,35 +1,21 @@
 #pragma once
 
 #include <teamtune/detail/agreement.hpp>
+#include <teamtune/detail/mpi_peers.hpp>
 #include <teamtune/exchange.hpp>
 
 namespace teamtune::detail {
 
-class MpiDryRun final : public DryRun {
+class MpiDryRun final : public DryRun, public MpiPeers {
  public:
   MpiDryRun(const AgreedExchange& exchange, MPI_Comm comm, const std::function<Exchange()>& describe,
             bool changes_together)
-      : exchange_(exchange), comm_(comm), describe_(describe), changes_together_(changes_together) {}
-
-  int rank() const override { return rank_in(comm_); }
-  int size() const override { return exchange_.ranks; }
-  void barrier() const override { check_mpi(MPI_Barrier(comm_)); }
-
-  void maximum(double* values, std::size_t count) const override {
-    check_mpi(MPI_Allreduce(MPI_IN_PLACE, values, static_cast<int>(count), MPI_DOUBLE, MPI_MAX, comm_));
-  }
-
-  void broadcast_bytes(void* data, int bytes, int root) const override {
-    check_mpi(MPI_Bcast(data, bytes, MPI_BYTE, root, comm_));
-  }
+      : MpiPeers(comm), exchange_(exchange), describe_(describe), changes_together_(changes_together) {}
 
   std::vector<MessageMemory> describe() override {
     steps_ = describe_as(Describing::stand_ins, describe_).parts().steps;
     std::vector<MessageMemory> messages;
-    for_each_message(steps_, [&](const Message& message) {
-      MessageMemory& memory = messages.emplace_back(message);
-      if (!is_plain(message)) memory.stand_in = nullptr;
-    });
+    for (const Message& message : messages_of(steps_)) messages.emplace_back(message).is_stand_in &= is_plain(message);
     return messages;
   }
 
@@ -51,7 +37,7 @@ class MpiDryRun final : public DryRun {
  private:
   struct Bound {
     Bound(const Steps& steps, const Variant& variant, MPI_Comm shared, int partitions)
-        : comm(Communicator::duplicate(shared)), requests(steps, variant, comm.get(), partitions) {
+        : comm(duplicate(shared)), requests(steps, variant, comm.get(), partitions) {
       requests.initialize();
     }
 
@@ -64,11 +50,10 @@ class MpiDryRun final : public DryRun {
     MPI_Aint first = 0;
     MPI_Aint extent = 0;
     check_mpi(MPI_Type_get_extent(message.type, &first, &extent));
-    return first == 0 && static_cast<std::size_t>(extent * message.count) <= message.bytes;
+    return first == 0 && static_cast<std::size_t>(extent * message.count) <= message.values.bytes;
   }
 
   const AgreedExchange& exchange_;
-  MPI_Comm comm_;
   const std::function<Exchange()>& describe_;
   bool changes_together_;
   Steps steps_;

@@ -69,17 +69,17 @@ inline void check_mpi(int code) {
   std::abort();
 }
 
-inline int rank_in(MPI_Comm comm) {
-  int rank = 0;
-  check_mpi(MPI_Comm_rank(comm, &rank));
-  return rank;
+/// Calls a function of MPI's, and returns what it writes to its last argument.
+template <class Result, class Function, class... Arguments>
+Result from_mpi(Function function, Arguments... arguments) {
+  Result result{};
+  check_mpi(function(arguments..., &result));
+  return result;
 }
 
-inline int size_of(MPI_Comm comm) {
-  int size = 0;
-  check_mpi(MPI_Comm_size(comm, &size));
-  return size;
-}
+inline int rank_in(MPI_Comm comm) { return from_mpi<int>(MPI_Comm_rank, comm); }
+inline int size_of(MPI_Comm comm) { return from_mpi<int>(MPI_Comm_size, comm); }
+inline bool mpi_is_finalized() { return from_mpi<int>(MPI_Finalized) != 0; }
 
 /// The library's name and version. MPI need not be initialised.
 inline std::string mpi_library() {
@@ -121,34 +121,31 @@ inline bool library_is_gpu_aware([[maybe_unused]] std::string_view backend) {
 /// Whether MPI can be handed the default memory space's pointers.
 inline bool mpi_takes_device_memory() { return takes_device_memory(library_is_gpu_aware); }
 
-/// Owns a communicator, and may outlive MPI.
-class Communicator {
+/// Owns one of MPI's handles, and may outlive MPI.
+template <class Handle, int (*Free)(Handle*)>
+class Owned {
  public:
-  explicit Communicator(MPI_Comm comm) : comm_(comm) {}
-  Communicator(const Communicator&) = delete;
-  Communicator& operator=(const Communicator&) = delete;
-  ~Communicator() {
-    if (!is_finalized()) MPI_Comm_free(&comm_);
+  explicit Owned(Handle handle) : handle_(handle) {}
+  Owned(const Owned&) = delete;
+  Owned& operator=(const Owned&) = delete;
+  ~Owned() {
+    if (!mpi_is_finalized()) Free(&handle_);
   }
 
-  /// Collective. Its errors come back as codes.
-  static Communicator duplicate(MPI_Comm comm) {
-    MPI_Comm copy = MPI_COMM_NULL;
-    check_mpi(MPI_Comm_dup(comm, &copy));
-    check_mpi(MPI_Comm_set_errhandler(copy, MPI_ERRORS_RETURN));
-    return Communicator(copy);
-  }
-
-  static bool is_finalized() {
-    int answer = 0;
-    MPI_Finalized(&answer);
-    return answer != 0;
-  }
-
-  MPI_Comm get() const { return comm_; }
+  Handle get() const { return handle_; }
 
  private:
-  MPI_Comm comm_;
+  Handle handle_;
 };
+
+using Communicator = Owned<MPI_Comm, MPI_Comm_free>;
+
+/// Collective. Its errors come back as codes. Without `hints`, it has those of `comm`.
+inline Communicator duplicate(MPI_Comm comm, MPI_Info hints = MPI_INFO_NULL) {
+  const auto copy = hints == MPI_INFO_NULL ? from_mpi<MPI_Comm>(MPI_Comm_dup, comm)
+                                           : from_mpi<MPI_Comm>(MPI_Comm_dup_with_info, comm, hints);
+  check_mpi(MPI_Comm_set_errhandler(copy, MPI_ERRORS_RETURN));
+  return Communicator(copy);
+}
 
 }  // namespace teamtune::detail

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <string>
 
 namespace teamtune::detail {
@@ -26,12 +27,11 @@ class Peers {
 
   bool any(bool is_so) const { return largest(is_so); }
 
-  void broadcast(std::string& text, int root = 0) const {
-    auto length = static_cast<int>(text.size());
-    broadcast_bytes(&length, sizeof length, root);
-    text.resize(length);
-    broadcast_bytes(text.data(), length, root);
-  }
+  void broadcast(std::string& text, int root = 0) const;
+  /// The text of the lowest rank that has one; empty when none has.
+  std::string first_text(std::string text) const;
+  /// Runs `step`, and throws on every rank if it throws on any: the same message, as a Skip, InputError or RunError.
+  void together(const std::function<void()>& step) const;
 };
 
 }  // namespace teamtune::detail

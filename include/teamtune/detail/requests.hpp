@@ -21,12 +21,13 @@ bool any_operation(const Steps& steps, const Test& test) {
   return false;
 }
 
-template <class Use>
-void for_each_message(const Steps& steps, const Use& use) {
+inline std::vector<Message> messages_of(const Steps& steps) {
+  std::vector<Message> messages;
   any_operation(steps, [&](const Operation& operation) {
-    std::for_each(operation.messages.begin(), operation.messages.end(), use);
+    messages.insert(messages.end(), operation.messages.begin(), operation.messages.end());
     return false;
   });
+  return messages;
 }
 
 inline bool has_collective(const Steps& steps) {
@@ -60,7 +61,7 @@ class Requests {
       : operations_(operations), variant_(variant), comm_(comm), partitions_(partitions) {
     for (const Operation& operation : operations) {
       for (const Message& message : operation.messages) {
-        if (message.stage) (message.is_outgoing ? to_host_ : to_device_).push_back(&message);
+        if (message.staged) staged_.push_back(&message);
       }
       if (blocks_in(operation)) continue;
       for (const Operation::Request& request : operation.requests)
@@ -71,7 +72,7 @@ class Requests {
   Requests(const Requests&) = delete;
   Requests& operator=(const Requests&) = delete;
   ~Requests() {
-    if (!Communicator::is_finalized()) free();
+    if (!mpi_is_finalized()) free();
   }
 
   void initialize() {
@@ -83,12 +84,11 @@ class Requests {
     }
   }
 
-  bool is_staged() const { return !to_host_.empty() || !to_device_.empty(); }
-  void stage_to_host() const {
-    for (const Message* message : to_host_) message->stage();
+  void to_host() const {
+    for (const Message* message : staged_) stage_to_host(*message);
   }
-  void stage_to_device() const {
-    for (const Message* message : to_device_) message->stage();
+  void to_device() const {
+    for (const Message* message : staged_) stage_to_device(*message);
   }
 
   /// For the blocking variant, this is the whole operation.
@@ -154,8 +154,7 @@ class Requests {
   std::vector<const Operation::Request*> calls_;
   std::vector<MPI_Request> handles_;
   std::vector<const Operation::Request*> sends_;
-  std::vector<const Message*> to_host_;
-  std::vector<const Message*> to_device_;
+  std::vector<const Message*> staged_;
 };
 
 /// All the steps. Only the first is under way between `start` and `finish`.
@@ -178,7 +177,7 @@ class StepRequests {
 
   void start() {
     if (steps_.empty()) return;
-    steps_.front().stage_to_host();
+    steps_.front().to_host();
     steps_.front().start();
   }
 
@@ -189,11 +188,11 @@ class StepRequests {
   void finish() {
     for (Requests& step : steps_) {
       if (&step != &steps_.front()) {
-        step.stage_to_host();
+        step.to_host();
         step.start();
       }
       step.complete();
-      step.stage_to_device();
+      step.to_device();
     }
   }
 
