@@ -1,5 +1,6 @@
 """In a run's view, programs see what they would see in a real folder, and the real one stays as it was."""
 
+import ctypes
 import shutil
 import sys
 import tempfile
@@ -52,7 +53,9 @@ def test_random_operations_do_what_they_do_in_a_real_folder(tmp_path):
 print(sqlite3.connect('b.db').executescript('create table t(x); insert into t values (7)').execute('select x from t').fetchall())
 open('made.py', 'w').write('print(1)'); import made; tempfile.TemporaryFile(dir='.').write(b'x'); subprocess.run(['tee', 'a'], input=b'sub', cwd='copy', env={{}})" """),
     ("sh", str(CALLS)),
-], ids=["redirections", "bash", "moves", "attributes", "archives", "removal", "environment", "programs", "python", "c"])
+    pytest.param("sh", f"{sys.executable} -B {ROOT}/tests/files/every_form.py",
+                 marks=pytest.mark.skipif(not hasattr(ctypes.CDLL(None), "execveat"), reason="the C library is older than 2.34")),
+], ids=["redirections", "bash", "moves", "attributes", "archives", "removal", "environment", "programs", "python", "c", "forms"])
 def test_ordinary_programs_see_their_own_changes(tmp_path, work, shell, script):
     script = f"{script}\n{SHOW}"
     expected = run("-ec", f"exec 2>&1; {script}", program=shell, cwd=furnish(tmp_path / "real")).stdout

@@ -3,6 +3,7 @@
 #include <sys/time.h>
 #include <utime.h>
 
+#include "calls.hpp"
 #include "changes.hpp"
 #include "rules.hpp"
 
@@ -11,14 +12,14 @@ namespace {
 
 // `change` gets the real path, and returns as the kernel does.
 template <class Change>
-int change_at(int folder, const char* path, int flags, const Change& change) {
+long change_at(int folder, const char* path, int flags, const Change& change) {
   if ((flags & AT_EMPTY_PATH) != 0 && path != nullptr && *path == '\0')
     return change_at(AT_FDCWD, folder == AT_FDCWD ? "." : DescriptorLink(folder).c_str(), 0, change);
   Place place(folder, path, links_for(flags, Links::follow_to_change));
   // An original folder, pipe or socket has no copy to change.
   if (place.found() == 0 && place.layer == Layer::original && !S_ISREG(place.status.st_mode)) return 0;
   const long error = place.found() != 0 ? place.found() : copy_up(place);
-  return finish(error != 0 ? error : change(place.real.c_str()));
+  return error != 0 ? error : change(place.real.c_str());
 }
 
 bool is_original(int descriptor) {
@@ -30,99 +31,78 @@ bool is_original(int descriptor) {
 
 // A descriptor that leads to an original is swapped for its path.
 template <class... Arguments>
-int change_open(int descriptor, long by_descriptor, long by_path, Arguments... arguments) {
-  if (!is_original(descriptor)) return finish(kernel(by_descriptor, descriptor, arguments...));
+long change_open(int descriptor, long by_descriptor, long by_path, Arguments... arguments) {
+  if (!is_original(descriptor)) return kernel(by_descriptor, descriptor, arguments...);
   return change_at(descriptor, "", AT_EMPTY_PATH, [&](const char* real) {
     const bool takes_folder = by_path == SYS_fchmodat || by_path == SYS_fchownat;
     return takes_folder ? kernel(by_path, AT_FDCWD, real, arguments...) : kernel(by_path, real, arguments...);
   });
 }
 
-int set_times(int folder, const char* path, const timespec* times, int flags) {
-  if (path == nullptr && !is_original(folder)) return finish(kernel(SYS_utimensat, folder, path, times, flags));
+long set_times(int folder, const char* path, const timespec* times, int flags) {
+  if (path == nullptr && !is_original(folder)) return kernel(SYS_utimensat, folder, path, times, flags);
   return change_at(folder, path != nullptr ? path : "", path != nullptr ? flags : AT_EMPTY_PATH, [&](const char* real) {
     return kernel(SYS_utimensat, AT_FDCWD, real, times, flags & AT_SYMLINK_NOFOLLOW);
   });
 }
 
-int set_coarse_times(int folder, const char* path, const timeval* times, int flags) {
+long set_coarse_times(int folder, const char* path, const timeval* times, int flags) {
   if (times == nullptr) return set_times(folder, path, nullptr, flags);
   const std::array<timespec, 2> fine{
       {{times[0].tv_sec, times[0].tv_usec * 1000}, {times[1].tv_sec, times[1].tv_usec * 1000}}};
   return set_times(folder, path, fine.data(), flags);
 }
 
-template <class... Arguments>
-int change_attribute(long number, const char* path, int flags, Arguments... arguments) {
-  return change_at(AT_FDCWD, path, flags, [&](const char* real) { return kernel(number, real, arguments...); });
-}
-
-}  // namespace
-}  // namespace teamtune::view
-
-using namespace teamtune::view;
-
-TEAMTUNE_REPLACE(int, fchmodat, (int folder, const char* path, mode_t mode, int flags)) {
-  if ((flags & AT_SYMLINK_NOFOLLOW) != 0 && S_ISLNK(Place(folder, path, Links::keep).status.st_mode))
-    return finish(-EOPNOTSUPP);
-  return change_at(folder, path, flags, [&](const char* real) { return kernel(SYS_fchmodat, AT_FDCWD, real, mode); });
-}
-TEAMTUNE_REPLACE(int, chmod, (const char* path, mode_t mode)) { return teamtune_fchmodat(AT_FDCWD, path, mode, 0); }
-TEAMTUNE_REPLACE(int, lchmod, (const char* path, mode_t mode)) {
-  return teamtune_fchmodat(AT_FDCWD, path, mode, AT_SYMLINK_NOFOLLOW);
-}
-TEAMTUNE_REPLACE(int, fchmod, (int file, mode_t mode)) { return change_open(file, SYS_fchmod, SYS_fchmodat, mode); }
-
-TEAMTUNE_REPLACE(int, fchownat, (int folder, const char* path, uid_t user, gid_t group, int flags)) {
-  return change_at(folder, path, flags, [&](const char* real) {
-    return kernel(SYS_fchownat, AT_FDCWD, real, user, group, flags & AT_SYMLINK_NOFOLLOW);
-  });
-}
-TEAMTUNE_REPLACE(int, chown, (const char* path, uid_t user, gid_t group)) {
-  return teamtune_fchownat(AT_FDCWD, path, user, group, 0);
-}
-TEAMTUNE_REPLACE(int, lchown, (const char* path, uid_t user, gid_t group)) {
-  return teamtune_fchownat(AT_FDCWD, path, user, group, AT_SYMLINK_NOFOLLOW);
-}
-TEAMTUNE_REPLACE(int, fchown, (int file, uid_t user, gid_t group)) {
-  return change_open(file, SYS_fchown, SYS_fchownat, user, group);
-}
-
-TEAMTUNE_REPLACE(int, utimensat, (int folder, const char* path, const timespec* times, int flags)) {
-  return set_times(folder, path, times, flags);
-}
-TEAMTUNE_REPLACE(int, futimens, (int file, const timespec* times)) { return set_times(file, nullptr, times, 0); }
-TEAMTUNE_REPLACE(int, futimesat, (int folder, const char* path, const timeval* times)) {
-  return set_coarse_times(folder, path, times, 0);
-}
-TEAMTUNE_REPLACE(int, futimes, (int file, const timeval* times)) { return set_coarse_times(file, nullptr, times, 0); }
-TEAMTUNE_REPLACE(int, utimes, (const char* path, const timeval* times)) {
-  return set_coarse_times(AT_FDCWD, path, times, 0);
-}
-TEAMTUNE_REPLACE(int, lutimes, (const char* path, const timeval* times)) {
-  return set_coarse_times(AT_FDCWD, path, times, AT_SYMLINK_NOFOLLOW);
-}
-TEAMTUNE_REPLACE(int, utime, (const char* path, const utimbuf* times)) {
+long set_whole_seconds(const char* path, const utimbuf* times) {
   if (times == nullptr) return set_times(AT_FDCWD, path, nullptr, 0);
   const std::array<timespec, 2> fine{{{times->actime, 0}, {times->modtime, 0}}};
   return set_times(AT_FDCWD, path, fine.data(), 0);
 }
 
-TEAMTUNE_REPLACE(int, setxattr, (const char* path, const char* name, const void* value, std::size_t size, int flags)) {
-  return change_attribute(SYS_setxattr, path, 0, name, value, size, flags);
+long change_owner(int folder, const char* path, uid_t user, gid_t group, int flags) {
+  return change_at(folder, path, flags, [&](const char* real) {
+    return kernel(SYS_fchownat, AT_FDCWD, real, user, group, flags & AT_SYMLINK_NOFOLLOW);
+  });
 }
-TEAMTUNE_REPLACE(int, lsetxattr, (const char* path, const char* name, const void* value, std::size_t size, int flags)) {
-  return change_attribute(SYS_lsetxattr, path, AT_SYMLINK_NOFOLLOW, name, value, size, flags);
+
+template <class... Arguments>
+long change_attribute(long number, const char* path, int flags, Arguments... arguments) {
+  return change_at(AT_FDCWD, path, flags, [&](const char* real) { return kernel(number, real, arguments...); });
 }
-TEAMTUNE_REPLACE(int, fsetxattr, (int file, const char* name, const void* value, std::size_t size, int flags)) {
-  return change_open(file, SYS_fsetxattr, SYS_setxattr, name, value, size, flags);
+
+}  // namespace
+
+long change_mode(int folder, const char* path, mode_t mode, int flags) {
+  if ((flags & AT_SYMLINK_NOFOLLOW) != 0 && S_ISLNK(Place(folder, path, Links::keep).status.st_mode))
+    return -EOPNOTSUPP;
+  return change_at(folder, path, flags, [&](const char* real) { return kernel(SYS_fchmodat, AT_FDCWD, real, mode); });
 }
-TEAMTUNE_REPLACE(int, removexattr, (const char* path, const char* name)) {
-  return change_attribute(SYS_removexattr, path, 0, name);
-}
-TEAMTUNE_REPLACE(int, lremovexattr, (const char* path, const char* name)) {
-  return change_attribute(SYS_lremovexattr, path, AT_SYMLINK_NOFOLLOW, name);
-}
-TEAMTUNE_REPLACE(int, fremovexattr, (int file, const char* name)) {
-  return change_open(file, SYS_fremovexattr, SYS_removexattr, name);
-}
+
+}  // namespace teamtune::view
+
+using namespace teamtune::view;
+
+TEAMTUNE_FORWARD(fchmodat, change_mode(a, b, c, d))
+TEAMTUNE_FORWARD(chmod, change_mode(AT_FDCWD, a, b, 0))
+TEAMTUNE_FORWARD(lchmod, change_mode(AT_FDCWD, a, b, AT_SYMLINK_NOFOLLOW))
+TEAMTUNE_FORWARD(fchmod, change_open(a, SYS_fchmod, SYS_fchmodat, b))
+
+TEAMTUNE_FORWARD(fchownat, change_owner(a, b, c, d, e))
+TEAMTUNE_FORWARD(chown, change_owner(AT_FDCWD, a, b, c, 0))
+TEAMTUNE_FORWARD(lchown, change_owner(AT_FDCWD, a, b, c, AT_SYMLINK_NOFOLLOW))
+TEAMTUNE_FORWARD(fchown, change_open(a, SYS_fchown, SYS_fchownat, b, c))
+
+TEAMTUNE_FORWARD(utimensat, set_times(a, b, c, d))
+TEAMTUNE_FORWARD(futimens, set_times(a, nullptr, b, 0))
+TEAMTUNE_FORWARD(futimesat, set_coarse_times(a, b, c, 0))
+TEAMTUNE_FORWARD(futimes, set_coarse_times(a, nullptr, b, 0))
+TEAMTUNE_FORWARD(utimes, set_coarse_times(AT_FDCWD, a, b, 0))
+TEAMTUNE_FORWARD(lutimes, set_coarse_times(AT_FDCWD, a, b, AT_SYMLINK_NOFOLLOW))
+TEAMTUNE_FORWARD(utime, set_whole_seconds(a, b))
+
+TEAMTUNE_FORWARD(setxattr, change_attribute(SYS_setxattr, a, 0, b, c, d, e))
+TEAMTUNE_FORWARD(lsetxattr, change_attribute(SYS_lsetxattr, a, AT_SYMLINK_NOFOLLOW, b, c, d, e))
+TEAMTUNE_FORWARD(fsetxattr, change_open(a, SYS_fsetxattr, SYS_setxattr, b, c, d, e))
+TEAMTUNE_FORWARD(removexattr, change_attribute(SYS_removexattr, a, 0, b))
+TEAMTUNE_FORWARD(lremovexattr, change_attribute(SYS_lremovexattr, a, AT_SYMLINK_NOFOLLOW, b))
+TEAMTUNE_FORWARD(fremovexattr, change_open(a, SYS_fremovexattr, SYS_removexattr, b))

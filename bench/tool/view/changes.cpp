@@ -135,7 +135,7 @@ long copy_up(Place& place, bool with_content) {
     kernel(SYS_fcntl, locks.get(), F_OFD_SETLK, &lock);
   } else if (S_ISLNK(place.status.st_mode)) {
     Path target;
-    target.resize(std::max(0L, kernel(SYS_readlinkat, AT_FDCWD, place.path.c_str(), target.data(), Path::capacity)));
+    read_link(place.path.c_str(), target);
     error = kernel(SYS_symlinkat, target.data(), AT_FDCWD, place.real.c_str());
   } else {
     error = kernel(SYS_mknodat, AT_FDCWD, place.real.c_str(), place.status.st_mode, place.status.st_rdev);

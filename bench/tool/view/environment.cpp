@@ -63,7 +63,7 @@ long start_in_view(const Starter& starter, const Place& program, const char* rea
   }
   entries[count] = nullptr;
   if (base_name(program.path.view()) == "srun") return start_srun(starter, real, arguments, entries);
-  return starter.start(starter.context, real, arguments, entries);
+  return starter.start(real, arguments, entries);
 }
 
 void restore_own_environment() {

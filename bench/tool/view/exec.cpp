@@ -8,12 +8,8 @@
 namespace teamtune::view {
 namespace {
 
-long become(const void* /*context*/, const char* real, Words arguments, Words environment) {
-  return kernel(SYS_execve, real, arguments, environment);
-}
-
 long execute(const char* path, Words arguments, Words environment) {
-  return start_program({.start = become}, path, arguments, environment);
+  return start_program({}, path, arguments, environment);
 }
 
 long execute_from_path(const char* name, Words arguments, Words environment) {
@@ -22,12 +18,15 @@ long execute_from_path(const char* name, Words arguments, Words environment) {
   if (error == 0) error = execute(path.c_str(), arguments, environment);
   if (error != -ENOEXEC) return error;
   // A script without a first line to say so.
-  const std::size_t count = std::max<std::size_t>(count_of(arguments), 1);
-  auto** words = static_cast<char**>(alloca(sizeof(char*) * (count + 2)));
-  words[0] = const_cast<char*>("/bin/sh");
-  words[1] = path.data();
-  *std::copy(arguments + 1, arguments + count, words + 2) = nullptr;
-  return execute(words[0], words, environment);
+  return with_spliced(arguments, 0, 1, {"/bin/sh", path.c_str()},
+                      [&](Words words) { return execute(*words, words, environment); });
+}
+
+long execute_at(int folder, const char* path, Words arguments, Words environment, int flags) {
+  if (*path == '\0' && (flags & AT_EMPTY_PATH) != 0)
+    return execute(DescriptorLink(folder).c_str(), arguments, environment);
+  if (*path == '/' || folder == AT_FDCWD) return execute(path, arguments, environment);
+  return execute(Path({DescriptorLink(folder).view(), "/", path}).c_str(), arguments, environment);
 }
 
 template <class Execute>
@@ -48,43 +47,23 @@ long execute_list(const Execute& run, const char* path, const char* first, std::
 
 using namespace teamtune::view;
 
-TEAMTUNE_REPLACE(int, execve, (const char* path, Words arguments, Words environment)) {
-  return finish(execute(path, arguments, environment));
-}
-TEAMTUNE_REPLACE(int, execv, (const char* path, Words arguments)) { return finish(execute(path, arguments, environ)); }
-TEAMTUNE_REPLACE(int, execvpe, (const char* name, Words arguments, Words environment)) {
-  return finish(execute_from_path(name, arguments, environment));
-}
-TEAMTUNE_REPLACE(int, execvp, (const char* name, Words arguments)) {
-  return finish(execute_from_path(name, arguments, environ));
-}
-TEAMTUNE_REPLACE(int, fexecve, (int file, Words arguments, Words environment)) {
-  return finish(execute(DescriptorLink(file).c_str(), arguments, environment));
-}
-TEAMTUNE_REPLACE(int, execveat, (int folder, const char* path, Words arguments, Words environment, int flags)) {
-  if (*path == '\0' && (flags & AT_EMPTY_PATH) != 0) return teamtune_fexecve(folder, arguments, environment);
-  if (*path == '/' || folder == AT_FDCWD) return teamtune_execve(path, arguments, environment);
-  return teamtune_execve(Path({DescriptorLink(folder).view(), "/", path}).c_str(), arguments, environment);
-}
+TEAMTUNE_FORWARD(execve, execute(a, b, c))
+TEAMTUNE_FORWARD(execv, execute(a, b, environ))
+TEAMTUNE_FORWARD(execvpe, execute_from_path(a, b, c))
+TEAMTUNE_FORWARD(execvp, execute_from_path(a, b, environ))
+TEAMTUNE_FORWARD(execveat, execute_at(a, b, c, d, e))
+TEAMTUNE_FORWARD(fexecve, execute_at(a, "", b, c, AT_EMPTY_PATH))
 
-TEAMTUNE_REPLACE(int, execl, (const char* path, const char* first, ...)) {
-  std::va_list rest;
-  va_start(rest, first);
-  const long error = execute_list(execute, path, first, rest, false);
-  va_end(rest);
-  return finish(error);
-}
-TEAMTUNE_REPLACE(int, execle, (const char* path, const char* first, ...)) {
-  std::va_list rest;
-  va_start(rest, first);
-  const long error = execute_list(execute, path, first, rest, true);
-  va_end(rest);
-  return finish(error);
-}
-TEAMTUNE_REPLACE(int, execlp, (const char* name, const char* first, ...)) {
-  std::va_list rest;
-  va_start(rest, first);
-  const long error = execute_list(execute_from_path, name, first, rest, false);
-  va_end(rest);
-  return finish(error);
-}
+/// One that takes the program's arguments as its own.
+#define TEAMTUNE_EXECUTE_LIST(name, run, has_environment)                     \
+  TEAMTUNE_REPLACE(int, name, (const char* path, const char* first, ...)) {   \
+    std::va_list rest;                                                        \
+    va_start(rest, first);                                                    \
+    const long error = execute_list(run, path, first, rest, has_environment); \
+    va_end(rest);                                                             \
+    return finish(error);                                                     \
+  }
+
+TEAMTUNE_EXECUTE_LIST(execl, execute, false)
+TEAMTUNE_EXECUTE_LIST(execle, execute, true)
+TEAMTUNE_EXECUTE_LIST(execlp, execute_from_path, false)

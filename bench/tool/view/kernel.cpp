@@ -1,9 +1,5 @@
 #include "kernel.hpp"
 
-#include <fcntl.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
 #include "calls.hpp"
 #include "rules.hpp"
 
@@ -27,64 +23,65 @@ long system_call(long number, long a, long b, long c, long d, long e, long f) {
 #endif
 }
 
+// Programs that are built for an old C library make the newer calls by number.
+static long call_in_view(long number, Argument a, Argument b, Argument c, Argument d, Argument e, Argument f) {
+  switch (rules().is_active ? number : -1) {
+#ifdef SYS_open
+    case SYS_open:
+      return open_at(AT_FDCWD, a, b, c);
+    case SYS_creat:
+      return open_at(AT_FDCWD, a, O_WRONLY | O_CREAT | O_TRUNC, b);
+    case SYS_unlink:
+      return remove_at(AT_FDCWD, a, 0);
+    case SYS_rmdir:
+      return remove_at(AT_FDCWD, a, AT_REMOVEDIR);
+    case SYS_mkdir:
+      return make_folder_at(AT_FDCWD, a, b);
+    case SYS_rename:
+      return rename_at(AT_FDCWD, a, AT_FDCWD, b, 0);
+    case SYS_link:
+      return link_at(AT_FDCWD, a, AT_FDCWD, b, 0);
+    case SYS_symlink:
+      return make_symlink_at(a, AT_FDCWD, b);
+    case SYS_chmod:
+      return change_mode(AT_FDCWD, a, b, 0);
+#endif
+#ifdef SYS_renameat
+    case SYS_renameat:
+      return rename_at(a, b, c, d, 0);
+#endif
+    case SYS_unlinkat:
+      return remove_at(a, b, c);
+    case SYS_mkdirat:
+      return make_folder_at(a, b, c);
+    case SYS_linkat:
+      return link_at(a, b, c, d, e);
+    case SYS_symlinkat:
+      return make_symlink_at(a, b, c);
+    case SYS_truncate:
+      return truncate_file(a, b);
+    case SYS_fchmodat:
+      return change_mode(a, b, c, 0);
+    case SYS_openat:
+      return open_at(a, b, c, d);
+    case SYS_renameat2:
+      return rename_at(a, b, c, d, e);
+    case SYS_statx:
+      return extended_status_at(a, b, c, d, e);
+#ifdef SYS_openat2
+    // Its callers have another way, for older kernels.
+    case SYS_openat2:
+      return -ENOSYS;
+#endif
+    default:
+      return system_call(number, a, b, c, d, e, f);
+  }
+}
+
 }  // namespace teamtune::view
 
 using namespace teamtune::view;
 
-// Programs that are built for an old C library make the newer calls by number.
-TEAMTUNE_REPLACE(long, syscall, (long number, long a, long b, long c, long d, long e, long f)) {
-  // NOLINTBEGIN(performance-no-int-to-ptr)
-  const auto text = [](long address) { return reinterpret_cast<const char*>(address); };
-  switch (rules().is_active ? number : -1) {
-#ifdef SYS_open
-    case SYS_open:
-      return finish(open_at(AT_FDCWD, text(a), b, c));
-    case SYS_creat:
-      return ::creat(text(a), b);
-    case SYS_unlink:
-      return ::unlink(text(a));
-    case SYS_rmdir:
-      return ::rmdir(text(a));
-    case SYS_mkdir:
-      return ::mkdir(text(a), b);
-    case SYS_rename:
-      return finish(rename_at(AT_FDCWD, text(a), AT_FDCWD, text(b), 0));
-    case SYS_link:
-      return ::link(text(a), text(b));
-    case SYS_symlink:
-      return ::symlink(text(a), text(b));
-    case SYS_chmod:
-      return ::chmod(text(a), b);
-#endif
-#ifdef SYS_renameat
-    case SYS_renameat:
-      return finish(rename_at(a, text(b), c, text(d), 0));
-#endif
-    case SYS_unlinkat:
-      return ::unlinkat(a, text(b), c);
-    case SYS_mkdirat:
-      return ::mkdirat(a, text(b), c);
-    case SYS_linkat:
-      return ::linkat(a, text(b), c, text(d), e);
-    case SYS_symlinkat:
-      return ::symlinkat(text(a), b, text(c));
-    case SYS_truncate:
-      return ::truncate(text(a), b);
-    case SYS_fchmodat:
-      return ::fchmodat(a, text(b), c, 0);
-    case SYS_openat:
-      return finish(open_at(a, text(b), c, d));
-    case SYS_renameat2:
-      return finish(rename_at(a, text(b), c, text(d), e));
-    case SYS_statx:
-      return finish(extended_status_at(a, text(b), c, d, reinterpret_cast<struct statx*>(e)));
-#ifdef SYS_openat2
-    // Its callers have another way, for older kernels.
-    case SYS_openat2:
-      return finish(-ENOSYS);
-#endif
-    default:
-      return finish(system_call(number, a, b, c, d, e, f));
-  }
-  // NOLINTEND(performance-no-int-to-ptr)
+TEAMTUNE_REPLACE(long, syscall, (long number, Argument a, Argument b, Argument c, Argument d, Argument e, Argument f)) {
+  return finish(call_in_view(number, a, b, c, d, e, f));
 }

@@ -94,7 +94,7 @@ long start_srun(const Starter& starter, const char* real, Words arguments, Words
     task = find_task(arguments, std::min(task + 1, count));
   }
   words[size] = nullptr;
-  return starter.start(starter.context, real, const_cast<Words>(words), environment);
+  return starter.start(real, const_cast<Words>(words), environment);
 }
 
 std::size_t find_remote_command(Words arguments) {

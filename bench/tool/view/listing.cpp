@@ -79,6 +79,12 @@ long read_entries(DIR* stream) {
 }
 
 }  // namespace
+
+DIR* open_stream(int parent, const char* path) {
+  const long folder = open_at(parent, path, O_RDONLY | O_DIRECTORY | O_NONBLOCK | O_CLOEXEC, 0);
+  return folder < 0 ? fail(folder) : ::fdopendir(static_cast<int>(folder));
+}
+
 }  // namespace teamtune::view
 
 using namespace teamtune::view;
@@ -95,10 +101,7 @@ TEAMTUNE_REPLACE(DIR*, fdopendir, (int folder)) {
   return error != 0 ? fail(error) : stream;
 }
 
-TEAMTUNE_REPLACE(DIR*, opendir, (const char* path)) {
-  const long folder = open_at(AT_FDCWD, path, O_RDONLY | O_DIRECTORY | O_NONBLOCK | O_CLOEXEC, 0);
-  return folder < 0 ? fail(folder) : teamtune_fdopendir(static_cast<int>(folder));
-}
+TEAMTUNE_REPLACE(DIR*, opendir, (const char* path)) { return open_stream(AT_FDCWD, path); }
 
 TEAMTUNE_REPLACE(dirent64*, readdir, (DIR * stream)) {
   Listing* listing = find_listing(stream);

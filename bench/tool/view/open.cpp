@@ -1,6 +1,5 @@
 // Every way to open a file. The C library's functions call each other directly, so each needs its own replacement.
 
-#include <cstdarg>
 #include <cstdio>
 
 #include "calls.hpp"
@@ -15,8 +14,6 @@ long open_at(int folder, const char* path, int flags, mode_t mode) {
 }
 
 namespace {
-
-bool takes_mode(int flags) { return (flags & O_CREAT) != 0 || (flags & O_TMPFILE) == O_TMPFILE; }
 
 int flags_of_stream(std::string_view mode) {
   mode.remove_suffix(mode.size() - std::min(mode.size(), mode.find(',')));
@@ -45,43 +42,33 @@ long with_unique_name(char* pattern, int suffix_size, const Create& create) {
   return result;
 }
 
+long open_unique(char* pattern, int suffix_size, int flags) {
+  flags = (flags & ~O_ACCMODE) | O_RDWR | O_CREAT | O_EXCL;
+  return with_unique_name(pattern, suffix_size, [&] { return open_at(AT_FDCWD, pattern, flags, 0600); });
+}
+
 }  // namespace
+
+long truncate_file(const char* path, off_t size) {
+  Place place(AT_FDCWD, path, Links::follow_to_change);
+  const long error = prepare_to_open(place, size == 0 ? O_WRONLY | O_TRUNC : O_WRONLY);
+  return error != 0 ? error : kernel(SYS_truncate, place.real.c_str(), size);
+}
+
 }  // namespace teamtune::view
 
 using namespace teamtune::view;
 
-TEAMTUNE_REPLACE(int, openat, (int folder, const char* path, int flags, ...)) {
-  std::va_list rest;
-  va_start(rest, flags);
-  const mode_t mode = takes_mode(flags) ? va_arg(rest, mode_t) : 0;
-  va_end(rest);
-  return finish(open_at(folder, path, flags, mode));
-}
-TEAMTUNE_ALIAS(openat64, openat);
-
-TEAMTUNE_REPLACE(int, open, (const char* path, int flags, ...)) {
-  std::va_list rest;
-  va_start(rest, flags);
-  const mode_t mode = takes_mode(flags) ? va_arg(rest, mode_t) : 0;
-  va_end(rest);
-  return finish(open_at(AT_FDCWD, path, flags, mode));
-}
-TEAMTUNE_ALIAS(open64, open);
-TEAMTUNE_ALIAS(__open, open);
-TEAMTUNE_ALIAS(__open64, open);
-
-TEAMTUNE_REPLACE(int, __open_2, (const char* path, int flags)) { return finish(open_at(AT_FDCWD, path, flags, 0)); }
-TEAMTUNE_ALIAS(__open64_2, __open_2);
-
-TEAMTUNE_REPLACE(int, __openat_2, (int folder, const char* path, int flags)) {
-  return finish(open_at(folder, path, flags, 0));
-}
+// The kernel looks at the mode only with flags for which the caller has given one.
+TEAMTUNE_FORWARD_64(openat, open_at(a, b, c, d))
+TEAMTUNE_FORWARD_64(open, open_at(AT_FDCWD, a, b, c))
+TEAMTUNE_FORWARD_64(__open, open_at(AT_FDCWD, a, b, c))
+TEAMTUNE_FORWARD(__openat_2, open_at(a, b, c, 0))
 TEAMTUNE_ALIAS(__openat64_2, __openat_2);
-
-TEAMTUNE_REPLACE(int, creat, (const char* path, mode_t mode)) {
-  return finish(open_at(AT_FDCWD, path, O_WRONLY | O_CREAT | O_TRUNC, mode));
-}
-TEAMTUNE_ALIAS(creat64, creat);
+TEAMTUNE_FORWARD(__open_2, open_at(AT_FDCWD, a, b, 0))
+TEAMTUNE_ALIAS(__open64_2, __open_2);
+TEAMTUNE_FORWARD_64(creat, open_at(AT_FDCWD, a, O_WRONLY | O_CREAT | O_TRUNC, b))
+TEAMTUNE_FORWARD_64(truncate, truncate_file(a, b))
 
 TEAMTUNE_REPLACE(int, shm_open, (const char* name, int flags, mode_t mode)) {
   name += std::strspn(name, "/");
@@ -108,26 +95,10 @@ TEAMTUNE_REPLACE(std::FILE*, freopen, (const char* path, const char* mode, std::
 }
 TEAMTUNE_ALIAS(freopen64, freopen);
 
-TEAMTUNE_REPLACE(int, truncate, (const char* path, off_t size)) {
-  Place place(AT_FDCWD, path, Links::follow_to_change);
-  const long error = prepare_to_open(place, size == 0 ? O_WRONLY | O_TRUNC : O_WRONLY);
-  return finish(error != 0 ? error : kernel(SYS_truncate, place.real.c_str(), size));
-}
-TEAMTUNE_ALIAS(truncate64, truncate);
-
-TEAMTUNE_REPLACE(int, mkostemps, (char* pattern, int suffix_size, int flags)) {
-  flags = (flags & ~O_ACCMODE) | O_RDWR | O_CREAT | O_EXCL;
-  return finish(with_unique_name(pattern, suffix_size, [&] { return open_at(AT_FDCWD, pattern, flags, 0600); }));
-}
-TEAMTUNE_REPLACE(int, mkostemp, (char* pattern, int flags)) { return teamtune_mkostemps(pattern, 0, flags); }
-TEAMTUNE_REPLACE(int, mkstemps, (char* pattern, int suffix_size)) {
-  return teamtune_mkostemps(pattern, suffix_size, 0);
-}
-TEAMTUNE_REPLACE(int, mkstemp, (char* pattern)) { return teamtune_mkostemps(pattern, 0, 0); }
-TEAMTUNE_ALIAS(mkostemps64, mkostemps);
-TEAMTUNE_ALIAS(mkostemp64, mkostemp);
-TEAMTUNE_ALIAS(mkstemps64, mkstemps);
-TEAMTUNE_ALIAS(mkstemp64, mkstemp);
+TEAMTUNE_FORWARD_64(mkostemps, open_unique(a, b, c))
+TEAMTUNE_FORWARD_64(mkostemp, open_unique(a, 0, b))
+TEAMTUNE_FORWARD_64(mkstemps, open_unique(a, b, 0))
+TEAMTUNE_FORWARD_64(mkstemp, open_unique(a, 0, 0))
 
 TEAMTUNE_REPLACE(char*, mkdtemp, (char* pattern)) {
   const long error = with_unique_name(pattern, 0, [&] { return make_folder_at(AT_FDCWD, pattern, 0700); });

@@ -147,9 +147,7 @@ class Walk {
     constexpr int most_links = 40;
     if (++links_followed_ > most_links) return -ELOOP;
     Path target;
-    const long size = kernel(SYS_readlinkat, AT_FDCWD, place_.real.c_str(), target.data(), Path::capacity);
-    if (size < 0) return size;
-    target.resize(size);
+    if (const long error = read_link(place_.real.c_str(), target); error != 0) return error;
     target.append(rest_.data() + next_);
     rest_.assign({target.view()});
     next_ = 0;
@@ -213,13 +211,20 @@ bool works_in_own_folder() {
   return kernel(SYS_getcwd, here.data(), Path::capacity) > 0 && std::strstr(here.data(), folder_prefix) != nullptr;
 }
 
+long read_link(const char* real, Path& target) {
+  const long size = kernel(SYS_readlinkat, AT_FDCWD, real, target.data(), Path::capacity);
+  target.resize(std::max(0L, size));
+  return std::min(0L, size);
+}
+
 long path_of(int descriptor, Path& path) {
-  if (descriptor < 0 && descriptor != AT_FDCWD) return -EBADF;
-  const long size = descriptor == AT_FDCWD ? kernel(SYS_getcwd, path.data(), Path::capacity)
-                                           : kernel(SYS_readlinkat, AT_FDCWD, DescriptorLink(descriptor).c_str(),
-                                                    path.data(), Path::capacity);
-  if (size < 0) return descriptor == AT_FDCWD ? size : -EBADF;
-  path.resize(descriptor == AT_FDCWD ? size - 1 : size);
+  if (descriptor == AT_FDCWD) {
+    const long size = kernel(SYS_getcwd, path.data(), Path::capacity);
+    if (size < 0) return size;
+    path.resize(size - 1);
+  } else if (descriptor < 0 || read_link(DescriptorLink(descriptor).c_str(), path) != 0) {
+    return -EBADF;
+  }
   if (!path.view().starts_with('/')) return -ENOTDIR;
   if (path.size() == 1) path.resize(0);
   to_view(path);

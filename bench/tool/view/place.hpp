@@ -64,6 +64,9 @@ struct Place {
 /// Where in the run's folder `tree` has this path.
 void locate(const char* tree, std::string_view path, Path& result);
 
+/// What a real symbolic link holds.
+long read_link(const char* real, Path& target);
+
 /// The path at which the run sees an open file, or with AT_FDCWD its working directory.
 long path_of(int descriptor, Path& path);
 

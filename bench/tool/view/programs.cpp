@@ -1,6 +1,5 @@
 #include "programs.hpp"
 
-#include <alloca.h>
 #include <unistd.h>
 
 #include "changes.hpp"
@@ -36,16 +35,14 @@ bool kernel_agrees(const Place& program, const char* path) {
 
 // ldd gives the loader a program, which that opens by itself.
 long start_loader(const Starter& starter, const Place& loader, Words arguments, Words environment) {
-  const std::size_t count = count_of(arguments);
-  auto** words = static_cast<char**>(alloca(sizeof(char*) * (count + 1)));
-  *std::copy_n(arguments, count, words) = nullptr;
-  for (std::size_t i = 1; i < count; ++i) {
-    Place program(starter.folder, words[i], Links::follow);
+  for (std::size_t i = 1; i < count_of(arguments); ++i) {
+    const Place program(starter.folder, arguments[i], Links::follow);
     if (program.found() != 0 || !S_ISREG(program.status.st_mode)) continue;
-    if (!kernel_agrees(program, words[i])) words[i] = program.real.data();
-    return start_in_view(starter, program, loader.real.c_str(), words, environment);
+    return with_spliced(
+        arguments, i, i + 1, {kernel_agrees(program, arguments[i]) ? arguments[i] : program.real.c_str()},
+        [&](Words words) { return start_in_view(starter, program, loader.real.c_str(), words, environment); });
   }
-  return start_in_view(starter, loader, loader.real.c_str(), words, environment);
+  return start_in_view(starter, loader, loader.real.c_str(), arguments, environment);
 }
 
 struct Call {
@@ -70,34 +67,27 @@ long start_through(const Starter& starter, const Call& call, const Call* first, 
     return first != nullptr ? start_in_view(starter, program, first->path, first->arguments, environment)
                             : start_in_view(starter, program, program.real.c_str(), arguments, environment);
   }
-  const std::size_t count = count_of(arguments);
-  auto** words = static_cast<char**>(alloca(sizeof(char*) * (count + 4)));
-  char** end = words;
-  *end++ = line.interpreter;
-  if (line.argument != nullptr) *end++ = line.argument;
-  *end++ = const_cast<char*>(path);
-  if (count > 0) end = std::copy(arguments + 1, arguments + count, end);
-  *end = nullptr;
-  return start_through(starter, {line.interpreter, words}, first, environment, depth + 1);
+  return with_spliced(arguments, 0, 1, {line.interpreter, line.argument, path}, [&](Words words) {
+    return start_through(starter, {line.interpreter, words}, first, environment, depth + 1);
+  });
 }
 
 }  // namespace
 
+long Starter::start(const char* real, Words arguments, Words environment) const {
+  if (spawn == nullptr) return kernel(SYS_execve, real, arguments, environment);
+  return -spawn(child, real, actions, attributes, arguments, environment);
+}
+
 long start_program(const Starter& starter, const char* path, Words arguments, Words environment) {
-  if (!rules().is_active) return starter.start(starter.context, path, arguments, environment);
+  if (!rules().is_active) return starter.start(path, arguments, environment);
   const auto start = [&](Words words) {
     const Call call{path, words};
     return start_through(starter, call, &call, environment, 0);
   };
   const std::size_t command =
       is_remote_shell(path) && starts_mpi_daemon(arguments) ? find_remote_command(arguments) : 0;
-  if (command == 0) return start(arguments);
-  const std::size_t count = count_of(arguments);
-  const Exports exports;
-  auto** words = static_cast<char**>(alloca(sizeof(char*) * (count + 2)));
-  *std::copy_n(arguments, command, words) = const_cast<char*>(exports.c_str());
-  std::copy_n(arguments + command, count - command + 1, words + command + 1);
-  return start(words);
+  return command == 0 ? start(arguments) : with_spliced(arguments, command, command, {Exports().c_str()}, start);
 }
 
 long find_on_path(int folder, const char* name, Path& path) {

@@ -88,13 +88,6 @@ long rename_at(int old_folder, const char* old_path, int new_folder, const char*
 
 using namespace teamtune::view;
 
-TEAMTUNE_REPLACE(int, renameat2,
-                 (int old_folder, const char* old_path, int new_folder, const char* new_path, unsigned flags)) {
-  return finish(rename_at(old_folder, old_path, new_folder, new_path, flags));
-}
-TEAMTUNE_REPLACE(int, renameat, (int old_folder, const char* old_path, int new_folder, const char* new_path)) {
-  return finish(rename_at(old_folder, old_path, new_folder, new_path, 0));
-}
-TEAMTUNE_REPLACE(int, rename, (const char* old_path, const char* new_path)) {
-  return finish(rename_at(AT_FDCWD, old_path, AT_FDCWD, new_path, 0));
-}
+TEAMTUNE_FORWARD(renameat2, rename_at(a, b, c, d, e))
+TEAMTUNE_FORWARD(renameat, rename_at(a, b, c, d, 0))
+TEAMTUNE_FORWARD(rename, rename_at(AT_FDCWD, a, AT_FDCWD, b, 0))

@@ -73,8 +73,7 @@ class TreeWalk {
     for (const Above* folder = above; folder != nullptr; folder = folder->parent) {
       if (folder->status.st_ino == status.st_ino && folder->status.st_dev == status.st_dev) return 0;
     }
-    const long folder = open_at(start_.get(), path_.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC, 0);
-    DIR* stream = folder >= 0 ? ::fdopendir(static_cast<int>(folder)) : nullptr;
+    DIR* stream = open_stream(start_.get(), path_.c_str());
     if (stream == nullptr) return tell(status, FTW_DNR, level);
     int result = has(FTW_DEPTH) ? 0 : tell(status, FTW_D, level);
     if (result == 0) result = visit_entries(stream, {above, status}, level + 1);
@@ -108,8 +107,7 @@ class TreeWalk {
 using namespace teamtune::view;
 
 TEAMTUNE_REPLACE(int, scandirat, (int parent, const char* path, dirent*** result, Filter filter, Order order)) {
-  const long folder = open_at(parent, path, O_RDONLY | O_DIRECTORY | O_CLOEXEC, 0);
-  DIR* stream = finish(folder) >= 0 ? ::fdopendir(static_cast<int>(folder)) : nullptr;
+  DIR* stream = open_stream(parent, path);
   if (stream == nullptr) return -1;
   dirent** list = nullptr;
   int count = 0;

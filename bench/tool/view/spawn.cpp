@@ -11,10 +11,6 @@ using namespace teamtune::view;
 
 using Actions = posix_spawn_file_actions_t;
 
-extern "C" [[gnu::visibility("default")]] int teamtune_posix_spawn(pid_t*, const char*, const Actions*,
-                                                                   const posix_spawnattr_t*, Words,
-                                                                   Words) __asm__("posix_spawn");
-
 namespace {
 
 // The folder that this thread's latest list of actions changes to. Its later paths are from there.
@@ -31,24 +27,13 @@ void note_move(const Actions* actions, long folder) {
   moved_to = static_cast<int>(folder);
 }
 
-struct Spawn {
-  pid_t* child;
-  const Actions* actions;
-  const posix_spawnattr_t* attributes;
-};
-
-long spawn(const void* context, const char* real, Words arguments, Words environment) {
-  const auto& [child, actions, attributes] = *static_cast<const Spawn*>(context);
-  return -TEAMTUNE_NEXT(posix_spawn)(child, real, actions, attributes, arguments, environment);
-}
-
 }  // namespace
 
-extern "C" int teamtune_posix_spawn(pid_t* child, const char* path, const Actions* actions,
-                                    const posix_spawnattr_t* attributes, Words arguments, Words environment) {
-  const Spawn context{child, actions, attributes};
-  return -start_program({.start = spawn, .context = &context, .folder = folder_after(actions)}, path, arguments,
-                        environment);
+TEAMTUNE_REPLACE(int, posix_spawn,
+                 (pid_t * child, const char* path, const Actions* actions, const posix_spawnattr_t* attributes,
+                  Words arguments, Words environment)) {
+  const Starter starter{folder_after(actions), TEAMTUNE_NEXT(posix_spawn), child, actions, attributes};
+  return -start_program(starter, path, arguments, environment);
 }
 
 TEAMTUNE_REPLACE(int, posix_spawnp,

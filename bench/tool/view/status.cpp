@@ -22,15 +22,17 @@ bool has_changed(const Place& place) {
          std::tie(place.status.st_mtim.tv_sec, place.status.st_mtim.tv_nsec);
 }
 
-template <class Ask>
-long ask_about(const char* path, Links links, const Ask& ask) {
-  const Place place(AT_FDCWD, path, links);
-  return place.found() != 0 ? finish(place.found()) : ask(place.real.c_str());
+// `function` is the C library's, and takes the path first.
+template <class Function, class Other>
+long ask_library(Function* function, const char* path, Other other) {
+  const Place place(AT_FDCWD, path, Links::follow);
+  return place.found() != 0 ? finish(place.found()) : function(place.real.c_str(), other);
 }
 
 template <class... Arguments>
 long ask_kernel(long number, const char* path, Links links, Arguments... arguments) {
-  return ask_about(path, links, [&](const char* real) { return finish(kernel(number, real, arguments...)); });
+  const Place place(AT_FDCWD, path, links);
+  return place.found() != 0 ? place.found() : kernel(number, place.real.c_str(), arguments...);
 }
 
 }  // namespace
@@ -61,31 +63,14 @@ long extended_status_at(int folder, const char* path, int flags, unsigned mask, 
 
 using namespace teamtune::view;
 
-TEAMTUNE_REPLACE(int, fstatat, (int folder, const char* path, struct stat* status, int flags)) {
-  return finish(status_at(folder, path, status, flags));
-}
-TEAMTUNE_REPLACE(int, stat, (const char* path, struct stat* status)) {
-  return teamtune_fstatat(AT_FDCWD, path, status, 0);
-}
-TEAMTUNE_REPLACE(int, lstat, (const char* path, struct stat* status)) {
-  return teamtune_fstatat(AT_FDCWD, path, status, AT_SYMLINK_NOFOLLOW);
-}
+TEAMTUNE_FORWARD(statx, extended_status_at(a, b, c, d, e))
+TEAMTUNE_FORWARD_64(fstatat, status_at(a, b, c, d))
+TEAMTUNE_FORWARD_64(stat, status_at(AT_FDCWD, a, b, 0))
+TEAMTUNE_FORWARD_64(lstat, status_at(AT_FDCWD, a, b, AT_SYMLINK_NOFOLLOW))
 // What programs call that were built with a C library before 2.33.
-TEAMTUNE_REPLACE(int, __fxstatat, (int, int folder, const char* path, struct stat* status, int flags)) {
-  return teamtune_fstatat(folder, path, status, flags);
-}
-TEAMTUNE_REPLACE(int, __xstat, (int, const char* path, struct stat* status)) { return teamtune_stat(path, status); }
-TEAMTUNE_REPLACE(int, __lxstat, (int, const char* path, struct stat* status)) { return teamtune_lstat(path, status); }
-TEAMTUNE_ALIAS(fstatat64, fstatat);
-TEAMTUNE_ALIAS(stat64, stat);
-TEAMTUNE_ALIAS(lstat64, lstat);
-TEAMTUNE_ALIAS(__fxstatat64, __fxstatat);
-TEAMTUNE_ALIAS(__xstat64, __xstat);
-TEAMTUNE_ALIAS(__lxstat64, __lxstat);
-
-TEAMTUNE_REPLACE(int, statx, (int folder, const char* path, int flags, unsigned mask, struct statx* status)) {
-  return finish(extended_status_at(folder, path, flags, mask, status));
-}
+TEAMTUNE_FORWARD_64(__fxstatat, status_at(b, c, d, e))
+TEAMTUNE_FORWARD_64(__xstat, status_at(AT_FDCWD, b, c, 0))
+TEAMTUNE_FORWARD_64(__lxstat, status_at(AT_FDCWD, b, c, AT_SYMLINK_NOFOLLOW))
 
 TEAMTUNE_REPLACE(int, faccessat, (int folder, const char* path, int mode, int flags)) {
   if (means_descriptor(path, flags)) return TEAMTUNE_NEXT(faccessat)(folder, path, mode, flags);
@@ -105,9 +90,7 @@ TEAMTUNE_REPLACE(ssize_t, readlinkat, (int folder, const char* path, char* buffe
   const Place place(folder, path, Links::keep);
   if (place.found() != 0) return finish(place.found());
   Path target;
-  const long count = kernel(SYS_readlinkat, AT_FDCWD, place.real.c_str(), target.data(), Path::capacity);
-  if (count < 0) return finish(count);
-  target.resize(count);
+  if (const long error = read_link(place.real.c_str(), target); error != 0) return finish(error);
   // For the links in /proc.
   to_view(target);
   return std::copy_n(target.data(), std::min(size, target.size()), buffer) - buffer;
@@ -118,35 +101,25 @@ TEAMTUNE_REPLACE(ssize_t, readlink, (const char* path, char* buffer, std::size_t
 TEAMTUNE_ALIAS(__readlinkat_chk, readlinkat);
 TEAMTUNE_ALIAS(__readlink_chk, readlink);
 
-TEAMTUNE_REPLACE(int, statfs, (const char* path, void* status)) {
-  return ask_kernel(SYS_statfs, path, Links::follow, status);
-}
 TEAMTUNE_REPLACE(int, statvfs, (const char* path, struct statvfs* status)) {
-  return ask_about(path, Links::follow, [&](const char* real) { return TEAMTUNE_NEXT(statvfs)(real, status); });
+  return ask_library(TEAMTUNE_NEXT(statvfs), path, status);
 }
-TEAMTUNE_ALIAS(statfs64, statfs);
 TEAMTUNE_ALIAS(statvfs64, statvfs);
-
 TEAMTUNE_REPLACE(long, pathconf, (const char* path, int name)) {
-  return ask_about(path, Links::follow, [&](const char* real) { return TEAMTUNE_NEXT(pathconf)(real, name); });
+  return ask_library(TEAMTUNE_NEXT(pathconf), path, name);
 }
 TEAMTUNE_REPLACE(key_t, ftok, (const char* path, int project)) {
-  return ask_about(path, Links::follow, [&](const char* real) { return TEAMTUNE_NEXT(ftok)(real, project); });
-}
-TEAMTUNE_REPLACE(int, inotify_add_watch, (int watcher, const char* path, std::uint32_t events)) {
-  return ask_about(path, Links::follow,
-                   [&](const char* real) { return finish(kernel(SYS_inotify_add_watch, watcher, real, events)); });
+  return ask_library(TEAMTUNE_NEXT(ftok), path, project);
 }
 
-TEAMTUNE_REPLACE(ssize_t, getxattr, (const char* path, const char* name, void* value, std::size_t size)) {
-  return ask_kernel(SYS_getxattr, path, Links::follow, name, value, size);
+TEAMTUNE_REPLACE(int, inotify_add_watch, (int watcher, const char* path, std::uint32_t events)) {
+  const Place place(AT_FDCWD, path, Links::follow);
+  return finish(place.found() != 0 ? place.found()
+                                   : kernel(SYS_inotify_add_watch, watcher, place.real.c_str(), events));
 }
-TEAMTUNE_REPLACE(ssize_t, lgetxattr, (const char* path, const char* name, void* value, std::size_t size)) {
-  return ask_kernel(SYS_lgetxattr, path, Links::keep, name, value, size);
-}
-TEAMTUNE_REPLACE(ssize_t, listxattr, (const char* path, char* names, std::size_t size)) {
-  return ask_kernel(SYS_listxattr, path, Links::follow, names, size);
-}
-TEAMTUNE_REPLACE(ssize_t, llistxattr, (const char* path, char* names, std::size_t size)) {
-  return ask_kernel(SYS_llistxattr, path, Links::keep, names, size);
-}
+
+TEAMTUNE_FORWARD_64(statfs, ask_kernel(SYS_statfs, a, Links::follow, b))
+TEAMTUNE_FORWARD(getxattr, ask_kernel(SYS_getxattr, a, Links::follow, b, c, d))
+TEAMTUNE_FORWARD(lgetxattr, ask_kernel(SYS_lgetxattr, a, Links::keep, b, c, d))
+TEAMTUNE_FORWARD(listxattr, ask_kernel(SYS_listxattr, a, Links::follow, b, c))
+TEAMTUNE_FORWARD(llistxattr, ask_kernel(SYS_llistxattr, a, Links::keep, b, c))
