@@ -142,11 +142,11 @@ void kokkosp_create_profile_section(const char* name, std::uint32_t* number) {
 }
 
 void kokkosp_start_profile_section(std::uint32_t number) {
-  if (counts(profile_sections.begin)) start_section(number);
+  if (counts(profile_sections.begin)) run_section(number, true);
 }
 
 void kokkosp_stop_profile_section(std::uint32_t number) {
-  if (counts(profile_sections.end)) stop_section(number);
+  if (counts(profile_sections.end)) run_section(number, false);
 }
 
 void kokkosp_destroy_profile_section(std::uint32_t number) {

@@ -1,5 +1,6 @@
 #include "regions.hpp"
 
+#include <unordered_map>
 #include <utility>
 #include <vector>
 
@@ -11,30 +12,19 @@ namespace teamtune::tool {
 namespace {
 
 struct Section {
-  /// Null once it is destroyed.
   Timed* timed;
   bool is_started = false;
 };
 
-struct Sections {
-  std::vector<Section> by_number;
-  std::vector<std::uint32_t> destroyed;
-};
-
 // Neither is ever destroyed, since a static object's destructor may use it.
-Sections& sections() {
-  static auto& all = *new Sections;
+std::unordered_map<std::uint32_t, Section>& sections() {
+  static auto& all = *new std::unordered_map<std::uint32_t, Section>;
   return all;
 }
 
 std::vector<Timed*>& open_regions() {
   thread_local auto& stack = *new std::vector<Timed*>;
   return stack;
-}
-
-Section* find_section(std::uint32_t number) {
-  auto& all = sections().by_number;
-  return number < all.size() && all[number].timed != nullptr ? &all[number] : nullptr;
 }
 
 // No thread may wait for the device while it keeps the others from counting.
@@ -86,37 +76,24 @@ void pop_region() {
 }
 
 std::uint32_t create_section(std::string_view name) {
+  static std::uint32_t number = 0;
   const std::scoped_lock lock(timed_mutex);
-  auto& [by_number, destroyed] = sections();
-  if (destroyed.empty()) {
-    destroyed.push_back(static_cast<std::uint32_t>(by_number.size()));
-    by_number.emplace_back();
-  }
-  const std::uint32_t number = destroyed.back();
-  destroyed.pop_back();
-  by_number[number] = {.timed = &find_timed(counters::Kind::section, name)};
-  return number;
+  while (sections().contains(number)) ++number;
+  sections()[number] = {.timed = &find_timed(counters::Kind::section, name)};
+  return number++;
 }
 
-void start_section(std::uint32_t number) {
+void run_section(std::uint32_t number, bool is_started) {
   std::unique_lock lock(timed_mutex);
-  Section* section = find_section(number);
-  if (section != nullptr && !std::exchange(section->is_started, true)) enter(*section->timed, lock);
-}
-
-void stop_section(std::uint32_t number) {
-  std::unique_lock lock(timed_mutex);
-  Section* section = find_section(number);
-  if (section != nullptr && std::exchange(section->is_started, false)) leave(*section->timed, lock);
+  const auto found = sections().find(number);
+  if (found != sections().end() && std::exchange(found->second.is_started, is_started) != is_started)
+    (is_started ? enter : leave)(*found->second.timed, lock);
 }
 
 void destroy_section(std::uint32_t number) {
-  stop_section(number);
+  run_section(number, false);
   const std::scoped_lock lock(timed_mutex);
-  if (Section* section = find_section(number)) {
-    section->timed = nullptr;
-    sections().destroyed.push_back(number);
-  }
+  sections().erase(number);
 }
 
 void close_all() {

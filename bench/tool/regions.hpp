@@ -11,8 +11,8 @@ void push_region(std::string_view name);
 void pop_region();
 
 std::uint32_t create_section(std::string_view name);
-void start_section(std::uint32_t number);
-void stop_section(std::uint32_t number);
+/// Starts or stops it.
+void run_section(std::uint32_t number, bool is_started);
 void destroy_section(std::uint32_t number);
 
 /// For when the program ends in good order.

@@ -50,12 +50,7 @@ void give_row(Timed& timed, counters::Kind kind, std::string_view name, std::int
 }  // namespace
 
 void Timed::add_time(double seconds, bool was_fenced) {
-  const std::int64_t launches = was_fenced ? std::max<std::int64_t>(1, row->count - row->nested - row->covered) : 1;
-  row->seconds += seconds * static_cast<double>(launches);
-  row->squares += seconds * seconds * static_cast<double>(launches);
-  row->covered += launches;
-  row->least = row->timed++ == 0 ? seconds : std::min(row->least, seconds);
-  row->most = std::max(row->most, seconds);
+  row->add_time(seconds, was_fenced ? std::max<std::int64_t>(1, row->uncovered()) : 1);
   row->latest = seconds;
   row->opened_at = 0;
   if (was_fenced) launches_to_skip = gap_after(*row);

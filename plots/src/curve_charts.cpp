@@ -9,6 +9,7 @@
 #include "charts.hpp"
 #include "groups.hpp"
 #include "measure/verdict.hpp"
+#include "support/grouping.hpp"
 #include "support/text.hpp"
 #include "support/wording.hpp"
 
@@ -174,22 +175,21 @@ constexpr std::string_view break_even_spec = R"json({
 
 // Those with two sizes or more.
 std::vector<Curve> curves_of(const Series& series) {
-  std::vector<const Result*> points;
-  for (const Result& result : series.latest) {
-    if (result.entry && !result.entry->variants.empty() && bytes_of(result) > 0) points.push_back(&result);
-  }
+  const auto points = those_where(series.latest, [](const Result& result) {
+    return result.entry && !result.entry->variants.empty() && bytes_of(result) > 0;
+  });
   const std::set<std::string> dependent = axes_that_follow_size(points);
+  const auto others = [&](const Result* point) {
+    Settings problem = point->record->id.problem;
+    for (const std::string& axis : dependent) problem.erase(axis);
+    return problem;
+  };
   std::vector<Curve> curves;
-  std::map<std::string, std::size_t> position_by_key;
-  for (const Result* point : points) {
-    Settings others = point->record->id.problem;
-    for (const std::string& axis : dependent) others.erase(axis);
-    const auto [position, is_new] = position_by_key.emplace(others.key(), curves.size());
-    if (is_new) curves.push_back({.label = problem_label(others, point->roles), .points = {}});
-    curves[position->second].points.push_back(point);
+  for (auto& group : grouped(points, [&](const Result* point) { return others(point).key(); })) {
+    const std::string label = problem_label(others(group.front()), group.front()->roles);
+    std::ranges::sort(group, {}, [](const Result* point) { return bytes_of(*point); });
+    if (group.size() > 1) curves.push_back({.label = label, .points = group});
   }
-  for (Curve& curve : curves) std::ranges::sort(curve.points, {}, [](const Result* point) { return bytes_of(*point); });
-  std::erase_if(curves, [](const Curve& curve) { return curve.points.size() < 2; });
   return curves;
 }
 

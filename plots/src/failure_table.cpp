@@ -1,13 +1,13 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <map>
 #include <ranges>
 #include <teamtune/escape.hpp>
 #include <vector>
 
 #include "frame.hpp"
 #include "sections.hpp"
+#include "support/grouping.hpp"
 
 namespace teamtune::plots {
 namespace {
@@ -23,13 +23,9 @@ std::string cause_of(const Measurement& measurement) {
 }
 
 std::vector<SameReason> by_reason(const ProblemRecord& record) {
-  std::map<std::pair<Status, std::string>, SameReason> found;
-  for (const Measurement& measurement : record.measurements()) {
-    if (measurement.status != Status::ok) found[{measurement.status, cause_of(measurement)}].push_back(&measurement);
-  }
-  std::vector<SameReason> groups;
-  groups.reserve(found.size());
-  for (auto& [key, group] : found) groups.push_back(std::move(group));
+  auto groups =
+      grouped(those_where(record.measurements(), [](const Measurement& one) { return one.status != Status::ok; }),
+              [](const Measurement* one) { return std::pair(one->status, cause_of(*one)); });
   std::ranges::stable_sort(groups, std::greater<>(),
                            [](const SameReason& group) { return std::pair(group.front()->status, group.size()); });
   return groups;

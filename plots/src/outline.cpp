@@ -1,4 +1,3 @@
-
 #include <fmt/format.h>
 
 #include <map>
@@ -6,6 +5,7 @@
 #include <teamtune/escape.hpp>
 
 #include "charts.hpp"
+#include "support/grouping.hpp"
 
 namespace teamtune {
 namespace plots {
@@ -19,10 +19,7 @@ void add_chart(std::vector<Chart>& charts, MaybeChart chart, const Subject& subj
 std::set<const Result*> problems_to_draw(const Series& series, std::size_t max_problems) {
   const auto notable = most_notable(series, std::min(most_opening_problems, max_problems));
   std::set<const Result*> chosen(notable.begin(), notable.end());
-  std::vector<const Result*> others;
-  for (const Result& result : series.latest) {
-    if (!chosen.contains(&result)) others.push_back(&result);
-  }
+  const auto others = those_where(series.latest, [&](const Result& result) { return !chosen.contains(&result); });
   for (const Result* result : thinned(others, max_problems - chosen.size())) chosen.insert(result);
   return chosen;
 }

@@ -25,7 +25,7 @@ Chart time_bars(const ProfileListing& listing, const std::string& command) {
   bool is_uneven = false;
   for (const ProfileRow& row : listing.rows | std::views::take(15)) {
     Json tip{{listing.subject, row.name}};
-    for (std::size_t i = 0; i < row.cells.size(); ++i) tip[listing.columns[i]] = row.cells[i];
+    for (const auto& [column, text] : row.cells) tip[column] = text;
     rows.push_back({{"name", row.name}, {"seconds", row.seconds}, {"mean", row.mean_rank_seconds}, {"tip", tip}});
     is_uneven = is_uneven || row.mean_rank_seconds < 0.99 * row.seconds;
   }
@@ -41,11 +41,11 @@ Chart time_bars(const ProfileListing& listing, const std::string& command) {
 
 std::string listing_table(const ProfileListing& listing) {
   std::string head = "<thead><tr><th>" + xml_text(listing.subject);
-  for (const std::string& column : listing.columns) head += "<th class=\"n\">" + xml_text(column);
+  for (const auto& [column, text] : listing.rows.front().cells) head += "<th class=\"n\">" + xml_text(column);
   std::string body;
   for (const ProfileRow& row : listing.rows) {
     body += "<tr><td>" + xml_text(row.name);
-    for (const std::string& cell : row.cells) body += "<td class=\"n\">" + xml_text(cell);
+    for (const auto& [column, text] : row.cells) body += "<td class=\"n\">" + xml_text(text);
     body += '\n';
   }
   return in_table(head + "</thead>", body);

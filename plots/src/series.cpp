@@ -4,14 +4,13 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <cctype>
 #include <cmath>
 #include <map>
-#include <ranges>
 #include <set>
 #include <teamtune/escape.hpp>
 
 #include "hardware.hpp"
+#include "support/grouping.hpp"
 #include "support/text.hpp"
 #include "table/findings.hpp"
 
@@ -38,23 +37,23 @@ bool was_stopped_early(const Result& result) {
   return !result.entry && result.record->finished.empty() && result.record->abandoned.empty();
 }
 
-void set_earlier_apart(Series& series) {
-  std::map<std::pair<std::vector<Value>, std::string>, Result> newest;
-  std::vector<Result> all = std::exchange(series.latest, {});
-  for (Result& result : all | std::views::reverse) {
+// Of one problem's results, oldest first.
+Result newest_of(std::vector<Result> results) {
+  Result newest = std::move(results.back());
+  results.pop_back();
+  std::erase_if(results, [](const Result& result) { return !result.entry; });
+  if (was_stopped_early(newest) && !results.empty()) return newest_of(std::move(results));
+  newest.earlier = std::move(results);
+  return newest;
+}
+
+void keep_newest(Series& series) {
+  std::map<std::pair<std::vector<Value>, std::string>, std::vector<Result>> by_problem;
+  for (Result& result : std::exchange(series.latest, {})) {
     const Settings& problem = result.record->id.problem;
-    const std::pair key(sort_key(problem), problem.key());
-    const auto known = newest.find(key);
-    if (known == newest.end()) {
-      newest.emplace(key, std::move(result));
-    } else if (result.entry && was_stopped_early(known->second)) {
-      known->second = std::move(result);
-    } else {
-      series.earlier.push_back(std::move(result));
-    }
+    by_problem[{sort_key(problem), problem.key()}].push_back(std::move(result));
   }
-  std::ranges::reverse(series.earlier);
-  for (auto& [key, result] : newest) series.latest.push_back(std::move(result));
+  for (auto& [key, results] : by_problem) series.latest.push_back(newest_of(std::move(results)));
 }
 
 // A file's name without its folders.
@@ -100,15 +99,7 @@ void label_problems(WorkloadResults& workload) {
 }
 
 // Different texts stay different, and a browser leaves the result as it is in an address.
-std::string for_link(std::string_view text) {
-  std::string link;
-  for (const unsigned char letter : text) {
-    const bool is_plain =
-        letter < 128 && (std::isalnum(letter) != 0 || letter == '_' || letter == '-' || letter == '.');
-    link += is_plain ? std::string(1, static_cast<char>(letter)) : fmt::format("%{:02X}", letter);
-  }
-  return link;
-}
+std::string for_link(std::string_view text) { return percent_encoded(text, "_-."); }
 
 // As in "/gemv/rows=8,cols=9". The machine follows only where another has the same problem.
 void set_anchors(WorkloadResults& workload) {
@@ -139,9 +130,7 @@ std::vector<const Result*> latest_results(std::span<const WorkloadResults> workl
 std::string anchor_of(std::string_view workload) { return '/' + for_link(workload); }
 
 std::vector<const Result*> most_notable(const Series& series, std::size_t limit) {
-  std::vector<const Result*> results;
-  results.reserve(series.latest.size());
-  for (const Result& result : series.latest) results.push_back(&result);
+  auto results = those_where(series.latest, [](const Result&) { return true; });
   std::ranges::stable_sort(results, std::greater<>(), [](const Result* result) {
     const auto& entry = result->entry;
     if (!entry || !entry->speedup) return std::pair(HUGE_VAL, 0.0);
@@ -205,7 +194,7 @@ std::vector<WorkloadResults> group_results(const std::vector<ReportedRun>& runs)
   for (WorkloadResults& workload : workloads) {
     for (Series& series : workload.series) {
       series.ceilings = ceilings[series.hardware];
-      set_earlier_apart(series);
+      keep_newest(series);
     }
     label_problems(workload);
     set_anchors(workload);

@@ -26,6 +26,8 @@ struct Result {
   std::string run;
   /// The run's place in time.
   std::size_t run_number;
+  /// The answers to the same problem that it replaces, oldest first.
+  std::vector<Result> earlier{};
   /// Its id in the page, which is made of names and so is the same in the next report.
   std::string anchor{};
   /// Of many problems, only some get a panel with charts.
@@ -40,8 +42,6 @@ struct Series {
   std::vector<Ceiling> ceilings;
   /// The newest result for each problem, in order of size. One stopped short of an answer replaces none that has one.
   std::vector<Result> latest;
-  /// Those that they replace, oldest first.
-  std::vector<Result> earlier;
   std::vector<Chart> charts;
 
   std::size_t panels() const { return std::ranges::count_if(latest, &Result::has_panel); }

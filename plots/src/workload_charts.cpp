@@ -4,6 +4,7 @@
 #include <teamtune/escape.hpp>
 
 #include "charts.hpp"
+#include "support/grouping.hpp"
 #include "support/text.hpp"
 
 namespace teamtune::plots {
@@ -41,11 +42,7 @@ constexpr std::string_view history_spec = R"json({
 })json";
 
 std::vector<const Result*> answered(const std::vector<Result>& results) {
-  std::vector<const Result*> found;
-  for (const Result& result : results) {
-    if (result.entry && result.entry->best.seconds > 0) found.push_back(&result);
-  }
-  return found;
+  return those_where(results, [](const Result& result) { return result.entry && result.entry->best.seconds > 0; });
 }
 
 Json winner_tip(const Result& result) {
@@ -108,24 +105,21 @@ MaybeChart winners_by_problem(const Series& series) {
 
 MaybeChart machines_side_by_side(const WorkloadResults& workload) {
   if (workload.series.size() < 2) return std::nullopt;
-  std::vector<std::string> problems;
-  std::map<std::string, std::vector<Json>> rows_by_problem;
+  std::vector<Json> all;
   for (const Series& series : workload.series) {
     for (const Result* result : answered(series.latest)) {
-      auto& rows = rows_by_problem[result->label];
-      if (rows.empty()) problems.push_back(result->label);
-      rows.push_back({{"problem", result->label},
-                      {"machine", series.hardware},
-                      {"seconds", result->entry->best.seconds},
-                      {"tip", winner_tip(*result)}});
-      rows.back()["tip"]["machine"] = series.hardware;
+      all.push_back({{"problem", result->label},
+                     {"machine", series.hardware},
+                     {"seconds", result->entry->best.seconds},
+                     {"tip", winner_tip(*result)}});
+      all.back()["tip"]["machine"] = series.hardware;
     }
   }
-  std::erase_if(problems, [&](const std::string& problem) { return rows_by_problem.at(problem).size() < 2; });
+  auto problems = grouped(std::move(all), [](const Json& row) { return row.at("problem").get<std::string>(); });
+  std::erase_if(problems, [](const auto& machines) { return machines.size() < 2; });
   if (problems.empty()) return std::nullopt;
   Json rows = Json::array();
-  for (const std::string& problem : thinned(problems, max_rows))
-    std::ranges::copy(rows_by_problem.at(problem), std::back_inserter(rows));
+  for (const auto& machines : thinned(problems, max_rows)) std::ranges::copy(machines, std::back_inserter(rows));
   Json parts{{"rows", rows},
              {"x", quantity(rows, "seconds", "The winner's time (s)", Unit::seconds)},
              {"y", category(rows, "problem")},
@@ -142,16 +136,14 @@ MaybeChart machines_side_by_side(const WorkloadResults& workload) {
 MaybeChart times_by_run(const Series& series) {
   constexpr std::size_t max_lines = 7;
   constexpr std::size_t max_runs = 200;
-  std::map<std::string, std::vector<const Result*>> history;
-  for (const Result* result : answered(series.earlier)) history[result->record->id.problem.key()].push_back(result);
   std::vector<const Result*> problems = answered(series.latest);
-  std::erase_if(problems, [&](const Result* result) { return !history.contains(result->record->id.problem.key()); });
+  std::erase_if(problems, [](const Result* result) { return answered(result->earlier).empty(); });
   if (problems.empty()) return std::nullopt;
 
   Json rows = Json::array();
   std::map<std::size_t, std::string> runs;
   for (const Result* newest : thinned(problems, max_lines)) {
-    auto& results = history.at(newest->record->id.problem.key());
+    auto results = answered(newest->earlier);
     results.push_back(newest);
     for (const Result* result : thinned(results, max_runs)) {
       runs[result->run_number] = result->run;

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cctype>
 #include <charconv>
 #include <cmath>
 #include <numeric>
@@ -118,6 +119,15 @@ std::string suggest(std::string_view name, const std::vector<std::string>& known
     return fmt::format("did you mean '{}'?", *nearest);
   }
   return fmt::format("choose from {}", fmt::join(known, ", "));
+}
+
+std::string percent_encoded(std::string_view text, std::string_view kept) {
+  std::string encoded;
+  for (const unsigned char letter : text) {
+    const bool is_plain = (letter < 128 && std::isalnum(letter) != 0) || kept.find(letter) != std::string_view::npos;
+    encoded += is_plain ? std::string(1, static_cast<char>(letter)) : fmt::format("%{:02X}", letter);
+  }
+  return encoded;
 }
 
 std::string digest(std::string_view content) {

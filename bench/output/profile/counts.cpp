@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <set>
 
 #include "platform/clock.hpp"
 #include "support/files.hpp"
@@ -12,20 +13,13 @@ namespace {
 // A launch that was under way when its process died counts up to the end of the run. Other launches after the last that
 // was timed count as that one.
 void cover_all_launches(counters::Row& row, double ended_at) {
-  const auto add = [&](double launches, double seconds) {
-    row.seconds += launches * seconds;
-    row.squares += launches * seconds * seconds;
-  };
   if (row.opened_at > 0) {
     const double seconds = std::max(0.0, ended_at - row.opened_at);
-    add(1, seconds);
-    ++row.covered;
+    if (row.kind == counters::Kind::unseen) return row.cover(1, seconds);
+    row.add_time(seconds, 1);
     row.was_left_open = true;
-    if (row.kind == counters::Kind::unseen) return;
-    row.least = row.timed++ == 0 ? seconds : std::min(row.least, seconds);
-    row.most = std::max(row.most, seconds);
   }
-  add(static_cast<double>(std::max<std::int64_t>(0, row.count - row.nested - row.covered)), row.latest);
+  row.cover(row.uncovered(), row.latest);
 }
 
 // `bytes` are all of the row's, with what follows it.
@@ -64,7 +58,7 @@ void read_counters(const std::filesystem::path& file, Counts& all) {
       }
       const std::string key = name.substr(0, name.find('='));
       const std::string value = name.substr(name.find('=') + 1);
-      if (key == counters::rank_fact) all.ranks.insert(rank = std::atoi(value.c_str()));
+      if (key == counters::rank_fact) rank = std::atoi(value.c_str());
       if (key == counters::ranks_fact)
         all.launched_ranks = std::max<std::size_t>(all.launched_ranks, std::atoi(value.c_str()));
       all.facts[key][rank] = value;
@@ -77,6 +71,12 @@ void read_counters(const std::filesystem::path& file, Counts& all) {
 Counts::Counts(const std::filesystem::path& folder) : ended_at(seconds_now()) {
   const std::set<std::filesystem::path> files(std::filesystem::directory_iterator(folder), {});
   for (const auto& file : files) read_counters(file, *this);
+  // Their files have random names.
+  std::ranges::stable_sort(rows, {}, &Counted::rank);
+}
+
+std::string Counts::fact(const std::string& key) const {
+  return facts.contains(key) ? facts.at(key).begin()->second : "";
 }
 
 }  // namespace teamtune

@@ -4,7 +4,6 @@
 
 #include <filesystem>
 #include <map>
-#include <set>
 #include <string>
 #include <vector>
 
@@ -30,18 +29,29 @@ struct Counted {
   }
   bool is_mpi() const { return row.kind == counters::Kind::call || row.kind == counters::Kind::rounded_call; }
   bool is_call() const { return is_mpi() && row.pattern != counters::Pattern::lifetime; }
+  // By the name, since the call that makes a request does not have the pattern of its message.
+  bool sends() const {
+    return is_call() && (name.find("Send") != std::string::npos || name.find("send") != std::string::npos);
+  }
+  bool moves_message() const { return sends() || (is_call() && name.find("ecv") != std::string::npos); }
 };
 
 struct Counts {
   /// Reads every file of counters in the folder, as far as its process got with it. The run must have just ended.
   explicit Counts(const std::filesystem::path& folder);
 
+  /// As the lowest rank that has it last gave it; empty when none did.
+  std::string fact(const std::string& key) const;
+  /// Those that left counters.
+  std::size_t ranks() const { return facts.contains(counters::rank_fact) ? facts.at(counters::rank_fact).size() : 0; }
+
   /// In seconds of the calendar's clock.
   double ended_at;
+  /// In the order of their ranks.
   std::vector<Counted> rows;
   /// By key and rank.
   std::map<std::string, std::map<int, std::string>> facts;
-  std::set<int> ranks;
+  /// As the launcher says.
   std::size_t launched_ranks = 1;
 };
 

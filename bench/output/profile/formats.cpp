@@ -1,5 +1,7 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
+#include <ranges>
 #include <span>
 #include <tuple>
 
@@ -12,14 +14,13 @@ namespace {
 
 std::string listing_text(const ProfileListing& listing, bool with_all_rows) {
   const std::size_t most_rows = with_all_rows ? listing.rows.size() : 12;
-  const auto line = [](const std::vector<std::string>& cells, const std::string& name) {
-    std::string text;
-    for (const std::string& cell : cells) text += fmt::format("{:>10} ", cell);
-    return fmt::format("{} {}\n", text, name);
+  const auto line = [](const auto& cells, const std::string& name) {
+    return fmt::format("{:>10}  {}\n", fmt::join(cells, " "), name);
   };
-  std::string text = '\n' + line(listing.columns, listing.subject);
+  std::string text = '\n' + line(std::views::keys(listing.rows.front().cells), listing.subject);
   const std::size_t shown = std::min(most_rows, listing.rows.size());
-  for (const ProfileRow& row : std::span(listing.rows).first(shown)) text += line(row.cells, row.name);
+  for (const ProfileRow& row : std::span(listing.rows).first(shown))
+    text += line(std::views::values(row.cells), row.name);
   if (shown < listing.rows.size())
     text += fmt::format("  and {} more, which report.html lists, as does --all\n", listing.rows.size() - shown);
   return text;

@@ -13,6 +13,7 @@
 #include "output/profile/names.hpp"
 #include "platform/process/preloadable.hpp"
 #include "support/files.hpp"
+#include "support/grouping.hpp"
 
 namespace teamtune {
 namespace {
@@ -73,23 +74,17 @@ Spent joined(const std::vector<const Counted*>& group, std::size_t ranks) {
 // Joins the rows with one name and the same numbers. They are in the order in which a rank first met them.
 std::vector<Spent> join(const std::vector<Counted>& rows, const Gathered::Filter& is_wanted, std::size_t ranks,
                         bool by_power_of_two = false) {
-  std::map<std::tuple<std::string_view, std::int64_t, std::int64_t, bool>, std::size_t> positions;
-  std::vector<std::vector<const Counted*>> groups;
-  for (const Counted& counted : rows) {
-    if (!is_wanted(counted)) continue;
-    const counters::Row& row = counted.row;
+  const auto key_of = [&](const Counted* counted) {
+    const counters::Row& row = counted->row;
     const std::int64_t size =
         by_power_of_two && row.first > 0
             ? 1 + static_cast<std::int64_t>(std::bit_width(static_cast<std::uint64_t>(row.first - 1)))
             : row.first;
-    const auto [position, is_new] = positions.try_emplace(
-        {counted.name, size, row.second, !by_power_of_two && row.kind == counters::Kind::rounded_call}, groups.size());
-    if (is_new) groups.emplace_back();
-    groups[position->second].push_back(&counted);
-  }
+    return std::tuple(std::string_view(counted->name), size, row.second,
+                      !by_power_of_two && row.kind == counters::Kind::rounded_call);
+  };
   std::vector<Spent> all;
-  all.reserve(groups.size());
-  for (const auto& group : groups) all.push_back(joined(group, ranks));
+  for (const auto& group : grouped(those_where(rows, is_wanted), key_of)) all.push_back(joined(group, ranks));
   return all;
 }
 
@@ -127,51 +122,44 @@ bool Unseen::has_kernels() const {
   return std::ranges::any_of(events, [](const std::string& name) { return name.ends_with("kernels"); });
 }
 
-Gathered::Gathered(const std::filesystem::path& folder) : counts_(folder) {
-  // Their files have random names.
-  std::ranges::stable_sort(counts_.rows, {}, &Counted::rank);
-  if (ranks() > 1) find_time_for_late_ranks(counts_.rows);
-}
-
-std::string Gathered::fact(const std::string& key) const {
-  const auto found = counts_.facts.find(key);
-  return found == counts_.facts.end() ? "" : found->second.begin()->second;
+Gathered::Gathered(const std::filesystem::path& folder) : Counts(folder) {
+  if (ranks() > 1) find_time_for_late_ranks(rows);
 }
 
 std::vector<Spent> Gathered::kernels() const { return most_time_first(kernels_in_order()); }
 
 std::vector<Spent> Gathered::kernels_in_order() const {
-  return with_readable_names(join(counts_.rows, &Counted::is_kernel, ranks()));
+  return with_readable_names(join(rows, &Counted::is_kernel, ranks()));
 }
 
 std::vector<Spent> Gathered::spans(counters::Kind kind) const {
   const auto is_wanted = [&](const Counted& counted) { return counted.row.kind == kind && counted.row.count > 0; };
-  return most_time_first(with_readable_names(join(counts_.rows, is_wanted, ranks())));
+  return most_time_first(with_readable_names(join(rows, is_wanted, ranks())));
 }
 
 std::vector<Spent> Gathered::copies() const {
   const auto is_copy = [](const Counted& counted) { return counted.row.kind == counters::Kind::copy; };
-  return most_time_first(join(counts_.rows, is_copy, ranks()));
+  return most_time_first(join(rows, is_copy, ranks()));
 }
 
 std::vector<Spent> Gathered::calls() const {
-  std::vector<Counted> rows = counts_.rows;
-  for (Counted& call : rows) {
+  std::vector<Counted> own = rows;
+  for (Counted& call : own) {
     if (call.later_call.empty()) continue;
     call.name = std::exchange(call.later_call, "");
     call.row.first = call.row.second = 0;
     call.row.kind = counters::Kind::call;
   }
-  return most_time_first(join(rows, &Counted::is_call, ranks()));
+  return most_time_first(join(own, &Counted::is_call, ranks()));
 }
 
 std::vector<Spent> Gathered::exchanges(bool by_power_of_two) const {
-  return most_time_first(join(counts_.rows, &Counted::is_call, ranks(), by_power_of_two));
+  return most_time_first(join(rows, &Counted::is_call, ranks(), by_power_of_two));
 }
 
 std::map<int, double> Gathered::by_rank(const Filter& is_wanted, SecondsOf seconds_of) const {
   std::map<int, double> sums;
-  for (const Counted& counted : counts_.rows) {
+  for (const Counted& counted : rows) {
     if (is_wanted(counted)) sums[counted.rank] += seconds_of != nullptr ? seconds_of(counted) : counted.row.seconds;
   }
   return sums;
@@ -190,11 +178,11 @@ double Gathered::mpi_start_seconds() const {
 
 Unseen Gathered::unseen() const {
   Unseen unseen;
-  for (const Counted& counted : counts_.rows) {
+  for (const Counted& counted : rows) {
     if (counted.row.kind != counters::Kind::unseen || counted.row.seconds < 1e-6) continue;
     unseen.events.insert(counted.name);
     unseen.seconds = std::max(unseen.seconds, counted.row.seconds);
-    unseen.seconds_before_end = std::max(unseen.seconds_before_end, counts_.ended_at - counted.row.least);
+    unseen.seconds_before_end = std::max(unseen.seconds_before_end, ended_at - counted.row.least);
   }
   return unseen;
 }

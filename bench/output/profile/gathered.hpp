@@ -3,6 +3,7 @@
 // What the processes of one run have counted, joined across ranks.
 
 #include <functional>
+#include <set>
 
 #include "output/profile/counts.hpp"
 #include "platform/process/command_line.hpp"
@@ -57,19 +58,12 @@ struct Unseen {
   bool has_kernels() const;
 };
 
-class Gathered {
- public:
+struct Gathered : Counts {
   using SecondsOf = double (*)(const Counted&);
   using Filter = std::function<bool(const Counted&)>;
 
   /// The run must have just ended.
   explicit Gathered(const std::filesystem::path& folder);
-
-  /// As the lowest rank that has it last gave it; empty when none did.
-  std::string fact(const std::string& key) const;
-  /// Those that left counters, and those that the launcher says it started.
-  std::size_t ranks() const { return counts_.ranks.size(); }
-  std::size_t launched_ranks() const { return counts_.launched_ranks; }
 
   /// In the order of their first launches.
   std::vector<Spent> kernels_in_order() const;
@@ -93,9 +87,6 @@ class Gathered {
   /// On the rank with the least, as the others also wait for that one.
   double mpi_start_seconds() const;
   Unseen unseen() const;
-
- private:
-  Counts counts_;
 };
 
 /// For a run without any.

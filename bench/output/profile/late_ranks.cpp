@@ -5,6 +5,8 @@
 #include <tuple>
 #include <utility>
 
+#include "support/grouping.hpp"
+
 namespace teamtune {
 namespace {
 
@@ -16,6 +18,8 @@ constexpr double slowest_byte_seconds = 10e-9;
 
 // The rows of one call and size, on all ranks.
 struct SameCalls {
+  explicit SameCalls(const std::vector<Counted*>& all);
+
   std::vector<Counted*> rows;
   /// By the call's number, where several ranks have kept it.
   std::map<std::int64_t, double> shortest;
@@ -35,20 +39,20 @@ void for_each_sample(const Counted& call, Take take) {
     take(counters::sampled_call(call.row.sample_level, run++), seconds);
 }
 
-void find_shortest(SameCalls& calls) {
+SameCalls::SameCalls(const std::vector<Counted*>& all) : rows(all) {
   std::map<std::int64_t, std::vector<double>> by_number;
-  for (const Counted* call : calls.rows)
+  for (const Counted* call : rows)
     for_each_sample(*call, [&](std::int64_t number, double seconds) { by_number[number].push_back(seconds); });
   const bool is_shared = by_number.begin()->second.size() > 1;
   double sum = 0;
   double count = 0;
   for (const auto& [number, seconds] : by_number) {
-    if (seconds.size() > 1) calls.shortest[number] = std::ranges::min(seconds);
+    if (seconds.size() > 1) shortest[number] = std::ranges::min(seconds);
     if (is_shared && seconds.size() == 1) continue;
     sum += std::ranges::min(seconds);
     ++count;
   }
-  calls.typical = sum / count;
+  typical = sum / count;
 }
 
 // What other rows show of the cost of a call. The two ends of a message make different calls, and where ranks have
@@ -142,20 +146,16 @@ Waiting waiting_in(const Counted& call, const SameCalls& same, const Alike& alik
 }  // namespace
 
 void find_time_for_late_ranks(std::vector<Counted>& rows) {
-  std::map<std::tuple<std::string, std::string, std::int64_t, std::int64_t>, std::size_t> positions;
-  std::vector<SameCalls> all;
   double largest_sent = 0;
-  for (Counted& call : rows) {
-    if (!call.is_call()) continue;
-    if (call.name.find("end") != std::string::npos)
-      largest_sent = std::max(largest_sent, static_cast<double>(call.row.first));
-    if (call.samples.empty() || call.row.second == 1) continue;
-    const auto [position, is_new] =
-        positions.try_emplace({call.name, call.later_call, call.row.first, call.row.second}, all.size());
-    if (is_new) all.emplace_back();
-    all[position->second].rows.push_back(&call);
-  }
-  std::ranges::for_each(all, find_shortest);
+  for (const Counted* send : those_where(rows, &Counted::sends))
+    largest_sent = std::max(largest_sent, static_cast<double>(send->row.first));
+  const auto may_wait = [](const Counted& call) {
+    return call.is_call() && !call.samples.empty() && call.row.second != 1;
+  };
+  const auto groups = grouped(those_where(rows, may_wait), [](const Counted* call) {
+    return std::tuple(call->name, call->later_call, call->row.first, call->row.second);
+  });
+  const std::vector<SameCalls> all(groups.begin(), groups.end());
   const Alike alike(all);
   for (const SameCalls& same : all) {
     // Rare long calls that every rank has may be the same calls, and so nobody's fault.

@@ -50,10 +50,7 @@ void add_site_steps(const Profile& profile, std::vector<ProfileStep>& steps) {
 void add_exchange_step(const Profile& profile, std::vector<ProfileStep>& steps) {
   // The calls of an exchange of messages, with those that start and complete their requests.
   const double seconds = profile.gathered.most_on_a_rank(
-      [](const Counted& call) {
-        return call.is_call() && call.row.second > 1 && call.row.first > 0 &&
-               (call.name.find("end") != std::string::npos || call.name.find("ecv") != std::string::npos);
-      },
+      [](const Counted& call) { return call.moves_message() && call.row.second > 1 && call.row.first > 0; },
       [](const Counted& call) { return call.row.seconds - call.late_seconds; });
   if (seconds < least_share_of_run * profile.exit.seconds) return;
   steps.push_back(

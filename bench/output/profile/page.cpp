@@ -18,41 +18,7 @@ std::string share_of_run(double seconds, const Profile& profile) {
   return fmt::format("{:.1f}%", 100 * seconds / profile.exit.seconds);
 }
 
-// Regions and sections overlap, and so have no cumulative share.
-ProfileListing listing_of(const Profile& profile, ProfileListing listing, const std::vector<Spent>& all,
-                          const std::function<ProfileRow(const Spent&)>& own_cells, bool adds_up = true) {
-  const bool has_ranks = profile.gathered.ranks() > 1;
-  if (adds_up) listing.columns.insert(listing.columns.begin(), "Cumulative");
-  listing.columns.insert(listing.columns.begin(), {"Time", "Of run"});
-  if (has_ranks) listing.columns.emplace_back("Imbalance");
-  std::map<int, double> so_far;
-  double most_so_far = 0;
-  for (const Spent& spent : all) {
-    ProfileRow& row = listing.rows.emplace_back(own_cells(spent));
-    row.seconds = spent.seconds;
-    row.mean_rank_seconds = spent.mean_rank_seconds;
-    for (const auto& [rank, seconds] : spent.rank_seconds) most_so_far = std::max(most_so_far, so_far[rank] += seconds);
-    if (adds_up) row.cells.insert(row.cells.begin(), share_of_run(most_so_far, profile));
-    row.cells.insert(row.cells.begin(), {(spent.is_sampled ? "~" : "") + format_seconds(spent.seconds),
-                                         share_of_run(spent.seconds, profile)});
-    if (has_ranks) row.cells.push_back(fmt::format("{:.2f}x", spent.imbalance()));
-  }
-  return listing;
-}
-
-ProfileRow span_row(const Spent& spent) {
-  return {.name = spent.name + (spent.was_left_open ? "  (still open at the end)" : ""),
-          .cells = {std::to_string(spent.count), format_seconds(spent.mean_seconds()), format_seconds(spent.most),
-                    fmt::format("{:.0f}%", 100 * spent.spread)}};
-}
-
-ProfileRow copy_row(const Spent& copy) {
-  return {.name = CopyEnds(copy.name).text(),
-          .cells = {std::to_string(copy.count), format_bytes(copy.bytes),
-                    copy.seconds > 0 ? format_giga(copy.bytes / copy.seconds) : "-"}};
-}
-
-ProfileRow call_row(const Spent& call) {
+std::string call_name(const Spent& call) {
   std::string name = call.name;
   if (call.largest_bytes > 0) {
     const std::string least = format_bytes(static_cast<double>(call.first));
@@ -62,20 +28,40 @@ ProfileRow call_row(const Spent& call) {
   }
   if (call.second > 0) name += " on " + counted(call.second, "rank");
   if (!call.later_calls.empty()) name += ", with " + in_a_list({call.later_calls.begin(), call.later_calls.end()});
-  return {.name = name, .cells = {std::to_string(call.count), format_seconds(call.mean_seconds())}};
+  return name;
 }
 
-ProfileListing call_listing(const Profile& profile) {
+ProfileRow row_of(const Spent& spent, double cumulative_seconds, const Profile& profile) {
+  using enum counters::Kind;
   const bool has_ranks = profile.gathered.ranks() > 1;
-  ProfileListing listing{.subject = "MPI call", .title = "MPI calls", .columns = {"Calls", "Mean"}};
-  if (has_ranks) listing.columns.insert(listing.columns.end(), {"Waiting", "Cost"});
-  return listing_of(profile, listing, profile.gathered.exchanges(true), [&](const Spent& call) {
-    ProfileRow row = call_row(call);
-    if (!has_ranks) return row;
-    row.cells.push_back(call.late_seconds >= 0.005 * call.seconds ? format_seconds(call.late_seconds) : "-");
-    row.cells.push_back(format_seconds(call.cost_seconds));
-    return row;
-  });
+  const bool is_region = spent.kind == region || spent.kind == section;
+  ProfileRow row{.name = spent.name, .seconds = spent.seconds, .mean_rank_seconds = spent.mean_rank_seconds};
+  const auto add = [&](const char* column, const std::string& text) { row.cells.emplace_back(column, text); };
+  add("Time", (spent.is_sampled ? "~" : "") + format_seconds(spent.seconds));
+  add("Of run", share_of_run(spent.seconds, profile));
+  // Regions and sections overlap, and so have no cumulative share.
+  if (!is_region) add("Cumulative", share_of_run(cumulative_seconds, profile));
+  if (spent.kind == copy) {
+    row.name = CopyEnds(spent.name).text();
+    add("Copies", std::to_string(spent.count));
+    add("Bytes", format_bytes(spent.bytes));
+    add("GB/s", spent.seconds > 0 ? format_giga(spent.bytes / spent.seconds) : "-");
+  } else if (spent.kind == call || spent.kind == rounded_call) {
+    row.name = call_name(spent);
+    add("Calls", std::to_string(spent.count));
+    add("Mean", format_seconds(spent.mean_seconds()));
+    if (has_ranks)
+      add("Waiting", spent.late_seconds >= 0.005 * spent.seconds ? format_seconds(spent.late_seconds) : "-");
+    if (has_ranks) add("Cost", format_seconds(spent.cost_seconds));
+  } else {
+    if (spent.was_left_open) row.name += "  (still open at the end)";
+    add(is_region ? "Entries" : "Launches", std::to_string(spent.count));
+    add("Mean", format_seconds(spent.mean_seconds()));
+    add("Longest", format_seconds(spent.most));
+    add("Spread", fmt::format("{:.0f}%", 100 * spent.spread));
+  }
+  if (has_ranks) add("Imbalance", fmt::format("{:.2f}x", spent.imbalance()));
+  return row;
 }
 
 std::vector<std::string> summary_of(const Profile& profile) {
@@ -128,13 +114,13 @@ std::vector<std::string> notes_on(const Profile& profile) {
     notes.emplace_back(
         "the program set Kokkos's tool callbacks itself, so this has only the events that those passed on");
   if (kernels.empty()) notes.push_back(why_no_kernels(gathered, profile.command));
-  if (gathered.ranks() < gathered.launched_ranks()) {
+  if (gathered.ranks() < gathered.launched_ranks) {
     notes.push_back(
         fmt::format("only {} of {} ranks were seen; each must get teamtune's variables and see the --out folder",
-                    gathered.ranks(), gathered.launched_ranks()));
+                    gathered.ranks(), gathered.launched_ranks));
   }
   const std::string preload_fault = why_not_preloaded(profile.command);
-  if (profile.its_mpi().empty() && gathered.launched_ranks() > 1)
+  if (profile.its_mpi().empty() && gathered.launched_ranks > 1)
     notes.push_back("no MPI call was seen: " +
                     (preload_fault.empty() ? "the program makes none, or links MPI statically" : preload_fault));
   if (!profile.its_mpi().empty() && !profile.our_mpi.empty() && profile.its_mpi() != profile.our_mpi) {
@@ -157,24 +143,26 @@ std::string Profile::its_mpi() const { return printable(mpi_library_name(gathere
 
 ProfilePage page_of(const Profile& profile) {
   const Gathered& gathered = profile.gathered;
-  const auto spans = [&](const std::string& subject, const char* count, const std::vector<Spent>& all, bool adds_up) {
-    return listing_of(profile,
-                      {.subject = subject, .title = subject + 's', .columns = {count, "Mean", "Longest", "Spread"}},
-                      all, span_row, adds_up);
+  ProfilePage page{.command = printable(shell_text(profile.command)),
+                   .summary = summary_of(profile),
+                   .notes = notes_on(profile),
+                   .listings = {},
+                   .steps = next_steps(profile)};
+  const auto list = [&](const char* subject, const char* title, const std::vector<Spent>& all) {
+    if (!all.empty()) page.listings.push_back({.subject = subject, .title = title});
+    std::map<int, double> so_far;
+    double most_so_far = 0;
+    for (const Spent& spent : all) {
+      for (const auto& [rank, seconds] : spent.rank_seconds)
+        most_so_far = std::max(most_so_far, so_far[rank] += seconds);
+      page.listings.back().rows.push_back(row_of(spent, most_so_far, profile));
+    }
   };
-  ProfilePage page{
-      .command = printable(shell_text(profile.command)),
-      .summary = summary_of(profile),
-      .notes = notes_on(profile),
-      .listings = {spans("Kernel", "Launches", gathered.kernels(), true),
-                   spans("Region", "Entries", gathered.spans(counters::Kind::region), false),
-                   spans("Section", "Entries", gathered.spans(counters::Kind::section), false),
-                   listing_of(profile,
-                              {.subject = "deep_copy", .title = "Copies", .columns = {"Copies", "Bytes", "GB/s"}},
-                              gathered.copies(), copy_row),
-                   call_listing(profile)},
-      .steps = next_steps(profile)};
-  std::erase_if(page.listings, [](const ProfileListing& listing) { return listing.rows.empty(); });
+  list("Kernel", "Kernels", gathered.kernels());
+  list("Region", "Regions", gathered.spans(counters::Kind::region));
+  list("Section", "Sections", gathered.spans(counters::Kind::section));
+  list("deep_copy", "Copies", gathered.copies());
+  list("MPI call", "MPI calls", gathered.exchanges(true));
   return page;
 }
 

@@ -3,6 +3,7 @@
 // The file in which a library of bench/tool counts for one process. It is mapped into memory, so that counting costs no
 // system call and whatever ends the process loses nothing.
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -90,6 +91,19 @@ struct Row {
   double latest;
   /// Since when it has been under way, in seconds of the calendar's clock; zero when it is not.
   double opened_at;
+
+  void cover(std::int64_t launches, double seconds_each) {
+    covered += launches;
+    seconds += static_cast<double>(launches) * seconds_each;
+    squares += static_cast<double>(launches) * seconds_each * seconds_each;
+  }
+  /// One that was timed, and stands for so many launches.
+  void add_time(double own_seconds, std::int64_t launches) {
+    cover(launches, own_seconds);
+    least = timed++ == 0 ? own_seconds : std::min(least, own_seconds);
+    most = std::max(most, own_seconds);
+  }
+  std::int64_t uncovered() const { return std::max<std::int64_t>(0, count - nested - covered); }
 };
 
 /// The ticks of one call out of each run of 2 to the power of `sample_level` calls. When they are full, one of every

@@ -18,6 +18,7 @@
 #include "platform/process/tools.hpp"
 #include "platform/process/view_layout.hpp"
 #include "support/files.hpp"
+#include "support/text.hpp"
 #include "support/wording.hpp"
 
 namespace teamtune {
@@ -33,13 +34,8 @@ namespace fs = std::filesystem;
 }
 
 std::string view_rule(view::Rule rule, const std::string& text) {
-  std::string written(1, rule);
   // Launchers pass on only what a shell would.
-  for (const unsigned char letter : text) {
-    const bool is_plain = std::isalnum(letter) != 0 || std::string_view("/._-").find(letter) != std::string_view::npos;
-    written += is_plain ? std::string(1, static_cast<char>(letter)) : fmt::format("%{:02x}", letter);
-  }
-  return written + ':';
+  return static_cast<char>(rule) + percent_encoded(text, "/._-") + ':';
 }
 
 // As the view spells it.
@@ -194,9 +190,8 @@ Exit RunFiles::run(const CommandLine& command, const std::vector<int>& cpus, Pro
     remove_own_private_folders();
   };
   if (!files_.has_view()) {
-    const SavedFiles saved(files_.options_.rewrites, folder);
-    const Exit exit = run_process(command, cpus, options);
-    saved.set_results_aside();
+    Exit exit;
+    with_saved_files(files_.options_.rewrites, folder, [&] { exit = run_process(command, cpus, options); });
     return exit;
   }
 

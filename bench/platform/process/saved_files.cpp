@@ -51,29 +51,27 @@ std::vector<std::string> saved_paths(const fs::path& folder) {
 
 }  // namespace
 
-SavedFiles::SavedFiles(std::vector<std::string> files, std::filesystem::path folder)
-    : files_(std::move(files)), folder_(std::move(folder)) {
-  for_each_saved(files_, "save a copy of", [&](const std::string& file) {
-    if (fs::exists(file)) copy_with_time(file, saved_copy(folder_, file));
+void with_saved_files(const std::vector<std::string>& files, const fs::path& folder, const std::function<void()>& run) {
+  for_each_saved(files, "save a copy of", [&](const std::string& file) {
+    if (fs::exists(file)) copy_with_time(file, saved_copy(folder, file));
   });
-  replace_file(list_of_saved(folder_), [&](std::ostream& out) {
-    for (const std::string& file : files_) out << file << '\0';
+  replace_file(list_of_saved(folder), [&](std::ostream& out) {
+    for (const std::string& file : files) out << file << '\0';
   });
-}
-
-SavedFiles::~SavedFiles() {
   try {
-    restore_saved_files(folder_);
-  } catch (const RunError& error) {
-    fmt::print(stderr, "error: {}; its copy stays in {}\n", error.what(), folder_.string());
+    run();
+    for_each_saved(files, "keep what the command made of", [&](const std::string& file) {
+      if (fs::is_regular_file(file)) copy_with_time(file, written_place(folder, file));
+    });
+    restore_saved_files(folder);
+  } catch (...) {
+    try {
+      restore_saved_files(folder);
+    } catch (const RunError& error) {
+      fmt::print(stderr, "error: {}; its copy stays in {}\n", error.what(), folder.string());
+    }
+    throw;
   }
-}
-
-void SavedFiles::set_results_aside() const {
-  for_each_saved(files_, "keep what the command made of", [&](const std::string& file) {
-    if (fs::is_regular_file(file)) copy_with_time(file, written_place(folder_, file));
-  });
-  restore_saved_files(folder_);
 }
 
 bool has_saved_files(const std::filesystem::path& folder) {

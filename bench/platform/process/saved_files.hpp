@@ -3,27 +3,16 @@
 // --rewrites, for a program that cannot be given a view: it works on the real files, which are put back afterwards.
 
 #include <filesystem>
+#include <functional>
 #include <string>
 #include <vector>
 
 namespace teamtune {
 
-/// Keeps copies in a run's folder for the length of the run. Throws RunError.
-class SavedFiles {
- public:
-  /// The paths are absolute, and need not exist.
-  SavedFiles(std::vector<std::string> files, std::filesystem::path folder);
-  SavedFiles(const SavedFiles&) = delete;
-  SavedFiles& operator=(const SavedFiles&) = delete;
-  ~SavedFiles();
-
-  /// Keeps what the run has made of the files where a view would have it, and puts them back.
-  void set_results_aside() const;
-
- private:
-  std::vector<std::string> files_;
-  std::filesystem::path folder_;
-};
+/// Keeps copies in a run's folder for the length of `run`. What that has made of the files goes where a view would have
+/// it, and they are put back, also if it throws. The paths are absolute, and need not exist. Throws RunError.
+void with_saved_files(const std::vector<std::string>& files, const std::filesystem::path& folder,
+                      const std::function<void()>& run);
 
 /// Whether the folder has the only good copy of something.
 bool has_saved_files(const std::filesystem::path& folder);

@@ -8,8 +8,8 @@
 
 namespace teamtune::view {
 
-/// Its value is a list of rules, each a letter and a text, and each ended by a colon. In a text, % and the two digits
-/// of a byte stand for that byte.
+/// Its value is a list of rules, each a letter and a text, and each ended by a colon. In a text, % and the two capital
+/// hex digits of a byte stand for that byte.
 inline constexpr char rules_variable[] = "TEAMTUNE_FILES";
 
 enum Rule : char {

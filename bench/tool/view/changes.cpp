@@ -50,17 +50,34 @@ long write_draft(const char* source, const struct stat& status, const Path& draf
   return kernel(SYS_fchmod, file.get(), status.st_mode & ALLPERMS);
 }
 
-void note_library(const Place& place) {
+long point_at_written(Place& place) {
   const std::string_view name = base_name(place.path.view());
-  if (!name.ends_with(".so") && name.find(".so.") == std::string_view::npos) return;
-  Path note({rules().first_folder, library_note});
-  make_parents(note);
-  const OpenFile file(note.c_str(), O_WRONLY | O_CREAT, 0600);
+  if (name.ends_with(".so") || name.find(".so.") != std::string_view::npos) leave_note(library_note, "");
+  place.use_written();
+  return make_parents(place.real);
 }
 
-long point_at_written(Place& place) {
-  note_library(place);
+Links links_for_open(int flags) {
+  if ((flags & (O_CREAT | O_EXCL)) == (O_CREAT | O_EXCL)) return Links::never_follow;
+  if ((flags & O_NOFOLLOW) != 0) return Links::keep;
+  return (flags & (O_ACCMODE | O_TRUNC)) != 0 ? Links::follow_to_change : Links::follow;
+}
+
+long prepare_to_open(Place& place, int flags) {
+  if (place.error != 0 || place.layer == Layer::shared) return place.error;
+  if ((flags & O_PATH) != 0) return place.found();
+  if ((flags & O_CREAT) != 0 && place.ends_with_slash) return -EISDIR;
+  if (place.layer == Layer::missing) return (flags & O_CREAT) != 0 ? make_room(place) : -ENOENT;
+  if (place.layer == Layer::written) return 0;
+  if ((flags & (O_CREAT | O_EXCL)) == (O_CREAT | O_EXCL)) return -EEXIST;
+  const bool is_unnamed = (flags & O_TMPFILE) == O_TMPFILE;
+  if ((flags & (O_ACCMODE | O_TRUNC)) == 0 || !(is_unnamed ? place.is_folder() : S_ISREG(place.status.st_mode)))
+    return 0;
+  if (!is_unnamed && (flags & O_DIRECTORY) != 0) return -ENOTDIR;
+  if (const long error = kernel(SYS_faccessat, AT_FDCWD, place.real.c_str(), W_OK); error != 0) return error;
+  if (!is_unnamed) return copy_up(place, (flags & O_TRUNC) == 0);
   place.use_written();
+  place.real.push(".");
   return make_parents(place.real);
 }
 
@@ -154,22 +171,15 @@ long hide_original(const Place& place) {
   return OpenFile(mark.c_str(), O_WRONLY | O_CREAT, 0600).error();
 }
 
-long prepare_to_open(Place& place, int flags) {
-  if (place.error != 0 || place.layer == Layer::shared) return place.error;
-  if ((flags & O_PATH) != 0) return place.found();
-  if ((flags & O_CREAT) != 0 && place.ends_with_slash) return -EISDIR;
-  if (place.layer == Layer::missing) return (flags & O_CREAT) != 0 ? make_room(place) : -ENOENT;
-  if (place.layer == Layer::written) return 0;
-  if ((flags & (O_CREAT | O_EXCL)) == (O_CREAT | O_EXCL)) return -EEXIST;
-  const bool is_unnamed = (flags & O_TMPFILE) == O_TMPFILE;
-  if ((flags & (O_ACCMODE | O_TRUNC)) == 0 || !(is_unnamed ? place.is_folder() : S_ISREG(place.status.st_mode)))
-    return 0;
-  if (!is_unnamed && (flags & O_DIRECTORY) != 0) return -ENOTDIR;
-  if (const long error = kernel(SYS_faccessat, AT_FDCWD, place.real.c_str(), W_OK); error != 0) return error;
-  if (!is_unnamed) return copy_up(place, (flags & O_TRUNC) == 0);
-  place.use_written();
-  place.real.push(".");
-  return make_parents(place.real);
+PlaceToOpen::PlaceToOpen(int folder, const char* name, int flags) : Place(folder, name, links_for_open(flags)) {
+  error = prepare_to_open(*this, flags);
+}
+
+void leave_note(const char* name, std::string_view text) {
+  Path note({rules().first_folder, name});
+  make_parents(note);
+  const OpenFile file(note.c_str(), O_WRONLY | O_CREAT | O_EXCL, 0600);
+  kernel(SYS_write, file.get(), text.data(), text.size());
 }
 
 }  // namespace teamtune::view

@@ -24,14 +24,13 @@ long copy_file(const char* source, const struct stat& status, const Path& target
 /// From now on, the original is not there.
 long hide_original(const Place& place);
 
-/// Makes a place ready for the kernel to open `real` with these flags.
-long prepare_to_open(Place& place, int flags);
+/// A place that is ready for the kernel to open `real` with these flags, unless it has an error.
+struct PlaceToOpen : Place {
+  PlaceToOpen(int folder, const char* name, int flags);
+};
 
-inline Links links_for_open(int flags) {
-  if ((flags & (O_CREAT | O_EXCL)) == (O_CREAT | O_EXCL)) return Links::never_follow;
-  if ((flags & O_NOFOLLOW) != 0) return Links::keep;
-  return (flags & (O_ACCMODE | O_TRUNC)) != 0 ? Links::follow_to_change : Links::follow;
-}
+/// Writes a file in the run's first folder, unless it is there.
+void leave_note(const char* name, std::string_view text);
 
 /// In the first folder once the run has written a shared library, which the loader must then be led to.
 inline constexpr char library_note[] = "/libraries";

@@ -51,9 +51,8 @@ bool divert_stream(Words arguments, std::size_t index, Path& result) {
     const std::string_view name = arguments[index] + start;
     if (name == "all" || name == "none" || name.find_first_not_of("0123456789") == std::string_view::npos) return false;
     const int kept = has_word_with(arguments, "append") ? 0 : O_TRUNC;
-    const int flags = brief == "-i" ? O_RDONLY : O_WRONLY | O_CREAT | kept;
-    Place place(AT_FDCWD, arguments[index] + start, links_for_open(flags));
-    if (prepare_to_open(place, flags) != 0 || place.layer == Layer::shared) return false;
+    const PlaceToOpen place(AT_FDCWD, arguments[index] + start, brief == "-i" ? O_RDONLY : O_WRONLY | O_CREAT | kept);
+    if (place.error != 0 || place.layer == Layer::shared) return false;
     result.assign({{arguments[index], start}, place.real.view()});
     return true;
   }

@@ -8,9 +8,8 @@
 namespace teamtune::view {
 
 long open_at(int folder, const char* path, int flags, mode_t mode) {
-  Place place(folder, path, links_for_open(flags));
-  if (const long error = prepare_to_open(place, flags); error != 0) return error;
-  return kernel(SYS_openat, AT_FDCWD, place.real.c_str(), flags, mode);
+  const PlaceToOpen place(folder, path, flags);
+  return place.error != 0 ? place.error : kernel(SYS_openat, AT_FDCWD, place.real.c_str(), flags, mode);
 }
 
 namespace {
@@ -50,9 +49,8 @@ long open_unique(char* pattern, int suffix_size, int flags) {
 }  // namespace
 
 long truncate_file(const char* path, off_t size) {
-  Place place(AT_FDCWD, path, Links::follow_to_change);
-  const long error = prepare_to_open(place, size == 0 ? O_WRONLY | O_TRUNC : O_WRONLY);
-  return error != 0 ? error : kernel(SYS_truncate, place.real.c_str(), size);
+  const PlaceToOpen place(AT_FDCWD, path, size == 0 ? O_WRONLY | O_TRUNC : O_WRONLY);
+  return place.error != 0 ? place.error : kernel(SYS_truncate, place.real.c_str(), size);
 }
 
 }  // namespace teamtune::view
@@ -77,21 +75,18 @@ TEAMTUNE_REPLACE(int, shm_open, (const char* name, int flags, mode_t mode)) {
 }
 
 TEAMTUNE_REPLACE(std::FILE*, fopen, (const char* path, const char* mode)) {
-  const int flags = flags_of_stream(mode);
-  Place place(AT_FDCWD, path, links_for_open(flags));
-  if (const long error = prepare_to_open(place, flags); error != 0) return fail(error);
-  return TEAMTUNE_NEXT(fopen)(place.real.c_str(), mode);
+  const PlaceToOpen place(AT_FDCWD, path, flags_of_stream(mode));
+  return place.error != 0 ? fail(place.error) : TEAMTUNE_NEXT(fopen)(place.real.c_str(), mode);
 }
 TEAMTUNE_ALIAS(fopen64, fopen);
 
 TEAMTUNE_REPLACE(std::FILE*, freopen, (const char* path, const char* mode, std::FILE* stream)) {
-  const int flags = flags_of_stream(mode);
-  Place place(AT_FDCWD, path != nullptr ? path : DescriptorLink(::fileno(stream)).c_str(), links_for_open(flags));
-  const long error = prepare_to_open(place, flags);
+  const PlaceToOpen place(AT_FDCWD, path != nullptr ? path : DescriptorLink(::fileno(stream)).c_str(),
+                          flags_of_stream(mode));
   // One that fails still closes the stream.
   const char* real = path == nullptr && place.layer == Layer::shared ? nullptr : place.real.c_str();
-  std::FILE* result = TEAMTUNE_NEXT(freopen)(error != 0 ? "" : real, mode, stream);
-  return error != 0 ? fail(error) : result;
+  std::FILE* result = TEAMTUNE_NEXT(freopen)(place.error != 0 ? "" : real, mode, stream);
+  return place.error != 0 ? fail(place.error) : result;
 }
 TEAMTUNE_ALIAS(freopen64, freopen);
 

@@ -17,12 +17,8 @@ long check_executable(const Place& place) {
 }
 
 long refuse(const Place& program, const char* why) {
-  Path note({rules().first_folder, refusal_note});
-  make_parents(note);
-  const OpenFile file(note.c_str(), O_WRONLY | O_CREAT | O_EXCL, 0600);
   constexpr char separator = '\0';
-  note.assign({program.path.view(), {&separator, 1}, why});
-  kernel(SYS_write, file.get(), note.data(), note.size());
+  leave_note(refusal_note, Path({program.path.view(), {&separator, 1}, why}).view());
   return -EACCES;
 }
 

@@ -24,7 +24,7 @@ std::string_view server_folder;
 bool has_read_rules = false;
 
 char* decode(const char*& from, char* to) {
-  const auto digit = [](char letter) { return letter <= '9' ? letter - '0' : letter - 'a' + 10; };
+  const auto digit = [](char letter) { return letter <= '9' ? letter - '0' : letter - 'A' + 10; };
   for (; *from != ':' && *from != '\0'; ++from) {
     const bool is_escape = from[0] == '%' && from[1] != '\0' && from[2] != '\0';
     *to++ = is_escape ? static_cast<char>((16 * digit(from[1])) + digit(from[2])) : *from;

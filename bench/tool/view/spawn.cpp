@@ -46,11 +46,11 @@ TEAMTUNE_REPLACE(int, posix_spawnp,
 
 TEAMTUNE_REPLACE(int, posix_spawn_file_actions_addopen,
                  (Actions * actions, int descriptor, const char* path, int flags, mode_t mode)) {
-  Place place(folder_after(actions), path, links_for_open(flags));
+  const PlaceToOpen place(folder_after(actions), path, flags);
   // An empty path fails in the child, which is where the caller expects it. A link such as /dev/stdout means the
   // child's.
   const bool is_device = std::string_view(path).starts_with("/dev/") || std::string_view(path).starts_with("/proc/");
-  const char* real = prepare_to_open(place, flags) != 0 ? "" : place.real.c_str();
+  const char* real = place.error != 0 ? "" : place.real.c_str();
   return TEAMTUNE_NEXT(posix_spawn_file_actions_addopen)(
       actions, descriptor, is_device && place.layer == Layer::shared ? path : real, flags, mode);
 }

@@ -2,24 +2,25 @@
 
 #include <iosfwd>
 #include <string>
+#include <utility>
 #include <vector>
 
 namespace teamtune {
 
 struct ProfileRow {
   std::string name;
-  std::vector<std::string> cells;
+  /// Each with the name of its column. The rows of a listing have the same columns.
+  std::vector<std::pair<std::string, std::string>> cells{};
   /// On the rank with the most, and on average.
   double seconds = 0;
   double mean_rank_seconds = 0;
 };
 
-/// Kernels, regions, sections, copies or MPI calls, with the most time first.
+/// Kernels, regions, sections, copies or MPI calls, with the most time first. It is not empty.
 struct ProfileListing {
   /// As in "Kernel", and "Kernels".
   std::string subject;
   std::string title;
-  std::vector<std::string> columns;
   std::vector<ProfileRow> rows{};
 };
 
