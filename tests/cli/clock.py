@@ -8,7 +8,7 @@ NEVER = 2**62
 
 
 class Shared(ctypes.Structure):
-    _fields_ = [(name, ctypes.c_int64) for name in ("tick", "latest", "stopped", "spends", "most_spends", "hung_until")]
+    _fields_ = [(name, ctypes.c_int64) for name in ("tick", "latest", "stopped", "spends", "most_spends", "hung_until", "waiting_percent")]
 
 
 class Clock:
@@ -21,6 +21,10 @@ class Clock:
     def set_tick(self, seconds):
         """What work takes that is not fed. It is 1 ms at first, for which teamtune makes no batches."""
         self.shared.tick = round(seconds * 1e9)
+
+    def set_waiting(self, percent):
+        """How much of their time all threads spend waiting for a CPU, as on a busy machine."""
+        self.shared.waiting_percent = percent
 
     def hold_after(self, spends):
         """Keeps a run from getting further, so that a test can interrupt it."""

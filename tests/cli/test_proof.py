@@ -28,6 +28,13 @@ def test_no_planted_fault_gets_into_a_table(tmp_path, seed):
     assert run(*command, program=SITES, env={"TEAMTUNE_TABLE": str(tmp_path)}).stdout == plain(*command)
 
 
+@pytest.mark.parametrize("waiting", [0, 99])
+def test_checks_thin_out_in_a_long_run_but_not_for_a_busy_machine(tmp_path, waiting):
+    clock.set_waiting(waiting)
+    said = tune(tmp_path, "planted", "missing" if waiting else "none", 999, 1000, options=ONLY_OPTIONS, env={"QUIET": "1"}).stderr
+    assert ("only some of the later ones" in said, forms(tmp_path)["planted"]) == ((False, 1) if waiting else (True, 2))
+
+
 def test_a_doubled_seed_is_not_excused_by_what_grows_from_it(tmp_path):
     tune(tmp_path, "planted", "seed", 1, 5, options=ONLY_OPTIONS, env={"QUIET": "1"})
     assert forms(tmp_path)["planted"] != 2

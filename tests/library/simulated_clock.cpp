@@ -15,6 +15,7 @@
 #include <poll.h>
 #include <pthread.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -22,6 +23,7 @@
 #include <array>
 #include <atomic>
 #include <cerrno>
+#include <cinttypes>
 #include <cmath>
 #include <csignal>
 #include <cstdarg>
@@ -55,6 +57,8 @@ struct Shared {
   std::atomic<std::int64_t> most_spends;
   /// The latest time of a process that hangs.
   std::atomic<Nanoseconds> hung_until;
+  /// The share of all time that each thread has waited for a CPU.
+  std::atomic<std::int64_t> waiting_percent;
 };
 
 struct TimedWait {
@@ -291,7 +295,7 @@ pid_t waitpid(pid_t child, int* status, int options) {
   return ended;
 }
 
-// No thread ever waits for a CPU.
+// The kernel's count of the time that a thread has waited for a CPU is an empty file, for which `pread` answers.
 int open(const char* path, int flags, ...) {
   std::va_list rest;
   va_start(rest, flags);
@@ -300,6 +304,13 @@ int open(const char* path, int flags, ...) {
   const char* volatile name = path;
   const bool is_counter = name != nullptr && std::strcmp(name, "/proc/thread-self/schedstat") == 0;
   return NEXT(open)(is_counter ? "/dev/null" : path, flags, mode);
+}
+
+ssize_t pread(int file, void* text, std::size_t size, off_t offset) {
+  const ssize_t count = NEXT(pread)(file, text, size, offset);
+  struct stat status{};
+  if (count != 0 || shared == nullptr || ::fstat(file, &status) != 0 || !S_ISCHR(status.st_mode)) return count;
+  return std::snprintf(static_cast<char*>(text), size, "0 %" PRId64, own_time / 100 * shared->waiting_percent);
 }
 
 }  // extern "C"

@@ -123,6 +123,8 @@ void Checking::reach(const detail::Site& site, std::int64_t launch) {
 
   fence();
   program_seconds_ += watch_.lap();
+  if (!cpu_wait_) cpu_wait_.emplace();
+  const double waited_before = cpu_wait_->seconds();
   std::optional<TrialLaunch> trial;
   try {
     trial.emplace(site, plan_.strictness());
@@ -139,7 +141,8 @@ void Checking::reach(const detail::Site& site, std::int64_t launch) {
     report_(with(about, SiteEvent::Kind::wrong, fault.what()));
   }
   trial.reset();
-  progress.seconds += watch_.lap();
+  // Other work on the machine must not make for fewer checks.
+  progress.seconds += std::max(0.0, watch_.lap() - (cpu_wait_->seconds() - waited_before));
 }
 
 }  // namespace teamtune

@@ -5,9 +5,11 @@
 #include <algorithm>
 #include <functional>
 #include <map>
+#include <optional>
 #include <string>
 
 #include "platform/clock.hpp"
+#include "platform/cpu_wait.hpp"
 #include "runtime/measure/site_plan.hpp"
 #include "runtime/site/events.hpp"
 #include "verify/doubts.hpp"
@@ -48,6 +50,7 @@ class Checking {
   Report report_;
   std::map<const Choice*, Progress> progress_;
   Stopwatch watch_;
+  std::optional<CpuWait> cpu_wait_;
   /// Since the first site, and without our own part.
   double program_seconds_ = 0;
 };
