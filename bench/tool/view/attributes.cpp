@@ -82,27 +82,40 @@ long change_mode(int folder, const char* path, mode_t mode, int flags) {
 
 using namespace teamtune::view;
 
-TEAMTUNE_FORWARD(fchmodat, change_mode(a, b, c, d))
-TEAMTUNE_FORWARD(chmod, change_mode(AT_FDCWD, a, b, 0))
-TEAMTUNE_FORWARD(lchmod, change_mode(AT_FDCWD, a, b, AT_SYMLINK_NOFOLLOW))
-TEAMTUNE_FORWARD(fchmod, change_open(a, SYS_fchmod, SYS_fchmodat, b))
+TEAMTUNE_FORWARD(int, fchmodat, (int folder, const char* path, mode_t mode, int flags),
+                 change_mode(folder, path, mode, flags))
+TEAMTUNE_FORWARD(int, chmod, (const char* path, mode_t mode), change_mode(AT_FDCWD, path, mode, 0))
+TEAMTUNE_FORWARD(int, lchmod, (const char* path, mode_t mode), change_mode(AT_FDCWD, path, mode, AT_SYMLINK_NOFOLLOW))
+TEAMTUNE_FORWARD(int, fchmod, (int file, mode_t mode), change_open(file, SYS_fchmod, SYS_fchmodat, mode))
 
-TEAMTUNE_FORWARD(fchownat, change_owner(a, b, c, d, e))
-TEAMTUNE_FORWARD(chown, change_owner(AT_FDCWD, a, b, c, 0))
-TEAMTUNE_FORWARD(lchown, change_owner(AT_FDCWD, a, b, c, AT_SYMLINK_NOFOLLOW))
-TEAMTUNE_FORWARD(fchown, change_open(a, SYS_fchown, SYS_fchownat, b, c))
+TEAMTUNE_FORWARD(int, fchownat, (int folder, const char* path, uid_t user, gid_t group, int flags),
+                 change_owner(folder, path, user, group, flags))
+TEAMTUNE_FORWARD(int, chown, (const char* path, uid_t user, gid_t group), change_owner(AT_FDCWD, path, user, group, 0))
+TEAMTUNE_FORWARD(int, lchown, (const char* path, uid_t user, gid_t group),
+                 change_owner(AT_FDCWD, path, user, group, AT_SYMLINK_NOFOLLOW))
+TEAMTUNE_FORWARD(int, fchown, (int file, uid_t user, gid_t group),
+                 change_open(file, SYS_fchown, SYS_fchownat, user, group))
 
-TEAMTUNE_FORWARD(utimensat, set_times(a, b, c, d))
-TEAMTUNE_FORWARD(futimens, set_times(a, nullptr, b, 0))
-TEAMTUNE_FORWARD(futimesat, set_coarse_times(a, b, c, 0))
-TEAMTUNE_FORWARD(futimes, set_coarse_times(a, nullptr, b, 0))
-TEAMTUNE_FORWARD(utimes, set_coarse_times(AT_FDCWD, a, b, 0))
-TEAMTUNE_FORWARD(lutimes, set_coarse_times(AT_FDCWD, a, b, AT_SYMLINK_NOFOLLOW))
-TEAMTUNE_FORWARD(utime, set_whole_seconds(a, b))
+TEAMTUNE_FORWARD(int, utimensat, (int folder, const char* path, const timespec* times, int flags),
+                 set_times(folder, path, times, flags))
+TEAMTUNE_FORWARD(int, futimens, (int file, const timespec* times), set_times(file, nullptr, times, 0))
+TEAMTUNE_FORWARD(int, futimesat, (int folder, const char* path, const timeval* times),
+                 set_coarse_times(folder, path, times, 0))
+TEAMTUNE_FORWARD(int, futimes, (int file, const timeval* times), set_coarse_times(file, nullptr, times, 0))
+TEAMTUNE_FORWARD(int, utimes, (const char* path, const timeval* times), set_coarse_times(AT_FDCWD, path, times, 0))
+TEAMTUNE_FORWARD(int, lutimes, (const char* path, const timeval* times),
+                 set_coarse_times(AT_FDCWD, path, times, AT_SYMLINK_NOFOLLOW))
+TEAMTUNE_FORWARD(int, utime, (const char* path, const utimbuf* times), set_whole_seconds(path, times))
 
-TEAMTUNE_FORWARD(setxattr, change_attribute(SYS_setxattr, a, 0, b, c, d, e))
-TEAMTUNE_FORWARD(lsetxattr, change_attribute(SYS_lsetxattr, a, AT_SYMLINK_NOFOLLOW, b, c, d, e))
-TEAMTUNE_FORWARD(fsetxattr, change_open(a, SYS_fsetxattr, SYS_setxattr, b, c, d, e))
-TEAMTUNE_FORWARD(removexattr, change_attribute(SYS_removexattr, a, 0, b))
-TEAMTUNE_FORWARD(lremovexattr, change_attribute(SYS_lremovexattr, a, AT_SYMLINK_NOFOLLOW, b))
-TEAMTUNE_FORWARD(fremovexattr, change_open(a, SYS_fremovexattr, SYS_removexattr, b))
+TEAMTUNE_FORWARD(int, setxattr, (const char* path, const char* name, const void* value, std::size_t size, int flags),
+                 change_attribute(SYS_setxattr, path, 0, name, value, size, flags))
+TEAMTUNE_FORWARD(int, lsetxattr, (const char* path, const char* name, const void* value, std::size_t size, int flags),
+                 change_attribute(SYS_lsetxattr, path, AT_SYMLINK_NOFOLLOW, name, value, size, flags))
+TEAMTUNE_FORWARD(int, fsetxattr, (int file, const char* name, const void* value, std::size_t size, int flags),
+                 change_open(file, SYS_fsetxattr, SYS_setxattr, name, value, size, flags))
+TEAMTUNE_FORWARD(int, removexattr, (const char* path, const char* name),
+                 change_attribute(SYS_removexattr, path, 0, name))
+TEAMTUNE_FORWARD(int, lremovexattr, (const char* path, const char* name),
+                 change_attribute(SYS_lremovexattr, path, AT_SYMLINK_NOFOLLOW, name))
+TEAMTUNE_FORWARD(int, fremovexattr, (int file, const char* name),
+                 change_open(file, SYS_fremovexattr, SYS_removexattr, name))

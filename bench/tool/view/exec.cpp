@@ -47,12 +47,16 @@ long execute_list(const Execute& run, const char* path, const char* first, std::
 
 using namespace teamtune::view;
 
-TEAMTUNE_FORWARD(execve, execute(a, b, c))
-TEAMTUNE_FORWARD(execv, execute(a, b, environ))
-TEAMTUNE_FORWARD(execvpe, execute_from_path(a, b, c))
-TEAMTUNE_FORWARD(execvp, execute_from_path(a, b, environ))
-TEAMTUNE_FORWARD(execveat, execute_at(a, b, c, d, e))
-TEAMTUNE_FORWARD(fexecve, execute_at(a, "", b, c, AT_EMPTY_PATH))
+TEAMTUNE_FORWARD(int, execve, (const char* path, Words arguments, Words environment),
+                 execute(path, arguments, environment))
+TEAMTUNE_FORWARD(int, execv, (const char* path, Words arguments), execute(path, arguments, environ))
+TEAMTUNE_FORWARD(int, execvpe, (const char* name, Words arguments, Words environment),
+                 execute_from_path(name, arguments, environment))
+TEAMTUNE_FORWARD(int, execvp, (const char* name, Words arguments), execute_from_path(name, arguments, environ))
+TEAMTUNE_FORWARD(int, execveat, (int folder, const char* path, Words arguments, Words environment, int flags),
+                 execute_at(folder, path, arguments, environment, flags))
+TEAMTUNE_FORWARD(int, fexecve, (int file, Words arguments, Words environment),
+                 execute_at(file, "", arguments, environment, AT_EMPTY_PATH))
 
 /// One that takes the program's arguments as its own.
 #define TEAMTUNE_EXECUTE_LIST(name, run, has_environment)                     \

@@ -1,5 +1,7 @@
 #include "kernel.hpp"
 
+#include <bit>
+
 #include "calls.hpp"
 #include "rules.hpp"
 
@@ -22,6 +24,17 @@ long system_call(long number, long a, long b, long c, long d, long e, long f) {
   return result;
 #endif
 }
+
+// A number or an address, as the kernel takes either.
+struct Argument {
+  long word;
+
+  operator long() const { return word; }
+  template <class Target>
+  operator Target*() const {
+    return std::bit_cast<Target*>(word);
+  }
+};
 
 // Programs that are built for an old C library make the newer calls by number.
 static long call_in_view(long number, Argument a, Argument b, Argument c, Argument d, Argument e, Argument f) {

@@ -10,7 +10,6 @@
 #include <sys/syscall.h>
 
 #include <atomic>
-#include <bit>
 #include <cerrno>
 #include <type_traits>
 
@@ -23,32 +22,18 @@
 #define TEAMTUNE_ALIAS(name, original)     \
   extern "C" [[gnu::visibility("default"), \
                gnu::alias(#original)]] decltype(teamtune_##original) teamtune_##name __asm__(#name)
-/// Defines a function as one call in the view, which returns as the kernel does. `a` to `e` are its arguments.
-#define TEAMTUNE_FORWARD(name, call)                                                                       \
-  TEAMTUNE_REPLACE(long, name,                                                                             \
-                   ([[maybe_unused]] Argument a, [[maybe_unused]] Argument b, [[maybe_unused]] Argument c, \
-                    [[maybe_unused]] Argument d, [[maybe_unused]] Argument e)) {                           \
-    return finish(call);                                                                                   \
-  }
+/// Defines a function as one call in the view, which returns as the kernel does.
+#define TEAMTUNE_FORWARD(result, name, parameters, call) \
+  TEAMTUNE_REPLACE(result, name, parameters) { return finish(call); }
 /// With its twin that ends in 64.
-#define TEAMTUNE_FORWARD_64(name, call) TEAMTUNE_FORWARD(name, call) TEAMTUNE_ALIAS(name##64, name);
+#define TEAMTUNE_FORWARD_64(result, name, parameters, call) \
+  TEAMTUNE_FORWARD(result, name, parameters, call) TEAMTUNE_ALIAS(name##64, name);
 /// The C library's own version of one that we replace.
 #define TEAMTUNE_NEXT(name) teamtune::view::next_function<decltype(teamtune_##name), teamtune_##name>(#name)
 
 namespace teamtune::view {
 
 static_assert(sizeof(long) == 8, "on a 64-bit system, a function and its twin that ends in 64 are the same");
-
-/// A number or an address, which the calling conventions of 64-bit Linux pass alike, also in place of `...`.
-struct Argument {
-  long word;
-
-  operator long() const { return word; }
-  template <class Target>
-  operator Target*() const {
-    return std::bit_cast<Target*>(word);
-  }
-};
 
 template <class Function, Function* replacement>
 Function* next_function(const char* name) {

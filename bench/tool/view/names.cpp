@@ -75,23 +75,30 @@ long remove_at(int folder, const char* path, int flags) {
 
 using namespace teamtune::view;
 
-TEAMTUNE_FORWARD(mkdirat, make_folder_at(a, b, c))
-TEAMTUNE_FORWARD(mkdir, make_folder_at(AT_FDCWD, a, b))
+TEAMTUNE_FORWARD(int, mkdirat, (int folder, const char* path, mode_t mode), make_folder_at(folder, path, mode))
+TEAMTUNE_FORWARD(int, mkdir, (const char* path, mode_t mode), make_folder_at(AT_FDCWD, path, mode))
 
-TEAMTUNE_FORWARD(mknodat, make_node_at(a, b, c, d))
-TEAMTUNE_FORWARD(mknod, make_node_at(AT_FDCWD, a, b, c))
-TEAMTUNE_FORWARD(__xmknodat, make_node_at(b, c, d, *static_cast<const dev_t*>(e)))
-TEAMTUNE_FORWARD(__xmknod, make_node_at(AT_FDCWD, b, c, *static_cast<const dev_t*>(d)))
-TEAMTUNE_FORWARD(mkfifoat, make_node_at(a, b, c | S_IFIFO, 0))
-TEAMTUNE_FORWARD(mkfifo, make_node_at(AT_FDCWD, a, b | S_IFIFO, 0))
+TEAMTUNE_FORWARD(int, mknodat, (int folder, const char* path, mode_t mode, dev_t device),
+                 make_node_at(folder, path, mode, device))
+TEAMTUNE_FORWARD(int, mknod, (const char* path, mode_t mode, dev_t device), make_node_at(AT_FDCWD, path, mode, device))
+TEAMTUNE_FORWARD(int, __xmknodat, (int, int folder, const char* path, mode_t mode, const dev_t* device),
+                 make_node_at(folder, path, mode, *device))
+TEAMTUNE_FORWARD(int, __xmknod, (int, const char* path, mode_t mode, const dev_t* device),
+                 make_node_at(AT_FDCWD, path, mode, *device))
+TEAMTUNE_FORWARD(int, mkfifoat, (int folder, const char* path, mode_t mode),
+                 make_node_at(folder, path, mode | S_IFIFO, 0))
+TEAMTUNE_FORWARD(int, mkfifo, (const char* path, mode_t mode), make_node_at(AT_FDCWD, path, mode | S_IFIFO, 0))
 
-TEAMTUNE_FORWARD(symlinkat, make_symlink_at(a, b, c))
-TEAMTUNE_FORWARD(symlink, make_symlink_at(a, AT_FDCWD, b))
-TEAMTUNE_FORWARD(linkat, link_at(a, b, c, d, e))
-TEAMTUNE_FORWARD(link, link_at(AT_FDCWD, a, AT_FDCWD, b, 0))
+TEAMTUNE_FORWARD(int, symlinkat, (const char* target, int folder, const char* path),
+                 make_symlink_at(target, folder, path))
+TEAMTUNE_FORWARD(int, symlink, (const char* target, const char* path), make_symlink_at(target, AT_FDCWD, path))
+TEAMTUNE_FORWARD(int, linkat, (int old_folder, const char* old_path, int new_folder, const char* new_path, int flags),
+                 link_at(old_folder, old_path, new_folder, new_path, flags))
+TEAMTUNE_FORWARD(int, link, (const char* old_path, const char* new_path),
+                 link_at(AT_FDCWD, old_path, AT_FDCWD, new_path, 0))
 
-TEAMTUNE_FORWARD(unlinkat, remove_at(a, b, c))
-TEAMTUNE_FORWARD(unlink, remove_at(AT_FDCWD, a, 0))
-TEAMTUNE_FORWARD(rmdir, remove_at(AT_FDCWD, a, AT_REMOVEDIR))
-TEAMTUNE_FORWARD(remove, remove_any(a))
-TEAMTUNE_FORWARD(shm_unlink, remove_at(AT_FDCWD, Path({"/dev/shm/", static_cast<const char*>(a)}).c_str(), 0))
+TEAMTUNE_FORWARD(int, unlinkat, (int folder, const char* path, int flags), remove_at(folder, path, flags))
+TEAMTUNE_FORWARD(int, unlink, (const char* path), remove_at(AT_FDCWD, path, 0))
+TEAMTUNE_FORWARD(int, rmdir, (const char* path), remove_at(AT_FDCWD, path, AT_REMOVEDIR))
+TEAMTUNE_FORWARD(int, remove, (const char* path), remove_any(path))
+TEAMTUNE_FORWARD(int, shm_unlink, (const char* name), remove_at(AT_FDCWD, Path({"/dev/shm/", name}).c_str(), 0))

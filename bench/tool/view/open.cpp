@@ -1,5 +1,6 @@
 // Every way to open a file. The C library's functions call each other directly, so each needs its own replacement.
 
+#include <cstdarg>
 #include <cstdio>
 
 #include "calls.hpp"
@@ -13,6 +14,8 @@ long open_at(int folder, const char* path, int flags, mode_t mode) {
 }
 
 namespace {
+
+bool takes_mode(int flags) { return (flags & O_CREAT) != 0 || (flags & O_TMPFILE) == O_TMPFILE; }
 
 int flags_of_stream(std::string_view mode) {
   mode.remove_suffix(mode.size() - std::min(mode.size(), mode.find(',')));
@@ -58,15 +61,33 @@ long truncate_file(const char* path, off_t size) {
 using namespace teamtune::view;
 
 // The kernel looks at the mode only with flags for which the caller has given one.
-TEAMTUNE_FORWARD_64(openat, open_at(a, b, c, d))
-TEAMTUNE_FORWARD_64(open, open_at(AT_FDCWD, a, b, c))
-TEAMTUNE_FORWARD_64(__open, open_at(AT_FDCWD, a, b, c))
-TEAMTUNE_FORWARD(__openat_2, open_at(a, b, c, 0))
+TEAMTUNE_REPLACE(int, openat, (int folder, const char* path, int flags, ...)) {
+  std::va_list rest;
+  va_start(rest, flags);
+  const mode_t mode = takes_mode(flags) ? va_arg(rest, mode_t) : 0;
+  va_end(rest);
+  return finish(open_at(folder, path, flags, mode));
+}
+TEAMTUNE_ALIAS(openat64, openat);
+
+TEAMTUNE_REPLACE(int, open, (const char* path, int flags, ...)) {
+  std::va_list rest;
+  va_start(rest, flags);
+  const mode_t mode = takes_mode(flags) ? va_arg(rest, mode_t) : 0;
+  va_end(rest);
+  return finish(open_at(AT_FDCWD, path, flags, mode));
+}
+TEAMTUNE_ALIAS(open64, open);
+TEAMTUNE_ALIAS(__open, open);
+TEAMTUNE_ALIAS(__open64, open);
+
+TEAMTUNE_FORWARD(int, __openat_2, (int folder, const char* path, int flags), open_at(folder, path, flags, 0))
 TEAMTUNE_ALIAS(__openat64_2, __openat_2);
-TEAMTUNE_FORWARD(__open_2, open_at(AT_FDCWD, a, b, 0))
+TEAMTUNE_FORWARD(int, __open_2, (const char* path, int flags), open_at(AT_FDCWD, path, flags, 0))
 TEAMTUNE_ALIAS(__open64_2, __open_2);
-TEAMTUNE_FORWARD_64(creat, open_at(AT_FDCWD, a, O_WRONLY | O_CREAT | O_TRUNC, b))
-TEAMTUNE_FORWARD_64(truncate, truncate_file(a, b))
+TEAMTUNE_FORWARD_64(int, creat, (const char* path, mode_t mode),
+                    open_at(AT_FDCWD, path, O_WRONLY | O_CREAT | O_TRUNC, mode))
+TEAMTUNE_FORWARD_64(int, truncate, (const char* path, off_t size), truncate_file(path, size))
 
 TEAMTUNE_REPLACE(int, shm_open, (const char* name, int flags, mode_t mode)) {
   name += std::strspn(name, "/");
@@ -90,10 +111,11 @@ TEAMTUNE_REPLACE(std::FILE*, freopen, (const char* path, const char* mode, std::
 }
 TEAMTUNE_ALIAS(freopen64, freopen);
 
-TEAMTUNE_FORWARD_64(mkostemps, open_unique(a, b, c))
-TEAMTUNE_FORWARD_64(mkostemp, open_unique(a, 0, b))
-TEAMTUNE_FORWARD_64(mkstemps, open_unique(a, b, 0))
-TEAMTUNE_FORWARD_64(mkstemp, open_unique(a, 0, 0))
+TEAMTUNE_FORWARD_64(int, mkostemps, (char* pattern, int suffix_size, int flags),
+                    open_unique(pattern, suffix_size, flags))
+TEAMTUNE_FORWARD_64(int, mkostemp, (char* pattern, int flags), open_unique(pattern, 0, flags))
+TEAMTUNE_FORWARD_64(int, mkstemps, (char* pattern, int suffix_size), open_unique(pattern, suffix_size, 0))
+TEAMTUNE_FORWARD_64(int, mkstemp, (char* pattern), open_unique(pattern, 0, 0))
 
 TEAMTUNE_REPLACE(char*, mkdtemp, (char* pattern)) {
   const long error = with_unique_name(pattern, 0, [&] { return make_folder_at(AT_FDCWD, pattern, 0700); });

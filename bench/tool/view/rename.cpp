@@ -88,6 +88,10 @@ long rename_at(int old_folder, const char* old_path, int new_folder, const char*
 
 using namespace teamtune::view;
 
-TEAMTUNE_FORWARD(renameat2, rename_at(a, b, c, d, e))
-TEAMTUNE_FORWARD(renameat, rename_at(a, b, c, d, 0))
-TEAMTUNE_FORWARD(rename, rename_at(AT_FDCWD, a, AT_FDCWD, b, 0))
+TEAMTUNE_FORWARD(int, renameat2,
+                 (int old_folder, const char* old_path, int new_folder, const char* new_path, unsigned flags),
+                 rename_at(old_folder, old_path, new_folder, new_path, flags))
+TEAMTUNE_FORWARD(int, renameat, (int old_folder, const char* old_path, int new_folder, const char* new_path),
+                 rename_at(old_folder, old_path, new_folder, new_path, 0))
+TEAMTUNE_FORWARD(int, rename, (const char* old_path, const char* new_path),
+                 rename_at(AT_FDCWD, old_path, AT_FDCWD, new_path, 0))

@@ -63,14 +63,19 @@ long extended_status_at(int folder, const char* path, int flags, unsigned mask, 
 
 using namespace teamtune::view;
 
-TEAMTUNE_FORWARD(statx, extended_status_at(a, b, c, d, e))
-TEAMTUNE_FORWARD_64(fstatat, status_at(a, b, c, d))
-TEAMTUNE_FORWARD_64(stat, status_at(AT_FDCWD, a, b, 0))
-TEAMTUNE_FORWARD_64(lstat, status_at(AT_FDCWD, a, b, AT_SYMLINK_NOFOLLOW))
+TEAMTUNE_FORWARD(int, statx, (int folder, const char* path, int flags, unsigned mask, struct statx* status),
+                 extended_status_at(folder, path, flags, mask, status))
+TEAMTUNE_FORWARD_64(int, fstatat, (int folder, const char* path, struct stat* status, int flags),
+                    status_at(folder, path, status, flags))
+TEAMTUNE_FORWARD_64(int, stat, (const char* path, struct stat* status), status_at(AT_FDCWD, path, status, 0))
+TEAMTUNE_FORWARD_64(int, lstat, (const char* path, struct stat* status),
+                    status_at(AT_FDCWD, path, status, AT_SYMLINK_NOFOLLOW))
 // What programs call that were built with a C library before 2.33.
-TEAMTUNE_FORWARD_64(__fxstatat, status_at(b, c, d, e))
-TEAMTUNE_FORWARD_64(__xstat, status_at(AT_FDCWD, b, c, 0))
-TEAMTUNE_FORWARD_64(__lxstat, status_at(AT_FDCWD, b, c, AT_SYMLINK_NOFOLLOW))
+TEAMTUNE_FORWARD_64(int, __fxstatat, (int, int folder, const char* path, struct stat* status, int flags),
+                    status_at(folder, path, status, flags))
+TEAMTUNE_FORWARD_64(int, __xstat, (int, const char* path, struct stat* status), status_at(AT_FDCWD, path, status, 0))
+TEAMTUNE_FORWARD_64(int, __lxstat, (int, const char* path, struct stat* status),
+                    status_at(AT_FDCWD, path, status, AT_SYMLINK_NOFOLLOW))
 
 TEAMTUNE_REPLACE(int, faccessat, (int folder, const char* path, int mode, int flags)) {
   if (means_descriptor(path, flags)) return TEAMTUNE_NEXT(faccessat)(folder, path, mode, flags);
@@ -118,8 +123,12 @@ TEAMTUNE_REPLACE(int, inotify_add_watch, (int watcher, const char* path, std::ui
                                    : kernel(SYS_inotify_add_watch, watcher, place.real.c_str(), events));
 }
 
-TEAMTUNE_FORWARD_64(statfs, ask_kernel(SYS_statfs, a, Links::follow, b))
-TEAMTUNE_FORWARD(getxattr, ask_kernel(SYS_getxattr, a, Links::follow, b, c, d))
-TEAMTUNE_FORWARD(lgetxattr, ask_kernel(SYS_lgetxattr, a, Links::keep, b, c, d))
-TEAMTUNE_FORWARD(listxattr, ask_kernel(SYS_listxattr, a, Links::follow, b, c))
-TEAMTUNE_FORWARD(llistxattr, ask_kernel(SYS_llistxattr, a, Links::keep, b, c))
+TEAMTUNE_FORWARD_64(int, statfs, (const char* path, void* status), ask_kernel(SYS_statfs, path, Links::follow, status))
+TEAMTUNE_FORWARD(ssize_t, getxattr, (const char* path, const char* name, void* value, std::size_t size),
+                 ask_kernel(SYS_getxattr, path, Links::follow, name, value, size))
+TEAMTUNE_FORWARD(ssize_t, lgetxattr, (const char* path, const char* name, void* value, std::size_t size),
+                 ask_kernel(SYS_lgetxattr, path, Links::keep, name, value, size))
+TEAMTUNE_FORWARD(ssize_t, listxattr, (const char* path, char* names, std::size_t size),
+                 ask_kernel(SYS_listxattr, path, Links::follow, names, size))
+TEAMTUNE_FORWARD(ssize_t, llistxattr, (const char* path, char* names, std::size_t size),
+                 ask_kernel(SYS_llistxattr, path, Links::keep, names, size))
