@@ -104,8 +104,8 @@ void lattice(const Arguments& arguments) {
     std::printf("force %.9f\n", std::abs(static_cast<double>(teamtune::on_host(force)(7))));
   };
   if (arguments.size() == 1) return run(Numbers("force", 50));
-#ifndef KOKKOS_ENABLE_CUDA
-  if constexpr (!teamtune::on_gpu) run(Kokkos::View<long double*>("force", 50));
+#if !defined(KOKKOS_ENABLE_CUDA) && !defined(KOKKOS_ENABLE_HIP) && !defined(KOKKOS_ENABLE_SYCL)
+  run(Kokkos::View<long double*>("force", 50));
 #endif
 }
 
