@@ -53,8 +53,7 @@ bool has_control_variable(const std::string& name) {
 
 std::vector<std::string> control_variable_names() {
   start_tool_interface();
-  int count = 0;
-  check_mpi(MPI_T_cvar_get_num(&count));
+  const int count = from_mpi<int>(MPI_T_cvar_get_num);
   std::vector<std::string> names(count);
   for (int index = 0; index < count; ++index) names[index] = info_of(index).name.data();
   return names;
@@ -70,12 +69,8 @@ ControlVariable::ControlVariable(const std::string& name) : name_(name) {
 
 ControlVariable::~ControlVariable() { MPI_T_cvar_handle_free(&handle_); }
 
-int ControlVariable::read() const {
-  // Open MPI writes one byte for a truth value.
-  int value = 0;
-  check_mpi(MPI_T_cvar_read(handle_, &value));
-  return value;
-}
+// Open MPI writes one byte for a truth value, and the others stay zero.
+int ControlVariable::read() const { return from_mpi<int>(MPI_T_cvar_read, handle_); }
 
 void ControlVariable::write(int value) const { check_mpi(MPI_T_cvar_write(handle_, &value)); }
 

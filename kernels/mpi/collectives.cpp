@@ -16,13 +16,7 @@ void bcast(MpiProblem& problem) {
                    .one_way());
 }
 
-TEAMTUNE_WORKLOAD(bcast)
-    .describe("MPI_Bcast from rank 0")
-    .counts("bytes", message_sizes())
-    .quick(quick_message_sizes())
-    .derive(require_message_size)
-    .memory(message_buffers(1))
-    .algorithms("bcast");
+TEAMTUNE_COLLECTIVE_WORKLOAD(bcast).describe("MPI_Bcast from rank 0").memory(message_buffers(1));
 
 /// A part from each rank, which sent it from `offset` in its own data.
 Bytes expect_from_all(MpiProblem& problem, const std::string& label, std::int64_t offset) {
@@ -43,13 +37,7 @@ void allgather(MpiProblem& problem) {
                                    bytes, MPI_BYTE));
 }
 
-TEAMTUNE_WORKLOAD(allgather)
-    .describe("MPI_Allgather")
-    .counts("bytes", message_sizes())
-    .quick(quick_message_sizes())
-    .derive(require_message_size)
-    .memory(message_buffers(1, 1))
-    .algorithms("allgather");
+TEAMTUNE_COLLECTIVE_WORKLOAD(allgather).describe("MPI_Allgather").memory(message_buffers(1, 1));
 
 void alltoall(MpiProblem& problem) {
   const auto bytes = static_cast<int>(problem.size("bytes"));
@@ -60,13 +48,7 @@ void alltoall(MpiProblem& problem) {
                                    MPI_BYTE));
 }
 
-TEAMTUNE_WORKLOAD(alltoall)
-    .describe("MPI_Alltoall")
-    .counts("bytes", message_sizes())
-    .quick(quick_message_sizes())
-    .derive(require_message_size)
-    .memory(message_buffers(0, 2))
-    .algorithms("alltoall");
+TEAMTUNE_COLLECTIVE_WORKLOAD(alltoall).describe("MPI_Alltoall").memory(message_buffers(0, 2));
 
 /// What one rank sends to another: a half, one or one and a half times `bytes`.
 int uneven_part(std::int64_t bytes, int from, int to) {
@@ -96,16 +78,13 @@ void alltoallv(MpiProblem& problem) {
                                    in.incoming(), in_counts, in_offsets, MPI_BYTE));
 }
 
-TEAMTUNE_WORKLOAD(alltoallv)
+TEAMTUNE_COLLECTIVE_WORKLOAD(alltoallv)
     .describe("MPI_Alltoallv, with parts from a half to one and a half times the size")
-    .counts("bytes", message_sizes())
-    .quick(quick_message_sizes())
     .derive([](Settings& problem) {
       if (problem.at("bytes").number() * problem.at("ranks").number() > max_int_size)
         throw Skip("axis bytes: MPI_Alltoallv counts offsets in int, so bytes times ranks may be 1Gi at most");
     })
-    .memory(message_buffers(0, 3))
-    .algorithms("alltoallv");
+    .memory(message_buffers(0, 3));
 
 void gather(MpiProblem& problem) {
   const auto bytes = static_cast<int>(problem.size("bytes"));
@@ -118,13 +97,7 @@ void gather(MpiProblem& problem) {
                    .one_way());
 }
 
-TEAMTUNE_WORKLOAD(gather)
-    .describe("MPI_Gather to rank 0")
-    .counts("bytes", message_sizes())
-    .quick(quick_message_sizes())
-    .derive(require_message_size)
-    .memory(message_buffers(4))
-    .algorithms("gather");
+TEAMTUNE_COLLECTIVE_WORKLOAD(gather).describe("MPI_Gather to rank 0").memory(message_buffers(4));
 
 void scatter(MpiProblem& problem) {
   const auto bytes = static_cast<int>(problem.size("bytes"));
@@ -138,13 +111,7 @@ void scatter(MpiProblem& problem) {
                    .one_way());
 }
 
-TEAMTUNE_WORKLOAD(scatter)
-    .describe("MPI_Scatter from rank 0")
-    .counts("bytes", message_sizes())
-    .quick(quick_message_sizes())
-    .derive(require_message_size)
-    .memory(message_buffers(4))
-    .algorithms("scatter");
+TEAMTUNE_COLLECTIVE_WORKLOAD(scatter).describe("MPI_Scatter from rank 0").memory(message_buffers(4));
 
 void barrier(MpiProblem& problem) {
   problem.expect_synchronization();

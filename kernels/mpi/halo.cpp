@@ -76,10 +76,9 @@ void neighbor_halo(MpiProblem& problem) {
 
   const auto degree = static_cast<int>(neighbours.size());
   const std::vector<int> weights(degree, 1);
-  MPI_Comm made = MPI_COMM_NULL;
-  MPI_Dist_graph_create_adjacent(MPI_COMM_WORLD, degree, neighbours.data(), weights.data(), degree, neighbours.data(),
-                                 weights.data(), MPI_INFO_NULL, 0, &made);
-  const detail::Communicator graph(made);
+  const detail::Communicator graph(detail::from_mpi<MPI_Comm>(MPI_Dist_graph_create_adjacent, MPI_COMM_WORLD, degree,
+                                                              neighbours.data(), weights.data(), degree,
+                                                              neighbours.data(), weights.data(), MPI_INFO_NULL, 0));
   problem.tune(Exchange(TEAMTUNE_COLLECTIVE(MPI_Neighbor_alltoallv, MPI_Ineighbor_alltoallv, out.outgoing(), counts,
                                             offsets, MPI_DOUBLE, in.incoming(), counts, offsets, MPI_DOUBLE))
                    .on(graph.get())

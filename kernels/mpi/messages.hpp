@@ -15,8 +15,6 @@ inline std::vector<Value> message_sizes(int most = 16 << 20) {
   return sizes;
 }
 
-inline std::vector<Settings> quick_message_sizes() { return {{{"bytes", 8}}, {{"bytes", 64 << 10}}}; }
-
 inline void require_message_size(Settings& problem) { require_int_sizes(problem, {"bytes"}); }
 
 inline void require_whole_doubles(Settings& problem) {
@@ -40,3 +38,13 @@ inline auto data_of(int rank, std::int64_t first = 0) {
 }
 
 }  // namespace teamtune::kernels
+
+/// A workload whose problem is a number of `bytes`.
+#define TEAMTUNE_MESSAGE_WORKLOAD(function)           \
+  TEAMTUNE_WORKLOAD(function)                         \
+      .counts("bytes", message_sizes())               \
+      .quick({{{"bytes", 8}}, {{"bytes", 64 << 10}}}) \
+      .derive(require_message_size)
+
+/// One that is named after its collective, and tries the library's algorithms for it.
+#define TEAMTUNE_COLLECTIVE_WORKLOAD(function) TEAMTUNE_MESSAGE_WORKLOAD(function).algorithms(#function)

@@ -25,12 +25,9 @@ void pingpong(MpiProblem& problem) {
   problem.tune(exchange.counts_as(2));
 }
 
-TEAMTUNE_WORKLOAD(pingpong)
+TEAMTUNE_MESSAGE_WORKLOAD(pingpong)
     .describe("latency: half a round trip between two ranks")
-    .counts("bytes", message_sizes())
-    .quick(quick_message_sizes())
     .needs_ranks(2)
-    .derive(require_message_size)
     .memory(message_buffers(2));
 
 /// A window of messages one way, each from and to memory of its own, then a short reply. The time is per message.
@@ -60,11 +57,9 @@ void bandwidth(MpiProblem& problem) {
   problem.tune(exchange.counts_as(window));
 }
 
-TEAMTUNE_WORKLOAD(bandwidth)
+TEAMTUNE_MESSAGE_WORKLOAD(bandwidth)
     .describe("bandwidth: a window of messages between two ranks")
-    .counts("bytes", message_sizes())
     .optional_sizes("window")
-    .quick(quick_message_sizes())
     .needs_ranks(2)
     .derive([](Settings& problem) {
       require_message_size(problem);

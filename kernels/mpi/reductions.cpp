@@ -31,14 +31,11 @@ void tune_allreduce(MpiProblem& problem, bool maximum) {
 
 void allreduce(MpiProblem& problem) { tune_allreduce(problem, problem.text("op") == "max"); }
 
-TEAMTUNE_WORKLOAD(allreduce)
+TEAMTUNE_COLLECTIVE_WORKLOAD(allreduce)
     .describe("MPI_Allreduce of doubles")
-    .counts("bytes", message_sizes())
     .choice("op", {"sum", "max"})
-    .quick(quick_message_sizes())
     .derive(require_whole_doubles)
-    .memory(message_buffers(4))
-    .algorithms("allreduce");
+    .memory(message_buffers(4));
 
 void overlap(MpiProblem& problem) { tune_allreduce(problem, false); }
 
@@ -63,13 +60,10 @@ void reduce(MpiProblem& problem) {
                    .one_way());
 }
 
-TEAMTUNE_WORKLOAD(reduce)
+TEAMTUNE_COLLECTIVE_WORKLOAD(reduce)
     .describe("MPI_Reduce of doubles to rank 0")
-    .counts("bytes", message_sizes())
-    .quick(quick_message_sizes())
     .derive(require_whole_doubles)
-    .memory(message_buffers(4))
-    .algorithms("reduce");
+    .memory(message_buffers(4));
 
 void reduce_scatter_block(MpiProblem& problem) {
   const auto count = static_cast<int>(problem.size("bytes") / 8);
@@ -82,12 +76,9 @@ void reduce_scatter_block(MpiProblem& problem) {
                                    result.incoming(), count, MPI_DOUBLE, MPI_SUM));
 }
 
-TEAMTUNE_WORKLOAD(reduce_scatter_block)
+TEAMTUNE_COLLECTIVE_WORKLOAD(reduce_scatter_block)
     .describe("MPI_Reduce_scatter_block of doubles")
-    .counts("bytes", message_sizes())
-    .quick(quick_message_sizes())
     .derive(require_whole_doubles)
-    .memory(message_buffers(1, 3))
-    .algorithms("reduce_scatter_block");
+    .memory(message_buffers(1, 3));
 
 }  // namespace teamtune::kernels

@@ -5,6 +5,8 @@
 
 #include "mpi/exchange/libraries.hpp"
 #include "mpi/rules/candidates.hpp"
+#include "mpi/rules/faults.hpp"
+#include "mpi/rules/format.hpp"
 #include "mpi/rules/paired_test.hpp"
 #include "mpi/rules/proof.hpp"
 #include "platform/host.hpp"
@@ -90,26 +92,33 @@ TEST(Rules, PassFromAFaultyAlgorithmToItsRunnerUpAtEverySize) {
   const Settings tree{{"algorithm", "tree"}};
   const Settings wide_tree{{"algorithm", "tree"}, {"radix", 4}};
   const Settings ring{{"algorithm", "ring"}};
-  std::vector<MpiRule> winners{{.collective = "bcast", .algorithm = tree, .runners_up = {wide_tree, ring}},
-                               {.collective = "bcast", .algorithm = wide_tree},
-                               {.collective = "reduce", .algorithm = tree}};
-  strike_out(winners, {.collective = "bcast", .algorithm = tree});
-  EXPECT_TRUE(winners[0].algorithm == ring && winners[0].runners_up.empty());
+  const auto at = [](const char* collective, std::int64_t bytes, const Settings& algorithm) {
+    return MpiRule{.collective = collective, .from = bytes, .to = bytes, .algorithm = algorithm};
+  };
+  std::vector candidates{at("bcast", 8, tree),  at("bcast", 8, wide_tree),  at("bcast", 8, ring),
+                         at("bcast", 8, {}),    at("bcast", 64, wide_tree), at("bcast", 64, {}),
+                         at("reduce", 8, tree), at("reduce", 8, {})};
+  RuleNotes notes;
+  EXPECT_FALSE(strike_out(candidates, {{.rule = at("bcast", 8, tree)}}, notes));
+  EXPECT_TRUE(strike_out(candidates, {{.rule = at("bcast", 8, tree), .fault = "it hung"}}, notes));
+  const auto winners = winners_among(candidates);
+  ASSERT_EQ(winners.size(), 3U);
+  EXPECT_TRUE(winners[0].algorithm == ring);
   EXPECT_TRUE(winners[1].algorithm.empty());
   EXPECT_TRUE(winners[2].algorithm == tree);
+  EXPECT_THAT(notes, ElementsAre(testing::EndsWith("8 bytes: algorithm=tree, since it hung")));
 }
 
 TEST(Rules, NeverChooseAnAlgorithmThatIsKnownToBeFaulty) {
-  const bool is_mpich = has_control_variable(mpich_format().file_settings().front());
-  const auto is_safe = [&](const char* collective, const char* name) {
-    return (is_mpich ? mpich_format() : open_mpi_format()).is_safe(collective, {{"algorithm", name}});
+  const auto is_safe = [](const char* collective, const char* name) {
+    return teamtune::is_safe(collective, {{"algorithm", name}});
   };
   for (const char* name : {"k_brucks", "recexch_doubling", "recexch_halving", "sparbit"})
     EXPECT_FALSE(is_safe("allgather", name)) << name;
   EXPECT_FALSE(is_safe("alltoall", "k_brucks"));
   EXPECT_FALSE(is_safe("reduce_scatter_block", "noncommutative"));
   EXPECT_TRUE(is_safe("alltoall", "pairwise"));
-  EXPECT_EQ(is_safe("allgather", "ring"), is_mpich);
+  EXPECT_EQ(is_safe("allgather", "ring"), is_mpich());
 }
 
 TEST(Rules, AreKeptOnlyForAGainWithNoLoss) {

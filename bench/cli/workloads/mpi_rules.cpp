@@ -74,14 +74,14 @@ void export_mpi_rules(const std::string& path, const std::vector<std::string>& l
   out.empty() ? create_writable_folder(source.folder()) : require_writable_output(out);
   catch_stop_signals();
   const auto rules = source.prove(launcher, file.parent_path());
-  const Variables variables = source.write(rules, file);
+  rule_format().write(rules, file);
   print_findings(source, rules);
   try {
     source.keep(rules);
   } catch (const std::runtime_error& error) {
     fmt::print(stderr, "note: run will have to check them again, since {}\n", printable(error.what()));
   }
-  for (const auto& [name, value] : variables) fmt::print("export {}={}\n", name, shell_text({value}));
+  for (const auto& [name, value] : variables_that_load(file)) fmt::print("export {}={}\n", name, shell_text({value}));
 }
 
 Variables mpi_rules_for(const CommandLine& command, const std::vector<TableRow>& table, const std::string& path,

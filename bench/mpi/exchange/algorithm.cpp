@@ -14,10 +14,7 @@
 namespace teamtune {
 namespace {
 
-const AlgorithmFamily& family() {
-  static const bool is_mpich = has_control_variable(mpich_algorithms().variable({.name = "bcast"}));
-  return is_mpich ? mpich_algorithms() : open_mpi_algorithms();
-}
+const AlgorithmFamily& family() { return is_mpich() ? mpich_algorithms() : open_mpi_algorithms(); }
 
 // Null for the library's own choice.
 const Algorithm* algorithm_in(const CollectiveName& collective, const Settings& config) {

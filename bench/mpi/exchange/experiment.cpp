@@ -112,10 +112,6 @@ class MpiExperiment final : public Experiment {
     if (given != setup.replaced.end() && !wants_all) return setup;
     if (wants_all) setup.replaced.erase(given);
 
-    const auto is_offered = [wants_all, name = collective()](bool is_blocking, const std::string& algorithm) {
-      const Algorithm* known = find_algorithm({name, is_blocking}, algorithm);
-      return algorithm == "auto" || ((is_blocking || wants_all) && known != nullptr && !known->is_faulty);
-    };
     Axis& offered = rules.offered.emplace_back(algorithm_axes().front());
     for (const bool is_blocking : {true, false}) {
       const CollectiveName name{.name = collective(), .is_blocking = is_blocking};
@@ -123,8 +119,11 @@ class MpiExperiment final : public Experiment {
         if (std::ranges::count(offered.values, Value(algorithm.name)) == 0) offered.values.emplace_back(algorithm.name);
       }
     }
-    rules.is_worth_listing = [is_offered](const Settings& values) {
-      return is_offered(variant_of(values).is_blocking(), values.text_or("algorithm", "auto"));
+    rules.is_worth_listing = [wants_all, name = collective()](const Settings& values) {
+      const bool is_blocking = variant_of(values).is_blocking();
+      const std::string algorithm = values.text_or("algorithm", "auto");
+      const Algorithm* known = find_algorithm({name, is_blocking}, algorithm);
+      return algorithm == "auto" || ((is_blocking || wants_all) && known != nullptr && !known->is_faulty);
     };
     return setup;
   }

@@ -28,6 +28,9 @@ class AlgorithmFamily {
 const AlgorithmFamily& mpich_algorithms();
 const AlgorithmFamily& open_mpi_algorithms();
 
+/// Or a library that derives from it.
+bool is_mpich();
+
 /// As in MPIR_CVAR_IALLREDUCE_TREE_KVAL.
 std::string mpich_variable(const CollectiveName& collective, const std::string& rest);
 /// As in "algorithm=MPIR_Allreduce_intra_ring", which MPICH's selection files use.

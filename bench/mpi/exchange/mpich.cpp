@@ -127,6 +127,11 @@ const AlgorithmFamily& mpich_algorithms() {
   return family;
 }
 
+bool is_mpich() {
+  static const bool answer = has_control_variable(mpich_algorithms().variable({.name = "bcast"}));
+  return answer;
+}
+
 std::string mpich_variable(const CollectiveName& collective, const std::string& rest) {
   std::string name = fmt::format("MPIR_CVAR_{}{}_{}", collective.is_blocking ? "" : "I", collective.name, rest);
   std::ranges::transform(name, name.begin(), [](unsigned char letter) { return std::toupper(letter); });

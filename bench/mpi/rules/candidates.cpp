@@ -4,11 +4,13 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 #include <map>
 #include <teamtune/workload.hpp>
 
 #include "journal/machine.hpp"
 #include "measure/statistics.hpp"
+#include "mpi/rules/format.hpp"
 #include "mpi/world.hpp"
 
 namespace teamtune {
@@ -41,8 +43,8 @@ std::string why_unusable(const TableRow& row) {
 // By collective.
 using Unsafe = std::map<std::string, std::set<std::string>>;
 
-// The fastest first.
-std::vector<Settings> algorithms_to_apply(const TableRow& row, const RuleFormat& format, Unsafe& unsafe) {
+// The fastest first, and last the library's own choice.
+std::vector<Settings> algorithms_to_apply(const TableRow& row, Unsafe& unsafe) {
   // Less than this is not worth a launch to check.
   constexpr double least_gain = 1.03;
   constexpr std::size_t most_algorithms = 3;
@@ -55,19 +57,64 @@ std::vector<Settings> algorithms_to_apply(const TableRow& row, const RuleFormat&
     Settings algorithm = finalist.config;
     algorithm.erase("variant");
     if (algorithm.find("algorithm") == nullptr || algorithms.size() == most_algorithms) break;
-    if (format.is_safe(row.workload, algorithm))
+    if (is_safe(row.workload, algorithm))
       algorithms.push_back(algorithm);
     else if (algorithms.empty())
       unsafe[row.workload].insert(algorithm.at("algorithm").text() +
                                   (algorithm.number_or("segment_bytes", 0) > 0 ? " in segments" : ""));
   }
+  algorithms.emplace_back();
   return algorithms;
+}
+
+auto problem_of(const MpiRule& rule) { return std::tie(rule.ranks, rule.collective, rule.from); }
+
+bool is_own_choice(const MpiRule& rule) { return rule.algorithm.empty(); }
+
+// The table timed one pace, and a rule meets both. A winner that loses at either gives way to a runner-up that does
+// not.
+std::vector<MpiRule> all_round_winners(const std::vector<MpiRule>& candidates, Prober& prober) {
+  std::vector<Probe> probes;
+  for (const MpiRule& rule : candidates) {
+    // The library's own choice is one of them.
+    const bool has_rival = std::ranges::count(candidates, problem_of(rule), problem_of) > 2;
+    if (has_rival && !is_own_choice(rule)) probes.push_back({.kind = Probe::Kind::time, .rule = rule});
+  }
+  std::vector<MpiRule> preferred;
+  for (const Probe& probe : probes.empty() ? probes : prober.ask(probes)) {
+    if (!probe.fault.empty()) continue;
+    const std::array gains{probe.values.at(2), probe.values.at(3)};
+    if (std::ranges::min(gains) >= least_single_gain && geometric_mean(gains) > 1) preferred.push_back(probe.rule);
+  }
+  preferred.insert(preferred.end(), candidates.begin(), candidates.end());
+  return winners_among(preferred);
+}
+
+// Each up to where its neighbours take over. None reaches past the table's sizes.
+std::vector<MpiRule> widened(std::vector<MpiRule> winners, Prober& prober) {
+  std::vector<Probe> probes;
+  for (std::size_t i = 1; i < winners.size(); ++i) {
+    MpiRule& lower = winners[i - 1];
+    const MpiRule& upper = winners[i];
+    if (lower.collective != upper.collective) continue;
+    if (lower.algorithm == upper.algorithm)
+      lower.to = upper.from;
+    else
+      probes.push_back(
+          {.kind = Probe::Kind::crossover, .rule = lower.over(lower.to, upper.from), .rival = upper.algorithm});
+  }
+  for (const Probe& probe : prober.ask(probes)) {
+    if (!probe.fault.empty()) continue;
+    winners.push_back(probe.rule.over(probe.rule.from, std::llround(probe.values.at(0))));
+    winners.emplace_back(probe.rule.over(std::llround(probe.values.at(1)), probe.rule.to)).algorithm = probe.rival;
+  }
+  std::erase_if(winners, is_own_choice);
+  return joined(std::move(winners));
 }
 
 }  // namespace
 
-std::vector<MpiRule> winners_in(const std::vector<TableRow>& table, const RuleFormat& format,
-                                std::set<std::string>& notes) {
+std::vector<MpiRule> candidates_in(const std::vector<TableRow>& table, RuleNotes& notes) {
   // Of equal entries the last one counts.
   std::map<std::tuple<int, std::string, std::int64_t>, std::vector<Settings>> algorithms;
   Unsafe unsafe;
@@ -78,96 +125,42 @@ std::vector<MpiRule> winners_in(const std::vector<TableRow>& table, const RuleFo
       continue;
     }
     algorithms[{row.problem.number_or("ranks", 0), row.workload, row.problem.number_or("bytes", 0)}] =
-        algorithms_to_apply(row, format, unsafe);
+        algorithms_to_apply(row, unsafe);
   }
   for (const auto& [collective, names] : unsafe) {
     notes.insert(fmt::format("{} {} was ahead at some size, but a rule for it would not be safe for every call",
                              collective, fmt::join(names, " or ")));
   }
-  std::vector<MpiRule> winners;
+  std::vector<MpiRule> candidates;
   for (const auto& [problem, leaders] : algorithms) {
     const auto& [ranks, collective, bytes] = problem;
-    winners.push_back({.collective = collective, .ranks = ranks, .from = bytes, .to = bytes, .algorithm = {}});
-    if (leaders.empty()) continue;
-    winners.back().algorithm = leaders.front();
-    winners.back().runners_up.assign(leaders.begin() + 1, leaders.end());
+    for (const Settings& algorithm : leaders)
+      candidates.push_back(
+          {.collective = collective, .ranks = ranks, .from = bytes, .to = bytes, .algorithm = algorithm});
   }
-  return winners;
+  return candidates;
 }
 
-void prefer_all_rounders(std::vector<MpiRule>& winners, Prober& prober) {
-  std::vector<Probe> probes;
-  std::vector<MpiRule*> asked_for;
-  for (MpiRule& winner : winners) {
-    if (winner.runners_up.empty()) continue;
-    for (std::size_t i = 0; i <= winner.runners_up.size(); ++i) {
-      probes.push_back({.kind = Probe::Kind::time,
-                        .collective = winner.collective,
-                        .bytes = winner.from,
-                        .algorithm = i == 0 ? winner.algorithm : winner.runners_up[i - 1]});
-      asked_for.push_back(&winner);
-    }
-  }
-  if (probes.empty()) return;
-  const auto answers = prober.ask(probes, {});
-  const MpiRule* settled = nullptr;
-  for (std::size_t k = 0; k < answers.size(); ++k) {
-    if (asked_for[k] == settled || !answers[k].fault.empty()) continue;
-    const std::array gains{answers[k].values.at(2), answers[k].values.at(3)};
-    if (std::ranges::min(gains) < least_single_gain || geometric_mean(gains) <= 1) continue;
-    asked_for[k]->algorithm = probes[k].algorithm;
-    settled = asked_for[k];
-  }
+std::vector<MpiRule> winners_among(std::vector<MpiRule> candidates) {
+  std::ranges::stable_sort(candidates, {}, problem_of);
+  candidates.erase(std::ranges::unique(candidates, {}, problem_of).begin(), candidates.end());
+  return candidates;
 }
 
-void strike_out(std::vector<MpiRule>& winners, const MpiRule& faulty) {
-  for (MpiRule& winner : winners) {
-    std::vector<Settings>& leaders = winner.runners_up;
-    leaders.insert(leaders.begin(), winner.algorithm);
-    std::erase_if(leaders, [&](const Settings& algorithm) {
-      return share_algorithm({.collective = winner.collective, .algorithm = algorithm}, faulty);
-    });
-    winner.algorithm = leaders.empty() ? Settings() : leaders.front();
-    if (!leaders.empty()) leaders.erase(leaders.begin());
-  }
-}
-
-std::vector<MpiRule> widened(std::vector<MpiRule> winners, Prober& prober) {
-  std::vector<Probe> probes;
-  std::vector<std::size_t> upper_of_probe;
-  for (std::size_t i = 1; i < winners.size(); ++i) {
-    MpiRule& lower = winners[i - 1];
-    const MpiRule& upper = winners[i];
-    if (lower.collective != upper.collective) continue;
-    if (lower.algorithm == upper.algorithm) {
-      lower.to = upper.from;
-      continue;
-    }
-    probes.push_back({.kind = Probe::Kind::crossover,
-                      .collective = lower.collective,
-                      .bytes = lower.to,
-                      .algorithm = lower.algorithm,
-                      .upper_bytes = upper.from,
-                      .upper_algorithm = upper.algorithm});
-    upper_of_probe.push_back(i);
-  }
-  const auto answers = prober.ask(probes, {});
-  for (std::size_t k = 0; k < answers.size(); ++k) {
-    if (!answers[k].fault.empty()) continue;
-    winners[upper_of_probe[k] - 1].to = static_cast<std::int64_t>(answers[k].values.at(0));
-    winners[upper_of_probe[k]].from = static_cast<std::int64_t>(answers[k].values.at(1));
-  }
-  std::erase_if(winners, [](const MpiRule& rule) { return rule.algorithm.empty(); });
-  return joined(std::move(winners));
+std::vector<MpiRule> pieces_for(const std::vector<MpiRule>& candidates, Prober& prober) {
+  // A size of the table is a piece too, which may win where those on either side of it do not.
+  std::vector<MpiRule> pieces = all_round_winners(candidates, prober);
+  for (const MpiRule& range : widened(pieces, prober)) std::ranges::move(pieces_of(range), std::back_inserter(pieces));
+  std::erase_if(pieces, is_own_choice);
+  for (MpiRule& piece : pieces) piece.nodes = prober.nodes();
+  return pieces;
 }
 
 std::vector<MpiRule> pieces_of(const MpiRule& rule) {
   std::vector<MpiRule> pieces;
   for (std::int64_t from = rule.from; from < rule.to; from = pieces.back().to) {
     const auto next_power = static_cast<std::int64_t>(std::bit_ceil(static_cast<std::uint64_t>(from) + 1));
-    pieces.push_back(rule);
-    pieces.back().from = from;
-    pieces.back().to = std::min(rule.to, std::max(next_power, element_bytes(rule.collective)));
+    pieces.push_back(rule.over(from, std::min(rule.to, std::max(next_power, element_bytes(rule.collective)))));
   }
   return pieces;
 }

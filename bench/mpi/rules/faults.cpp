@@ -4,8 +4,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <optional>
+#include <map>
 
+#include "mpi/rules/format.hpp"
 #include "platform/host.hpp"
 
 namespace teamtune {
@@ -26,64 +27,54 @@ void add_heap_checks(Variables& variables) {
     variables.emplace_back("LD_PRELOAD", environment("LD_PRELOAD") + ' ' + checks.filename().string());
 }
 
-struct RuleFault {
-  MpiRule rule;
-  std::string reason;
-};
-
-std::optional<RuleFault> first_fault(const std::vector<MpiRule>& rules, const RuleFormat& format, Prober& prober) {
+// Empty when there is none.
+std::vector<Probe> first_fault(const std::vector<MpiRule>& rules, Prober& prober) {
   std::vector<Probe> probes;
-  std::vector<RuleFault> asked;
   for (const MpiRule& rule : rules) {
     const std::vector<CallForm> forms = forms_of(rule.collective);
     for (std::size_t form = 0; form < forms.size(); ++form) {
-      if (!format.governs(rule.collective, forms[form])) continue;
-      probes.push_back({.kind = Probe::Kind::check,
-                        .collective = rule.collective,
-                        .bytes = rule.from,
-                        .upper_bytes = rule.to,
-                        .form = form});
-      asked.push_back({.rule = rule, .reason = fmt::format("it failed with {}: ", forms[form].name)});
+      if (rule_format().governs(rule.collective, forms[form]))
+        probes.push_back({.kind = Probe::Kind::check, .rule = rule, .form = form});
     }
   }
-  const auto file = prober.folder() / "rules";
-  format.write(rules, file);
-  Variables variables = format.variables(file);
+  Variables variables = prober.load(rules);
   add_heap_checks(variables);
-  const std::vector<ProbeAnswer> answers = prober.ask_until_fault(probes, variables);
-  if (answers.back().fault.empty()) return std::nullopt;
-  RuleFault fault =
-      answers.size() > asked.size() ? RuleFault{.rule = rules.back(), .reason = ""} : asked[answers.size() - 1];
-  fault.reason += answers.back().fault;
-  return fault;
+  const std::vector<Probe> answers = prober.ask_until_fault(probes, variables);
+  Probe last = answers.back();
+  if (last.fault.empty()) return {};
+  if (answers.size() > probes.size()) {
+    last.rule = rules.back();
+  } else {
+    last.fault = fmt::format("it failed with {}: {}", forms_of(last.rule.collective).at(last.form).name, last.fault);
+  }
+  return {last};
 }
 
 }  // namespace
 
-std::vector<MpiRule> faulty_rules(const std::vector<MpiRule>& rules, const RuleFormat& format, Prober& prober,
-                                  std::set<std::string>& notes) {
-  std::vector<MpiRule> unchecked = joined(rules);
-  const auto together = unchecked.empty() ? std::nullopt : first_fault(unchecked, format, prober);
-  if (!together) return {};
+std::vector<Probe> faults_in(const std::vector<MpiRule>& rules, Prober& prober) {
+  if (rules.empty()) return {};
+  std::map<std::pair<std::string, std::string>, std::vector<MpiRule>> by_algorithm;
+  for (const MpiRule& rule : joined(rules)) by_algorithm[{rule.collective, rule.algorithm_name()}].push_back(rule);
+  std::vector<Probe> together = first_fault(joined(rules), prober);
+  if (together.empty() || by_algorithm.size() == 1) return together;
   // A corrupt heap, or a collective that is made of others, may show in an innocent rule. So each algorithm runs alone.
-  std::vector<RuleFault> faults;
-  const auto is_like = [](const MpiRule& one) {
-    return [one](const MpiRule& other) { return share_algorithm(one, other); };
-  };
-  if (std::ranges::all_of(unchecked, is_like(unchecked.front()))) unchecked.clear();
-  while (!unchecked.empty()) {
-    std::vector<MpiRule> alone;
-    std::ranges::copy_if(unchecked, std::back_inserter(alone), is_like(unchecked.front()));
-    std::erase_if(unchecked, is_like(alone.front()));
-    if (const auto fault = first_fault(alone, format, prober)) faults.push_back(*fault);
+  std::vector<Probe> alone;
+  for (const auto& [algorithm, its_rules] : by_algorithm)
+    std::ranges::move(first_fault(its_rules, prober), std::back_inserter(alone));
+  return alone.empty() ? together : alone;
+}
+
+bool strike_out(std::vector<MpiRule>& rules, const std::vector<Probe>& probes, RuleNotes& notes) {
+  const std::size_t before = rules.size();
+  for (const Probe& probe : probes) {
+    if (probe.fault.empty()) continue;
+    notes.insert(fmt::format("left out {}, since {}", to_text(probe.rule), probe.fault));
+    std::erase_if(rules, [&](const MpiRule& rule) {
+      return rule.collective == probe.rule.collective && rule.algorithm_name() == probe.rule.algorithm_name();
+    });
   }
-  if (faults.empty()) faults.push_back(*together);
-  std::vector<MpiRule> faulty;
-  for (const auto& [rule, reason] : faults) {
-    notes.insert(fmt::format("left out {}, since {}", to_text(rule), reason));
-    faulty.push_back(rule);
-  }
-  return faulty;
+  return rules.size() < before;
 }
 
 }  // namespace teamtune

@@ -2,16 +2,16 @@
 
 // Finding the algorithms whose rules give wrong data, crash or hang in some form of call.
 
-#include <set>
-
-#include "mpi/rules/format.hpp"
 #include "mpi/rules/probe.hpp"
 
 namespace teamtune {
 
-/// Loads the rules in a fresh launch, and makes each call that they govern. Returns at least one rule of each algorithm
-/// that is found at fault, and none only if all are right together. `notes` gets what was wrong.
-std::vector<MpiRule> faulty_rules(const std::vector<MpiRule>& rules, const RuleFormat& format, Prober& prober,
-                                  std::set<std::string>& notes);
+/// Loads the rules in a fresh launch, and makes each call that they govern. Returns at least one probe for each
+/// algorithm that is found at fault, and none only if all are right together.
+std::vector<Probe> faults_in(const std::vector<MpiRule>& rules, Prober& prober);
+
+/// Takes the algorithm of each probe that has a fault out at every size, since a check tries only some. True if any
+/// has.
+bool strike_out(std::vector<MpiRule>& rules, const std::vector<Probe>& probes, RuleNotes& notes);
 
 }  // namespace teamtune

@@ -104,11 +104,10 @@ class CheckedCall {
   }
 
   int call(MPI_Comm comm) {
-    const ReductionHandle op(form_.operand);
     CallBuffer out{is_in_place_ ? MPI_IN_PLACE : out_.data(), out_.count(), out_.type()};
     if (form_.in_place == InPlace::without_send_type) out = {MPI_IN_PLACE, 0, MPI_DATATYPE_NULL};
     const CallBuffer in{receives() ? in_.data() : nullptr, in_.count(), in_.type()};
-    return call_collective(collective_, out, in, op.get(), root_, comm);
+    return call_collective(collective_, out, in, operation_of(form_.operand), root_, comm);
   }
 
   const CallForm& form_;

@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <cstring>
 #include <span>
-#include <teamtune/detail/mpi_library.hpp>
 
 namespace teamtune {
 namespace {
 
 using detail::check_mpi;
+using detail::from_mpi;
 
 constexpr std::ptrdiff_t guard_bytes = 256;
 
@@ -22,17 +22,11 @@ int blocks_in(int elements) {
 
 // Each takes over `inner`.
 MPI_Datatype moved_by(MPI_Datatype inner, MPI_Aint bytes) {
-  MPI_Datatype outer = MPI_DATATYPE_NULL;
-  check_mpi(MPI_Type_create_hindexed_block(1, 1, &bytes, inner, &outer));
-  check_mpi(MPI_Type_free(&inner));
-  return outer;
+  return from_mpi<MPI_Datatype>(MPI_Type_create_hindexed_block, 1, 1, &bytes, OwnedType(inner).get());
 }
 
 MPI_Datatype resized_to(MPI_Datatype inner, MPI_Aint extent) {
-  MPI_Datatype outer = MPI_DATATYPE_NULL;
-  check_mpi(MPI_Type_create_resized(inner, 0, extent, &outer));
-  check_mpi(MPI_Type_free(&inner));
-  return outer;
+  return from_mpi<MPI_Datatype>(MPI_Type_create_resized, OwnedType(inner).get(), 0, extent);
 }
 
 bool is_all(std::span<const unsigned char> bytes, unsigned char value) {
@@ -44,8 +38,7 @@ bool is_all(std::span<const unsigned char> bytes, unsigned char value) {
 
 LaidOutBuffer::LaidOutBuffer(Layout layout, MPI_Datatype element, int elements, int parts, unsigned char poison)
     : type_(element), count_(elements), parts_(parts), poison_(poison) {
-  int element_bytes = 0;
-  check_mpi(MPI_Type_size(element, &element_bytes));
+  const int element_bytes = from_mpi<int>(MPI_Type_size, element);
   part_bytes_ = elements * element_bytes;
   if (layout != Layout::plain) lay_out(layout, element, element_bytes);
   MPI_Aint true_extent = 0;
@@ -55,10 +48,6 @@ LaidOutBuffer::LaidOutBuffer(Layout layout, MPI_Datatype element, int elements, 
       part_bytes_ == 0 ? 0 : ((MPI_Aint{count_} * parts - 1) * extent_) + std::max(extent_, true_extent);
   storage_.resize(bytes + (2 * guard_bytes));
   std::memset(storage_.data(), poison, storage_.size());
-}
-
-LaidOutBuffer::~LaidOutBuffer() {
-  if (is_derived_) MPI_Type_free(&type_);
 }
 
 void LaidOutBuffer::lay_out(Layout layout, MPI_Datatype element, int element_bytes) {
@@ -78,7 +67,7 @@ void LaidOutBuffer::lay_out(Layout layout, MPI_Datatype element, int element_byt
   if (layout == Layout::lowered) type_ = moved_by(type_, -near);
   if (layout == Layout::distant) type_ = moved_by(type_, far);
   check_mpi(MPI_Type_commit(&type_));
-  is_derived_ = true;
+  derived_.emplace(type_);
   // Libraries return at once for a count of 0, and then hang whatever the algorithm if another rank's is not.
   count_ = std::min(count_, layout == Layout::column ? 1 : blocks);
 }
@@ -96,15 +85,14 @@ Packed LaidOutBuffer::get(int part) { return pack_elements(address_of(part), cou
 bool LaidOutBuffer::is_intact() {
   const std::span all(storage_);
   // A predefined datatype has no gaps. A pair's padding belongs to its struct, and a library may copy it.
-  if (!is_derived_) return is_all(all.first(guard_bytes), poison_) && is_all(all.last(guard_bytes), poison_);
+  if (!derived_) return is_all(all.first(guard_bytes), poison_) && is_all(all.last(guard_bytes), poison_);
   const Packed poison(part_bytes_, poison_);
   for (int part = 0; part < parts_; ++part) put(part, poison);
   return is_all(all, poison_);
 }
 
 Packed pack_elements(const void* data, int count, MPI_Datatype type) {
-  int bytes = 0;
-  check_mpi(MPI_Type_size(type, &bytes));
+  const int bytes = from_mpi<int>(MPI_Type_size, type);
   Packed packed(static_cast<std::size_t>(bytes) * count);
   int position = 0;
   if (!packed.empty()) check_mpi(MPI_Pack(data, count, type, packed.data(), bytes * count, &position, MPI_COMM_SELF));

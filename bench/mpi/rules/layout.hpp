@@ -5,6 +5,8 @@
 #include <mpi.h>
 
 #include <cstdint>
+#include <optional>
+#include <teamtune/detail/mpi_library.hpp>
 #include <vector>
 
 namespace teamtune {
@@ -26,6 +28,7 @@ enum class Layout : std::uint8_t {
   distant,
 };
 
+using OwnedType = detail::Owned<MPI_Datatype, MPI_Type_free>;
 using Packed = std::vector<unsigned char>;
 
 /// Every byte that is not data holds the same poison, also for some way past either end.
@@ -33,9 +36,6 @@ class LaidOutBuffer {
  public:
   /// Each of the parts has so many elements of a predefined datatype.
   LaidOutBuffer(Layout layout, MPI_Datatype element, int elements, int parts, unsigned char poison);
-  LaidOutBuffer(const LaidOutBuffer&) = delete;
-  LaidOutBuffer& operator=(const LaidOutBuffer&) = delete;
-  ~LaidOutBuffer();
 
   /// As MPI is given them.
   void* data() { return address_of(0); }
@@ -56,7 +56,7 @@ class LaidOutBuffer {
   int parts_;
   unsigned char poison_;
   int part_bytes_ = 0;
-  bool is_derived_ = false;
+  std::optional<OwnedType> derived_;
   MPI_Aint extent_ = 0;
   MPI_Aint lower_bound_ = 0;
   std::vector<unsigned char> storage_;

@@ -115,7 +115,7 @@ class Graft {
 // The library leaves a parameter that the file lacks uninitialised, and passes over one that it has no use for.
 Json algorithm_leaf(const MpiRule& rule) {
   const CollectiveName collective{rule.collective};
-  const Algorithm& algorithm = *find_algorithm(collective, rule.algorithm.at("algorithm").text());
+  const Algorithm& algorithm = *find_algorithm(collective, rule.algorithm_name());
   Json parameters = Json::object();
   const auto add = [&](const char* name, const auto& value) {
     parameters[fmt::format("{}={}", name, value)] = Json::object();
@@ -156,13 +156,10 @@ void write_tree(Json tree, const std::vector<MpiRule>& rules, bool is_for_device
 
 class MpichFormat final : public RuleFormat {
  public:
-  // Gather, scatter and alltoallv are missing. Their ranks see different sizes, and would pick different algorithms.
   // smp only hands the call on to the library's communicators for a node, which not every communicator has.
-  bool is_safe(const std::string& collective, const Settings& algorithm) const override {
-    const std::string name = algorithm.text_or("algorithm", "");
-    const Algorithm* known = find_algorithm({collective}, name);
-    return name != "smp" && known != nullptr && !known->is_faulty && collective != "gather" &&
-           collective != "scatter" && collective != "alltoallv";
+  bool allows(const std::string& /*collective*/, const Algorithm& algorithm,
+              const Settings& /*parameters*/) const override {
+    return algorithm.name != "smp";
   }
 
   // As `Graft::by_arguments` has it.

@@ -13,8 +13,8 @@
 namespace teamtune {
 namespace {
 
-// Gather, scatter and alltoallv are missing. Their ranks see different sizes, and would pick different algorithms.
-// So would those of an allgather in place, whose size the library takes from the send arguments that it should ignore.
+// Allgather is missing. In place, the library takes its size from the send arguments that it should ignore, so the
+// ranks would pick different algorithms.
 const std::map<std::string, int>& collective_ids() {
   static const std::map<std::string, int> ids{{"allreduce", 2}, {"alltoall", 3}, {"barrier", 6},
                                               {"bcast", 7},     {"reduce", 11},  {"reduce_scatter_block", 13}};
@@ -26,7 +26,7 @@ using SizeLines = std::map<std::int64_t, std::string>;
 constexpr const char* own_choice = "0 0 0";
 
 void add_lines(const MpiRule& rule, SizeLines& lines) {
-  const Algorithm& algorithm = *find_algorithm({rule.collective}, rule.algorithm.at("algorithm").text());
+  const Algorithm& algorithm = *find_algorithm({rule.collective}, rule.algorithm_name());
   const bool counts_all_parts = rule.collective == "alltoall" || rule.collective == "reduce_scatter_block";
   const std::int64_t parts = counts_all_parts ? rule.ranks : 1;
   lines[rule.from * parts] =
@@ -39,16 +39,14 @@ class OpenMpiFormat final : public RuleFormat {
  public:
   // A rule cannot ask about the operation or the datatype. So it must be right for an operation that does not commute,
   // and for a broadcast whose ranks give one message in different datatypes, which segments would cut differently.
-  bool is_safe(const std::string& collective, const Settings& algorithm) const override {
+  bool allows(const std::string& collective, const Algorithm& algorithm, const Settings& parameters) const override {
     static const std::map<std::string, std::vector<std::string>> only{
         {"allreduce", {"basic_linear", "nonoverlapping", "recursive_doubling", "rabenseifner"}},
         {"reduce", {"linear", "in-order_binary", "rabenseifner"}},
         {"bcast", {"basic_linear", "chain", "pipeline", "binary_tree", "binomial", "knomial"}}};
-    const std::string name = algorithm.text_or("algorithm", "");
-    const Algorithm* known = find_algorithm({collective}, name);
-    if (known == nullptr || known->is_faulty || !collective_ids().contains(collective)) return false;
-    if (only.contains(collective) && std::ranges::count(only.at(collective), name) == 0) return false;
-    return collective != "bcast" || parameter_value(algorithm, "segment_bytes", known->segment_variable) == 0;
+    if (!collective_ids().contains(collective)) return false;
+    if (only.contains(collective) && std::ranges::count(only.at(collective), algorithm.name) == 0) return false;
+    return collective != "bcast" || parameter_value(parameters, "segment_bytes", algorithm.segment_variable) == 0;
   }
 
   bool governs(const std::string& /*collective*/, const CallForm& /*form*/) const override { return true; }

@@ -3,6 +3,7 @@
 #include <cstring>
 #include <functional>
 #include <teamtune/detail/mpi_library.hpp>
+#include <type_traits>
 
 namespace teamtune {
 namespace {
@@ -27,13 +28,37 @@ void update_items(Packed& packed, const Next& next) {
   }
 }
 
-template <class Item, class Combine>
-void combine_items(const Packed& earlier, Packed& later, const Combine& combine) {
-  update_items<Item>(later, [&, data = earlier.data()](Item second, std::size_t at) {
+template <class Item>
+void fill_items(Packed& packed, Word stream) {
+  update_items<Item>(packed, [stream](Item /*unset*/, std::size_t at) -> Item {
+    const Word bits = (stream + at) * 0x9e3779b97f4a7c15U;
+    const Word mixed = (bits ^ (bits >> 29U)) * 0xbf58476d1ce4e5b9U;
+    const Word word = mixed ^ (mixed >> 32U);
+    if constexpr (std::is_class_v<Item>) {
+      // So few values that there are ties.
+      return {static_cast<decltype(Item::value)>(word % 5), static_cast<int>(word >> 40U)};
+    } else if constexpr (std::is_floating_point_v<Item>) {
+      return 1 / (1 + static_cast<double>(word % 1000));
+    } else {
+      return word;
+    }
+  });
+}
+
+template <class Item, auto combine>
+void combine_items(const Packed& earlier, Packed& later) {
+  update_items<Item>(later, [data = earlier.data()](Item second, std::size_t at) {
     Item first;
     std::memcpy(&first, data + at, sizeof first);
     return static_cast<Item>(combine(first, second));
   });
+}
+
+template <class Number, bool is_max>
+Located<Number> extreme(Located<Number> first, Located<Number> second) {
+  const bool is_first =
+      first.value == second.value ? first.index < second.index : (first.value > second.value) == is_max;
+  return is_first ? first : second;
 }
 
 // A word is the map x -> a x + b, with an odd a in its high half. Composing maps associates, and does not commute.
@@ -43,96 +68,72 @@ Word compose(Word first, Word second) {
   return (static_cast<Word>(slope(first) * slope(second)) << 32U) | offset;
 }
 
-void combine(Operand operand, const Packed& earlier, Packed& later) {
-  const auto extreme = [is_max = operand == Operand::double_ints](auto first, auto second) {
-    const bool is_first =
-        first.value == second.value ? first.index < second.index : (first.value > second.value) == is_max;
-    return is_first ? first : second;
-  };
-  switch (operand) {
-    case Operand::words:
-    case Operand::own_sum:
-      return combine_items<Word>(earlier, later, std::plus());
-    case Operand::bytes:
-      return combine_items<unsigned char>(earlier, later, std::bit_xor());
-    case Operand::double_ints:
-      return combine_items<Located<double>>(earlier, later, extreme);
-    case Operand::short_ints:
-      return combine_items<Located<short>>(earlier, later, extreme);
-    case Operand::reals:
-      return combine_items<double>(earlier, later, std::plus());
-    case Operand::own_composition:
-      return combine_items<Word>(earlier, later, compose);
-  }
+struct Arithmetic {
+  MPI_Datatype element;
+  MPI_Op op;
+  void (*fill)(Packed&, Word stream);
+  void (*combine)(const Packed& earlier, Packed& later);
+};
+
+template <class Item, auto combine, class Filler = Item>
+Arithmetic arithmetic(MPI_Datatype element, MPI_Op op) {
+  return {element, op, fill_items<Filler>, combine_items<Item, combine>};
 }
 
-template <Operand operand>
-void own_operation(void* earlier, void* later, int* count, MPI_Datatype* type) {
-  Packed result = pack_elements(later, *count, *type);
-  combine(operand, pack_elements(earlier, *count, *type), result);
-  unpack_elements(result, later, *count, *type);
+// Words, with an operation of the program's own.
+template <auto combine, bool commutes>
+Arithmetic own_arithmetic() {
+  MPI_User_function* const function = [](void* earlier, void* later, int* count, MPI_Datatype* type) {
+    Packed result = pack_elements(later, *count, *type);
+    combine_items<Word, combine>(pack_elements(earlier, *count, *type), result);
+    unpack_elements(result, later, *count, *type);
+  };
+  static const detail::Owned<MPI_Op, MPI_Op_free> op(detail::from_mpi<MPI_Op>(MPI_Op_create, function, commutes));
+  return arithmetic<Word, combine>(MPI_UINT64_T, op.get());
+}
+
+Arithmetic arithmetic_of(Operand operand) {
+  switch (operand) {
+    case Operand::words:
+      return arithmetic<Word, std::plus{}>(MPI_UINT64_T, MPI_SUM);
+    case Operand::bytes:
+      return arithmetic<unsigned char, std::bit_xor{}, Word>(MPI_UNSIGNED_CHAR, MPI_BXOR);
+    case Operand::double_ints:
+      return arithmetic<Located<double>, extreme<double, true>>(MPI_DOUBLE_INT, MPI_MAXLOC);
+    case Operand::short_ints:
+      return arithmetic<Located<short>, extreme<short, false>>(MPI_SHORT_INT, MPI_MINLOC);
+    case Operand::reals:
+      return arithmetic<double, std::plus{}>(MPI_DOUBLE, MPI_SUM);
+    case Operand::own_sum:
+      return own_arithmetic<std::plus{}, true>();
+    case Operand::own_composition:
+      break;
+  }
+  return own_arithmetic<compose, false>();
 }
 
 }  // namespace
 
-MPI_Datatype element_of(Operand operand) {
-  if (operand == Operand::bytes) return MPI_UNSIGNED_CHAR;
-  if (operand == Operand::double_ints) return MPI_DOUBLE_INT;
-  if (operand == Operand::short_ints) return MPI_SHORT_INT;
-  return operand == Operand::reals ? MPI_DOUBLE : MPI_UINT64_T;
-}
+MPI_Datatype element_of(Operand operand) { return arithmetic_of(operand).element; }
 
-int packed_bytes(Operand operand) {
-  int bytes = 0;
-  detail::check_mpi(MPI_Type_size(element_of(operand), &bytes));
-  return bytes;
-}
+MPI_Op operation_of(Operand operand) { return arithmetic_of(operand).op; }
+
+int packed_bytes(Operand operand) { return detail::from_mpi<int>(MPI_Type_size, element_of(operand)); }
 
 Packed operands_of(Operand operand, int elements, int rank, int part) {
-  const Word stream = (static_cast<Word>(rank + 1) << 48U) + (static_cast<Word>(part) << 32U);
-  const auto word = [stream](std::size_t at) {
-    const Word bits = (stream + at) * 0x9e3779b97f4a7c15U;
-    const Word mixed = (bits ^ (bits >> 29U)) * 0xbf58476d1ce4e5b9U;
-    return mixed ^ (mixed >> 32U);
-  };
-  // So few values that there are ties.
-  const auto located = [&]<class Number>(Located<Number> /*unset*/, std::size_t at) {
-    return Located<Number>{static_cast<Number>(word(at) % 5), static_cast<int>(word(at) >> 40U)};
-  };
   const std::size_t bytes = static_cast<std::size_t>(elements) * packed_bytes(operand);
-  Packed packed(operand == Operand::bytes ? bytes + sizeof(Word) : bytes);
-  if (operand == Operand::double_ints) {
-    update_items<Located<double>>(packed, located);
-  } else if (operand == Operand::short_ints) {
-    update_items<Located<short>>(packed, located);
-  } else if (operand == Operand::reals) {
-    update_items<double>(
-        packed, [&](double /*unset*/, std::size_t at) { return 1 / (1 + static_cast<double>(word(at) % 1000)); });
-  } else {
-    update_items<Word>(packed, [&](Word /*unset*/, std::size_t at) { return word(at); });
-  }
+  // Bytes are filled a word at a time.
+  Packed packed(bytes + sizeof(Word));
+  arithmetic_of(operand).fill(packed, (static_cast<Word>(rank + 1) << 48U) + (static_cast<Word>(part) << 32U));
   packed.resize(bytes);
   return packed;
 }
 
 Packed reduced(Operand operand, int elements, int ranks, int part) {
   Packed result = operands_of(operand, elements, ranks - 1, part);
-  for (int rank = ranks - 2; rank >= 0; --rank) combine(operand, operands_of(operand, elements, rank, part), result);
+  for (int rank = ranks - 2; rank >= 0; --rank)
+    arithmetic_of(operand).combine(operands_of(operand, elements, rank, part), result);
   return result;
-}
-
-ReductionHandle::ReductionHandle(Operand operand)
-    : is_own_(operand == Operand::own_sum || operand == Operand::own_composition) {
-  if (operand == Operand::bytes) op_ = MPI_BXOR;
-  if (operand == Operand::double_ints) op_ = MPI_MAXLOC;
-  if (operand == Operand::short_ints) op_ = MPI_MINLOC;
-  if (operand == Operand::own_sum) detail::check_mpi(MPI_Op_create(own_operation<Operand::own_sum>, 1, &op_));
-  if (operand == Operand::own_composition)
-    detail::check_mpi(MPI_Op_create(own_operation<Operand::own_composition>, 0, &op_));
-}
-
-ReductionHandle::~ReductionHandle() {
-  if (is_own_) MPI_Op_free(&op_);
 }
 
 }  // namespace teamtune

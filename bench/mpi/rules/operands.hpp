@@ -24,6 +24,7 @@ enum class Operand : std::uint8_t {
 };
 
 MPI_Datatype element_of(Operand operand);
+MPI_Op operation_of(Operand operand);
 /// Without padding.
 int packed_bytes(Operand operand);
 
@@ -31,19 +32,5 @@ int packed_bytes(Operand operand);
 Packed operands_of(Operand operand, int elements, int rank, int part);
 /// That part, reduced over the ranks in their order.
 Packed reduced(Operand operand, int elements, int ranks, int part);
-
-class ReductionHandle {
- public:
-  explicit ReductionHandle(Operand operand);
-  ReductionHandle(const ReductionHandle&) = delete;
-  ReductionHandle& operator=(const ReductionHandle&) = delete;
-  ~ReductionHandle();
-
-  MPI_Op get() const { return op_; }
-
- private:
-  MPI_Op op_ = MPI_SUM;
-  bool is_own_;
-};
 
 }  // namespace teamtune

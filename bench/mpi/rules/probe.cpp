@@ -7,55 +7,46 @@
 #include <sstream>
 
 #include "mpi/placement.hpp"
+#include "mpi/rules/format.hpp"
 #include "mpi/rules/forms.hpp"
 #include "mpi/rules/paired_test.hpp"
 #include "mpi/world.hpp"
 #include "platform/host.hpp"
 #include "platform/process/supervisor.hpp"
+#include "runtime/measure/request_json.hpp"
 #include "support/files.hpp"
 #include "support/json.hpp"
 
 namespace teamtune {
+
+TEAMTUNE_JSON_FIELDS(MpiRule, collective, ranks, nodes, from, to, algorithm, gain)
+TEAMTUNE_JSON_FIELDS(Probe, kind, rule, rival, form, values, fault)
+
 namespace {
 
 // The first line of the answers describes the world, and each later one answers a probe.
 std::filesystem::path probes_file(const std::filesystem::path& folder) { return folder / "probes"; }
 std::filesystem::path answers_file(const std::filesystem::path& folder) { return folder / "answers"; }
 
-Json encode_probe(const Probe& probe) {
-  return Json::array({probe.kind, probe.collective, probe.bytes, encode(probe.algorithm), probe.upper_bytes,
-                      encode(probe.upper_algorithm), probe.form});
-}
-
-Probe decode_probe(const Json& json) {
-  return {.kind = json.at(0),
-          .collective = json.at(1),
-          .bytes = json.at(2),
-          .algorithm = decode_settings(json.at(3)),
-          .upper_bytes = json.at(4),
-          .upper_algorithm = decode_settings(json.at(5)),
-          .form = json.at(6)};
-}
-
 void restart_alarm() {
   constexpr unsigned hung_after_seconds = 120;
   ::alarm(hung_after_seconds);
 }
 
-ProbeAnswer answer_to(const Probe& probe) {
+void answer(Probe& probe) {
+  const MpiRule& rule = probe.rule;
   if (probe.kind == Probe::Kind::check) {
-    const CallForm form = forms_of(probe.collective).at(probe.form);
-    const bool is_right = is_right_in(form, probe.collective, probe.bytes, probe.upper_bytes, restart_alarm);
-    return {.fault = is_right ? "" : "a rank got wrong data"};
+    if (!is_right_in(forms_of(rule.collective).at(probe.form), rule.collective, rule.from, rule.to, restart_alarm))
+      probe.fault = "a rank got wrong data";
+  } else if (probe.kind == Probe::Kind::crossover) {
+    const auto [below, above] = bisect(rule.from, rule.to, element_bytes(rule.collective), [&](std::int64_t bytes) {
+      return wins(rule.collective, bytes, probe.rival, rule.algorithm);
+    });
+    probe.values = {static_cast<double>(below), static_cast<double>(above)};
+  } else {
+    const auto [seconds, ratios] = time_against(rule.collective, rule.from, rule.algorithm);
+    probe.values = {seconds[0], seconds[1], ratios[0], ratios[1]};
   }
-  if (probe.kind == Probe::Kind::crossover) {
-    const auto [below, above] = bisect(
-        probe.bytes, probe.upper_bytes, element_bytes(probe.collective),
-        [&](std::int64_t bytes) { return wins(probe.collective, bytes, probe.upper_algorithm, probe.algorithm); });
-    return {.values = {static_cast<double>(below), static_cast<double>(above)}};
-  }
-  const auto [seconds, ratios] = time_against(probe.collective, probe.bytes, probe.algorithm);
-  return {.values = {seconds[0], seconds[1], ratios[0], ratios[1]}};
 }
 
 }  // namespace
@@ -65,29 +56,32 @@ Prober::Prober(std::vector<std::string> launcher, int ranks, std::filesystem::pa
   command_.insert(command_.end(), {own_executable(), probe_flag, folder_});
 }
 
-std::vector<ProbeAnswer> Prober::ask(const std::vector<Probe>& probes, const Variables& variables) {
-  std::vector<ProbeAnswer> answers = launch(probes, variables, true);
+std::vector<Probe> Prober::ask(const std::vector<Probe>& probes, const Variables& variables) {
+  std::vector<Probe> answers = launch(probes, variables, true);
   answers.resize(probes.size());
   return answers;
 }
 
-std::vector<ProbeAnswer> Prober::ask_until_fault(std::span<const Probe> probes, const Variables& variables) {
+std::vector<Probe> Prober::ask_until_fault(const std::vector<Probe>& probes, const Variables& variables) {
   return launch(probes, variables, false);
 }
 
+Variables Prober::load(const std::vector<MpiRule>& rules) const {
+  rule_format().write(joined(rules), folder_ / "rules");
+  return rule_format().variables(folder_ / "rules");
+}
+
 // What is in flight is the first probe without an answer.
-std::vector<ProbeAnswer> Prober::launch(std::span<const Probe> probes, const Variables& variables,
-                                        bool goes_past_faults) {
-  std::vector<ProbeAnswer> answers;
+std::vector<Probe> Prober::launch(const std::vector<Probe>& probes, const Variables& variables, bool goes_past_faults) {
+  std::vector<Probe> answers;
   const auto start = [&] {
-    Json open = Json::array();
-    for (const Probe& probe : probes.subspan(answers.size())) open.push_back(encode_probe(probe));
+    const Json open = std::vector(probes.begin() + std::ssize(answers), probes.end());
     replace_file(probes_file(folder_), [&](std::ostream& out) { out << dump(open); });
     replace_file(answers_file(folder_), [](std::ostream& /*empty*/) {});
     return run_process(command_, usable_cpus(), {.quiet = true, .leaves_launch = true, .variables = variables});
   };
   const auto diagnose = [&](Ending& ending) {
-    const std::vector<ProbeAnswer> given = read_answers(ending.exit);
+    const std::vector<Probe> given = read_answers(ending.exit);
     answers.insert(answers.end(), given.begin(), given.end());
     if (!given.empty() && !given.back().fault.empty()) {
       ending.fault = Fault{.status = Status::wrong, .cause = given.back().fault};
@@ -96,14 +90,15 @@ std::vector<ProbeAnswer> Prober::launch(std::span<const Probe> probes, const Var
     }
   };
   const auto blame = [&](const Fault& fault) {
-    if (fault.status == Status::crashed) answers.push_back({.fault = fault.cause});
+    if (fault.status == Status::crashed)
+      answers.emplace_back(answers.size() < probes.size() ? probes[answers.size()] : Probe()).fault = fault.cause;
     return goes_past_faults && answers.size() < probes.size();
   };
   supervise({.start = start, .diagnose = diagnose, .blame = blame});
   return answers;
 }
 
-std::vector<ProbeAnswer> Prober::read_answers(const Exit& exit) {
+std::vector<Probe> Prober::read_answers(const Exit& exit) {
   std::istringstream lines(read_file(answers_file(folder_)));
   std::string line;
   if (!std::getline(lines, line))
@@ -118,11 +113,8 @@ std::vector<ProbeAnswer> Prober::read_answers(const Exit& exit) {
   if (started.at("oversubscribed"))
     throw RunError(fmt::format("{} ranks are more than there are CPUs, so no rule could be timed", ranks_));
   nodes_ = started.at("nodes");
-  std::vector<ProbeAnswer> answers;
-  while (std::getline(lines, line) && Json::accept(line)) {
-    const Json answer = parse_json(line);
-    answers.push_back({.values = answer.at(0), .fault = answer.at(1)});
-  }
+  std::vector<Probe> answers;
+  while (std::getline(lines, line) && Json::accept(line)) answers.push_back(parse_json(line));
   return answers;
 }
 
@@ -141,11 +133,11 @@ void answer_probes(const std::filesystem::path& folder) {
   ranks.broadcast(probes);
   say({{"ranks", ranks.size()}, {"nodes", placement.nodes}, {"oversubscribed", placement.oversubscribed}});
   if (placement.oversubscribed) return;
-  for (const Json& probe : parse_json(probes)) {
+  for (Probe probe : parse_json(probes)) {
     restart_alarm();
-    const ProbeAnswer answer = answer_to(decode_probe(probe));
-    say(Json::array({answer.values, answer.fault}));
-    if (!answer.fault.empty()) return;
+    answer(probe);
+    say(probe);
+    if (!probe.fault.empty()) return;
   }
 }
 

@@ -1,10 +1,8 @@
 #include "mpi/rules/proof.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <map>
-#include <optional>
+#include <utility>
 
 #include "measure/speedup.hpp"
 #include "mpi/rules/faults.hpp"
@@ -18,7 +16,8 @@ constexpr int later_pairs = 2;
 constexpr Significance rule_gain{.risk = 0.05, .margin = 0.02};
 
 using Point = std::pair<std::string, std::int64_t>;
-using Answers = std::map<Point, ProbeAnswer>;
+// The times at each point, in a launch without the file and in one with it.
+using LaunchPair = std::array<std::map<Point, std::vector<double>>, 2>;
 
 Estimate mean_gain(const std::vector<Gains>& pairs) {
   std::vector<double> means(pairs.size());
@@ -33,12 +32,12 @@ double median_of(const std::vector<Gains>& pairs, const Reading& reading) {
   return median(values);
 }
 
-Gains gains_of(const MpiRule& rule, const Answers& plain, const Answers& loaded) {
+Gains gains_of(const MpiRule& rule, const LaunchPair& pair) {
   Gains gains{};
   std::array<double, 4> direct{};
   for (std::size_t i = 0; i < direct.size(); ++i) {
     const Point point{rule.collective, i < 2 ? rule.from : rule.to};
-    const auto ratio = [&](std::size_t k) { return plain.at(point).values.at(k) / loaded.at(point).values.at(k); };
+    const auto ratio = [&](std::size_t k) { return pair[0].at(point).at(k) / pair[1].at(point).at(k); };
     direct.at(i) = ratio(i % 2);
     gains.paired.at(i) = ratio(2 + (i % 2));
   }
@@ -46,103 +45,37 @@ Gains gains_of(const MpiRule& rule, const Answers& plain, const Answers& loaded)
   return gains;
 }
 
-// Both ends of every rule.
-Answers time_at_ends(const std::vector<MpiRule>& rules, Prober& prober, const Variables& variables) {
-  std::map<Point, Settings> algorithms;
+// Times both ends of every rule. Returns nothing when it has had to strike out a faulty one.
+std::vector<LaunchPair> time_pairs(std::vector<MpiRule>& rules, int count, Prober& prober, RuleNotes& notes) {
+  std::map<Point, MpiRule> ends;
   for (const MpiRule& rule : rules) {
-    for (const std::int64_t bytes : {rule.from, rule.to}) algorithms[{rule.collective, bytes}] = rule.algorithm;
+    for (const std::int64_t bytes : {rule.from, rule.to}) ends[{rule.collective, bytes}] = rule.over(bytes, bytes);
   }
-  Answers answers;
   std::vector<Probe> probes;
-  for (const auto& [point, algorithm] : algorithms) {
-    answers.try_emplace(point);
-    probes.push_back(
-        {.kind = Probe::Kind::time, .collective = point.first, .bytes = point.second, .algorithm = algorithm});
+  for (const auto& [point, end] : ends) probes.push_back({.kind = Probe::Kind::time, .rule = end});
+  const std::array variables{Variables(), prober.load(rules)};
+  std::vector<LaunchPair> pairs(count);
+  for (int pair = 0; pair < count; ++pair) {
+    // Each side is first in turn.
+    for (const int side : {pair % 2, 1 - (pair % 2)}) {
+      const std::vector<Probe> answers = prober.ask(probes, variables.at(side));
+      if (strike_out(rules, answers, notes)) return {};
+      for (const Probe& answer : answers)
+        pairs[pair].at(side)[{answer.rule.collective, answer.rule.from}] = answer.values;
+    }
   }
-  const auto given = prober.ask(probes, variables);
-  for (auto next = given.begin(); auto& [point, answer] : answers) answer = *next++;
-  return answers;
+  return pairs;
 }
 
-class Proof {
- public:
-  Proof(std::vector<MpiRule> rules, const RuleFormat& format, Prober& prober, std::set<std::string>& notes)
-      : rules_(std::move(rules)), format_(format), prober_(prober), notes_(notes), checked_pieces_(rules_.size()) {}
-
-  // One collective may be made of others, so after any rule has gone the rest are loaded again without it.
-  std::vector<MpiRule> run() {
-    for (bool is_first = true; !rules_.empty();) {
-      const auto file = prober_.folder() / "rules";
-      format_.write(joined(rules_), file);
-      const Variables loaded = format_.variables(file);
-      const auto gains = time_pairs(is_first ? first_pairs : later_pairs, loaded);
-      if (!gains) continue;
-      if (!drop_losers(*gains, std::exchange(is_first, false)) && !drop_faulty_algorithms()) break;
-    }
-    return rules_;
-  }
-
- private:
-  // Those that are left have other ends, and meet other algorithms within them, than when they were checked.
-  bool drop_faulty_algorithms() {
-    if (std::exchange(checked_pieces_, rules_.size()) == rules_.size()) return false;
-    return drop(faulty_rules(rules_, format_, prober_, notes_));
-  }
-
-  bool drop(const std::vector<MpiRule>& faulty) {
-    for (const MpiRule& one : faulty)
-      std::erase_if(rules_, [&](const MpiRule& rule) { return share_algorithm(rule, one); });
-    return !faulty.empty();
-  }
-
-  bool drop_faulty(const Answers& answers) {
-    std::vector<MpiRule> faulty;
-    const auto is_faulty = [&](const MpiRule& rule) {
-      const std::string& fault =
-          std::max(answers.at({rule.collective, rule.from}).fault, answers.at({rule.collective, rule.to}).fault);
-      if (!fault.empty()) notes_.insert(fmt::format("left out {}, since {}", to_text(rule), fault));
-      return !fault.empty();
-    };
-    std::ranges::copy_if(rules_, std::back_inserter(faulty), is_faulty);
-    return drop(faulty);
-  }
-
-  // For each rule. None when a rule has turned out to be faulty.
-  std::optional<std::vector<std::vector<Gains>>> time_pairs(int pairs, const Variables& loaded) {
-    std::vector<std::vector<Gains>> gains(rules_.size());
-    for (int pair = 0; pair < pairs; ++pair) {
-      // Without the file and with it, each first in turn.
-      std::array<Answers, 2> sides;
-      for (const int side : {pair % 2, 1 - (pair % 2)}) {
-        sides.at(side) = time_at_ends(rules_, prober_, side == 0 ? Variables() : loaded);
-        if (drop_faulty(sides.at(side))) return std::nullopt;
-      }
-      for (std::size_t i = 0; i < rules_.size(); ++i) gains[i].push_back(gains_of(rules_[i], sides[0], sides[1]));
-    }
-    return gains;
-  }
-
-  bool drop_losers(const std::vector<std::vector<Gains>>& gains, bool is_first) {
-    std::vector<MpiRule> kept;
-    for (std::size_t i = 0; i < rules_.size(); ++i) {
-      // One slow launch is no reason to drop a rule that has won the first round.
-      const bool still_gains =
-          std::ranges::any_of(gains[i], [](const Gains& pair) { return geometric_mean(pair.paired) > 1; });
-      if (!(is_first ? shows_gain(gains[i]) : still_gains)) continue;
-      kept.push_back(rules_[i]);
-      if (is_first) kept.back().gain = mean_gain(gains[i]).interval().value;
-    }
-    rules_.swap(kept);
-    return rules_.size() < kept.size();
-  }
-
-  std::vector<MpiRule> rules_;
-  const RuleFormat& format_;
-  Prober& prober_;
-  std::set<std::string>& notes_;
-  /// How many rules there were at the latest check. They only ever get fewer.
-  std::size_t checked_pieces_;
-};
+// The first round also gives a winner its gain.
+bool wins_round(MpiRule& rule, const std::vector<LaunchPair>& pairs, bool is_first) {
+  std::vector<Gains> gains(pairs.size());
+  std::ranges::transform(pairs, gains.begin(), [&](const LaunchPair& pair) { return gains_of(rule, pair); });
+  // One slow launch is no reason to drop a rule that has won the first round.
+  if (!is_first) return std::ranges::any_of(gains, [](const Gains& pair) { return geometric_mean(pair.paired) > 1; });
+  rule.gain = mean_gain(gains).interval().value;
+  return shows_gain(gains);
+}
 
 }  // namespace
 
@@ -153,9 +86,24 @@ bool shows_gain(const std::vector<Gains>& pairs) {
   return is_faster(mean_gain(pairs), rule_gain) && median_of(pairs, &Gains::direct) > 1;
 }
 
-std::vector<MpiRule> proven(std::vector<MpiRule> rules, const RuleFormat& format, Prober& prober,
-                            std::set<std::string>& notes) {
-  return Proof(std::move(rules), format, prober, notes).run();
+// One collective may be made of others, so after any rule has gone the rest are loaded again without it.
+std::vector<MpiRule> proven(std::vector<MpiRule> rules, Prober& prober, RuleNotes& notes) {
+  // They only ever get fewer, so their number tells whether any has gone since the latest check.
+  std::size_t checked = rules.size();
+  for (bool is_first = true; !rules.empty();) {
+    const std::vector<LaunchPair> pairs = time_pairs(rules, is_first ? first_pairs : later_pairs, prober, notes);
+    if (pairs.empty()) continue;
+    std::vector<MpiRule> timed = std::exchange(rules, {});
+    for (MpiRule& rule : timed) {
+      if (wins_round(rule, pairs, is_first)) rules.push_back(rule);
+    }
+    is_first = false;
+    if (rules.size() < timed.size()) continue;
+    // Those that are left have other ends, and meet other algorithms within them, than when they were checked.
+    if (std::exchange(checked, rules.size()) == rules.size() || !strike_out(rules, faults_in(rules, prober), notes))
+      break;
+  }
+  return rules;
 }
 
 }  // namespace teamtune

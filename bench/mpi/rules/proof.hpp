@@ -3,9 +3,7 @@
 // Loading rules in fresh launches, to see which still win.
 
 #include <array>
-#include <set>
 
-#include "mpi/rules/format.hpp"
 #include "mpi/rules/probe.hpp"
 
 namespace teamtune {
@@ -22,9 +20,8 @@ struct Gains {
 /// Whether these pairs of launches show a gain in the mean, both ways, and no loss at either end or pace.
 bool shows_gain(const std::vector<Gains>& pairs);
 
-/// Those of the rules, all for the prober's ranks, that win, with their gains. `faulty_rules` must have passed them,
+/// Those of the rules, all for the prober's ranks, that win, with their gains. `faults_in` must have passed them,
 /// and is asked again if some are dropped. `notes` gets what was wrong with any.
-std::vector<MpiRule> proven(std::vector<MpiRule> rules, const RuleFormat& format, Prober& prober,
-                            std::set<std::string>& notes);
+std::vector<MpiRule> proven(std::vector<MpiRule> rules, Prober& prober, RuleNotes& notes);
 
 }  // namespace teamtune

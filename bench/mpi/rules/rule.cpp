@@ -9,11 +9,6 @@
 
 namespace teamtune {
 
-bool share_algorithm(const MpiRule& one, const MpiRule& other) {
-  return one.collective == other.collective &&
-         one.algorithm.text_or("algorithm", "") == other.algorithm.text_or("algorithm", "");
-}
-
 std::vector<MpiRule> joined(std::vector<MpiRule> rules) {
   std::ranges::sort(rules, {},
                     [](const MpiRule& rule) { return std::tie(rule.collective, rule.ranks, rule.from, rule.to); });

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <set>
 #include <string>
 #include <teamtune/settings.hpp>
 #include <vector>
@@ -20,15 +21,20 @@ struct MpiRule {
   Settings algorithm;
   /// The time of the library's own choice over its time.
   double gain = 1;
-  /// Those that also beat the library's own choice in the table, the fastest first.
-  std::vector<Settings> runners_up{};
+
+  std::string algorithm_name() const { return algorithm.text_or("algorithm", ""); }
+  /// The same for other sizes.
+  MpiRule over(std::int64_t first, std::int64_t last) const {
+    return {
+        .collective = collective, .ranks = ranks, .nodes = nodes, .from = first, .to = last, .algorithm = algorithm};
+  }
 };
+
+/// Why entries or rules were left out.
+using RuleNotes = std::set<std::string>;
 
 /// A rule may be this fast, at one size and pace, and still count as no slower than the library's own choice.
 inline constexpr double least_single_gain = 0.97;
-
-/// Whether they have the same algorithm for the same collective, with any parameters.
-bool share_algorithm(const MpiRule& one, const MpiRule& other);
 
 /// Sorted, and with those joined that overlap or touch and have one algorithm.
 std::vector<MpiRule> joined(std::vector<MpiRule> rules);

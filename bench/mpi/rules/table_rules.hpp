@@ -2,7 +2,6 @@
 
 #include <filesystem>
 #include <optional>
-#include <set>
 #include <teamtune/lookup.hpp>
 
 #include "mpi/rules/format.hpp"
@@ -16,16 +15,12 @@ class TableRules {
   TableRules(const std::filesystem::path& table_path, const std::vector<TableRow>& table);
 
   /// Whether the table has a collective on this library at all, and whether any has a winner to make a rule of.
-  bool has_entries() const { return !winners_.empty(); }
-  bool has_candidates() const;
-  /// Why entries or rules were left out.
-  const std::set<std::string>& notes() const { return notes_; }
+  bool has_entries() const { return !candidates_.empty(); }
+  bool has_candidates() const { return !ranks_with_winners().empty(); }
+  const RuleNotes& notes() const { return notes_; }
 
   /// Launches ranks, which must see `scratch_parent`. Returns the rules that are right and win, joined.
   std::vector<MpiRule> prove(const std::vector<std::string>& launcher, const std::filesystem::path& scratch_parent);
-
-  /// Writes them, and returns the environment that loads them, in teamtune's own `mpi_variant` too.
-  Variables write(const std::vector<MpiRule>& rules, const std::filesystem::path& file) const;
 
   const std::filesystem::path& folder() const { return folder_; }
   void keep(const std::vector<MpiRule>& rules) const;
@@ -33,13 +28,15 @@ class TableRules {
   std::optional<Variables> kept() const;
 
  private:
-  Variables variables(const std::filesystem::path& file) const;
+  std::set<int> ranks_with_winners() const;
 
-  const RuleFormat& format_;
-  std::set<std::string> notes_;
-  std::vector<MpiRule> winners_;
+  RuleNotes notes_;
+  std::vector<MpiRule> candidates_;
   std::filesystem::path folder_;
 };
+
+/// The environment that loads a file of rules, in teamtune's own `mpi_variant` too.
+Variables variables_that_load(const std::filesystem::path& file);
 
 /// A line for each rule, with its gain.
 std::string describe_rules(const std::vector<MpiRule>& rules);
