@@ -43,82 +43,87 @@ VariableInfo info_of(int index) {
   return info;
 }
 
-}  // namespace
-
-bool has_control_variable(const std::string& name) {
+std::optional<int> find_variable(const std::string& name) {
   start_tool_interface();
   int index = 0;
-  return MPI_T_cvar_get_index(name.c_str(), &index) == MPI_SUCCESS;
+  return MPI_T_cvar_get_index(name.c_str(), &index) == MPI_SUCCESS ? std::optional(index) : std::nullopt;
 }
+
+struct OpenVariable {
+  explicit OpenVariable(const std::string& name) : index(find_variable(name).value_or(-1)) {
+    if (index < 0 || MPI_T_cvar_handle_alloc(index, nullptr, &handle, &count) != MPI_SUCCESS)
+      throw InputError(fmt::format("{} has no control variable {}", mpi_library(), name));
+  }
+  OpenVariable(const OpenVariable&) = delete;
+  OpenVariable& operator=(const OpenVariable&) = delete;
+  ~OpenVariable() { MPI_T_cvar_handle_free(&handle); }
+
+  int index;
+  int count = 0;
+  MPI_T_cvar_handle handle = MPI_T_CVAR_HANDLE_NULL;
+};
+
+void write_variable(const std::string& name, int value) {
+  check_mpi(MPI_T_cvar_write(OpenVariable(name).handle, &value));
+}
+
+}  // namespace
+
+bool has_control_variable(const std::string& name) { return find_variable(name).has_value(); }
 
 std::vector<std::string> control_variable_names() {
   start_tool_interface();
-  const int count = from_mpi<int>(MPI_T_cvar_get_num);
-  std::vector<std::string> names(count);
-  for (int index = 0; index < count; ++index) names[index] = info_of(index).name.data();
+  std::vector<std::string> names(from_mpi<int>(MPI_T_cvar_get_num));
+  for (int index = 0; std::string& name : names) name = info_of(index++).name.data();
   return names;
 }
 
-ControlVariable::ControlVariable(const std::string& name) : name_(name) {
-  start_tool_interface();
-  if (MPI_T_cvar_get_index(name.c_str(), &index_) != MPI_SUCCESS ||
-      MPI_T_cvar_handle_alloc(index_, nullptr, &handle_, &count_) != MPI_SUCCESS) {
-    throw InputError(fmt::format("{} has no control variable {}", mpi_library(), name));
-  }
-}
-
-ControlVariable::~ControlVariable() { MPI_T_cvar_handle_free(&handle_); }
-
 // Open MPI writes one byte for a truth value, and the others stay zero.
-int ControlVariable::read() const { return from_mpi<int>(MPI_T_cvar_read, handle_); }
+int control_number(const std::string& name) { return from_mpi<int>(MPI_T_cvar_read, OpenVariable(name).handle); }
 
-void ControlVariable::write(int value) const { check_mpi(MPI_T_cvar_write(handle_, &value)); }
-
-std::string ControlVariable::text() const {
+std::string control_text(const std::string& name) {
+  const OpenVariable variable(name);
   // MPICH reports a text's default, even when the environment has given it another under one of these prefixes.
-  if (constexpr std::string_view ours = "MPIR_CVAR_"; name_.starts_with(ours)) {
+  if (constexpr std::string_view ours = "MPIR_CVAR_"; name.starts_with(ours)) {
     for (const char* prefix : {"MPIR_CVAR_", "MPIR_PARAM_", "MPICH_"}) {
-      if (const char* given = std::getenv((prefix + name_.substr(ours.size())).c_str())) return given;
+      if (const char* given = std::getenv((prefix + name.substr(ours.size())).c_str())) return given;
     }
   }
   // Open MPI copies a whole path, whatever length it has reported.
-  std::vector<char> value(count_ + PATH_MAX);
-  check_mpi(MPI_T_cvar_read(handle_, value.data()));
+  std::vector<char> value(variable.count + PATH_MAX);
+  check_mpi(MPI_T_cvar_read(variable.handle, value.data()));
   return value.data();
 }
 
-std::string ControlVariable::description() const { return info_of(index_).description.data(); }
+std::string control_description(const std::string& name) {
+  return info_of(OpenVariable(name).index).description.data();
+}
 
-std::vector<std::pair<std::string, int>> ControlVariable::choices() const {
-  MPI_T_enum all = info_of(index_).choices;
+std::vector<std::pair<std::string, int>> control_choices(const std::string& name) {
+  MPI_T_enum all = info_of(OpenVariable(name).index).choices;
   int count = 0;
   int no_name = 0;
   if (all != MPI_T_ENUM_NULL) check_mpi(MPI_T_enum_get_info(all, &count, nullptr, &no_name));
   std::vector<std::pair<std::string, int>> items(count);
-  for (int i = 0; auto& [name, value] : items) {
+  for (int i = 0; auto& [choice, value] : items) {
     std::array<char, 256> text{};
     int length = text.size();
     check_mpi(MPI_T_enum_get_item(all, i++, &value, text.data(), &length));
-    name = text.data();
+    choice = text.data();
   }
   return items;
 }
 
-void Overrides::add(const std::string& name, int value) {
-  if (!has_control_variable(name)) return;
-  variables_.emplace_back(name);
-  values_.push_back(value);
-}
-
-Overrides::Scope::Scope(const Overrides& overrides) : overrides_(overrides) {
-  for (const ControlVariable& variable : overrides.variables_) {
-    earlier_.push_back(variable.read());
-    variable.write(overrides.values_[earlier_.size() - 1]);
+Overriding::Overriding(const Overrides& overrides) {
+  for (const auto& [name, value] : overrides) {
+    if (!has_control_variable(name)) continue;
+    earlier_[name] = control_number(name);
+    write_variable(name, value);
   }
 }
 
-Overrides::Scope::~Scope() {
-  for (std::size_t i = 0; i < earlier_.size(); ++i) overrides_.variables_[i].write(earlier_[i]);
+Overriding::~Overriding() {
+  for (const auto& [name, value] : earlier_) write_variable(name, value);
 }
 
 AlgorithmsAllowed::AlgorithmsAllowed() {

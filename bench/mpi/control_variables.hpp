@@ -2,9 +2,7 @@
 
 // The MPI library's settings, through its tool interface. MPI itself need not be initialised.
 
-#include <mpi.h>
-
-#include <deque>
+#include <map>
 #include <optional>
 #include <string>
 #include <utility>
@@ -15,52 +13,28 @@ namespace teamtune {
 bool has_control_variable(const std::string& name);
 std::vector<std::string> control_variable_names();
 
-class ControlVariable {
+// These four throw InputError when the library has no such variable.
+
+/// Of a number or a truth value.
+int control_number(const std::string& name);
+std::string control_text(const std::string& name);
+std::string control_description(const std::string& name);
+/// Its named values. MPICH names them only in the description.
+std::vector<std::pair<std::string, int>> control_choices(const std::string& name);
+
+/// Values for some variables.
+using Overrides = std::map<std::string, int>;
+
+/// Makes them hold while it lives. It passes over a variable that the library lacks.
+class Overriding {
  public:
-  /// Throws InputError when the library has no such variable.
-  explicit ControlVariable(const std::string& name);
-  ControlVariable(const ControlVariable&) = delete;
-  ControlVariable& operator=(const ControlVariable&) = delete;
-  ~ControlVariable();
-
-  /// For a number or a truth value.
-  int read() const;
-  void write(int value) const;
-  /// For a string.
-  std::string text() const;
-
-  std::string description() const;
-  /// Its named values. MPICH names them only in the description.
-  std::vector<std::pair<std::string, int>> choices() const;
+  explicit Overriding(const Overrides& overrides);
+  Overriding(const Overriding&) = delete;
+  Overriding& operator=(const Overriding&) = delete;
+  ~Overriding();
 
  private:
-  std::string name_;
-  int index_ = 0;
-  int count_ = 0;
-  MPI_T_cvar_handle handle_ = MPI_T_CVAR_HANDLE_NULL;
-};
-
-/// Values for some variables, which hold while a `Scope` lives.
-class Overrides {
- public:
-  /// Does nothing if the library lacks the variable.
-  void add(const std::string& name, int value);
-
-  class Scope {
-   public:
-    explicit Scope(const Overrides& overrides);
-    Scope(const Scope&) = delete;
-    Scope& operator=(const Scope&) = delete;
-    ~Scope();
-
-   private:
-    const Overrides& overrides_;
-    std::vector<int> earlier_;
-  };
-
- private:
-  std::deque<ControlVariable> variables_;
-  std::vector<int> values_;
+  Overrides earlier_;
 };
 
 inline constexpr const char* open_mpi_rules_switch = "OMPI_MCA_coll_tuned_use_dynamic_rules";

@@ -27,7 +27,7 @@ class Exchange {
  public:
   /// A rank that takes no part.
   Exchange() = default;
-  Exchange(Operation operation) { step({std::move(operation)}); }
+  Exchange(Operation operation) { parts_.steps.emplace_back().push_back(std::move(operation)); }
 
   /// Operations that start together and complete together. The blocking variant runs them in this order.
   Exchange& step(std::vector<Operation> operations) {

@@ -59,7 +59,7 @@ void require_algorithm(const std::string& collective, const std::string& name) {
 int parameter_value(const Settings& config, const char* axis, const std::string& variable) {
   if (variable.empty()) return 0;
   const Value* given = config.find(axis);
-  if (given == nullptr || !given->is_number()) return ControlVariable(variable).read();
+  if (given == nullptr || !given->is_number()) return control_number(variable);
   return static_cast<int>(std::clamp<double>(given->number(), 1, INT_MAX));
 }
 
@@ -76,26 +76,27 @@ void require_fit(const CollectiveName& collective, const Settings& config, const
   if (!lack.empty()) throw Skip(fmt::format("{} needs {}", algorithm->name, lack));
 }
 
-AlgorithmChoice::AlgorithmChoice(const CollectiveName& collective, const Settings& config) {
+Overrides overrides_for(const CollectiveName& collective, const Settings& config) {
   const Algorithm* algorithm = algorithm_in(collective, config);
-  if (algorithm == nullptr) return;
-  name_ = algorithm->name;
-  world().together([&] { family().clear_the_way(collective, overrides_); });
-  overrides_.add(family().variable(collective), algorithm->number);
-  overrides_.add(algorithm->radix_variable, parameter_value(config, "radix", algorithm->radix_variable));
-  overrides_.add(algorithm->segment_variable, parameter_value(config, "segment_bytes", algorithm->segment_variable));
+  Overrides overrides;
+  if (algorithm == nullptr) return overrides;
+  world().together([&] { overrides = family().clear_the_way(collective); });
+  overrides[family().variable(collective)] = algorithm->number;
+  overrides[algorithm->radix_variable] = parameter_value(config, "radix", algorithm->radix_variable);
+  overrides[algorithm->segment_variable] = parameter_value(config, "segment_bytes", algorithm->segment_variable);
+  return overrides;
 }
 
-void AlgorithmChoice::require_heeded(const std::function<int()>& call) const {
-  Overrides strict;
-  if (name_.empty() || !family().forbid_fallback(strict)) return;
+void require_heeded(const Settings& config, const std::function<int()>& call) {
+  const std::string name = config.text_or("algorithm", "auto");
+  const Overrides strict = name == "auto" ? Overrides() : family().forbid_fallback();
+  if (strict.empty()) return;
   const int code = [&] {
-    const Overrides::Scope chosen(overrides_);
-    const Overrides::Scope no_fallback(strict);
+    const Overriding no_fallback(strict);
     return call();
   }();
   if (world().any(code != MPI_SUCCESS))
-    throw Skip(fmt::format("{} says that {} does not suit this call, and would use another", mpi_library(), name_));
+    throw Skip(fmt::format("{} says that {} does not suit this call, and would use another", mpi_library(), name));
 }
 
 }  // namespace teamtune

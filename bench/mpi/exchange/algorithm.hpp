@@ -55,21 +55,12 @@ int parameter_value(const Settings& config, const char* axis, const std::string&
 /// Throws Skip where the library is known to run something else without a word, or to crash.
 void require_fit(const CollectiveName& collective, const Settings& config, const CallShape& shape);
 
-/// Makes the library run the config's algorithm. For `auto` it changes nothing.
-class AlgorithmChoice {
- public:
-  /// Collective. Throws Skip, on every rank, where the library would not heed the choice.
-  AlgorithmChoice(const CollectiveName& collective, const Settings& config);
+/// Collective. What makes the library run the config's algorithm; nothing for `auto`. It must hold while a communicator
+/// is made, and during each call on it. Throws Skip, on every rank, where the library would not heed it.
+Overrides overrides_for(const CollectiveName& collective, const Settings& config);
 
-  /// Must be in force while the communicator is made, and during each call on it.
-  const Overrides& overrides() const { return overrides_; }
-
-  /// Collective. Throws Skip if the library, when told not to fall back, refuses `call`, which returns MPI's code.
-  void require_heeded(const std::function<int()>& call) const;
-
- private:
-  std::string name_;
-  Overrides overrides_;
-};
+/// Collective. Throws Skip if the library, when told not to fall back from the config's algorithm, refuses `call`,
+/// which returns MPI's code.
+void require_heeded(const Settings& config, const std::function<int()>& call);
 
 }  // namespace teamtune

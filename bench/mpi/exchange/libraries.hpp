@@ -19,10 +19,10 @@ class AlgorithmFamily {
   /// What the call lacks for the algorithm to run; empty when it is not known to lack anything.
   virtual std::string lack(const CollectiveName& collective, const std::string& algorithm, const CallShape& shape,
                            std::int64_t segment_bytes) const = 0;
-  /// Collective. Keeps the rest of the library from taking the call, or throws Skip.
-  virtual void clear_the_way(const CollectiveName& collective, Overrides& overrides) const = 0;
-  /// Makes the library return an error where it would fall back. False if it cannot be made to.
-  virtual bool forbid_fallback(Overrides& /*overrides*/) const { return false; }
+  /// Collective. What keeps the rest of the library from taking the call. Throws Skip where nothing would.
+  virtual Overrides clear_the_way(const CollectiveName& collective) const = 0;
+  /// What makes the library return an error where it would fall back; empty if nothing does.
+  virtual Overrides forbid_fallback() const { return {}; }
 };
 
 const AlgorithmFamily& mpich_algorithms();

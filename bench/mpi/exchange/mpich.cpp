@@ -29,8 +29,8 @@ const std::set<std::string>& keys_in_library() {
 }
 
 int number_of(const std::string& variable, const std::string& name) {
-  const auto names = names_in_description(ControlVariable(variable).description(),
-                                          [&](const std::string& end) { return end == name; });
+  const auto names =
+      names_in_description(control_description(variable), [&](const std::string& end) { return end == name; });
   return static_cast<int>(std::ranges::find(names, name) - names.begin());
 }
 
@@ -51,7 +51,7 @@ class Mpich final : public AlgorithmFamily {
   std::vector<Algorithm> list(const CollectiveName& collective) const override {
     const auto is_name = [&](const std::string& end) { return keys_in_library().contains(mpich_key(collective, end)); };
     std::vector<Algorithm> algorithms;
-    const auto names = names_in_description(ControlVariable(variable(collective)).description(), is_name);
+    const auto names = names_in_description(control_description(variable(collective)), is_name);
     // Number 0 is the library's own choice.
     for (std::size_t number = 1; number < names.size(); ++number) {
       if (!names[number].empty()) algorithms.push_back(with_parameters(collective, names[number], number));
@@ -76,18 +76,16 @@ class Mpich final : public AlgorithmFamily {
   }
 
   // The device has collectives of its own, such as those in shared memory, which ignore the algorithm's variable.
-  void clear_the_way(const CollectiveName& collective, Overrides& overrides) const override {
+  Overrides clear_the_way(const CollectiveName& collective) const override {
+    Overrides overrides{{mpich_variable(collective, "DEVICE_COLLECTIVE"), 0}};
     const std::string policy = "MPIR_CVAR_DEVICE_COLLECTIVES";
-    if (has_control_variable(policy) && ControlVariable(policy).read() == 0)
-      overrides.add(policy, number_of(policy, "percoll"));
-    overrides.add(mpich_variable(collective, "DEVICE_COLLECTIVE"), 0);
+    if (has_control_variable(policy) && control_number(policy) == 0) overrides[policy] = number_of(policy, "percoll");
+    return overrides;
   }
 
-  bool forbid_fallback(Overrides& overrides) const override {
+  Overrides forbid_fallback() const override {
     const std::string policy = "MPIR_CVAR_COLLECTIVE_FALLBACK";
-    if (!has_control_variable(policy)) return false;
-    overrides.add(policy, number_of(policy, "error"));
-    return true;
+    return has_control_variable(policy) ? Overrides{{policy, number_of(policy, "error")}} : Overrides();
   }
 
  private:

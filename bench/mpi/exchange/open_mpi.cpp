@@ -23,7 +23,7 @@ bool is_on_one_node() {
 
 // The component that outranks `ours` and does not pass the calls on; empty when there is none.
 std::string rival_of(const std::string& ours) {
-  const int priority = ControlVariable(fmt::format("coll_{}_priority", ours)).read();
+  const int priority = control_number(fmt::format("coll_{}_priority", ours));
   const bool is_local = is_on_one_node();
   for (const std::string& variable : control_variable_names()) {
     const std::string component = variable.substr(0, variable.rfind('_'));
@@ -34,8 +34,8 @@ std::string rival_of(const std::string& ours) {
     // These have no nonblocking collectives.
     if (ours == "libnbc" && is_among(name, {"acoll", "basic", "han", "sm", "tuned", "xhc"})) continue;
     if (name == "han" ? is_local : is_among(name, {"sm", "xhc"}) && !is_local) continue;
-    if (has_control_variable(component + "_enable") && ControlVariable(component + "_enable").read() == 0) continue;
-    if (ControlVariable(variable).read() > priority) return name;
+    if (has_control_variable(component + "_enable") && control_number(component + "_enable") == 0) continue;
+    if (control_number(variable) > priority) return name;
   }
   return {};
 }
@@ -50,7 +50,7 @@ class OpenMpi final : public AlgorithmFamily {
   std::vector<Algorithm> list(const CollectiveName& collective) const override {
     const std::string prefix = variable(collective);
     std::vector<Algorithm> algorithms;
-    for (const auto& [name, number] : ControlVariable(prefix).choices()) {
+    for (const auto& [name, number] : control_choices(prefix)) {
       if (number == 0) continue;
       Algorithm& algorithm = algorithms.emplace_back(Algorithm{.name = name, .number = number});
       if (!collective.is_blocking) continue;
@@ -88,17 +88,18 @@ class OpenMpi final : public AlgorithmFamily {
     return {};
   }
 
-  void clear_the_way(const CollectiveName& collective, Overrides& /*overrides*/) const override {
+  Overrides clear_the_way(const CollectiveName& collective) const override {
     static const std::array<std::string, 2> rivals{rival_of("libnbc"), rival_of("tuned")};
     if (const std::string& rival = rivals.at(collective.is_blocking ? 1 : 0); !rival.empty()) {
       throw Skip(
           fmt::format("Open MPI's {0} component would take the call; OMPI_MCA_coll_{0}_priority=0 stops that", rival));
     }
-    if (!collective.is_blocking) return;
-    if (!ControlVariable("coll_tuned_dynamic_rules_filename").text().empty())
+    if (!collective.is_blocking) return {};
+    if (!control_text("coll_tuned_dynamic_rules_filename").empty())
       throw Skip("a file of rules is loaded, and would overrule the algorithm");
-    if (ControlVariable("coll_tuned_use_dynamic_rules").read() == 0)
+    if (control_number("coll_tuned_use_dynamic_rules") == 0)
       throw Skip("coll_tuned_use_dynamic_rules is held off, so Open MPI would ignore the algorithm");
+    return {};
   }
 };
 

@@ -20,10 +20,10 @@ constexpr int fact_samples = 7;
 
 using Info = detail::Owned<MPI_Info, MPI_Info_free>;
 
-Communicator communicator_for(MPI_Comm original, const Variant& variant, const AlgorithmChoice& algorithm) {
+Communicator communicator_for(MPI_Comm original, const Variant& variant, const Overrides& algorithm) {
   const Info hints(from_mpi<MPI_Info>(MPI_Info_create));
   if (variant.strict) check_mpi(MPI_Info_set(hints.get(), strict_hint, "true"));
-  const Overrides::Scope chosen(algorithm.overrides());
+  const Overriding chosen(algorithm);
   return detail::duplicate(original, hints.get());
 }
 
@@ -82,7 +82,7 @@ class MpiTrial final : public Trial {
       : spec_(spec),
         parts_(std::move(parts)),
         variant_(variant_of(config)),
-        algorithm_({.name = setup.workload->spec().collective, .is_blocking = variant_.is_blocking()}, config),
+        algorithm_(overrides_for({setup.workload->spec().collective, variant_.is_blocking()}, config)),
         comm_(communicator_for(parts_.comm, variant_, algorithm_)),
         steps_(parts_.steps, variant_, comm_.get(), partitions_in(config)),
         overlap_(std::move(overlap)),
@@ -90,14 +90,14 @@ class MpiTrial final : public Trial {
         can_batch_(!flush),
         counts_as_(world().largest(parts_.counts_as)),
         user_repeats_(setup.problem.number_or("repeats", 0)) {
-    algorithm_.require_heeded([this] { return try_collectives(); });
     if (variant_.is_blocking() && !parts_.before && !parts_.after &&
         std::ranges::none_of(detail::messages_of(parts_.steps),
                              [](const Message& message) { return message.staged != nullptr; })) {
       for (const auto& step : parts_.steps)
         std::ranges::transform(step, std::back_inserter(plain_calls_), &Operation::blocking);
     }
-    const Overrides::Scope chosen(algorithm_.overrides());
+    const Overriding chosen(algorithm_);
+    require_heeded(config, [this] { return try_collectives(); });
     steps_.initialize();
   }
 
@@ -106,7 +106,7 @@ class MpiTrial final : public Trial {
   bool can_batch() const override { return can_batch_; }
 
   double run(std::int64_t launches) override {
-    const Overrides::Scope chosen(algorithm_.overrides());
+    const Overriding chosen(algorithm_);
     const auto exchanges = static_cast<std::int64_t>(std::ceil(static_cast<double>(launches) / counts_as_));
     last_seconds_ = time_exchange(exchanges, overlap_);
     if (user_repeats_ == 0 || !variant_.keeps_requests()) return last_seconds_;
@@ -119,7 +119,7 @@ class MpiTrial final : public Trial {
   }
 
   Settings facts() override {
-    const Overrides::Scope chosen(algorithm_.overrides());
+    const Overriding chosen(algorithm_);
     Settings facts = pace_.facts();
     if (variant_.strict) facts.set("strict_hint", has_strict_hint(comm_.get()) ? "kept" : "dropped");
     constexpr double sample_seconds = 2e-4;
@@ -153,7 +153,7 @@ class MpiTrial final : public Trial {
     for (const auto& source : spec_.sources) source(round);
     fence();
     world().barrier();
-    const Overrides::Scope chosen(algorithm_.overrides());
+    const Overriding chosen(algorithm_);
     const auto run = [&] { run_once(overlap_); };
     if (!spec_.synchronizes) {
       run();
@@ -255,7 +255,7 @@ class MpiTrial final : public Trial {
   const detail::MpiSpec& spec_;
   detail::ExchangeParts parts_;
   const Variant& variant_;
-  AlgorithmChoice algorithm_;
+  Overrides algorithm_;
   Communicator comm_;
   detail::StepRequests steps_;
   /// All that there is to a blocking exchange with no packing or staging; empty for any other.

@@ -127,10 +127,10 @@ Json algorithm_leaf(const MpiRule& rule) {
          {Stem("buffer_per_child", "TREE_BUFFER_PER_CHILD"), Stem("single_phase_recv", "RECEXCH_SINGLE_PHASE_RECV"),
           Stem("is_non_blocking", "IS_NON_BLOCKING"), Stem("recv_pre_posted", "RECV_PRE_POST")}) {
       if (const std::string variable = mpich_variable(collective, stem); has_control_variable(variable))
-        add(name, ControlVariable(variable).read());
+        add(name, control_number(variable));
     }
     if (const std::string variable = mpich_variable(collective, "TREE_TYPE"); has_control_variable(variable))
-      add("tree_type", ControlVariable(variable).text());
+      add("tree_type", control_text(variable));
   }
   if (!algorithm.segment_variable.empty())
     add("chunk_size", parameter_value(rule.algorithm, "segment_bytes", algorithm.segment_variable));

@@ -45,14 +45,13 @@ struct PlainCall {
 class TimedCall {
  public:
   // Throws Skip for an algorithm that the library would not run.
-  TimedCall(PlainCall& call, const Settings& algorithm) : call_(call), choice_({call.collective}, algorithm) {
+  TimedCall(PlainCall& call, const Settings& algorithm)
+      : call_(call), choice_(overrides_for({call.collective}, algorithm)) {
     if (algorithm.empty()) return;
     require_fit({call.collective}, algorithm, {.ranks = world().size(), .count = call.count, .bytes = call.bytes});
-    {
-      const Overrides::Scope chosen(choice_.overrides());
-      own_comm_.emplace(from_mpi<MPI_Comm>(MPI_Comm_dup, MPI_COMM_WORLD));
-    }
-    choice_.require_heeded([&] { return call.run(comm()); });
+    const Overriding chosen(choice_);
+    own_comm_.emplace(from_mpi<MPI_Comm>(MPI_Comm_dup, MPI_COMM_WORLD));
+    require_heeded(algorithm, [&] { return call.run(comm()); });
   }
 
   // Returns the seconds of a call.
@@ -66,7 +65,7 @@ class TimedCall {
   }
 
   double sample(std::size_t pace, std::int64_t calls) const {
-    const Overrides::Scope chosen(choice_.overrides());
+    const Overriding chosen(choice_);
     const Pace how{.ranks = world(), .isolated = pace == 1, .prepare = [&] { call_.rewrite(); }};
     return how.time(calls, [&] { check_mpi(call_.run(comm())); });
   }
@@ -75,7 +74,7 @@ class TimedCall {
   MPI_Comm comm() const { return own_comm_ ? own_comm_->get() : MPI_COMM_WORLD; }
 
   PlainCall& call_;
-  AlgorithmChoice choice_;
+  Overrides choice_;
   std::optional<Communicator> own_comm_;
 };
 

@@ -28,7 +28,7 @@ void require_free_rule_settings() {
   if (!has_control_variable(settings.front()))
     throw InputError(mpi_library() + " reads neither MPICH's rules nor Open MPI's");
   for (const std::string& setting : settings) {
-    if (has_control_variable(setting) && !ControlVariable(setting).text().empty())
+    if (has_control_variable(setting) && !control_text(setting).empty())
       throw InputError(fmt::format("{} names a file of rules already, which ours would replace; unset it", setting));
   }
 }
