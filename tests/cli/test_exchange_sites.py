@@ -137,7 +137,7 @@ def test_entries_for_another_library_give_one_warning(mpich_scan, tmp_path):
 @pytest.mark.parametrize(("ranks", "size", "expected"), [(2, 32, "persistent_wait"), (2, 40, "blocking"), (1, 32, "blocking")])
 def test_calls_made_by_hand_get_a_variant_only_where_it_was_tuned(mpich_scan, tmp_path, ranks, size, expected):
     done = run("run", crown(mpich_scan, tmp_path, "persistent_wait"), "--", *mpiexec(ranks), EXCHANGES, "by_hand", size, env=ONE_THREAD)
-    assert done.stdout.split()[0] == expected and done.stderr.count("was checked only with") == (expected == "blocking")
+    assert done.stdout.startswith(f"{expected} wrong=0 ") and done.stderr.count("was checked only with") == (expected == "blocking")
 
 
 def test_bitwise_leaves_collectives_alone(tmp_path):

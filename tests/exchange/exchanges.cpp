@@ -149,7 +149,11 @@ struct AddOne {
 };
 
 // STEPS is the size that it asks about.
-void by_hand(Run& run) { run.variants.insert(teamtune::mpi_variant(MPI_COMM_WORLD, "stages", {{"bytes", run.steps}})); }
+void by_hand(Run& run) {
+  run.variants.insert(teamtune::mpi_variant(MPI_COMM_WORLD, "stages", {{"bytes", run.steps}}));
+  const teamtune::Table empty;
+  run.wrong += teamtune::mpi_variant(MPI_COMM_WORLD, "stages", {{"bytes", run.steps}}, &empty) == "blocking" ? 0 : 1;
+}
 
 // The site outlives Kokkos, as one that is a member of a long-lived object may.
 void with_kernel(Run& run) {
