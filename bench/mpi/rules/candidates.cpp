@@ -6,6 +6,7 @@
 #include <bit>
 #include <cmath>
 #include <map>
+#include <set>
 #include <teamtune/workload.hpp>
 
 #include "journal/machine.hpp"
@@ -141,10 +142,11 @@ std::vector<MpiRule> candidates_in(const std::vector<TableRow>& table, RuleNotes
   return candidates;
 }
 
-std::vector<MpiRule> winners_among(std::vector<MpiRule> candidates) {
-  std::ranges::stable_sort(candidates, {}, problem_of);
-  candidates.erase(std::ranges::unique(candidates, {}, problem_of).begin(), candidates.end());
-  return candidates;
+std::vector<MpiRule> winners_among(const std::vector<MpiRule>& candidates) {
+  const auto is_before = [](const MpiRule& one, const MpiRule& other) { return problem_of(one) < problem_of(other); };
+  std::set<MpiRule, decltype(is_before)> firsts;
+  for (const MpiRule& candidate : candidates) firsts.insert(candidate);
+  return {firsts.begin(), firsts.end()};
 }
 
 std::vector<MpiRule> pieces_for(const std::vector<MpiRule>& candidates, Prober& prober) {

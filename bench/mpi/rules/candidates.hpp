@@ -13,7 +13,7 @@ namespace teamtune {
 std::vector<MpiRule> candidates_in(const std::vector<TableRow>& table, RuleNotes& notes);
 
 /// The first at each size, sorted.
-std::vector<MpiRule> winners_among(std::vector<MpiRule> candidates);
+std::vector<MpiRule> winners_among(const std::vector<MpiRule>& candidates);
 
 /// What is to be checked and timed, from the candidates for the prober's ranks: the winner at each size, and the
 /// `pieces_of` the sizes up to where its neighbours take over.

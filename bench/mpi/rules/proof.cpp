@@ -52,6 +52,7 @@ std::vector<LaunchPair> time_pairs(std::vector<MpiRule>& rules, int count, Probe
     for (const std::int64_t bytes : {rule.from, rule.to}) ends[{rule.collective, bytes}] = rule.over(bytes, bytes);
   }
   std::vector<Probe> probes;
+  probes.reserve(ends.size());
   for (const auto& [point, end] : ends) probes.push_back({.kind = Probe::Kind::time, .rule = end});
   const std::array variables{Variables(), prober.load(rules)};
   std::vector<LaunchPair> pairs(count);
