@@ -165,12 +165,12 @@ bool Reference::has_idle_pools() const {
 }
 
 std::uint64_t Reference::fingerprint() const {
-  detail::SiteKey key;
+  std::uint64_t hash = 0;
   for (const auto& [saved, standard] : checked_) {
     if (saved->output().element != Element::long_double)
-      key.add(checksum(saved->output().copies > 1 ? saved->comparable() : saved->output().memory));
+      detail::sign(hash, checksum(saved->output().copies > 1 ? saved->comparable() : saved->output().memory));
   }
-  return key.details;
+  return hash;
 }
 
 Settings Reference::facts() const {

@@ -8,6 +8,7 @@
 #include <cstdint>
 #include <functional>
 #include <string_view>
+#include <teamtune/detail/hash.hpp>
 #include <teamtune/detail/mpi_library.hpp>
 #include <type_traits>
 #include <vector>
@@ -52,10 +53,6 @@ struct Operation {
 };
 
 namespace detail {
-
-inline void sign(std::uint64_t& signature, std::uint64_t word) {
-  signature = ((signature ^ (signature >> 32U)) + word + 1) * 0x9e3779b97f4a7c15U;
-}
 
 /// A number, a pointer or one of MPI's handles, which are either.
 template <class Argument>

@@ -81,7 +81,7 @@ int decimals_for(double factor) {
 }  // namespace
 
 Json spec_from(std::string_view text, const Json& parts) {
-  Json spec = Json::parse(text);
+  Json spec = parse_json(text);
   substitute(spec, parts);
   return spec;
 }

@@ -34,7 +34,7 @@ bool mentions_benchmarks(const std::string& text) { return text.find("\"benchmar
 bool is_other_json(const Path& file) {
   try {
     const std::string text = read_unpacked(file);
-    return !mentions_benchmarks(text) && nlohmann::json::accept(text);
+    return !mentions_benchmarks(text) && is_json(text);
   } catch (const InputError&) {
     return false;
   }

@@ -9,6 +9,15 @@
 
 #include "support/json_fwd.hpp"
 
+/// As NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE, whose other type of JSON would have the whole library compiled a second time.
+#define TEAMTUNE_JSON_FIELDS(Type, ...)                                        \
+  inline void to_json(Json& nlohmann_json_j, const Type& nlohmann_json_t) {    \
+    NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(NLOHMANN_JSON_TO, __VA_ARGS__))   \
+  }                                                                            \
+  inline void from_json(const Json& nlohmann_json_j, Type& nlohmann_json_t) {  \
+    NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(NLOHMANN_JSON_FROM, __VA_ARGS__)) \
+  }
+
 namespace teamtune {
 
 Json encode(const Value& value);
@@ -20,6 +29,9 @@ Value decode_value(const Json& json);
 Settings decode_settings(const Json& json);
 Machine decode_machine(const Json& json);
 ProblemId decode_id(const Json& json, const char* problem = "problem");
+
+inline void to_json(Json& json, const Settings& settings) { json = encode(settings); }
+inline void from_json(const Json& json, Settings& settings) { settings = decode_settings(json); }
 
 void require_not_utf16(std::string_view text);
 

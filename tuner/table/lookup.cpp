@@ -7,6 +7,7 @@
 #include <map>
 #include <set>
 #include <span>
+#include <teamtune/detail/hash.hpp>
 #include <teamtune/errors.hpp>
 #include <teamtune/escape.hpp>
 #include <teamtune/lookup.hpp>
@@ -42,10 +43,9 @@ struct Memo {
 
 std::size_t hash_query(std::string_view workload, Query query) {
   std::uint64_t hash = std::hash<std::string_view>{}(workload);
-  for (const Term& term : query) {
-    hash ^= term.is_word ? std::hash<std::string_view>{}(term.word) : std::bit_cast<std::uint64_t>(term.number);
-    hash = (hash ^ (hash >> 32U)) * 0x9e3779b97f4a7c15U;
-  }
+  for (const Term& term : query)
+    detail::sign(hash,
+                 term.is_word ? std::hash<std::string_view>{}(term.word) : std::bit_cast<std::uint64_t>(term.number));
   return hash >> 40U;
 }
 

@@ -28,7 +28,7 @@ Json tree_in_library(std::string_view leaf) {
   constexpr std::string_view start = R"({"collective=)";
   for (auto at = image.find(start); at != std::string::npos; at = image.find(start, at + 1)) {
     const std::string_view text = &image[at];
-    if (text.find(leaf) != std::string_view::npos && Json::accept(text)) return parse_json(text);
+    if (text.find(leaf) != std::string_view::npos && is_json(text)) return parse_json(text);
   }
   throw RunError(fmt::format("{} does not have its own selection tree where we can read it, and rules must keep that",
                              mpi_library()));

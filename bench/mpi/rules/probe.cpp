@@ -13,7 +13,6 @@
 #include "mpi/world.hpp"
 #include "platform/host.hpp"
 #include "platform/process/supervisor.hpp"
-#include "runtime/measure/request_json.hpp"
 #include "support/files.hpp"
 #include "support/json.hpp"
 
@@ -114,7 +113,7 @@ std::vector<Probe> Prober::read_answers(const Exit& exit) {
     throw RunError(fmt::format("{} ranks are more than there are CPUs, so no rule could be timed", ranks_));
   nodes_ = started.at("nodes");
   std::vector<Probe> answers;
-  while (std::getline(lines, line) && Json::accept(line)) answers.push_back(parse_json(line));
+  while (std::getline(lines, line) && is_json(line)) answers.push_back(parse_json(line));
   return answers;
 }
 

@@ -1,6 +1,6 @@
 #include "run/worker/assignment.hpp"
 
-#include "runtime/measure/request_json.hpp"
+#include "support/json.hpp"
 
 namespace teamtune {
 

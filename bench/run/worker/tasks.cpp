@@ -29,8 +29,6 @@ namespace {
 // Making the data and the reference may rightly take far longer than a launch.
 double setup_seconds(const Request& request) { return std::max(600.0, 60 * request.timeout_seconds); }
 
-void broadcast_to_world(std::string& text) { world().broadcast(text); }
-
 // Tells the other ranks which task is next; empty for none.
 void announce(std::string task) { world().broadcast(task); }
 
@@ -174,8 +172,7 @@ class Worker {
     try {
       with_experiment(request_, *task.job, planned.problem, [&](Experiment& local, Setup& setup) {
         std::optional<Leader> leader;
-        Experiment& experiment =
-            assignment_.stage == Stage::together ? leader.emplace(local, broadcast_to_world) : local;
+        Experiment& experiment = assignment_.stage == Stage::together ? leader.emplace(local, world()) : local;
         const ProblemRecord& record = record_findings(planned, setup);
         setup.may_build = [&](const Settings& config) {
           const Measurement* known = record.find(config);
@@ -248,7 +245,7 @@ void follow_tasks(const Plan& plan, Watchdog& watchdog) {
     const Task& task = tasks.at(std::stoul(next));
     try {
       with_experiment(request, *task.job, *task.problem,
-                      [&](Experiment& local, Setup& /*setup*/) { follow(local, broadcast_to_world, stay_alive); });
+                      [&](Experiment& local, Setup& /*setup*/) { follow(local, world(), stay_alive); });
     } catch (const std::runtime_error&) {  // NOLINT(bugprone-empty-catch): rank 0 got the same, and says what follows
     }
   }

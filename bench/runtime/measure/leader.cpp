@@ -10,18 +10,18 @@ namespace {
 
 enum class Order : std::uint8_t { prepare, poison, run, check, facts, drop, leave };
 
-void give(const Broadcast& broadcast, Order order, int trial = 0, const Json& argument = {}) {
+void give(const detail::Peers& ranks, Order order, int trial = 0, const Json& argument = {}) {
   std::string text = dump(Json::array({order, trial, argument}));
-  broadcast(text);
+  ranks.broadcast(text);
 }
 
 class LeadingTrial final : public WrappedTrial {
  public:
-  LeadingTrial(std::unique_ptr<Trial> local, int id, const Broadcast& broadcast)
-      : WrappedTrial(std::move(local)), id_(id), broadcast_(broadcast) {}
+  LeadingTrial(std::unique_ptr<Trial> local, int id, const detail::Peers& ranks)
+      : WrappedTrial(std::move(local)), id_(id), ranks_(ranks) {}
   LeadingTrial(const LeadingTrial&) = delete;
   LeadingTrial& operator=(const LeadingTrial&) = delete;
-  ~LeadingTrial() override { give(broadcast_, Order::drop, id_); }
+  ~LeadingTrial() override { give(ranks_, Order::drop, id_); }
 
   void poison() override { after(Order::poison).poison(); }
   double run(std::int64_t launches) override { return after(Order::run, launches).run(launches); }
@@ -30,12 +30,12 @@ class LeadingTrial final : public WrappedTrial {
 
  private:
   Trial& after(Order order, const Json& argument = {}) {
-    give(broadcast_, order, id_, argument);
+    give(ranks_, order, id_, argument);
     return *inner_;
   }
 
   int id_;
-  const Broadcast& broadcast_;
+  const detail::Peers& ranks_;
 };
 
 // These errors reach every rank alike, and rank 0 says what follows.
@@ -49,17 +49,17 @@ void leave_errors_to_rank_0(const std::function<void()>& step) {
 
 }  // namespace
 
-Leader::~Leader() { give(broadcast_, Order::leave); }
+Leader::~Leader() { give(ranks_, Order::leave); }
 
 std::unique_ptr<Trial> Leader::prepare(const Settings& config) {
-  give(broadcast_, Order::prepare, ++trials_, encode(config));
-  return std::make_unique<LeadingTrial>(inner_.prepare(config), trials_, broadcast_);
+  give(ranks_, Order::prepare, ++trials_, encode(config));
+  return std::make_unique<LeadingTrial>(inner_.prepare(config), trials_, ranks_);
 }
 
-void follow(Experiment& local, const Broadcast& broadcast, const std::function<void()>& on_order) {
+void follow(Experiment& local, const detail::Peers& ranks, const std::function<void()>& on_order) {
   std::map<int, std::unique_ptr<Trial>> trials;
   for (std::string text;;) {
-    broadcast(text);
+    ranks.broadcast(text);
     on_order();
     const Json order = parse_json(text);
     const int id = order[1];

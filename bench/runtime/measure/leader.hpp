@@ -8,13 +8,10 @@
 
 namespace teamtune {
 
-/// Gives every rank the text of rank 0.
-using Broadcast = std::function<void(std::string&)>;
-
 /// On rank 0: tells the other ranks of each call before making it, and lets them go when it dies.
 class Leader final : public WrappedExperiment {
  public:
-  Leader(Experiment& local, Broadcast broadcast) : WrappedExperiment(local), broadcast_(std::move(broadcast)) {}
+  Leader(Experiment& local, const detail::Peers& ranks) : WrappedExperiment(local), ranks_(ranks) {}
   Leader(const Leader&) = delete;
   Leader& operator=(const Leader&) = delete;
   ~Leader() override;
@@ -22,11 +19,11 @@ class Leader final : public WrappedExperiment {
   std::unique_ptr<Trial> prepare(const Settings& config) override;
 
  private:
-  Broadcast broadcast_;
+  const detail::Peers& ranks_;
   int trials_ = 0;
 };
 
 /// On the other ranks: repeats the Leader's calls until it dies, calling `on_order` before each.
-void follow(Experiment& local, const Broadcast& broadcast, const std::function<void()>& on_order);
+void follow(Experiment& local, const detail::Peers& ranks, const std::function<void()>& on_order);
 
 }  // namespace teamtune

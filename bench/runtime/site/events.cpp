@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include "runtime/measure/folder_files.hpp"
-#include "runtime/measure/request_json.hpp"
 #include "support/files.hpp"
+#include "support/json.hpp"
 
 namespace teamtune {
 

@@ -15,16 +15,15 @@ namespace teamtune {
 namespace {
 
 // Rank 0 sends the results folder when there is tuning to do, and nothing when there is no more.
-void lead_exchange(const detail::AgreedExchange& exchange, detail::DryRun& dry_run, double gap_seconds,
-                   const Broadcast& broadcast) {
+void lead_exchange(const detail::AgreedExchange& exchange, detail::DryRun& dry_run, double gap_seconds) {
   const auto declare = [&](Workload& workload) {
     workload.default_launch({{"variant", std::string(detail::variants.at(exchange.default_variant).name)}});
   };
   const auto tune = [&](const Setup& setup, const detail::KernelSpec& /*unused*/) {
     std::string folder = environment(site_variable);
-    broadcast(folder);
+    dry_run.broadcast(folder);
     const auto local = dry_exchange(exchange, dry_run, gap_seconds, &setup);
-    Leader leader(*local, broadcast);
+    Leader leader(*local, dry_run);
     setup.use(leader, true);
   };
   detail::Site site;
@@ -40,18 +39,17 @@ void lead_exchange(const detail::AgreedExchange& exchange, detail::DryRun& dry_r
   site.may_reduce = exchange.has_any_collective;
   reach_site(site);
   std::string nothing;
-  broadcast(nothing);
+  dry_run.broadcast(nothing);
 }
 
-void follow_exchange(const detail::AgreedExchange& exchange, detail::DryRun& dry_run, double gap_seconds,
-                     const Broadcast& broadcast) {
+void follow_exchange(const detail::AgreedExchange& exchange, detail::DryRun& dry_run, double gap_seconds) {
   while (true) {
     std::string folder;
-    broadcast(folder);
+    dry_run.broadcast(folder);
     if (folder.empty()) return;
     const FaultNote note(folder, true);
     try {
-      follow(*dry_exchange(exchange, dry_run, gap_seconds, nullptr), broadcast, [] {});
+      follow(*dry_exchange(exchange, dry_run, gap_seconds, nullptr), dry_run, [] {});
     } catch (const Skip&) {  // NOLINT(bugprone-empty-catch): rank 0 got the same, and records it
     }
   }
@@ -77,12 +75,12 @@ void tune_exchange(const SiteTask& task, const SitePlan& plan, const std::filesy
 
 void detail::reach_exchange(AgreedExchange& exchange, DryRun& dry_run, double gap_seconds) {
   fence_if_started();
-  const Broadcast broadcast = [&](std::string& text) { dry_run.broadcast(text); };
+
   if (!exchange.cpus_per_rank) exchange.cpus_per_rank = share_cpus(usable_cpus(), dry_run).least;
   if (dry_run.rank() == 0)
-    lead_exchange(exchange, dry_run, gap_seconds, broadcast);
+    lead_exchange(exchange, dry_run, gap_seconds);
   else
-    follow_exchange(exchange, dry_run, gap_seconds, broadcast);
+    follow_exchange(exchange, dry_run, gap_seconds);
 }
 
 }  // namespace teamtune

@@ -7,6 +7,7 @@
 #include <functional>
 #include <optional>
 #include <string>
+#include <teamtune/detail/hash.hpp>
 #include <teamtune/detail/kinds.hpp>
 #include <teamtune/detail/memory.hpp>
 #include <teamtune/site.hpp>
@@ -116,7 +117,7 @@ struct SiteKey {
   /// A hash of the caller's own shape, scratch sizes and options.
   std::uint64_t details = 0;
 
-  void add(std::uint64_t detail) { details = ((details ^ (details >> 32U)) + detail + 1) * 0x9e3779b97f4a7c15U; }
+  void add(std::uint64_t detail) { sign(details, detail); }
 };
 
 /// Null until this thread has had `answer_site` for a like launch. An answer outlives the launch that asks for it.
