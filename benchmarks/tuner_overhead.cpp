@@ -71,7 +71,8 @@ void measure_overhead(const std::filesystem::path& folder) {
     const auto tune = [&](const char* name, int rows, Experiment& experiment, bool guided) {
       const ProblemId id{.machine = "m", .workload = "instant", .problem = {{"rows", rows}, {"cols", 64}}};
       const auto search = [&](const Space& space) {
-        return guided ? until_stalled(guided_search(space, {}, 1, {}), space) : random_search(space, {}, 1);
+        return guided ? until_stalled(guided_search(space, {}, 1, roles_of({}, space)), space)
+                      : random_search(space, {}, 1);
       };
       const double seconds = seconds_of(
           [&] { tune_problem(experiment, id, {.effort = {}, .request = "r", .make_search = search}, journal); });
