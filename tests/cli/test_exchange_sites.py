@@ -161,7 +161,8 @@ def test_the_default_is_the_users(tmp_path):
     assert "holds" in checked.stdout
 
 
-@pytest.mark.parametrize("buffers", ["direct", "staged"])
+@pytest.mark.any_back_end
+@pytest.mark.parametrize("buffers", [None, "staged"])
 def test_what_mpi_reads_or_leaves_alone_in_an_incoming_view_is_kept(buffers):
     env = {**ONE_THREAD, "TEAMTUNE_MPI_BUFFERS": buffers}
     assert " wrong=0 " in run_on_ranks(2, "partly_written", 3, program=EXCHANGES, env=env).stdout
