@@ -5,11 +5,11 @@
 #include <algorithm>
 #include <cctype>
 #include <fstream>
-#include <nlohmann/json.hpp>
 #include <set>
 #include <teamtune/errors.hpp>
 
 #include "recorded/unpacked_file.hpp"
+#include "support/json.hpp"
 
 namespace teamtune {
 namespace {

@@ -3,6 +3,7 @@
 #include <functional>
 #include <string>
 #include <teamtune/lookup.hpp>
+#include <teamtune/records.hpp>
 #include <teamtune/workload.hpp>
 #include <unordered_map>
 #include <vector>

@@ -3,6 +3,7 @@
 // Rank 0 alone searches, decides and writes. The others only do as it says, so no two ranks can disagree.
 
 #include <functional>
+#include <teamtune/detail/peers.hpp>
 
 #include "runtime/measure/wrapped.hpp"
 
