@@ -173,26 +173,30 @@ void with_kernel(Run& run) {
   }
 }
 
-// MPI reads or leaves alone some of each incoming View: in place, from no rank, and after a short send.
+// MPI reads or leaves alone some of each incoming View: in place, from no rank, and after a short send. The program
+// fills the last meanwhile, and another message arrives where none does.
 void partly_written(Run& run) {
   const Kokkos::ScopeGuard kokkos;
   const Kokkos::View<int*> values("values", 5);
   const auto part = [&](int first, int last) { return Kokkos::subview(values, std::make_pair(first, last)); };
   const auto describe = [&] {
     return Exchange()
-        .step({TEAMTUNE_COLLECTIVE(MPI_Allreduce, MPI_Iallreduce, MPI_IN_PLACE, incoming(part(0, 1)), 1, MPI_INT,
-                                   MPI_SUM)})
         .step({teamtune::receive(incoming(part(1, 2)), MPI_PROC_NULL),
-               teamtune::send_receive(outgoing(part(2, 3)), run.right(), incoming(part(3, 5)), run.left())});
+               teamtune::send_receive(outgoing(part(2, 3)), run.right(), incoming(part(3, 5)), run.left()),
+               teamtune::receive(incoming(part(3, 4)), MPI_PROC_NULL)})
+        .step({TEAMTUNE_COLLECTIVE(MPI_Allreduce, MPI_Iallreduce, MPI_IN_PLACE, incoming(part(0, 1)), 1, MPI_INT,
+                                   MPI_SUM)});
   };
   teamtune::ExchangeSite site("partly_written", MPI_COMM_WORLD, describe, run.default_variant);
   for (int step = 1; step <= run.steps; ++step) {
     const int ours = step + run.rank;
     Kokkos::deep_copy(values, ours);
-    site.run();
+    site.start();
+    Kokkos::deep_copy(part(4, 5), -step);
+    site.finish();
     const auto host = Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), values);
     const int sum = (step * run.ranks) + (run.ranks * (run.ranks - 1) / 2);
-    run.note(site, std::vector(host.data(), host.data() + 5) == std::vector{sum, ours, ours, step + run.left(), ours});
+    run.note(site, std::vector(host.data(), host.data() + 5) == std::vector{sum, ours, ours, step + run.left(), -step});
   }
 }
 
