@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <memory>
 #include <string>
+#include <teamtune/errors.hpp>
 #include <teamtune/kokkos.hpp>
 #include <teamtune/message.hpp>
 
@@ -20,6 +21,8 @@ class Buffer {
 
   /// The `size` elements from `first`, sharing this buffer's memory.
   Buffer part(std::int64_t first, std::int64_t size) const {
+    if (first < 0 || size < 0 || first + size > static_cast<std::int64_t>(view_.size()))
+      throw InputError("a part of the buffer '" + view_.label() + "' lies outside it");
     Buffer result = *this;
     result.view_ = Kokkos::subview(view_, std::make_pair(first, first + size));
     return result;

@@ -120,3 +120,7 @@ def test_two_runs_cannot_share_a_folder(tmp_path):
     finally:
         first.terminate()
         first.wait()
+
+
+def test_a_part_past_the_end_of_its_buffer_is_refused(tmp_path):
+    assert "the buffer 'in' lies outside" in run("sweep", "faulty_ring", *axes(setup="past_end"), "--out", tmp_path, program=TEST_WORKLOADS, status=2).stderr

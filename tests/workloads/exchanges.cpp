@@ -23,7 +23,7 @@ void faulty_ring(MpiProblem& problem) {
   const int right = (problem.rank() + 1) % problem.ranks();
   if (problem.rank() == last) misbehave(problem.text("setup"));
   const Buffer<int> out("out", 8);
-  const Buffer<int> in("in", 8);
+  const Buffer<int> in = Buffer<int>("in", 9).part(problem.text("setup") == "past_end" ? 2 : 1, 8);
   problem.source(out.view(), [&](int round, std::int64_t i) { return pattern(problem.rank(), round, i); });
   problem.expect(in.view(), [&](int round, std::int64_t i) { return pattern(left, round, i); });
   problem.tune([&](const Config& config) {
@@ -41,7 +41,7 @@ void faulty_ring(MpiProblem& problem) {
   });
 }
 TEAMTUNE_WORKLOAD(faulty_ring)
-    .choice("setup", {"none", "throw"})
+    .choice("setup", {"none", "throw", "past_end"})
     .option("fault", {"none", "off", "skip", "throw", "segfault", "hang", "mpi_abort"});
 
 void false_barrier(MpiProblem& problem) {
