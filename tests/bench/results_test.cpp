@@ -176,10 +176,10 @@ TEST(PrintedResults, AreReadFromAnyBytes) {
   }
 }
 
-Printed captured(const std::string& text, bool keeps_order) {
+Printed captured(const std::string& text, bool keeps_order, const char* pattern = R"(=(\S+))") {
   Transcript transcript;
   transcript.add(false, text);
-  return captured_in(transcript, compile_pattern("--result-from", R"(=(\S+))"), keeps_order);
+  return captured_in(transcript, compile_pattern("--result-from", pattern), keeps_order);
 }
 
 bool are_same_named(const std::string& plain, const std::string& other, bool keeps_order, const Leeway& leeway = {}) {
@@ -218,6 +218,22 @@ TEST_P(NamedResults, CountInEveryLine) {
 
 TEST_P(NamedResults, KeepTheirOrderOnlyIfAsked) {
   EXPECT_NE(are_same_named("a=1\na=2\nb=3", "b=3\na=2\na=1", GetParam()), GetParam());
+}
+
+TEST_P(NamedResults, StayWithTheirSteps) {
+  EXPECT_FALSE(are_same_named("step 1 a=1.5\nstep 2 a=2.5", "step 1 a=2.5\nstep 2 a=1.5", GetParam()));
+  EXPECT_NE(are_same_named("rank 1 a=1.5\nrank 2 a=2.5", "rank 2 a=2.5\nrank 1 a=1.5", GetParam()), GetParam());
+}
+
+TEST_P(NamedResults, HaveTheirSignsAndExponents) {
+  const auto are_same = [](const char* plain, const char* other) {
+    constexpr const char* bare = "([0-9.]+)[^ ]*$";
+    return Expected(captured(plain, GetParam(), bare)).difference(captured(other, GetParam(), bare), {}).empty();
+  };
+  EXPECT_FALSE(are_same("a 1.5e-3", "a 1.5e-7"));
+  EXPECT_FALSE(are_same("a 1.5", "a -1.5"));
+  EXPECT_TRUE(are_same("a -1.5D-3", "a -0.0015"));
+  EXPECT_TRUE(are_same("a 2.5eV", "a 2.50eV"));
 }
 
 TEST(WrittenResults, MayRoundButNotChange) {

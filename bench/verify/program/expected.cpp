@@ -123,6 +123,11 @@ struct Cell {
   const Numbers* theirs;
 };
 
+// Then the rows are known to be in the same order.
+bool are_told_apart_alike(const LineGroup& ours, const LineGroup& theirs) {
+  return ours.labels == theirs.labels && std::set(ours.labels.begin(), ours.labels.end()).size() == ours.rows.size();
+}
+
 // The groups have equally many rows. Ranks print in any order, so the rows are also tried sorted.
 std::vector<Cell> differing_cells(const LineGroup& ours, const LineGroup& theirs, const Leeway& leeway) {
   const std::vector<double> remainders = remainders_of(ours, leeway.remainder);
@@ -143,7 +148,7 @@ std::vector<Cell> differing_cells(const LineGroup& ours, const LineGroup& theirs
     return cells;
   };
   std::vector<Cell> cells = differing_when_sorted_by({});
-  if (cells.empty() || ours.is_ordered) return cells;
+  if (cells.empty() || ours.is_ordered || are_told_apart_alike(ours, theirs)) return cells;
   std::vector<std::size_t> keys;
   for (std::size_t column = 0; column < ours.rows.front().size(); ++column) {
     if (std::ranges::none_of(ours.rows, [&](const Numbers& row) { return row[column].is_loose; }))

@@ -137,6 +137,7 @@ void Printed::add_line(std::string_view line) {
 }
 
 void Printed::add_line(std::string_view line, const std::vector<std::string_view>& captured) {
+  std::string label(line.data(), captured.front().data());
   SplitLine split;
   for (const std::string_view text : captured) {
     const std::size_t at = std::min(line.find(text), line.size());
@@ -149,7 +150,9 @@ void Printed::add_line(std::string_view line, const std::vector<std::string_view
   for (PrintedNumber& number : split.numbers) {
     if (number.is_cost_or_time()) number.meaning = Meaning::result;
   }
-  add(split.shape(), std::move(split.numbers), true);
+  const std::string shape = split.shape();
+  add(shape, std::move(split.numbers), true);
+  groups_[position_by_shape_.at(shape)].labels.push_back(std::move(label));
 }
 
 void Printed::add_in_order(std::string_view captured) {

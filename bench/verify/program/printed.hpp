@@ -50,6 +50,8 @@ struct LineGroup {
   bool is_in_warning = false;
   /// Whether the user has named its numbers as the results.
   bool is_named = false;
+  /// For those: what stands before the first number of each row, such as the step that it is of.
+  std::vector<std::string> labels{};
   /// Whether its rows must keep their order.
   bool is_ordered = false;
   /// Whether plain runs all print it equally often, as far as `Expected` knows.
