@@ -26,8 +26,6 @@ detail::SiteAnswer answer_from(const Choice& choice, const detail::Site& site) {
     options.set(axis.name, *tuned);
   }
   const double factor = size_factor(choice.problem, site.policy.problem).value_or(1);
-  if (choice.facts.find(per_thread_fact) != nullptr && choice.threads != backend().concurrency)
-    throw Skip("its entry is known to give each thread the same items only at its own thread count");
   const SiteConfig config(options, shape_of(choice.config).scratch_level);
   return {.shape = shape_from(choice, site.launch_for(config), factor < shared_size_factor),
           .config = config,

@@ -41,10 +41,6 @@ Element element_in(const detail::Site& site, const detail::SiteOutput& output) {
   return output.element == Element::opaque ? site.struct_element : output.element;
 }
 
-bool has_thread_states(const detail::Site& site) {
-  return std::ranges::any_of(site.outputs, &detail::SiteOutput::is_per_thread);
-}
-
 bool adds_reals(const detail::Site& site) {
   // Copies whose sum has the same bits may still round otherwise as they are added to their View, one by one.
   const auto scatters_reals = [](const detail::SiteOutput& output) {
@@ -59,8 +55,9 @@ bool adds_reals(const detail::Site& site) {
 std::string why_forbidden(const detail::Site& site, const detail::Departure& departure, bool is_bitwise) {
   if (departure.reorders && breaks_ties(site))
     return "in another order, a reduction to a location or a struct may break a tie the other way";
-  if (departure.varies && has_thread_states(site))
-    return "a dynamic schedule would give each thread other items, and so other states, from run to run";
+  // A launch that happens to leave every state as it was says nothing of one that draws on other items.
+  if (departure.reorders && std::ranges::any_of(site.outputs, &detail::SiteOutput::is_per_thread))
+    return "it may give threads other items, and so other random numbers or parts of a ScatterView";
   if (departure.varies && adds_reals(site)) return "a dynamic schedule would make this sum differ from run to run";
   if (departure.reorders && is_bitwise && adds_reals(site)) return "in another order, this sum has other bits";
   return {};

@@ -18,9 +18,6 @@ std::string build_identity(const detail::Site& site);
 /// An output's numbers, as far as the site has said what its structs hold.
 detail::Element element_in(const detail::Site& site, const detail::SiteOutput& output);
 
-/// Whether an output follows which thread gets which item.
-bool has_thread_states(const detail::Site& site);
-
 /// Whether a result or a ScatterView is a sum or product of reals, whose last digits follow the order of its terms.
 bool adds_reals(const detail::Site& site);
 

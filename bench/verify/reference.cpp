@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <array>
-#include <ranges>
 
 #include "platform/guard.hpp"
 #include "verify/facts.hpp"
@@ -155,13 +154,6 @@ Deviation Reference::deviation() const {
     if (worst.level == Deviation::Level::wrong) break;
   }
   return worst;
-}
-
-bool Reference::has_idle_pools() const {
-  auto pools = checked_ |
-               std::views::filter([](const Checked& checked) { return is_pool_state(checked.saved->output().label); });
-  return !pools.empty() &&
-         std::ranges::all_of(pools, [](const Checked& pool) { return pool.saved->start_passes(pool.standard); });
 }
 
 std::uint64_t Reference::fingerprint() const {

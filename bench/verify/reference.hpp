@@ -47,8 +47,6 @@ class Reference {
   void restore_start() const;
   /// The worst of the outputs as they are now.
   Deviation deviation() const;
-  /// Whether the kernel has random pools, and the caller's launch drew from none.
-  bool has_idle_pools() const;
   /// Equal for outputs with the same bits.
   std::uint64_t fingerprint() const;
   const std::vector<Checked>& checked() const { return checked_; }

@@ -47,8 +47,10 @@ bool is_internal(std::string_view label) {
          (label.starts_with("Kokkos::") && (has("cratch") || has("Internal") || has("ock") || has("USMObjectMem")));
 }
 
-// The second is how Kokkos labels the copies that a ScatterView makes of a View.
-bool is_thread_state(std::string_view label) { return is_pool_state(label) || label.starts_with("duplicated_"); }
+// How Kokkos labels a random pool's states, and the copies that a ScatterView makes of a View.
+bool is_thread_state(std::string_view label) {
+  return label.starts_with("Kokkos::Random_") || label.starts_with("duplicated_");
+}
 
 // Kokkos reports a View at the address of its header, which has a pointer and then the label. Memory that comes
 // straight from a memory space has none. Any allocation is aligned well enough for these bytes to be there.

@@ -13,9 +13,6 @@ namespace teamtune {
 /// Has Kokkos tell us of every View from now on. It must not be initialised yet.
 void track_views();
 
-/// By the label that Kokkos gives it.
-inline bool is_pool_state(std::string_view label) { return label.starts_with("Kokkos::Random_"); }
-
 class UndeclaredWrites {
  public:
   /// Takes a checksum of every View that kernels can reach, less these outputs. Throws Skip if Views are not tracked.

@@ -61,14 +61,14 @@ struct Draw {
   }
 };
 
-void walk(bool is_declared, int size, bool draws) {
-  const Draw draw{Kokkos::Random_XorShift64_Pool<>(7), Kokkos::View<double*>("walks", size), draws};
+void walk(bool is_declared, bool draws) {
+  const Draw draw{Kokkos::Random_XorShift64_Pool<>(7), Kokkos::View<double*>("walks", items), draws};
   for (int step = 0; step < 3; ++step) {
     int nothing = 0;
     if (is_declared) {
-      teamtune::parallel_reduce("walk", size, draw, nothing, teamtune::writes(draw.walks, draw.pool));
+      teamtune::parallel_reduce("walk", items, draw, nothing, teamtune::writes(draw.walks, draw.pool));
     } else {
-      teamtune::parallel_reduce("walk", size, draw, nothing, teamtune::writes(draw.walks));
+      teamtune::parallel_reduce("walk", items, draw, nothing, teamtune::writes(draw.walks));
     }
   }
   print_hash(draw.walks);
@@ -89,7 +89,7 @@ int main(int argc, char** argv) {
   const bool is_declared = argc > 2 && std::string(argv[2]) == "declared";
   if (mode == "histogram") histogram<int>(is_declared);
   if (mode == "real_histogram") histogram<double>(is_declared);
-  if (mode == "walk" || mode == "march") walk(is_declared, argc > 3 ? std::stoi(argv[3]) : items, mode == "walk");
+  if (mode == "walk" || mode == "march") walk(is_declared, mode == "walk");
   if (mode == "host") {
     const OnHost kernel{Kokkos::View<int*, Kokkos::HostSpace>("numbers", items)};
     teamtune::parallel_for("host", items, kernel, teamtune::writes(kernel.numbers));

@@ -6,7 +6,7 @@ from support import *
 
 PROGRAM = BUILD / "tests" / "per_thread"
 CHUNKS = axes(chunk_size="auto,1024,4096", schedule="static")
-OTHER_ITEMS = "it gives threads other items"
+OTHER_ITEMS = "it may give threads other items"
 
 
 def sweep(folder, *arguments, options=CHUNKS):
@@ -29,42 +29,25 @@ def test_a_declared_scatter_view_is_judged_by_its_sum(tmp_path, mode):
 
 def test_a_scatter_view_that_is_only_captured_keeps_each_threads_items(tmp_path):
     found = sweep(tmp_path, "histogram")
-    assert found["auto", 0][0] == found[1024, 0][0] == "ok"
-    assert found["auto", 1][0] == "wrong"
+    assert found["auto", 0][0] == "ok" and found["auto", 1][0] == "wrong"
     assert found[4096, 0][0] == "skipped" and OTHER_ITEMS in found[4096, 0][1]
 
 
-@pytest.mark.parametrize("declared", ["declared", "captured"])
-def test_a_random_pool_gives_the_same_draws(tmp_path, declared):
-    found = sweep(tmp_path, "walk", declared)
-    assert found["auto", 0][0] == found[1024, 0][0] == "ok"
-    assert found[4096, 0][0] == "skipped" and OTHER_ITEMS in found[4096, 0][1]
-
-
-def test_a_launch_that_draws_nothing_keeps_its_policy(tmp_path):
-    found = sweep(tmp_path, "march")
-    assert found["auto", 0][0] == "ok" and found[1024, 0][0] == "skipped" and "drew no random numbers" in found[1024, 0][1]
+@pytest.mark.parametrize("arguments", [["walk", "declared"], ["walk", "captured"], ["march"]])
+def test_a_random_pool_keeps_each_threads_items_however_few_of_them_draw(tmp_path, arguments):
+    found = sweep(tmp_path, *arguments)
+    assert found["auto", 0][0] == "ok" and all(OTHER_ITEMS in found[chunk, 0][1] for chunk in (1024, 4096))
 
 
 @pytest.mark.parametrize("arguments, options, reason", [
-    (["march"], axes(chunk_size=16, schedule="dynamic"), "from run to run"),
-    (["histogram"], axes(chunk_size=16, schedule="dynamic"), "from run to run"),
+    (["march"], axes(chunk_size=16, schedule="dynamic"), OTHER_ITEMS),
+    (["histogram"], axes(chunk_size=16, schedule="dynamic"), OTHER_ITEMS),
     (["real_histogram", "declared"], axes(chunk_size=16, schedule="dynamic"), "from run to run"),
     (["real_histogram", "declared"], ["--bitwise", *axes(chunk_size=16, schedule="static")], "other bits"),
 ])
 def test_what_could_differ_on_other_data_is_not_tried(tmp_path, arguments, options, reason):
     status, said = sweep(tmp_path, *arguments, options=options)[16, 0]
     assert status == "skipped" and reason in said
-
-
-def test_such_a_winner_holds_only_for_its_own_size_and_threads(tmp_path):
-    sweep(tmp_path, "walk")
-    (facts,) = {json.dumps(line["facts"]) for line in measurements(tmp_path, "ok") if line["config"]["chunk_size"] == 1024}
-    table = sites.with_winners(tmp_path, lambda entry: entry.update(facts=json.loads(facts)) or {"chunk_size": 1024})
-    for arguments, threads, warning in [([], 2, None), (["captured", 4500], 2, "other kernels or sizes"), ([], 3, "its own thread count")]:
-        settings = {"program": PROGRAM, "env": {**ONE_THREAD, "OMP_NUM_THREADS": str(threads), "KOKKOS_DISABLE_WARNINGS": "true"}}
-        assert sites.plain("walk", *arguments, table=table, warning=warning, **settings) == sites.plain("walk", *arguments, **settings)
-    assert run("lookup", table, "walk", "size=4500").stdout.startswith("default")
 
 
 @pytest.mark.any_back_end

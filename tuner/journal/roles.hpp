@@ -81,8 +81,6 @@ inline constexpr const char* kernel_fact = "kernel";
 
 /// An entry with this fact answers only for its own problem, since its winner was wrong on the one that the fact names.
 inline constexpr const char* wrong_at_fact = "wrong_at";
-/// So does one with this fact, whose winner was seen to leave each thread's state alone only there.
-inline constexpr const char* per_thread_fact = "per_thread_state";
 
 /// Leaves out the roles that no axis has.
 Json encode(const Roles& roles);

@@ -15,7 +15,7 @@ teamtune_entry_rule::Origin origin_of(const TableRow& entry, const Settings& ask
   return {.threads = entry.machine.number_or("threads", 0),
           .demerit = (has_other_environment(entry.machine, asker) ? 2.0 : 0) +
                      (entry.machine.text_or("sampling", "full") == "full" ? 0 : 1),
-          .is_exact_only = entry.facts.find(wrong_at_fact) != nullptr || entry.facts.find(per_thread_fact) != nullptr};
+          .is_exact_only = entry.facts.find(wrong_at_fact) != nullptr};
 }
 
 teamtune_entry_rule::Answer<TableRow> answering_entry(std::span<const TableRow> entries, const Settings& problem,

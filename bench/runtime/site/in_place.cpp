@@ -56,11 +56,6 @@ class InPlace final : public WrappedExperiment {
     candidate.skip_reason = why_forbidden(task_.site, departure, request_.bitwise);
     if (candidate.skip_reason.empty() && launch_.reference().is_unsteady_with(departure))
       candidate.skip_reason = unsteady_reason;
-    if (candidate.skip_reason.empty() && departure.reorders && has_thread_states(task_.site)) {
-      candidate.facts.set(per_thread_fact, "yes");
-      if (has_idle_pools_)
-        candidate.skip_reason = "this launch drew no random numbers, so nothing shows that it would get the same ones";
-    }
     if (!departure.needs_opening || !candidate.skip_reason.empty()) return;
     if (task_.opens_team_shape) {
       candidate.facts.set(only_build_fact, build_);
@@ -89,11 +84,7 @@ class InPlace final : public WrappedExperiment {
     const Reference& reference = launch_.reference();
     const Deviation found = reference.deviation();
     const detail::Departure departure = task_.site.policy.departure(config);
-    if (found.level == Deviation::Level::wrong) {
-      if (departure.reorders && has_thread_states(task_.site))
-        throw Skip("it gives threads other items, and so other random numbers or parts of a ScatterView");
-      return found.text;
-    }
+    if (found.level == Deviation::Level::wrong) return found.text;
     const bool differs = found.level != Deviation::Level::none;
     if (!reference.repeats_exactly() || !departure.reorders) return {};
     const std::uint64_t bits = differs ? reference.fingerprint() : 0;
@@ -107,7 +98,7 @@ class InPlace final : public WrappedExperiment {
   TrialLaunch& launch_;
   JournalWriter& journal_;
   std::string build_ = task_.opens_team_shape ? build_identity(task_.site) : "";
-  bool has_idle_pools_ = launch_.reference().has_idle_pools();
+
   std::map<std::string, std::uint64_t> fingerprints_;
 };
 
