@@ -137,7 +137,7 @@ void Printed::add_line(std::string_view line) {
 }
 
 void Printed::add_line(std::string_view line, const std::vector<std::string_view>& captured) {
-  std::string label(line.data(), captured.front().data());
+  std::string label(line.substr(0, captured.front().data() - line.data()));
   SplitLine split;
   for (const std::string_view text : captured) {
     const std::size_t at = std::min(line.find(text), line.size());
