@@ -17,7 +17,7 @@
 namespace teamtune {
 namespace {
 
-// A note is one byte: a signal's number, or one of these.
+// A cause is one byte: a signal's number, or one of these.
 constexpr char called_exit = 0;
 constexpr char called_mpi_abort = CHAR_MAX - 1;
 constexpr char timed_out = CHAR_MAX;
@@ -35,15 +35,16 @@ stack_t earlier_stack;
 
 std::filesystem::path fault_note(const std::filesystem::path& folder) { return folder / ".teamtune-fault"; }
 
-// Of several dying ranks or threads, the first names the cause.
+// Of several dying ranks or threads, the first names the cause. Each writes one, as it may end the others before they
+// do.
 void leave_note(char cause) {
   if (!watching) return;
-  const Descriptor note(::open(note_path.data(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
+  const Descriptor note(::open(note_path.data(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666));
   const std::string_view words =
       cause == timed_out
           ? "error: a config passed --timeout; the same command resumes, and passes a config that has done so twice\n"
           : "error: a config crashed; the same command resumes, and passes a config that has done so twice\n";
-  if (::write(note.get(), &cause, 1) != 1 || !explains) return;
+  if (::write(note.get(), &cause, 1) != 1 || !explains || ::lseek(note.get(), 0, SEEK_CUR) != 1) return;
   [[maybe_unused]] const auto written = ::write(STDERR_FILENO, words.data(), words.size());
 }
 
