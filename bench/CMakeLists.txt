@@ -5,6 +5,8 @@ file(GLOB sources CONFIGURE_DEPENDS platform/*.cpp verify/*.cpp)
 file(GLOB_RECURSE others CONFIGURE_DEPENDS launch/*.cpp runtime/*.cpp)
 add_library(teamtune_runtime STATIC ${sources} ${others})
 teamtune_plain_target(teamtune_runtime)
+# It merges staged messages in a loop that GCC vectorises only at this level.
+set_source_files_properties(runtime/messages.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
 target_link_libraries(teamtune_runtime PUBLIC teamtune_tuner PRIVATE $<BUILD_INTERFACE:Boost::headers> ${CMAKE_DL_LIBS})
 
 add_library(teamtune_apply INTERFACE)

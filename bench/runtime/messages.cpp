@@ -48,7 +48,10 @@ void stage_to_device(const MessageMemory& message) {
   if (std::memcmp(received, at_start, merged.bytes) == 0) return;
   copy_memory(merged, message.values);
   auto* const bytes = static_cast<char*>(merged.data);
-  for (std::size_t i = 0; i < merged.bytes; ++i) bytes[i] = received[i] == at_start[i] ? bytes[i] : received[i];
+  for (std::size_t i = 0, count = merged.bytes; i < count; ++i) {
+    const int changed = received[i] == at_start[i] ? 0 : -1;
+    bytes[i] = static_cast<char>((received[i] & changed) | (bytes[i] & ~changed));
+  }
   copy_memory(message.values, merged);
 }
 
