@@ -1,4 +1,4 @@
-// From text to JSON. This file is compiled on its own, and is the only one that has the library's parser in it.
+// From text to JSON. It is compiled on its own, so that its callers need not compile the library's parser.
 
 #include <algorithm>
 #include <array>

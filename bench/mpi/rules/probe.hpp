@@ -22,8 +22,7 @@ struct Probe {
     /// Whether the call's results are right in one `form`, over the rule's sizes.
     check,
     /// The rule's algorithm wins at its first size, and `rival` at its last: the last size that is seen to be the
-    /// one's,
-    /// and the first of the other.
+    /// one's, and the first of the other.
     crossover,
   };
 

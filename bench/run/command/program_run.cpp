@@ -10,8 +10,8 @@
 
 namespace teamtune {
 
-Patterns::Patterns(const Request& request, bool keeps_order)
-    : time(request.figure), result(compile_pattern("--result-from", request.result_from)), keeps_order(keeps_order) {
+Patterns::Patterns(const Request& request)
+    : time(request.figure), result(compile_pattern("--result-from", request.result_from)) {
   if (time.is_rate) fmt::print(stderr, "note: each time below is that of one unit of the rate, 1 / rate\n");
 }
 
@@ -29,7 +29,8 @@ ProgramRun run_program(const CommandLine& command, const Request& request, const
   if (!patterns.result && !request.any_results) run.results.printed = printed_in(transcript, patterns.time);
   try {
     run.times = patterns.time.times_of(transcript, run.exit.seconds);
-    if (patterns.result) run.results.printed = captured_in(transcript, patterns.result, patterns.keeps_order);
+    if (patterns.result)
+      run.results.printed = captured_in(transcript, patterns.result, /*keeps_order=*/request.tunes_whole_runs);
   } catch (const InputError& error) {
     run.fault = error.what();
   }

@@ -17,12 +17,10 @@ namespace teamtune {
 /// What is read from a run's output.
 struct Patterns {
   /// Throws InputError for a bad one.
-  explicit Patterns(const Request& request, bool keeps_order = false);
+  explicit Patterns(const Request& request);
 
   OwnFigure time;
   Pattern result;
-  /// Whether the results that it captures must come in the same order in every run.
-  bool keeps_order;
 };
 
 struct ProgramRun {

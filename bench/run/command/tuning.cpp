@@ -141,7 +141,7 @@ int run_command(Request request) {
   for (const auto& [name, list] : split_axes(request.axes)) axes.push_back(command_axis(name, list));
   const Space space = command_space(axes, request.rules, whole_cpus());
   const auto command_for = [&](const Settings& config) { return filled(request.application, config); };
-  const Patterns patterns(request, /*keeps_order=*/true);
+  const Patterns patterns(request);
   const CommandLine default_command = command_for(space.front().config);
   if (request.dry_run) {
     fmt::print("{} configs, of which {} are allowed; the default is {}\n", space.size(),

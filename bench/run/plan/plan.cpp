@@ -135,6 +135,12 @@ std::vector<Task> Plan::tasks() const {
   return tasks;
 }
 
+std::size_t Plan::problems() const {
+  std::size_t count = 0;
+  for (const Job& job : jobs) count += job.problems.size();
+  return count;
+}
+
 Plan make_plan(const Request& request) { return plan_jobs(request, false); }
 
 Plan plan_for_world(Request request, int ranks) {

@@ -31,7 +31,7 @@ struct Plan {
   std::vector<Job> jobs;
 
   std::vector<Task> tasks() const;
-  std::size_t problems() const { return tasks().size(); }
+  std::size_t problems() const;
 };
 
 /// Needs neither Kokkos nor MPI. Throws InputError.

@@ -60,7 +60,6 @@ long truncate_file(const char* path, off_t size) {
 
 using namespace teamtune::view;
 
-// The kernel looks at the mode only with flags for which the caller has given one.
 TEAMTUNE_REPLACE(int, openat, (int folder, const char* path, int flags, ...)) {
   std::va_list rest;
   va_start(rest, flags);

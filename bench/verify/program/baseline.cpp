@@ -17,16 +17,20 @@ namespace {
 constexpr std::string_view own_prefix = "teamtune: ";
 
 // A pattern such as [0-9.]+ also takes the full stop that ends a sentence.
-std::string_view finite_number_in(std::string_view line, std::string_view captured) {
+std::string_view finite_number_in(std::string_view captured) {
   std::string_view text = trim(captured);
   if (text.ends_with('.')) text.remove_suffix(1);
   const auto [number, length] = number_at_start(text);
   if (length == 0 || length < text.size() || !std::isfinite(number))
     throw InputError(printable(fmt::format("--result-from captured '{}', which is no finite number", captured)));
-  // Nor does it take a sign or an exponent, without which numbers that are far apart would agree.
+  return text;
+}
+
+// A pattern may leave them out, and then numbers that are far apart would agree.
+std::string_view with_sign_and_exponent(std::string_view line, std::string_view text) {
   const std::size_t start = text.data() - line.data();
   const std::string_view whole = line.substr(start, number_at_start(line.substr(start)).second);
-  if (whole.find_first_of("eEdD", length) != std::string_view::npos) text = whole;
+  if (whole.find_first_of("eEdD", text.size()) != std::string_view::npos) text = whole;
   const std::string_view before = line.substr(0, start);
   const bool has_sign = before.ends_with('-') && std::isdigit(static_cast<unsigned char>(text.front())) != 0 &&
                         (start == 1 || std::isalnum(static_cast<unsigned char>(line[start - 2])) == 0);
@@ -43,7 +47,8 @@ Printed captured_in(const Transcript& transcript, const Pattern& result, bool ke
     if (line.starts_with(own_prefix)) return;
     std::vector<std::string_view> numbers;
     for (const PatternMatch& match : result(line)) {
-      for (const std::string_view captured : match.captured) numbers.push_back(finite_number_in(line, captured));
+      for (const std::string_view captured : match.captured)
+        numbers.push_back(with_sign_and_exponent(line, finite_number_in(captured)));
     }
     if (count += numbers.size(); count > most_results)
       throw InputError(fmt::format("--result-from captured more than the limit of {} numbers", most_results));
