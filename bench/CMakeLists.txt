@@ -15,6 +15,14 @@ target_compile_features(teamtune_apply INTERFACE cxx_std_17)
 target_link_libraries(teamtune_apply INTERFACE teamtune_runtime
   $<BUILD_INTERFACE:$<TARGET_NAME_IF_EXISTS:Kokkos::kokkos>> $<INSTALL_INTERFACE:Kokkos::kokkos>)
 
+# It names no Kokkos, since the target that links it has its own.
+add_library(teamtune_instrument INTERFACE)
+add_library(teamtune::instrument ALIAS teamtune_instrument)
+target_compile_features(teamtune_instrument INTERFACE cxx_std_17)
+target_link_libraries(teamtune_instrument INTERFACE teamtune_runtime)
+include(${PROJECT_SOURCE_DIR}/cmake/teamtune-instrument.cmake)
+teamtune_instrument_linked_targets(${PROJECT_SOURCE_DIR}/include/teamtune/instrument)
+
 # What measures.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS cli/*.cpp mpi/*.cpp output/*.cpp platform/process/*.cpp run/*.cpp verify/program/*.cpp)
 list(FILTER sources EXCLUDE REGEX "/cli/(main|no_workloads).cpp$")
@@ -28,6 +36,7 @@ add_library(teamtune::bench ALIAS teamtune_bench)
 teamtune_unhurried_target(teamtune_bench)
 set(teamtune_tool_folder lib/teamtune)
 cmake_path(RELATIVE_PATH CMAKE_INSTALL_FULL_LIBDIR BASE_DIRECTORY ${CMAKE_INSTALL_FULL_BINDIR} OUTPUT_VARIABLE relative_libraries)
+cmake_path(RELATIVE_PATH CMAKE_INSTALL_FULL_DATADIR BASE_DIRECTORY ${CMAKE_INSTALL_FULL_BINDIR} OUTPUT_VARIABLE relative_data)
 configure_file(platform/process/configured.hpp.in generated/platform/process/configured.hpp @ONLY)
 target_include_directories(teamtune_bench PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
 target_include_directories(teamtune_bench SYSTEM PRIVATE ${TOMLPLUSPLUS_INCLUDE_DIR})

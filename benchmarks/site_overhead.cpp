@@ -10,7 +10,7 @@
 
 #include "common.hpp"
 #include "measure/statistics.hpp"
-#include "verify/freedom.hpp"
+#include "platform/kernel_types.hpp"
 
 namespace teamtune::benchmarks {
 namespace {
@@ -23,9 +23,8 @@ struct Nothing {
 void use_table(const char* file) {
   const Device device = this_device();
   // Only an entry that names its kernel may change a team's shape.
-  detail::Site teams;
-  teams.kernel = &typeid(detail::Body<false, Nothing>::Identity<Kokkos::TeamPolicy<>>);
-  const std::string of_teams = R"({"kernel": ")" + kernel_identity(teams) + R"("})";
+  const auto& teams = detail::kernel_type<detail::Body<false, Nothing>::Identity<Kokkos::TeamPolicy<>>, sizeof(Nothing)>;
+  const std::string of_teams = R"({"kernel": ")" + identity_of(teams).name + R"("})";
   const auto entry = [&](const std::string& label, const std::string& rest) {
     return R"({"workload": ")" + label + R"(", )" + rest + R"(, "machine": {"id": "here", "backend": ")" +
            device.backend + R"(", "cpu": ")" + device.cpu + R"(", "gpu": ")" + device.gpu + R"("}})";

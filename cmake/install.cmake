@@ -2,10 +2,10 @@ include(CMakePackageConfigHelpers)
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/teamtune)
 
 # Two sets, so that an application that only applies tables needs none of what the benchmarking side links.
-foreach(name IN ITEMS tuner runtime apply plots recorded bench main)
+foreach(name IN ITEMS tuner runtime apply instrument plots recorded bench main)
   set_target_properties(teamtune_${name} PROPERTIES EXPORT_NAME ${name})
 endforeach()
-install(TARGETS teamtune_tuner teamtune_runtime teamtune_apply EXPORT apply INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+install(TARGETS teamtune_tuner teamtune_runtime teamtune_apply teamtune_instrument EXPORT apply INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 set(export_sets apply)
 if(TEAMTUNE_WORKLOADS)
   install(TARGETS teamtune_plots teamtune_recorded teamtune_bench teamtune_main EXPORT bench)
@@ -24,9 +24,28 @@ install(FILES results/journal.schema.json results/profile.schema.json results/re
 install(FILES CHANGELOG.md LICENSE README.md TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
 
+# These find the rest from where they are, so that an install can move.
+function(configure_relative template output folder)
+  set(names headers runtime tuner scripts)
+  foreach(name path IN ZIP_LISTS names ARGN)
+    cmake_path(RELATIVE_PATH path BASE_DIRECTORY ${folder} OUTPUT_VARIABLE ${name})
+  endforeach()
+  configure_file(cmake/${template}.in ${output} @ONLY)
+endfunction()
+configure_relative(instrument.cmake share/teamtune/instrument.cmake ${PROJECT_BINARY_DIR}/share/teamtune
+  ${PROJECT_SOURCE_DIR}/include ${PROJECT_BINARY_DIR}/bench ${PROJECT_BINARY_DIR}/tuner ${PROJECT_SOURCE_DIR}/cmake)
+set(libraries ${CMAKE_INSTALL_FULL_LIBDIR})
+set(installed ${CMAKE_INSTALL_FULL_INCLUDEDIR} ${libraries} ${libraries} ${libraries}/cmake/teamtune)
+configure_relative(instrument.cmake installed/instrument.cmake ${CMAKE_INSTALL_FULL_DATADIR}/teamtune ${installed})
+configure_relative(teamtune-instrument.pc installed/teamtune-instrument.pc ${libraries}/pkgconfig ${installed})
+install(FILES ${PROJECT_BINARY_DIR}/installed/instrument.cmake DESTINATION ${CMAKE_INSTALL_DATADIR}/teamtune)
+install(FILES ${PROJECT_BINARY_DIR}/installed/teamtune-instrument.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+
+cmake_path(RELATIVE_PATH CMAKE_INSTALL_FULL_INCLUDEDIR BASE_DIRECTORY ${libraries}/cmake/teamtune OUTPUT_VARIABLE relative_headers)
 configure_file(cmake/teamtune-config.cmake.in teamtune-config.cmake @ONLY)
 write_basic_package_version_file(teamtune-config-version.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES ${PROJECT_BINARY_DIR}/teamtune-config.cmake ${PROJECT_BINARY_DIR}/teamtune-config-version.cmake cmake/Findhwloc.cmake
+  cmake/teamtune-instrument.cmake
   DESTINATION ${package_folder})
 
 set(CPACK_GENERATOR TGZ DEB)

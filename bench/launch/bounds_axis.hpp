@@ -5,7 +5,9 @@
 #include <algorithm>
 #include <string>
 #include <teamtune/axis.hpp>
+#include <algorithm>
 #include <teamtune/detail/bounds.hpp>
+#include <teamtune/errors.hpp>
 
 #include "platform/runtime.hpp"
 
@@ -22,6 +24,21 @@ inline Axis offered_bounds(const Backend& backend) {
   Axis axis = bounds_axis();
   if (backend.heeds_launch_bounds()) axis.values = axis.choices;
   return axis;
+}
+
+/// The config's, for a walk or a site's teams. Throws Skip for bounds that those are not compiled for.
+inline detail::Bounds walk_bounds_of(const Settings& config) {
+  const std::string name = config.text_or("launch_bounds", "none");
+  const auto found = std::ranges::find(detail::walk_bounds, name, &detail::Bounds::text);
+  if (found != detail::walk_bounds.end()) return *found;
+  if (name != "none") throw Skip("in this form the kernel is not compiled for launch_bounds=" + name);
+  return {};
+}
+
+inline std::vector<Value> walk_bounds_values() {
+  std::vector<Value> values{"none"};
+  for (const detail::Bounds& bounds : detail::walk_bounds) values.emplace_back(bounds.text());
+  return values;
 }
 
 /// The trait for a value of the axis; empty for none.

@@ -14,6 +14,7 @@
 #include "launch/size_or_auto.hpp"
 #include "launch/space.hpp"
 #include "launch/threads.hpp"
+#include "launch/walk.hpp"
 
 namespace teamtune {
 namespace {
@@ -120,13 +121,16 @@ class MDRangeKind final : public PolicyKind {
   explicit MDRangeKind(int rank) : rank_(rank) {}
 
   std::string name() const override { return "mdrange"; }
-  void declare(WorkloadSpec& spec) const override { spec.config_axes = tile_axes(rank_); }
+  void declare(WorkloadSpec& spec) const override {
+ spec.config_axes = tile_axes(rank_);
+ declare_form_axes(spec, rank_);
+}
 
   Roles roles(const WorkloadSpec& /*spec*/, const Space& space, const Backend& backend) const override {
     // The chart has the two dimensions that run fastest within a tile.
     const bool is_left = std::ranges::any_of(
         space, [](const Candidate& candidate) { return candidate.facts.text_or("inner", "") == "Left"; });
-    Roles roles{.kind = name(), .grid_title = "Tile sizes"};
+    Roles roles{.kind = name(), .form_axis = form_axis, .grid_title = "Tile sizes"};
     for (int step = 0; step < std::min(2, rank_); ++step) {
       const std::string axis = tile_axis(is_left ? step : rank_ - 1 - step);
       roles.grid.push_back({.axis = axis, .title = axis + " (cells)", .labels = {{"auto", "auto"}}});
@@ -137,8 +141,8 @@ class MDRangeKind final : public PolicyKind {
     return roles;
   }
 
-  std::string cpp(const WorkloadSpec& /*spec*/, const Settings& /*problem*/,
-                  const Measurement& finalist) const override {
+  std::string cpp(const WorkloadSpec& spec, const Settings& /*problem*/, const Measurement& finalist) const override {
+ if (has_other_form(finalist.config)) return form_statement(spec, finalist);
     const auto fact = [&](const std::string& name) { return finalist.facts.at(name).text(); };
     std::string tile;
     for (int i = 0; i < rank_; ++i) tile += (i > 0 ? ", " : "") + fact("resolved_" + tile_axis(i));
@@ -174,12 +178,13 @@ class MDRangeKind final : public PolicyKind {
       return examine_tile(values, box_for(config), backend);
     };
     rules.is_worth_listing = [&](const Settings& values) { return is_sound_offer(values, rules.offered, backend); };
-    return build_space(setup, rules);
+    return with_other_forms(build_space(setup, rules), tile_axes(rank_), setup, factory, backend);
   }
 
   Resolved resolve(const Settings& config, const Launch& launch, const detail::ConfigUse& /*use*/,
                    const Backend& backend) const override {
-    if (config.find(tile_axis(rank_)) != nullptr) throw Skip("the tile is for a policy of a higher rank");
+    if (has_other_form(config)) return {.shape = resolve_form(config, walked_by(launch), backend)};
+ if (config.find(tile_axis(rank_)) != nullptr) throw Skip("the tile is for a policy of a higher rank");
     return {.shape = resolve_tile(config, policy_of<detail::Box>(launch), backend)};
   }
 
@@ -201,7 +206,12 @@ class MDRangeKind final : public PolicyKind {
     Settings own;
     for (int i = 0; i < rank_; ++i)
       own.set(tile_axis(i), box.own_tile == box.automatic_tile ? Value("auto") : Value(box.own_tile.at(i)));
-    return own;
+        return own;
+  }
+
+  detail::Departure departure(const Settings& config, const Launch& launch) const override {
+    if (has_other_form(config)) return departure_of_form(config, walked_by(launch), backend());
+    return {.reorders = departs_from(own_config(launch), config)};
   }
 
  private:

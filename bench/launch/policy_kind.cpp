@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "launch/kernel_experiment.hpp"
+#include "launch/walk.hpp"
 #include "platform/guard.hpp"
 
 namespace teamtune {
@@ -22,10 +23,6 @@ Settings options_in(const Config& config, const detail::Site& site) {
 }
 
 }  // namespace
-
-detail::Departure PolicyKind::departure(const Settings& config, const Launch& launch) const {
-  return {.reorders = departs_from(own_config(launch), config)};
-}
 
 const PolicyKind& kind_of(const Launch& launch) {
   const detail::OwnPolicy& policy = launch.parts().policy;
@@ -46,7 +43,9 @@ detail::Shape shape_from(const Choice& choice, const Launch& launch, bool is_as_
   const detail::Shape shape = kind.resolve(choice.config, launch, {}, here).shape;
   // Where it was tuned, the times have shown that fewer threads are faster.
   const bool has_its_threads = choice.threads == 0 || choice.threads == here.concurrency;
-  if ((is_as_tuned && has_its_threads) || !kind.idles_threads(shape, launch, here)) return shape;
+  if ((is_as_tuned && has_its_threads) || std::holds_alternative<detail::Hinted>(shape)) return shape;
+  if (const auto* walk = std::get_if<detail::Walk>(&shape)) return fitted(*walk, walked_by(launch), here);
+  if (!kind.idles_threads(shape, launch, here)) return shape;
   throw Skip(fmt::format("its entry for {} on {} thread(s) would leave some of these {} idle", choice.problem.text(),
                          choice.threads, here.concurrency));
 }
@@ -61,17 +60,11 @@ BoundLaunch::BoundLaunch(const LaunchFactory& factory, const Settings& config, s
   launch_ = factory(config_);
 }
 
-bool BoundLaunch::operator()(OnError on_refusal) const {
+void BoundLaunch::operator()() const {
   const detail::LaunchParts& parts = launch_.parts();
   if (parts.before) parts.before();
-  try {
-    parts.kernel->launch(label_, resolved_.shape);
-  } catch (const std::runtime_error&) {
-    if (on_refusal == OnError::raise) throw;
-    return false;
-  }
+  parts.kernel->launch(label_, resolved_.shape);
   if (parts.after) parts.after();
-  return true;
 }
 
 void detail::tune_launch(const Setup& setup, const KernelSpec& spec, const LaunchFactory& factory) {
@@ -82,20 +75,28 @@ void detail::tune_launch(const Setup& setup, const KernelSpec& spec, const Launc
       [&](const Settings& config, const std::string& label) { return BoundLaunch(build, config, label); });
 }
 
-detail::SitePolicy detail::site_policy(const Site& site) {
-  const Launch own = site.launch_for({site.default_options(), site.scratch_level});
+detail::SitePolicy site_policy(const detail::Site& site) {
+  const Launch own = site.launch_for(site.default_config());
   const PolicyKind& kind = kind_of(own);
-  const auto tune = [&site](const Setup& setup, const KernelSpec& spec) {
-    tune_launch(setup, spec, [&](const Config& config) {
+  const auto tune = [&site](const Setup& setup, const detail::KernelSpec& spec) {
+ detail::tune_launch(setup, spec, [&](const Config& config) {
       return site.launch_for({options_in(config, site), config.scratch_level()});
     });
   };
+  std::function<void(int)> launch_backwards;
+  if (std::visit([](const auto& policy) { return policy.forms.has_walk; }, own.parts().policy)) {
+    launch_backwards = [&site, own](int parts) {
+      for (int part = parts - 1; part >= 0; --part)
+        own.parts().kernel->launch(site.label, detail::Walk{.is_left = walked_by(own).is_left, .part = part, .parts = parts});
+    };
+  }
   return {.kind = &kind,
           .problem = kind.problem_of(own),
           .own = kind.own_config(own),
           .declare = [&kind, own](Workload& workload) { kind.declare_own(own, workload); },
           .tune = tune,
-          .departure = [&kind, own](const Settings& config) { return kind.departure(config, own); }};
+          .departure = [&kind, own](const Settings& config) { return kind.departure(config, own); },
+ .launch_backwards = launch_backwards};
 }
 
 }  // namespace teamtune

@@ -1,9 +1,10 @@
 #pragma once
 
 #include <string>
-#include <teamtune/detail/site.hpp>
+
 
 #include "launch/kind.hpp"
+#include "platform/site.hpp"
 
 namespace teamtune {
 
@@ -32,7 +33,7 @@ class PolicyKind : public Kind {
   virtual Settings own_config(const Launch& launch) const = 0;
   /// Narrows the kind's axes and states the default, where `space` cannot see those.
   virtual void declare_own(const Launch& /*launch*/, Workload& /*workload*/) const {}
-  virtual detail::Departure departure(const Settings& config, const Launch& launch) const;
+  virtual detail::Departure departure(const Settings& config, const Launch& launch) const = 0;
 };
 
 const PolicyKind& kind_of(const Launch& launch);
@@ -51,14 +52,18 @@ bool departs_from(const Settings& own, const Settings& config);
 /// Skip with the reason when the entry is of no use to it.
 detail::Shape shape_from(const Choice& choice, const Launch& launch, bool is_as_tuned);
 
+/// From the site's `launch_for`. The result refers to the site.
+detail::SitePolicy site_policy(const detail::Site& site);
+
 /// A launch of one config, ready to repeat.
 class BoundLaunch {
  public:
   /// Builds the launch twice if it has a token pool, whose size depends on the team size that Kokkos picks.
   BoundLaunch(const LaunchFactory& factory, const Settings& config, std::string label);
 
-  /// Does not fence. When Kokkos refuses the kernel, which then has not run, this throws or returns false.
-  bool operator()(OnError on_refusal = OnError::raise) const;
+  /// Does not fence.
+  void operator()() const;
+  const Launch& launch() const { return launch_; }
 
  private:
   Config config_;

@@ -11,6 +11,7 @@
 #include "launch/size_or_auto.hpp"
 #include "launch/space.hpp"
 #include "launch/threads.hpp"
+#include "launch/walk.hpp"
 #include "table/findings.hpp"
 
 namespace teamtune {
@@ -41,7 +42,18 @@ detail::RangeShape resolve_range(const Settings& config, const detail::Span& spa
   // One lowers the threads in flight and the other raises them, and together they would double the kernels to compile.
   if (shape.occupancy > 0 && shape.bounds != span.own.bounds)
     throw Skip("occupancy goes only with the policy's own launch bounds");
+  if (!span.forms.has_every_range && (shape.bounds != span.own.bounds || shape.occupancy != span.own.occupancy))
+    throw Skip("an instrumented kernel has other launch bounds only with launch_form=flat, and no other occupancy");
   return shape;
+}
+
+// An instrumented kernel is not compiled for the other schedule. Its walk has both.
+detail::Shape compiled_shape(const detail::RangeShape& shape, const detail::Span& span, const Backend& backend) {
+  if (span.forms.has_every_range || !backend.is_host() || shape.is_dynamic == span.own.is_dynamic) return shape;
+  if (!span.forms.has_walk) throw Skip("the kernel is not compiled for another schedule");
+  return detail::Walk{.is_left = true,
+                      .items = shape.chunk_size > 0 || !shape.is_dynamic ? shape.chunk_size : span.automatic_chunk_size,
+                      .is_dynamic = shape.is_dynamic};
 }
 
 // The axes that make no difference, at their plain values.
@@ -56,6 +68,7 @@ Settings unused_axes(const detail::Span& span, const Backend& backend) {
 
 Examined examine_range(const Settings& values, const detail::Span& span, const Backend& backend) {
   const detail::RangeShape shape = resolve_range(values, span, backend);
+  compiled_shape(shape, span, backend);
   Examined examined{.facts = {{"begin", span.begin}, {"end", span.end}}};
   examined.facts.update(tag_fact(span.tag));
   const Settings unused = unused_axes(span, backend);
@@ -120,11 +133,14 @@ std::string range_expression(const Measurement& finalist) {
 class RangeKind final : public PolicyKind {
  public:
   std::string name() const override { return "range"; }
-  void declare(WorkloadSpec& spec) const override { spec.config_axes = range_axes(); }
+  void declare(WorkloadSpec& spec) const override {
+ spec.config_axes = range_axes();
+ declare_form_axes(spec, 1);
+}
   std::vector<Axis> offered(const Backend& backend) const override { return offered_range_axes(backend); }
 
   Roles roles(const WorkloadSpec& /*spec*/, const Space& /*space*/, const Backend& backend) const override {
-    Roles roles{.kind = name()};
+    Roles roles{.kind = name(), .form_axis = form_axis};
     if (!backend.heeds_launch_bounds()) {
       roles.grid_title = "Chunk size and schedule";
       roles.grid.push_back({.axis = "chunk_size", .title = "Chunk size (iterations)", .labels = {{"auto", "auto"}}});
@@ -138,8 +154,8 @@ class RangeKind final : public PolicyKind {
     return roles;
   }
 
-  std::string cpp(const WorkloadSpec& /*spec*/, const Settings& /*problem*/,
-                  const Measurement& finalist) const override {
+  std::string cpp(const WorkloadSpec& spec, const Settings& /*problem*/, const Measurement& finalist) const override {
+ if (has_other_form(finalist.config)) return form_statement(spec, finalist);
     return "auto policy = " + range_expression(finalist) + ';' + comment_on_rest(finalist.config, range_axes());
   }
 
@@ -156,16 +172,19 @@ class RangeKind final : public PolicyKind {
       return is_asked_for || !backend.heeds_occupancy() || values.text_or("occupancy", "auto") == "auto" ||
              values.text_or("launch_bounds", own_bounds) == own_bounds;
     };
-    return build_space(setup, {.own_axes = range_axes(),
-                               .offered = offered_range_axes(backend),
+    const bool has_choices = written.forms.has_every_range || !backend.heeds_launch_bounds();
+    Space space = build_space(setup, {.own_axes = range_axes(), .offered = has_choices ? offered_range_axes(backend) : std::vector<Axis>(),
                                .examine = examine,
                                .is_worth_listing = goes_together,
                                .from_policy = changes_from(settings_of({}), settings_of(written.own))});
+    return with_other_forms(std::move(space), range_axes(), setup, factory, backend);
   }
 
   Resolved resolve(const Settings& config, const Launch& launch, const detail::ConfigUse& /*use*/,
                    const Backend& backend) const override {
-    return {.shape = resolve_range(config, policy_of<detail::Span>(launch), backend)};
+    if (has_other_form(config)) return {.shape = resolve_form(config, walked_by(launch), backend)};
+    const auto& span = policy_of<detail::Span>(launch);
+    return {.shape = compiled_shape(resolve_range(config, span, backend), span, backend)};
   }
 
   bool idles_threads(const detail::Shape& shape, const Launch& launch, const Backend& backend) const override {
@@ -185,7 +204,8 @@ class RangeKind final : public PolicyKind {
   Settings own_config(const Launch& launch) const override { return settings_of(policy_of<detail::Span>(launch).own); }
 
   detail::Departure departure(const Settings& config, const Launch& launch) const override {
-    return {.reorders = departs_from(own_config(launch), config),
+    if (has_other_form(config)) return departure_of_form(config, walked_by(launch), backend());
+ return {.reorders = departs_from(own_config(launch), config),
             .varies = !policy_of<detail::Span>(launch).own.is_dynamic && config.text_or("schedule", "") == "dynamic"};
   }
 };

@@ -21,6 +21,7 @@ struct Examined {
   Settings in_effect{};
   /// If not empty, why the config is skipped in favour of the one that has the values in effect.
   std::string ignored{};
+  bool is_first_guess = false;
 };
 
 struct SpaceRules {

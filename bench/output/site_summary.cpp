@@ -1,5 +1,7 @@
 #include "output/site_summary.hpp"
 
+#include "runtime/site_names.hpp"
+
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -24,22 +26,28 @@ std::vector<const ProblemRecord*> records_met(const Journal& journal, const std:
   return records;
 }
 
-// Why sites, or some of their sizes, have no problem in the summary.
-std::set<std::string> notes_on(const Request& request, const Journal& journal, const std::vector<SiteEvent>& events) {
+// Why sites, or some of their sizes, have no problem in the summary: the sites for each reason.
+std::map<std::string, std::set<std::string>> notes_on(const Request& request, const Journal& journal,
+                                                      const std::vector<SiteEvent>& events) {
   using enum SiteEvent::Kind;
-  std::set<std::string> notes;
+  std::set<std::string> explained;
+  std::set<std::string> tuned;
+  std::set<std::string> waiting;
   for (const SiteEvent& event : events) {
-    const std::string& label = event.id.workload;
-    const auto explains = [&](const SiteEvent& other) {
-      return other.id.workload == label && (other.kind == met || other.kind == passed_over);
-    };
-    if (event.kind == passed_over) {
-      notes.insert(fmt::format("site '{}': {}", label, event.text));
-    } else if (event.kind == met && journal.find(event.id) == nullptr) {
-      notes.insert(fmt::format("{} was not started; the same command goes on from there", event.id.text()));
-    } else if (event.kind == reached && wants_site(request, label) && std::ranges::none_of(events, explains)) {
-      notes.insert(fmt::format("site '{}': it had no launch with any work{}", label,
-                               request.skipped_launches > 0 ? " after those that --skip passes" : ""));
+    if (event.kind == met || event.kind == passed_over) explained.insert(site_name(event.id));
+    if (event.kind == waits) waiting.insert(site_name(event.id));
+    if (const ProblemRecord* record = event.kind == met ? journal.find(event.id) : nullptr; record != nullptr && !record->confirmation.empty())
+      tuned.insert(site_name(event.id));
+  }
+  std::map<std::string, std::set<std::string>> notes;
+  for (const SiteEvent& event : events) {
+    if (event.kind == passed_over || (event.kind == waits && !tuned.contains(site_name(event.id)))) {
+      notes[event.text].insert(event.id.text());
+    } else if (event.kind == met && journal.find(event.id) == nullptr && !waiting.contains(site_name(event.id))) {
+      notes["it was not started; the same command goes on from there"].insert(event.id.text());
+    } else if (event.kind == reached && wants_site(request, event.id.workload) && !explained.contains(site_name(event.id))) {
+      notes[std::string("it had no launch with any work") + (request.skipped_launches > 0 ? " after those that --skip passes" : "")]
+          .insert(event.id.text());
     }
   }
   return notes;
@@ -48,9 +56,19 @@ std::set<std::string> notes_on(const Request& request, const Journal& journal, c
 }  // namespace
 
 bool print_site_summary(const Request& request, const Journal& journal, const std::vector<SiteEvent>& events) {
-  const auto records = records_met(journal, events);
-  fmt::print("{}", summarize(journal, records));
-  for (const std::string& note : notes_on(request, journal, events)) fmt::print("note: {}\n", printable(note));
+  constexpr std::size_t few_sites = 8;
+  auto records = records_met(journal, events);
+  // A note says why these have nothing.
+  std::erase_if(records, [&](const ProblemRecord* record) {
+    return record->measurements().empty() && record->abandoned.empty() && std::ranges::any_of(events, [&](const SiteEvent& event) {
+      return event.kind == SiteEvent::Kind::waits && site_name(event.id) == site_name(record->id);
+    });
+  });
+  fmt::print("{}", summarize(journal, records, request.details || records.size() <= few_sites ? Detail::always : Detail::for_few_problems));
+  for (const auto& [reason, sites] : notes_on(request, journal, events)) {
+    fmt::print("note: {} '{}': {}\n", sites.size() == 1 ? "site" : "sites", printable(fmt::to_string(fmt::join(sites, "', '"))),
+               printable(reason));
+  }
   return std::ranges::any_of(records, [](const ProblemRecord* record) { return !record->confirmation.empty(); });
 }
 

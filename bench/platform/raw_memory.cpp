@@ -28,12 +28,13 @@ RawBuffer allocate_with_kokkos(std::size_t bytes, bool on_device) {
 }
 
 std::int64_t elements_in(const Compared& compared) {
-  const std::size_t size = with_element_type(compared.element, [](auto number) { return sizeof number; });
-  return static_cast<std::int64_t>(compared.actual.bytes / size);
+  return static_cast<std::int64_t>(compared.actual.bytes / size_of(compared.element));
 }
 
 std::int64_t run_pass(detail::Pass pass, const Compared& compared) {
-  return memory_calls().run(pass, compared, elements_in(compared));
+  std::int64_t result = 0;
+  memory_calls().run(pass, &compared, &result, 1);
+  return result;
 }
 
 double element_at(const void* data, std::int64_t offset, const Compared& compared) {
@@ -69,7 +70,16 @@ void copy_memory(const Memory& to, const Memory& from) {
   std::copy_n(static_cast<const char*>(from.data), to.bytes, static_cast<char*>(to.data));
 }
 
-std::uint64_t checksum(const Memory& memory) { return memory_calls().checksum(memory); }
+std::vector<std::int64_t> checksums(const std::vector<Memory>& parts) {
+  std::vector<Compared> each;
+  each.reserve(parts.size());
+  for (const Memory& part : parts) each.push_back({.actual = part, .expected = nullptr, .element = Element::byte});
+  std::vector<std::int64_t> sums(parts.size());
+  if (!parts.empty()) memory_calls().run(detail::Pass::checksum, each.data(), sums.data(), each.size());
+  return sums;
+}
+
+std::string record_type(const void* record) { return memory_calls().record_type(record); }
 
 std::function<void()> make_cache_flush(std::size_t host_cache_bytes) {
   const bool is_host = backend().is_host();
@@ -83,6 +93,10 @@ std::function<void()> make_cache_flush(std::size_t host_cache_bytes) {
 }
 
 void poison(const Compared& compared) { run_pass(detail::Pass::poison, compared); }
+
+void spoil(const Compared& compared) { run_pass(detail::Pass::spoil, compared); }
+
+std::int64_t spoil_where_equal(const Compared& compared) { return run_pass(detail::Pass::spoil_where_equal, compared); }
 
 std::string find_mismatch(const std::string& label, const Compared& compared) {
   const std::int64_t count = run_pass(detail::Pass::count_wrong, compared);

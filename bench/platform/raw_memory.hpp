@@ -8,6 +8,7 @@
 #include <memory>
 #include <string>
 #include <teamtune/detail/memory.hpp>
+#include <vector>
 
 namespace teamtune {
 
@@ -56,13 +57,20 @@ inline void rewrite_lines(const Memory& memory) {
   for (std::size_t at = 0; at < memory.bytes && !memory.on_device; at += line) bytes[at] = bytes[at];
 }
 
-std::uint64_t checksum(const Memory& memory);
+std::vector<std::int64_t> checksums(const std::vector<Memory>& parts);
+inline std::int64_t checksum(const Memory& memory) { return checksums({memory}).front(); }
+
+/// As `MemoryCalls::record_type`.
+std::string record_type(const void* record);
 
 /// A function that pushes everything out of the last-level cache, whose size on a CPU is `host_cache_bytes`.
 std::function<void()> make_cache_flush(std::size_t host_cache_bytes);
 
 /// Makes every element wrong.
 void poison(const Compared& compared);
+/// These two are the passes of their names.
+void spoil(const Compared& compared);
+std::int64_t spoil_where_equal(const Compared& compared);
 
 /// What is wrong with the output, which has this label; empty when nothing is.
 std::string find_mismatch(const std::string& label, const Compared& compared);

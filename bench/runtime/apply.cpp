@@ -31,7 +31,9 @@ void detail::warn_of_misfit(std::string_view option, const Value& value) {
 detail::Shape detail::tuned_shape(const Choice& choice, const OwnPolicy& policy, const Kernel& kernel) {
   // It does not own the kernel, and so allocates nothing.
   const Launch launch(policy, {std::shared_ptr<void>(), &kernel});
+  const bool has_forms = std::visit([](const auto& own) { return own.forms.has_walk || own.forms.has_hint; }, policy);
   try {
+    if (!has_forms && !choice.fallback.empty()) return kind_of(launch).resolve(choice.fallback, launch, {}, backend()).shape;
     if (choice.match != Match::fallback) return shape_from(choice, launch, true);
   } catch (const Skip&) {  // NOLINT(bugprone-empty-catch): the default follows
   }

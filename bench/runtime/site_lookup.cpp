@@ -8,6 +8,8 @@
 #include "journal/roles.hpp"
 #include "launch/team/resolve.hpp"
 #include "platform/launched.hpp"
+#include "platform/kernel_types.hpp"
+#include "runtime/site_names.hpp"
 #include "runtime/sizes.hpp"
 #include "support/warn.hpp"
 #include "verify/freedom.hpp"
@@ -17,7 +19,7 @@ namespace {
 
 // Throws Skip with the reason when the choice has none for this launch.
 detail::SiteAnswer answer_from(const Choice& choice, const detail::Site& site) {
-  Settings options = site.default_options();
+  Settings options = site.default_config().options();
   for (const Axis& axis : site.options) {
     const Value* tuned = choice.config.find(axis.name);
     if (tuned == nullptr) continue;
@@ -25,7 +27,10 @@ detail::SiteAnswer answer_from(const Choice& choice, const detail::Site& site) {
       throw Skip(fmt::format("its entry has {}={}, which the site does not offer", axis.name, tuned->text()));
     options.set(axis.name, *tuned);
   }
-  const double factor = size_factor(choice.problem, site.policy.problem).value_or(1);
+  Settings tuned_problem = choice.problem;
+  Settings problem = site.policy.problem;
+  for (Settings* each : {&tuned_problem, &problem}) each->erase(kernel_axis);
+  const double factor = size_factor(tuned_problem, problem).value_or(1);
   const SiteConfig config(options, shape_of(choice.config).scratch_level);
   return {.shape = shape_from(choice, site.launch_for(config), factor < shared_size_factor),
           .config = config,
@@ -42,28 +47,40 @@ void warn_from_rank_0(const std::string& text) {
 std::string why_not_for(const detail::Site& site, const Settings& config, const Settings& default_config,
                         const Settings& facts) {
   const Value* kernel = facts.find(kernel_fact);
-  if (kernel != nullptr && kernel->text() != kernel_identity(site)) return "its entry was made for another kernel";
+  const KernelIdentity& identity = identity_of(*site.kernel);
+  if (kernel != nullptr && kernel->text() != identity.name) return "its entry was made for another kernel";
+  if (facts.text_or(kernel_family_fact, identity.family) != identity.family)
+    return "its entry may be for another kernel: its functor has changed, or the lambdas beside it have";
   if (departs_from(site.policy.own, default_config))
     return fmt::format("its entry was made against {}, and it has {}", default_config.text(), site.policy.own.text());
   const detail::Departure departure = site.policy.departure(config);
   if (departure.changes_team && kernel == nullptr)
     return "its entry changes the team shape, and comes from an earlier teamtune, which did not prove that";
-  if (departure.needs_opening) {
+  if (departure.needs != detail::Opening::none) {
+    const OpeningWords words = words_for(departure.needs);
     const Value* build = facts.find(only_build_fact);
-    if (build == nullptr) return "its entry changes the team shape, and the site does not say any_team_shape()";
-    if (build->text() != build_identity(site)) return "its entry comes from --any-team-shape on another build";
+    if (build == nullptr) return fmt::format("its entry {}, and the site does not say {}", words.change, words.at_site);
+    if (build->text() != build_identity(site)) return fmt::format("its entry comes from {} on another build", words.flag);
   }
   return why_forbidden(site, departure, false);
 }
 
-detail::SiteAnswer look_up_site(const detail::Site& site) {
-  detail::SiteAnswer answer{.shape = {}, .config = {site.default_options(), site.scratch_level}};
-  if (site.policy.kind == nullptr) return answer;
-  const Settings& problem = site.policy.problem;
-  if (std::ranges::any_of(problem, [](const auto& axis) { return axis.second < Value(1); })) return answer;
+detail::SiteAnswer look_up_site(Reached& reached) {
+  const detail::Site& site = reached.labelled();
+  detail::SiteAnswer answer{.shape = {}, .config = site.default_config()};
+  // Most kernels of an instrumented program have no entry, and need none.
+  if (site.is_instrumented && !table().has(site.label)) return answer;
+  reached.site();
+  if (site.policy.kind == nullptr || has_no_work(site.policy.problem)) return answer;
+  Settings problem = site.policy.problem;
+  problem.erase(kernel_axis);
+  if (site.is_instrumented && !table().has(site.label, problem)) return answer;
   std::string first_obstacle;
   const Choice& choice = table().find(site.label, problem, [&](const Choice& entry) {
+    const std::string kernel = entry.facts.text_or(kernel_fact, "");
+    if (kernel != identity_of(*site.kernel).name && has_kernel_named(kernel)) return false;
     try {
+      if (!entry.is_default) reached.with_memory();
       if (const std::string why = why_not_for(site, entry.config, entry.default_config, entry.facts); !why.empty())
         throw Skip(why);
       if (!entry.is_default) answer = answer_from(entry, site);
@@ -73,7 +90,8 @@ detail::SiteAnswer look_up_site(const detail::Site& site) {
       return false;
     }
   });
-  if (choice.match != Match::fallback || (choice.config.empty() && first_obstacle.empty())) return answer;
+  const bool has_nothing_to_say = first_obstacle.empty() && choice.tuned_on.empty() && (choice.config.empty() || site.is_instrumented);
+  if (choice.match != Match::fallback || has_nothing_to_say) return answer;
   if (first_obstacle.empty() && !choice.tuned_on.empty()) {
     warn_from_rank_0(fmt::format("the table was tuned for {}, so sites run as they are written here", choice.tuned_on));
   } else {

@@ -3,7 +3,8 @@
 // Which entry of a table a launch gets.
 
 #include <string>
-#include <teamtune/detail/site.hpp>
+
+#include "runtime/reached.hpp"
 
 namespace teamtune {
 
@@ -12,6 +13,6 @@ std::string why_not_for(const detail::Site& site, const Settings& config, const 
                         const Settings& facts);
 
 /// From the nearest entry that applies. Warns when the site has entries and none does.
-detail::SiteAnswer look_up_site(const detail::Site& site);
+detail::SiteAnswer look_up_site(Reached& reached);
 
 }  // namespace teamtune

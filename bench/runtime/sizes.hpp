@@ -3,6 +3,8 @@
 // Which problem a launch belongs to. A site's first launch at some size makes a problem of exactly that size.
 
 #include <algorithm>
+#include <cmath>
+#include <functional>
 #include <optional>
 #include <teamtune/settings.hpp>
 
@@ -25,6 +27,18 @@ inline std::optional<double> size_factor(const Settings& a, const Settings& b) {
     factor = std::max({factor, ours.number() / theirs->number(), theirs->number() / ours.number()});
   }
   return factor;
+}
+
+/// The nearest of these things whose problem a launch may share; null if there is none.
+template <class Things, class ProblemOf>
+auto* with_shared_problem(Things& things, const Settings& launch, const ProblemOf& problem_of) {
+  const auto factor = [&](const auto& thing) { return size_factor(std::invoke(problem_of, thing), launch).value_or(HUGE_VAL); };
+  const auto nearest = std::ranges::min_element(things, {}, factor);
+  return nearest != things.end() && factor(*nearest) < shared_size_factor ? &*nearest : nullptr;
+}
+
+inline bool has_no_work(const Settings& problem) {
+  return std::ranges::any_of(problem, [](const auto& axis) { return axis.second < Value(1); });
 }
 
 }  // namespace teamtune

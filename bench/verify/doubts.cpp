@@ -6,10 +6,11 @@
 
 namespace teamtune {
 
-void Doubts::update(const Reference::Checked& output, bool is_doubtful) {
+void Doubts::update(const Reference::Checked& output, Deviation::Level level) {
   const Standard& standard = output.standard;
-  has_doubted_ = has_doubted_ || is_doubtful;
-  constexpr std::size_t small_bytes = 64U << 20U;
+  has_doubted_ = has_doubted_ || level == Deviation::Level::doubtful;
+  // An output that has the very same bits will hardly come into doubt later.
+  const std::size_t small_bytes = level == Deviation::Level::none ? 1U << 16U : 64U << 20U;
   const bool is_small_start = numbers_.empty() && output.saved->reference().bytes <= small_bytes;
   if (!standard.may_cancel || !(has_doubted_ || is_small_start)) return;
   const Element element = output.saved->output().element;

@@ -14,7 +14,7 @@ class Doubts {
  public:
   /// Takes in the output as a config has just left it. That takes a pass on the host, and so until a number is in
   /// doubt, only the first launch is kept, and only if it is small.
-  void update(const Reference::Checked& output, bool is_doubtful);
+  void update(const Reference::Checked& output, Deviation::Level level);
   bool any() const { return open_ > 0; }
 
  private:

@@ -1,10 +1,7 @@
 #include "verify/freedom.hpp"
 
-#include <fmt/format.h>
 
 #include <algorithm>
-#include <boost/crc.hpp>
-#include <cstring>
 
 #include "platform/build_digest.hpp"
 #include "platform/raw_memory.hpp"
@@ -28,11 +25,10 @@ bool breaks_ties(const detail::Site& site) {
 
 }  // namespace
 
-// Tables keep it, so it is a hash with a fixed definition: CRC-64/XZ.
-std::string kernel_identity(const detail::Site& site) {
-  boost::crc_optimal<64, 0x42f0e1eba9ea3693U, ~std::uint64_t{0}, ~std::uint64_t{0}, true, true> hash;
-  hash.process_bytes(site.kernel->name(), std::strlen(site.kernel->name()));
-  return fmt::format("k{:016x}", hash.checksum());
+OpeningWords words_for(detail::Opening opening) {
+  if (opening == detail::Opening::simd)
+    return {"forces SIMD", "neighbouring items share no memory", "simd_safe()", "--simd-safe"};
+  return {"changes the team shape", "the kernel is right for every team shape", "any_team_shape()", "--any-team-shape"};
 }
 
 std::string build_identity(const detail::Site& site) { return build_digest_at(site.kernel); }
@@ -58,6 +54,8 @@ std::string why_forbidden(const detail::Site& site, const detail::Departure& dep
   // A launch that happens to leave every state as it was says nothing of one that draws on other items.
   if (departure.reorders && std::ranges::any_of(site.outputs, &detail::SiteOutput::is_per_thread))
     return "it may give threads other items, and so other random numbers or parts of a ScatterView";
+  if (departure.needs == detail::Opening::simd && std::ranges::any_of(site.outputs, &detail::SiteOutput::is_summed))
+    return "the items of one thread share its part of a ScatterView";
   if (departure.varies && adds_reals(site)) return "a dynamic schedule would make this sum differ from run to run";
   if (departure.reorders && is_bitwise && adds_reals(site)) return "in another order, this sum has other bits";
   return {};

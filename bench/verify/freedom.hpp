@@ -1,17 +1,27 @@
 #pragma once
 
-// What may be chosen for a site at all, and how a table knows its kernel.
+// What may be chosen for a site at all.
 
 #include <string>
-#include <teamtune/detail/site.hpp>
+
+#include "platform/site.hpp"
 
 namespace teamtune {
 
-/// The fact of an entry that holds for one build only, because the user opened its team shape outside the source.
+/// The fact of an entry that holds for one build only, because the user opened its config outside the source.
 inline constexpr const char* only_build_fact = "only_build";
+/// The fact that has `KernelIdentity::family`.
+inline constexpr const char* kernel_family_fact = "kernel_family";
 
-/// The same in every build, as long as the types of the site's policy, functor and results keep their names.
-std::string kernel_identity(const detail::Site& site);
+/// How messages speak of what must be opened.
+struct OpeningWords {
+  const char* change;
+  const char* promise;
+  const char* at_site;
+  const char* flag;
+};
+OpeningWords words_for(detail::Opening opening);
+
 /// Differs between builds, and between two kernels of one build.
 std::string build_identity(const detail::Site& site);
 

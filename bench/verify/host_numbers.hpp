@@ -24,8 +24,6 @@ struct Stretch {
     copy_memory({.data = numbers.data(), .bytes = home.bytes}, home);
   }
 
-  void write_back() { copy_memory(home, {.data = numbers.data(), .bytes = home.bytes}); }
-
   std::vector<Number> numbers;
   Memory home;
 };

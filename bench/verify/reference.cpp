@@ -1,5 +1,8 @@
 #include "verify/reference.hpp"
 
+#include "platform/runtime.hpp"
+#include "verify/freedom.hpp"
+
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -7,7 +10,7 @@
 
 #include "platform/guard.hpp"
 #include "verify/facts.hpp"
-#include "verify/undeclared_writes.hpp"
+
 
 namespace teamtune {
 namespace {
@@ -36,33 +39,73 @@ Reference::Reference(const detail::Site& site, const Strictness& strictness)
     : site_(site),
       tolerance_(strictness.tolerance.empty() ? site.tolerance
                                               : tolerance(strictness.tolerance.front(), strictness.tolerance.back())),
-      is_bitwise_(strictness.bitwise),
-      saved_(save_outputs(site)) {}
-
-Reference::~Reference() {
-  if (!is_kept_) return;
-  fence();
-  for (const SavedOutput& saved : saved_) saved.restore_reference();
-}
-
-void Reference::keep() {
-  for (const SavedOutput& saved : saved_) saved.keep_reference();
-  is_kept_ = true;
-  for (const SavedOutput& saved : saved_) {
-    if (saved.output().role == Role::workspace) continue;
-    Standard standard{.is_bitwise = is_bitwise_};
-    if (tolerance_ && !is_bitwise_) {
-      standard.tolerance = *tolerance_;
-    } else if (saved.has_real_numbers() && !is_bitwise_) {
-      standard.tolerance.relative = rounding_of(saved.output().element).relative;
-      standard.may_cancel = true;
-    }
-    checked_.push_back({.saved = &saved, .standard = standard});
+      is_bitwise_(strictness.bitwise) {
+  for (detail::SiteOutput output : site.outputs) {
+    output.element = element_in(site, output);
+    saved_.emplace_back(std::move(output), room_);
   }
 }
 
+Reference::~Reference() {
+  fence();
+  for (const SavedOutput& saved : saved_) {
+    if (saved.has_reference()) saved.restore_reference();
+  }
+}
+
+void Reference::keep(SavedOutput& saved) {
+  saved.keep_reference(room_);
+  if (saved.output().role == Role::workspace) return;
+  Standard standard{.is_bitwise = is_bitwise_};
+  if (tolerance_ && !is_bitwise_) {
+    standard.tolerance = *tolerance_;
+  } else if (saved.has_real_numbers() && !is_bitwise_) {
+    standard.tolerance.relative = rounding_of(saved.output().element).relative;
+    standard.may_cancel = true;
+  }
+  checked_.push_back({.saved = &saved, .standard = standard});
+}
+
+void Reference::keep(const std::function<bool(const Memory&)>& has_changed) {
+  const auto is_input = [&](const SavedOutput& saved) {
+    return saved.output().role == Role::found && !has_changed(saved.output().memory);
+  };
+  if (room_.is_tight()) {
+    saved_.remove_if(is_input);
+    room_.measure_again();
+  }
+  for (SavedOutput& saved : saved_) {
+    if (!is_input(saved)) keep(saved);
+  }
+}
+
+std::vector<Memory> Reference::find_rewritten_views() {
+  std::vector<Memory> rewritten;
+  for (SavedOutput& saved : saved_) {
+    if (saved.has_reference() || !saved.has_real_numbers()) continue;
+    saved.spoil();
+    launch();
+    const bool is_output = saved.is_overwritten();
+    for (const SavedOutput& each : saved_) each.restore_start();
+    if (!is_output) continue;
+    keep(saved);
+    rewritten.push_back(saved.output().memory);
+  }
+  return rewritten;
+}
+
+bool Reference::restore_input(const Memory& memory) const {
+  const auto found = std::ranges::find(saved_, memory.data, [](const SavedOutput& saved) { return saved.output().memory.data; });
+  if (found != saved_.end()) found->restore_start();
+  return found != saved_.end();
+}
+
+void Reference::drop_inputs() { saved_.remove_if(std::not_fn(&SavedOutput::has_reference)); }
+
 void Reference::restore_start() const {
-  for (const SavedOutput& saved : saved_) saved.restore_start();
+  for (const SavedOutput& saved : saved_) {
+    if (saved.has_reference()) saved.restore_start();
+  }
 }
 
 void Reference::launch() const {
@@ -97,11 +140,12 @@ std::string Reference::measure_repeats() {
 
 // One other order may give the same bits by chance.
 bool Reference::follows_order() const {
-  const auto is_written = [](const Checked& checked) { return checked.saved->output().role == Role::written; };
+  const auto is_written = [](const Checked& checked) { return checked.saved->output().role != Role::result; };
   const auto differs = [&](const Checked& checked) {
     return is_written(checked) && checked.saved->deviation(checked.standard).level != Deviation::Level::none;
   };
-  const auto differs_in = [&](std::int64_t pieces) {
+  const auto differs_in = [&](int pieces) {
+    if (!site_.policy.launch_backwards) return true;
     restore_start();
     skip_on_exception([&] {
       site_.policy.launch_backwards(pieces);
@@ -114,8 +158,8 @@ bool Reference::follows_order() const {
 
 // Threads seldom take over one another's work, so a few launches of such a config may well agree.
 bool Reference::is_unsteady_with(const detail::Departure& departure) {
-  if (!repeats_exactly_ || !site_.policy.launch_backwards || !(departure.varies || (is_bitwise_ && departure.reorders)))
-    return false;
+  const bool is_to_keep_bits = is_bitwise_ && departure.reorders && site_.policy.launch_backwards;
+  if (!repeats_exactly_ || !(departure.varies || is_to_keep_bits)) return false;
   if (!follows_order_) follows_order_ = follows_order();
   return *follows_order_;
 }
@@ -140,16 +184,18 @@ bool Reference::make_telling() {
   each_with_real_numbers(&SavedOutput::spoil);
   launch();
   each_with_real_numbers(&SavedOutput::spoil_start_where_overwritten);
-  restore_start();
+    restore_start();
   launch();
-  return deviation().level != Deviation::Level::wrong && !changes_nothing();
+  if (deviation().level != Deviation::Level::wrong && !changes_nothing()) return true;
+  for (const Checked& checked : checked_) checked.saved->start_from_reference();
+  return false;
 }
 
 Deviation Reference::deviation() const {
   Deviation worst;
   for (const auto& [saved, standard] : checked_) {
     Deviation found = saved->deviation(standard);
-    if (saved->output().element == Element::opaque) found.text += "; for a struct of doubles, say made_of<double>()";
+    if (saved->output().element == Element::opaque && !site_.is_instrumented) found.text += "; for a struct of doubles, say made_of<double>()";
     if (found.level > worst.level) worst = std::move(found);
     if (worst.level == Deviation::Level::wrong) break;
   }
@@ -160,7 +206,7 @@ std::uint64_t Reference::fingerprint() const {
   std::uint64_t hash = 0;
   for (const auto& [saved, standard] : checked_) {
     if (saved->output().element != Element::long_double)
-      detail::sign(hash, checksum(saved->output().copies > 1 ? saved->comparable() : saved->output().memory));
+      detail::sign(hash, checksum(saved->comparable()));
   }
   return hash;
 }

@@ -1,10 +1,12 @@
 #pragma once
 
+#include <list>
 #include <optional>
 #include <string>
 #include <teamtune/detail/site.hpp>
 #include <vector>
 
+#include "platform/site.hpp"
 #include "verify/saved_output.hpp"
 
 namespace teamtune {
@@ -24,15 +26,23 @@ class Reference {
     Standard standard;
   };
 
-  /// Saves the outputs, which the caller's launch is about to change. Throws Skip when they do not fit.
+  /// Saves the outputs, which the caller's launch is about to change. Throws NoRoom.
   Reference(const detail::Site& site, const Strictness& strictness);
   Reference(const Reference&) = delete;
   Reference& operator=(const Reference&) = delete;
   /// Puts back exactly what the caller's launch left.
   ~Reference();
 
-  /// Call this once that launch has finished.
-  void keep();
+  /// Call this once that launch has finished. Of the Views that were only found, those that it has changed are outputs.
+  /// Throws NoRoom.
+  void keep(const std::function<bool(const Memory&)>& has_changed);
+  /// Makes outputs of the found Views that the kernel writes with what they held already, and returns them. It launches
+  /// on spoilt data.
+  std::vector<Memory> find_rewritten_views();
+  /// Puts back a found View that is no output. False if its copy is gone.
+  bool restore_input(const Memory& memory) const;
+  /// Frees the copies of such Views.
+  void drop_inputs();
   /// Launches the caller's policy a few more times, to find how closely it repeats. Returns why it is too erratic to
   /// judge configs by; empty when it is not.
   std::string measure_repeats();
@@ -41,10 +51,14 @@ class Reference {
   /// not. That is so when the Views follow the order of the items, as with atomics. It launches, and spoils the
   /// outputs.
   bool is_unsteady_with(const detail::Departure& departure);
-  /// Whether a launch that did nothing would fail. To that end it may spoil the start, where the kernel only writes.
+  /// Whether a launch that did nothing would pass.
+  bool changes_nothing() const;
+  /// Whether it would fail. To that end it may spoil the start, where the kernel only writes.
   bool make_telling();
 
   void restore_start() const;
+  /// Of the caller's policy, and fenced.
+  void launch() const;
   /// The worst of the outputs as they are now.
   Deviation deviation() const;
   /// Equal for outputs with the same bits.
@@ -54,16 +68,17 @@ class Reference {
   Settings facts() const;
 
  private:
-  void launch() const;
-  bool changes_nothing() const;
+  void keep(SavedOutput& saved);
+  
   bool follows_order() const;
 
   const detail::Site& site_;
   std::optional<detail::Tolerance> tolerance_;
   bool is_bitwise_;
-  std::vector<SavedOutput> saved_;
+  Room room_;
+  std::list<SavedOutput> saved_;
   std::vector<Checked> checked_;
-  bool is_kept_ = false;
+  
   bool repeats_exactly_ = true;
   std::optional<bool> follows_order_;
 };

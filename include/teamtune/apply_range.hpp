@@ -10,7 +10,10 @@ namespace teamtune {
 /// the launch bounds are part of a policy's type, so `launch` takes a `const auto&`.
 template <class... Traits, class Launcher>
 void with_range_policy(const Choice& choice, const Kokkos::RangePolicy<Traits...>& policy, const Launcher& launch) {
-  detail::in_shape(policy, detail::shape_for(choice, policy, detail::Body<false, detail::NoWork>{}), launch);
+  const detail::NoWork none;
+  const detail::Shape shape = detail::shape_for(choice, policy, detail::Body<false, const detail::NoWork&>{none, {}});
+  const auto* const range = std::get_if<detail::RangeShape>(&shape);
+  range != nullptr ? detail::with_shape<true>(policy, *range, launch) : static_cast<void>(launch(policy));
 }
 
 /// The same, looked up in `table()`.

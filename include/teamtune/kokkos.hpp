@@ -57,8 +57,15 @@ inline constexpr bool heeds_launch_bounds = false;
 inline constexpr bool heeds_launch_bounds = on_gpu;
 #endif
 
+/// The host's memory that a GPU's kernels can read.
 #if KOKKOS_VERSION >= 40000 && defined(KOKKOS_HAS_SHARED_HOST_PINNED_SPACE)
 using PinnedSpace = Kokkos::SharedHostPinnedSpace;
+#elif defined(KOKKOS_ENABLE_CUDA)
+using PinnedSpace = Kokkos::CudaHostPinnedSpace;
+#elif defined(KOKKOS_ENABLE_HIP)
+using PinnedSpace = Kokkos::Experimental::HIPHostPinnedSpace;
+#elif defined(KOKKOS_ENABLE_SYCL)
+using PinnedSpace = Kokkos::Experimental::SYCLSharedUSMSpace;
 #else
 using PinnedSpace = Kokkos::HostSpace;
 #endif

@@ -1,14 +1,26 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
+#include <cstring>
 #include <functional>
 #include <memory>
 #include <string>
 #include <teamtune/detail/shapes.hpp>
 #include <teamtune/errors.hpp>
+#include <vector>
 
 namespace teamtune {
 namespace detail {
+
+/// Adds the words of an object, each of which may point to memory that it uses.
+inline void add_words(std::vector<std::uintptr_t>& words, const void* object, std::size_t bytes) {
+  const std::size_t known = words.size();
+  words.resize(known + (bytes / sizeof(std::uintptr_t)));
+  if (words.size() > known) std::memcpy(&words[known], object, (words.size() - known) * sizeof(std::uintptr_t));
+}
+
+struct SiteTerms;
 
 /// A policy and a functor, behind which the rest of teamtune needs no Kokkos.
 class Kernel {
@@ -20,6 +32,8 @@ class Kernel {
   virtual int team_size(TeamSize which, const TeamShape& shape) const = 0;
   /// Does not fence.
   virtual void launch(const std::string& label, const Shape& shape) const = 0;
+  /// Adds its results, and what its functor holds.
+  virtual void add_memory(SiteTerms& /*terms*/) const {}
 };
 
 struct LaunchParts {
@@ -27,6 +41,8 @@ struct LaunchParts {
   std::shared_ptr<const Kernel> kernel;
   std::function<void()> before{};
   std::function<void()> after{};
+  /// Of those two.
+  std::vector<std::uintptr_t> step_words{};
 };
 
 }  // namespace detail
@@ -44,19 +60,32 @@ class Launch {
   Launch& fixed_scratch(std::size_t bytes) { return with_scratch(&TeamShape::fixed_scratch, bytes); }
 
   /// Work that this config needs around each launch, such as zeroing a sum or a second pass. It is timed.
-  Launch& before(std::function<void()> step) {
-    parts_.before = std::move(step);
-    return *this;
+  template <class Step>
+  Launch& before(Step step) {
+    return with_step(parts_.before, std::move(step));
   }
-  Launch& after(std::function<void()> step) {
-    parts_.after = std::move(step);
+  template <class Step>
+  Launch& after(Step step) {
+    return with_step(parts_.after, std::move(step));
+  }
+
+  /// Promises that neighbouring items of a range share no memory, so that the compiler may be forced to vectorise.
+  Launch& simd_safe() {
+    std::visit([](auto& policy) { policy.forms.is_simd_safe = true; }, parts_.policy);
     return *this;
   }
 
   const detail::LaunchParts& parts() const { return parts_; }
   detail::LaunchParts& parts() { return parts_; }
 
- private:
+  private:
+  template <class Step>
+  Launch& with_step(std::function<void()>& place, Step step) {
+    detail::add_words(parts_.step_words, &step, sizeof step);
+    place = std::move(step);
+    return *this;
+  }
+
   Launch& with_scratch(std::size_t TeamShape::* part, std::size_t bytes) {
     auto* const teams = std::get_if<detail::Teams>(&parts_.policy);
     if (teams == nullptr) throw InputError("only a launch from team_for or team_reduce has scratch");

@@ -10,13 +10,13 @@
 namespace teamtune {
 namespace detail {
 
-/// A back end that has no use for bounds gets none.
-template <std::size_t Index = 0, class Use>
-auto with_bounds([[maybe_unused]] Bounds bounds, const Use& use) {
-  if constexpr (heeds_launch_bounds && Index < tuned_bounds.size()) {
-    constexpr Bounds known = tuned_bounds[Index];
+/// Calls `use` with these bounds if they are among `Known`. A back end that has no use for bounds gets none.
+template <const auto& Known, std::size_t Index = 0, class Use>
+auto with_bounds_of([[maybe_unused]] Bounds bounds, const Use& use) {
+  if constexpr (heeds_launch_bounds && Index < Known.size()) {
+    constexpr Bounds known = Known[Index];
     if (bounds == known) return use(Kokkos::LaunchBounds<known.threads, known.blocks>());
-    return with_bounds<Index + 1>(bounds, use);
+    return with_bounds_of<Known, Index + 1>(bounds, use);
   } else {
     return use(Kokkos::LaunchBounds<>());
   }
@@ -28,14 +28,14 @@ auto with_bounds([[maybe_unused]] Bounds bounds, const Use& use) {
 /// The workload needs `.launch_bounds()`.
 template <class Use>
 auto with_launch_bounds(const Config& config, const Use& use) {
-  return detail::with_bounds(detail::bounds_named(config.text("launch_bounds")).value_or(detail::Bounds()), use);
+  return detail::with_bounds_of<detail::tuned_bounds>(detail::bounds_named(config.text("launch_bounds")).value_or(detail::Bounds()), use);
 }
 
 /// The same in an application, for `team_policy` or `reduce_policy`.
 template <class Use>
 auto with_launch_bounds(const Choice& choice, const Use& use) {
   const std::string name = choice.match == Match::fallback ? "none" : choice.config.text_or("launch_bounds", "none");
-  return detail::with_bounds(detail::bounds_named(name).value_or(detail::Bounds()), use);
+  return detail::with_bounds_of<detail::tuned_bounds>(detail::bounds_named(name).value_or(detail::Bounds()), use);
 }
 
 }  // namespace teamtune

@@ -57,6 +57,8 @@ struct Choice {
   int threads = 0;
   /// When all of the workload's entries are for other devices: one of those.
   std::string tuned_on{};
+  /// For a config with a `launch_form`, which no policy can express: the fastest without one, if that beats the default.
+  Settings fallback{};
 };
 
 /// What a program runs on. An empty field accepts anything.
@@ -90,6 +92,8 @@ struct TableRow {
   bool is_undecided = false;
   /// The fastest first.
   std::vector<Finalist> finalists{};
+  /// As in a Choice.
+  Settings fallback{};
 };
 
 /// The table of a results folder; any other path as it is.
@@ -106,6 +110,9 @@ class Table {
   /// A missing or corrupt file gives one warning on stderr and an empty table, or with OnError::raise an InputError.
   /// So does a later query for a workload or an axis that the file lacks.
   Table(const std::string& path, const Device& device, OnError on_error = OnError::warn);
+
+  /// Whether the file has entries for this workload with these axes, on whatever device.
+  bool has(std::string_view workload, const Settings& problem = {}) const;
 
   /// The entry with these values, else the nearest on a log scale among those with the same words, else the default.
   /// Axes left out match anything. The result lives as long as the table or a copy of it.

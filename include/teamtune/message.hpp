@@ -5,6 +5,7 @@
 #include <complex>
 #include <cstdint>
 #include <limits>
+#include <teamtune/detail/connected_memory.hpp>
 #include <teamtune/detail/view_memory.hpp>
 #include <teamtune/errors.hpp>
 #include <teamtune/operation.hpp>

@@ -1,52 +1,27 @@
 #pragma once
 
-#include <functional>
-#include <memory>
-#include <string>
-#include <teamtune/launch.hpp>
-#include <teamtune/settings.hpp>
-#include <utility>
-#include <vector>
+#include <teamtune/detail/kokkos_memory.hpp>
+#include <teamtune/detail/online.hpp>
+#include <teamtune/detail/site.hpp>
 
 namespace teamtune {
+namespace detail {
 
-/// The processes that tune together; one by default. See `ranks_of` in apply_mpi.hpp.
-struct Ranks {
-  int rank = 0;
-  /// Replaces each value with the largest on any rank.
-  std::function<void(double*, int)> maximum = [](double* /*values*/, int /*count*/) {};
-};
+/// Only a program that makes a tuner has its Views tracked, and that from before main.
+template <class Space>
+inline const bool tunes_online = connect(KokkosBackend::get()) && connect(KokkosMemory<Space>::get()) && track_views();
 
-struct OnlineOptions {
-  /// The table to start from and add to; the one that TEAMTUNE_TABLE names when empty. With neither, nothing is saved.
-  std::string table;
-  /// Config axes besides team size and vector length, such as {"scratch", {"none", "level0"}}, each with its default
-  /// first. Naming team_size or vector_length narrows it.
-  std::vector<std::pair<std::string, std::vector<Value>>> axes;
-  Ranks ranks;
-};
+}  // namespace detail
 
-/// Tunes one kernel on its program's own launches. It cannot verify outputs: every config that Kokkos allows must
-/// give a right answer. Use each tuner from one thread at a time.
-class OnlineTuner {
+/// Tunes one kernel on its program's own launches, and checks each config against the default's output. It has `run`,
+/// `settled` and `config`. Use each tuner from one thread at a time.
+class OnlineTuner : public detail::Online {
  public:
-  OnlineTuner(std::string workload, Settings problem, OnlineOptions options = {});
-  OnlineTuner(OnlineTuner&& other) noexcept;
-  OnlineTuner& operator=(OnlineTuner&& other) noexcept;
-  ~OnlineTuner();
-
-  /// Launches the kernel exactly once. Until the tuner has settled, that is a candidate, between two fences, and
-  /// the call is collective over the ranks. `factory` may be called more than once.
-  void run(const LaunchFactory& factory);
-
-  /// Whether it has its winner, and so no longer fences or communicates.
-  bool settled() const;
-  /// The winner once settled; until then the default.
-  const Settings& config() const;
-
- private:
-  class State;
-  std::unique_ptr<State> state_;
+  template <class Space = ExecutionSpace>
+  OnlineTuner(std::string workload, Settings problem, OnlineOptions options = {})
+      : Online(std::move(workload), std::move(problem), std::move(options)) {
+    static_cast<void>(&detail::tunes_online<Space>);
+  }
 };
 
 }  // namespace teamtune

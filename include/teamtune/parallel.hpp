@@ -12,19 +12,18 @@
 
 namespace teamtune {
 
-/// `options` are `writes(...)`, any others from site.hpp, and `one_per_thread(n)` for a league that depends on team
-/// size.
+/// `options` are any from site.hpp, and `one_per_thread(n)` for a league that depends on team size.
 template <class Policy, class Functor, class... Options>
 void parallel_for(const std::string& label, const Policy& policy, const Functor& functor, const Options&... options) {
   static_assert((detail::is_site_option<Options> && ...),
                 "pass the Views that the kernel changes as teamtune::writes(...)");
-  detail::call_site(label, policy, detail::Body<false, const Functor&>{functor, {}}, options...);
+  detail::call_site(label, policy, detail::at_site(detail::Body<false, const Functor&>{functor, {}}), options...);
 }
 
 /// `rest` is the results or reducers that Kokkos takes, and then any of the same options.
 template <class Policy, class Functor, class... Rest>
 void parallel_reduce(const std::string& label, const Policy& policy, const Functor& functor, Rest&&... rest) {
-  detail::call_site(label, policy, detail::reduction_body(functor, std::tuple_cat(detail::tie_if_result(rest)...)),
+  detail::call_site(label, policy, detail::at_site(detail::reduction_body(functor, std::tuple_cat(detail::tie_if_result(rest)...))),
                     rest...);
 }
 

@@ -30,6 +30,8 @@ class SiteConfig {
   /// The level at which the policy has scratch; -1 when it has none.
   int scratch_level() const { return scratch_level_; }
 
+  const Settings& options() const { return options_; }
+
  private:
   Settings options_;
   int scratch_level_ = TeamShape::no_scratch;
@@ -57,6 +59,8 @@ struct AnyScratchLevel : SiteOption {};
 
 struct AnyTeamShape : SiteOption {};
 
+struct SimdSafe : SiteOption {};
+
 template <std::size_t Count>
 struct Option : SiteOption {
   /// Each has the option's name.
@@ -70,8 +74,8 @@ struct Configured {
 
 }  // namespace detail
 
-/// Every View, ScatterView and random pool that the kernel changes, besides a reduction's results. Write this in the
-/// call itself: it keeps no copy.
+/// Memory that the kernel changes and that teamtune cannot find: an unmanaged View of your own, or a random pool behind a
+/// pointer. Write this in the call itself: it keeps no copy.
 template <class... Views>
 detail::Writes<true, Views...> writes(const Views&... views) {
   return {{}, std::tie(views...)};
@@ -102,6 +106,9 @@ detail::Configured<Make> configured(Make make) {
 /// Promises that the kernel is right for every team size and vector length, so that any may be chosen.
 /// `one_per_thread` implies it.
 inline detail::AnyTeamShape any_team_shape() { return {}; }
+
+/// Promises that neighbouring items of a range share no memory, so that the compiler may be forced to vectorise.
+inline detail::SimdSafe simd_safe() { return {}; }
 
 /// The policy's scratch may move to the other level. Needs a `configured` functor, which asks for `scratch_level()`.
 inline detail::AnyScratchLevel any_scratch_level() { return {}; }

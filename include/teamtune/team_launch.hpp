@@ -10,7 +10,9 @@ namespace detail {
 template <class... Traits, class SomeBody>
 Launch team_launch(League league, const SomeBody& body) {
   using Policy = Kokkos::TeamPolicy<Traits...>;
-  return {Teams{league}, std::make_shared<KernelOf<Policy, SomeBody>>(Policy(0, Kokkos::AUTO), body)};
+  Teams teams{league};
+  teams.forms = forms_of<Policy, SomeBody>();
+  return {teams, std::make_shared<KernelOf<Policy, SomeBody>>(Policy(0, Kokkos::AUTO), body)};
 }
 
 }  // namespace detail

@@ -6,7 +6,7 @@
 #include <span>
 #include <teamtune/errors.hpp>
 
-#include "output/profile/names.hpp"
+#include "platform/kernel_names.hpp"
 #include "platform/process/command_line.hpp"
 #include "platform/process/reading.hpp"
 #include "run/command/rule.hpp"

@@ -2,8 +2,7 @@
 #include <teamtune/lookup.hpp>
 #include <thread>
 
-#include "measure/online_search.hpp"
-#include "measure/verdict.hpp"
+
 #include "support.hpp"
 #include "support/json.hpp"
 
@@ -86,23 +85,6 @@ TEST_F(Lookup, ABadFileWarnsOnceOrThrows) {
     EXPECT_EQ(table.lookup("gemv", {}).match, Match::fallback);
     EXPECT_EQ(std::ranges::count(testing::internal::GetCapturedStderr(), '\n'), 1) << text;
     EXPECT_THAT([&] { Table(file.path, device, OnError::raise); }, refuses(file.path)) << text;
-  }
-}
-
-TEST(OnlineSearch, SettlesOnTheFastestConfigThatRuns) {
-  const std::vector<std::optional<double>> times{4e-3, std::nullopt, 1e-3, 2e-3};
-  OnlineSearch search(FakeExperiment({0, 0, 0, 0}).space(), {});
-  while (const auto index = search.next()) search.tell(times[*index]);
-
-  const Confirmation& finalists = search.record().confirmation;
-  EXPECT_EQ(finalists.at(decide(finalists, {{"n", 0}}).best).config.text(), "n=2");
-}
-
-TEST(OnlineSearch, CanBeDroppedAtAnyLaunch) {
-  for (int launches = 0; launches < 20; ++launches) {
-    OnlineSearch search(FakeExperiment({0, 0}).space(), {});
-    for (int i = 0; i < launches; ++i) search.tell(1e-3);
-    EXPECT_TRUE(search.next().has_value());
   }
 }
 

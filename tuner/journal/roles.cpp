@@ -11,6 +11,7 @@ constexpr auto text_roles = std::to_array<std::pair<const char*, std::string Rol
     {"kind", &Roles::kind},
     {"group_axis", &Roles::group_axis},
     {"subgroup_axis", &Roles::subgroup_axis},
+    {"form_axis", &Roles::form_axis},
     {"spare_axis", &Roles::spare_axis},
     {"spare_fact", &Roles::spare_fact},
     {"spare_name", &Roles::spare_name},

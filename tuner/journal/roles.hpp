@@ -32,6 +32,9 @@ struct Roles {
   /// The fastest config at each value of this one is a finalist too.
   std::string subgroup_axis{};
 
+  /// A config with this axis takes more than a policy to apply. The fastest without it is a finalist too, and the table
+  /// has that for an application which asks only for a policy. What `needs_proof` is launched in any form.
+  std::string form_axis{};
   /// A config axis that buys speed with memory, and the fact that has its bytes. Of tied winners the least wins.
   std::string spare_axis{};
   std::string spare_fact{};

@@ -16,6 +16,8 @@ struct Candidate {
   Settings facts{};
   /// Empty for a config that can run.
   std::string skip_reason{};
+  /// Whether its kind expects it to do well, so that a search should start with it.
+  bool is_first_guess = false;
 };
 
 /// The configs of one problem. The first is the default.

@@ -68,7 +68,9 @@ bool is_overruled(const Entry& entry, const std::vector<const ProblemRecord*>& n
 // A config that fails at one size may fail at any that was not tried.
 void mark_where_wrong(std::vector<Entry>& entries, const Journal& journal) {
   std::map<std::string, const ProblemRecord*> failures;
-  const auto key = [](const ProblemId& id, const Settings& config) { return id.machine + id.workload + config.key(); };
+  const auto key = [](const ProblemId& id, const Settings& config) {
+    return id.machine + id.workload + id.problem.text_or(kernel_fact, "") + config.key();
+  };
   for (const ProblemRecord& record : journal.problems()) {
     for (const Measurement& measurement : record.measurements()) {
       if (measurement.status == Status::wrong) failures.emplace(key(record.id, measurement.config), &record);

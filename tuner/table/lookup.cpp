@@ -79,7 +79,8 @@ struct Table::Contents {
                       .is_default = row.best == row.default_config,
                       .finalists = row.finalists,
                       .default_config = row.default_config,
-                      .threads = static_cast<int>(std::clamp(row.machine.number_or("threads", 0), 0.0, 1e9))};
+                      .threads = static_cast<int>(std::clamp(row.machine.number_or("threads", 0), 0.0, 1e9)),
+ .fallback = row.fallback};
       };
       rows.push_back(row);
       entries.push_back({.exact = choice(Match::exact), .nearest = choice(Match::nearest)});
@@ -156,6 +157,12 @@ Table::Table(const std::string& path, const Device& device, OnError on_error) {
     if (on_error == OnError::raise) throw InputError(error.what());
     warn_once(error.what() + std::string("; using defaults"));
   }
+}
+
+bool Table::has(std::string_view workload, const Settings& problem) const {
+  const auto known = contents_->workloads.find(workload);
+  return known != contents_->workloads.end() &&
+         std::ranges::all_of(problem, [&](const auto& axis) { return known->second.axes.contains(axis.first); });
 }
 
 const Choice& Table::find(std::string_view workload, const Settings& problem) const {

@@ -57,6 +57,8 @@ struct Entry {
   std::optional<Rival> withheld{};
   /// The winner, when the default has taken its place.
   std::optional<LeftOut> left_out{};
+  /// See `Roles::form_axis`.
+  std::optional<Timed> fallback{};
 
   /// The fewest repeats after which some persistent variant has paid for its set-up.
   std::optional<double> break_even() const;
@@ -75,7 +77,7 @@ Json empty_table();
 
 /// Adds a winner of online tuning to a table file, which need not exist, in place of any earlier one for that problem
 /// and device. Throws when the file is not a table.
-void add_unverified_entry(const std::filesystem::path& path, const Entry& entry);
+void add_online_entry(const std::filesystem::path& path, const Entry& entry);
 
 /// Writes table.json.
 void write_table(std::ostream& out, const Journal& journal);

@@ -60,7 +60,8 @@ TableRow decode_row(const Json& entry) {
           .facts = entry.contains("facts") ? field("facts", decode_settings) : Settings(),
           .ties = std::move(ties),
           .is_undecided = entry.value("verdict", Json()) == "undecided",
-          .finalists = std::move(finalists)};
+          .finalists = std::move(finalists),
+ .fallback = entry.contains("fallback") ? field("fallback", [](const Json& other) { return decode_settings(other.at("config")); }) : Settings()};
 }
 
 // Whether an entry is an earlier online one that no lookup would give once `entry` follows it.
@@ -69,7 +70,7 @@ bool is_outdated(const Json& old, const Entry& entry) {
   const auto is_same = [&](const char* fact) {
     return row.machine.text_or(fact, "") == entry.machine.facts.text_or(fact, "");
   };
-  return !old.value("verified", true) && row.workload == entry.id.workload && row.problem == entry.id.problem &&
+  return is_same("sampling") && row.workload == entry.id.workload && row.problem == entry.id.problem &&
          std::ranges::all_of(std::array{"backend", "cpu", "gpu", "threads", environment_fact}, is_same);
 }
 
@@ -100,14 +101,14 @@ Descriptor lock_table(const std::filesystem::path& path) {
   return lock;
 }
 
-void add_unverified_entry(const std::filesystem::path& path, const Entry& entry) {
+void add_online_entry(const std::filesystem::path& path, const Entry& entry) {
   const Descriptor lock = lock_table(path);
   Json table = std::filesystem::exists(path) ? read_document(path) : empty_table();
   auto& entries = table["entries"].get_ref<Json::array_t&>();
   in_file(path.string(),
           [&] { return std::erase_if(entries, [&](const Json& old) { return is_outdated(old, entry); }); });
   entries.push_back(encode(entry));
-  entries.back()["verified"] = false;
+  
   replace_file(path, [&](std::ostream& out) { out << dump(table, 1) << '\n'; });
 }
 

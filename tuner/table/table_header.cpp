@@ -36,12 +36,14 @@ std::string table_header(const std::vector<TableRow>& rows, const std::string& n
   std::string entries;
   const Settings environment = environment_facts(true);
   for (const TableRow& row : rows) {
-    most_terms = std::max({most_terms, row.problem.size(), row.best.size()});
+    // Its user makes a policy of the numbers.
+    const Settings& config = row.fallback.empty() ? row.best : row.fallback;
+    most_terms = std::max({most_terms, row.problem.size(), config.size()});
     const auto origin = origin_of(row, environment);
     entries += fmt::format("      {{{}, {}, {},\n       {{{}, {}}},\n       {{{}, {}}},\n       {{{}, {}, {}}}}},\n",
                            cpp_string(row.workload), cpp_string(row.machine.text_or("backend", "")),
                            cpp_string(row.machine.text_or("gpu", row.machine.text_or("cpu", ""))),
-                           cpp_terms(row.problem), row.problem.size(), cpp_terms(row.best), row.best.size(),
+                           cpp_terms(row.problem), row.problem.size(), cpp_terms(config), config.size(),
                            origin.threads, origin.demerit, origin.is_exact_only);
   }
   // The entries go in last, since their words may look like a mark.

@@ -6,7 +6,9 @@
 
 #include "launch/pasting.hpp"
 #include "launch/size_or_auto.hpp"
+#include "launch/bounds_axis.hpp"
 #include "launch/team/cpp.hpp"
+#include "launch/walk.hpp"
 #include "launch/team/resolve.hpp"
 #include "launch/team/space.hpp"
 
@@ -60,11 +62,11 @@ class TeamKind final : public PolicyKind {
   Resolved resolve(const Settings& config, const Launch& launch, const detail::ConfigUse& use,
                    const Backend& backend) const override {
     const auto& teams = policy_of<detail::Teams>(launch);
-    TeamShape asked = shape_of(config);
+    TeamShape asked = shape_for(config, teams);
     if (teams.is_written) asked.team_size = size_or_zero(config, "team_size");
     Resolved resolved = resolve_teams(asked, launch, use, backend);
     if (teams.is_written && asked.team_size == teams.own.team_size && asked.vector_length == teams.own.vector_length &&
-        asked.scratch_level == teams.own.scratch_level)
+        asked.scratch_level == teams.own.scratch_level && !asked.is_light && asked.bounds.threads == 0)
       resolved.shape = {};
     return resolved;
   }
@@ -95,6 +97,9 @@ class TeamKind final : public PolicyKind {
     std::vector<Value> levels{scratch_value(teams.own.scratch_level)};
     if (teams.may_move_scratch) levels.push_back(scratch_value(1 - teams.own.scratch_level));
     workload.scratch(levels);
+    if (teams.forms.has_hint) workload.option(form_axis, {"policy", "light"});
+    if (teams.forms.has_bounds && find_axis(workload.spec().config_axes, "launch_bounds") == nullptr)
+      workload.option("launch_bounds", walk_bounds_values());
     for (const auto& [axis, value] : threads_of(teams.own)) {
       if (value.is_number()) workload.default_launch({{axis, value}});
     }
@@ -105,11 +110,13 @@ class TeamKind final : public PolicyKind {
   detail::Departure departure(const Settings& config, const Launch& launch) const override {
     const auto& teams = policy_of<detail::Teams>(launch);
     const Settings own = threads_of(teams.own);
-    if (!departs_from(own, config)) return {};
+    // What AUTO gives follows the registers that the kernel is compiled to.
+    const bool is_recompiled = has_other_form(config) || (teams.forms.has_bounds && config.text_or("launch_bounds", "none") != "none");
+    if (!departs_from(own, config)) return {.reorders = is_recompiled && teams.own.team_size == TeamShape::automatic};
     const bool is_free = teams.own.team_size == TeamShape::automatic &&
                          !departs_from({{"vector_length", own.at("vector_length")}}, config) &&
                          own_team_size(launch) > 1;
-    return {.reorders = true, .changes_team = true, .needs_opening = !is_free && !teams.is_any_shape_right};
+    return {.reorders = true, .changes_team = true, .needs = is_free || teams.is_any_shape_right ? detail::Opening::none : detail::Opening::team_shape};
   }
 };
 

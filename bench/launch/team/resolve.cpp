@@ -7,6 +7,8 @@
 #include <cmath>
 #include <limits>
 
+#include "launch/bounds_axis.hpp"
+#include "launch/walk.hpp"
 #include "platform/host.hpp"
 #include "support/text.hpp"
 
@@ -121,6 +123,15 @@ TeamShape shape_of(const Settings& config) {
   return shape;
 }
 
+TeamShape shape_for(const Settings& config, const detail::Teams& teams) {
+  TeamShape shape = shape_of(config);
+  shape.is_light = teams.forms.has_hint && has_other_form(config);
+  if (teams.forms.has_bounds) shape.bounds = walk_bounds_of(config);
+  if (shape.bounds.threads > 0 && teams.forms.has_hint && !shape.is_light)
+    throw Skip("these launch bounds are compiled only with launch_form=light");
+  return shape;
+}
+
 detail::Residency residency_of(double team_size, double vector_length, const Backend& backend) {
   const double threads = backend.concurrency / vector_length;
   // On a CPU a token is the thread's own rank, as long as the pool has one for every thread.
@@ -136,6 +147,8 @@ Resolved resolve_teams(const TeamShape& asked, const Launch& launch, const detai
   shape.team_size = asked.team_size;
   shape.vector_length = asked.vector_length;
   shape.scratch_level = asked.scratch_level;
+  shape.bounds = asked.bounds;
+  shape.is_light = asked.is_light;
 
   const int vector_length = effective_vector_length(shape, backend);
   checked_scratch(shape, std::clamp(shape.team_size, 1, backend.team_threads_max), wanted, backend);

@@ -7,6 +7,9 @@ namespace teamtune {
 /// The team size, vector length and scratch level that a config names; AUTO and none where it names nothing.
 TeamShape shape_of(const Settings& config);
 
+/// The same with the hint and the launch bounds, where the kernel is compiled for those. Throws Skip.
+TeamShape shape_for(const Settings& config, const detail::Teams& teams);
+
 inline bool asks_for_scratch(const Launch& launch) {
   const TeamShape& own = policy_of<detail::Teams>(launch).own;
   return own.scratch_per_team + own.scratch_per_thread > 0;

@@ -7,6 +7,7 @@
 
 #include "launch/bounds_axis.hpp"
 #include "launch/team/resolve.hpp"
+#include "launch/walk.hpp"
 
 namespace teamtune {
 namespace {
@@ -50,7 +51,7 @@ std::vector<Axis> policy_axes() {
 
 bool tunes_launch_bounds(const WorkloadSpec& spec) {
   const Axis* axis = find_axis(spec.config_axes, "launch_bounds");
-  return axis != nullptr && axis->choices == bounds_axis().choices;
+  return axis != nullptr && (axis->choices == bounds_axis().choices || axis->values == walk_bounds_values());
 }
 
 std::vector<Axis> offered_policy_axes(const Backend& backend) {
@@ -61,7 +62,13 @@ std::vector<Axis> offered_policy_axes(const Backend& backend) {
 
 Examined examine_team(const Workload& workload, const Settings& values, const Config& config, const Launch& launch,
                       const Backend& backend) {
-  Examined examined{.facts = resolve_teams(shape_of(values), launch, config.use(), backend).facts};
+  const auto& teams = policy_of<detail::Teams>(launch);
+  // A config has only the axes that are read.
+  if (teams.forms.has_hint) config.text(form_axis);
+  if (teams.forms.has_bounds) config.text("launch_bounds");
+  const TeamShape asked = shape_for(values, teams);
+  Examined examined{.facts = resolve_teams(asked, launch, config.use(), backend).facts};
+  examined.is_first_guess = asked.is_light && asked.team_size == teams.own.team_size && asked.vector_length == teams.own.vector_length;
   const Value* length = values.find("vector_length");
   if (length == nullptr) return examined;
   examined.in_effect.set("vector_length", backend.is_host() ? "auto" : examined.facts.at("resolved_vector_length"));

@@ -5,7 +5,7 @@
 #include <span>
 #include <tuple>
 
-#include "output/profile/names.hpp"
+#include "output/profile/copy_ends.hpp"
 #include "output/profile/profile.hpp"
 #include "support/json.hpp"
 

@@ -10,7 +10,7 @@
 #include <tuple>
 
 #include "output/profile/late_ranks.hpp"
-#include "output/profile/names.hpp"
+#include "platform/kernel_names.hpp"
 #include "platform/process/preloadable.hpp"
 #include "support/files.hpp"
 #include "support/grouping.hpp"

@@ -6,7 +6,7 @@
 #include <teamtune/escape.hpp>
 #include <teamtune/lookup.hpp>
 
-#include "output/profile/names.hpp"
+#include "output/profile/copy_ends.hpp"
 #include "output/profile/profile.hpp"
 #include "support/text.hpp"
 #include "support/wording.hpp"

@@ -13,6 +13,9 @@ namespace teamtune {
 /// Throws InputError when this environment or the command loads a Kokkos tool, whose one place `purpose` needs.
 void require_no_own_tool(const std::vector<std::string>& command, const std::string& purpose);
 
+/// The CMake script that instruments a project, where it was built or installed.
+std::filesystem::path instrument_script();
+
 // Each of these throws RunError when a library is not where it was built or installed.
 
 /// For counting kernels, and if asked MPI calls too, into a folder.

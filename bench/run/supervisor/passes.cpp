@@ -2,7 +2,7 @@
 
 namespace teamtune {
 
-void run_passes(const Request& request, const Passes& passes) {
+void run_passes(const Passes& passes) {
   // Of a budget, the first pass gets this share. Narrower intervals are sought while all passes together will have
   // taken under so many times the first.
   constexpr double first_share = 0.7;
@@ -14,7 +14,7 @@ void run_passes(const Request& request, const Passes& passes) {
   Pass pass{.end = start + (first_share * (passes.end - start))};
   const double first_seconds = passes.run(pass);
   pass.end = last_start(passes.end, passes.idle_seconds);
-  for (double next_seconds = passes.idle_seconds; ++pass.number < most_passes && !is_past(request, pass.end);) {
+  for (double next_seconds = passes.idle_seconds; ++pass.number < most_passes && (!passes.is_limited || seconds_now() <= pass.end);) {
     pass.has_time_to_spare = seconds_now() - start + next_seconds < spare_factor * first_seconds;
     if (!passes.is_wanted(pass)) return;
     next_seconds = passes.run(pass);

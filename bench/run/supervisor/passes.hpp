@@ -23,7 +23,8 @@ struct Pass {
 };
 
 struct Passes {
-  /// When the budget of all of them ends.
+  /// Whether they have a budget, and when that ends.
+  bool is_limited;
   double end;
   /// What a pass takes that measures nothing.
   double idle_seconds = 0;
@@ -36,6 +37,6 @@ struct Passes {
 /// The latest time at which a pass may start.
 inline double last_start(double end, double idle_seconds) { return end - (1.2 * idle_seconds); }
 
-void run_passes(const Request& request, const Passes& passes);
+void run_passes(const Passes& passes);
 
 }  // namespace teamtune

@@ -11,6 +11,7 @@
 #include "run/supervisor/passes.hpp"
 #include "runtime/measure/folder_files.hpp"
 #include "runtime/site/step.hpp"
+#include "runtime/site_names.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"
 
@@ -132,10 +133,11 @@ ProgramRun Program::run_with_table() {
 }
 
 ProgramRun Program::run_with_plan(const SitePlan& plan) {
+  shared_names_ = plan.shared_names;
   write_site_plan(folder_, plan);
   replace_file(marker_file(folder_), [](std::ostream& /*empty*/) {});
   Variables variables{{site_variable, folder_}};
-  if (plan.purpose != SitePlan::Purpose::tune) variables.emplace_back("TEAMTUNE_TABLE", table_file());
+  if (plan.purpose >= SitePlan::Purpose::check) variables.emplace_back("TEAMTUNE_TABLE", table_file());
   // More than the watchdog of any one site allows, so that a config which hangs is blamed for it.
   double patience = (40 * wall_seconds_) + (12 * request_.timeout_seconds);
   for (const HeldLaunch& launch : plan.held) patience += launch.seconds;
@@ -145,10 +147,12 @@ ProgramRun Program::run_with_plan(const SitePlan& plan) {
   for (const SiteEvent& event : done.events) {
     if (event.kind == SiteEvent::Kind::input_error) throw InputError(printable(event.text));
     if (event.kind == SiteEvent::Kind::run_error) throw RunError(printable(event.text));
-    const bool is_new = std::ranges::count(held_, event.id.workload, &HeldLaunch::label) == 0;
-    if (event.kind == SiteEvent::Kind::worked || (event.kind == SiteEvent::Kind::reached && is_new))
-      held_.push_back(
-          {.label = event.id.workload, .number = std::max<std::int64_t>(1, event.launch), .seconds = event.seconds});
+    if (event.kind != SiteEvent::Kind::worked && event.kind != SiteEvent::Kind::reached) continue;
+    // The survey does not yet know which kernels share a label.
+    const std::string site = site_name(event.id);
+    const bool is_new = plan.purpose != SitePlan::Purpose::survey && std::ranges::count(held_, site, &HeldLaunch::site) == 0;
+    if (event.kind == SiteEvent::Kind::worked || is_new)
+      held_.push_back({.site = site, .number = std::max<std::int64_t>(1, event.launch), .seconds = event.seconds});
   }
   return done;
 }
@@ -156,11 +160,11 @@ ProgramRun Program::run_with_plan(const SitePlan& plan) {
 // A time that no word marks as one, and that is printed with few digits, is the same in most plain runs.
 void Program::run_delayed() {
   has_run_delayed_ = true;
-  SitePlan plan{.request = request_, .purpose = SitePlan::Purpose::delay, .held = held_};
+  SitePlan plan{.request = request_, .purpose = SitePlan::Purpose::delay, .shared_names = shared_names_, .held = held_};
   constexpr double whole_second = 1.1;
   for (HeldLaunch& launch : plan.held) {
     const auto is_its_time = [&](const HeldLaunch& other) {
-      return other.label == launch.label && other.number == launch.number;
+      return other.site == launch.site && other.number == launch.number;
     };
     const auto together = static_cast<double>(std::ranges::count_if(held_, is_its_time));
     launch.seconds = std::clamp(launch.seconds, whole_second * together / static_cast<double>(held_.size()), 5.0);

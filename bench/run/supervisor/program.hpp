@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "run/command/program_run.hpp"
+#include "platform/clock.hpp"
 #include "runtime/measure/site_plan.hpp"
 
 namespace teamtune {
@@ -47,6 +48,8 @@ class Program {
 
   /// In seconds of the system clock; infinite without a budget.
   double end_of_budget() const { return end_of_budget_; }
+  /// When the plain run began.
+  double start() const { return start_; }
 
  private:
   ProgramRun run(Variables variables, ProcessOptions options);
@@ -59,6 +62,7 @@ class Program {
   CommandLine command_;
   const Patterns& patterns_;
   PrivateFiles files_;
+  double start_ = seconds_now();
   double end_of_budget_;
   std::shared_ptr<RunFiles> shown_files_;
   std::optional<Baseline> baseline_;
@@ -66,6 +70,8 @@ class Program {
   double seconds_ = 0;
   /// The launches that tuning has held up, and the first of each site.
   std::vector<HeldLaunch> held_;
+  /// Of the latest plan, by which those are named.
+  std::set<std::string> shared_names_;
   bool has_run_delayed_ = false;
 };
 

@@ -145,12 +145,14 @@ class Prover {
             .winners = winners};
   }
 
-  // Looks at who leads only to make sure of a loss.
+  // It stops once a gain is certain, and goes on longest to make sure of a loss.
   bool has_enough(const ProgramProof& proof, double spent) const {
     const std::size_t rounds = proof.seconds.size();
     const double round_seconds = spent / static_cast<double>(rounds);
     if (rounds < 2) return false;
     if (seconds_now() + (1.5 * round_seconds) > program_.end_of_budget()) return true;
+    // The risk is low, since this looks after every round.
+    if (rounds >= 3 && is_faster(proof.speedup(), {.risk = 0.005})) return true;
     const Ratio gain = proof.speedup().interval();
     if (gain.value < least_speedup && gain.high > least_speedup) return rounds >= 40 || (rounds >= 6 && spent > 60);
     if (request_.quick) return rounds >= 5 || spent > 1;

@@ -25,6 +25,7 @@ std::string command_line(const Request& request) {
   if (!request.profile.empty()) text += " --profile " + request.profile;
   if (request.retry_failed) text += " --retry-failed";
   if (request.any_team_shape) text += " --any-team-shape";
+  if (request.simd_safe) text += " --simd-safe";
   if (request.bitwise) text += " --bitwise";
   if (request.ranks > 0) text += fmt::format(" --ranks {}", request.ranks);
   if (request.shard.count > 1) text += fmt::format(" --shard {}/{}", request.shard.index, request.shard.count);

@@ -16,6 +16,10 @@
 #include "run/supervisor/passes.hpp"
 #include "runtime/measure/axis_lists.hpp"
 #include "runtime/site/in_place.hpp"
+#include "platform/process/tools.hpp"
+#include "runtime/site/shares.hpp"
+#include "support/wording.hpp"
+#include "runtime/site_names.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"
 #include "table/entries.hpp"
@@ -48,9 +52,8 @@ void require_named_things(const Request& request, const std::vector<SiteEvent>& 
   const auto labels = distinct(events, Event::reached);
   if (labels.empty()) {
     throw InputError(fmt::format(
-        "{} reached no site{}; change a Kokkos::parallel_for in it to teamtune::parallel_for, and have any "
-        "launcher pass {} on",
-        request.application.front(), request.axes.empty() ? "" : ", and has no {name} for an --axis", site_variable));
+        "{} reached no site{}; build it with -DCMAKE_PROJECT_INCLUDE={}, and have any launcher pass {} on",
+        request.application.front(), request.axes.empty() ? "" : ", and has no {name} for an --axis", instrument_script().string(), site_variable));
   }
   for (const std::string& name : request.workloads) {
     if (std::ranges::count(labels, name) == 0)
@@ -85,28 +88,63 @@ SiteRuns::SiteRuns(const Request& request, Program& program, JournalWriter& jour
     : request_(request),
       program_(program),
       journal_(journal),
-      plan_{.request = request, .cache_bytes = request.cold_cache ? last_level_cache_bytes(usable_cpus()) : 0} {
+      plan_{.request = request, .cache_bytes = request.cold_cache ? last_level_cache_bytes(usable_cpus()) : 0},
+      run_seconds_(program.wall_seconds()) {
   if (!request.table.empty()) plan_.request.table = std::filesystem::absolute(request.table);
-  plan_.checking_seconds = request.quick ? 1 : 10;
-  if (request.budget_seconds == 0) {
-    plan_.checking_factor = request.quick ? 1 : 5;
-    return;
+}
+
+void SiteRuns::set_limits(bool is_instrumented) {
+  const double plain_seconds = program_.wall_seconds();
+  plan_.checking_seconds = request_.quick ? 1 : 10;
+  plan_.checking_factor = request_.quick || request_.budget_seconds > 0 ? 1 : 5;
+  if (request_.budget_seconds > 0) {
+    // The checks and the proof take about seven runs, and without them the table gets no winner.
+    const double left = program_.end_of_budget() - (0.05 * request_.budget_seconds) - seconds_now();
+    plan_.checking_seconds = std::clamp(left / 10, 0.0, plan_.checking_seconds);
+    plan_.deadline = seconds_now() + std::max(left / 3, left - plan_.checking_seconds - (7 * plain_seconds));
+  } else if (is_instrumented && request_.command == "tune") {
+    // A whole program has too many kernels to give each all that it could use. With the checks, this is ten plain runs
+    // and a minute.
+    end_of_checks_ = program_.start() + (10 * plain_seconds) + 60;
+    plan_.deadline = end_of_checks_ - (2 * run_seconds_) - (2 * plan_.checking_seconds);
   }
-  // The checks and the proof take about seven runs, and without them the table gets no winner.
-  const double left = program.end_of_budget() - (0.05 * request.budget_seconds) - seconds_now();
-  plan_.checking_seconds = std::clamp(left / 10, 0.0, plan_.checking_seconds);
-  plan_.deadline = seconds_now() + std::max(left / 3, left - plan_.checking_seconds - (7 * program.wall_seconds()));
+  plan_.is_limited = plan_.deadline > 0;
+}
+
+// Three runs give a winner its interval. The first has the searches, and so gets the most.
+double SiteRuns::seconds_for_searches() const {
+  if (!plan_.is_limited) return HUGE_VAL;
+  const double left = plan_.deadline - seconds_now();
+  const double runs = request_.wants_fresh_workers() ? processes_for_interval : 1;
+  return (runs > 1 ? 0.6 : 0.9) * std::max(left / 4, left - (runs * run_seconds_));
+}
+
+void SiteRuns::survey() {
+  SitePlan plan = plan_;
+  plan.purpose = SitePlan::Purpose::survey;
+  const ProgramRun run = program_.run_with_plan(plan);
+  run_seconds_ = std::max(run_seconds_, run.exit.seconds);
+  // If it has failed, the next run will say so.
+  if (run.exit.status == 0) require_named_things(request_, run.events);
+  set_limits(std::ranges::any_of(run.events, &SiteEvent::is_instrumented));
+  // A kernel keeps the problem that it has in the journal or the table, also where this command reaches no other.
+  const auto note = [&](const ProblemId& id) {
+    if (id.problem.find(kernel_axis) != nullptr) plan_.shared_names.insert(shared_name(id));
+  };
+  for (const ProblemRecord& record : journal_.state().problems()) note(record.id);
+  for (const TableRow& row : request_.table.empty() ? std::vector<TableRow>() : read_table(request_.table))
+    note({.machine = {}, .workload = row.workload, .problem = row.problem});
+  share_out(plan_, run.events, seconds_for_searches());
 }
 
 bool SiteRuns::has_time_to_tune() const {
-  return !is_past(request_, last_start(plan_.deadline, program_.wall_seconds()));
+  return !plan_.is_limited || seconds_now() <= last_start(plan_.deadline, run_seconds_);
 }
 
 bool SiteRuns::wants_another_run() const {
   return std::ranges::any_of(events_, [&](const SiteEvent& event) {
     const ProblemRecord* record = event.kind == Event::met ? journal_.state().find(event.id) : nullptr;
-    return record != nullptr && !record->measurements().empty() &&
-           next_step(*record, request_, event.text, true, plan_.has_time_to_spare) != Step::none;
+    return record != nullptr && !record->measurements().empty() && next_site_step(*record, plan_, event.text) != Step::none;
   });
 }
 
@@ -138,11 +176,11 @@ ProgramRun SiteRuns::run_past_bad_configs() {
   return run;
 }
 
-void SiteRuns::leave_alone(const std::string& label, const std::string& reason) {
-  plan_.left_alone.insert(label);
+void SiteRuns::leave_alone(const std::string& name, const std::string& reason) {
+  plan_.left_alone.insert(name);
   const Journal& journal = journal_.state();
   for (const ProblemRecord& record : journal.problems()) {
-    if (record.id.workload == label && journal.machines_of_last_command().contains(record.id.machine) &&
+    if (site_name(record.id) == name && journal.machines_of_last_command().contains(record.id.machine) &&
         is_kernel(journal, record.id))
       withdraw(record.id, reason, journal_);
   }
@@ -150,15 +188,17 @@ void SiteRuns::leave_alone(const std::string& label, const std::string& reason) 
 
 // `plan` does again what spoilt the run, at whichever sites it does not leave alone. False when none is to blame.
 bool SiteRuns::leave_spoilers_alone(SitePlan plan, const std::set<std::string>& suspects, const std::string& fault) {
-  const auto fault_with = [&](const std::vector<std::string>& labels) {
-    for (const std::string& label : distinct(events_, Event::reached)) plan.left_alone.insert(label);
-    for (const std::string& label : labels) plan.left_alone.erase(label);
+  const auto fault_with = [&](const std::vector<std::string>& names) {
+    for (const SiteEvent& event : events_) {
+      if (event.kind == Event::reached) plan.left_alone.insert(site_name(event.id));
+    }
+    for (const std::string& name : names) plan.left_alone.erase(name);
     return program_.difference(program_.run_with_plan(plan), any_rounding);
   };
   const auto culprits = find_culprits<std::string>({suspects.begin(), suspects.end()}, fault, fault_with);
-  for (const auto& [label, found] : culprits) {
-    leave_alone(label, fmt::format("with further launches of it, the program went another way: {}. The kernel may "
-                                   "change memory that writes() does not name, or a message may land in its Views",
+  for (const auto& [name, found] : culprits) {
+    leave_alone(name, fmt::format("with further launches of it, the program went another way: {}. The kernel may "
+                                   "change memory that Kokkos has not allocated, or a message may land in its Views",
                                    found));
   }
   return !culprits.empty();
@@ -176,9 +216,9 @@ bool SiteRuns::has_spoilt_run(const ProgramRun& run) {
       has_tuned_exchange = true;
       continue;
     }
-    suspects.insert(event.id.workload);
+    suspects.insert(site_name(event.id));
     replay.held.push_back(
-        {.label = event.id.workload, .number = event.launch, .seconds = std::min(event.seconds, 5.0)});
+        {.site = site_name(event.id), .number = event.launch, .seconds = std::min(event.seconds, 5.0)});
   }
   replace_file(program_.table_file(), [](std::ostream& out) { write_table(out, {}, {}); });
   const bool has_failed = run.exit.status != 0 || run.exit.cut_short;
@@ -196,67 +236,81 @@ bool SiteRuns::has_spoilt_run(const ProgramRun& run) {
 }
 
 void SiteRuns::tune() {
+  const bool is_first = events_.empty();
+  if (is_first) survey();
   bool has_worked = false;
+  bool has_learnt = false;
   const auto run_pass = [&](const Pass& pass) {
-    if (pass.number > 0)
-      fmt::print(stderr, "{}running the command again, to measure in a fresh process\n", site_progress_prefix);
-    plan_.end_of_tuning = pass.end;
+    if (pass.number > 0) fmt::print(stderr, "{}running the command again, to measure in a fresh process\n", site_progress_prefix);
+    const bool has_searches = is_first && pass.number == 0;
+    plan_.may_search = has_searches || !plan_.is_limited;
+    if (plan_.is_limited)
+      plan_.seconds_to_spend = has_searches ? seconds_for_searches() : (plan_.deadline - seconds_now() - run_seconds_) / 2;
     while (true) {
       Stopwatch watch;
       const ProgramRun run = run_past_bad_configs();
       const double seconds = watch.lap();
       if (run.exit.status == 0) require_named_things(request_, events_);
       has_worked = std::ranges::count(run.events, Event::worked, &SiteEvent::kind) > 0;
+      has_learnt = false;
+      for (const SiteEvent& event : run.events) {
+        if (event.kind == Event::far_view) has_learnt = plan_.far_views[site_name(event.id)].insert(event.text).second || has_learnt;
+      }
       if (!has_spoilt_run(run)) return seconds;
     }
   };
   const auto is_wanted = [&](const Pass& pass) {
     plan_.has_time_to_spare = pass.has_time_to_spare;
-    return has_worked && wants_another_run();
+    plan_.may_search = !plan_.is_limited;
+    return has_learnt || (has_worked && wants_another_run());
   };
-  run_passes(request_,
-             {.end = plan_.deadline, .idle_seconds = program_.wall_seconds(), .run = run_pass, .is_wanted = is_wanted});
+  run_passes({.is_limited = plan_.is_limited, .end = plan_.deadline, .idle_seconds = run_seconds_, .run = run_pass, .is_wanted = is_wanted});
 }
 
 std::optional<std::vector<KernelFault>> SiteRuns::check(const std::vector<Winner>& winners, Reorderings& reorderings) {
-  std::set<std::string> labels;
+  std::set<std::string> names;
   for (const Winner& winner : winners) {
     if (is_kernel(journal_.state(), winner.id)) {
-      labels.insert(winner.id.workload);
+      names.insert(site_name(winner.id));
     } else {
       // Another call may reduce in another order.
       reorderings[winner.id.workload] = Leeway::Reorders::doubles;
     }
   }
   std::vector<KernelFault> faults;
-  if (labels.empty()) return faults;
+  if (names.empty()) return faults;
   fmt::print(stderr, "{}checking the winners on launches throughout the run\n", site_progress_prefix);
   SitePlan plan = plan_;
   plan.purpose = SitePlan::Purpose::check;
   plan.checked_sites = winners.size();
+  if (const double spare = end_of_checks_ - seconds_now() - (2 * plan.checking_seconds); run_seconds_ > 0)
+    plan.checking_factor = std::clamp((spare / run_seconds_) - 1, std::min(0.5, plan.checking_factor), plan.checking_factor);
   const ProgramRun run = program_.run_with_plan(plan);
   const std::string fault = program_.difference(run, any_rounding);
-  if (!fault.empty() && leave_spoilers_alone(plan, labels, fault)) return std::nullopt;
+  if (!fault.empty() && leave_spoilers_alone(plan, names, fault)) return std::nullopt;
 
   bool has_left_alone = false;
+  std::vector<const SiteEvent*> thinned;
   for (const SiteEvent& event : run.events) {
-    if (event.kind == Event::thinned && thinned_.insert(event.id.key()).second) {
-      fmt::print(stderr, "note: {} is checked on each of its first {} launches, and on only some of the later ones\n",
-                 printable(event.id.text()), event.text);
-    }
-    if (event.kind == Event::unfit && !plan_.left_alone.contains(event.id.workload)) {
-      leave_alone(event.id.workload, fmt::format("on launch {}, {}", event.launch, event.text));
+    if (event.kind == Event::thinned && thinned_.insert(event.id.key()).second) thinned.push_back(&event);
+    if (event.kind == Event::unfit && !plan_.left_alone.contains(site_name(event.id))) {
+      leave_alone(site_name(event.id), fmt::format("on launch {}, {}", event.launch, event.text));
       has_left_alone = true;
     }
     if (event.kind != Event::rounds) continue;
     Leeway::Reorders& reorders = reorderings[event.id.workload];
     reorders = std::max(reorders, event.text == "single" ? Leeway::Reorders::floats : Leeway::Reorders::doubles);
   }
+  if (!thinned.empty()) {
+    fmt::print(stderr, "note: {} is checked on each of its first {} launches, and on only some of the later ones{}\n",
+               printable(thinned.front()->id.text()), thinned.front()->text,
+               thinned.size() > 1 ? "; likewise " + counted(thinned.size() - 1, "other problem") : "");
+  }
   if (has_left_alone) return std::nullopt;
   for (const Winner& winner : winners) {
     if (auto found = fault_of(winner, run.events)) {
       faults.push_back(std::move(*found));
-    } else if (!fault.empty() && labels.contains(winner.id.workload)) {
+    } else if (!fault.empty() && names.contains(site_name(winner.id))) {
       faults.push_back({winner, "the run that checked it went another way, for no one site's fault: " + fault});
     }
   }
@@ -266,7 +320,7 @@ std::optional<std::vector<KernelFault>> SiteRuns::check(const std::vector<Winner
 void SiteRuns::tune_again_without(const KernelFault& fault) {
   journal_.measurement(fault.winner.id,
                        {.config = fault.winner.config, .status = Status::wrong, .reason = fault.reason});
-  plan_.telling_launches[fault.winner.id.workload] = fault.launch;
+  plan_.telling_launches[site_name(fault.winner.id)] = fault.launch;
 }
 
 }  // namespace teamtune

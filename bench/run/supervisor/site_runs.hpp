@@ -39,16 +39,23 @@ class SiteRuns {
   const std::vector<SiteEvent>& events() const { return events_; }
 
  private:
+  /// Times every launch, and shares out the time for tuning.
+  void survey();
+  void set_limits(bool is_instrumented);
+  double seconds_for_searches() const;
   bool wants_another_run() const;
   ProgramRun run_past_bad_configs();
   bool has_spoilt_run(const ProgramRun& run);
   bool leave_spoilers_alone(SitePlan plan, const std::set<std::string>& suspects, const std::string& fault);
-  void leave_alone(const std::string& label, const std::string& reason);
+  void leave_alone(const std::string& name, const std::string& reason);
 
   const Request& request_;
   Program& program_;
   JournalWriter& journal_;
   SitePlan plan_;
+  /// What a run takes that tunes nothing.
+  double run_seconds_;
+  double end_of_checks_ = HUGE_VAL;
   std::vector<SiteEvent> events_;
   /// The problems of which the user has heard that not every launch is checked.
   std::set<std::string> thinned_;

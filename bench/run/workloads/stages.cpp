@@ -64,7 +64,7 @@ void supervise_stage(const Plan& stage, Assignment assignment, const std::vector
   const double end = end_of_stage(stage, assignment);
   // The ranks of a spread stage start their own fresh workers.
   if (stage.request.wants_fresh_workers() && assignment.stage != Stage::spread) {
-    run_passes(stage.request, {.end = end, .run = run, .is_wanted = is_wanted});
+    run_passes({.is_limited = stage.request.budget_seconds > 0, .end = end, .run = run, .is_wanted = is_wanted});
   } else {
     run({.end = end});
   }

@@ -23,6 +23,7 @@ Settings method_facts(const Request& request, bool has_world) {
     facts.set("tolerance", fmt::format("{},{}", request.tolerance.front(), request.tolerance.back()));
   if (request.skipped_launches > 0) facts.set("skip", request.skipped_launches);
   if (request.any_team_shape) facts.set("team_shapes", "any");
+  if (request.simd_safe) facts.set("simd", "safe");
   if (request.bitwise) facts.set("bitwise", "yes");
   return facts;
 }
@@ -63,7 +64,7 @@ void require_same_machine(const Journal& journal, const Machine& machine, const 
     const bool same_world = earlier.text_or("ranks", "") == machine.facts.text_or("ranks", "");
     Settings facts = machine.facts;
     for (const char* name : {environment_fact, mpi_environment_fact, "tolerance", "skip", "time_from", "rate_from",
-                             "time_unit", "result_from", "team_shapes", "bitwise", "results"})
+                             "time_unit", "result_from", "team_shapes", "simd", "bitwise", "results"})
       facts.set(name, facts.text_or(name, "none"));
     if (!has_world(earlier) || !has_world(facts)) facts.erase(mpi_environment_fact);
     for (const auto& [name, value] : facts) {

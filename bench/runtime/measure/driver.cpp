@@ -41,6 +41,9 @@ std::unique_ptr<Search> search_for(const Request& request, const ProblemStep& ta
     return random_search(space, {space.front().config}, request.seed);
   std::vector<Settings> starts = neighbours_winners(journal, task.id);
   starts.insert(starts.begin(), space.front().config);
+  for (const Candidate& candidate : space) {
+    if (candidate.is_first_guess) starts.push_back(candidate.config);
+  }
   auto search = request.random_search ? random_search(space, {starts.front()}, request.seed)
                                       : guided_search(space, starts, request.seed, roles);
   return until_stalled(std::move(search), space);
@@ -72,6 +75,7 @@ void Driver::take_step(Experiment& experiment, const ProblemStep& task) {
     Roles roles = spec.kind->roles(spec, space, backend());
     roles.is_ceiling = spec.is_ceiling;
     roles.needs_proof = task.needs_proof;
+    
     return roles;
   };
   plan.make_search = [&](const Space& space) {
@@ -80,7 +84,7 @@ void Driver::take_step(Experiment& experiment, const ProblemStep& task) {
   plan.cpp = [&](const Measurement& finalist) { return spec.kind->cpp(spec, task.id.problem, finalist); };
   plan.on_measured = task.on_measured;
   if (task.entry) plan.incumbent = task.entry->best;
-  if (request_.budget_seconds > 0) plan.seconds_left = [&] { return task.end - seconds_now(); };
+  if (request_.budget_seconds > 0 || task.is_limited) plan.seconds_left = [&] { return task.end - seconds_now(); };
   if (watch_)
     plan.seconds_delayed = [&] { return watch_->watchdog.seconds_stopped() + (cpu_wait_ ? cpu_wait_->seconds() : 0); };
 

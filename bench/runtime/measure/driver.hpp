@@ -56,6 +56,8 @@ struct ProblemStep {
   std::optional<TableRow> entry{};
   /// When its share of any budget ends, in seconds of the system clock.
   double end = 0;
+  /// Whether that holds though the request has no budget.
+  bool is_limited = false;
   /// Called after each new measurement, with the share of the problem that is done.
   std::function<void(const Measurement&, double)> on_measured;
   /// Whether its winner stays out of the table until whole runs have proved it.

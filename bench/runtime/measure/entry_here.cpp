@@ -4,6 +4,9 @@
 #include <teamtune/errors.hpp>
 
 #include "launch/declare.hpp"
+#include "journal/machine.hpp"
+#include "journal/roles.hpp"
+#include "runtime/site_names.hpp"
 #include "table/answering.hpp"
 
 namespace teamtune {
@@ -38,7 +41,14 @@ std::optional<TableRow> entry_here(std::vector<TableRow> table, const ProblemId&
                 [&](const TableRow& row) { return row.workload != id.workload || !has_back_end_of(row, machine); });
   const auto is_foreign = [device = device_of(machine)](const TableRow& row) { return !device.matches(row.machine); };
   if (!std::ranges::all_of(table, is_foreign)) std::erase_if(table, is_foreign);
-  const TableRow* entry = answering_entry(table, id.problem, machine.facts).entry;
+  // An entry names its kernel in a fact, whether or not that shared its label when it was tuned.
+  Settings problem = id.problem;
+  const std::string kernel = problem.text_or(kernel_axis, "");
+  if (is_for_sites(machine.facts)) {
+    problem.erase(kernel_axis);
+    std::erase_if(table, [&](const TableRow& row) { return !row.facts.text_or(kernel_fact, kernel).starts_with(kernel); });
+  }
+  const TableRow* entry = answering_entry(table, problem, machine.facts).entry;
   return entry != nullptr ? std::optional(*entry) : std::nullopt;
 }
 

@@ -56,6 +56,7 @@ struct Request {  // NOLINT(clang-analyzer-optin.performance.Padding): there is 
   bool tunes_whole_runs = false;
   std::int64_t skipped_launches = 0;
   bool any_team_shape = false;
+  bool simd_safe = false;
   bool bitwise = false;
   bool any_results = false;
   /// The relative and the absolute one; empty when not given.

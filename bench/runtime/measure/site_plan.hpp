@@ -24,14 +24,31 @@ inline constexpr const char* command_axis_name = "command";
 
 /// A launch on which a run has spent time. Each site's launches are numbered from 1, in each process.
 struct HeldLaunch {
-  std::string label;
+  /// As `site_name` gives it, here and below.
+  std::string site;
   std::int64_t number = 1;
   double seconds = 0;
 };
 
+/// What the launches of one problem took in the survey.
+struct Share {
+  ProblemId id;
+  double seconds = 0;
+  std::int64_t launches = 0;
+  bool is_instrumented = false;
+  /// Its part of all the kernels' time, and its part of the time for tuning.
+  double of_run = 0;
+  double of_tuning = 0;
+  /// Why it gets none of that; empty when it does.
+  std::string why_not{};
+};
+
 struct SitePlan {
   enum class Purpose : std::uint8_t {
-    tune,
+        tune,
+    /// Only times each launch.
+    survey,
+
     /// Holds what the table gives against the caller's own launches, and repeats each held one for its time.
     check,
     /// Only makes launches slower, which tells the times that a program prints from its results.
@@ -39,15 +56,25 @@ struct SitePlan {
   };
 
   Request request;
-  /// In seconds of the system clock: when this run's tuning should be over, and when the budget is.
-  double end_of_tuning = 0;
+  /// Whether the next two hold: what this run may spend on tuning, and when all tuning is to be over, in seconds of the
+  /// system clock.
+  bool is_limited = false;
+  double seconds_to_spend = 0;
   double deadline = 0;
+  /// Whether a search that was cut short goes on.
+  bool may_search = true;
   bool has_time_to_spare = false;
   std::size_t cache_bytes = 0;
   Purpose purpose = Purpose::tune;
-  /// The labels of the sites that are launched as they are written, and nothing more.
+  /// By falling time.
+  std::vector<Share> shares{};
+  /// The `shared_name` of each site whose problems have a kernel axis.
+  std::set<std::string> shared_names{};
+  /// By site: the Views that it has been seen to change, though its functor does not hold them.
+  std::map<std::string, std::set<std::string>> far_views{};
+  /// The sites that are launched as they are written, and nothing more.
   std::set<std::string> left_alone{};
-  /// By label: the launch on which a winner was found wrong, and which is therefore the one to tune on.
+  /// By site: the launch on which a winner was found wrong, and which is therefore the one to tune on.
   std::map<std::string, std::int64_t> telling_launches{};
   std::vector<HeldLaunch> held{};
   /// What all checks together may take, besides this many times the program's own time. The sites have equal shares.

@@ -16,9 +16,16 @@ SiteEvent with(SiteEvent event, SiteEvent::Kind kind, std::string text = {}) {
   return event;
 }
 
-const char* precision_of(const detail::Site& site) {
-  const auto is_single = [&](const detail::SiteOutput& output) { return element_in(site, output) == Element::float32; };
-  return std::ranges::any_of(site.outputs, is_single) ? "single" : "double";
+SiteEvent event_about(const Checking::Arrival& arrival) {
+  const Choice* choice = arrival.answer.choice;
+  return {.kind = {},
+          .id = {.machine = {}, .workload = arrival.reached.labelled().label, .problem = choice != nullptr ? choice->problem : Settings()},
+          .launch = arrival.launch};
+}
+
+const char* precision_of(const Reference& reference) {
+  const auto is_single = [](const Reference::Checked& each) { return each.saved->output().element == Element::float32; };
+  return std::ranges::any_of(reference.checked(), is_single) ? "single" : "double";
 }
 
 bool is_always_checked(std::int64_t launch) { return std::has_single_bit(static_cast<std::uint64_t>(launch)); }
@@ -36,35 +43,35 @@ void repeat_for(double seconds, const detail::Site& site, const Reference& refer
 
 }  // namespace
 
-double Checking::held_seconds(const detail::Site& site, std::int64_t launch) const {
+double Checking::held_seconds(const Arrival& arrival) const {
   double seconds = 0;
   for (const HeldLaunch& held : plan_.held) {
-    if (held.number == launch && held.label == site.label) seconds = std::max(seconds, held.seconds);
+    if (held.number == arrival.launch && held.site == arrival.name) seconds = std::max(seconds, held.seconds);
   }
   return seconds;
 }
 
-void Checking::delay(const detail::Site& site, std::int64_t launch) const {
+void Checking::delay(const Arrival& arrival) const {
   fence();
   Stopwatch watch;
-  site.launch_default();
+  arrival.launch_default();
   fence();
-  std::this_thread::sleep_for(std::chrono::duration<double>(watch.lap() + held_seconds(site, launch)));
+  std::this_thread::sleep_for(std::chrono::duration<double>(watch.lap() + held_seconds(arrival)));
 }
 
 // Every launch, as far as time allows. That time grows as the program goes on, which spreads the checks over it.
-bool Checking::is_due(Progress& progress, const SiteEvent& about) {
+bool Checking::is_due(Progress& progress, const Arrival& arrival) {
   if (progress.is_over) return false;
   constexpr std::int64_t most_checks_for_doubts = 16;
   if (is_always_checked(++progress.launches) ||
       (progress.has_doubts() && ++progress.checks_for_doubts <= most_checks_for_doubts)) {
-    report_(with(about, SiteEvent::Kind::checked, std::to_string(progress.launches)));
+    report_(with(event_about(arrival), SiteEvent::Kind::checked, std::to_string(progress.launches)));
     return true;
   }
   const double allowed = plan_.checking_seconds + (plan_.checking_factor * program_seconds_);
   if (progress.seconds * static_cast<double>(plan_.checked_sites) < allowed) return true;
   if (!std::exchange(progress.is_thinned, true))
-    report_(with(about, SiteEvent::Kind::thinned, std::to_string(progress.launches - 1)));
+    report_(with(event_about(arrival), SiteEvent::Kind::thinned, std::to_string(progress.launches - 1)));
   return false;
 }
 
@@ -80,11 +87,11 @@ void Checking::check(TrialLaunch& trial, const detail::Site& site, const detail:
     });
   };
   launch();
-  if (const std::string changed = trial.scribbled_by(launch); !changed.empty()) throw Skip("it changed " + changed);
+  if (const std::string changed = trial.scribbled_by(launch, WatchedViews::Scope::all); !changed.empty()) throw Skip("it changed " + changed);
   const detail::Departure departure = site.policy.departure(answer.choice->config);
   Deviation found = reference.deviation();
   if (found.level != none || (departure.reorders && adds_reals(site)))
-    report_(with(about, SiteEvent::Kind::rounds, precision_of(site)));
+    report_(with(about, SiteEvent::Kind::rounds, precision_of(reference)));
   if (found.level != none) {
     const std::uint64_t bits = reference.fingerprint();
     // A launch that does not repeat by itself shows nothing of the winner.
@@ -99,7 +106,7 @@ void Checking::check(TrialLaunch& trial, const detail::Site& site, const detail:
   const bool had_doubts = progress.has_doubts();
   progress.doubts.resize(std::max(progress.doubts.size(), reference.checked().size()));
   for (std::size_t i = 0; i < reference.checked().size(); ++i)
-    progress.doubts[i].update(reference.checked()[i], found.level == doubtful);
+    progress.doubts[i].update(reference.checked()[i], found.level);
   if (progress.has_doubts() != had_doubts)
     report_(with(about, had_doubts ? SiteEvent::Kind::cleared : SiteEvent::Kind::doubted, found.text));
   if (is_always_checked(progress.launches) && reference.is_unsteady_with(departure) &&
@@ -107,35 +114,38 @@ void Checking::check(TrialLaunch& trial, const detail::Site& site, const detail:
     throw Skip(unsteady_reason);
 }
 
-void Checking::reach(const detail::Site& site, std::int64_t launch) {
-  if (plan_.purpose == SitePlan::Purpose::delay) return delay(site, launch);
-  const detail::SiteAnswer answer = look_up_site(site);
+void Checking::reach(const Arrival& arrival) {
+  if (plan_.purpose == SitePlan::Purpose::delay) return delay(arrival);
+  const detail::SiteAnswer& answer = arrival.answer;
   Progress& progress = progress_[answer.choice];
-  const SiteEvent about{.kind = {},
-                        .id = {.machine = {},
-                               .workload = site.label,
-                               .problem = answer.choice != nullptr ? answer.choice->problem : Settings()},
-                        .launch = launch};
   program_seconds_ += watch_.lap();
-  const bool checks = answer.choice != nullptr && is_due(progress, about);
-  const double held = held_seconds(site, launch);
-  if (!checks && held == 0) return site.launch_default();
-
+  const bool checks = answer.choice != nullptr && is_due(progress, arrival);
+  const double held = arrival.reached.call() != nullptr ? held_seconds(arrival) : 0;
+  if (!checks && held == 0) return arrival.launch_default();
+  detail::Site& site = arrival.reached.with_memory();
+  const SiteEvent about = event_about(arrival);
   fence();
   program_seconds_ += watch_.lap();
   if (!cpu_wait_) cpu_wait_.emplace();
   const double waited_before = cpu_wait_->seconds();
   std::optional<TrialLaunch> trial;
   try {
+    add_reachable_views(site, arrival.far_views);
     trial.emplace(site, plan_.strictness());
-    trial->launch_own_policy();
-    repeat_for(held, site, trial->reference());
-    if (checks) check(*trial, site, answer, progress, about);
+    if (trial->launch_own_policy(arrival.far_views)) {
+      trial->reference().drop_inputs();
+      repeat_for(held, site, trial->reference());
+      if (checks) check(*trial, site, answer, progress, about);
+    } else if (constexpr int most_misses = 10; ++progress.misses > most_misses) {
+      throw LeftAlone("it changes ever more Views that its functor does not hold");
+    }
+  } catch (const NoRoom&) {
+    // Without room to save this launch, it is one of those that are not checked.
+    if (!trial) return site.launch_default();
   } catch (const LeftAlone& reason) {
     progress.is_over = true;
     report_(with(about, SiteEvent::Kind::unfit, reason.what()));
   } catch (const Skip& fault) {
-    // Without room to save this launch, it is one of those that are not checked.
     if (!trial) return site.launch_default();
     progress.is_over = true;
     report_(with(about, SiteEvent::Kind::wrong, fault.what()));

@@ -11,6 +11,7 @@
 #include "platform/clock.hpp"
 #include "platform/cpu_wait.hpp"
 #include "runtime/measure/site_plan.hpp"
+#include "runtime/reached.hpp"
 #include "runtime/site/events.hpp"
 #include "verify/doubts.hpp"
 #include "verify/trial_launch.hpp"
@@ -19,19 +20,29 @@ namespace teamtune {
 
 class Checking {
  public:
-  using Report = std::function<void(const SiteEvent&)>;
+  struct Arrival {
+    Reached& reached;
+    /// The site's, and the launch's number there.
+    const std::string& name;
+    std::int64_t launch;
+    const detail::SiteAnswer& answer;
+    FarViews& far_views;
+    std::function<void()> launch_default;
+  };
 
   /// The plan must outlive this.
-  Checking(const SitePlan& plan, Report report) : plan_(plan), report_(std::move(report)) {}
+  Checking(const SitePlan& plan, ReportEvent report) : plan_(plan), report_(std::move(report)) {}
 
-  /// Has the effect of one launch of the site's default, whose number is `launch`.
-  void reach(const detail::Site& site, std::int64_t launch);
+  /// Has the effect of one launch of the site's default.
+  void reach(const Arrival& arrival);
 
  private:
   /// What this process knows of one entry's winner.
   struct Progress {
     std::int64_t launches = 0;
     std::int64_t checks_for_doubts = 0;
+    /// The launches that could not be checked, since they changed a View that was not saved.
+    int misses = 0;
     double seconds = 0;
     bool is_thinned = false;
     bool is_over = false;
@@ -40,14 +51,14 @@ class Checking {
     bool has_doubts() const { return std::ranges::any_of(doubts, &Doubts::any); }
   };
 
-  double held_seconds(const detail::Site& site, std::int64_t launch) const;
-  void delay(const detail::Site& site, std::int64_t launch) const;
-  bool is_due(Progress& progress, const SiteEvent& about);
+  double held_seconds(const Arrival& arrival) const;
+  void delay(const Arrival& arrival) const;
+  bool is_due(Progress& progress, const Arrival& arrival);
   void check(TrialLaunch& trial, const detail::Site& site, const detail::SiteAnswer& answer, Progress& progress,
              SiteEvent about);
 
   const SitePlan& plan_;
-  Report report_;
+  ReportEvent report_;
   std::map<const Choice*, Progress> progress_;
   Stopwatch watch_;
   std::optional<CpuWait> cpu_wait_;

@@ -1,4 +1,4 @@
-// Where an application's sites come in, and where an error of ours ends it.
+#include "runtime/site/entry.hpp"
 
 #include <fmt/format.h>
 #include <unistd.h>
@@ -9,9 +9,9 @@
 #include "platform/host.hpp"
 #include "platform/runtime.hpp"
 #include "runtime/site/session.hpp"
-#include "verify/undeclared_writes.hpp"
 
-namespace teamtune::detail {
+
+namespace teamtune {
 namespace {
 
 // To run on untuned would only keep the user waiting for the error, and the application may catch what we throw.
@@ -28,30 +28,22 @@ namespace {
 
 }  // namespace
 
-bool prepare_for_sites() {
-  if (!environment(site_variable).empty()) track_views();
-  return true;
-}
-
-SiteMode site_mode() {
-  static const SiteMode mode = [] {
-    const bool has_table = !environment("TEAMTUNE_TABLE").empty();
-    if (!environment(site_variable).empty()) return has_table ? SiteMode::checking : SiteMode::tuning;
-    return has_table ? SiteMode::table : SiteMode::plain;
-  }();
-  return mode;
-}
-
-void reach_site(const Site& site) {
+void reach_site(Reached& reached) {
   // The launch around this one may hold the lock, and cannot end without this thread.
-  if (site.world.empty() && kokkos().is_inside_kernel()) return site.launch_default();
+  if (reached.call() != nullptr && kokkos().is_inside_kernel()) return reached.labelled().launch_default();
   // Never destroyed, since a static destructor may reach a site.
   static auto* const mutex = new std::recursive_mutex;
   static Session* session = nullptr;
   const std::scoped_lock lock(*mutex);
   try {
-    if (session == nullptr) session = new Session(environment(site_variable));
-    session->reach(site);
+    if (session == nullptr) {
+      session = new Session(environment(site_variable));
+      std::atexit([] {
+        // Another thread may be at a site for good.
+        if (const std::unique_lock last(*mutex, std::try_to_lock); last) session->end();
+      });
+    }
+    session->reach(reached);
   } catch (const InputError& error) {
     end_application(session, SiteEvent::Kind::input_error, error.what());
   } catch (const RunError& error) {
@@ -59,4 +51,4 @@ void reach_site(const Site& site) {
   }
 }
 
-}  // namespace teamtune::detail
+}  // namespace teamtune

@@ -3,23 +3,30 @@
 #include <fmt/format.h>
 
 #include "runtime/measure/folder_files.hpp"
+#include "runtime/measure/request_json.hpp"
 #include "support/files.hpp"
 #include "support/json.hpp"
 
 namespace teamtune {
 
-TEAMTUNE_JSON_FIELDS(ProblemId, machine, workload, problem)
-TEAMTUNE_JSON_FIELDS(SiteEvent, kind, id, text, seconds, launch)
+
+TEAMTUNE_JSON_FIELDS(SiteEvent, kind, id, text, seconds, launch, is_instrumented)
 
 void add_event(const std::filesystem::path& folder, const SiteEvent& event) {
   append_to_marker(folder, dump(event) + '\n');
 }
 
+void EventReader::read_into(std::vector<SiteEvent>& events) {
+  std::ifstream in = open_input(marker_file(folder_));
+  in.seekg(offset_);
+  // A process that is killed may leave half a line.
+  for (std::string text; std::getline(in, text) && is_json(text); offset_ += std::ssize(text) + 1)
+    events.push_back(parse_json(text));
+}
+
 std::vector<SiteEvent> read_events(const std::filesystem::path& folder) {
   std::vector<SiteEvent> events;
-  std::ifstream in = open_input(marker_file(folder));
-  // A process that is killed may leave half a line.
-  for (std::string text; std::getline(in, text) && is_json(text);) events.push_back(parse_json(text));
+  EventReader(folder).read_into(events);
   return events;
 }
 

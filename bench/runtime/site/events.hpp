@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <string>
 #include <teamtune/records.hpp>
 #include <vector>
@@ -12,12 +13,18 @@ namespace teamtune {
 
 struct SiteEvent {
   enum class Kind : std::uint8_t {
-    /// The first launch of a site in some process. Of the id, only the workload is set, here and in the next two.
+    /// The first launch of a site in some process. The id has no sizes, here and in the next four.
     reached,
     /// The site has the config axis that `text` names.
     has_axis,
     /// `text` says why some launches are not tuned.
     passed_over,
+    /// `text` says why a launch could not be tuned, where another may do.
+    waits,
+    /// It changes the View that `text` names, though its functor does not hold that.
+    far_view,
+    /// So many more launches of about this size have taken `seconds`. `text` is the name of the kernel's identity.
+    timed,
     /// A launch belongs to this problem, of which `text` is the request's digest.
     met,
     /// Some process has spent `seconds` on the problem, which is all that this run does for it.
@@ -48,10 +55,24 @@ struct SiteEvent {
   double seconds = 0;
   /// The number of the launch, where one is meant.
   std::int64_t launch = 0;
+  bool is_instrumented = false;
 };
 
 /// The caller must hold the folder's lock, or a line may be torn.
 void add_event(const std::filesystem::path& folder, const SiteEvent& event);
 std::vector<SiteEvent> read_events(const std::filesystem::path& folder);
+
+/// Goes on from where it stopped.
+class EventReader {
+ public:
+  explicit EventReader(std::filesystem::path folder) : folder_(std::move(folder)) {}
+  void read_into(std::vector<SiteEvent>& events);
+
+ private:
+  std::filesystem::path folder_;
+  std::streamoff offset_ = 0;
+};
+
+using ReportEvent = std::function<void(const SiteEvent&)>;
 
 }  // namespace teamtune

@@ -3,6 +3,8 @@
 
 #include "runtime/site/exchange.hpp"
 
+#include "runtime/site/entry.hpp"
+
 #include <teamtune/detail/kernel_spec.hpp>
 
 #include "launch/exchange/site.hpp"
@@ -28,16 +30,17 @@ void lead_exchange(const detail::AgreedExchange& exchange, detail::DryRun& dry_r
   };
   detail::Site site;
   site.label = exchange.label;
-  site.kernel = &typeid(exchange);
+  
   site.policy = {
       .kind = &exchange_site_kind(), .problem = exchange_problem(exchange), .declare = declare, .tune = tune};
   // The application's own exchange is over by now.
-  site.launch_own_policy = [](const SiteConfig& /*config*/) {};
+  site.launch_default = [] {};
   site.world = {{"mpi", exchange.library},
                 {"ranks", exchange.ranks},
                 {"oversubscribed", exchange.cpus_per_rank == 0 ? "yes" : "no"}};
   site.may_reduce = exchange.has_any_collective;
-  reach_site(site);
+  Reached reached(std::move(site));
+  reach_site(reached);
   std::string nothing;
   dry_run.broadcast(nothing);
 }

@@ -8,122 +8,60 @@
 
 #include "journal/roles.hpp"
 #include "launch/kind.hpp"
-#include "runtime/measure/wrapped.hpp"
+#include "journal/failures.hpp"
+#include "platform/kernel_types.hpp"
+#include "runtime/site/verified.hpp"
 #include "verify/freedom.hpp"
 #include "verify/trial_launch.hpp"
 
 namespace teamtune {
 namespace {
 
-// A site's kernel as the tuner may use it: its configs limited to those that are open, and checked on one launch.
-class InPlace final : public WrappedExperiment {
- public:
-  InPlace(Experiment& kernel, const SiteTask& task, const Request& request, TrialLaunch& launch, JournalWriter& journal)
-      : WrappedExperiment(kernel), task_(task), request_(request), launch_(launch), journal_(journal) {}
+// What has changed cannot be put back, so the application must start again.
+[[noreturn]] void start_again(const std::string& why) {
+  fmt::print(stderr, "{}\n", printable(why));
+  std::abort();
+}
 
-  Space space() override {
-    Space space = inner_.space();
-    for (Candidate& candidate : space) {
-      if (candidate.skip_reason.empty()) limit(candidate);
-    }
-    return space;
-  }
-  std::unique_ptr<Trial> prepare(const Settings& config) override {
-    return std::make_unique<CheckedTrial>(*this, inner_.prepare(config), config);
-  }
-
- private:
-  class CheckedTrial final : public WrappedTrial {
-   public:
-    CheckedTrial(InPlace& site, std::unique_ptr<Trial> inner, Settings config)
-        : WrappedTrial(std::move(inner)), site_(site), config_(std::move(config)) {}
-
-    // A pass over all other Views is slow, and so follows only the launches that the loop asks to have poisoned.
-    void poison() override { is_poisoned_ = true; }
-    std::string check() override {
-      if (std::exchange(is_poisoned_, false)) site_.die_if_it_scribbles(*inner_, config_);
-      return site_.fault_of(config_);
-    }
-
-   private:
-    InPlace& site_;
-    Settings config_;
-    bool is_poisoned_ = false;
-  };
-
-  void limit(Candidate& candidate) const {
-    const detail::Departure departure = task_.site.policy.departure(candidate.config);
-    candidate.skip_reason = why_forbidden(task_.site, departure, request_.bitwise);
-    if (candidate.skip_reason.empty() && launch_.reference().is_unsteady_with(departure))
-      candidate.skip_reason = unsteady_reason;
-    if (!departure.needs_opening || !candidate.skip_reason.empty()) return;
-    if (task_.opens_team_shape) {
-      candidate.facts.set(only_build_fact, build_);
-    } else if (task_.entry) {
-      candidate.skip_reason = "the site's team shape is not open";
-    } else {
-      candidate.facts.set(needs_fact,
-                          "if the kernel is right for every team shape: add teamtune::any_team_shape() at the site, or "
-                          "tune with --any-team-shape");
-    }
-  }
-
-  // What it has changed cannot be put back, so the application must start again. The supervisor blames a config for its
-  // second death, and this one has done it twice already.
-  void die_if_it_scribbles(Trial& trial, const Settings& config) const {
-    const std::string changed = launch_.scribbled_by([&] { trial.run(1); });
-    if (changed.empty()) return;
-    journal_.vanished(Status::crashed, "it changed " + changed);
-    journal_.begin(config);
-    fmt::print(stderr, "it changed {}\n", printable(changed));
-    std::abort();
-  }
-
-  // A config whose sums may only have cancelled passes here. If it wins, other launches must clear it.
-  std::string fault_of(const Settings& config) {
-    const Reference& reference = launch_.reference();
-    const Deviation found = reference.deviation();
-    const detail::Departure departure = task_.site.policy.departure(config);
-    if (found.level == Deviation::Level::wrong) return found.text;
-    const bool differs = found.level != Deviation::Level::none;
-    if (!reference.repeats_exactly() || !departure.reorders) return {};
-    const std::uint64_t bits = differs ? reference.fingerprint() : 0;
-    if ((differs && departure.varies) || fingerprints_.try_emplace(config.key(), bits).first->second != bits)
-      throw Skip(unsteady_reason);
-    return {};
-  }
-
-  const SiteTask& task_;
-  const Request& request_;
-  TrialLaunch& launch_;
-  JournalWriter& journal_;
-  std::string build_ = task_.opens_team_shape ? build_identity(task_.site) : "";
-
-  std::map<std::string, std::uint64_t> fingerprints_;
-};
+// On a GPU, Kokkos's own launch runs a loop's items in any order already, and no free config can leave one out.
+bool can_tune_idle_launch(const detail::Site& site) {
+  return !backend().is_host() && site.options.empty() && !site.outputs.empty() && !reaches_other_memory(site);
+}
 
 // False when the launch can tell nothing.
-bool tune_on(TrialLaunch& launch, const SiteTask& task, const SitePlan& plan, const std::filesystem::path& folder,
-             JournalWriter& journal) {
+bool tune_on(TrialLaunch& launch, const SiteTask& task, bool is_first_try, const SitePlan& plan,
+             const std::filesystem::path& folder, JournalWriter& journal) {
   Reference& reference = launch.reference();
-  if (reference.checked().empty()) throw Skip("it has no writes() and no result, so a wrong config could win");
   // An application's kernel, or a pass over all its memory, may rightly take longer than a workload's.
   constexpr double slowest_factor = 30;
   const double timeout = std::max(plan.request.timeout_seconds, slowest_factor * launch.seconds());
   journal.setup(task.id);
+  // A kernel may not survive data that the application would never give it. After one such death, it gets none.
+  const bool is_robust = deaths_on(*journal.state().find(task.id), std::nullopt).empty();
   Watchdog watchdog(folder, timeout);
   watchdog.allow(10 * timeout);
   const std::string erratic = reference.measure_repeats();
-  const bool is_telling = erratic.empty() && reference.make_telling();
+  const bool is_telling = erratic.empty() && launch.make_telling(is_robust && is_first_try);
   launch.require_other_views_unchanged();
   if (!erratic.empty()) throw LeftAlone(erratic);
-  if (!is_telling) return false;
+  if (!is_telling && !can_tune_idle_launch(task.site)) return false;
+  const std::optional<Stream> stream = is_robust && !backend().is_host() && !plan.request.cold_cache ? launch.try_stream() : Stream();
+  if (!stream) start_again("on its own output, the kernel changed further Views");
+  reference.drop_inputs();
 
-  detail::KernelSpec spec{
-      .checks = {}, .reset = [&] { reference.restore_start(); }, .work = {}, .facts = reference.facts()};
-  spec.facts.set(kernel_fact, kernel_identity(task.site));
+  detail::KernelSpec spec{.checks = {}, .reset = {}, .work = {}, .facts = reference.facts()};
+  const KernelIdentity& identity = identity_of(*task.site.kernel);
+  spec.facts.update({{kernel_fact, identity.name}, {kernel_family_fact, identity.family}});
+  // The supervisor blames a config for its second death, and this one has done it twice already.
+  const auto blame = [&](const Settings& config, const std::string& changed) {
+    journal.vanished(Status::crashed, "it changed " + changed);
+    journal.begin(config);
+    start_again("it changed " + changed);
+  };
   take_site_step(task, plan, spec, journal, watchdog, timeout, [&](Experiment& kernel) {
-    return std::make_unique<InPlace>(kernel, task, plan.request, launch, journal);
+    return std::make_unique<VerifiedExperiment>(
+        kernel, Verification{.site = task.site, .launch = launch, .stream = *stream, .is_bitwise = plan.request.bitwise,
+                             .opened = task.opened, .times_unopened = !task.entry, .on_scribble = blame});
   });
   launch.require_other_views_unchanged();
   return true;
@@ -151,29 +89,34 @@ void withdraw(const ProblemId& id, const std::string& reason, JournalWriter& jou
   journal.abandoned(id, reason);
 }
 
-bool tune_in_place(const SiteTask& task, const SitePlan& plan, const std::filesystem::path& folder,
-                   JournalWriter& journal) {
+std::string tune_in_place(const SiteTask& task, const SiteMemory& memory, const SitePlan& plan,
+                          const std::filesystem::path& folder, JournalWriter& journal) {
   fence();
   std::optional<TrialLaunch> launch;
   try {
     if (const ProblemRecord* record = journal.state().find(task.id)) require_working_default(*record);
+    add_reachable_views(memory.site, memory.far_views);
     launch.emplace(task.site, plan.strictness());
   } catch (const Skip& skip) {
     journal.abandoned(task.id, skip.what());
     task.site.launch_default();
-    return true;
+    return {};
   }
   try {
-    launch->launch_own_policy();
-    if (tune_on(*launch, task, plan, folder, journal)) return true;
+    if (!launch->launch_own_policy(memory.far_views))
+      return "it changes Views that its functor does not hold, and no later launch changed only those";
+    if (tune_on(*launch, task, memory.is_first_try, plan, folder, journal)) return {};
     journal.interrupted();
-    return false;
+    if (reaches_other_memory(task.site) && launch->reference().checked().empty())
+      return "a launch changed no View, and teamtune cannot check memory that Kokkos has not allocated; at a site, name that in writes()";
+    return "a launch left its outputs as it found them, within the tolerance, so no config could be checked on it; "
+           "--skip N starts later, and --tolerance sets a finer one";
   } catch (const LeftAlone& reason) {
     withdraw(task.id, reason.what(), journal);
   } catch (const Skip& skip) {
     journal.abandoned(task.id, skip.what());
   }
-  return true;
+  return {};
 }
 
 }  // namespace teamtune

@@ -1,6 +1,7 @@
 #include "runtime/site/session.hpp"
 
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <mutex>
@@ -12,7 +13,10 @@
 #include "runtime/measure/conditions.hpp"
 #include "runtime/measure/entry_here.hpp"
 #include "runtime/measure/folder_files.hpp"
+#include "platform/kernel_types.hpp"
 #include "runtime/site/exchange.hpp"
+#include "runtime/site/shares.hpp"
+#include "runtime/site_names.hpp"
 #include "runtime/site/in_place.hpp"
 #include "runtime/site_lookup.hpp"
 #include "runtime/sizes.hpp"
@@ -32,20 +36,6 @@ Machine describe_application(const Request& request, const Settings& world) {
   std::vector<std::string> warnings = device_warnings(backend(), world.empty(), false);
   if (world.text_or("oversubscribed", "") == "yes") warnings.emplace_back(crowded_ranks_warning);
   return {.id = digest(facts.key()), .facts = facts, .warnings = warnings};
-}
-
-// Equal for launches that differ only in their sizes.
-std::string name_of(const detail::Site& site) {
-  std::string name = site.label + '\n' + site.world.key();
-  for (const auto& [axis, value] : site.policy.problem) name += '\n' + (value.is_number() ? axis : value.text());
-  return name;
-}
-
-// The nearest of these problems that the launch may share.
-std::optional<Settings> shared_problem(const std::vector<Settings>& problems, const Settings& launch) {
-  const auto factor = [&](const Settings& problem) { return *size_factor(problem, launch); };
-  const auto nearest = std::ranges::min_element(problems, {}, factor);
-  return nearest != problems.end() && factor(*nearest) < shared_size_factor ? std::optional(*nearest) : std::nullopt;
 }
 
 // Another command, or an earlier run of this one, may have met another kernel or policy under the same label.
@@ -91,12 +81,15 @@ Session::Session(std::filesystem::path folder)
       plan_(read_site_plan(folder_)),
       lock_(folder_),
       journal_(journal_file(folder_)),
-      checking_(plan_, [this](const SiteEvent& event) { report(event); }) {
+      reader_(folder_),
+ process_(::getpid()),
+ survey_([this](const SiteEvent& event) { report(event); }),
+ checking_(plan_, [this](const SiteEvent& event) { report(event); }) {
   if (!plan_.request.table.empty()) table_ = read_table(plan_.request.table);
 }
 
 void Session::report(const SiteEvent& event) {
-  const bool counts = event.kind == Event::doubted || event.kind == Event::cleared;
+  const bool counts = event.kind == Event::doubted || event.kind == Event::cleared || event.kind == Event::timed;
   if (!counts &&
       !reported_.insert(fmt::format("{} {} {}", static_cast<int>(event.kind), event.id.key(), event.text)).second)
     return;
@@ -111,45 +104,78 @@ const Machine& Session::machine_for(const detail::Site& site) {
   return machines_.at(key);
 }
 
-void Session::pass_over(const detail::Site& site, const std::string& reason) {
-  report({.kind = Event::passed_over, .id = {.machine = {}, .workload = site.label, .problem = {}}, .text = reason});
+void Session::end() {
+  // A forked child has its parent's totals.
+  if (process_ == ::getpid()) survey_.flush();
 }
 
-void Session::reach(const detail::Site& site) {
-  // A configured functor may launch kernels of its own.
-  if (is_at_site_) return site.launch_default();
-  const Raised at_site(is_at_site_);
-  Known& known = known_.try_emplace(name_of(site), Known{.kernel = site.kernel}).first->second;
-  ++known.number;
-  if (plan_.purpose != SitePlan::Purpose::tune)
-    return can_work_on(site) ? checking_.reach(site, known.number) : site.launch_default();
-  if (can_work_on(site) && is_due(site, known) && lock_and_work(site, known)) return;
-  lock_.wait_until_free();
-  site.launch_default();
+void Session::pass_over(const Known& known, const std::string& reason) {
+  report({.kind = Event::passed_over, .id = known.id, .text = reason});
 }
 
-bool Session::can_work_on(const detail::Site& site) {
-  report({.kind = Event::reached, .id = {.machine = {}, .workload = site.label, .problem = {}}});
-  if (plan_.left_alone.contains(site.label)) return false;
-  const char* obstacle = nullptr;
-  if (site.policy.kind == nullptr) {
-    obstacle = "it does not run on the default execution space";
-  } else if (site.label.empty()) {
-    obstacle = "it needs a label, by which the table is asked";
-  } else if (site.world.empty() && !kokkos().can_launch_here()) {
-    obstacle = "this Kokkos runs launches from a second thread on that thread alone, so those are not tuned";
+Session::Alike Session::first_of_its_like(Reached& reached) {
+  const detail::Site& site = reached.site();
+  ProblemId id{.machine = {}, .workload = site.label, .problem = site.policy.problem};
+  if (site.kernel != nullptr && plan_.shared_names.contains(shared_name(id)))
+    add_kernel_axis(id.problem, identity_of(*site.kernel).name);
+  const std::string name = site_name(id);
+  const auto [item, is_new] = known_.try_emplace(name + site.world.key(), Known{.id = site_of(id), .name = name, .far_views = {}});
+  Known& known = item->second;
+  if (is_new) known.far_views = plan_.far_views[name];
+  Alike alike{.known = &known, .problem = id.problem, .config = site.default_config(), .can_work_on = can_work_on(site, known)};
+  alike.is_settled = !alike.can_work_on || !wants_site(plan_.request, site.label) || has_no_work(id.problem);
+  if (plan_.purpose == SitePlan::Purpose::survey && site.kernel != nullptr && site.policy.kind != nullptr && !has_no_work(id.problem))
+    alike.total = &survey_.total_for(site);
+  if (const Share* share = share_of(plan_, id); share != nullptr && !share->why_not.empty() && plan_.purpose == SitePlan::Purpose::tune) {
+    alike.is_settled = true;
+    report({.kind = Event::passed_over, .id = share->id, .text = share->why_not});
   }
-  if (obstacle != nullptr && wants_site(plan_.request, site.label)) pass_over(site, obstacle);
-  return obstacle == nullptr;
+  return alike;
 }
 
-bool Session::is_due(const detail::Site& site, Known& known) {
-  if (!wants_site(plan_.request, site.label) || known.is_given_up) return false;
-  const Settings& problem = site.policy.problem;
-  if (std::ranges::any_of(problem, [](const auto& axis) { return axis.second < Value(1); })) return false;
-  if (*known.kernel != *site.kernel) return true;
-  const auto telling = plan_.telling_launches.find(site.label);
-  return ++known.launches > plan_.request.skipped_launches && !shared_problem(known.settled, problem) &&
+void Session::reach(Reached& reached) {
+  // A configured functor may launch kernels of its own.
+  if (is_at_site_) return reached.labelled().launch_default();
+  const Raised at_site(is_at_site_);
+  const detail::SiteCall* call = reached.call();
+  std::optional<Alike> of_exchange;
+  Alike* alike = call != nullptr ? alike_.find(call->label, call->key) : &of_exchange.emplace(first_of_its_like(reached));
+  if (alike == nullptr) alike = &alike_.add(call->label, call->key, first_of_its_like(reached));
+  Known& known = *alike->known;
+  ++known.number;
+  const auto launch_default = [&] {
+    if (call != nullptr) call->launch(call->label, {}, alike->config);
+  };
+  if (call != nullptr && !kokkos().can_launch_here()) {
+    if (!alike->is_settled)
+      pass_over(known, "this Kokkos runs launches from a second thread on that thread alone, so those are not tuned");
+    return launch_default();
+  }
+  if (plan_.purpose == SitePlan::Purpose::survey)
+    return alike->total != nullptr ? survey_.time(*alike->total, launch_default) : launch_default();
+  if (plan_.purpose != SitePlan::Purpose::tune) {
+    if (!alike->can_work_on) return launch_default();
+    if (!alike->answer) alike->answer = call != nullptr ? look_up_site(reached) : detail::SiteAnswer();
+    return checking_.reach({reached, known.name, known.number, *alike->answer, known.far_views, launch_default});
+  }
+  if (is_due(*alike) && lock_and_work(reached.with_memory(), *alike)) return;
+  lock_.wait_until_free();
+  launch_default();
+}
+
+bool Session::can_work_on(const detail::Site& site, const Known& known) {
+  report({.kind = Event::reached, .id = known.id});
+  if (site.policy.kind == nullptr && wants_site(plan_.request, site.label))
+    pass_over(known, "it does not run on the default execution space");
+  return site.policy.kind != nullptr && !plan_.left_alone.contains(known.name);
+}
+
+bool Session::is_due(Alike& alike) {
+  if (alike.is_settled) return false;
+  Known& known = *alike.known;
+  alike.is_settled = with_shared_problem(known.settled, alike.problem, std::identity()) != nullptr;
+  const auto telling = plan_.telling_launches.find(known.name);
+  return ++known.launches > plan_.request.skipped_launches && !alike.is_settled &&
          (telling == plan_.telling_launches.end() || known.number >= telling->second);
 }
 
@@ -164,7 +190,8 @@ std::vector<Settings> Session::problems_of(const detail::Site& site, const Machi
 }
 
 // True when it has launched the site.
-bool Session::lock_and_work(const detail::Site& site, Known& known) {
+bool Session::lock_and_work(detail::Site& site, Alike& alike) {
+  site.policy.problem = alike.problem;
   const Holding holding(lock_, journal_, has_lock_);
   // Another process has died on a config. What it left must stay the last line, for the supervisor to see.
   if (journal_.state().in_flight()) return false;
@@ -178,71 +205,65 @@ bool Session::lock_and_work(const detail::Site& site, Known& known) {
 
   const std::vector<Settings> problems = problems_of(site, machine);
   ProblemId id{.machine = machine.id, .workload = site.label, .problem = site.policy.problem};
-  if (*known.kernel != *site.kernel) {
-    known.is_given_up = true;
-    const std::string reason = "two kernels have this label, and would get each other's config; give each its own";
-    pass_over(site, reason);
-    for (const Settings& problem : problems) withdraw({id.machine, id.workload, problem}, reason, journal_);
-    return false;
-  }
-  if (const auto shared = shared_problem(problems, id.problem)) {
+  if (const Settings* shared = with_shared_problem(problems, id.problem, std::identity())) {
     id.problem = *shared;
   } else if (problems.size() >= most_problems_a_site) {
-    pass_over(site,
-              fmt::format("it has more than {} sizes, and the others get the nearest entry", most_problems_a_site));
+    pass_over(*alike.known, too_many_sizes());
+    alike.is_settled = true;
     return false;
   }
-  return work_on(site, id, known);
+  return work_on(site, id, alike);
 }
 
-bool Session::work_on(const detail::Site& site, const ProblemId& id, Known& known) {
+bool Session::work_on(detail::Site& site, const ProblemId& id, Alike& alike) {
   const Request& request = plan_.request;
+  Known& known = *alike.known;
+  // Unless it turns out that a later launch like this one is needed.
+  alike.is_settled = true;
   const auto entry = entry_here(table_, id, machine_for(site));
-  if (!request.table.empty() && !entry) {
-    known.is_given_up = true;
-    return false;
-  }
+  if (!request.table.empty() && !entry) return false;
   const ProblemRecord* record = journal_.state().find(id);
   if (record != nullptr && !record->default_config.empty() && !is_made_for(site, *record)) {
-    pass_over(site,
-              "some launches have another kernel or policy than the one that was tuned at their size, and keep it");
+    pass_over(known, "some launches have another kernel or policy than the one that was tuned at their size, and keep it");
     return false;
   }
-  bool opens_team_shape = request.any_team_shape;
+  std::set<detail::Opening> opened;
+  if (request.any_team_shape) opened.insert(detail::Opening::team_shape);
+  if (request.simd_safe) opened.insert(detail::Opening::simd);
   if (entry && site.world.empty()) {
     const std::string obstacle = why_not_for(site, entry->best, entry->default_config, entry->facts);
     if (!obstacle.empty()) report({.kind = Event::stale, .id = id, .text = obstacle});
-    opens_team_shape = obstacle.empty() && entry->facts.find(only_build_fact) != nullptr;
+    opened.clear();
+    if (obstacle.empty() && entry->facts.find(only_build_fact) != nullptr) opened.insert(site.policy.departure(entry->best).needs);
   }
   const Workload workload = workload_of(site);
   Job job{.workload = &workload, .replaced = replacements(workload.spec().config_axes, split_axes(request.axes))};
   job.request = request_digest(request, job.replaced) + (entry ? digest(entry->best.key()) : "");
-  for (const Axis& axis : workload.spec().config_axes) report({.kind = Event::has_axis, .id = id, .text = axis.name});
+  for (const Axis& axis : workload.spec().config_axes) report({.kind = Event::has_axis, .text = axis.name});
   report({.kind = Event::met, .id = id, .text = job.request});
 
-  const Step step =
-      record == nullptr ? Step::search : next_step(*record, request, job.request, true, plan_.has_time_to_spare);
+  const Step step = record == nullptr ? Step::search : next_site_step(*record, plan_, job.request);
+  reader_.read_into(events_);
   const auto is_its_work = [&](const SiteEvent& event) {
-    return event.kind == Event::worked && event.id.key() == id.key();
+    return event.kind == Event::worked && event.id.workload == id.workload && event.id.key() == id.key();
   };
-  if (step == Step::none || std::ranges::any_of(read_events(folder_), is_its_work) ||
-      (request.budget_seconds > 0 && seconds_now() > plan_.deadline)) {
+  if (step == Step::none || std::ranges::any_of(events_, is_its_work) || (plan_.is_limited && seconds_now() > plan_.deadline)) {
     known.settled.push_back(id.problem);
     return false;
   }
   if (*size_factor(id.problem, site.policy.problem) > timed_size_factor) return false;
 
   Stopwatch watch;
-  const SiteTask task{
-      .site = site, .job = job, .id = id, .step = step, .entry = entry, .opens_team_shape = opens_team_shape};
+  const SiteTask task{.site = site, .job = job, .id = id, .step = step, .entry = entry, .opened = opened,
+                      .end = seconds_now() + allowance_for(id, plan_, events_), .progress = progress_of(id, plan_, events_)};
   if (site.policy.kind->communicates()) {
     tune_exchange(task, plan_, folder_, journal_);
-  } else if (!tune_in_place(task, plan_, folder_, journal_)) {
-    constexpr int most_idle_launches = 10;
-    pass_over(site,
-              "a launch left its outputs as it found them, within the tolerance, so no config could be checked on it; "
-              "--skip N starts later, and --tolerance sets a finer one");
-    if (++known.idle_launches < most_idle_launches) return true;
+  } else if (const std::string why = tune_in_place(task, {site, known.far_views, known.failed_tries == 0}, plan_, folder_, journal_); !why.empty()) {
+    for (const std::string& view : known.far_views) report({.kind = Event::far_view, .id = known.id, .text = view});
+    constexpr int most_tries = 10;
+    report({.kind = Event::waits, .id = known.id, .text = why});
+    alike.is_settled = ++known.failed_tries >= most_tries;
+    if (!alike.is_settled) return true;
   }
   report({.kind = Event::worked, .id = id, .seconds = watch.lap(), .launch = known.number});
   known.settled.push_back(id.problem);

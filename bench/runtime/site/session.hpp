@@ -2,17 +2,16 @@
 
 #include <filesystem>
 #include <map>
-#include <optional>
 #include <set>
-#include <string>
-#include <teamtune/detail/site.hpp>
-#include <vector>
 
 #include "journal/journal_writer.hpp"
+#include "runtime/like_launches.hpp"
 #include "runtime/measure/site_plan.hpp"
+#include "runtime/reached.hpp"
 #include "runtime/site/checking.hpp"
 #include "runtime/site/events.hpp"
 #include "runtime/site/lock.hpp"
+#include "runtime/site/survey.hpp"
 
 namespace teamtune {
 
@@ -23,28 +22,43 @@ class Session {
   explicit Session(std::filesystem::path folder);
 
   /// Has the effect of one launch of the site's default.
-  void reach(const detail::Site& site);
+  void reach(Reached& reached);
   /// Tells the supervisor. Of most kinds, the first for a site and text is enough, and the others are dropped.
   void report(const SiteEvent& event);
+  /// As the process exits.
+  void end();
 
  private:
-  /// The launches with one label, kind and work tag.
+  /// The launches with one `site_name`.
   struct Known {
-    const std::type_info* kernel;
+    ProblemId id;
+    std::string name;
+    FarViews far_views;
     /// All of them, and those that could be tuned.
     std::int64_t number = 0;
     std::int64_t launches = 0;
-    int idle_launches = 0;
-    bool is_given_up = false;
+    int failed_tries = 0;
     /// The problems that need nothing more in this run.
     std::vector<Settings> settled{};
   };
+  /// Those of them that have one kernel, size and policy.
+  struct Alike {
+    Known* known;
+    Settings problem;
+    SiteConfig config;
+    bool can_work_on;
+    /// Whether it needs nothing more in this run.
+    bool is_settled = false;
+    SiteEvent* total = nullptr;
+    std::optional<detail::SiteAnswer> answer{};
+  };
 
-  bool can_work_on(const detail::Site& site);
-  bool is_due(const detail::Site& site, Known& known);
-  bool lock_and_work(const detail::Site& site, Known& known);
-  bool work_on(const detail::Site& site, const ProblemId& id, Known& known);
-  void pass_over(const detail::Site& site, const std::string& reason);
+  Alike first_of_its_like(Reached& reached);
+  bool can_work_on(const detail::Site& site, const Known& known);
+  bool is_due(Alike& alike);
+  bool lock_and_work(detail::Site& site, Alike& alike);
+  bool work_on(detail::Site& site, const ProblemId& id, Alike& alike);
+  void pass_over(const Known& known, const std::string& reason);
   const Machine& machine_for(const detail::Site& site);
   std::vector<Settings> problems_of(const detail::Site& site, const Machine& machine) const;
 
@@ -56,10 +70,16 @@ class Session {
   std::set<std::string> described_;
   FolderLock lock_;
   JournalWriter journal_;
+  EventReader reader_;
+  /// Of all processes.
+  std::vector<SiteEvent> events_;
   std::map<std::string, Known> known_;
+  LikeLaunches<Alike, false> alike_;
   std::set<std::string> reported_;
+  int process_;
   bool has_lock_ = false;
   bool is_at_site_ = false;
+  Survey survey_;
   Checking checking_;
 };
 

@@ -21,8 +21,8 @@ void require_working_default(const ProblemRecord& record) {
 void take_site_step(const SiteTask& task, const SitePlan& plan, const detail::KernelSpec& spec, JournalWriter& journal,
                     Watchdog& watchdog, double timeout_seconds,
                     const std::function<std::unique_ptr<Experiment>(Experiment&)>& wrap) {
-  fmt::print(stderr, "{}{} {}\n", site_progress_prefix, task.step == Step::search ? "measuring" : "confirming",
-             printable(task.id.text()));
+  fmt::print(stderr, "{}{} {}{}\n", site_progress_prefix, task.step == Step::search ? "measuring" : "confirming",
+             printable(task.id.text()), task.progress);
   Setup setup = setup_for(plan.request, task.job, task.id.problem, plan.cache_bytes);
   if (task.entry) setup.extra_configs = configs_of(*task.entry, setup.workload->spec());
   setup.use = [&](Experiment& experiment, bool /*verifies*/) {
@@ -31,12 +31,13 @@ void take_site_step(const SiteTask& task, const SitePlan& plan, const detail::Ke
     const auto after_each = [&](const Measurement& /*latest*/, double /*done*/) {
       require_working_default(*journal.state().find(task.id));
     };
-    // Nobody knows how many sites are still to come, so it gets half of the time that is left.
+    
     ProblemStep step{.job = task.job,
                      .id = task.id,
                      .step = task.step,
                      .entry = task.entry,
-                     .end = (seconds_now() + plan.end_of_tuning) / 2,
+                     .end = task.end,
+ .is_limited = plan.is_limited,
                      .on_measured = after_each,
                      .needs_proof = true};
     // That entry gives an application its own policy, whatever that has become.

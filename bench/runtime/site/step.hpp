@@ -3,9 +3,10 @@
 // The part of tuning a site that is the same for a kernel and for an exchange.
 
 #include <optional>
-#include <teamtune/detail/site.hpp>
+#include <set>
 
 #include "journal/journal_writer.hpp"
+#include "platform/site.hpp"
 #include "runtime/measure/driver.hpp"
 #include "runtime/measure/job.hpp"
 #include "runtime/measure/request.hpp"
@@ -24,8 +25,12 @@ struct SiteTask {
   Step step;
   /// The one that `check` measures.
   std::optional<TableRow> entry;
-  /// Whether the user has opened the team shape from outside the source.
-  bool opens_team_shape = false;
+  /// What the user has opened from outside the source.
+  std::set<detail::Opening> opened;
+  /// When its share of any limit ends, in seconds of the system clock.
+  double end;
+  /// For its line of progress.
+  std::string progress;
 };
 
 /// Throws Skip if the default has failed. Without its time there is no telling whether any config is a gain.

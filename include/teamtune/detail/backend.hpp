@@ -80,6 +80,9 @@ class BackendCalls {
   /// Why the GPU has refused a launch since the last call, which Kokkos does not report; empty if it has not.
   virtual std::string take_refused_launch() const { return {}; }
 
+  /// Whether the GPU's driver has allocated the memory at this address, which may be any number.
+  virtual bool is_gpu_memory(const void* /*address*/) const { return false; }
+
   /// Whether this thread is running an item of some kernel.
   virtual bool is_inside_kernel() const { return false; }
   /// False on a thread whose launches Kokkos runs on that thread alone, and whose reductions it refuses.

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <string>
+#include <teamtune/detail/direct.hpp>
 #include <teamtune/detail/kokkos_backend.hpp>
+#include <teamtune/detail/reduction.hpp>
 #include <teamtune/site.hpp>
 #include <tuple>
 #include <type_traits>
@@ -13,9 +15,6 @@ namespace teamtune::detail {
 struct NoResult {};
 /// Stands for several results or none, with which Kokkos cannot be asked about a reduction's kernel.
 struct OtherResults {};
-
-/// The threads that a GPU block of any kernel can have, however many registers it takes.
-inline constexpr int threads_for_any_kernel = 256;
 
 template <class Policy>
 inline constexpr bool is_tunable = std::is_same_v<typename Policy::execution_space, ExecutionSpace>;
@@ -37,6 +36,9 @@ struct AsWritten<Configured<Make>> {
   using Functor = std::decay_t<std::invoke_result_t<const Make&, const SiteConfig&>>;
 };
 
+/// Where a kernel stands decides which launches it is compiled for. One that is only asked about has none.
+enum class Place : std::uint8_t { asked, workload, site, instrumented };
+
 /// A functor and its results, to launch under any policy. A site's are references to the caller's arguments, and a
 /// workload's are copies.
 template <bool IsReduction, class Given, class... Results>
@@ -47,6 +49,7 @@ struct Body {
   static constexpr bool is_reduction = IsReduction;
   static constexpr bool needs_config = !std::is_same_v<Functor, std::decay_t<Given>>;
   static constexpr std::size_t result_count = sizeof...(Results);
+  static constexpr Place place = std::is_reference_v<Given> ? Place::asked : Place::workload;
 
   /// Tables know a kernel by this type's name, which therefore has nothing of ours in it.
   template <class Policy>
@@ -74,19 +77,47 @@ struct Body {
     }
   }
 
-  template <class Policy>
-  void launch(const std::string& label, const Policy& policy, const SiteConfig& config) const {
+  /// `kernel` is the functor, or something that calls it.
+  template <class Policy, class SomeFunctor>
+  void launch(const std::string& label, const Policy& policy, const SomeFunctor& kernel) const {
     if constexpr (IsReduction) {
-      std::apply([&](auto&... each) { Kokkos::parallel_reduce(label, policy, functor(config), each...); }, results);
+      std::apply([&](auto&... each) { Kokkos::parallel_reduce(label, direct(policy), kernel, each...); }, results);
     } else {
-      Kokkos::parallel_for(label, policy, functor(config));
+      Kokkos::parallel_for(label, direct(policy), kernel);
     }
   }
 };
 
+template <class SomeBody>
+struct AtSite : SomeBody {
+  static constexpr Place place = Place::site;
+};
+template <class SomeBody>
+AtSite<SomeBody> at_site(const SomeBody& body) {
+  return {body};
+}
+
 template <class Functor, class... Results>
 Body<true, const Functor&, Results&...> reduction_body(const Functor& functor, std::tuple<Results&...> results) {
   return {functor, results};
+}
+
+/// What Kokkos tells its tools of such a launch without a label.
+template <class Policy, class SomeBody>
+std::string unlabelled_name() {
+  const auto name_of = [](auto* functor) {
+    using Functor = std::remove_pointer_t<decltype(functor)>;
+    const std::string none;
+    return std::string(Kokkos::Impl::ParallelConstructName<Functor, typename Policy::work_tag>(none).get());
+  };
+  using Functor = typename SomeBody::Functor;
+#if KOKKOS_VERSION >= 40100
+  if constexpr (SomeBody::is_reduction && SomeBody::result_count == 1) {
+    using Result = std::remove_cv_t<std::remove_reference_t<decltype(std::declval<SomeBody>().result())>>;
+    return name_of(static_cast<WithReducer<Policy, Functor, Result>*>(nullptr));
+  } else
+#endif
+    return name_of(static_cast<Functor*>(nullptr));
 }
 
 }  // namespace teamtune::detail

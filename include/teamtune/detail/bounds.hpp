@@ -6,6 +6,9 @@
 
 namespace teamtune::detail {
 
+/// The threads that a GPU block of any kernel can have, however many registers it takes.
+inline constexpr int threads_for_any_kernel = 256;
+
 /// The two numbers of a Kokkos::LaunchBounds; zeros for none.
 struct Bounds {
   unsigned threads = 0;
@@ -20,6 +23,9 @@ struct Bounds {
 /// Each costs a compilation of the kernel, so there are few. The first makes blocks smaller than Kokkos would. The
 /// others hold a thread to 128, 80, 64 and 40 of a multiprocessor's 65536 registers.
 inline constexpr std::array<Bounds, 5> tuned_bounds{{{64, 1}, {256, 2}, {256, 3}, {1024, 1}, {512, 3}}};
+
+/// Those that walks and the teams of sites are compiled for.
+inline constexpr std::array<Bounds, 1> walk_bounds{{{256, 2}}};
 
 /// The tuned bounds of this name, or none at all for "none". Empty for any other name.
 inline std::optional<Bounds> bounds_named(const std::string& name) {

@@ -49,6 +49,13 @@ inline std::string take_gpu_refusal() {
   return is_refused ? cudaGetErrorString(error) : "";
 }
 
+inline bool is_known_to_gpu(const void* address) {
+  cudaPointerAttributes attributes{};
+  if (cudaPointerGetAttributes(&attributes, address) == cudaSuccess) return attributes.type != cudaMemoryTypeUnregistered;
+  static_cast<void>(cudaGetLastError());
+  return false;
+}
+
 #elif defined(KOKKOS_ENABLE_HIP)
 
 inline Gpu ask_gpu() {
@@ -75,6 +82,13 @@ inline std::string take_gpu_refusal() {
   return is_refused ? hipGetErrorString(error) : "";
 }
 
+inline bool is_known_to_gpu(const void* address) {
+  hipPointerAttribute_t attributes{};
+  if (hipPointerGetAttributes(&attributes, address) == hipSuccess) return attributes.devicePointer != nullptr;
+  static_cast<void>(hipGetLastError());
+  return false;
+}
+
 #else
 
 #ifdef KOKKOS_ENABLE_SYCL
@@ -94,9 +108,13 @@ inline Gpu ask_gpu() {
     gpu.memory.free_bytes = device.get_info<sycl::ext::intel::info::device::free_memory>();
   return gpu;
 }
+inline bool is_known_to_gpu(const void* address) {
+  return sycl::get_pointer_type(address, ExecutionSpace().sycl_queue().get_context()) != sycl::usm::alloc::unknown;
+}
 #else
 static_assert(!on_gpu, "teamtune knows the CUDA, HIP and SYCL back ends and those for CPUs");
 inline Gpu ask_gpu() { return {}; }
+inline bool is_known_to_gpu(const void* /*address*/) { return false; }
 #endif
 
 /// These throw where they refuse.

@@ -74,6 +74,7 @@ class KokkosBackend final : public BackendCalls {
   GpuMemory gpu_memory() const override { return ask_gpu().memory; }
   void fence() const override { Kokkos::fence(); }
   std::string take_refused_launch() const override { return take_gpu_refusal(); }
+  bool is_gpu_memory(const void* address) const override { return is_known_to_gpu(address); }
 
 #ifdef _OPENMP
   bool is_inside_kernel() const override { return omp_in_parallel() != 0; }

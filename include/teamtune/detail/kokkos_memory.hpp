@@ -1,125 +1,28 @@
 #pragma once
 
-// MemoryCalls, compiled by the program against its own Kokkos. Every source file with a site pays for these kernels,
-// which is why there are only three.
+// MemoryCalls, compiled by the program against its own Kokkos.
 
-#include <cmath>
-#include <cstring>
+#include <algorithm>
+#include <teamtune/detail/direct.hpp>
 #include <teamtune/detail/kokkos_backend.hpp>
-#include <teamtune/detail/memory.hpp>
-#include <teamtune/random.hpp>
+#include <teamtune/detail/memory_pass.hpp>
+#include <typeinfo>
+#include <vector>
 
 namespace teamtune::detail {
 
-/// Takes aligned words, and the bytes of a word that hangs over either end one by one.
-struct Checksum {
-  const unsigned char* aligned;
-  std::int64_t begin;
-  std::int64_t end;
-
-  KOKKOS_FUNCTION void operator()(std::int64_t i, std::uint64_t& sum) const {
-    std::uint64_t word = 0;
-    if (8 * i >= begin && (8 * i) + 8 <= end) {
-      word = reinterpret_cast<const std::uint64_t*>(aligned)[i];
-    } else {
-      for (std::int64_t at = 8 * i < begin ? begin : 8 * i; at < smaller((8 * i) + 8, end); ++at)
-        word = (word << 8U) | aligned[at];
-    }
-    sum += mix_bits(word ^ (static_cast<std::uint64_t>(i) * 0xd6e8feb86659fd93U));
-  }
-};
-
-/// Each index takes `stretch` elements in a row.
-struct ComparePass {
-  Compared compared;
-  Pass pass;
-  std::int64_t elements;
-  std::int64_t stretch;
-
-  // These test the bits, because the program may be compiled with -ffast-math, which assumes there is no NaN.
-  static constexpr std::uint64_t infinity_bits = std::uint64_t{0x7ff} << 52U;
-  KOKKOS_FUNCTION static std::uint64_t bits_of(double value) {
-    std::uint64_t bits = 0;
-    memcpy(&bits, &value, sizeof bits);
-    return bits;
-  }
-  KOKKOS_FUNCTION static bool is_finite(double value) { return (bits_of(value) & infinity_bits) != infinity_bits; }
-  KOKKOS_FUNCTION static bool is_nan(double value) { return bits_of(value) << 1U > infinity_bits << 1U; }
-  KOKKOS_FUNCTION static double magnitude(double value) { return value < 0 ? -value : value; }
-
-  template <class Scalar>
-  KOKKOS_FUNCTION bool is_wrong(Scalar actual, Scalar expected, [[maybe_unused]] std::int64_t i) const {
-    if constexpr (std::is_integral_v<Scalar>) {
-      return actual != expected;
-    } else {
-      if (is_nan(expected)) return !is_nan(actual);
-      if (!is_finite(actual) || !is_finite(expected)) {
-        // Two long doubles may differ beyond the range of a double.
-        return bits_of(actual) != bits_of(expected) ||
-               (sizeof(Scalar) > sizeof(double) && actual != expected &&
-                magnitude(static_cast<double>(actual / expected) - 1) > compared.relative_error);
-      }
-      return magnitude(static_cast<double>(actual) - static_cast<double>(expected)) >
-             (compared.errors != nullptr ? compared.errors[i]
-                                         : compared.absolute_error + (compared.relative_error * magnitude(expected)));
-    }
-  }
-
-  template <class Scalar>
-  KOKKOS_FUNCTION std::int64_t joined_with(std::int64_t index, std::int64_t value) const {
-    auto* const actual = static_cast<Scalar*>(compared.actual.data);
-    const auto* const expected = static_cast<const Scalar*>(compared.expected);
-    const std::int64_t end = smaller(elements, (index + 1) * stretch);
-    std::int64_t i = index * stretch;
-    // The commonest pass has a loop of its own, which the compiler vectorises.
-    for (; pass == Pass::count_wrong && i < end; ++i) value += is_wrong(actual[i], expected[i], i) ? 1 : 0;
-    for (; i < end; ++i) {
-      if (pass == Pass::poison) {
-        if constexpr (std::is_integral_v<Scalar>) {
-          actual[i] = static_cast<Scalar>(expected[i] ^ Scalar(0x55));
-        } else {
-          actual[i] = is_nan(expected[i]) ? Scalar(1) : static_cast<Scalar>(NAN);
-        }
-      } else if (is_wrong(actual[i], expected[i], i) == (pass == Pass::first_wrong)) {
-        const double difference = magnitude(static_cast<double>(actual[i]) - static_cast<double>(expected[i]));
-        const std::int64_t found =
-            pass == Pass::first_wrong ? -i : static_cast<std::int64_t>(is_finite(difference) ? bits_of(difference) : 0);
-        if (found > value) value = found;
-      }
-    }
-    return value;
-  }
-
-  KOKKOS_FUNCTION void operator()(std::int64_t index, std::int64_t& value) const {
-    const Element element = compared.element;
-    if (element == Element::float64) value = joined_with<double>(index, value);
-    if (element == Element::float32) value = joined_with<float>(index, value);
-    if (element == Element::int64 || element == Element::uint64) value = joined_with<std::uint64_t>(index, value);
-    if (element == Element::int32 || element == Element::uint32) value = joined_with<std::uint32_t>(index, value);
-    if (element == Element::byte || element == Element::opaque) value = joined_with<unsigned char>(index, value);
-#if !defined(__CUDA_ARCH__) && !defined(__HIP_DEVICE_COMPILE__) && !defined(__SYCL_DEVICE_ONLY__)
-    if (element == Element::long_double) value = joined_with<long double>(index, value);
-#endif
-  }
-};
-
+/// A template, so that only a source file that connects it compiles it.
+template <class Space = ExecutionSpace>
 class KokkosMemory final : public MemoryCalls {
-  using DeviceSpace = ExecutionSpace::memory_space;
+  using DeviceSpace = typename Space::memory_space;
   using HostSpace = std::conditional_t<on_gpu, Kokkos::HostSpace, DeviceSpace>;
+  static constexpr std::size_t slot_count = MemoryPass::slot_count;
 
   // On a CPU the two are one space, and `use` is compiled once.
   template <class Use>
   static auto in_space_of(const Memory& memory, const Use& use) {
     // NOLINTNEXTLINE(bugprone-branch-clone,misc-redundant-expression)
     return memory.on_device ? use(DeviceSpace()) : use(HostSpace());
-  }
-
-  template <class Kernel, class Reducer>
-  static void reduce(const Memory& memory, std::int64_t count, const Kernel& kernel, const Reducer& reducer) {
-    in_space_of(memory, [&](auto space) {
-      using Range = Kokkos::RangePolicy<typename decltype(space)::execution_space, Kokkos::IndexType<std::int64_t>>;
-      Kokkos::parallel_reduce("teamtune::check", Range(0, count), kernel, reducer);
-    });
   }
 
   // Kokkos::deep_copy does the same for such memory, and takes seconds to compile.
@@ -130,6 +33,16 @@ class KokkosMemory final : public MemoryCalls {
     const Kokkos::Impl::DeepCopy<To, From, Copier> copying(Copier(), to.data, from.data, to.bytes);
     static_cast<void>(copying);
     Kokkos::fence();
+  }
+
+  // Allocating it anew would take a GPU longer than most passes.
+  std::int64_t* device_slots(std::size_t bytes) const {
+    if (slots_.bytes < bytes) {
+      if (slots_.data == nullptr) Kokkos::push_finalize_hook([this] { release(slots_); });
+      if (slots_.data != nullptr) release(slots_);
+      slots_ = {allocate(2 * bytes, true), 2 * bytes, true};
+    }
+    return static_cast<std::int64_t*>(slots_.data);
   }
 
  public:
@@ -155,28 +68,43 @@ class KokkosMemory final : public MemoryCalls {
     });
   }
 
-  std::uint64_t checksum(const Memory& memory) const override {
-    const auto begin = static_cast<std::int64_t>(reinterpret_cast<std::uintptr_t>(memory.data) % 8);
-    const Checksum kernel{static_cast<const unsigned char*>(memory.data) - begin, begin,
-                          begin + static_cast<std::int64_t>(memory.bytes)};
-    std::uint64_t sum = 0;
-    reduce(memory, pieces(kernel.end, 8), kernel, Kokkos::Sum<std::uint64_t, Kokkos::HostSpace>(sum));
-    return sum;
-  }
-
-  std::int64_t run(Pass pass, const Compared& compared, std::int64_t elements) const override {
-    const int stretch = compared.actual.on_device ? 1 : 1024;
-    const ComparePass kernel{compared, pass, elements, stretch};
-    std::int64_t value = 0;
-    if (pass == Pass::count_wrong) {
-      reduce(compared.actual, pieces(elements, stretch), kernel, Kokkos::Sum<std::int64_t, Kokkos::HostSpace>(value));
-    } else {
-      reduce(compared.actual, pieces(elements, stretch), kernel, Kokkos::Max<std::int64_t, Kokkos::HostSpace>(value));
+  void run(Pass pass, const Compared* compared, std::int64_t* results, std::size_t count) const override {
+    std::vector<std::int64_t> slots(count * slot_count, MemoryPass::nothing(pass));
+    const Memory on_host{slots.data(), slots.size() * sizeof(std::int64_t)};
+    const bool has_device = std::any_of(compared, compared + count, [](const Compared& each) { return each.actual.on_device; });
+    std::int64_t* const joined = has_device ? device_slots(on_host.bytes) : slots.data();
+    if (has_device) copy({joined, on_host.bytes, true}, on_host);
+    const Space space;
+    for (std::size_t i = 0; i < count; ++i) {
+      const Memory& memory = compared[i].actual;
+      const std::size_t offset = reinterpret_cast<std::uintptr_t>(memory.data) % 8;
+      const auto elements = static_cast<std::int64_t>(pass == Pass::checksum ? pieces(offset + memory.bytes, 8)
+                                                                             : memory.bytes / size_of(compared[i].element));
+      const std::int64_t threads = std::clamp<std::int64_t>(elements / (on_gpu ? 8 : 4096), 1, space.concurrency());
+      const MemoryPass kernel{compared[i], pass, elements, threads, joined + (i * slot_count)};
+      if (on_gpu ? !memory.on_device : threads == 1) {
+        results[i] = kernel.result_of(0, elements, 1);
+      } else {
+        results[i] = MemoryPass::nothing(pass);
+        using Range = Kokkos::RangePolicy<Space, Kokkos::IndexType<std::int64_t>>;
+        Kokkos::parallel_for("teamtune::check", direct(Range(space, 0, threads)), kernel);
+      }
     }
-    return value;
+    has_device ? copy(on_host, {joined, on_host.bytes, true}) : Kokkos::fence();
+    for (std::size_t i = 0; i < slots.size(); ++i) {
+      std::int64_t& result = results[i / slot_count];
+      result = MemoryPass::finds_largest(pass)
+                   ? std::max(result, slots[i])
+                   : static_cast<std::int64_t>(static_cast<std::uint64_t>(result) + static_cast<std::uint64_t>(slots[i]));
+    }
   }
-};
 
-[[maybe_unused]] static const bool has_memory = connect(KokkosMemory::get());
+  const char* record_type(const void* record) const override {
+    return typeid(*static_cast<const Kokkos::Impl::SharedAllocationRecord<void, void>*>(record)).name();
+  }
+
+ private:
+  mutable Memory slots_;
+};
 
 }  // namespace teamtune::detail

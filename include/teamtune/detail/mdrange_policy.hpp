@@ -3,7 +3,7 @@
 // An MDRangePolicy as plain data, and in another shape.
 
 #include <algorithm>
-#include <teamtune/detail/body.hpp>
+#include <teamtune/detail/forms.hpp>
 #include <teamtune/detail/reduction.hpp>
 #include <teamtune/detail/shapes.hpp>
 
@@ -29,7 +29,7 @@ int block_threads_max(const Policy& policy, const Functor& functor, [[maybe_unus
     return threads_for_any_kernel;
   } else {
 #if KOKKOS_VERSION >= 40100
-    using Both = Kokkos::Impl::CombinedFunctorReducer<Functor, decltype(wrapped_reducer<Policy>(functor, result))>;
+    using Both = WithReducer<Policy, Functor, Result>;
     return Kokkos::Impl::ParallelReduce<Both, Policy, ExecutionSpace>::max_tile_size_product(policy, functor);
 #else
     return threads_for_any_kernel;
@@ -37,14 +37,9 @@ int block_threads_max(const Policy& policy, const Functor& functor, [[maybe_unus
   }
 }
 
-template <class... Traits, class Use>
-void with_shape(const Kokkos::MDRangePolicy<Traits...>& policy, const Shape& shape, const Use& use) {
-  use(with_tile(policy, std::get<PerDimension>(shape)));
-}
-
 template <class... Traits, class SomeBody, class Options>
 Box describe(const Kokkos::MDRangePolicy<Traits...>& policy, [[maybe_unused]] const SomeBody& body,
-             [[maybe_unused]] const SiteConfig& config, const Options& /*options*/) {
+             [[maybe_unused]] const SiteConfig& config, const Options& options) {
   using Policy = Kokkos::MDRangePolicy<Traits...>;
   const Policy automatic = with_tile(policy, {});
   Box box;
@@ -60,6 +55,8 @@ Box describe(const Kokkos::MDRangePolicy<Traits...>& policy, [[maybe_unused]] co
   box.outer_is_left = static_cast<int>(Policy::outer_direction) == left;
   box.inner_is_left = static_cast<int>(Policy::inner_direction) == left;
   box.is_reduction = SomeBody::is_reduction;
+  box.forms = forms_of<Policy, SomeBody>();
+  box.forms.is_simd_safe = options.says_simd_safe;
   // Kokkos 5.2 turns a block round when the last index runs fastest. For 5.0 and 5.1, either end is held to the limit.
   box.starts_in_depth = !box.inner_is_left && KOKKOS_VERSION >= 50000;
   box.ends_in_depth = box.inner_is_left || KOKKOS_VERSION < 50200;

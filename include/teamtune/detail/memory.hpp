@@ -10,6 +10,12 @@ namespace teamtune::detail {
 /// How memory is compared. A struct is `opaque`: it is compared byte by byte, as are small integers.
 enum class Element : std::uint8_t { opaque, byte, int32, uint32, int64, uint64, float32, float64, long_double };
 
+inline constexpr std::size_t size_of(Element element) {
+  if (element == Element::long_double) return sizeof(long double);
+  if (element <= Element::byte) return 1;
+  return element == Element::int32 || element == Element::uint32 || element == Element::float32 ? 4 : 8;
+}
+
 struct Memory {
   void* data = nullptr;
   std::size_t bytes = 0;
@@ -36,7 +42,13 @@ enum class Pass : std::uint8_t {
   /// Its offset, negated.
   first_wrong,
   /// The bits of the largest difference among the finite elements that pass; not positive when there is none.
-  largest_allowed,
+    largest_allowed,
+  /// Makes each real number of the output another than the expected one, though finite and of a like size.
+  spoil,
+  /// The same for those that are the expected one. Counts them.
+  spoil_where_equal,
+  /// Of the output's bytes.
+  checksum,
 };
 
 /// Each has finished when it returns.
@@ -44,13 +56,16 @@ class MemoryCalls {
  public:
   virtual ~MemoryCalls() = default;
 
-  /// On the device, or else on the host where a GPU copies to and from it fastest. Throws when it does not fit.
+  /// On the device, or else on the host where a GPU reads it fastest.
+  /// Throws when it does not fit.
   virtual void* allocate(std::size_t bytes, bool on_device) const = 0;
   virtual void release(const Memory& memory) const = 0;
   /// As many bytes as `to` has.
   virtual void copy(const Memory& to, const Memory& from) const = 0;
-  virtual std::uint64_t checksum(const Memory& memory) const = 0;
-  virtual std::int64_t run(Pass pass, const Compared& compared, std::int64_t elements) const = 0;
+  /// Sets one result for each of `count` outputs.
+  virtual void run(Pass pass, const Compared* compared, std::int64_t* results, std::size_t count) const = 0;
+  /// The mangled type of the record by which Kokkos keeps a View, which has the type of its values in it.
+  virtual const char* record_type(const void* record) const = 0;
 };
 
 /// Takes the calls, which must never be destroyed. Returns true, for a static variable to hold.

@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 #include <teamtune/detail/kernel_spec.hpp>
+#include <teamtune/detail/connected_memory.hpp>
 #include <teamtune/detail/view_memory.hpp>
 #include <teamtune/errors.hpp>
 #include <type_traits>

@@ -2,25 +2,21 @@
 
 // A RangePolicy as plain data, and in another shape.
 
-#include <teamtune/detail/body.hpp>
+#include <teamtune/detail/forms.hpp>
 #include <teamtune/detail/shapes.hpp>
 #include <teamtune/launch_bounds.hpp>
 
 namespace teamtune::detail {
 
 /// The same range, tag, index type, hints, batch size and execution space instance, and nothing else of `policy`.
-template <class Schedule, class LaunchBounds, class Policy, class... Tag>
+template <class Schedule, class LaunchBounds, class Policy>
 auto range_like(const Policy& policy) {
-  if constexpr (sizeof...(Tag) == 0 && !std::is_void_v<typename Policy::work_tag>) {
-    return range_like<Schedule, LaunchBounds, Policy, typename Policy::work_tag>(policy);
-  } else {
-    return Kokkos::RangePolicy<ExecutionSpace, Kokkos::IndexType<typename Policy::index_type>,
+  using Like = Tagged<Kokkos::RangePolicy, typename Policy::work_tag, Kokkos::IndexType<typename Policy::index_type>,
 #if __has_include(<traits/Kokkos_StaticBatchSizeTrait.hpp>)
-                               typename Policy::static_batch_size,
+                      typename Policy::static_batch_size,
 #endif
-                               Kokkos::Schedule<Schedule>, LaunchBounds, typename Policy::work_item_property, Tag...>(
-        policy.space(), policy.begin(), policy.end());
-  }
+                      Kokkos::Schedule<Schedule>, LaunchBounds, typename Policy::work_item_property>;
+  return typename Like::type(policy.space(), policy.begin(), policy.end());
 }
 
 template <class Policy>
@@ -30,7 +26,7 @@ Bounds bounds_of() {
 
 template <class... Traits, class SomeBody, class Options>
 Span describe(const Kokkos::RangePolicy<Traits...>& policy, const SomeBody& /*body*/, const SiteConfig& /*config*/,
-              const Options& /*options*/) {
+              const Options& options) {
   using Policy = Kokkos::RangePolicy<Traits...>;
   Span span{static_cast<std::int64_t>(policy.begin()), static_cast<std::int64_t>(policy.end())};
   span.automatic_chunk_size = static_cast<int>(range_like<Kokkos::Static, Kokkos::LaunchBounds<>>(policy).chunk_size());
@@ -40,35 +36,36 @@ Span describe(const Kokkos::RangePolicy<Traits...>& policy, const SomeBody& /*bo
   span.own.bounds = bounds_of<Policy>();
   span.tag = tag_of<Policy>();
   span.is_reduction = SomeBody::is_reduction;
+  span.forms = forms_of<Policy, SomeBody>();
+  span.forms.is_simd_safe = options.says_simd_safe;
   if constexpr (Policy::experimental_contains_desired_occupancy)
     span.own.occupancy = policy.impl_get_desired_occupancy().value();
   return span;
 }
 
-/// Calls `use` with `policy` in this shape, whose type depends on the shape.
-template <class... Traits, class Use>
-void with_shape(const Kokkos::RangePolicy<Traits...>& policy, const Shape& chosen, const Use& use) {
+/// Calls `use` with `policy` in this shape, whose type depends on the shape. With `IsAnyType` false it has the policy's.
+template <bool IsAnyType, class... Traits, class Use>
+void with_shape(const Kokkos::RangePolicy<Traits...>& policy, const RangeShape& shape, const Use& use) {
   using Policy = Kokkos::RangePolicy<Traits...>;
-  const auto& shape = std::get<RangeShape>(chosen);
   using OwnBounds = typename Policy::launch_bounds;
-  if constexpr (heeds_launch_bounds) {
+  constexpr bool is_own_dynamic = std::is_same_v<typename Policy::schedule_type::type, Kokkos::Dynamic>;
+  const auto chunked = [&](auto range) { return shape.chunk_size > 0 ? range.set_chunk_size(shape.chunk_size) : range; };
+  if constexpr (IsAnyType && heeds_launch_bounds) {
     const auto plain = range_like<Kokkos::Static, OwnBounds>(policy);
     if (shape.bounds != bounds_of<Policy>()) {
-      with_bounds(shape.bounds, [&](auto bounds) { use(range_like<Kokkos::Static, decltype(bounds)>(policy)); });
-    } else if (shape.occupancy > 0) {
-      use(Kokkos::Experimental::prefer(plain, Kokkos::Experimental::DesiredOccupancy(shape.occupancy)));
-    } else {
-      use(plain);
+      return with_bounds_of<tuned_bounds>(shape.bounds, [&](auto bounds) { use(range_like<Kokkos::Static, decltype(bounds)>(policy)); });
     }
-  } else {
-    const auto chunked = [&](auto range) {
-      return shape.chunk_size > 0 ? range.set_chunk_size(shape.chunk_size) : range;
-    };
-    if constexpr (!on_gpu) {
-      if (shape.is_dynamic) return use(chunked(range_like<Kokkos::Dynamic, OwnBounds>(policy)));
-    }
-    use(chunked(range_like<Kokkos::Static, OwnBounds>(policy)));
+    if (shape.occupancy > 0)
+      return static_cast<void>(use(Kokkos::Experimental::prefer(plain, Kokkos::Experimental::DesiredOccupancy(shape.occupancy))));
+    if constexpr (Policy::experimental_contains_desired_occupancy) return static_cast<void>(use(plain));
+  } else if constexpr (IsAnyType && !on_gpu) {
+    using Other = std::conditional_t<is_own_dynamic, Kokkos::Static, Kokkos::Dynamic>;
+    if (shape.is_dynamic != is_own_dynamic) return static_cast<void>(use(chunked(range_like<Other, OwnBounds>(policy))));
   }
+  Policy own(policy.space(), policy.begin(), policy.end());
+  if constexpr (Policy::experimental_contains_desired_occupancy)
+    own.impl_set_desired_occupancy(policy.impl_get_desired_occupancy());
+  use(chunked(own));
 }
 
 }  // namespace teamtune::detail

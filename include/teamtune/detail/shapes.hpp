@@ -26,7 +26,11 @@ struct TeamShape {
   /// More bytes for each team at level 0, whatever `scratch_level` is.
   std::size_t fixed_scratch = 0;
   std::size_t fixed_scratch_per_thread = 0;
-  int league_size = 0;
+    int league_size = 0;
+  /// In place of the policy's own, where a site's kernel is compiled for them.
+  detail::Bounds bounds{};
+  /// With Kokkos's HintLightWeight.
+  bool is_light = false;
 
   /// All that a team of this many threads gets at a level.
   std::size_t scratch_at(int level, int threads) const {
@@ -67,6 +71,22 @@ inline League one_per_thread(std::int64_t items) {
 
 namespace detail {
 
+/// The launches that a kernel is compiled for, besides its own. Each is one more copy of its code.
+struct Forms {
+  bool has_walk = false;
+  /// Whether a walk may choose its block size.
+  bool has_blocks = false;
+  bool has_simd = false;
+  /// Whether it takes `walk_bounds`, in a walk or as a TeamPolicy.
+  bool has_bounds = false;
+  /// HintLightWeight, for a functor so large that this makes a difference.
+  bool has_hint = false;
+  /// A RangePolicy with each schedule, occupancy and pair of `tuned_bounds`.
+  bool has_every_range = true;
+  /// The user's word that neighbouring items share no memory.
+  bool is_simd_safe = false;
+};
+
 /// The teams that the user asks for.
 struct Teams {
   League league;
@@ -77,7 +97,8 @@ struct Teams {
   bool may_move_scratch = true;
   bool is_any_shape_right = true;
   /// From `tag_of`.
-  const char* tag = nullptr;
+    const char* tag = nullptr;
+  Forms forms{};
 };
 
 /// What can be chosen about a RangePolicy. Zero leaves a number to Kokkos.
@@ -96,7 +117,8 @@ struct Span {
   int automatic_chunk_size = 1;
   /// From `tag_of`.
   const char* tag = nullptr;
-  bool is_reduction = false;
+    bool is_reduction = false;
+  Forms forms{};
 };
 
 inline constexpr int max_rank = 6;
@@ -120,15 +142,36 @@ struct Box {
   bool starts_in_depth = false;
   bool ends_in_depth = true;
   /// From `tag_of`.
-  const char* tag = nullptr;
+    const char* tag = nullptr;
+  Forms forms{};
 
   std::int64_t extent(int dimension) const { return upper.at(dimension) - lower.at(dimension); }
 };
 
 using OwnPolicy = std::variant<Teams, Span, Box>;
 
-/// One for each of those, after the first, which stands for the user's own policy as it is.
-using Shape = std::variant<std::monostate, TeamShape, RangeShape, PerDimension>;
+/// A loop of ours over the cells of a RangePolicy or MDRangePolicy, in place of Kokkos's. Cells are numbered along rows.
+struct Walk {
+  enum class Form : std::uint8_t { flat, rows, simd };
+
+  Form form = Form::flat;
+  /// Whether the first index runs along a row.
+  bool is_left = false;
+  /// The cells that a thread takes at a time, or with `rows` the rows. Zero is an equal share on a CPU.
+  int items = 0;
+  bool is_dynamic = false;
+  int block = 128;
+  Bounds bounds{};
+  /// It covers only this one of so many equal parts of the cells.
+  int part = 0;
+  int parts = 1;
+};
+
+/// The user's own range with HintLightWeight.
+struct Hinted {};
+
+/// The first stands for the user's own policy as it is. A PerDimension is a tile.
+using Shape = std::variant<std::monostate, TeamShape, RangeShape, PerDimension, Walk, Hinted>;
 
 }  // namespace detail
 }  // namespace teamtune

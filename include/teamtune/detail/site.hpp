@@ -1,25 +1,24 @@
 #pragma once
 
-// The part of parallel.hpp that needs no Kokkos to compile.
+// The part of a site that needs no Kokkos to compile.
 
-#include <array>
 #include <cstdint>
-#include <functional>
 #include <optional>
 #include <string>
+#include <teamtune/axis.hpp>
 #include <teamtune/detail/hash.hpp>
-#include <teamtune/detail/kinds.hpp>
 #include <teamtune/detail/memory.hpp>
+#include <teamtune/launch.hpp>
 #include <teamtune/site.hpp>
 #include <typeinfo>
-#include <variant>
 #include <vector>
 
 namespace teamtune::detail {
 
 /// Memory that a site changes.
 struct SiteOutput {
-  enum class Role : std::uint8_t { written, workspace, result };
+  /// What is `found` is a View that the functor can reach. It counts only if a launch changes it.
+  enum class Role : std::uint8_t { written, workspace, result, found };
 
   std::string label;
   Memory memory;
@@ -35,30 +34,24 @@ struct SiteOutput {
   bool is_per_thread = false;
 };
 
-/// How a config differs from the caller's policy.
-struct Departure {
-  /// Threads get other items, or take them in another order.
-  bool reorders = false;
-  /// They do so differently from launch to launch, as the caller's do not.
-  bool varies = false;
-  bool changes_team = false;
-  /// A correct kernel may be wrong with it, and the site does not say that this one is not.
-  bool needs_opening = false;
+/// What a call says of its kernel, besides the policy.
+struct SiteTerms {
+  std::vector<Axis> options;
+  std::vector<SiteOutput> outputs;
+  /// Those of the functor, and of any random pool in `writes`.
+  std::vector<std::uintptr_t> words;
+  std::optional<Tolerance> tolerance;
+  Element struct_element = Element::opaque;
 };
 
-/// A site's policy as its kind sees it.
-struct SitePolicy {
-  const Kind* kind = nullptr;
-  /// Its sizes, and its work tag if it has one.
-  Settings problem;
-  /// The kind's axes as the caller has them.
-  Settings own{};
-  /// Narrows the kind's axes and states the default.
-  std::function<void(Workload&)> declare = [](Workload&) {};
-  std::function<void(const Setup&, const KernelSpec&)> tune;
-  std::function<Departure(const Settings&)> departure{};
-  /// Launches the items in so many pieces, the last piece first. Only where some config `varies`.
-  std::function<void(std::int64_t)> launch_backwards{};
+/// The types of a site's policy, functor and results. Each in the program makes itself known before main.
+struct KernelType {
+  KernelType(const std::type_info& types, std::size_t functor_bytes, const char* source_file);
+
+  const std::type_info& type;
+  std::size_t bytes;
+  /// That of the compilation that made it.
+  const char* file;
 };
 
 struct SiteAnswer {
@@ -68,51 +61,9 @@ struct SiteAnswer {
   const Choice* choice = nullptr;
 };
 
-/// One launch in an application. It refers to the caller's arguments.
-struct Site {
-  /// As a table spells it.
-  std::string label;
-  /// Of its policy, functor and results.
-  const std::type_info* kernel = nullptr;
-  /// Without a kind when it is not for the default execution space.
-  SitePolicy policy;
-  std::vector<Axis> options;
-  std::vector<SiteOutput> outputs;
-  std::optional<Tolerance> tolerance;
-  Element struct_element = Element::opaque;
-  /// Where the caller's policy has its scratch.
-  int scratch_level = TeamShape::no_scratch;
-  std::function<void(const SiteConfig&)> launch_own_policy;
-  std::function<void(const SiteAnswer&)> launch_tuned;
-  std::function<Launch(const SiteConfig&)> launch_for;
-  /// For an exchange: the machine's facts about MPI. Empty for a kernel.
-  Settings world;
-  /// For an exchange, too. Nothing tells which of the caller's collectives are reductions.
-  bool may_reduce = false;
-
-  Settings default_options() const;
-  /// Does what Kokkos would have done without us.
-  void launch_default() const { launch_own_policy({default_options(), scratch_level}); }
-};
-
-/// From the site's `launch_for`. The result refers to the site.
-SitePolicy site_policy(const Site& site);
-
-/// Under `teamtune tune`: adds the states of the random pools and ScatterViews that this object holds.
-void add_thread_states(std::vector<SiteOutput>& outputs, const void* object, std::size_t bytes);
-
-/// `checking` is under `teamtune tune` too, in the runs that hold a table against the caller's launches.
-enum class SiteMode : std::uint8_t { plain, table, tuning, checking };
-
-/// To be called before main, since Views are made long before the first site. Returns true.
-bool prepare_for_sites();
-
-/// From the environment, at the first call.
-SiteMode site_mode();
-
 /// All that the answer for a launch depends on, besides its label.
 struct SiteKey {
-  const std::type_info* kernel = nullptr;
+  const KernelType* kernel = nullptr;
   PerDimension sizes{};
   /// A hash of the caller's own shape, scratch sizes and options.
   std::uint64_t details = 0;
@@ -120,12 +71,44 @@ struct SiteKey {
   void add(std::uint64_t detail) { sign(details, detail); }
 };
 
-/// Null until this thread has had `answer_site` for a like launch. An answer outlives the launch that asks for it.
-const SiteAnswer* recall_site(const std::string& label, const SiteKey& key);
-const SiteAnswer& answer_site(const std::string& label, const Site& site, const SiteKey& key);
+/// One launch in an application. It refers to the caller's arguments, and is all that is compiled for each kernel.
+class SiteCall {
+ public:
+  SiteCall(const std::string& given_label, bool instrumented, bool tunable)
+ : label(given_label), is_instrumented(instrumented), is_tunable(tunable) {}
 
-/// Under `teamtune tune`: tunes or checks the site if that is due. Either way it leaves what one launch of the default
-/// leaves.
-void reach_site(const Site& site);
+  virtual void add_options(SiteTerms& terms) const = 0;
+  virtual void add_memory(SiteTerms& terms, const SiteConfig& config) const = 0;
+  /// What Kokkos calls it without a label.
+  virtual std::string unlabelled_name() const = 0;
+  /// Where the caller's policy has its scratch.
+  virtual int scratch_level() const = 0;
+  virtual OwnPolicy policy(const SiteConfig& config) const = 0;
+  virtual int team_size(Kernel::TeamSize which, const TeamShape& shape, const SiteConfig& config) const = 0;
+  /// Does not fence.
+  virtual void launch(const std::string& name, const Shape& shape, const SiteConfig& config) const = 0;
+
+  const std::string& label;
+  bool is_instrumented;
+  /// Whether it is for the default execution space.
+  bool is_tunable;
+  SiteKey key;
+
+ protected:
+  ~SiteCall() = default;
+};
+
+/// Has Kokkos tell us of every View from now on, which it cannot once it is initialised. Returns true.
+bool track_views();
+
+/// `checking` is under `teamtune tune` too, in the runs that hold a table against the caller's launches.
+enum class SiteMode : std::uint8_t { plain, table, tuning, checking };
+
+/// From the environment, at the first call.
+SiteMode site_mode();
+
+/// Launches it as the table says. Under `teamtune tune` it is tuned or checked if that is due, and then leaves what one
+/// launch of the default leaves.
+void launch_site(const SiteCall& call);
 
 }  // namespace teamtune::detail

@@ -1,16 +1,18 @@
 #pragma once
 
-// One call of teamtune::parallel_for or parallel_reduce: reads its options, and launches it.
+// One call at a site, whether it is instrumented or names teamtune: reads its options, and launches it.
 
 #include <cstring>
 #include <string_view>
 #include <teamtune/detail/kernel.hpp>
-#include <teamtune/detail/site_outputs.hpp>
-#include <teamtune/escape.hpp>
+#include <teamtune/detail/kokkos_memory.hpp>
 
 namespace teamtune::detail {
 
-[[maybe_unused]] static const bool has_sites = prepare_for_sites();
+/// Views are made long before the first launch, so all is connected before main.
+template <class Identity, std::size_t Bytes>
+inline const KernelType kernel_type = (connect(KokkosBackend::get()), connect(KokkosMemory<>::get()),
+                                       KernelType(typeid(Identity), Bytes, __BASE_FILE__));
 
 template <class Argument>
 inline constexpr bool is_site_option = std::is_base_of_v<SiteOption, Argument> || std::is_same_v<Argument, League>;
@@ -38,7 +40,7 @@ decltype(auto) as_policy(const Policy& policy) {
 }
 
 template <class... Traits>
-void add_sizes(SiteKey& key, const Kokkos::TeamPolicy<Traits...>& policy, const TeamOptions& options) {
+void add_sizes(SiteKey& key, const Kokkos::TeamPolicy<Traits...>& policy, const PolicyOptions& options) {
   key.sizes[0] = options.league_of(policy).count;
   key.add(policy.impl_auto_team_size() ? 0 : policy.team_size());
   key.add(policy.impl_vector_length());
@@ -52,13 +54,13 @@ void add_sizes(SiteKey& key, const Kokkos::TeamPolicy<Traits...>& policy, const 
 }
 
 template <class... Traits>
-void add_sizes(SiteKey& key, const Kokkos::RangePolicy<Traits...>& policy, const TeamOptions& /*options*/) {
+void add_sizes(SiteKey& key, const Kokkos::RangePolicy<Traits...>& policy, const PolicyOptions& /*options*/) {
   key.sizes[0] = static_cast<std::int64_t>(policy.end() - policy.begin());
   key.add(policy.chunk_size());
 }
 
 template <class... Traits>
-void add_sizes(SiteKey& key, const Kokkos::MDRangePolicy<Traits...>& policy, const TeamOptions& /*options*/) {
+void add_sizes(SiteKey& key, const Kokkos::MDRangePolicy<Traits...>& policy, const PolicyOptions& /*options*/) {
   for (int i = 0; i < Kokkos::MDRangePolicy<Traits...>::rank; ++i) {
     key.sizes[i] = policy.m_upper[i] - policy.m_lower[i];
     // A tile that Kokkos chose follows every change of size.
@@ -66,18 +68,14 @@ void add_sizes(SiteKey& key, const Kokkos::MDRangePolicy<Traits...>& policy, con
   }
 }
 
-template <class Policy>
-inline constexpr bool is_range_policy = false;
-template <class... Traits>
-inline constexpr bool is_range_policy<Kokkos::RangePolicy<Traits...>> = true;
-
 // Each of these three reads the options that it knows, and passes over the others and over results.
 
 template <class Other>
-void read_team_option(TeamOptions& /*options*/, const Other& /*other*/) {}
-inline void read_team_option(TeamOptions& options, const League& league) { options.league = &league; }
-inline void read_team_option(TeamOptions& options, AnyScratchLevel /*option*/) { options.may_move_scratch = true; }
-inline void read_team_option(TeamOptions& options, AnyTeamShape /*option*/) { options.says_any_shape = true; }
+void read_policy_option(PolicyOptions& /*options*/, const Other& /*other*/) {}
+inline void read_policy_option(PolicyOptions& options, const League& league) { options.league = &league; }
+inline void read_policy_option(PolicyOptions& options, AnyScratchLevel /*option*/) { options.may_move_scratch = true; }
+inline void read_policy_option(PolicyOptions& options, AnyTeamShape /*option*/) { options.says_any_shape = true; }
+inline void read_policy_option(PolicyOptions& options, SimdSafe /*option*/) { options.says_simd_safe = true; }
 
 template <class Other>
 void add_to_key(SiteKey& /*key*/, const Other& /*other*/) {}
@@ -91,82 +89,79 @@ void add_to_key(SiteKey& key, const Option<Count>& option) {
 }
 
 template <class Other>
-void add_to_site(Site& /*site*/, const Other& /*other*/) {}
-inline void add_to_site(Site& site, const Tolerance& tolerance) { site.tolerance = tolerance; }
+void add_to_site(SiteTerms& /*site*/, const Other& /*other*/) {}
+inline void add_to_site(SiteTerms& site, const Tolerance& tolerance) { site.tolerance = tolerance; }
 template <class Number>
-void add_to_site(Site& site, const MadeOf<Number>& /*option*/) {
+void add_to_site(SiteTerms& site, const MadeOf<Number>& /*option*/) {
   site.struct_element = element_of<Number>;
 }
 template <bool IsChecked, class... Views>
-void add_to_site(Site& site, const Writes<IsChecked, Views...>& writes) {
+void add_to_site(SiteTerms& site, const Writes<IsChecked, Views...>& writes) {
   [[maybe_unused]] const auto role = IsChecked ? SiteOutput::Role::written : SiteOutput::Role::workspace;
-  std::apply([&](const auto&... views) { (add_written(site.outputs, views, role), ...); }, writes.views);
+  std::apply([&](const auto&... views) { (add_written(site, views, role), ...); }, writes.views);
 }
 template <std::size_t Count>
-void add_to_site(Site& site, const Option<Count>& option) {
+void add_to_site(SiteTerms& site, const Option<Count>& option) {
   Axis axis{std::string(option.values[0].name), AxisKind::choice, {}};
   for (const Term& value : option.values)
     axis.values.push_back(value.is_word ? Value(std::string(value.word)) : Value(value.number));
   site.options.push_back(std::move(axis));
 }
 
-template <class Policy, class SomeBody>
-void launch_tuned(const std::string& label, const Policy& policy, const SomeBody& body,
-                  [[maybe_unused]] const TeamOptions& options, const SiteAnswer& answer) {
-  const auto use = [&](const auto& shaped) { body.launch(label, shaped, answer.config); };
-  if constexpr (!is_tunable<Policy>) {
-    use(policy);
-  } else if constexpr (is_team_policy<Policy>) {
-    if (!std::holds_alternative<TeamShape>(answer.shape)) return use(policy);
-    // The answer also serves leagues of a like size.
-    TeamShape shape = std::get<TeamShape>(answer.shape);
-    shape.league_size = static_cast<int>(options.league_of(policy).teams(shape.team_size));
-    use(with_teams(policy, shape));
-  } else {
-    in_shape(policy, answer.shape, use);
-  }
-}
-
-template <class Policy, class SomeBody>
-void launch_backwards(const Site& site, const Policy& policy, const SomeBody& body, std::int64_t pieces) {
-  const auto size = static_cast<std::int64_t>(policy.end() - policy.begin());
-  const auto at = [&](std::int64_t piece) {
-    return policy.begin() + static_cast<typename Policy::member_type>(size * piece / pieces);
-  };
-  const SiteConfig config{site.default_options(), site.scratch_level};
-  for (std::int64_t piece = pieces; piece > 0; --piece) {
-    if (at(piece - 1) < at(piece)) body.launch(site.label, Policy(policy.space(), at(piece - 1), at(piece)), config);
-  }
-}
-
-/// Hands the site to the tuner, or with a key, looks it up. It stays out of line, since most launches do neither.
 template <class Policy, class SomeBody, class... Options>
-[[gnu::noinline]] const SiteAnswer* visit_site(const SiteKey* key, const std::string& label, const Policy& policy,
-                                               const SomeBody& body, const TeamOptions& team_options,
-                                               const Options&... options) {
-  Site site;
-  site.label = as_utf8(label);
-  site.kernel = &typeid(typename SomeBody::template Identity<Policy>);
-  site.launch_own_policy = [&](const SiteConfig& config) { body.launch(label, policy, config); };
-  site.launch_tuned = [&](const SiteAnswer& answer) { launch_tuned(label, policy, body, team_options, answer); };
-  if constexpr (is_team_policy<Policy>) site.scratch_level = describe(policy, body, {}, team_options).own.scratch_level;
-  (add_to_site(site, options), ...);
-  if (SomeBody::is_reduction || key == nullptr) {
-    const SiteConfig config(site.default_options(), site.scratch_level);
-    const auto& functor = body.functor(config);
-    std::apply([&](auto&... results) { (add_result(site.outputs, results, functor), ...); }, body.results);
-    add_thread_states(site.outputs, &functor, sizeof functor);
+class CallOf final : public SiteCall {
+ public:
+  CallOf(const std::string& given_label, const Policy& policy, const SomeBody& body, const Options&... options)
+      : SiteCall(given_label, SomeBody::place == Place::instrumented, detail::is_tunable<Policy>), policy_(policy), body_(body), options_(options...) {
+    (read_policy_option(policy_options_, options), ...);
+    key.kernel = &kernel_type<typename SomeBody::template Identity<Policy>, sizeof(typename SomeBody::Written::type)>;
+    add_sizes(key, policy, policy_options_);
+    if (policy_options_.says_simd_safe) key.add(1);
+    (add_to_key(key, options), ...);
   }
-  if constexpr (is_tunable<Policy>) {
-    site.launch_for = [&](const SiteConfig& config) { return launch_of(policy, body, config, team_options); };
-    site.policy = site_policy(site);
-    if constexpr (is_range_policy<Policy>)
-      site.policy.launch_backwards = [&](std::int64_t pieces) { launch_backwards(site, policy, body, pieces); };
+
+  void add_options([[maybe_unused]] SiteTerms& terms) const override {
+    if constexpr (sizeof...(Options) > 0) std::apply([&](const auto&... each) { (add_to_site(terms, each), ...); }, options_);
   }
-  if (key != nullptr) return &answer_site(label, site, *key);
-  reach_site(site);
-  return nullptr;
-}
+  void add_memory(SiteTerms& terms, const SiteConfig& config) const override { add_memory_of(terms, body_, config); }
+  std::string unlabelled_name() const override { return detail::unlabelled_name<Policy, SomeBody>(); }
+
+  int scratch_level() const override {
+    if constexpr (is_team_policy<Policy>) return describe(policy_, body_, {}, policy_options_).own.scratch_level;
+    return TeamShape::no_scratch;
+  }
+
+  OwnPolicy policy([[maybe_unused]] const SiteConfig& config) const override {
+    if constexpr (detail::is_tunable<Policy>) return describe(policy_, body_, config, policy_options_);
+    return Span();
+  }
+
+  int team_size([[maybe_unused]] Kernel::TeamSize which, [[maybe_unused]] const TeamShape& shape,
+                [[maybe_unused]] const SiteConfig& config) const override {
+    if constexpr (detail::is_tunable<Policy> && is_team_policy<Policy>) return team_size_for(which, policy_, shape, body_, config);
+    return 1;
+  }
+
+  void launch(const std::string& name, [[maybe_unused]] const Shape& shape, const SiteConfig& config) const override {
+    if constexpr (!detail::is_tunable<Policy>) {
+      body_.launch(name, policy_, body_.functor(config));
+    } else if constexpr (is_team_policy<Policy>) {
+      // An answer also serves leagues of a like size.
+      Shape fitted = shape;
+      if (auto* const teams = std::get_if<TeamShape>(&fitted))
+        teams->league_size = static_cast<int>(policy_options_.league_of(policy_).teams(teams->team_size));
+      launch_in_shape(name, policy_, fitted, body_, config);
+    } else {
+      launch_in_shape(name, policy_, shape, body_, config);
+    }
+  }
+
+ private:
+  const Policy& policy_;
+  const SomeBody& body_;
+  std::tuple<const Options&...> options_;
+  PolicyOptions policy_options_;
+};
 
 template <class Given, class SomeBody, class... Options>
 void call_site(const std::string& label, const Given& given, const SomeBody& body, const Options&... options) {
@@ -175,21 +170,10 @@ void call_site(const std::string& label, const Given& given, const SomeBody& bod
   static_assert(SomeBody::needs_config || !(std::is_same_v<Options, AnyScratchLevel> || ...),
                 "any_scratch_level needs a teamtune::configured functor, to tell the kernel which level it has");
   static_assert(is_team_policy<Policy> || !(std::is_same_v<Options, League> || ...), "only a TeamPolicy has a league");
-  const SiteMode mode = site_mode();
-  if (mode == SiteMode::plain && !SomeBody::needs_config) return body.launch(label, policy, {});
-
-  TeamOptions team_options;
-  (read_team_option(team_options, options), ...);
-  if (mode >= SiteMode::tuning)
-    return static_cast<void>(visit_site(nullptr, label, policy, body, team_options, options...));
-
-  SiteKey key;
-  key.kernel = &typeid(typename SomeBody::template Identity<Policy>);
-  add_sizes(key, policy, team_options);
-  (add_to_key(key, options), ...);
-  const SiteAnswer* answer = recall_site(label, key);
-  if (answer == nullptr) answer = visit_site(&key, label, policy, body, team_options, options...);
-  launch_tuned(label, policy, body, team_options, *answer);
+  if constexpr (!SomeBody::needs_config) {
+    if (site_mode() == SiteMode::plain) return body.launch(label, policy, body.given);
+  }
+  launch_site(CallOf<Policy, SomeBody, Options...>(label, policy, body, options...));
 }
 
 }  // namespace teamtune::detail

@@ -61,24 +61,24 @@ void add_view(std::vector<SiteOutput>& outputs, const View& view, SiteOutput::Ro
 }
 
 template <class View>
-auto add_written(std::vector<SiteOutput>& outputs, const View& view, SiteOutput::Role role)
-    -> decltype(void(view.span())) {
-  add_view(outputs, view, role);
+auto add_written(SiteTerms& terms, const View& view, SiteOutput::Role role) -> decltype(void(view.span())) {
+  add_view(terms.outputs, view, role);
 }
 
 template <class Pool>
-auto add_written(std::vector<SiteOutput>& outputs, const Pool& pool, SiteOutput::Role /*role*/)
+auto add_written(SiteTerms& terms, const Pool& pool, SiteOutput::Role /*role*/)
     -> decltype(void(sizeof(typename Pool::generator_type))) {
-  add_thread_states(outputs, &pool, sizeof pool);
+  add_words(terms.words, &pool, sizeof pool);
 }
 
 /// A ScatterView. Its `subview` is the first thread's copy, if each has one.
 template <template <class...> class Scatter, class Data, class Layout, class Device, class Operation, class Duplication,
           class Contribution>
-auto add_written(std::vector<SiteOutput>& outputs,
-                 const Scatter<Data, Layout, Device, Operation, Duplication, Contribution>& scatter,
+auto add_written(SiteTerms& terms,
+ const Scatter<Data, Layout, Device, Operation, Duplication, Contribution>& scatter,
                  SiteOutput::Role role) -> decltype(void(scatter.subview())) {
   using namespace Kokkos::Experimental;
+  std::vector<SiteOutput>& outputs = terms.outputs;
   const auto first = scatter.subview();
   if constexpr (!std::is_same_v<Duplication, ScatterDuplicated>) {
     add_view(outputs, first, role);
@@ -112,10 +112,25 @@ inline constexpr bool finds_extremes<Kokkos::Max<Number, Space>> = true;
 template <class Number, class Space>
 inline constexpr bool finds_extremes<Kokkos::MinMax<Number, Space>> = true;
 
+/// Several results, as Kokkos has put them together.
+template <class Reducer>
+struct Combined : std::false_type {};
+template <class Space, class... Reducers>
+struct Combined<Kokkos::Impl::CombinedReducer<Space, Reducers...>> : std::true_type {
+  template <class Values, std::size_t... Index>
+  static void add(std::vector<SiteOutput>& outputs, Values& values, std::index_sequence<Index...> /*each*/) {
+    const OutputAdder adder{outputs, "the result", SiteOutput::Role::result, false};
+    ((adder.add_one(&values.template get<Index, typename Reducers::value_type>()), outputs.back().is_extreme = finds_extremes<Reducers>), ...);
+  }
+  static constexpr std::index_sequence_for<Reducers...> each{};
+};
+
 template <class Result, class Functor>
 void add_result(std::vector<SiteOutput>& outputs, Result& result, [[maybe_unused]] const Functor& functor) {
   using Plain = std::remove_const_t<Result>;
-  if constexpr (Kokkos::is_reducer<Plain>::value) {
+  if constexpr (Combined<Plain>::value) {
+    Combined<Plain>::add(outputs, *result.view().data(), Combined<Plain>::each);
+  } else if constexpr (Kokkos::is_reducer<Plain>::value) {
     const std::size_t first = outputs.size();
     add_view(outputs, result.view(), SiteOutput::Role::result);
     if (outputs.size() > first) outputs.back().is_extreme = finds_extremes<Plain>;
@@ -129,6 +144,14 @@ void add_result(std::vector<SiteOutput>& outputs, Result& result, [[maybe_unused
       adder.add_one(&result);
     }
   }
+}
+
+template <class SomeBody>
+void add_memory_of(SiteTerms& terms, const SomeBody& body, const SiteConfig& config) {
+  const auto& functor = body.functor(config);
+  if constexpr (SomeBody::is_reduction)
+    std::apply([&](auto&... results) { (add_result(terms.outputs, results, functor), ...); }, body.results);
+  if constexpr (std::is_object_v<typename SomeBody::Functor>) add_words(terms.words, std::addressof(functor), sizeof functor);
 }
 
 }  // namespace teamtune::detail

@@ -3,22 +3,18 @@
 // A TeamPolicy as plain data, and in another shape.
 
 #include <algorithm>
-#include <teamtune/detail/body.hpp>
+#include <teamtune/detail/forms.hpp>
 #include <teamtune/detail/reduction.hpp>
 #include <teamtune/launch.hpp>
 
 namespace teamtune::detail {
 
-template <class Policy>
-inline constexpr bool is_team_policy = false;
-template <class... Traits>
-inline constexpr bool is_team_policy<Kokkos::TeamPolicy<Traits...>> = true;
-
-/// What the options of a call say of a TeamPolicy that the user wrote.
-struct TeamOptions {
+/// What the options of a call say of a policy that the user wrote.
+struct PolicyOptions {
   const League* league = nullptr;
   bool may_move_scratch = false;
   bool says_any_shape = false;
+  bool says_simd_safe = false;
 
   template <class Policy>
   League league_of(const Policy& policy) const {
@@ -28,7 +24,7 @@ struct TeamOptions {
 
 template <class... Traits, class SomeBody>
 Teams describe(const Kokkos::TeamPolicy<Traits...>& policy, const SomeBody& /*body*/, const SiteConfig& /*config*/,
-               const TeamOptions& options) {
+               const PolicyOptions& options) {
   Teams teams{options.league_of(policy)};
   TeamShape& own = teams.own;
   if (!policy.impl_auto_team_size()) own.team_size = policy.team_size();
@@ -46,6 +42,7 @@ Teams describe(const Kokkos::TeamPolicy<Traits...>& policy, const SomeBody& /*bo
       options.may_move_scratch && (policy.scratch_size(0, 1) > 0) != (policy.scratch_size(1, 1) > 0);
   teams.is_any_shape_right = options.says_any_shape || teams.league.per_thread;
   teams.tag = tag_of<Kokkos::TeamPolicy<Traits...>>();
+  teams.forms = forms_of<Kokkos::TeamPolicy<Traits...>, SomeBody>();
   return teams;
 }
 
@@ -95,9 +92,32 @@ Policy with_teams(const Policy& own, const TeamShape& shape) {
   return policy;
 }
 
-template <class... Traits, class Use>
-void with_shape(const Kokkos::TeamPolicy<Traits...>& own, const Shape& shape, const Use& use) {
-  use(with_teams(own, std::get<TeamShape>(shape)));
+/// Calls `use` with the policy as the type that has the shape's bounds and hint. Bounds always come with any hint.
+template <class SomeBody, class... Traits, class Use>
+auto with_traits(const Kokkos::TeamPolicy<Traits...>& policy, [[maybe_unused]] const TeamShape& shape, const Use& use) {
+  using Policy = Kokkos::TeamPolicy<Traits...>;
+  constexpr Forms forms = forms_of<Policy, SomeBody>();
+  const auto use_hinted = [&](const auto& plain) {
+    if constexpr (forms_of<Policy, SomeBody>().has_hint) {
+      return use(hinted(plain));
+    } else {
+      return use(plain);
+    }
+  };
+  if constexpr (forms.has_bounds) {
+    if (shape.bounds.threads > 0) {
+      return with_bounds_of<walk_bounds>(shape.bounds, [&](auto bounds) {
+        if constexpr (decltype(bounds)::maxTperB > 0) {
+          using Bounded = Tagged<Kokkos::TeamPolicy, typename Policy::work_tag, Kokkos::IndexType<typename Policy::index_type>,
+ typename Policy::schedule_type, typename Policy::work_item_property, decltype(bounds)>;
+return use_hinted(typename Bounded::type(policy));
+        } else {
+          return use_hinted(policy);
+        }
+      });
+    }
+  }
+  return shape.is_light ? use_hinted(policy) : use(policy);
 }
 
 /// Stands in for a functor whose kernel Kokkos cannot be asked about.
@@ -107,12 +127,8 @@ struct NoWork {
 };
 
 template <class Policy, class SomeBody>
-int team_size_for(Kernel::TeamSize which, const Policy& own, TeamShape shape, const SomeBody& body,
-                  const SiteConfig& config) {
-  // Constructing a policy with a team that is too large would abort.
-  shape.team_size = TeamShape::automatic;
-  shape.league_size = 1;
-  const Policy policy = with_teams(own, shape);
+int team_size_of(Kernel::TeamSize which, const Policy& policy, [[maybe_unused]] int vector_length, const SomeBody& body,
+                 const SiteConfig& config) {
   const auto ask = [&](const auto& functor, auto pattern) {
     return which == Kernel::TeamSize::largest ? policy.team_size_max(functor, pattern)
                                               : policy.team_size_recommended(functor, pattern);
@@ -125,8 +141,19 @@ int team_size_for(Kernel::TeamSize which, const Policy& own, TeamShape shape, co
   } else if constexpr (SomeBody::result_count == 1) {
     return reduction_team_size(which == Kernel::TeamSize::largest, policy, body.functor(config), body.result(), 0);
   } else {
-    return std::min(ask(NoWork(), Kokkos::ParallelForTag()), threads_for_any_kernel / std::max(1, shape.vector_length));
+    return std::min(ask(NoWork(), Kokkos::ParallelForTag()), threads_for_any_kernel / std::max(1, vector_length));
   }
+}
+
+template <class Policy, class SomeBody>
+int team_size_for(Kernel::TeamSize which, const Policy& own, TeamShape shape, const SomeBody& body,
+                  const SiteConfig& config) {
+  // Constructing a policy with a team that is too large would abort.
+  shape.team_size = TeamShape::automatic;
+  shape.league_size = 1;
+  return with_traits<SomeBody>(with_teams(own, shape), shape, [&](const auto& policy) {
+    return team_size_of(which, policy, shape.vector_length, body, config);
+  });
 }
 
 }  // namespace teamtune::detail

@@ -2,7 +2,8 @@
 
 // What a View's type says of its memory.
 
-#include <teamtune/detail/kokkos_memory.hpp>
+#include <teamtune/detail/memory.hpp>
+#include <teamtune/kokkos.hpp>
 #include <type_traits>
 
 namespace teamtune::detail {

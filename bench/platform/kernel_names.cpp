@@ -1,16 +1,11 @@
-#include "output/profile/names.hpp"
-
-#include <fmt/format.h>
+#include "platform/kernel_names.hpp"
 
 #include <algorithm>
 #include <boost/algorithm/string/erase.hpp>
 #include <boost/core/demangle.hpp>
 #include <cctype>
-#include <sstream>
 #include <teamtune/escape.hpp>
 #include <vector>
-
-#include "platform/process/counters.hpp"
 
 namespace teamtune {
 namespace {
@@ -47,28 +42,15 @@ std::string lambda_name(std::string_view number, std::string_view function) {
   return "lambda " + (number.empty() ? "" : std::string(number) + ' ') + "in " + function_name(function);
 }
 
-// The arguments of the first template in `text` whose name ends so.
-std::vector<std::string> template_arguments(std::string_view text, const std::string& ending) {
-  const std::size_t found = text.find(ending + '<');
-  std::vector<std::string> parts(1);
-  int depth = 0;
-  for (const char letter : text.substr(found == std::string::npos ? text.size() : found + ending.size() + 1)) {
-    depth += (letter == '<' || letter == '(') ? 1 : ((letter == '>' || letter == ')') ? -1 : 0);
-    if (depth < 0) break;
-    if (letter == ',' && depth == 0) {
-      parts.emplace_back();
-    } else {
-      parts.back() += letter;
-    }
-  }
-  return parts;
-}
-
-// In later versions of Kokkos, a reduction's functor comes inside a type that adds its reducer.
+// In later versions of Kokkos, a reduction's functor comes inside a type that adds its reducer. Several
+// results add another in all versions.
 std::string without_reducer(const std::string& type) {
-  const std::string wrapper = "CombinedFunctorReducer";
-  const bool is_wrapped = type.starts_with(wrapper + '<') || type.starts_with("Kokkos::Impl::" + wrapper + '<');
-  return is_wrapped ? template_arguments(type, wrapper).front() : type;
+  std::string inner = type;
+  for (const std::string wrapper : {"CombinedFunctorReducer", "CombinedReductionFunctorWrapper"}) {
+    if (inner.starts_with(wrapper + '<') || inner.starts_with("Kokkos::Impl::" + wrapper + '<'))
+      inner = template_arguments(inner, wrapper).front();
+  }
+  return inner;
 }
 
 // nvcc wraps a lambda in a type whose tag is <the function's type, the function, the lambda's number>.
@@ -98,6 +80,22 @@ std::string readable_type(std::string type, bool is_brief) {
 
 }  // namespace
 
+std::vector<std::string> template_arguments(std::string_view text, const std::string& ending) {
+  const std::size_t found = text.find(ending + '<');
+  std::vector<std::string> parts(1);
+  int depth = 0;
+  for (const char letter : text.substr(found == std::string::npos ? text.size() : found + ending.size() + 1)) {
+    depth += (letter == '<' || letter == '(') ? 1 : ((letter == '>' || letter == ')') ? -1 : 0);
+    if (depth < 0) break;
+    if (letter == ',' && depth == 0) {
+      parts.emplace_back();
+    } else {
+      parts.back() += letter;
+    }
+  }
+  return parts;
+}
+
 std::string readable_name(const std::string& kokkos_name, bool is_brief) {
   const std::size_t slash = std::min(kokkos_name.rfind('/'), kokkos_name.size());
   const std::string functor = kokkos_name.substr(0, slash);
@@ -112,21 +110,6 @@ std::string readable_name(const std::string& kokkos_name, bool is_brief) {
     name += '/' + readable_type(tag, is_brief);
   }
   return printable(name);
-}
-
-CopyEnds::CopyEnds(const std::string& name) {
-  std::istringstream parts(name);
-  for (std::string* part : {&from_space, &to_space, &from_label, &to_label}) {
-    std::getline(parts, *part, counters::separator);
-    *part = printable(*part);
-  }
-}
-
-std::string CopyEnds::text() const {
-  const auto shown = [](const std::string& label) { return label.empty() ? "(no label)" : label; };
-  if (to_space.empty()) return from_space;
-  if (is_fill()) return fmt::format("{}: fill {}", to_space, shown(to_label));
-  return fmt::format("{} to {}: {} to {}", from_space, to_space, shown(from_label), shown(to_label));
 }
 
 }  // namespace teamtune

@@ -4,11 +4,6 @@
 
 namespace teamtune {
 
-/// A label as it is. For a kernel without one, Kokkos gives the types of its functor and work tag, mangled or not;
-/// those become "Force<double>/Half" or "lambda 2 in solve". `is_brief` also drops nested template arguments from long
-/// names.
-std::string readable_name(const std::string& kokkos_name, bool is_brief = true);
-
 /// What a deep_copy goes from and to.
 struct CopyEnds {
   /// From the name of a row of counters.

@@ -1,0 +1,63 @@
+#include <algorithm>
+#include <bit>
+#include <limits>
+#include <teamtune/detail/cells.hpp>
+
+namespace teamtune::detail {
+namespace {
+
+constexpr std::int64_t largest_int = std::numeric_limits<int>::max();
+
+std::int64_t divided_up(std::int64_t count, std::int64_t size) { return (count + size - 1) / size; }
+
+std::int64_t step_of(const Cells& cells, const Walk& walk) {
+  return walk.form == Walk::Form::rows ? cells.extent[0] : walk.block;
+}
+
+}  // namespace
+
+bool order_cells(Cells& cells, const Walk& walk, bool for_gpu) {
+  if (!walk.is_left) {
+    std::reverse(cells.lower.begin(), cells.lower.begin() + cells.rank);
+    std::reverse(cells.extent.begin(), cells.extent.begin() + cells.rank);
+  }
+  // This leaves room to round up to a whole piece.
+  constexpr std::int64_t most_cells = std::int64_t{1} << 56U;
+  std::int64_t count = 1;
+  for (int i = 0; i < cells.rank; ++i) {
+    if (cells.extent[i] <= 0 || __builtin_mul_overflow(count, cells.extent[i], &count) || count > most_cells) return false;
+  }
+  cells.first = walk.parts == 1 ? 0 : count * walk.part / walk.parts;
+  cells.end = walk.parts == 1 ? count : count * (walk.part + 1) / walk.parts;
+  // A CPU counts along a row in an int, which compilers vectorise best. A GPU numbers all cells in 32 bits.
+  if (!for_gpu) return cells.lower[0] >= -largest_int && cells.lower[0] <= largest_int - cells.extent[0];
+  constexpr std::int64_t spare_threads = 1024;
+  return count + ((step_of(cells, walk) + spare_threads) * std::max(1, walk.items)) <= largest_int;
+}
+
+std::int64_t piece_length(const Cells& cells, const Walk& walk, int workers) {
+  const std::int64_t unit = walk.form == Walk::Form::rows ? cells.extent[0] : 1;
+  const std::int64_t units = std::max<std::int64_t>(1, divided_up(cells.end - cells.first, unit));
+  return unit * (walk.items > 0 ? std::min<std::int64_t>(walk.items, units) : divided_up(units, workers));
+}
+
+// After Granlund and Montgomery, "Division by invariant integers using multiplication", 1994.
+Divisor divisor_of(std::int64_t value) {
+  const auto divisor = static_cast<std::uint64_t>(value);
+  const auto shift = static_cast<std::uint32_t>(std::bit_width(divisor - 1));
+  return {.value = static_cast<std::uint32_t>(divisor),
+          .factor = static_cast<std::uint32_t>(((((std::uint64_t{1} << shift) - divisor) << 32U) / divisor) + 1),
+          .shift = shift};
+}
+
+Strides strides_of(const Cells& cells, const Walk& walk) {
+  const std::int64_t step = step_of(cells, walk);
+  const std::int64_t items = std::max(1, walk.items);
+  const std::int64_t count = cells.end - cells.first;
+  const std::int64_t groups = count / (step * items);
+  return {.step = divisor_of(step),
+          .items = static_cast<std::uint32_t>(items),
+          .threads = static_cast<std::uint32_t>((groups * step) + std::min(step, count - (groups * step * items)))};
+}
+
+}  // namespace teamtune::detail

@@ -1,0 +1,206 @@
+#include "launch/walk.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <teamtune/escape.hpp>
+
+#include "launch/bounds_axis.hpp"
+#include "launch/pasting.hpp"
+#include "launch/size_or_auto.hpp"
+#include "launch/threads.hpp"
+
+namespace teamtune {
+namespace {
+
+using detail::Walk;
+
+constexpr const char* order_axis = "launch_order";
+constexpr const char* items_axis = "launch_items";
+constexpr const char* schedule_axis = "launch_schedule";
+constexpr const char* block_axis = "launch_block";
+
+Axis choice_axis(const char* name, const std::vector<Value>& choices) {
+  return {.name = name, .kind = AxisKind::choice, .values = {choices.front()}, .choices = choices};
+}
+
+// The axes besides `launch_form` that make a difference to a walk.
+std::vector<const char*> axes_of(const Walked& walked, const Backend& backend) {
+  std::vector<const char*> axes;
+  if (walked.cells.rank > 1) axes.push_back(order_axis);
+  axes.push_back(items_axis);
+  if (backend.is_host()) axes.push_back(schedule_axis);
+  if (walked.forms.has_blocks) axes.push_back(block_axis);
+  if (walked.forms.has_bounds) axes.push_back("launch_bounds");
+  return axes;
+}
+
+std::vector<Axis> offered_form_axes(const Walked& walked, const Backend& backend) {
+  const detail::Forms& forms = walked.forms;
+  const bool has_rows = walked.cells.rank > 1;
+  std::vector<Value> names{"policy"};
+  if (forms.has_walk) names.emplace_back("flat");
+  if (forms.has_walk && has_rows) names.emplace_back("rows");
+  if (forms.has_simd) names.emplace_back("simd");
+  if (forms.has_hint) names.emplace_back("light");
+  std::vector<Axis> axes{{.name = form_axis, .values = names}, {.name = order_axis, .values = {"own", "reversed"}}};
+  if (!backend.is_host()) {
+    const auto items = walked.is_reduction ? std::vector<Value>{"auto", 4, 16, 64} : std::vector<Value>{"auto", 2, 4, 8};
+    axes.insert(axes.end(), {{.name = items_axis, .values = items},
+                             {.name = block_axis, .values = {128, 64, 256}},
+                             {.name = "launch_bounds", .values = walk_bounds_values()}});
+  } else if (has_rows) {
+    // A RangePolicy has a schedule and a chunk size of its own.
+    axes.insert(axes.end(), {{.name = items_axis, .values = {"auto", 1, 8}}, {.name = schedule_axis, .values = {"static", "dynamic"}}});
+  }
+  return axes;
+}
+
+// Of what a CPU is offered, only rows come in pieces, and only pieces are handed out as threads come free.
+bool is_sound_on_cpu(const Settings& values, const Setup& setup) {
+  if (find_axis(setup.replaced, items_axis) != nullptr || find_axis(setup.replaced, schedule_axis) != nullptr) return true;
+  const std::string form = values.text_or(form_axis, "");
+  if (form == "simd" && values.text_or(order_axis, "own") != "own") return false;
+  const Value* items = values.find(items_axis);
+  if (items == nullptr) return true;
+  return items->is_number() ? form == "rows" : values.text_or(schedule_axis, "static") == "static";
+}
+
+// Most kernels do best with one of these, so a search that has little time starts there.
+bool is_first_guess(const Walk& walk, const Walked& walked, const Backend& backend) {
+  if (walk.is_left != walked.is_left || walk.bounds.threads > 0 || walk.is_dynamic) return false;
+  if (backend.is_host()) return walk.items == 0 && walk.form != Walk::Form::rows;
+  return walk.form == Walk::Form::flat && walk.block == Walk().block && walk.items == (walked.is_reduction ? 16 : 1);
+}
+
+Examined examine_form(const Settings& values, const Config& config, const Walked& walked, const Backend& backend) {
+  // A config has only the axes that are read.
+  if (values.at(form_axis) != "light") {
+    for (const char* axis : axes_of(walked, backend)) config.text(axis);
+  }
+  const detail::Shape shape = resolve_form(values, walked, backend);
+  const auto* walk = std::get_if<Walk>(&shape);
+  Examined examined{.facts = {}, .is_first_guess = walk == nullptr || is_first_guess(*walk, walked, backend)};
+  if (walk == nullptr) return examined;
+  if (detail::Cells cells = walked.cells; !order_cells(cells, *walk, !backend.is_host()))
+    throw Skip(backend.is_host() ? "a walk counts along a row in an int" : "a walk on a GPU counts its cells in an int");
+  if (!backend.is_host()) {
+    examined.facts.set(std::string("resolved_") + items_axis, walk->items);
+    examined.in_effect.set(items_axis, walk->items);
+    if (walk->items == 1) examined.in_effect.set(form_axis, "flat");
+  }
+  if (walk->form == Walk::Form::simd && !walked.forms.is_simd_safe)
+    examined.facts.set(needs_fact, "if neighbouring items share no memory: add .simd_safe() to its launch");
+  return examined;
+}
+
+}  // namespace
+
+Walked walked_by(const Launch& launch) {
+  if (const auto* span = std::get_if<detail::Span>(&launch.parts().policy)) {
+    return {.cells = {.lower = {span->begin}, .extent = {span->end - span->begin}},
+            .is_left = true,
+            .is_reduction = span->is_reduction,
+            .forms = span->forms};
+  }
+  const auto& box = policy_of<detail::Box>(launch);
+  detail::Cells cells{.rank = box.rank, .lower = box.lower};
+  for (int i = 0; i < box.rank; ++i) cells.extent.at(i) = box.extent(i);
+  return {.cells = cells, .is_left = box.inner_is_left || box.rank == 1, .is_reduction = box.is_reduction, .forms = box.forms};
+}
+
+void declare_form_axes(WorkloadSpec& spec, int rank) {
+  std::vector<Axis>& axes = spec.config_axes;
+  axes.push_back(choice_axis(form_axis, {"policy", "flat", "rows", "simd", "light"}));
+  if (rank > 1) axes.push_back(choice_axis(order_axis, {"own", "reversed"}));
+  axes.insert(axes.end(), {{.name = items_axis, .kind = AxisKind::size_or_auto, .values = {"auto"}},
+                           choice_axis(schedule_axis, {"static", "dynamic"}),
+                           {.name = block_axis, .kind = AxisKind::size, .values = {Walk().block}}});
+  if (find_axis(axes, "launch_bounds") == nullptr) axes.push_back(bounds_axis());
+}
+
+detail::Shape resolve_form(const Settings& config, const Walked& walked, const Backend& backend) {
+  const detail::Forms& forms = walked.forms;
+  const std::string form = config.text_or(form_axis, "");
+  if (form == "light" && forms.has_hint) return detail::Hinted();
+  const bool has_form = form == "flat" || (form == "rows" && walked.cells.rank > 1) || (form == "simd" && forms.has_simd);
+  if (!has_form || !forms.has_walk) throw Skip(fmt::format("the kernel is not compiled for {}={}", form_axis, form));
+  Walk walk{.form = form == "flat" ? Walk::Form::flat : (form == "rows" ? Walk::Form::rows : Walk::Form::simd),
+            .is_left = walked.is_left != (walked.cells.rank > 1 && config.text_or(order_axis, "") == "reversed"),
+            .items = size_or_zero(config, items_axis)};
+  if (walk.form == Walk::Form::simd && walk.is_left != walked.is_left)
+    throw Skip("forced SIMD is compiled only for the policy's own order");
+  if (backend.is_host()) {
+    walk.is_dynamic = config.text_or(schedule_axis, "") == "dynamic";
+    return walk;
+  }
+  walk.items = std::max(1, walk.items);
+  // Kokkos's reductions have blocks of that size.
+  walk.block = forms.has_blocks ? size_or_zero(config, block_axis) : (walked.is_reduction ? detail::threads_for_any_kernel : walk.block);
+  if (walk.block < 1 || walk.block > detail::threads_for_any_kernel)
+    throw Skip(fmt::format("{} goes up to {}, which suits any kernel", block_axis, detail::threads_for_any_kernel));
+  if (forms.has_bounds) walk.bounds = walk_bounds_of(config);
+  return walk;
+}
+
+Space with_other_forms(Space space, const std::vector<Axis>& policy_axes, const Setup& setup,
+                       const LaunchFactory& factory, const Backend& backend) {
+  std::optional<Walked> own;
+  with_default_config(setup, [&](const Config& config) { own = walked_by(factory(config)); });
+  if (!own) return space;
+  const auto is_listed = [&](const std::string& axis) { return find_axis(setup.replaced, axis) != nullptr; };
+  const Axis* forms = find_axis(setup.replaced, form_axis);
+  const bool asks_for_policy = forms != nullptr ? std::ranges::count(forms->values, "policy") > 0
+                                                : std::ranges::any_of(policy_axes, is_listed, &Axis::name);
+  const bool asks_for_others = std::ranges::any_of(std::array{form_axis, order_axis, items_axis, schedule_axis, block_axis}, is_listed);
+  const auto is_checked = [&](const Candidate& candidate) { return std::ranges::count(setup.extra_configs, candidate.config) > 0; };
+  if (asks_for_others && !asks_for_policy) space.erase(std::remove_if(space.begin() + 1, space.end(), std::not_fn(is_checked)), space.end());
+
+  const auto examine = [&](const Settings& values, const Config& config) {
+    const Walked walked = walked_by(factory(config));
+    return has_other_form(values) ? examine_form(values, config, walked, backend) : Examined();
+  };
+  const auto is_worth_listing = [&](const Settings& values) {
+    if (asks_for_policy && !asks_for_others) return false;
+    return values.text_or(form_axis, "") != "policy" && (!backend.is_host() || is_sound_on_cpu(values, setup));
+  };
+  for (Candidate& candidate : build_space(setup, {.own_axes = {{.name = form_axis, .values = {}}},
+                                                  .offered = offered_form_axes(*own, backend),
+                                                  .examine = examine,
+                                                  .is_worth_listing = is_worth_listing})) {
+    if (has_other_form(candidate.config)) space.push_back(std::move(candidate));
+  }
+  return space;
+}
+
+Walk fitted(Walk walk, const Walked& walked, const Backend& backend) {
+  double count = 1;
+  for (int i = 0; i < walked.cells.rank; ++i) count *= static_cast<double>(walked.cells.extent.at(i));
+  if (!backend.is_host()) {
+    // A reduction does best with fewer threads than a GPU holds.
+    walk.items = static_cast<int>(std::clamp<double>(2 * count / backend.concurrency, 1, walk.items));
+    return walk;
+  }
+  const auto row = static_cast<double>(walked.cells.extent.at(walk.is_left ? 0 : walked.cells.rank - 1));
+  const double units = walk.form == Walk::Form::rows ? count / row : count;
+  if (!has_too_few_pieces(units / std::max(1, walk.items), count, backend)) return walk;
+  return {.form = walk.form == Walk::Form::simd ? walk.form : Walk::Form::flat, .is_left = walk.is_left};
+}
+
+detail::Departure departure_of_form(const Settings& config, const Walked& walked, const Backend& backend) {
+  const std::string form = config.text_or(form_axis, "");
+  if (form == "light") return {};
+  // As under Kokkos's own launch, thread i then has item i, by which a random pool picks its state.
+  const bool keeps_threads =
+      !backend.is_host() && !walked.is_reduction && walked.cells.rank == 1 && config.number_or(items_axis, 1) == 1;
+  return {.reorders = !keeps_threads,
+          .varies = config.text_or(schedule_axis, "") == "dynamic",
+          .needs = form == "simd" && !walked.forms.is_simd_safe ? detail::Opening::simd : detail::Opening::none};
+}
+
+std::string form_statement(const WorkloadSpec& spec, const Measurement& finalist) {
+  return fmt::format("teamtune::tuned_for(teamtune::table().lookup({0}, problem), {0}, policy, functor);{1}",
+                     cpp_string(spec.name), comment_on_rest(finalist.config, {}));
+}
+
+}  // namespace teamtune

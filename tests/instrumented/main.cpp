@@ -1,0 +1,15 @@
+#include <map>
+
+#include "modes.hpp"
+
+int main(int argc, char** argv) {
+  using namespace unedited;
+  const Kokkos::ScopeGuard kokkos(argc, argv);
+  const std::map<std::string, void (*)(const Arguments&)> modes{
+      {"loops", loops},       {"reductions", reductions}, {"others", others},     {"nested_views", nested_views},
+      {"members", members},   {"far_views", far_views},   {"rewrites", rewrites}, {"foreign", foreign},
+      {"wrapped", wrapped},   {"shares", shares},         {"cells", cells},       {"neighbours", neighbours}};
+  const auto mode = argc > 1 ? modes.find(argv[1]) : modes.end();
+  if (mode == modes.end()) return 2;
+  mode->second({argv + 2, argv + argc});
+}
