@@ -58,6 +58,14 @@ add_executable(apply_kinds apply/kinds.cpp)
 teamtune_warnings(apply_kinds)
 target_link_libraries(apply_kinds PRIVATE teamtune::apply)
 
+add_executable(walks apply/walks.cpp)
+teamtune_warnings(walks)
+target_link_libraries(walks PRIVATE teamtune::apply)
+
+add_executable(online apply/online.cpp)
+teamtune_warnings(online)
+target_link_libraries(online PRIVATE teamtune::apply)
+
 file(GLOB sources CONFIGURE_DEPENDS sites/*.cpp)
 add_executable(sites ${sources})
 teamtune_warnings(sites)

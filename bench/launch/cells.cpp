@@ -16,7 +16,7 @@ std::int64_t step_of(const Cells& cells, const Walk& walk) {
 
 }  // namespace
 
-bool order_cells(Cells& cells, const Walk& walk, bool for_gpu) {
+bool order_cells(Cells& cells, Walk& walk, bool for_gpu, bool is_reduction) {
   if (!walk.is_left) {
     std::reverse(cells.lower.begin(), cells.lower.begin() + cells.rank);
     std::reverse(cells.extent.begin(), cells.extent.begin() + cells.rank);
@@ -31,6 +31,10 @@ bool order_cells(Cells& cells, const Walk& walk, bool for_gpu) {
   cells.end = walk.parts == 1 ? count : count * (walk.part + 1) / walk.parts;
   // A CPU counts along a row in an int, which compilers vectorise best. A GPU numbers all cells in 32 bits.
   if (!for_gpu) return cells.lower[0] >= -largest_int && cells.lower[0] <= largest_int - cells.extent[0];
+  if (count > largest_int) return false;
+  // One block joins the values of all.
+  constexpr std::int64_t most_blocks = 16384;
+  if (is_reduction) walk.items = std::max(walk.items, static_cast<int>(divided_up(count, most_blocks * walk.block)));
   constexpr std::int64_t spare_threads = 1024;
   return count + ((step_of(cells, walk) + spare_threads) * std::max(1, walk.items)) <= largest_int;
 }

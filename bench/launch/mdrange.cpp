@@ -141,8 +141,8 @@ class MDRangeKind final : public PolicyKind {
     return roles;
   }
 
-  std::string cpp(const WorkloadSpec& spec, const Settings& /*problem*/, const Measurement& finalist) const override {
- if (has_other_form(finalist.config)) return form_statement(spec, finalist);
+  std::string cpp(const WorkloadSpec& /*spec*/, const Settings& /*problem*/, const Measurement& finalist) const override {
+ if (has_other_form(finalist.config)) return form_comment(finalist);
     const auto fact = [&](const std::string& name) { return finalist.facts.at(name).text(); };
     std::string tile;
     for (int i = 0; i < rank_; ++i) tile += (i > 0 ? ", " : "") + fact("resolved_" + tile_axis(i));

@@ -154,8 +154,8 @@ class RangeKind final : public PolicyKind {
     return roles;
   }
 
-  std::string cpp(const WorkloadSpec& spec, const Settings& /*problem*/, const Measurement& finalist) const override {
- if (has_other_form(finalist.config)) return form_statement(spec, finalist);
+  std::string cpp(const WorkloadSpec& /*spec*/, const Settings& /*problem*/, const Measurement& finalist) const override {
+ if (has_other_form(finalist.config)) return form_comment(finalist);
     return "auto policy = " + range_expression(finalist) + ';' + comment_on_rest(finalist.config, range_axes());
   }
 

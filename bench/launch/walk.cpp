@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <teamtune/escape.hpp>
+
 
 #include "launch/bounds_axis.hpp"
 #include "launch/pasting.hpp"
@@ -45,7 +45,7 @@ std::vector<Axis> offered_form_axes(const Walked& walked, const Backend& backend
   if (forms.has_hint) names.emplace_back("light");
   std::vector<Axis> axes{{.name = form_axis, .values = names}, {.name = order_axis, .values = {"own", "reversed"}}};
   if (!backend.is_host()) {
-    const auto items = walked.is_reduction ? std::vector<Value>{"auto", 4, 16, 64} : std::vector<Value>{"auto", 2, 4, 8};
+    const auto items = walked.is_reduction ? std::vector<Value>{"auto", 4, 8, 16, 32, 64} : std::vector<Value>{"auto", 2, 4, 8};
     axes.insert(axes.end(), {{.name = items_axis, .values = items},
                              {.name = block_axis, .values = {128, 64, 256}},
                              {.name = "launch_bounds", .values = walk_bounds_values()}});
@@ -82,12 +82,14 @@ Examined examine_form(const Settings& values, const Config& config, const Walked
   const auto* walk = std::get_if<Walk>(&shape);
   Examined examined{.facts = {}, .is_first_guess = walk == nullptr || is_first_guess(*walk, walked, backend)};
   if (walk == nullptr) return examined;
-  if (detail::Cells cells = walked.cells; !order_cells(cells, *walk, !backend.is_host()))
+  detail::Cells cells = walked.cells;
+  Walk run = *walk;
+  if (!order_cells(cells, run, !backend.is_host(), walked.is_reduction))
     throw Skip(backend.is_host() ? "a walk counts along a row in an int" : "a walk on a GPU counts its cells in an int");
   if (!backend.is_host()) {
-    examined.facts.set(std::string("resolved_") + items_axis, walk->items);
-    examined.in_effect.set(items_axis, walk->items);
-    if (walk->items == 1) examined.in_effect.set(form_axis, "flat");
+    examined.facts.set(std::string("resolved_") + items_axis, run.items);
+    examined.in_effect.set(items_axis, run.items);
+    if (run.items == 1) examined.in_effect.set(form_axis, "flat");
   }
   if (walk->form == Walk::Form::simd && !walked.forms.is_simd_safe)
     examined.facts.set(needs_fact, "if neighbouring items share no memory: add .simd_safe() to its launch");
@@ -137,8 +139,8 @@ detail::Shape resolve_form(const Settings& config, const Walked& walked, const B
   walk.items = std::max(1, walk.items);
   // Kokkos's reductions have blocks of that size.
   walk.block = forms.has_blocks ? size_or_zero(config, block_axis) : (walked.is_reduction ? detail::threads_for_any_kernel : walk.block);
-  if (walk.block < 1 || walk.block > detail::threads_for_any_kernel)
-    throw Skip(fmt::format("{} goes up to {}, which suits any kernel", block_axis, detail::threads_for_any_kernel));
+  if (forms.has_blocks && (walk.block == 0 || walk.block > detail::threads_for_any_kernel || walk.block % backend.vector_length_max != 0))
+    throw Skip(fmt::format("{} must be whole warps, up to the {} threads that suit any kernel", block_axis, detail::threads_for_any_kernel));
   if (forms.has_bounds) walk.bounds = walk_bounds_of(config);
   return walk;
 }
@@ -198,9 +200,9 @@ detail::Departure departure_of_form(const Settings& config, const Walked& walked
           .needs = form == "simd" && !walked.forms.is_simd_safe ? detail::Opening::simd : detail::Opening::none};
 }
 
-std::string form_statement(const WorkloadSpec& spec, const Measurement& finalist) {
-  return fmt::format("teamtune::tuned_for(teamtune::table().lookup({0}, problem), {0}, policy, functor);{1}",
-                     cpp_string(spec.name), comment_on_rest(finalist.config, {}));
+std::string form_comment(const Measurement& finalist) {
+  return fmt::format("// No policy can say this. Make it a site, or launch it with teamtune::tuned_for or tuned_reduce.{}",
+                     comment_on_rest(finalist.config, {}));
 }
 
 }  // namespace teamtune

@@ -39,7 +39,7 @@ detail::Walk fitted(detail::Walk walk, const Walked& walked, const Backend& back
 
 detail::Departure departure_of_form(const Settings& config, const Walked& walked, const Backend& backend);
 
-/// The call that launches such a config in an application.
-std::string form_statement(const WorkloadSpec& spec, const Measurement& finalist);
+/// In place of a policy to paste.
+std::string form_comment(const Measurement& finalist);
 
 }  // namespace teamtune

@@ -106,7 +106,7 @@ bool detail::track_views() {
 Allocations::Allocations() : lock_(registry().mutex), all_(&registry().examined) {
   if (!kokkos().is_watching_allocations()) {
     throw Skip(
-        "teamtune cannot see which Views exist; load no Kokkos tool, and load teamtune before Kokkos is initialised");
+        "teamtune cannot see which Views exist; load no Kokkos tool, set Kokkos's allocation callbacks only in instrumented code, and load teamtune before Kokkos is initialised");
   }
   for (auto& [address, allocation] : std::exchange(registry().unexamined, {})) {
     if (allocation.memory.on_device == backend().is_host()) continue;

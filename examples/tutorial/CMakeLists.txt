@@ -1,9 +1,9 @@
 cmake_minimum_required(VERSION 3.25)
 project(stars LANGUAGES CXX)
+set(CMAKE_CXX_STANDARD 17)
 set(CMAKE_CXX_EXTENSIONS OFF)
 
-# This also finds the Kokkos that teamtune was built with. Until stars.cpp has a site, Kokkos is all that it uses.
-find_package(teamtune REQUIRED COMPONENTS apply)
+find_package(Kokkos REQUIRED)
 
 add_executable(stars stars.cpp)
-target_link_libraries(stars PRIVATE teamtune::apply)
+target_link_libraries(stars PRIVATE Kokkos::kokkos)

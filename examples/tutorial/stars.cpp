@@ -1,39 +1,27 @@
-// The energy that binds a cloud of stars as it spreads. This is plain Kokkos, and the start of docs/tutorial.md.
+// The energy that binds a cloud of stars as it spreads. This is plain Kokkos, and docs/tutorial.md tunes it as it is.
 
 #include <Kokkos_Core.hpp>
 #include <cmath>
 #include <cstdio>
+#include <string>
 
 namespace {
 
-using Positions = Kokkos::View<double* [3]>;
-using Energies = Kokkos::View<double*>;
+constexpr int count = 3000;
 
-// Each pair counts once, so a star's work grows with its number.
-struct Potential {
-  Positions x;
-  Energies energy;
-
-  KOKKOS_FUNCTION void operator()(int i) const {
-    double sum = 0;
-    for (int j = 0; j < i; ++j) {
-      double square = 1e-4;
-      for (int axis = 0; axis < 3; ++axis) square += (x(i, axis) - x(j, axis)) * (x(i, axis) - x(j, axis));
-      sum -= 1 / std::sqrt(square);
-    }
-    energy(i) = sum;
-  }
-};
+// As in many applications, every loop goes through one wrapper.
+template <class Step>
+void for_each_star(const std::string& label, const Step& step) {
+  Kokkos::parallel_for(label, count, step);
+}
 
 }  // namespace
 
 int main(int argc, char** argv) {
   const Kokkos::ScopeGuard kokkos(argc, argv);
-  constexpr int count = 3000;
   constexpr int steps = 10;
-  const Positions x("x", count);
-  const Energies energy("energy", count);
-  const Kokkos::RangePolicy<> stars(0, count);
+  const Kokkos::View<double* [3]> x("x", count);
+  const Kokkos::View<double*> energy("energy", count);
 
   const auto place = KOKKOS_LAMBDA(int i) {
     for (int axis = 0; axis < 3; ++axis) x(i, axis) = std::sin(i * (axis + 1.618));
@@ -41,15 +29,25 @@ int main(int argc, char** argv) {
   const auto spread = KOKKOS_LAMBDA(int i) {
     for (int axis = 0; axis < 3; ++axis) x(i, axis) *= 1.01;
   };
+  // Each pair counts once, so a star's work grows with its number.
+  const auto potential = KOKKOS_LAMBDA(int i) {
+    double sum = 0;
+    for (int j = 0; j < i; ++j) {
+      double square = 1e-4;
+      for (int axis = 0; axis < 3; ++axis) square += (x(i, axis) - x(j, axis)) * (x(i, axis) - x(j, axis));
+      sum -= 1 / std::sqrt(square);
+    }
+    energy(i) = sum;
+  };
   const auto add = KOKKOS_LAMBDA(int i, double& sum) { sum += energy(i); };
 
-  Kokkos::parallel_for("place", stars, place);
+  for_each_star("place", place);
   double total = 0;
   const Kokkos::Timer timer;
   for (int step = 0; step < steps; ++step) {
-    Kokkos::parallel_for("spread", stars, spread);
-    Kokkos::parallel_for("potential", stars, Potential{x, energy});
-    Kokkos::parallel_reduce("total", stars, add, total);
+    for_each_star("spread", spread);
+    for_each_star("potential", potential);
+    Kokkos::parallel_reduce("total", count, add, total);
   }
   std::printf("energy %.10g after %d steps, in %.4f s\n", total, steps, timer.seconds());
 }

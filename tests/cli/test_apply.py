@@ -53,32 +53,38 @@ def test_a_missing_table_warns_once_unless_strict(tmp_path):
     assert run("policy", 1, program=APPLICATION, env={"TEAMTUNE_TABLE": None}).stderr == ""
 
 
-def test_online_tuning_runs_each_launch_once_and_the_next_run_starts_settled(tmp_path):
+def test_online_tuning_has_the_effect_of_one_launch_and_the_next_run_starts_settled(tmp_path):
     env = {"TEAMTUNE_TABLE": str(tmp_path / "table.json")}
     tuning, runs = run("online", 300, program=APPLICATION, env=env).stdout.split()
-    assert 20 < int(tuning.removeprefix("tuning=")) < 150 and runs == "runs=300:300"
-    assert [entry["verified"] for entry in entries(tmp_path)] == [False]
+    assert int(tuning.removeprefix("tuning=")) < 12 and runs == "runs=300:300"
+    (entry,) = entries(tmp_path)
+    assert "verified" not in entry and entry["facts"]["checked_launches"] >= 1
     assert run("online", 9, program=APPLICATION, env=env).stdout == "tuning=0 runs=9:9\n"
 
 
-@pytest.mark.parametrize("launches", [1, 7])
-def test_short_runs_add_up_and_each_says_its_progress(tmp_path, launches):
+def test_an_unverified_online_entry_is_tuned_again_and_replaced(tmp_path):
     env = {"TEAMTUNE_TABLE": str(tmp_path / "table.json")}
-    counts = []
-    while not (tmp_path / "table.json").exists():
-        done = run("online", launches, program=APPLICATION, env=env)
-        assert done.stdout.endswith(f"runs={launches}:{launches}\n") and len(counts) < 150
-        counts += map(int, re.findall(r"count rows=101: not settled after (\d+) timed launches.*goes on from there", done.stderr))
-    assert counts == [launches + max(1, launches - 1) * run for run in range(len(counts))] and len(counts) > 2
-    assert len(entries(tmp_path)) == 1 and [file.name for file in tmp_path.iterdir()] == ["table.json"]
+    run("online", 30, program=APPLICATION, env=env)
+    table = json.loads((tmp_path / "table.json").read_text())
+    table["entries"][0].update(verified=False, facts={})
+    (tmp_path / "table.json").write_text(json.dumps(table))
+    assert not run("online", 30, program=APPLICATION, env=env).stdout.startswith("tuning=0")
+    assert ["verified" in entry for entry in entries(tmp_path)] == [False]
 
 
-def test_progress_that_cannot_be_kept_is_said_and_harms_nothing(tuned, tmp_path):
-    assert "set TEAMTUNE_TABLE" in run("online", 3, program=APPLICATION, env={"TEAMTUNE_TABLE": None}).stderr
-    assert "give online tuning a copy" in run("online", 3, program=APPLICATION, env={"TEAMTUNE_TABLE": str(tuned)}).stderr
-    (tmp_path / "t.json.progress").write_text("precious")
-    done = run("online", 3, program=APPLICATION, env={"TEAMTUNE_TABLE": str(tmp_path / "t.json")})
-    assert "until this file is removed" in done.stderr and (tmp_path / "t.json.progress").read_text() == "precious"
+@pytest.mark.parametrize(
+    "mode, others, team, warning",
+    [("right", 0, "2", ""), ("closed", 0, "auto", "any_team_shape"), ("wrong", 0, "auto", ""), ("later", 0, "auto", "failed on a later launch"),
+     ("pointer", 200, "auto", "memory that is no View"), ("static", 200, "auto", "a static variable changes")],
+)
+def test_an_online_tuner_changes_no_result(tmp_path, mode, others, team, warning):
+    done = run(mode, program=BUILD / "tests" / "online", env={"TEAMTUNE_TABLE": str(tmp_path / "table.json")})
+    assert done.stdout == f"events=200 others={others} team={team}\n"
+    assert warning in done.stderr and bool(warning) == bool(done.stderr) != (tmp_path / "table.json").exists()
+
+
+def test_the_table_of_a_results_folder_gets_no_online_entry(tuned):
+    assert "give online tuning a copy" in run("online", 30, program=APPLICATION, env={"TEAMTUNE_TABLE": str(tuned)}).stderr
 
 
 @pytest.mark.parametrize("level", [-1, 0, 1])

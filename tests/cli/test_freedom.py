@@ -57,7 +57,7 @@ def test_the_flag_holds_only_for_the_build_that_was_tuned(tmp_path, rebuilt):
 
 
 def test_an_entry_is_only_for_its_kernel_and_its_policy(opened):
-    assert team(1, "twin", table=opened, warning="made for another kernel") == 1
+    assert team(1, "twin", table=opened, warning="for other kernels") == 1
     assert team("auto", "open", table=opened, warning="made against team_size=1") == 1
 
 

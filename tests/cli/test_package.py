@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from support import *
 
@@ -22,6 +24,24 @@ def test_an_outside_project_builds_against_the_package(prefix, tmp_path):
     assert "debug build" in run(*TUNE, "--out", tmp_path / "out", program=tmp_path / "row_norms").stderr
     assert len(entries(tmp_path / "out")) == 1
     assert run("policy", 1, program=tmp_path / "application").stdout.endswith("runs=1:1\n")
+
+
+@pytest.mark.parametrize("way", ["script", "target"])
+def test_a_project_with_a_library_and_kokkos_in_its_tree_is_instrumented(prefix, tmp_path, way):
+    (kokkos,) = re.findall(r"^Kokkos_DIR:\w+=(.*)", (BUILD / "CMakeCache.txt").read_text(), re.M)
+    option = f"-DCMAKE_PROJECT_INCLUDE={prefix}/share/teamtune/instrument.cmake" if way == "script" else f"-Dteamtune_ROOT={prefix}"
+    run("-S", ROOT / "tests" / "package" / "unedited", "-B", tmp_path, "-G", "Ninja", f"-DKokkos_DIR={kokkos}", option, program="cmake")
+    run("--build", tmp_path, program="cmake")
+    run("tune", "--quick", "--out", tmp_path / "out", "--", tmp_path / "program", program=prefix / "bin" / "teamtune")
+    assert [entry["workload"] for entry in entries(tmp_path / "out")] == ["in the library", "in the program"]
+
+
+def test_pkg_config_gives_the_flags_that_instrument(prefix):
+    (file,) = prefix.rglob("teamtune-instrument.pc")
+    flags = run("--cflags", "--libs", "teamtune-instrument", program="pkg-config", env={"PKG_CONFIG_PATH": str(file.parent)}).stdout.split()
+    first, second, libraries = (Path(flag[2:]) for flag in flags[:3])
+    assert (first / "Kokkos_Core.hpp").exists() and (second / "teamtune" / "parallel.hpp").exists()
+    assert [(libraries / f"lib{flag[2:]}.a").exists() for flag in flags[3:5]] == [True, True]
 
 
 def test_apply_needs_only_kokkos(prefix, tmp_path):

@@ -20,7 +20,7 @@ def test_kernels_and_regions_are_ranked_and_named(tmp_path):
     assert {re.sub(r" \d", "", kernel["name"]) for kernel in unlabelled} == {"plain::Tagged<double>/Half", "lambda in plain::unlabelled"}
     assert done.stdout == "" and re.search(r"% +4 .* slow\n", done.stderr)
     assert 'teamtune::parallel_for("slow", ' in done.stderr
-    bound = float(re.search(r"Make slow a site.* at most (\S+)x", done.stderr)[1])
+    bound = float(re.search(r"to tune its kernels, above all slow.* at most (\S+)x", done.stderr)[1])
     assert bound == pytest.approx(1 / (1 - slow["seconds"] / document["seconds"]), abs=0.006)
     assert '</script> "quick"' not in (tmp_path / "report.html").read_text()
 

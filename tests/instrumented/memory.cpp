@@ -85,6 +85,16 @@ void rewrites(const Arguments& /*arguments*/) {
   print_sum(y);
 }
 
+void counted(const Arguments& /*arguments*/) {
+  static int allocations = 0;
+  Kokkos::Tools::Experimental::set_allocate_data_callback(
+      [](Kokkos::Tools::SpaceHandle, const char* label, const void*, std::uint64_t) { allocations += std::string(label) == "x" ? 1 : 0; });
+  Kokkos::Tools::Experimental::set_deallocate_data_callback(nullptr);
+  const Numbers x = ramp("x", length);
+  Kokkos::parallel_for("counted", length, KOKKOS_LAMBDA(int i) { x(i) += 1; });
+  std::printf("allocations %d\n", allocations);
+}
+
 void foreign(const Arguments& /*arguments*/) {
   using Host = Kokkos::RangePolicy<Kokkos::DefaultHostExecutionSpace>;
   const Kokkos::View<double*, Kokkos::HostSpace> x("x", length);

@@ -33,7 +33,7 @@ struct Tagged {
   KOKKOS_FUNCTION void operator()(Twice /*tag*/, int i) const { x(i) *= 2; }
   KOKKOS_FUNCTION void operator()(Twice /*tag*/, int i, int j) const { x((20 * i) + j) += i; }
   KOKKOS_FUNCTION void operator()(Largest /*tag*/, int i, double& most) const { most = x(i) > most ? x(i) : most; }
-  KOKKOS_FUNCTION void init(Largest /*tag*/, double& most) const { most = -1; }
+  KOKKOS_FUNCTION void init(double& most) const { most = -1; }
 #if KOKKOS_VERSION < 30700
   KOKKOS_FUNCTION void join(Largest /*tag*/, volatile double& most, const volatile double& other) const {
 #else

@@ -6,12 +6,14 @@
 
 #include "output/profile/collectives.hpp"
 #include "output/profile/profile.hpp"
+#include "platform/process/tools.hpp"
 #include "support/text.hpp"
+#include "support/wording.hpp"
 
 namespace teamtune {
 namespace {
 
-constexpr std::size_t most_sites = 5;
+constexpr std::size_t most_names = 3;
 constexpr double least_share_of_kernels = 0.02;
 constexpr double least_share_of_run = 0.05;
 
@@ -30,21 +32,22 @@ std::string command_to_paste(const Profile& profile) {
   return printable(shell_text(literal.empty() ? profile.command : filled(profile.command, literal)));
 }
 
-void add_site_steps(const Profile& profile, std::vector<ProfileStep>& steps) {
+void add_kernel_step(const Profile& profile, std::vector<ProfileStep>& steps) {
   const Unseen unseen = profile.gathered.unseen();
   const double all_seconds = profile.gathered.kernel_seconds() + (unseen.has_kernels() ? unseen.seconds : 0);
+  std::vector<std::string> names;
+  double seconds = 0;
   for (const Spent& kernel : profile.gathered.kernels()) {
-    if (steps.size() == most_sites || kernel.seconds <= least_share_of_kernels * all_seconds) break;
-    if (kernel.kind == counters::Kind::scan || kernel.name.starts_with("Kokkos::") ||
-        kernel.name == counters::other_names)
+    if (kernel.kind == counters::Kind::scan || kernel.name.starts_with("Kokkos::") || kernel.name == counters::other_names)
       continue;
-    steps.push_back({.why = fmt::format("Make {} a site: {}.", kernel.name, most_to_gain(kernel.seconds, profile)),
-                     .line = fmt::format(
-                         fmt::runtime(kernel.kind == counters::Kind::reduction
-                                          ? "teamtune::parallel_reduce({}, policy, functor, result);"
-                                          : "teamtune::parallel_for({}, policy, functor, teamtune::writes(output));"),
-                         cpp_string(kernel.name))});
+    if (kernel.seconds > least_share_of_kernels * all_seconds) names.push_back(kernel.name);
+    seconds += kernel.seconds;
   }
+  if (names.empty()) return;
+  steps.push_back({.why = fmt::format("Instrument the program, to tune its kernels, above all {}: {}.", in_a_list(names, "and", most_names),
+                                      most_to_gain(seconds, profile)),
+                   .line = fmt::format("cmake -B build {} && cmake --build build",
+                                       printable(shell_text({"-DCMAKE_PROJECT_INCLUDE=" + instrument_script().string()})))});
 }
 
 void add_exchange_step(const Profile& profile, std::vector<ProfileStep>& steps) {
@@ -84,7 +87,7 @@ void add_collective_steps(const Profile& profile, std::vector<ProfileStep>& step
 
 std::vector<ProfileStep> next_steps(const Profile& profile) {
   std::vector<ProfileStep> steps;
-  add_site_steps(profile, steps);
+  add_kernel_step(profile, steps);
   add_exchange_step(profile, steps);
   if (!steps.empty())
     steps.push_back({.why = "Tune the sites.", .line = "teamtune tune --out tuned -- " + command_to_paste(profile)});

@@ -127,13 +127,19 @@ void SiteRuns::survey() {
   // If it has failed, the next run will say so.
   if (run.exit.status == 0) require_named_things(request_, run.events);
   set_limits(std::ranges::any_of(run.events, &SiteEvent::is_instrumented));
-  // A kernel keeps the problem that it has in the journal or the table, also where this command reaches no other.
-  const auto note = [&](const ProblemId& id) {
+  std::vector<SiteEvent> kernels = run.events;
+  // Another command may have reached another kernel under the same label.
+  const auto note = [&](const ProblemId& id, const Settings& facts) {
     if (id.problem.find(kernel_axis) != nullptr) plan_.shared_names.insert(shared_name(id));
+    if (const Value* kernel = facts.find(kernel_fact); kernel != nullptr && request_.table.empty())
+      kernels.push_back({.kind = Event::timed, .id = id, .text = kernel->text()});
   };
-  for (const ProblemRecord& record : journal_.state().problems()) note(record.id);
+  for (const ProblemRecord& record : journal_.state().problems()) {
+    if (!record.confirmation.empty()) note(record.id, record.confirmation.front().facts);
+  }
   for (const TableRow& row : request_.table.empty() ? std::vector<TableRow>() : read_table(request_.table))
-    note({.machine = {}, .workload = row.workload, .problem = row.problem});
+    note({.machine = {}, .workload = row.workload, .problem = row.problem}, row.facts);
+  add_shared_names(plan_, kernels);
   share_out(plan_, run.events, seconds_for_searches());
 }
 

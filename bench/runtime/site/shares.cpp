@@ -18,15 +18,6 @@ auto* find_share(Shares& shares, const ProblemId& id) {
   });
 }
 
-void add_shared_names(SitePlan& plan, const std::vector<SiteEvent>& events) {
-  std::map<std::string, std::string> first_kernels;
-  for (const SiteEvent& event : events) {
-    if (event.kind != SiteEvent::Kind::timed) continue;
-    const std::string name = shared_name(event.id);
-    if (first_kernels.try_emplace(name, event.text).first->second != event.text) plan.shared_names.insert(name);
-  }
-}
-
 // What a user has written or named as a site is always tuned.
 std::string why_not_tuned(const Share& share, std::size_t place, const SitePlan& plan, double seconds) {
   // Tuning these few costs little, and a short run may not show what matters.
@@ -72,8 +63,16 @@ std::string too_many_sizes() {
   return fmt::format("it has more than {} sizes, and the others get the nearest entry", most_problems_a_site);
 }
 
+void add_shared_names(SitePlan& plan, const std::vector<SiteEvent>& events) {
+  std::map<std::string, std::string> first_kernels;
+  for (const SiteEvent& event : events) {
+    if (event.kind != SiteEvent::Kind::timed) continue;
+    const std::string name = shared_name(event.id);
+    if (first_kernels.try_emplace(name, event.text).first->second != event.text) plan.shared_names.insert(name);
+  }
+}
+
 void share_out(SitePlan& plan, const std::vector<SiteEvent>& events, double seconds) {
-  add_shared_names(plan, events);
   std::vector<Share>& shares = plan.shares;
   double all_seconds = 0;
   for (const SiteEvent& event : events) {

@@ -9,7 +9,10 @@
 
 namespace teamtune {
 
-/// Fills in the plan's shares and its shared names, from the survey's events. `seconds` is the time for all searches.
+/// Adds those under which the `timed` events have several kernels.
+void add_shared_names(SitePlan& plan, const std::vector<SiteEvent>& events);
+
+/// Fills in the plan's shares, from the survey's events. `seconds` is the time for all searches.
 void share_out(SitePlan& plan, const std::vector<SiteEvent>& events, double seconds);
 
 /// Null for a problem that the survey did not meet, such as an exchange.

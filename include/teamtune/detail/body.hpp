@@ -89,6 +89,9 @@ struct Body {
 };
 
 template <class SomeBody>
+using ResultOf = std::remove_cv_t<std::remove_reference_t<decltype(std::declval<SomeBody>().result())>>;
+
+template <class SomeBody>
 struct AtSite : SomeBody {
   static constexpr Place place = Place::site;
 };
@@ -113,8 +116,7 @@ std::string unlabelled_name() {
   using Functor = typename SomeBody::Functor;
 #if KOKKOS_VERSION >= 40100
   if constexpr (SomeBody::is_reduction && SomeBody::result_count == 1) {
-    using Result = std::remove_cv_t<std::remove_reference_t<decltype(std::declval<SomeBody>().result())>>;
-    return name_of(static_cast<WithReducer<Policy, Functor, Result>*>(nullptr));
+    return name_of(static_cast<WithReducer<Policy, Functor, ResultOf<SomeBody>>*>(nullptr));
   } else
 #endif
     return name_of(static_cast<Functor*>(nullptr));

@@ -24,8 +24,9 @@ struct Bounds {
 /// others hold a thread to 128, 80, 64 and 40 of a multiprocessor's 65536 registers.
 inline constexpr std::array<Bounds, 5> tuned_bounds{{{64, 1}, {256, 2}, {256, 3}, {1024, 1}, {512, 3}}};
 
-/// Those that walks and the teams of sites are compiled for.
-inline constexpr std::array<Bounds, 1> walk_bounds{{{256, 2}}};
+/// Walks and the teams of sites get only two, or an instrumented build would take over twice as long. One suits kernels
+/// that take all the registers they can get, and the other those that wait for memory.
+inline constexpr std::array<Bounds, 2> walk_bounds{{{256, 2}, {512, 3}}};
 
 /// The tuned bounds of this name, or none at all for "none". Empty for any other name.
 inline std::optional<Bounds> bounds_named(const std::string& name) {

@@ -18,7 +18,8 @@ struct Cells {
 };
 
 /// From the policy's own order. False when there are none, or too many for this walk, which must then not run.
-bool order_cells(Cells& cells, const Walk& walk, bool for_gpu);
+/// A GPU's reduction may get more items a thread.
+bool order_cells(Cells& cells, Walk& walk, bool for_gpu, bool is_reduction);
 
 /// On a CPU, each worker takes pieces of so many cells in a row.
 std::int64_t piece_length(const Cells& cells, const Walk& walk, int workers);

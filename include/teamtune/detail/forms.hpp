@@ -48,7 +48,8 @@ constexpr Forms forms_of() {
   Forms forms;
   if (SomeBody::place == Place::asked) return forms;
   forms.has_walk = !is_team && can_walk<SomeBody>();
-  forms.has_blocks = forms.has_walk && !SomeBody::is_reduction && has_own_kernel<Functor>;
+  if constexpr (!is_team && can_walk<SomeBody>() && SomeBody::place != Place::asked)
+    forms.has_blocks = has_own_kernel<typename Policy::work_tag, SomeBody>();
   forms.has_simd = forms.has_walk && !on_gpu && !SomeBody::is_reduction;
   forms.has_bounds = heeds_launch_bounds && (is_team ? SomeBody::place >= Place::site && !has_own_traits : forms.has_walk);
   // A loop's walk gets its functor in that way already.
@@ -83,7 +84,7 @@ constexpr bool has_left_order() {
 
 /// False, with nothing launched, when the walk cannot count the policy's cells.
 template <class Policy, class SomeBody>
-bool launch_walk(const std::string& label, const Policy& policy, const Walk& walk, const SomeBody& body,
+bool launch_walk(const std::string& label, const Policy& policy, Walk walk, const SomeBody& body,
                  const typename SomeBody::Functor& functor) {
   constexpr int rank = rank_of<Policy>();
   Cells cells;
@@ -97,7 +98,7 @@ bool launch_walk(const std::string& label, const Policy& policy, const Walk& wal
       cells.extent[i] = policy.m_upper[i] - policy.m_lower[i];
     }
   }
-  if (!order_cells(cells, walk, on_gpu)) return false;
+  if (!order_cells(cells, walk, on_gpu, SomeBody::is_reduction)) return false;
   std::string own_name;
   if (label.empty() && Kokkos::Tools::profileLibraryLoaded()) own_name = unlabelled_name<Policy, SomeBody>();
   const std::string& name = label.empty() ? own_name : label;

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <string_view>
 #include <teamtune/detail/gpu.hpp>
+#include <utility>
 
 #ifdef _OPENMP
 #include <omp.h>
@@ -102,24 +103,39 @@ class KokkosBackend final : public BackendCalls {
 
   void watch_allocations(const AllocationWatch& watch) const override {
     watcher = watch;
-    Kokkos::Tools::Experimental::set_allocate_data_callback(on_allocation);
-    Kokkos::Tools::Experimental::set_deallocate_data_callback(on_deallocation);
+    Kokkos::Tools::Experimental::set_allocate_data_callback(on_change<true>);
+    Kokkos::Tools::Experimental::set_deallocate_data_callback(on_change<false>);
   }
   bool is_watching_allocations() const override {
-    return Kokkos::Tools::Experimental::get_callbacks().allocate_data == on_allocation;
+    const auto callbacks = Kokkos::Tools::Experimental::get_callbacks();
+    return callbacks.allocate_data == on_change<true> && callbacks.deallocate_data == on_change<false>;
   }
   std::size_t view_header_bytes() const override { return sizeof(Kokkos::Impl::SharedAllocationHeader); }
 
+ using AllocationCallback = void (*)(Kokkos_Profiling_SpaceHandle, const char*, const void*, std::uint64_t);
+
+  /// What to give Kokkos in place of a callback of the program's own, so that neither displaces the other.
+  template <bool IsAllocation>
+  static AllocationCallback chained(AllocationCallback own) {
+    if (watcher.made == nullptr) return own;
+    programs_callback<IsAllocation> = own;
+    return on_change<IsAllocation>;
+  }
+
  private:
-  using Space = Kokkos_Profiling_SpaceHandle;
-
-  static void on_allocation(Space space, const char* label, const void* address, std::uint64_t bytes) {
-    watcher.made(label, address, bytes, std::string_view(space.name) == Kokkos::HostSpace::name());
+  template <bool IsAllocation>
+  static void on_change(Kokkos_Profiling_SpaceHandle space, const char* label, const void* address, std::uint64_t bytes) {
+    // The program's may pass the call on to the one that it has found in place, which is this.
+    static thread_local bool is_inside = false;
+    if (std::exchange(is_inside, true)) return;
+    if (IsAllocation) watcher.made(label, address, bytes, std::string_view(space.name) == Kokkos::HostSpace::name());
+    if (!IsAllocation) watcher.freed(label, address);
+    if (programs_callback<IsAllocation> != nullptr) programs_callback<IsAllocation>(space, label, address, bytes);
+    is_inside = false;
   }
-  static void on_deallocation(Space /*space*/, const char* label, const void* address, std::uint64_t /*bytes*/) {
-    watcher.freed(label, address);
-  }
 
+  template <bool IsAllocation>
+  static inline AllocationCallback programs_callback = nullptr;
   static inline AllocationWatch watcher{};
 };
 

@@ -47,6 +47,9 @@ struct SiteTerms {
 /// The types of a site's policy, functor and results. Each in the program makes itself known before main.
 struct KernelType {
   KernelType(const std::type_info& types, std::size_t functor_bytes, const char* source_file);
+  KernelType(const KernelType&) = delete;
+  KernelType& operator=(const KernelType&) = delete;
+  ~KernelType() = default;
 
   const std::type_info& type;
   std::size_t bytes;

@@ -9,10 +9,16 @@
 
 namespace teamtune::detail {
 
-/// Views are made long before the first launch, so all is connected before main.
+/// Views are made long before the first launch, so all is connected before main. With `typeid` in the variable's own
+/// initialiser, nvcc crashes for the lambdas of static functions.
+template <class Identity, std::size_t Bytes, class Space = ExecutionSpace>
+KernelType make_kernel_type() {
+  connect(KokkosBackend::get());
+  connect(KokkosMemory<Space>::get());
+  return {typeid(Identity), Bytes, __BASE_FILE__};
+}
 template <class Identity, std::size_t Bytes>
-inline const KernelType kernel_type = (connect(KokkosBackend::get()), connect(KokkosMemory<>::get()),
-                                       KernelType(typeid(Identity), Bytes, __BASE_FILE__));
+inline const KernelType kernel_type = make_kernel_type<Identity, Bytes>();
 
 template <class Argument>
 inline constexpr bool is_site_option = std::is_base_of_v<SiteOption, Argument> || std::is_same_v<Argument, League>;

@@ -91,7 +91,7 @@ struct WalkKernel : Base {
 
 template <class SomeBody>
 using ReducingFor = Reducing<typename SomeBody::Functor,
-                             std::remove_cv_t<std::remove_reference_t<decltype(std::declval<SomeBody>().result())>>>;
+                             ResultOf<SomeBody>>;
 
 /// A policy with these traits and work tag. It is by the tag that Kokkos finds a functor's `init`, `join` and `final`.
 template <template <class...> class Policy, class Tag, class... Traits>
