@@ -23,7 +23,8 @@ struct Nothing {
 void use_table(const char* file) {
   const Device device = this_device();
   // Only an entry that names its kernel may change a team's shape.
-  const auto& teams = detail::kernel_type<detail::Body<false, Nothing>::Identity<Kokkos::TeamPolicy<>>, sizeof(Nothing)>;
+  const auto& teams =
+      detail::kernel_type<detail::Body<false, Nothing>::Identity<Kokkos::TeamPolicy<>>, sizeof(Nothing)>;
   const std::string of_teams = R"({"kernel": ")" + identity_of(teams).name + R"("})";
   const auto entry = [&](const std::string& label, const std::string& rest) {
     return R"({"workload": ")" + label + R"(", )" + rest + R"(, "machine": {"id": "here", "backend": ")" +

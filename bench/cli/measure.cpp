@@ -121,12 +121,14 @@ void require_fitting_options(const CLI::App& app, const Request& request) {
     refuse({"--time-from", "--rate-from", "--result-from", "--where", "--bitwise", "--any-results", "--rewrites",
             "--rewrites-nothing", "--shared-path"},
            "is for a command after --");
-    return refuse({"--skip", "--tolerance", "--any-team-shape", "--simd-safe"}, "is for the sites of a command after --");
+    return refuse({"--skip", "--tolerance", "--any-team-shape", "--simd-safe"},
+                  "is for the sites of a command after --");
   }
   refuse({"--ranks", "--launcher"}, "is for workloads; put the launcher in the command, as in -- mpiexec -n 2 ./app");
   refuse({"--shard", "--profile", "--repeats", "--benchmark_out"}, "is for workloads, and not for a command after --");
   if (has_command_axes(request)) {
-    refuse({"--skip", "--cache", "--any-team-shape", "--simd-safe"}, "is for kernels, and not for a command with a {name}");
+    refuse({"--skip", "--cache", "--any-team-shape", "--simd-safe"},
+           "is for kernels, and not for a command with a {name}");
     if (!request.workloads.empty())
       throw InputError(
           fmt::format("a command with a {{name}} is tuned as a whole, so leave out '{}'", request.workloads.front()));
@@ -189,7 +191,7 @@ int measure_command(const std::string& command, CLI::App& app, const Arguments& 
     app.add_flag("--any-team-shape", request.any_team_shape,
                  "Promise that every site is right for any team size and vector length, in this build");
     app.add_flag("--simd-safe", request.simd_safe,
-"Promise that neighbouring items share no memory at any site, in this build");
+                 "Promise that neighbouring items share no memory at any site, in this build");
     app.add_option("--repeats", repeats, "Find the MPI variant for a program that repeats its exchange this often")
         ->type_name("N");
   }

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <string>
 #include <teamtune/axis.hpp>
-#include <algorithm>
 #include <teamtune/detail/bounds.hpp>
 #include <teamtune/errors.hpp>
 

@@ -25,7 +25,8 @@ bool order_cells(Cells& cells, Walk& walk, bool for_gpu, bool is_reduction) {
   constexpr std::int64_t most_cells = std::int64_t{1} << 56U;
   std::int64_t count = 1;
   for (int i = 0; i < cells.rank; ++i) {
-    if (cells.extent[i] <= 0 || __builtin_mul_overflow(count, cells.extent[i], &count) || count > most_cells) return false;
+    if (cells.extent[i] <= 0 || __builtin_mul_overflow(count, cells.extent[i], &count) || count > most_cells)
+      return false;
   }
   cells.first = walk.parts == 1 ? 0 : count * walk.part / walk.parts;
   cells.end = walk.parts == 1 ? count : count * (walk.part + 1) / walk.parts;

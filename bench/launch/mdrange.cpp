@@ -122,9 +122,9 @@ class MDRangeKind final : public PolicyKind {
 
   std::string name() const override { return "mdrange"; }
   void declare(WorkloadSpec& spec) const override {
- spec.config_axes = tile_axes(rank_);
- declare_form_axes(spec, rank_);
-}
+    spec.config_axes = tile_axes(rank_);
+    declare_form_axes(spec, rank_);
+  }
 
   Roles roles(const WorkloadSpec& /*spec*/, const Space& space, const Backend& backend) const override {
     // The chart has the two dimensions that run fastest within a tile.
@@ -141,8 +141,9 @@ class MDRangeKind final : public PolicyKind {
     return roles;
   }
 
-  std::string cpp(const WorkloadSpec& /*spec*/, const Settings& /*problem*/, const Measurement& finalist) const override {
- if (has_other_form(finalist.config)) return form_comment(finalist);
+  std::string cpp(const WorkloadSpec& /*spec*/, const Settings& /*problem*/,
+                  const Measurement& finalist) const override {
+    if (has_other_form(finalist.config)) return form_comment(finalist);
     const auto fact = [&](const std::string& name) { return finalist.facts.at(name).text(); };
     std::string tile;
     for (int i = 0; i < rank_; ++i) tile += (i > 0 ? ", " : "") + fact("resolved_" + tile_axis(i));
@@ -184,7 +185,7 @@ class MDRangeKind final : public PolicyKind {
   Resolved resolve(const Settings& config, const Launch& launch, const detail::ConfigUse& /*use*/,
                    const Backend& backend) const override {
     if (has_other_form(config)) return {.shape = resolve_form(config, walked_by(launch), backend)};
- if (config.find(tile_axis(rank_)) != nullptr) throw Skip("the tile is for a policy of a higher rank");
+    if (config.find(tile_axis(rank_)) != nullptr) throw Skip("the tile is for a policy of a higher rank");
     return {.shape = resolve_tile(config, policy_of<detail::Box>(launch), backend)};
   }
 
@@ -206,7 +207,7 @@ class MDRangeKind final : public PolicyKind {
     Settings own;
     for (int i = 0; i < rank_; ++i)
       own.set(tile_axis(i), box.own_tile == box.automatic_tile ? Value("auto") : Value(box.own_tile.at(i)));
-        return own;
+    return own;
   }
 
   detail::Departure departure(const Settings& config, const Launch& launch) const override {

@@ -79,7 +79,7 @@ detail::SitePolicy site_policy(const detail::Site& site) {
   const Launch own = site.launch_for(site.default_config());
   const PolicyKind& kind = kind_of(own);
   const auto tune = [&site](const Setup& setup, const detail::KernelSpec& spec) {
- detail::tune_launch(setup, spec, [&](const Config& config) {
+    detail::tune_launch(setup, spec, [&](const Config& config) {
       return site.launch_for({options_in(config, site), config.scratch_level()});
     });
   };
@@ -87,7 +87,8 @@ detail::SitePolicy site_policy(const detail::Site& site) {
   if (std::visit([](const auto& policy) { return policy.forms.has_walk; }, own.parts().policy)) {
     launch_backwards = [&site, own](int parts) {
       for (int part = parts - 1; part >= 0; --part)
-        own.parts().kernel->launch(site.label, detail::Walk{.is_left = walked_by(own).is_left, .part = part, .parts = parts});
+        own.parts().kernel->launch(site.label,
+                                   detail::Walk{.is_left = walked_by(own).is_left, .part = part, .parts = parts});
     };
   }
   return {.kind = &kind,
@@ -96,7 +97,7 @@ detail::SitePolicy site_policy(const detail::Site& site) {
           .declare = [&kind, own](Workload& workload) { kind.declare_own(own, workload); },
           .tune = tune,
           .departure = [&kind, own](const Settings& config) { return kind.departure(config, own); },
- .launch_backwards = launch_backwards};
+          .launch_backwards = launch_backwards};
 }
 
 }  // namespace teamtune

@@ -2,7 +2,6 @@
 
 #include <string>
 
-
 #include "launch/kind.hpp"
 #include "platform/site.hpp"
 

@@ -134,9 +134,9 @@ class RangeKind final : public PolicyKind {
  public:
   std::string name() const override { return "range"; }
   void declare(WorkloadSpec& spec) const override {
- spec.config_axes = range_axes();
- declare_form_axes(spec, 1);
-}
+    spec.config_axes = range_axes();
+    declare_form_axes(spec, 1);
+  }
   std::vector<Axis> offered(const Backend& backend) const override { return offered_range_axes(backend); }
 
   Roles roles(const WorkloadSpec& /*spec*/, const Space& /*space*/, const Backend& backend) const override {
@@ -154,8 +154,9 @@ class RangeKind final : public PolicyKind {
     return roles;
   }
 
-  std::string cpp(const WorkloadSpec& /*spec*/, const Settings& /*problem*/, const Measurement& finalist) const override {
- if (has_other_form(finalist.config)) return form_comment(finalist);
+  std::string cpp(const WorkloadSpec& /*spec*/, const Settings& /*problem*/,
+                  const Measurement& finalist) const override {
+    if (has_other_form(finalist.config)) return form_comment(finalist);
     return "auto policy = " + range_expression(finalist) + ';' + comment_on_rest(finalist.config, range_axes());
   }
 
@@ -173,10 +174,11 @@ class RangeKind final : public PolicyKind {
              values.text_or("launch_bounds", own_bounds) == own_bounds;
     };
     const bool has_choices = written.forms.has_every_range || !backend.heeds_launch_bounds();
-    Space space = build_space(setup, {.own_axes = range_axes(), .offered = has_choices ? offered_range_axes(backend) : std::vector<Axis>(),
-                               .examine = examine,
-                               .is_worth_listing = goes_together,
-                               .from_policy = changes_from(settings_of({}), settings_of(written.own))});
+    Space space = build_space(setup, {.own_axes = range_axes(),
+                                      .offered = has_choices ? offered_range_axes(backend) : std::vector<Axis>(),
+                                      .examine = examine,
+                                      .is_worth_listing = goes_together,
+                                      .from_policy = changes_from(settings_of({}), settings_of(written.own))});
     return with_other_forms(std::move(space), range_axes(), setup, factory, backend);
   }
 
@@ -205,7 +207,7 @@ class RangeKind final : public PolicyKind {
 
   detail::Departure departure(const Settings& config, const Launch& launch) const override {
     if (has_other_form(config)) return departure_of_form(config, walked_by(launch), backend());
- return {.reorders = departs_from(own_config(launch), config),
+    return {.reorders = departs_from(own_config(launch), config),
             .varies = !policy_of<detail::Span>(launch).own.is_dynamic && config.text_or("schedule", "") == "dynamic"};
   }
 };

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-
 #include "launch/bounds_axis.hpp"
 #include "launch/pasting.hpp"
 #include "launch/size_or_auto.hpp"
@@ -45,20 +44,23 @@ std::vector<Axis> offered_form_axes(const Walked& walked, const Backend& backend
   if (forms.has_hint) names.emplace_back("light");
   std::vector<Axis> axes{{.name = form_axis, .values = names}, {.name = order_axis, .values = {"own", "reversed"}}};
   if (!backend.is_host()) {
-    const auto items = walked.is_reduction ? std::vector<Value>{"auto", 4, 8, 16, 32, 64} : std::vector<Value>{"auto", 2, 4, 8};
+    const auto items =
+        walked.is_reduction ? std::vector<Value>{"auto", 4, 8, 16, 32, 64} : std::vector<Value>{"auto", 2, 4, 8};
     axes.insert(axes.end(), {{.name = items_axis, .values = items},
                              {.name = block_axis, .values = {128, 64, 256}},
                              {.name = "launch_bounds", .values = walk_bounds_values()}});
   } else if (has_rows) {
     // A RangePolicy has a schedule and a chunk size of its own.
-    axes.insert(axes.end(), {{.name = items_axis, .values = {"auto", 1, 8}}, {.name = schedule_axis, .values = {"static", "dynamic"}}});
+    axes.insert(axes.end(), {{.name = items_axis, .values = {"auto", 1, 8}},
+                             {.name = schedule_axis, .values = {"static", "dynamic"}}});
   }
   return axes;
 }
 
 // Of what a CPU is offered, only rows come in pieces, and only pieces are handed out as threads come free.
 bool is_sound_on_cpu(const Settings& values, const Setup& setup) {
-  if (find_axis(setup.replaced, items_axis) != nullptr || find_axis(setup.replaced, schedule_axis) != nullptr) return true;
+  if (find_axis(setup.replaced, items_axis) != nullptr || find_axis(setup.replaced, schedule_axis) != nullptr)
+    return true;
   const std::string form = values.text_or(form_axis, "");
   if (form == "simd" && values.text_or(order_axis, "own") != "own") return false;
   const Value* items = values.find(items_axis);
@@ -85,7 +87,8 @@ Examined examine_form(const Settings& values, const Config& config, const Walked
   detail::Cells cells = walked.cells;
   Walk run = *walk;
   if (!order_cells(cells, run, !backend.is_host(), walked.is_reduction))
-    throw Skip(backend.is_host() ? "a walk counts along a row in an int" : "a walk on a GPU counts its cells in an int");
+    throw Skip(backend.is_host() ? "a walk counts along a row in an int"
+                                 : "a walk on a GPU counts its cells in an int");
   if (!backend.is_host()) {
     examined.facts.set(std::string("resolved_") + items_axis, run.items);
     examined.in_effect.set(items_axis, run.items);
@@ -108,7 +111,10 @@ Walked walked_by(const Launch& launch) {
   const auto& box = policy_of<detail::Box>(launch);
   detail::Cells cells{.rank = box.rank, .lower = box.lower};
   for (int i = 0; i < box.rank; ++i) cells.extent.at(i) = box.extent(i);
-  return {.cells = cells, .is_left = box.inner_is_left || box.rank == 1, .is_reduction = box.is_reduction, .forms = box.forms};
+  return {.cells = cells,
+          .is_left = box.inner_is_left || box.rank == 1,
+          .is_reduction = box.is_reduction,
+          .forms = box.forms};
 }
 
 void declare_form_axes(WorkloadSpec& spec, int rank) {
@@ -125,7 +131,8 @@ detail::Shape resolve_form(const Settings& config, const Walked& walked, const B
   const detail::Forms& forms = walked.forms;
   const std::string form = config.text_or(form_axis, "");
   if (form == "light" && forms.has_hint) return detail::Hinted();
-  const bool has_form = form == "flat" || (form == "rows" && walked.cells.rank > 1) || (form == "simd" && forms.has_simd);
+  const bool has_form =
+      form == "flat" || (form == "rows" && walked.cells.rank > 1) || (form == "simd" && forms.has_simd);
   if (!has_form || !forms.has_walk) throw Skip(fmt::format("the kernel is not compiled for {}={}", form_axis, form));
   Walk walk{.form = form == "flat" ? Walk::Form::flat : (form == "rows" ? Walk::Form::rows : Walk::Form::simd),
             .is_left = walked.is_left != (walked.cells.rank > 1 && config.text_or(order_axis, "") == "reversed"),
@@ -138,9 +145,12 @@ detail::Shape resolve_form(const Settings& config, const Walked& walked, const B
   }
   walk.items = std::max(1, walk.items);
   // Kokkos's reductions have blocks of that size.
-  walk.block = forms.has_blocks ? size_or_zero(config, block_axis) : (walked.is_reduction ? detail::threads_for_any_kernel : walk.block);
-  if (forms.has_blocks && (walk.block == 0 || walk.block > detail::threads_for_any_kernel || walk.block % backend.vector_length_max != 0))
-    throw Skip(fmt::format("{} must be whole warps, up to the {} threads that suit any kernel", block_axis, detail::threads_for_any_kernel));
+  walk.block = forms.has_blocks ? size_or_zero(config, block_axis)
+                                : (walked.is_reduction ? detail::threads_for_any_kernel : walk.block);
+  if (forms.has_blocks &&
+      (walk.block == 0 || walk.block > detail::threads_for_any_kernel || walk.block % backend.vector_length_max != 0))
+    throw Skip(fmt::format("{} must be whole warps, up to the {} threads that suit any kernel", block_axis,
+                           detail::threads_for_any_kernel));
   if (forms.has_bounds) walk.bounds = walk_bounds_of(config);
   return walk;
 }
@@ -154,9 +164,13 @@ Space with_other_forms(Space space, const std::vector<Axis>& policy_axes, const 
   const Axis* forms = find_axis(setup.replaced, form_axis);
   const bool asks_for_policy = forms != nullptr ? std::ranges::count(forms->values, "policy") > 0
                                                 : std::ranges::any_of(policy_axes, is_listed, &Axis::name);
-  const bool asks_for_others = std::ranges::any_of(std::array{form_axis, order_axis, items_axis, schedule_axis, block_axis}, is_listed);
-  const auto is_checked = [&](const Candidate& candidate) { return std::ranges::count(setup.extra_configs, candidate.config) > 0; };
-  if (asks_for_others && !asks_for_policy) space.erase(std::remove_if(space.begin() + 1, space.end(), std::not_fn(is_checked)), space.end());
+  const bool asks_for_others =
+      std::ranges::any_of(std::array{form_axis, order_axis, items_axis, schedule_axis, block_axis}, is_listed);
+  const auto is_checked = [&](const Candidate& candidate) {
+    return std::ranges::count(setup.extra_configs, candidate.config) > 0;
+  };
+  if (asks_for_others && !asks_for_policy)
+    space.erase(std::remove_if(space.begin() + 1, space.end(), std::not_fn(is_checked)), space.end());
 
   const auto examine = [&](const Settings& values, const Config& config) {
     const Walked walked = walked_by(factory(config));
@@ -201,8 +215,9 @@ detail::Departure departure_of_form(const Settings& config, const Walked& walked
 }
 
 std::string form_comment(const Measurement& finalist) {
-  return fmt::format("// No policy can say this. Make it a site, or launch it with teamtune::tuned_for or tuned_reduce.{}",
-                     comment_on_rest(finalist.config, {}));
+  return fmt::format(
+      "// No policy can say this. Make it a site, or launch it with teamtune::tuned_for or tuned_reduce.{}",
+      comment_on_rest(finalist.config, {}));
 }
 
 }  // namespace teamtune

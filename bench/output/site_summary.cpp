@@ -1,7 +1,5 @@
 #include "output/site_summary.hpp"
 
-#include "runtime/site_names.hpp"
-
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -13,6 +11,7 @@
 #include "output/summary.hpp"
 #include "runtime/measure/entry_here.hpp"
 #include "runtime/measure/site_plan.hpp"
+#include "runtime/site_names.hpp"
 
 namespace teamtune {
 namespace {
@@ -36,7 +35,8 @@ std::map<std::string, std::set<std::string>> notes_on(const Request& request, co
   for (const SiteEvent& event : events) {
     if (event.kind == met || event.kind == passed_over) explained.insert(site_name(event.id));
     if (event.kind == waits) waiting.insert(site_name(event.id));
-    if (const ProblemRecord* record = event.kind == met ? journal.find(event.id) : nullptr; record != nullptr && !record->confirmation.empty())
+    if (const ProblemRecord* record = event.kind == met ? journal.find(event.id) : nullptr;
+        record != nullptr && !record->confirmation.empty())
       tuned.insert(site_name(event.id));
   }
   std::map<std::string, std::set<std::string>> notes;
@@ -45,8 +45,10 @@ std::map<std::string, std::set<std::string>> notes_on(const Request& request, co
       notes[event.text].insert(event.id.text());
     } else if (event.kind == met && journal.find(event.id) == nullptr && !waiting.contains(site_name(event.id))) {
       notes["it was not started; the same command goes on from there"].insert(event.id.text());
-    } else if (event.kind == reached && wants_site(request, event.id.workload) && !explained.contains(site_name(event.id))) {
-      notes[std::string("it had no launch with any work") + (request.skipped_launches > 0 ? " after those that --skip passes" : "")]
+    } else if (event.kind == reached && wants_site(request, event.id.workload) &&
+               !explained.contains(site_name(event.id))) {
+      notes[std::string("it had no launch with any work") +
+            (request.skipped_launches > 0 ? " after those that --skip passes" : "")]
           .insert(event.id.text());
     }
   }
@@ -60,14 +62,17 @@ bool print_site_summary(const Request& request, const Journal& journal, const st
   auto records = records_met(journal, events);
   // A note says why these have nothing.
   std::erase_if(records, [&](const ProblemRecord* record) {
-    return record->measurements().empty() && record->abandoned.empty() && std::ranges::any_of(events, [&](const SiteEvent& event) {
-      return event.kind == SiteEvent::Kind::waits && site_name(event.id) == site_name(record->id);
-    });
+    return record->measurements().empty() && record->abandoned.empty() &&
+           std::ranges::any_of(events, [&](const SiteEvent& event) {
+             return event.kind == SiteEvent::Kind::waits && site_name(event.id) == site_name(record->id);
+           });
   });
-  fmt::print("{}", summarize(journal, records, request.details || records.size() <= few_sites ? Detail::always : Detail::for_few_problems));
+  fmt::print("{}",
+             summarize(journal, records,
+                       request.details || records.size() <= few_sites ? Detail::always : Detail::for_few_problems));
   for (const auto& [reason, sites] : notes_on(request, journal, events)) {
-    fmt::print("note: {} '{}': {}\n", sites.size() == 1 ? "site" : "sites", printable(fmt::to_string(fmt::join(sites, "', '"))),
-               printable(reason));
+    fmt::print("note: {} '{}': {}\n", sites.size() == 1 ? "site" : "sites",
+               printable(fmt::to_string(fmt::join(sites, "', '"))), printable(reason));
   }
   return std::ranges::any_of(records, [](const ProblemRecord* record) { return !record->confirmation.empty(); });
 }

@@ -75,7 +75,8 @@ KernelTypes& identified() {
     families[family_name(each.mangled)].insert(fmt::format("{} {}", each.mangled, each.bytes));
   }
   std::map<std::string, std::string> family_hashes;
-  for (const auto& [name, members] : families) family_hashes[name] = fixed_hash(fmt::to_string(fmt::join(members, " ")));
+  for (const auto& [name, members] : families)
+    family_hashes[name] = fixed_hash(fmt::to_string(fmt::join(members, " ")));
   for (const Registered& each : all.pending) {
     // What is private to two files may have one name in both.
     const std::string name = fixed_hash(files[each.mangled].size() > 1 ? each.mangled + ' ' + each.file : each.mangled);

@@ -33,7 +33,8 @@ detail::Shape detail::tuned_shape(const Choice& choice, const OwnPolicy& policy,
   const Launch launch(policy, {std::shared_ptr<void>(), &kernel});
   const bool has_forms = std::visit([](const auto& own) { return own.forms.has_walk || own.forms.has_hint; }, policy);
   try {
-    if (!has_forms && !choice.fallback.empty()) return kind_of(launch).resolve(choice.fallback, launch, {}, backend()).shape;
+    if (!has_forms && !choice.fallback.empty())
+      return kind_of(launch).resolve(choice.fallback, launch, {}, backend()).shape;
     if (choice.match != Match::fallback) return shape_from(choice, launch, true);
   } catch (const Skip&) {  // NOLINT(bugprone-empty-catch): the default follows
   }

@@ -13,8 +13,12 @@ class CalledKernel final : public detail::Kernel {
  public:
   CalledKernel(const detail::SiteCall& call, SiteConfig config) : call_(call), config_(std::move(config)) {}
 
-  int team_size(TeamSize which, const TeamShape& shape) const override { return call_.team_size(which, shape, config_); }
-  void launch(const std::string& label, const detail::Shape& shape) const override { call_.launch(label, shape, config_); }
+  int team_size(TeamSize which, const TeamShape& shape) const override {
+    return call_.team_size(which, shape, config_);
+  }
+  void launch(const std::string& label, const detail::Shape& shape) const override {
+    call_.launch(label, shape, config_);
+  }
 
  private:
   const detail::SiteCall& call_;
@@ -33,7 +37,9 @@ detail::Site& Reached::labelled() {
   site.scratch_level = call.scratch_level();
   call.add_options(site);
   site.launch_default = [&call, config = site.default_config()] { call.launch(call.label, {}, config); };
-  site.launch_tuned = [&call](const detail::SiteAnswer& answer) { call.launch(call.label, answer.shape, answer.config); };
+  site.launch_tuned = [&call](const detail::SiteAnswer& answer) {
+    call.launch(call.label, answer.shape, answer.config);
+  };
   return site;
 }
 

@@ -7,8 +7,8 @@
 
 #include "journal/roles.hpp"
 #include "launch/team/resolve.hpp"
-#include "platform/launched.hpp"
 #include "platform/kernel_types.hpp"
+#include "platform/launched.hpp"
 #include "runtime/site_names.hpp"
 #include "runtime/sizes.hpp"
 #include "support/warn.hpp"
@@ -60,7 +60,8 @@ std::string why_not_for(const detail::Site& site, const Settings& config, const 
     const OpeningWords words = words_for(departure.needs);
     const Value* build = facts.find(only_build_fact);
     if (build == nullptr) return fmt::format("its entry {}, and the site does not say {}", words.change, words.at_site);
-    if (build->text() != build_identity(site)) return fmt::format("its entry comes from {} on another build", words.flag);
+    if (build->text() != build_identity(site))
+      return fmt::format("its entry comes from {} on another build", words.flag);
   }
   return why_forbidden(site, departure, false);
 }
@@ -90,7 +91,8 @@ detail::SiteAnswer look_up_site(Reached& reached) {
       return false;
     }
   });
-  const bool has_nothing_to_say = first_obstacle.empty() && choice.tuned_on.empty() && (choice.config.empty() || site.is_instrumented);
+  const bool has_nothing_to_say =
+      first_obstacle.empty() && choice.tuned_on.empty() && (choice.config.empty() || site.is_instrumented);
   if (choice.match != Match::fallback || has_nothing_to_say) return answer;
   if (first_obstacle.empty() && !choice.tuned_on.empty()) {
     warn_from_rank_0(fmt::format("the table was tuned for {}, so sites run as they are written here", choice.tuned_on));

@@ -32,7 +32,9 @@ inline std::optional<double> size_factor(const Settings& a, const Settings& b) {
 /// The nearest of these things whose problem a launch may share; null if there is none.
 template <class Things, class ProblemOf>
 auto* with_shared_problem(Things& things, const Settings& launch, const ProblemOf& problem_of) {
-  const auto factor = [&](const auto& thing) { return size_factor(std::invoke(problem_of, thing), launch).value_or(HUGE_VAL); };
+  const auto factor = [&](const auto& thing) {
+    return size_factor(std::invoke(problem_of, thing), launch).value_or(HUGE_VAL);
+  };
   const auto nearest = std::ranges::min_element(things, {}, factor);
   return nearest != things.end() && factor(*nearest) < shared_size_factor ? &*nearest : nullptr;
 }

@@ -39,15 +39,21 @@ Element element_named(std::string_view type) {
   type = trim(type);
   if (type.starts_with("Kokkos::complex<") || type.starts_with("Kokkos::Array<"))
     return element_named(template_arguments(type, "").front());
-  static const std::map<std::string_view, Element> known{
-      {"double", Element::float64},      {"float", Element::float32},
-      {"long double", Element::long_double}, {"int", Element::int32},
-      {"unsigned int", Element::uint32}, {"long", Element::int64},
-      {"long long", Element::int64},     {"unsigned long", Element::uint64},
-      {"unsigned long long", Element::uint64}, {"bool", Element::byte},
-      {"char", Element::byte},           {"signed char", Element::byte},
-      {"unsigned char", Element::byte},  {"short", Element::byte},
-      {"unsigned short", Element::byte}};
+  static const std::map<std::string_view, Element> known{{"double", Element::float64},
+                                                         {"float", Element::float32},
+                                                         {"long double", Element::long_double},
+                                                         {"int", Element::int32},
+                                                         {"unsigned int", Element::uint32},
+                                                         {"long", Element::int64},
+                                                         {"long long", Element::int64},
+                                                         {"unsigned long", Element::uint64},
+                                                         {"unsigned long long", Element::uint64},
+                                                         {"bool", Element::byte},
+                                                         {"char", Element::byte},
+                                                         {"signed char", Element::byte},
+                                                         {"unsigned char", Element::byte},
+                                                         {"short", Element::byte},
+                                                         {"unsigned short", Element::byte}};
   const auto found = known.find(type);
   return found != known.end() ? found->second : Element::opaque;
 }
@@ -71,7 +77,8 @@ void examine(Allocation& allocation) {
   Memory& memory = allocation.memory;
   copy_memory({.data = &header, .bytes = sizeof header}, memory);
   const std::size_t length = std::min(header.label.size(), allocation.label.size() + 1);
-  if (header.record == nullptr || !std::equal(header.label.begin(), header.label.begin() + length, allocation.label.c_str()))
+  if (header.record == nullptr ||
+      !std::equal(header.label.begin(), header.label.begin() + length, allocation.label.c_str()))
     return;
   memory.data = static_cast<char*>(memory.data) + kokkos().view_header_bytes();
   allocation.record = header.record;
@@ -106,7 +113,8 @@ bool detail::track_views() {
 Allocations::Allocations() : lock_(registry().mutex), all_(&registry().examined) {
   if (!kokkos().is_watching_allocations()) {
     throw Skip(
-        "teamtune cannot see which Views exist; load no Kokkos tool, set Kokkos's allocation callbacks only in instrumented code, and load teamtune before Kokkos is initialised");
+        "teamtune cannot see which Views exist; load no Kokkos tool, set Kokkos's allocation callbacks only in "
+        "instrumented code, and load teamtune before Kokkos is initialised");
   }
   for (auto& [address, allocation] : std::exchange(registry().unexamined, {})) {
     if (allocation.memory.on_device == backend().is_host()) continue;
@@ -119,7 +127,8 @@ const Allocation* Allocations::find(std::uintptr_t address) const {
   const auto after = all_->upper_bound(address);
   if (after == all_->begin()) return nullptr;
   const Allocation& allocation = std::prev(after)->second;
-  return address < reinterpret_cast<std::uintptr_t>(allocation.memory.data) + allocation.memory.bytes ? &allocation : nullptr;
+  return address < reinterpret_cast<std::uintptr_t>(allocation.memory.data) + allocation.memory.bytes ? &allocation
+                                                                                                      : nullptr;
 }
 
 }  // namespace teamtune

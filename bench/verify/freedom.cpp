@@ -1,6 +1,5 @@
 #include "verify/freedom.hpp"
 
-
 #include <algorithm>
 
 #include "platform/build_digest.hpp"

@@ -46,7 +46,8 @@ SiteOutput output_of(const Allocation& view, const Memory& part) {
   if (!is_scattered && !view.label.starts_with("Kokkos::Random_")) return output;
   output.role = SiteOutput::Role::written;
   const auto threads = static_cast<std::size_t>(backend().concurrency);
-  output.is_summed = is_scattered && view.element > Element::byte && part.bytes % (threads * size_of(view.element)) == 0;
+  output.is_summed =
+      is_scattered && view.element > Element::byte && part.bytes % (threads * size_of(view.element)) == 0;
   output.copies = output.is_summed ? threads : 1;
   output.is_per_thread = !output.is_summed;
   return output;

@@ -1,16 +1,14 @@
 #include "verify/reference.hpp"
 
-#include "platform/runtime.hpp"
-#include "verify/freedom.hpp"
-
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
 
 #include "platform/guard.hpp"
+#include "platform/runtime.hpp"
 #include "verify/facts.hpp"
-
+#include "verify/freedom.hpp"
 
 namespace teamtune {
 namespace {
@@ -95,7 +93,8 @@ std::vector<Memory> Reference::find_rewritten_views() {
 }
 
 bool Reference::restore_input(const Memory& memory) const {
-  const auto found = std::ranges::find(saved_, memory.data, [](const SavedOutput& saved) { return saved.output().memory.data; });
+  const auto found =
+      std::ranges::find(saved_, memory.data, [](const SavedOutput& saved) { return saved.output().memory.data; });
   if (found != saved_.end()) found->restore_start();
   return found != saved_.end();
 }
@@ -184,7 +183,7 @@ bool Reference::make_telling() {
   each_with_real_numbers(&SavedOutput::spoil);
   launch();
   each_with_real_numbers(&SavedOutput::spoil_start_where_overwritten);
-    restore_start();
+  restore_start();
   launch();
   if (deviation().level != Deviation::Level::wrong && !changes_nothing()) return true;
   for (const Checked& checked : checked_) checked.saved->start_from_reference();
@@ -195,7 +194,8 @@ Deviation Reference::deviation() const {
   Deviation worst;
   for (const auto& [saved, standard] : checked_) {
     Deviation found = saved->deviation(standard);
-    if (saved->output().element == Element::opaque && !site_.is_instrumented) found.text += "; for a struct of doubles, say made_of<double>()";
+    if (saved->output().element == Element::opaque && !site_.is_instrumented)
+      found.text += "; for a struct of doubles, say made_of<double>()";
     if (found.level > worst.level) worst = std::move(found);
     if (worst.level == Deviation::Level::wrong) break;
   }
@@ -205,8 +205,7 @@ Deviation Reference::deviation() const {
 std::uint64_t Reference::fingerprint() const {
   std::uint64_t hash = 0;
   for (const auto& [saved, standard] : checked_) {
-    if (saved->output().element != Element::long_double)
-      detail::sign(hash, checksum(saved->comparable()));
+    if (saved->output().element != Element::long_double) detail::sign(hash, checksum(saved->comparable()));
   }
   return hash;
 }

@@ -69,7 +69,7 @@ class Reference {
 
  private:
   void keep(SavedOutput& saved);
-  
+
   bool follows_order() const;
 
   const detail::Site& site_;
@@ -78,7 +78,7 @@ class Reference {
   Room room_;
   std::list<SavedOutput> saved_;
   std::vector<Checked> checked_;
-  
+
   bool repeats_exactly_ = true;
   std::optional<bool> follows_order_;
 };

@@ -34,10 +34,11 @@ class HostBuffers {
     if (free_bytes + static_cast<double>(bytes) > available_host_bytes() / 8) kept_.remove_if(is_free);
     if (const double free = available_host_bytes(); static_cast<double>(bytes) > usable_share * free) {
       throw NoRoom(fmt::format("saving what it writes {}takes {} more of host memory, and {} is available",
-                               is_pinned ? "does not fit on the GPU; it " : "", format_bytes(static_cast<double>(bytes)),
-                               format_bytes(free)));
+                               is_pinned ? "does not fit on the GPU; it " : "",
+                               format_bytes(static_cast<double>(bytes)), format_bytes(free)));
     }
-    return kept_.emplace_back(Kept{is_pinned ? allocate_pinned(bytes) : allocate_buffer(bytes, false), is_pinned}).buffer;
+    return kept_.emplace_back(Kept{is_pinned ? allocate_pinned(bytes) : allocate_buffer(bytes, false), is_pinned})
+        .buffer;
   }
 
  private:
@@ -67,7 +68,8 @@ SavedCopy Room::take(const Memory& output) {
     is_tight_ = is_tight_ || !is_beside;
     if (is_beside && output.on_device && device_bytes_) *device_bytes_ -= static_cast<double>(output.bytes);
     const bool is_fresh = output.bytes < trifle || (output.on_device && is_beside);
-    SavedCopy copy{is_fresh ? allocate_buffer(output.bytes, output.on_device) : host_buffer(output.bytes, !is_beside), is_beside};
+    SavedCopy copy{is_fresh ? allocate_buffer(output.bytes, output.on_device) : host_buffer(output.bytes, !is_beside),
+                   is_beside};
     copy.memory = {.data = copy.memory.data, .bytes = output.bytes, .on_device = output.on_device};
     return copy;
   } catch (const NoRoom&) {

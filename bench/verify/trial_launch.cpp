@@ -67,7 +67,8 @@ std::optional<Stream> TrialLaunch::try_stream() {
     return Stream{.seconds = alone};
   }
   // A kernel that uses its work up, or meets other cases in its own output, is another kernel the second time.
-  if (in_stream < 0.7 * (alone - lone_launch_seconds) || in_stream > disturbed_factor * alone) return Stream{.seconds = alone};
+  if (in_stream < 0.7 * (alone - lone_launch_seconds) || in_stream > disturbed_factor * alone)
+    return Stream{.seconds = alone};
   return Stream{.launches = alone > long_seconds ? 1 : launches, .is_idempotent = is_idempotent, .seconds = alone};
 }
 

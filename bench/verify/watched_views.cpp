@@ -18,7 +18,8 @@ WatchedViews::WatchedViews(const detail::Site& site) {
     if (view.is_internal) continue;
     for (const Memory& part : outside_named_outputs(view.memory, site)) {
       const auto is_it = [&](const detail::SiteOutput& output) { return output.memory.data == part.data; };
-      parts_.push_back({view.label, view.serial, part, part.bytes <= small_bytes || std::ranges::any_of(site.outputs, is_it)});
+      parts_.push_back(
+          {view.label, view.serial, part, part.bytes <= small_bytes || std::ranges::any_of(site.outputs, is_it)});
     }
   }
   changed();

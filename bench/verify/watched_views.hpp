@@ -1,6 +1,7 @@
 #pragma once
 
-// Tuning launches a kernel many times and puts back only its outputs, so any other View that changed would be left wrong.
+// Tuning launches a kernel many times and puts back only its outputs, so any other View that changed would be left
+// wrong.
 
 #include <string>
 #include <vector>

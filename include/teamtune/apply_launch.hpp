@@ -25,7 +25,8 @@ void tuned_for(const Choice& choice, const std::string& label, const Policy& pol
 template <class Policy, class Functor, class... Results>
 void tuned_reduce(const Choice& choice, const std::string& label, const Policy& policy, const Functor& functor,
                   Results&&... results) {
-  detail::launch_as_chosen(choice, label, policy, detail::at_site(detail::reduction_body(functor, std::tie(results...))));
+  detail::launch_as_chosen(choice, label, policy,
+                           detail::at_site(detail::reduction_body(functor, std::tie(results...))));
 }
 
 }  // namespace teamtune

@@ -78,7 +78,7 @@ class Launch {
   const detail::LaunchParts& parts() const { return parts_; }
   detail::LaunchParts& parts() { return parts_; }
 
-  private:
+ private:
   template <class Step>
   Launch& with_step(std::function<void()>& place, Step step) {
     detail::add_words(parts_.step_words, &step, sizeof step);

@@ -28,7 +28,8 @@ auto with_bounds_of([[maybe_unused]] Bounds bounds, const Use& use) {
 /// The workload needs `.launch_bounds()`.
 template <class Use>
 auto with_launch_bounds(const Config& config, const Use& use) {
-  return detail::with_bounds_of<detail::tuned_bounds>(detail::bounds_named(config.text("launch_bounds")).value_or(detail::Bounds()), use);
+  return detail::with_bounds_of<detail::tuned_bounds>(
+      detail::bounds_named(config.text("launch_bounds")).value_or(detail::Bounds()), use);
 }
 
 /// The same in an application, for `team_policy` or `reduce_policy`.

@@ -57,7 +57,8 @@ struct Choice {
   int threads = 0;
   /// When all of the workload's entries are for other devices: one of those.
   std::string tuned_on{};
-  /// For a config with a `launch_form`, which no policy can express: the fastest without one, if that beats the default.
+  /// For a config with a `launch_form`, which no policy can express: the fastest without one, if that beats the
+  /// default.
   Settings fallback{};
 };
 

@@ -23,7 +23,8 @@ void parallel_for(const std::string& label, const Policy& policy, const Functor&
 /// `rest` is the results or reducers that Kokkos takes, and then any of the same options.
 template <class Policy, class Functor, class... Rest>
 void parallel_reduce(const std::string& label, const Policy& policy, const Functor& functor, Rest&&... rest) {
-  detail::call_site(label, policy, detail::at_site(detail::reduction_body(functor, std::tuple_cat(detail::tie_if_result(rest)...))),
+  detail::call_site(label, policy,
+                    detail::at_site(detail::reduction_body(functor, std::tuple_cat(detail::tie_if_result(rest)...))),
                     rest...);
 }
 

@@ -74,8 +74,8 @@ struct Configured {
 
 }  // namespace detail
 
-/// Memory that the kernel changes and that teamtune cannot find: an unmanaged View of your own, or a random pool behind a
-/// pointer. Write this in the call itself: it keeps no copy.
+/// Memory that the kernel changes and that teamtune cannot find: an unmanaged View of your own, or a random pool behind
+/// a pointer. Write this in the call itself: it keeps no copy.
 template <class... Views>
 detail::Writes<true, Views...> writes(const Views&... views) {
   return {{}, std::tie(views...)};

@@ -21,7 +21,7 @@ struct Advance {
     if (counts_threads || team.team_rank() == 0) Kokkos::atomic_add(&events(), 1);
     if (team.team_rank() > 0) return;
     if (other_events != nullptr) ++*other_events;
-    #if !defined(__CUDA_ARCH__) && !defined(__HIP_DEVICE_COMPILE__) && !defined(__SYCL_DEVICE_ONLY__)
+#if !defined(__CUDA_ARCH__) && !defined(__HIP_DEVICE_COMPILE__) && !defined(__SYCL_DEVICE_ONLY__)
     if (has_static_events) ++static_events;
     teamtune::test::spend(0.1 / team.team_size());
 #endif
@@ -39,8 +39,10 @@ int main(int argc, char** argv) {
   options.any_team_shape = mode != "closed";
   teamtune::OnlineTuner tuner("advance", {{"cells", 1}}, options);
   for (int step = 0; step < 200; ++step) {
-    const Advance kernel{events, mode == "wrong" || mode == "closed" || (mode == "later" && step >= 5), mode == "pointer" ? &other_events : nullptr, mode == "static"};
+    const Advance kernel{events, mode == "wrong" || mode == "closed" || (mode == "later" && step >= 5),
+                         mode == "pointer" ? &other_events : nullptr, mode == "static"};
     tuner.run([&](const teamtune::Config&) { return teamtune::team_for(1, kernel); });
   }
-  std::printf("events=%d others=%d team=%s\n", teamtune::on_host(events)(), other_events + static_events, tuner.config().at("team_size").text().c_str());
+  std::printf("events=%d others=%d team=%s\n", teamtune::on_host(events)(), other_events + static_events,
+              tuner.config().at("team_size").text().c_str());
 }

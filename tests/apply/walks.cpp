@@ -28,7 +28,9 @@ struct Visit {
 struct AddPlaces {
   Visit<2> visit;
 
-  KOKKOS_FUNCTION void operator()(std::int64_t i, std::int64_t j, std::int64_t& sum) const { sum += 1 + visit.place_of(i, j); }
+  KOKKOS_FUNCTION void operator()(std::int64_t i, std::int64_t j, std::int64_t& sum) const {
+    sum += 1 + visit.place_of(i, j);
+  }
 };
 
 template <class Values>
@@ -40,12 +42,13 @@ teamtune::Choice any_walk(std::mt19937& random, int rank) {
   using Words = std::initializer_list<const char*>;
   teamtune::Choice choice;
   choice.match = teamtune::Match::exact;
-  choice.config = {{"launch_form", rank > 1 ? any_of(random, Words{"flat", "rows"}) : "flat"},
-                   {"launch_order", any_of(random, Words{"own", "reversed"})},
-                   {"launch_items", any_of(random, std::initializer_list<teamtune::Value>{"auto", 1, 2, 3, 64, 100000})},
-                   {"launch_schedule", any_of(random, Words{"static", "dynamic"})},
-                   {"launch_block", any_of(random, std::initializer_list<int>{64, 128, 256})},
-                   {"launch_bounds", any_of(random, Words{"none", "256x2"})}};
+  choice.config = {
+      {"launch_form", rank > 1 ? any_of(random, Words{"flat", "rows"}) : "flat"},
+      {"launch_order", any_of(random, Words{"own", "reversed"})},
+      {"launch_items", any_of(random, std::initializer_list<teamtune::Value>{"auto", 1, 2, 3, 64, 100000})},
+      {"launch_schedule", any_of(random, Words{"static", "dynamic"})},
+      {"launch_block", any_of(random, std::initializer_list<int>{64, 128, 256})},
+      {"launch_bounds", any_of(random, Words{"none", "256x2"})}};
   return choice;
 }
 
@@ -56,7 +59,8 @@ bool is_right(std::mt19937& random) {
   std::int64_t cells = 1;
   for (int i = 0; i < Rank; ++i) {
     // Some begin below zero, and some lie across the end of an int.
-    visit.lower[i] = any_of(random, std::initializer_list<std::int64_t>{0, 0, 3, -5, Rank == 1 ? (std::int64_t{1} << 31) - 9 : 1000});
+    visit.lower[i] = any_of(
+        random, std::initializer_list<std::int64_t>{0, 0, 3, -5, Rank == 1 ? (std::int64_t{1} << 31) - 9 : 1000});
     visit.upper[i] = visit.lower[i] + 1 + (random() % (Rank == 1 ? 5000 : (Rank == 2 ? 300 : 7)));
     cells *= visit.upper[i] - visit.lower[i];
   }

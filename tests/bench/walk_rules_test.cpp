@@ -33,8 +33,11 @@ TEST(Divisor, GivesTheExactQuotientUnderTwoToThe31) {
 TEST(Strides, GiveAGpusThreadsEachCellOnce) {
   std::mt19937 random(1);
   for (int round = 0; round < 500; ++round) {
-    detail::Cells cells{.rank = 2, .extent = {1 + static_cast<int>(random() % 300), 1 + static_cast<int>(random() % 40)}};
-    Walk walk{.form = round % 2 == 0 ? Walk::Form::flat : Walk::Form::rows, .is_left = true, .items = 1 + static_cast<int>(random() % 9)};
+    detail::Cells cells{.rank = 2,
+                        .extent = {1 + static_cast<int>(random() % 300), 1 + static_cast<int>(random() % 40)}};
+    Walk walk{.form = round % 2 == 0 ? Walk::Form::flat : Walk::Form::rows,
+              .is_left = true,
+              .items = 1 + static_cast<int>(random() % 9)};
     ASSERT_TRUE(order_cells(cells, walk, true, false));
     const detail::Strides strides = strides_of(cells, walk);
     std::vector<int> visits(cells.end);
@@ -42,7 +45,8 @@ TEST(Strides, GiveAGpusThreadsEachCellOnce) {
     // A launch has whole blocks.
     for (std::int64_t thread = 0; thread < strides.threads + 255; ++thread) {
       const std::int64_t first = thread + (thread / step * step * (strides.items - 1));
-      for (std::int64_t cell = first; cell < std::min(cells.end, first + (strides.items * step)); cell += step) ++visits[cell];
+      for (std::int64_t cell = first; cell < std::min(cells.end, first + (strides.items * step)); cell += step)
+        ++visits[cell];
     }
     ASSERT_THAT(visits, Each(1));
   }
@@ -66,7 +70,8 @@ TEST(Walks, AreAllThatAnInstrumentedRangeHasOnAGpu) {
 TEST(Walks, AreLeftOutByAListForThePolicysAxes) {
   Declared declared(detail::range_kind());
   declared.setup.replaced = {{.name = "chunk_size", .values = {4}}};
-  EXPECT_THAT(legal_configs(declared.space(range_of(1000, {.has_walk = true}), described_cpu())), Each(Not(HasSubstr("launch_form"))));
+  EXPECT_THAT(legal_configs(declared.space(range_of(1000, {.has_walk = true}), described_cpu())),
+              Each(Not(HasSubstr("launch_form"))));
 }
 
 TEST(Walks, TakeFewerItemsAThreadAtAFarSmallerSize) {
@@ -78,7 +83,9 @@ TEST(Walks, TakeFewerItemsAThreadAtAFarSmallerSize) {
 
 TEST(Walks, KeepEachItemOnItsGpuThreadOnlyWithOneItemAThread) {
   const auto reorders = [](const Value& items, bool is_reduction) {
-    return departure_of_form({{"launch_form", "flat"}, {"launch_items", items}}, walked_by(range_of(1000, gpu_forms, is_reduction)), described_gpu()).reorders;
+    return departure_of_form({{"launch_form", "flat"}, {"launch_items", items}},
+                             walked_by(range_of(1000, gpu_forms, is_reduction)), described_gpu())
+        .reorders;
   };
   EXPECT_FALSE(reorders("auto", false));
   EXPECT_TRUE(reorders(2, false));

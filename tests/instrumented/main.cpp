@@ -6,9 +6,10 @@ int main(int argc, char** argv) {
   using namespace unedited;
   const Kokkos::ScopeGuard kokkos(argc, argv);
   const std::map<std::string, void (*)(const Arguments&)> modes{
-      {"loops", loops},       {"reductions", reductions}, {"others", others},     {"nested_views", nested_views},
-      {"members", members},   {"far_views", far_views},   {"rewrites", rewrites}, {"foreign", foreign}, {"counted", counted},
-      {"wrapped", wrapped},   {"shares", shares},         {"cells", cells},       {"neighbours", neighbours}};
+      {"loops", loops},          {"reductions", reductions}, {"others", others},     {"nested_views", nested_views},
+      {"members", members},      {"far_views", far_views},   {"rewrites", rewrites}, {"foreign", foreign},
+      {"counted", counted},      {"wrapped", wrapped},       {"shares", shares},     {"cells", cells},
+      {"neighbours", neighbours}};
   const auto mode = argc > 1 ? modes.find(argv[1]) : modes.end();
   if (mode == modes.end()) return 2;
   mode->second({argv + 2, argv + argc});

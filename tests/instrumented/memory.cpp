@@ -36,7 +36,8 @@ void nested_views(const Arguments& /*arguments*/) {
   const auto host = Kokkos::create_mirror_view(pack);
   for (int i = 0; i < 2; ++i) host(i) = owners[i];
   Kokkos::deep_copy(pack, host);
-  Kokkos::parallel_for("packed", Box<2>({0, 0}, {2, length}), KOKKOS_LAMBDA(int field, int i) { pack(field)(i) += field + 1; });
+  Kokkos::parallel_for(
+      "packed", Box<2>({0, 0}, {2, length}), KOKKOS_LAMBDA(int field, int i) { pack(field)(i) += field + 1; });
   for (const Numbers& owner : owners) print_sum(owner);
 }
 
@@ -78,9 +79,10 @@ void rewrites(const Arguments& /*arguments*/) {
   const Numbers y = ramp("y", length);
   for (int step = 0; step < 3; ++step) {
     Kokkos::parallel_for("copy again", length, KOKKOS_LAMBDA(int i) { y(i) = x(i); });
-    Kokkos::parallel_for("never", length, KOKKOS_LAMBDA(int i) {
-      if (x(i) < 0) y(i) = 0;
-    });
+    Kokkos::parallel_for(
+        "never", length, KOKKOS_LAMBDA(int i) {
+          if (x(i) < 0) y(i) = 0;
+        });
   }
   print_sum(y);
 }
@@ -88,7 +90,9 @@ void rewrites(const Arguments& /*arguments*/) {
 void counted(const Arguments& /*arguments*/) {
   static int allocations = 0;
   Kokkos::Tools::Experimental::set_allocate_data_callback(
-      [](Kokkos::Tools::SpaceHandle, const char* label, const void*, std::uint64_t) { allocations += std::string(label) == "x" ? 1 : 0; });
+      [](Kokkos::Tools::SpaceHandle, const char* label, const void*, std::uint64_t) {
+        allocations += std::string(label) == "x" ? 1 : 0;
+      });
   Kokkos::Tools::Experimental::set_deallocate_data_callback(nullptr);
   const Numbers x = ramp("x", length);
   Kokkos::parallel_for("counted", length, KOKKOS_LAMBDA(int i) { x(i) += 1; });

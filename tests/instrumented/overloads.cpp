@@ -39,9 +39,9 @@ struct Tagged {
 #else
   KOKKOS_FUNCTION void join(Largest /*tag*/, double& most, const double& other) const {
 #endif
-    if (other > most) most = other;
-  }
-};
+      if (other > most) most = other;
+}
+};  // namespace
 
 struct Bins {
   using value_type = double[];
@@ -74,7 +74,7 @@ struct OnHost {
   void operator()(int i) const { x(i) += i; }
 };
 
-}  // namespace
+}  // namespace unedited
 
 void loops(const Arguments& /*arguments*/) {
   const Numbers x = ramp("x", size);
@@ -87,10 +87,12 @@ void loops(const Arguments& /*arguments*/) {
   Kokkos::parallel_for(count, Add<4>{x});
   Kokkos::parallel_for(Range(5, size), Add<5>{x});
   Kokkos::parallel_for("instance", Range(Kokkos::DefaultExecutionSpace(), 0, size), Add<6>{x});
-  Kokkos::parallel_for("dynamic", Kokkos::RangePolicy<Kokkos::Schedule<Kokkos::Dynamic>, Kokkos::IndexType<int>>(0, size), Add<7>{x});
+  Kokkos::parallel_for(
+      "dynamic", Kokkos::RangePolicy<Kokkos::Schedule<Kokkos::Dynamic>, Kokkos::IndexType<int>>(0, size), Add<7>{x});
   Kokkos::parallel_for("tagged", Kokkos::RangePolicy<Twice>(0, size), Tagged{x});
   Kokkos::parallel_for("tagged box", Box<2, Twice>({0, 0}, {30, 20}), Tagged{x});
-  Kokkos::parallel_for(Box<3>({1, 0, 2}, {5, 10, 12}), KOKKOS_LAMBDA(int i, int j, int k) { x((120 * i) + (12 * j) + k) += j; });
+  Kokkos::parallel_for(
+      Box<3>({1, 0, 2}, {5, 10, 12}), KOKKOS_LAMBDA(int i, int j, int k) { x((120 * i) + (12 * j) + k) += j; });
   Kokkos::parallel_for(
       "teams", Teams(30, Kokkos::AUTO), KOKKOS_LAMBDA(const Teams::member_type& team) {
         Kokkos::parallel_for(Kokkos::TeamThreadRange(team, 20), [&](int j) { x((20 * team.league_rank()) + j) += j; });
@@ -117,29 +119,37 @@ void reductions(const Arguments& /*arguments*/) {
   Kokkos::parallel_reduce("final", size, Finishes{x, mean});
   double least = 0;
   Kokkos::parallel_reduce(
-      "reducer", Box<2>({0, 1}, {30, 20}), KOKKOS_LAMBDA(int i, int j, double& so_far) { so_far = x((20 * i) + j) - j < so_far ? x((20 * i) + j) - j : so_far; },
+      "reducer", Box<2>({0, 1}, {30, 20}),
+      KOKKOS_LAMBDA(int i, int j, double& so_far) {
+        so_far = x((20 * i) + j) - j < so_far ? x((20 * i) + j) - j : so_far;
+      },
       Kokkos::Min<double>(least));
   double total = 0;
   int most = 0;
   Kokkos::parallel_reduce(
-      size, KOKKOS_LAMBDA(int i, double& sum, int& so_far) {
+      size,
+      KOKKOS_LAMBDA(int i, double& sum, int& so_far) {
         sum += x(i);
         so_far = i > so_far ? i : so_far;
       },
       total, Kokkos::Max<int>(most));
   Kokkos::MaxLoc<double, int>::value_type peak;
   Kokkos::parallel_reduce(
-      "location", 101, KOKKOS_LAMBDA(int i, Kokkos::MaxLoc<double, int>::value_type& so_far) {
+      "location", 101,
+      KOKKOS_LAMBDA(int i, Kokkos::MaxLoc<double, int>::value_type& so_far) {
         if (x(i) > so_far.val) so_far = {x(i), i};
       },
       Kokkos::MaxLoc<double, int>(peak));
   int teams = 0;
   Kokkos::parallel_reduce(
       "teams", Teams(30, Kokkos::AUTO),
-      KOKKOS_LAMBDA(const Teams::member_type& team, int& sum) { sum += team.team_rank() == 0 ? team.league_rank() : 0; }, teams);
+      KOKKOS_LAMBDA(const Teams::member_type& team, int& sum) {
+        sum += team.team_rank() == 0 ? team.league_rank() : 0;
+      },
+      teams);
   Kokkos::fence();
-  std::printf("sums %g %g %g %g own_join %g least %g total %g most %d peak %d teams %d\n", sums[0], sums[1], sums[2], sums[3], own_join, least,
-              total, most, peak.loc, teams);
+  std::printf("sums %g %g %g %g own_join %g least %g total %g most %d peak %d teams %d\n", sums[0], sums[1], sums[2],
+              sums[3], own_join, least, total, most, peak.loc, teams);
   print_sum(in_view);
   print_sum(bins);
   print_sum(mean);
@@ -154,7 +164,8 @@ void others(const Arguments& /*arguments*/) {
         sum += x(i);
         if (is_final) sums(i) = sum;
       });
-  auto graph = Kokkos::Experimental::create_graph([&](const auto& root) { root.then_parallel_for("node", Range(0, size), Add<8>{sums}); });
+  auto graph = Kokkos::Experimental::create_graph(
+      [&](const auto& root) { root.then_parallel_for("node", Range(0, size), Add<8>{sums}); });
   graph.submit();
   Kokkos::fence();
   const Kokkos::View<double**> plane("plane", 6, 8);

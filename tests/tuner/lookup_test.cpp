@@ -2,7 +2,6 @@
 #include <teamtune/lookup.hpp>
 #include <thread>
 
-
 #include "support.hpp"
 #include "support/json.hpp"
 

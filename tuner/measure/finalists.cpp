@@ -35,7 +35,8 @@ std::vector<Measurement> pick_finalists(Ranking ranking, const ProblemRecord& re
     const bool is_fallback = measurement->config.find(roles.form_axis) == nullptr && !std::exchange(has_fallback, true);
     if (measurement->config == record.default_config) {
       finalists.insert(finalists.begin(), *measurement);
-    } else if ((others++ < count && seconds < 2 * ranking.front().first) || leads_its_group || leads_its_subgroup || is_fallback || measurement->config == record.incumbent ||
+    } else if ((others++ < count && seconds < 2 * ranking.front().first) || leads_its_group || leads_its_subgroup ||
+               is_fallback || measurement->config == record.incumbent ||
                has_less_of(roles.spare_axis, measurement->config, ranking.front().second->config)) {
       finalists.push_back(*measurement);
     }

@@ -72,11 +72,10 @@ Features describe_configs(const std::vector<const Candidate*>& configs, const Ro
   Column blocks;
   for (std::size_t i = 0; i < configs.size(); ++i) {
     double threads = 1;
-    
+
     for (const auto& [axis, assumed] : roles.block_axes) {
       const auto value = columns.contains(axis) ? columns.at(axis)[i] : std::nullopt;
       threads *= (value && value->is_number() ? *value : assumed).number();
-      
     }
     // Another form has none of those axes, and only sound blocks.
     if (configs[i]->config.find(roles.form_axis) != nullptr) threads = 2 * roles.fewest_threads;

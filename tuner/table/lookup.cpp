@@ -80,7 +80,7 @@ struct Table::Contents {
                       .finalists = row.finalists,
                       .default_config = row.default_config,
                       .threads = static_cast<int>(std::clamp(row.machine.number_or("threads", 0), 0.0, 1e9)),
- .fallback = row.fallback};
+                      .fallback = row.fallback};
       };
       rows.push_back(row);
       entries.push_back({.exact = choice(Match::exact), .nearest = choice(Match::nearest)});

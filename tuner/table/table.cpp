@@ -28,15 +28,16 @@ Json encode_variant(const Timed& variant) {
 }
 
 // An application reads its own options from the winner, so the fallback must have the same.
-std::optional<std::size_t> fallback_of(const Confirmation& finalists, const Verdict& verdict, const FinalistTimes& times,
-                                       const Roles& roles) {
+std::optional<std::size_t> fallback_of(const Confirmation& finalists, const Verdict& verdict,
+                                       const FinalistTimes& times, const Roles& roles) {
   const Settings& best = finalists[verdict.best].config;
   if (best.find(roles.form_axis) == nullptr || roles.needs_proof || !verdict.default_index) return std::nullopt;
   for (const std::size_t i : times.ranking()) {
     const Settings& config = finalists[i].config;
     const auto agrees = [&](const Settings::Item& axis) {
       const Value* value = best.find(axis.first);
-      return value == nullptr || *value == axis.second || std::ranges::count(roles.grid, axis.first, &GridSide::axis) > 0;
+      return value == nullptr || *value == axis.second ||
+             std::ranges::count(roles.grid, axis.first, &GridSide::axis) > 0;
     };
     if (config.find(roles.form_axis) == nullptr && std::ranges::all_of(config, agrees) &&
         times.weigh(i, *verdict.default_index) == Finding::gain)
@@ -81,7 +82,8 @@ Json encode(const Entry& entry) {
   }
   if (entry.contender) json["contender"] = encode_rival(*entry.contender);
   if (entry.withheld) json["withheld"] = encode_rival(*entry.withheld);
-  if (const auto& other = entry.fallback) json["fallback"] = {{"config", encode(other->config)}, {"seconds", other->seconds}};
+  if (const auto& other = entry.fallback)
+    json["fallback"] = {{"config", encode(other->config)}, {"seconds", other->seconds}};
   if (const auto& winner = entry.left_out)
     json["left_out"] = {{"config", encode(winner->config)}, {"reason", winner->reason}};
   if (is_unverified(entry.best.facts)) json["verified"] = false;

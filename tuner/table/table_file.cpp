@@ -61,7 +61,9 @@ TableRow decode_row(const Json& entry) {
           .ties = std::move(ties),
           .is_undecided = entry.value("verdict", Json()) == "undecided",
           .finalists = std::move(finalists),
- .fallback = entry.contains("fallback") ? field("fallback", [](const Json& other) { return decode_settings(other.at("config")); }) : Settings()};
+          .fallback = entry.contains("fallback")
+                          ? field("fallback", [](const Json& other) { return decode_settings(other.at("config")); })
+                          : Settings()};
 }
 
 // Whether an entry is an earlier online one that no lookup would give once `entry` follows it.
@@ -108,7 +110,7 @@ void add_online_entry(const std::filesystem::path& path, const Entry& entry) {
   in_file(path.string(),
           [&] { return std::erase_if(entries, [&](const Json& old) { return is_outdated(old, entry); }); });
   entries.push_back(encode(entry));
-  
+
   replace_file(path, [&](std::ostream& out) { out << dump(table, 1) << '\n'; });
 }
 

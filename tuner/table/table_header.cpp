@@ -43,8 +43,8 @@ std::string table_header(const std::vector<TableRow>& rows, const std::string& n
     entries += fmt::format("      {{{}, {}, {},\n       {{{}, {}}},\n       {{{}, {}}},\n       {{{}, {}, {}}}}},\n",
                            cpp_string(row.workload), cpp_string(row.machine.text_or("backend", "")),
                            cpp_string(row.machine.text_or("gpu", row.machine.text_or("cpu", ""))),
-                           cpp_terms(row.problem), row.problem.size(), cpp_terms(config), config.size(),
-                           origin.threads, origin.demerit, origin.is_exact_only);
+                           cpp_terms(row.problem), row.problem.size(), cpp_terms(config), config.size(), origin.threads,
+                           origin.demerit, origin.is_exact_only);
   }
   // The entries go in last, since their words may look like a mark.
   std::string header = std::string("// Made by teamtune export --header.\n") + header_template;

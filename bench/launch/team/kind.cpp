@@ -4,13 +4,13 @@
 
 #include <algorithm>
 
+#include "launch/bounds_axis.hpp"
 #include "launch/pasting.hpp"
 #include "launch/size_or_auto.hpp"
-#include "launch/bounds_axis.hpp"
 #include "launch/team/cpp.hpp"
-#include "launch/walk.hpp"
 #include "launch/team/resolve.hpp"
 #include "launch/team/space.hpp"
+#include "launch/walk.hpp"
 
 namespace teamtune {
 namespace {
@@ -111,12 +111,15 @@ class TeamKind final : public PolicyKind {
     const auto& teams = policy_of<detail::Teams>(launch);
     const Settings own = threads_of(teams.own);
     // What AUTO gives follows the registers that the kernel is compiled to.
-    const bool is_recompiled = has_other_form(config) || (teams.forms.has_bounds && config.text_or("launch_bounds", "none") != "none");
+    const bool is_recompiled =
+        has_other_form(config) || (teams.forms.has_bounds && config.text_or("launch_bounds", "none") != "none");
     if (!departs_from(own, config)) return {.reorders = is_recompiled && teams.own.team_size == TeamShape::automatic};
     const bool is_free = teams.own.team_size == TeamShape::automatic &&
                          !departs_from({{"vector_length", own.at("vector_length")}}, config) &&
                          own_team_size(launch) > 1;
-    return {.reorders = true, .changes_team = true, .needs = is_free || teams.is_any_shape_right ? detail::Opening::none : detail::Opening::team_shape};
+    return {.reorders = true,
+            .changes_team = true,
+            .needs = is_free || teams.is_any_shape_right ? detail::Opening::none : detail::Opening::team_shape};
   }
 };
 

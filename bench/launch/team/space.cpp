@@ -68,7 +68,8 @@ Examined examine_team(const Workload& workload, const Settings& values, const Co
   if (teams.forms.has_bounds) config.text("launch_bounds");
   const TeamShape asked = shape_for(values, teams);
   Examined examined{.facts = resolve_teams(asked, launch, config.use(), backend).facts};
-  examined.is_first_guess = asked.is_light && asked.team_size == teams.own.team_size && asked.vector_length == teams.own.vector_length;
+  examined.is_first_guess =
+      asked.is_light && asked.team_size == teams.own.team_size && asked.vector_length == teams.own.vector_length;
   const Value* length = values.find("vector_length");
   if (length == nullptr) return examined;
   examined.in_effect.set("vector_length", backend.is_host() ? "auto" : examined.facts.at("resolved_vector_length"));

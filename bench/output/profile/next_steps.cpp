@@ -38,16 +38,18 @@ void add_kernel_step(const Profile& profile, std::vector<ProfileStep>& steps) {
   std::vector<std::string> names;
   double seconds = 0;
   for (const Spent& kernel : profile.gathered.kernels()) {
-    if (kernel.kind == counters::Kind::scan || kernel.name.starts_with("Kokkos::") || kernel.name == counters::other_names)
+    if (kernel.kind == counters::Kind::scan || kernel.name.starts_with("Kokkos::") ||
+        kernel.name == counters::other_names)
       continue;
     if (kernel.seconds > least_share_of_kernels * all_seconds) names.push_back(kernel.name);
     seconds += kernel.seconds;
   }
   if (names.empty()) return;
-  steps.push_back({.why = fmt::format("Instrument the program, to tune its kernels, above all {}: {}.", in_a_list(names, "and", most_names),
-                                      most_to_gain(seconds, profile)),
-                   .line = fmt::format("cmake -B build {} && cmake --build build",
-                                       printable(shell_text({"-DCMAKE_PROJECT_INCLUDE=" + instrument_script().string()})))});
+  steps.push_back(
+      {.why = fmt::format("Instrument the program, to tune its kernels, above all {}: {}.",
+                          in_a_list(names, "and", most_names), most_to_gain(seconds, profile)),
+       .line = fmt::format("cmake -B build {} && cmake --build build",
+                           printable(shell_text({"-DCMAKE_PROJECT_INCLUDE=" + instrument_script().string()})))});
 }
 
 void add_exchange_step(const Profile& profile, std::vector<ProfileStep>& steps) {

@@ -36,7 +36,8 @@ void extend(Variables& variables, const std::string& name, const std::string& va
 std::filesystem::path instrument_script() {
   const auto here = std::filesystem::path(own_executable()).parent_path();
   for (const auto& folder : {here / "share/teamtune", here / relative_data_folder}) {
-    if (std::filesystem::exists(folder / "instrument.cmake")) return std::filesystem::canonical(folder) / "instrument.cmake";
+    if (std::filesystem::exists(folder / "instrument.cmake"))
+      return std::filesystem::canonical(folder) / "instrument.cmake";
   }
   return std::filesystem::path(installed_data_folder) / "instrument.cmake";
 }

@@ -14,7 +14,8 @@ void run_passes(const Passes& passes) {
   Pass pass{.end = start + (first_share * (passes.end - start))};
   const double first_seconds = passes.run(pass);
   pass.end = last_start(passes.end, passes.idle_seconds);
-  for (double next_seconds = passes.idle_seconds; ++pass.number < most_passes && (!passes.is_limited || seconds_now() <= pass.end);) {
+  for (double next_seconds = passes.idle_seconds;
+       ++pass.number < most_passes && (!passes.is_limited || seconds_now() <= pass.end);) {
     pass.has_time_to_spare = seconds_now() - start + next_seconds < spare_factor * first_seconds;
     if (!passes.is_wanted(pass)) return;
     next_seconds = passes.run(pass);

@@ -150,7 +150,8 @@ ProgramRun Program::run_with_plan(const SitePlan& plan) {
     if (event.kind != SiteEvent::Kind::worked && event.kind != SiteEvent::Kind::reached) continue;
     // The survey does not yet know which kernels share a label.
     const std::string site = site_name(event.id);
-    const bool is_new = plan.purpose != SitePlan::Purpose::survey && std::ranges::count(held_, site, &HeldLaunch::site) == 0;
+    const bool is_new =
+        plan.purpose != SitePlan::Purpose::survey && std::ranges::count(held_, site, &HeldLaunch::site) == 0;
     if (event.kind == SiteEvent::Kind::worked || is_new)
       held_.push_back({.site = site, .number = std::max<std::int64_t>(1, event.launch), .seconds = event.seconds});
   }

@@ -8,8 +8,8 @@
 #include <string>
 #include <vector>
 
-#include "run/command/program_run.hpp"
 #include "platform/clock.hpp"
+#include "run/command/program_run.hpp"
 #include "runtime/measure/site_plan.hpp"
 
 namespace teamtune {

@@ -10,18 +10,18 @@
 #include "journal/machine.hpp"
 #include "platform/clock.hpp"
 #include "platform/host.hpp"
+#include "platform/process/tools.hpp"
 #include "platform/process/topology.hpp"
 #include "run/supervisor/blame.hpp"
 #include "run/supervisor/culprits.hpp"
 #include "run/supervisor/passes.hpp"
 #include "runtime/measure/axis_lists.hpp"
 #include "runtime/site/in_place.hpp"
-#include "platform/process/tools.hpp"
 #include "runtime/site/shares.hpp"
-#include "support/wording.hpp"
 #include "runtime/site_names.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"
+#include "support/wording.hpp"
 #include "table/entries.hpp"
 
 namespace teamtune {
@@ -51,9 +51,10 @@ std::vector<std::string> distinct(const std::vector<SiteEvent>& events, Event ki
 void require_named_things(const Request& request, const std::vector<SiteEvent>& events) {
   const auto labels = distinct(events, Event::reached);
   if (labels.empty()) {
-    throw InputError(fmt::format(
-        "{} reached no site{}; build it with -DCMAKE_PROJECT_INCLUDE={}, and have any launcher pass {} on",
-        request.application.front(), request.axes.empty() ? "" : ", and has no {name} for an --axis", instrument_script().string(), site_variable));
+    throw InputError(
+        fmt::format("{} reached no site{}; build it with -DCMAKE_PROJECT_INCLUDE={}, and have any launcher pass {} on",
+                    request.application.front(), request.axes.empty() ? "" : ", and has no {name} for an --axis",
+                    instrument_script().string(), site_variable));
   }
   for (const std::string& name : request.workloads) {
     if (std::ranges::count(labels, name) == 0)
@@ -150,7 +151,8 @@ bool SiteRuns::has_time_to_tune() const {
 bool SiteRuns::wants_another_run() const {
   return std::ranges::any_of(events_, [&](const SiteEvent& event) {
     const ProblemRecord* record = event.kind == Event::met ? journal_.state().find(event.id) : nullptr;
-    return record != nullptr && !record->measurements().empty() && next_site_step(*record, plan_, event.text) != Step::none;
+    return record != nullptr && !record->measurements().empty() &&
+           next_site_step(*record, plan_, event.text) != Step::none;
   });
 }
 
@@ -204,8 +206,8 @@ bool SiteRuns::leave_spoilers_alone(SitePlan plan, const std::set<std::string>& 
   const auto culprits = find_culprits<std::string>({suspects.begin(), suspects.end()}, fault, fault_with);
   for (const auto& [name, found] : culprits) {
     leave_alone(name, fmt::format("with further launches of it, the program went another way: {}. The kernel may "
-                                   "change memory that Kokkos has not allocated, or a message may land in its Views",
-                                   found));
+                                  "change memory that Kokkos has not allocated, or a message may land in its Views",
+                                  found));
   }
   return !culprits.empty();
 }
@@ -247,11 +249,13 @@ void SiteRuns::tune() {
   bool has_worked = false;
   bool has_learnt = false;
   const auto run_pass = [&](const Pass& pass) {
-    if (pass.number > 0) fmt::print(stderr, "{}running the command again, to measure in a fresh process\n", site_progress_prefix);
+    if (pass.number > 0)
+      fmt::print(stderr, "{}running the command again, to measure in a fresh process\n", site_progress_prefix);
     const bool has_searches = is_first && pass.number == 0;
     plan_.may_search = has_searches || !plan_.is_limited;
     if (plan_.is_limited)
-      plan_.seconds_to_spend = has_searches ? seconds_for_searches() : (plan_.deadline - seconds_now() - run_seconds_) / 2;
+      plan_.seconds_to_spend =
+          has_searches ? seconds_for_searches() : (plan_.deadline - seconds_now() - run_seconds_) / 2;
     while (true) {
       Stopwatch watch;
       const ProgramRun run = run_past_bad_configs();
@@ -260,7 +264,8 @@ void SiteRuns::tune() {
       has_worked = std::ranges::count(run.events, Event::worked, &SiteEvent::kind) > 0;
       has_learnt = false;
       for (const SiteEvent& event : run.events) {
-        if (event.kind == Event::far_view) has_learnt = plan_.far_views[site_name(event.id)].insert(event.text).second || has_learnt;
+        if (event.kind == Event::far_view)
+          has_learnt = plan_.far_views[site_name(event.id)].insert(event.text).second || has_learnt;
       }
       if (!has_spoilt_run(run)) return seconds;
     }
@@ -270,7 +275,11 @@ void SiteRuns::tune() {
     plan_.may_search = !plan_.is_limited;
     return has_learnt || (has_worked && wants_another_run());
   };
-  run_passes({.is_limited = plan_.is_limited, .end = plan_.deadline, .idle_seconds = run_seconds_, .run = run_pass, .is_wanted = is_wanted});
+  run_passes({.is_limited = plan_.is_limited,
+              .end = plan_.deadline,
+              .idle_seconds = run_seconds_,
+              .run = run_pass,
+              .is_wanted = is_wanted});
 }
 
 std::optional<std::vector<KernelFault>> SiteRuns::check(const std::vector<Winner>& winners, Reorderings& reorderings) {
@@ -290,7 +299,8 @@ std::optional<std::vector<KernelFault>> SiteRuns::check(const std::vector<Winner
   plan.purpose = SitePlan::Purpose::check;
   plan.checked_sites = winners.size();
   if (const double spare = end_of_checks_ - seconds_now() - (2 * plan.checking_seconds); run_seconds_ > 0)
-    plan.checking_factor = std::clamp((spare / run_seconds_) - 1, std::min(0.5, plan.checking_factor), plan.checking_factor);
+    plan.checking_factor =
+        std::clamp((spare / run_seconds_) - 1, std::min(0.5, plan.checking_factor), plan.checking_factor);
   const ProgramRun run = program_.run_with_plan(plan);
   const std::string fault = program_.difference(run, any_rounding);
   if (!fault.empty() && leave_spoilers_alone(plan, names, fault)) return std::nullopt;

@@ -75,7 +75,7 @@ void Driver::take_step(Experiment& experiment, const ProblemStep& task) {
     Roles roles = spec.kind->roles(spec, space, backend());
     roles.is_ceiling = spec.is_ceiling;
     roles.needs_proof = task.needs_proof;
-    
+
     return roles;
   };
   plan.make_search = [&](const Space& space) {

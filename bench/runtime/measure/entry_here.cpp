@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <teamtune/errors.hpp>
 
-#include "launch/declare.hpp"
 #include "journal/machine.hpp"
 #include "journal/roles.hpp"
+#include "launch/declare.hpp"
 #include "runtime/site_names.hpp"
 #include "table/answering.hpp"
 
@@ -46,7 +46,8 @@ std::optional<TableRow> entry_here(std::vector<TableRow> table, const ProblemId&
   const std::string kernel = problem.text_or(kernel_axis, "");
   if (is_for_sites(machine.facts)) {
     problem.erase(kernel_axis);
-    std::erase_if(table, [&](const TableRow& row) { return !row.facts.text_or(kernel_fact, kernel).starts_with(kernel); });
+    std::erase_if(table,
+                  [&](const TableRow& row) { return !row.facts.text_or(kernel_fact, kernel).starts_with(kernel); });
   }
   const TableRow* entry = answering_entry(table, problem, machine.facts).entry;
   return entry != nullptr ? std::optional(*entry) : std::nullopt;

@@ -45,7 +45,7 @@ struct Share {
 
 struct SitePlan {
   enum class Purpose : std::uint8_t {
-        tune,
+    tune,
     /// Only times each launch.
     survey,
 

@@ -58,7 +58,8 @@ bool agree_on_space(Space& space, const Ranks& ranks) {
   std::vector<double> numbers;
   for (const Candidate& candidate : space) {
     keys += candidate.config.key();
-    numbers.insert(numbers.end(), {candidate.skip_reason.empty() ? 0.0 : 1.0, candidate.facts.number_or("resolved_team_size", 0)});
+    numbers.insert(numbers.end(),
+                   {candidate.skip_reason.empty() ? 0.0 : 1.0, candidate.facts.number_or("resolved_team_size", 0)});
   }
   const auto hash = static_cast<double>(std::hash<std::string>{}(keys) >> 16U);
   std::array bounds{hash, -hash};

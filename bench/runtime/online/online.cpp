@@ -74,9 +74,12 @@ class Online::State {
       return launch;
     };
     space_ = team_space(setup_, noting_scratch, backend());
-    needs_scratch_ = needs_scratch_ && std::ranges::none_of(options_.axes, [](const auto& axis) { return axis.first == "scratch"; });
+    needs_scratch_ =
+        needs_scratch_ && std::ranges::none_of(options_.axes, [](const auto& axis) { return axis.first == "scratch"; });
     if (!needs_scratch_) return;
-    warn("its launch has scratch, but at no stated level; say which in OnlineOptions::axes, as {\"scratch\", {\"level0\"}}");
+    warn(
+        "its launch has scratch, but at no stated level; say which in OnlineOptions::axes, as {\"scratch\", "
+        "{\"level0\"}}");
     workload_.option("scratch", needed_scratch_levels(factory, workload_.default_config()));
     config = workload_.default_config();
     space_ = team_space(setup_, with_needed_scratch(factory), backend());
@@ -89,7 +92,8 @@ class Online::State {
     teams.is_any_shape_right = options_.any_team_shape || teams.league.per_thread;
     bool has_closed = false;
     for (Candidate& candidate : space_) {
-      if (!candidate.skip_reason.empty() || kind_of(own).departure(candidate.config, own).needs == Opening::none) continue;
+      if (!candidate.skip_reason.empty() || kind_of(own).departure(candidate.config, own).needs == Opening::none)
+        continue;
       candidate.skip_reason = "its team shape is not open";
       has_closed = true;
     }
@@ -101,7 +105,8 @@ class Online::State {
     const bool has_closed = close_team_shapes(factory);
     if (!agree_on_space(space_, options_.ranks)) return keep_default("the ranks have different configs to choose from");
     if (std::ranges::count(space_, "", &Candidate::skip_reason) == 1 && on_any_rank(options_.ranks, has_closed))
-      return keep_default("its team shape is not open; if it is right for every one, set OnlineOptions::any_team_shape");
+      return keep_default(
+          "its team shape is not open; if it is right for every one, set OnlineOptions::any_team_shape");
     // Rank 0's table holds for all.
     const OnlineStart start = options_.ranks.rank == 0 ? find_start(options_.table, id(), space_) : OnlineStart();
     std::array shared{static_cast<double>(start.config), start.is_settled ? 1.0 : 0.0};
@@ -143,11 +148,13 @@ class Online::State {
       trial->poison();
       trial->run(1);
       fault = trial->check();
-      if (fault.empty() && on_any_rank(options_.ranks, !launch.is_beyond_doubt())) fault = "a number is past its tolerance";
+      if (fault.empty() && on_any_rank(options_.ranks, !launch.is_beyond_doubt()))
+        fault = "a number is past its tolerance";
     } catch (const Skip& skip) {
       fault = skip.what();
     }
-    if (!fault.empty()) return keep_default(fmt::format("{} failed on a later launch: {}", entry_->best.config.text(), fault));
+    if (!fault.empty())
+      return keep_default(fmt::format("{} failed on a later launch: {}", entry_->best.config.text(), fault));
     if (++checked_launches_ == launches_to_check) settle();
   }
 
@@ -172,7 +179,8 @@ class Online::State {
   void save() {
     const std::optional<Entry> entry = std::exchange(entry_, std::nullopt);
     try {
-      if (entry && options_.ranks.rank == 0 && !options_.table.empty()) save_winner(options_.table, *entry, checked_launches_);
+      if (entry && options_.ranks.rank == 0 && !options_.table.empty())
+        save_winner(options_.table, *entry, checked_launches_);
     } catch (const std::exception& error) {
       warn(fmt::format("the winner is not saved: {}", error.what()));
     }
@@ -188,7 +196,9 @@ class Online::State {
     (*launch)();
   }
 
-  ProblemId id() const { return {.machine = online_machine().id, .workload = workload_.name(), .problem = setup_.problem}; }
+  ProblemId id() const {
+    return {.machine = online_machine().id, .workload = workload_.name(), .problem = setup_.problem};
+  }
 
   void warn(const std::string& text) const {
     if (options_.ranks.rank == 0) warn_once(fmt::format("{}: {}", workload_.name(), text));

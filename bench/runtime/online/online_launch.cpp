@@ -28,7 +28,8 @@ std::vector<Memory> static_memory_beside(const void* object) {
           if (segment.p_type != PT_LOAD) continue;
           has_it = has_it || (address >= start && address < start + segment.p_memsz);
           // NOLINTNEXTLINE(performance-no-int-to-ptr): the loader gives numbers
-          if ((segment.p_flags & PF_W) != 0) found.push_back({.data = reinterpret_cast<void*>(start), .bytes = segment.p_memsz});
+          if ((segment.p_flags & PF_W) != 0)
+            found.push_back({.data = reinterpret_cast<void*>(start), .bytes = segment.p_memsz});
         }
         return has_it ? 1 : 0;
       },
@@ -38,7 +39,8 @@ std::vector<Memory> static_memory_beside(const void* object) {
 
 std::size_t hash_of(const std::vector<Memory>& parts) {
   std::size_t hash = 0;
-  for (const Memory& part : parts) hash += std::hash<std::string_view>()({static_cast<const char*>(part.data), part.bytes});
+  for (const Memory& part : parts)
+    hash += std::hash<std::string_view>()({static_cast<const char*>(part.data), part.bytes});
   return hash;
 }
 
@@ -54,12 +56,15 @@ std::string OnlineLaunch::hold(FarViews& far_views) {
   const BoundLaunch own(factory_, config, setup_.workload->name());
   const detail::LaunchParts& parts = own.launch().parts();
   site_.launch_default = own;
-  site_.policy.departure = [launch = own.launch()](const Settings& other) { return kind_of(launch).departure(other, launch); };
+  site_.policy.departure = [launch = own.launch()](const Settings& other) {
+    return kind_of(launch).departure(other, launch);
+  };
   site_.words = parts.step_words;
   parts.kernel->add_memory(site_);
   fence();
   try {
-    if (reaches_other_memory(site_)) throw Skip("it may change memory that is no View, since it holds a pointer or a reference");
+    if (reaches_other_memory(site_))
+      throw Skip("it may change memory that is no View, since it holds a pointer or a reference");
     add_reachable_views(site_, far_views);
     trial_.emplace(site_, Strictness{.tolerance = {}, .bitwise = false});
   } catch (const Skip& skip) {
@@ -67,7 +72,8 @@ std::string OnlineLaunch::hold(FarViews& far_views) {
     return skip.what();
   }
   const detail::Kernel& kernel = *parts.kernel;
-  const std::vector<Memory> statics = backend().is_host() ? static_memory_beside(&typeid(kernel)) : std::vector<Memory>();
+  const std::vector<Memory> statics =
+      backend().is_host() ? static_memory_beside(&typeid(kernel)) : std::vector<Memory>();
   bool has_changed_statics = false;
   site_.launch_default = [&] {
     const std::size_t before = hash_of(statics);

@@ -42,7 +42,8 @@ std::size_t place_of(const Settings& winner, const Space& space) {
 }
 
 bool is_verified(const TableRow& row) {
-  return row.machine.text_or("sampling", "") == "online" ? row.facts.find(checked_launches_fact) != nullptr : !is_unverified(row.facts);
+  return row.machine.text_or("sampling", "") == "online" ? row.facts.find(checked_launches_fact) != nullptr
+                                                         : !is_unverified(row.facts);
 }
 
 }  // namespace
@@ -59,9 +60,12 @@ OnlineStart find_start(const std::string& table, const ProblemId& id, const Spac
   const Settings asker = asker_with(this_device().threads);
   std::vector<TableRow> rows = entries_for_this_device(table, id.workload);
   std::erase_if(rows, [&](const TableRow& row) { return place_of(row.best, space) == space.size(); });
-  if (const TableRow* nearest = answering_entry(rows, id.problem, asker).entry) start.config = place_of(nearest->best, space);
+  if (const TableRow* nearest = answering_entry(rows, id.problem, asker).entry)
+    start.config = place_of(nearest->best, space);
   // An entry with other axes than this tuner's is a good start, but it must not hide the tuner's own.
-  std::erase_if(rows, [&](const TableRow& row) { return row.best != space[place_of(row.best, space)].config || !is_verified(row); });
+  std::erase_if(rows, [&](const TableRow& row) {
+    return row.best != space[place_of(row.best, space)].config || !is_verified(row);
+  });
   const auto own = answering_entry(rows, id.problem, asker);
   return own.is_exact ? OnlineStart{.config = place_of(own.entry->best, space), .is_settled = true} : start;
 }

@@ -19,12 +19,16 @@ SiteEvent with(SiteEvent event, SiteEvent::Kind kind, std::string text = {}) {
 SiteEvent event_about(const Checking::Arrival& arrival) {
   const Choice* choice = arrival.answer.choice;
   return {.kind = {},
-          .id = {.machine = {}, .workload = arrival.reached.labelled().label, .problem = choice != nullptr ? choice->problem : Settings()},
+          .id = {.machine = {},
+                 .workload = arrival.reached.labelled().label,
+                 .problem = choice != nullptr ? choice->problem : Settings()},
           .launch = arrival.launch};
 }
 
 const char* precision_of(const Reference& reference) {
-  const auto is_single = [](const Reference::Checked& each) { return each.saved->output().element == Element::float32; };
+  const auto is_single = [](const Reference::Checked& each) {
+    return each.saved->output().element == Element::float32;
+  };
   return std::ranges::any_of(reference.checked(), is_single) ? "single" : "double";
 }
 
@@ -87,7 +91,8 @@ void Checking::check(TrialLaunch& trial, const detail::Site& site, const detail:
     });
   };
   launch();
-  if (const std::string changed = trial.scribbled_by(launch, WatchedViews::Scope::all); !changed.empty()) throw Skip("it changed " + changed);
+  if (const std::string changed = trial.scribbled_by(launch, WatchedViews::Scope::all); !changed.empty())
+    throw Skip("it changed " + changed);
   const detail::Departure departure = site.policy.departure(answer.choice->config);
   Deviation found = reference.deviation();
   if (found.level != none || (departure.reorders && adds_reals(site)))

@@ -10,7 +10,6 @@
 #include "platform/runtime.hpp"
 #include "runtime/site/session.hpp"
 
-
 namespace teamtune {
 namespace {
 

@@ -9,7 +9,6 @@
 
 namespace teamtune {
 
-
 TEAMTUNE_JSON_FIELDS(SiteEvent, kind, id, text, seconds, launch, is_instrumented)
 
 void add_event(const std::filesystem::path& folder, const SiteEvent& event) {

@@ -3,8 +3,6 @@
 
 #include "runtime/site/exchange.hpp"
 
-#include "runtime/site/entry.hpp"
-
 #include <teamtune/detail/kernel_spec.hpp>
 
 #include "launch/exchange/site.hpp"
@@ -12,6 +10,7 @@
 #include "platform/sharing.hpp"
 #include "runtime/measure/fault_note.hpp"
 #include "runtime/measure/leader.hpp"
+#include "runtime/site/entry.hpp"
 
 namespace teamtune {
 namespace {
@@ -30,7 +29,7 @@ void lead_exchange(const detail::AgreedExchange& exchange, detail::DryRun& dry_r
   };
   detail::Site site;
   site.label = exchange.label;
-  
+
   site.policy = {
       .kind = &exchange_site_kind(), .problem = exchange_problem(exchange), .declare = declare, .tune = tune};
   // The application's own exchange is over by now.

@@ -6,9 +6,9 @@
 #include <map>
 #include <teamtune/escape.hpp>
 
+#include "journal/failures.hpp"
 #include "journal/roles.hpp"
 #include "launch/kind.hpp"
-#include "journal/failures.hpp"
 #include "platform/kernel_types.hpp"
 #include "runtime/site/verified.hpp"
 #include "verify/freedom.hpp"
@@ -45,7 +45,8 @@ bool tune_on(TrialLaunch& launch, const SiteTask& task, bool is_first_try, const
   launch.require_other_views_unchanged();
   if (!erratic.empty()) throw LeftAlone(erratic);
   if (!is_telling && !can_tune_idle_launch(task.site)) return false;
-  const std::optional<Stream> stream = is_robust && !backend().is_host() && !plan.request.cold_cache ? launch.try_stream() : Stream();
+  const std::optional<Stream> stream =
+      is_robust && !backend().is_host() && !plan.request.cold_cache ? launch.try_stream() : Stream();
   if (!stream) start_again("on its own output, the kernel changed further Views");
   reference.drop_inputs();
 
@@ -59,9 +60,13 @@ bool tune_on(TrialLaunch& launch, const SiteTask& task, bool is_first_try, const
     start_again("it changed " + changed);
   };
   take_site_step(task, plan, spec, journal, watchdog, timeout, [&](Experiment& kernel) {
-    return std::make_unique<VerifiedExperiment>(
-        kernel, Verification{.site = task.site, .launch = launch, .stream = *stream, .is_bitwise = plan.request.bitwise,
-                             .opened = task.opened, .times_unopened = !task.entry, .on_scribble = blame});
+    return std::make_unique<VerifiedExperiment>(kernel, Verification{.site = task.site,
+                                                                     .launch = launch,
+                                                                     .stream = *stream,
+                                                                     .is_bitwise = plan.request.bitwise,
+                                                                     .opened = task.opened,
+                                                                     .times_unopened = !task.entry,
+                                                                     .on_scribble = blame});
   });
   launch.require_other_views_unchanged();
   return true;
@@ -108,7 +113,8 @@ std::string tune_in_place(const SiteTask& task, const SiteMemory& memory, const 
     if (tune_on(*launch, task, memory.is_first_try, plan, folder, journal)) return {};
     journal.interrupted();
     if (reaches_other_memory(task.site) && launch->reference().checked().empty())
-      return "a launch changed no View, and teamtune cannot check memory that Kokkos has not allocated; at a site, name that in writes()";
+      return "a launch changed no View, and teamtune cannot check memory that Kokkos has not allocated; at a site, "
+             "name that in writes()";
     return "a launch left its outputs as it found them, within the tolerance, so no config could be checked on it; "
            "--skip N starts later, and --tolerance sets a finer one";
   } catch (const LeftAlone& reason) {

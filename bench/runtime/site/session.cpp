@@ -9,16 +9,16 @@
 #include "launch/kind.hpp"
 #include "platform/build_facts.hpp"
 #include "platform/clock.hpp"
+#include "platform/kernel_types.hpp"
 #include "runtime/measure/axis_lists.hpp"
 #include "runtime/measure/conditions.hpp"
 #include "runtime/measure/entry_here.hpp"
 #include "runtime/measure/folder_files.hpp"
-#include "platform/kernel_types.hpp"
 #include "runtime/site/exchange.hpp"
-#include "runtime/site/shares.hpp"
-#include "runtime/site_names.hpp"
 #include "runtime/site/in_place.hpp"
+#include "runtime/site/shares.hpp"
 #include "runtime/site_lookup.hpp"
+#include "runtime/site_names.hpp"
 #include "runtime/sizes.hpp"
 #include "support/text.hpp"
 #include "verify/freedom.hpp"
@@ -82,9 +82,9 @@ Session::Session(std::filesystem::path folder)
       lock_(folder_),
       journal_(journal_file(folder_)),
       reader_(folder_),
- process_(::getpid()),
- survey_([this](const SiteEvent& event) { report(event); }),
- checking_(plan_, [this](const SiteEvent& event) { report(event); }) {
+      process_(::getpid()),
+      survey_([this](const SiteEvent& event) { report(event); }),
+      checking_(plan_, [this](const SiteEvent& event) { report(event); }) {
   if (!plan_.request.table.empty()) table_ = read_table(plan_.request.table);
 }
 
@@ -119,14 +119,18 @@ Session::Alike Session::first_of_its_like(Reached& reached) {
   if (site.kernel != nullptr && plan_.shared_names.contains(shared_name(id)))
     add_kernel_axis(id.problem, identity_of(*site.kernel).name);
   const std::string name = site_name(id);
-  const auto [item, is_new] = known_.try_emplace(name + site.world.key(), Known{.id = site_of(id), .name = name, .far_views = {}});
+  const auto [item, is_new] =
+      known_.try_emplace(name + site.world.key(), Known{.id = site_of(id), .name = name, .far_views = {}});
   Known& known = item->second;
   if (is_new) known.far_views = plan_.far_views[name];
-  Alike alike{.known = &known, .problem = id.problem, .config = site.default_config(), .can_work_on = can_work_on(site, known)};
+  Alike alike{
+      .known = &known, .problem = id.problem, .config = site.default_config(), .can_work_on = can_work_on(site, known)};
   alike.is_settled = !alike.can_work_on || !wants_site(plan_.request, site.label) || has_no_work(id.problem);
-  if (plan_.purpose == SitePlan::Purpose::survey && site.kernel != nullptr && site.policy.kind != nullptr && !has_no_work(id.problem))
+  if (plan_.purpose == SitePlan::Purpose::survey && site.kernel != nullptr && site.policy.kind != nullptr &&
+      !has_no_work(id.problem))
     alike.total = &survey_.total_for(site);
-  if (const Share* share = share_of(plan_, id); share != nullptr && !share->why_not.empty() && plan_.purpose == SitePlan::Purpose::tune) {
+  if (const Share* share = share_of(plan_, id);
+      share != nullptr && !share->why_not.empty() && plan_.purpose == SitePlan::Purpose::tune) {
     alike.is_settled = true;
     report({.kind = Event::passed_over, .id = share->id, .text = share->why_not});
   }
@@ -139,7 +143,8 @@ void Session::reach(Reached& reached) {
   const Raised at_site(is_at_site_);
   const detail::SiteCall* call = reached.call();
   std::optional<Alike> of_exchange;
-  Alike* alike = call != nullptr ? alike_.find(call->label, call->key) : &of_exchange.emplace(first_of_its_like(reached));
+  Alike* alike =
+      call != nullptr ? alike_.find(call->label, call->key) : &of_exchange.emplace(first_of_its_like(reached));
   if (alike == nullptr) alike = &alike_.add(call->label, call->key, first_of_its_like(reached));
   Known& known = *alike->known;
   ++known.number;
@@ -224,7 +229,8 @@ bool Session::work_on(detail::Site& site, const ProblemId& id, Alike& alike) {
   if (!request.table.empty() && !entry) return false;
   const ProblemRecord* record = journal_.state().find(id);
   if (record != nullptr && !record->default_config.empty() && !is_made_for(site, *record)) {
-    pass_over(known, "some launches have another kernel or policy than the one that was tuned at their size, and keep it");
+    pass_over(known,
+              "some launches have another kernel or policy than the one that was tuned at their size, and keep it");
     return false;
   }
   std::set<detail::Opening> opened;
@@ -234,7 +240,8 @@ bool Session::work_on(detail::Site& site, const ProblemId& id, Alike& alike) {
     const std::string obstacle = why_not_for(site, entry->best, entry->default_config, entry->facts);
     if (!obstacle.empty()) report({.kind = Event::stale, .id = id, .text = obstacle});
     opened.clear();
-    if (obstacle.empty() && entry->facts.find(only_build_fact) != nullptr) opened.insert(site.policy.departure(entry->best).needs);
+    if (obstacle.empty() && entry->facts.find(only_build_fact) != nullptr)
+      opened.insert(site.policy.departure(entry->best).needs);
   }
   const Workload workload = workload_of(site);
   Job job{.workload = &workload, .replaced = replacements(workload.spec().config_axes, split_axes(request.axes))};
@@ -247,18 +254,27 @@ bool Session::work_on(detail::Site& site, const ProblemId& id, Alike& alike) {
   const auto is_its_work = [&](const SiteEvent& event) {
     return event.kind == Event::worked && event.id.workload == id.workload && event.id.key() == id.key();
   };
-  if (step == Step::none || std::ranges::any_of(events_, is_its_work) || (plan_.is_limited && seconds_now() > plan_.deadline)) {
+  if (step == Step::none || std::ranges::any_of(events_, is_its_work) ||
+      (plan_.is_limited && seconds_now() > plan_.deadline)) {
     known.settled.push_back(id.problem);
     return false;
   }
   if (*size_factor(id.problem, site.policy.problem) > timed_size_factor) return false;
 
   Stopwatch watch;
-  const SiteTask task{.site = site, .job = job, .id = id, .step = step, .entry = entry, .opened = opened,
-                      .end = seconds_now() + allowance_for(id, plan_, events_), .progress = progress_of(id, plan_, events_)};
+  const SiteTask task{.site = site,
+                      .job = job,
+                      .id = id,
+                      .step = step,
+                      .entry = entry,
+                      .opened = opened,
+                      .end = seconds_now() + allowance_for(id, plan_, events_),
+                      .progress = progress_of(id, plan_, events_)};
   if (site.policy.kind->communicates()) {
     tune_exchange(task, plan_, folder_, journal_);
-  } else if (const std::string why = tune_in_place(task, {site, known.far_views, known.failed_tries == 0}, plan_, folder_, journal_); !why.empty()) {
+  } else if (const std::string why =
+                 tune_in_place(task, {site, known.far_views, known.failed_tries == 0}, plan_, folder_, journal_);
+             !why.empty()) {
     for (const std::string& view : known.far_views) report({.kind = Event::far_view, .id = known.id, .text = view});
     constexpr int most_tries = 10;
     report({.kind = Event::waits, .id = known.id, .text = why});

@@ -25,7 +25,8 @@ std::string why_not_tuned(const Share& share, std::size_t place, const SitePlan&
   constexpr double least_share = 5e-4;
   // The fewest that compare one config with the default.
   constexpr double fewest_launches = 30;
-  if (!share.is_instrumented || !plan.request.workloads.empty() || plan.request.command != "tune" || place == 0) return {};
+  if (!share.is_instrumented || !plan.request.workloads.empty() || plan.request.command != "tune" || place == 0)
+    return {};
   if (place >= always_tuned && share.of_run < least_share) return "it takes under 0.05% of the kernels' time";
   if (share.of_tuning * seconds < fewest_launches * share.seconds / static_cast<double>(share.launches))
     return "its part of the time for tuning is too short for its launches; name it, or give a larger --budget";
@@ -49,7 +50,7 @@ Remaining remaining_of(const SitePlan& plan, const std::vector<SiteEvent>& event
     done.insert(share_of(plan, event.id));
   }
   for (const Share& share : plan.shares) {
-    if (!share.why_not.empty() ) continue;
+    if (!share.why_not.empty()) continue;
     ++remaining.all;
     remaining.done += done.count(&share);
     remaining.weight += done.contains(&share) ? 0 : share.of_tuning;
@@ -95,7 +96,8 @@ void share_out(SitePlan& plan, const std::vector<SiteEvent>& events, double seco
   for (std::size_t place = 0; Share& share : shares) {
     const double even = 1.0 / static_cast<double>(shares.size());
     share.of_run = all_seconds > 0 ? share.seconds / all_seconds : even;
-    share.of_tuning = (even_part * even) + ((1 - even_part) * (wanted_seconds > 0 ? share.seconds / wanted_seconds : even));
+    share.of_tuning =
+        (even_part * even) + ((1 - even_part) * (wanted_seconds > 0 ? share.seconds / wanted_seconds : even));
     share.why_not = why_not_tuned(share, place++, plan, seconds);
     if (share.why_not.empty() && ++sizes[site_name(share.id)] > most_problems_a_site) share.why_not = too_many_sizes();
   }
@@ -118,12 +120,13 @@ std::string progress_of(const ProblemId& id, const SitePlan& plan, const std::ve
   const Share* share = share_of(plan, id);
   if (share == nullptr) return {};
   const Remaining remaining = remaining_of(plan, events);
-  return fmt::format(" ({} of {}, with {:.1f}% of the kernels' time)", std::min(remaining.done + 1, remaining.all), remaining.all,
-                     100 * share->of_run);
+  return fmt::format(" ({} of {}, with {:.1f}% of the kernels' time)", std::min(remaining.done + 1, remaining.all),
+                     remaining.all, 100 * share->of_run);
 }
 
 Step next_site_step(const ProblemRecord& record, const SitePlan& plan, const std::string& digest) {
-  return next_step(record, plan.request, digest, plan.may_search || record.confirmation.empty(), plan.has_time_to_spare);
+  return next_step(record, plan.request, digest, plan.may_search || record.confirmation.empty(),
+                   plan.has_time_to_spare);
 }
 
 }  // namespace teamtune

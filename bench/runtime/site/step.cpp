@@ -31,13 +31,13 @@ void take_site_step(const SiteTask& task, const SitePlan& plan, const detail::Ke
     const auto after_each = [&](const Measurement& /*latest*/, double /*done*/) {
       require_working_default(*journal.state().find(task.id));
     };
-    
+
     ProblemStep step{.job = task.job,
                      .id = task.id,
                      .step = task.step,
                      .entry = task.entry,
                      .end = task.end,
- .is_limited = plan.is_limited,
+                     .is_limited = plan.is_limited,
                      .on_measured = after_each,
                      .needs_proof = true};
     // That entry gives an application its own policy, whatever that has become.

@@ -13,7 +13,8 @@ SiteEvent& Survey::total_for(const detail::Site& site) {
   const ProblemId id{.machine = {}, .workload = site.label, .problem = site.policy.problem};
   const std::string& kernel = identity_of(*site.kernel).name;
   std::deque<SiteEvent>& totals = totals_[site_name(id) + kernel];
-  if (SiteEvent* known = with_shared_problem(totals, id.problem, [](const SiteEvent& total) -> auto& { return total.id.problem; }))
+  if (SiteEvent* known =
+          with_shared_problem(totals, id.problem, [](const SiteEvent& total) -> auto& { return total.id.problem; }))
     return *known;
   return totals.emplace_back(
       SiteEvent{.kind = SiteEvent::Kind::timed, .id = id, .text = kernel, .is_instrumented = site.is_instrumented});

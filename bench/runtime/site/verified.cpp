@@ -86,7 +86,8 @@ void VerifiedExperiment::limit(Candidate& candidate) const {
   } else if (!how_.times_unopened) {
     candidate.skip_reason = fmt::format("it {}, which is not open", words.change);
   } else {
-    const std::string at_site = site.is_instrumented ? "" : fmt::format("add teamtune::{} at the site, or ", words.at_site);
+    const std::string at_site =
+        site.is_instrumented ? "" : fmt::format("add teamtune::{} at the site, or ", words.at_site);
     candidate.facts.set(needs_fact, fmt::format("if {}: {}tune with {}", words.promise, at_site, words.flag));
   }
 }

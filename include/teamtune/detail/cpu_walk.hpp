@@ -110,7 +110,8 @@ struct CpuReduction {
   void operator()(const Functor& functor, int worker, Values&... values) const {
     const auto run = is_left ? &Rows<Index, Tag, Rank, true, false>::template run<Functor, Values...>
                              : &Rows<Index, Tag, Rank, Rank == 1, false>::template run<Functor, Values...>;
-    pieces.take(worker, [&](std::int64_t first, std::int64_t end) { run(&functor, *pieces.cells, first, end, values...); });
+    pieces.take(worker,
+                [&](std::int64_t first, std::int64_t end) { run(&functor, *pieces.cells, first, end, values...); });
   }
 };
 

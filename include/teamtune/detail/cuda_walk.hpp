@@ -91,7 +91,8 @@ struct Sums {
       __threadfence();
       joiner.init(&own.value);
 #pragma unroll 4
-      for (unsigned block = threadIdx.x; block < gridDim.x; block += blockDim.x) join_words(own, of_blocks + (block * word_count));
+      for (unsigned block = threadIdx.x; block < gridDim.x; block += blockDim.x)
+        join_words(own, of_blocks + (block * word_count));
       join_block(own);
     }
     if (threadIdx.x > 0) return;
@@ -101,7 +102,8 @@ struct Sums {
 };
 
 template <class Loop, class Functor, class SomeSums>
-__device__ __forceinline__ void walk_cells(const Loop& loop, const Functor& functor, [[maybe_unused]] const SomeSums& sums) {
+__device__ __forceinline__ void walk_cells(const Loop& loop, const Functor& functor,
+                                           [[maybe_unused]] const SomeSums& sums) {
   const std::uint32_t thread = (blockIdx.x * blockDim.x) + threadIdx.x;
   if constexpr (std::is_same_v<SomeSums, NoSums>) {
     loop(functor, thread);
@@ -123,11 +125,13 @@ __device__ __forceinline__ void walk_cells(const Loop& loop, const Functor& func
 
 // They are static, as Kokkos's are, because each source file has its own locks for atomics.
 template <class Loop, class Functor, class SomeSums>
-static __global__ void walk_kernel(TEAMTUNE_IN_PLACE Loop loop, TEAMTUNE_IN_PLACE Functor functor, TEAMTUNE_IN_PLACE SomeSums sums) {
+static __global__ void walk_kernel(TEAMTUNE_IN_PLACE Loop loop, TEAMTUNE_IN_PLACE Functor functor,
+                                   TEAMTUNE_IN_PLACE SomeSums sums) {
   walk_cells(loop, functor, sums);
 }
 template <class Loop, class Functor, class SomeSums, unsigned Threads, unsigned Blocks>
-static __global__ __launch_bounds__(Threads, Blocks) void bounded_walk_kernel(TEAMTUNE_IN_PLACE Loop loop, TEAMTUNE_IN_PLACE Functor functor,
+static __global__ __launch_bounds__(Threads, Blocks) void bounded_walk_kernel(TEAMTUNE_IN_PLACE Loop loop,
+                                                                              TEAMTUNE_IN_PLACE Functor functor,
                                                                               TEAMTUNE_IN_PLACE SomeSums sums) {
   walk_cells(loop, functor, sums);
 }
@@ -157,7 +161,8 @@ void launch_own_kernel(const std::string& name, const Kokkos::Cuda& space, const
   const unsigned blocks = std::max(1U, pieces(loop.strides.threads, block));
   std::uint64_t id = 0;
   const bool has_tool = tools::profileLibraryLoaded();
-  if (has_tool) (reduces ? tools::beginParallelReduce : tools::beginParallelFor)(name, tools::Experimental::device_id(space), &id);
+  if (has_tool)
+    (reduces ? tools::beginParallelReduce : tools::beginParallelFor)(name, tools::Experimental::device_id(space), &id);
   if constexpr (!reduces) {
     launch_walk_kernel<LaunchBounds>(space, blocks, block, loop, functor, NoSums());
   } else {
@@ -165,13 +170,17 @@ void launch_own_kernel(const std::string& name, const Kokkos::Cuda& space, const
     using Result = ResultOf<SomeBody>;
     using Joiner = decltype(joiner_for<Tag>(functor, body.result()));
     using Value = typename Joiner::value_type;
-    const auto view = ParallelReduceReturnValue<void, Result, typename SomeBody::Functor>::return_value(const_cast<Result&>(body.result()), functor);
-    const bool is_reachable = Kokkos::SpaceAccessibility<Kokkos::Cuda, typename decltype(view)::memory_space>::accessible && view.data() != nullptr;
+    const auto view = ParallelReduceReturnValue<void, Result, typename SomeBody::Functor>::return_value(
+        const_cast<Result&>(body.result()), functor);
+    const bool is_reachable =
+        Kokkos::SpaceAccessibility<Kokkos::Cuda, typename decltype(view)::memory_space>::accessible &&
+        view.data() != nullptr;
     // The instance's own scratch, as its reductions run one after another.
-    const Sums<Joiner> sums{joiner_for<Tag>(functor, body.result()),
-                            cuda_internal_scratch_space(space, blocks * sizeof(typename Sums<Joiner>::Slot)),
-                            cuda_internal_scratch_flags(space, sizeof(unsigned)),
-                            is_reachable ? view.data() : reinterpret_cast<Value*>(cuda_internal_scratch_unified(space, sizeof(Value)))};
+    const Sums<Joiner> sums{
+        joiner_for<Tag>(functor, body.result()),
+        cuda_internal_scratch_space(space, blocks * sizeof(typename Sums<Joiner>::Slot)),
+        cuda_internal_scratch_flags(space, sizeof(unsigned)),
+        is_reachable ? view.data() : reinterpret_cast<Value*>(cuda_internal_scratch_unified(space, sizeof(Value)))};
     launch_walk_kernel<LaunchBounds>(space, blocks, block, loop, functor, sums);
     if (!is_reachable && view.data() != nullptr) {
       space.fence("teamtune: the result of a reduction is for the host");

@@ -44,14 +44,16 @@ constexpr Forms forms_of() {
   constexpr bool is_team = is_team_policy<Policy>;
   // From 512 bytes on, with the policy and a reducer, Kokkos passes a functor through constant memory.
   constexpr bool is_large = sizeof(Functor) >= 384 && sizeof(Functor) <= largest_argument;
-  constexpr bool has_own_traits = Policy::launch_bounds::maxTperB > 0 || Policy::experimental_contains_desired_occupancy;
+  constexpr bool has_own_traits =
+      Policy::launch_bounds::maxTperB > 0 || Policy::experimental_contains_desired_occupancy;
   Forms forms;
   if (SomeBody::place == Place::asked) return forms;
   forms.has_walk = !is_team && can_walk<SomeBody>();
   if constexpr (!is_team && can_walk<SomeBody>() && SomeBody::place != Place::asked)
     forms.has_blocks = has_own_kernel<typename Policy::work_tag, SomeBody>();
   forms.has_simd = forms.has_walk && !on_gpu && !SomeBody::is_reduction;
-  forms.has_bounds = heeds_launch_bounds && (is_team ? SomeBody::place >= Place::site && !has_own_traits : forms.has_walk);
+  forms.has_bounds =
+      heeds_launch_bounds && (is_team ? SomeBody::place >= Place::site && !has_own_traits : forms.has_walk);
   // A loop's walk gets its functor in that way already.
   forms.has_hint = heeds_launch_bounds && is_large && Policy::work_item_property::value == 0 &&
                    (is_team ? SomeBody::place >= Place::site : SomeBody::is_reduction || !forms.has_walk);

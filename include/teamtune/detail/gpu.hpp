@@ -51,7 +51,8 @@ inline std::string take_gpu_refusal() {
 
 inline bool is_known_to_gpu(const void* address) {
   cudaPointerAttributes attributes{};
-  if (cudaPointerGetAttributes(&attributes, address) == cudaSuccess) return attributes.type != cudaMemoryTypeUnregistered;
+  if (cudaPointerGetAttributes(&attributes, address) == cudaSuccess)
+    return attributes.type != cudaMemoryTypeUnregistered;
   static_cast<void>(cudaGetLastError());
   return false;
 }

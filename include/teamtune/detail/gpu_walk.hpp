@@ -25,9 +25,11 @@ void walk_on_gpu(const std::string& name, const Space& space, const Cells& cells
       launch_own_kernel<Tag, decltype(bounds)>(name, space, loop, walk.block, body, functor);
     } else {
       using Properties = Kokkos::Experimental::WorkItemProperty;
-      using Hint = std::conditional_t<sizeof(Functor) <= largest_argument, Properties::HintLightWeight_t, Properties::None_t>;
+      using Hint =
+          std::conditional_t<sizeof(Functor) <= largest_argument, Properties::HintLightWeight_t, Properties::None_t>;
       using Base = std::conditional_t<SomeBody::is_reduction, ReducingFor<SomeBody>, Looping<Functor>>;
-      using Range = typename Tagged<Kokkos::RangePolicy, Tag, Kokkos::IndexType<std::uint32_t>, decltype(bounds), Hint>::type;
+      using Range =
+          typename Tagged<Kokkos::RangePolicy, Tag, Kokkos::IndexType<std::uint32_t>, decltype(bounds), Hint>::type;
       body.launch(name, Range(space, 0, loop.strides.threads), WalkKernel<Tag, Base, Loop>{Base{functor}, loop});
     }
   });

@@ -2,7 +2,6 @@
 
 // Makes sites of the launches that instrument/Kokkos_Core.hpp takes over.
 
-
 #include <teamtune/detail/instrument_ahead.hpp>
 #include <teamtune/detail/site_call.hpp>
 
@@ -22,7 +21,8 @@ constexpr bool belongs_to_kokkos() {
 template <class Functor>
 inline constexpr bool is_the_programs = std::is_class_v<Functor> && !belongs_to_kokkos<Functor>();
 template <class Functor, class... Rest>
-inline constexpr bool is_the_programs<Kokkos::Impl::CombinedReductionFunctorWrapper<Functor, Rest...>> = is_the_programs<Functor>;
+inline constexpr bool is_the_programs<Kokkos::Impl::CombinedReductionFunctorWrapper<Functor, Rest...>> =
+    is_the_programs<Functor>;
 
 template <class Functor>
 struct InstrumentedLoop : Body<false, const Functor&> {
@@ -88,5 +88,7 @@ struct ParallelReduceAdaptor<TeamPolicy<Traits...>, Functor, Result>
 }  // namespace Kokkos::Impl
 
 // A program that counts its own memory would otherwise hide its Views from us.
-#define set_allocate_data_callback(...) set_allocate_data_callback(::teamtune::detail::KokkosBackend::chained<true>(__VA_ARGS__))
-#define set_deallocate_data_callback(...) set_deallocate_data_callback(::teamtune::detail::KokkosBackend::chained<false>(__VA_ARGS__))
+#define set_allocate_data_callback(...) \
+  set_allocate_data_callback(::teamtune::detail::KokkosBackend::chained<true>(__VA_ARGS__))
+#define set_deallocate_data_callback(...) \
+  set_deallocate_data_callback(::teamtune::detail::KokkosBackend::chained<false>(__VA_ARGS__))

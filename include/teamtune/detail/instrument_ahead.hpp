@@ -38,7 +38,8 @@ void instrumented_for(const std::string& label, const Given& given, const Functo
 namespace Kokkos {
 
 template <template <class...> class Policy, class... Traits, class Functor>
-typename teamtune::detail::IfPolicy<Policy>::type parallel_for(const std::string& label, const Policy<Traits...>& policy,
+typename teamtune::detail::IfPolicy<Policy>::type parallel_for(const std::string& label,
+                                                               const Policy<Traits...>& policy,
                                                                const Functor& functor) {
   teamtune::detail::instrumented_for(label, policy, functor);
 }

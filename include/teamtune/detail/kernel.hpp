@@ -19,14 +19,18 @@ void launch_in_shape(const std::string& label, const Policy& policy, const Shape
   const auto& functor = body.functor(config);
   const auto use = [&](const auto& shaped) { body.launch(label, shaped, functor); };
   if constexpr (is_team_policy<Policy>) {
-    if (const auto* teams = std::get_if<TeamShape>(&shape)) return with_traits<SomeBody>(with_teams(policy, *teams), *teams, use);
+    if (const auto* teams = std::get_if<TeamShape>(&shape))
+      return with_traits<SomeBody>(with_teams(policy, *teams), *teams, use);
   } else if constexpr (is_range_policy<Policy>) {
-    if (const auto* range = std::get_if<RangeShape>(&shape)) return with_shape<forms.has_every_range>(policy, *range, use);
+    if (const auto* range = std::get_if<RangeShape>(&shape))
+      return with_shape<forms.has_every_range>(policy, *range, use);
   } else {
     if (const auto* tile = std::get_if<PerDimension>(&shape)) return use(with_tile(policy, *tile));
   }
   if constexpr (forms.has_walk) {
-    if (const auto* walk = std::get_if<Walk>(&shape); walk != nullptr && launch_walk(label, policy, *walk, body, functor)) return;
+    if (const auto* walk = std::get_if<Walk>(&shape);
+        walk != nullptr && launch_walk(label, policy, *walk, body, functor))
+      return;
   }
   if constexpr (forms.has_hint) {
     if (std::holds_alternative<Hinted>(shape)) return use(hinted(policy));

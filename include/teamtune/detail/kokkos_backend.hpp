@@ -112,7 +112,7 @@ class KokkosBackend final : public BackendCalls {
   }
   std::size_t view_header_bytes() const override { return sizeof(Kokkos::Impl::SharedAllocationHeader); }
 
- using AllocationCallback = void (*)(Kokkos_Profiling_SpaceHandle, const char*, const void*, std::uint64_t);
+  using AllocationCallback = void (*)(Kokkos_Profiling_SpaceHandle, const char*, const void*, std::uint64_t);
 
   /// What to give Kokkos in place of a callback of the program's own, so that neither displaces the other.
   template <bool IsAllocation>
@@ -124,7 +124,8 @@ class KokkosBackend final : public BackendCalls {
 
  private:
   template <bool IsAllocation>
-  static void on_change(Kokkos_Profiling_SpaceHandle space, const char* label, const void* address, std::uint64_t bytes) {
+  static void on_change(Kokkos_Profiling_SpaceHandle space, const char* label, const void* address,
+                        std::uint64_t bytes) {
     // The program's may pass the call on to the one that it has found in place, which is this.
     static thread_local bool is_inside = false;
     if (std::exchange(is_inside, true)) return;

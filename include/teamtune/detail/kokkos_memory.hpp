@@ -71,15 +71,16 @@ class KokkosMemory final : public MemoryCalls {
   void run(Pass pass, const Compared* compared, std::int64_t* results, std::size_t count) const override {
     std::vector<std::int64_t> slots(count * slot_count, MemoryPass::nothing(pass));
     const Memory on_host{slots.data(), slots.size() * sizeof(std::int64_t)};
-    const bool has_device = std::any_of(compared, compared + count, [](const Compared& each) { return each.actual.on_device; });
+    const bool has_device =
+        std::any_of(compared, compared + count, [](const Compared& each) { return each.actual.on_device; });
     std::int64_t* const joined = has_device ? device_slots(on_host.bytes) : slots.data();
     if (has_device) copy({joined, on_host.bytes, true}, on_host);
     const Space space;
     for (std::size_t i = 0; i < count; ++i) {
       const Memory& memory = compared[i].actual;
       const std::size_t offset = reinterpret_cast<std::uintptr_t>(memory.data) % 8;
-      const auto elements = static_cast<std::int64_t>(pass == Pass::checksum ? pieces(offset + memory.bytes, 8)
-                                                                             : memory.bytes / size_of(compared[i].element));
+      const auto elements = static_cast<std::int64_t>(
+          pass == Pass::checksum ? pieces(offset + memory.bytes, 8) : memory.bytes / size_of(compared[i].element));
       const std::int64_t threads = std::clamp<std::int64_t>(elements / (on_gpu ? 8 : 4096), 1, space.concurrency());
       const MemoryPass kernel{compared[i], pass, elements, threads, joined + (i * slot_count)};
       if (on_gpu ? !memory.on_device : threads == 1) {
@@ -93,9 +94,10 @@ class KokkosMemory final : public MemoryCalls {
     has_device ? copy(on_host, {joined, on_host.bytes, true}) : Kokkos::fence();
     for (std::size_t i = 0; i < slots.size(); ++i) {
       std::int64_t& result = results[i / slot_count];
-      result = MemoryPass::finds_largest(pass)
-                   ? std::max(result, slots[i])
-                   : static_cast<std::int64_t>(static_cast<std::uint64_t>(result) + static_cast<std::uint64_t>(slots[i]));
+      result =
+          MemoryPass::finds_largest(pass)
+              ? std::max(result, slots[i])
+              : static_cast<std::int64_t>(static_cast<std::uint64_t>(result) + static_cast<std::uint64_t>(slots[i]));
     }
   }
 

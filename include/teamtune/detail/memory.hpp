@@ -42,7 +42,7 @@ enum class Pass : std::uint8_t {
   /// Its offset, negated.
   first_wrong,
   /// The bits of the largest difference among the finite elements that pass; not positive when there is none.
-    largest_allowed,
+  largest_allowed,
   /// Makes each real number of the output another than the expected one, though finite and of a like size.
   spoil,
   /// The same for those that are the expected one. Counts them.

@@ -20,7 +20,9 @@ struct MemoryPass {
   std::int64_t threads;
   std::int64_t* slots;
 
-  KOKKOS_FUNCTION static bool finds_largest(Pass pass) { return pass == Pass::first_wrong || pass == Pass::largest_allowed; }
+  KOKKOS_FUNCTION static bool finds_largest(Pass pass) {
+    return pass == Pass::first_wrong || pass == Pass::largest_allowed;
+  }
   KOKKOS_FUNCTION static std::int64_t nothing(Pass pass) { return finds_largest(pass) ? INT64_MIN : 0; }
 
   // These test the bits, because the program may be compiled with -ffast-math, which assumes there is no NaN.
@@ -90,7 +92,8 @@ struct MemoryPass {
     const auto* const bytes = static_cast<const unsigned char*>(compared.actual.data) - begin;
     const auto partial = [=](std::int64_t i) {
       std::uint64_t word = 0;
-      for (std::int64_t at = i == 0 ? begin : 8 * i; at < smaller((8 * i) + 8, stop); ++at) word = (word << 8U) | bytes[at];
+      for (std::int64_t at = i == 0 ? begin : 8 * i; at < smaller((8 * i) + 8, stop); ++at)
+        word = (word << 8U) | bytes[at];
       return mixed(word, i);
     };
     std::uint64_t sum = 0;

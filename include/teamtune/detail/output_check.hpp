@@ -5,8 +5,8 @@
 #include <limits>
 #include <optional>
 #include <string>
-#include <teamtune/detail/kernel_spec.hpp>
 #include <teamtune/detail/connected_memory.hpp>
+#include <teamtune/detail/kernel_spec.hpp>
 #include <teamtune/detail/view_memory.hpp>
 #include <teamtune/errors.hpp>
 #include <type_traits>

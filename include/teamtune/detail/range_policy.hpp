@@ -43,24 +43,30 @@ Span describe(const Kokkos::RangePolicy<Traits...>& policy, const SomeBody& /*bo
   return span;
 }
 
-/// Calls `use` with `policy` in this shape, whose type depends on the shape. With `IsAnyType` false it has the policy's.
+/// Calls `use` with `policy` in this shape, whose type depends on the shape. With `IsAnyType` false it has the
+/// policy's.
 template <bool IsAnyType, class... Traits, class Use>
 void with_shape(const Kokkos::RangePolicy<Traits...>& policy, const RangeShape& shape, const Use& use) {
   using Policy = Kokkos::RangePolicy<Traits...>;
   using OwnBounds = typename Policy::launch_bounds;
   constexpr bool is_own_dynamic = std::is_same_v<typename Policy::schedule_type::type, Kokkos::Dynamic>;
-  const auto chunked = [&](auto range) { return shape.chunk_size > 0 ? range.set_chunk_size(shape.chunk_size) : range; };
+  const auto chunked = [&](auto range) {
+    return shape.chunk_size > 0 ? range.set_chunk_size(shape.chunk_size) : range;
+  };
   if constexpr (IsAnyType && heeds_launch_bounds) {
     const auto plain = range_like<Kokkos::Static, OwnBounds>(policy);
     if (shape.bounds != bounds_of<Policy>()) {
-      return with_bounds_of<tuned_bounds>(shape.bounds, [&](auto bounds) { use(range_like<Kokkos::Static, decltype(bounds)>(policy)); });
+      return with_bounds_of<tuned_bounds>(
+          shape.bounds, [&](auto bounds) { use(range_like<Kokkos::Static, decltype(bounds)>(policy)); });
     }
     if (shape.occupancy > 0)
-      return static_cast<void>(use(Kokkos::Experimental::prefer(plain, Kokkos::Experimental::DesiredOccupancy(shape.occupancy))));
+      return static_cast<void>(
+          use(Kokkos::Experimental::prefer(plain, Kokkos::Experimental::DesiredOccupancy(shape.occupancy))));
     if constexpr (Policy::experimental_contains_desired_occupancy) return static_cast<void>(use(plain));
   } else if constexpr (IsAnyType && !on_gpu) {
     using Other = std::conditional_t<is_own_dynamic, Kokkos::Static, Kokkos::Dynamic>;
-    if (shape.is_dynamic != is_own_dynamic) return static_cast<void>(use(chunked(range_like<Other, OwnBounds>(policy))));
+    if (shape.is_dynamic != is_own_dynamic)
+      return static_cast<void>(use(chunked(range_like<Other, OwnBounds>(policy))));
   }
   Policy own(policy.space(), policy.begin(), policy.end());
   if constexpr (Policy::experimental_contains_desired_occupancy)

@@ -22,8 +22,9 @@ auto wrapped_reducer(const Functor& functor, const Result& result) {
 }
 
 template <class Policy, class Functor, class Result>
-using WithReducer = Kokkos::Impl::CombinedFunctorReducer<
-    Functor, decltype(wrapped_reducer<Policy>(std::declval<const Functor&>(), std::declval<const Result&>()))>;
+using WithReducer =
+    Kokkos::Impl::CombinedFunctorReducer<Functor, decltype(wrapped_reducer<Policy>(std::declval<const Functor&>(),
+                                                                                   std::declval<const Result&>()))>;
 
 /// The largest team for this reduction, or else the recommended one. Newer versions take a wrapped reducer only under
 /// these names.

@@ -26,7 +26,7 @@ struct TeamShape {
   /// More bytes for each team at level 0, whatever `scratch_level` is.
   std::size_t fixed_scratch = 0;
   std::size_t fixed_scratch_per_thread = 0;
-    int league_size = 0;
+  int league_size = 0;
   /// In place of the policy's own, where a site's kernel is compiled for them.
   detail::Bounds bounds{};
   /// With Kokkos's HintLightWeight.
@@ -97,7 +97,7 @@ struct Teams {
   bool may_move_scratch = true;
   bool is_any_shape_right = true;
   /// From `tag_of`.
-    const char* tag = nullptr;
+  const char* tag = nullptr;
   Forms forms{};
 };
 
@@ -117,7 +117,7 @@ struct Span {
   int automatic_chunk_size = 1;
   /// From `tag_of`.
   const char* tag = nullptr;
-    bool is_reduction = false;
+  bool is_reduction = false;
   Forms forms{};
 };
 
@@ -142,7 +142,7 @@ struct Box {
   bool starts_in_depth = false;
   bool ends_in_depth = true;
   /// From `tag_of`.
-    const char* tag = nullptr;
+  const char* tag = nullptr;
   Forms forms{};
 
   std::int64_t extent(int dimension) const { return upper.at(dimension) - lower.at(dimension); }
@@ -150,7 +150,8 @@ struct Box {
 
 using OwnPolicy = std::variant<Teams, Span, Box>;
 
-/// A loop of ours over the cells of a RangePolicy or MDRangePolicy, in place of Kokkos's. Cells are numbered along rows.
+/// A loop of ours over the cells of a RangePolicy or MDRangePolicy, in place of Kokkos's. Cells are numbered along
+/// rows.
 struct Walk {
   enum class Form : std::uint8_t { flat, rows, simd };
 

@@ -78,7 +78,7 @@ struct SiteKey {
 class SiteCall {
  public:
   SiteCall(const std::string& given_label, bool instrumented, bool tunable)
- : label(given_label), is_instrumented(instrumented), is_tunable(tunable) {}
+      : label(given_label), is_instrumented(instrumented), is_tunable(tunable) {}
 
   virtual void add_options(SiteTerms& terms) const = 0;
   virtual void add_memory(SiteTerms& terms, const SiteConfig& config) const = 0;

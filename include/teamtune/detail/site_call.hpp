@@ -118,7 +118,10 @@ template <class Policy, class SomeBody, class... Options>
 class CallOf final : public SiteCall {
  public:
   CallOf(const std::string& given_label, const Policy& policy, const SomeBody& body, const Options&... options)
-      : SiteCall(given_label, SomeBody::place == Place::instrumented, detail::is_tunable<Policy>), policy_(policy), body_(body), options_(options...) {
+      : SiteCall(given_label, SomeBody::place == Place::instrumented, detail::is_tunable<Policy>),
+        policy_(policy),
+        body_(body),
+        options_(options...) {
     (read_policy_option(policy_options_, options), ...);
     key.kernel = &kernel_type<typename SomeBody::template Identity<Policy>, sizeof(typename SomeBody::Written::type)>;
     add_sizes(key, policy, policy_options_);
@@ -127,7 +130,8 @@ class CallOf final : public SiteCall {
   }
 
   void add_options([[maybe_unused]] SiteTerms& terms) const override {
-    if constexpr (sizeof...(Options) > 0) std::apply([&](const auto&... each) { (add_to_site(terms, each), ...); }, options_);
+    if constexpr (sizeof...(Options) > 0)
+      std::apply([&](const auto&... each) { (add_to_site(terms, each), ...); }, options_);
   }
   void add_memory(SiteTerms& terms, const SiteConfig& config) const override { add_memory_of(terms, body_, config); }
   std::string unlabelled_name() const override { return detail::unlabelled_name<Policy, SomeBody>(); }
@@ -144,7 +148,8 @@ class CallOf final : public SiteCall {
 
   int team_size([[maybe_unused]] Kernel::TeamSize which, [[maybe_unused]] const TeamShape& shape,
                 [[maybe_unused]] const SiteConfig& config) const override {
-    if constexpr (detail::is_tunable<Policy> && is_team_policy<Policy>) return team_size_for(which, policy_, shape, body_, config);
+    if constexpr (detail::is_tunable<Policy> && is_team_policy<Policy>)
+      return team_size_for(which, policy_, shape, body_, config);
     return 1;
   }
 

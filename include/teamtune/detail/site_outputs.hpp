@@ -74,8 +74,7 @@ auto add_written(SiteTerms& terms, const Pool& pool, SiteOutput::Role /*role*/)
 /// A ScatterView. Its `subview` is the first thread's copy, if each has one.
 template <template <class...> class Scatter, class Data, class Layout, class Device, class Operation, class Duplication,
           class Contribution>
-auto add_written(SiteTerms& terms,
- const Scatter<Data, Layout, Device, Operation, Duplication, Contribution>& scatter,
+auto add_written(SiteTerms& terms, const Scatter<Data, Layout, Device, Operation, Duplication, Contribution>& scatter,
                  SiteOutput::Role role) -> decltype(void(scatter.subview())) {
   using namespace Kokkos::Experimental;
   std::vector<SiteOutput>& outputs = terms.outputs;
@@ -120,7 +119,9 @@ struct Combined<Kokkos::Impl::CombinedReducer<Space, Reducers...>> : std::true_t
   template <class Values, std::size_t... Index>
   static void add(std::vector<SiteOutput>& outputs, Values& values, std::index_sequence<Index...> /*each*/) {
     const OutputAdder adder{outputs, "the result", SiteOutput::Role::result, false};
-    ((adder.add_one(&values.template get<Index, typename Reducers::value_type>()), outputs.back().is_extreme = finds_extremes<Reducers>), ...);
+    ((adder.add_one(&values.template get<Index, typename Reducers::value_type>()),
+      outputs.back().is_extreme = finds_extremes<Reducers>),
+     ...);
   }
   static constexpr std::index_sequence_for<Reducers...> each{};
 };
@@ -151,7 +152,8 @@ void add_memory_of(SiteTerms& terms, const SomeBody& body, const SiteConfig& con
   const auto& functor = body.functor(config);
   if constexpr (SomeBody::is_reduction)
     std::apply([&](auto&... results) { (add_result(terms.outputs, results, functor), ...); }, body.results);
-  if constexpr (std::is_object_v<typename SomeBody::Functor>) add_words(terms.words, std::addressof(functor), sizeof functor);
+  if constexpr (std::is_object_v<typename SomeBody::Functor>)
+    add_words(terms.words, std::addressof(functor), sizeof functor);
 }
 
 }  // namespace teamtune::detail

@@ -108,9 +108,10 @@ auto with_traits(const Kokkos::TeamPolicy<Traits...>& policy, [[maybe_unused]] c
     if (shape.bounds.threads > 0) {
       return with_bounds_of<walk_bounds>(shape.bounds, [&](auto bounds) {
         if constexpr (decltype(bounds)::maxTperB > 0) {
-          using Bounded = Tagged<Kokkos::TeamPolicy, typename Policy::work_tag, Kokkos::IndexType<typename Policy::index_type>,
- typename Policy::schedule_type, typename Policy::work_item_property, decltype(bounds)>;
-return use_hinted(typename Bounded::type(policy));
+          using Bounded =
+              Tagged<Kokkos::TeamPolicy, typename Policy::work_tag, Kokkos::IndexType<typename Policy::index_type>,
+                     typename Policy::schedule_type, typename Policy::work_item_property, decltype(bounds)>;
+          return use_hinted(typename Bounded::type(policy));
         } else {
           return use_hinted(policy);
         }

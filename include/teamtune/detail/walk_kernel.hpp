@@ -53,7 +53,8 @@ constexpr bool has_reduction_members() {
 /// Kokkos cannot tell the type of a walk's result from its call operator, which is a template.
 template <class Functor, class Result, class = void>
 struct StatedValue {
-  using value_type = std::remove_cv_t<typename Kokkos::Impl::ParallelReduceReturnValue<void, Result, Functor>::value_type>;
+  using value_type =
+      std::remove_cv_t<typename Kokkos::Impl::ParallelReduceReturnValue<void, Result, Functor>::value_type>;
 };
 template <class Functor, class Result>
 struct StatedValue<Functor, Result, std::void_t<typename Functor::value_type>> {};
@@ -90,8 +91,7 @@ struct WalkKernel : Base {
 };
 
 template <class SomeBody>
-using ReducingFor = Reducing<typename SomeBody::Functor,
-                             ResultOf<SomeBody>>;
+using ReducingFor = Reducing<typename SomeBody::Functor, ResultOf<SomeBody>>;
 
 /// A policy with these traits and work tag. It is by the tag that Kokkos finds a functor's `init`, `join` and `final`.
 template <template <class...> class Policy, class Tag, class... Traits>
