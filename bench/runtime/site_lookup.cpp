@@ -81,7 +81,8 @@ detail::SiteAnswer look_up_site(Reached& reached) {
     const std::string kernel = entry.facts.text_or(kernel_fact, "");
     if (kernel != identity_of(*site.kernel).name && has_kernel_named(kernel)) return false;
     try {
-      if (!entry.is_default) reached.with_memory();
+      // What a reduction may get depends on its results.
+      if (!entry.is_default && reached.call()->is_reduction) reached.with_memory();
       if (const std::string why = why_not_for(site, entry.config, entry.default_config, entry.facts); !why.empty())
         throw Skip(why);
       if (!entry.is_default) answer = answer_from(entry, site);

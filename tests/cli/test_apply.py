@@ -68,8 +68,9 @@ def test_an_unverified_online_entry_is_tuned_again_and_replaced(tmp_path):
     table = json.loads((tmp_path / "table.json").read_text())
     table["entries"][0].update(verified=False, facts={})
     (tmp_path / "table.json").write_text(json.dumps(table))
-    assert not run("online", 30, program=APPLICATION, env=env).stdout.startswith("tuning=0")
-    assert ["verified" in entry for entry in entries(tmp_path)] == [False]
+    run("online", 30, program=APPLICATION, env=env)
+    (entry,) = entries(tmp_path)
+    assert "verified" not in entry and entry["facts"]["checked_launches"] >= 1
 
 
 @pytest.mark.parametrize(
@@ -106,8 +107,9 @@ def test_many_tuners_leave_one_entry_and_the_tables_link_and_mode(tuned, tmp_pat
 def test_a_full_entry_with_one_more_axis_does_not_hide_the_tuners_own(tuned, tmp_path):
     env = table_with(tuned, tmp_path / "t.json", {"team_size": 2, "vector_length": "auto", "scratch": "none", "unroll": 4}, sampling="full")
     (tmp_path / "t.json").write_text((tmp_path / "t.json").read_text().replace('{"rows": 100}', '{"rows": 101}'))
-    assert not run("online", 300, program=APPLICATION, env=env).stdout.startswith("tuning=0")
+    run("online", 300, program=APPLICATION, env=env)
     saved = (tmp_path / "t.json").read_text()
+    assert {entry["machine"]["sampling"] for entry in json.loads(saved)["entries"]} == {"full", "online"}
     assert run("online", 300, program=APPLICATION, env=env).stdout.startswith("tuning=0") and (tmp_path / "t.json").read_text() == saved
 
 

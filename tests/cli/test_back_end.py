@@ -88,7 +88,7 @@ def test_each_workload_keeps_its_own_lambdas(tmp_path):
 
 
 def test_a_range_is_tuned_only_by_what_its_back_end_heeds(machine, tmp_path):
-    ran = measure(tmp_path, "range_visits", *axes(count=20011))
+    ran = [line for line in measure(tmp_path, "range_visits", *axes(count=20011)) if "launch_form" not in line["config"]]
     heeded = {"Cuda": {"occupancy", "launch_bounds"}, "HIP": {"launch_bounds"}, "SYCL": {"chunk_size"}}
     assert {axis for axis in ran[0]["config"] if len(values(ran, axis)) > 1} == heeded.get(machine["backend"], {"schedule", "chunk_size"})
 

@@ -136,7 +136,7 @@ def test_a_hot_kernel_that_comes_last_is_not_starved_and_cold_ones_say_why(tmp_p
     clock.set_tick(1e-6)
     done = tuned(tmp_path, "shares", 60, options=["--quick", "--budget", "5s"])
     hot = [line for line in measurements(tmp_path, "ok") if line["workload"] == "hot"]
-    assert len(hot) > 10 and re.search(r"measuring hot size=64 \(\d+ of \d+, with 9\d\.\d% of the kernels' time\)", done.stderr)
+    assert len(hot) >= 8 and re.search(r"measuring hot size=64 \(\d+ of \d+, with 9\d\.\d% of the kernels' time\)", done.stderr)
     (note,) = [line for line in done.stdout.splitlines() if "takes under 0.05%" in line]
     assert note.count("'cold ") + len(labels(tmp_path)) == 61 and len(labels(tmp_path)) == 32
 

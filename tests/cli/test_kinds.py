@@ -1,6 +1,7 @@
 """RangePolicy, MDRangePolicy and calls, from the sweep to the application."""
 
 import html
+import itertools
 import re
 
 import pytest
@@ -16,7 +17,7 @@ def sweep(folder, *arguments, command="sweep", program=TEST_WORKLOADS):
 
 
 def configs(folder, *names, **problem):
-    lines = [line for line in measurements(folder, "ok") if problem.items() <= line["problem"].items()]
+    lines = [line for line in measurements(folder, "ok") if problem.items() <= line["problem"].items() and names[0] in line["config"]]
     return {tuple(line["config"][name] for name in names) for line in lines}
 
 
@@ -42,11 +43,12 @@ def test_the_users_own_policy_is_the_default(tmp_path):
 
 
 @pytest.mark.parametrize("rank", range(2, 7))
-def test_a_box_of_each_rank_is_visited_once_under_every_tile(tmp_path, rank):
+def test_a_box_of_each_rank_is_visited_once_under_every_tile_and_walk(tmp_path, rank):
     (entry,) = sweep(tmp_path, f"box_{rank}")
     assert entry["default"] == {f"tile_{i}": "auto" for i in range(rank)}
     # 1, 2 and 3 along each short side, and 1, 2, 4, 16, 64 and 67 along the last.
-    assert len(measurements(tmp_path, "ok")) == 6 * 3 ** (rank - 1)
+    assert len(configs(tmp_path, *entry["default"])) == 6 * 3 ** (rank - 1)
+    assert configs(tmp_path, "launch_form", "launch_order") == {("simd", "own"), *itertools.product(["flat", "rows"], ["own", "reversed"])}
 
 
 def test_tune_searches_tiles_and_check_measures_its_winners(tmp_path):

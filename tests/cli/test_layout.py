@@ -23,7 +23,7 @@ def test_includes_point_one_way():
 
 def test_every_installed_header_is_reached_from_a_documented_one():
     headers = {file.relative_to("include/teamtune").as_posix(): text for file, text in sources("include")}
-    reached = set(re.findall(r"`(\w+\.hpp)`", (ROOT / "docs" / "install.md").read_text()))
+    reached = set(re.findall(r"`([\w/]+\.hpp)`", (ROOT / "docs" / "install.md").read_text()))
     while more := {name for header in reached for name in re.findall(r"#include <teamtune/(\S+)>", headers[header])} - reached:
         reached |= more
     assert headers.keys() == reached

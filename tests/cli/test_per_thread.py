@@ -18,19 +18,13 @@ def sweep(folder, *arguments, options=CHUNKS):
 
 
 @pytest.mark.any_back_end
-@pytest.mark.parametrize("mode", ["histogram", "real_histogram"])
-def test_a_declared_scatter_view_is_judged_by_its_sum(tmp_path, mode):
-    found = sweep(tmp_path, mode, "declared")
+@pytest.mark.parametrize("arguments", [["histogram", "declared"], ["real_histogram", "declared"], ["histogram"]])
+def test_a_scatter_view_is_judged_by_its_sum(tmp_path, arguments):
+    found = sweep(tmp_path, *arguments)
     assert found["auto", 0][0] == "ok" and found["auto", 1][0] == "wrong"
     if "gpu" not in entries(tmp_path)[0]["machine"]:
         # One thread then gets every item.
         assert found[4096, 0][0] == "ok"
-
-
-def test_a_scatter_view_that_is_only_captured_keeps_each_threads_items(tmp_path):
-    found = sweep(tmp_path, "histogram")
-    assert found["auto", 0][0] == "ok" and found["auto", 1][0] == "wrong"
-    assert found[4096, 0][0] == "skipped" and OTHER_ITEMS in found[4096, 0][1]
 
 
 @pytest.mark.parametrize("arguments", [["walk", "declared"], ["walk", "captured"], ["march"]])
@@ -41,7 +35,7 @@ def test_a_random_pool_keeps_each_threads_items_however_few_of_them_draw(tmp_pat
 
 @pytest.mark.parametrize("arguments, options, reason", [
     (["march"], axes(chunk_size=16, schedule="dynamic"), OTHER_ITEMS),
-    (["histogram"], axes(chunk_size=16, schedule="dynamic"), OTHER_ITEMS),
+    (["real_histogram"], axes(chunk_size=16, schedule="dynamic"), "from run to run"),
     (["real_histogram", "declared"], axes(chunk_size=16, schedule="dynamic"), "from run to run"),
     (["real_histogram", "declared"], ["--bitwise", *axes(chunk_size=16, schedule="static")], "other bits"),
 ])

@@ -19,9 +19,9 @@ def test_kernels_and_regions_are_ranked_and_named(tmp_path):
     assert [slow["seconds"], slow["shortest_seconds"], quick["seconds"], document["regions"][0]["seconds"]] == about([0.08, 0.02, 0.008, 0.088])
     assert {re.sub(r" \d", "", kernel["name"]) for kernel in unlabelled} == {"plain::Tagged<double>/Half", "lambda in plain::unlabelled"}
     assert done.stdout == "" and re.search(r"% +4 .* slow\n", done.stderr)
-    assert 'teamtune::parallel_for("slow", ' in done.stderr
+    assert re.search(r"cmake -B build -DCMAKE_PROJECT_INCLUDE=\S+/instrument.cmake ", done.stderr)
     bound = float(re.search(r"to tune its kernels, above all slow.* at most (\S+)x", done.stderr)[1])
-    assert bound == pytest.approx(1 / (1 - slow["seconds"] / document["seconds"]), abs=0.006)
+    assert bound == pytest.approx(1 / (1 - sum(kernel["seconds"] for kernel in document["kernels"]) / document["seconds"]), rel=0.01)
     assert '</script> "quick"' not in (tmp_path / "report.html").read_text()
 
 

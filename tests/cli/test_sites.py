@@ -91,12 +91,10 @@ def test_a_kernel_that_does_not_repeat_needs_a_tolerance(tmp_path):
 
 
 @pytest.mark.any_back_end
-def test_a_view_outside_writes_is_named_and_its_site_left_alone(tmp_path):
+def test_what_a_site_changes_outside_writes_is_found_and_put_back(tmp_path):
     output = tune(tmp_path, "undeclared").stdout
-    assert output.startswith(plain("undeclared")) and labels(tmp_path) == ["honest"]
-    assert re.search(r"forgetful.*\n  not tuned: it changes the View 'the counters' outside what writes", output)
-    assert re.search(r"overstepping.*\n  not tuned: it changes the View 'x'", output)
-    assert re.search(r"silent.*\n  not tuned: it has no writes", output)
+    assert output.startswith(plain("undeclared")) and labels(tmp_path) == ["forgetful", "overstepping", "honest"]
+    assert not measurements(tmp_path, "wrong") and "site 'silent': a launch left its outputs as it found them" in output
 
 
 @pytest.mark.parametrize(
@@ -112,9 +110,9 @@ def test_a_bad_config_is_blamed_and_the_application_goes_on(tmp_path, fault, sta
     assert labels(tmp_path) == ["faulty", "later"] and entries(tmp_path)[0]["best"]["form"] == "good"
 
 
-def test_two_kernels_with_one_label_get_no_entry(tmp_path):
-    output = tune(tmp_path, "one_label", status=3).stdout
-    assert output.startswith(plain("one_label")) and "two kernels have this label" in output and entries(tmp_path) == []
+def test_two_kernels_with_one_label_get_an_entry_each(tmp_path):
+    assert tune(tmp_path, "one_label").stdout.startswith(plain("one_label"))
+    assert labels(tmp_path) == ["step"] * 2 and len({entry["problem"]["kernel"] for entry in entries(tmp_path)}) == 2
 
 
 def test_sizes_that_drift_share_an_entry_and_problems_are_bounded(tmp_path):
@@ -135,7 +133,7 @@ def test_users_choose_sites_and_skip_early_launches(tmp_path):
 
 
 def test_a_save_that_does_not_fit_skips_the_site(tmp_path):
-    output = tune(tmp_path / "out", "huge", 64, env=described(tmp_path, {"proc/meminfo": f"MemAvailable: {128 << 10} kB"}), status=3).stdout
+    output = tune(tmp_path / "out", "huge", 128, env=described(tmp_path, {"proc/meminfo": f"MemAvailable: {128 << 10} kB"}), status=3).stdout
     assert output.startswith(plain("huge", 1)) and "not tuned: saving what it writes takes" in output
 
 

@@ -95,6 +95,7 @@ class SiteCall {
   bool is_instrumented;
   /// Whether it is for the default execution space.
   bool is_tunable;
+  bool is_reduction = false;
   SiteKey key;
 
  protected:

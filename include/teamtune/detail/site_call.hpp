@@ -122,6 +122,7 @@ class CallOf final : public SiteCall {
         policy_(policy),
         body_(body),
         options_(options...) {
+    is_reduction = SomeBody::is_reduction;
     (read_policy_option(policy_options_, options), ...);
     key.kernel = &kernel_type<typename SomeBody::template Identity<Policy>, sizeof(typename SomeBody::Written::type)>;
     add_sizes(key, policy, policy_options_);
