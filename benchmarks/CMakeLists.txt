@@ -38,7 +38,7 @@ endforeach()
 add_executable(site_overhead site_overhead.cpp)
 teamtune_warnings(site_overhead)
 teamtune_internals(site_overhead)
-target_link_libraries(site_overhead PRIVATE teamtune::apply)
+target_link_libraries(site_overhead PRIVATE teamtune::instrument Kokkos::kokkos)
 
 add_executable(profile_overhead profile_overhead.cpp)
 teamtune_warnings(profile_overhead)

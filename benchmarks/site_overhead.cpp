@@ -1,7 +1,7 @@
-// What teamtune::parallel_for adds to a launch, beside the Kokkos call with the very same policy.
+// What a site adds to a launch, beside the plain Kokkos call with the very same policy.
 //
 //   site_overhead          with no table
-//   site_overhead FILE     writes a table there that changes every site's policy, and runs under it
+//   site_overhead FILE     writes a table there, and runs under it
 
 #include <cstdlib>
 #include <fstream>
@@ -37,6 +37,9 @@ void use_table(const char* file) {
                       << ',' << entry("a range kernel", R"("problem": {"size": 8},
     "default": {"schedule": "static", "chunk_size": "auto", "occupancy": "auto", "launch_bounds": "none"},
     "best": {"schedule": "static", "chunk_size": 4, "occupancy": "auto", "launch_bounds": "none"})")
+                      << ',' << entry("a lookup alone", R"("problem": {"size": 8},
+    "default": {"schedule": "static", "chunk_size": "auto", "occupancy": "auto", "launch_bounds": "none"},
+    "best": {"schedule": "static", "chunk_size": "auto", "occupancy": "auto", "launch_bounds": "none"})")
                       << ',' << entry("an mdrange kernel", R"("problem": {"extent_0": 4, "extent_1": 4},
     "default": {"tile_0": "auto", "tile_1": "auto"}, "best": {"tile_0": 2, "tile_1": 4})")
                       << "]}\n";
@@ -59,11 +62,16 @@ std::function<double()> sampler(Launch launch) {
 // Both sides have a policy that is made already, so making the tuned one counts against us.
 template <class Policy, class... Words>
 void compare(const std::string& label, const Policy& own, const Policy& launched, const Words&... words) {
-  const Kokkos::View<double*> output("output", 8);
-  const auto samples =
-      interleave({sampler([&] { Kokkos::parallel_for(label, launched, Nothing()); }),
-                  sampler([&] { teamtune::parallel_for(label, own, Nothing(), writes(output), words...); })},
-                 501);
+  const auto past_the_instrumentation = detail::direct(launched);
+  const auto at_site = [&] {
+    if constexpr (sizeof...(Words) == 0) {
+      Kokkos::parallel_for(label, own, Nothing());
+    } else {
+      teamtune::parallel_for(label, own, Nothing(), words...);
+    }
+  };
+  const auto samples = interleave(
+      {sampler([&] { Kokkos::parallel_for(label, past_the_instrumentation, Nothing()); }), sampler(at_site)}, 501);
   std::vector<double> added(samples[0].size());
   std::ranges::transform(samples[1], samples[0], added.begin(), std::minus());
   std::printf("%-18s Kokkos %5.0f ns, teamtune %5.0f ns: %.3f times, and %+.0f ns a call\n", label.c_str(),
@@ -77,6 +85,7 @@ void measure_sites(const char* table_file) {
     compare(label, own, table_file != nullptr ? tuned : own, words...);
   };
   using Box = Kokkos::MDRangePolicy<Kokkos::Rank<2>>;
+  both("a lookup alone", Kokkos::RangePolicy<>(0, 8), Kokkos::RangePolicy<>(0, 8));
   both("a team kernel", Kokkos::TeamPolicy<>(8, Kokkos::AUTO), Kokkos::TeamPolicy<>(8, 1), any_team_shape());
   both("a range kernel", Kokkos::RangePolicy<>(0, 8), Kokkos::RangePolicy<>(0, 8, Kokkos::ChunkSize(4)));
   both("an mdrange kernel", Box({0, 0}, {4, 4}), Box({0, 0}, {4, 4}, {2, 4}));

@@ -2,6 +2,7 @@
 
 // Tuning tables inside an application. Link teamtune::apply, and initialise Kokkos before calling any of this.
 
+#include <Kokkos_Core.hpp>
 #include <optional>
 #include <teamtune/detail/apply.hpp>
 #include <teamtune/launch_bounds.hpp>

@@ -2,6 +2,7 @@
 
 // A workload's own tuned options inside an application. Link teamtune::apply.
 
+#include <Kokkos_Core.hpp>
 #include <limits>
 #include <string>
 #include <teamtune/detail/apply.hpp>

@@ -2,6 +2,7 @@
 
 // Launches a RangePolicy or MDRangePolicy in whichever form a workload's table has for it. Link teamtune::apply.
 
+#include <Kokkos_Core.hpp>
 #include <teamtune/detail/kernel.hpp>
 
 namespace teamtune {

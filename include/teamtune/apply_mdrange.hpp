@@ -2,6 +2,7 @@
 
 // A tuned MDRangePolicy inside an application. Link teamtune::apply.
 
+#include <Kokkos_Core.hpp>
 #include <teamtune/detail/kernel.hpp>
 
 namespace teamtune {

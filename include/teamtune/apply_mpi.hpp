@@ -4,6 +4,7 @@
 
 #include <mpi.h>
 
+#include <Kokkos_Core.hpp>
 #include <string>
 #include <teamtune/apply.hpp>
 #include <teamtune/detail/exchange_site.hpp>

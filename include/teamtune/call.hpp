@@ -2,6 +2,7 @@
 
 // Everything a workload needs to tune any callable: a library call, or several kernels in a row.
 
+#include <Kokkos_Core.hpp>
 #include <teamtune/detail/kinds.hpp>
 #include <teamtune/kernel_problem.hpp>
 

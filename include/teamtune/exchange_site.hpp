@@ -2,6 +2,7 @@
 
 // An application's exchange, in the variant that the table has for it. Link teamtune::apply and MPI.
 
+#include <Kokkos_Core.hpp>
 #include <chrono>
 #include <list>
 #include <optional>

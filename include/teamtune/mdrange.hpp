@@ -2,6 +2,7 @@
 
 // Everything a workload with an MDRangePolicy needs.
 
+#include <Kokkos_Core.hpp>
 #include <teamtune/detail/kernel.hpp>
 #include <teamtune/kernel_problem.hpp>
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <Kokkos_Core.hpp>
 #include <teamtune/detail/kokkos_memory.hpp>
 #include <teamtune/detail/online.hpp>
 #include <teamtune/detail/site.hpp>

@@ -5,6 +5,7 @@
 // `policy` is a TeamPolicy, RangePolicy or MDRangePolicy, or a count. It is what runs unless the table that
 // TEAMTUNE_TABLE names has something faster. Under `teamtune tune -- COMMAND`, these calls make that table.
 
+#include <Kokkos_Core.hpp>
 #include <string>
 #include <teamtune/detail/site_call.hpp>
 #include <teamtune/launch.hpp>

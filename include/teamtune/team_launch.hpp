@@ -1,5 +1,6 @@
 #pragma once
 
+#include <Kokkos_Core.hpp>
 #include <teamtune/config.hpp>
 #include <teamtune/detail/kernel.hpp>
 

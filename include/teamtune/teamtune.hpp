@@ -2,6 +2,7 @@
 
 // Everything a team workload needs.
 
+#include <Kokkos_Core.hpp>
 #include <teamtune/kernel_problem.hpp>
 #include <teamtune/launch_bounds.hpp>
 #include <teamtune/team_launch.hpp>

@@ -29,6 +29,17 @@ def test_every_installed_header_is_reached_from_a_documented_one():
     assert headers.keys() == reached
 
 
+def test_a_documented_header_includes_kokkos_before_any_part_that_the_instrumentation_needs():
+    def includes(header):
+        return re.findall(r"#include <(Kokkos_Core.hpp|teamtune/\S+)>", (ROOT / "include" / header).read_text())
+
+    def needs_kokkos(header):
+        return header == "Kokkos_Core.hpp" or any(map(needs_kokkos, includes(header)))
+
+    documented = ["teamtune/" + name for name in re.findall(r"`(\w+\.hpp)`", (ROOT / "docs" / "install.md").read_text())]
+    assert {includes(header)[0] for header in documented if needs_kokkos(header)} == {"Kokkos_Core.hpp"}
+
+
 def test_the_tuner_and_the_plots_spell_no_axis_or_workload():
     names = "variant|algorithm|token_factor|team_size|vector_length|scratch|test_calls|repeats|ranks|triad|chunk_size|tile_0"
     # Journals without roles are known by their axes.

@@ -68,7 +68,8 @@ void with_shape(const Kokkos::RangePolicy<Traits...>& policy, const RangeShape& 
     if (shape.is_dynamic != is_own_dynamic)
       return static_cast<void>(use(chunked(range_like<Other, OwnBounds>(policy))));
   }
-  Policy own(policy.space(), policy.begin(), policy.end());
+  // A copy is quicker to make than a new policy, which works out a chunk size.
+  Policy own = shape.chunk_size > 0 ? policy : Policy(policy.space(), policy.begin(), policy.end());
   if constexpr (Policy::experimental_contains_desired_occupancy)
     own.impl_set_desired_occupancy(policy.impl_get_desired_occupancy());
   use(chunked(own));
