@@ -83,6 +83,8 @@ int main(int argc, char** argv) {
   const Kokkos::ScopeGuard kokkos(argc, argv);
   std::mt19937 random(1);
   int right = 0;
-  for (int round = 0; round < 200; ++round) right += is_right<1>(random) + is_right<2>(random) + is_right<4>(random);
+  for (int round = 0; round < 200; ++round) {
+    for (const bool each : {is_right<1>(random), is_right<2>(random), is_right<4>(random)}) right += each ? 1 : 0;
+  }
   std::printf("right=%d\n", right);
 }

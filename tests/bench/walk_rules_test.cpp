@@ -25,7 +25,7 @@ TEST(Divisor, GivesTheExactQuotientUnderTwoToThe31) {
     const std::uint32_t value = std::max(1U, any_size());
     const std::uint32_t number = i % 2 == 0 ? any_size() : 0x7fffffffU / value * value - (i % 4 / 2);
     const detail::Divisor divisor = detail::divisor_of(value);
-    const std::uint32_t high = static_cast<std::uint32_t>((std::uint64_t{number} * divisor.factor) >> 32U);
+    const auto high = static_cast<std::uint32_t>((std::uint64_t{number} * divisor.factor) >> 32U);
     ASSERT_EQ((high + number) >> divisor.shift, number / value) << number << " / " << value;
   }
 }

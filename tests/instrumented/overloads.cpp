@@ -33,15 +33,14 @@ struct Tagged {
   KOKKOS_FUNCTION void operator()(Twice /*tag*/, int i) const { x(i) *= 2; }
   KOKKOS_FUNCTION void operator()(Twice /*tag*/, int i, int j) const { x((20 * i) + j) += i; }
   KOKKOS_FUNCTION void operator()(Largest /*tag*/, int i, double& most) const { most = x(i) > most ? x(i) : most; }
+  // NOLINTBEGIN(readability-convert-member-functions-to-static): Kokkos looks for members
   KOKKOS_FUNCTION void init(double& most) const { most = -1; }
-#if KOKKOS_VERSION < 30700
-  KOKKOS_FUNCTION void join(Largest /*tag*/, volatile double& most, const volatile double& other) const {
-#else
-  KOKKOS_FUNCTION void join(Largest /*tag*/, double& most, const double& other) const {
-#endif
-      if (other > most) most = other;
-}
-};  // namespace
+  using Joined = std::conditional_t<(KOKKOS_VERSION < 30700), volatile double, double>;
+  KOKKOS_FUNCTION void join(Largest /*tag*/, Joined& most, const Joined& other) const {
+    if (other > most) most = other;
+  }
+  // NOLINTEND(readability-convert-member-functions-to-static)
+};
 
 struct Bins {
   using value_type = double[];
@@ -74,7 +73,7 @@ struct OnHost {
   void operator()(int i) const { x(i) += i; }
 };
 
-}  // namespace unedited
+}  // namespace
 
 void loops(const Arguments& /*arguments*/) {
   const Numbers x = ramp("x", size);

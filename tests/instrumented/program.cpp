@@ -15,7 +15,7 @@ void for_each(const std::string& label, int count, const Step& step) {
 
 void wrapped(const Arguments& arguments) {
   const Numbers x = ramp("x", 500);
-  const std::string label = arguments.at(0);
+  const std::string& label = arguments.at(0);
 #ifdef WITH_A_LAMBDA_ABOVE
   for_each(label, 500, KOKKOS_LAMBDA(int i) { x(i) += 0; });
 #endif

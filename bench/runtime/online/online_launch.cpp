@@ -27,9 +27,9 @@ std::vector<Memory> static_memory_beside(const void* object) {
           const std::uintptr_t start = library->dlpi_addr + segment.p_vaddr;
           if (segment.p_type != PT_LOAD) continue;
           has_it = has_it || (address >= start && address < start + segment.p_memsz);
+          if ((segment.p_flags & PF_W) == 0) continue;
           // NOLINTNEXTLINE(performance-no-int-to-ptr): the loader gives numbers
-          if ((segment.p_flags & PF_W) != 0)
-            found.push_back({.data = reinterpret_cast<void*>(start), .bytes = segment.p_memsz});
+          found.push_back({.data = reinterpret_cast<void*>(start), .bytes = segment.p_memsz});
         }
         return has_it ? 1 : 0;
       },

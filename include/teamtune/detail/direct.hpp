@@ -22,7 +22,7 @@ Direct<std::decay_t<Policy>> direct(Policy&& policy) {
 #else
 template <class Policy>
 const Policy& direct(const Policy& policy) {
-  return policy;
+  return policy;  // NOLINT(bugprone-return-const-ref-from-parameter): it is used within the caller's expression
 }
 #endif
 

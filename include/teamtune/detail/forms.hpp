@@ -27,12 +27,10 @@ inline constexpr bool back_end_walks = true;
 template <class SomeBody>
 constexpr bool can_walk() {
   using Functor = typename SomeBody::Functor;
-  if constexpr (!back_end_walks || !std::is_class_v<Functor>) {
+  if constexpr (!back_end_walks || !std::is_class_v<Functor> || (SomeBody::is_reduction && std::is_final_v<Functor>)) {
     return false;
   } else if constexpr (!SomeBody::is_reduction) {
     return true;
-  } else if constexpr (std::is_final_v<Functor>) {
-    return false;
   } else {
     return SomeBody::result_count == 1 || (SomeBody::result_count > 1 && !has_reduction_members<Functor>());
   }

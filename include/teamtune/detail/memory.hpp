@@ -10,7 +10,7 @@ namespace teamtune::detail {
 /// How memory is compared. A struct is `opaque`: it is compared byte by byte, as are small integers.
 enum class Element : std::uint8_t { opaque, byte, int32, uint32, int64, uint64, float32, float64, long_double };
 
-inline constexpr std::size_t size_of(Element element) {
+constexpr std::size_t size_of(Element element) {
   if (element == Element::long_double) return sizeof(long double);
   if (element <= Element::byte) return 1;
   return element == Element::int32 || element == Element::uint32 || element == Element::float32 ? 4 : 8;
