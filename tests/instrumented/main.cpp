@@ -1,3 +1,5 @@
+// With this header first, Kokkos defines parallel_for without Kokkos_Core.hpp. These files may be compiled as one.
+#include <Kokkos_Graph.hpp>
 #include <map>
 
 #include "modes.hpp"
