@@ -3,7 +3,6 @@
 #include <iostream>
 #include <map>
 #include <teamtune/errors.hpp>
-#include <teamtune/escape.hpp>
 
 #include "cli/command_options.hpp"
 #include "cli/commands.hpp"
@@ -14,6 +13,7 @@
 #include "output/folder.hpp"
 #include "platform/clock.hpp"
 #include "platform/process/process.hpp"
+#include "support/escape.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"
 

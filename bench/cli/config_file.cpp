@@ -7,9 +7,10 @@
 #include <algorithm>
 #include <map>
 #include <teamtune/errors.hpp>
-#include <teamtune/escape.hpp>
 #include <teamtune/settings.hpp>
 #include <vector>
+
+#include "support/escape.hpp"
 
 namespace teamtune {
 namespace {

@@ -5,7 +5,6 @@
 #include <cstring>
 #include <span>
 #include <teamtune/errors.hpp>
-#include <teamtune/escape.hpp>
 #include <teamtune/workload.hpp>
 
 #include "cli/command_options.hpp"
@@ -16,6 +15,7 @@
 #include "run/command/tuning.hpp"
 #include "run/plan/problems.hpp"
 #include "run/supervisor/application.hpp"
+#include "support/escape.hpp"
 #include "support/text.hpp"
 
 namespace teamtune {

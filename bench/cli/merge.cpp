@@ -4,11 +4,11 @@
 
 #include <algorithm>
 #include <teamtune/errors.hpp>
-#include <teamtune/escape.hpp>
 
 #include "cli/commands.hpp"
 #include "output/folder.hpp"
 #include "output/summary.hpp"
+#include "support/escape.hpp"
 #include "table/entries.hpp"
 
 namespace teamtune {

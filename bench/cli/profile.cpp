@@ -4,7 +4,6 @@
 #include <unistd.h>
 
 #include <teamtune/errors.hpp>
-#include <teamtune/escape.hpp>
 
 #include "cli/commands.hpp"
 #include "cli/workloads.hpp"
@@ -13,6 +12,7 @@
 #include "platform/process/private_folder.hpp"
 #include "platform/process/tools.hpp"
 #include "run/command/program_run.hpp"
+#include "support/escape.hpp"
 #include "support/files.hpp"
 
 namespace teamtune {

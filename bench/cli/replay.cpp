@@ -5,11 +5,11 @@
 #include <algorithm>
 #include <limits>
 #include <teamtune/errors.hpp>
-#include <teamtune/escape.hpp>
 
 #include "cli/commands.hpp"
 #include "measure/statistics.hpp"
 #include "recorded/recording.hpp"
+#include "support/escape.hpp"
 #include "support/json.hpp"
 #include "support/text.hpp"
 

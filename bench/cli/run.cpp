@@ -4,7 +4,6 @@
 #include <csignal>
 #include <ranges>
 #include <teamtune/errors.hpp>
-#include <teamtune/escape.hpp>
 #include <teamtune/lookup.hpp>
 
 #include "cli/commands.hpp"
@@ -15,6 +14,7 @@
 #include "platform/process/command_line.hpp"
 #include "platform/process/process.hpp"
 #include "runtime/measure/site_plan.hpp"
+#include "support/escape.hpp"
 #include "support/warn.hpp"
 
 namespace teamtune {

@@ -4,12 +4,12 @@
 #include <algorithm>
 #include <cctype>
 #include <teamtune/detail/kinds.hpp>
-#include <teamtune/escape.hpp>
 
 #include "launch/kernel_experiment.hpp"
 #include "launch/kind.hpp"
 #include "launch/space.hpp"
 #include "platform/guard.hpp"
+#include "support/escape.hpp"
 
 namespace teamtune::detail {
 namespace {

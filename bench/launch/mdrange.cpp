@@ -64,6 +64,8 @@ detail::PerDimension resolve_tile(const Settings& config, const detail::Box& box
     std::int64_t size = asked > 0 ? asked : box.automatic_tile.at(i);
     // What hangs over the edge is idle threads on a GPU, but nothing at all on a CPU.
     if (backend.is_host()) size = std::min(size, std::max<std::int64_t>(1, box.extent(i)));
+    if (backend.is_host() && detail::tile_overruns(size, box.lower.at(i), box.upper.at(i)))
+      throw Skip(fmt::format("Kokkos would run the last tile past the upper bound of dimension {}", i));
     tile.at(i) = size;
     cells *= static_cast<double>(size);
   }
@@ -222,8 +224,8 @@ class MDRangeKind final : public PolicyKind {
 }  // namespace
 
 const Kind& detail::mdrange_kind(int rank) {
-  static const std::array kinds{MDRangeKind(1), MDRangeKind(2), MDRangeKind(3),
-                                MDRangeKind(4), MDRangeKind(5), MDRangeKind(6)};
+  static const auto& kinds =
+      *new std::array{MDRangeKind(1), MDRangeKind(2), MDRangeKind(3), MDRangeKind(4), MDRangeKind(5), MDRangeKind(6)};
   return kinds.at(rank - 1);
 }
 

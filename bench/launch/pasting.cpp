@@ -3,8 +3,9 @@
 #include <fmt/format.h>
 
 #include <boost/core/demangle.hpp>
-#include <teamtune/escape.hpp>
 #include <utility>
+
+#include "support/escape.hpp"
 
 namespace teamtune {
 

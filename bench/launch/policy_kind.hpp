@@ -62,6 +62,7 @@ class BoundLaunch {
 
   /// Does not fence.
   void operator()() const;
+  const detail::Shape& shape() const { return resolved_.shape; }
   const Launch& launch() const { return launch_; }
 
  private:

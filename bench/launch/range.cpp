@@ -215,7 +215,7 @@ class RangeKind final : public PolicyKind {
 }  // namespace
 
 const Kind& detail::range_kind() {
-  static const RangeKind kind;
+  static const auto& kind = *new RangeKind;
   return kind;
 }
 

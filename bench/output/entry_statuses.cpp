@@ -4,10 +4,10 @@
 #include <fmt/ranges.h>
 
 #include <map>
-#include <teamtune/escape.hpp>
 
 #include "journal/environment.hpp"
 #include "runtime/measure/entry_here.hpp"
+#include "support/escape.hpp"
 #include "table/entry_status.hpp"
 
 namespace teamtune {

@@ -6,10 +6,10 @@
 #include <algorithm>
 #include <cerrno>
 #include <cstdlib>
-#include <teamtune/escape.hpp>
 
 #include "platform/process/command_line.hpp"
 #include "runtime/measure/job.hpp"
+#include "support/escape.hpp"
 #include "table/findings.hpp"
 
 namespace teamtune {

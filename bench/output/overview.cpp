@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <array>
 #include <span>
-#include <teamtune/escape.hpp>
 
 #include "journal/machine.hpp"
 #include "measure/finalist_times.hpp"
+#include "support/escape.hpp"
 #include "support/text.hpp"
 #include "support/wording.hpp"
 #include "table/findings.hpp"

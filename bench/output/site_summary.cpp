@@ -5,13 +5,13 @@
 #include <algorithm>
 #include <set>
 #include <teamtune/errors.hpp>
-#include <teamtune/escape.hpp>
 
 #include "output/entry_statuses.hpp"
 #include "output/summary.hpp"
 #include "runtime/measure/entry_here.hpp"
 #include "runtime/measure/site_plan.hpp"
 #include "runtime/site_names.hpp"
+#include "support/escape.hpp"
 
 namespace teamtune {
 namespace {

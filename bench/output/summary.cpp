@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <teamtune/escape.hpp>
 
 #include "journal/environment.hpp"
 #include "journal/failures.hpp"
@@ -14,6 +13,7 @@
 #include "measure/finalist_times.hpp"
 #include "output/overview.hpp"
 #include "runtime/measure/site_plan.hpp"
+#include "support/escape.hpp"
 #include "support/text.hpp"
 #include "support/wording.hpp"
 #include "table/ceiling.hpp"

@@ -92,7 +92,7 @@ std::string digest_of_build() {
 }  // namespace
 
 const std::string& build_digest() {
-  static const std::string known = digest_of_build();
+  static const auto& known = *new std::string(digest_of_build());
   return known;
 }
 

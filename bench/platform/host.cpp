@@ -46,7 +46,7 @@ std::string read_cpu_model() {
 
 std::string cpu_model() {
   // The kernel is slow to list a node of many CPUs.
-  static const std::string model = read_cpu_model();
+  static const auto& model = *new std::string(read_cpu_model());
   return model;
 }
 

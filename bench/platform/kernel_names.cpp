@@ -4,8 +4,9 @@
 #include <boost/algorithm/string/erase.hpp>
 #include <boost/core/demangle.hpp>
 #include <cctype>
-#include <teamtune/escape.hpp>
 #include <vector>
+
+#include "support/escape.hpp"
 
 namespace teamtune {
 namespace {

@@ -41,10 +41,10 @@ Runtime::Runtime(std::vector<std::string> kokkos_flags, int threads) {
 const Backend& backend() {
   static std::atomic<bool> is_known = false;
   if (!is_known && !kokkos().is_running()) {
-    static const Backend unstarted = kokkos().describe();
+    static const auto& unstarted = *new Backend(kokkos().describe());
     return unstarted;
   }
-  static const Backend known = kokkos().describe();
+  static const auto& known = *new Backend(kokkos().describe());
   if (!is_known) is_known = true;
   return known;
 }

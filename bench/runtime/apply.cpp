@@ -19,7 +19,8 @@ Device this_device() {
 }
 
 const Table& table() {
-  static const Table named = named_table(this_device());
+  // Like all that a launch needs, it is never destroyed, since a static destructor may launch.
+  static const Table& named = *new Table(named_table(this_device()));
   return named;
 }
 

@@ -16,10 +16,10 @@ namespace {
 
 // Not that of the kernels, since an exchange may come before Kokkos has found its GPU.
 const Table& named_table_for(const std::string& library) {
-  static const Table ours = [&] {
+  static const Table& ours = *[&] {
     Device device = this_device();
     device.mpi = library;
-    return named_table(device);
+    return new Table(named_table(device));
   }();
   return ours;
 }

@@ -1,10 +1,10 @@
 #include "runtime/reached.hpp"
 
-#include <teamtune/escape.hpp>
 #include <utility>
 
 #include "launch/policy_kind.hpp"
 #include "platform/kernel_names.hpp"
+#include "support/escape.hpp"
 
 namespace teamtune {
 namespace {

@@ -6,29 +6,17 @@
 #include "runtime/measure/site_plan.hpp"
 #include "runtime/site/entry.hpp"
 #include "runtime/site_lookup.hpp"
+#include "support/per_thread.hpp"
 
 namespace teamtune::detail {
 namespace {
 
 using Answers = LikeLaunches<SiteAnswer, true>;
 
-// A site may be reached from a static destructor, which runs after the main thread's own have.
-Answers& answers_of_this_thread() {
-  thread_local Answers* answers = nullptr;
-  struct Owner {
-    ~Owner() { delete std::exchange(answers, nullptr); }
-  };
-  if (answers == nullptr) {
-    answers = new Answers;
-    thread_local const Owner owner;
-  }
-  return *answers;
-}
-
 [[gnu::noinline]] const SiteAnswer& first_answer(const SiteCall& call) {
   Reached reached(call);
   SiteAnswer answer = look_up_site(reached);
-  return answers_of_this_thread().add(call.label, call.key, std::move(answer));
+  return of_this_thread<Answers>().add(call.label, call.key, std::move(answer));
 }
 
 [[gnu::noinline]] void launch_under_tune(const SiteCall& call) {
@@ -41,7 +29,11 @@ Answers& answers_of_this_thread() {
 KernelType::KernelType(const std::type_info& types, std::size_t functor_bytes, const char* source_file)
     : type(types), bytes(functor_bytes), file(source_file) {
   register_kernel(*this);
-  [[maybe_unused]] static const bool is_tracking = !environment(site_variable).empty() && track_views();
+}
+
+bool track_views_under_tune() {
+  static const bool is_tracking = !environment(site_variable).empty() && track_views();
+  return is_tracking;
 }
 
 SiteMode site_mode() {
@@ -54,8 +46,10 @@ SiteMode site_mode() {
 }
 
 void launch_site(const SiteCall& call) {
+  // Before main, a kernel may not have made itself known yet.
+  if (call.key.kernel->file == nullptr) return Reached(call).labelled().launch_default();
   if (site_mode() >= SiteMode::tuning) return launch_under_tune(call);
-  const SiteAnswer* answer = answers_of_this_thread().find(call.label, call.key);
+  const SiteAnswer* answer = of_this_thread<Answers>().find(call.label, call.key);
   if (answer == nullptr) answer = &first_answer(call);
   call.launch(call.label, answer->shape, answer->config);
 }

@@ -27,11 +27,11 @@ Registry& registry() {
   return *all;
 }
 
-// Memory without a label comes straight from a memory space, and to us is like any that Kokkos has not allocated.
-bool is_ignored(std::string_view label) { return label.starts_with("teamtune::") || label == "[unlabeled]"; }
+bool is_ignored(std::string_view label) { return label.starts_with("teamtune::"); }
 
 bool is_internal(std::string_view label) {
   const auto has = [&](std::string_view part) { return label.find(part) != std::string_view::npos; };
+  if (label == unlabelled_memory) return true;
   return label.starts_with("Kokkos::") && (has("cratch") || has("Internal") || has("ock") || has("USMObjectMem"));
 }
 
@@ -39,21 +39,21 @@ Element element_named(std::string_view type) {
   type = trim(type);
   if (type.starts_with("Kokkos::complex<") || type.starts_with("Kokkos::Array<"))
     return element_named(template_arguments(type, "").front());
-  static const std::map<std::string_view, Element> known{{"double", Element::float64},
-                                                         {"float", Element::float32},
-                                                         {"long double", Element::long_double},
-                                                         {"int", Element::int32},
-                                                         {"unsigned int", Element::uint32},
-                                                         {"long", Element::int64},
-                                                         {"long long", Element::int64},
-                                                         {"unsigned long", Element::uint64},
-                                                         {"unsigned long long", Element::uint64},
-                                                         {"bool", Element::byte},
-                                                         {"char", Element::byte},
-                                                         {"signed char", Element::byte},
-                                                         {"unsigned char", Element::byte},
-                                                         {"short", Element::byte},
-                                                         {"unsigned short", Element::byte}};
+  static const auto& known = *new std::map<std::string_view, Element>{{"double", Element::float64},
+                                                                      {"float", Element::float32},
+                                                                      {"long double", Element::long_double},
+                                                                      {"int", Element::int32},
+                                                                      {"unsigned int", Element::uint32},
+                                                                      {"long", Element::int64},
+                                                                      {"long long", Element::int64},
+                                                                      {"unsigned long", Element::uint64},
+                                                                      {"unsigned long long", Element::uint64},
+                                                                      {"bool", Element::byte},
+                                                                      {"char", Element::byte},
+                                                                      {"signed char", Element::byte},
+                                                                      {"unsigned char", Element::byte},
+                                                                      {"short", Element::byte},
+                                                                      {"unsigned short", Element::byte}};
   const auto found = known.find(type);
   return found != known.end() ? found->second : Element::opaque;
 }

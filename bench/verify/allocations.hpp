@@ -10,6 +10,10 @@
 
 namespace teamtune {
 
+/// The label of memory straight from a memory space. It is Kokkos's own, or else like any that Kokkos has not
+/// allocated.
+inline constexpr std::string_view unlabelled_memory = "[unlabeled]";
+
 struct Allocation {
   std::string label;
   /// Tells it from a later one at the same address.

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "platform/site.hpp"
+#include "verify/other_memory.hpp"
 
 namespace teamtune {
 
@@ -21,6 +22,8 @@ void add_reachable_views(detail::Site& site, const FarViews& far_views);
 /// Whether it may also point to memory that a kernel can write, and that neither Kokkos has allocated nor the site has
 /// named. Stray bytes can look like such a pointer.
 bool reaches_other_memory(const detail::Site& site);
+/// The same, but of the host's memory only these stretches count.
+bool reaches_other_memory(const detail::Site& site, const Stretches& mappings);
 
 /// What is left of this memory beside the outputs that the site itself has named.
 std::vector<detail::Memory> outside_named_outputs(const detail::Memory& memory, const detail::Site& site);

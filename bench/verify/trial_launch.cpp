@@ -83,9 +83,11 @@ std::string TrialLaunch::scribbled_by(const std::function<void()>& launch_again,
   return views_text(changed) + ", which the site's own policy leaves alone";
 }
 
-void TrialLaunch::restore_inputs() {
+bool TrialLaunch::restore_inputs() {
+  const bool have_changed = !watched_.changed().empty();
   for (const detail::SiteOutput& output : site_.outputs) reference_.restore_input(output.memory);
   watched_.changed();
+  return have_changed;
 }
 
 void TrialLaunch::require_other_views_unchanged() {

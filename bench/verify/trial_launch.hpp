@@ -51,7 +51,8 @@ class TrialLaunch {
   /// and `launch_again` does not show the config to be the cause.
   std::string scribbled_by(const std::function<void()>& launch_again, WatchedViews::Scope scope);
   /// Puts back the Views that the functor holds and the caller's launch left alone, while their copies are kept.
-  void restore_inputs();
+  /// Returns whether any View has changed since the last look.
+  bool restore_inputs();
   /// As `scribbled_by`, for when no one config can be the cause.
   void require_other_views_unchanged();
 

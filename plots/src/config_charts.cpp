@@ -2,10 +2,10 @@
 
 #include <cmath>
 #include <map>
-#include <teamtune/escape.hpp>
 
 #include "charts.hpp"
 #include "measure/interference.hpp"
+#include "support/escape.hpp"
 #include "support/text.hpp"
 
 namespace teamtune::plots {

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <ostream>
-#include <teamtune/escape.hpp>
 #include <teamtune/report.hpp>
 #include <unordered_set>
 
@@ -10,6 +9,7 @@
 #include "measure/interference.hpp"
 #include "measure/verdict.hpp"
 #include "series.hpp"
+#include "support/escape.hpp"
 
 namespace teamtune {
 namespace {

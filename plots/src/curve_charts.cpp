@@ -4,11 +4,11 @@
 #include <cmath>
 #include <map>
 #include <set>
-#include <teamtune/escape.hpp>
 
 #include "charts.hpp"
 #include "groups.hpp"
 #include "measure/verdict.hpp"
+#include "support/escape.hpp"
 #include "support/grouping.hpp"
 #include "support/text.hpp"
 #include "support/wording.hpp"

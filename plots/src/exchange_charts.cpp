@@ -1,10 +1,10 @@
 #include <fmt/format.h>
 
 #include <array>
-#include <teamtune/escape.hpp>
 
 #include "charts.hpp"
 #include "groups.hpp"
+#include "support/escape.hpp"
 #include "support/text.hpp"
 
 namespace teamtune::plots {

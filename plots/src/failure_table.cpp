@@ -2,11 +2,11 @@
 
 #include <algorithm>
 #include <ranges>
-#include <teamtune/escape.hpp>
 #include <vector>
 
 #include "frame.hpp"
 #include "sections.hpp"
+#include "support/escape.hpp"
 #include "support/grouping.hpp"
 
 namespace teamtune::plots {

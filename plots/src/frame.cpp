@@ -3,9 +3,9 @@
 #include <fmt/format.h>
 
 #include <ranges>
-#include <teamtune/escape.hpp>
 
 #include "assets.hpp"
+#include "support/escape.hpp"
 
 namespace teamtune::plots {
 namespace {

@@ -5,7 +5,8 @@
 #include <array>
 #include <cmath>
 #include <map>
-#include <teamtune/escape.hpp>
+
+#include "support/escape.hpp"
 
 namespace teamtune::plots {
 namespace {

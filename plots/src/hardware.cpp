@@ -5,10 +5,10 @@
 
 #include <algorithm>
 #include <map>
-#include <teamtune/escape.hpp>
 
 #include "journal/environment.hpp"
 #include "journal/machine.hpp"
+#include "support/escape.hpp"
 
 namespace teamtune::plots {
 namespace {

@@ -3,13 +3,13 @@
 #include <array>
 #include <map>
 #include <set>
-#include <teamtune/escape.hpp>
 #include <tuple>
 
 #include "charts.hpp"
 #include "measure/finalist_times.hpp"
 #include "measure/interference.hpp"
 #include "measure/verdict.hpp"
+#include "support/escape.hpp"
 #include "support/text.hpp"
 
 namespace teamtune::plots {

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <ranges>
 #include <set>
-#include <teamtune/escape.hpp>
 
 #include "sections.hpp"
+#include "support/escape.hpp"
 #include "support/wording.hpp"
 #include "table/findings.hpp"
 

@@ -2,9 +2,9 @@
 
 #include <map>
 #include <set>
-#include <teamtune/escape.hpp>
 
 #include "charts.hpp"
+#include "support/escape.hpp"
 #include "support/grouping.hpp"
 
 namespace teamtune {

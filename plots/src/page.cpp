@@ -3,13 +3,13 @@
 
 #include <ostream>
 #include <set>
-#include <teamtune/escape.hpp>
 
 #include "assets.hpp"
 #include "charts.hpp"
 #include "frame.hpp"
 #include "hardware.hpp"
 #include "sections.hpp"
+#include "support/escape.hpp"
 #include "support/wording.hpp"
 #include "table/entries.hpp"
 #include "table/findings.hpp"

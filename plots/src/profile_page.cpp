@@ -2,10 +2,10 @@
 
 #include <ostream>
 #include <ranges>
-#include <teamtune/escape.hpp>
 #include <teamtune/profile_page.hpp>
 
 #include "frame.hpp"
+#include "support/escape.hpp"
 
 namespace teamtune {
 namespace plots {

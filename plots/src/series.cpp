@@ -7,9 +7,9 @@
 #include <cmath>
 #include <map>
 #include <set>
-#include <teamtune/escape.hpp>
 
 #include "hardware.hpp"
+#include "support/escape.hpp"
 #include "support/grouping.hpp"
 #include "support/text.hpp"
 #include "table/findings.hpp"

@@ -4,7 +4,6 @@
 #include <cmath>
 #include <map>
 #include <set>
-#include <teamtune/escape.hpp>
 
 #include "chart.hpp"
 #include "frame.hpp"
@@ -13,6 +12,7 @@
 #include "journal/machine.hpp"
 #include "measure/finalist_times.hpp"
 #include "sections.hpp"
+#include "support/escape.hpp"
 #include "support/text.hpp"
 #include "table/findings.hpp"
 

@@ -1,9 +1,9 @@
 #include <fmt/format.h>
 
 #include <map>
-#include <teamtune/escape.hpp>
 
 #include "charts.hpp"
+#include "support/escape.hpp"
 #include "support/grouping.hpp"
 #include "support/text.hpp"
 

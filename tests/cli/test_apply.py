@@ -76,7 +76,8 @@ def test_an_unverified_online_entry_is_tuned_again_and_replaced(tmp_path):
 @pytest.mark.parametrize(
     "mode, others, team, warning",
     [("right", 0, "2", ""), ("closed", 0, "auto", "any_team_shape"), ("wrong", 0, "auto", ""), ("later", 0, "auto", "failed on a later launch"),
-     ("pointer", 200, "auto", "memory that is no View"), ("static", 200, "auto", "a static variable changes")],
+      ("steps", 0, "2", ""),
+     *((place, 200, "auto", "memory that is no View changes") for place in ("pointer", "static", "thread", "heap"))],
 )
 def test_an_online_tuner_changes_no_result(tmp_path, mode, others, team, warning):
     done = run(mode, program=BUILD / "tests" / "online", env={"TEAMTUNE_TABLE": str(tmp_path / "table.json")})

@@ -87,6 +87,25 @@ def test_views_behind_references_are_learnt(tmp_path, launches):
     assert labels(tmp_path) == ["by reference"] and not measurements(tmp_path, "wrong")
 
 
+def test_a_pool_behind_a_reference_keeps_each_threads_items_though_nothing_is_drawn(tmp_path):
+    swept(tmp_path, "far_pool")
+    assert len(measurements(tmp_path, "ok")) == 1 and any("other random numbers" in line["reason"] for line in measurements(tmp_path, "skipped"))
+
+
+def test_a_tile_that_kokkos_would_run_past_a_bound_is_never_used(tmp_path):
+    run("sweep", "ghosts", "--quick", *axes(tile_0="16,64", tile_1=8), "--out", tmp_path, "--", INSTRUMENTED, "ghosts", 66)
+    assert not measurements(tmp_path, "wrong") and any("past the upper bound" in line["reason"] for line in measurements(tmp_path, "skipped"))
+    # The answer for 68 rows is right there, and is remembered for boxes of a like size.
+    table = with_winners(tmp_path, lambda entry: {"tile_0": 64, "tile_1": 8})
+    assert plain("ghosts", 68, 66, program=INSTRUMENTED, table=table) == plain("ghosts", 68, 66, program=UNEDITED)
+
+
+def test_a_static_object_may_launch_as_it_dies(tmp_path):
+    before = plain(program=UNEDITED)
+    assert tuned(tmp_path).stdout.startswith(before) and labels(tmp_path) == ["lifelong"]
+    assert plain(program=INSTRUMENTED, table=walking(tmp_path)) == before
+
+
 def test_a_kernel_that_only_rewrites_is_tuned_and_one_that_writes_nothing_is_not(tmp_path):
     said = tuned(tmp_path, "rewrites").stdout
     assert labels(tmp_path) == ["copy again"] and "site 'never': a launch left its outputs as it found them" in said

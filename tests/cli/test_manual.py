@@ -17,7 +17,7 @@ def test_the_tutorials_commands_work(tmp_path):
     script = "\n".join(commands).replace("\necho $?", ' || echo "status $?"')
     done = run("-ec", script, program="bash", cwd=tmp_path, env=preloaded("costly_pow", HOME=tmp_path), stdin=subprocess.DEVNULL)
 
-    assert "to tune its kernels, above all potential" in done.stderr
+    assert "Instrument the program" in done.stderr
     assert {entry["workload"] for entry in entries(tmp_path / "stars" / "tuned")} == {"place", "spread", "potential", "total"}
     assert len(set(re.findall(r"^energy (\S+)", done.stdout, re.MULTILINE))) == 1
     assert re.search(r"^slower .* potential", done.stdout, re.MULTILINE) and done.stdout.endswith("status 1\n")

@@ -74,6 +74,20 @@ void far_views(const Arguments& arguments) {
   print_sum(from);
 }
 
+// It reaches its pool through a reference, and on this data draws nothing.
+void far_pool(const Arguments& /*arguments*/) {
+  using Host = Kokkos::DefaultHostExecutionSpace;
+  const Kokkos::Random_XorShift64_Pool<Host> pool(1);
+  const Kokkos::View<double*, Kokkos::HostSpace> x("x", length);
+  Kokkos::parallel_for("may draw", Kokkos::RangePolicy<Host>(0, length), [x, &pool](int i) {
+    if (++x(i) < 5) return;
+    auto generator = pool.get_state();
+    x(i) = generator.drand();
+    pool.free_state(generator);
+  });
+  print_sum(x);
+}
+
 void rewrites(const Arguments& /*arguments*/) {
   const Numbers x = ramp("x", length);
   const Numbers y = ramp("y", length);

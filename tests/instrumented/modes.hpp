@@ -40,6 +40,7 @@ void others(const Arguments& arguments);
 void nested_views(const Arguments& arguments);
 void members(const Arguments& arguments);
 void far_views(const Arguments& arguments);
+void far_pool(const Arguments& arguments);
 void rewrites(const Arguments& arguments);
 void counted(const Arguments& arguments);
 void foreign(const Arguments& arguments);
@@ -47,6 +48,20 @@ void foreign(const Arguments& arguments);
 void wrapped(const Arguments& arguments);
 void shares(const Arguments& arguments);
 void cells(const Arguments& arguments);
+void ghosts(const Arguments& arguments);
 void neighbours(const Arguments& arguments);
+
+/// Launches as it is made and as it dies.
+class Lifelong {
+ public:
+  Lifelong();
+  Lifelong(const Lifelong&) = delete;
+  Lifelong& operator=(const Lifelong&) = delete;
+  ~Lifelong();
+  void launch() const;
+
+ private:
+  Numbers x_;
+};
 
 }  // namespace unedited

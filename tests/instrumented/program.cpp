@@ -51,6 +51,28 @@ void cells(const Arguments& arguments) {
   std::printf("sum %lld\n", static_cast<long long>(sum));
 }
 
+// Boxes of so many rows that start in their ghost cells. The View has room for a tile that runs over.
+void ghosts(const Arguments& arguments) {
+  using Host = Kokkos::DefaultHostExecutionSpace;
+  const Kokkos::View<double**, Kokkos::HostSpace> visits("visits", 200, 8);
+  for (const std::string& argument : arguments) {
+    const Box<2, Host, Kokkos::IndexType<int>> box({-2, 0}, {std::stoi(argument) - 2, 8});
+    Kokkos::parallel_for("ghosts", box, [=](int i, int j) { visits(i + 2, j) += 1; });
+  }
+  Kokkos::parallel_for("generic", Kokkos::RangePolicy<Host>(0, 200), [=](auto& i) { visits(i, 0) += 1; });
+  print_sum(visits);
+}
+
+Lifelong::Lifelong() : x_("lifelong", 300) { launch(); }
+Lifelong::~Lifelong() {
+  launch();
+  print_sum(x_);
+}
+void Lifelong::launch() const {
+  const Numbers x = x_;
+  Kokkos::parallel_for("lifelong", 300, KOKKOS_LAMBDA(int i) { x(i) += i; });
+}
+
 void neighbours(const Arguments& /*arguments*/) {
   const Kokkos::View<double**> plane("plane", 40, 64);
   Kokkos::parallel_for("plane", Box<2>({0, 0}, {40, 64}), KOKKOS_LAMBDA(int i, int j) { plane(i, j) += i + j; });

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <cctype>
 #include <string_view>
-#include <teamtune/escape.hpp>
 
+#include "support/escape.hpp"
 #include "support/json.hpp"
 #include "support/text.hpp"
 

@@ -3,10 +3,10 @@
 
 #include <algorithm>
 #include <cmath>
-#include <teamtune/escape.hpp>
 #include <tuple>
 
 #include "compare/comparison.hpp"
+#include "support/escape.hpp"
 #include "support/json.hpp"
 #include "support/text.hpp"
 #include "support/wording.hpp"

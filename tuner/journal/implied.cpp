@@ -5,9 +5,9 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <teamtune/escape.hpp>
 
 #include "journal/roles.hpp"
+#include "support/escape.hpp"
 #include "table/table.hpp"
 
 namespace teamtune {

@@ -1,8 +1,9 @@
+#include "support/escape.hpp"
+
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <teamtune/escape.hpp>
 
 #include "support/json.hpp"
 

@@ -3,7 +3,8 @@
 #include <cstdio>
 #include <mutex>
 #include <set>
-#include <teamtune/escape.hpp>
+
+#include "support/escape.hpp"
 
 namespace teamtune {
 

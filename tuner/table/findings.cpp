@@ -5,11 +5,11 @@
 #include <algorithm>
 #include <map>
 #include <set>
-#include <teamtune/escape.hpp>
 #include <tuple>
 
 #include "journal/machine.hpp"
 #include "journal/roles.hpp"
+#include "support/escape.hpp"
 #include "support/text.hpp"
 #include "support/wording.hpp"
 

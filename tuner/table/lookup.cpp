@@ -9,10 +9,11 @@
 #include <span>
 #include <teamtune/detail/hash.hpp>
 #include <teamtune/errors.hpp>
-#include <teamtune/escape.hpp>
 #include <teamtune/lookup.hpp>
 
 #include "journal/machine.hpp"
+#include "support/escape.hpp"
+#include "support/per_thread.hpp"
 #include "support/text.hpp"
 #include "support/warn.hpp"
 #include "table/answering.hpp"
@@ -197,8 +198,8 @@ const Choice& Table::find(std::string_view workload, const Settings& problem,
 const Choice& Table::lookup(std::string_view workload, Query problem) const {
   // Each thread has its own, so there is nothing to lock. Neighbouring slots take queries that collide.
   constexpr std::size_t ways = 4;
-  thread_local std::vector<Memo> memos(256 * ways);
-  const auto set = std::span(memos).subspan(hash_query(workload, problem) % 256 * ways, ways);
+  const auto set = std::span(of_this_thread<std::array<Memo, 256 * ways>>())
+                       .subspan(hash_query(workload, problem) % 256 * ways, ways);
   for (const Memo& memo : set) {
     if (memo.answers(contents_->id, workload, problem)) return *memo.choice;
   }

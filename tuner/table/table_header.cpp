@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <cctype>
 #include <teamtune/errors.hpp>
-#include <teamtune/escape.hpp>
 
 #include "journal/environment.hpp"
 #include "table/answering.hpp"
@@ -15,6 +14,7 @@ namespace {
 
 constexpr const char* header_template =
 #include "exported_header.inc"
+#include "support/escape.hpp"
     ;
 
 void fill_in(std::string& text, std::string_view mark, const std::string& value) {

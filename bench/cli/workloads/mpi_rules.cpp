@@ -1,7 +1,6 @@
 #include <fmt/format.h>
 
 #include <teamtune/errors.hpp>
-#include <teamtune/escape.hpp>
 
 #include "cli/workloads.hpp"
 #include "mpi/control_variables.hpp"
@@ -9,6 +8,7 @@
 #include "mpi/world.hpp"
 #include "output/folder.hpp"
 #include "platform/host.hpp"
+#include "support/escape.hpp"
 #include "support/text.hpp"
 
 namespace teamtune {

@@ -2,11 +2,10 @@
 
 #include <fmt/format.h>
 
-#include <teamtune/escape.hpp>
-
 #include "launch/exchange/variant.hpp"
 #include "launch/kind.hpp"
 #include "launch/pasting.hpp"
+#include "support/escape.hpp"
 #include "support/warn.hpp"
 
 namespace teamtune {
@@ -38,7 +37,7 @@ class ExchangeSiteKind final : public Kind {
 }  // namespace
 
 const Kind& exchange_site_kind() {
-  static const ExchangeSiteKind kind;
+  static const auto& kind = *new ExchangeSiteKind;
   return kind;
 }
 

@@ -126,7 +126,7 @@ class TeamKind final : public PolicyKind {
 }  // namespace
 
 const Kind& detail::team_kind() {
-  static const TeamKind kind;
+  static const auto& kind = *new TeamKind;
   return kind;
 }
 

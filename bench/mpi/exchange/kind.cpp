@@ -1,7 +1,6 @@
 #include <fmt/format.h>
 
 #include <teamtune/detail/mpi_spec.hpp>
-#include <teamtune/escape.hpp>
 
 #include "launch/declare.hpp"
 #include "launch/exchange/variant.hpp"
@@ -9,6 +8,7 @@
 #include "launch/team/cpp.hpp"
 #include "launch/team/space.hpp"
 #include "mpi/exchange/algorithm.hpp"
+#include "support/escape.hpp"
 
 namespace teamtune {
 namespace {

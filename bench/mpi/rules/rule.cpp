@@ -3,9 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <teamtune/escape.hpp>
 
 #include "measure/statistics.hpp"
+#include "support/escape.hpp"
 
 namespace teamtune {
 

@@ -3,9 +3,9 @@
 #include <fmt/format.h>
 
 #include <sstream>
-#include <teamtune/escape.hpp>
 
 #include "platform/process/counters.hpp"
+#include "support/escape.hpp"
 
 namespace teamtune {
 

@@ -2,11 +2,11 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <teamtune/escape.hpp>
 
 #include "output/profile/collectives.hpp"
 #include "output/profile/profile.hpp"
 #include "platform/process/tools.hpp"
+#include "support/escape.hpp"
 #include "support/text.hpp"
 #include "support/wording.hpp"
 

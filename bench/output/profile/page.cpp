@@ -3,11 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <teamtune/escape.hpp>
 #include <teamtune/lookup.hpp>
 
 #include "output/profile/copy_ends.hpp"
 #include "output/profile/profile.hpp"
+#include "support/escape.hpp"
 #include "support/text.hpp"
 #include "support/wording.hpp"
 

@@ -12,9 +12,9 @@
 #include <iterator>
 #include <optional>
 #include <sstream>
-#include <teamtune/escape.hpp>
 
 #include "platform/host.hpp"
+#include "support/escape.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"
 

@@ -8,7 +8,6 @@
 
 #include <algorithm>
 #include <teamtune/errors.hpp>
-#include <teamtune/escape.hpp>
 
 #include "platform/host.hpp"
 #include "platform/process/preloadable.hpp"
@@ -17,6 +16,7 @@
 #include "platform/process/supervisor.hpp"
 #include "platform/process/tools.hpp"
 #include "platform/process/view_layout.hpp"
+#include "support/escape.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"
 #include "support/wording.hpp"

@@ -19,12 +19,12 @@
 #include <memory>
 #include <sstream>
 #include <teamtune/errors.hpp>
-#include <teamtune/escape.hpp>
 
 #include "platform/clock.hpp"
 #include "platform/host.hpp"
 #include "platform/process/guardian.hpp"
 #include "platform/process/launcher.hpp"
+#include "support/escape.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"
 

@@ -5,9 +5,9 @@
 #include <mutex>
 #include <regex>
 #include <teamtune/errors.hpp>
-#include <teamtune/escape.hpp>
 
 #include "platform/process/units.hpp"
+#include "support/escape.hpp"
 
 namespace teamtune {
 namespace {

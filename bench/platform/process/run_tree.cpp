@@ -8,12 +8,12 @@
 #include <cstdio>
 #include <functional>
 #include <teamtune/errors.hpp>
-#include <teamtune/escape.hpp>
 #include <vector>
 
 #include "platform/process/private_folder.hpp"
 #include "platform/process/saved_files.hpp"
 #include "platform/process/view_layout.hpp"
+#include "support/escape.hpp"
 #include "support/files.hpp"
 
 namespace teamtune {

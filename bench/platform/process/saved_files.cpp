@@ -6,9 +6,9 @@
 #include <fstream>
 #include <functional>
 #include <teamtune/errors.hpp>
-#include <teamtune/escape.hpp>
 
 #include "platform/process/run_tree.hpp"
+#include "support/escape.hpp"
 #include "support/files.hpp"
 
 namespace teamtune {

@@ -4,11 +4,11 @@
 
 #include <algorithm>
 #include <teamtune/errors.hpp>
-#include <teamtune/escape.hpp>
 
 #include "platform/host.hpp"
 #include "platform/process/configured.hpp"
 #include "platform/process/counters.hpp"
+#include "support/escape.hpp"
 
 namespace teamtune {
 namespace {

@@ -4,12 +4,12 @@
 
 #include <algorithm>
 #include <cmath>
-#include <teamtune/escape.hpp>
 
 #include "journal/roles.hpp"
 #include "measure/experiment.hpp"
 #include "measure/finalist_times.hpp"
 #include "platform/process/units.hpp"
+#include "support/escape.hpp"
 #include "support/text.hpp"
 
 namespace teamtune {

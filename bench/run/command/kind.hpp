@@ -1,10 +1,9 @@
 #pragma once
 
-#include <teamtune/escape.hpp>
-
 #include "launch/kind.hpp"
 #include "launch/space.hpp"
 #include "platform/process/command_line.hpp"
+#include "support/escape.hpp"
 
 namespace teamtune {
 

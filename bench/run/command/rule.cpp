@@ -6,8 +6,8 @@
 #include <cctype>
 #include <cmath>
 #include <teamtune/errors.hpp>
-#include <teamtune/escape.hpp>
 
+#include "support/escape.hpp"
 #include "support/text.hpp"
 
 namespace teamtune {

@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <set>
 #include <teamtune/errors.hpp>
-#include <teamtune/escape.hpp>
 
 #include "launch/space.hpp"
 #include "run/command/rule.hpp"
+#include "support/escape.hpp"
 #include "support/text.hpp"
 
 namespace teamtune {

@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <teamtune/errors.hpp>
-#include <teamtune/escape.hpp>
 
 #include "measure/interference.hpp"
 #include "measure/verdict.hpp"
@@ -22,6 +21,7 @@
 #include "runtime/measure/driver.hpp"
 #include "runtime/measure/folder_files.hpp"
 #include "runtime/measure/site_plan.hpp"
+#include "support/escape.hpp"
 #include "support/text.hpp"
 #include "table/findings.hpp"
 #include "table/table.hpp"

@@ -5,7 +5,6 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <teamtune/escape.hpp>
 
 #include "journal/merge.hpp"
 #include "output/errors.hpp"
@@ -16,6 +15,7 @@
 #include "run/supervisor/blame.hpp"
 #include "runtime/measure/conditions.hpp"
 #include "runtime/measure/folder_files.hpp"
+#include "support/escape.hpp"
 #include "support/text.hpp"
 
 namespace teamtune {

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <teamtune/errors.hpp>
-#include <teamtune/escape.hpp>
 
 #include "platform/clock.hpp"
 #include "platform/host.hpp"
@@ -12,6 +11,7 @@
 #include "runtime/measure/folder_files.hpp"
 #include "runtime/site/step.hpp"
 #include "runtime/site_names.hpp"
+#include "support/escape.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"
 

@@ -3,12 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <teamtune/escape.hpp>
 
 #include "platform/clock.hpp"
 #include "run/supervisor/culprits.hpp"
 #include "runtime/measure/entry_here.hpp"
 #include "runtime/site/step.hpp"
+#include "support/escape.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"
 #include "table/entries.hpp"

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <csignal>
 #include <teamtune/errors.hpp>
-#include <teamtune/escape.hpp>
 
 #include "journal/machine.hpp"
 #include "platform/clock.hpp"
@@ -19,6 +18,7 @@
 #include "runtime/site/in_place.hpp"
 #include "runtime/site/shares.hpp"
 #include "runtime/site_names.hpp"
+#include "support/escape.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"
 #include "support/wording.hpp"

@@ -5,13 +5,13 @@
 #include <algorithm>
 #include <array>
 #include <teamtune/errors.hpp>
-#include <teamtune/escape.hpp>
 
 #include "journal/environment.hpp"
 #include "journal/machine.hpp"
 #include "platform/cgroup.hpp"
 #include "platform/host.hpp"
 #include "runtime/measure/site_plan.hpp"
+#include "support/escape.hpp"
 
 namespace teamtune {
 

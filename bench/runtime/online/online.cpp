@@ -33,12 +33,12 @@ class Online::State {
   // Its winner has passed on every launch that the program has had.
   ~State() { save(); }
 
-  void run(const LaunchFactory& given) {
+  void run(const LaunchFactory& given, const void* frame) {
     if (!settled && space_.empty()) begin(given);
     const LaunchFactory adapted = needs_scratch_ ? with_needed_scratch(given) : LaunchFactory();
     const LaunchFactory& factory = needs_scratch_ ? adapted : given;
     if (settled) return launch_winner(factory);
-    OnlineLaunch launch(setup_, factory, options_.ranks, far_views_);
+    OnlineLaunch launch(setup_, factory, options_.ranks, far_views_, frame);
     if (!launch.obstacle().empty()) return pass_over(launch.obstacle());
     try {
       launch.try_configs([&](Experiment& kernel) { entry_ ? check(kernel, launch) : search(kernel); });
@@ -223,7 +223,8 @@ Online::Online(Online&& other) noexcept = default;
 Online& Online::operator=(Online&& other) noexcept = default;
 Online::~Online() = default;
 
-void Online::run(const LaunchFactory& factory) { state_->run(factory); }
+// Its frame lies between the program's variables and ours.
+[[gnu::noinline]] void Online::run(const LaunchFactory& factory) { state_->run(factory, __builtin_frame_address(0)); }
 bool Online::settled() const { return state_->settled; }
 const Settings& Online::config() const { return state_->config; }
 

@@ -14,8 +14,10 @@ namespace teamtune {
 
 class OnlineLaunch {
  public:
-  /// Launches the default once, and leaves that launch's output as it dies. Collective.
-  OnlineLaunch(const Setup& setup, const LaunchFactory& factory, const Ranks& ranks, FarViews& far_views);
+  /// Launches the default once, and leaves that launch's output as it dies. Collective. The program's own
+  /// variables are on the stack from `frame` up.
+  OnlineLaunch(const Setup& setup, const LaunchFactory& factory, const Ranks& ranks, FarViews& far_views,
+               const void* frame);
 
   /// Why no config can be tried on this launch, on some rank; empty when any can.
   const std::string& obstacle() const { return obstacle_; }
@@ -25,7 +27,7 @@ class OnlineLaunch {
   bool is_beyond_doubt() { return trial_->reference().deviation().level <= Deviation::Level::rounding; }
 
  private:
-  std::string hold(FarViews& far_views);
+  std::string hold(FarViews& far_views, const void* frame);
 
   const Setup& setup_;
   const LaunchFactory& factory_;

@@ -4,13 +4,13 @@
 
 #include <cstdlib>
 #include <map>
-#include <teamtune/escape.hpp>
 
 #include "journal/failures.hpp"
 #include "journal/roles.hpp"
 #include "launch/kind.hpp"
 #include "platform/kernel_types.hpp"
 #include "runtime/site/verified.hpp"
+#include "support/escape.hpp"
 #include "verify/freedom.hpp"
 #include "verify/trial_launch.hpp"
 

@@ -12,7 +12,7 @@ namespace {
 
 template <class Shares>
 auto* find_share(Shares& shares, const ProblemId& id) {
-  static const Settings other_site;
+  const Settings other_site;
   return with_shared_problem(shares, id.problem, [&](const Share& share) -> const Settings& {
     return share.id.workload == id.workload ? share.id.problem : other_site;
   });

@@ -2,11 +2,10 @@
 
 #include <fmt/format.h>
 
-#include <teamtune/escape.hpp>
-
 #include "platform/clock.hpp"
 #include "runtime/measure/driver.hpp"
 #include "runtime/measure/entry_here.hpp"
+#include "support/escape.hpp"
 
 namespace teamtune {
 

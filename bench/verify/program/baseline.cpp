@@ -6,9 +6,9 @@
 #include <cctype>
 #include <cmath>
 #include <teamtune/errors.hpp>
-#include <teamtune/escape.hpp>
 
 #include "platform/process/units.hpp"
+#include "support/escape.hpp"
 #include "support/text.hpp"
 
 namespace teamtune {

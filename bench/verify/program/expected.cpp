@@ -6,9 +6,9 @@
 #include <cmath>
 #include <numeric>
 #include <ranges>
-#include <teamtune/escape.hpp>
 #include <utility>
 
+#include "support/escape.hpp"
 #include "verify/program/meaning.hpp"
 
 namespace teamtune {

@@ -7,9 +7,9 @@
 #include <cmath>
 #include <cstring>
 #include <span>
-#include <teamtune/escape.hpp>
 
 #include "platform/process/saved_files.hpp"
+#include "support/escape.hpp"
 #include "support/files.hpp"
 #include "verify/program/expected.hpp"
 

@@ -3,6 +3,7 @@
 // A walk on a CPU: each thread takes pieces of the cells, and runs a plain loop along each row of a piece.
 
 #include <atomic>
+#include <memory>
 #include <teamtune/detail/walk_kernel.hpp>
 #include <utility>
 
@@ -110,8 +111,9 @@ struct CpuReduction {
   void operator()(const Functor& functor, int worker, Values&... values) const {
     const auto run = is_left ? &Rows<Index, Tag, Rank, true, false>::template run<Functor, Values...>
                              : &Rows<Index, Tag, Rank, Rank == 1, false>::template run<Functor, Values...>;
-    pieces.take(worker,
-                [&](std::int64_t first, std::int64_t end) { run(&functor, *pieces.cells, first, end, values...); });
+    pieces.take(worker, [&](std::int64_t first, std::int64_t end) {
+      run(std::addressof(functor), *pieces.cells, first, end, values...);
+    });
   }
 };
 
@@ -132,7 +134,7 @@ void walk_on_cpu(const std::string& name, const Space& space, const Cells& cells
                                     : &Rows<Index, Tag, Rank, Rank == 1, false>::template run<Functor>;
     if (walk.form == Walk::Form::simd) run = &Rows<Index, Tag, Rank, IsOwnLeft, true>::template run<Functor>;
     Kokkos::parallel_for(name, direct(Kokkos::RangePolicy<Space, Kokkos::IndexType<int>>(space, 0, workers)),
-                         CpuLoop{pieces, run, &functor});
+                         CpuLoop{pieces, run, std::addressof(functor)});
   }
 }
 

@@ -13,7 +13,11 @@ namespace teamtune::detail {
 template <class Policy>
 Policy with_tile(const Policy& policy, const PerDimension& tile) {
   typename Policy::tile_type sizes{};
-  for (int i = 0; i < Policy::rank; ++i) sizes[i] = tile[i];
+  for (int i = 0; i < Policy::rank; ++i) {
+    // An answer also serves boxes of a like size, wherever they lie.
+    if (!on_gpu && tile_overruns(tile[i], policy.m_lower[i], policy.m_upper[i])) return policy;
+    sizes[i] = tile[i];
+  }
   Policy tiled(policy.space(), policy.m_lower, policy.m_upper, sizes);
   if constexpr (Policy::experimental_contains_desired_occupancy)
     tiled.impl_set_desired_occupancy(policy.impl_get_desired_occupancy());

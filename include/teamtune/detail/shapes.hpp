@@ -125,6 +125,12 @@ inline constexpr int max_rank = 6;
 /// A number for each dimension; those past the rank are not used.
 using PerDimension = std::array<std::int64_t, max_rank>;
 
+/// On a CPU, Kokkos takes a last tile for the only one when the upper bound is no more than its size, and then runs
+/// past that bound. It takes a negative lower bound to get there.
+inline bool tile_overruns(std::int64_t tile, std::int64_t lower, std::int64_t upper) {
+  return tile > 0 && upper <= tile && tile < upper - lower && (upper - lower) % tile > 1;
+}
+
 /// The MDRangePolicy that the user wrote, and what the back end allows its kernel.
 struct Box {
   int rank = 0;

@@ -104,6 +104,8 @@ class SiteCall {
 
 /// Has Kokkos tell us of every View from now on, which it cannot once it is initialised. Returns true.
 bool track_views();
+/// The same, but only under `teamtune tune`.
+bool track_views_under_tune();
 
 /// `checking` is under `teamtune tune` too, in the runs that hold a table against the caller's launches.
 enum class SiteMode : std::uint8_t { plain, table, tuning, checking };

@@ -9,11 +9,13 @@
 
 namespace teamtune::detail {
 
-/// Views are made long before the first launch, so all is connected before main. With `typeid` in the variable's own
+// In each source file, this comes before any static variable of the program's that starts Kokkos.
+[[maybe_unused]] static const bool is_tracking = track_views_under_tune();
+
+/// With `typeid` in the variable's own
 /// initialiser, nvcc crashes for the lambdas of static functions.
 template <class Identity, std::size_t Bytes, class Space = ExecutionSpace>
 KernelType make_kernel_type() {
-  connect(KokkosBackend::get());
   connect(KokkosMemory<Space>::get());
   return {typeid(Identity), Bytes, __BASE_FILE__};
 }

@@ -8,12 +8,13 @@
 
 namespace teamtune::detail {
 
+/// As Kokkos does, it passes the indices as variables, which a generic functor may take as `auto&`.
 template <class Tag, class Functor, class... Arguments>
 KOKKOS_FORCEINLINE_FUNCTION void call_with_tag(const Functor& functor, Arguments&&... arguments) {
   if constexpr (std::is_void_v<Tag>) {
-    functor(static_cast<Arguments&&>(arguments)...);
+    functor(arguments...);
   } else {
-    functor(Tag(), static_cast<Arguments&&>(arguments)...);
+    functor(Tag(), arguments...);
   }
 }
 

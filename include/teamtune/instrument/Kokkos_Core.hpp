@@ -1,10 +1,10 @@
 // With this folder first on the include path, every parallel_for and parallel_reduce of a program is a site.
 
+#pragma GCC system_header
 #ifdef TEAMTUNE_INSTRUMENTED
 #include_next <Kokkos_Core.hpp>
 #else
 #define TEAMTUNE_INSTRUMENTED
-#pragma GCC system_header
 
 // clang-format off: Kokkos's other overloads forward to ours only if those are declared before them.
 #include <teamtune/detail/instrument_ahead.hpp>
