@@ -65,7 +65,8 @@ TEST(PrintedResults, KeepEveryOtherNumber) {
   for (const char* line :
        {"{}", "events {}", "x={}.", "sum {} time 0.3", "time 0.3 energy {}", "in 0.3 s energy {}", "0.3 s, {}",
         "cells {} seconds 0.3", "mean {} min 0.3", "growth rate {}", "simulated time {}", "step time energy\n1 0.3 {}",
-        "1.0D+0{}", "0x1.{}p-3", "hash 3fa9c1e{}", "{}e-300", "1234567890123456789{}", "residual {}"}) {
+        "1.0D+0{}", "0x1.{}p-3", "hash 3fa9c1e{}", "{}e-300", "Main: div B | charge\nMain: 1e-15 | {}e-19",
+        "1234567890123456789{}", "residual {}"}) {
     for (const Reorders reorders : {Reorders::none, Reorders::doubles})
       EXPECT_FALSE(is_same_result(with_number(line, "5"), with_number(line, "6"), reorders)) << line;
   }
@@ -133,6 +134,8 @@ TEST(PrintedResults, MayMoveAsAReorderedSumMovesThem) {
       {"converged after 113 iterations, residual 8.1e-11, norm 3.14159265",
        "converged after 115 iterations, residual 3e-11, norm 3.14159291"},
       {"it=40 r=9e-7", "it=39 r=4e-7"},
+      {"Main: cycle | total mass | div B\nMain: 10 | 1.5 | 2e-15",
+       "Main: cycle | total mass | div B\nMain: 10 | 1.5 | 5e-15"},
       {"iter res\n1 0.5\n20 1e-9", "iter res\n1 0.5\n20 2e-9\n21 8e-10"}};
   for (const auto& [plain, tuned] : moves) {
     EXPECT_TRUE(is_same_result(plain, tuned, Reorders::doubles)) << plain;

@@ -26,8 +26,17 @@ struct Sum {
 struct Twice {};
 struct Largest {};
 
-struct Tagged {
+// As in applications whose modules are their own functors.
+struct Module {
+  virtual const char* name() const { return "module"; }
+
+ protected:
+  ~Module() = default;
+};
+
+struct Tagged : Module {
   using value_type = double;
+  explicit Tagged(Numbers numbers) : x(std::move(numbers)) {}
   Numbers x;
 
   KOKKOS_FUNCTION void operator()(Twice /*tag*/, int i) const { x(i) *= 2; }

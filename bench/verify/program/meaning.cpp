@@ -33,7 +33,7 @@ constexpr std::string_view long_time_units =
     " second seconds millisecond milliseconds microseconds nanoseconds min mins minutes hours flops gflops mflops "
     "tflops mlups fps gbps mbps hz khz mhz ghz ";
 constexpr std::string_view residual_words = " residual residuals resid res relres rnorm normr r rr defect ";
-constexpr std::string_view error_words = " error errors err drift diff difference norm divergence ";
+constexpr std::string_view error_words = " error errors err drift diff difference norm divergence div ";
 constexpr std::string_view iteration_words = " iteration iterations iter iters its it niter niters matvecs ";
 constexpr std::string_view step_words = " step steps cycle cycles sweep sweeps k ";
 constexpr std::string_view good_verdicts = " pass passed success successful correct ";

@@ -3,8 +3,7 @@
 #include <algorithm>
 #include <cctype>
 #include <functional>
-#include <iterator>
-#include <sstream>
+#include <ranges>
 
 #include "platform/process/units.hpp"
 #include "support/text.hpp"
@@ -83,9 +82,34 @@ bool has_letters(std::string_view text) {
   return std::ranges::any_of(text, [](unsigned char letter) { return std::isalpha(letter) != 0; });
 }
 
+std::vector<std::string_view> parts_of(std::string_view text, char mark) {
+  std::vector<std::string_view> parts;
+  for (const auto part : std::views::split(text, mark)) parts.emplace_back(part.begin(), part.end());
+  return parts;
+}
+
+// The heading of each number's column; empty when the line is no row of that table.
+std::vector<std::string_view> column_headings(const SplitLine& line, std::string_view heading) {
+  std::vector<std::string_view> headings;
+  if (const auto columns = parts_of(heading, '|'); columns.size() > 1) {
+    std::size_t column = 0;
+    for (const std::string& text : line.texts) {
+      column += std::ranges::count(text, '|');
+      if (column < columns.size() && headings.size() < line.numbers.size()) headings.emplace_back(columns[column]);
+    }
+    if (column + 1 == columns.size()) return headings;
+    headings.clear();
+  }
+  for (const std::string_view word : parts_of(heading, ' ')) {
+    if (has_letters(word)) headings.push_back(word);
+  }
+  const bool is_row = headings.size() == line.numbers.size() && std::ranges::none_of(line.texts, has_letters);
+  return is_row ? headings : std::vector<std::string_view>();
+}
+
 // A number with no words of its own goes by its column's heading, or else by the last label in its line.
-void give_meanings(SplitLine& line, const std::vector<std::string>& heading) {
-  const bool is_table_row = heading.size() == line.numbers.size() && std::ranges::none_of(line.texts, has_letters);
+void give_meanings(SplitLine& line, std::string_view heading) {
+  const std::vector<std::string_view> headings = column_headings(line, heading);
   std::string_view label;
   for (std::size_t i = 0; i < line.numbers.size(); ++i) {
     std::string_view before = line.texts[i];
@@ -95,7 +119,7 @@ void give_meanings(SplitLine& line, const std::vector<std::string>& heading) {
       before = trim(before);
       before.remove_prefix(std::min(before.size(), before.find_first_of(" \t,;")));
     }
-    if (is_table_row || has_letters(before)) label = is_table_row ? std::string_view(heading[i]) : before;
+    if (!headings.empty() || has_letters(before)) label = headings.empty() ? before : headings[i];
     if (line.numbers[i].meaning == Meaning::result)
       line.numbers[i].meaning = meaning_between(label, line.texts[i + 1], i + 1 < line.numbers.size());
   }
@@ -127,9 +151,8 @@ void Printed::add_line(std::string_view line) {
     complaints_.try_emplace(split.shape(), Complaint{.line = std::string(trim(line)), .is_error = is_error});
   if (split.numbers.empty()) {
     if (!has_letters(line)) return;
-    std::istringstream words{std::string(line)};
-    heading_.assign(std::istream_iterator<std::string>(words), {});
-    std::erase_if(heading_, [](const std::string& word) { return !has_letters(word); });
+    heading_ = line;
+    std::ranges::replace(heading_, '\t', ' ');
     return;
   }
   give_meanings(split, heading_);

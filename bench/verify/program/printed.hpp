@@ -89,8 +89,8 @@ class Printed {
 
   std::vector<LineGroup> groups_;
   std::unordered_map<std::string, std::size_t> position_by_shape_;
-  /// The words of the last line without numbers, which may head a table's columns.
-  std::vector<std::string> heading_;
+  /// The last line without numbers, which may head a table's columns.
+  std::string heading_;
   std::map<std::string, Complaint> complaints_;
   /// A warning goes on in the indented lines below it.
   bool is_in_warning_ = false;

@@ -128,7 +128,7 @@ void walk_on_cpu(const std::string& name, const Space& space, const Cells& cells
   if constexpr (SomeBody::is_reduction) {
     using Loop = CpuReduction<Index, Tag, Rank>;
     body.launch(name, typename Tagged<Kokkos::RangePolicy, Tag, Kokkos::IndexType<int>>::type(space, 0, workers),
-                WalkKernel<Tag, ReducingFor<SomeBody>, Loop>{ReducingFor<SomeBody>(functor), {pieces, walk.is_left}});
+                WalkKernel<Tag, ReducingFor<SomeBody>, Loop>(functor, {pieces, walk.is_left}));
   } else {
     CpuLoop::Run run = walk.is_left ? &Rows<Index, Tag, Rank, true, false>::template run<Functor>
                                     : &Rows<Index, Tag, Rank, Rank == 1, false>::template run<Functor>;

@@ -30,7 +30,7 @@ void walk_on_gpu(const std::string& name, const Space& space, const Cells& cells
       using Base = std::conditional_t<SomeBody::is_reduction, ReducingFor<SomeBody>, Looping<Functor>>;
       using Range =
           typename Tagged<Kokkos::RangePolicy, Tag, Kokkos::IndexType<std::uint32_t>, decltype(bounds), Hint>::type;
-      body.launch(name, Range(space, 0, loop.strides.threads), WalkKernel<Tag, Base, Loop>{Base{functor}, loop});
+      body.launch(name, Range(space, 0, loop.strides.threads), WalkKernel<Tag, Base, Loop>(functor, loop));
     }
   });
 }

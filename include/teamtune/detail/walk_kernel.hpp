@@ -79,6 +79,9 @@ struct Reducing<Functor, Result, true> : Functor, StatedValue<Functor, Result> {
 /// Runs `loop` for each index of a RangePolicy, with the functor and any running values.
 template <class Tag, class Base, class Loop>
 struct WalkKernel : Base {
+  template <class Functor>
+  WalkKernel(const Functor& functor, const Loop& given) : Base{functor}, loop(given) {}
+
   Loop loop;
 
   template <class Index, class... Values, std::enable_if_t<std::is_integral_v<Index>, int> = 0>
