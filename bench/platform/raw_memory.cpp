@@ -79,7 +79,7 @@ std::vector<std::int64_t> checksums(const std::vector<Memory>& parts) {
   return sums;
 }
 
-std::string record_type(const void* record) { return memory_calls().record_type(record); }
+detail::ViewRecord read_record(const void* record) { return memory_calls().read_record(record); }
 
 std::function<void()> make_cache_flush(std::size_t host_cache_bytes) {
   const bool is_host = backend().is_host();

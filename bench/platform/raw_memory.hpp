@@ -60,8 +60,7 @@ inline void rewrite_lines(const Memory& memory) {
 std::vector<std::int64_t> checksums(const std::vector<Memory>& parts);
 inline std::int64_t checksum(const Memory& memory) { return checksums({memory}).front(); }
 
-/// As `MemoryCalls::record_type`.
-std::string record_type(const void* record);
+detail::ViewRecord read_record(const void* record);
 
 /// A function that pushes everything out of the last-level cache, whose size on a CPU is `host_cache_bytes`.
 std::function<void()> make_cache_flush(std::size_t host_cache_bytes);

@@ -59,9 +59,8 @@ Element element_named(std::string_view type) {
 }
 
 // The record's type has that of the functor which destroys the values, whose second argument is their type.
-Element element_of_record(const void* record) {
-  const std::vector<std::string> parts =
-      template_arguments(boost::core::demangle(record_type(record).c_str()), "SharedAllocationRecord");
+Element element_of_record(const char* type) {
+  const std::vector<std::string> parts = template_arguments(boost::core::demangle(type), "SharedAllocationRecord");
   if (parts.size() < 2 || parts[1].find("ViewValueFunctor") == std::string::npos) return Element::opaque;
   const std::vector<std::string> functor = template_arguments(parts[1], "");
   return functor.size() < 2 ? Element::opaque : element_named(functor[1]);
@@ -82,7 +81,12 @@ void examine(Allocation& allocation) {
     return;
   memory.data = static_cast<char*>(memory.data) + kokkos().view_header_bytes();
   allocation.record = header.record;
-  if (!allocation.is_internal) allocation.element = element_of_record(header.record);
+  if (allocation.is_internal) return;
+  const detail::ViewRecord record = read_record(header.record);
+  allocation.element = element_of_record(record.type);
+  // For an empty View, Kokkos reports the size of the header.
+  memory.bytes = std::min(memory.bytes, record.bytes);
+  allocation.is_internal = memory.bytes == 0;
 }
 
 void note_allocation(const char* label, const void* address, std::size_t bytes, bool on_host) {
@@ -127,8 +131,8 @@ const Allocation* Allocations::find(std::uintptr_t address) const {
   const auto after = all_->upper_bound(address);
   if (after == all_->begin()) return nullptr;
   const Allocation& allocation = std::prev(after)->second;
-  return address < reinterpret_cast<std::uintptr_t>(allocation.memory.data) + allocation.memory.bytes ? &allocation
-                                                                                                      : nullptr;
+  const auto start = reinterpret_cast<std::uintptr_t>(allocation.memory.data);
+  return address <= start || address < start + allocation.memory.bytes ? &allocation : nullptr;
 }
 
 }  // namespace teamtune

@@ -20,7 +20,7 @@ struct Allocation {
   std::uint64_t serial;
   /// Without the header of a View.
   Memory memory;
-  /// Kokkos's own, such as its scratch, which any launch may change.
+  /// Kokkos's own, such as its scratch, which any launch may change. An empty View is nothing but Kokkos's header.
   bool is_internal = false;
   /// The host's object by which Kokkos counts a View's copies; null for memory straight from a memory space.
   const void* record = nullptr;

@@ -70,7 +70,7 @@ def test_a_walk_is_right_past_two_to_the_31_cells(tmp_path):
 
 
 @pytest.mark.any_back_end
-@pytest.mark.parametrize("mode, expected", [("nested_views", 1), ("members", 4)])
+@pytest.mark.parametrize("mode, expected", [("nested_views", 1), ("members", 4), ("empty_views", 1)])
 def test_outputs_are_found_through_views_of_views_members_scatter_views_and_pools(tmp_path, mode, expected):
     said = swept(tmp_path, mode).stdout
     assert said.startswith(plain(mode, program=UNEDITED)) and "not tuned" not in said

@@ -17,6 +17,7 @@ struct Fields {
   Numbers position = ramp("position", length);
   Kokkos::View<int*> counts{"counts", length};
   Kokkos::View<float*> unused{"unused", length};
+  Numbers empty{"empty", 0};
 
   KOKKOS_FUNCTION void operator()(Drift /*tag*/, int i) const { position(i) += 0.5; }
   KOKKOS_FUNCTION void operator()(Count /*tag*/, int i) const { counts(i) += i % 3; }
@@ -85,6 +86,18 @@ void far_pool(const Arguments& /*arguments*/) {
     x(i) = generator.drand();
     pool.free_state(generator);
   });
+  print_sum(x);
+}
+
+// Just behind each empty View's header is the heap, which any launch changes.
+void empty_views(const Arguments& /*arguments*/) {
+  const Numbers x = ramp("x", length);
+  const std::vector<Numbers> kept = [] {
+    std::vector<Numbers> views;
+    for (int i = 0; i < 200; ++i) views.emplace_back("empty", 0);
+    return views;
+  }();
+  Kokkos::parallel_for("beside empty Views", length, KOKKOS_LAMBDA(int i) { x(i) += 1; });
   print_sum(x);
 }
 

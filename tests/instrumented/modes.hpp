@@ -41,6 +41,7 @@ void nested_views(const Arguments& arguments);
 void members(const Arguments& arguments);
 void far_views(const Arguments& arguments);
 void far_pool(const Arguments& arguments);
+void empty_views(const Arguments& arguments);
 void rewrites(const Arguments& arguments);
 void counted(const Arguments& arguments);
 void foreign(const Arguments& arguments);

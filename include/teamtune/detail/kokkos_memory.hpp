@@ -101,8 +101,9 @@ class KokkosMemory final : public MemoryCalls {
     }
   }
 
-  const char* record_type(const void* record) const override {
-    return typeid(*static_cast<const Kokkos::Impl::SharedAllocationRecord<void, void>*>(record)).name();
+  ViewRecord read_record(const void* record) const override {
+    const auto& kept = *static_cast<const Kokkos::Impl::SharedAllocationRecord<void, void>*>(record);
+    return {typeid(kept).name(), kept.size()};
   }
 
  private:

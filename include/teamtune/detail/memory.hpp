@@ -51,6 +51,13 @@ enum class Pass : std::uint8_t {
   checksum,
 };
 
+/// Of the object by which Kokkos keeps a View.
+struct ViewRecord {
+  /// Mangled. It has the type of the values in it.
+  const char* type;
+  std::size_t bytes;
+};
+
 /// Each has finished when it returns.
 class MemoryCalls {
  public:
@@ -64,8 +71,7 @@ class MemoryCalls {
   virtual void copy(const Memory& to, const Memory& from) const = 0;
   /// Sets one result for each of `count` outputs.
   virtual void run(Pass pass, const Compared* compared, std::int64_t* results, std::size_t count) const = 0;
-  /// The mangled type of the record by which Kokkos keeps a View, which has the type of its values in it.
-  virtual const char* record_type(const void* record) const = 0;
+  virtual ViewRecord read_record(const void* record) const = 0;
 };
 
 /// Takes the calls, which must never be destroyed. Returns true, for a static variable to hold.
