@@ -57,7 +57,7 @@ int main(int argc, char** argv) {
   teamtune::OnlineTuner tuner("advance", {{"cells", 1}}, options);
   const std::map<std::string, Elsewhere> places{
       {"static", Elsewhere::in_static}, {"thread", Elsewhere::in_thread}, {"heap", Elsewhere::on_heap}};
-  const Elsewhere elsewhere = places.count(mode) > 0 ? places.at(mode) : Elsewhere::nowhere;
+  const Elsewhere elsewhere = places.contains(mode) ? places.at(mode) : Elsewhere::nowhere;
   const Kokkos::View<double*> sums("sums", 100000);
   for (int step = 0; step < 200; ++step) {
     const Advance kernel{events, mode == "wrong" || mode == "closed" || (mode == "later" && step >= 5),

@@ -92,11 +92,8 @@ void far_pool(const Arguments& /*arguments*/) {
 // Just behind each empty View's header is the heap, which any launch changes.
 void empty_views(const Arguments& /*arguments*/) {
   const Numbers x = ramp("x", length);
-  const std::vector<Numbers> kept = [] {
-    std::vector<Numbers> views;
-    for (int i = 0; i < 200; ++i) views.emplace_back("empty", 0);
-    return views;
-  }();
+  std::vector<Numbers> kept(200);
+  for (Numbers& view : kept) view = Numbers("empty", 0);
   Kokkos::parallel_for("beside empty Views", length, KOKKOS_LAMBDA(int i) { x(i) += 1; });
   print_sum(x);
 }
