@@ -77,9 +77,10 @@ struct Body {
     }
   }
 
-  /// `kernel` is the functor, or something that calls it.
+  /// `kernel` is the functor, or something that calls it. GCC has one budget for inlining in a source file, and copies
+  /// of this would use up what the program's kernels need.
   template <class Policy, class SomeFunctor>
-  void launch(const std::string& label, const Policy& policy, const SomeFunctor& kernel) const {
+  [[gnu::noinline]] void launch(const std::string& label, const Policy& policy, const SomeFunctor& kernel) const {
     if constexpr (IsReduction) {
       std::apply([&](auto&... each) { Kokkos::parallel_reduce(label, direct(policy), kernel, each...); }, results);
     } else {
@@ -107,7 +108,7 @@ Body<true, const Functor&, Results&...> reduction_body(const Functor& functor, s
 
 /// What Kokkos tells its tools of such a launch without a label.
 template <class Policy, class SomeBody>
-std::string unlabelled_name() {
+[[gnu::cold]] std::string unlabelled_name() {
   const auto name_of = [](auto* functor) {
     using Functor = std::remove_pointer_t<decltype(functor)>;
     const std::string none;

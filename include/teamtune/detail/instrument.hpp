@@ -35,7 +35,7 @@ struct InstrumentedReduction : Body<true, const Functor&, Result&> {
   static constexpr Place place = Place::instrumented;
 
   template <class Policy, class SomeFunctor>
-  void launch(const std::string& label, const Policy& policy, const SomeFunctor& kernel) const {
+  [[gnu::noinline]] void launch(const std::string& label, const Policy& policy, const SomeFunctor& kernel) const {
     Kokkos::Impl::ParallelReduceAdaptor<Direct<Policy>, SomeFunctor, Result>::execute(label, direct(policy), kernel,
                                                                                       std::get<0>(this->results));
   }

@@ -12,10 +12,9 @@ namespace teamtune::detail {
 // In each source file, this comes before any static variable of the program's that starts Kokkos.
 [[maybe_unused]] static const bool is_tracking = track_views_under_tune();
 
-/// With `typeid` in the variable's own
-/// initialiser, nvcc crashes for the lambdas of static functions.
+/// With `typeid` in the variable's own initialiser, nvcc crashes for the lambdas of static functions.
 template <class Identity, std::size_t Bytes, class Space = ExecutionSpace>
-KernelType make_kernel_type() {
+[[gnu::cold]] KernelType make_kernel_type() {
   connect(KokkosMemory<Space>::get());
   return {typeid(Identity), Bytes, __BASE_FILE__};
 }
@@ -116,6 +115,7 @@ void add_to_site(SiteTerms& site, const Option<Count>& option) {
   site.options.push_back(std::move(axis));
 }
 
+/// What runs once for each problem is `cold`, so that the compiler spends its time and its inlining on the kernels.
 template <class Policy, class SomeBody, class... Options>
 class CallOf final : public SiteCall {
  public:
@@ -132,25 +132,27 @@ class CallOf final : public SiteCall {
     (add_to_key(key, options), ...);
   }
 
-  void add_options([[maybe_unused]] SiteTerms& terms) const override {
+  [[gnu::cold]] void add_options([[maybe_unused]] SiteTerms& terms) const override {
     if constexpr (sizeof...(Options) > 0)
       std::apply([&](const auto&... each) { (add_to_site(terms, each), ...); }, options_);
   }
-  void add_memory(SiteTerms& terms, const SiteConfig& config) const override { add_memory_of(terms, body_, config); }
-  std::string unlabelled_name() const override { return detail::unlabelled_name<Policy, SomeBody>(); }
+  [[gnu::cold]] void add_memory(SiteTerms& terms, const SiteConfig& config) const override {
+    add_memory_of(terms, body_, config);
+  }
+  [[gnu::cold]] std::string unlabelled_name() const override { return detail::unlabelled_name<Policy, SomeBody>(); }
 
-  int scratch_level() const override {
+  [[gnu::cold]] int scratch_level() const override {
     if constexpr (is_team_policy<Policy>) return describe(policy_, body_, {}, policy_options_).own.scratch_level;
     return TeamShape::no_scratch;
   }
 
-  OwnPolicy policy([[maybe_unused]] const SiteConfig& config) const override {
+  [[gnu::cold]] OwnPolicy policy([[maybe_unused]] const SiteConfig& config) const override {
     if constexpr (detail::is_tunable<Policy>) return describe(policy_, body_, config, policy_options_);
     return Span();
   }
 
-  int team_size([[maybe_unused]] Kernel::TeamSize which, [[maybe_unused]] const TeamShape& shape,
-                [[maybe_unused]] const SiteConfig& config) const override {
+  [[gnu::cold]] int team_size([[maybe_unused]] Kernel::TeamSize which, [[maybe_unused]] const TeamShape& shape,
+                              [[maybe_unused]] const SiteConfig& config) const override {
     if constexpr (detail::is_tunable<Policy> && is_team_policy<Policy>)
       return team_size_for(which, policy_, shape, body_, config);
     return 1;
