@@ -137,7 +137,10 @@ class MDRangeKind final : public PolicyKind {
       const std::string axis = tile_axis(is_left ? step : rank_ - 1 - step);
       roles.grid.push_back({.axis = axis, .title = axis + " (cells)", .labels = {{"auto", "auto"}}});
     }
-    if (backend.is_host()) return roles;
+    if (backend.is_host()) {
+      roles.moves_items = {{schedule_axis, "dynamic"}};
+      return roles;
+    }
     for (const Axis& axis : tile_axes(rank_)) roles.block_axes.set(axis.name, 1);
     roles.fewest_threads = backend.fewest_useful_threads();
     return roles;

@@ -141,6 +141,7 @@ class RangeKind final : public PolicyKind {
 
   Roles roles(const WorkloadSpec& /*spec*/, const Space& /*space*/, const Backend& backend) const override {
     Roles roles{.kind = name(), .form_axis = form_axis};
+    if (backend.is_host()) roles.moves_items = {{"schedule", "dynamic"}, {schedule_axis, "dynamic"}};
     if (!backend.heeds_launch_bounds()) {
       roles.grid_title = "Chunk size and schedule";
       roles.grid.push_back({.axis = "chunk_size", .title = "Chunk size (iterations)", .labels = {{"auto", "auto"}}});

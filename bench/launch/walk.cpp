@@ -16,7 +16,6 @@ using detail::Walk;
 
 constexpr const char* order_axis = "launch_order";
 constexpr const char* items_axis = "launch_items";
-constexpr const char* schedule_axis = "launch_schedule";
 constexpr const char* block_axis = "launch_block";
 
 Axis choice_axis(const char* name, const std::vector<Value>& choices) {

@@ -11,6 +11,7 @@
 namespace teamtune {
 
 inline constexpr const char* form_axis = "launch_form";
+inline constexpr const char* schedule_axis = "launch_schedule";
 
 /// A RangePolicy or MDRangePolicy, as far as a walk cares.
 struct Walked {

@@ -1,7 +1,9 @@
 #include "measure/statistics.hpp"
 
+#include "measure/confirmation.hpp"
 #include "measure/verdict.hpp"
 #include "support.hpp"
+#include "support/json.hpp"
 
 namespace teamtune::test {
 namespace {
@@ -93,6 +95,37 @@ TEST(Verdict, TheSmallestOfTheTiedPoolsWins) {
 
   EXPECT_EQ(verdict.best, 2);
   EXPECT_THAT(verdict.ties, testing::ElementsAre(1));
+}
+
+// The default takes 2 s. The finalists after it move items between cores, but for the last.
+ProblemRecord with_moved_items(const std::vector<double>& moving, double staying, bool is_site = true) {
+  ProblemRecord record({});
+  record.default_config = {{"n", 0}};
+  record.roles =
+      decode_roles(encode(Roles{.kind = "range", .moves_items = {{"how", "moved"}}, .needs_proof = is_site}));
+  record.confirmation = {finalist(0, {2, 2, 2})};
+  for (const double seconds : moving) {
+    record.confirmation.push_back(finalist(static_cast<int>(record.confirmation.size()), std::vector(3, seconds)));
+    record.confirmation.back().config.set("how", "moved");
+  }
+  record.confirmation.push_back(finalist(99, std::vector(3, staying)));
+  return record;
+}
+
+TEST(Verdict, AtASiteAConfigThatMovesItemsMustWinByFivePercent) {
+  EXPECT_EQ(decide(with_moved_items({1}, 1.03)).best, 2);
+  EXPECT_EQ(decide(with_moved_items({1}, 1.08)).best, 1);
+  EXPECT_EQ(decide(with_moved_items({1.94}, 2)).best, 1);
+  EXPECT_EQ(decide(with_moved_items({1}, 1.03, false)).best, 1);
+}
+
+TEST(Verdict, TheFastestConfigThatMovesNoItemsStaysAFinalist) {
+  ProblemRecord record = with_moved_items({1, 1.005, 1.01, 1.015}, 1.03);
+
+  record.confirmation = narrow_finalists(record, 3);
+
+  EXPECT_EQ(record.confirmation.size(), 5);
+  EXPECT_EQ(record.confirmation[decide(record).best].config.text(), "n=99");
 }
 
 TEST(Verdict, ThereIsNoSpeedupOverADefaultThatFailed) {

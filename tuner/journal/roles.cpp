@@ -1,5 +1,6 @@
 #include "journal/roles.hpp"
 
+#include <algorithm>
 #include <array>
 
 #include "support/json.hpp"
@@ -26,12 +27,19 @@ constexpr auto text_roles = std::to_array<std::pair<const char*, std::string Rol
 
 }  // namespace
 
+bool Roles::slows_others(const Settings& config) const {
+  return needs_proof && std::ranges::any_of(moves_items, [&](const Settings::Item& item) {
+           return config.text_or(item.first, "") == item.second.text();
+         });
+}
+
 Json encode(const Roles& roles) {
   Json json = Json::object();
   for (const auto& [name, member] : text_roles) {
     if (!(roles.*member).empty()) json[name] = roles.*member;
   }
   if (!roles.group_order.empty()) json["group_order"] = roles.group_order;
+  if (!roles.moves_items.empty()) json["moves_items"] = encode(roles.moves_items);
   if (!roles.block_axes.empty())
     json.update({{"block_axes", encode(roles.block_axes)}, {"fewest_threads", encode(roles.fewest_threads)}});
   for (const GridSide& side : roles.grid)
@@ -45,6 +53,7 @@ Roles decode_roles(const Json& json) {
   Roles roles;
   for (const auto& [name, member] : text_roles) roles.*member = json.value(name, "");
   roles.group_order = json.value("group_order", roles.group_order);
+  roles.moves_items = decode_settings(json.value("moves_items", Json::object()));
   roles.block_axes = decode_settings(json.value("block_axes", Json::object()));
   roles.fewest_threads = json.value("fewest_threads", 0.0);
   for (const Json& side : json.value("grid", Json::array()))

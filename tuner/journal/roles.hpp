@@ -35,6 +35,8 @@ struct Roles {
   /// A config with this axis takes more than a policy to apply. The fastest without it is a finalist too, and the table
   /// has that for an application which asks only for a policy. What `needs_proof` is launched in any form.
   std::string form_axis{};
+  /// Values that move items between cores, and so take data out of the caches in which the next kernel would find it.
+  Settings moves_items{};
   /// A config axis that buys speed with memory, and the fact that has its bytes. Of tied winners the least wins.
   std::string spare_axis{};
   std::string spare_fact{};
@@ -64,6 +66,9 @@ struct Roles {
   bool is_ceiling = false;
   /// Whether a winner enters the table only once a whole program has borne it out.
   bool needs_proof = false;
+
+  /// Whether the config has a cost in its program that its own time does not show.
+  bool slows_others(const Settings& config) const;
 };
 
 /// The fact of a finalist that holds its C++ to paste.

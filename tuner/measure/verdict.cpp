@@ -6,6 +6,22 @@
 #include "journal/roles.hpp"
 
 namespace teamtune {
+namespace {
+
+// The finalists, the fastest first. Those that slow other kernels give way to a winner that they do not beat by much.
+std::vector<std::size_t> contenders(const Confirmation& confirmation, const FinalistTimes& times, const Roles& roles,
+                                    std::optional<std::size_t> baseline) {
+  constexpr double worth_the_harm = 0.05;
+  std::vector<std::size_t> ranking = times.ranking();
+  const auto slows_others = [&](std::size_t i) { return roles.slows_others(confirmation[i].config); };
+  const auto harmless = std::ranges::find_if_not(ranking, slows_others);
+  if (baseline && harmless != ranking.end() && times.weigh(*harmless, *baseline) == Finding::gain &&
+      times.weigh(ranking.front(), *harmless, worth_the_harm) != Finding::gain)
+    std::erase_if(ranking, slows_others);
+  return ranking;
+}
+
+}  // namespace
 
 std::optional<std::size_t> finalist_index(const Confirmation& confirmation, const Settings& config) {
   const auto found = std::ranges::find(confirmation, config, &Measurement::config);
@@ -26,12 +42,12 @@ Verdict decide(const ProblemRecord& record) {
   const Confirmation& confirmation = record.confirmation;
   const Roles roles = roles_of(record);
   const FinalistTimes times(confirmation);
-  std::vector<std::size_t> leaders = times.ranking();
+  Verdict verdict;
+  verdict.default_index = finalist_index(confirmation, record.default_config);
+  std::vector<std::size_t> leaders = contenders(confirmation, times, roles, verdict.default_index);
   std::erase_if(leaders,
                 [&, fastest = leaders.front()](std::size_t i) { return times.weigh(fastest, i) == Finding::gain; });
 
-  Verdict verdict;
-  verdict.default_index = finalist_index(confirmation, record.default_config);
   std::vector<std::size_t> winners = leaders;
   if (const auto baseline = verdict.default_index) {
     const Challenge challenge = challenge_to(*baseline, times);
