@@ -118,17 +118,16 @@ struct CpuReduction {
 };
 
 /// Forced SIMD is compiled only for the policy's own order, which `IsOwnLeft` gives.
-template <class Index, class Tag, int Rank, bool IsOwnLeft, class Space, class SomeBody>
+template <class Index, class Tag, int Rank, bool IsOwnLeft, class Space, class SomeBody, class Functor>
 void walk_on_cpu(const std::string& name, const Space& space, const Cells& cells, const Walk& walk,
-                 const SomeBody& body, const typename SomeBody::Functor& functor) {
-  using Functor = typename SomeBody::Functor;
+                 const SomeBody& body, const Functor& functor) {
   const int workers = space.concurrency();
   alignas(128) std::atomic<std::int64_t> next{0};
   const Pieces pieces{&cells, piece_length(cells, walk, workers), workers, walk.is_dynamic ? &next : nullptr};
   if constexpr (SomeBody::is_reduction) {
     using Loop = CpuReduction<Index, Tag, Rank>;
     body.launch(name, typename Tagged<Kokkos::RangePolicy, Tag, Kokkos::IndexType<int>>::type(space, 0, workers),
-                WalkKernel<Tag, ReducingFor<SomeBody>, Loop>(functor, {pieces, walk.is_left}));
+                WalkKernel<Tag, Reducing<Functor, ResultOf<SomeBody>>, Loop>(functor, {pieces, walk.is_left}));
   } else {
     CpuLoop::Run run = walk.is_left ? &Rows<Index, Tag, Rank, true, false>::template run<Functor>
                                     : &Rows<Index, Tag, Rank, Rank == 1, false>::template run<Functor>;

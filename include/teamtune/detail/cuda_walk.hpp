@@ -153,9 +153,9 @@ void launch_walk_kernel(const Kokkos::Cuda& space, unsigned blocks, int block, c
                                               const_cast<void**>(arguments), 0, space.cuda_stream()));
 }
 
-template <class Tag, class LaunchBounds, class Loop, class SomeBody>
+template <class Tag, class LaunchBounds, class Loop, class SomeBody, class Functor>
 void launch_own_kernel(const std::string& name, const Kokkos::Cuda& space, const Loop& loop, int block,
-                       [[maybe_unused]] const SomeBody& body, const typename SomeBody::Functor& functor) {
+                       [[maybe_unused]] const SomeBody& body, const Functor& functor) {
   namespace tools = Kokkos::Tools;
   constexpr bool reduces = SomeBody::is_reduction;
   const unsigned blocks = std::max(1U, pieces(loop.strides.threads, block));
@@ -170,8 +170,8 @@ void launch_own_kernel(const std::string& name, const Kokkos::Cuda& space, const
     using Result = ResultOf<SomeBody>;
     using Joiner = decltype(joiner_for<Tag>(functor, body.result()));
     using Value = typename Joiner::value_type;
-    const auto view = ParallelReduceReturnValue<void, Result, typename SomeBody::Functor>::return_value(
-        const_cast<Result&>(body.result()), functor);
+    const auto view =
+        ParallelReduceReturnValue<void, Result, Functor>::return_value(const_cast<Result&>(body.result()), functor);
     const bool is_reachable =
         Kokkos::SpaceAccessibility<Kokkos::Cuda, typename decltype(view)::memory_space>::accessible &&
         view.data() != nullptr;

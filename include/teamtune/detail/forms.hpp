@@ -83,9 +83,11 @@ constexpr bool has_left_order() {
 }
 
 /// False, with nothing launched, when the walk cannot count the policy's cells.
-template <class Policy, class SomeBody>
+/// `Functor` is deduced from here on: nvcc would spell `SomeBody::Functor` in a kernel's stub, which it cannot do with
+/// a `configured` lambda in that name.
+template <class Policy, class SomeBody, class Functor>
 bool launch_walk(const std::string& label, const Policy& policy, Walk walk, const SomeBody& body,
-                 const typename SomeBody::Functor& functor) {
+                 const Functor& functor) {
   constexpr int rank = rank_of<Policy>();
   Cells cells;
   cells.rank = rank;

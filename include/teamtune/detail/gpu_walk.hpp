@@ -14,10 +14,9 @@ struct Looping {
   Functor held;
 };
 
-template <class Index, class Tag, int Rank, class Space, class SomeBody>
+template <class Index, class Tag, int Rank, class Space, class SomeBody, class Functor>
 void walk_on_gpu(const std::string& name, const Space& space, const Cells& cells, const Walk& walk,
-                 const SomeBody& body, const typename SomeBody::Functor& functor) {
-  using Functor = typename SomeBody::Functor;
+                 const SomeBody& body, const Functor& functor) {
   using Loop = GpuLoop<Index, Tag, Rank>;
   const Loop loop(cells, walk);
   with_bounds_of<walk_bounds>(walk.bounds, [&](auto bounds) {
@@ -27,7 +26,7 @@ void walk_on_gpu(const std::string& name, const Space& space, const Cells& cells
       using Properties = Kokkos::Experimental::WorkItemProperty;
       using Hint =
           std::conditional_t<sizeof(Functor) <= largest_argument, Properties::HintLightWeight_t, Properties::None_t>;
-      using Base = std::conditional_t<SomeBody::is_reduction, ReducingFor<SomeBody>, Looping<Functor>>;
+      using Base = std::conditional_t<SomeBody::is_reduction, Reducing<Functor, ResultOf<SomeBody>>, Looping<Functor>>;
       using Range =
           typename Tagged<Kokkos::RangePolicy, Tag, Kokkos::IndexType<std::uint32_t>, decltype(bounds), Hint>::type;
       body.launch(name, Range(space, 0, loop.strides.threads), WalkKernel<Tag, Base, Loop>(functor, loop));

@@ -94,9 +94,6 @@ struct WalkKernel : Base {
   }
 };
 
-template <class SomeBody>
-using ReducingFor = Reducing<typename SomeBody::Functor, ResultOf<SomeBody>>;
-
 /// A policy with these traits and work tag. It is by the tag that Kokkos finds a functor's `init`, `join` and `final`.
 template <template <class...> class Policy, class Tag, class... Traits>
 struct Tagged {
