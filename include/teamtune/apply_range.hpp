@@ -12,7 +12,8 @@ namespace teamtune {
 template <class... Traits, class Launcher>
 void with_range_policy(const Choice& choice, const Kokkos::RangePolicy<Traits...>& policy, const Launcher& launch) {
   const detail::NoWork none;
-  const detail::Shape shape = detail::shape_for(choice, policy, detail::Body<false, const detail::NoWork&>{none, {}});
+  const detail::Shape shape =
+      detail::shape_for(choice, policy, detail::Body<false, const detail::NoWork&>{none, std::tuple<>()});
   const auto* const range = std::get_if<detail::RangeShape>(&shape);
   range != nullptr ? detail::with_shape<true>(policy, *range, launch) : static_cast<void>(launch(policy));
 }
