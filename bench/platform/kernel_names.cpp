@@ -64,9 +64,23 @@ std::string wrapped_lambda_name(std::string_view text) {
   return lambda_name(parts.back(), function);
 }
 
-std::string readable_type(std::string type, bool is_brief) {
-  constexpr std::size_t long_name = 60;
+// nvcc's names for them hold a hash of the file's path, which would tie a table to one folder.
+std::string without_private_scopes(std::string type) {
   for (const char* noise : {"(anonymous namespace)::", "{anonymous}::", "<unnamed>::"}) boost::erase_all(type, noise);
+  const auto is_of_a_name = [](unsigned char letter) { return std::isalnum(letter) != 0 || letter == '_'; };
+  for (auto start = type.begin(); (start = std::find_if(start, type.end(), is_of_a_name)) != type.end();) {
+    const auto end = std::find_if_not(start, type.end(), is_of_a_name);
+    const std::string_view name(start, end);
+    const bool is_private = (name.starts_with("_GLOBAL__N__") || name.starts_with("_INTERNAL_")) &&
+                            std::string_view(end, type.end()).starts_with("::");
+    start = is_private ? type.erase(start, end + 2) : end;
+  }
+  return type;
+}
+
+std::string readable_type(const std::string& full_type, bool is_brief) {
+  constexpr std::size_t long_name = 60;
+  std::string type = without_private_scopes(full_type);
   if (!is_brief) return type;
   if (type.starts_with("__nv_")) return wrapped_lambda_name(type);
   if (const std::size_t number = type.rfind('#'); type.ends_with('}') && type.find("::{lambda") < number)
@@ -101,7 +115,7 @@ std::string readable_name(const std::string& kokkos_name, bool is_brief) {
   const std::size_t slash = std::min(kokkos_name.rfind('/'), kokkos_name.size());
   const std::string functor = kokkos_name.substr(0, slash);
   const std::string type = without_reducer(demangled(functor));
-  if (type == functor && functor.find('<') == std::string::npos && functor.find("anonymous") == std::string::npos)
+  if (type == functor && functor.find('<') == std::string::npos && without_private_scopes(kokkos_name) == kokkos_name)
     return printable(kokkos_name);
   std::string name = readable_type(type, is_brief);
   if (slash < kokkos_name.size()) {

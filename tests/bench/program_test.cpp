@@ -108,6 +108,12 @@ TEST(Names, AreReadableFromEveryCompiler) {
       {"5ForceIdE/N5ForceIdE4HalfE", "Force<double>/Half"},
       {"Kokkos::Impl::CombinedFunctorReducer<main(int, char**)::<lambda(int, int&)>, Sum<int>, void>",
        "lambda in main"},
+      {"app::_GLOBAL__N__faead84f_9_loops_cpp_main::Add<2>", "app::Add<2>"},
+      {"_GLOBAL__N__759be12e_6_md_cpp_662b1943::Fields/_GLOBAL__N__759be12e_6_md_cpp_662b1943::Drift", "Fields/Drift"},
+      {"__nv_hdl_wrapper_t<false, false, false, __nv_dl_tag<void (*)(int), "
+       "&_INTERNAL_ec48f0c8_6_md_cpp_main::_GLOBAL__N__ec48f0c8_6_md_cpp_main::step, 2>, void(int)>",
+       "lambda 2 in step"},
+      {"MY_INTERNAL_loop::step", "MY_INTERNAL_loop::step"},
       {"Z4mainEUliE0_", "lambda 2 in main"},
       {"*ZN12_GLOBAL__N_15solveEiEUliE_", "lambda 1 in solve"},
       {"ZNK4Grid4stepERKSt6vectorIdSaIdEEEUliE_", "lambda 1 in Grid::step"},
