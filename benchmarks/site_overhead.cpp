@@ -27,10 +27,11 @@ void use_table(const char* file) {
       detail::kernel_type<detail::Body<false, Nothing>::Identity<Kokkos::TeamPolicy<>>, sizeof(Nothing)>;
   const std::string of_teams = R"({"kernel": ")" + identity_of(teams).name + R"("})";
   const auto entry = [&](const std::string& label, const std::string& rest) {
-    return R"({"workload": ")" + label + R"(", )" + rest + R"(, "machine": {"id": "here", "backend": ")" +
-           device.backend + R"(", "cpu": ")" + device.cpu + R"(", "gpu": ")" + device.gpu + R"("}})";
+    return R"({"workload": ")" + label + R"(", )" + rest + R"(, "machine": "here"})";
   };
-  std::ofstream(file) << R"({"format": "teamtune-table", "version": 1, "entries": [)"
+  std::ofstream(file) << R"({"format": "teamtune-table", "version": 2, "machines": [{"id": "here", "backend": ")"
+                      << device.backend << R"(", "cpu": ")" << device.cpu << R"(", "gpu": ")" << device.gpu
+                      << R"("}], "entries": [)"
                       << entry("a team kernel", R"("problem": {"league": 8}, "facts": )" + of_teams + R"(,
     "default": {"team_size": "auto", "vector_length": "auto", "scratch": "none"},
     "best": {"team_size": 1, "vector_length": "auto", "scratch": "none"})")

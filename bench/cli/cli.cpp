@@ -39,6 +39,7 @@ constexpr auto commands = std::to_array<Command>({
     {"tune", "Search for the winner, measuring only some configs", tune_command},
     {"run", "Run a program with what a table has for it", run_under_table_command},
     {"merge", "Join results folders into one table", merge_command},
+    {"table", "List a table for review, or merge tables into one file", table_command},
     {"lookup", "Print the config that a table gives for a problem", lookup_command},
     {"check", "Measure a table's winners and defaults, and say whether it is stale", check_command},
     {"compare", "Compare launches of two builds", compare_command},

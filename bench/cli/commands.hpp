@@ -11,6 +11,7 @@ int sweep_command(CLI::App& app, const Arguments& arguments);
 int tune_command(CLI::App& app, const Arguments& arguments);
 int run_under_table_command(CLI::App& app, const Arguments& arguments);
 int merge_command(CLI::App& app, const Arguments& arguments);
+int table_command(CLI::App& app, const Arguments& arguments);
 int lookup_command(CLI::App& app, const Arguments& arguments);
 int check_command(CLI::App& app, const Arguments& arguments);
 int compare_command(CLI::App& app, const Arguments& arguments);

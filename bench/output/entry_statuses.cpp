@@ -3,12 +3,16 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <algorithm>
 #include <map>
+#include <set>
 
 #include "journal/environment.hpp"
 #include "runtime/measure/entry_here.hpp"
 #include "support/escape.hpp"
+#include "support/wording.hpp"
 #include "table/entry_status.hpp"
+#include "table/entry_words.hpp"
 
 namespace teamtune {
 namespace {
@@ -34,6 +38,45 @@ bool is_entry_of(const TableRow& entry, const Settings& problem) {
   Settings both = problem;
   both.update(entry.problem);
   return both == problem;
+}
+
+std::optional<StatusLine> site_status_line(const JudgedEntry& judged, const Journal& journal, double threshold) {
+  const Machine& machine = journal.machine(judged.id.machine);
+  if (!judged.fault.empty()) {
+    const bool is_foreign = !device_of(machine).matches(judged.entry->machine);
+    return StatusLine{
+        .word = is_foreign ? "foreign" : "stale",
+        .text = judged.id.text() + ": " +
+                (is_foreign ? "tuned for " + device_text(judged.entry->machine) + ", so not used here" : judged.fault)};
+  }
+  const ProblemRecord* record = journal.find(judged.id);
+  if (record == nullptr) return std::nullopt;
+  // A site takes the nearest entry at any size, and its own policy from one that keeps the default.
+  TableRow entry = *judged.entry;
+  entry.problem = record->id.problem;
+  entry.best = record->incumbent.value_or(entry.best);
+  return status_line(entry, *record, machine, threshold);
+}
+
+// The labels with no line. Other machines' entries count only if the table has nothing closer.
+std::set<std::string> sites_not_met(const CheckedSites& sites, const std::set<std::string>& met,
+                                    const Journal& journal) {
+  const auto closeness = [&](const TableRow* entry) {
+    int most = 0;
+    for (const std::string& id : journal.machines_of_last_command()) {
+      const Machine& machine = journal.machine(id);
+      most =
+          std::max(most, device_of(machine).matches(entry->machine) ? 2 : (has_back_end_of(*entry, machine) ? 1 : 0));
+    }
+    return most;
+  };
+  int closest = 0;
+  for (const TableRow* entry : sites.wanted) closest = std::max(closest, closeness(entry));
+  std::set<std::string> labels;
+  for (const TableRow* entry : sites.wanted) {
+    if (closeness(entry) == closest && !met.contains(entry->workload)) labels.insert(entry->workload);
+  }
+  return labels;
 }
 
 }  // namespace
@@ -71,6 +114,28 @@ int print_statuses(const std::vector<StatusLine>& lines) {
   fmt::print("\n{}{}\n", fmt::join(parts, ", "),
              counts.contains("stale") ? "; tune again, and commit the new table" : "");
   return counts.contains("stale") ? 1 : (counts.contains("unknown") ? 3 : 0);
+}
+
+int print_site_statuses(const CheckedSites& sites, const Journal& journal) {
+  std::vector<StatusLine> lines;
+  std::set<std::string> met;
+  for (const JudgedEntry& judged : sites.judged) {
+    const auto line = site_status_line(judged, journal, sites.threshold);
+    if (!line) continue;
+    lines.push_back(*line);
+    met.insert(judged.entry->workload);
+  }
+  const std::set<std::string> others = sites_not_met(sites, met, journal);
+  if (sites.may_serve_others && !lines.empty()) {
+    const int status = print_statuses(lines);
+    if (!others.empty())
+      fmt::print("note: this command has no launch that gets the table's entries for {}\n",
+                 printable(in_a_list({others.begin(), others.end()})));
+    return status;
+  }
+  for (const std::string& label : others)
+    lines.push_back({.word = "unknown", .text = label + ": the command had no launch that gets this entry"});
+  return print_statuses(lines);
 }
 
 }  // namespace teamtune

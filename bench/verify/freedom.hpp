@@ -5,13 +5,9 @@
 #include <string>
 
 #include "platform/site.hpp"
+#include "table/facts.hpp"
 
 namespace teamtune {
-
-/// The fact of an entry that holds for one build only, because the user opened its config outside the source.
-inline constexpr const char* only_build_fact = "only_build";
-/// The fact that has `KernelIdentity::family`.
-inline constexpr const char* kernel_family_fact = "kernel_family";
 
 /// How messages speak of what must be opened.
 struct OpeningWords {

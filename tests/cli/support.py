@@ -93,10 +93,14 @@ def measurements(folder, status=None):
     return [line for line in journal(folder) if "status" in line and status in (None, line["status"])]
 
 
-def entries(folder):
-    table = json.loads((folder / "table.json").read_text())
+def entries(path):
+    """Of a table file or a results folder, each with its machine's record."""
+    table = json.loads((path / "table.json" if path.is_dir() else path).read_text())
+    if table["version"] == 1:
+        return table["entries"]
     validator("table").validate(table)
-    return table["entries"]
+    machines = {machine["id"]: machine for machine in table["machines"]}
+    return [{**entry, "machine": machines[entry["machine"]]} for entry in table["entries"]]
 
 
 def axes(**values):

@@ -16,8 +16,12 @@ def tuned(tmp_path_factory):
     return folder
 
 
+def kernel_entries(tuned):
+    return [entry for entry in entries(tuned) if entry["workload"] == "spmv"]
+
+
 def table_with(tuned, file, best, workload="count", **machine):
-    entry = {**entries(tuned)[0], "workload": workload, "problem": {"rows": 100}, "best": best}
+    entry = {**kernel_entries(tuned)[0], "workload": workload, "problem": {"rows": 100}, "best": best}
     entry["machine"] = {**entry["machine"], **machine}
     file.write_text(json.dumps({"format": "teamtune-table", "version": 1, "entries": [entry]}))
     return {"TEAMTUNE_TABLE": str(file)}
@@ -101,7 +105,7 @@ def test_many_tuners_leave_one_entry_and_the_tables_link_and_mode(tuned, tmp_pat
     (tmp_path / "table.json").chmod(0o640)
     (tmp_path / "link").symlink_to("table.json")
     assert run("tuners", 5, program=APPLICATION, env={"TEAMTUNE_TABLE": str(tmp_path / "link")}).stdout == "runs=500:500\n"
-    assert [entry["workload"] for entry in json.loads((tmp_path / "table.json").read_text())["entries"]] == ["other", "count"]
+    assert [entry["workload"] for entry in json.loads((tmp_path / "table.json").read_text())["entries"]] == ["count", "other"]
     assert (tmp_path / "link").is_symlink() and (tmp_path / "table.json").stat().st_mode & 0o777 == 0o640
 
 
@@ -110,7 +114,7 @@ def test_a_full_entry_with_one_more_axis_does_not_hide_the_tuners_own(tuned, tmp
     (tmp_path / "t.json").write_text((tmp_path / "t.json").read_text().replace('{"rows": 100}', '{"rows": 101}'))
     run("online", 300, program=APPLICATION, env=env)
     saved = (tmp_path / "t.json").read_text()
-    assert {entry["machine"]["sampling"] for entry in json.loads(saved)["entries"]} == {"full", "online"}
+    assert {machine["sampling"] for machine in json.loads(saved)["machines"]} == {"full", "online"}
     assert run("online", 300, program=APPLICATION, env=env).stdout.startswith("tuning=0") and (tmp_path / "t.json").read_text() == saved
 
 
@@ -136,7 +140,7 @@ def test_cg_reaches_one_answer_each_way_on_one_rank_or_two(tuned, tmp_path):
     outputs = [run_on_ranks(ranks, mode, 11, 4, program=CG, env=env).stdout for ranks in (1, 2) for mode in ("default", "table", "online")]
     norms = [float(re.search(r"norm (\S+),", output)[1]) for output in outputs]
     assert norms == pytest.approx([norms[0]] * 6, rel=1e-8)
-    if "gpu" in entries(tuned)[0]["machine"]:
+    if "gpu" in kernel_entries(tuned)[0]["machine"]:
         # It has more configs than these few launches can settle.
         return
     assert "settled on" in outputs[-1]
@@ -172,7 +176,7 @@ def test_lookup_does_not_take_its_own_back_end_for_an_applications(tuned, tmp_pa
     table_with(tuned, file, {"team_size": 256}, backend="Cuda", gpu="Some GPU")
     assert lookup(file, "count", "rows=100") == ("exact", {"team_size": 256})
     table = json.loads(file.read_text())
-    table["entries"].append({**table["entries"][0], "machine": entries(tuned)[0]["machine"], "best": {"team_size": 2}})
+    table["entries"].append({**table["entries"][0], "machine": kernel_entries(tuned)[0]["machine"], "best": {"team_size": 2}})
     file.write_text(json.dumps(table))
     assert "--backend" in refused("lookup", file, "count", "rows=100")
     assert lookup(file, "count", "rows=100", "--backend", "Cuda") == ("exact", {"team_size": 256})
@@ -195,7 +199,7 @@ def test_the_exported_header_needs_nothing_and_keeps_text_as_text(tuned, tmp_pat
 
 
 def test_lookup_and_the_exported_header_choose_the_same_entry(tuned, tmp_path):
-    rng, model, rows = random.Random(1), entries(tuned)[0], []
+    rng, model, rows = random.Random(1), kernel_entries(tuned)[0], []
     for number in range(1, 41):
         problem = {"rows": rng.choice([8, 32, 128]), "layout": rng.choice(["left", "right"]), **rng.choice([{}, {"cols": 4}, {"cols": 64}])}
         machine = {**model["machine"], "threads": rng.choice([1, 2, 4]), "sampling": rng.choice(["full", "quick", "online"])}
@@ -212,7 +216,7 @@ def test_lookup_and_the_exported_header_choose_the_same_entry(tuned, tmp_path):
 
 
 def test_check_judges_the_entry_that_applications_get(tuned, tmp_path):
-    small = entries(tuned)[0]
+    small = kernel_entries(tuned)[0]
     rows = [{**small, "best": {**small["default"], "team_size": size}, "ties": [], "machine": {**small["machine"], **machine}}
             for size, machine in [(2, {"sampling": "full"}), (1, {"sampling": "quick"}), (1, {"sampling": "full", "threads": 64})]]
     (tmp_path / "t.json").write_text(json.dumps({"format": "teamtune-table", "version": 1, "entries": rows}))

@@ -128,7 +128,7 @@ def test_a_persistent_collective_that_could_abort_runs_only_as_it_was_tuned(scan
 
 def test_entries_for_another_library_give_one_warning(mpich_scan, tmp_path):
     table = json.loads((crown(mpich_scan, tmp_path, "blocking") / "table.json").read_text())
-    table["entries"][0]["machine"]["mpi"] = "Other 1"
+    table["machines"][0]["mpi"] = "Other 1"
     (tmp_path / "table.json").write_text(json.dumps(table))
     said, (warning,), _ = staged(tmp_path, "scan:4", 40)
     assert said == "nonblocking_wait wrong=0" and "none of its entries" in warning

@@ -68,7 +68,8 @@ def test_a_released_entry_changes_no_team_shape(opened):
 
 def test_a_job_on_another_cpu_gets_one_warning(tmp_path):
     tune(tmp_path, "owners", 64, options=ONLY_OPTIONS)
-    table = with_winners(tmp_path, lambda entry: entry["machine"].update(cpu="another CPU") or {})
+    table = with_winners(tmp_path, lambda entry: {})
+    table.write_text(re.sub(r'"cpu": "[^"]*"', '"cpu": "another CPU"', table.read_text()))
     said = run_on_ranks(2, "owners", 64, program=SITES, env={**ONE_THREAD, "TEAMTUNE_TABLE": str(table)}).stderr
     assert said.count("warning") == 1 and "tuned for OpenMP on another CPU" in said
 

@@ -46,7 +46,7 @@ def test_check_finds_a_winner_that_is_wrong_on_a_later_launch_or_in_the_results(
     assert re.search("^holds +planted", check("t", "planted", "none", 1, 9), re.M)
     assert re.search("^stale +planted.*on launch 7, ", check("t", "planted", "missing", 7, 9, status=1), re.M)
     tune(tmp_path / "u", "beside", "sound", options=ONLY_OPTIONS)
-    assert re.search("^stale +middle.*with the whole table, it printed 'count 1'", check("u", "beside", "prints", status=1), re.M)
+    assert re.search("^stale +middle.*when the program ran with it, it printed 'count 1'", check("u", "beside", "prints", status=1), re.M)
 
 
 def test_a_sound_winner_is_kept_and_its_gain_comes_first(tmp_path):
@@ -56,7 +56,7 @@ def test_a_sound_winner_is_kept_and_its_gain_comes_first(tmp_path):
     assert said.startswith(before) and re.match(r".*sites planted none 1 20: .* -> .*x \(.* to .*\), with the same results\n", said[len(before) :])
     (program,) = programs(tmp_path)
     assert forms(tmp_path) == {"planted": 2} and program["command"].endswith("planted none 1 20")
-    assert program["speedup"] == pytest.approx(program["default_seconds"] / program["seconds"])
+    assert program["speedup"] == pytest.approx(program["default_seconds"] / program["seconds"], rel=2e-3)
     assert program["speedup_interval"][0] <= program["speedup"] <= program["speedup_interval"][1]
     assert "with the same results" in (tmp_path / "report.html").read_text()
 

@@ -21,14 +21,26 @@ def words(problem):
 def validate(folder):
     for line in journal(folder):
         validator("journal").validate(line)
-    return entries(folder)
+    return in_order(entries(folder))
+
+
+def in_order(entries):
+    return sorted(entries, key=lambda entry: entry["workload"])
+
+
+def to_four_digits(value):
+    if isinstance(value, dict):
+        return {name: to_four_digits(item) for name, item in value.items()}
+    if isinstance(value, list):
+        return [to_four_digits(item) for item in value]
+    return pytest.approx(value, rel=1e-3) if isinstance(value, float) else value
 
 
 def test_an_online_tuner_adds_to_its_table_and_loses_nothing(tmp_path):
     env = {"TEAMTUNE_TABLE": str(tmp_path / "table.json")}
     shutil.copy(RUNS[0] / "table.json", tmp_path)
     assert run("online", 300, program=BUILD / "tests" / "application", env=env).stdout.endswith("runs=300:300\n")
-    assert entries(tmp_path)[:-1] == entries(RUNS[0])
+    assert [entry for entry in entries(tmp_path) if entry["workload"] != "count"] == in_order(entries(RUNS[0]))
 
 
 @each_run
@@ -38,8 +50,8 @@ def test_its_journal_gives_the_same_table_and_results(folder, tmp_path):
         # Disturbed samples are set aside, which corrects the times that had many.
         kept = then.keys() - ({"seconds", "default_seconds", "speedup", "speedup_interval", "ties", "variants"} if now["busy"] else set())
         as_released = json.loads(json.dumps(now).replace('"undecided"', '"never"'))
-        assert {name: as_released[name] for name in kept} == {name: then[name] for name in kept}
-        assert 0.85 * then["seconds"] < now["seconds"] <= then["seconds"]
+        assert {name: as_released[name] for name in kept} == {name: to_four_digits(then[name]) for name in kept}
+        assert 0.85 * then["seconds"] < now["seconds"] <= 1.001 * then["seconds"]
     rows = json.loads(gzip.decompress((folder / "results.json.gz").read_bytes()))["benchmarks"]
     assert json.loads((tmp_path / "results.json").read_text())["benchmarks"] == rows
     compared = run("compare", "--baseline", folder / "results.json.gz", "--candidate", tmp_path, "--format", "json")
@@ -91,7 +103,7 @@ def test_its_runs_of_applications_open_whole(tmp_path, name):
     folder = RELEASED / "runs" / name
     run("merge", folder, "--out", tmp_path)
     for now, then in zip(validate_folder(tmp_path), validate(folder), strict=True):
-        assert {key: now[key] for key in then} == then
+        assert {key: now[key] for key in then} == to_four_digits(then)
     run("report", folder, "--out", tmp_path / "page.html", "--csv", tmp_path / "all.csv")
     with (tmp_path / "all.csv").open(newline="") as file:
         assert len(list(csv.DictReader(file))) == len({json.dumps([line["workload"], line["config"]]) for line in measurements(folder)})

@@ -93,7 +93,7 @@ def test_a_kernel_that_does_not_repeat_needs_a_tolerance(tmp_path):
 @pytest.mark.any_back_end
 def test_what_a_site_changes_outside_writes_is_found_and_put_back(tmp_path):
     output = tune(tmp_path, "undeclared").stdout
-    assert output.startswith(plain("undeclared")) and labels(tmp_path) == ["forgetful", "overstepping", "honest"]
+    assert output.startswith(plain("undeclared")) and labels(tmp_path) == ["forgetful", "honest", "overstepping"]
     assert not measurements(tmp_path, "wrong") and "site 'silent': a launch left its outputs as it found them" in output
 
 
@@ -154,7 +154,7 @@ def test_a_full_run_resumes_and_check_judges_its_entries(tmp_path):
 
 def test_a_budget_leaves_a_table_and_the_applications_results(tmp_path):
     assert tune(tmp_path, "in_place", options=["--budget", "2s"]).stdout.startswith(plain("in_place"))
-    assert labels(tmp_path) == ["range", "team", "mdrange"]
+    assert labels(tmp_path) == ["mdrange", "range", "team"]
 
 
 def test_ranks_tune_one_at_a_time_whichever_sites_they_reach(tmp_path):
@@ -185,6 +185,6 @@ def test_the_heat_example_gives_one_total_each_way(tmp_path):
     heat = [BUILD / "examples" / "heat", 24, 10]
     outputs = [run(*heat[1:], program=heat[0]), run("tune", "--quick", "--out", tmp_path, "--", *heat)]
     outputs.append(run(*heat[1:], program=heat[0], env={"TEAMTUNE_TABLE": str(tmp_path), "TEAMTUNE_STRICT": "1"}))
-    assert len({done.stdout.split(" after ")[0] for done in outputs}) == 1 and labels(tmp_path) == ["heat", "diffuse", "total"]
+    assert len({done.stdout.split(" after ")[0] for done in outputs}) == 1 and labels(tmp_path) == ["diffuse", "heat", "total"]
     (program,) = json.loads((tmp_path / "table.json").read_text())["programs"]
     assert program["speedup"] == 1

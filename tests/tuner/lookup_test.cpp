@@ -76,7 +76,7 @@ TEST_F(Lookup, RememberedAnswersAreRightOnEveryThreadAndForEveryTable) {
 }
 
 TEST_F(Lookup, ABadFileWarnsOnceOrThrows) {
-  for (const char* text : {"", "{", "[]", R"({"format":"teamtune-table","version":2,"entries":[]})",
+  for (const char* text : {"", "{", "[]", R"({"format":"teamtune-table","version":3,"entries":[]})",
                            R"({"format":"teamtune-table","version":1,"entries":[1]})"}) {
     std::ofstream(file.path) << text;
     testing::internal::CaptureStderr();

@@ -1,5 +1,8 @@
 #include "support/json.hpp"
 
+#include <fmt/format.h>
+
+#include <cmath>
 #include <teamtune/errors.hpp>
 
 namespace teamtune {
@@ -59,6 +62,17 @@ std::string json_error_text(const std::exception& error) {
 }
 
 std::string dump(const Json& json, int indent) { return json.dump(indent, ' ', false, Json::error_handler_t::replace); }
+
+std::string dump_on_one_line(const Json& json) {
+  if (json.is_number_float() && std::isfinite(json.get<double>())) return Value(json.get<double>()).text();
+  if (!json.is_structured()) return dump(json);
+  std::string text;
+  for (auto item = json.begin(); item != json.end(); ++item) {
+    text += fmt::format("{}{}{}", text.empty() ? "" : ", ", json.is_object() ? dump(item.key()) + ": " : "",
+                        dump_on_one_line(*item));
+  }
+  return json.is_object() ? '{' + text + '}' : '[' + text + ']';
+}
 
 std::string dump_strictly(const Json& json, const std::string& subject) {
   try {

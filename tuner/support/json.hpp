@@ -81,6 +81,8 @@ auto field_or(const Object& object, const char* name, const Type& absent) {
 
 /// Bytes that are not UTF-8, as a crashing program may print, become U+FFFD.
 std::string dump(const Json& json, int indent = -1);
+/// The same for people: with a space after each comma and colon, and each number in its shortest exact spelling.
+std::string dump_on_one_line(const Json& json);
 /// Throws InputError for such bytes instead, which says that they are in `subject`.
 std::string dump_strictly(const Json& json, const std::string& subject);
 

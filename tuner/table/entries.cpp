@@ -11,6 +11,8 @@
 #include "journal/roles.hpp"
 #include "support/json.hpp"
 #include "table/answering.hpp"
+#include "table/stored_proofs.hpp"
+#include "table/table_text.hpp"
 
 namespace teamtune {
 namespace {
@@ -122,26 +124,18 @@ std::vector<ProgramProof> programs_of(const Journal& journal, const std::vector<
   return programs;
 }
 
-void write_table(std::ostream& out, const std::vector<Entry>& entries, const std::vector<ProgramProof>& programs) {
-  Json table = empty_table();
-  for (const Entry& entry : entries) table["entries"].push_back(encode(entry));
-  for (const ProgramProof& proof : programs) {
-    const Ratio speedup = proof.speedup().interval();
-    table["programs"].push_back({{"command", proof.command},
-                                 {"machine", proof.machine},
-                                 {"default_seconds", proof.default_time()},
-                                 {"seconds", proof.time()},
-                                 {"speedup", speedup.value},
-                                 {"speedup_interval", {speedup.low, speedup.high}},
-                                 {"runs", proof.default_seconds.size()},
-                                 {"compared", proof.compared}});
-  }
-  out << dump(table, 1) << '\n';
+void write_table(std::ostream& out, const std::vector<Entry>& entries, const std::vector<Json>& programs) {
+  StoredTable table{.programs = programs};
+  for (const Entry& entry : entries) table.entries.emplace_back(encode(entry));
+  out << table_text(std::move(table));
 }
 
 void write_table(std::ostream& out, const Journal& journal) {
   const std::vector<Entry> entries = table_entries(journal);
-  write_table(out, entries, programs_of(journal, entries));
+  std::vector<Json> programs;
+  for (const ProgramProof& proof : programs_of(journal, entries))
+    programs.push_back(stored_proof(proof, journal.machines()));
+  write_table(out, entries, programs);
 }
 
 }  // namespace teamtune

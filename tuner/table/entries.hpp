@@ -26,6 +26,7 @@ std::vector<ProgramProof> programs_of(const Journal& journal, const std::vector<
 /// The record's entry with the default in place of its winner; none if the default has no time.
 std::optional<Entry> without_winner(Entry entry, const ProblemRecord& record, const std::string& reason);
 
-void write_table(std::ostream& out, const std::vector<Entry>& entries, const std::vector<ProgramProof>& programs);
+/// Each program is a `stored_proof`.
+void write_table(std::ostream& out, const std::vector<Entry>& entries, const std::vector<Json>& programs);
 
 }  // namespace teamtune

@@ -52,7 +52,7 @@ const char* what_happened(Status status) {
   return status == Status::crashed ? "crashed" : "ran out of time";
 }
 
-std::string what_was_compared(const ProgramProof& proof) {
+std::string what_was_compared(const ProgramGain& proof) {
   if (proof.compared == "nothing") return "with no results or files to compare";
   if (proof.compared == "kernels") return "with no results or files to compare, so only the kernels were checked";
   return "with the same " + proof.compared;
@@ -72,12 +72,20 @@ Settings changes_from(const Settings& baseline, const Settings& config) {
   return changes;
 }
 
+std::string program_sentence(const ProgramGain& gain) {
+  const std::string start = printable(gain.command) + ": " + format_seconds(gain.default_seconds);
+  if (!gain.speedup) return start + ", 1x: the table changes nothing in it";
+  return fmt::format("{} -> {}, {:.2f}x ({}), {}", start, format_seconds(gain.seconds), gain.speedup->value,
+                     format_interval(gain.speedup->low, gain.speedup->high, 2), what_was_compared(gain));
+}
+
 std::string program_sentence(const ProgramProof& proof) {
-  const std::string start = printable(proof.command) + ": " + format_seconds(proof.default_time());
-  if (proof.winners.empty()) return start + ", 1x: the table changes nothing in it";
-  const Ratio speedup = proof.speedup().interval();
-  return fmt::format("{} -> {}, {:.2f}x ({}), {}", start, format_seconds(proof.time()), speedup.value,
-                     format_interval(speedup.low, speedup.high, 2), what_was_compared(proof));
+  return program_sentence(
+      ProgramGain{.command = proof.command,
+                  .compared = proof.compared,
+                  .default_seconds = proof.default_time(),
+                  .seconds = proof.time(),
+                  .speedup = proof.winners.empty() ? std::nullopt : std::optional(proof.speedup().interval())});
 }
 
 std::string missed_gain(const Entry& entry) {

@@ -16,7 +16,18 @@ double gain_of(const std::optional<Entry>& entry);
 /// The values of `config` that differ from those of `baseline`.
 Settings changes_from(const Settings& baseline, const Settings& config);
 
+/// What a table keeps of a program's proof.
+struct ProgramGain {
+  std::string command;
+  std::string compared;
+  double default_seconds = 0;
+  double seconds = 0;
+  /// None when the table changes nothing in it.
+  std::optional<Ratio> speedup;
+};
+
 /// As in "./app: 1.53 s -> 810 ms, 1.89x (1.85 to 1.93), with the same results".
+std::string program_sentence(const ProgramGain& gain);
 std::string program_sentence(const ProgramProof& proof);
 
 /// What the entry's withheld config would gain and needs, or why its winner is left out. Empty for neither.

@@ -17,6 +17,7 @@
 #include "support/text.hpp"
 #include "support/warn.hpp"
 #include "table/answering.hpp"
+#include "table/entry_words.hpp"
 
 namespace teamtune {
 namespace {
@@ -48,10 +49,6 @@ std::size_t hash_query(std::string_view workload, Query query) {
     detail::sign(hash,
                  term.is_word ? std::hash<std::string_view>{}(term.word) : std::bit_cast<std::uint64_t>(term.number));
   return hash >> 40U;
-}
-
-std::string device_text(const Settings& machine) {
-  return fmt::format("{} on {}", machine.text_or("backend", "?"), machine.text_or("gpu", machine.text_or("cpu", "?")));
 }
 
 }  // namespace
@@ -148,9 +145,11 @@ Table::Table(const std::string& path, const Device& device, OnError on_error) {
   try {
     for (const TableRow& row : read_table(path)) {
       auto& answers = contents->workloads[row.workload];
-      answers.fallback = {.config = row.default_config, .problem = {}, .facts = {}};
+      const bool is_ours = device.matches(row.machine);
+      if (is_ours || answers.rows.empty())
+        answers.fallback = {.config = row.default_config, .problem = {}, .facts = {}};
       for (const auto& [axis, value] : row.problem) answers.axes.insert(axis);
-      if (device.matches(row.machine)) answers.add(row);
+      if (is_ours) answers.add(row);
       if (answers.rows.empty()) answers.fallback.tuned_on = device_text(row.machine);
     }
     contents->path = path;

@@ -9,6 +9,7 @@
 #include "measure/verdict.hpp"
 #include "support/json.hpp"
 #include "table/entries.hpp"
+#include "table/measured.hpp"
 
 namespace teamtune {
 namespace {
@@ -20,8 +21,22 @@ Json encode_repeats(double repeats, bool is_undecided) {
   return std::isinf(repeats) ? Json("never") : encode(repeats);
 }
 
+Json encode_facts(const Settings& facts) {
+  Json json = encode(facts);
+  for (const auto& [name, value] : facts) {
+    if (value.is_number() && (name.ends_with("_seconds") || name.ends_with("_share")))
+      json[name] = rounded_measurement(value.number());
+  }
+  return json;
+}
+
+Json encode_timed(const Timed& timed) {
+  return {{"config", encode(timed.config)}, {"seconds", rounded_measurement(timed.seconds)}};
+}
+
 Json encode_variant(const Timed& variant) {
-  Json json{{"config", encode(variant.config)}, {"seconds", variant.seconds}, {"facts", encode(variant.facts)}};
+  Json json = encode_timed(variant);
+  json["facts"] = encode_facts(variant.facts);
   if (variant.break_even)
     json["break_even_repeats"] = encode_repeats(*variant.break_even, variant.break_even_is_undecided);
   return json;
@@ -48,22 +63,21 @@ std::optional<std::size_t> fallback_of(const Confirmation& finalists, const Verd
 
 Json encode_rival(const Rival& rival) {
   const auto& [config, speedup, needs] = rival;
-  Json json{{"config", encode(config)}, {"speedup", speedup.value}, {"speedup_interval", {speedup.low, speedup.high}}};
+  Json json{{"config", encode(config)}};
+  set_speedup(json, speedup);
   if (!needs.empty()) json["needs"] = needs;
   return json;
 }
 
 }  // namespace
 
-Json empty_table() { return {{"format", "teamtune-table"}, {"version", table_version}, {"entries", Json::array()}}; }
-
 Json encode(const Entry& entry) {
   Json json{{"workload", entry.id.workload},
             {"problem", encode(entry.id.problem)},
             {"machine", encode(entry.machine)},
             {"best", encode(entry.best.config)},
-            {"seconds", entry.best.seconds},
-            {"facts", encode(entry.best.facts)},
+            {"seconds", rounded_measurement(entry.best.seconds)},
+            {"facts", encode_facts(entry.best.facts)},
             {"default", encode(entry.default_config)},
             {"default_seconds", nullptr},
             {"speedup", nullptr},
@@ -76,19 +90,16 @@ Json encode(const Entry& entry) {
             {"bytes", encode(entry.work.bytes)},
             {"flops", encode(entry.work.flops)}};
   if (entry.default_seconds && entry.speedup) {
-    json["default_seconds"] = *entry.default_seconds;
-    json["speedup"] = entry.speedup->value;
-    json["speedup_interval"] = {entry.speedup->low, entry.speedup->high};
+    json["default_seconds"] = rounded_measurement(*entry.default_seconds);
+    set_speedup(json, *entry.speedup);
   }
   if (entry.contender) json["contender"] = encode_rival(*entry.contender);
   if (entry.withheld) json["withheld"] = encode_rival(*entry.withheld);
-  if (const auto& other = entry.fallback)
-    json["fallback"] = {{"config", encode(other->config)}, {"seconds", other->seconds}};
+  if (entry.fallback) json["fallback"] = encode_timed(*entry.fallback);
   if (const auto& winner = entry.left_out)
     json["left_out"] = {{"config", encode(winner->config)}, {"reason", winner->reason}};
   if (is_unverified(entry.best.facts)) json["verified"] = false;
-  for (const Timed& tie : entry.ties)
-    json["ties"].push_back({{"config", encode(tie.config)}, {"seconds", tie.seconds}});
+  for (const Timed& tie : entry.ties) json["ties"].push_back(encode_timed(tie));
   if (const auto repeats = entry.break_even())
     json["break_even_repeats"] = encode_repeats(*repeats, entry.break_even_is_undecided());
   for (const Timed& variant : entry.variants) json["variants"].push_back(encode_variant(variant));

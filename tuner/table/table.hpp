@@ -11,8 +11,6 @@
 
 namespace teamtune {
 
-inline constexpr int table_version = 1;
-
 /// A finalist as the confirmation measured it.
 struct Timed {
   Settings config;
@@ -72,8 +70,8 @@ std::optional<Entry> make_entry(const Machine& machine, const ProblemRecord& rec
 /// The same for a journal's record, which knows whether its search ran to the end and its winner was proved.
 std::optional<Entry> make_entry(const Journal& journal, const ProblemRecord& record);
 
+/// As a StoredEntry has it.
 Json encode(const Entry& entry);
-Json empty_table();
 
 /// Adds a winner of online tuning to a table file, which need not exist, in place of any earlier one for that problem
 /// and device. Throws when the file is not a table.

@@ -1,5 +1,3 @@
-// Reading a table, and changing one entry of it.
-
 #include "table/table_file.hpp"
 
 #include <fcntl.h>
@@ -7,13 +5,10 @@
 #include <sys/file.h>
 
 #include <algorithm>
-#include <array>
-#include <teamtune/lookup.hpp>
+#include <map>
+#include <ostream>
 
-#include "journal/environment.hpp"
-#include "support/files.hpp"
-#include "support/json.hpp"
-#include "table/table.hpp"
+#include "table/table_text.hpp"
 
 namespace teamtune {
 namespace {
@@ -27,7 +22,7 @@ Json read_document(const std::filesystem::path& path) {
   const std::string text = read_file(path);
   return in_file(path.string(), [&] {
     Json table = parse_json(text);
-    if (!table.is_object() || table.value("format", "") != "teamtune-table" || !table.at("entries").is_array())
+    if (!table.is_object() || table.value("format", "") != table_format || !table.at("entries").is_array())
       throw InputError("this is not a teamtune table");
     if (const int version = in_file("version", [&] { return table.at("version").get<int>(); });
         version > table_version) {
@@ -66,52 +61,97 @@ TableRow decode_row(const Json& entry) {
                           : Settings()};
 }
 
-// Whether an entry is an earlier online one that no lookup would give once `entry` follows it.
-bool is_outdated(const Json& old, const Entry& entry) {
-  const TableRow row = decode_row(old);
-  const auto is_same = [&](const char* fact) {
-    return row.machine.text_or(fact, "") == entry.machine.facts.text_or(fact, "");
-  };
-  return is_same("sampling") && row.workload == entry.id.workload && row.problem == entry.id.problem &&
-         std::ranges::all_of(std::array{"backend", "cpu", "gpu", "threads", environment_fact}, is_same);
+// Takes a list out of the document, and hands on its items.
+template <class Take>
+void take_items(Json& document, const char* list, const std::string& place, const Take& take) {
+  if (!document.contains(list)) return;
+  Json items = std::move(document[list]);
+  document.erase(list);
+  if (!items.is_array()) throw InputError(fmt::format("{}s must be a list", place));
+  for (std::size_t number = 0; Json& item : items) {
+    ++number;
+    in_file([&] { return fmt::format("{} {}", place, number); }, [&] { take(std::move(item)); });
+  }
 }
 
+// Version 1 has a machine's record in each entry, where version 2 has an id and lists the record once.
+class MachineRecords {
+ public:
+  void add(const Json& record) { by_id_.try_emplace(record.at("id").get<std::string>(), record); }
+
+  Json spelt_out(Json item, bool needs_record = true) {
+    if (!needs_record && item.is_object() && !item.contains("machine")) return item;
+    Json& machine = item.at("machine");
+    if (!machine.is_string()) {
+      in_file("machine", [&] { add(machine); });
+    } else if (const auto known = by_id_.find(machine.get_ref<const std::string&>()); known != by_id_.end()) {
+      machine = known->second;
+    } else if (needs_record) {
+      throw InputError(fmt::format("its machine {} is not among the table's machines", dump(machine)));
+    }
+    return item;
+  }
+
+ private:
+  std::map<std::string, Json> by_id_;
+};
+
 }  // namespace
+
+StoredEntry::StoredEntry(Json all_fields) : fields(std::move(all_fields)), row(decode_row(fields)) {}
+
+Settings machine_facts_of(const Json& item) {
+  const auto machine = item.find("machine");
+  return machine != item.end() && machine->is_object() ? decode_machine(*machine).facts : Settings();
+}
 
 std::string table_in(const std::string& path) {
   return std::filesystem::is_directory(path) ? (std::filesystem::path(path) / "table.json").string() : path;
 }
 
+StoredTable read_stored_table(const std::string& path) {
+  const std::string file = table_in(path);
+  Json document = read_document(file);
+  StoredTable table;
+  MachineRecords machines;
+  take_items(document, "machines", file + ", machine", [&](const Json& record) { machines.add(record); });
+  take_items(document, "entries", file + ", entry",
+             [&](Json entry) { table.entries.emplace_back(machines.spelt_out(std::move(entry))); });
+  take_items(document, "programs", file + ", program",
+             [&](Json program) { table.programs.push_back(machines.spelt_out(std::move(program), false)); });
+  take_items(document, "faults", file + ", fault",
+             [&](Json fault) { table.faults.push_back(machines.spelt_out(std::move(fault))); });
+  document.erase("format");
+  document.erase("version");
+  table.unknown_fields = std::move(document);
+  return table;
+}
+
 std::vector<TableRow> read_table(const std::string& path) {
-  const std::filesystem::path file = table_in(path);
-  const Json table = read_document(file);
+  StoredTable table = read_stored_table(path);
   std::vector<TableRow> rows;
-  for (const Json& entry : table.at("entries")) {
-    rows.push_back(
-        in_file(fmt::format("{}, entry {}", file.string(), rows.size() + 1), [&] { return decode_row(entry); }));
-  }
+  rows.reserve(table.entries.size());
+  for (StoredEntry& entry : table.entries) rows.push_back(std::move(entry.row));
   return rows;
 }
 
-Descriptor lock_table(const std::filesystem::path& path) {
-  const std::filesystem::path file = link_target(path);
-  if (file.filename() == "table.json" && std::filesystem::exists(file.parent_path() / "journal.jsonl"))
-    throw InputError(path.string() + " is rewritten from the journal beside it; give online tuning a copy");
-  // The folder, since saving replaces the file.
-  Descriptor lock(::open(std::filesystem::absolute(file).parent_path().c_str(), O_RDONLY | O_CLOEXEC));
-  ::flock(lock.get(), LOCK_EX);
-  return lock;
+void save_table(const std::filesystem::path& path, StoredTable table) {
+  const std::string text = in_file(path.string(), [&] { return table_text(std::move(table)); });
+  replace_file(path, [&](std::ostream& out) { out << text; });
 }
 
-void add_online_entry(const std::filesystem::path& path, const Entry& entry) {
-  const Descriptor lock = lock_table(path);
-  Json table = std::filesystem::exists(path) ? read_document(path) : empty_table();
-  auto& entries = table["entries"].get_ref<Json::array_t&>();
-  in_file(path.string(),
-          [&] { return std::erase_if(entries, [&](const Json& old) { return is_outdated(old, entry); }); });
-  entries.push_back(encode(entry));
+bool is_made_from_journal(const std::filesystem::path& path) {
+  const std::filesystem::path file = link_target(table_in(path));
+  return file.filename() == "table.json" && std::filesystem::exists(file.parent_path() / "journal.jsonl");
+}
 
-  replace_file(path, [&](std::ostream& out) { out << dump(table, 1) << '\n'; });
+Descriptor lock_table(const std::filesystem::path& path, const char* advice) {
+  if (is_made_from_journal(path))
+    throw InputError(fmt::format("{} is rewritten from the journal beside it; {}", path.string(), advice));
+  // The folder, since saving replaces the file.
+  Descriptor lock(::open(std::filesystem::absolute(link_target(path)).parent_path().c_str(), O_RDONLY | O_CLOEXEC));
+  ::flock(lock.get(), LOCK_EX);
+  return lock;
 }
 
 }  // namespace teamtune

@@ -4,6 +4,7 @@
 #include <teamtune/workload.hpp>
 
 #include "measure/experiment.hpp"
+#include "table/facts.hpp"
 
 namespace teamtune {
 
@@ -16,8 +17,7 @@ Settings exchange_problem(const detail::AgreedExchange& exchange);
 /// tuned.
 bool may_die_of_check(const detail::AgreedExchange& exchange, const detail::Variant& variant);
 
-/// The fact in which such a variant's entry has the `shape_text` that it was tuned with.
-inline constexpr const char* shape_fact = "exchange_shape";
+/// What such a variant's entry has as its `shape_fact`.
 std::string shape_text(const detail::AgreedExchange& exchange, const detail::Variant& variant);
 
 /// Tells the user, once, why the exchange runs its default.

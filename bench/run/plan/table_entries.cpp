@@ -66,7 +66,7 @@ TableRow entry_for(const Job& job, const ProblemRecord& record, const Machine& m
   // An application may know what the set-up has found, but not the digest of its files.
   ProblemId known = record.id;
   known.problem.erase(input_digest);
-  if (const auto entry = entry_here(entries, known, machine)) return *entry;
+  if (const TableRow* entry = entry_here(entries, known, machine)) return *entry;
   known.problem = {};
   return *entry_here(entries, known, machine);
 }

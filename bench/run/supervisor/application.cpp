@@ -9,6 +9,7 @@
 #include "platform/process/supervisor.hpp"
 #include "run/supervisor/open_run.hpp"
 #include "run/supervisor/program_proof.hpp"
+#include "run/supervisor/table_check.hpp"
 #include "runtime/measure/axis_lists.hpp"
 #include "runtime/measure/driver.hpp"
 #include "runtime/site/lock.hpp"
@@ -18,22 +19,22 @@ namespace teamtune {
 namespace {
 
 struct Tuned {
-  std::optional<Program> program;
-  std::optional<SiteRuns> runs;
-  std::optional<ProgramProof> proof;
-  std::vector<SiteEvent> faults;
+  std::optional<Program> program{};
+  std::optional<SiteRuns> runs{};
+  std::optional<ProgramProof> proof{};
+  std::optional<TableCheck> check;
 };
 
-void run_all(const Request& request, const std::vector<TableRow>& table, JournalWriter& journal, Tuned& tuned) {
+void run_all(const Request& request, JournalWriter& journal, Tuned& tuned) {
   Program& program = *tuned.program;
   try {
     program.show_plain_run();
     SiteRuns& runs = tuned.runs.emplace(request, program, journal);
     runs.tune();
-    if (table.empty()) {
-      tuned.proof = prove_winners(request, program, runs, journal);
+    if (tuned.check) {
+      tuned.check->prove(program, runs, journal.state());
     } else {
-      tuned.faults = faults_of_table(request, table, program, runs, journal.state());
+      tuned.proof = prove_winners(request, program, runs, journal);
     }
   } catch (const BudgetSpent&) {
     const std::string stop = "the budget is spent, so the command was stopped before its end";
@@ -44,11 +45,9 @@ void run_all(const Request& request, const std::vector<TableRow>& table, Journal
   }
 }
 
-Conclusion print_tuned(const Request& request, const std::vector<TableRow>& table, const Tuned& tuned,
-                       const Journal& journal) {
-  std::vector<SiteEvent> events = tuned.runs ? tuned.runs->events() : std::vector<SiteEvent>();
-  events.insert(events.end(), tuned.faults.begin(), tuned.faults.end());
-  if (!table.empty()) return {.status = print_site_statuses(request, table, journal, events)};
+Conclusion print_tuned(const Request& request, const Tuned& tuned, const Journal& journal) {
+  const std::vector<SiteEvent> events = tuned.runs ? tuned.runs->events() : std::vector<SiteEvent>();
+  if (tuned.check) return {.status = tuned.check->conclude(events, journal)};
   if (tuned.proof) fmt::print("{}\n\n", program_sentence(*tuned.proof));
   if (!print_site_summary(request, journal, events)) return {.status = 3, .error = "no site was tuned"};
   return {.next_command = next_for_application(request, journal)};
@@ -60,7 +59,8 @@ int run_application(Request request) {
   require_one_teamtune(request.command);
   const Patterns patterns(request);
   split_axes(request.axes);
-  const auto table = request.table.empty() ? std::vector<TableRow>() : site_entries_to_check(request);
+  std::optional<TableCheck> check;
+  if (!request.table.empty()) check.emplace(request);
   if (request.out.empty())
     request.out = default_folder(request, shell_text(request.application) + digest_of_programs(request.application));
   forbid_core_files();
@@ -73,13 +73,13 @@ int run_application(Request request) {
     const bool is_site = is_for_sites(journal.machine(record.id.machine).facts);
     if (is_site && wants_site(request, record.id.workload)) reopen(record, request, run.journal());
   }
-  Tuned tuned;
+  Tuned tuned{.check = std::move(check)};
   const int status = run.attempt([&] {
     tuned.program.emplace(request, patterns);
-    run_all(request, table, run.journal(), tuned);
+    run_all(request, run.journal(), tuned);
   });
   if (tuned.program) tuned.program->publish_files();
-  return run.conclude(status, [&](const Journal& state) { return print_tuned(request, table, tuned, state); });
+  return run.conclude(status, [&](const Journal& state) { return print_tuned(request, tuned, state); });
 }
 
 }  // namespace teamtune

@@ -6,17 +6,15 @@
 
 #include "platform/clock.hpp"
 #include "run/supervisor/culprits.hpp"
-#include "runtime/measure/entry_here.hpp"
 #include "runtime/site/step.hpp"
 #include "support/escape.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"
 #include "table/entries.hpp"
+#include "table/faults.hpp"
 
 namespace teamtune {
 namespace {
-
-using Winners = std::vector<Winner>;
 
 constexpr const char* judged_by_time = "time";
 constexpr double least_speedup = 1 / (1 + tie_margin);
@@ -28,18 +26,25 @@ struct Trialled {
   std::string slowdown{};
 };
 
-class Prover {
+std::string command_text(const Request& request) { return printable(shell_text(request.application)); }
+
+std::string judged_by(const Request& request) {
+  return request.any_results ? "nothing" : "results " + request.result_from;
+}
+
+// The winners that tuning has just found.
+class NewWinners {
  public:
-  Prover(const Request& request, Program& program, SiteRuns& runs, JournalWriter& journal)
+  NewWinners(const Request& request, Program& program, SiteRuns& runs, JournalWriter& journal)
       : request_(request), program_(program), runs_(runs), journal_(journal) {}
 
-  Winners check_kernels() {
+  Winners check_kernels(Reorderings& reorderings) {
     // Each costs a round of runs. After that the default takes a wrong winner's place.
     constexpr int most_replacements = 2;
     for (int replacements = 0;;) {
       Winners winners = candidates();
       write_table_with(winners);
-      const auto faults = runs_.check(winners, reorderings_);
+      const auto faults = runs_.check(winners, reorderings);
       if (!faults) continue;
       bool tunes_again = false;
       const bool may_replace = replacements++ < most_replacements && runs_.has_time_to_tune();
@@ -57,42 +62,26 @@ class Prover {
     }
   }
 
-  ProgramProof check_program(Winners winners) {
-    while (!winners.empty()) {
-      fmt::print(stderr, "{}running the whole program with the table and without\n", site_progress_prefix);
-      Trialled all = run_in_turns(winners);
-      if (all.difference.empty() && all.slowdown.empty()) return std::move(all.proof);
-      const bool differs = !all.difference.empty();
-      const std::string& fault = differs ? all.difference : all.slowdown;
-      auto culprits = find_culprits<Winner>(winners, fault, [&](const Winners& some) {
-        return differs ? run_with(some).second : run_in_turns(some).slowdown;
-      });
-      // Results that differ only at times cannot be pinned on one winner, and so none is trusted.
-      if (culprits.empty()) {
-        for (const Winner& winner : winners) culprits.emplace_back(winner, fault);
-      }
-      for (const auto& [winner, found] : culprits) {
-        journal_.left_out(
-            winner.id,
-            {.config = winner.config,
-             .reason = differs ? fmt::format("when the program ran with it, {}; {}", found, how_to_accept) : found,
-             .command = command_,
-             .judged_by = differs ? judged_by() : judged_by_time});
-        std::erase(winners, winner);
-      }
-    }
-    ProgramProof proof = blank_proof({});
-    proof.default_seconds = {program_.seconds()};
-    return proof;
+  // The table as it would be if just these winners were proved.
+  void write_table_with(const Winners& winners) const {
+    const Journal& journal = journal_.state();
+    const Winners all = candidates();
+    const auto proved = [&](const ProblemRecord& record) {
+      const auto is_its = [&](const Winner& winner) { return winner.id.key() == record.id.key(); };
+      if (std::ranges::none_of(all, is_its)) return make_entry(journal, record);
+      auto entry = make_entry(journal.machine(record.id.machine), record);
+      return std::ranges::any_of(winners, is_its) ? entry : without_winner(*entry, record, "");
+    };
+    replace_file(program_.table_file(),
+                 [&](std::ostream& out) { write_table(out, table_entries(journal, proved), {}); });
   }
 
  private:
-  std::string judged_by() const { return request_.any_results ? "nothing" : "results " + request_.result_from; }
-
   bool is_candidate(const ProblemRecord& record, const Settings& config) const {
     if (config == record.default_config || !record.abandoned.empty()) return false;
     if (const auto fault = record.left_out.find(config.key()); fault != record.left_out.end()) {
-      if (fault->second.command != command_ || fault->second.judged_by == judged_by()) return false;
+      if (fault->second.command != command_text(request_) || fault->second.judged_by == judged_by(request_))
+        return false;
     }
     // One that another command has proved answers this program's launches too.
     return record.proved.contains(config.key()) || std::ranges::any_of(runs_.events(), [&](const SiteEvent& event) {
@@ -114,33 +103,61 @@ class Prover {
     return winners;
   }
 
-  // The table as it would be if just these winners were proved.
-  void write_table_with(const Winners& winners) const {
-    const Journal& journal = journal_.state();
-    const Winners all = candidates();
-    const auto proved = [&](const ProblemRecord& record) {
-      const auto is_its = [&](const Winner& winner) { return winner.id.key() == record.id.key(); };
-      if (std::ranges::none_of(all, is_its)) return make_entry(journal, record);
-      auto entry = make_entry(journal.machine(record.id.machine), record);
-      return std::ranges::any_of(winners, is_its) ? entry : without_winner(*entry, record, "");
-    };
-    replace_file(program_.table_file(),
-                 [&](std::ostream& out) { write_table(out, table_entries(journal, proved), {}); });
+  const Request& request_;
+  Program& program_;
+  SiteRuns& runs_;
+  JournalWriter& journal_;
+};
+
+class Prover {
+ public:
+  Prover(const Request& request, Program& program, const Journal& journal, TableOnTrial table)
+      : request_(request), program_(program), journal_(journal), table_(std::move(table)) {}
+
+  ProgramProof prove() {
+    Winners winners = table_.winners;
+    while (!winners.empty()) {
+      fmt::print(stderr, "{}running the whole program with the table and without\n", site_progress_prefix);
+      Trialled all = run_in_turns(winners);
+      if (all.difference.empty() && all.slowdown.empty()) return std::move(all.proof);
+      const bool differs = !all.difference.empty();
+      const std::string& fault = differs ? all.difference : all.slowdown;
+      auto culprits = find_culprits<Winner>(winners, fault, [&](const Winners& some) {
+        return differs ? run_with(some).second : run_in_turns(some).slowdown;
+      });
+      // Results that differ only at times cannot be pinned on one winner, and so none is trusted.
+      if (culprits.empty()) {
+        for (const Winner& winner : winners) culprits.emplace_back(winner, fault);
+      }
+      for (const auto& [winner, found] : culprits) {
+        table_.blame(
+            winner,
+            {.config = winner.config,
+             .reason = differs ? fmt::format("when the program ran with it, {}; {}", found, how_to_accept) : found,
+             .command = command_text(request_),
+             .judged_by = differs ? judged_by(request_) : judged_by_time});
+        std::erase(winners, winner);
+      }
+    }
+    ProgramProof proof = blank_proof({});
+    proof.default_seconds = {program_.seconds()};
+    return proof;
   }
 
+ private:
   // The run's time, and how it differs from a plain one.
   std::pair<RunTimes, std::string> run_with(const Winners& winners) {
-    if (winners != written_) write_table_with(written_ = winners);
+    if (winners != written_) table_.write_table_with(written_ = winners);
     auto reorders = Leeway::Reorders::none;
-    for (const Winner& winner : winners) reorders = std::max(reorders, reorderings_[winner.id.workload]);
+    for (const Winner& winner : winners) reorders = std::max(reorders, table_.reorderings[winner.id.workload]);
     const ProgramRun run = program_.run_with_table();
     return {run.times.value_or(RunTimes()), program_.difference(run, reorders)};
   }
 
   ProgramProof blank_proof(const Winners& winners) const {
-    const auto& machines = journal_.state().machines_of_last_command();
+    const auto& machines = journal_.machines_of_last_command();
     return {.machine = machines.empty() ? "" : *machines.begin(),
-            .command = command_,
+            .command = command_text(request_),
             .compared = program_.compared(),
             .winners = winners};
   }
@@ -181,7 +198,7 @@ class Prover {
     proof.compared = program_.compared();
     // The risk is high, since a table that probably loses is not worth having.
     if (is_slower(proof.speedup(), {.risk = 0.1, .threshold = tie_margin})) {
-      found.slowdown = fmt::format("with it the whole program took {}, and without it {}", format_seconds(proof.time()),
+      found.slowdown = fmt::format("{} {}, and without it {}", slowdown_reason_start, format_seconds(proof.time()),
                                    format_seconds(proof.default_time()));
       constexpr double table_seconds = 2e-3;
       if (proof.time() - proof.default_time() < table_seconds)
@@ -192,56 +209,37 @@ class Prover {
 
   const Request& request_;
   Program& program_;
-  SiteRuns& runs_;
-  JournalWriter& journal_;
-  std::string command_ = printable(shell_text(request_.application));
-  Reorderings reorderings_;
+  const Journal& journal_;
+  TableOnTrial table_;
   Winners written_;
 };
 
 }  // namespace
 
-ProgramProof prove_winners(const Request& request, Program& program, SiteRuns& runs, JournalWriter& journal) {
-  Prover prover(request, program, runs, journal);
-  ProgramProof proof = prover.check_program(prover.check_kernels());
-  journal.program(proof);
-  journal.sync();
-  return proof;
+ProgramProof prove_program(const Request& request, Program& program, const Journal& journal, TableOnTrial table) {
+  return Prover(request, program, journal, std::move(table)).prove();
 }
 
-std::vector<SiteEvent> faults_of_table(const Request& request, const std::vector<TableRow>& table, Program& program,
-                                       SiteRuns& runs, const Journal& journal) {
-  // A winner has the entry's own size, which need not be that of the launch that was timed.
-  Winners winners;
-  std::vector<ProblemId> timed;
-  for (const SiteEvent& event : runs.events()) {
-    if (event.kind != SiteEvent::Kind::met) continue;
-    const auto entry = entry_here(table, event.id, journal.machine(event.id.machine));
-    if (!entry || entry->best == entry->default_config ||
-        std::ranges::count(timed, event.id.key(), &ProblemId::key) > 0)
-      continue;
-    winners.push_back({{event.id.machine, event.id.workload, entry->problem}, entry->best});
-    timed.push_back(event.id);
-  }
-  if (winners.empty()) return {};
-  replace_file(program.table_file(), [&](std::ostream& out) { out << read_file(table_in(request.table)); });
-
+ProgramProof prove_winners(const Request& request, Program& program, SiteRuns& runs, JournalWriter& journal) {
+  NewWinners found(request, program, runs, journal);
   Reorderings reorderings;
-  std::optional<std::vector<KernelFault>> faults;
-  while (!faults) faults = runs.check(winners, reorderings);
-  std::vector<SiteEvent> events;
-  for (std::size_t i = 0; i < winners.size(); ++i) {
-    const auto fault = std::ranges::find(*faults, winners[i], &KernelFault::winner);
-    if (fault != faults->end() && fault->launch > 0)
-      events.push_back({.kind = SiteEvent::Kind::stale, .id = timed[i], .text = fault->reason});
-  }
-  if (!events.empty()) return events;
-  auto reorders = Leeway::Reorders::none;
-  for (const auto& [label, reordering] : reorderings) reorders = std::max(reorders, reordering);
-  const std::string difference = program.difference(program.run_with_table(), reorders);
-  for (const ProblemId& id : difference.empty() ? std::vector<ProblemId>() : timed)
-    events.push_back({.kind = SiteEvent::Kind::stale, .id = id, .text = "with the whole table, " + difference});
-  return events;
+  const Winners winners = found.check_kernels(reorderings);
+  ProgramProof proof =
+      prove_program(request, program, journal.state(),
+                    {.winners = winners,
+                     .reorderings = reorderings,
+                     .write_table_with = [&](const Winners& some) { found.write_table_with(some); },
+                     .blame = [&](const Winner& winner, const LeftOut& fault) { journal.left_out(winner.id, fault); }});
+  // A command that has nothing to add leaves the table as it is.
+  const auto standing = programs_of(journal.state(), table_entries(journal.state()));
+  const bool is_known = std::ranges::any_of(standing, [&](const ProgramProof& earlier) {
+    return earlier.machine == proof.machine && earlier.command == proof.command && earlier.compared == proof.compared &&
+           earlier.winners == proof.winners;
+  });
+  if (!is_known || std::ranges::count(runs.events(), SiteEvent::Kind::worked, &SiteEvent::kind) > 0)
+    journal.program(proof);
+  journal.sync();
+  return proof;
 }
 
 }  // namespace teamtune

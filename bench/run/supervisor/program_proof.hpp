@@ -1,19 +1,29 @@
 #pragma once
 
-#include <teamtune/lookup.hpp>
+#include <functional>
 
 #include "journal/journal_writer.hpp"
 #include "run/supervisor/site_runs.hpp"
 
 namespace teamtune {
 
+using Winners = std::vector<Winner>;
+
+/// The winners of a table, once they have passed on their kernels' launches.
+struct TableOnTrial {
+  Winners winners;
+  Reorderings reorderings;
+  /// Writes the program's table file, with the default in place of all but these of them.
+  std::function<void(const Winners&)> write_table_with;
+  std::function<void(const Winner&, const LeftOut&)> blame;
+};
+
+/// Runs the whole program with the table and without. Blames the winners with which it gives other results or is
+/// slower, and returns the proof of the others.
+ProgramProof prove_program(const Request& request, Program& program, const Journal& journal, TableOnTrial table);
+
 /// For after the sites are tuned. Checks their winners on many launches, and then runs the whole program with them and
 /// without. The journal gets those that are at fault, and then the proof of the others, which is returned.
 ProgramProof prove_winners(const Request& request, Program& program, SiteRuns& runs, JournalWriter& journal);
-
-/// For `check`, after its timed runs: holds the table's winners against the program's launches and results. Returns a
-/// `stale` event for each problem that fails.
-std::vector<SiteEvent> faults_of_table(const Request& request, const std::vector<TableRow>& table, Program& program,
-                                       SiteRuns& runs, const Journal& journal);
 
 }  // namespace teamtune

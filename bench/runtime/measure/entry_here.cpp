@@ -36,21 +36,30 @@ std::vector<Settings> configs_of(const TableRow& entry, const WorkloadSpec& spec
   return configs;
 }
 
-std::optional<TableRow> entry_here(std::vector<TableRow> table, const ProblemId& id, const Machine& machine) {
-  std::erase_if(table,
-                [&](const TableRow& row) { return row.workload != id.workload || !has_back_end_of(row, machine); });
-  const auto is_foreign = [device = device_of(machine)](const TableRow& row) { return !device.matches(row.machine); };
-  if (!std::ranges::all_of(table, is_foreign)) std::erase_if(table, is_foreign);
+const TableRow* entry_here(const std::vector<TableRow>& table, const ProblemId& id, const Machine& machine,
+                           const std::function<bool(const TableRow&)>& applies) {
+  const auto is_its = [&](const TableRow& row) { return row.workload == id.workload && has_back_end_of(row, machine); };
+  const auto is_from_here = [&, device = device_of(machine)](const TableRow& row) {
+    return is_its(row) && device.matches(row.machine);
+  };
+  const bool has_any_from_here = std::ranges::any_of(table, is_from_here);
   // An entry names its kernel in a fact, whether or not that shared its label when it was tuned.
   Settings problem = id.problem;
-  const std::string kernel = problem.text_or(kernel_axis, "");
-  if (is_for_sites(machine.facts)) {
-    problem.erase(kernel_axis);
-    std::erase_if(table,
-                  [&](const TableRow& row) { return !row.facts.text_or(kernel_fact, kernel).starts_with(kernel); });
+  const std::string kernel = is_for_sites(machine.facts) ? problem.text_or(kernel_axis, "") : "";
+  if (!kernel.empty()) problem.erase(kernel_axis);
+  std::set<const TableRow*> refused;
+  for (const TableRow& row : table) {
+    if (!(has_any_from_here ? is_from_here(row) : is_its(row)) ||
+        !row.facts.text_or(kernel_fact, kernel).starts_with(kernel))
+      refused.insert(&row);
   }
-  const TableRow* entry = answering_entry(table, problem, machine.facts).entry;
-  return entry != nullptr ? std::optional(*entry) : std::nullopt;
+  const TableRow* nearest = answering_entry(table, problem, machine.facts, refused).entry;
+  const TableRow* entry = nearest;
+  while (entry != nullptr && applies && !applies(*entry)) {
+    refused.insert(entry);
+    entry = answering_entry(table, problem, machine.facts, refused).entry;
+  }
+  return entry != nullptr ? entry : nearest;
 }
 
 }  // namespace teamtune

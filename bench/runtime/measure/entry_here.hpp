@@ -2,7 +2,7 @@
 
 // Which entry of a table `check` judges, in a worker or in an application.
 
-#include <optional>
+#include <functional>
 #include <teamtune/lookup.hpp>
 #include <teamtune/records.hpp>
 #include <teamtune/workload.hpp>
@@ -21,7 +21,8 @@ inline bool has_back_end_of(const TableRow& entry, const Machine& machine) {
 std::vector<Settings> configs_of(const TableRow& entry, const WorkloadSpec& spec);
 
 /// The entry that an application on `machine` gets. If all for its back end are for other devices, it is the one that
-/// the application would get there.
-std::optional<TableRow> entry_here(std::vector<TableRow> table, const ProblemId& id, const Machine& machine);
+/// the application would get there. If `applies` accepts none, it is the nearest all the same. Null when there is none.
+const TableRow* entry_here(const std::vector<TableRow>& table, const ProblemId& id, const Machine& machine,
+                           const std::function<bool(const TableRow&)>& applies = nullptr);
 
 }  // namespace teamtune

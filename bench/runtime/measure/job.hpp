@@ -6,10 +6,9 @@
 #include <unordered_map>
 #include <vector>
 
-namespace teamtune {
+#include "table/facts.hpp"
 
-/// The value of a problem that stands for the content of its input files.
-inline constexpr const char* input_digest = "input_digest";
+namespace teamtune {
 
 /// One workload's part of a run.
 struct Job {

@@ -29,8 +29,9 @@ struct SiteEvent {
     met,
     /// Some process has spent `seconds` on the problem, which is all that this run does for it.
     worked,
-    /// The table's entry for this problem does not apply to the launch or is wrong on it, for the reason in `text`.
-    stale,
+    /// `check` judges this problem by the table's entry whose index is in `launch`. `text` says why that does not
+    /// apply.
+    judged,
     /// The winner for this problem is being checked, which shows that the run goes on.
     checked,
     /// There was time to check only its first launches in a row, of which `text` has the number.

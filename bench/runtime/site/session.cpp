@@ -225,7 +225,12 @@ bool Session::work_on(detail::Site& site, const ProblemId& id, Alike& alike) {
   Known& known = *alike.known;
   // Unless it turns out that a later launch like this one is needed.
   alike.is_settled = true;
-  const auto entry = entry_here(table_, id, machine_for(site));
+  const auto obstacle_to = [&](const TableRow& row) {
+    return site.world.empty() ? why_not_for(site, row.best, row.default_config, row.facts) : "";
+  };
+  const TableRow* found =
+      entry_here(table_, id, machine_for(site), [&](const TableRow& row) { return obstacle_to(row).empty(); });
+  const auto entry = found != nullptr ? std::optional(*found) : std::nullopt;
   if (!request.table.empty() && !entry) return false;
   const ProblemRecord* record = journal_.state().find(id);
   if (record != nullptr && !record->default_config.empty() && !is_made_for(site, *record)) {
@@ -236,11 +241,11 @@ bool Session::work_on(detail::Site& site, const ProblemId& id, Alike& alike) {
   std::set<detail::Opening> opened;
   if (request.any_team_shape) opened.insert(detail::Opening::team_shape);
   if (request.simd_safe) opened.insert(detail::Opening::simd);
-  if (entry && site.world.empty()) {
-    const std::string obstacle = why_not_for(site, entry->best, entry->default_config, entry->facts);
-    if (!obstacle.empty()) report({.kind = Event::stale, .id = id, .text = obstacle});
+  if (entry) {
+    const std::string obstacle = obstacle_to(*entry);
+    report({.kind = Event::judged, .id = id, .text = obstacle, .launch = found - table_.data()});
     opened.clear();
-    if (obstacle.empty() && entry->facts.find(only_build_fact) != nullptr)
+    if (obstacle.empty() && site.world.empty() && entry->facts.find(only_build_fact) != nullptr)
       opened.insert(site.policy.departure(entry->best).needs);
   }
   const Workload workload = workload_of(site);

@@ -1,0 +1,82 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <teamtune/errors.hpp>
+
+#include "cli/commands.hpp"
+#include "support/escape.hpp"
+#include "support/text.hpp"
+#include "table/table_listing.hpp"
+#include "table/table_merge.hpp"
+
+namespace teamtune {
+namespace {
+
+void list_table(const std::string& path, bool as_json) {
+  const StoredTable table = read_stored_table(path);
+  fmt::print("{}", as_json ? entries_as_json(table) : in_file(table_in(path), [&] { return table_listing(table); }));
+}
+
+void require_place_for_file(const std::filesystem::path& file) {
+  if (file.empty() || file == "-" || std::filesystem::is_directory(file))
+    throw InputError(fmt::format("--out must name a file, and '{}' does not", file.string()));
+  if (const auto folder = std::filesystem::absolute(file).parent_path(); !std::filesystem::is_directory(folder))
+    throw InputError(fmt::format("cannot write {}: there is no folder {}", file.string(), folder.string()));
+}
+
+void require_table_or_nothing(const std::filesystem::path& file) {
+  if (!std::filesystem::exists(file) || (std::filesystem::is_regular_file(file) && std::filesystem::is_empty(file)))
+    return;
+  try {
+    read_stored_table(file);
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("{}; it would be overwritten, so choose another --out", error.what()));
+  }
+}
+
+void merge_table_files(const Arguments& paths, const std::string& out) {
+  require_place_for_file(out);
+  // Before any is read, since one of them may be the file that another merge or an online tuner is about to replace.
+  const Descriptor lock = lock_table(out, "choose another --out");
+  require_table_or_nothing(out);
+  std::vector<NamedTable> inputs;
+  inputs.reserve(paths.size());
+  for (const std::string& path : paths) inputs.push_back({.name = path, .table = read_stored_table(path)});
+  const MergedTable merged = merge_tables(std::move(inputs));
+  save_table(out, merged.table);
+
+  for (const std::string& finding : merged.findings) fmt::print("{}\n", printable(finding));
+  fmt::print("{}: {}\n", printable(out), table_totals(merged.table));
+  if (merged.has_lost_proof) fmt::print("To prove a program again: teamtune check {} -- COMMAND\n", printable(out));
+}
+
+}  // namespace
+
+int table_command(CLI::App& app, const Arguments& arguments) {
+  std::string path;
+  bool as_json = false;
+  CLI::App* list = app.add_subcommand("list", "Show a table's winners and proofs, by machine");
+  list->add_option("table", path, "A table file or a results folder")->required();
+  list->add_flag("--json", as_json, "Print a JSON list of the entries, each with its machine's record");
+
+  Arguments paths;
+  std::string out;
+  CLI::App* merge = app.add_subcommand("merge", "Join tables into one file, without their journals");
+  merge->add_option("tables", paths, "Table files or results folders; in a conflict, the later one wins")->required();
+  merge->add_option("--out", out, "The table to write, which may be one of those")->required()->type_name("FILE");
+
+  const Arguments names{list->get_name(), merge->get_name()};
+  if (arguments.empty()) throw InputError("table needs a command: list or merge");
+  if (const std::string& name = arguments.front(); !name.starts_with('-') && std::ranges::count(names, name) == 0)
+    throw InputError(fmt::format("unknown command 'table {}'; {}", name, suggest(name, names)));
+  app.require_subcommand(1);
+  parse(app, arguments);
+  if (list->parsed()) {
+    list_table(path, as_json);
+  } else {
+    merge_table_files(paths, out);
+  }
+  return 0;
+}
+
+}  // namespace teamtune

@@ -1,0 +1,26 @@
+#pragma once
+
+// The whole-program proofs that a table keeps as `programs`.
+
+#include "table/findings.hpp"
+#include "table/table_file.hpp"
+
+namespace teamtune {
+
+/// With the record of its machine, if that is among these.
+Json stored_proof(const ProgramProof& proof, const std::vector<Machine>& machines);
+
+/// Throws a JSON exception.
+ProgramGain gain_in(const Json& proof);
+
+/// Equal for proofs of one command under the same conditions.
+std::string proof_key(const Json& proof);
+
+/// Equal for two tables only if the proof's command gets the same from both. A table does not say which kernels a
+/// command launches, so every entry for its device counts.
+std::vector<std::string> what_is_proved(const Json& proof, std::vector<StoredEntry> entries);
+
+/// Adds a proof. It names one of the table's own machine records, if there is one of the same build and conditions.
+void add_proof(StoredTable& table, Json proof);
+
+}  // namespace teamtune
