@@ -153,7 +153,7 @@ def lookup(table, *arguments):
 
 
 def test_lookup_on_the_command_line(tuned):
-    small, large, exchange = entries(tuned)
+    exchange, small, large = entries(tuned)
     assert lookup(tuned / "table.json", "spmv", "rows=32Ki") == ("exact", large["best"])
     assert lookup(tuned, "spmv", "matrix=stencil27", "rows=1000") == ("nearest", small["best"])
     assert lookup(tuned, "spmv", "matrix=power_law") == ("default", small["default"])

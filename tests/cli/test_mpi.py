@@ -142,7 +142,7 @@ def test_the_example_tunes_under_a_launcher_of_the_users(tmp_path):
 
 def test_started_under_mpiexec_it_does_both_halves_and_prints_once(tmp_path):
     done = run_on_ranks(2, "sweep", "triad", "pingpong", "--quick", *axes(bytes=8, elements="9,10"), "--out", tmp_path)
-    assert [entry["workload"] for entry in validate_folder(tmp_path)] == ["triad", "triad", "pingpong"]
+    assert [entry["workload"] for entry in validate_folder(tmp_path)] == ["pingpong", "triad", "triad"]
     assert done.stdout.count("Results are in") == 1
 
 
@@ -158,7 +158,7 @@ def test_ranks_that_are_not_told_their_number_find_one_another(tmp_path):
         start = without("OMPI_COMM_WORLD_SIZE", "OMPI_COMM_WORLD_RANK", "PRTE_LAUNCHED")
     launcher, *flags = mpiexec(2)
     done = run(*flags, *start, TEAMTUNE, "tune", "triad", "pingpong", "--quick", *axes(bytes=8, variant="blocking", elements="9,10"), "--out", tmp_path, program=launcher)
-    assert [entry["problem"].get("ranks") for entry in entries(tmp_path)] == [None, None, 2] and done.stdout.count("Results are in") == 1
+    assert [entry["problem"].get("ranks") for entry in entries(tmp_path)] == [2, None, None] and done.stdout.count("Results are in") == 1
 
 
 def test_a_world_of_the_wrong_size_is_refused(tmp_path):

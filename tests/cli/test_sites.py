@@ -18,7 +18,7 @@ def another_config(entry):
 def test_one_launch_is_enough_and_results_do_not_change(tmp_path, mode, expected):
     before = plain(mode)
     assert tune(tmp_path, mode).stdout.startswith(before)
-    assert [entry["workload"] for entry in validate_folder(tmp_path)] == expected
+    assert [entry["workload"] for entry in validate_folder(tmp_path)] == sorted(expected)
     assert len(measurements(tmp_path, "ok")) > 2 * len(expected) and not measurements(tmp_path, "wrong")
     assert plain(mode, table=tmp_path) == plain(mode, table=with_winners(tmp_path, another_config)) == before
     assert all(label in (tmp_path / "report.html").read_text() for label in expected)

@@ -32,7 +32,7 @@ ON_TWO = [("pingpong", 2)]
 def test_a_batch_job_starts_its_ranks_with_mpiexec_or_srun(slurm, tmp_path):
     lines = [words(TEAMTUNE, "tune", *BOTH, "--ranks", 2, *launcher, "--out", out) for out, launcher in {"mpiexec": [], "srun": SRUN}.items()]
     assert slurm.wait(slurm.submit(" && ".join(lines), "-n", 2, cwd=tmp_path)) == ["COMPLETED"], (tmp_path / "job.log").read_text()
-    assert worlds(tmp_path / "mpiexec") == worlds(tmp_path / "srun") == ALONE + ON_TWO
+    assert worlds(tmp_path / "mpiexec") == worlds(tmp_path / "srun") == ON_TWO + ALONE
 
 
 def test_the_tasks_of_srun_have_the_runs_private_files(slurm, tmp_path):
@@ -77,7 +77,7 @@ def test_a_shell_inside_a_step_is_no_rank_but_what_it_launches_is(slurm, tmp_pat
 @pytest.mark.parametrize("tasks, options", [(2, []), (2, ["--ranks", 2, *SRUN]), (1, ["--ranks", 2])])
 def test_srun_is_the_parent(slurm, tmp_path, tasks, options):
     done = slurm.run("srun", "-n", tasks, TEAMTUNE, "tune", *BOTH, *options, "--out", tmp_path)
-    assert worlds(tmp_path) == ALONE + ON_TWO and done.stdout.count("Results are in") == 1
+    assert worlds(tmp_path) == ON_TWO + ALONE and done.stdout.count("Results are in") == 1
 
 
 def test_srun_without_the_librarys_mpi_is_named(slurm, tmp_path):

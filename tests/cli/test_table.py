@@ -249,7 +249,7 @@ def test_applications_that_share_a_label_each_get_their_own_entry(tuned):
         tune(Path(kernel), "teams", 1, kernel)
     assert "conflict" not in merge("open", "twin")
     for kernel in ("open", "twin"):
-        assert "team=2" in plain("teams", 1, kernel, table="all.json")
+        assert "team=2" in plain("teams", 1, kernel, table="all.json", env={"SHOW": "1"})
         assert "\n1 holds\n" in check("all.json", "teams", 1, kernel)
 
     # This application has no entry under a label for which another has.

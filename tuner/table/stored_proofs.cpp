@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "journal/environment.hpp"
 #include "journal/machine.hpp"
 #include "journal/roles.hpp"
 #include "table/entry_keys.hpp"
@@ -33,11 +34,14 @@ ProgramGain gain_in(const Json& proof) {
           .speedup = proof.value("runs", 0) == 1 ? std::nullopt : speedup_in(proof)};
 }
 
-std::string proof_key(const Json& proof) {
-  Settings machine = machine_facts_of(proof);
-  // A command with exchanges has a second record, and its proof may name either.
+Settings program_machine(Settings machine) {
   machine.erase(world_fact);
-  return conditions_key(machine) + '\n' + proof.value("command", "");
+  machine.erase(mpi_environment_fact);
+  return machine;
+}
+
+std::string proof_key(const Json& proof) {
+  return conditions_key(program_machine(machine_facts_of(proof))) + '\n' + proof.value("command", "");
 }
 
 std::vector<std::string> what_is_proved(const Json& proof, std::vector<StoredEntry> entries) {

@@ -13,6 +13,9 @@ Json stored_proof(const ProgramProof& proof, const std::vector<Machine>& machine
 /// Throws a JSON exception.
 ProgramGain gain_in(const Json& proof);
 
+/// A program with exchanges has a second machine record, and its proof may name either. This is what they share.
+Settings program_machine(Settings machine);
+
 /// Equal for proofs of one command under the same conditions.
 std::string proof_key(const Json& proof);
 

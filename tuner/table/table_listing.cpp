@@ -71,9 +71,9 @@ std::string table_listing(StoredTable table) {
   sort_entries(table.entries);
   std::map<std::string, MachineSection> sections;
   for (const StoredEntry& entry : table.entries) {
-    MachineSection& section = sections[conditions_text(entry.row.machine)];
-    section.lines.push_back(listed_entry(entry));
-    section.has_sites = section.has_sites || is_for_sites(entry.row.machine);
+    const Settings& machine = entry.row.machine;
+    sections[conditions_text(machine)].lines.push_back(listed_entry(entry));
+    if (is_for_sites(machine)) sections[conditions_text(program_machine(machine))].has_sites = true;
   }
   for (const Json& fault : table.faults) {
     in_file("faults", [&] {
@@ -82,8 +82,8 @@ std::string table_listing(StoredTable table) {
   }
   for (const Json& proof : table.programs) {
     in_file("programs", [&] {
-      sections[conditions_text(machine_facts_of(proof))].proofs.push_back("proved: " +
-                                                                          program_sentence(gain_in(proof)));
+      sections[conditions_text(program_machine(machine_facts_of(proof)))].proofs.push_back(
+          "proved: " + program_sentence(gain_in(proof)));
     });
   }
   std::string text;
