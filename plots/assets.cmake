@@ -1,6 +1,6 @@
 # Writes assets.cpp, with the page's style and scripts, and the Vega bundles at the versions in package-lock.json.
 
-set(scripts page/charts.js page/copy.js page/navigation.js)
+set(scripts page/charts.js page/copy.js page/tables.js page/find.js page/navigation.js)
 set(inputs package.json package-lock.json page/page.css ${scripts})
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${inputs})
 file(READ page/page.css page_style)

@@ -26,7 +26,7 @@ std::vector<ReportedRun> read_runs(const Arguments& paths, std::deque<Journal>& 
     // A shard may have been dealt no problem.
     if (journal.problems().empty()) continue;
     if (!files.insert(std::filesystem::weakly_canonical(file)).second) throw InputError(path + " is given twice");
-    runs.push_back({.name = folder_name(std::filesystem::absolute(file).parent_path()), .journal = &journal});
+    runs.push_back(reported_run(file.has_parent_path() ? file.parent_path() : ".", journal));
     names.insert(runs.back().name);
     kept.push_back(path);
   }

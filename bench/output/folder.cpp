@@ -4,9 +4,10 @@
 #include <unistd.h>
 
 #include <teamtune/errors.hpp>
-#include <teamtune/report.hpp>
 
 #include "journal/benchmark_json.hpp"
+#include "platform/process/command_line.hpp"
+#include "support/escape.hpp"
 #include "support/files.hpp"
 #include "table/table.hpp"
 
@@ -73,13 +74,16 @@ std::string folder_name(const std::filesystem::path& folder) {
   return (std::filesystem::absolute(folder) / "").lexically_normal().parent_path().filename();
 }
 
+ReportedRun reported_run(const std::filesystem::path& folder, const Journal& journal) {
+  return {.name = folder_name(folder), .folder_in_shell = printable(shell_text({folder})), .journal = &journal};
+}
+
 void write_outputs(const std::filesystem::path& folder, const Journal& journal) {
   // A command that was tuned may have made one since.
   require_own_outputs(folder);
   replace_file(folder / "table.json", [&](std::ostream& out) { write_table(out, journal); });
   replace_file(folder / "results.json", [&](std::ostream& out) { write_benchmark_json(out, journal); });
-  replace_file(folder / "report.html",
-               [&](std::ostream& out) { write_report(out, {{.name = folder_name(folder), .journal = &journal}}); });
+  replace_file(folder / "report.html", [&](std::ostream& out) { write_report(out, {reported_run(folder, journal)}); });
 }
 
 std::string where_results_are(const std::filesystem::path& folder) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <teamtune/report.hpp>
 
 #include "journal/journal.hpp"
 
@@ -24,6 +25,9 @@ bool is_same_file(const std::filesystem::path& a, const std::filesystem::path& b
 
 /// The last part of its path, however that is spelt.
 std::string folder_name(const std::filesystem::path& folder);
+
+/// The commands on its page spell the folder as it is given here.
+ReportedRun reported_run(const std::filesystem::path& folder, const Journal& journal);
 
 /// Replaces table.json, results.json and report.html with what the journal says.
 void write_outputs(const std::filesystem::path& folder, const Journal& journal);

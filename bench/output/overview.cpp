@@ -8,6 +8,7 @@
 
 #include "journal/machine.hpp"
 #include "measure/finalist_times.hpp"
+#include "output/missed_gains.hpp"
 #include "support/escape.hpp"
 #include "support/text.hpp"
 #include "support/wording.hpp"
@@ -129,9 +130,7 @@ std::string overview(const Journal& journal, const std::vector<const ProblemReco
   for (const ProblemRecord* record : records)
     problems.push_back({.record = record, .machine = &journal.machine(record->id.machine)});
   std::string text = records.size() > 1 ? gains(entries) : "";
-  for (const Entry& entry : entries) {
-    if (const std::string sentence = missed_gain(entry); !sentence.empty()) text += sentence + ".\n";
-  }
+  text += missed_gains(entries, !stands_alone);
   for (const Failure& failure : failures_of(problems)) text += failure.sentence + '\n';
   return text + (stands_alone ? general_caveats(records, entries) : "") + too_few_processes(entries) +
          algorithm_caveat(entries);

@@ -7,7 +7,10 @@
 #include <teamtune/errors.hpp>
 
 #include "output/entry_statuses.hpp"
+#include "output/site_survey.hpp"
 #include "output/summary.hpp"
+#include "output/winners.hpp"
+#include "platform/process/command_line.hpp"
 #include "runtime/measure/entry_here.hpp"
 #include "runtime/measure/site_plan.hpp"
 #include "runtime/site_names.hpp"
@@ -16,43 +19,16 @@
 namespace teamtune {
 namespace {
 
-std::vector<const ProblemRecord*> records_met(const Journal& journal, const std::vector<SiteEvent>& events) {
-  std::vector<const ProblemRecord*> records;
-  for (const SiteEvent& event : events) {
-    const ProblemRecord* record = event.kind == SiteEvent::Kind::met ? journal.find(event.id) : nullptr;
-    if (record != nullptr && std::ranges::count(records, record) == 0) records.push_back(record);
+// One line for each reason.
+std::string notes_text(const std::vector<SiteNote>& notes) {
+  std::map<std::string, std::set<std::string>> by_reason;
+  for (const SiteNote& note : notes) by_reason[note.reason].insert(note.id.text());
+  std::string text;
+  for (const auto& [reason, sites] : by_reason) {
+    text += fmt::format("note: {} '{}': {}\n", sites.size() == 1 ? "site" : "sites",
+                        printable(fmt::to_string(fmt::join(sites, "', '"))), printable(reason));
   }
-  return records;
-}
-
-// Why sites, or some of their sizes, have no problem in the summary: the sites for each reason.
-std::map<std::string, std::set<std::string>> notes_on(const Request& request, const Journal& journal,
-                                                      const std::vector<SiteEvent>& events) {
-  using enum SiteEvent::Kind;
-  std::set<std::string> explained;
-  std::set<std::string> tuned;
-  std::set<std::string> waiting;
-  for (const SiteEvent& event : events) {
-    if (event.kind == met || event.kind == passed_over) explained.insert(site_name(event.id));
-    if (event.kind == waits) waiting.insert(site_name(event.id));
-    if (const ProblemRecord* record = event.kind == met ? journal.find(event.id) : nullptr;
-        record != nullptr && !record->confirmation.empty())
-      tuned.insert(site_name(event.id));
-  }
-  std::map<std::string, std::set<std::string>> notes;
-  for (const SiteEvent& event : events) {
-    if (event.kind == passed_over || (event.kind == waits && !tuned.contains(site_name(event.id)))) {
-      notes[event.text].insert(event.id.text());
-    } else if (event.kind == met && journal.find(event.id) == nullptr && !waiting.contains(site_name(event.id))) {
-      notes["it was not started; the same command goes on from there"].insert(event.id.text());
-    } else if (event.kind == reached && wants_site(request, event.id.workload) &&
-               !explained.contains(site_name(event.id))) {
-      notes[std::string("it had no launch with any work") +
-            (request.skipped_launches > 0 ? " after those that --skip passes" : "")]
-          .insert(event.id.text());
-    }
-  }
-  return notes;
+  return text;
 }
 
 }  // namespace
@@ -70,9 +46,11 @@ bool print_site_summary(const Request& request, const Journal& journal, const st
   fmt::print("{}",
              summarize(journal, records,
                        request.details || records.size() <= few_sites ? Detail::always : Detail::for_few_problems));
-  for (const auto& [reason, sites] : notes_on(request, journal, events)) {
-    fmt::print("note: {} '{}': {}\n", sites.size() == 1 ? "site" : "sites",
-               printable(fmt::to_string(fmt::join(sites, "', '"))), printable(reason));
+  fmt::print("{}", notes_text(site_notes(request, journal, events)));
+  for (const TunedProgram& program : tuned_programs(journal)) {
+    if (program.machine->id == journal.machine_of_last_command() &&
+        program.command == printable(shell_text(request.application)))
+      fmt::print("{}", winners_as_cpp(program, request.details));
   }
   return std::ranges::any_of(records, [](const ProblemRecord* record) { return !record->confirmation.empty(); });
 }

@@ -49,6 +49,9 @@ async function embed(chart) {
   chart.dataset.state = "drawing";
   try {
     const { title, ...spec } = JSON.parse(specText(chart));
+    // Room for the ends of the axis's labels.
+    const room = (chart.closest("main")?.clientWidth ?? Infinity) - 72;
+    if (spec.usermeta?.may_narrow) spec.width = Math.min(spec.width, room);
     await vegaEmbed(chart, spec, { actions: false, renderer: "svg", tooltip: showTip, defaultStyle: false });
     chart.dataset.state = "drawn";
   } catch (error) {
@@ -114,15 +117,20 @@ for (const chart of charts) {
   figure.querySelector(".save")?.addEventListener("click", () => save(chart));
 }
 
+/** @type {HTMLElement?} */
+let latestTarget = null;
+
 // A chart changes its height when it is drawn, so the page scrolls to a link's target once those around it are.
+// An event without a target calls that off.
 addEventListener("reveal", async (event) => {
-  const target = /** @type {CustomEvent<HTMLElement>} */ (event).detail;
+  const target = (latestTarget = /** @type {CustomEvent<HTMLElement?>} */ (event).detail);
+  if (!target) return;
   const reach = 3 * innerHeight;
   const isNear = (/** @type {HTMLElement} */ chart) =>
     !chart.closest("details:not([open]), [hidden]") &&
     Math.abs(chart.getBoundingClientRect().top - target.getBoundingClientRect().top) < reach;
   await Promise.all(charts.filter(isNear).map(draw));
-  target.scrollIntoView();
+  if (target === latestTarget) target.scrollIntoView();
 });
 
 const drawForPrint = () => Promise.all(charts.filter((chart) => !chart.closest("[hidden]")).map(draw));

@@ -152,9 +152,10 @@ Json category(const Json& rows, const char* field, const Json& title) {
 
 const char* safe_colour(std::size_t index) { return safe_colours.at(index % safe_colours.size()); }
 
-std::string format_time(double seconds) {
-  std::string text = format_seconds(seconds);
-  return text.ends_with("us") ? text.replace(text.size() - 2, 1, "µ") : text;
+std::string format_time(double seconds) { return with_micro_sign(format_seconds(seconds)); }
+
+std::string with_micro_sign(std::string text) {
+  return text.ends_with(" us") ? text.replace(text.size() - 2, 1, "µ") : text;
 }
 
 std::string format_factor(double factor) { return fmt::format("{:.{}f}×", factor, decimals_for(factor)); }

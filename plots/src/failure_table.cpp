@@ -8,6 +8,7 @@
 #include "sections.hpp"
 #include "support/escape.hpp"
 #include "support/grouping.hpp"
+#include "support/wording.hpp"
 
 namespace teamtune::plots {
 namespace {
@@ -16,10 +17,7 @@ using SameReason = std::vector<const Measurement*>;
 
 // Wrong results of one cause still differ in the numbers that they quote.
 std::string cause_of(const Measurement& measurement) {
-  std::string cause = measurement.reason;
-  if (measurement.status == Status::wrong)
-    std::erase_if(cause, [](char letter) { return letter >= '0' && letter <= '9'; });
-  return cause;
+  return measurement.status == Status::wrong ? without_numbers(measurement.reason) : measurement.reason;
 }
 
 std::vector<SameReason> by_reason(const ProblemRecord& record) {

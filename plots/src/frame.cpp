@@ -43,15 +43,18 @@ std::string code_block(const std::string& code) {
   return fmt::format(R"(<div class="code"><button class="copy">Copy</button><pre><code>{}</code></pre></div>)", html);
 }
 
-std::string figures(const std::vector<Chart>& charts) {
+std::string figures(const std::vector<Chart>& charts, bool names_machines) {
   std::string html;
   for (const Chart& chart : charts) {
+    const std::string& hardware = chart.subject.hardware;
+    const std::string whose =
+        names_machines && !hardware.empty() ? "<span class=\"dim\">, on " + xml_text(hardware) + "</span>" : "";
     html += fmt::format(
-        R"(<figure><h4>{}</h4><div class="chart" data-name="{}"><script type="application/json">{}</script></div>)"
+        R"(<figure><h4>{}{}</h4><div class="chart" data-name="{}"><script type="application/json">{}</script></div>)"
         R"(<figcaption>{}</figcaption><div class="tools"><button class="list" aria-expanded="false">Values</button>)"
         R"(<button class="save">Save as SVG</button></div></figure>)"
         "\n",
-        xml_text(chart.title), file_name(chart), inline_json(standalone(chart)), xml_text(chart.caption));
+        xml_text(chart.title), whose, file_name(chart), inline_json(standalone(chart)), xml_text(chart.caption));
   }
   return html.empty() ? "" : "<div class=\"figures\">\n" + html + "</div>\n";
 }

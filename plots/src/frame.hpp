@@ -13,7 +13,8 @@ namespace teamtune::plots {
 std::string page_start(const std::string& title);
 std::string page_end();
 
-std::string figures(const std::vector<Chart>& charts);
+/// With `names_machines`, the title of a chart that is about one machine says which.
+std::string figures(const std::vector<Chart>& charts, bool names_machines = false);
 /// With a button that copies all of it.
 std::string code_block(const std::string& code);
 std::string in_table(std::string_view head, const std::string& body);

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "journal/environment.hpp"
 #include "journal/machine.hpp"
@@ -38,7 +39,7 @@ std::string hardware_name(const Machine& machine) {
   return device_name(machine) + printable(fmt::format(" ({})", fmt::join(set_up_of(machine), ", ")));
 }
 
-std::string name_within(const Journal& journal, const Machine& machine) {
+std::string name_among(const std::vector<ReportedRun>& runs, const Journal& journal, const Machine& machine) {
   const std::string hardware = hardware_name(machine);
   std::string name = hardware;
   for (const char* fact : {"cpu", "binding", "mpi_buffers", "kokkos", "compiler", "build"}) {
@@ -46,9 +47,25 @@ std::string name_within(const Journal& journal, const Machine& machine) {
     const auto differs = [&](const Machine& other) {
       return hardware_name(other) == hardware && other.facts.text_or(fact, "") != own;
     };
-    if (std::ranges::any_of(journal.machines(), differs)) name += printable(fmt::format(", {} {}", fact, own));
+    const auto has_other = [&](const ReportedRun& run) {
+      return (run.journal == &journal || std::string_view(fact) == "cpu") &&
+             std::ranges::any_of(run.journal->machines(), differs);
+    };
+    if (std::ranges::any_of(runs, has_other)) name += printable(fmt::format(", {} {}", fact, own));
   }
   return name;
+}
+
+bool has_several_machines(const std::vector<ReportedRun>& runs) {
+  std::set<std::string> devices;
+  std::map<bool, std::set<std::string>> names;
+  for (const ReportedRun& run : runs) {
+    for (const Machine& machine : run.journal->machines()) {
+      devices.insert(device_name(machine));
+      names[has_world(machine.facts)].insert(name_among(runs, *run.journal, machine));
+    }
+  }
+  return devices.size() > 1 || names[false].size() > 1 || names[true].size() > 1;
 }
 
 std::string devices_in_words(const std::vector<const Machine*>& machines) {

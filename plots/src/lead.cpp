@@ -6,6 +6,7 @@
 
 #include "sections.hpp"
 #include "support/escape.hpp"
+#include "support/grouping.hpp"
 #include "support/wording.hpp"
 #include "table/findings.hpp"
 
@@ -13,12 +14,6 @@ namespace teamtune::plots {
 namespace {
 
 using Results = std::vector<const Result*>;
-
-// To its panel, or else to its workload.
-std::string link_html(const Result& result, const std::string& text) {
-  return fmt::format(R"(<a href="#{}">{}</a>)",
-                     result.has_panel ? result.anchor : anchor_of(result.record->id.workload), xml_text(text));
-}
 
 std::string gain_item(const Results& all) {
   const auto gain = [](const Result* result) { return gain_of(result->entry); };
@@ -75,17 +70,33 @@ std::string problems_where(const Results& all, const Holds& holds) {
   return count == 0 ? "" : counted(count, "problem") + " of " + in_a_list(links);
 }
 
-}  // namespace
-
-std::string lead(const Results& all) {
-  std::string html = gain_item(all) + missed_gain_items(all) + failure_items(all);
+// The tables of a program say the rest of its sites.
+std::string items(const Results& all) {
+  Results rest = all;
+  std::erase_if(rest, [](const Result* result) { return result->is_in_program; });
+  if (rest.empty()) return failure_items(all);
+  std::string html = gain_item(rest) + missed_gain_items(rest) + failure_items(all);
   using MaybeEntry = std::optional<Entry>;
-  if (const auto words = problems_where(all, [](const MaybeEntry& entry) { return !entry; }); !words.empty())
+  if (const auto words = problems_where(rest, [](const MaybeEntry& entry) { return !entry; }); !words.empty())
     html += fmt::format(R"(<li><span class="bad">There is no answer</span> for {}.)", words);
   const auto is_undecided = [](const MaybeEntry& entry) { return entry && entry->finding == Finding::undecided; };
-  if (const auto words = problems_where(all, is_undecided); !words.empty())
+  if (const auto words = problems_where(rest, is_undecided); !words.empty())
     html += fmt::format("<li>Undecided, so the default stays: {}. The same command measures again.", words);
-  return "<ul class=\"lead\">" + html + "</ul>\n";
+  return html;
+}
+
+}  // namespace
+
+std::string lead(const Results& all, bool names_machines) {
+  std::string html;
+  for (const Results& some :
+       grouped(all, [&](const Result* result) { return names_machines ? result->hardware : ""; })) {
+    const std::string list = items(some);
+    if (list.empty()) continue;
+    if (names_machines) html += fmt::format("<h2 class=\"machine\">On {}</h2>\n", xml_text(some.front()->hardware));
+    html += "<ul class=\"lead\">" + list + "</ul>\n";
+  }
+  return html;
 }
 
 }  // namespace teamtune::plots

@@ -166,15 +166,20 @@ std::string date_of(const ReportedRun& run) {
   return printable(date);
 }
 
+std::vector<const ReportedRun*> oldest_first(const std::vector<ReportedRun>& runs) {
+  auto by_date = those_where(runs, [](const ReportedRun&) { return true; });
+  std::ranges::stable_sort(by_date, {}, [](const ReportedRun* run) { return run->journal->started(); });
+  return by_date;
+}
+
 std::vector<WorkloadResults> group_results(const std::vector<ReportedRun>& runs) {
-  std::vector<ReportedRun> by_date = runs;
-  std::ranges::stable_sort(by_date, {}, [](const ReportedRun& run) { return run.journal->started(); });
   std::vector<WorkloadResults> workloads;
   std::map<std::string, std::vector<Ceiling>> ceilings;
-  for (std::size_t number = 0; const ReportedRun& run : by_date) {
+  for (std::size_t number = 0; const ReportedRun* dated : oldest_first(runs)) {
+    const ReportedRun& run = *dated;
     std::map<std::string, std::string> names;
     for (const Machine& machine : run.journal->machines()) {
-      const std::string& name = names[machine.id] = name_within(*run.journal, machine);
+      const std::string& name = names[machine.id] = name_among(runs, *run.journal, machine);
       std::ranges::copy(ceilings_of(*run.journal, machine.id), std::back_inserter(ceilings[name]));
     }
     const std::string stamp = printable(date_of(run) + ' ' + run.name);
@@ -183,6 +188,7 @@ std::vector<WorkloadResults> group_results(const std::vector<ReportedRun>& runs)
       find_or_add(series, &Series::hardware, names.at(record.id.machine))
           .latest.push_back({.record = &record,
                              .machine = &run.journal->machine(record.id.machine),
+                             .hardware = names.at(record.id.machine),
                              .roles = roles_of(record),
                              .entry = make_entry(*run.journal, record),
                              .label = {},

@@ -18,6 +18,8 @@ namespace teamtune::plots {
 struct Result {
   const ProblemRecord* record;
   const Machine* machine;
+  /// As its series has it.
+  std::string hardware;
   Roles roles;
   std::optional<Entry> entry;
   /// The values that set it apart from the workload's other problems.
@@ -32,6 +34,8 @@ struct Result {
   std::string anchor{};
   /// Of many problems, only some get a panel with charts.
   bool has_panel = false;
+  /// Whether a program's tables have its row, so that the opening table need not.
+  bool is_in_program = false;
   std::vector<Chart> charts{};
 };
 
@@ -56,6 +60,8 @@ struct WorkloadResults {
   std::vector<Series> series;
   std::vector<Chart> charts;
 };
+
+std::vector<const ReportedRun*> oldest_first(const std::vector<ReportedRun>& runs);
 
 /// In the order of the runs.
 std::vector<WorkloadResults> group_results(const std::vector<ReportedRun>& runs);

@@ -11,6 +11,7 @@
 #include "journal/failures.hpp"
 #include "journal/machine.hpp"
 #include "measure/finalist_times.hpp"
+#include "search.hpp"
 #include "sections.hpp"
 #include "support/escape.hpp"
 #include "support/text.hpp"
@@ -19,9 +20,9 @@
 namespace teamtune::plots {
 namespace {
 
-constexpr std::string_view result_columns =
-    R"(<thead><tr><th>Problem<th class="n">Default<th class="n">Best<th class="n">Speed-up<th>95% interval)"
-    R"(<th class="n">Bandwidth</thead>)";
+std::string result_table(const std::string& body) {
+  return in_table(fmt::format(R"(<thead><tr><th>Problem{}<th class="n">Bandwidth</thead>)", time_columns), body);
+}
 
 std::string gain_cells(const Entry& entry) {
   if (!entry.speedup) return R"(<td class="n">–<td class="dim">the default is not correct here)";
@@ -38,7 +39,8 @@ std::string gain_cells(const Entry& entry) {
     return R"(<td class="n bad">undecided<td>nothing has beaten the default so far)";
   if (entry.best.config == entry.default_config)
     return R"(<td class="n">1×<td class="dim">no gain: the default is kept)";
-  return fmt::format(R"(<td class="n gain">{}<td>{})", format_factor(entry.speedup->value), interval(*entry.speedup));
+  return fmt::format(R"(<td class="n gain">{}<td class="interval">{})", format_factor(entry.speedup->value),
+                     interval(*entry.speedup));
 }
 
 std::string rate_cell(const Entry& entry, const std::vector<Ceiling>& ceilings) {
@@ -59,37 +61,18 @@ std::string why_unanswered(const ProblemRecord& record) {
   return why_no_entry(record) + "; " + status_counts(record) + (has_cause ? "; the first: " + all.front().reason : "");
 }
 
-std::vector<std::string_view> doubts(const Result& result) {
-  const auto& entry = result.entry;
-  if (!entry) return {};
-  std::vector<std::string_view> words;
-  if (is_unverified(entry->best.facts)) words.emplace_back("unverified");
-  if (entry->was_busy) words.emplace_back("busy machine");
-  if (result.record->finished.empty()) words.emplace_back("cut short");
-  if (entry->best.facts.find(crashes_fact) != nullptr) words.emplace_back("the best config crashed once");
-  return words;
-}
-
-std::string doubt_note(const Result& result) {
-  const auto words = doubts(result);
-  return words.empty() ? "" : fmt::format(R"( <span class="bad">{}</span>)", fmt::join(words, ", "));
-}
-
 // A link to a problem with no panel leads to its rows in the table of all problems.
 std::string result_rows(const Result& result, const Series& series, bool is_target) {
   const ProblemRecord& record = *result.record;
   const std::string head =
-      fmt::format(R"(<tr{}><td><a href="#{}"{}>{}</a>{})", search_words(result), result.anchor,
+      fmt::format(R"(<tr{}><td><a href="#{}"{}>{}</a>{})", search_attributes(result), result.anchor,
                   is_target ? " id=\"" + result.anchor + '"' : "",
-                  xml_text(result.label.empty() ? "its one problem" : result.label), doubt_note(result));
+                  xml_text(result.label.empty() ? "its one problem" : result.label), doubt_note(record, result.entry));
   if (!result.entry)
     return fmt::format("{}<td colspan=\"5\" class=\"bad\">{}\n", head, xml_text(why_unanswered(record)));
   const Entry& entry = *result.entry;
-  return fmt::format(R"({}<td class="n">{}<td class="n">{}{}{}<tr class="paste"><td colspan="6">{})"
-                     "\n",
-                     head, entry.default_seconds ? format_time(*entry.default_seconds) : "–",
-                     format_time(entry.best.seconds), gain_cells(entry), rate_cell(entry, series.ceilings),
-                     code_block(cpp_of(record, entry.best)));
+  return fmt::format("{}{}{}<tr class=\"paste\"><td colspan=\"6\">{}\n", head, time_cells(entry),
+                     rate_cell(entry, series.ceilings), code_block(cpp_of(record, entry.best)));
 }
 
 std::string failure_note(const Series& series) {
@@ -112,42 +95,48 @@ std::string sort_keys(const WorkloadResults& workload) {
                      largest_gain(workload), workload.number);
 }
 
-std::string search_words(const Result& result) {
-  const ProblemRecord& record = *result.record;
-  std::set<std::string> words{record.id.text(), problem_label(record.id.problem, result.roles)};
-  for (const Measurement& measurement : record.measurements()) {
-    if (measurement.status != Status::ok) words.emplace(to_string(measurement.status));
-  }
-  if (const auto& entry = result.entry) {
-    words.insert(changes_from(entry->default_config, entry->best.config).text());
-    if (entry->finding == Finding::undecided) words.emplace("undecided");
-    if (entry->finding == Finding::no_gain) words.emplace("no gain");
-    for (const std::string_view doubt : doubts(result)) words.emplace(doubt);
-  }
-  return fmt::format(R"( data-words="{}")", xml_text(fmt::to_string(fmt::join(words, " "))));
+std::string series_key(const WorkloadResults& workload, const Series& series) {
+  return fmt::format(R"( data-series="{}.{}")", workload.number, &series - workload.series.data());
 }
 
-std::string answer_table(const std::vector<WorkloadResults>& outline) {
+std::string time_cells(const Entry& entry) {
+  return fmt::format(R"(<td class="n">{}<td class="n">{}{})",
+                     entry.default_seconds ? format_time(*entry.default_seconds) : "–", format_time(entry.best.seconds),
+                     gain_cells(entry));
+}
+
+std::string doubt_note(const ProblemRecord& record, const std::optional<Entry>& entry) {
+  const auto words = doubts_about(record, entry);
+  return words.empty() ? "" : fmt::format(R"( <span class="bad">{}</span>)", fmt::join(words, ", "));
+}
+
+std::string link_html(const Result& result, const std::string& text) {
+  return fmt::format(R"(<a href="#{}">{}</a>)",
+                     result.has_panel ? result.anchor : anchor_of(result.record->id.workload), xml_text(text));
+}
+
+std::string answer_table(const std::vector<WorkloadResults>& outline, bool names_machines) {
   const std::size_t max_problems = outline.size() > 3 ? most_opening_problems / 2 : most_opening_problems;
-  std::set<std::string> devices;
-  for (const Result* result : latest_results(outline)) devices.insert(device_name(*result->machine));
   std::string body;
   for (const WorkloadResults& workload : outline) {
-    body += fmt::format("<tbody{}>", sort_keys(workload));
     for (const Series& series : workload.series) {
+      if (std::ranges::all_of(series.latest, &Result::is_in_program)) continue;
       const auto shown = most_notable(series, std::min(max_problems, series.panels()));
       std::vector<std::string> notes{workload.shared,
-                                     devices.size() > 1 || workload.series.size() > 1 ? series.hardware : ""};
+                                     names_machines || workload.series.size() > 1 ? series.hardware : ""};
       if (shown.size() < series.latest.size())
         notes.push_back(fmt::format("the {} of {} problems that gain most", shown.size(), series.latest.size()));
       std::erase(notes, "");
-      body += fmt::format(R"(<tr class="workload"><th colspan="6"><a href="#{}">{}</a> <span class="dim">{}</span>{})",
-                          anchor_of(workload.name), xml_text(workload.name),
-                          xml_text(fmt::to_string(fmt::join(notes, " · "))), failure_note(series));
+      body += fmt::format(
+          R"(<tbody{}{}><tr class="workload"><th colspan="6"><a href="#{}">{}</a> <span class="dim">{}</span>{})",
+          sort_keys(workload), series_key(workload, series), anchor_of(workload.name), xml_text(workload.name),
+          xml_text(fmt::to_string(fmt::join(notes, " · "))), failure_note(series));
       for (const Result* result : shown) body += result_rows(*result, series, false);
+      if (shown.size() < series.latest.size())
+        body += R"(<tr class="elsewhere" hidden><td colspan="6" class="dim">Its section has the problems that match.)";
     }
   }
-  return in_table(result_columns, body);
+  return body.empty() ? "" : "<div class=\"answers\">" + result_table(body) + "</div>\n";
 }
 
 std::string problem_table(const Series& series) {
@@ -158,7 +147,7 @@ std::string problem_table(const Series& series) {
   for (const Result* result : shown) body += result_rows(*result, series, !result->has_panel);
   if (series.latest.size() > max_problems)
     body += fmt::format(R"(<tr><td colspan="6" class="dim">These {} gain most; table.json has all.)", max_problems);
-  return in_table(result_columns, body);
+  return result_table(body);
 }
 
 std::string problem_answer(const Result& result) {
@@ -171,7 +160,11 @@ std::string problem_answer(const Result& result) {
       entry.best.config == entry.default_config
           ? "It is kept."
           : fmt::format("The winner, {}, takes {}.", entry.best.config.text(), format_time(entry.best.seconds));
-  return fmt::format("<p>{} {}</p>{}\n", xml_text(of_default), xml_text(best),
+  const std::string source = source_of(*result.record);
+  const std::string missed = missed_gain(entry);
+  return fmt::format("<p>{} {}{}</p>{}{}\n", xml_text(of_default), xml_text(best),
+                     source.empty() ? "" : " The kernel is in <span class=\"source\">" + xml_text(source) + "</span>.",
+                     missed.empty() ? "" : "<p>" + xml_text(missed) + ".</p>",
                      code_block(cpp_of(*result.record, entry.best)));
 }
 

@@ -38,3 +38,15 @@ def draw_all(browser):
     """Opens every panel, and waits for every chart."""
     browser.execute_script("dispatchEvent(new Event('beforeprint'))")
     until(browser, lambda: not browser.find_elements("css selector", ".chart:not([data-state]), [data-state=drawing]"))
+
+
+def shown(within, selector):
+    return [element for element in within.find_elements("css selector", selector) if element.is_displayed()]
+
+
+def narrow(browser, page, width):
+    """Shows the page in a frame, since a window cannot be as narrow as a phone."""
+    frame = page.with_name("frame.html")
+    frame.write_text(f'<iframe src="{page.name}" width={width} height=700></iframe>')
+    browser.get(frame.as_uri())
+    browser.switch_to.frame(0)

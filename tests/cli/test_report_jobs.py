@@ -5,7 +5,7 @@ import re
 import xml.etree.ElementTree as xml
 
 import pytest
-from browsers import chromium, draw_all, firefox, until
+from browsers import chromium, draw_all, firefox, narrow, shown, until
 from selenium.webdriver import ActionChains, Keys
 from selenium.webdriver.support.ui import Select
 from support import *
@@ -69,10 +69,6 @@ def arrived(browser, anchor):
     until(browser, lambda: browser.execute_script("""const {top} = arguments[0].getBoundingClientRect();
         return top > -1 && (top < 2 || (top < innerHeight && scrollY + innerHeight > document.body.scrollHeight - 2))""", target))
     return target
-
-
-def shown(within, selector):
-    return [element for element in within.find_elements("css selector", selector) if element.is_displayed()]
 
 
 def hover(browser, element):
@@ -151,6 +147,24 @@ def test_workloads_can_be_found_and_sorted(browser, results):
     assert names() == ["allreduce"]
 
 
+def test_two_machines_each_have_their_own_findings(browser, results, tmp_path):
+    cpu = entries(results)[0]["machine"]["cpu"]
+    lines = json.loads(json.dumps(journal(results)).replace(cpu, "Other Chip"))
+    for finalist in (finalist for line in lines for finalist in line.get("finalists", []) if finalist["config"].get("lanes") == 4):
+        finalist["seconds"] = [seconds / 2 for seconds in finalist["seconds"]]
+    write_journal(tmp_path, [line for line in lines if line.get("workload", "gemv") == "gemv"])
+    run("report", results, tmp_path, "--out", tmp_path / "page.html")
+    visit(browser, tmp_path)
+    findings = list(zip(*([part.text for part in shown(browser, selector)] for selector in ("h2.machine", ".lead")), strict=True))
+    assert {("Other Chip" in name, round(float(gain))) for name, text in findings for gain in re.findall(r"(\S+)× as fast", text)} == {(False, 4), (True, 8)}
+    assert [cpu in name for name, text in findings if "wrong results" in text] == [True]
+    assert re.search(r"up to \S+× on Other Chip", shown(browser, "[data-workload=gemv] > summary")[0].text)
+    browser.find_element("name", "words").send_keys("other chip")
+    assert ["Other Chip" in part.text for part in shown(browser, ".workload, h3.machine, .problem > summary")] == [True] * 3
+    browser.find_element("name", "words").send_keys(" no gain")
+    assert not shown(browser, ".answers") and "Nothing matches" in browser.find_element("name", "found").text
+
+
 def test_a_row_leads_to_its_problem_and_so_does_its_link(browser, results):
     visit(browser, results)
     browser.find_element("css selector", ".answers [data-workload=pingpong] tr[data-words*='4096'] .n").click()
@@ -223,10 +237,7 @@ def wide(results, tmp_path_factory):
 
 @pytest.mark.parametrize("width", [390, 1024])
 def test_a_narrow_window_scrolls_only_inside_boxes(browser, wide, width):
-    # A frame, since a window cannot be that narrow.
-    (wide / "frame.html").write_text(f'<iframe src="page.html" width={width} height=700></iframe>')
-    browser.get((wide / "frame.html").as_uri())
-    browser.switch_to.frame(0)
+    narrow(browser, wide / "page.html", width)
     draw_all(browser)
     assert browser.execute_script("return document.documentElement.scrollWidth - document.documentElement.clientWidth") == 0
     assert browser.execute_script("return document.querySelector('.answers .gain').getBoundingClientRect().right") < width

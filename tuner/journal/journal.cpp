@@ -61,6 +61,14 @@ void keep_only_crashes(std::vector<Death>& deaths) {
   std::erase_if(deaths, [](Death death) { return death != Status::crashed; });
 }
 
+template <class OfCommand>
+void keep_latest(std::vector<OfCommand>& all, OfCommand latest) {
+  std::erase_if(all, [&](const OfCommand& earlier) {
+    return earlier.machine == latest.machine && earlier.command == latest.command;
+  });
+  all.push_back(std::move(latest));
+}
+
 // A write cut short leaves the start of a line; a power cut can leave zeros.
 bool looks_torn(const std::string& text) { return (text.front() == '{' || text.front() == '\0') && !is_json(text); }
 
@@ -163,6 +171,8 @@ void Journal::apply_note(const std::string& kind, const Json& line) {
     record_of(line).borrowed[from.key()] = {.from = from, .slowdown = line.at("slowdown")};
   } else if (kind == "program") {
     apply_program(line);
+  } else if (kind == "survey") {
+    keep_latest(surveys_, decode_survey(line));
   } else if (kind == "left_out") {
     const Settings config = decode_settings(line.at("config"));
     record_of(line).left_out[config.key()] = {.config = config,
@@ -201,10 +211,7 @@ void Journal::apply_program(const Json& line) {
     const auto fault = record.left_out.find(key);
     if (fault != record.left_out.end() && fault->second.command == proof.command) record.left_out.erase(fault);
   }
-  std::erase_if(programs_, [&](const ProgramProof& earlier) {
-    return earlier.machine == proof.machine && earlier.command == proof.command;
-  });
-  programs_.push_back(std::move(proof));
+  keep_latest(programs_, std::move(proof));
 }
 
 void Journal::apply_vanished(const Json& line) {

@@ -13,6 +13,7 @@
 
 #include "journal/proof.hpp"
 #include "journal/roles.hpp"
+#include "journal/survey.hpp"
 #include "support/json_fwd.hpp"
 
 namespace teamtune {
@@ -102,6 +103,8 @@ class Journal {
   const std::string& time_of(const std::string& machine) const { return machine_times_.at(machine); }
   /// The ids of the machines that the latest command ran on.
   const std::set<std::string>& machines_of_last_command() const { return last_machines_; }
+  /// The one of them under which that command's whole runs are kept; empty when it has described none.
+  std::string machine_of_last_command() const { return last_machines_.empty() ? "" : *last_machines_.begin(); }
   const std::deque<ProblemRecord>& problems() const { return problems_; }
   /// Null when the journal has nothing on this problem. The record stays valid as lines are added.
   const ProblemRecord* find(const ProblemId& id) const;
@@ -109,6 +112,7 @@ class Journal {
   const ProblemRecord* find_planned(const ProblemId& id) const;
   /// The latest for each command and machine.
   const std::vector<ProgramProof>& programs() const { return programs_; }
+  const std::vector<ProgramSurvey>& surveys() const { return surveys_; }
   std::optional<InFlight> in_flight() const;
   /// When the first command started, in ISO 8601.
   const std::string& started() const { return started_; }
@@ -127,6 +131,7 @@ class Journal {
   std::vector<Machine> machines_;
   std::map<std::string, std::string> machine_times_;
   std::vector<ProgramProof> programs_;
+  std::vector<ProgramSurvey> surveys_;
   std::set<std::string> last_machines_;
   std::deque<ProblemRecord> problems_;
   std::unordered_map<std::string, std::size_t> position_by_key_;

@@ -162,6 +162,8 @@ void JournalWriter::borrowed(const ProblemId& id, const Borrowed& borrowed) {
 
 void JournalWriter::program(const ProgramProof& proof) { append(joined({{"kind", "program"}}, encode(proof))); }
 
+void JournalWriter::survey(const ProgramSurvey& survey) { append(joined({{"kind", "survey"}}, encode(survey))); }
+
 void JournalWriter::left_out(const ProblemId& id, const LeftOut& winner) {
   Json line = line_about("left_out", id, {{"config", encode(winner.config)}, {"reason", winner.reason}});
   if (!winner.command.empty()) line.update({{"command", winner.command}, {"judged_by", winner.judged_by}});

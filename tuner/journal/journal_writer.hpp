@@ -40,6 +40,7 @@ class JournalWriter {
   void confirmation(const ProblemId& id, const Confirmation& confirmation, bool is_current = true);
   void borrowed(const ProblemId& id, const Borrowed& borrowed);
   void program(const ProgramProof& proof);
+  void survey(const ProgramSurvey& survey);
   void left_out(const ProblemId& id, const LeftOut& winner);
   void finished(const ProblemId& id, const std::string& request);
   void abandoned(const ProblemId& id, const std::string& reason);

@@ -109,6 +109,15 @@ void merge_proofs(JournalWriter& target, const Journal& source, const std::funct
   }
 }
 
+void merge_surveys(JournalWriter& target, const Journal& source, const std::function<bool(const ProblemId&)>& wanted) {
+  const auto is_wanted = [&](const SurveyedSite& site) { return site.id.machine.empty() || wanted(site.id); };
+  for (const ProgramSurvey& survey : source.surveys()) {
+    const auto is_known = [&](const ProgramSurvey& ours) { return encode(ours) == encode(survey); };
+    if (std::ranges::all_of(survey.sites, is_wanted) && std::ranges::none_of(target.state().surveys(), is_known))
+      target.survey(survey);
+  }
+}
+
 void merge_journal(JournalWriter& target, const Journal& source, const std::function<bool(const ProblemId&)>& wanted,
                    Source age) {
   std::set<std::string> described;
@@ -124,6 +133,7 @@ void merge_journal(JournalWriter& target, const Journal& source, const std::func
     if (target.state().find_planned(record.planned_id()) != target.state().find(record.id))
       target.found(record.id, *record.planned, record.files);
   }
+  merge_surveys(target, source, wanted);
   merge_proofs(target, source, wanted);
   target.sync();
 }

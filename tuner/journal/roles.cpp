@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "journal/journal.hpp"
 #include "support/json.hpp"
 
 namespace teamtune {
@@ -31,6 +32,13 @@ bool Roles::slows_others(const Settings& config) const {
   return needs_proof && std::ranges::any_of(moves_items, [&](const Settings::Item& item) {
            return config.text_or(item.first, "") == item.second.text();
          });
+}
+
+std::string source_of(const ProblemRecord& record) {
+  for (const Measurement& finalist : record.confirmation) {
+    if (const Value* source = finalist.facts.find(source_fact)) return source->text();
+  }
+  return {};
 }
 
 Json encode(const Roles& roles) {

@@ -86,6 +86,7 @@ inline bool is_withheld(const Settings& facts) { return facts.find(needs_fact) !
 
 /// The fact of a site's config that tells its kernel from others with the same label.
 inline constexpr const char* kernel_fact = "kernel";
+inline constexpr const char* source_fact = "source";
 
 /// An entry with this fact answers only for its own problem, since its winner was wrong on the one that the fact names.
 inline constexpr const char* wrong_at_fact = "wrong_at";
@@ -101,5 +102,7 @@ Roles roles_of(const std::optional<Roles>& stated, const Space& space);
 
 /// A finalist as C++ to paste.
 std::string cpp_of(const ProblemRecord& record, const Timed& finalist);
+/// The file of a site's kernel, with its line where that is known. Empty when no finalist says.
+std::string source_of(const ProblemRecord& record);
 
 }  // namespace teamtune

@@ -14,6 +14,11 @@ std::string in_a_list(std::vector<std::string> items, std::string_view conjuncti
   return fmt::format("{} {} {}", fmt::join(items.begin(), items.end() - 1, ", "), conjunction, items.back());
 }
 
+std::string without_numbers(std::string reason) {
+  std::erase_if(reason, [](char letter) { return (letter >= '0' && letter <= '9') || letter == '.' || letter == '-'; });
+  return reason;
+}
+
 std::string counted(std::size_t count, std::string_view thing) {
   return fmt::format("{} {}{}", count, thing, count == 1 ? "" : "s");
 }

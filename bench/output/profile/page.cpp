@@ -143,7 +143,8 @@ std::string Profile::its_mpi() const { return printable(mpi_library_name(gathere
 
 ProfilePage page_of(const Profile& profile) {
   const Gathered& gathered = profile.gathered;
-  ProfilePage page{.command = printable(shell_text(profile.command)),
+  ProfilePage page{.program = program_name(profile.command),
+                   .command = printable(shell_text(profile.command)),
                    .summary = summary_of(profile),
                    .notes = notes_on(profile),
                    .listings = {},

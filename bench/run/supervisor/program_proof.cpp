@@ -138,8 +138,7 @@ class Prover {
   }
 
   ProgramProof blank_proof(const Winners& winners) const {
-    const auto& machines = journal_.state().machines_of_last_command();
-    return {.machine = machines.empty() ? "" : *machines.begin(),
+    return {.machine = journal_.state().machine_of_last_command(),
             .command = command_,
             .compared = program_.compared(),
             .winners = winners};

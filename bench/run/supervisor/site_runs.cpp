@@ -142,6 +142,7 @@ void SiteRuns::survey() {
     note({.machine = {}, .workload = row.workload, .problem = row.problem}, row.facts);
   add_shared_names(plan_, kernels);
   share_out(plan_, run.events, seconds_for_searches());
+  if (run.exit.status == 0) survey_run_ = {.seconds = run.exit.seconds, .events = run.events};
 }
 
 bool SiteRuns::has_time_to_tune() const {
@@ -280,6 +281,8 @@ void SiteRuns::tune() {
               .idle_seconds = run_seconds_,
               .run = run_pass,
               .is_wanted = is_wanted});
+  if (request_.table.empty() && survey_run_.seconds > 0)
+    journal_.survey(survey_of(survey_run_, plan_, journal_.state(), events_));
 }
 
 std::optional<std::vector<KernelFault>> SiteRuns::check(const std::vector<Winner>& winners, Reorderings& reorderings) {

@@ -5,6 +5,7 @@
 #include <map>
 
 #include "journal/journal_writer.hpp"
+#include "output/site_survey.hpp"
 #include "run/supervisor/program.hpp"
 
 namespace teamtune {
@@ -56,6 +57,7 @@ class SiteRuns {
   /// What a run takes that tunes nothing.
   double run_seconds_;
   double end_of_checks_ = HUGE_VAL;
+  SurveyRun survey_run_;
   std::vector<SiteEvent> events_;
   /// The problems of which the user has heard that not every launch is checked.
   std::set<std::string> thinned_;

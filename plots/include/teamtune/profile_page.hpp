@@ -31,7 +31,10 @@ struct ProfileStep {
 };
 
 struct ProfilePage {
+  /// Its file name, behind any launcher.
+  std::string program;
   std::string command;
+  /// The whole run first, and then its parts.
   std::vector<std::string> summary;
   std::vector<std::string> notes;
   std::vector<ProfileListing> listings;

@@ -11,6 +11,8 @@ namespace teamtune {
 /// One results folder. The journal must outlive it.
 struct ReportedRun {
   std::string name;
+  /// Its path as a word of a shell command.
+  std::string folder_in_shell;
   const Journal* journal;
 };
 
