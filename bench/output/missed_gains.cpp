@@ -26,7 +26,7 @@ std::string heading(const SameCause& group) {
 
 std::string item(const Entry& entry) {
   const Settings& config = entry.left_out ? entry.left_out->config : entry.withheld->config;
-  const std::string change = entry.id.text() + ": " + changes_from(entry.default_config, config).text();
+  std::string change = entry.id.text() + ": " + changes_from(entry.default_config, config).text();
   if (entry.left_out) return change;
   const Ratio& gain = entry.withheld->speedup;
   return fmt::format("{}{:.2f}x ({})  {}", entry.best.config == entry.default_config ? "" : "another ", gain.value,

@@ -171,7 +171,7 @@ void write_report(std::ostream& out, const std::vector<ReportedRun>& runs) {
 
   out << page_start(xml_text(title_of(runs, programs))) << scope_line(runs) << program_headlines(programs)
       << (has_sites ? "" : findings) << warnings(runs, names_machines)
-      << controls(has_sites ? "kernels" : "workloads", "a name, verdict or machine", !answers.empty())
+      << controls(has_sites ? "kernels" : "workloads", "name, verdict, machine", !answers.empty())
       << program_sections(programs, results, names_machines);
   if (has_sites) out << "<div class=\"unsearched\"><h2>The measurements</h2>\n" << findings << "</div>\n";
   out << answers << footnote(runs, outline);

@@ -109,7 +109,7 @@ std::string program_sections(const std::vector<ReportedProgram>& programs, const
     if (!program.tuned.sites.empty()) {
       const SiteTables tables(program, results);
       html += part("savings", "Where the time was saved", tables.savings()) +
-              part("left-alone", "Why the others were left alone", tables.left_alone()) +
+              part("left-alone", "What was left alone, and why", tables.left_alone()) +
               part("openings", "What more freedom would gain", tables.openings()) +
               part("next", "What to do next", next_commands(program));
     }

@@ -116,26 +116,32 @@ std::string SiteTables::winner_rows(const SiteOutcome& site, bool is_open) const
 
 std::string SiteTables::totals() const {
   if (program_.survey == nullptr) return {};
-  const auto row = [](const std::string& words, double seconds) {
-    return fmt::format("<tr><td colspan=\"7\">{}<td class=\"n saved\">{}\n", words, signed_time(seconds));
+  const auto row = [](const std::string& name, const std::string& note, double seconds) {
+    return fmt::format(R"(<tr><td colspan="7">{} <span class="dim">{}</span><td class="n saved">{})"
+                       "\n",
+                       name, note, signed_time(seconds));
   };
-  const Sites winners = those_where(program_.sites, &SiteOutcome::has_winner);
-  const double estimated = total(winners, &SiteOutcome::saved_seconds);
-  std::string html =
-      row(fmt::format(R"(Estimated for {} <span class="dim">with {} of the run</span>)",
-                      counted(winners.size(), "winner"), share_of_run(total(winners, &SiteOutcome::seconds))),
-          estimated);
+  Sites timed = those_where(program_.sites, &SiteOutcome::has_winner);
+  const std::size_t untimed = std::erase_if(timed, [](const SiteOutcome* site) { return site->launches == 0; });
+  const double estimated = total(timed, &SiteOutcome::saved_seconds);
+  std::string html;
+  if (!timed.empty()) {
+    html += row("Estimated for " + counted(timed.size(), "winner"),
+                "with " + share_of_run(total(timed, &SiteOutcome::seconds)) + " of the run", estimated);
+  }
   // A program's own figure may leave out some of its launches, or be no time at all.
   if (const auto& proof = program_.proof; proof && !program_.survey->has_own_figure) {
     const double measured = proof->default_time() - proof->time();
     const Ratio speedup = proof->speedup().interval();
     const auto saved_at = [&](double factor) { return signed_time(proof->default_time() * (1 - (1 / factor))); };
-    html +=
-        row(R"(Remainder <span class="dim">noise, and what single launches do not show, such as caches and overlap</span>)",
-            measured - estimated) +
-        row(fmt::format(R"(Measured in whole runs <span class="dim">95% interval {} to {}</span>)",
-                        saved_at(speedup.low), saved_at(speedup.high)),
-            measured);
+    if (!timed.empty()) {
+      html += row("Remainder",
+                  (untimed > 0 ? counted(untimed, "untimed winner") + ", " : "") +
+                      "noise, and what single launches do not show, such as caches and overlap",
+                  measured - estimated);
+    }
+    html += row("Measured in whole runs", "95% interval " + saved_at(speedup.low) + " to " + saved_at(speedup.high),
+                measured);
   }
   return "<tfoot>" + html + "</tfoot>";
 }
@@ -190,7 +196,7 @@ std::string SiteTables::openings() const {
     }
   }
   return "<p class=\"dim\">These configs were faster than what the table has, but are right only for some kernels. "
-         "They can win once you have checked the kernel and opened them.</p>\n" +
+         "They can win once you have checked the kernel and opened them. With a flag, tune into a new folder.</p>\n" +
          in_table(head(std::string(R"(<th>Config<th class="n">Further speed-up<th>95% interval)") +
                        (has_survey ? R"(<th class="n">Would save)" : "")),
                   body);

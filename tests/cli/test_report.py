@@ -3,7 +3,7 @@ import re
 import xml.etree.ElementTree as xml
 
 import pytest
-from browsers import chromium, draw_all
+from browsers import chromium, draw_all, shown
 from support import *
 
 AWKWARD = ['</script><img src=x onerror="document.title=1">', "=1+1", "constructor", "__proto__", "$rows", "a'b\\", "<!--é ${x}"]
@@ -168,6 +168,15 @@ def test_long_paths_keep_their_file_names_and_an_empty_shard_is_left_out(browser
         run("tune", "spmv", "--quick", *axes(matrix=",".join(map(str, files))), "--shard", f"{shard}/3", "--out", tmp_path / f"run{shard}")
     assert "1 of the runs" in run("report", *tmp_path.glob("run?"), "--out", tmp_path / "page.html").stderr
     assert {"matrix=…/a.mtx", "matrix=…/b.mtx"} <= set(show(browser, tmp_path / "page.html")["The winner across problems"])
+
+
+def test_a_match_that_the_opening_table_lacks_is_pointed_to(browser, tmp_path):
+    run("tune", "gemv", "--quick", *axes(rows="40:47", cols=8, lanes=1, row_block=1, team_size="auto", scratch="none", form="team_per_row"), "--out", tmp_path)
+    browser.get((tmp_path / "report.html").as_uri())
+    assert not shown(browser, ".elsewhere")
+    browser.find_element("name", "words").send_keys("rows=47")
+    assert [row.text for row in shown(browser, ".answers tbody tr:not(.workload)")] == ["Its section has the problems that match."]
+    assert [panel.text.split()[1] for panel in shown(browser, ".problem > summary")] == ["rows=47"]
 
 
 def test_names_stay_text(browser, kernels, exchanges, tmp_path):
