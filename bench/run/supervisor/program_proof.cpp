@@ -155,8 +155,7 @@ class Prover {
   }
 
   ProgramProof blank_proof(const Winners& winners) const {
-    const auto& machines = journal_.machines_of_last_command();
-    return {.machine = machines.empty() ? "" : *machines.begin(),
+    return {.machine = journal_.machine_of_last_command(),
             .command = command_text(request_),
             .compared = program_.compared(),
             .winners = winners};
