@@ -12,6 +12,8 @@ target_link_libraries(teamtune_runtime PUBLIC teamtune_tuner PRIVATE $<BUILD_INT
 add_library(teamtune_apply INTERFACE)
 add_library(teamtune::apply ALIAS teamtune_apply)
 target_compile_features(teamtune_apply INTERFACE cxx_std_17)
+# A standalone export on the same include path then stands aside.
+target_compile_definitions(teamtune_apply INTERFACE TEAMTUNE_LINKED)
 target_link_libraries(teamtune_apply INTERFACE teamtune_runtime
   $<BUILD_INTERFACE:$<TARGET_NAME_IF_EXISTS:Kokkos::kokkos>> $<INSTALL_INTERFACE:Kokkos::kokkos>)
 
@@ -19,12 +21,13 @@ target_link_libraries(teamtune_apply INTERFACE teamtune_runtime
 add_library(teamtune_instrument INTERFACE)
 add_library(teamtune::instrument ALIAS teamtune_instrument)
 target_compile_features(teamtune_instrument INTERFACE cxx_std_17)
+target_compile_definitions(teamtune_instrument INTERFACE TEAMTUNE_LINKED)
 target_link_libraries(teamtune_instrument INTERFACE teamtune_runtime)
 include(${PROJECT_SOURCE_DIR}/cmake/teamtune-instrument.cmake)
 teamtune_instrument_linked_targets(${PROJECT_SOURCE_DIR}/include/teamtune/instrument)
 
 # What measures.
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS cli/*.cpp mpi/*.cpp output/*.cpp platform/process/*.cpp run/*.cpp verify/program/*.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS cli/*.cpp export/*.cpp mpi/*.cpp output/*.cpp platform/process/*.cpp run/*.cpp verify/program/*.cpp)
 list(FILTER sources EXCLUDE REGEX "/cli/(main|no_workloads).cpp$")
 if(NOT TEAMTUNE_WORKLOADS)
   file(GLOB_RECURSE others cli/workloads/*.cpp mpi/*.cpp run/plan/*.cpp run/worker/*.cpp run/workloads/*.cpp)
@@ -47,6 +50,7 @@ if(TEAMTUNE_WORKLOADS)
   target_link_libraries(teamtune_bench PUBLIC MPI::MPI_CXX INTERFACE teamtune::apply PRIVATE benchmark::benchmark)
 endif()
 
+include(export/files.cmake)
 add_subdirectory(tool)
 
 add_library(teamtune_main STATIC cli/main.cpp)

@@ -45,7 +45,7 @@ cmake_path(RELATIVE_PATH CMAKE_INSTALL_FULL_INCLUDEDIR BASE_DIRECTORY ${librarie
 configure_file(cmake/teamtune-config.cmake.in teamtune-config.cmake @ONLY)
 write_basic_package_version_file(teamtune-config-version.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES ${PROJECT_BINARY_DIR}/teamtune-config.cmake ${PROJECT_BINARY_DIR}/teamtune-config-version.cmake cmake/Findhwloc.cmake
-  cmake/teamtune-instrument.cmake
+  cmake/teamtune-instrument.cmake cmake/teamtune-project.cmake
   DESTINATION ${package_folder})
 
 set(CPACK_GENERATOR TGZ DEB)

@@ -80,6 +80,14 @@ foreach(program IN ITEMS unedited instrumented)
 endforeach()
 target_link_libraries(instrumented PRIVATE teamtune::instrument)
 
+# test_standalone.py builds it again, against exports.
+add_executable(shapes standalone/shapes.cpp)
+teamtune_warnings(shapes)
+target_link_libraries(shapes PRIVATE teamtune::instrument Kokkos::kokkos)
+add_executable(beside standalone/beside.cpp)
+teamtune_warnings(beside)
+target_link_libraries(beside PRIVATE teamtune::apply)
+
 add_executable(plain plain/plain.cpp)
 teamtune_warnings(plain)
 target_link_libraries(plain PRIVATE Kokkos::kokkos MPI::MPI_CXX)

@@ -239,7 +239,7 @@ int measure_command(const std::string& command, CLI::App& app, const Arguments& 
   add_config_option(app, command, config);
   app.footer(
       "With -- COMMAND... at the end, each {name} in the command is an axis that --axis gives values. Without any,\n"
-      "this works on the teamtune::parallel_for and parallel_reduce sites that the command reaches. Flags that start\n"
+      "this works on the kernels of an instrumented program, and on sites that are written by hand. Flags that start\n"
       "with --kokkos- go to Kokkos; write their values after '='.");
   parse(app, ours);
   request.axes = overlay_axes(std::move(file_axes), request.axes);

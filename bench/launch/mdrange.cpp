@@ -1,20 +1,19 @@
 // An MDRangePolicy: the size of its tile in each dimension.
 
+#include "launch/mdrange.hpp"
+
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <bit>
-#include <cmath>
-#include <limits>
 #include <span>
 
 #include "launch/pasting.hpp"
 #include "launch/policy_kind.hpp"
 #include "launch/size_or_auto.hpp"
 #include "launch/space.hpp"
-#include "launch/threads.hpp"
 #include "launch/walk.hpp"
+#include "launch/walk_cpp.hpp"
 
 namespace teamtune {
 namespace {
@@ -25,54 +24,6 @@ std::vector<Axis> tile_axes(int rank) {
   std::vector<Axis> axes(rank, {.name = {}, .kind = AxisKind::size_or_auto, .values = {"auto"}});
   for (int i = 0; i < rank; ++i) axes[i].name = tile_axis(i);
   return axes;
-}
-
-// On a GPU a tile is a block of threads.
-void check_block(const detail::PerDimension& tile, double cells, const detail::Box& box, const Backend& backend) {
-  int most = std::min(box.block_threads_max, backend.team_threads_max);
-  // Kokkos rounds a reduction's block up to a power of two, and joins the results of up to 512 threads.
-  if (box.is_reduction) most = static_cast<int>(std::bit_floor(static_cast<unsigned>(std::min(most, 512))));
-  if (cells > most)
-    throw Skip(
-        fmt::format("a tile of {:.0f} is over the {} threads that {} allows this kernel", cells, most, backend.name));
-
-  // A reduction's block is flat. Otherwise Kokkos cuts one that is too deep, and leaves part of each tile undone.
-  if (box.is_reduction || box.rank <= 2) return;
-  const auto check_depth = [&](int first) {
-    const bool has_two = box.rank == detail::max_rank;
-    if (tile.at(first) * (has_two ? tile.at(first + 1) : 1) <= backend.block_depth_max) return;
-    throw Skip(fmt::format("{}{} is over {}, the most that a {} block takes in its last dimension", tile_axis(first),
-                           has_two ? " times " + tile_axis(first + 1) : "", backend.block_depth_max, backend.name));
-  };
-  if (box.starts_in_depth) check_depth(0);
-  if (box.ends_in_depth) check_depth(std::min(box.rank, detail::max_rank - 1) - 1);
-}
-
-double count_tiles(const detail::PerDimension& tile, const detail::Box& box) {
-  double tiles = 1;
-  for (int i = 0; i < box.rank; ++i)
-    tiles *= std::ceil(static_cast<double>(box.extent(i)) / static_cast<double>(tile.at(i)));
-  return tiles;
-}
-
-// The tile that a config gives this kernel, with Kokkos's own size for each "auto".
-detail::PerDimension resolve_tile(const Settings& config, const detail::Box& box, const Backend& backend) {
-  detail::PerDimension tile{};
-  double cells = 1;
-  for (int i = 0; i < box.rank; ++i) {
-    const int asked = size_or_zero(config, tile_axis(i));
-    std::int64_t size = asked > 0 ? asked : box.automatic_tile.at(i);
-    // What hangs over the edge is idle threads on a GPU, but nothing at all on a CPU.
-    if (backend.is_host()) size = std::min(size, std::max<std::int64_t>(1, box.extent(i)));
-    if (backend.is_host() && detail::tile_overruns(size, box.lower.at(i), box.upper.at(i)))
-      throw Skip(fmt::format("Kokkos would run the last tile past the upper bound of dimension {}", i));
-    tile.at(i) = size;
-    cells *= static_cast<double>(size);
-  }
-  if (!backend.is_host()) check_block(tile, cells, box, backend);
-  if (std::max(cells, count_tiles(tile, box)) > std::numeric_limits<int>::max())
-    throw Skip("Kokkos may count tiles, and their cells, in an int");
-  return tile;
 }
 
 // Sizes below the extent, and the extent itself. A CPU's time changes slowly with the tile, and its tiles have no
@@ -101,7 +52,7 @@ bool is_sound_offer(const Settings& values, const std::vector<Axis>& offered, co
 }
 
 Examined examine_tile(const Settings& values, const detail::Box& box, const Backend& backend) {
-  const detail::PerDimension tile = resolve_tile(values, box, backend);
+  const detail::PerDimension tile = legal_tile(asked_tile(values, box.rank), box, backend);
   Examined examined;
   for (int i = 0; i < box.rank; ++i) {
     examined.facts.set("resolved_" + tile_axis(i), tile.at(i));
@@ -148,7 +99,7 @@ class MDRangeKind final : public PolicyKind {
 
   std::string cpp(const WorkloadSpec& /*spec*/, const Settings& /*problem*/,
                   const Measurement& finalist) const override {
-    if (has_other_form(finalist.config)) return form_comment(finalist);
+    if (has_other_form(finalist.config)) return form_statements(finalist, rank_);
     const auto fact = [&](const std::string& name) { return finalist.facts.at(name).text(); };
     std::string tile;
     for (int i = 0; i < rank_; ++i) tile += (i > 0 ? ", " : "") + fact("resolved_" + tile_axis(i));
@@ -190,14 +141,11 @@ class MDRangeKind final : public PolicyKind {
   Resolved resolve(const Settings& config, const Launch& launch, const detail::ConfigUse& /*use*/,
                    const Backend& backend) const override {
     if (has_other_form(config)) return {.shape = resolve_form(config, walked_by(launch), backend)};
-    if (config.find(tile_axis(rank_)) != nullptr) throw Skip("the tile is for a policy of a higher rank");
-    return {.shape = resolve_tile(config, policy_of<detail::Box>(launch), backend)};
+    return {.shape = legal_tile(asked_tile(config, rank_), policy_of<detail::Box>(launch), backend)};
   }
 
   bool idles_threads(const detail::Shape& shape, const Launch& launch, const Backend& backend) const override {
-    const auto& box = policy_of<detail::Box>(launch);
-    return has_too_few_pieces(count_tiles(std::get<detail::PerDimension>(shape), box), count_tiles(box.own_tile, box),
-                              backend);
+    return detail::idles_threads(std::get<detail::PerDimension>(shape), policy_of<detail::Box>(launch), backend);
   }
 
   Settings problem_of(const Launch& launch) const override {
@@ -208,15 +156,14 @@ class MDRangeKind final : public PolicyKind {
   }
 
   Settings own_config(const Launch& launch) const override {
-    const auto& box = policy_of<detail::Box>(launch);
+    const detail::PerDimension tile = policy_of<detail::Box>(launch).written_tile();
     Settings own;
-    for (int i = 0; i < rank_; ++i)
-      own.set(tile_axis(i), box.own_tile == box.automatic_tile ? Value("auto") : Value(box.own_tile.at(i)));
+    for (int i = 0; i < rank_; ++i) own.set(tile_axis(i), tile.at(i) == 0 ? Value("auto") : Value(tile.at(i)));
     return own;
   }
 
-  detail::Departure departure(const Settings& config, const Launch& launch) const override {
-    if (has_other_form(config)) return departure_of_form(config, walked_by(launch), backend());
+  detail::Departure departure(const Settings& config, const Launch& launch, const Backend& backend) const override {
+    if (has_other_form(config)) return departure_of_form(config, walked_by(launch), backend);
     return {.reorders = departs_from(own_config(launch), config)};
   }
 
@@ -225,6 +172,13 @@ class MDRangeKind final : public PolicyKind {
 };
 
 }  // namespace
+
+detail::PerDimension asked_tile(const Settings& config, int rank) {
+  if (config.find(tile_axis(rank)) != nullptr) throw Skip("the tile is for a policy of a higher rank");
+  detail::PerDimension tile{};
+  for (int i = 0; i < rank; ++i) tile.at(i) = size_or_zero(config, tile_axis(i));
+  return tile;
+}
 
 const Kind& detail::mdrange_kind(int rank) {
   static const auto& kinds =

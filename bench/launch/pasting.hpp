@@ -18,4 +18,9 @@ Settings tagged(Settings sizes, const char* mangled);
 /// A policy's template arguments: these, and then the finalist's tag.
 std::string with_tag(const std::string& traits, const Settings& facts);
 
+/// The policy with HintLightWeight.
+inline std::string hinted_policy(const std::string& policy) {
+  return "Kokkos::Experimental::require(" + policy + ", Kokkos::Experimental::WorkItemProperty::HintLightWeight)";
+}
+
 }  // namespace teamtune

@@ -96,7 +96,7 @@ detail::SitePolicy site_policy(const detail::Site& site) {
           .own = kind.own_config(own),
           .declare = [&kind, own](Workload& workload) { kind.declare_own(own, workload); },
           .tune = tune,
-          .departure = [&kind, own](const Settings& config) { return kind.departure(config, own); },
+          .departure = [&kind, own](const Settings& config) { return kind.departure(config, own, backend()); },
           .launch_backwards = launch_backwards};
 }
 

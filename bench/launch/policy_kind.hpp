@@ -32,7 +32,7 @@ class PolicyKind : public Kind {
   virtual Settings own_config(const Launch& launch) const = 0;
   /// Narrows the kind's axes and states the default, where `space` cannot see those.
   virtual void declare_own(const Launch& /*launch*/, Workload& /*workload*/) const {}
-  virtual detail::Departure departure(const Settings& config, const Launch& launch) const = 0;
+  virtual detail::Departure departure(const Settings& config, const Launch& launch, const Backend& backend) const = 0;
 };
 
 const PolicyKind& kind_of(const Launch& launch);

@@ -3,15 +3,14 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
 
 #include "launch/bounds_axis.hpp"
 #include "launch/pasting.hpp"
 #include "launch/policy_kind.hpp"
 #include "launch/size_or_auto.hpp"
 #include "launch/space.hpp"
-#include "launch/threads.hpp"
 #include "launch/walk.hpp"
+#include "launch/walk_cpp.hpp"
 #include "table/findings.hpp"
 
 namespace teamtune {
@@ -42,18 +41,7 @@ detail::RangeShape resolve_range(const Settings& config, const detail::Span& spa
   // One lowers the threads in flight and the other raises them, and together they would double the kernels to compile.
   if (shape.occupancy > 0 && shape.bounds != span.own.bounds)
     throw Skip("occupancy goes only with the policy's own launch bounds");
-  if (!span.forms.has_every_range && (shape.bounds != span.own.bounds || shape.occupancy != span.own.occupancy))
-    throw Skip("an instrumented kernel has other launch bounds only with launch_form=flat, and no other occupancy");
   return shape;
-}
-
-// An instrumented kernel is not compiled for the other schedule. Its walk has both.
-detail::Shape compiled_shape(const detail::RangeShape& shape, const detail::Span& span, const Backend& backend) {
-  if (span.forms.has_every_range || !backend.is_host() || shape.is_dynamic == span.own.is_dynamic) return shape;
-  if (!span.forms.has_walk) throw Skip("the kernel is not compiled for another schedule");
-  return detail::Walk{.is_left = true,
-                      .items = shape.chunk_size > 0 || !shape.is_dynamic ? shape.chunk_size : span.automatic_chunk_size,
-                      .is_dynamic = shape.is_dynamic};
 }
 
 // The axes that make no difference, at their plain values.
@@ -68,7 +56,8 @@ Settings unused_axes(const detail::Span& span, const Backend& backend) {
 
 Examined examine_range(const Settings& values, const detail::Span& span, const Backend& backend) {
   const detail::RangeShape shape = resolve_range(values, span, backend);
-  compiled_shape(shape, span, backend);
+  // For the reason that it throws.
+  needs_walk(shape, span, backend);
   Examined examined{.facts = {{"begin", span.begin}, {"end", span.end}}};
   examined.facts.update(tag_fact(span.tag));
   const Settings unused = unused_axes(span, backend);
@@ -157,7 +146,7 @@ class RangeKind final : public PolicyKind {
 
   std::string cpp(const WorkloadSpec& /*spec*/, const Settings& /*problem*/,
                   const Measurement& finalist) const override {
-    if (has_other_form(finalist.config)) return form_comment(finalist);
+    if (has_other_form(finalist.config)) return form_statements(finalist, 0);
     return "auto policy = " + range_expression(finalist) + ';' + comment_on_rest(finalist.config, range_axes());
   }
 
@@ -187,16 +176,12 @@ class RangeKind final : public PolicyKind {
                    const Backend& backend) const override {
     if (has_other_form(config)) return {.shape = resolve_form(config, walked_by(launch), backend)};
     const auto& span = policy_of<detail::Span>(launch);
-    return {.shape = compiled_shape(resolve_range(config, span, backend), span, backend)};
+    const detail::RangeShape shape = resolve_range(config, span, backend);
+    return {.shape = needs_walk(shape, span, backend) ? detail::Shape(walk_like(shape, span)) : shape};
   }
 
   bool idles_threads(const detail::Shape& shape, const Launch& launch, const Backend& backend) const override {
-    const auto& span = policy_of<detail::Span>(launch);
-    const auto chunks = [&](int size) {
-      return std::ceil(static_cast<double>(span.end - span.begin) / (size > 0 ? size : span.automatic_chunk_size));
-    };
-    return has_too_few_pieces(chunks(std::get<detail::RangeShape>(shape).chunk_size), chunks(span.own.chunk_size),
-                              backend);
+    return detail::idles_threads(std::get<detail::RangeShape>(shape), policy_of<detail::Span>(launch), backend);
   }
 
   Settings problem_of(const Launch& launch) const override {
@@ -206,8 +191,8 @@ class RangeKind final : public PolicyKind {
 
   Settings own_config(const Launch& launch) const override { return settings_of(policy_of<detail::Span>(launch).own); }
 
-  detail::Departure departure(const Settings& config, const Launch& launch) const override {
-    if (has_other_form(config)) return departure_of_form(config, walked_by(launch), backend());
+  detail::Departure departure(const Settings& config, const Launch& launch, const Backend& backend) const override {
+    if (has_other_form(config)) return departure_of_form(config, walked_by(launch), backend);
     return {.reorders = departs_from(own_config(launch), config),
             .varies = !policy_of<detail::Span>(launch).own.is_dynamic && config.text_or("schedule", "") == "dynamic"};
   }

@@ -7,7 +7,6 @@
 #include "launch/bounds_axis.hpp"
 #include "launch/pasting.hpp"
 #include "launch/size_or_auto.hpp"
-#include "launch/threads.hpp"
 
 namespace teamtune {
 namespace {
@@ -15,8 +14,6 @@ namespace {
 using detail::Walk;
 
 constexpr const char* order_axis = "launch_order";
-constexpr const char* items_axis = "launch_items";
-constexpr const char* block_axis = "launch_block";
 
 Axis choice_axis(const char* name, const std::vector<Value>& choices) {
   return {.name = name, .kind = AxisKind::choice, .values = {choices.front()}, .choices = choices};
@@ -83,6 +80,9 @@ Examined examine_form(const Settings& values, const Config& config, const Walked
   const auto* walk = std::get_if<Walk>(&shape);
   Examined examined{.facts = {}, .is_first_guess = walk == nullptr || is_first_guess(*walk, walked, backend)};
   if (walk == nullptr) return examined;
+  examined.facts.update(tag_fact(walked.tag));
+  if (walked.cells.rank > 1) examined.facts.set(row_index_fact, walk->is_left ? 0 : walked.cells.rank - 1);
+  if (walked.is_reduction) examined.facts.set(detail::reduces_fact, 1);
   detail::Cells cells = walked.cells;
   Walk run = *walk;
   if (!order_cells(cells, run, !backend.is_host(), walked.is_reduction))
@@ -101,19 +101,8 @@ Examined examine_form(const Settings& values, const Config& config, const Walked
 }  // namespace
 
 Walked walked_by(const Launch& launch) {
-  if (const auto* span = std::get_if<detail::Span>(&launch.parts().policy)) {
-    return {.cells = {.lower = {span->begin}, .extent = {span->end - span->begin}},
-            .is_left = true,
-            .is_reduction = span->is_reduction,
-            .forms = span->forms};
-  }
-  const auto& box = policy_of<detail::Box>(launch);
-  detail::Cells cells{.rank = box.rank, .lower = box.lower};
-  for (int i = 0; i < box.rank; ++i) cells.extent.at(i) = box.extent(i);
-  return {.cells = cells,
-          .is_left = box.inner_is_left || box.rank == 1,
-          .is_reduction = box.is_reduction,
-          .forms = box.forms};
+  const auto* span = std::get_if<detail::Span>(&launch.parts().policy);
+  return span != nullptr ? walked_by(*span) : walked_by(policy_of<detail::Box>(launch));
 }
 
 void declare_form_axes(WorkloadSpec& spec, int rank) {
@@ -188,20 +177,6 @@ Space with_other_forms(Space space, const std::vector<Axis>& policy_axes, const 
   return space;
 }
 
-Walk fitted(Walk walk, const Walked& walked, const Backend& backend) {
-  double count = 1;
-  for (int i = 0; i < walked.cells.rank; ++i) count *= static_cast<double>(walked.cells.extent.at(i));
-  if (!backend.is_host()) {
-    // A reduction does best with fewer threads than a GPU holds.
-    walk.items = static_cast<int>(std::clamp<double>(2 * count / backend.concurrency, 1, walk.items));
-    return walk;
-  }
-  const auto row = static_cast<double>(walked.cells.extent.at(walk.is_left ? 0 : walked.cells.rank - 1));
-  const double units = walk.form == Walk::Form::rows ? count / row : count;
-  if (!has_too_few_pieces(units / std::max(1, walk.items), count, backend)) return walk;
-  return {.form = walk.form == Walk::Form::simd ? walk.form : Walk::Form::flat, .is_left = walk.is_left};
-}
-
 detail::Departure departure_of_form(const Settings& config, const Walked& walked, const Backend& backend) {
   const std::string form = config.text_or(form_axis, "");
   if (form == "light") return {};
@@ -211,12 +186,6 @@ detail::Departure departure_of_form(const Settings& config, const Walked& walked
   return {.reorders = !keeps_threads,
           .varies = config.text_or(schedule_axis, "") == "dynamic",
           .needs = form == "simd" && !walked.forms.is_simd_safe ? detail::Opening::simd : detail::Opening::none};
-}
-
-std::string form_comment(const Measurement& finalist) {
-  return fmt::format(
-      "// No policy can say this. Make it a site, or launch it with teamtune::tuned_for or tuned_reduce.{}",
-      comment_on_rest(finalist.config, {}));
 }
 
 }  // namespace teamtune

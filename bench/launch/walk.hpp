@@ -3,23 +3,20 @@
 // The configs that launch a range in another form than Kokkos's policy: as a walk, or with HintLightWeight.
 // Only these have the axis `launch_form`, and they have none of the policy's axes.
 
-#include <teamtune/detail/cells.hpp>
-
 #include "launch/policy_kind.hpp"
+#include "launch/range_rules.hpp"
 #include "launch/space.hpp"
 
 namespace teamtune {
 
 inline constexpr const char* form_axis = "launch_form";
 inline constexpr const char* schedule_axis = "launch_schedule";
+inline constexpr const char* items_axis = "launch_items";
+inline constexpr const char* block_axis = "launch_block";
+/// The fact that says which index runs along a walk's rows.
+inline constexpr const char* row_index_fact = "row_index";
 
-/// A RangePolicy or MDRangePolicy, as far as a walk cares.
-struct Walked {
-  detail::Cells cells;
-  bool is_left;
-  bool is_reduction;
-  detail::Forms forms;
-};
+using detail::Walked;
 Walked walked_by(const Launch& launch);
 
 inline bool has_other_form(const Settings& config) { return config.text_or(form_axis, "policy") != "policy"; }
@@ -35,12 +32,6 @@ detail::Shape resolve_form(const Settings& config, const Walked& walked, const B
 Space with_other_forms(Space space, const std::vector<Axis>& policy_axes, const Setup& setup,
                        const LaunchFactory& factory, const Backend& backend);
 
-/// For a size or a number of threads that it was not tuned on: with no more items a thread than keeps all busy.
-detail::Walk fitted(detail::Walk walk, const Walked& walked, const Backend& backend);
-
 detail::Departure departure_of_form(const Settings& config, const Walked& walked, const Backend& backend);
-
-/// In place of a policy to paste.
-std::string form_comment(const Measurement& finalist);
 
 }  // namespace teamtune

@@ -1,52 +1,21 @@
 #include "platform/host.hpp"
 
-#include <fmt/format.h>
 #include <sched.h>
-#include <sys/utsname.h>
 
 #include <algorithm>
 #include <cstdlib>
 
-#include "journal/machine.hpp"
 #include "platform/cgroup.hpp"
 #include "platform/runtime.hpp"
 #include "platform/system_file.hpp"
+#include "support/cpu_model.hpp"
 #include "support/text.hpp"
 
 namespace teamtune {
-namespace {
-
-std::string cpu_info(std::string_view field) {
-  const std::string line = line_after("/proc/cpuinfo", field);
-  return line.empty() ? line : std::string(trim(std::string_view(line).substr(1)));
-}
-
-// An Arm core's part number names its design, which chips as unlike as Grace and Graviton4 have in common. Firmware
-// may name the chip; otherwise its owner does, as each cloud has chips of its own.
-std::string arm_chip() {
-  const std::string implementer = cpu_info("CPU implementer");
-  if (implementer.empty()) return {};
-  std::string chip = line_after("/sys/devices/soc0/soc_id");
-  if (chip.empty()) chip = line_after("/sys/class/dmi/id/sys_vendor");
-  return fmt::format("{}{} r{}p{}{}{}]", chip_details_mark, implementer,
-                     std::strtol(cpu_info("CPU variant").c_str(), nullptr, 0), cpu_info("CPU revision"),
-                     chip.empty() ? "" : ", ", chip);
-}
-
-std::string read_cpu_model() {
-  const std::string name = cpu_info("model name");
-  if (!name.empty()) return name + arm_chip();
-  // Most Arm kernels give no model name.
-  utsname system{};
-  ::uname(&system);
-  return fmt::format("{} part{}{}", system.machine, line_after("/proc/cpuinfo", "CPU part"), arm_chip());
-}
-
-}  // namespace
 
 std::string cpu_model() {
   // The kernel is slow to list a node of many CPUs.
-  static const auto& model = *new std::string(read_cpu_model());
+  static const auto& model = *new std::string(detail::read_cpu_name().data());
   return model;
 }
 

@@ -1,25 +1,22 @@
 #pragma once
 
-// How a table knows a kernel: by the names of its types, among all those of the program.
+// A kernel's identity, as a table spells it.
 
+#include <optional>
 #include <string>
-#include <teamtune/detail/site.hpp>
+#include <teamtune/detail/kernel_type.hpp>
 
 namespace teamtune {
 
+/// See `name_of` and `family_of`.
 struct KernelIdentity {
-  /// The same in every build and folder, as long as the types of the policy, functor and results keep their names.
   std::string name;
-  /// A compiler numbers the lambdas of a function, so one that is added takes the name of another. This covers every
-  /// kernel whose name differs only in such numbers, and the size of each functor.
   std::string family;
 };
 
-void register_kernel(const detail::KernelType& kernel);
-
 const KernelIdentity& identity_of(const detail::KernelType& kernel);
 
-/// Whether some kernel of this program has this `name`.
-bool has_kernel_named(const std::string& name);
+/// The hash that a name or a family spells; none for any other text.
+std::optional<std::uint64_t> identity_hash(const std::string& text);
 
 }  // namespace teamtune

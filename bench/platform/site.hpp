@@ -9,6 +9,9 @@
 
 namespace teamtune::detail {
 
+/// A reduction has this fact, as 1.
+inline constexpr const char* reduces_fact = "reduces";
+
 /// What the user must promise before a config may win, since a correct kernel can be wrong with it.
 enum class Opening : std::uint8_t { none, team_shape, simd };
 
@@ -45,6 +48,9 @@ struct Site : SiteTerms {
   /// Null for an exchange, and for the online tuner.
   const KernelType* kernel = nullptr;
   bool is_instrumented = false;
+  bool is_labelled = true;
+  bool is_reduction = false;
+  SourceLine source;
   /// Without a kind when it is not for the default execution space.
   SitePolicy policy;
   /// Where the caller's policy has its scratch.

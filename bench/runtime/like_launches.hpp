@@ -3,7 +3,6 @@
 // What is remembered of the launches that have one label and key. Working anything out anew takes microseconds.
 
 #include <array>
-#include <bit>
 #include <teamtune/detail/site.hpp>
 #include <unordered_map>
 #include <utility>
@@ -14,7 +13,7 @@ inline bool is_same_key(const detail::SiteKey& a, const detail::SiteKey& b) {
   return a.kernel == b.kernel && a.details == b.details && a.sizes == b.sizes;
 }
 
-/// With `IsRounded`, sizes count to five significant bits, so that one which drifts keeps what it had.
+/// With `IsRounded`, sizes count as `rounded_size` gives them.
 template <class Memo, bool IsRounded>
 class LikeLaunches {
  public:
@@ -55,12 +54,7 @@ class LikeLaunches {
   static constexpr unsigned shortcut_bits = 10;
 
   static detail::SiteKey rounded(detail::SiteKey key) {
-    constexpr int kept_bits = 5;
-    for (std::int64_t& size : key.sizes) {
-      if (!IsRounded || size < (1 << kept_bits)) continue;
-      const std::int64_t step = std::int64_t{1} << (std::bit_width(static_cast<std::uint64_t>(size)) - kept_bits);
-      size = (size + (step / 2)) & ~(step - 1);
-    }
+    for (std::int64_t& size : key.sizes) size = IsRounded ? detail::rounded_size(size) : size;
     return key;
   }
 

@@ -34,6 +34,9 @@ detail::Site& Reached::labelled() {
   site.label = call.label.empty() ? readable_name(call.unlabelled_name()) : as_utf8(call.label);
   site.kernel = call.key.kernel;
   site.is_instrumented = call.is_instrumented;
+  site.is_labelled = !call.label.empty();
+  site.is_reduction = call.is_reduction;
+  site.source = call.source;
   site.scratch_level = call.scratch_level();
   call.add_options(site);
   site.launch_default = [&call, config = site.default_config()] { call.launch(call.label, {}, config); };

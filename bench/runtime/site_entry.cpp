@@ -1,7 +1,6 @@
 // Where an application's launches come in.
 
 #include "platform/host.hpp"
-#include "platform/kernel_types.hpp"
 #include "runtime/like_launches.hpp"
 #include "runtime/measure/site_plan.hpp"
 #include "runtime/site/entry.hpp"
@@ -26,11 +25,6 @@ using Answers = LikeLaunches<SiteAnswer, true>;
 
 }  // namespace
 
-KernelType::KernelType(const std::type_info& types, std::size_t functor_bytes, const char* source_file)
-    : type(types), bytes(functor_bytes), file(source_file) {
-  register_kernel(*this);
-}
-
 bool track_views_under_tune() {
   static const bool is_tracking = !environment(site_variable).empty() && track_views();
   return is_tracking;
@@ -47,7 +41,7 @@ SiteMode site_mode() {
 
 void launch_site(const SiteCall& call) {
   // Before main, a kernel may not have made itself known yet.
-  if (call.key.kernel->file == nullptr) return Reached(call).labelled().launch_default();
+  if (call.key.kernel->known == nullptr) return Reached(call).labelled().launch_default();
   if (site_mode() >= SiteMode::tuning) return launch_under_tune(call);
   const SiteAnswer* answer = of_this_thread<Answers>().find(call.label, call.key);
   if (answer == nullptr) answer = &first_answer(call);

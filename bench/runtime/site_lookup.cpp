@@ -78,8 +78,10 @@ detail::SiteAnswer look_up_site(Reached& reached) {
   if (site.is_instrumented && !table().has(site.label, problem)) return answer;
   std::string first_obstacle;
   const Choice& choice = table().find(site.label, problem, [&](const Choice& entry) {
-    const std::string kernel = entry.facts.text_or(kernel_fact, "");
-    if (kernel != identity_of(*site.kernel).name && has_kernel_named(kernel)) return false;
+    const auto kernel = identity_hash(entry.facts.text_or(kernel_fact, ""));
+    const auto family = identity_hash(entry.facts.text_or(kernel_family_fact, ""));
+    if (kernel && family && *kernel != name_of(*site.kernel->known) && detail::has_kernel(*kernel, *family))
+      return false;
     try {
       // What a reduction may get depends on its results.
       if (!entry.is_default && reached.call()->is_reduction) reached.with_memory();

@@ -6,13 +6,13 @@
 #include <cmath>
 #include <functional>
 #include <optional>
+#include <teamtune/detail/site_key.hpp>
 #include <teamtune/settings.hpp>
 
 namespace teamtune {
 
-/// Launches under this factor from a problem share its entry.
-inline constexpr double shared_size_factor = 1.5;
-/// Only those under this one are timed for it, so that its times can be compared.
+using detail::shared_size_factor;
+/// Only launches under this factor from a problem are timed for it, so that its times can be compared.
 inline constexpr double timed_size_factor = 1.05;
 inline constexpr std::size_t most_problems_a_site = 8;
 

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
+#include "journal/roles.hpp"
 #include "platform/build_digest.hpp"
+#include "platform/kernel_types.hpp"
 #include "platform/raw_memory.hpp"
 
 namespace teamtune {
@@ -23,6 +25,19 @@ bool breaks_ties(const detail::Site& site) {
 }
 
 }  // namespace
+
+Settings kernel_facts(const detail::Site& site) {
+  const KernelIdentity& identity = identity_of(*site.kernel);
+  Settings facts{{kernel_fact, identity.name},
+                 {kernel_family_fact, identity.family},
+                 {kernel_bytes_fact, site.kernel->known->bytes}};
+  if (site.is_reduction) facts.set(detail::reduces_fact, 1);
+  if (!site.is_labelled) facts.set(unlabelled_fact, 1);
+  if (site.is_reduction && site.struct_element != Element::opaque) facts.set(made_of_fact, 1);
+  if (!why_forbidden(site, {.varies = true}, false).empty()) facts.set(keeps_fact, "schedule");
+  if (!why_forbidden(site, {.reorders = true}, false).empty()) facts.set(keeps_fact, "order");
+  return facts;
+}
 
 OpeningWords words_for(detail::Opening opening) {
   if (opening == detail::Opening::simd)

@@ -9,6 +9,9 @@
 
 namespace teamtune {
 
+/// All that the entries of a kernel say of it. The site must have its memory.
+Settings kernel_facts(const detail::Site& site);
+
 /// How messages speak of what must be opened.
 struct OpeningWords {
   const char* change;

@@ -15,7 +15,7 @@ void with_range_policy(const Choice& choice, const Kokkos::RangePolicy<Traits...
   const detail::Shape shape =
       detail::shape_for(choice, policy, detail::Body<false, const detail::NoWork&>{none, std::tuple<>()});
   const auto* const range = std::get_if<detail::RangeShape>(&shape);
-  range != nullptr ? detail::with_shape<true>(policy, *range, launch) : static_cast<void>(launch(policy));
+  range != nullptr ? detail::with_shape<detail::copy::all>(policy, *range, launch) : static_cast<void>(launch(policy));
 }
 
 /// The same, looked up in `table()`.

@@ -23,13 +23,10 @@ inline void add_words(std::vector<std::uintptr_t>& words, const void* object, st
 struct SiteTerms;
 
 /// A policy and a functor, behind which the rest of teamtune needs no Kokkos.
-class Kernel {
+class Kernel : public TeamSizes {
  public:
   virtual ~Kernel() = default;
 
-  enum class TeamSize : std::uint8_t { largest, recommended };
-  /// For a TeamPolicy with this shape's vector length and scratch.
-  virtual int team_size(TeamSize which, const TeamShape& shape) const = 0;
   /// Does not fence.
   virtual void launch(const std::string& label, const Shape& shape) const = 0;
   /// Adds its results, and what its functor holds.

@@ -6,23 +6,11 @@
 #include <memory>
 #include <string>
 #include <string_view>
+#include <teamtune/detail/term.hpp>
 #include <teamtune/settings.hpp>
-#include <type_traits>
 #include <vector>
 
 namespace teamtune {
-
-/// One axis of the problem being asked about. It owns nothing, so asking allocates nothing.
-struct Term {
-  template <class Number, std::enable_if_t<std::is_arithmetic_v<Number>, int> = 0>
-  Term(std::string_view axis, Number value) : name(axis), number(static_cast<double>(value)) {}
-  Term(std::string_view axis, std::string_view value) : name(axis), word(value), is_word(true) {}
-
-  std::string_view name;
-  double number = 0;
-  std::string_view word;
-  bool is_word = false;
-};
 
 using Query = std::initializer_list<Term>;
 

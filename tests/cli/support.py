@@ -125,8 +125,9 @@ def run_on_ranks(ranks, *arguments, program=TEAMTUNE, **options):
 
 
 def compile_pasted(lines, folder):
-    """Each line of a report's C++ in a scope of its own, with the flags of an application."""
-    body = "".join(f"{{ [[maybe_unused]] {line}\n}}\n" for block in lines for line in block.splitlines())
+    """Each piece of a report's C++ in a scope of its own, with the flags of an application."""
+    # A walk stands in for a launch of the caller's; test_standalone.py runs those.
+    body = "".join(f"{{ [[maybe_unused]] {line}\n}}\n" for block in lines if "functor(" not in block for line in block.splitlines())
     (folder / "pasted.cpp").write_text(f"#include <teamtune/apply_mpi.hpp>\nvoid pasted([[maybe_unused]] MPI_Comm comm) {{\n{body}}}\n")
     (entry,) = [entry for entry in json.loads((BUILD / "compile_commands.json").read_text()) if entry["file"].endswith("/cg.cpp")]
     run("-c", f"{entry['command'].split(' -o ')[0]} -fsyntax-only {folder}/pasted.cpp", program="sh")

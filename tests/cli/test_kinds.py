@@ -80,7 +80,7 @@ def test_each_kind_has_its_chart_and_a_line_that_compiles(examples, tmp_path):
     sweep(tmp_path / "own", "sliced_fill", "hand_set", "range_own_policy")
     run("report", *examples.iterdir(), tmp_path / "own", "--out", tmp_path / "page.html")
     page = (tmp_path / "page.html").read_text()
-    assert {"Chunk size and schedule", "Tile sizes", "The call's options", "Cuts"} <= set(map(html.unescape, re.findall("<h4>(.*?)</h4>", page)))
+    assert {"Chunk size and schedule", "Tile sizes", "The call's options", "Cuts"} <= set(map(html.unescape, re.findall("<h4>([^<]*)", page)))
     lines = [html.unescape(line) for line in re.findall("<code>([^<]*)</code>", page)]
     assert all(any(word in line for line in lines) for word in ("::RangePolicy", "MDRangePolicy", "tuned_per_team", "int slices", "TeamPolicy"))
     assert "mpi_variant" not in page

@@ -5,7 +5,7 @@ import re
 from support import ROOT
 
 # A folder of bench/ may include only itself and those of later rows.
-LAYERS = [["cli"], ["run"], ["output"], ["runtime", "mpi"], ["launch", "verify"], ["platform"]]
+LAYERS = [["cli"], ["run"], ["export"], ["output"], ["runtime", "mpi"], ["launch", "verify"], ["platform"]]
 DEPTH = {folder: depth for depth, row in enumerate(LAYERS) for folder in row}
 
 

@@ -39,9 +39,9 @@ def test_a_project_with_a_library_and_kokkos_in_its_tree_is_instrumented(prefix,
 def test_pkg_config_gives_the_flags_that_instrument(prefix):
     (file,) = prefix.rglob("teamtune-instrument.pc")
     flags = run("--cflags", "--libs", "teamtune-instrument", program="pkg-config", env={"PKG_CONFIG_PATH": str(file.parent)}).stdout.split()
-    first, second, libraries = (Path(flag[2:]) for flag in flags[:3])
+    first, second, libraries = (Path(flag[2:]) for flag in flags if flag[:2] in ("-I", "-L"))
     assert (first / "Kokkos_Core.hpp").exists() and (second / "teamtune" / "parallel.hpp").exists()
-    assert [(libraries / f"lib{flag[2:]}.a").exists() for flag in flags[3:5]] == [True, True]
+    assert [(libraries / f"lib{flag[2:]}.a").exists() for flag in flags if flag.startswith("-lteamtune")] == [True, True]
 
 
 def test_apply_needs_only_kokkos(prefix, tmp_path):

@@ -2,6 +2,8 @@
 
 #include <teamtune/settings.hpp>
 
+#include "support/cpu_model.hpp"
+
 namespace teamtune {
 
 /// The fact of a machine record that says how many MPI processes measured together.
@@ -11,13 +13,8 @@ inline bool has_world(const Settings& machine) { return machine.find(world_fact)
 
 inline bool is_quick(const Settings& machine) { return machine.text_or("sampling", "") == "quick"; }
 
-/// What tells an Arm chip from others with the same cores follows this in the name of its CPU.
-inline constexpr const char* chip_details_mark = " [";
-
-/// A record whose name has no such details stands for any chip with their cores.
 inline bool is_for_cpu(const Settings& machine, const std::string& cpu) {
-  const std::string recorded = machine.text_or("cpu", "");
-  return cpu == recorded || cpu.starts_with(recorded + chip_details_mark);
+  return detail::is_name_for_cpu(machine.text_or("cpu", "").c_str(), cpu.c_str());
 }
 
 /// Only the machine record of a command after -- has this fact. It is for sites or for whole runs.

@@ -36,7 +36,8 @@ auto order_at_site(const TableRow& entry) {
 
 std::string device_key(const Settings& machine) {
   const std::string text = device_text(machine);
-  return text.substr(0, text.find(chip_details_mark));
+  // An Arm chip's details follow in brackets.
+  return text.substr(0, text.find(" ["));
 }
 
 std::string conditions_key(const Settings& machine) {

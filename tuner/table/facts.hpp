@@ -7,6 +7,14 @@ namespace teamtune {
 /// The fact that has `KernelIdentity::family`.
 inline constexpr const char* kernel_family_fact = "kernel_family";
 
+/// What a standalone export must know of a kernel, and cannot ask it: the size of its functor, and with a value of 1
+/// that it has no label, or says `made_of`.
+inline constexpr const char* kernel_bytes_fact = "kernel_bytes";
+inline constexpr const char* unlabelled_fact = "unlabelled";
+inline constexpr const char* made_of_fact = "made_of";
+/// "order" or "schedule", if `why_forbidden` allows no change of that.
+inline constexpr const char* keeps_fact = "keeps";
+
 /// The fact of an entry that holds for one build only, because the user opened its config outside the source.
 inline constexpr const char* only_build_fact = "only_build";
 

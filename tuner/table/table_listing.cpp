@@ -10,6 +10,7 @@
 #include "journal/roles.hpp"
 #include "support/escape.hpp"
 #include "support/wording.hpp"
+#include "journal/roles.hpp"
 #include "table/entry_keys.hpp"
 #include "table/entry_words.hpp"
 #include "table/facts.hpp"
@@ -29,7 +30,7 @@ struct MachineSection {
 std::vector<std::string> marks_of(const StoredEntry& entry) {
   const auto& [fields, row] = entry;
   std::vector<std::string> marks;
-  if (const Value* source = row.facts.find("source")) marks.push_back(source->text());
+  if (const Value* source = row.facts.find(source_fact)) marks.push_back(source->text());
   if (row.facts.find(only_build_fact) != nullptr) marks.emplace_back("for one build only");
   if (const Value* problem = row.facts.find(wrong_at_fact)) marks.push_back("wrong at " + problem->text());
   if (const std::string sampling = row.machine.text_or("sampling", "full"); sampling != "full")

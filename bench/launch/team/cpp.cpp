@@ -6,10 +6,11 @@
 #include "launch/pasting.hpp"
 #include "launch/team/resolve.hpp"
 #include "launch/team/space.hpp"
+#include "launch/walk.hpp"
 
 namespace teamtune {
 
-std::string team_statements(const WorkloadSpec& spec, const Measurement& finalist) {
+std::string team_statements(const WorkloadSpec& spec, const Settings& problem, const Measurement& finalist) {
   const Settings& facts = finalist.facts;
   const int level = shape_of(finalist.config).scratch_level;
   const bool has_scratch = facts.number_or("scratch_bytes", 0) > 0;
@@ -25,14 +26,15 @@ std::string team_statements(const WorkloadSpec& spec, const Measurement& finalis
     set_here.push_back(bounds_axis());
     trait = bounds_trait(finalist.config.text_or("launch_bounds", "none"));
   }
-  std::string text = fmt::format("auto policy = Kokkos::TeamPolicy<{}>({}, {}, {})", trait,
+  std::string text = fmt::format("Kokkos::TeamPolicy<{}>({}, {}, {})", with_tag(trait, problem),
                                  facts.text_or("league_size", "league_size"), size("team_size"), size("vector_length"));
   for (const int at : {0, 1}) {
     const double bytes = (at == level ? facts.number_or("scratch_bytes", 0) : 0) +
                          (at == 0 ? facts.number_or("fixed_scratch_bytes", 0) : 0);
     if (bytes > 0) text += fmt::format(".set_scratch_size({}, Kokkos::PerTeam({:.0f}))", at, bytes);
   }
-  text += ';';
+  set_here.push_back({.name = form_axis, .values = {}});
+  text = "auto policy = " + (has_other_form(finalist.config) ? hinted_policy(text) : text) + ';';
   if (const Value* tokens = facts.find("tokens"))
     text +=
         fmt::format("\nKokkos::Experimental::UniqueToken<Kokkos::DefaultExecutionSpace> tokens({});", tokens->text());

@@ -7,6 +7,6 @@
 namespace teamtune {
 
 /// A finalist's policy as C++, and its token pool on a second line if it has one. A comment has its other values.
-std::string team_statements(const WorkloadSpec& spec, const Measurement& finalist);
+std::string team_statements(const WorkloadSpec& spec, const Settings& problem, const Measurement& finalist);
 
 }  // namespace teamtune

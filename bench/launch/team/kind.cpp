@@ -22,16 +22,6 @@ Settings threads_of(const TeamShape& shape) {
   return {{"team_size", size(shape.team_size)}, {"vector_length", size(shape.vector_length)}};
 }
 
-// One where Kokkos cannot say.
-int own_team_size(const Launch& launch) {
-  try {
-    const Resolved own = resolve_teams(policy_of<detail::Teams>(launch).own, launch, {}, backend());
-    return static_cast<int>(own.facts.at("resolved_team_size").number());
-  } catch (const Skip&) {
-    return 1;
-  }
-}
-
 class TeamKind final : public PolicyKind {
  public:
   std::string name() const override { return "team"; }
@@ -42,8 +32,9 @@ class TeamKind final : public PolicyKind {
     return team_roles(backend);
   }
 
-  std::string cpp(const WorkloadSpec& spec, const Settings& /*problem*/, const Measurement& finalist) const override {
-    return team_statements(spec, finalist);
+  std::string cpp(const WorkloadSpec& spec, const Settings& problem, const Measurement& finalist) const override {
+    // A workload may have an axis of that name, which is no work tag.
+    return team_statements(spec, spec.run ? Settings() : problem, finalist);
   }
 
   Space space(const Setup& setup, const LaunchFactory& factory, const Backend& backend) const override {
@@ -72,12 +63,9 @@ class TeamKind final : public PolicyKind {
   }
 
   bool idles_threads(const detail::Shape& shape, const Launch& launch, const Backend& backend) const override {
-    if (!backend.is_host() || !std::holds_alternative<TeamShape>(shape)) return false;
-    const auto busy = [&](int size) {
-      return std::min<std::int64_t>(policy_of<detail::Teams>(launch).league.teams(size), backend.concurrency / size) *
-             size;
-    };
-    return busy(std::max(1, std::get<TeamShape>(shape).team_size)) < busy(own_team_size(launch));
+    const auto* teams = std::get_if<TeamShape>(&shape);
+    return teams != nullptr &&
+           detail::idles_threads(*teams, policy_of<detail::Teams>(launch), *launch.parts().kernel, backend);
   }
 
   Settings problem_of(const Launch& launch) const override {
@@ -105,21 +93,16 @@ class TeamKind final : public PolicyKind {
     }
   }
 
-  // A kernel that has only ever had one thread to a team, or one lane to a thread, may count on that. AUTO gives one
-  // lane.
-  detail::Departure departure(const Settings& config, const Launch& launch) const override {
+  detail::Departure departure(const Settings& config, const Launch& launch, const Backend& backend) const override {
     const auto& teams = policy_of<detail::Teams>(launch);
     const Settings own = threads_of(teams.own);
     // What AUTO gives follows the registers that the kernel is compiled to.
     const bool is_recompiled =
         has_other_form(config) || (teams.forms.has_bounds && config.text_or("launch_bounds", "none") != "none");
     if (!departs_from(own, config)) return {.reorders = is_recompiled && teams.own.team_size == TeamShape::automatic};
-    const bool is_free = teams.own.team_size == TeamShape::automatic &&
-                         !departs_from({{"vector_length", own.at("vector_length")}}, config) &&
-                         own_team_size(launch) > 1;
-    return {.reorders = true,
-            .changes_team = true,
-            .needs = is_free || teams.is_any_shape_right ? detail::Opening::none : detail::Opening::team_shape};
+    const bool is_free = is_open(shape_of(config), teams, *launch.parts().kernel, backend);
+    return {
+        .reorders = true, .changes_team = true, .needs = is_free ? detail::Opening::none : detail::Opening::team_shape};
   }
 };
 

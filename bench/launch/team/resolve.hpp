@@ -1,6 +1,7 @@
 #pragma once
 
 #include "launch/policy_kind.hpp"
+#include "launch/team/rules.hpp"
 
 namespace teamtune {
 

@@ -56,7 +56,7 @@ class ExchangeKind final : public Kind {
     const std::string lookup =
         fmt::format("auto variant = teamtune::mpi_variant(comm, {}, {});", cpp_string(spec.name), cpp_terms(query));
     if (!tunes_policy(spec)) return lookup + comment_on_rest(finalist.config, {});
-    return lookup + '\n' + team_statements(spec, finalist);
+    return lookup + '\n' + team_statements(spec, {}, finalist);
   }
 };
 

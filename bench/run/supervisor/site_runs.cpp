@@ -9,6 +9,7 @@
 #include "journal/machine.hpp"
 #include "platform/clock.hpp"
 #include "platform/host.hpp"
+#include "platform/process/source_lines.hpp"
 #include "platform/process/tools.hpp"
 #include "platform/process/topology.hpp"
 #include "run/supervisor/blame.hpp"
@@ -141,7 +142,8 @@ void SiteRuns::survey() {
   for (const TableRow& row : request_.table.empty() ? std::vector<TableRow>() : read_table(request_.table))
     note({.machine = {}, .workload = row.workload, .problem = row.problem}, row.facts);
   add_shared_names(plan_, kernels);
-  share_out(plan_, run.events, seconds_for_searches());
+  const std::vector<std::string> lines = source_lines(share_out(plan_, run.events, seconds_for_searches()));
+  for (std::size_t i = 0; i < lines.size(); ++i) plan_.shares[i].source = lines[i];
   if (run.exit.status == 0) survey_run_ = {.seconds = run.exit.seconds, .events = run.events};
 }
 

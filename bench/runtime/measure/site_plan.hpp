@@ -41,6 +41,8 @@ struct Share {
   double of_tuning = 0;
   /// Why it gets none of that; empty when it does.
   std::string why_not{};
+  /// From `source_lines`.
+  std::string source{};
 };
 
 struct SitePlan {

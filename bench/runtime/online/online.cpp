@@ -92,7 +92,8 @@ class Online::State {
     teams.is_any_shape_right = options_.any_team_shape || teams.league.per_thread;
     bool has_closed = false;
     for (Candidate& candidate : space_) {
-      if (!candidate.skip_reason.empty() || kind_of(own).departure(candidate.config, own).needs == Opening::none)
+      if (!candidate.skip_reason.empty() ||
+          kind_of(own).departure(candidate.config, own, backend()).needs == Opening::none)
         continue;
       candidate.skip_reason = "its team shape is not open";
       has_closed = true;

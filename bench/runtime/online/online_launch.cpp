@@ -62,7 +62,7 @@ std::string OnlineLaunch::hold(FarViews& far_views, const void* frame) {
   const detail::LaunchParts& parts = own.launch().parts();
   site_.launch_default = own;
   site_.policy.departure = [launch = own.launch()](const Settings& other) {
-    return kind_of(launch).departure(other, launch);
+    return kind_of(launch).departure(other, launch, backend());
   };
   site_.words = parts.step_words;
   fence();

@@ -9,7 +9,9 @@
 
 namespace teamtune {
 
-TEAMTUNE_JSON_FIELDS(SiteEvent, kind, id, text, seconds, launch, is_instrumented)
+TEAMTUNE_JSON_FIELDS(Frame, file, address)
+TEAMTUNE_JSON_FIELDS(CallStack, frames, types)
+TEAMTUNE_JSON_FIELDS(SiteEvent, kind, id, text, seconds, launch, is_instrumented, stack)
 
 void add_event(const std::filesystem::path& folder, const SiteEvent& event) {
   append_to_marker(folder, dump(event) + '\n');

@@ -9,6 +9,8 @@
 #include <teamtune/records.hpp>
 #include <vector>
 
+#include "platform/call_stack.hpp"
+
 namespace teamtune {
 
 struct SiteEvent {
@@ -57,6 +59,8 @@ struct SiteEvent {
   /// The number of the launch, where one is meant.
   std::int64_t launch = 0;
   bool is_instrumented = false;
+  /// With the first `timed` of a problem.
+  CallStack stack{};
 };
 
 /// The caller must hold the folder's lock, or a line may be torn.

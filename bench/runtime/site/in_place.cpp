@@ -8,7 +8,8 @@
 #include "journal/failures.hpp"
 #include "journal/roles.hpp"
 #include "launch/kind.hpp"
-#include "platform/kernel_types.hpp"
+#include "platform/call_stack.hpp"
+#include "runtime/site/shares.hpp"
 #include "runtime/site/verified.hpp"
 #include "support/escape.hpp"
 #include "verify/freedom.hpp"
@@ -26,6 +27,13 @@ namespace {
 // On a GPU, Kokkos's own launch runs a loop's items in any order already, and no free config can leave one out.
 bool can_tune_idle_launch(const detail::Site& site) {
   return !backend().is_host() && site.options.empty() && !site.outputs.empty() && !reaches_other_memory(site);
+}
+
+// The tables of lines know best, as they see past a wrapper.
+std::string source_of(const SiteTask& task, const SitePlan& plan) {
+  if (const Share* share = share_of(plan, task.id); share != nullptr && !share->source.empty()) return share->source;
+  const auto& [file, line] = task.site.source;
+  return file != nullptr ? fmt::format("{}:{}", source_path(file), line) : source_path(task.site.kernel->file);
 }
 
 // False when the launch can tell nothing.
@@ -51,8 +59,8 @@ bool tune_on(TrialLaunch& launch, const SiteTask& task, bool is_first_try, const
   reference.drop_inputs();
 
   detail::KernelSpec spec{.checks = {}, .reset = {}, .work = {}, .facts = reference.facts()};
-  const KernelIdentity& identity = identity_of(*task.site.kernel);
-  spec.facts.update({{kernel_fact, identity.name}, {kernel_family_fact, identity.family}});
+  spec.facts.update(kernel_facts(task.site));
+  spec.facts.set(source_fact, source_of(task, plan));
   // The supervisor blames a config for its second death, and this one has done it twice already.
   const auto blame = [&](const Settings& config, const std::string& changed) {
     journal.vanished(Status::crashed, "it changed " + changed);

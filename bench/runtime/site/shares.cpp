@@ -73,8 +73,9 @@ void add_shared_names(SitePlan& plan, const std::vector<SiteEvent>& events) {
   }
 }
 
-void share_out(SitePlan& plan, const std::vector<SiteEvent>& events, double seconds) {
+std::vector<CallStack> share_out(SitePlan& plan, const std::vector<SiteEvent>& events, double seconds) {
   std::vector<Share>& shares = plan.shares;
+  std::map<std::string, CallStack> first_stacks;
   double all_seconds = 0;
   for (const SiteEvent& event : events) {
     if (event.kind != SiteEvent::Kind::timed) continue;
@@ -84,6 +85,7 @@ void share_out(SitePlan& plan, const std::vector<SiteEvent>& events, double seco
     if (plan.shared_names.contains(shared_name(id))) add_kernel_axis(id.problem, event.text);
     Share* share = find_share(shares, id);
     if (share == nullptr) share = &shares.emplace_back(Share{.id = id, .is_instrumented = event.is_instrumented});
+    first_stacks.try_emplace(share->id.key(), event.stack);
     share->seconds += event.seconds;
     share->launches += event.launch;
   }
@@ -93,6 +95,7 @@ void share_out(SitePlan& plan, const std::vector<SiteEvent>& events, double seco
   // Each problem takes some time however short its kernel is, so this part goes to all alike.
   constexpr double even_part = 0.3;
   std::map<std::string, std::size_t> sizes;
+  std::vector<CallStack> stacks;
   for (std::size_t place = 0; Share& share : shares) {
     const double even = 1.0 / static_cast<double>(shares.size());
     share.of_run = all_seconds > 0 ? share.seconds / all_seconds : even;
@@ -100,7 +103,9 @@ void share_out(SitePlan& plan, const std::vector<SiteEvent>& events, double seco
         (even_part * even) + ((1 - even_part) * (wanted_seconds > 0 ? share.seconds / wanted_seconds : even));
     share.why_not = why_not_tuned(share, place++, plan, seconds);
     if (share.why_not.empty() && ++sizes[site_name(share.id)] > most_problems_a_site) share.why_not = too_many_sizes();
+    stacks.push_back(std::move(first_stacks[share.id.key()]));
   }
+  return stacks;
 }
 
 const Share* share_of(const SitePlan& plan, const ProblemId& id) { return find_share(plan.shares, id); }

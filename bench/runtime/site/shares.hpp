@@ -12,8 +12,9 @@ namespace teamtune {
 /// Adds those under which the `timed` events have several kernels.
 void add_shared_names(SitePlan& plan, const std::vector<SiteEvent>& events);
 
-/// Fills in the plan's shares, from the survey's events. `seconds` is the time for all searches.
-void share_out(SitePlan& plan, const std::vector<SiteEvent>& events, double seconds);
+/// Fills in the plan's shares, from the survey's events. `seconds` is the time for all searches. Returns the stack of
+/// each share's first launch.
+std::vector<CallStack> share_out(SitePlan& plan, const std::vector<SiteEvent>& events, double seconds);
 
 /// Null for a problem that the survey did not meet, such as an exchange.
 const Share* share_of(const SitePlan& plan, const ProblemId& id);

@@ -16,8 +16,11 @@ SiteEvent& Survey::total_for(const detail::Site& site) {
   if (SiteEvent* known =
           with_shared_problem(totals, id.problem, [](const SiteEvent& total) -> auto& { return total.id.problem; }))
     return *known;
-  return totals.emplace_back(
-      SiteEvent{.kind = SiteEvent::Kind::timed, .id = id, .text = kernel, .is_instrumented = site.is_instrumented});
+  return totals.emplace_back(SiteEvent{.kind = SiteEvent::Kind::timed,
+                                       .id = id,
+                                       .text = kernel,
+                                       .is_instrumented = site.is_instrumented,
+                                       .stack = stack_of_launch(*site.kernel)});
 }
 
 void Survey::time(SiteEvent& total, const std::function<void()>& launch) {
@@ -39,6 +42,7 @@ void Survey::flush() {
       report_(total);
       total.seconds = 0;
       total.launch = 0;
+      total.stack = {};
     }
   }
   last_flush_ = seconds_now();

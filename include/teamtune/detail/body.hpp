@@ -1,9 +1,10 @@
 #pragma once
 
 #include <string>
+#include <teamtune/detail/copies.hpp>
 #include <teamtune/detail/direct.hpp>
-#include <teamtune/detail/kokkos_backend.hpp>
 #include <teamtune/detail/reduction.hpp>
+#include <teamtune/detail/site_label.hpp>
 #include <teamtune/site.hpp>
 #include <tuple>
 #include <type_traits>
@@ -50,6 +51,7 @@ struct Body {
   static constexpr bool needs_config = !std::is_same_v<Functor, std::decay_t<Given>>;
   static constexpr std::size_t result_count = sizeof...(Results);
   static constexpr Place place = std::is_reference_v<Given> ? Place::asked : Place::workload;
+  static constexpr Copies copies = copy::all;
 
   /// Tables know a kernel by this type's name, which therefore has nothing of ours in it.
   template <class Policy>
@@ -95,10 +97,12 @@ using ResultOf = std::remove_cv_t<std::remove_reference_t<decltype(std::declval<
 template <class SomeBody>
 struct AtSite : SomeBody {
   static constexpr Place place = Place::site;
+
+  SourceLine source;
 };
 template <class SomeBody>
-AtSite<SomeBody> at_site(const SomeBody& body) {
-  return {body};
+AtSite<SomeBody> at_site(const SomeBody& body, SourceLine source = {}) {
+  return {body, source};
 }
 
 template <class Functor, class... Results>

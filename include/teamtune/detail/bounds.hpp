@@ -16,8 +16,8 @@ struct Bounds {
 
   /// "none", or as in "256x2".
   std::string text() const { return threads == 0 ? "none" : std::to_string(threads) + 'x' + std::to_string(blocks); }
-  bool operator==(const Bounds& other) const { return threads == other.threads && blocks == other.blocks; }
-  bool operator!=(const Bounds& other) const { return !(*this == other); }
+  constexpr bool operator==(const Bounds& other) const { return threads == other.threads && blocks == other.blocks; }
+  constexpr bool operator!=(const Bounds& other) const { return !(*this == other); }
 };
 
 /// Each costs a compilation of the kernel, so there are few. The first makes blocks smaller than Kokkos would. The

@@ -2,7 +2,6 @@
 
 // A walk on a CPU: each thread takes pieces of the cells, and runs a plain loop along each row of a piece.
 
-#include <atomic>
 #include <memory>
 #include <teamtune/detail/walk_kernel.hpp>
 #include <utility>
@@ -72,16 +71,22 @@ struct Rows {
 
 /// How the threads share the pieces.
 struct Pieces {
+  Pieces(const Cells& all, const Walk& walk, int threads, std::int64_t& counter)
+      : cells(&all),
+        length(piece_length(all, walk, threads)),
+        workers(threads),
+        next(walk.is_dynamic ? &counter : nullptr) {}
+
   const Cells* cells;
   std::int64_t length;
   int workers;
   /// The next one to take under a dynamic schedule; null under a static one.
-  std::atomic<std::int64_t>* next;
+  std::int64_t* next;
 
   template <class Run>
   void take(int worker, const Run& run) const {
     for (std::int64_t piece = worker;; piece += workers) {
-      if (next != nullptr) piece = next->fetch_add(1, std::memory_order_relaxed);
+      if (next != nullptr) piece = __atomic_fetch_add(next, 1, __ATOMIC_RELAXED);
       const std::int64_t first = cells->first + (piece * length);
       if (first >= cells->end) return;
       run(first, smaller(first + length, cells->end));
@@ -102,38 +107,63 @@ struct CpuLoop {
   }
 };
 
-template <class Index, class Tag, int Rank>
+/// The loops for a walk's order.
+template <class Index, class Tag, int Rank, Copies Compiled, class Functor, class... Values>
+auto rows_in_order([[maybe_unused]] bool is_left) {
+  void (*run)(const void*, const Cells&, std::int64_t, std::int64_t, Values&...) = nullptr;
+  if constexpr ((Compiled & copy::right_rows) != 0)
+    run = &Rows<Index, Tag, Rank, Rank == 1, false>::template run<Functor, Values...>;
+  if constexpr ((Compiled & copy::left_rows) != 0) {
+    if (is_left) run = &Rows<Index, Tag, Rank, true, false>::template run<Functor, Values...>;
+  }
+  return run;
+}
+
+template <class Index, class Tag, int Rank, Copies Compiled>
 struct CpuReduction {
   Pieces pieces;
   bool is_left;
 
   template <class Functor, class... Values>
   void operator()(const Functor& functor, int worker, Values&... values) const {
-    const auto run = is_left ? &Rows<Index, Tag, Rank, true, false>::template run<Functor, Values...>
-                             : &Rows<Index, Tag, Rank, Rank == 1, false>::template run<Functor, Values...>;
+    const auto run = rows_in_order<Index, Tag, Rank, Compiled, Functor, Values...>(is_left);
     pieces.take(worker, [&](std::int64_t first, std::int64_t end) {
       run(std::addressof(functor), *pieces.cells, first, end, values...);
     });
   }
 };
 
+/// With an index for each thread. As a whole, it lets the compiler drop Kokkos's checks of the bounds, whose messages
+/// take longer to compile than a walk does.
+template <class Tag, class Space>
+[[gnu::flatten]] auto policy_of_workers(const Space& space, unsigned workers) {
+  return typename Tagged<Kokkos::RangePolicy, Tag, Kokkos::IndexType<unsigned>>::type(space, 0U, workers);
+}
+
+template <class Space>
+[[gnu::noinline]] void launch_cpu_loop(const std::string& name, const Space& space, const Cells& cells,
+                                       const Walk& walk, CpuLoop::Run run, const void* functor) {
+  alignas(128) std::int64_t next = 0;
+  const Pieces pieces(cells, walk, space.concurrency(), next);
+  Kokkos::parallel_for(name, direct(policy_of_workers<void>(space, pieces.workers)), CpuLoop{pieces, run, functor});
+}
+
 /// Forced SIMD is compiled only for the policy's own order, which `IsOwnLeft` gives.
 template <class Index, class Tag, int Rank, bool IsOwnLeft, class Space, class SomeBody, class Functor>
 void walk_on_cpu(const std::string& name, const Space& space, const Cells& cells, const Walk& walk,
-                 const SomeBody& body, const Functor& functor) {
-  const int workers = space.concurrency();
-  alignas(128) std::atomic<std::int64_t> next{0};
-  const Pieces pieces{&cells, piece_length(cells, walk, workers), workers, walk.is_dynamic ? &next : nullptr};
+                 [[maybe_unused]] const SomeBody& body, const Functor& functor) {
   if constexpr (SomeBody::is_reduction) {
-    using Loop = CpuReduction<Index, Tag, Rank>;
-    body.launch(name, typename Tagged<Kokkos::RangePolicy, Tag, Kokkos::IndexType<int>>::type(space, 0, workers),
+    using Loop = CpuReduction<Index, Tag, Rank, SomeBody::copies>;
+    alignas(128) std::int64_t next = 0;
+    const Pieces pieces(cells, walk, space.concurrency(), next);
+    body.launch(name, policy_of_workers<Tag>(space, pieces.workers),
                 WalkKernel<Tag, Reducing<Functor, ResultOf<SomeBody>>, Loop>(functor, {pieces, walk.is_left}));
   } else {
-    CpuLoop::Run run = walk.is_left ? &Rows<Index, Tag, Rank, true, false>::template run<Functor>
-                                    : &Rows<Index, Tag, Rank, Rank == 1, false>::template run<Functor>;
-    if (walk.form == Walk::Form::simd) run = &Rows<Index, Tag, Rank, IsOwnLeft, true>::template run<Functor>;
-    Kokkos::parallel_for(name, direct(Kokkos::RangePolicy<Space, Kokkos::IndexType<int>>(space, 0, workers)),
-                         CpuLoop{pieces, run, std::addressof(functor)});
+    CpuLoop::Run run = rows_in_order<Index, Tag, Rank, SomeBody::copies, Functor>(walk.is_left);
+    if constexpr ((SomeBody::copies & copy::simd_rows) != 0) {
+      if (walk.form == Walk::Form::simd) run = &Rows<Index, Tag, Rank, IsOwnLeft, true>::template run<Functor>;
+    }
+    launch_cpu_loop(name, space, cells, walk, run, std::addressof(functor));
   }
 }
 

@@ -82,12 +82,8 @@ constexpr bool has_left_order() {
   }
 }
 
-/// False, with nothing launched, when the walk cannot count the policy's cells.
-/// `Functor` is deduced from here on: nvcc would spell `SomeBody::Functor` in a kernel's stub, which it cannot do with
-/// a `configured` lambda in that name.
-template <class Policy, class SomeBody, class Functor>
-bool launch_walk(const std::string& label, const Policy& policy, Walk walk, const SomeBody& body,
-                 const Functor& functor) {
+template <class Policy>
+[[gnu::noinline]] Cells cells_of(const Policy& policy) {
   constexpr int rank = rank_of<Policy>();
   Cells cells;
   cells.rank = rank;
@@ -100,6 +96,17 @@ bool launch_walk(const std::string& label, const Policy& policy, Walk walk, cons
       cells.extent[i] = policy.m_upper[i] - policy.m_lower[i];
     }
   }
+  return cells;
+}
+
+/// False, with nothing launched, when the walk cannot count the policy's cells.
+/// `Functor` is deduced from here on: nvcc would spell `SomeBody::Functor` in a kernel's stub, which it cannot do with
+/// a `configured` lambda in that name.
+template <class Policy, class SomeBody, class Functor>
+bool launch_walk(const std::string& label, const Policy& policy, Walk walk, const SomeBody& body,
+                 const Functor& functor) {
+  constexpr int rank = rank_of<Policy>();
+  Cells cells = cells_of(policy);
   if (!order_cells(cells, walk, on_gpu, SomeBody::is_reduction)) return false;
   std::string own_name;
   if (label.empty() && Kokkos::Tools::profileLibraryLoaded()) own_name = unlabelled_name<Policy, SomeBody>();

@@ -6,6 +6,7 @@
 #include <cstring>
 #include <string>
 #include <teamtune/detail/backend.hpp>
+#include <teamtune/detail/rare.hpp>
 #include <teamtune/kokkos.hpp>
 
 namespace teamtune::detail {
@@ -122,5 +123,20 @@ inline bool is_known_to_gpu(const void* /*address*/) { return false; }
 inline std::string take_gpu_refusal() { return {}; }
 
 #endif
+
+/// Fills in the device of a back end that has its name. Kokkos must be running.
+TEAMTUNE_RARE inline void add_device(Backend& backend) {
+  using Policy = Kokkos::TeamPolicy<>;
+  const Gpu gpu = ask_gpu();
+  backend.gpu = on_gpu && gpu.name.empty() ? unnamed_device(backend.name) : gpu.name;
+  backend.gpu_id = gpu.id;
+  backend.concurrency = ExecutionSpace().concurrency();
+  backend.vector_length_max = on_gpu ? Policy::vector_length_max() : 1;
+  backend.team_threads_max = on_gpu ? gpu.team_threads_max : backend.concurrency;
+  backend.block_depth_max = gpu.block_depth_max;
+  backend.scratch_max = {static_cast<std::size_t>(Policy::scratch_size_max(0)),
+                         static_cast<std::size_t>(Policy::scratch_size_max(1))};
+  backend.device_bytes = static_cast<double>(gpu.memory.total_bytes);
+}
 
 }  // namespace teamtune::detail

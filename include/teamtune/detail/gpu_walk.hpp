@@ -3,7 +3,6 @@
 // A walk on a GPU. Its kernel gets the functor as an argument, and not through constant memory.
 
 #include <teamtune/detail/cuda_walk.hpp>
-#include <teamtune/launch_bounds.hpp>
 
 namespace teamtune::detail {
 
@@ -19,7 +18,7 @@ void walk_on_gpu(const std::string& name, const Space& space, const Cells& cells
                  const SomeBody& body, const Functor& functor) {
   using Loop = GpuLoop<Index, Tag, Rank>;
   const Loop loop(cells, walk);
-  with_bounds_of<walk_bounds>(walk.bounds, [&](auto bounds) {
+  with_bounds_of<walk_bounds, (SomeBody::copies >> copy::gpu_walks)>(walk.bounds, [&](auto bounds) {
     if constexpr (has_own_kernel<Tag, SomeBody>()) {
       launch_own_kernel<Tag, decltype(bounds)>(name, space, loop, walk.block, body, functor);
     } else {

@@ -86,9 +86,3 @@ struct ParallelReduceAdaptor<TeamPolicy<Traits...>, Functor, Result>
     : teamtune::detail::ReductionHook<TeamPolicy<Traits...>, Functor, Result> {};
 
 }  // namespace Kokkos::Impl
-
-// A program that counts its own memory would otherwise hide its Views from us.
-#define set_allocate_data_callback(...) \
-  set_allocate_data_callback(::teamtune::detail::KokkosBackend::chained<true>(__VA_ARGS__))
-#define set_deallocate_data_callback(...) \
-  set_deallocate_data_callback(::teamtune::detail::KokkosBackend::chained<false>(__VA_ARGS__))

@@ -4,39 +4,12 @@
 
 #include <memory>
 #include <teamtune/detail/apply.hpp>
-#include <teamtune/detail/mdrange_policy.hpp>
-#include <teamtune/detail/range_policy.hpp>
+#include <teamtune/detail/kokkos_backend.hpp>
+#include <teamtune/detail/shaped_launch.hpp>
 #include <teamtune/detail/site_outputs.hpp>
-#include <teamtune/detail/team_policy.hpp>
+#include <teamtune/launch_bounds.hpp>
 
 namespace teamtune::detail {
-
-/// The one way from a shape to a launch. The shape must be one that the kernel is compiled for.
-template <class Policy, class SomeBody>
-void launch_in_shape(const std::string& label, const Policy& policy, const Shape& shape, const SomeBody& body,
-                     const SiteConfig& config) {
-  constexpr Forms forms = forms_of<Policy, SomeBody>();
-  const auto& functor = body.functor(config);
-  const auto use = [&](const auto& shaped) { body.launch(label, shaped, functor); };
-  if constexpr (is_team_policy<Policy>) {
-    if (const auto* teams = std::get_if<TeamShape>(&shape))
-      return with_traits<SomeBody>(with_teams(policy, *teams), *teams, use);
-  } else if constexpr (is_range_policy<Policy>) {
-    if (const auto* range = std::get_if<RangeShape>(&shape))
-      return with_shape<forms.has_every_range>(policy, *range, use);
-  } else {
-    if (const auto* tile = std::get_if<PerDimension>(&shape)) return use(with_tile(policy, *tile));
-  }
-  if constexpr (forms.has_walk) {
-    if (const auto* walk = std::get_if<Walk>(&shape);
-        walk != nullptr && launch_walk(label, policy, *walk, body, functor))
-      return;
-  }
-  if constexpr (forms.has_hint) {
-    if (std::holds_alternative<Hinted>(shape)) return use(hinted(policy));
-  }
-  use(policy);
-}
 
 /// Only answers questions, and so compiles no launch.
 template <class Policy, class SomeBody>

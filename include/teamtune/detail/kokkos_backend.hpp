@@ -56,19 +56,7 @@ class KokkosBackend final : public BackendCalls {
 #if defined(KOKKOS_ENABLE_DEBUG) || defined(KOKKOS_ENABLE_DEBUG_BOUNDS_CHECK) || !defined(__OPTIMIZE__)
     backend.debug = true;
 #endif
-    if (!is_running()) return backend;
-
-    using Policy = Kokkos::TeamPolicy<>;
-    const Gpu gpu = ask_gpu();
-    backend.gpu = on_gpu && gpu.name.empty() ? unnamed_device(backend.name) : gpu.name;
-    backend.gpu_id = gpu.id;
-    backend.concurrency = ExecutionSpace().concurrency();
-    backend.vector_length_max = on_gpu ? Policy::vector_length_max() : 1;
-    backend.team_threads_max = on_gpu ? gpu.team_threads_max : backend.concurrency;
-    backend.block_depth_max = gpu.block_depth_max;
-    backend.scratch_max = {static_cast<std::size_t>(Policy::scratch_size_max(0)),
-                           static_cast<std::size_t>(Policy::scratch_size_max(1))};
-    backend.device_bytes = static_cast<double>(gpu.memory.total_bytes);
+    if (is_running()) add_device(backend);
     return backend;
   }
 

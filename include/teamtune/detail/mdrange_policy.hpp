@@ -41,10 +41,9 @@ int block_threads_max(const Policy& policy, const Functor& functor, [[maybe_unus
   }
 }
 
-template <class... Traits, class SomeBody, class Options>
-Box describe(const Kokkos::MDRangePolicy<Traits...>& policy, [[maybe_unused]] const SomeBody& body,
-             [[maybe_unused]] const SiteConfig& config, const Options& options) {
-  using Policy = Kokkos::MDRangePolicy<Traits...>;
+/// What is the same for every kernel, and so compiled once.
+template <class Policy>
+[[gnu::noinline]] Box box_of(const Policy& policy) {
   const Policy automatic = with_tile(policy, {});
   Box box;
   box.rank = Policy::rank;
@@ -58,12 +57,21 @@ Box describe(const Kokkos::MDRangePolicy<Traits...>& policy, [[maybe_unused]] co
   constexpr auto left = static_cast<int>(Kokkos::Iterate::Left);
   box.outer_is_left = static_cast<int>(Policy::outer_direction) == left;
   box.inner_is_left = static_cast<int>(Policy::inner_direction) == left;
-  box.is_reduction = SomeBody::is_reduction;
-  box.forms = forms_of<Policy, SomeBody>();
-  box.forms.is_simd_safe = options.says_simd_safe;
   // Kokkos 5.2 turns a block round when the last index runs fastest. For 5.0 and 5.1, either end is held to the limit.
   box.starts_in_depth = !box.inner_is_left && KOKKOS_VERSION >= 50000;
   box.ends_in_depth = box.inner_is_left || KOKKOS_VERSION < 50200;
+  return box;
+}
+
+template <class... Traits, class SomeBody, class Options>
+Box describe(const Kokkos::MDRangePolicy<Traits...>& policy, [[maybe_unused]] const SomeBody& body,
+             [[maybe_unused]] const SiteConfig& config, const Options& options) {
+  using Policy = Kokkos::MDRangePolicy<Traits...>;
+  constexpr Forms forms = forms_of<Policy, SomeBody>();
+  Box box = box_of(policy);
+  box.is_reduction = SomeBody::is_reduction;
+  box.forms = forms;
+  box.forms.is_simd_safe = options.says_simd_safe;
   if constexpr (on_gpu) {
     constexpr auto bound = static_cast<int>(Policy::launch_bounds::maxTperB);
     box.block_threads_max = block_threads_max(policy, body.functor(config), body.result());

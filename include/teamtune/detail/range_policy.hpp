@@ -4,7 +4,6 @@
 
 #include <teamtune/detail/forms.hpp>
 #include <teamtune/detail/shapes.hpp>
-#include <teamtune/launch_bounds.hpp>
 
 namespace teamtune::detail {
 
@@ -24,46 +23,57 @@ Bounds bounds_of() {
   return {Policy::launch_bounds::maxTperB, Policy::launch_bounds::minBperSM};
 }
 
-template <class... Traits, class SomeBody, class Options>
-Span describe(const Kokkos::RangePolicy<Traits...>& policy, const SomeBody& /*body*/, const SiteConfig& /*config*/,
-              const Options& options) {
-  using Policy = Kokkos::RangePolicy<Traits...>;
+/// What is the same for every kernel, and so compiled once.
+template <class Policy>
+[[gnu::noinline]] Span span_of(const Policy& policy) {
   Span span{static_cast<std::int64_t>(policy.begin()), static_cast<std::int64_t>(policy.end())};
-  span.automatic_chunk_size = static_cast<int>(range_like<Kokkos::Static, Kokkos::LaunchBounds<>>(policy).chunk_size());
+  span.automatic_chunk_size = static_cast<int>(Policy(policy.space(), policy.begin(), policy.end()).chunk_size());
   if (const auto chunk_size = static_cast<int>(policy.chunk_size()); chunk_size != span.automatic_chunk_size)
     span.own.chunk_size = chunk_size;
   span.own.is_dynamic = std::is_same_v<typename Policy::schedule_type::type, Kokkos::Dynamic>;
   span.own.bounds = bounds_of<Policy>();
   span.tag = tag_of<Policy>();
-  span.is_reduction = SomeBody::is_reduction;
-  span.forms = forms_of<Policy, SomeBody>();
-  span.forms.is_simd_safe = options.says_simd_safe;
   if constexpr (Policy::experimental_contains_desired_occupancy)
     span.own.occupancy = policy.impl_get_desired_occupancy().value();
   return span;
 }
 
-/// Calls `use` with `policy` in this shape, whose type depends on the shape. With `IsAnyType` false it has the
-/// policy's.
-template <bool IsAnyType, class... Traits, class Use>
+template <class... Traits, class SomeBody, class Options>
+Span describe(const Kokkos::RangePolicy<Traits...>& policy, const SomeBody& /*body*/, const SiteConfig& /*config*/,
+              const Options& options) {
+  constexpr Forms forms = forms_of<Kokkos::RangePolicy<Traits...>, SomeBody>();
+  Span span = span_of(policy);
+  span.is_reduction = SomeBody::is_reduction;
+  span.forms = forms;
+  span.forms.is_simd_safe = options.says_simd_safe;
+  return span;
+}
+
+/// Calls `use` with `policy` in this shape, whose type depends on the shape. Without any of the `Compiled`
+/// copies it has the policy's.
+template <Copies Compiled, class... Traits, class Use>
 void with_shape(const Kokkos::RangePolicy<Traits...>& policy, const RangeShape& shape, const Use& use) {
   using Policy = Kokkos::RangePolicy<Traits...>;
-  using OwnBounds = typename Policy::launch_bounds;
+  using OwnBounds [[maybe_unused]] = typename Policy::launch_bounds;
   constexpr bool is_own_dynamic = std::is_same_v<typename Policy::schedule_type::type, Kokkos::Dynamic>;
   const auto chunked = [&](auto range) {
     return shape.chunk_size > 0 ? range.set_chunk_size(shape.chunk_size) : range;
   };
-  if constexpr (IsAnyType && heeds_launch_bounds) {
-    const auto plain = range_like<Kokkos::Static, OwnBounds>(policy);
-    if (shape.bounds != bounds_of<Policy>()) {
-      return with_bounds_of<tuned_bounds>(
-          shape.bounds, [&](auto bounds) { use(range_like<Kokkos::Static, decltype(bounds)>(policy)); });
+  if constexpr (heeds_launch_bounds) {
+    if constexpr ((Compiled >> copy::bounded_policies) != 0) {
+      if (shape.bounds != bounds_of<Policy>()) {
+        return with_bounds_of<tuned_bounds, (Compiled >> copy::bounded_policies)>(
+            shape.bounds, [&](auto bounds) { use(range_like<Kokkos::Static, decltype(bounds)>(policy)); });
+      }
     }
-    if (shape.occupancy > 0)
-      return static_cast<void>(
-          use(Kokkos::Experimental::prefer(plain, Kokkos::Experimental::DesiredOccupancy(shape.occupancy))));
-    if constexpr (Policy::experimental_contains_desired_occupancy) return static_cast<void>(use(plain));
-  } else if constexpr (IsAnyType && !on_gpu) {
+    if constexpr ((Compiled & copy::other_occupancy) != 0) {
+      const auto plain = range_like<Kokkos::Static, OwnBounds>(policy);
+      if (shape.occupancy > 0)
+        return static_cast<void>(
+            use(Kokkos::Experimental::prefer(plain, Kokkos::Experimental::DesiredOccupancy(shape.occupancy))));
+      if constexpr (Policy::experimental_contains_desired_occupancy) return static_cast<void>(use(plain));
+    }
+  } else if constexpr ((Compiled & copy::other_schedule) != 0 && !on_gpu) {
     using Other = std::conditional_t<is_own_dynamic, Kokkos::Static, Kokkos::Dynamic>;
     if (shape.is_dynamic != is_own_dynamic)
       return static_cast<void>(use(chunked(range_like<Other, OwnBounds>(policy))));

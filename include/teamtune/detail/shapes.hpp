@@ -101,6 +101,17 @@ struct Teams {
   Forms forms{};
 };
 
+/// Asks Kokkos about one kernel.
+class TeamSizes {
+ public:
+  enum class TeamSize : std::uint8_t { largest, recommended };
+  /// For a TeamPolicy with this shape's vector length and scratch.
+  virtual int team_size(TeamSize which, const TeamShape& shape) const = 0;
+
+ protected:
+  ~TeamSizes() = default;
+};
+
 /// What can be chosen about a RangePolicy. Zero leaves a number to Kokkos.
 struct RangeShape {
   bool is_dynamic = false;
@@ -151,7 +162,9 @@ struct Box {
   const char* tag = nullptr;
   Forms forms{};
 
-  std::int64_t extent(int dimension) const { return upper.at(dimension) - lower.at(dimension); }
+  std::int64_t extent(int dimension) const { return upper[dimension] - lower[dimension]; }
+  /// Zeros when the user has left it to Kokkos.
+  PerDimension written_tile() const { return own_tile == automatic_tile ? PerDimension() : own_tile; }
 };
 
 using OwnPolicy = std::variant<Teams, Span, Box>;

@@ -6,11 +6,11 @@
 #include <optional>
 #include <string>
 #include <teamtune/axis.hpp>
-#include <teamtune/detail/hash.hpp>
 #include <teamtune/detail/memory.hpp>
+#include <teamtune/detail/site_key.hpp>
+#include <teamtune/detail/site_label.hpp>
 #include <teamtune/launch.hpp>
 #include <teamtune/site.hpp>
-#include <typeinfo>
 #include <vector>
 
 namespace teamtune::detail {
@@ -44,34 +44,11 @@ struct SiteTerms {
   Element struct_element = Element::opaque;
 };
 
-/// The types of a site's policy, functor and results. Each in the program makes itself known before main.
-struct KernelType {
-  KernelType(const std::type_info& types, std::size_t functor_bytes, const char* source_file);
-  KernelType(const KernelType&) = delete;
-  KernelType& operator=(const KernelType&) = delete;
-  ~KernelType() = default;
-
-  const std::type_info& type;
-  std::size_t bytes;
-  /// That of the compilation that made it.
-  const char* file;
-};
-
 struct SiteAnswer {
   Shape shape;
   SiteConfig config;
   /// The entry that gave it; null for the caller's own launch.
   const Choice* choice = nullptr;
-};
-
-/// All that the answer for a launch depends on, besides its label.
-struct SiteKey {
-  const KernelType* kernel = nullptr;
-  PerDimension sizes{};
-  /// A hash of the caller's own shape, scratch sizes and options.
-  std::uint64_t details = 0;
-
-  void add(std::uint64_t detail) { sign(details, detail); }
 };
 
 /// One launch in an application. It refers to the caller's arguments, and is all that is compiled for each kernel.
@@ -96,6 +73,7 @@ class SiteCall {
   /// Whether it is for the default execution space.
   bool is_tunable;
   bool is_reduction = false;
+  SourceLine source;
   SiteKey key;
 
  protected:

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <teamtune/detail/forms.hpp>
 #include <teamtune/detail/reduction.hpp>
-#include <teamtune/launch.hpp>
+#include <utility>
 
 namespace teamtune::detail {
 
@@ -97,7 +97,7 @@ template <class SomeBody, class... Traits, class Use>
 auto with_traits(const Kokkos::TeamPolicy<Traits...>& policy, [[maybe_unused]] const TeamShape& shape, const Use& use) {
   using Policy = Kokkos::TeamPolicy<Traits...>;
   constexpr Forms forms = forms_of<Policy, SomeBody>();
-  const auto use_hinted = [&](const auto& plain) {
+  [[maybe_unused]] const auto use_hinted = [&](const auto& plain) {
     if constexpr (forms_of<Policy, SomeBody>().has_hint) {
       return use(hinted(plain));
     } else {
@@ -106,19 +106,23 @@ auto with_traits(const Kokkos::TeamPolicy<Traits...>& policy, [[maybe_unused]] c
   };
   if constexpr (forms.has_bounds) {
     if (shape.bounds.threads > 0) {
-      return with_bounds_of<walk_bounds>(shape.bounds, [&](auto bounds) {
-        if constexpr (decltype(bounds)::maxTperB > 0) {
-          using Bounded =
-              Tagged<Kokkos::TeamPolicy, typename Policy::work_tag, Kokkos::IndexType<typename Policy::index_type>,
-                     typename Policy::schedule_type, typename Policy::work_item_property, decltype(bounds)>;
-          return use_hinted(typename Bounded::type(policy));
-        } else {
-          return use_hinted(policy);
-        }
-      });
+      return with_bounds_of<walk_bounds, (SomeBody::copies >> copy::bounded_policies) | 1U>(
+          shape.bounds, [&](auto bounds) {
+            if constexpr (decltype(bounds)::maxTperB > 0) {
+              using Bounded =
+                  Tagged<Kokkos::TeamPolicy, typename Policy::work_tag, Kokkos::IndexType<typename Policy::index_type>,
+                         typename Policy::schedule_type, typename Policy::work_item_property, decltype(bounds)>;
+              return use_hinted(typename Bounded::type(policy));
+            } else {
+              return use(policy);
+            }
+          });
     }
   }
-  return shape.is_light ? use_hinted(policy) : use(policy);
+  if constexpr ((SomeBody::copies & copy::hinted) != 0) {
+    if (shape.is_light) return use_hinted(policy);
+  }
+  return use(policy);
 }
 
 /// Stands in for a functor whose kernel Kokkos cannot be asked about.
@@ -128,11 +132,11 @@ struct NoWork {
 };
 
 template <class Policy, class SomeBody>
-int team_size_of(Kernel::TeamSize which, const Policy& policy, [[maybe_unused]] int vector_length, const SomeBody& body,
-                 const SiteConfig& config) {
+int team_size_of(TeamSizes::TeamSize which, const Policy& policy, [[maybe_unused]] int vector_length,
+                 const SomeBody& body, const SiteConfig& config) {
   const auto ask = [&](const auto& functor, auto pattern) {
-    return which == Kernel::TeamSize::largest ? policy.team_size_max(functor, pattern)
-                                              : policy.team_size_recommended(functor, pattern);
+    return which == TeamSizes::TeamSize::largest ? policy.team_size_max(functor, pattern)
+                                                 : policy.team_size_recommended(functor, pattern);
   };
   // A CPU's limits are the same for every kernel.
   if constexpr (!on_gpu || !SomeBody::is_reduction) {
@@ -140,14 +144,14 @@ int team_size_of(Kernel::TeamSize which, const Policy& policy, [[maybe_unused]] 
   } else if constexpr (SomeBody::result_count == 0) {
     return ask(body.functor(config), Kokkos::ParallelReduceTag());
   } else if constexpr (SomeBody::result_count == 1) {
-    return reduction_team_size(which == Kernel::TeamSize::largest, policy, body.functor(config), body.result(), 0);
+    return reduction_team_size(which == TeamSizes::TeamSize::largest, policy, body.functor(config), body.result(), 0);
   } else {
     return std::min(ask(NoWork(), Kokkos::ParallelForTag()), threads_for_any_kernel / std::max(1, vector_length));
   }
 }
 
 template <class Policy, class SomeBody>
-int team_size_for(Kernel::TeamSize which, const Policy& own, TeamShape shape, const SomeBody& body,
+int team_size_for(TeamSizes::TeamSize which, const Policy& own, TeamShape shape, const SomeBody& body,
                   const SiteConfig& config) {
   // Constructing a policy with a team that is too large would abort.
   shape.team_size = TeamShape::automatic;

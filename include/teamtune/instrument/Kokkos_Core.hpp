@@ -11,4 +11,10 @@
 #include_next <Kokkos_Core.hpp>
 #include <teamtune/detail/instrument.hpp>
 // clang-format on
+
+// A program that counts its own memory would otherwise hide its Views from us.
+#define set_allocate_data_callback(...) \
+  set_allocate_data_callback(::teamtune::detail::KokkosBackend::chained<true>(__VA_ARGS__))
+#define set_deallocate_data_callback(...) \
+  set_deallocate_data_callback(::teamtune::detail::KokkosBackend::chained<false>(__VA_ARGS__))
 #endif

@@ -1,0 +1,65 @@
+# Gives standalone.cpp the text of all that an export has besides its winners. Its headers are joined from those that
+# teamtune itself compiles, but for the ones that standalone/parts has, which take the place of the library.
+
+set(standalone ${PROJECT_SOURCE_DIR}/standalone)
+
+function(read_part file result)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
+  file(READ ${file} text)
+  set(${result} "${text}" PARENT_SCOPE)
+endfunction()
+
+# Adds a header to `joined`, after those that it includes, unless it is among `done`.
+function(join_header name)
+  if(name IN_LIST done)
+    return()
+  endif()
+  list(APPEND done ${name})
+  foreach(folder IN ITEMS ${PROJECT_SOURCE_DIR}/bench ${PROJECT_SOURCE_DIR}/tuner ${PROJECT_SOURCE_DIR}/include/teamtune
+      ${standalone}/parts)
+    if(EXISTS ${folder}/${name})
+      set(file ${folder}/${name})
+    endif()
+  endforeach()
+  read_part(${file} text)
+  set(ours "#include (<teamtune/|\")([^>\"]+)[>\"]\n")
+  string(REGEX MATCHALL "${ours}" includes "${text}")
+  list(TRANSFORM includes REPLACE "${ours}" "\\2")
+  foreach(included IN LISTS includes)
+    join_header(${included})
+  endforeach()
+  string(REGEX REPLACE "${ours}|#pragma once\n" "" text "${text}")
+  set(joined "${joined}${text}" PARENT_SCOPE)
+  set(done ${done} PARENT_SCOPE)
+endfunction()
+
+macro(export_text name text)
+  string(APPEND exported "{\"${name}\", R\"file(${${text}})file\"},\n")
+endmacro()
+
+macro(export_file name file)
+  read_part(${file} text)
+  export_text(${name} text)
+endmacro()
+
+# Each leaves out what the earlier ones have. As for an installed header, the compiler has no warnings for them.
+macro(export_joined name header)
+  set(joined "#pragma once\n#pragma GCC system_header\n")
+  join_header(${header})
+  export_text(include/teamtune_standalone/${name} joined)
+endmacro()
+
+set(exported "")
+set(done "")
+export_joined(ahead.hpp detail/instrument_ahead.hpp)
+export_joined(sites.hpp parallel.hpp)
+export_joined(instrument.hpp detail/instrument.hpp)
+export_file(standalone.cmake ${standalone}/standalone.cmake)
+export_file(teamtune-project.cmake ${PROJECT_SOURCE_DIR}/cmake/teamtune-project.cmake)
+foreach(name IN ITEMS Kokkos_Core.hpp teamtune/parallel.hpp)
+  export_file(include/${name} ${standalone}/include/${name})
+endforeach()
+foreach(name IN ITEMS Kokkos_Graph.hpp Kokkos_StaticCrsGraph.hpp)
+  export_file(include/${name} ${PROJECT_SOURCE_DIR}/include/teamtune/instrument/${name})
+endforeach()
+file(CONFIGURE OUTPUT generated/exported_files.inc CONTENT "@exported@" @ONLY)

@@ -1,0 +1,141 @@
+#include "export/standalone.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <cctype>
+#include <set>
+#include <teamtune/errors.hpp>
+
+#include "export/winner.hpp"
+#include "journal/machine.hpp"
+#include "journal/roles.hpp"
+#include "output/folder.hpp"
+#include "support/escape.hpp"
+#include "support/files.hpp"
+#include "support/text.hpp"
+#include "table/entry_words.hpp"
+
+namespace teamtune {
+namespace {
+
+// Each file's first line, after the mark of a comment. It tells them from a user's own.
+constexpr std::string_view made_by =
+    "Made by teamtune export --standalone, and under the Apache License 2.0. Do not edit.";
+constexpr std::string_view parts_folder = "include/teamtune_standalone";
+
+struct Exported {
+  const TableRow* entry;
+  WinnerText text;
+};
+
+std::string why_no_kernel(const TableRow& entry) {
+  if (!is_for_sites(entry.machine))
+    return "it is not for a site; use it with teamtune run, or from an application that links teamtune::apply";
+  if (has_world(entry.machine))
+    return "an exchange's variant is checked again where it is used, so link teamtune::apply and run with the table";
+  const std::string backend = entry.machine.text_or("backend", "");
+  if (backend.empty() || !std::ranges::all_of(backend, [](unsigned char letter) { return std::isalnum(letter) != 0; }))
+    return "it names no back end of Kokkos";
+  return {};
+}
+
+std::vector<Exported> exported_entries(const std::vector<TableRow>& table, Standalone& standalone) {
+  const auto site_of = [](const TableRow& entry) {
+    return std::tuple(device_text(entry.machine), entry.workload, entry.facts.text_or(kernel_fact, ""));
+  };
+  std::vector<Exported> exported;
+  std::set<decltype(site_of(table.front()))> with_winners;
+  for (const TableRow& entry : table) {
+    const bool is_winner = entry.best != entry.default_config;
+    std::string reason = why_no_kernel(entry);
+    try {
+      if (reason.empty()) exported.push_back({&entry, winner_text(entry, "options_" + digest(entry.best.key()))});
+    } catch (const std::runtime_error& obstacle) {
+      reason = obstacle.what();
+    }
+    if (is_winner && reason.empty()) {
+      with_winners.insert(site_of(entry));
+      ++standalone.winners[device_text(entry.machine)];
+    } else if (is_winner) {
+      const Value* source = entry.facts.find(source_fact);
+      standalone.left_out[reason].push_back(ProblemId{{}, entry.workload, entry.problem}.text() +
+                                            (source != nullptr ? " at " + source->text() : ""));
+    }
+  }
+  // An entry that keeps the default matters only in that it keeps a neighbour's winner from its own size.
+  std::erase_if(exported, [&](const Exported& each) { return !with_winners.contains(site_of(*each.entry)); });
+  // Of a site's entries that are equally near, the later one answers, and so those keep their order.
+  std::ranges::stable_sort(exported, {}, [&](const Exported& each) { return site_of(*each.entry); });
+  return exported;
+}
+
+// It has no times, and so stays as it is for as long as the winners do.
+std::string winners_header(const std::vector<Exported>& exported) {
+  std::set<std::string> options;
+  std::map<std::string, std::string> by_back_end;
+  for (const auto& [entry, text] : exported) {
+    options.insert(text.options);
+    std::string backend = entry->machine.text_or("backend", "");
+    std::ranges::transform(backend, backend.begin(), [](unsigned char letter) { return std::toupper(letter); });
+    by_back_end[backend] += fmt::format(
+        "    // {}{}\n    {}\n{}", cpp_string(entry->workload), cpp_comment(entry->problem).substr(4),
+        entry->best == entry->default_config ? "// as it is written" : cpp_comment(entry->best).substr(2), text.item);
+  }
+  std::string items;
+  for (const auto& [backend, text] : by_back_end)
+    items += fmt::format("#ifdef KOKKOS_ENABLE_{}\n{}#endif\n", backend, text);
+  return fmt::format(
+      "#pragma once\n#pragma GCC system_header\n\n"
+      "// The table's winners, as sites.hpp defines them. The other files here change only with the version of "
+      "teamtune.\n\n"
+      "namespace teamtune::detail {{\n// A library of the same program may have an export of its own.\n"
+      "inline namespace export_{} {{\n\n{}inline constexpr Winner winners[] = {{\n{}    {{}}}};\n\n}}\n}}\n",
+      digest(items), fmt::join(options, ""), items);
+}
+
+bool is_exported(const std::filesystem::path& file) {
+  std::string first;
+  std::getline(std::ifstream(file) >> std::ws, first);
+  return first.find(made_by.substr(0, made_by.find(','))) != std::string::npos;
+}
+
+}  // namespace
+
+Standalone standalone_of(const std::vector<TableRow>& table) {
+  Standalone standalone{.files =
+                            {
+#include "exported_files.inc"
+                            },
+                        .winners = {},
+                        .left_out = {}};
+  standalone.files[std::string(parts_folder) + "/winners.hpp"] = winners_header(exported_entries(table, standalone));
+  for (auto& [name, text] : standalone.files)
+    text.insert(0, fmt::format("{} {}\n", name.ends_with(".cmake") ? "#" : "//", made_by));
+  return standalone;
+}
+
+void write_standalone(const std::filesystem::path& folder, const Standalone& standalone) {
+  namespace fs = std::filesystem;
+  for (const auto& [name, text] : standalone.files) {
+    if (fs::exists(folder / name) && !is_exported(folder / name))
+      throw InputError((folder / name).string() +
+                       " is not from an export, and would be overwritten; choose another --out");
+  }
+  for (const auto& [name, text] : standalone.files) {
+    const fs::path file = folder / name;
+    create_writable_folder(file.parent_path());
+    // Each source file of the application would be compiled again.
+    if (!fs::exists(file) || read_file(file) != text) replace_file(file, [&](std::ostream& out) { out << text; });
+  }
+  std::vector<fs::path> outdated;
+  for (const fs::directory_entry& file : fs::recursive_directory_iterator(folder / parts_folder)) {
+    if (file.is_regular_file() && !standalone.files.contains(file.path().lexically_relative(folder)) &&
+        is_exported(file))
+      outdated.push_back(file);
+  }
+  for (const fs::path& file : outdated) fs::remove(file);
+}
+
+}  // namespace teamtune

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <string>
+#include <teamtune/lookup.hpp>
+
+namespace teamtune {
+
+/// A site's entry as an item of an export's `winners`, which standalone/parts/detail/winner.hpp defines.
+struct WinnerText {
+  std::string item;
+  /// The array `options_name`, which the item refers to; empty when the site has no options.
+  std::string options;
+};
+
+/// Throws Skip with the reason, and what to do, when an export cannot have the entry.
+WinnerText winner_text(const TableRow& entry, const std::string& options_name);
+
+}  // namespace teamtune

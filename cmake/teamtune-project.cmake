@@ -1,0 +1,35 @@
+# The targets of a user's project.
+include_guard(GLOBAL)
+cmake_policy(VERSION 3.19...3.25)
+
+# Those that compile something, but for the ones of Kokkos and teamtune themselves.
+function(_teamtune_targets_in folder result)
+  set(found "")
+  get_property(targets DIRECTORY "${folder}" PROPERTY BUILDSYSTEM_TARGETS)
+  foreach(target IN LISTS targets)
+    get_target_property(type ${target} TYPE)
+    if(type MATCHES "^(EXECUTABLE|(STATIC|SHARED|MODULE|OBJECT)_LIBRARY)$" AND
+       NOT target MATCHES "^(kokkos(core|containers|algorithms|simd)$|teamtune($|_))")
+      list(APPEND found ${target})
+    endif()
+  endforeach()
+  get_property(folders DIRECTORY "${folder}" PROPERTY SUBDIRECTORIES)
+  foreach(inner IN LISTS folders)
+    _teamtune_targets_in("${inner}" more)
+    list(APPEND found ${more})
+  endforeach()
+  set(${result} ${found} PARENT_SCOPE)
+endfunction()
+
+# For all of them. The headers in this folder need C++17.
+function(teamtune_put_first headers)
+  _teamtune_targets_in("${CMAKE_SOURCE_DIR}" targets)
+  foreach(target IN LISTS targets)
+    target_include_directories(${target} BEFORE PRIVATE "${headers}")
+    get_target_property(folder ${target} SOURCE_DIR)
+    get_directory_property(has_cxx DIRECTORY "${folder}" DEFINITION CMAKE_CXX_COMPILE_FEATURES)
+    if(has_cxx)
+      target_compile_features(${target} PRIVATE cxx_std_17)
+    endif()
+  endforeach()
+endfunction()
