@@ -35,7 +35,7 @@ foreach(part IN LISTS parts)
 endforeach()
 file(CONFIGURE OUTPUT ${overlay}/teamtune_standalone/winners.hpp CONTENT [[
 namespace teamtune::detail {
-inline constexpr Winner winners[] = {{{"option", true, 0, 0, {Likeness::teams, false, sizeof(int)}}}, {}};
+inline constexpr Winner winners[] = {{{"option", nullptr, 0, 0, {Likeness::teams, false, sizeof(int)}}}, {}};
 }
 ]])
 add_library(lint_standalone OBJECT EXCLUDE_FROM_ALL tests/standalone/shapes.cpp)

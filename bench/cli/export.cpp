@@ -24,8 +24,9 @@ void export_standalone(const std::string& table, const std::string& folder) {
   if (folder.empty()) throw InputError("--standalone writes a folder; name it with --out");
   const Standalone standalone = standalone_of(read_table(table));
   for (const auto& [reason, entries] : standalone.left_out) {
-    constexpr std::size_t most_named = 32;
-    fmt::print(stderr, "note: left out {}: {}\n", printable(in_a_list(entries, "and", most_named)), printable(reason));
+    fmt::print(stderr, "note: {} left out, {}because {}:\n", counted(entries.size(), "winner"),
+               entries.size() > 1 ? "each " : "", printable(reason));
+    for (const std::string& entry : entries) fmt::print(stderr, "  {}\n", printable(entry));
   }
   write_standalone(folder, standalone);
   for (const auto& [device, count] : standalone.winners)

@@ -1,11 +1,14 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 #include <teamtune/errors.hpp>
 
 #include "cli/commands.hpp"
+#include "output/folder.hpp"
 #include "support/escape.hpp"
 #include "support/text.hpp"
+#include "table/entry_keys.hpp"
 #include "table/table_listing.hpp"
 #include "table/table_merge.hpp"
 
@@ -34,6 +37,24 @@ void require_table_or_nothing(const std::filesystem::path& file) {
   }
 }
 
+// An input's entries go by the rule for conflicts. Those of any other table would just be lost.
+void keep_what_would_be_lost(const std::filesystem::path& file, const Arguments& inputs, const StoredTable& merged) {
+  const auto is_input = [&](const std::string& path) { return is_same_file(table_in(path), file); };
+  if (!std::filesystem::exists(file) || std::filesystem::is_empty(file) || std::ranges::any_of(inputs, is_input))
+    return;
+  std::set<std::string> kept;
+  for (const StoredEntry& entry : merged.entries) kept.insert(entry_key(entry.row));
+  const auto lost = std::ranges::count_if(
+      read_stored_table(file).entries, [&](const StoredEntry& entry) { return !kept.contains(entry_key(entry.row)); });
+  if (lost == 0) return;
+  std::filesystem::path copy = file;
+  while (std::filesystem::exists(copy)) copy += ".old";
+  replace_file(copy, [&](std::ostream& out) { out << read_file(file); });
+  fmt::print(stderr,
+             "note: {} had entries that the merge lacks, and is kept as {}; to add to a table, name it first too\n",
+             printable(file.string()), printable(copy.string()));
+}
+
 void merge_table_files(const Arguments& paths, const std::string& out) {
   require_place_for_file(out);
   // Before any is read, since one of them may be the file that another merge or an online tuner is about to replace.
@@ -43,6 +64,7 @@ void merge_table_files(const Arguments& paths, const std::string& out) {
   inputs.reserve(paths.size());
   for (const std::string& path : paths) inputs.push_back({.name = path, .table = read_stored_table(path)});
   const MergedTable merged = merge_tables(std::move(inputs));
+  keep_what_would_be_lost(out, paths, merged.table);
   save_table(out, merged.table);
 
   for (const std::string& finding : merged.findings) fmt::print("{}\n", printable(finding));

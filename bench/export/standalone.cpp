@@ -16,6 +16,7 @@
 #include "support/files.hpp"
 #include "support/text.hpp"
 #include "table/entry_words.hpp"
+#include "table/facts.hpp"
 
 namespace teamtune {
 namespace {
@@ -41,15 +42,40 @@ std::string why_no_kernel(const TableRow& entry) {
   return {};
 }
 
+// A winner's shape is compiled for every kernel that is like its own. These are not worth that.
+std::set<const TableRow*> slight_winners(const std::vector<TableRow>& table) {
+  constexpr double many_kernels = 32;
+  constexpr double least_share = 0.01;
+  std::map<std::pair<std::string, double>, std::vector<const TableRow*>> alike;
+  for (const TableRow& entry : table) {
+    if (entry.best != entry.default_config)
+      alike[{device_text(entry.machine), entry.facts.number_or(kernel_bytes_fact, 0)}].push_back(&entry);
+  }
+  std::set<const TableRow*> slight;
+  for (const auto& [likeness, winners] : alike) {
+    double share = 0;
+    for (const TableRow* winner : winners)
+      share +=
+          winner->facts.number_or(like_kernels_fact, 0) > many_kernels ? winner->facts.number_or(share_fact, 1) : 1;
+    if (share < least_share) slight.insert(winners.begin(), winners.end());
+  }
+  return slight;
+}
+
 std::vector<Exported> exported_entries(const std::vector<TableRow>& table, Standalone& standalone) {
   const auto site_of = [](const TableRow& entry) {
     return std::tuple(device_text(entry.machine), entry.workload, entry.facts.text_or(kernel_fact, ""));
   };
+  const std::set<const TableRow*> slight = slight_winners(table);
   std::vector<Exported> exported;
   std::set<decltype(site_of(table.front()))> with_winners;
   for (const TableRow& entry : table) {
     const bool is_winner = entry.best != entry.default_config;
     std::string reason = why_no_kernel(entry);
+    if (slight.contains(&entry))
+      reason =
+          "with its like it takes under 1% of the kernels' time, and dozens of other kernels would be compiled for its "
+          "shape";
     try {
       if (reason.empty()) exported.push_back({&entry, winner_text(entry, "options_" + digest(entry.best.key()))});
     } catch (const std::runtime_error& obstacle) {

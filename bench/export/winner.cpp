@@ -147,6 +147,13 @@ std::string label_of(std::string name) {
   return as_utf8(name) == spelt ? name : spelt;
 }
 
+// "4flux" of "lambda 2 in solver::flux", and "4Flux" of "solver::Flux<2>/Tag".
+std::string mangled_part(std::string name) {
+  name.erase(std::min(name.find_first_of("<(/"), name.size()));
+  name.erase(0, name.find_last_of(": ") + 1);
+  return fmt::format("{}{}", name.size(), name);
+}
+
 std::string kernel_text(const TableRow& entry, const detail::OwnPolicy& policy, int rank) {
   const auto name = identity_hash(entry.facts.text_or(kernel_fact, ""));
   const auto family = identity_hash(entry.facts.text_or(kernel_family_fact, ""));
@@ -154,9 +161,10 @@ std::string kernel_text(const TableRow& entry, const detail::OwnPolicy& policy, 
   if (!name || !family || bytes < 1 || bytes > plenty)
     throw Skip("it does not say which kernel it is for, as an earlier teamtune made it; tune it again");
   const std::array<std::string, 3> policies{"Likeness::teams", "Likeness::range", std::to_string(rank)};
-  return fmt::format("{{{}, {}, {:#018x}, {:#018x}, {{{}, {}, {:.0f}}}}}", cpp_string(label_of(entry.workload)),
-                     entry.facts.find(unlabelled_fact) == nullptr, *name, *family, policies.at(policy.index()),
-                     entry.facts.find(detail::reduces_fact) != nullptr, bytes);
+  return fmt::format(
+      "{{{}, {}, {:#018x}, {:#018x}, {{{}, {}, {:.0f}}}}}", cpp_string(label_of(entry.workload)),
+      entry.facts.find(unlabelled_fact) == nullptr ? "nullptr" : cpp_string(mangled_part(entry.workload)), *name,
+      *family, policies.at(policy.index()), entry.facts.find(detail::reduces_fact) != nullptr, bytes);
 }
 
 std::string conditions_text(const TableRow& entry, bool is_exact_only) {

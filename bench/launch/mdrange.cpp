@@ -105,6 +105,12 @@ class MDRangeKind final : public PolicyKind {
     for (int i = 0; i < rank_; ++i) tile += (i > 0 ? ", " : "") + fact("resolved_" + tile_axis(i));
     const std::string rank =
         fmt::format("Kokkos::Rank<{}, Kokkos::Iterate::{}, Kokkos::Iterate::{}>", rank_, fact("outer"), fact("inner"));
+    if (is_at_site(finalist.facts)) {
+      return fmt::format(
+          "auto tuned_policy = std::decay_t<decltype(policy)>(policy.space(), policy.m_lower, policy.m_upper, "
+          "{{{{{}}}}});{}",
+          tile, comment_on_rest(finalist.config, tile_axes(rank_)));
+    }
     return fmt::format("auto policy = Kokkos::MDRangePolicy<{}>({{{}}}, {{{}}}, {{{}}});{}",
                        with_tag(rank, finalist.facts), fact("lower"), fact("upper"), tile,
                        comment_on_rest(finalist.config, tile_axes(rank_)));

@@ -104,16 +104,22 @@ std::vector<Axis> offered_range_axes(const Backend& backend) {
 
 std::string range_expression(const Measurement& finalist) {
   const Settings& config = finalist.config;
-  const std::string range = finalist.facts.at("begin").text() + ", " + finalist.facts.at("end").text();
+  const std::string range = is_at_site(finalist.facts)
+                                ? "policy.space(), policy.begin(), policy.end()"
+                                : finalist.facts.at("begin").text() + ", " + finalist.facts.at("end").text();
+  const auto traits = [&](std::string own) {
+    if (is_at_site(finalist.facts))
+      own += std::string(own.empty() ? "" : ", ") + "Kokkos::IndexType<decltype(policy.begin())>";
+    return with_tag(own, finalist.facts);
+  };
   if (finalist.facts.find("resolved_chunk_size") != nullptr) {
     const Value& chunk_size = config.at("chunk_size");
-    return fmt::format(
-        "Kokkos::RangePolicy<{}>({}{})",
-        with_tag(config.at("schedule") == "dynamic" ? "Kokkos::Schedule<Kokkos::Dynamic>" : "", finalist.facts), range,
-        chunk_size.is_number() ? ", Kokkos::ChunkSize(" + chunk_size.text() + ')' : "");
+    return fmt::format("Kokkos::RangePolicy<{}>({}{})",
+                       traits(config.at("schedule") == "dynamic" ? "Kokkos::Schedule<Kokkos::Dynamic>" : ""), range,
+                       chunk_size.is_number() ? ", Kokkos::ChunkSize(" + chunk_size.text() + ')' : "");
   }
-  std::string policy = fmt::format("Kokkos::RangePolicy<{}>({})",
-                                   with_tag(bounds_trait(config.at("launch_bounds").text()), finalist.facts), range);
+  std::string policy =
+      fmt::format("Kokkos::RangePolicy<{}>({})", traits(bounds_trait(config.at("launch_bounds").text())), range);
   if (!config.at("occupancy").is_number()) return policy;
   return fmt::format("Kokkos::Experimental::prefer({}, Kokkos::Experimental::DesiredOccupancy({}))", policy,
                      config.at("occupancy").text());
@@ -147,7 +153,8 @@ class RangeKind final : public PolicyKind {
   std::string cpp(const WorkloadSpec& /*spec*/, const Settings& /*problem*/,
                   const Measurement& finalist) const override {
     if (has_other_form(finalist.config)) return form_statements(finalist, 0);
-    return "auto policy = " + range_expression(finalist) + ';' + comment_on_rest(finalist.config, range_axes());
+    return policy_declaration(finalist.facts) + range_expression(finalist) + ';' +
+           comment_on_rest(finalist.config, range_axes());
   }
 
   Space space(const Setup& setup, const LaunchFactory& factory, const Backend& backend) const override {

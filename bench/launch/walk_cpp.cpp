@@ -22,6 +22,8 @@ class Loops {
     for (int i = 0; i < rank_; ++i) order_.push_back(is_left ? i : rank_ - 1 - i);
   }
 
+  bool is_for_gpu() const { return facts_.find(std::string("resolved_") + items_axis) != nullptr; }
+
   std::string bounds() const {
     if (is_range_) return "const std::int64_t lower0 = policy.begin(), n0 = policy.end() - policy.begin();\n";
     std::string text;
@@ -111,12 +113,16 @@ class Loops {
   }
 
   std::string launch(const std::string& policy, const char* index, const std::string& body) const {
+    // A part of a walk's gain on a CPU is that all the functor's calls are inlined.
+    const char* whole = is_for_gpu() ? "" : " __attribute__((flatten))";
     if (!is_reduction())
-      return fmt::format("Kokkos::parallel_for(label, {}, KOKKOS_LAMBDA({}) {{\n{}}});", policy, index, body);
+      return fmt::format("Kokkos::parallel_for(label, {}, KOKKOS_LAMBDA({}){} {{\n{}}});", policy, index, whole, body);
     return fmt::format(
-        "// Value is the type that the functor reduces. Any join of its own must become a reducer.\n"
-        "Kokkos::parallel_reduce(label, {}, KOKKOS_LAMBDA({}, Value& value) {{\n{}}}, result);",
-        policy, index, body);
+        "// Pass on each value as the functor takes it, and give each result. An init, join or final of its own must "
+        "move\n"
+        "// into a reducer.\n"
+        "Kokkos::parallel_reduce(label, {}, KOKKOS_LAMBDA({}, Value& value){} {{\n{}}}, result);",
+        policy, index, whole, body);
   }
 
   const Settings& config_;
@@ -134,8 +140,7 @@ std::string form_statements(const Measurement& finalist, int rank) {
   const std::string options = comment_on_rest(finalist.config, own.config_axes);
   if (finalist.config.at(form_axis) == "light") return "auto tuned_policy = " + hinted_policy("policy") + ';' + options;
   const Loops loops(finalist, rank);
-  const bool is_for_gpu = finalist.facts.find(std::string("resolved_") + items_axis) != nullptr;
-  return loops.bounds() + (is_for_gpu ? loops.on_gpu() : loops.on_cpu()) + options;
+  return loops.bounds() + (loops.is_for_gpu() ? loops.on_gpu() : loops.on_cpu()) + options;
 }
 
 }  // namespace teamtune

@@ -80,10 +80,11 @@ std::vector<SiteNote> site_notes(const Request& request, const Journal& journal,
   using enum SiteEvent::Kind;
   std::set<std::string> explained;
   std::set<std::string> tuned;
-  std::set<std::string> waiting;
+  // With the reason for its latest launch.
+  std::map<std::string, std::string> waiting;
   for (const SiteEvent& event : events) {
     if (event.kind == met || event.kind == passed_over) explained.insert(site_name(event.id));
-    if (event.kind == waits) waiting.insert(site_name(event.id));
+    if (event.kind == waits) waiting[site_name(event.id)] = event.text;
     if (const ProblemRecord* record = event.kind == met ? journal.find(event.id) : nullptr;
         record != nullptr && !record->confirmation.empty())
       tuned.insert(site_name(event.id));
@@ -96,7 +97,7 @@ std::vector<SiteNote> site_notes(const Request& request, const Journal& journal,
   };
   for (const SiteEvent& event : events) {
     if (event.kind == passed_over || (event.kind == waits && !tuned.contains(site_name(event.id)))) {
-      note(event.id, event.text);
+      note(event.id, event.kind == waits ? waiting[site_name(event.id)] : event.text);
     } else if (event.kind == met && journal.find(event.id) == nullptr && !waiting.contains(site_name(event.id))) {
       note(event.id, "it was not started; the same command goes on from there");
     } else if (event.kind == reached && wants_site(request, event.id.workload) &&

@@ -22,6 +22,15 @@ const KernelIdentity& identity_of(const detail::KernelType& kernel) {
   return item->second;
 }
 
+std::size_t count_like(const detail::KernelType& kernel) {
+  std::size_t count = 0;
+  for (std::size_t list = 0; list < detail::kernel_list_count; ++list) {
+    for (const auto* other = detail::first_in_list(list); other != nullptr; other = other->next)
+      count += other->bytes == kernel.known->bytes ? 1 : 0;
+  }
+  return count;
+}
+
 std::optional<std::uint64_t> identity_hash(const std::string& text) {
   const std::uint64_t hash = text.empty() ? 0 : std::strtoull(text.c_str() + 1, nullptr, 16);
   return spelt(hash) == text ? std::optional(hash) : std::nullopt;

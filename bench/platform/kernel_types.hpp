@@ -16,6 +16,9 @@ struct KernelIdentity {
 
 const KernelIdentity& identity_of(const detail::KernelType& kernel);
 
+/// How many of the program's kernels have a functor of this one's size.
+std::size_t count_like(const detail::KernelType& kernel);
+
 /// The hash that a name or a family spells; none for any other text.
 std::optional<std::uint64_t> identity_hash(const std::string& text);
 

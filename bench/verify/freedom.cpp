@@ -30,7 +30,8 @@ Settings kernel_facts(const detail::Site& site) {
   const KernelIdentity& identity = identity_of(*site.kernel);
   Settings facts{{kernel_fact, identity.name},
                  {kernel_family_fact, identity.family},
-                 {kernel_bytes_fact, site.kernel->known->bytes}};
+                 {kernel_bytes_fact, site.kernel->known->bytes},
+                 {like_kernels_fact, count_like(*site.kernel)}};
   if (site.is_reduction) facts.set(detail::reduces_fact, 1);
   if (!site.is_labelled) facts.set(unlabelled_fact, 1);
   if (site.is_reduction && site.struct_element != Element::opaque) facts.set(made_of_fact, 1);

@@ -5,6 +5,10 @@
 // A build that links teamtune is for tuning, or runs with a table.
 #if defined(TEAMTUNE_INSTRUMENTED) || defined(TEAMTUNE_LINKED)
 #include_next <Kokkos_Core.hpp>
+#elif !defined(__CUDACC__) && !defined(__HIP__) && !defined(__SYCL_DEVICE_ONLY__) && \
+    (!defined(__cpp_rtti) || !defined(__cpp_exceptions))
+#error \
+    "teamtune's export needs RTTI and exceptions: drop -fno-rtti and -fno-exceptions, or compile this file without the export"
 #else
 #define TEAMTUNE_INSTRUMENTED
 

@@ -20,6 +20,7 @@ def test_the_tutorials_commands_work(tmp_path):
     assert "Instrument the program" in done.stderr
     assert {entry["workload"] for entry in entries(tmp_path / "stars" / "tuned")} == {"place", "spread", "potential", "total"}
     assert len(set(re.findall(r"^energy (\S+)", done.stdout, re.MULTILINE))) == 1
+    assert "teamtune::detail::KernelType" in run("-C", tmp_path / "stars" / "release" / "stars", program="nm").stdout
     assert re.search(r"^slower .* potential", done.stdout, re.MULTILINE) and done.stdout.endswith("status 1\n")
 
 

@@ -96,7 +96,7 @@ def line_of(text):
 @pytest.fixture(scope="module")
 def exported(tuned, tmp_path_factory):
     """The table, its export, and the program built against that alone."""
-    folder = tmp_path_factory.mktemp("an export")
+    folder = tmp_path_factory.mktemp("export" if "gpu" in entries(tuned)[0]["machine"] else "no nvcc_wrapper takes a space")
     table = save(edited_table(tuned), folder / "table.json")
     run("export", table, "--standalone", "--out", folder / "export")
     return table, folder / "export", build(tmp_path_factory.mktemp("built"), f"-DCMAKE_PROJECT_INCLUDE={folder}/export/standalone.cmake")
@@ -151,8 +151,8 @@ def test_only_the_winning_shapes_are_compiled(exported):
 def test_a_kernel_that_has_changed_gets_its_own_launch_and_a_warning(exported, tmp_path):
     _, export, program = exported
     launches, warned = traces(build(tmp_path, f"-DEXPORT={export}", "-DCMAKE_CXX_FLAGS=-DEDITED"), SIZE)
-    assert changed(traces(program, SIZE)[0], launches) == {"edited", "grown"} == warned - {"closed teams"}
-    assert not {"edited", "grown"} & changed(traces(SHAPES, SIZE)[0], launches)
+    assert changed(traces(program, SIZE)[0], launches) == {"edited", "grown", "unlabelled"} == {name.split()[-1].split(":")[-1] for name in warned - {"closed teams"}}
+    assert not {"edited", "grown", "unlabelled"} & changed(traces(SHAPES, SIZE)[0], launches)
 
 
 def test_an_export_stands_aside_in_a_build_for_tuning(exported, tmp_path):
@@ -186,11 +186,33 @@ def test_what_cannot_outlive_a_build_is_left_out_with_the_edit_that_keeps_it(tab
             entry["best"]["launch_items"] = "many"
     notes = run("export", save(table, tmp_path / "table.json"), "--standalone", "--out", tmp_path / "export").stderr
     closed = line_of('"closed teams", Teams')
-    reasons = {"closed teams": rf"shapes.cpp:{closed}: .*teamtune::parallel_for .*teamtune::any_team_shape\(\)",
-               "range": r"teamtune::simd_safe\(\)", "location": "the order", "sum": "the schedule", "rows": "earlier teamtune", "grown": "launch_items"}
+    reasons = {"closed teams": r"teamtune::parallel_for .*teamtune::any_team_shape\(\)", "range": r"teamtune::simd_safe\(\)",
+               "location": "the order", "sum": "the schedule", "rows": "earlier teamtune", "grown": "launch_items"}
+    assert re.search(f"^  closed teams .*shapes.cpp:{closed}$", notes, re.M)
     winners = (tmp_path / "export" / "include" / "teamtune_standalone" / "winners.hpp").read_text()
     for label, reason in reasons.items():
-        assert re.search(f"left out {label} .*{reason}", notes) and f'"{label}"' not in winners, label
+        assert re.search(f"left out, .*{reason}.*\n  {label} ", notes) and f'"{label}"' not in winners, label
+
+
+@pytest.mark.parametrize("share, like_kernels, is_kept", [(0.001, 200, False), (0.2, 200, True), (0.001, 12, True)])
+def test_a_slight_winner_is_left_out_if_dozens_of_kernels_would_be_compiled_for_it(table, tmp_path, share, like_kernels, is_kept):
+    assert all(0 < entry["facts"]["share"] <= 1 and 1 <= entry["facts"]["like_kernels"] <= 15 for entry in table["entries"])
+    table["entries"] = [entry for entry in table["entries"] if entry["workload"] in ("range", "edited")]
+    for entry in table["entries"]:
+        entry["facts"].update(share=share, like_kernels=like_kernels)
+    done = run("export", save(table, tmp_path / "table.json"), "--standalone", "--out", tmp_path / "export")
+    assert ("2 winners for" in done.stdout, "2 winners left out" in done.stderr) == (is_kept, not is_kept)
+
+
+def test_a_build_without_rtti_is_told_why_it_fails(exported, tmp_path):
+    configure(tmp_path, f"-DEXPORT={exported[1]}", "-DCMAKE_CXX_FLAGS=-fno-rtti", sources=PROJECT / "beside.cpp")
+    assert "export needs RTTI" in run("--build", tmp_path, program="cmake", status=1, env=REAL_CLOCK).stdout
+
+
+def test_an_exchange_site_is_told_that_it_needs_the_library(exported, tmp_path):
+    (tmp_path / "halo.cpp").write_text("#include <teamtune/exchange_site.hpp>\n")
+    configure(tmp_path, f"-DEXPORT={exported[1]}", sources=tmp_path / "halo.cpp")
+    assert "Link teamtune::apply" in run("--build", tmp_path, program="cmake", status=1, env=REAL_CLOCK).stdout
 
 
 def test_an_export_changes_only_where_a_winner_has(table, tmp_path):
@@ -235,6 +257,12 @@ def test_a_released_table_exports_and_says_what_it_leaves_out(tmp_path, name):
     assert "No winners" in done.stdout and ("left out" in done.stderr) == has_winners
 
 
+def test_a_teams_plain_kokkos_takes_its_league_and_scratch_from_the_callers_policy(tuned):
+    cpp = {entry["workload"]: entry["facts"]["cpp"] for entry in entries(tuned)}
+    assert "policy.league_size()" in cpp["open teams"] and "(items + " in cpp["per thread"] and "PerTeam(policy.scratch_size(" in cpp["options"]
+    assert not any(str(SIZE) in text or str(SIZE * 24) in text for text in cpp.values())
+
+
 def test_each_kernel_has_its_file_and_line_also_behind_a_wrapper(tuned):
     marks = ['"range", policy', "// first wrapped", "// second wrapped", '"rows", Box', '"closed teams", Teams', 'parallel_for("open teams"', "parallel_for(Range(0"]
     sources = {entry["facts"]["source"].split("tests/standalone/")[1] for entry in entries(tuned)}
@@ -242,20 +270,22 @@ def test_each_kernel_has_its_file_and_line_also_behind_a_wrapper(tuned):
 
 
 @pytest.mark.any_back_end
-def test_each_walk_as_plain_kokkos_does_what_the_callers_launch_does(tuned, tmp_path):
+def test_each_config_as_plain_kokkos_does_what_the_callers_launch_does_at_another_size(tuned, tmp_path):
     is_gpu = "gpu" in entries(tuned)[0]["machine"]
     more = axes(launch_block=64, launch_bounds="256x2") if is_gpu else axes(launch_schedule="dynamic")
     lists = [axes(launch_form="flat", launch_order="own", launch_items="auto"), axes(launch_form="flat", launch_order="reversed", launch_items=7) + more,
-             axes(launch_form="rows", launch_order="reversed", launch_items=2) + more, axes(launch_form="rows", launch_order="own", launch_items=3)]
+             axes(launch_form="rows", launch_order="reversed", launch_items=2) + more, axes(launch_form="rows", launch_order="own", launch_items=3),
+             axes(tile_0=4, tile_1=2, tile_2=8, chunk_size=16)]
     blocks = set()
     for number, listed in enumerate(lists + [axes(launch_form="simd")] * (not is_gpu)):
         run("sweep", "range", "tile", "rows", "sum", "--quick", "--simd-safe", *listed, "--out", tmp_path / str(number), "--", SHAPES, 40)
-        blocks |= {(line["workload"], finalist["facts"]["cpp"]) for line in journal(tmp_path / str(number))
-                   for finalist in line.get("finalists", []) if "launch_form" in finalist["config"]}
+        blocks |= {(line["workload"], finalist["facts"]["cpp"]) for line in journal(tmp_path / str(number)) for finalist in line.get("finalists", [])}
     assert {label for label, _ in blocks} == {"range", "tile", "rows", "sum"} and len(blocks) >= 10 and not any("teamtune" in cpp for _, cpp in blocks)
 
     def block(label, cpp):
         own = "Kokkos::parallel_reduce(tile(), Sum{own}, expected)" if label == "sum" else "Kokkos::parallel_for(policy, own)"
+        if "tuned_policy" in cpp:
+            cpp += "\nKokkos::parallel_reduce(tuned_policy, functor, result);" if label == "sum" else "\nKokkos::parallel_for(tuned_policy, functor);"
         return f"""{{ const Visit own, pasted; Value result = 0, expected = 0; const auto policy = {label.replace("sum", "tile")}(); {own};
             const auto functor = {"Sum{pasted}" if label == "sum" else "pasted"};\n{cpp}\n compare(own, pasted, result == expected); }}\n"""
 

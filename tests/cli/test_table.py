@@ -195,6 +195,13 @@ def test_bad_input_is_named_and_loses_nothing(change, message):
     assert Path("all.json").read_bytes() == before and sorted(os.listdir()) == ["all.json", "bad.json"]
 
 
+def test_a_table_that_is_replaced_and_no_input_is_kept_if_entries_would_be_lost():
+    before = Path(write("all.json", entry(1, label="precious"))).read_bytes()
+    for _ in range(2):
+        merge(write("a.json", entry(1)))
+    assert Path("all.json.old").read_bytes() == before and sorted(os.listdir()) == ["a.json", "all.json", "all.json.old"]
+
+
 def test_merge_overwrites_nothing_but_a_table_of_the_users():
     shutil.copytree(RELEASED / "site", "run")
     Path("notes.txt").write_text("precious")

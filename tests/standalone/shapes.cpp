@@ -74,6 +74,9 @@ long range(const Program& program, const Visits& visit) {
 }
 
 long unlabelled(const Program& program, const Visits& visit) {
+#ifdef EDITED
+  using Range = Kokkos::RangePolicy<Kokkos::IndexType<int>>;
+#endif
   Kokkos::parallel_for(Range(0, program.size * columns), KOKKOS_LAMBDA(int i) { visit(i); });
   return 0;
 }

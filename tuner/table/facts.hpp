@@ -15,6 +15,10 @@ inline constexpr const char* made_of_fact = "made_of";
 /// "order" or "schedule", if `why_forbidden` allows no change of that.
 inline constexpr const char* keeps_fact = "keeps";
 
+/// The problem's part of the kernels' time, and how many kernels of the program have a functor of that size.
+inline constexpr const char* share_fact = "share";
+inline constexpr const char* like_kernels_fact = "like_kernels";
+
 /// The fact of an entry that holds for one build only, because the user opened its config outside the source.
 inline constexpr const char* only_build_fact = "only_build";
 

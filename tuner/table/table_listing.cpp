@@ -10,7 +10,6 @@
 #include "journal/roles.hpp"
 #include "support/escape.hpp"
 #include "support/wording.hpp"
-#include "journal/roles.hpp"
 #include "table/entry_keys.hpp"
 #include "table/entry_words.hpp"
 #include "table/facts.hpp"

@@ -26,15 +26,25 @@ std::string team_statements(const WorkloadSpec& spec, const Settings& problem, c
     set_here.push_back(bounds_axis());
     trait = bounds_trait(finalist.config.text_or("launch_bounds", "none"));
   }
-  std::string text = fmt::format("Kokkos::TeamPolicy<{}>({}, {}, {})", with_tag(trait, problem),
-                                 facts.text_or("league_size", "league_size"), size("team_size"), size("vector_length"));
+  const bool is_site = is_at_site(facts);
+  const bool counts_items = is_site && problem.find("items") != nullptr;
+  const std::string threads = facts.text_or("resolved_team_size", "1");
+  std::string league = is_site ? "policy.space(), policy.league_size()" : facts.text_or("league_size", "league_size");
+  if (counts_items) league = fmt::format("policy.space(), (items + {0} - 1) / {0}", threads);
+  std::string text = fmt::format("Kokkos::TeamPolicy<{}>({}, {}, {})", with_tag(trait, is_site ? problem : Settings()),
+                                 league, counts_items ? threads : size("team_size"), size("vector_length"));
+  const double fixed = facts.number_or("fixed_scratch_bytes", 0);
   for (const int at : {0, 1}) {
-    const double bytes = (at == level ? facts.number_or("scratch_bytes", 0) : 0) +
-                         (at == 0 ? facts.number_or("fixed_scratch_bytes", 0) : 0);
-    if (bytes > 0) text += fmt::format(".set_scratch_size({}, Kokkos::PerTeam({:.0f}))", at, bytes);
+    const double bytes = (at == level ? facts.number_or("scratch_bytes", 0) : 0) + (at == 0 ? fixed : 0);
+    if (bytes == 0) continue;
+    std::string asked = fmt::format("policy.scratch_size({}, {})", at, threads);
+    // Scratch at one level may have moved from the other.
+    if (fixed == 0) asked += fmt::format(" + policy.scratch_size({}, {})", 1 - at, threads);
+    text +=
+        fmt::format(".set_scratch_size({}, Kokkos::PerTeam({}))", at, is_site ? asked : fmt::format("{:.0f}", bytes));
   }
   set_here.push_back({.name = form_axis, .values = {}});
-  text = "auto policy = " + (has_other_form(finalist.config) ? hinted_policy(text) : text) + ';';
+  text = policy_declaration(facts) + (has_other_form(finalist.config) ? hinted_policy(text) : text) + ';';
   if (const Value* tokens = facts.find("tokens"))
     text +=
         fmt::format("\nKokkos::Experimental::UniqueToken<Kokkos::DefaultExecutionSpace> tokens({});", tokens->text());

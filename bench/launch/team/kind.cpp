@@ -33,8 +33,7 @@ class TeamKind final : public PolicyKind {
   }
 
   std::string cpp(const WorkloadSpec& spec, const Settings& problem, const Measurement& finalist) const override {
-    // A workload may have an axis of that name, which is no work tag.
-    return team_statements(spec, spec.run ? Settings() : problem, finalist);
+    return team_statements(spec, problem, finalist);
   }
 
   Space space(const Setup& setup, const LaunchFactory& factory, const Backend& backend) const override {

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <cmath>
 #include <cstdlib>
 #include <map>
 
@@ -61,6 +62,7 @@ bool tune_on(TrialLaunch& launch, const SiteTask& task, bool is_first_try, const
   detail::KernelSpec spec{.checks = {}, .reset = {}, .work = {}, .facts = reference.facts()};
   spec.facts.update(kernel_facts(task.site));
   spec.facts.set(source_fact, source_of(task, plan));
+  if (const Share* share = share_of(plan, task.id)) spec.facts.set(share_fact, std::ceil(1e4 * share->of_run) / 1e4);
   // The supervisor blames a config for its second death, and this one has done it twice already.
   const auto blame = [&](const Settings& config, const std::string& changed) {
     journal.vanished(Status::crashed, "it changed " + changed);

@@ -10,11 +10,24 @@ namespace teamtune::detail {
 
 /// The loops over one piece. They are inlined whole, so that the compiler still finds Kokkos's own loop to be the only
 /// caller of the functor, and compiles that as it would without us.
+///
+/// Nothing between `run` and the functor may be `always_inline`. GCC could then come to `run` before the functor's own
+/// calls, and leave those as they are in one build and not in another.
 template <class Index, class Tag, int Rank, bool IsLeft, bool IsSimd>
 struct Rows {
+  /// As `call_with_tag`.
+  template <class Functor, class... Arguments>
+  static void call(const Functor& functor, Arguments&&... arguments) {
+    if constexpr (std::is_void_v<Tag>) {
+      functor(arguments...);
+    } else {
+      functor(Tag(), arguments...);
+    }
+  }
+
   template <class Functor, std::size_t... Axis, class... Values>
-  [[gnu::always_inline]] static void along(const Functor& functor, const PerDimension& at, int end,
-                                           std::index_sequence<Axis...> /*axes*/, Values&... values) {
+  static void along(const Functor& functor, const PerDimension& at, int end, std::index_sequence<Axis...> /*axes*/,
+                    Values&... values) {
     constexpr std::size_t inner = IsLeft ? 0 : Rank - 1;
     const std::int64_t fixed[] = {at[IsLeft ? Axis : Rank - 1 - Axis]...};
     const auto first = static_cast<int>(at[0]);
@@ -27,18 +40,17 @@ struct Rows {
 #pragma GCC ivdep
 #endif
       for (int i = first; i < end; ++i)
-        call_with_tag<Tag>(functor, (Axis == inner ? static_cast<Index>(i) : static_cast<Index>(fixed[Axis]))...);
+        call(functor, (Axis == inner ? static_cast<Index>(i) : static_cast<Index>(fixed[Axis]))...);
     } else {
       for (int i = first; i < end; ++i) {
-        call_with_tag<Tag>(functor, (Axis == inner ? static_cast<Index>(i) : static_cast<Index>(fixed[Axis]))...,
-                           values...);
+        call(functor, (Axis == inner ? static_cast<Index>(i) : static_cast<Index>(fixed[Axis]))..., values...);
       }
     }
   }
 
   template <class Functor, class... Values>
-  [[gnu::always_inline]] static void over(const Functor& functor, const Cells& cells, std::int64_t first,
-                                          std::int64_t end, Values&... values) {
+  static void over(const Functor& functor, const Cells& cells, std::int64_t first, std::int64_t end,
+                   Values&... values) {
     PerDimension at{};
     std::int64_t rest = first;
     for (int i = 0; i < Rank - 1; ++i) {

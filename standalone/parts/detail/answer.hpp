@@ -183,7 +183,7 @@ TEAMTUNE_RARE std::size_t gather(const Question<Own>& question, const Winner* wi
                                  const Winner*& stale, const char*& reason) {
   std::size_t count = 0;
   for (const Winner* winner = winners; winner->kernel.label != nullptr; ++winner) {
-    const char* const why = why_stale(*winner, question.label, *question.kernel->type.known);
+    const char* const why = why_stale(*winner, question.label, question.kernel->type);
     if (why == nullptr || !is_here(winner->device)) continue;
     if (*why != '\0') {
       stale = winner;

@@ -37,12 +37,16 @@ TEAMTUNE_RARE inline void warn_of_stale(ExportedKernel& kernel, const Winner& wi
 }
 
 /// Null for a winner of another site, an empty text for one of this very kernel, and else why it no longer applies.
-TEAMTUNE_RARE inline const char* why_stale(const Winner& winner, const char* label, const KnownKernel& kernel) {
+TEAMTUNE_RARE inline const char* why_stale(const Winner& winner, const char* label, const KernelType& type) {
+  const KnownKernel& kernel = *type.known;
   const TunedKernel& tuned = winner.kernel;
-  if (std::strcmp(tuned.is_labelled ? tuned.label : "", label) != 0) return nullptr;
-  if (tuned.name != name_of(kernel))
-    return !tuned.is_labelled || has_kernel(tuned.name, tuned.family) ? nullptr
-                                                                      : "its entry was made for another kernel";
+  if (std::strcmp(tuned.unlabelled == nullptr ? tuned.label : "", label) != 0) return nullptr;
+  if (tuned.name != name_of(kernel)) {
+    const bool is_elsewhere = tuned.unlabelled != nullptr && std::strstr(type.type.name(), tuned.unlabelled) == nullptr;
+    return is_elsewhere || has_kernel(tuned.name, tuned.family)
+               ? nullptr
+               : "its entry was made for another kernel or policy, or with another compiler";
+  }
   if (has_family(kernel, tuned.family)) return "";
   return "its entry may be for another kernel: its functor has changed, or the lambdas beside it have";
 }
@@ -51,7 +55,7 @@ TEAMTUNE_RARE inline const char* why_stale(const Winner& winner, const char* lab
 TEAMTUNE_RARE inline void notice_change(ExportedKernel& kernel, const char* label, const Winner* winners) {
   if (__atomic_load_n(&kernel.has_warned, __ATOMIC_RELAXED) || kernel.type.known == nullptr) return;
   for (const Winner* winner = winners; winner->kernel.label != nullptr; ++winner) {
-    const char* const reason = why_stale(*winner, label, *kernel.type.known);
+    const char* const reason = why_stale(*winner, label, kernel.type);
     if (reason != nullptr && *reason != '\0') warn_of_stale(kernel, *winner, reason);
   }
   __atomic_store_n(&kernel.has_warned, true, __ATOMIC_RELAXED);

@@ -61,8 +61,9 @@ constexpr TeamShape teams_of(int team_size, int vector_length, int scratch_level
 struct TunedKernel {
   /// Null only in the item that ends the winners.
   const char* label = nullptr;
-  /// If not, the label is the name that teamtune gave it.
-  bool is_labelled = true;
+  /// Null for one that has a label. Else the label is the name that teamtune gave it, and this is its function or class
+  /// as a mangled name has it.
+  const char* unlabelled = nullptr;
   /// From `name_of` and `family_of`.
   std::uint64_t name = 0;
   std::uint64_t family = 0;
