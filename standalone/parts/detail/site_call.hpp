@@ -29,6 +29,7 @@ constexpr bool may_be_for(const Winner& winner, const Likeness& likeness) {
 }
 
 constexpr bool has_winner_like(const Likeness& likeness) {
+  // NOLINTNEXTLINE(readability-use-anyofallof): C++17 has none that is constexpr
   for (const Winner& winner : winners) {
     if (may_be_for(winner, likeness)) return true;
   }
