@@ -148,7 +148,9 @@ def test_an_entry_survives_a_build_elsewhere_and_not_a_lambda_above(tmp_path):
     # A form that no kernel has shows by its warning that the entry was taken to be for this one.
     table = with_winners(tmp_path / "t", lambda entry: {"launch_form": "light"})
     before = plain(program=built("elsewhere", ""), table=table, warning="not compiled for launch_form=light")
-    assert plain(program=built("edited", "-DWITH_A_LAMBDA_ABOVE"), table=table, warning="may be for another kernel") == before
+    edited = run(program=built("edited", "-DWITH_A_LAMBDA_ABOVE"), env={"TEAMTUNE_TABLE": str(table)})
+    # The new lambda has the old one's name, and the old one a new name.
+    assert edited.stdout == before and re.findall(r"since its entry (.*? kernel)", edited.stderr) == ["was made for another kernel", "may be for another kernel"]
 
 
 def test_a_hot_kernel_that_comes_last_is_not_starved_and_cold_ones_say_why(tmp_path):
