@@ -22,7 +22,7 @@ namespace {
 
 void export_standalone(const std::string& table, const std::string& folder) {
   if (folder.empty()) throw InputError("--standalone writes a folder; name it with --out");
-  const Standalone standalone = standalone_of(read_table(table));
+  const Standalone standalone = standalone_of(read_stored_table(table));
   for (const auto& [reason, entries] : standalone.left_out) {
     fmt::print(stderr, "note: {} left out, {}because {}:\n", counted(entries.size(), "winner"),
                entries.size() > 1 ? "each " : "", printable(reason));

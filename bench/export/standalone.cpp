@@ -43,38 +43,45 @@ std::string why_no_kernel(const TableRow& entry) {
 }
 
 // A winner's shape is compiled for every kernel that is like its own. These are not worth that.
-std::set<const TableRow*> slight_winners(const std::vector<TableRow>& table) {
-  constexpr double many_kernels = 32;
-  constexpr double least_share = 0.01;
-  std::map<std::pair<std::string, double>, std::vector<const TableRow*>> alike;
-  for (const TableRow& entry : table) {
-    if (entry.best != entry.default_config)
-      alike[{device_text(entry.machine), entry.facts.number_or(kernel_bytes_fact, 0)}].push_back(&entry);
+std::set<const TableRow*> slight_winners(const StoredTable& table) {
+  constexpr double many_kernels = 24;
+  constexpr double least_saving = 0.005;
+  struct Alike {
+    std::vector<const TableRow*> winners;
+    /// As a part of the kernels' time. All of it, unless that is known and many kernels are like them.
+    double saving = 0;
+  };
+  std::map<std::pair<std::string, double>, Alike> groups;
+  for (const auto& [fields, entry] : table.entries) {
+    if (entry.best == entry.default_config) continue;
+    Alike& alike = groups[{device_text(entry.machine), entry.facts.number_or(kernel_bytes_fact, 0)}];
+    alike.winners.push_back(&entry);
+    const Json speedup = fields.value("speedup", Json());
+    const bool is_known = speedup.is_number() && speedup > 1 && entry.facts.find(share_fact) != nullptr;
+    alike.saving += is_known && entry.facts.number_or(like_kernels_fact, 0) > many_kernels
+                        ? entry.facts.number_or(share_fact, 1) * (1 - (1 / speedup.get<double>()))
+                        : 1;
   }
   std::set<const TableRow*> slight;
-  for (const auto& [likeness, winners] : alike) {
-    double share = 0;
-    for (const TableRow* winner : winners)
-      share +=
-          winner->facts.number_or(like_kernels_fact, 0) > many_kernels ? winner->facts.number_or(share_fact, 1) : 1;
-    if (share < least_share) slight.insert(winners.begin(), winners.end());
+  for (const auto& [likeness, alike] : groups) {
+    if (alike.saving < least_saving) slight.insert(alike.winners.begin(), alike.winners.end());
   }
   return slight;
 }
 
-std::vector<Exported> exported_entries(const std::vector<TableRow>& table, Standalone& standalone) {
+std::vector<Exported> exported_entries(const StoredTable& table, Standalone& standalone) {
   const auto site_of = [](const TableRow& entry) {
     return std::tuple(device_text(entry.machine), entry.workload, entry.facts.text_or(kernel_fact, ""));
   };
   const std::set<const TableRow*> slight = slight_winners(table);
   std::vector<Exported> exported;
-  std::set<decltype(site_of(table.front()))> with_winners;
-  for (const TableRow& entry : table) {
+  std::set<decltype(site_of(TableRow()))> with_winners;
+  for (const auto& [fields, entry] : table.entries) {
     const bool is_winner = entry.best != entry.default_config;
     std::string reason = why_no_kernel(entry);
     if (slight.contains(&entry))
       reason =
-          "with its like it takes under 1% of the kernels' time, and dozens of other kernels would be compiled for its "
+          "with its like it saves under 0.5% of the kernels' time, and dozens of kernels would be compiled for its "
           "shape";
     try {
       if (reason.empty()) exported.push_back({&entry, winner_text(entry, "options_" + digest(entry.best.key()))});
@@ -129,7 +136,7 @@ bool is_exported(const std::filesystem::path& file) {
 
 }  // namespace
 
-Standalone standalone_of(const std::vector<TableRow>& table) {
+Standalone standalone_of(const StoredTable& table) {
   Standalone standalone{.files =
                             {
 #include "exported_files.inc"

@@ -5,8 +5,9 @@
 #include <filesystem>
 #include <map>
 #include <string>
-#include <teamtune/lookup.hpp>
 #include <vector>
+
+#include "table/table_file.hpp"
 
 namespace teamtune {
 
@@ -19,7 +20,7 @@ struct Standalone {
   std::map<std::string, std::vector<std::string>> left_out;
 };
 
-Standalone standalone_of(const std::vector<TableRow>& table);
+Standalone standalone_of(const StoredTable& table);
 
 /// Makes `folder` hold this export in place of any earlier one. Throws InputError, with nothing written, when a file of
 /// that name is there and is no export's.

@@ -194,12 +194,13 @@ def test_what_cannot_outlive_a_build_is_left_out_with_the_edit_that_keeps_it(tab
         assert re.search(f"left out, .*{reason}.*\n  {label} ", notes) and f'"{label}"' not in winners, label
 
 
-@pytest.mark.parametrize("share, like_kernels, is_kept", [(0.001, 200, False), (0.2, 200, True), (0.001, 12, True)])
-def test_a_slight_winner_is_left_out_if_dozens_of_kernels_would_be_compiled_for_it(table, tmp_path, share, like_kernels, is_kept):
+@pytest.mark.parametrize("speedup, like_kernels, is_kept", [(1.1, 200, False), (2, 200, True), (1.1, 12, True), (None, 200, True)])
+def test_a_slight_winner_is_left_out_if_dozens_of_kernels_would_be_compiled_for_it(table, tmp_path, speedup, like_kernels, is_kept):
     assert all(0 < entry["facts"]["share"] <= 1 and 1 <= entry["facts"]["like_kernels"] <= 15 for entry in table["entries"])
     table["entries"] = [entry for entry in table["entries"] if entry["workload"] in ("range", "edited")]
     for entry in table["entries"]:
-        entry["facts"].update(share=share, like_kernels=like_kernels)
+        entry["facts"].update(share=0.02, like_kernels=like_kernels)
+        entry["speedup"] = speedup
     done = run("export", save(table, tmp_path / "table.json"), "--standalone", "--out", tmp_path / "export")
     assert ("2 winners for" in done.stdout, "2 winners left out" in done.stderr) == (is_kept, not is_kept)
 
