@@ -104,10 +104,13 @@ def exported(tuned, tmp_path_factory):
 
 @pytest.mark.any_back_end
 def test_each_winner_applies_with_nothing_of_teamtune_and_a_closed_team_shape_does_not(exported):
-    _, export, program = exported
+    table, export, program = exported
     launches, warned = traces(program, SIZE)
+    machine = entries(table)[0]["machine"]
+    # Under GCC, newer versions of Kokkos pass no chunk size to a static schedule, so that one leaves no trace.
+    unseen = set() if "gpu" in machine or machine["kokkos"].startswith("3.") else {"range"}
     expected = {"range", "unlabelled", "second wrapped", "edited", "grown", "tile", "rows", "sum", "open teams", "per thread", "options", "written range"}
-    assert changed(traces(SHAPES, SIZE)[0], launches) == expected and warned == {"closed teams"}
+    assert changed(traces(SHAPES, SIZE)[0], launches) | unseen == expected and warned == {"closed teams"}
     commands = run("-t", "commands", program="ninja", cwd=program.parent).stdout
     assert "libteamtune" not in commands and str(ROOT / "include") not in commands
     assert not any("#include <teamtune/" in file.read_text() for file in export.rglob("*.hpp"))
