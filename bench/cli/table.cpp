@@ -27,26 +27,27 @@ void require_place_for_file(const std::filesystem::path& file) {
     throw InputError(fmt::format("cannot write {}: there is no folder {}", file.string(), folder.string()));
 }
 
-void require_table_or_nothing(const std::filesystem::path& file) {
+// Empty when there is none. Anything else there is refused.
+StoredTable table_to_replace(const std::filesystem::path& file) {
   if (!std::filesystem::exists(file) || (std::filesystem::is_regular_file(file) && std::filesystem::is_empty(file)))
-    return;
+    return {};
   try {
-    read_stored_table(file);
+    return read_stored_table(file);
   } catch (const InputError& error) {
     throw InputError(fmt::format("{}; it would be overwritten, so choose another --out", error.what()));
   }
 }
 
 // An input's entries go by the rule for conflicts. Those of any other table would just be lost.
-void keep_what_would_be_lost(const std::filesystem::path& file, const Arguments& inputs, const StoredTable& merged) {
+void keep_what_would_be_lost(const std::filesystem::path& file, const StoredTable& replaced, const Arguments& inputs,
+                             const StoredTable& merged) {
   const auto is_input = [&](const std::string& path) { return is_same_file(table_in(path), file); };
-  if (!std::filesystem::exists(file) || std::filesystem::is_empty(file) || std::ranges::any_of(inputs, is_input))
-    return;
+  if (replaced.entries.empty() || std::ranges::any_of(inputs, is_input)) return;
   std::set<std::string> kept;
   for (const StoredEntry& entry : merged.entries) kept.insert(entry_key(entry.row));
-  const auto lost = std::ranges::count_if(
-      read_stored_table(file).entries, [&](const StoredEntry& entry) { return !kept.contains(entry_key(entry.row)); });
-  if (lost == 0) return;
+  if (std::ranges::all_of(replaced.entries,
+                          [&](const StoredEntry& entry) { return kept.contains(entry_key(entry.row)); }))
+    return;
   std::filesystem::path copy = file;
   while (std::filesystem::exists(copy)) copy += ".old";
   replace_file(copy, [&](std::ostream& out) { out << read_file(file); });
@@ -59,12 +60,12 @@ void merge_table_files(const Arguments& paths, const std::string& out) {
   require_place_for_file(out);
   // Before any is read, since one of them may be the file that another merge or an online tuner is about to replace.
   const Descriptor lock = lock_table(out, "choose another --out");
-  require_table_or_nothing(out);
+  const StoredTable replaced = table_to_replace(out);
   std::vector<NamedTable> inputs;
   inputs.reserve(paths.size());
   for (const std::string& path : paths) inputs.push_back({.name = path, .table = read_stored_table(path)});
   const MergedTable merged = merge_tables(std::move(inputs));
-  keep_what_would_be_lost(out, paths, merged.table);
+  keep_what_would_be_lost(out, replaced, paths, merged.table);
   save_table(out, merged.table);
 
   for (const std::string& finding : merged.findings) fmt::print("{}\n", printable(finding));

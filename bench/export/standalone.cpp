@@ -93,8 +93,7 @@ std::vector<Exported> exported_entries(const StoredTable& table, Standalone& sta
       ++standalone.winners[device_text(entry.machine)];
     } else if (is_winner) {
       const Value* source = entry.facts.find(source_fact);
-      standalone.left_out[reason].push_back(ProblemId{{}, entry.workload, entry.problem}.text() +
-                                            (source != nullptr ? " at " + source->text() : ""));
+      standalone.left_out[reason].push_back(problem_text(entry) + (source != nullptr ? " at " + source->text() : ""));
     }
   }
   // An entry that keeps the default matters only in that it keeps a neighbour's winner from its own size.

@@ -66,7 +66,7 @@ detail::RangeShape own_range(const Settings& config) {
 detail::OwnPolicy own_policy(const TableRow& entry, int rank, const Backend& backend) {
   const bool is_reduction = entry.facts.find(detail::reduces_fact) != nullptr;
   const detail::Forms forms{.has_walk = true,
-                            .has_blocks = !backend.is_host() && entry.best.find("launch_block") != nullptr,
+                            .has_blocks = !backend.is_host() && entry.best.find(block_axis) != nullptr,
                             .has_simd = backend.is_host() && !is_reduction,
                             .has_bounds = backend.heeds_launch_bounds(),
                             .has_hint = backend.heeds_launch_bounds()};
