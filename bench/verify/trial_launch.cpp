@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "measure/experiment.hpp"
 #include "measure/interference.hpp"
 #include "platform/clock.hpp"
 #include "platform/runtime.hpp"

@@ -91,6 +91,15 @@ TEST(Probes, GiveAShortKernelOneBatchEarlyAndThreeLater) {
   EXPECT_EQ(fake.launches["n=24"], 2 + 60);
 }
 
+TEST(Probes, TimeAShortKernelAloneByAnExactClock) {
+  FakeExperiment fake(short_times());
+  fake.lone_launch_error = 1e-8;
+
+  search_in_order(fake);
+
+  EXPECT_EQ(fake.launches["n=12"], 1);
+}
+
 TEST(Probes, DoNotTakeADisturbedBatchForEnough) {
   std::vector<double> times = short_times();
   times[12] = 8e-6;

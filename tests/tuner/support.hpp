@@ -51,6 +51,7 @@ class FakeExperiment final : public Experiment {
   std::function<bool(const Settings&, std::int64_t)> is_wrong = [](const Settings&, std::int64_t) { return false; };
   double noise = 0;
   double first_launch_cost = 0;
+  double lone_launch_error = lone_launch_seconds;
   /// A run is a third slower if it starts within this much work of another config's.
   double carry_over_seconds = 0;
   std::mt19937_64 random{1};
@@ -71,6 +72,7 @@ class FakeExperiment final : public Experiment {
       fake_.seconds_since_change_ += own * static_cast<double>(count);
       return loading + (factor * own * std::exp(fake_.noise * std::normal_distribution<>()(fake_.random)));
     }
+    double lone_launch_error() const override { return fake_.lone_launch_error; }
     std::string check() override { return fake_.is_wrong(config_, launched()) ? "bad output" : ""; }
 
    private:

@@ -23,6 +23,15 @@ struct Candidate {
 /// The configs of one problem. The first is the default.
 using Space = std::vector<Candidate>;
 
+/// By the host's clock, a lone launch also pays for the fence, and for waking the device or the threads.
+inline constexpr double lone_launch_seconds = 30e-6;
+/// What a launch between two events on a GPU may be off by.
+inline constexpr double device_clock_error = 0.5e-6;
+
+/// A measurement has this fact, as `device_clock`, when its times come from events on a GPU.
+inline constexpr const char* clock_fact = "clock";
+inline constexpr const char* device_clock = "device";
+
 /// One config, ready to run. Any member may throw Skip.
 class Trial {
  public:
@@ -36,6 +45,8 @@ class Trial {
   virtual std::string check() = 0;
   /// False when something untimed has to happen between launches.
   virtual bool can_batch() const { return true; }
+  /// The seconds by which `run(1)` may be off. It must be the same on every rank.
+  virtual double lone_launch_error() const { return lone_launch_seconds; }
   /// True when each run is a process of its own and checks its own output, so that none goes into warming or checking.
   virtual bool is_a_process() const { return false; }
   /// What to record beside the times. Asked after the samples.

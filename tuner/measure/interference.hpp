@@ -15,12 +15,6 @@ namespace teamtune {
 /// A sample that takes more than this many times the fastest was disturbed.
 inline constexpr double disturbed_factor = 1.5;
 
-/// A lone launch also pays for the fence, and for waking the device or the threads.
-inline constexpr double lone_launch_seconds = 30e-6;
-
-/// Whether that is so much of a launch that only a batch can rank it.
-inline bool needs_a_batch(double seconds) { return seconds < 2 * lone_launch_seconds; }
-
 /// The fact of a finalist that has the share of its confirmation in which a thread waited for a CPU, where notable.
 inline constexpr const char* waiting_fact = "cpu_wait_share";
 /// A machine is busy from this share of waiting, or of disturbed samples.

@@ -3,16 +3,12 @@
 #include <algorithm>
 #include <cmath>
 
-#include "measure/interference.hpp"
-
 namespace teamtune {
 namespace {
 
 // The first configs of a search are seldom its best, so a time that is this far off will do for them.
 constexpr std::size_t early_configs = 16;
 constexpr double rough_share = 0.03;
-
-double fence_seconds(double seconds) { return needs_a_batch(seconds) ? lone_launch_seconds : 0; }
 
 }  // namespace
 

@@ -15,6 +15,7 @@ class Probes {
  public:
   explicit Probes(bool are_allowed) : are_allowed_(are_allowed) {}
 
+  void use_clock_of(const Trial& trial) { lone_error_ = trial.lone_launch_error(); }
   /// Whether `config`, whose first launch took `first`, needs no other. If so, it is remembered.
   bool settle(const Settings& config, double first, double best, const Effort& effort);
   /// Learns from a config that was launched again.
@@ -38,9 +39,13 @@ class Probes {
   };
 
   bool is_early() const;
+  /// Whether the clock's error is so much of a launch that only a batch can rank it.
+  bool needs_a_batch(double seconds) const { return seconds < 2 * lone_error_; }
+  double fence_seconds(double seconds) const { return needs_a_batch(seconds) ? lone_error_ : 0; }
   bool has_new_word(const Settings& config) const;
 
   bool are_allowed_;
+  double lone_error_ = lone_launch_seconds;
   std::size_t repeated_ = 0;
   /// The most that a first and a second launch have differed. The very first pays for what happens only once.
   double error_ = 0;

@@ -39,7 +39,8 @@ std::string sample(Trial& trial, const Effort& effort, double best, Probes& prob
   const double first = trial.run(1);
   if (std::string fault = trial.check(); !fault.empty()) return fault;
 
-  const double hopeless = (hopeless_factor * best) + lone_launch_seconds;
+  probes.use_clock_of(trial);
+  const double hopeless = (hopeless_factor * best) + trial.lone_launch_error();
   if (first > hopeless + effort.first_launch_seconds || probes.settle(measurement.config, first, best, effort)) {
     measurement.seconds = {first};
     return {};

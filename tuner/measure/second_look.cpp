@@ -42,15 +42,18 @@ void keep_repeat(const Measurement& again, double to_beat, const TuningPlan& pla
 void look_at(Suspect& suspect, double best, Experiment& experiment, const TuningPlan& plan, Ledger& ledger) {
   ledger.begin(suspect.candidate->config);
   double seconds = 0;
+  double error = 0;
   try {
-    seconds = experiment.prepare(suspect.candidate->config)->run(suspect.batch);
+    const auto trial = experiment.prepare(suspect.candidate->config);
+    seconds = trial->run(suspect.batch);
+    error = trial->lone_launch_error();
   } catch (const Skip&) {
     suspect.is_settled = true;
     return;
   }
   const bool is_much_faster = seconds * disturbed_factor < suspect.seconds;
   suspect.wavers = is_much_faster || seconds > disturbed_factor * suspect.seconds;
-  if (!is_much_faster || seconds > best + lone_launch_seconds) {
+  if (!is_much_faster || seconds > best + error) {
     suspect.seconds = std::min(suspect.seconds, seconds);
     return;
   }
