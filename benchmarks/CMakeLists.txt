@@ -61,3 +61,7 @@ endforeach()
 add_executable(plain_collectives plain_collectives.cpp)
 teamtune_warnings(plain_collectives)
 target_link_libraries(plain_collectives PRIVATE MPI::MPI_CXX)
+
+add_executable(many_sites many_sites.cpp)
+teamtune_warnings(many_sites)
+target_link_libraries(many_sites PRIVATE teamtune::instrument Kokkos::kokkos)

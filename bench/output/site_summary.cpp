@@ -34,11 +34,12 @@ bool print_site_summary(const Request& request, const Journal& journal, const st
   constexpr std::size_t few_sites = 8;
   auto records = records_met(journal, events);
   // A note says why these have nothing.
+  std::set<std::string> waiting;
+  for (const SiteEvent& event : events) {
+    if (event.kind == SiteEvent::Kind::waits) waiting.insert(site_name(event.id));
+  }
   std::erase_if(records, [&](const ProblemRecord* record) {
-    return record->measurements().empty() && record->abandoned.empty() &&
-           std::ranges::any_of(events, [&](const SiteEvent& event) {
-             return event.kind == SiteEvent::Kind::waits && site_name(event.id) == site_name(record->id);
-           });
+    return record->measurements().empty() && record->abandoned.empty() && waiting.contains(site_name(record->id));
   });
   fmt::print("{}",
              summarize(journal, records,

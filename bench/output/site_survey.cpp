@@ -5,9 +5,9 @@
 #include <set>
 
 #include "platform/process/command_line.hpp"
+#include "runtime/by_site.hpp"
 #include "runtime/site/shares.hpp"
 #include "runtime/site_names.hpp"
-#include "runtime/sizes.hpp"
 #include "support/escape.hpp"
 
 namespace teamtune {
@@ -26,42 +26,36 @@ std::int64_t processes_in(const std::vector<SiteEvent>& events) {
 // Also of the sites that the request does not name.
 std::vector<Share> all_shares(SitePlan plan, const std::vector<SiteEvent>& events) {
   plan.request.workloads.clear();
-  plan.shares.clear();
   share_out(plan, events, HUGE_VAL);
   return plan.shares;
 }
 
-// The nearest of these things whose problem has the launches of `id`; null if there is none.
-template <class Things, class IdOf>
-auto* with_launches_of(const ProblemId& id, Things& things, const IdOf& id_of) {
-  const Settings other_site{{"", ""}};
-  return with_shared_problem(things, id.problem, [&](const auto& thing) -> const Settings& {
-    const ProblemId& its = std::invoke(id_of, thing);
-    return its.workload == id.workload ? its.problem : other_site;
-  });
-}
+using Notes = BySite<const SiteNote*>;
 
-const SiteNote* note_on_site(const ProblemId& id, const std::vector<SiteNote>& notes) {
-  const auto found = std::ranges::find(notes, site_name(id), [](const SiteNote& note) { return note.id.text(); });
-  return found == notes.end() ? nullptr : &*found;
+// One that is not about some of its sizes only.
+const SiteNote* note_on_site(const ProblemId& id, const Notes& notes) {
+  for (const auto& [problem, note] : notes.of_site(id)) {
+    if (problem == site_of(id).problem) return note;
+  }
+  return nullptr;
 }
 
 // An earlier command's problems have these launches too, unless the site has turned out to be another.
-std::vector<ProblemId> tuned_problems(const Journal& journal, const std::vector<const ProblemRecord*>& met,
-                                      const std::vector<SiteNote>& notes) {
-  std::vector<ProblemId> problems;
+BySite<ProblemId> tuned_problems(const Journal& journal, const std::set<const ProblemRecord*>& met,
+                                 const Notes& notes) {
+  BySite<ProblemId> problems;
   for (const ProblemRecord& record : journal.problems()) {
     const bool is_here = journal.machines_of_last_command().contains(record.id.machine);
-    if (std::ranges::count(met, &record) > 0 || (is_here && note_on_site(record.id, notes) == nullptr))
-      problems.push_back(record.id);
+    if (met.contains(&record) || (is_here && note_on_site(record.id, notes) == nullptr))
+      problems.add(record.id, record.id);
   }
   return problems;
 }
 
-std::string why_not_tuned(const ProblemId& id, const Request& request, const std::vector<SiteNote>& notes) {
+std::string why_not_tuned(const ProblemId& id, const Request& request, const Notes& notes) {
   if (!wants_site(request, id.workload)) return "the command names other sites";
-  const SiteNote* note = with_launches_of(id, notes, &SiteNote::id);
-  if (note == nullptr) note = note_on_site(id, notes);
+  const SiteNote* const* of_size = notes.find(id);
+  const SiteNote* note = of_size != nullptr ? *of_size : note_on_site(id, notes);
   return note != nullptr ? note->reason : "";
 }
 
@@ -69,9 +63,10 @@ std::string why_not_tuned(const ProblemId& id, const Request& request, const std
 
 std::vector<const ProblemRecord*> records_met(const Journal& journal, const std::vector<SiteEvent>& events) {
   std::vector<const ProblemRecord*> records;
+  std::set<const ProblemRecord*> seen;
   for (const SiteEvent& event : events) {
     const ProblemRecord* record = event.kind == SiteEvent::Kind::met ? journal.find(event.id) : nullptr;
-    if (record != nullptr && std::ranges::count(records, record) == 0) records.push_back(record);
+    if (record != nullptr && seen.insert(record).second) records.push_back(record);
   }
   return records;
 }
@@ -114,30 +109,32 @@ ProgramSurvey survey_of(const SurveyRun& run, const SitePlan& plan, const Journa
   const Request& request = plan.request;
   const std::vector<SiteNote> notes = site_notes(request, journal, events);
   const std::vector<const ProblemRecord*> met = records_met(journal, events);
-  const std::vector<ProblemId> problems = tuned_problems(journal, met, notes);
+  Notes notes_by_site;
+  for (const SiteNote& note : notes) notes_by_site.add(note.id, &note);
+  const BySite<ProblemId> problems = tuned_problems(journal, {met.begin(), met.end()}, notes_by_site);
   std::vector<SurveyedSite> sites;
+  std::map<std::string, std::size_t> places;
   const auto site_for = [&](const ProblemId& id) -> SurveyedSite& {
-    const auto found = std::ranges::find(sites, id.key(), [](const SurveyedSite& site) { return site.id.key(); });
-    return found != sites.end() ? *found : sites.emplace_back(SurveyedSite{.id = id});
+    const auto [place, is_new] = places.try_emplace(id.key(), sites.size());
+    return is_new ? sites.emplace_back(SurveyedSite{.id = id}) : sites[place->second];
   };
   for (const Share& share : all_shares(plan, run.events)) {
-    const ProblemId* tuned = with_launches_of(share.id, problems, std::identity());
+    const ProblemId* tuned = problems.find(share.id);
     SurveyedSite& site = site_for(tuned != nullptr ? *tuned : share.id);
     site.launches += share.launches;
     site.seconds += share.seconds;
   }
   for (const ProblemRecord* record : met) site_for(record->id);
+  std::set<std::pair<std::string, std::string>> reasons;
   for (SurveyedSite& site : sites) {
     const ProblemRecord* record = journal.find(site.id);
     if (record == nullptr || (record->measurements().empty() && record->abandoned.empty()))
-      site.reason = why_not_tuned(site.id, request, notes);
+      site.reason = why_not_tuned(site.id, request, notes_by_site);
+    reasons.emplace(site_name(site.id), site.reason);
   }
   // A note may be about a site that was not timed, or about only some launches of one that was tuned.
   for (const SiteNote& note : notes) {
-    const auto has_it = [&](const SurveyedSite& site) {
-      return site.reason == note.reason && site_name(site.id) == site_name(note.id);
-    };
-    if (std::ranges::none_of(sites, has_it) && with_launches_of(note.id, problems, std::identity()) == nullptr)
+    if (problems.find(note.id) == nullptr && reasons.emplace(site_name(note.id), note.reason).second)
       sites.push_back({.id = note.id, .reason = note.reason});
   }
   return {.machine = journal.machine_of_last_command(),

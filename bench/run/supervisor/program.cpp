@@ -140,7 +140,9 @@ ProgramRun Program::run_with_plan(const SitePlan& plan) {
   if (plan.purpose >= SitePlan::Purpose::check) variables.emplace_back("TEAMTUNE_TABLE", table_file());
   // More than the watchdog of any one site allows, so that a config which hangs is blamed for it.
   double patience = (40 * wall_seconds_) + (12 * request_.timeout_seconds);
-  for (const HeldLaunch& launch : plan.held) patience += launch.seconds;
+  for (const auto& [site, launches] : plan.held) {
+    for (const HeldLaunch& launch : launches) patience += launch.seconds;
+  }
   ProgramRun done =
       run(variables, {.quiet = true, .listen = ProgressRelay(), .is_overdue = when_silent(folder_, patience)});
   done.events = read_events(folder_);
@@ -150,10 +152,9 @@ ProgramRun Program::run_with_plan(const SitePlan& plan) {
     if (event.kind != SiteEvent::Kind::worked && event.kind != SiteEvent::Kind::reached) continue;
     // The survey does not yet know which kernels share a label.
     const std::string site = site_name(event.id);
-    const bool is_new =
-        plan.purpose != SitePlan::Purpose::survey && std::ranges::count(held_, site, &HeldLaunch::site) == 0;
+    const bool is_new = plan.purpose != SitePlan::Purpose::survey && !held_.contains(site);
     if (event.kind == SiteEvent::Kind::worked || is_new)
-      held_.push_back({.site = site, .number = std::max<std::int64_t>(1, event.launch), .seconds = event.seconds});
+      held_[site].push_back({.number = std::max<std::int64_t>(1, event.launch), .seconds = event.seconds});
   }
   return done;
 }
@@ -163,12 +164,13 @@ void Program::run_delayed() {
   has_run_delayed_ = true;
   SitePlan plan{.request = request_, .purpose = SitePlan::Purpose::delay, .shared_names = shared_names_, .held = held_};
   constexpr double whole_second = 1.1;
-  for (HeldLaunch& launch : plan.held) {
-    const auto is_its_time = [&](const HeldLaunch& other) {
-      return other.site == launch.site && other.number == launch.number;
-    };
-    const auto together = static_cast<double>(std::ranges::count_if(held_, is_its_time));
-    launch.seconds = std::clamp(launch.seconds, whole_second * together / static_cast<double>(held_.size()), 5.0);
+  double all = 0;
+  for (const auto& [site, launches] : held_) all += static_cast<double>(launches.size());
+  for (auto& [site, launches] : plan.held) {
+    for (HeldLaunch& launch : launches) {
+      const auto together = static_cast<double>(std::ranges::count(launches, launch.number, &HeldLaunch::number));
+      launch.seconds = std::clamp(launch.seconds, whole_second * together / all, 5.0);
+    }
   }
   const ProgramRun delayed = run_with_plan(plan);
   if (delayed.exit.status == 0) learn_from(delayed);

@@ -69,7 +69,7 @@ class Program {
   double wall_seconds_ = 0;
   double seconds_ = 0;
   /// The launches that tuning has held up, and the first of each site.
-  std::vector<HeldLaunch> held_;
+  HeldLaunches held_;
   /// Of the latest plan, by which those are named.
   std::set<std::string> shared_names_;
   bool has_run_delayed_ = false;

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
 #include "platform/clock.hpp"
 #include "run/supervisor/culprits.hpp"
@@ -32,6 +33,17 @@ std::string judged_by(const Request& request) {
   return request.any_results ? "nothing" : "results " + request.result_from;
 }
 
+std::set<std::string> problems_of(const Winners& winners) {
+  std::set<std::string> keys;
+  for (const Winner& winner : winners) keys.insert(winner.id.key());
+  return keys;
+}
+
+// A problem has one winner at most.
+void remove_from(Winners& winners, const std::set<std::string>& problems) {
+  std::erase_if(winners, [&](const Winner& winner) { return problems.contains(winner.id.key()); });
+}
+
 // The winners that tuning has just found.
 class NewWinners {
  public:
@@ -43,13 +55,15 @@ class NewWinners {
     constexpr int most_replacements = 2;
     for (int replacements = 0;;) {
       Winners winners = candidates();
+      candidates_ = problems_of(winners);
       write_table_with(winners);
       const auto faults = runs_.check(winners, reorderings);
       if (!faults) continue;
       bool tunes_again = false;
       const bool may_replace = replacements++ < most_replacements && runs_.has_time_to_tune();
+      std::set<std::string> faulty;
       for (const KernelFault& fault : *faults) {
-        std::erase(winners, fault.winner);
+        faulty.insert(fault.winner.id.key());
         if (may_replace && fault.launch > 0) {
           runs_.tune_again_without(fault);
           tunes_again = true;
@@ -57,48 +71,51 @@ class NewWinners {
           journal_.left_out(fault.winner.id, {.config = fault.winner.config, .reason = fault.reason});
         }
       }
+      remove_from(winners, faulty);
       if (!tunes_again) return winners;
       runs_.tune();
     }
   }
 
-  // The table as it would be if just these winners were proved.
+  // The table as it would be if just these of the checked winners were proved.
   void write_table_with(const Winners& winners) const {
     const Journal& journal = journal_.state();
-    const Winners all = candidates();
+    const std::set<std::string> chosen = problems_of(winners);
     const auto proved = [&](const ProblemRecord& record) {
-      const auto is_its = [&](const Winner& winner) { return winner.id.key() == record.id.key(); };
-      if (std::ranges::none_of(all, is_its)) return make_entry(journal, record);
+      if (!candidates_.contains(record.id.key())) return make_entry(journal, record);
       auto entry = make_entry(journal.machine(record.id.machine), record);
-      return std::ranges::any_of(winners, is_its) ? entry : without_winner(*entry, record, "");
+      return chosen.contains(record.id.key()) ? entry : without_winner(*entry, record, "");
     };
     replace_file(program_.table_file(),
                  [&](std::ostream& out) { write_table(out, table_entries(journal, proved), {}); });
   }
 
  private:
-  bool is_candidate(const ProblemRecord& record, const Settings& config) const {
+  bool is_candidate(const ProblemRecord& record, const Settings& config, bool is_met) const {
     if (config == record.default_config || !record.abandoned.empty()) return false;
     if (const auto fault = record.left_out.find(config.key()); fault != record.left_out.end()) {
       if (fault->second.command != command_text(request_) || fault->second.judged_by == judged_by(request_))
         return false;
     }
     // One that another command has proved answers this program's launches too.
-    return record.proved.contains(config.key()) || std::ranges::any_of(runs_.events(), [&](const SiteEvent& event) {
-             return event.kind == SiteEvent::Kind::met && event.id.key() == record.id.key();
-           });
+    return record.proved.contains(config.key()) || is_met;
   }
 
   Winners candidates() const {
     const Journal& journal = journal_.state();
-    const auto is_reached = [&](const std::string& label) {
-      return std::ranges::any_of(runs_.events(), [&](const SiteEvent& event) { return event.id.workload == label; });
-    };
+    std::set<std::string> reached;
+    std::set<std::string> met;
+    for (const SiteEvent& event : runs_.events()) {
+      reached.insert(event.id.workload);
+      if (event.kind == SiteEvent::Kind::met) met.insert(event.id.key());
+    }
     Winners winners;
     for (const ProblemRecord& record : journal.problems()) {
-      if (!journal.machines_of_last_command().contains(record.id.machine) || !is_reached(record.id.workload)) continue;
+      if (!journal.machines_of_last_command().contains(record.id.machine) || !reached.contains(record.id.workload))
+        continue;
       const auto entry = make_entry(journal.machine(record.id.machine), record);
-      if (entry && is_candidate(record, entry->best.config)) winners.push_back({record.id, entry->best.config});
+      if (entry && is_candidate(record, entry->best.config, met.contains(record.id.key())))
+        winners.push_back({record.id, entry->best.config});
     }
     return winners;
   }
@@ -107,6 +124,8 @@ class NewWinners {
   Program& program_;
   SiteRuns& runs_;
   JournalWriter& journal_;
+  /// The problems whose winners were last checked.
+  std::set<std::string> candidates_;
 };
 
 class Prover {
@@ -129,6 +148,7 @@ class Prover {
       if (culprits.empty()) {
         for (const Winner& winner : winners) culprits.emplace_back(winner, fault);
       }
+      std::set<std::string> blamed;
       for (const auto& [winner, found] : culprits) {
         table_.blame(
             winner,
@@ -136,8 +156,9 @@ class Prover {
              .reason = differs ? fmt::format("when the program ran with it, {}; {}", found, how_to_accept) : found,
              .command = command_text(request_),
              .judged_by = differs ? judged_by(request_) : judged_by_time});
-        std::erase(winners, winner);
+        blamed.insert(winner.id.key());
       }
+      remove_from(winners, blamed);
     }
     ProgramProof proof = blank_proof({});
     proof.default_seconds = {program_.seconds()};

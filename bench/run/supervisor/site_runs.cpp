@@ -68,11 +68,14 @@ void require_named_things(const Request& request, const std::vector<SiteEvent>& 
 // An exchange is tuned on stand-ins, and so can spoil nothing.
 bool is_kernel(const Journal& journal, const ProblemId& id) { return !has_world(journal.machine(id.machine).facts); }
 
+// The same on every machine.
+std::string problem_key(const ProblemId& id) { return ProblemId{{}, id.workload, id.problem}.key(); }
+
+// `events` are those of the winner's problem.
 std::optional<KernelFault> fault_of(const Winner& winner, const std::vector<SiteEvent>& events) {
   int doubts = 0;
   std::string doubt;
   for (const SiteEvent& event : events) {
-    if (event.id.workload != winner.id.workload || event.id.problem != winner.id.problem) continue;
     if (event.kind == Event::wrong)
       return KernelFault{winner, fmt::format("on launch {}, {}", event.launch, event.text), event.launch};
     doubts += event.kind == Event::doubted ? 1 : (event.kind == Event::cleared ? -1 : 0);
@@ -228,8 +231,7 @@ bool SiteRuns::has_spoilt_run(const ProgramRun& run) {
       continue;
     }
     suspects.insert(site_name(event.id));
-    replay.held.push_back(
-        {.site = site_name(event.id), .number = event.launch, .seconds = std::min(event.seconds, 5.0)});
+    replay.held[site_name(event.id)].push_back({.number = event.launch, .seconds = std::min(event.seconds, 5.0)});
   }
   replace_file(program_.table_file(), [](std::ostream& out) { write_table(out, {}, {}); });
   const bool has_failed = run.exit.status != 0 || run.exit.cut_short;
@@ -328,8 +330,10 @@ std::optional<std::vector<KernelFault>> SiteRuns::check(const std::vector<Winner
                thinned.size() > 1 ? "; likewise " + counted(thinned.size() - 1, "other problem") : "");
   }
   if (has_left_alone) return std::nullopt;
+  std::map<std::string, std::vector<SiteEvent>> by_problem;
+  for (const SiteEvent& event : run.events) by_problem[problem_key(event.id)].push_back(event);
   for (const Winner& winner : winners) {
-    if (auto found = fault_of(winner, run.events)) {
+    if (auto found = fault_of(winner, by_problem[problem_key(winner.id)])) {
       faults.push_back(std::move(*found));
     } else if (!fault.empty() && names.contains(site_name(winner.id))) {
       faults.push_back({winner, "the run that checked it went another way, for no one site's fault: " + fault});

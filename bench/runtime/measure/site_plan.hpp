@@ -24,11 +24,12 @@ inline constexpr const char* command_axis_name = "command";
 
 /// A launch on which a run has spent time. Each site's launches are numbered from 1, in each process.
 struct HeldLaunch {
-  /// As `site_name` gives it, here and below.
-  std::string site;
   std::int64_t number = 1;
   double seconds = 0;
 };
+
+/// By site, as `site_name` gives it here and below.
+using HeldLaunches = std::map<std::string, std::vector<HeldLaunch>>;
 
 /// What the launches of one problem took in the survey.
 struct Share {
@@ -78,7 +79,7 @@ struct SitePlan {
   std::set<std::string> left_alone{};
   /// By site: the launch on which a winner was found wrong, and which is therefore the one to tune on.
   std::map<std::string, std::int64_t> telling_launches{};
-  std::vector<HeldLaunch> held{};
+  HeldLaunches held{};
   /// What all checks together may take, besides this many times the program's own time. The sites have equal shares.
   double checking_seconds = 0;
   double checking_factor = 1;

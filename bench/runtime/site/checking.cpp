@@ -48,9 +48,11 @@ void repeat_for(double seconds, const detail::Site& site, const Reference& refer
 }  // namespace
 
 double Checking::held_seconds(const Arrival& arrival) const {
+  const auto of_site = plan_.held.find(arrival.name);
+  if (of_site == plan_.held.end()) return 0;
   double seconds = 0;
-  for (const HeldLaunch& held : plan_.held) {
-    if (held.number == arrival.launch && held.site == arrival.name) seconds = std::max(seconds, held.seconds);
+  for (const HeldLaunch& held : of_site->second) {
+    if (held.number == arrival.launch) seconds = std::max(seconds, held.seconds);
   }
   return seconds;
 }

@@ -17,18 +17,22 @@ void add_event(const std::filesystem::path& folder, const SiteEvent& event) {
   append_to_marker(folder, dump(event) + '\n');
 }
 
-void EventReader::read_into(std::vector<SiteEvent>& events) {
+std::vector<SiteEvent> EventReader::read_new() {
+  std::vector<SiteEvent> events;
   std::ifstream in = open_input(marker_file(folder_));
   in.seekg(offset_);
-  // A process that is killed may leave half a line.
-  for (std::string text; std::getline(in, text) && is_json(text); offset_ += std::ssize(text) + 1)
-    events.push_back(parse_json(text));
-}
-
-std::vector<SiteEvent> read_events(const std::filesystem::path& folder) {
-  std::vector<SiteEvent> events;
-  EventReader(folder).read_into(events);
+  Json line;
+  for (std::string text; std::getline(in, text); offset_ += std::ssize(text) + 1) {
+    try {
+      events.push_back(parse_json_into(line, text));
+    } catch (const InputError&) {
+      // A process that is killed may leave half a line.
+      break;
+    }
+  }
   return events;
 }
+
+std::vector<SiteEvent> read_events(const std::filesystem::path& folder) { return EventReader(folder).read_new(); }
 
 }  // namespace teamtune

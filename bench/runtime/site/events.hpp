@@ -71,7 +71,7 @@ std::vector<SiteEvent> read_events(const std::filesystem::path& folder);
 class EventReader {
  public:
   explicit EventReader(std::filesystem::path folder) : folder_(std::move(folder)) {}
-  void read_into(std::vector<SiteEvent>& events);
+  std::vector<SiteEvent> read_new();
 
  private:
   std::filesystem::path folder_;

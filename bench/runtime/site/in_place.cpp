@@ -10,7 +10,6 @@
 #include "journal/roles.hpp"
 #include "launch/kind.hpp"
 #include "platform/call_stack.hpp"
-#include "runtime/site/shares.hpp"
 #include "runtime/site/verified.hpp"
 #include "support/escape.hpp"
 #include "verify/freedom.hpp"
@@ -31,8 +30,8 @@ bool can_tune_idle_launch(const detail::Site& site) {
 }
 
 // The tables of lines know best, as they see past a wrapper.
-std::string source_of(const SiteTask& task, const SitePlan& plan) {
-  if (const Share* share = share_of(plan, task.id); share != nullptr && !share->source.empty()) return share->source;
+std::string source_of(const SiteTask& task) {
+  if (task.share != nullptr && !task.share->source.empty()) return task.share->source;
   const auto& [file, line] = task.site.source;
   return file != nullptr ? fmt::format("{}:{}", source_path(file), line) : source_path(task.site.kernel->file);
 }
@@ -61,8 +60,8 @@ bool tune_on(TrialLaunch& launch, const SiteTask& task, bool is_first_try, const
 
   detail::KernelSpec spec{.checks = {}, .reset = {}, .work = {}, .facts = reference.facts()};
   spec.facts.update(kernel_facts(task.site));
-  spec.facts.set(source_fact, source_of(task, plan));
-  if (const Share* share = share_of(plan, task.id)) spec.facts.set(share_fact, std::ceil(1e4 * share->of_run) / 1e4);
+  spec.facts.set(source_fact, source_of(task));
+  if (task.share != nullptr) spec.facts.set(share_fact, std::ceil(1e4 * task.share->of_run) / 1e4);
   // The supervisor blames a config for its second death, and this one has done it twice already.
   const auto blame = [&](const Settings& config, const std::string& changed) {
     journal.vanished(Status::crashed, "it changed " + changed);

@@ -129,7 +129,7 @@ Session::Alike Session::first_of_its_like(Reached& reached) {
   if (plan_.purpose == SitePlan::Purpose::survey && site.kernel != nullptr && site.policy.kind != nullptr &&
       !has_no_work(id.problem))
     alike.total = &survey_.total_for(site);
-  if (const Share* share = share_of(plan_, id);
+  if (const Share* share = spending_.share_of(id);
       share != nullptr && !share->why_not.empty() && plan_.purpose == SitePlan::Purpose::tune) {
     alike.is_settled = true;
     report({.kind = Event::passed_over, .id = share->id, .text = share->why_not});
@@ -184,12 +184,13 @@ bool Session::is_due(Alike& alike) {
          (telling == plan_.telling_launches.end() || known.number >= telling->second);
 }
 
-std::vector<Settings> Session::problems_of(const detail::Site& site, const Machine& machine) const {
+// Those of the journal that differ from this one only in their sizes.
+std::vector<Settings> Session::problems_like(const ProblemId& id) {
+  for (const auto& records = journal_.state().problems(); journalled_count_ < records.size(); ++journalled_count_)
+    journalled_.add(records[journalled_count_].id, records[journalled_count_].id.machine);
   std::vector<Settings> problems;
-  for (const ProblemRecord& record : journal_.state().problems()) {
-    const ProblemId& id = record.id;
-    if (id.machine == machine.id && id.workload == site.label && size_factor(id.problem, site.policy.problem))
-      problems.push_back(id.problem);
+  for (const auto& [problem, machine] : journalled_.of_site(id)) {
+    if (machine == id.machine && size_factor(problem, id.problem)) problems.push_back(problem);
   }
   return problems;
 }
@@ -208,8 +209,8 @@ bool Session::lock_and_work(detail::Site& site, Alike& alike) {
     journal_.machine(machine);
   }
 
-  const std::vector<Settings> problems = problems_of(site, machine);
   ProblemId id{.machine = machine.id, .workload = site.label, .problem = site.policy.problem};
+  const std::vector<Settings> problems = problems_like(id);
   if (const Settings* shared = with_shared_problem(problems, id.problem, std::identity())) {
     id.problem = *shared;
   } else if (problems.size() >= most_problems_a_site) {
@@ -255,26 +256,24 @@ bool Session::work_on(detail::Site& site, const ProblemId& id, Alike& alike) {
   report({.kind = Event::met, .id = id, .text = job.request});
 
   const Step step = record == nullptr ? Step::search : next_site_step(*record, plan_, job.request);
-  reader_.read_into(events_);
-  const auto is_its_work = [&](const SiteEvent& event) {
-    return event.kind == Event::worked && event.id.workload == id.workload && event.id.key() == id.key();
-  };
-  if (step == Step::none || std::ranges::any_of(events_, is_its_work) ||
-      (plan_.is_limited && seconds_now() > plan_.deadline)) {
+  for (const SiteEvent& event : reader_.read_new()) spending_.note(event);
+  if (step == Step::none || spending_.has_worked_on(id) || (plan_.is_limited && seconds_now() > plan_.deadline)) {
     known.settled.push_back(id.problem);
     return false;
   }
   if (*size_factor(id.problem, site.policy.problem) > timed_size_factor) return false;
 
   Stopwatch watch;
+  const Share* share = spending_.share_of(id);
   const SiteTask task{.site = site,
                       .job = job,
                       .id = id,
                       .step = step,
                       .entry = entry,
                       .opened = opened,
-                      .end = seconds_now() + allowance_for(id, plan_, events_),
-                      .progress = progress_of(id, plan_, events_)};
+                      .share = share,
+                      .end = seconds_now() + spending_.allowance_for(share),
+                      .progress = spending_.progress_of(share)};
   if (site.policy.kind->communicates()) {
     tune_exchange(task, plan_, folder_, journal_);
   } else if (const std::string why =

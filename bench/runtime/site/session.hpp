@@ -5,12 +5,14 @@
 #include <set>
 
 #include "journal/journal_writer.hpp"
+#include "runtime/by_site.hpp"
 #include "runtime/like_launches.hpp"
 #include "runtime/measure/site_plan.hpp"
 #include "runtime/reached.hpp"
 #include "runtime/site/checking.hpp"
 #include "runtime/site/events.hpp"
 #include "runtime/site/lock.hpp"
+#include "runtime/site/shares.hpp"
 #include "runtime/site/survey.hpp"
 
 namespace teamtune {
@@ -60,7 +62,7 @@ class Session {
   bool work_on(detail::Site& site, const ProblemId& id, Alike& alike);
   void pass_over(const Known& known, const std::string& reason);
   const Machine& machine_for(const detail::Site& site);
-  std::vector<Settings> problems_of(const detail::Site& site, const Machine& machine) const;
+  std::vector<Settings> problems_like(const ProblemId& id);
 
   std::filesystem::path folder_;
   SitePlan plan_;
@@ -72,7 +74,10 @@ class Session {
   JournalWriter journal_;
   EventReader reader_;
   /// Of all processes.
-  std::vector<SiteEvent> events_;
+  Spending spending_{plan_};
+  /// The machines of so many of the journal's problems.
+  BySite<std::string> journalled_;
+  std::size_t journalled_count_ = 0;
   std::map<std::string, Known> known_;
   LikeLaunches<Alike, false> alike_;
   std::set<std::string> reported_;

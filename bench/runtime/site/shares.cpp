@@ -10,14 +10,6 @@
 namespace teamtune {
 namespace {
 
-template <class Shares>
-auto* find_share(Shares& shares, const ProblemId& id) {
-  const Settings other_site;
-  return with_shared_problem(shares, id.problem, [&](const Share& share) -> const Settings& {
-    return share.id.workload == id.workload ? share.id.problem : other_site;
-  });
-}
-
 // What a user has written or named as a site is always tuned.
 std::string why_not_tuned(const Share& share, std::size_t place, const SitePlan& plan, double seconds) {
   // Tuning these few costs little, and a short run may not show what matters.
@@ -31,31 +23,6 @@ std::string why_not_tuned(const Share& share, std::size_t place, const SitePlan&
   if (share.of_tuning * seconds < fewest_launches * share.seconds / static_cast<double>(share.launches))
     return "its part of the time for tuning is too short for its launches; name it, or give a larger --budget";
   return {};
-}
-
-// The sum of `of_tuning` over the problems that have not been worked on, and the seconds spent on the others.
-struct Remaining {
-  double weight = 0;
-  double spent = 0;
-  std::size_t done = 0;
-  std::size_t all = 0;
-};
-
-Remaining remaining_of(const SitePlan& plan, const std::vector<SiteEvent>& events) {
-  Remaining remaining;
-  std::set<const Share*> done;
-  for (const SiteEvent& event : events) {
-    if (event.kind != SiteEvent::Kind::worked) continue;
-    remaining.spent += event.seconds;
-    done.insert(share_of(plan, event.id));
-  }
-  for (const Share& share : plan.shares) {
-    if (!share.why_not.empty()) continue;
-    ++remaining.all;
-    remaining.done += done.count(&share);
-    remaining.weight += done.contains(&share) ? 0 : share.of_tuning;
-  }
-  return remaining;
 }
 
 }  // namespace
@@ -75,7 +42,9 @@ void add_shared_names(SitePlan& plan, const std::vector<SiteEvent>& events) {
 
 std::vector<CallStack> share_out(SitePlan& plan, const std::vector<SiteEvent>& events, double seconds) {
   std::vector<Share>& shares = plan.shares;
+  shares.clear();
   std::map<std::string, CallStack> first_stacks;
+  BySite<std::size_t> places;
   double all_seconds = 0;
   for (const SiteEvent& event : events) {
     if (event.kind != SiteEvent::Kind::timed) continue;
@@ -83,8 +52,10 @@ std::vector<CallStack> share_out(SitePlan& plan, const std::vector<SiteEvent>& e
     if (!wants_site(plan.request, event.id.workload)) continue;
     ProblemId id = event.id;
     if (plan.shared_names.contains(shared_name(id))) add_kernel_axis(id.problem, event.text);
-    Share* share = find_share(shares, id);
-    if (share == nullptr) share = &shares.emplace_back(Share{.id = id, .is_instrumented = event.is_instrumented});
+    const std::size_t* place = places.find(id);
+    Share* share = place != nullptr ? &shares[*place]
+                                    : &shares.emplace_back(Share{.id = id, .is_instrumented = event.is_instrumented});
+    if (place == nullptr) places.add(id, shares.size() - 1);
     first_stacks.try_emplace(share->id.key(), event.stack);
     share->seconds += event.seconds;
     share->launches += event.launch;
@@ -108,25 +79,42 @@ std::vector<CallStack> share_out(SitePlan& plan, const std::vector<SiteEvent>& e
   return stacks;
 }
 
-const Share* share_of(const SitePlan& plan, const ProblemId& id) { return find_share(plan.shares, id); }
-
-double allowance_for(const ProblemId& id, const SitePlan& plan, const std::vector<SiteEvent>& events) {
-  const Remaining remaining = remaining_of(plan, events);
-  const double left = std::max(0.0, plan.seconds_to_spend - remaining.spent);
-  const Share* share = share_of(plan, id);
-  // Nobody knows how many more of those are to come.
-  if (share == nullptr) return left * (remaining.weight > 0 ? 0.25 : 0.5);
-  // What others have overspent does not starve it.
-  return std::max(left * share->of_tuning / std::max(remaining.weight, share->of_tuning),
-                  plan.seconds_to_spend * share->of_tuning / 2);
+Spending::Spending(const SitePlan& plan) : plan_(plan) {
+  for (const Share& share : plan.shares) {
+    shares_.add(share.id, &share);
+    if (!share.why_not.empty()) continue;
+    open_.insert(&share);
+    open_weight_ += share.of_tuning;
+    ++all_;
+  }
 }
 
-std::string progress_of(const ProblemId& id, const SitePlan& plan, const std::vector<SiteEvent>& events) {
-  const Share* share = share_of(plan, id);
+void Spending::note(const SiteEvent& event) {
+  if (event.kind != SiteEvent::Kind::worked) return;
+  worked_.insert(event.id.key());
+  spent_ += event.seconds;
+  if (const Share* share = share_of(event.id); share != nullptr && open_.erase(share) > 0)
+    open_weight_ -= share->of_tuning;
+}
+
+const Share* Spending::share_of(const ProblemId& id) const {
+  const Share* const* found = shares_.find(id);
+  return found != nullptr ? *found : nullptr;
+}
+
+double Spending::allowance_for(const Share* share) const {
+  const double left = std::max(0.0, plan_.seconds_to_spend - spent_);
+  // Nobody knows how many more of those are to come.
+  if (share == nullptr) return left * (open_.empty() ? 0.5 : 0.25);
+  // What others have overspent does not starve it.
+  return std::max(left * share->of_tuning / std::max(open_weight_, share->of_tuning),
+                  plan_.seconds_to_spend * share->of_tuning / 2);
+}
+
+std::string Spending::progress_of(const Share* share) const {
   if (share == nullptr) return {};
-  const Remaining remaining = remaining_of(plan, events);
-  return fmt::format(" ({} of {}, with {:.1f}% of the kernels' time)", std::min(remaining.done + 1, remaining.all),
-                     remaining.all, 100 * share->of_run);
+  return fmt::format(" ({} of {}, with {:.1f}% of the kernels' time)", std::min(all_ - open_.size() + 1, all_), all_,
+                     100 * share->of_run);
 }
 
 Step next_site_step(const ProblemRecord& record, const SitePlan& plan, const std::string& digest) {

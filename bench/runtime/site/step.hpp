@@ -27,6 +27,8 @@ struct SiteTask {
   std::optional<TableRow> entry;
   /// What the user has opened from outside the source.
   std::set<detail::Opening> opened;
+  /// Null for a problem that the survey did not meet.
+  const Share* share;
   /// When its share of any limit ends, in seconds of the system clock.
   double end;
   /// For its line of progress.
