@@ -12,6 +12,7 @@
 #include "support/files.hpp"
 #include "support/text.hpp"
 #include "table/entries.hpp"
+#include "table/facts.hpp"
 #include "table/faults.hpp"
 
 namespace teamtune {
@@ -141,9 +142,9 @@ class Prover {
       if (all.difference.empty() && all.slowdown.empty()) return std::move(all.proof);
       const bool differs = !all.difference.empty();
       const std::string& fault = differs ? all.difference : all.slowdown;
-      auto culprits = find_culprits<Winner>(winners, fault, [&](const Winners& some) {
-        return differs ? run_with(some).second : run_in_turns(some).slowdown;
-      });
+      std::vector<std::pair<Winner, std::string>> culprits =
+          differs ? find_culprits<Winner>(winners, fault, [&](const Winners& some) { return run_with(some).second; })
+                  : find_slow_ones(winners, fault);
       // Results that differ only at times cannot be pinned on one winner, and so none is trusted.
       if (culprits.empty()) {
         for (const Winner& winner : winners) culprits.emplace_back(winner, fault);
@@ -166,6 +167,38 @@ class Prover {
   }
 
  private:
+  // Whole runs cannot show what one of very many small kernels does, and each try takes a dozen or more of them. So
+  // such winners stand or fall in a few groups.
+  std::vector<Winners> suspects_among(const Winners& winners) const {
+    constexpr std::size_t few_winners = 32;
+    constexpr std::size_t groups = 8;
+    std::vector<Winners> suspects;
+    Winners small;
+    for (const Winner& winner : winners) {
+      const ProblemRecord* record = journal_.find(winner.id);
+      const bool is_small = winners.size() > few_winners && record != nullptr && !record->confirmation.empty() &&
+                            record->confirmation.front().facts.number_or(share_fact, 1) < tie_margin;
+      (is_small ? small : suspects.emplace_back()).push_back(winner);
+    }
+    const std::size_t group_size = (small.size() + groups - 1) / groups;
+    for (std::size_t i = 0; i < small.size(); ++i)
+      (i % group_size == 0 ? suspects.emplace_back() : suspects.back()).push_back(small[i]);
+    return suspects;
+  }
+
+  std::vector<std::pair<Winner, std::string>> find_slow_ones(const Winners& winners, const std::string& slowdown) {
+    const auto slowdown_with = [&](const std::vector<Winners>& suspects) {
+      Winners some;
+      for (const Winners& group : suspects) some.insert(some.end(), group.begin(), group.end());
+      return run_in_turns(some).slowdown;
+    };
+    std::vector<std::pair<Winner, std::string>> culprits;
+    for (const auto& [group, found] : find_culprits<Winners>(suspects_among(winners), slowdown, slowdown_with)) {
+      for (const Winner& winner : group) culprits.emplace_back(winner, found);
+    }
+    return culprits;
+  }
+
   // The run's time, and how it differs from a plain one.
   std::pair<RunTimes, std::string> run_with(const Winners& winners) {
     if (winners != written_) table_.write_table_with(written_ = winners);
@@ -182,14 +215,17 @@ class Prover {
             .winners = winners};
   }
 
-  // It stops once a gain is certain, and goes on longest to make sure of a loss.
+  // It stops once a gain or a loss is certain, and goes on longest to make sure of a likely loss.
   bool has_enough(const ProgramProof& proof, double spent) const {
     const std::size_t rounds = proof.seconds.size();
     const double round_seconds = spent / static_cast<double>(rounds);
     if (rounds < 2) return false;
     if (seconds_now() + (1.5 * round_seconds) > program_.end_of_budget()) return true;
     // The risk is low, since this looks after every round.
-    if (rounds >= 3 && is_faster(proof.speedup(), {.risk = 0.005})) return true;
+    constexpr double risk = 0.005;
+    if (rounds >= 3 && (is_faster(proof.speedup(), {.risk = risk}) ||
+                        is_slower(proof.speedup(), {.risk = risk, .margin = tie_margin})))
+      return true;
     const Ratio gain = proof.speedup().interval();
     if (gain.value < least_speedup && gain.high > least_speedup) return rounds >= 40 || (rounds >= 6 && spent > 60);
     if (request_.quick) return rounds >= 5 || spent > 1;
