@@ -83,6 +83,7 @@ bool is_wrapper(const Call& call, const std::regex& functor) {
 }
 
 std::string line_of(const CallStack& stack, const std::map<std::string, Calls>& calls) {
+  if (stack.frames.empty()) return {};
   const std::regex functor = functor_pattern(stack.types);
   bool has_come_to_the_launch = false;
   for (const Frame& frame : stack.frames) {

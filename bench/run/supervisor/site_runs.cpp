@@ -7,6 +7,7 @@
 #include <teamtune/errors.hpp>
 
 #include "journal/machine.hpp"
+#include "journal/roles.hpp"
 #include "platform/clock.hpp"
 #include "platform/host.hpp"
 #include "platform/process/source_lines.hpp"
@@ -67,6 +68,23 @@ void require_named_things(const Request& request, const std::vector<SiteEvent>& 
 
 // An exchange is tuned on stand-ins, and so can spoil nothing.
 bool is_kernel(const Journal& journal, const ProblemId& id) { return !has_world(journal.machine(id.machine).facts); }
+
+// Reading a large program's tables of lines takes seconds, so it is done only for what this build has not tuned yet.
+void add_sources(std::vector<Share>& shares, std::vector<CallStack> stacks, const std::vector<SiteEvent>& survey,
+                 const Journal& journal) {
+  const auto described = std::ranges::find(survey, Event::described, &SiteEvent::kind);
+  const std::string machine = described != survey.end() ? described->id.machine : "";
+  for (std::size_t i = 0; i < shares.size(); ++i) {
+    Share& share = shares[i];
+    if (const ProblemRecord* record = journal.find({machine, share.id.workload, share.id.problem}))
+      share.source = source_of(*record);
+    if (!share.source.empty() || !share.why_not.empty()) stacks[i] = {};
+  }
+  const std::vector<std::string> lines = source_lines(stacks);
+  for (std::size_t i = 0; i < shares.size(); ++i) {
+    if (!lines[i].empty()) shares[i].source = lines[i];
+  }
+}
 
 // The same on every machine.
 std::string problem_key(const ProblemId& id) { return ProblemId{{}, id.workload, id.problem}.key(); }
@@ -145,8 +163,8 @@ void SiteRuns::survey() {
   for (const TableRow& row : request_.table.empty() ? std::vector<TableRow>() : read_table(request_.table))
     note({.machine = {}, .workload = row.workload, .problem = row.problem}, row.facts);
   add_shared_names(plan_, kernels);
-  const std::vector<std::string> lines = source_lines(share_out(plan_, run.events, seconds_for_searches()));
-  for (std::size_t i = 0; i < lines.size(); ++i) plan_.shares[i].source = lines[i];
+  std::vector<CallStack> stacks = share_out(plan_, run.events, seconds_for_searches());
+  add_sources(plan_.shares, std::move(stacks), run.events, journal_.state());
   if (run.exit.status == 0) survey_run_ = {.seconds = run.exit.seconds, .events = run.events};
 }
 

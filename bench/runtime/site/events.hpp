@@ -47,6 +47,8 @@ struct SiteEvent {
     rounds,
     /// The site cannot be checked, for the reason in `text`.
     unfit,
+    /// In a survey: the id has the machine under which a process would journal its kernels.
+    described,
     /// The application has ended itself, for the reason in `text`.
     input_error,
     run_error,

@@ -127,8 +127,10 @@ Session::Alike Session::first_of_its_like(Reached& reached) {
       .known = &known, .problem = id.problem, .config = site.default_config(), .can_work_on = can_work_on(site, known)};
   alike.is_settled = !alike.can_work_on || !wants_site(plan_.request, site.label) || has_no_work(id.problem);
   if (plan_.purpose == SitePlan::Purpose::survey && site.kernel != nullptr && site.policy.kind != nullptr &&
-      !has_no_work(id.problem))
+      !has_no_work(id.problem)) {
     alike.total = &survey_.total_for(site);
+    report({.kind = Event::described, .id = {.machine = machine_for(site).id, .workload = {}, .problem = {}}});
+  }
   if (const Share* share = spending_.share_of(id);
       share != nullptr && !share->why_not.empty() && plan_.purpose == SitePlan::Purpose::tune) {
     alike.is_settled = true;
