@@ -141,5 +141,30 @@ TEST(Rules, AreKeptOnlyForAGainWithNoLoss) {
   EXPECT_LT(kept, 50);
 }
 
+TEST(Rules, AreDroppedEarlyOnlyIfTheyWouldBeLaterAndKeptAtNoMoreRisk) {
+  std::mt19937_64 random(4);
+  std::lognormal_distribution noise(0.0, 0.04);
+  const auto judged = [&](double gain) {
+    std::vector<Gains> pairs(most_pairs);
+    for (Gains& pair : pairs) {
+      const double in_launch = gain * noise(random);
+      std::ranges::generate(pair.paired, [&] { return in_launch * noise(random); });
+      pair.direct = gain * noise(random);
+    }
+    return std::pair(shows_gain_early({pairs.begin(), pairs.begin() + early_pairs}), shows_gain(pairs));
+  };
+  int falsely_kept = 0;
+  int kept_early = 0;
+  for (int trial = 0; trial < 4000; ++trial) {
+    const auto [early, late] = judged(1.05);
+    EXPECT_TRUE(early.value_or(true) || !late);
+    const auto [early_at_margin, late_at_margin] = judged(1.02);
+    falsely_kept += early_at_margin.value_or(late_at_margin) ? 1 : 0;
+    kept_early += judged(2).first.value_or(false) ? 1 : 0;
+  }
+  EXPECT_LT(falsely_kept, 200);
+  EXPECT_GT(kept_early, 3800);
+}
+
 }  // namespace
 }  // namespace teamtune

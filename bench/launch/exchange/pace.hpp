@@ -17,6 +17,9 @@ namespace teamtune {
 /// the message.
 inline constexpr double rewrite_from_bytes = 16 << 10;
 
+/// A barrier may take far longer than the call that follows it, so a sample has no more isolated repeats than this.
+inline constexpr std::int64_t most_isolated_repeats = 30;
+
 /// How repeats of a collective step are timed. The result is the slowest rank's, and the same on every rank.
 struct Pace {
   const detail::Peers& ranks;

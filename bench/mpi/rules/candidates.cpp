@@ -82,7 +82,7 @@ std::vector<MpiRule> all_round_winners(const std::vector<MpiRule>& candidates, P
     if (has_rival && !is_own_choice(rule)) probes.push_back({.kind = Probe::Kind::time, .rule = rule});
   }
   std::vector<MpiRule> preferred;
-  for (const Probe& probe : probes.empty() ? probes : prober.ask(probes)) {
+  for (const Probe& probe : prober.ask_once(probes)) {
     if (!probe.fault.empty()) continue;
     const std::array gains{probe.values.at(2), probe.values.at(3)};
     if (std::ranges::min(gains) >= least_single_gain && geometric_mean(gains) > 1) preferred.push_back(probe.rule);
@@ -104,7 +104,7 @@ std::vector<MpiRule> widened(std::vector<MpiRule> winners, Prober& prober) {
       probes.push_back(
           {.kind = Probe::Kind::crossover, .rule = lower.over(lower.to, upper.from), .rival = upper.algorithm});
   }
-  for (const Probe& probe : prober.ask(probes)) {
+  for (const Probe& probe : prober.ask_once(probes)) {
     if (!probe.fault.empty()) continue;
     winners.push_back(probe.rule.over(probe.rule.from, std::llround(probe.values.at(0))));
     winners.emplace_back(probe.rule.over(std::llround(probe.values.at(1)), probe.rule.to)).algorithm = probe.rival;

@@ -16,6 +16,8 @@ namespace {
 // call. A sanitizer does the same, and must be loaded first.
 void add_heap_checks(Variables& variables) {
   variables.insert(variables.end(), {{"MALLOC_CHECK_", "3"}, {"MALLOC_PERTURB_", "165"}});
+  // Otherwise each large block would be fresh memory, which takes longer to get than to check.
+  variables.insert(variables.end(), {{"MALLOC_MMAP_MAX_", "0"}, {"MALLOC_TRIM_THRESHOLD_", "2000000000"}});
   Dl_info libc{};
   if (::dlsym(RTLD_DEFAULT, "__asan_init") != nullptr ||
       ::dladdr(::dlsym(RTLD_DEFAULT, "gnu_get_libc_version"), &libc) == 0)
@@ -37,13 +39,15 @@ std::vector<Probe> first_fault(const std::vector<MpiRule>& rules, Prober& prober
         probes.push_back({.kind = Probe::Kind::check, .rule = rule, .form = form});
     }
   }
+  // Small calls come first, so that a fault in one shows before the large ones have taken their time.
+  std::ranges::stable_sort(probes, {}, [](const Probe& probe) { return probe.rule.to; });
   Variables variables = prober.load(rules);
   add_heap_checks(variables);
   const std::vector<Probe> answers = prober.ask_until_fault(probes, variables);
   Probe last = answers.back();
   if (last.fault.empty()) return {};
   if (answers.size() > probes.size()) {
-    last.rule = rules.back();
+    last.rule = probes.empty() ? rules.back() : probes.back().rule;
   } else {
     last.fault = fmt::format("it failed with {}: {}", forms_of(last.rule.collective).at(last.form).name, last.fault);
   }
@@ -58,8 +62,12 @@ std::vector<Probe> faults_in(const std::vector<MpiRule>& rules, Prober& prober) 
   for (const MpiRule& rule : joined(rules)) by_algorithm[{rule.collective, rule.algorithm_name()}].push_back(rule);
   std::vector<Probe> together = first_fault(joined(rules), prober);
   if (together.empty() || by_algorithm.size() == 1) return together;
-  // A corrupt heap, or a collective that is made of others, may show in an innocent rule. So each algorithm runs alone.
-  std::vector<Probe> alone;
+  // A corrupt heap, or a collective that is made of others, may show in an innocent rule. So its algorithm runs alone,
+  // and if that passes, each of the others.
+  const MpiRule& suspect = together.front().rule;
+  std::vector<Probe> alone =
+      first_fault(by_algorithm.extract({suspect.collective, suspect.algorithm_name()}).mapped(), prober);
+  if (!alone.empty()) return alone;
   for (const auto& [algorithm, its_rules] : by_algorithm)
     std::ranges::move(first_fault(its_rules, prober), std::back_inserter(alone));
   return alone.empty() ? together : alone;

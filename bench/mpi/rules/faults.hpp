@@ -6,8 +6,8 @@
 
 namespace teamtune {
 
-/// Loads the rules in a fresh launch, and makes each call that they govern. Returns at least one probe for each
-/// algorithm that is found at fault, and none only if all are right together.
+/// Loads the rules in a fresh launch, and makes each call that they govern. Returns a probe for one or more of the
+/// algorithms at fault, and none only if all are right together.
 std::vector<Probe> faults_in(const std::vector<MpiRule>& rules, Prober& prober);
 
 /// Takes the algorithm of each probe that has a fault out at every size, since a check tries only some. True if any

@@ -46,8 +46,7 @@ LaidOutBuffer::LaidOutBuffer(Layout layout, MPI_Datatype element, int elements, 
   check_mpi(MPI_Type_get_true_extent(type_, &lower_bound_, &true_extent));
   const MPI_Aint bytes =
       part_bytes_ == 0 ? 0 : ((MPI_Aint{count_} * parts - 1) * extent_) + std::max(extent_, true_extent);
-  storage_.resize(bytes + (2 * guard_bytes));
-  std::memset(storage_.data(), poison, storage_.size());
+  storage_.assign(bytes + (2 * guard_bytes), poison);
 }
 
 void LaidOutBuffer::lay_out(Layout layout, MPI_Datatype element, int element_bytes) {

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <memory>
 #include <optional>
+#include <span>
 #include <teamtune/errors.hpp>
 
 #include "launch/exchange/pace.hpp"
@@ -21,23 +22,32 @@ namespace {
 constexpr double paired_sample_seconds = 3e-4;
 constexpr double slow_call_seconds = 3e-3;
 
-// A blocking collective as an unmodified program calls it, on the host's memory.
+// Fresh memory takes longer to get than a call on it does, so it is kept from one call to the next.
+std::span<char> room_in(std::vector<char>& kept, std::int64_t bytes) {
+  // A pointer must not be null, even to no bytes.
+  if (std::ssize(kept) <= bytes) kept = std::vector<char>(1 + bytes);
+  return std::span(kept).first(bytes);
+}
+
+// A blocking collective as an unmodified program calls it, on the host's memory. There is one at a time.
 struct PlainCall {
+  static inline std::vector<char> kept_out;
+  static inline std::vector<char> kept_in;
+
   std::string collective;
   // One rank's part.
   std::int64_t bytes;
   int count = static_cast<int>(bytes / element_bytes(collective));
   MPI_Datatype type = is_reduction(collective) ? MPI_DOUBLE : MPI_BYTE;
-  // A pointer must not be null, even to no bytes.
-  std::vector<char> out = std::vector<char>(1 + (bytes * (sends_to_each(collective) ? world().size() : 1)));
-  std::vector<char> in = std::vector<char>(1 + (bytes * (receives_from_each(collective) ? world().size() : 1)));
+  std::span<char> out = room_in(kept_out, bytes*(sends_to_each(collective) ? world().size() : 1));
+  std::span<char> in = room_in(kept_in, bytes*(receives_from_each(collective) ? world().size() : 1));
 
-  int run(MPI_Comm comm) {
+  int run(MPI_Comm comm) const {
     return call_collective(collective, {out.data(), count, type}, {in.data(), count, type}, MPI_SUM, 0, comm);
   }
 
   // Makes a large message as new as one that has just been computed.
-  void rewrite() {
+  void rewrite() const {
     if (static_cast<double>(bytes) >= rewrite_from_bytes) rewrite_lines({.data = out.data(), .bytes = out.size()});
   }
 };
@@ -45,7 +55,7 @@ struct PlainCall {
 class TimedCall {
  public:
   // Throws Skip for an algorithm that the library would not run.
-  TimedCall(PlainCall& call, const Settings& algorithm)
+  TimedCall(const PlainCall& call, const Settings& algorithm)
       : call_(call), choice_(overrides_for({call.collective}, algorithm)) {
     if (algorithm.empty()) return;
     require_fit({call.collective}, algorithm, {.ranks = world().size(), .count = call.count, .bytes = call.bytes});
@@ -56,10 +66,12 @@ class TimedCall {
 
   // Returns the seconds of a call.
   double warm_up() const {
-    // MPICH sets its shared memory up at a communicator's fifth call.
-    constexpr int warming_calls = 5;
+    // MPICH sets its shared memory up at a communicator's fifth broadcast or reduction.
+    constexpr int warming_calls = 4;
     const double first = sample(0, 1);
     if (first > 10 * slow_call_seconds) return first;
+    const double second = sample(0, 1);
+    if (second > slow_call_seconds && receives_from_each(call_.collective)) return second;
     sample(0, warming_calls);
     return sample(0, 1);
   }
@@ -73,12 +85,12 @@ class TimedCall {
  private:
   MPI_Comm comm() const { return own_comm_ ? own_comm_->get() : MPI_COMM_WORLD; }
 
-  PlainCall& call_;
+  const PlainCall& call_;
   Overrides choice_;
   std::optional<Communicator> own_comm_;
 };
 
-std::unique_ptr<TimedCall> unless_skipped(PlainCall& call, const Settings& algorithm) {
+std::unique_ptr<TimedCall> unless_skipped(const PlainCall& call, const Settings& algorithm) {
   try {
     return std::make_unique<TimedCall>(call, algorithm);
   } catch (const Skip&) {
@@ -90,8 +102,8 @@ PairedTimes time_in_turns(const TimedCall& first, const TimedCall* second) {
   const double pilot = std::max(first.warm_up(), second != nullptr ? second->warm_up() : 0);
   PairedTimes paired{};
   for (std::size_t pace = 0; pace < paired.seconds.size(); ++pace) {
-    // A barrier may take far longer than the call that follows it.
-    const std::int64_t calls = std::min<std::int64_t>(batch_for(pilot, paired_sample_seconds), pace == 0 ? 1000 : 30);
+    const std::int64_t calls =
+        std::min<std::int64_t>(batch_for(pilot, paired_sample_seconds), pace == 0 ? 1000 : most_isolated_repeats);
     std::vector<double> seconds;
     std::vector<double> ratios;
     for (int turn = pilot > slow_call_seconds ? 3 : 7; turn > 0; --turn) {
@@ -117,13 +129,13 @@ std::int64_t middle_of(std::int64_t below, std::int64_t above, std::int64_t unit
 }  // namespace
 
 PairedTimes time_against(const std::string& collective, std::int64_t bytes, const Settings& algorithm) {
-  PlainCall call{.collective = collective, .bytes = bytes};
+  const PlainCall call{.collective = collective, .bytes = bytes};
   const auto named = unless_skipped(call, algorithm);
   return time_in_turns(TimedCall(call, {}), named.get());
 }
 
 bool wins(const std::string& collective, std::int64_t bytes, const Settings& algorithm, const Settings& other) {
-  PlainCall call{.collective = collective, .bytes = bytes};
+  const PlainCall call{.collective = collective, .bytes = bytes};
   const auto theirs = unless_skipped(call, other);
   const auto ours = unless_skipped(call, algorithm);
   if (!theirs || !ours) return ours != nullptr;

@@ -61,6 +61,21 @@ std::vector<Probe> Prober::ask(const std::vector<Probe>& probes, const Variables
   return answers;
 }
 
+std::vector<Probe> Prober::ask_once(const std::vector<Probe>& probes) {
+  std::vector<Probe> open = probes;
+  std::erase_if(open, [&](const Probe& probe) { return answered_.contains(dump(probe)); });
+  for (std::size_t i = 0; const Probe& given : open.empty() ? open : ask(open)) answered_[dump(open[i++])] = given;
+  std::vector<Probe> answers;
+  answers.reserve(probes.size());
+  for (const Probe& probe : probes) answers.push_back(answered_.at(dump(probe)));
+  return answers;
+}
+
+int Prober::nodes() {
+  if (nodes_ == 0) ask({});
+  return nodes_;
+}
+
 std::vector<Probe> Prober::ask_until_fault(const std::vector<Probe>& probes, const Variables& variables) {
   return launch(probes, variables, false);
 }

@@ -3,6 +3,7 @@
 // Questions about one collective, which a fresh launch of this program answers.
 
 #include <filesystem>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -47,14 +48,16 @@ class Prober {
   /// Returns the probes, answered. After one that takes the ranks down, a new launch goes on with the rest.
   /// Throws RunError when the launcher does not start them as it should.
   std::vector<Probe> ask(const std::vector<Probe>& probes, const Variables& variables = {});
+  /// The same with no rules loaded, where a probe that has been asked before gets the same answer.
+  std::vector<Probe> ask_once(const std::vector<Probe>& probes);
   /// One launch, which answers up to the first probe that has a fault. If the ranks die after the last answer, as they
   /// may of a corrupt heap, there is one more, with only a fault.
   std::vector<Probe> ask_until_fault(const std::vector<Probe>& probes, const Variables& variables);
 
   /// Writes the rules where the ranks see them, and returns what loads them.
   Variables load(const std::vector<MpiRule>& rules) const;
-  /// Of the latest launch.
-  int nodes() const { return nodes_; }
+  /// Of the latest launch, which this makes if there has been none.
+  int nodes();
 
  private:
   std::vector<Probe> launch(const std::vector<Probe>& probes, const Variables& variables, bool goes_past_faults);
@@ -63,7 +66,8 @@ class Prober {
   std::vector<std::string> command_;
   int ranks_;
   std::filesystem::path folder_;
-  int nodes_ = 1;
+  int nodes_ = 0;
+  std::map<std::string, Probe> answered_;
 };
 
 /// The ranks' side.
