@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <string>
 #include <teamtune/workload.hpp>
 #include <vector>
@@ -36,6 +37,8 @@ class Kind {
     if (communicates() && !is_quick) effort.finalists = 16;
     if (!is_sweep) effort = effort.for_search();
     if (communicates()) effort.may_probe = false;
+    // An exchange has no fence to bury, and its starts differ by far more than samples of this length do.
+    if (communicates() && !is_sweep) effort.round_seconds = std::min(effort.round_seconds, 3e-4);
     // A CPU's kernel can run a third slower for nearly this long after another kernel. On GPUs that has not been seen.
     effort.settle_seconds = is_quick || communicates() || !backend().is_host() ? 0 : 2e-3;
     return effort;

@@ -1,5 +1,6 @@
 #include "measure/finalist_times.hpp"
 
+#include "measure/confirmation.hpp"
 #include "measure/loop.hpp"
 #include "measure/tuning.hpp"
 #include "support.hpp"
@@ -119,6 +120,36 @@ TEST(FinalistTimes, AProcessThatWasNeverLeftAloneIsSetAside) {
 TEST(FinalistTimes, RefusesProcessesThatDoNotFitTheSamples) {
   for (const char* processes : {"3 4", "5 1", "-2 8", "six", "18446744073709551615 7"})
     EXPECT_THAT([&] { entry_of(record_of({{1, 1, 1, 1, 1, 1}}, processes)); }, refuses("must add up")) << processes;
+}
+
+TEST(Processes, AnAlgorithmClearlyBehindTheDefaultIsNotTimedInLaterOnes) {
+  const auto narrowed = [](const std::vector<double>& times) {
+    std::vector<std::vector<double>> samples(times.size());
+    std::ranges::transform(times, samples.begin(), [](double time) { return std::vector(5, time); });
+    ProblemRecord record = record_of(samples);
+    record.roles = Roles{.kind = "fake", .subgroup_axis = "n"};
+    return narrow_finalists(record, 9).size();
+  };
+  EXPECT_EQ(narrowed({100, 20, 30, 50, 90, 105, 120, 900}), 6);
+  EXPECT_EQ(narrowed({100, 120, 130, 140, 150, 160}), 4);
+}
+
+TEST(SecondLook, OnABusyMachineAConfigThatNoDelayExplainsIsLookedAtOnce) {
+  FakeExperiment fake({3e-3, 3.1e-3, 40e-3});
+  const auto undisturbed = fake.seconds;
+  fake.seconds = [&, runs = 0](const Settings& config) mutable {
+    return undisturbed(config) + (++runs % 3 == 0 ? 5e-3 : 0);
+  };
+  MemoryLedger ledger({{"n", 0}}, Roles{.kind = "fake"});
+  TuningPlan plan{.effort = Effort().for_search().for_one_of_several(),
+                  .request = {},
+                  .make_search = [](const Space& space) { return random_search(space, {space.front().config}, 1); }};
+  plan.seconds_delayed = [] { return 0.0; };
+
+  search_then_confirm(fake, fake.space(), plan, ledger);
+
+  EXPECT_TRUE(entry_of(ledger.record()).was_busy);
+  EXPECT_EQ(fake.launches.at("n=2"), 2);
 }
 
 TEST(Processes, IntervalsCoverTheTrueGainThoughProcessesDiffer) {

@@ -54,8 +54,8 @@ class Rounds {
   void choose_batches() {
     const double fastest = std::ranges::min(expected_);
     for (std::size_t i = 0; i < results_.size(); ++i) {
-      results_[i].batch =
-          trials_[i]->can_batch() ? batch_for(std::max(fastest, expected_[i] / 2), effort_.round_seconds) : 1;
+      const std::int64_t batch = batch_for(std::max(fastest, expected_[i] / 2), effort_.round_seconds);
+      results_[i].batch = trials_[i]->can_batch() ? std::min(batch, trials_[i]->largest_batch()) : 1;
     }
   }
 

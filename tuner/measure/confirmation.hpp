@@ -9,7 +9,8 @@ namespace teamtune {
 
 /// The default, the incumbent, the `count` fastest others within twice the best time, the fastest one again with less
 /// to spare, and the fastest of each group, as the record's roles define those. Only correct configs are chosen. A
-/// withheld one is chosen only if it is the fastest of all, and comes last.
+/// withheld one is chosen only if it is the fastest of all, and comes last. Past the first three, a config that is
+/// clearly slower than the default gets no place for its rank or its subgroup.
 std::vector<Measurement> choose_finalists(const ProblemRecord& record, std::size_t count);
 
 /// Like `choose_finalists`, but among the finalists of the record's confirmation, with the samples that they have

@@ -45,6 +45,8 @@ class Trial {
   virtual std::string check() = 0;
   /// False when something untimed has to happen between launches.
   virtual bool can_batch() const { return true; }
+  /// The largest batch worth its cost, where untimed work between the launches outweighs them.
+  virtual std::int64_t largest_batch() const { return INT64_MAX; }
   /// The seconds by which `run(1)` may be off. It must be the same on every rank.
   virtual double lone_launch_error() const { return lone_launch_seconds; }
   /// True when each run is a process of its own and checks its own output, so that none goes into warming or checking.

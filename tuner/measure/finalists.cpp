@@ -1,5 +1,7 @@
 #include <algorithm>
+#include <cmath>
 #include <set>
+#include <utility>
 
 #include "journal/roles.hpp"
 #include "measure/confirmation.hpp"
@@ -19,7 +21,14 @@ bool has_less_of(const std::string& axis, const Settings& config, Settings other
 
 using Ranking = std::vector<std::pair<double, const Measurement*>>;
 
-std::vector<Measurement> pick_finalists(Ranking ranking, const ProblemRecord& record, std::size_t count) {
+// `behind` gives, from the default's time, that from which a config is too clearly slower to be worth a further place.
+std::vector<Measurement> pick_finalists(Ranking ranking, const ProblemRecord& record, std::size_t count,
+                                        double (*behind)(double)) {
+  // So many are timed whatever they look like, so that no verdict rests on one process.
+  constexpr std::size_t fewest_rivals = 3;
+  const auto own = std::ranges::find(ranking, record.default_config,
+                                     [](const auto& ranked) -> auto& { return ranked.second->config; });
+  const double too_slow = own != ranking.end() ? behind(own->first) : HUGE_VAL;
   const Measurement* withheld =
       !ranking.empty() && is_withheld(ranking.front().second->facts) ? ranking.front().second : nullptr;
   std::erase_if(ranking, [](const auto& ranked) { return is_withheld(ranked.second->facts); });
@@ -35,10 +44,12 @@ std::vector<Measurement> pick_finalists(Ranking ranking, const ProblemRecord& re
     const bool leads_its_subgroup = subgroups.insert(measurement->config.text_or(roles.subgroup_axis, "")).second;
     const bool is_fallback = measurement->config.find(roles.form_axis) == nullptr && !std::exchange(has_fallback, true);
     const bool leads_the_harmless = !roles.slows_others(measurement->config) && !std::exchange(has_harmless, true);
+    const bool may_win = seconds < too_slow || others < fewest_rivals;
     if (measurement->config == record.default_config) {
       finalists.insert(finalists.begin(), *measurement);
-    } else if (((others++ < count || leads_the_harmless) && seconds < 2 * ranking.front().first) || leads_its_group ||
-               leads_its_subgroup || is_fallback || measurement->config == record.incumbent ||
+    } else if ((((others++ < count && may_win) || leads_the_harmless) && seconds < 2 * ranking.front().first) ||
+               leads_its_group || (leads_its_subgroup && may_win) || is_fallback ||
+               measurement->config == record.incumbent ||
                has_less_of(roles.spare_axis, measurement->config, ranking.front().second->config)) {
       finalists.push_back(*measurement);
     }
@@ -55,7 +66,8 @@ std::vector<Measurement> choose_finalists(const ProblemRecord& record, std::size
     if (measurement.status == Status::ok) ranking.emplace_back(quiet_time(measurement.seconds), &measurement);
   }
   std::ranges::sort(ranking);
-  return pick_finalists(ranking, record, count);
+  // A first pass may have had only a launch or two.
+  return pick_finalists(ranking, record, count, [](double own) { return (2 * own) + lone_launch_seconds; });
 }
 
 Confirmation narrow_finalists(const ProblemRecord& record, std::size_t count) {
@@ -64,7 +76,7 @@ Confirmation narrow_finalists(const ProblemRecord& record, std::size_t count) {
   for (const std::size_t i : times.ranking()) ranking.emplace_back(times.seconds(i), &record.confirmation[i]);
   if (const auto i = times.withheld()) ranking.emplace_back(times.seconds(*i), &record.confirmation[*i]);
   std::ranges::stable_sort(ranking, {}, &Ranking::value_type::first);
-  return pick_finalists(ranking, record, count);
+  return pick_finalists(ranking, record, count, [](double own) { return (1 + notable_gain) * own; });
 }
 
 }  // namespace teamtune

@@ -39,10 +39,13 @@ void keep_repeat(const Measurement& again, double to_beat, const TuningPlan& pla
   }
 }
 
-void look_at(Suspect& suspect, double best, Experiment& experiment, const TuningPlan& plan, Ledger& ledger) {
+// `usual_delay` is the most that the system has been seen to add to a launch.
+void look_at(Suspect& suspect, double best, double usual_delay, Experiment& experiment, const TuningPlan& plan,
+             Ledger& ledger) {
   ledger.begin(suspect.candidate->config);
   double seconds = 0;
   double error = 0;
+  const double delayed_before = plan.delay();
   try {
     const auto trial = experiment.prepare(suspect.candidate->config);
     seconds = trial->run(suspect.batch);
@@ -55,12 +58,24 @@ void look_at(Suspect& suspect, double best, Experiment& experiment, const Tuning
   suspect.wavers = is_much_faster || seconds > disturbed_factor * suspect.seconds;
   if (!is_much_faster || seconds > best + error) {
     suspect.seconds = std::min(suspect.seconds, seconds);
+    // To be this slow twice by chance, it would have had to meet two bursts worse than any that the finalists met.
+    const double delay = std::max(usual_delay, plan.delay() - delayed_before) / static_cast<double>(suspect.batch);
+    suspect.is_settled = suspect.seconds > (disturbed_factor * best) + error + delay;
     return;
   }
   // With no time to beat, it is not given up again.
   const Measurement again = measure(experiment, *suspect.candidate, plan.effort);
   keep_repeat(again, best, plan, ledger);
   suspect.is_settled = again.status != Status::ok || quiet_time(again.seconds) < disturbed_factor * seconds;
+}
+
+double longest_delay_of(const Confirmation& finalists) {
+  double longest = 0;
+  for (const Measurement& finalist : finalists) {
+    const auto [least, most] = std::ranges::minmax(finalist.seconds);
+    longest = std::max(longest, (most - least) * static_cast<double>(finalist.batch));
+  }
+  return longest;
 }
 
 // The losers that a delay of so many seconds may have kept from being the fastest.
@@ -102,10 +117,11 @@ void take_second_look(Experiment& experiment, const Space& space, const TuningPl
   if (has_gain && !is_busy && seconds_delayed < long_burst_seconds) return;
 
   const double best = times.seconds(times.ranking().front());
+  const double usual_delay = longest_delay_of(record.confirmation);
   std::vector<Suspect> suspects = suspects_of(record, space, best, seconds_delayed + long_burst_seconds);
   for (int pass = 0; pass < (has_gain ? passes_after_a_gain : passes_without_one); ++pass) {
     for (Suspect& suspect : suspects) {
-      if (plan.seconds_left() > 0) look_at(suspect, best, experiment, plan, ledger);
+      if (plan.seconds_left() > 0) look_at(suspect, best, usual_delay, experiment, plan, ledger);
     }
     // On a busy machine two times can agree and both be disturbed.
     const auto wavering = std::ranges::count_if(suspects, &Suspect::wavers);

@@ -104,6 +104,9 @@ class MpiTrial final : public Trial {
   /// `check` poisons for itself.
   void poison() override {}
   bool can_batch() const override { return can_batch_; }
+  std::int64_t largest_batch() const override {
+    return pace_.isolated ? std::llround(most_isolated_repeats * counts_as_) : Trial::largest_batch();
+  }
 
   double run(std::int64_t launches) override {
     const Overriding chosen(algorithm_);

@@ -15,6 +15,7 @@ class WrappedTrial : public Trial {
   void poison() override { inner_->poison(); }
   double run(std::int64_t launches) override { return inner_->run(launches); }
   bool can_batch() const override { return inner_->can_batch(); }
+  std::int64_t largest_batch() const override { return inner_->largest_batch(); }
   double lone_launch_error() const override { return inner_->lone_launch_error(); }
   Settings facts() override { return inner_->facts(); }
 
