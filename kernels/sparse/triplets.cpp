@@ -42,12 +42,7 @@ Csr compress(const std::vector<Triplets>& parts, int rows, int cols) {
   csr.columns.resize(csr.offsets.back());
   csr.values.resize(csr.offsets.back());
 
-  const Helpers helpers;
-  const auto boundary = [&](std::size_t share) { return static_cast<int>(rows * share / helpers.count()); };
-  std::vector<std::future<void>> shares(helpers.count());
-  for (std::size_t i = 0; i < shares.size(); ++i)
-    shares[i] = helpers.start([&, i] { fill_rows(csr, parts, boundary(i), boundary(i + 1)); });
-  for (auto& share : shares) share.get();
+  Helpers().share_out(rows, [&](int first, int end) { fill_rows(csr, parts, first, end); });
   return csr;
 }
 
