@@ -1,11 +1,11 @@
 #include "team/spmv.hpp"
 
-#include <cmath>
 #include <filesystem>
-#include <limits>
+#include <teamtune/once.hpp>
 
 #include "sparse/generators.hpp"
 #include "sparse/matrix_market.hpp"
+#include "sparse/reference.hpp"
 
 namespace teamtune::kernels {
 
@@ -13,25 +13,17 @@ Csr load_matrix(const std::string& matrix, int rows) {
   if (is_generated(matrix)) return generate(matrix, rows);
   if (!std::filesystem::exists(matrix))
     throw InputError("axis matrix: '" + matrix + "' is not stencil27, power_law or a file that exists");
-  return read_matrix_market(matrix);
+  Csr csr;
+  make_once(file_stamp(matrix), std::tie(csr.cols, csr.offsets, csr.columns, csr.values),
+            [&] { csr = read_matrix_market(matrix); });
+  return csr;
 }
 
 void verify_spmv(TeamProblem& problem, const Csr& csr, const SpmvData& data) {
   const auto x = on_host(data.x);
   const Kokkos::View<double*, Kokkos::HostSpace> expected("teamtune::spmv::expected", csr.rows());
   const Kokkos::View<double*, Kokkos::HostSpace> errors("teamtune::spmv::errors", csr.rows());
-  for (int row = 0; row < csr.rows(); ++row) {
-    double magnitude = 0;
-    for (int entry = csr.offsets[row]; entry < csr.offsets[row + 1]; ++entry) {
-      const double term = csr.values[entry] * x(csr.columns[entry]);
-      expected(row) += term;
-      magnitude += std::abs(term);
-    }
-    // The bound for two sums in any order. It is per row, because a user's rows may differ in scale by any factor.
-    const int terms = csr.offsets[row + 1] - csr.offsets[row];
-    errors(row) =
-        2.0 * terms * (std::numeric_limits<double>::epsilon() * magnitude + std::numeric_limits<double>::denorm_min());
-  }
+  reference_product(csr, x.data(), expected.data(), errors.data());
   problem.verify(data.y, expected, Kokkos::create_mirror_view_and_copy(ExecutionSpace::memory_space(), errors));
 }
 

@@ -121,6 +121,19 @@ def test_a_workload_that_has_not_asked_for_mpi(tmp_path):
     assert sorted((e["problem"]["cells"], e["problem"]["world"]) for e in entries(tmp_path / "out")) == [(3, 1), (5, 1), (7, 1)]
 
 
+def test_a_file_is_parsed_once_for_all_the_processes_of_a_command(tmp_path):
+    def sums(out):
+        done = run("tune", "parses_once", "--out", tmp_path / out, program=TEST_WORKLOADS, cwd=tmp_path)
+        assert "confirming in process 2" in done.stderr
+        return sorted(entry["problem"]["sum"] for entry in entries(tmp_path / out))
+
+    (tmp_path / "in.deck").write_text("1")
+    assert sums("first") == [13, 1001001]
+    (tmp_path / "in.deck").write_text("2")
+    assert sums("second") == [17, 1002002]
+    assert (tmp_path / "in.deck.log").read_text().split() == ["3", "1000"] * 2
+
+
 def test_the_plan_is_made_once(tmp_path):
     sweep(tmp_path, "counts_plans", "--ranks", 2, env={"PLAN_LOG": str(tmp_path / "log")})
     run_on_ranks(2, "sweep", "counts_plans", "--quick", program=TEST_WORKLOADS, cwd=tmp_path, env={"PLAN_LOG": str(tmp_path / "log")})

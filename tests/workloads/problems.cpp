@@ -1,7 +1,9 @@
 // Workloads that say more about their problem, or whose checks and factories are awkward.
 
 #include <fstream>
+#include <numeric>
 #include <teamtune/call.hpp>
+#include <teamtune/once.hpp>
 #include <teamtune/teamtune.hpp>
 
 #include "misbehave.hpp"
@@ -123,6 +125,26 @@ void fractions(CallProblem& problem) {
 TEAMTUNE_WORKLOAD(fractions)
     .shapes({{{"density", 1}, {"shift", 1}}, {{"density", 0.5}, {"shift", -2}}})
     .choice("reads", {"nothing", "late"});
+
+// Each size has other data.
+void parses_once(CallProblem& problem) {
+  const auto size = problem.size("size");
+  double first = 0;
+  std::vector<double> numbers;
+  make_once(file_stamp(problem.text("file")) + std::to_string(size), std::tie(first, numbers), [&] {
+    std::ifstream(problem.text("file")) >> first;
+    numbers.assign(size, first + static_cast<double>(size));
+    std::ofstream(problem.text("file") + ".log", std::ios::app) << size << '\n';
+  });
+  problem.found("sum", std::accumulate(numbers.begin(), numbers.end(), first));
+  const Vector out("out", 2);
+  problem.verify(out, 1.0);
+  problem.tune([&](const Config& config) {
+    config.size("column");
+    return [=] { Kokkos::deep_copy(out, 1.0); };
+  });
+}
+TEAMTUNE_WORKLOAD(parses_once).texts("file", {"in.deck"}).sizes("size", {3, 1000}).option("column", {1, 2});
 
 void counts_plans(CallProblem& problem) { errors_by_columns(problem); }
 TEAMTUNE_WORKLOAD(counts_plans).option("column", {1}).derive([](Settings& /*problem*/) {

@@ -4,6 +4,7 @@
 #include <zlib.h>
 
 #include <cmath>
+#include <teamtune/once.hpp>
 #include <teamtune/problem.hpp>
 #include <vector>
 
@@ -22,8 +23,10 @@ std::string digest_with(const std::string& so_far, const std::filesystem::path& 
     return crc32_z(sum, reinterpret_cast<const Bytef*>(bytes), count);
   };
   uLong sum = add(0, so_far.data(), so_far.size());
-  std::vector<char> block(1U << 20U);
-  while (in.read(block.data(), std::ssize(block)).gcount() > 0) sum = add(sum, block.data(), in.gcount());
+  make_once(so_far + file_stamp(file), std::tie(sum), [&] {
+    std::vector<char> block(1U << 20U);
+    while (in.read(block.data(), std::ssize(block)).gcount() > 0) sum = add(sum, block.data(), in.gcount());
+  });
   return fmt::format("{:08x}", sum);
 }
 

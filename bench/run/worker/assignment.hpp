@@ -48,6 +48,8 @@ struct Assignment {
   /// The most that use any one.
   int ranks_on_gpu = 1;
   bool oversubscribed = false;
+  /// From `once_file`, for a worker that inherits it.
+  int once_file = -1;
 };
 
 /// As one argument of a command line.

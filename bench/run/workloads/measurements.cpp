@@ -11,6 +11,7 @@
 #include "platform/clock.hpp"
 #include "platform/host.hpp"
 #include "platform/process/launcher.hpp"
+#include "platform/process/once_file.hpp"
 #include "platform/process/process.hpp"
 #include "run/plan/plan_file.hpp"
 #include "run/supervisor/open_run.hpp"
@@ -153,6 +154,7 @@ int run_measurements(Request request) {
     return as_rank(plan, assignment);
   }
   if (launched && !request.names_ranks()) request.ranks = 1;
+  open_once_file();
   const Plan plan = make_plan(request);
   if (!launched || can_lone_rank_supervise(plan)) return as_supervisor(plan, assignment);
   start_world(request.timeout_seconds);

@@ -12,6 +12,7 @@
 #include "measure/tuning.hpp"
 #include "mpi/world.hpp"
 #include "platform/host.hpp"
+#include "platform/process/once_file.hpp"
 #include "platform/process/process.hpp"
 #include "platform/process/supervisor.hpp"
 #include "run/plan/plan_file.hpp"
@@ -114,6 +115,7 @@ int run_worker(const Assignment& assignment) {
   forbid_core_files();
 
   if (assignment.stage == Stage::alone) {
+    inherit_once_file(assignment.once_file);
     measure_alone(read_plan(assignment.folder), assignment, stdout);
     append_to_marker(assignment.folder, {work_done});
     return 0;

@@ -1,5 +1,6 @@
 #include "run/workloads/workers.hpp"
 
+#include <fcntl.h>
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -8,6 +9,7 @@
 #include <teamtune/errors.hpp>
 
 #include "platform/process/command_line.hpp"
+#include "platform/process/once_file.hpp"
 #include "platform/process/process.hpp"
 #include "run/supervisor/blame.hpp"
 #include "run/supervisor/open_run.hpp"
@@ -36,6 +38,8 @@ void require_work_done(const Ending& ending, const std::string& marks, const std
 
 void run_workers(const Request& request, Assignment& assignment, const std::vector<std::string>& launcher,
                  const std::vector<int>& cpus, JournalWriter& journal) {
+  // Ranks may be on other nodes, and must all take the same steps.
+  assignment.once_file = launcher.empty() ? once_file() : -1;
   const auto marker = marker_file(assignment.folder);
   const auto journal_bytes = [&] { return std::filesystem::file_size(journal_file(assignment.folder)); };
   std::uintmax_t bytes_before = 0;
@@ -48,7 +52,9 @@ void run_workers(const Request& request, Assignment& assignment, const std::vect
       throw RunError(fmt::format("cannot write {}: {}", marker.string(), system_error_text()));
     bytes_before = journal_bytes();
     // A rank's own worker needs the launcher's variables, by which Kokkos picks its GPU.
-    Exit exit = run_process(command, cpus, {.leaves_launch = !assignment.is_share});
+    Exit exit = run_process(command, cpus, {.leaves_launch = !assignment.is_share, .before_start = [&] {
+                                              ::fcntl(assignment.once_file, F_SETFD, 0);
+                                            }});
     marks = read_file(marker);
     // Changing the folder also has this node look at it afresh, and so see a note from another.
     std::filesystem::remove(marker);
