@@ -8,8 +8,8 @@ void bcast(MpiProblem& problem) {
   const auto bytes = static_cast<int>(problem.size("bytes"));
   const bool is_root = problem.rank() == 0;
   const Bytes data("teamtune::bcast::data", bytes);
-  if (is_root) problem.source(data.view(), data_of(0));
-  problem.expect(data.view(), data_of(0));
+  if (is_root) problem.source(data.view(), DataOf{0});
+  problem.expect(data.view(), DataOf{0});
   problem.moves_bytes(bytes);
   problem.tune(Exchange(TEAMTUNE_COLLECTIVE(MPI_Bcast, MPI_Ibcast, is_root ? data.outgoing() : data.incoming(), bytes,
                                             MPI_BYTE, 0))
@@ -23,7 +23,7 @@ Bytes expect_from_all(MpiProblem& problem, const std::string& label, std::int64_
   const std::int64_t bytes = problem.size("bytes");
   Bytes all(label, bytes * problem.ranks());
   for (int rank = 0; rank < problem.ranks(); ++rank)
-    problem.expect(all.part(rank * bytes, bytes).view(), data_of(rank, offset));
+    problem.expect(all.part(rank * bytes, bytes).view(), DataOf{rank, offset});
   problem.moves_bytes(bytes * problem.ranks());
   return all;
 }
@@ -31,7 +31,7 @@ Bytes expect_from_all(MpiProblem& problem, const std::string& label, std::int64_
 void allgather(MpiProblem& problem) {
   const auto bytes = static_cast<int>(problem.size("bytes"));
   const Bytes mine("teamtune::allgather::mine", bytes);
-  problem.source(mine.view(), data_of(problem.rank()));
+  problem.source(mine.view(), DataOf{problem.rank()});
   const Bytes all = expect_from_all(problem, "teamtune::allgather::all", 0);
   problem.tune(TEAMTUNE_COLLECTIVE(MPI_Allgather, MPI_Iallgather, mine.outgoing(), bytes, MPI_BYTE, all.incoming(),
                                    bytes, MPI_BYTE));
@@ -42,7 +42,7 @@ TEAMTUNE_COLLECTIVE_WORKLOAD(allgather).describe("MPI_Allgather").memory(message
 void alltoall(MpiProblem& problem) {
   const auto bytes = static_cast<int>(problem.size("bytes"));
   const Bytes out("teamtune::alltoall::out", std::int64_t{bytes} * problem.ranks());
-  problem.source(out.view(), data_of(problem.rank()));
+  problem.source(out.view(), DataOf{problem.rank()});
   const Bytes in = expect_from_all(problem, "teamtune::alltoall::in", std::int64_t{bytes} * problem.rank());
   problem.tune(TEAMTUNE_COLLECTIVE(MPI_Alltoall, MPI_Ialltoall, out.outgoing(), bytes, MPI_BYTE, in.incoming(), bytes,
                                    MPI_BYTE));
@@ -70,8 +70,8 @@ void alltoallv(MpiProblem& problem) {
   const Bytes out("teamtune::alltoallv::out", out_offsets.back());
   const Bytes in("teamtune::alltoallv::in", in_offsets.back());
   for (int other = 0; other < problem.ranks(); ++other) {
-    problem.source(out.part(out_offsets[other], out_counts[other]).view(), data_of(rank, other * bytes));
-    problem.expect(in.part(in_offsets[other], in_counts[other]).view(), data_of(other, rank * bytes));
+    problem.source(out.part(out_offsets[other], out_counts[other]).view(), DataOf{rank, other * bytes});
+    problem.expect(in.part(in_offsets[other], in_counts[other]).view(), DataOf{other, rank * bytes});
   }
   problem.moves_bytes(bytes * problem.ranks());
   problem.tune(TEAMTUNE_COLLECTIVE(MPI_Alltoallv, MPI_Ialltoallv, out.outgoing(), out_counts, out_offsets, MPI_BYTE,
@@ -89,7 +89,7 @@ TEAMTUNE_COLLECTIVE_WORKLOAD(alltoallv)
 void gather(MpiProblem& problem) {
   const auto bytes = static_cast<int>(problem.size("bytes"));
   const Bytes mine("teamtune::gather::mine", bytes);
-  problem.source(mine.view(), data_of(problem.rank()));
+  problem.source(mine.view(), DataOf{problem.rank()});
   const std::string label = "teamtune::gather::all";
   const Bytes all = problem.rank() == 0 ? expect_from_all(problem, label, 0) : Bytes(label, 0);
   problem.tune(Exchange(TEAMTUNE_COLLECTIVE(MPI_Gather, MPI_Igather, mine.outgoing(), bytes, MPI_BYTE, all.incoming(),
@@ -103,8 +103,8 @@ void scatter(MpiProblem& problem) {
   const auto bytes = static_cast<int>(problem.size("bytes"));
   const Bytes all("teamtune::scatter::all", problem.rank() == 0 ? std::int64_t{bytes} * problem.ranks() : 0);
   const Bytes mine("teamtune::scatter::mine", bytes);
-  problem.source(all.view(), data_of(0));
-  problem.expect(mine.view(), data_of(0, std::int64_t{bytes} * problem.rank()));
+  problem.source(all.view(), DataOf{0});
+  problem.expect(mine.view(), DataOf{0, std::int64_t{bytes} * problem.rank()});
   problem.moves_bytes(std::int64_t{bytes} * problem.ranks());
   problem.tune(Exchange(TEAMTUNE_COLLECTIVE(MPI_Scatter, MPI_Iscatter, all.outgoing(), bytes, MPI_BYTE, mine.incoming(),
                                             bytes, MPI_BYTE, 0))

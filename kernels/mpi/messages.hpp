@@ -32,11 +32,6 @@ inline auto message_buffers(double fixed, double per_rank = 0) {
   };
 }
 
-/// The data that `rank` sends, from element `first` on.
-inline auto data_of(int rank, std::int64_t first = 0) {
-  return [=](int round, std::int64_t i) { return pattern(rank, round, first + i); };
-}
-
 }  // namespace teamtune::kernels
 
 /// A workload whose problem is a number of `bytes`.

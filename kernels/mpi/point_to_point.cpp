@@ -18,8 +18,8 @@ void pingpong(MpiProblem& problem) {
   if (problem.rank() == 0) exchange.step({send(out.outgoing(), peer)}).step({receive(in.incoming(), peer)});
   if (problem.rank() == last) exchange.step({receive(in.incoming(), peer)}).step({send(out.outgoing(), peer)});
   if (problem.rank() == 0 || problem.rank() == last) {
-    problem.source(out.view(), data_of(problem.rank()));
-    problem.expect(in.view(), data_of(peer));
+    problem.source(out.view(), DataOf{problem.rank()});
+    problem.expect(in.view(), DataOf{peer});
   }
   problem.moves_bytes(bytes);
   problem.tune(exchange.counts_as(2));
@@ -46,12 +46,12 @@ void bandwidth(MpiProblem& problem) {
   Exchange exchange;
   if (problem.rank() == 0) {
     exchange.step(messages).step({receive(reply.incoming(), last)});
-    problem.source(data.view(), data_of(0));
-    problem.expect(reply.view(), data_of(last));
+    problem.source(data.view(), DataOf{0});
+    problem.expect(reply.view(), DataOf{last});
   } else if (problem.rank() == last) {
     exchange.step(messages).step({send(reply.outgoing(), 0)});
-    problem.source(reply.view(), data_of(last));
-    problem.expect(data.view(), data_of(0));
+    problem.source(reply.view(), DataOf{last});
+    problem.expect(data.view(), DataOf{0});
   }
   problem.moves_bytes(bytes);
   problem.tune(exchange.counts_as(window));

@@ -8,13 +8,14 @@ namespace teamtune::kernels {
 
 /// What reducing every rank's data gives, from element `first` on.
 auto reduced_data(int ranks, bool maximum, std::int64_t first = 0) {
-  return [=](int round, std::int64_t i) {
-    double result = 0;
+  return [=](int round, std::int64_t offset, double* result, std::int64_t count) {
+    std::fill_n(result, count, 0.0);
     for (int rank = 0; rank < ranks; ++rank) {
-      const double value = pattern(rank, round, first + i);
-      result = maximum ? std::max(result, value) : result + value;
+      for (std::int64_t i = 0; i < count; ++i) {
+        const double value = static_cast<int>(pattern(rank, round, first + offset + i));
+        result[i] = maximum ? std::max(result[i], value) : result[i] + value;
+      }
     }
-    return result;
   };
 }
 
@@ -22,7 +23,7 @@ void tune_allreduce(MpiProblem& problem, bool maximum) {
   const auto count = static_cast<int>(problem.size("bytes") / 8);
   const Buffer<double> mine("teamtune::allreduce::mine", count);
   const Buffer<double> result("teamtune::allreduce::result", count);
-  problem.source(mine.view(), data_of(problem.rank()));
+  problem.source(mine.view(), DataOf{problem.rank()});
   problem.expect(result.view(), reduced_data(problem.ranks(), maximum));
   problem.moves_bytes(problem.size("bytes"));
   problem.tune(TEAMTUNE_COLLECTIVE(MPI_Allreduce, MPI_Iallreduce, mine.outgoing(), result.incoming(), count, MPI_DOUBLE,
@@ -52,7 +53,7 @@ void reduce(MpiProblem& problem) {
   const bool is_root = problem.rank() == 0;
   const Buffer<double> mine("teamtune::reduce::mine", count);
   const Buffer<double> result("teamtune::reduce::result", is_root ? count : 0);
-  problem.source(mine.view(), data_of(problem.rank()));
+  problem.source(mine.view(), DataOf{problem.rank()});
   if (is_root) problem.expect(result.view(), reduced_data(problem.ranks(), false));
   problem.moves_bytes(problem.size("bytes"));
   problem.tune(Exchange(TEAMTUNE_COLLECTIVE(MPI_Reduce, MPI_Ireduce, mine.outgoing(), result.incoming(), count,
@@ -69,7 +70,7 @@ void reduce_scatter_block(MpiProblem& problem) {
   const auto count = static_cast<int>(problem.size("bytes") / 8);
   const Buffer<double> mine("teamtune::reduce_scatter_block::mine", std::int64_t{count} * problem.ranks());
   const Buffer<double> result("teamtune::reduce_scatter_block::result", count);
-  problem.source(mine.view(), data_of(problem.rank()));
+  problem.source(mine.view(), DataOf{problem.rank()});
   problem.expect(result.view(), reduced_data(problem.ranks(), false, std::int64_t{count} * problem.rank()));
   problem.moves_bytes(problem.size("bytes") * problem.ranks());
   problem.tune(TEAMTUNE_COLLECTIVE(MPI_Reduce_scatter_block, MPI_Ireduce_scatter_block, mine.outgoing(),

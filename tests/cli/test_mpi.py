@@ -100,6 +100,13 @@ def test_a_barrier_must_hold_the_ranks_back_and_a_workload_states_its_default(tm
         ("yes", "nonblocking_test"): "ok", ("yes", "blocking"): "ok", ("no", "blocking"): "wrong"}
 
 
+def test_bytes_that_are_shifted_or_missing_are_wrong(tmp_path):
+    run("sweep", "shifted_bytes", "--quick", *axes(variant="blocking"), "--out", tmp_path, program=TEST_WORKLOADS)
+    by_start = {m["config"]["start"]: m for m in measurements(tmp_path)}
+    assert {start: m["status"] for start, m in by_start.items()} == {3: "ok", 0: "wrong", 4: "wrong", 11: "wrong"}
+    assert "1 of 20001 values in in are wrong; the first, at offset 20000" in by_start[0]["reason"]
+
+
 def test_the_stencil_tunes_policy_and_variant_together(tmp_path):
     run("sweep", "halo_stencil", "--quick", *axes(edge="1,2,7", ranks="1,2"), "--out", tmp_path)
     assert len(entries(tmp_path)) == 6 and failures(tmp_path) == set()

@@ -44,6 +44,22 @@ TEAMTUNE_WORKLOAD(faulty_ring)
     .choice("setup", {"none", "throw", "past_end"})
     .option("fault", {"none", "off", "skip", "throw", "segfault", "hang", "mpi_abort"});
 
+// The part that arrives starts inside a word, and is checked in several blocks.
+void shifted_bytes(MpiProblem& problem) {
+  constexpr int size = 20'001;
+  const int peer = 1 - problem.rank();
+  const Buffer<unsigned char> out("out", size + 16);
+  const Buffer<unsigned char> in("in", size);
+  problem.source(out.view(), DataOf{problem.rank()});
+  problem.expect(in.view(), DataOf{peer, 3});
+  problem.tune([&](const Config& config) {
+    const std::int64_t count = size - (config.size("start") == 0 ? 1 : 0);
+    return send_receive(out.part(std::max<std::int64_t>(3, config.size("start")), count).outgoing(), peer,
+                        in.part(0, count).incoming(), peer);
+  });
+}
+TEAMTUNE_WORKLOAD(shifted_bytes).option("start", {3, 0, 4, 11});
+
 void false_barrier(MpiProblem& problem) {
   problem.expect_synchronization();
   problem.tune([](const Config& config) {

@@ -53,7 +53,7 @@ class CheckedCall {
   CheckedCall(const CallForm& form, const std::string& collective, int elements, int root, int rank, int ranks)
       : form_(form),
         collective_(collective),
-        elements_(elements),
+        operands_(form.operand, elements),
         root_(root),
         rank_(rank),
         ranks_(ranks),
@@ -64,7 +64,8 @@ class CheckedCall {
         in_(is_swapped() ? form.sent : form.received, element_of(form.operand), elements,
             std::max(received_parts(), is_in_place_ ? sent_parts_ : 1), poison(1)) {
     const int first = is_in_place_ && collective == "allgather" ? rank : 0;
-    for (int part = 0; part < sent_parts_; ++part) (is_in_place_ ? in_ : out_).put(first + part, operands(rank, part));
+    for (int part = 0; part < sent_parts_; ++part)
+      (is_in_place_ ? in_ : out_).put(first + part, operands_.of(rank, part));
   }
 
   /// Collective, unless it is a call on one rank.
@@ -73,13 +74,13 @@ class CheckedCall {
     double rounding = 0;
     bool holds = true;
     if (form_.operand == Operand::reals) {
-      const Packed sum = in_.get(0);
+      const Packed& sum = in_.get(0);
       rounding = static_cast<double>(std::hash<std::string>()({sum.begin(), sum.end()}));
     } else if (receives()) {
       for (int part = 0; part < received_parts(); ++part) holds = holds && in_.get(part) == expected(part);
     }
     for (int part = 0; part < sent_parts_ && !is_in_place_; ++part)
-      holds = holds && out_.get(part) == operands(rank_, part);
+      holds = holds && out_.get(part) == operands_.of(rank_, part);
     holds = holds && in_.is_intact() && out_.is_intact();
     if (ranks_ == 1) return holds;
     // The world's own calls are nonblocking, so no rule governs them.
@@ -95,12 +96,11 @@ class CheckedCall {
   bool receives() const { return collective_ != (rank_ == root_ ? "bcast" : "reduce"); }
   // It differs between buffers and between neighbours, so that a copied gap shows.
   unsigned char poison(int buffer) const { return static_cast<unsigned char>(0x41 + buffer + (2 * (rank_ % 61))); }
-  Packed operands(int rank, int part) const { return operands_of(form_.operand, elements_, rank, part); }
 
-  Packed expected(int part) const {
+  const Packed& expected(int part) {
     const int ours = sends_to_each(collective_) ? rank_ : 0;
-    if (is_reduction(collective_)) return reduced(form_.operand, elements_, ranks_, ours);
-    return operands(collective_ == "bcast" ? root_ : part, ours);
+    if (is_reduction(collective_)) return operands_.reduced(ranks_, ours);
+    return operands_.of(collective_ == "bcast" ? root_ : part, ours);
   }
 
   int call(MPI_Comm comm) {
@@ -112,7 +112,7 @@ class CheckedCall {
 
   const CallForm& form_;
   const std::string& collective_;
-  int elements_;
+  Operands operands_;
   int root_;
   int rank_;
   int ranks_;

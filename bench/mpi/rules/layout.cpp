@@ -79,23 +79,25 @@ void* LaidOutBuffer::address_of(int part) {
 
 void LaidOutBuffer::put(int part, const Packed& packed) { unpack_elements(packed, address_of(part), count_, type_); }
 
-Packed LaidOutBuffer::get(int part) { return pack_elements(address_of(part), count_, type_); }
+const Packed& LaidOutBuffer::get(int part) {
+  pack_elements(address_of(part), count_, type_, packed_);
+  return packed_;
+}
 
 bool LaidOutBuffer::is_intact() {
   const std::span all(storage_);
   // A predefined datatype has no gaps. A pair's padding belongs to its struct, and a library may copy it.
   if (!derived_) return is_all(all.first(guard_bytes), poison_) && is_all(all.last(guard_bytes), poison_);
-  const Packed poison(part_bytes_, poison_);
-  for (int part = 0; part < parts_; ++part) put(part, poison);
+  packed_.assign(part_bytes_, poison_);
+  for (int part = 0; part < parts_; ++part) put(part, packed_);
   return is_all(all, poison_);
 }
 
-Packed pack_elements(const void* data, int count, MPI_Datatype type) {
+void pack_elements(const void* data, int count, MPI_Datatype type, Packed& packed) {
   const int bytes = from_mpi<int>(MPI_Type_size, type);
-  Packed packed(static_cast<std::size_t>(bytes) * count);
+  packed.resize(static_cast<std::size_t>(bytes) * count);
   int position = 0;
   if (!packed.empty()) check_mpi(MPI_Pack(data, count, type, packed.data(), bytes * count, &position, MPI_COMM_SELF));
-  return packed;
 }
 
 void unpack_elements(const Packed& packed, void* data, int count, MPI_Datatype type) {

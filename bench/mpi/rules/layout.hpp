@@ -43,7 +43,8 @@ class LaidOutBuffer {
   MPI_Datatype type() const { return type_; }
 
   void put(int part, const Packed& packed);
-  Packed get(int part);
+  /// The result lasts until the next call.
+  const Packed& get(int part);
   /// Whether all but the data is poison still. It may spoil the data.
   bool is_intact();
 
@@ -60,10 +61,11 @@ class LaidOutBuffer {
   MPI_Aint extent_ = 0;
   MPI_Aint lower_bound_ = 0;
   std::vector<unsigned char> storage_;
+  Packed packed_;
 };
 
 /// So many elements, without their gaps.
-Packed pack_elements(const void* data, int count, MPI_Datatype type);
+void pack_elements(const void* data, int count, MPI_Datatype type, Packed& packed);
 void unpack_elements(const Packed& packed, void* data, int count, MPI_Datatype type);
 
 }  // namespace teamtune

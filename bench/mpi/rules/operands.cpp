@@ -84,8 +84,11 @@ Arithmetic arithmetic(MPI_Datatype element, MPI_Op op) {
 template <auto combine, bool commutes>
 Arithmetic own_arithmetic() {
   MPI_User_function* const function = [](void* earlier, void* later, int* count, MPI_Datatype* type) {
-    Packed result = pack_elements(later, *count, *type);
-    combine_items<Word, combine>(pack_elements(earlier, *count, *type), result);
+    Packed first;
+    Packed result;
+    pack_elements(earlier, *count, *type, first);
+    pack_elements(later, *count, *type, result);
+    combine_items<Word, combine>(first, result);
     unpack_elements(result, later, *count, *type);
   };
   static const detail::Owned<MPI_Op, MPI_Op_free> op(detail::from_mpi<MPI_Op>(MPI_Op_create, function, commutes));
@@ -120,20 +123,19 @@ MPI_Op operation_of(Operand operand) { return arithmetic_of(operand).op; }
 
 int packed_bytes(Operand operand) { return detail::from_mpi<int>(MPI_Type_size, element_of(operand)); }
 
-Packed operands_of(Operand operand, int elements, int rank, int part) {
-  const std::size_t bytes = static_cast<std::size_t>(elements) * packed_bytes(operand);
+const Packed& Operands::of(int rank, int part) {
+  const std::size_t bytes = static_cast<std::size_t>(elements_) * packed_bytes(operand_);
   // Bytes are filled a word at a time.
-  Packed packed(bytes + sizeof(Word));
-  arithmetic_of(operand).fill(packed, (static_cast<Word>(rank + 1) << 48U) + (static_cast<Word>(part) << 32U));
-  packed.resize(bytes);
-  return packed;
+  latest_.resize(bytes + sizeof(Word));
+  arithmetic_of(operand_).fill(latest_, (static_cast<Word>(rank + 1) << 48U) + (static_cast<Word>(part) << 32U));
+  latest_.resize(bytes);
+  return latest_;
 }
 
-Packed reduced(Operand operand, int elements, int ranks, int part) {
-  Packed result = operands_of(operand, elements, ranks - 1, part);
-  for (int rank = ranks - 2; rank >= 0; --rank)
-    arithmetic_of(operand).combine(operands_of(operand, elements, rank, part), result);
-  return result;
+const Packed& Operands::reduced(int ranks, int part) {
+  result_ = of(ranks - 1, part);
+  for (int rank = ranks - 2; rank >= 0; --rank) arithmetic_of(operand_).combine(of(rank, part), result_);
+  return result_;
 }
 
 }  // namespace teamtune

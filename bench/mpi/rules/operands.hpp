@@ -28,9 +28,21 @@ MPI_Op operation_of(Operand operand);
 /// Without padding.
 int packed_bytes(Operand operand);
 
-/// What a rank has for one part. No two are alike.
-Packed operands_of(Operand operand, int elements, int rank, int part);
-/// That part, reduced over the ranks in their order.
-Packed reduced(Operand operand, int elements, int ranks, int part);
+/// Makes the operands of one call. A result lasts until the next is asked for, which reuses its memory.
+class Operands {
+ public:
+  Operands(Operand operand, int elements) : operand_(operand), elements_(elements) {}
+
+  /// What a rank has for one part. No two are alike.
+  const Packed& of(int rank, int part);
+  /// That part, reduced over the ranks in their order.
+  const Packed& reduced(int ranks, int part);
+
+ private:
+  Operand operand_;
+  int elements_;
+  Packed latest_;
+  Packed result_;
+};
 
 }  // namespace teamtune
