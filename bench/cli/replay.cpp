@@ -3,10 +3,14 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <deque>
 #include <limits>
+#include <set>
+#include <span>
 #include <teamtune/errors.hpp>
 
 #include "cli/commands.hpp"
+#include "journal/roles.hpp"
 #include "measure/statistics.hpp"
 #include "recorded/recording.hpp"
 #include "support/escape.hpp"
@@ -33,7 +37,7 @@ std::string score_text(const Scores& scores, std::size_t index) {
                                scores.unit));
 }
 
-void print_runs(const Recording& recording, const std::vector<Replay>& runs) {
+Json encode_runs(const Recording& recording, const std::vector<Replay>& runs) {
   Json json = Json::array();
   for (const Replay& run : runs) {
     json.push_back({{"seed", run.seed},
@@ -41,7 +45,13 @@ void print_runs(const Recording& recording, const std::vector<Replay>& runs) {
                     {"trace", encode_visits(recording, run.trace)},
                     {"confirmation", encode_visits(recording, run.confirmation)}});
   }
-  fmt::print("{}\n", dump({{"objective", objective_name(recording)}, {"runs", json}}));
+  return json;
+}
+
+std::size_t configs_in(std::span<const Visit> visits) {
+  std::set<std::size_t> indices;
+  for (const Visit& visit : visits) indices.insert(visit.index);
+  return indices.size();
 }
 
 void print_scores(const Recording& recording, const std::vector<Replay>& runs) {
@@ -49,8 +59,13 @@ void print_scores(const Recording& recording, const std::vector<Replay>& runs) {
   std::vector<double> times;
   times.reserve(recording.measurements.size());
   for (const std::vector<double>& costs : costs_of(recording)) times.push_back(costs.empty() ? never : typical(costs));
-  const auto optimum = std::ranges::min_element(times);
-  const auto is_close = [&](std::size_t index) { return times[index] <= 1.05 * *optimum; };
+  // A withheld config costs its time, but cannot win.
+  std::vector<double> winning = times;
+  for (std::size_t i = 0; i < times.size(); ++i) {
+    if (is_withheld(recording.measurements[i].facts)) winning[i] = never;
+  }
+  const auto optimum = std::ranges::min_element(winning);
+  const auto is_close = [&](std::size_t index) { return winning[index] <= 1.05 * *optimum; };
 
   double quality = 0;
   std::size_t close = 0;
@@ -59,17 +74,18 @@ void print_scores(const Recording& recording, const std::vector<Replay>& runs) {
     quality += run.pick ? *optimum / times[*run.pick] : 0;
     close += run.pick && is_close(*run.pick) ? 1 : 0;
     const auto first = std::ranges::find_if(run.trace, is_close, &Visit::index);
+    const std::span visits(run.trace.begin(), first == run.trace.end() ? first : first + 1);
     double spent = 0;
-    for (auto visit = run.trace.begin(); visit != first; ++visit)
-      spent += times[visit->index] < never ? static_cast<double>(visit->launches) * times[visit->index] : 0;
-    const auto configs = static_cast<double>(first - run.trace.begin() + 1);
-    until_close.push_back(first == run.trace.end() ? never : (recording.scores ? configs : spent + *optimum));
+    for (const auto& [index, launches] : visits)
+      spent += times[index] < never ? static_cast<double>(launches) * times[index] : 0;
+    until_close.push_back(
+        first == run.trace.end() ? never : (recording.scores ? static_cast<double>(configs_in(visits)) : spent));
   }
   const double middle = median(until_close);
   fmt::print("{} configs; the optimum is {} with {}\n", times.size(),
-             recording.scores ? score_text(*recording.scores, optimum - times.begin()) : format_seconds(*optimum),
-             recording.measurements[optimum - times.begin()].config.text());
-  fmt::print("mean of optimum / pick after {} configs: {:.4f}\n", runs.front().trace.size(),
+             recording.scores ? score_text(*recording.scores, optimum - winning.begin()) : format_seconds(*optimum),
+             recording.measurements[optimum - winning.begin()].config.text());
+  fmt::print("mean of optimum / pick after {} configs: {:.4f}\n", configs_in(runs.front().trace),
              quality / static_cast<double>(runs.size()));
   fmt::print("picks within 5% of the optimum: {} of {}\n", close, runs.size());
   const auto amount = [&] { return recording.scores ? fmt::format("{:g}", middle) : format_seconds(middle); };
@@ -77,22 +93,50 @@ void print_scores(const Recording& recording, const std::vector<Replay>& runs) {
              middle < never ? amount() : "never");
 }
 
+struct Runs {
+  std::size_t evaluations = 100;
+  std::size_t seeds = 20;
+  bool is_random = false;
+  bool as_json = false;
+};
+
+void replay_in_order(const std::vector<Recording>& recordings, const Runs& asked) {
+  std::vector<std::deque<ProblemRecord>> earlier(asked.seeds);
+  Json problems = Json::array();
+  for (const Recording& recording : recordings) {
+    std::vector<Replay> runs;
+    for (std::size_t i = 0; i < asked.seeds; ++i)
+      runs.push_back(replay(recording, asked.evaluations, i + 1, asked.is_random, &earlier[i]));
+    const ProblemId& id = recording.id;
+    if (asked.as_json) {
+      problems.push_back({{"machine", id.machine},
+                          {"workload", id.workload},
+                          {"problem", encode(id.problem)},
+                          {"runs", encode_runs(recording, runs)}});
+      continue;
+    }
+    fmt::print("{}{}\n", &recording == &recordings.front() ? "" : "\n", printable(id.text()));
+    print_scores(recording, runs);
+  }
+  if (asked.as_json) fmt::print("{}\n", dump({{"objective", "time"}, {"problems", problems}}));
+}
+
 }  // namespace
 
 int replay_command(CLI::App& app, const Arguments& arguments) {
   std::string file;
   std::string problem;
-  std::size_t evaluations = 100;
-  std::size_t seeds = 20;
-  bool is_random = false;
+  Runs asked;
   std::optional<Objective> objective;
-  bool as_json = false;
+  bool is_in_order = false;
   app.add_option("file", file, "A T4 file, a Kernel Tuner cache, a journal or a results folder")->required();
-  app.add_option("--evaluations", evaluations, "Configs to try in each run")
+  app.add_option("--evaluations", asked.evaluations, "Configs to try in each run")
       ->check(CLI::Range(1, 100'000))
       ->capture_default_str();
-  app.add_option("--seeds", seeds, "Runs, with seeds from 1 up")->check(CLI::Range(1, 10'000))->capture_default_str();
-  add_strategy_option(app, is_random);
+  app.add_option("--seeds", asked.seeds, "Runs, with seeds from 1 up")
+      ->check(CLI::Range(1, 10'000))
+      ->capture_default_str();
+  add_strategy_option(app, asked.is_random);
   add_problem_option(app, problem);
   const auto add_objective = [&](const char* option, bool is_maximized, const char* help) {
     const auto choose = [&objective, is_maximized](const std::string& name) { objective = {name, is_maximized}; };
@@ -100,9 +144,16 @@ int replay_command(CLI::App& app, const Arguments& arguments) {
   };
   CLI::Option* minimize =
       add_objective("--minimize", false, "Rank by this measurement, in place of the file's objective");
-  add_objective("--maximize", true, "The same for one that is better high")->excludes(minimize);
-  app.add_flag("--json", as_json, "Print every run's pick and trace");
+  CLI::Option* maximize = add_objective("--maximize", true, "The same for one that is better high")->excludes(minimize);
+  app.add_flag("--in-order", is_in_order, "Replay a journal's problems in turn, each knowing those before it")
+      ->excludes(minimize)
+      ->excludes(maximize);
+  app.add_flag("--json", asked.as_json, "Print every run's pick and trace");
   parse(app, arguments);
+  if (is_in_order) {
+    replay_in_order(read_recordings(file, problem), asked);
+    return 0;
+  }
 
   const Recording recording = read_recording(file, problem, objective);
   if (std::ranges::count(recording.measurements, Status::ok, &Measurement::status) == 0)
@@ -116,8 +167,13 @@ int replay_command(CLI::App& app, const Arguments& arguments) {
     fmt::print(stderr, "note: {} of the {} configs were skipped, so the search leaves them out\n", skipped,
                recording.measurements.size());
   std::vector<Replay> runs;
-  for (std::uint64_t seed = 1; seed <= seeds; ++seed) runs.push_back(replay(recording, evaluations, seed, is_random));
-  as_json ? print_runs(recording, runs) : print_scores(recording, runs);
+  for (std::uint64_t seed = 1; seed <= asked.seeds; ++seed)
+    runs.push_back(replay(recording, asked.evaluations, seed, asked.is_random));
+  if (asked.as_json) {
+    fmt::print("{}\n", dump({{"objective", objective_name(recording)}, {"runs", encode_runs(recording, runs)}}));
+  } else {
+    print_scores(recording, runs);
+  }
   return 0;
 }
 

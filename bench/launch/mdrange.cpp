@@ -51,6 +51,13 @@ bool is_sound_offer(const Settings& values, const std::vector<Axis>& offered, co
   return !(has_auto && has_number) && (backend.is_host() || cells <= backend.team_threads_max);
 }
 
+// Short runs along the index that moves fastest waste most of each cache line, or of each vector.
+int outlook_of(const detail::PerDimension& tile, const detail::Box& box, const Backend& backend) {
+  const int inner = box.inner_is_left ? 0 : box.rank - 1;
+  const std::int64_t sound = std::min<std::int64_t>(backend.is_host() ? 64 : 16, box.extent(inner));
+  return -(tile.at(inner) < sound ? 1 : 0) - (4 * tile.at(inner) < sound ? 1 : 0);
+}
+
 Examined examine_tile(const Settings& values, const detail::Box& box, const Backend& backend) {
   const detail::PerDimension tile = legal_tile(asked_tile(values, box.rank), box, backend);
   Examined examined;
@@ -58,6 +65,7 @@ Examined examine_tile(const Settings& values, const detail::Box& box, const Back
     examined.facts.set("resolved_" + tile_axis(i), tile.at(i));
     examined.in_effect.set(tile_axis(i), tile.at(i));
   }
+  examined.outlook = outlook_of(tile, box, backend);
   examined.facts.update(tag_fact(box.tag));
   const auto listed = [&](const detail::PerDimension& point) {
     return fmt::to_string(fmt::join(std::span(point).first(box.rank), ", "));

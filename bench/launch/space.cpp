@@ -40,7 +40,7 @@ class SpaceBuilder {
     if (!seen_.insert(heeded.key()).second) return heeded;
     if (candidate.skip_reason.empty()) candidate.skip_reason = why_repeated(candidate.config, examined);
     candidate.facts = std::move(examined.facts);
-    candidate.is_first_guess = examined.is_first_guess;
+    candidate.outlook = examined.outlook;
     space_.push_back(std::move(candidate));
     return heeded;
   }

@@ -21,7 +21,8 @@ struct Examined {
   Settings in_effect{};
   /// If not empty, why the config is skipped in favour of the one that has the values in effect.
   std::string ignored{};
-  bool is_first_guess = false;
+  /// As `Candidate::outlook`.
+  int outlook = 0;
 };
 
 struct SpaceRules {

@@ -64,11 +64,15 @@ bool is_sound_on_cpu(const Settings& values, const Setup& setup) {
   return items->is_number() ? form == "rows" : values.text_or(schedule_axis, "static") == "static";
 }
 
-// Most kernels do best with one of these, so a search that has little time starts there.
-bool is_first_guess(const Walk& walk, const Walked& walked, const Backend& backend) {
-  if (walk.is_left != walked.is_left || walk.bounds.threads > 0 || walk.is_dynamic) return false;
-  if (backend.is_host()) return walk.items == 0 && walk.form != Walk::Form::rows;
-  return walk.form == Walk::Form::flat && walk.block == Walk().block && walk.items == (walked.is_reduction ? 16 : 1);
+int outlook_of(const Walk& walk, const Walked& walked, const Backend& backend) {
+  // A policy's order usually suits its data.
+  if (walk.is_left != walked.is_left) return -1;
+  if (walk.bounds.threads > 0 || walk.is_dynamic) return 0;
+  // Most kernels do best with one of these, so a search that has little time starts there.
+  const bool is_plain = backend.is_host() ? walk.items == 0 && walk.form != Walk::Form::rows
+                                          : walk.form == Walk::Form::flat && walk.block == Walk().block &&
+                                                walk.items == (walked.is_reduction ? 16 : 1);
+  return is_plain ? first_guess : 0;
 }
 
 Examined examine_form(const Settings& values, const Config& config, const Walked& walked, const Backend& backend) {
@@ -78,7 +82,7 @@ Examined examine_form(const Settings& values, const Config& config, const Walked
   }
   const detail::Shape shape = resolve_form(values, walked, backend);
   const auto* walk = std::get_if<Walk>(&shape);
-  Examined examined{.facts = {}, .is_first_guess = walk == nullptr || is_first_guess(*walk, walked, backend)};
+  Examined examined{.facts = {}, .outlook = walk == nullptr ? first_guess : outlook_of(*walk, walked, backend)};
   if (walk == nullptr) return examined;
   examined.facts.update(tag_fact(walked.tag));
   if (walked.cells.rank > 1) examined.facts.set(row_index_fact, walk->is_left ? 0 : walked.cells.rank - 1);

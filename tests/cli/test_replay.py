@@ -66,4 +66,4 @@ def test_a_skipped_config_is_pointed_out_and_never_tried(tmp_path):
     (tmp_path / "space.json").write_text(t4(["time"]).replace('"times"', '"invalidity": "constraints", "times"', 1))
     done = run("replay", tmp_path / "space.json", "--seeds", 1, "--json")
     assert done.stderr == "note: 1 of the 3 configs were skipped, so the search leaves them out\n"
-    assert sorted(visit["config"]["tile"] for visit in json.loads(done.stdout)["runs"][0]["trace"]) == [2, 4]
+    assert {visit["config"]["tile"] for visit in json.loads(done.stdout)["runs"][0]["trace"]} == {2, 4}

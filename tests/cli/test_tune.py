@@ -35,9 +35,18 @@ def test_replay_reads_a_journal_and_its_t4_export_alike(tmp_path):
     (tmp_path / "t4.json.gz").write_bytes(gzip.compress(run("export", tmp_path, "--t4").stdout.encode()))
     for file in ("journal.jsonl", "t4.json.gz"):
         runs = json.loads(run("replay", tmp_path / file, "--evaluations", 9, "--seeds", 2, "--json").stdout)["runs"]
-        assert [(one["seed"], len(one["trace"])) for one in runs] == [(1, 9), (2, 9)]
+        assert [(one["seed"], len({str(visit["config"]) for visit in one["trace"]})) for one in runs] == [(1, 9), (2, 9)]
         assert runs[0]["trace"][0]["config"] == entries(tmp_path)[0]["default"]
         assert runs[0]["pick"] in [visit["config"] for visit in runs[0]["trace"] if visit["launches"] > 0]
+
+
+def test_replay_in_order_starts_from_the_pick_before(tmp_path):
+    run("sweep", "faulty", "--quick", *axes(rows="1,2", fault="none", team_size="auto", pause_us="1,2001:2009"), "--out", tmp_path, program=TEST_WORKLOADS)
+    first, second = json.loads(run("replay", tmp_path, "--in-order", "--seeds", 1, "--json").stdout)["problems"]
+    assert [first["problem"]["rows"], second["problem"]["rows"]] == [1, 2]
+    assert first["runs"][0]["pick"] in [visit["config"] for visit in second["runs"][0]["trace"][:2]]
+    assert run("replay", tmp_path, "--in-order", "--seeds", 1).stdout.count("the optimum is") == 2
+    assert "not a journal" in refused("replay", tmp_path / "results.json", "--in-order")
 
 
 def test_replay_names_what_is_wrong(tmp_path):

@@ -1,3 +1,6 @@
+#include <set>
+
+#include "measure/first_pass.hpp"
 #include "measure/loop.hpp"
 #include "measure/tuning.hpp"
 #include "measure/verdict.hpp"
@@ -7,17 +10,39 @@
 namespace teamtune::test {
 namespace {
 
+class InOrder final : public Search {
+ public:
+  explicit InOrder(std::size_t size) : size_(size) {}
+
+  std::optional<std::size_t> next() override { return told_ < size_ ? std::optional(told_) : std::nullopt; }
+  void tell(std::size_t /*index*/, std::optional<double> /*seconds*/) override { ++told_; }
+  double share_done() const override { return 0; }
+
+ private:
+  std::size_t size_;
+  std::size_t told_ = 0;
+};
+
+TuningPlan plan_in_order() {
+  return {.effort = Effort().for_search(), .request = {}, .make_search = [](const Space& space) {
+            return std::make_unique<InOrder>(space.size());
+          }};
+}
+
 // Searches the configs in their order, and returns the winner.
 std::string search_in_order(FakeExperiment& fake) {
-  std::vector<Settings> order(fake.candidates.size());
-  std::ranges::transform(fake.candidates, order.begin(), &Candidate::config);
-  MemoryLedger ledger(order.front(), std::nullopt);
-  search_then_confirm(fake, fake.candidates,
-                      {.effort = Effort().for_search(),
-                       .request = {},
-                       .make_search = [&](const Space& space) { return random_search(space, order, 1); }},
-                      ledger);
+  MemoryLedger ledger(fake.candidates.front().config, std::nullopt);
+  search_then_confirm(fake, fake.candidates, plan_in_order(), ledger);
   return ledger.record().confirmation[decide(ledger.record()).best].config.text();
+}
+
+// The launches that these configs get before the confirmation.
+std::vector<std::int64_t> first_pass_of(FakeExperiment& fake, const std::vector<std::string>& configs) {
+  MemoryLedger ledger(fake.candidates.front().config, std::nullopt);
+  take_first_pass(fake, fake.candidates, plan_in_order(), ledger);
+  std::vector<std::int64_t> launches(configs.size());
+  std::ranges::transform(configs, launches.begin(), [&](const std::string& config) { return fake.launches[config]; });
+  return launches;
 }
 
 // The default, ten that fill the final, and losers.
@@ -33,16 +58,53 @@ void add_to_first_launch(FakeExperiment& fake, const std::function<double(const 
   };
 }
 
-TEST(Probes, ALoserGetsOneLaunchAndALateContenderMore) {
+TEST(Probes, ALoserGetsOneLaunchAndALateLeaderTwo) {
   std::vector<double> times = times_of(30);
-  times[25] = 3.1e-4;
+  times[25] = 2.9e-4;
   FakeExperiment fake(times);
 
-  search_in_order(fake);
+  EXPECT_THAT(first_pass_of(fake, {"n=12", "n=24", "n=25"}), testing::ElementsAre(1, 1, 2));
+}
 
-  EXPECT_EQ(fake.launches["n=12"], 1);
-  EXPECT_EQ(fake.launches["n=24"], 1);
-  EXPECT_EQ(fake.launches["n=25"], 4);
+TEST(Probes, GiveTheDefaultOneLaunchOnlyIfItIsHopeless) {
+  std::vector<double> times = times_of(30);
+  FakeExperiment close(times);
+  times[0] = 0.1;
+  FakeExperiment hopeless(times);
+
+  EXPECT_THAT(first_pass_of(close, {"n=0"}), testing::ElementsAre(2));
+  EXPECT_THAT(first_pass_of(hopeless, {"n=0"}), testing::ElementsAre(1));
+}
+
+TEST(Probes, ThatADeadWorkerLeftAreLookedAtAgain) {
+  FakeExperiment fake({5e-4, 3e-4, 3e-4});
+  MemoryLedger ledger(fake.candidates[0].config, std::nullopt);
+  for (const Candidate& candidate : fake.candidates) ledger.add({.config = candidate.config, .seconds = {2e-3}});
+
+  take_first_pass(fake, fake.candidates, plan_in_order(), ledger);
+
+  EXPECT_THAT(ledger.record().measurements()[0].seconds, testing::Each(5e-4));
+  EXPECT_THAT(ledger.record().measurements()[2].seconds, testing::Each(3e-4));
+}
+
+TEST(Probes, KeepTheWinnerThroughLoadingAndNoise) {
+  for (int seed = 0; seed < 40; ++seed) {
+    std::mt19937_64 random(seed);
+    const double fastest = 5e-6 * std::pow(4, seed % 5);
+    std::vector<double> times(10 + (random() % 60));
+    for (double& time : times) time = fastest * std::uniform_real_distribution(1.1, 4.0)(random);
+    const std::size_t winner = random() % times.size();
+    times[winner] = fastest;
+    FakeExperiment fake(times);
+    fake.lone_launch_error = device_clock_error;
+    fake.noise = 0.01;
+    for (Candidate& candidate : fake.candidates) candidate.config.set("form", std::string(1, "abcd"[random() % 4]));
+    std::set<std::string> loaded;
+    add_to_first_launch(
+        fake, [&](const Settings& config) { return loaded.insert(config.text_or("form", "")).second ? 1e-3 : 0; });
+
+    EXPECT_EQ(search_in_order(fake), fake.candidates[winner].config.text()) << seed;
+  }
 }
 
 TEST(Probes, AreNotTakenWhereEveryFirstLaunchIsSlow) {
@@ -85,19 +147,17 @@ std::vector<double> short_times() {
 TEST(Probes, GiveAShortKernelOneBatchEarlyAndThreeLater) {
   FakeExperiment fake(short_times());
 
-  search_in_order(fake);
-
-  EXPECT_EQ(fake.launches["n=12"], 2 + 20);
-  EXPECT_EQ(fake.launches["n=24"], 2 + 60);
+  EXPECT_THAT(first_pass_of(fake, {"n=12", "n=24"}), testing::ElementsAre(2 + 20, 2 + 60));
 }
 
-TEST(Probes, TimeAShortKernelAloneByAnExactClock) {
-  FakeExperiment fake(short_times());
-  fake.lone_launch_error = 1e-8;
+TEST(Probes, TimeAShortKernelAloneByADevicesClockUnlessItLeads) {
+  std::vector<double> times(30, 1.2e-5);
+  times[0] = 1.1e-5;
+  times[24] = 1e-5;
+  FakeExperiment fake(times);
+  fake.lone_launch_error = device_clock_error;
 
-  search_in_order(fake);
-
-  EXPECT_EQ(fake.launches["n=12"], 1);
+  EXPECT_THAT(first_pass_of(fake, {"n=12", "n=24", "n=28"}), testing::ElementsAre(1, 2 + 5, 1));
 }
 
 TEST(Probes, DoNotTakeADisturbedBatchForEnough) {

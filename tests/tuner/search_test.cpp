@@ -39,8 +39,21 @@ std::vector<std::size_t> visited(const Replay& run) {
 
 Space space_of(const Recording& recording) {
   Space space;
-  for (const Measurement& measurement : recording.measurements) space.push_back({.config = measurement.config});
+  for (const Measurement& measurement : recording.measurements)
+    space.push_back(
+        {.config = measurement.config, .skip_reason = measurement.status == Status::skipped ? "illegal" : ""});
   return space;
+}
+
+// The configs that a search asks for, to its end.
+std::vector<std::size_t> walk(Search& search, const Recording& recording) {
+  std::vector<std::size_t> order;
+  while (const auto index = search.next()) {
+    order.push_back(*index);
+    const std::vector<double>& seconds = recording.measurements[*index].seconds;
+    search.tell(*index, seconds.empty() ? std::nullopt : std::optional(seconds.front()));
+  }
+  return order;
 }
 
 TEST(Search, FindsTheOptimumThatRandomSearchMisses) {
@@ -81,7 +94,9 @@ TEST(Search, VisitsEveryLegalConfigOfAnySpaceOnce) {
     for (Measurement& measurement : recording.measurements) {
       if (random() % 4 == 0) measurement.status = Status::skipped;
     }
-    const auto indices = visited(replay(recording, 100, round, false));
+    const Space space = space_of(recording);
+    const auto search = guided_search(space, {}, round, {});
+    const auto indices = walk(*search, recording);
     const std::size_t legal = recording.measurements.size() -
                               std::ranges::count(recording.measurements, Status::skipped, &Measurement::status);
     ASSERT_EQ(indices.size(), legal);
@@ -89,21 +104,53 @@ TEST(Search, VisitsEveryLegalConfigOfAnySpaceOnce) {
   }
 }
 
-TEST(Search, TriesNeighboursWinnersNextAndStopsWhenStalled) {
-  const Space space = space_of(bowl());
+TEST(Search, TriesItsStartsThenTheFirstGuessesAndStopsWhenStalled) {
+  Recording flat = bowl();
+  for (Measurement& measurement : flat.measurements) measurement.seconds = {1};
+  Space space = space_of(flat);
+  space[40].outlook = first_guess;
   const auto search =
       until_stalled(guided_search(space, {space[0].config, {{"a", 99}}, space[77].config}, 1, {}), space);
-  std::vector<std::size_t> order;
-  drive(
-      *search,
-      [&](std::size_t index, double) {
-        order.push_back(index);
-        return Measurement{.config = {}, .seconds = {1}};
-      },
-      [] { return true; });
 
-  EXPECT_EQ(order[1], 77);
+  const auto order = walk(*search, flat);
+
+  EXPECT_THAT(std::span(order).first(3), testing::ElementsAre(0, 77, 40));
   EXPECT_EQ(order.size(), 53);
+}
+
+TEST(Search, StopsSoonerWhenAllThatIsLeftLooksHopeless) {
+  Recording recording = bowl();
+  for (Measurement& measurement : recording.measurements)
+    measurement.seconds = {measurement.config.at("b") == 1 && measurement.config.at("a").number() < 4 ? 1 : 100.0};
+  Space space = space_of(recording);
+  for (std::size_t i = 0; i < space.size(); ++i) space[i].outlook = recording.measurements[i].seconds[0] > 1 ? -2 : 0;
+
+  EXPECT_LT(walk(*until_stalled(guided_search(space, {space[0].config}, 1, {}), space), recording).size(), 25);
+}
+
+TEST(Search, FindsAWinnerThatItsKindThoughtPoorlyOf) {
+  Recording recording = bowl();
+  for (Measurement& measurement : recording.measurements)
+    measurement.facts.set(outlook_fact, measurement.config.at("form") == "y" ? -1 : 0);
+  for (int seed = 0; seed < 10; ++seed)
+    EXPECT_EQ(recording.measurements[replay(recording, 50, seed, false).pick.value_or(0)].config.text(),
+              "a=13 b=3 form=y")
+        << seed;
+}
+
+TEST(Replay, TimesALoneLaunchNoBetterThanItsClockWould) {
+  Recording recording{.default_config = {{"n", 0}}, .measurements = {}};
+  for (int n = 0; n < 10; ++n)
+    recording.measurements.push_back(
+        {.config = {{"n", n}}, .seconds = {1e-5 * (n + 1)}, .batch = 100, .facts = {{clock_fact, device_clock}}});
+  std::deque<ProblemRecord> replayed;
+
+  replay(recording, 10, 1, false, &replayed);
+
+  const Measurement& loser = *replayed.front().find({{"n", 1}});
+  EXPECT_EQ(loser.batch, 1);
+  EXPECT_THAT(std::abs(loser.seconds.front() - 2e-5),
+              testing::AllOf(testing::Gt(0), testing::Lt(4 * device_clock_error)));
 }
 
 TEST(Neighbours, DistanceIsOnALogScale) {

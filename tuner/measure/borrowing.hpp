@@ -18,7 +18,4 @@ bool borrow_winners(Experiment& experiment, const ProblemRecord& record,
                     const std::vector<const ProblemRecord*>& lenders, std::uint64_t seed, double settle_seconds,
                     JournalWriter& journal);
 
-/// The winners of the three nearest other problems of this workload on this machine, nearest first.
-std::vector<Settings> neighbours_winners(const Journal& journal, const ProblemId& id);
-
 }  // namespace teamtune

@@ -16,9 +16,14 @@ struct Candidate {
   Settings facts{};
   /// Empty for a config that can run.
   std::string skip_reason{};
-  /// Whether its kind expects it to do well, so that a search should start with it.
-  bool is_first_guess = false;
+  /// What its kind expects of it: `first_guess`, zero, or less by one for each drawback that it has.
+  int outlook = 0;
 };
+
+/// The outlook of a config that a search should start with.
+inline constexpr int first_guess = 1;
+/// The fact in which a first pass keeps an outlook other than zero, so that a replay knows what the search did.
+inline constexpr const char* outlook_fact = "outlook";
 
 /// The configs of one problem. The first is the default.
 using Space = std::vector<Candidate>;

@@ -25,7 +25,7 @@ class Ledger {
 /// A ledger with no file behind it.
 class MemoryLedger : public Ledger {
  public:
-  MemoryLedger(Settings default_config, std::optional<Roles> roles) {
+  MemoryLedger(Settings default_config, std::optional<Roles> roles, ProblemId id = {}) : record_(std::move(id)) {
     record_.default_config = std::move(default_config);
     record_.roles = std::move(roles);
   }
@@ -38,7 +38,7 @@ class MemoryLedger : public Ledger {
   }
 
  private:
-  ProblemRecord record_{{}};
+  ProblemRecord record_;
 };
 
 /// Measures the default, the incumbent and what the search asks for, as far as the ledger lacks them, and then

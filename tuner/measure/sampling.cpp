@@ -12,9 +12,6 @@
 namespace teamtune {
 namespace {
 
-// Single launches vary too much to rule out anything closer than this.
-constexpr double hopeless_factor = 3;
-
 bool has_enough(const std::vector<double>& seconds, double spent, double best, const Effort& effort) {
   if (seconds.size() >= effort.max_samples) return true;
   if (seconds.size() >= effort.beaten_samples && std::ranges::min(seconds) > effort.beaten_factor * best) return true;
@@ -40,24 +37,22 @@ std::string sample(Trial& trial, const Effort& effort, double best, Probes& prob
   if (std::string fault = trial.check(); !fault.empty()) return fault;
 
   probes.use_clock_of(trial);
-  const double hopeless = (hopeless_factor * best) + trial.lone_launch_error();
-  if (first > hopeless + effort.first_launch_seconds || probes.settle(measurement.config, first, best, effort)) {
+  const double hopeless = hopeless_seconds(best, trial.lone_launch_error());
+  if (first > hopeless + effort.first_launch_seconds || probes.settle(measurement.config, first, best)) {
     measurement.seconds = {first};
     return {};
   }
   const double second = trial.run(1);
   const double pilot = std::min(first, second);
-  probes.learn(measurement.config, first, second);
-  const bool is_done = pilot > hopeless || probes.is_early_for(pilot);
-  const bool batches = !is_done && trial.can_batch() && !probes.stands_alone(pilot);
-  measurement.batch = batches ? batch_for(pilot, effort.sample_seconds) : 1;
+  const bool is_done = pilot > hopeless || probes.are_two_enough(first, second, best);
+  measurement.batch = !is_done && trial.can_batch() ? probes.batch(pilot) : 1;
   measurement.seconds = {measurement.batch == 1 ? second : trial.run(measurement.batch)};
-  if (is_done || (measurement.batch > 1 && probes.is_one_batch_enough(measurement.seconds.front(), pilot)))
-    return trial.check();
-
-  // Two launches that disagree widely mean that one was disturbed, and so one sample is not enough to go by.
-  if (measurement.batch == 1 && second > effort.beaten_factor * first) measurement.seconds.clear();
-  add_samples(trial, effort, best, measurement);
+  if (!is_done && !(measurement.batch > 1 && probes.is_one_batch_enough(measurement.seconds.front(), pilot))) {
+    // Two launches that disagree widely mean that one was disturbed, and so one sample is not enough to go by.
+    if (measurement.batch == 1 && second > effort.beaten_factor * first) measurement.seconds.clear();
+    add_samples(trial, effort, best, measurement);
+  }
+  probes.learn(measurement.config, first, quiet_time(measurement.seconds), best);
   return trial.check();
 }
 
@@ -97,13 +92,19 @@ Effort Effort::for_one_of_several() const {
   return effort;
 }
 
+double hopeless_seconds(double best, double lone_launch_error) {
+  // Single launches vary too much to rule out anything closer than this.
+  constexpr double hopeless_factor = 3;
+  return (hopeless_factor * best) + lone_launch_error;
+}
+
 std::int64_t batch_for(double seconds, double sample_seconds) {
   constexpr double max_batch = 100'000;
   return static_cast<std::int64_t>(std::clamp(std::round(sample_seconds / seconds), 1.0, max_batch));
 }
 
 Measurement measure(Experiment& experiment, const Candidate& candidate, const Effort& effort, double best) {
-  Probes none(false);
+  Probes none({});
   return measure(experiment, candidate, effort, best, none);
 }
 
@@ -112,6 +113,7 @@ Measurement measure(Experiment& experiment, const Candidate& candidate, const Ef
   Measurement measurement{
       .config = candidate.config, .status = Status::skipped, .reason = candidate.skip_reason, .facts = candidate.facts};
   if (!candidate.skip_reason.empty()) return measurement;
+  if (candidate.outlook != 0) measurement.facts.set(outlook_fact, candidate.outlook);
   try {
     const auto trial = experiment.prepare(candidate.config);
     measurement.reason = sample(*trial, effort, best, probes, measurement);

@@ -46,6 +46,9 @@ struct Effort {
   Effort for_one_of_several() const;
 };
 
+/// A config whose launch takes longer cannot win.
+double hopeless_seconds(double best, double lone_launch_error);
+
 /// How many launches of `seconds` each fill a sample of `sample_seconds`.
 std::int64_t batch_for(double seconds, double sample_seconds);
 

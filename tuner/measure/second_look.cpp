@@ -1,10 +1,8 @@
 #include "measure/second_look.hpp"
 
 #include <algorithm>
-#include <limits>
 #include <teamtune/errors.hpp>
 
-#include "journal/roles.hpp"
 #include "measure/interference.hpp"
 #include "measure/verdict.hpp"
 
@@ -26,8 +24,6 @@ struct Suspect {
   bool wavers = false;
   bool is_settled = false;
 };
-
-constexpr double any_time = std::numeric_limits<double>::infinity();
 
 // Records a repeated measurement if it failed, or is faster than `to_beat`.
 void keep_repeat(const Measurement& again, double to_beat, const TuningPlan& plan, Ledger& ledger) {
@@ -93,20 +89,6 @@ std::vector<Suspect> suspects_of(const ProblemRecord& record, const Space& space
 }
 
 }  // namespace
-
-void measure_doubtful(const Probes& probes, Experiment& experiment, const Space& space, const TuningPlan& plan,
-                      Ledger& ledger, double reserve) {
-  double best = any_time;
-  for (const Measurement& known : ledger.record().measurements()) {
-    if (known.status == Status::ok && !is_withheld(known.facts)) best = std::min(best, quiet_time(known.seconds));
-  }
-  for (const Settings& config : probes.in_doubt(best)) {
-    if (plan.seconds_left() <= reserve) return;
-    ledger.begin(config);
-    const Candidate& candidate = *std::ranges::find(space, config, &Candidate::config);
-    keep_repeat(measure(experiment, candidate, plan.effort, best), any_time, plan, ledger);
-  }
-}
 
 void take_second_look(Experiment& experiment, const Space& space, const TuningPlan& plan, Ledger& ledger,
                       double seconds_delayed) {

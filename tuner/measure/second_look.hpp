@@ -1,13 +1,8 @@
 #pragma once
 
 #include "measure/loop.hpp"
-#include "measure/probes.hpp"
 
 namespace teamtune {
-
-/// Measures again what one launch has settled too soon, while more than `reserve` seconds are left.
-void measure_doubtful(const Probes& probes, Experiment& experiment, const Space& space, const TuningPlan& plan,
-                      Ledger& ledger, double reserve);
 
 /// A first pass gives a config up after a launch or two, and one burst of interference can spoil both. So where there
 /// are signs of that, or nothing has beaten the default, this runs the losers again, and measures afresh any that turn

@@ -32,6 +32,10 @@ struct Recording {
   std::optional<Roles> roles{};
   /// None when configs are ranked by their time.
   std::optional<Scores> scores{};
+  /// Empty unless it comes from a journal.
+  ProblemId id{};
+  /// Whether another tuner made it, which times each launch by the device's clock.
+  bool is_foreign = false;
 };
 
 /// The one problem whose description, such as "gemv rows=64 cols=8", has every word of `wanted`.
@@ -42,6 +46,9 @@ const ProblemRecord& select_problem(const Journal& journal, const std::string& w
 /// It is ranked by `objective` if there is one, in place of the file's own.
 Recording read_recording(const std::filesystem::path& path, const std::string& wanted_problem,
                          const std::optional<Objective>& objective);
+
+/// Every problem of a results folder or a journal that has every word of `wanted` and a correct config, in order.
+std::vector<Recording> read_recordings(const std::filesystem::path& path, const std::string& wanted);
 
 inline bool is_time(const Objective& objective) { return objective.name == "time" && !objective.is_maximized; }
 

@@ -140,6 +140,7 @@ Recording decode_t4(const Json& document, const std::optional<Objective>& chosen
   const double unit = unit_seconds(in_file("metadata", [&] { return field_or(metadata, "timeunit", "ms"); }));
   Recording recording{.default_config = decode_settings(metadata.value("teamtune_default", Json::object())),
                       .measurements = {}};
+  recording.is_foreign = !metadata.contains("teamtune_machine");
   if (metadata.contains("teamtune_roles")) recording.roles = decode_roles(metadata.at("teamtune_roles"));
   if (const Objective objective = chosen ? *chosen : objective_of(document.at("results")); !is_time(objective))
     recording.scores = {.objective = objective};

@@ -18,15 +18,14 @@ void add_feature(std::vector<Feature>& features, const Column& column) {
   std::map<std::optional<Value>, std::uint16_t> levels;
   for (const auto& value : column) levels.emplace(value, 0);
   if (levels.size() < 2 || levels.size() > UINT16_MAX) return;
-  const auto is_number = [](const auto& level) { return level.first && level.first->is_number(); };
-  const auto steps = static_cast<float>(std::max<std::ptrdiff_t>(1, std::ranges::count_if(levels, is_number) - 1));
   Feature feature;
-  float rank = 0;
-  for (auto& level : levels) {
-    level.second = static_cast<std::uint16_t>(feature.place.size());
-    const float unordered = level.first ? Feature::word : Feature::absent;
-    feature.place.push_back(is_number(level) ? rank++ / steps : unordered);
+  int numbers = 0;
+  for (auto& [value, level] : levels) {
+    level = static_cast<std::uint16_t>(feature.rank.size());
+    const int unordered = value ? Feature::word : Feature::absent;
+    feature.rank.push_back(value && value->is_number() ? numbers++ : unordered);
   }
+  feature.steps = std::max(1, numbers - 1);
   for (const auto& value : column) feature.level.push_back(levels.at(value));
   features.push_back(std::move(feature));
 }
@@ -46,11 +45,6 @@ void add_evenness(std::vector<Feature>& features, const Column& column) {
 
 }  // namespace
 
-float Feature::distance(std::uint16_t a, std::uint16_t b) const {
-  if (a == b) return 0;
-  return place[a] < 0 || place[b] < 0 ? 1 : std::abs(place[a] - place[b]);
-}
-
 Features describe_configs(const std::vector<const Candidate*>& configs, const Roles& roles) {
   std::map<std::string, Column> columns;
   for (std::size_t i = 0; i < configs.size(); ++i) {
@@ -62,8 +56,10 @@ Features describe_configs(const std::vector<const Candidate*>& configs, const Ro
       column[i] = resolved != nullptr ? *resolved : value;
     }
   }
-  Features features{
-      .all = {}, .handicap = std::vector<float>(configs.size()), .doubt = std::vector<float>(configs.size())};
+  Features features{.all = {},
+                    .handicap = std::vector<float>(configs.size()),
+                    .doubt = std::vector<float>(configs.size()),
+                    .departures = std::vector<float>(configs.size())};
   for (const auto& [name, column] : columns) add_feature(features.all, column);
   features.axes = features.all.size();
   for (const auto& [name, column] : columns) add_evenness(features.all, column);
@@ -75,6 +71,8 @@ Features describe_configs(const std::vector<const Candidate*>& configs, const Ro
 
     for (const auto& [axis, assumed] : roles.block_axes) {
       const auto value = columns.contains(axis) ? columns.at(axis)[i] : std::nullopt;
+      const double size = configs[i]->config.number_or(axis, 0);
+      if (size > 0 && size != configs.front()->config.number_or(axis, 0)) ++features.departures[i];
       threads *= (value && value->is_number() ? *value : assumed).number();
     }
     // Another form has none of those axes, and only sound blocks.

@@ -10,17 +10,16 @@ namespace teamtune::detail {
 
 /// One way in which configs differ.
 struct Feature {
-  /// The places of what has no order.
-  static constexpr float word = -1;
-  static constexpr float absent = -2;
+  /// The ranks of what has no order.
+  static constexpr int word = -1;
+  static constexpr int absent = -2;
 
   /// For each config, which of the feature's values it has.
   std::vector<std::uint16_t> level;
-  /// For each value, its place from 0 to 1, or one of the above.
-  std::vector<float> place;
-
-  /// From 0 for the same value to 1.
-  float distance(std::uint16_t a, std::uint16_t b) const;
+  /// For each value, how many numbers are smaller, or one of the above.
+  std::vector<int> rank;
+  /// The highest rank, and at least 1.
+  int steps = 1;
 };
 
 /// What the structure of a space says before anything is measured.
@@ -32,6 +31,8 @@ struct Features {
   std::vector<float> handicap;
   /// The same for how much less likely it is to win, without being dearer to try.
   std::vector<float> doubt;
+  /// For each config, how many sizes of its block are not those of the first config.
+  std::vector<float> departures;
 };
 
 Features describe_configs(const std::vector<const Candidate*>& configs, const Roles& roles);

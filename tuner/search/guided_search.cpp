@@ -1,51 +1,91 @@
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <limits>
 #include <numbers>
 #include <random>
 
 #include "search/gaussian_process.hpp"
+#include "search/prior.hpp"
 #include "search/search.hpp"
 
 namespace teamtune {
 namespace {
 
-// Picks before the model has a say, each the best of so many random draws.
-constexpr std::size_t opening_picks = 3;
-constexpr int opening_draws = 32;
-// The log of how much more a pick is worth if it has a word that none had before. Another form of a kernel may be many
-// changes away, and owes nothing to the times of this one.
-constexpr double new_word_worth = 3;
-// From this pick on, such a word is tried whatever the model expects of it.
+// These are logs of how much more a pick is worth. A word that no pick had before may be another form of the kernel,
+// which owes nothing to the times of this one. From `words_due` picks on, it is tried whatever the model expects.
+constexpr float new_word_worth = 2.5F;
+constexpr float due_word_worth = 30;
 constexpr std::size_t words_due = 16;
-// Every so many picks stay one change away from the best, where a rugged space hides what no model sees.
+// Every so many picks favour what is one change from the best, where a rugged space hides what no model sees.
 constexpr std::size_t local_every = 3;
+constexpr float local_worth = 3.5F;
+// What each change from the best costs, and each drawback or unit of handicap.
+constexpr float per_change = 0.12F;
+constexpr float odds_per_drawback = 0.6F;
+// The most that the seed adds.
+constexpr float most_luck = 0.3F;
+// Below this, even the best pick is not worth its time.
+constexpr float least_worth = -12;
+// The trends are of the slowness, which understates the log of a slow config's time.
+constexpr double cost_weight = 1.5;
+
+constexpr std::size_t first_fit = 8;
 // Bounds the model's memory and its time a pick. Later times still count towards the best.
 constexpr std::size_t max_modelled = 300;
+// A fit costs the cube of this.
+constexpr std::size_t max_fitted = 64;
 
-// What the best of a normal variable and zero is worth, for unit deviation and mean z.
-double expected_improvement(double z) {
-  return (z * std::erfc(-z / std::numbers::sqrt2) / 2) +
-         (std::exp(-z * z / 2) * std::numbers::inv_sqrtpi / std::numbers::sqrt2);
+// The log of what the best of a normal variable and zero is worth, for unit deviation and mean z. Every pick asks this
+// of every config, so it comes from a table.
+float log_expected_improvement(float z) {
+  constexpr int reach = 8;
+  constexpr int per_unit = 8;
+  static const auto table = [] {
+    std::array<float, (2 * reach * per_unit) + 1> logs{};
+    for (std::size_t i = 0; i < logs.size(); ++i) {
+      const double at = (static_cast<double>(i) / per_unit) - reach;
+      logs.at(i) =
+          static_cast<float>(std::log((at * std::erfc(-at / std::numbers::sqrt2) / 2) +
+                                      (std::exp(-at * at / 2) * std::numbers::inv_sqrtpi / std::numbers::sqrt2)));
+    }
+    return logs;
+  }();
+  const float place = (z + reach) * per_unit;
+  const auto below = static_cast<std::size_t>(std::clamp(place, 0.0F, static_cast<float>(table.size() - 2)));
+  return table[below] + ((place - static_cast<float>(below)) * (table[below + 1] - table[below]));
 }
 
 // Picks the config with the most expected improvement for the time that it is expected to take.
 class GuidedSearch final : public Search {
  public:
-  GuidedSearch(const Space& space, const std::vector<Settings>& starts, std::uint64_t seed, const Roles& roles)
+  GuidedSearch(const Space& space, const std::vector<Settings>& starts, std::uint64_t seed, const Roles& roles,
+               const std::vector<Precedent>& precedents)
       : position_(space.size()),
-        features_(describe(space, roles)),
-        model_(features_),
+        features_(detail::describe_configs(list_legal(space), roles)),
+        prior_(detail::prior_for(configs_, features_, precedents)),
+        model_(features_, std::move(prior_.trends)),
         tried_(legal_.size()),
-        random_(seed) {
-    for (const detail::Feature& axis : std::span(features_.all).first(features_.axes)) {
-      std::vector<bool>& is_word = is_new_word_.emplace_back();
-      for (const float place : axis.place) is_word.push_back(place == detail::Feature::word);
+        new_words_(legal_.size()),
+        changes_(legal_.size()) {
+    for (const detail::Feature& axis : axes()) {
+      std::vector<bool>& is_new = is_new_word_.emplace_back();
+      for (const int rank : axis.rank) is_new.push_back(rank == detail::Feature::word);
+      for (std::size_t config = 0; config < legal_.size(); ++config)
+        new_words_[config] += is_new[axis.level[config]] ? 1 : 0;
     }
     for (const Settings& start : starts) {
       const auto found = std::ranges::find(space, start, &Candidate::config);
       if (found != space.end() && found->skip_reason.empty()) starts_.push_back(position_[found - space.begin()]);
     }
+    starts_.insert(starts_.end(), prior_.starts.begin(), prior_.starts.end());
+    std::mt19937_64 random(seed);
+    std::uniform_real_distribution<float> luck(0, most_luck);
+    for (std::size_t config = 0; config < legal_.size(); ++config) {
+      const auto drawbacks = static_cast<float>(std::max(0, -configs_[config]->outlook));
+      log_odds_.push_back(luck(random) - (odds_per_drawback * (features_.handicap[config] + drawbacks)));
+    }
+    configs_.clear();
   }
 
   std::optional<std::size_t> next() override {
@@ -53,146 +93,169 @@ class GuidedSearch final : public Search {
     for (const std::size_t start : starts_) {
       if (!tried_[start]) return legal_[start];
     }
-    return legal_[told_ < opening_picks || !best_ ? pick_at_random() : pick_by_model()];
+    if (!pick_) pick_ = best_ ? pick_by_model() : pick_unlike_others();
+    return legal_[*pick_];
   }
 
   void tell(std::size_t index, std::optional<double> seconds) override {
     const std::size_t config = position_[index];
     tried_[config] = true;
-    for (std::size_t f = 0; f < features_.axes; ++f) is_new_word_[f][features_.all[f].level[config]] = false;
     ++told_;
-    const double log_seconds = seconds ? std::log(std::max(*seconds, 1e-12)) : std::numeric_limits<double>::quiet_NaN();
-    if (seconds && (!best_ || log_seconds < best_log_)) {
-      best_ = config;
-      best_log_ = log_seconds;
-    }
+    forget_words_of(config);
+    times_.push_back({.config = config, .log = log_of(seconds)});
+    find_best();
     if (model_.size() == max_modelled) return;
     model_.add(config);
-    logs_.push_back(log_seconds);
-    handicaps_.push_back(features_.handicap[config]);
-    if (best_ && model_.size() >= next_fit_) {
-      model_.fit(slownesses());
+    if (best_ && model_.size() >= next_fit_ && model_.size() <= max_fitted) {
+      model_.fit(slownesses(log_ratios()));
       next_fit_ = model_.size() * 3 / 2;
     }
   }
 
+  void revise(std::size_t index, std::optional<double> seconds) override {
+    const auto told = std::ranges::find(times_, index, [&](const Time& time) { return legal_[time.config]; });
+    if (told == times_.end()) return;
+    told->log = log_of(seconds);
+    find_best();
+  }
+
   double share_done() const override { return static_cast<double>(told_) / static_cast<double>(legal_.size()); }
+  bool has_hope() const override { return has_hope_; }
 
  private:
-  detail::Features describe(const Space& space, const Roles& roles) {
-    std::vector<const Candidate*> configs;
+  struct Time {
+    std::size_t config;
+    /// Infinite for a config that failed.
+    double log;
+  };
+
+  static double log_of(std::optional<double> seconds) {
+    return seconds ? std::log(std::max(*seconds, 1e-12)) : HUGE_VAL;
+  }
+
+  const std::vector<const Candidate*>& list_legal(const Space& space) {
     for (std::size_t i = 0; i < space.size(); ++i) {
       if (!space[i].skip_reason.empty()) continue;
       position_[i] = legal_.size();
       legal_.push_back(i);
-      configs.push_back(&space[i]);
+      configs_.push_back(&space[i]);
     }
-    return detail::describe_configs(configs, roles);
+    return configs_;
   }
 
-  // The log of each time over the best. A failure counts as the upper quartile: bad, but no cliff.
+  std::span<const detail::Feature> axes() const { return std::span(features_.all).first(features_.axes); }
+
+  void forget_words_of(std::size_t config) {
+    for (std::size_t f = 0; f < features_.axes; ++f) {
+      const std::vector<std::uint16_t>& levels = features_.all[f].level;
+      if (!is_new_word_[f][levels[config]]) continue;
+      is_new_word_[f][levels[config]] = false;
+      for (std::size_t other = 0; other < levels.size(); ++other)
+        new_words_[other] -= levels[other] == levels[config] ? 1 : 0;
+    }
+  }
+
+  void find_best() {
+    pick_.reset();
+    const Time least = std::ranges::min(times_, {}, &Time::log);
+    best_log_ = least.log;
+    if (std::isinf(least.log)) best_.reset();
+    if (std::isinf(least.log) || best_ == least.config) return;
+    best_ = least.config;
+    has_hope_ = true;
+    std::ranges::fill(changes_, 0);
+    for (const detail::Feature& axis : axes()) {
+      for (std::size_t config = 0; config < changes_.size(); ++config)
+        changes_[config] += axis.level[config] != axis.level[least.config] ? 1 : 0;
+    }
+  }
+
+  // The log of each modelled time over the best. A failure counts as the upper quartile: bad, but no cliff.
   std::vector<double> log_ratios() const {
-    std::vector<double> known;
-    std::ranges::copy_if(logs_, std::back_inserter(known), [](double value) { return !std::isnan(value); });
+    std::vector<double> ratios;
+    for (const Time& time : std::span(times_).first(model_.size())) ratios.push_back(time.log - best_log_);
+    std::vector<double> known = ratios;
+    if (std::erase(known, HUGE_VAL) == 0) return ratios;
     std::ranges::sort(known);
-    std::vector<double> ratios = logs_;
-    for (double& value : ratios)
-      value = (std::isnan(value) ? (known.empty() ? best_log_ + 1 : known[known.size() * 3 / 4]) : value) - best_log_;
+    std::ranges::replace(ratios, HUGE_VAL, known.empty() ? 1 : known[known.size() * 3 / 4]);
     return ratios;
   }
 
-  // The same, squeezed at the slow end: how hopeless a hopeless config is says little about the good ones.
-  std::vector<double> slownesses() const {
-    std::vector<double> values = log_ratios();
-    for (double& value : values) value = -2 * std::expm1(-value / 2);
-    return values;
+  static std::vector<double> slownesses(std::vector<double> log_ratios) {
+    for (double& value : log_ratios) value = detail::slowness(value);
+    return log_ratios;
   }
 
-  int new_words(std::size_t config) const {
-    int count = 0;
-    for (std::size_t f = 0; f < features_.axes; ++f) count += is_new_word_[f][features_.all[f].level[config]] ? 1 : 0;
-    return count;
-  }
-
-  // Of some draws, the one that looks soundest and is least like those so far.
-  std::size_t pick_at_random() {
-    const auto appeal = [&](std::size_t config) {
-      return model_.variance()[config] + (new_words(config) / 2.0) - features_.handicap[config] -
-             features_.doubt[config];
-    };
-    std::optional<std::size_t> pick;
-    for (int draws = 0; draws < opening_draws;) {
-      const std::size_t config = random_() % legal_.size();
-      if (tried_[config]) continue;
-      if (!pick || appeal(config) > appeal(*pick)) pick = config;
-      ++draws;
+  // While nothing has run, there are no times to go by.
+  std::size_t pick_unlike_others() const {
+    std::pair<float, std::size_t> top{-std::numeric_limits<float>::infinity(), 0};
+    for (std::size_t config = 0; config < legal_.size(); ++config) {
+      const float appeal =
+          std::min(1.0F, model_.variance()[config]) + (new_words_[config] > 0 ? 0.5F : 0) + log_odds_[config];
+      if (!tried_[config]) top = std::max(top, {appeal, config});
     }
-    return pick.value_or(0);
-  }
-
-  bool is_next_to(std::size_t config, std::size_t other) const {
-    const auto differs = [&](const detail::Feature& axis) { return axis.level[config] != axis.level[other]; };
-    return std::ranges::count_if(std::span(features_.all).first(features_.axes), differs) <= 1;
+    return top.second;
   }
 
   std::size_t pick_by_model() {
-    const auto slowness = model_.predict(slownesses());
-    std::vector<double> unexpected = log_ratios();
-    for (std::size_t i = 0; i < unexpected.size(); ++i) unexpected[i] -= handicaps_[i];
-    const auto cost = model_.predict(unexpected);
+    const std::vector<double> ratios = log_ratios();
+    const auto slowness = model_.predict(slownesses(ratios));
+    const auto cost = model_.predict(ratios, cost_weight);
+    const bool is_local = told_ % local_every == 0;
+    const float word_worth = told_ >= words_due && !is_local ? due_word_worth : new_word_worth;
+    const float near_worth = is_local ? local_worth : 0;
+    const auto scale = static_cast<float>(slowness.scale);
+    // The mean of a log-normal cost lies above its median.
+    const auto risk = static_cast<float>(cost.scale * cost.scale / 2);
 
-    const bool local = told_ % local_every == 0;
-    std::pair<bool, double> top{false, -1};
-    std::size_t pick = 0;
-    // Starting anywhere breaks ties at random.
-    for (std::size_t n = 0, first = random_() % legal_.size(); n < legal_.size(); ++n) {
-      const std::size_t config = (first + n) % legal_.size();
+    std::pair<float, std::size_t> top{-std::numeric_limits<float>::infinity(), 0};
+    for (std::size_t config = 0; config < legal_.size(); ++config) {
       if (tried_[config]) continue;
-      const bool has_new_word = new_words(config) > 0;
-      const bool preferred = local ? is_next_to(config, best_.value_or(0)) : told_ >= words_due && has_new_word;
-      if (top.first && !preferred) continue;
-      const double spread = std::sqrt(model_.variance()[config] + 1e-4);
-      const double deviation = slowness.scale * spread;
-      const double log_cost =
-          std::max(0.0, cost.mean[config] + features_.handicap[config] + (std::pow(cost.scale * spread, 2) / 2));
-      // A handicap makes a config both dearer to try and less likely to win.
-      const double log_odds =
-          (has_new_word ? new_word_worth : 0) - features_.handicap[config] - features_.doubt[config];
-      const double worth =
-          deviation * expected_improvement(-slowness.mean[config] / deviation) * std::exp(log_odds - log_cost);
-      if (const std::pair score{preferred, worth}; score > top) {
-        top = score;
-        pick = config;
-      }
+      const float variance = model_.variance()[config] + 1e-4F;
+      const float deviation = scale * std::sqrt(variance);
+      const float log_cost = std::max(0.0F, cost.mean[config] + (risk * variance));
+      const float worth = log_expected_improvement(-slowness.mean[config] / deviation) - log_cost + log_odds_[config] +
+                          (new_words_[config] > 0 ? word_worth : 0) + (changes_[config] <= 1 ? near_worth : 0) -
+                          (per_change * static_cast<float>(changes_[config]));
+      // The logarithm is the dearest part, and is less than this.
+      if (worth + deviation - 1 > top.first) top = std::max(top, {worth + std::log(deviation), config});
     }
-    return pick;
+    if (is_local) has_hope_ = top.first > least_worth || std::ranges::max(new_words_) > 0;
+    return top.second;
   }
 
   // The model knows only the legal configs, and numbers them by their place in `legal_`.
   std::vector<std::size_t> legal_;
   std::vector<std::size_t> position_;
+  /// Only while the search is being made.
+  std::vector<const Candidate*> configs_;
   detail::Features features_;
+  detail::Prior prior_;
   detail::GaussianProcess model_;
-  std::vector<bool> tried_;
+  std::vector<std::size_t> starts_;
   /// For each axis and each of its values.
   std::vector<std::vector<bool>> is_new_word_;
-  std::mt19937_64 random_;
-  std::vector<std::size_t> starts_;
+
+  // For each config: whether it was told, its words that no told config has, and its changes from the best.
+  std::vector<bool> tried_;
+  std::vector<int> new_words_;
+  std::vector<int> changes_;
+  std::vector<float> log_odds_;
 
   std::size_t told_ = 0;
-  std::size_t next_fit_ = 8;
-  /// For each config in the model; NaN for one that failed.
-  std::vector<double> logs_;
-  std::vector<double> handicaps_;
+  std::size_t next_fit_ = first_fit;
+  std::vector<Time> times_;
   std::optional<std::size_t> best_;
   double best_log_ = 0;
+  std::optional<std::size_t> pick_;
+  bool has_hope_ = true;
 };
 
 }  // namespace
 
 std::unique_ptr<Search> guided_search(const Space& space, const std::vector<Settings>& starts, std::uint64_t seed,
-                                      const Roles& roles) {
-  return std::make_unique<GuidedSearch>(space, starts, seed, roles);
+                                      const Roles& roles, const std::vector<Precedent>& precedents) {
+  return std::make_unique<GuidedSearch>(space, starts, seed, roles, precedents);
 }
 
 }  // namespace teamtune

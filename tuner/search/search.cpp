@@ -6,11 +6,14 @@
 #include <numeric>
 #include <random>
 
-#include "measure/interference.hpp"
 #include "measure/speedup.hpp"
 
 namespace teamtune {
 namespace {
+
+constexpr double patience_per_root = 3;
+constexpr double least_patience = 16;
+constexpr double most_patience = 150;
 
 class RandomSearch final : public Search {
  public:
@@ -48,16 +51,22 @@ class LimitedSearch final : public Search {
 
   std::optional<std::size_t> next() override {
     const bool is_counting = counting_ == Counting::from_start || std::isfinite(best_);
-    return is_counting && told_ - improved_at_ >= patience_ ? std::nullopt : inner_->next();
+    const double picks = is_counting ? told_ - improved_at_ : 0;
+    if (is_counting && picks >= patience_) return std::nullopt;
+    const auto index = inner_->next();
+    return counting_ == Counting::from_last_gain && picks >= least_patience && !inner_->has_hope() ? std::nullopt
+                                                                                                   : index;
   }
 
   void tell(std::size_t index, std::optional<double> seconds) override {
     inner_->tell(index, seconds);
     ++told_;
-    if (counting_ == Counting::from_last_gain && seconds && *seconds * (1 + tie_margin) < best_) {
-      best_ = *seconds;
-      improved_at_ = told_;
-    }
+    note(seconds);
+  }
+
+  void revise(std::size_t index, std::optional<double> seconds) override {
+    inner_->revise(index, seconds);
+    note(seconds);
   }
 
   double share_done() const override {
@@ -65,6 +74,12 @@ class LimitedSearch final : public Search {
   }
 
  private:
+  void note(std::optional<double> seconds) {
+    if (counting_ == Counting::from_start || !seconds || *seconds * (1 + tie_margin) >= best_) return;
+    best_ = *seconds;
+    improved_at_ = told_;
+  }
+
   std::unique_ptr<Search> inner_;
   double patience_;
   Counting counting_;
@@ -74,20 +89,6 @@ class LimitedSearch final : public Search {
 };
 
 }  // namespace
-
-void drive(Search& search, const std::function<Measurement(std::size_t, double)>& evaluate,
-           const std::function<bool()>& go_on) {
-  double best = std::numeric_limits<double>::infinity();
-  while (go_on()) {
-    const auto index = search.next();
-    if (!index) return;
-    const Measurement measurement = evaluate(*index, best);
-    const auto seconds =
-        measurement.status == Status::ok ? std::optional(quiet_time(measurement.seconds)) : std::nullopt;
-    best = std::min(best, seconds.value_or(best));
-    search.tell(*index, seconds);
-  }
-}
 
 std::unique_ptr<Search> random_search(const Space& space, const std::vector<Settings>& starts, std::uint64_t seed) {
   return std::make_unique<RandomSearch>(space, starts, seed);
@@ -106,8 +107,9 @@ std::unique_ptr<Search> challenge(const Space& space, const TableRow& entry, std
 
 std::unique_ptr<Search> until_stalled(std::unique_ptr<Search> search, const Space& space) {
   const auto legal = static_cast<double>(std::ranges::count(space, "", &Candidate::skip_reason));
-  return std::make_unique<LimitedSearch>(std::move(search), std::clamp(3 * std::sqrt(legal), 16.0, 150.0),
-                                         Counting::from_last_gain);
+  return std::make_unique<LimitedSearch>(
+      std::move(search), std::clamp(patience_per_root * std::sqrt(legal), least_patience, most_patience),
+      Counting::from_last_gain);
 }
 
 }  // namespace teamtune

@@ -29,6 +29,14 @@ std::vector<Value> vector_lengths(const Backend& backend) {
   return lengths;
 }
 
+int outlook_of(const TeamShape& asked, const detail::Teams& teams, double league_size, const Backend& backend) {
+  if (asked.is_light && asked.team_size == teams.own.team_size && asked.vector_length == teams.own.vector_length)
+    return first_guess;
+  // Level 1 is no nearer than the data. A CPU's threads wait for their team, which pays only when teams are few.
+  const bool waits_in_vain = backend.is_host() && asked.team_size > 1 && league_size >= backend.concurrency;
+  return -(asked.scratch_level == 1 ? 1 : 0) - (waits_in_vain ? 2 : 0);
+}
+
 void examine_host_tokens(const Workload& workload, double factor, const Backend& backend, Examined& examined) {
   if (backend.needs_a_spare_token()) {
     // All pools with a token to spare are one launch.
@@ -68,8 +76,7 @@ Examined examine_team(const Workload& workload, const Settings& values, const Co
   if (teams.forms.has_bounds) config.text("launch_bounds");
   const TeamShape asked = shape_for(values, teams);
   Examined examined{.facts = resolve_teams(asked, launch, config.use(), backend).facts};
-  examined.is_first_guess =
-      asked.is_light && asked.team_size == teams.own.team_size && asked.vector_length == teams.own.vector_length;
+  examined.outlook = outlook_of(asked, teams, examined.facts.at("league_size").number(), backend);
   const Value* length = values.find("vector_length");
   if (length == nullptr) return examined;
   examined.in_effect.set("vector_length", backend.is_host() ? "auto" : examined.facts.at("resolved_vector_length"));

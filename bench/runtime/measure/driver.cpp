@@ -39,13 +39,10 @@ std::unique_ptr<Search> search_for(const Request& request, const ProblemStep& ta
   constexpr std::size_t small_space = 64;
   if (request.command == "sweep" || (!roles.subgroup_axis.empty() && space.size() <= small_space))
     return random_search(space, {space.front().config}, request.seed);
-  std::vector<Settings> starts = neighbours_winners(journal, task.id);
-  starts.insert(starts.begin(), space.front().config);
-  for (const Candidate& candidate : space) {
-    if (candidate.is_first_guess) starts.push_back(candidate.config);
-  }
-  auto search = request.random_search ? random_search(space, {starts.front()}, request.seed)
-                                      : guided_search(space, starts, request.seed, roles);
+  const std::vector starts{space.front().config};
+  auto search = request.random_search ? random_search(space, starts, request.seed)
+                                      : guided_search(space, starts, request.seed, roles,
+                                                      precedents_for(*journal.find(task.id), journal.problems()));
   return until_stalled(std::move(search), space);
 }
 
