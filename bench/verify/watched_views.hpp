@@ -16,7 +16,7 @@ class WatchedViews {
     std::string label;
     std::uint64_t serial;
     detail::Memory memory;
-    /// Whether the functor can reach it, or it is so small that it may as well be looked at every time.
+    /// Whether the functor can reach it, or it is one of the small ones that are looked at every time as well.
     bool is_near;
     std::int64_t checksum = 0;
   };

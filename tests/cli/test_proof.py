@@ -110,6 +110,12 @@ def test_only_the_entry_at_fault_is_left_out(tmp_path, what, reason):
     assert what != "file" or ((tmp_path / "cells").read_text() == "cells 10\n" and "with the same files" in said)
 
 
+def test_many_small_winners_are_blamed_for_a_slow_program_in_groups(tmp_path):
+    tune(tmp_path, "crowd", options=ONLY_OPTIONS)
+    left_out = {label for label, form in forms(tmp_path).items() if form == 0}
+    assert "small 20" in left_out and "large" not in left_out and len(left_out) == 8
+
+
 def test_a_user_who_expects_a_difference_can_accept_it(tmp_path):
     assert "--result-from" in tune(tmp_path, "beside", "prints", options=ONLY_OPTIONS).stdout
     tune(tmp_path, "beside", "prints", options=ONLY_OPTIONS)

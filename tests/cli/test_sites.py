@@ -110,6 +110,12 @@ def test_a_bad_config_is_blamed_and_the_application_goes_on(tmp_path, fault, sta
     assert labels(tmp_path) == ["faulty", "later"] and entries(tmp_path)[0]["best"]["form"] == "good"
 
 
+def test_a_change_in_one_of_many_small_views_is_seen(tmp_path):
+    done = run("sweep", "--quick", *axes(chunk_size="auto", schedule="static"), "--out", tmp_path, "--", SITES, "far_scribble", status=3)
+    assert done.stdout.startswith(plain("far_scribble")) and entries(tmp_path) == []
+    assert any("changes the View 'other'" in line.get("reason", "") for line in measurements(tmp_path))
+
+
 def test_two_kernels_with_one_label_get_an_entry_each(tmp_path):
     assert tune(tmp_path, "one_label").stdout.startswith(plain("one_label"))
     assert labels(tmp_path) == ["step"] * 2 and len({entry["problem"]["kernel"] for entry in entries(tmp_path)}) == 2

@@ -13,6 +13,7 @@ int main(int argc, char** argv) {
                                                                 {"erratic", erratic},
                                                                 {"undeclared", undeclared},
                                                                 {"faulty", faulty},
+                                                                {"far_scribble", far_scribble},
                                                                 {"one_label", one_label},
                                                                 {"sizes", sizes},
                                                                 {"late_start", late_start},
@@ -28,6 +29,7 @@ int main(int argc, char** argv) {
                                                                 {"lattice", lattice},
                                                                 {"grid", grid},
                                                                 {"solver", solver},
+                                                                {"crowd", crowd},
                                                                 {"beside", beside}};
   const Kokkos::ScopeGuard kokkos(argc, argv);
   try {

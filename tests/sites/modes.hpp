@@ -52,6 +52,7 @@ void doubled(const Arguments& arguments);
 void erratic(const Arguments& arguments);
 void undeclared(const Arguments& arguments);
 void faulty(const Arguments& arguments);
+void far_scribble(const Arguments& arguments);
 void one_label(const Arguments& arguments);
 
 void teams(const Arguments& arguments);
@@ -63,6 +64,7 @@ void planted(const Arguments& arguments);
 void lattice(const Arguments& arguments);
 void grid(const Arguments& arguments);
 void solver(const Arguments& arguments);
+void crowd(const Arguments& arguments);
 void beside(const Arguments& arguments);
 
 void sizes(const Arguments& arguments);

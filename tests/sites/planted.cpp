@@ -177,4 +177,17 @@ void beside(const Arguments& arguments) {
   print_sum(x);
 }
 
+// crowd: one site with half of the kernels' time, and 64 small ones, of which one's form slows the program.
+void crowd(const Arguments& /*arguments*/) {
+  const Numbers x("x", 10);
+  const auto terms = terms_of(10, 1, [](int i, int /*j*/) { return i; });
+  const auto sound = [&](int /*form*/) { return AddTerms<double>{x, terms, false}; };
+  for (int site = 0; site < 64; ++site) {
+    launch("large", sound);
+    const int form = launch(("small " + std::to_string(site)).c_str(), sound);
+    if (site == 20 && std::getenv("TEAMTUNE_SITES") == nullptr) spend(3.0 * form);
+  }
+  print_sum(x);
+}
+
 }  // namespace sites

@@ -1,5 +1,10 @@
 // Sites that do not repeat, say too little, or fail under some config.
 
+#include <algorithm>
+#include <cstdint>
+#include <cstdlib>
+#include <vector>
+
 #include "../workloads/misbehave.hpp"
 #include "modes.hpp"
 
@@ -91,6 +96,16 @@ struct Faulty {
   }
 };
 
+struct Astray {
+  Numbers x;
+  std::intptr_t offset;
+
+  KOKKOS_FUNCTION void operator()(int i) const {
+    x(i) += 1;
+    if (offset != 0) x.data()[offset + i] += 1;
+  }
+};
+
 // faulty FAULT: what the option `form=bad` does.
 void faulty(const Arguments& arguments) {
   const std::string& fault = arguments.at(0);
@@ -106,6 +121,24 @@ void faulty(const Arguments& arguments) {
   teamtune::parallel_for("later", 100, Add{x, 2}, teamtune::writes(x));
   print_sum(x);
   print_sum(other);
+}
+
+// The option `form=bad` changes the farthest of many small Views, by an address that teamtune cannot recognise.
+void far_scribble(const Arguments& /*arguments*/) {
+  const Numbers x = ramp("x", 100);
+  std::vector<Numbers> others(100);
+  for (Numbers& other : others) other = ramp("other", 100);
+  const auto distance = [&](const Numbers& other) {
+    return reinterpret_cast<std::intptr_t>(other.data()) - reinterpret_cast<std::intptr_t>(x.data());
+  };
+  const Numbers far = *std::max_element(others.begin(), others.end(), [&](const Numbers& one, const Numbers& other) {
+    return std::abs(distance(one)) < std::abs(distance(other));
+  });
+  const auto make = [&](const teamtune::SiteConfig& config) {
+    return Astray{x, config.text("form") == "bad" ? distance(far) / std::intptr_t{sizeof *x.data()} : 0};
+  };
+  teamtune::parallel_for("astray", 100, teamtune::configured(make), teamtune::option("form", "good", "bad"));
+  print_sum(far);
 }
 
 void one_label(const Arguments& /*arguments*/) {
