@@ -1,6 +1,7 @@
 #include "support/json.hpp"
 
 #include "support.hpp"
+#include "support/json_cursor.hpp"
 
 namespace teamtune::test {
 namespace {
@@ -25,6 +26,27 @@ TEST(Json, NothingIsLeftOfTheDocumentThatWasOverwritten) {
     const std::string text = random_json(random, 3);
     ASSERT_EQ(parse_json_into(document, text).dump(), Json::parse(text).dump()) << text;
   }
+}
+
+TEST(Json, ReadsAndRefusesDamagedTextAsTheLibraryDoes) {
+  const std::string pieces = "\"\\{}[],:-+.0159eEunt \t\r\n\x01\x7f\xc3\xa9\xed\xff";
+  std::mt19937 random(4);
+  int refused = 0;
+  for (int round = 0; round < 20000; ++round) {
+    std::string text = R"(["a \"long\" one, \\ \ud83d\ude00 é", -0, 1e-400, 18446744073709551616, false, )" +
+                       random_json(random, 2) + ']';
+    text.replace(random() % text.size(), random() % 2, random() % 2, pieces[random() % pieces.size()]);
+    if (Json::accept(text)) {
+      ASSERT_EQ(parse_json(text).dump(), Json::parse(text).dump()) << text;
+      continue;
+    }
+    ++refused;
+    ASSERT_THAT([&] { parse_json(text); }, refuses("not valid JSON")) << text;
+    JsonCursor cursor(text);
+    ASSERT_THROW((cursor.skip(), cursor.finish()), InputError) << text;
+  }
+  EXPECT_GT(refused, 5000);
+  EXPECT_LT(refused, 15000);
 }
 
 TEST(Json, RefusesWhatIsBrokenOrTooDeep) {

@@ -2,20 +2,15 @@
 
 #include <algorithm>
 #include <array>
+#include <charconv>
 #include <teamtune/errors.hpp>
 #include <utility>
 
 #include "support/json.hpp"
+#include "support/json_cursor.hpp"
 
 namespace teamtune {
 namespace {
-
-// Copying or printing a document recurses.
-constexpr std::size_t most_json_depth = 64;
-
-void require_json_depth(std::size_t depth) {
-  if (depth > most_json_depth) throw InputError("JSON nested deeper than the limit of 64 levels");
-}
 
 // The length of the word for a number that JSON lacks, or zero.
 std::size_t non_finite_length(std::string_view text) {
@@ -25,82 +20,66 @@ std::size_t non_finite_length(std::string_view text) {
   return word == words.end() ? 0 : sign + word->size();
 }
 
-// Takes the events of the library's parser, and writes them over an earlier document.
-class Overwriter {
- public:
-  explicit Overwriter(Json& document) : next_(&document) {}
+Json number_in(std::string_view token) {
+  const auto fits = [&](auto& number) {
+    const auto [end, error] = std::from_chars(token.data(), token.data() + token.size(), number);
+    return error == std::errc() && end == token.data() + token.size();
+  };
+  if (std::uint64_t whole = 0; fits(whole)) return whole;
+  if (std::int64_t whole = 0; token.starts_with('-') && fits(whole)) return whole;
+  return JsonCursor::value_of(token);
+}
 
-  bool null() { return set(nullptr); }
-  bool boolean(bool value) { return set(value); }
-  bool number_integer(std::int64_t value) { return set(value); }
-  bool number_unsigned(std::uint64_t value) { return set(value); }
-  bool number_float(double value, const std::string& /*text*/) { return set(value); }
-  bool binary(const Json::binary_t& value) { return set(value); }
-  bool string(const std::string& value) {
-    next(Json::value_t::string).get_ref<std::string&>() = value;
-    return true;
+template <class Content>
+Content& made_into(Json& json, Json::value_t type) {
+  if (json.type() != type) json = Json(type);
+  return json.get_ref<Content&>();
+}
+
+// The library's own way copies every member, with all that is in it, whenever the object outgrows its room.
+Json& member_of(Json::object_t& members, std::string_view name) {
+  for (auto& [known, value] : members) {
+    if (known == name) return value;
   }
+  if (members.size() == members.capacity()) {
+    Json::object_t roomier;
+    roomier.reserve(std::max<std::size_t>(4, 2 * members.size()));
+    for (auto& [known, value] : members) roomier.emplace_back(known, std::move(value));
+    members.swap(roomier);
+  }
+  return members.emplace_back(name, nullptr).second;
+}
 
-  bool start_object(std::size_t /*size*/) { return open(Json::value_t::object); }
-  bool start_array(std::size_t /*size*/) { return open(Json::value_t::array); }
-  bool end_object() { return close<Json::object_t>(); }
-  bool end_array() { return close<Json::array_t>(); }
-
-  bool key(const std::string& name) {
-    auto& [object, count] = open_.at(depth_ - 1);
-    auto& members = object->get_ref<Json::object_t&>();
-    if (count < members.size() && members.data()[count].first == name) {
-      next_ = &members.data()[count++].second;
-    } else {
-      while (members.size() > count) members.pop_back();
-      next_ = &members[name];
+// Writes the next value over an earlier one.
+void overwrite(Json& json, JsonCursor& cursor) {
+  const char first = cursor.peek();
+  std::size_t count = 0;
+  const auto drop_rest = [&](auto& items) {
+    while (items.size() > count) items.pop_back();
+  };
+  if (first == '{') {
+    auto& members = made_into<Json::object_t>(json, Json::value_t::object);
+    cursor.members([&](std::string_view name) {
+      if (count < members.size() && members.data()[count].first == name)
+        return overwrite(members.data()[count++].second, cursor);
+      drop_rest(members);
+      overwrite(member_of(members, name), cursor);
       count = members.size();
-    }
-    return true;
+    });
+    drop_rest(members);
+  } else if (first == '[') {
+    auto& items = made_into<Json::array_t>(json, Json::value_t::array);
+    cursor.items([&] { overwrite(count++ < items.size() ? items[count - 1] : items.emplace_back(), cursor); });
+    drop_rest(items);
+  } else if (first == '"') {
+    made_into<std::string>(json, Json::value_t::string) = cursor.string();
+  } else if (cursor.is_at_number()) {
+    json = number_in(cursor.number());
+  } else {
+    cursor.skip();
+    json = first == 'n' ? Json() : Json(first == 't');
   }
-
-  static bool parse_error(std::size_t /*position*/, const std::string& /*token*/, const std::exception& error) {
-    throw InputError("not valid JSON: " + json_error_text(error));
-  }
-
- private:
-  Json& next() {
-    if (next_ != nullptr) return *std::exchange(next_, nullptr);
-    auto& [array, count] = open_.at(depth_ - 1);
-    return (*array)[count++];
-  }
-
-  Json& next(Json::value_t type) {
-    Json& value = next();
-    if (value.type() != type) value = Json(type);
-    return value;
-  }
-
-  bool set(Json value) {
-    next().swap(value);
-    return true;
-  }
-
-  bool open(Json::value_t type) {
-    require_json_depth(depth_ + 1);
-    open_.at(depth_) = {&next(type), 0};
-    ++depth_;
-    return true;
-  }
-
-  template <class Items>
-  bool close() {
-    const auto& [json, count] = open_.at(--depth_);
-    for (auto& items = json->get_ref<Items&>(); items.size() > count;) items.pop_back();
-    return true;
-  }
-
-  /// Where the next value goes, unless that is in an array.
-  Json* next_;
-  /// The objects and arrays around it, each with its number of items so far.
-  std::array<std::pair<Json*, std::size_t>, most_json_depth> open_{};
-  std::size_t depth_ = 0;
-};
+}
 
 }  // namespace
 
@@ -125,7 +104,7 @@ std::size_t copy_as_strict_json(std::string_view text, std::size_t start, std::s
     } else if (letter == ']' || letter == '}') {
       if (--depth == 0) end = at + 1;
     } else if (letter == '[' || letter == '{') {
-      require_json_depth(std::max(0, ++depth));
+      JsonCursor::require_depth(std::max(0, ++depth));
     } else if (letter > ' ' && at >= copied && non_finite_length(text.substr(at)) > 0) {
       strict.append(text, copied, at - copied).append("null");
       copied = at + non_finite_length(text.substr(at));
@@ -143,10 +122,64 @@ Json parse_json(std::string_view text) {
 
 const Json& parse_json_into(Json& document, std::string_view text) {
   require_not_utf16(text);
-  Overwriter overwriter(document);
-  Json::sax_parse(text, &overwriter);
+  JsonCursor cursor(text);
+  overwrite(document, cursor);
+  cursor.finish();
   return document;
 }
+
+double JsonCursor::value_of(std::string_view number) {
+  double value = 0;
+  const auto result = std::from_chars(number.data(), number.data() + number.size(), value);
+  return result.ec == std::errc() ? value : Json::parse(number).get<double>();
+}
+
+bool JsonCursor::finish_string(const char* start) {
+  bool has_escape = false;
+  bool is_rare = false;
+  for (; !take_if('"'); pass_plain_bytes()) {
+    if (at_ == end_) refuse();
+    const unsigned char byte = *at_++;
+    is_rare = is_rare || byte < ' ' || byte >= 0x80;
+    if (byte != '\\' || at_ == end_) continue;
+    has_escape = true;
+    is_rare = is_rare || (*at_ != '"' && *at_ != '\\' && *at_ != 'n');
+    ++at_;
+  }
+  if (is_rare) require_token(since(start));
+  return !has_escape;
+}
+
+std::string_view JsonCursor::unescaped(std::string_view token) {
+  return unescaped_.emplace_front(Json::parse(token).get<std::string>());
+}
+
+void JsonCursor::skip_other() {
+  if (peek() == '{') return members([&](std::string_view /*name*/) { skip(); });
+  if (peek() == '[') return items([&] { skip(); });
+  const std::string_view rest(at_, end_ - at_);
+  for (const std::string_view word : {"true", "false", "null"}) {
+    if (!rest.starts_with(word)) continue;
+    at_ += word.size();
+    return;
+  }
+  refuse();
+}
+
+void JsonCursor::require_token(std::string_view token) const {
+  if (!is_json(token)) refuse();
+}
+
+void JsonCursor::refuse() const {
+  try {
+    const Json document = Json::parse(text_);
+  } catch (const Json::exception& error) {
+    throw InputError("not valid JSON: " + json_error_text(error));
+  }
+  throw InputError("a JSON value is not of the expected kind");
+}
+
+void JsonCursor::refuse_depth() { throw InputError("JSON nested deeper than the limit of 64 levels"); }
 
 bool is_json(std::string_view text) { return Json::accept(text); }
 
