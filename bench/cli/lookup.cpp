@@ -2,6 +2,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <memory>
 #include <set>
 #include <teamtune/detail/apply.hpp>
 #include <teamtune/workload.hpp>
@@ -13,6 +14,8 @@
 #include "platform/runtime.hpp"
 #include "support/json.hpp"
 #include "support/text.hpp"
+#include "table/table_answers.hpp"
+#include "table/table_outline.hpp"
 
 namespace teamtune {
 namespace {
@@ -52,9 +55,15 @@ Settings parse_problem(const LookupOptions& options, const Settings& tuned_axes)
   return problem;
 }
 
+std::set<const Settings*> machines_with(const TableOutline& table, const std::string& workload) {
+  std::set<const Settings*> machines;
+  for (const EntryOutline* entry : table.entries_of(workload)) machines.insert(&table.machine_of(*entry));
+  return machines;
+}
+
 // Only a workload of this program's own is sure to run on its back end and its MPI library. An application's are those
 // of the entries that were tuned on this CPU.
-Device device_for(const LookupOptions& options, const std::vector<TableRow>& table) {
+Device device_for(const LookupOptions& options, const TableOutline& table) {
   if (options.any_machine) return {};
   const bool is_ours = std::ranges::count(workloads(), options.workload, &Workload::name) > 0;
   if (is_ours && options.backend.empty()) {
@@ -66,9 +75,8 @@ Device device_for(const LookupOptions& options, const std::vector<TableRow>& tab
   Device device{.backend = options.backend, .cpu = cpu_model(), .gpu = {}};
   device.threads = static_cast<int>(asked_threads().value_or(usable_cpus().size()));
   std::set<std::string> backends;
-  for (const TableRow& row : table) {
-    if (row.workload == options.workload && device.matches(row.machine))
-      backends.insert(row.machine.text_or("backend", ""));
+  for (const Settings* machine : machines_with(table, options.workload)) {
+    if (device.matches(*machine)) backends.insert(machine->text_or("backend", ""));
   }
   backends.erase("any");
   if (backends.size() > 1) {
@@ -80,7 +88,7 @@ Device device_for(const LookupOptions& options, const std::vector<TableRow>& tab
 
 // Of the entries that give this answer, one with no such doubt is enough.
 void note_doubts(std::vector<TableRow> rows, const Choice& choice) {
-  std::erase_if(rows, [&](const TableRow& row) { return row.problem != choice.problem || row.best != choice.config; });
+  std::erase_if(rows, [&](const TableRow& row) { return row.best != choice.config; });
   if (choice.match == Match::fallback || rows.empty()) return;
   if (std::ranges::all_of(rows, &TableRow::is_undecided))
     fmt::print(stderr, "note: this entry is undecided, and only so keeps the default; tune it again\n");
@@ -104,39 +112,30 @@ int lookup_command(CLI::App& app, const Arguments& arguments) {
   app.add_flag("--json", options.json, "Print JSON");
   parse(app, arguments);
 
-  const std::vector<TableRow> rows = read_table(options.table);
-  const Device device = device_for(options, rows);
-  Settings tuned_axes;
-  std::vector<TableRow> usable;
-  std::size_t foreign = 0;
-  std::set<std::string> names;
-  for (const TableRow& row : rows) {
-    names.insert(row.workload);
-    if (row.workload != options.workload) continue;
-    tuned_axes.update(row.problem);
-    if (device.matches(row.machine)) {
-      usable.push_back(row);
-    } else {
-      ++foreign;
-    }
-  }
-  const Table table(options.table, device, OnError::raise);
+  const auto table = std::make_shared<const TableOutline>(options.table);
+  const Device device = device_for(options, *table);
+  const detail::TableAnswers answers(table, options.table, device, OnError::raise);
+  const bool is_known = table->has(options.workload);
+  const Settings tuned_axes = is_known ? *answers.axes_of(options.workload) : Settings();
   const Settings problem = parse_problem(options, tuned_axes);
-  const bool is_askable = names.contains(options.workload) && (!tuned_axes.empty() || problem.empty());
-  Choice choice = is_askable ? table.find(options.workload, problem) : Choice();
+  const bool is_askable = is_known && (!tuned_axes.empty() || problem.empty());
+  Choice choice = is_askable ? answers.find(options.workload, problem, nullptr) : Choice();
   if (const auto known = std::ranges::find(workloads(), options.workload, &Workload::name);
       choice.config.empty() && known != workloads().end()) {
     choice.config = known->default_config();
   }
-  if (!names.empty() && !names.contains(options.workload)) {
+  if (!is_known && !table->entries().empty()) {
     fmt::print(stderr, "note: the table has no {}; {}\n", options.workload,
-               suggest(options.workload, {names.begin(), names.end()}));
-  } else if (choice.match == Match::fallback && foreign == 0 && !names.empty()) {
-    fmt::print(stderr, "note: no entry has those words; one has {}\n", tuned_axes.text());
-  } else if (choice.match == Match::fallback && foreign > 0) {
-    fmt::print(stderr, "note: {} entries are for other machines; --any-machine uses them\n", foreign);
+               suggest(options.workload, table->workloads()));
+  } else if (is_known && choice.match == Match::fallback) {
+    const auto foreign = std::ranges::count_if(table->entries_of(options.workload), [&](const EntryOutline* entry) {
+      return !device.matches(table->machine_of(*entry));
+    });
+    fmt::print(stderr, "note: {}\n",
+               foreign == 0 ? "no entry has those words; one has " + tuned_axes.text()
+                            : fmt::format("{} entries are for other machines; --any-machine uses them", foreign));
   }
-  note_doubts(std::move(usable), choice);
+  note_doubts(answers.rows_for(options.workload, choice.problem), choice);
 
   if (options.json) {
     fmt::print("{}\n", dump({{"config", encode(choice.config)},
@@ -145,8 +144,7 @@ int lookup_command(CLI::App& app, const Arguments& arguments) {
   } else {
     fmt::print("{}{}: {}\n", to_string(choice.match),
                choice.match == Match::nearest ? " (" + choice.problem.text() + ")" : "",
-               names.contains(options.workload) || !choice.config.empty() ? choice.config.text()
-                                                                          : "the table has no " + options.workload);
+               is_known || !choice.config.empty() ? choice.config.text() : "the table has no " + options.workload);
   }
   return 0;
 }

@@ -3,6 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <iterator>
+#include <map>
+#include <mutex>
 #include <teamtune/detail/apply.hpp>
 
 #include "journal/roles.hpp"
@@ -12,6 +15,7 @@
 #include "runtime/site_names.hpp"
 #include "runtime/sizes.hpp"
 #include "support/warn.hpp"
+#include "table/table_answers.hpp"
 #include "verify/freedom.hpp"
 
 namespace teamtune {
@@ -35,6 +39,39 @@ detail::SiteAnswer answer_from(const Choice& choice, const detail::Site& site) {
   return {.shape = shape_from(choice, site.launch_for(config), factor < shared_size_factor),
           .config = config,
           .choice = &choice};
+}
+
+bool is_in_program(const KernelFacts& kernel) {
+  const auto name = identity_hash(std::string(kernel.name.value_or("")));
+  const auto family = identity_hash(std::string(kernel.family.value_or("")));
+  return name && family && detail::has_kernel(*name, *family);
+}
+
+// Of the kernels that have entries under this label. Hundreds may share one, and each may ask.
+std::vector<KernelFacts> kernels_that_are_gone(const std::string& label) {
+  const std::vector<KernelFacts>& kernels = table().answers().kernels_of(label);
+  static auto& mutex = *new std::mutex;
+  static auto& known = *new std::map<const void*, std::vector<KernelFacts>>;
+  const std::scoped_lock lock(mutex);
+  const auto [gone, is_new] = known.try_emplace(&kernels);
+  if (is_new) std::ranges::remove_copy_if(kernels, std::back_inserter(gone->second), is_in_program);
+  return gone->second;
+}
+
+// For a launch that none of its kernel's entries fits: why one that would fit, and is for no other kernel of the
+// program, does not count. Empty when there is none.
+std::string why_outdated(const detail::Site& site, const Settings& problem, const KernelFacts& own) {
+  std::vector<KernelFacts> kernels = kernels_that_are_gone(site.label);
+  const auto namesakes =
+      std::ranges::equal_range(table().answers().kernels_of(site.label), own.name, {}, &KernelFacts::name);
+  kernels.insert(kernels.begin(), namesakes.begin(), namesakes.end());
+  for (const KernelFacts& kernel : kernels) {
+    const Choice& entry = table().answers().find(site.label, problem, nullptr, kernel);
+    // A library that was loaded since may have it.
+    if (entry.match != Match::fallback && (kernel.name == own.name || !is_in_program(kernel)))
+      return why_not_for(site, entry.config, entry.default_config, entry.facts);
+  }
+  return {};
 }
 
 // Ranks cannot agree on who speaks, since a site may be reached by only some of them.
@@ -77,11 +114,7 @@ detail::SiteAnswer look_up_site(Reached& reached) {
   problem.erase(kernel_axis);
   if (site.is_instrumented && !table().has(site.label, problem)) return answer;
   std::string first_obstacle;
-  const Choice& choice = table().find(site.label, problem, [&](const Choice& entry) {
-    const auto kernel = identity_hash(entry.facts.text_or(kernel_fact, ""));
-    const auto family = identity_hash(entry.facts.text_or(kernel_family_fact, ""));
-    if (kernel && family && *kernel != name_of(*site.kernel->known) && detail::has_kernel(*kernel, *family))
-      return false;
+  const auto applies = [&](const Choice& entry) {
     try {
       // What a reduction may get depends on its results.
       if (!entry.is_default && reached.call()->is_reduction) reached.with_memory();
@@ -93,7 +126,11 @@ detail::SiteAnswer look_up_site(Reached& reached) {
       if (first_obstacle.empty()) first_obstacle = obstacle.what();
       return false;
     }
-  });
+  };
+  const KernelIdentity& identity = identity_of(*site.kernel);
+  const KernelFacts own{.name = identity.name, .family = identity.family};
+  const Choice& choice = table().answers().find(site.label, problem, applies, own);
+  if (choice.match == Match::fallback && first_obstacle.empty()) first_obstacle = why_outdated(site, problem, own);
   const bool has_nothing_to_say =
       first_obstacle.empty() && choice.tuned_on.empty() && (choice.config.empty() || site.is_instrumented);
   if (choice.match != Match::fallback || has_nothing_to_say) return answer;

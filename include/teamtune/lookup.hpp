@@ -91,6 +91,10 @@ std::string table_in(const std::string& path);
 /// Reads table.json, or the one in a results folder. Throws InputError.
 std::vector<TableRow> read_table(const std::string& path);
 
+namespace detail {
+class TableAnswers;
+}
+
 /// The entries of a table file that suit one device. Any number of threads may look up at once.
 class Table {
  public:
@@ -112,9 +116,11 @@ class Table {
   const Choice& find(std::string_view workload, const Settings& problem,
                      const std::function<bool(const Choice&)>& applies) const;
 
+  /// For teamtune's own use.
+  const detail::TableAnswers& answers() const { return *answers_; }
+
  private:
-  struct Contents;
-  std::shared_ptr<const Contents> contents_;
+  std::shared_ptr<const detail::TableAnswers> answers_;
 };
 
 }  // namespace teamtune

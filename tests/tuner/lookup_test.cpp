@@ -4,6 +4,8 @@
 
 #include "support.hpp"
 #include "support/json.hpp"
+#include "table/answering.hpp"
+#include "table/table_answers.hpp"
 
 namespace teamtune::test {
 namespace {
@@ -73,6 +75,86 @@ TEST_F(Lookup, RememberedAnswersAreRightOnEveryThreadAndForEveryTable) {
   };
   const std::jthread other(ask, 1);
   ask(2);
+}
+
+Settings random_problem(std::mt19937& random) {
+  const std::array<Value, 12> values{0, 0.1, 0.5, 1, 2, 3, 4, 8, 100, 4096, "left", "right"};
+  Settings problem;
+  for (const char* axis : {"rows", "cols", "layout"}) {
+    if (random() % 8 > 0) problem.set(axis, values.at(random() % values.size()));
+  }
+  return problem;
+}
+
+TEST_F(Lookup, ALargeTableOffersItsEntriesAsAScanOfAllWould) {
+  std::mt19937 random(5);
+  for (int number = 0; number < 600; ++number) {
+    add(random_problem(random), number,
+        {{"threads", 1 + (random() % 6)}, {"sampling", random() % 2 == 0 ? "full" : "quick"}});
+    if (random() % 10 == 0) entries.back()["facts"] = {{"wrong_at", "rows=1"}};
+  }
+  const Table table = load();
+  const std::vector<TableRow> rows = read_table(file.path);
+  const Settings asker = asker_with(device.threads);
+  for (int round = 0; round < 500; ++round) {
+    const Settings problem = random_problem(random);
+    std::set<const TableRow*> refused;
+    const Choice& last = table.find("gemv", problem, [&](const Choice& choice) {
+      const auto [row, is_exact] = answering_entry(rows, problem, asker, refused);
+      EXPECT_EQ(describe(choice), row == nullptr ? "" : (is_exact ? "exact " : "nearest ") + row->best.text())
+          << problem.text();
+      refused.insert(row);
+      return random() % 3 == 0;
+    });
+    if (last.match != Match::fallback) continue;
+    EXPECT_EQ(answering_entry(rows, problem, asker, refused).entry, nullptr) << problem.text();
+  }
+}
+
+TEST_F(Lookup, AKernelGetsOnlyEntriesThatNameNoOther) {
+  add({{"rows", 1000}}, 1);
+  for (const auto& [kernel, family, rows] : {std::tuple("a", "f", 100), {"a", "g", 10}, {"b", "f", 10}}) {
+    add({{"rows", rows}}, rows);
+    entries.back()["facts"] = {{"kernel", kernel}, {"kernel_family", family}};
+  }
+  const Table table = load();
+  const auto answer_for = [&](const char* kernel) {
+    return describe(table.answers().find("gemv", {{"rows", 10}}, nullptr, KernelFacts{.name = kernel, .family = "f"}));
+  };
+  EXPECT_EQ(answer_for("a"), "nearest team_size=100");
+  EXPECT_EQ(answer_for("b"), "exact team_size=10");
+  EXPECT_EQ(answer_for("c"), "nearest team_size=1");
+}
+
+TEST_F(Lookup, DamageToAnEntryThatNobodyAsksForIsRefusedAtOnce) {
+  add({{"rows", 10}}, 1);
+  add({{"rows", 20}}, 2, {{"cpu", "theirs"}});
+  const Json whole = entries[1];
+  const auto damages = Json::parse(R"([{"workload": null}, {"workload": 1}, {"problem": {"rows": [1]}}, {"best": null},
+      {"best": {"team_size": true}}, {"default": []}, {"machine": {"id": null}}, {"facts": {"kernel": {"a": 1}}},
+      {"ties": [{}]}, {"ties": 1}, {"variants": [{"config": {}}]}, {"variants": [{"config": {}, "seconds": "1"}]},
+      {"fallback": {"config": 1}}])");
+  for (const Json& damage : damages) {
+    entries[1] = whole;
+    entries[1].merge_patch(damage);
+    EXPECT_THAT([&] { load(); }, refuses("entry 2: " + damage.begin().key())) << damage;
+  }
+}
+
+TEST_F(Lookup, AnswersComeFromTheFileAsItWasWhenItWasOpened) {
+  add({{"rows", 10}}, 1);
+  const Table table = load();
+  entries[0]["best"]["team_size"] = 2;
+  EXPECT_EQ(describe(load().lookup("gemv", {{"rows", 10}})), "exact team_size=2");
+  EXPECT_EQ(describe(table.lookup("gemv", {{"rows", 10}})), "exact team_size=1");
+}
+
+TEST_F(Lookup, ReadsMembersInAnyOrderAndWithEscapes) {
+  std::ofstream(file.path) << "\xEF\xBB\xBF"
+                           << R"({"entries": [{"b\u0065st": {"form": "a\"b"}, "default": {}, "machine": "\u006d",
+      "problem": {"rows": 1E1}, "workload": "fl\u00fcx"}], "format": "teamtune-table",
+      "machines": [{"backend": "OpenMP", "cpu": "ours", "id": "m"}], "version": 2})";
+  EXPECT_EQ(describe(Table(file.path, device, OnError::raise).lookup("flüx", {{"rows", 10}})), "exact form=a\"b");
 }
 
 TEST_F(Lookup, ABadFileWarnsOnceOrThrows) {

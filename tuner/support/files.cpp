@@ -2,10 +2,14 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
+#include <cstddef>
+#include <cstdlib>
 #include <random>
 #include <sstream>
 #include <system_error>
@@ -43,9 +47,30 @@ std::ifstream open_input(const std::filesystem::path& path) {
 }
 
 std::string read_file(const std::filesystem::path& path) {
-  std::ostringstream content;
-  content << open_input(path).rdbuf();
-  return std::move(content).str();
+  std::ifstream in = open_input(path);
+  std::error_code unsized;
+  const std::uintmax_t size = std::filesystem::file_size(path, unsized);
+  std::string content(unsized ? 0 : size, '\0');
+  content.resize(in.read(content.data(), std::ssize(content)).gcount());
+  // A pipe has no size, and a file of /proc claims to be empty.
+  std::ostringstream rest;
+  rest << in.rdbuf();
+  return std::move(content.append(rest.view()));
+}
+
+FileText::FileText(const std::filesystem::path& path) : bytes_(nullptr, std::free) {
+  std::ifstream in = open_input(path);
+  // Of the file that is open, since another may take its name at any time.
+  const std::streamoff size = std::max<std::streamoff>(0, in.seekg(0, std::ios::end).tellg());
+  // Touching many small pages takes longer than copying into them.
+  constexpr std::size_t huge_page = 2U << 20U;
+  const std::size_t page = std::cmp_less(size, huge_page) ? alignof(std::max_align_t) : huge_page;
+  const std::size_t room = (size / page + 1) * page;
+  bytes_.reset(static_cast<char*>(std::aligned_alloc(page, room)));
+  if (bytes_ == nullptr) throw std::bad_alloc();
+  if (page == huge_page) ::madvise(bytes_.get(), room, MADV_HUGEPAGE);
+  size_ = in.seekg(0).read(bytes_.get(), size).gcount();
+  if (in.bad()) throw InputError(fmt::format("cannot read {}: {}", path.string(), system_error_text()));
 }
 
 std::filesystem::path link_target(std::filesystem::path path) {

@@ -3,7 +3,9 @@
 #include <filesystem>
 #include <fstream>
 #include <functional>
+#include <memory>
 #include <string>
+#include <string_view>
 #include <system_error>
 #include <utility>
 
@@ -38,6 +40,18 @@ void require_room(const std::filesystem::path& folder, const std::string& conten
 /// Throws InputError with the cause when `path` cannot be read.
 std::ifstream open_input(const std::filesystem::path& path);
 std::string read_file(const std::filesystem::path& path);
+
+/// A copy of a plain file's bytes, which stay in place when it is moved.
+class FileText {
+ public:
+  /// Throws InputError.
+  explicit FileText(const std::filesystem::path& path);
+  std::string_view view() const { return {bytes_.get(), size_}; }
+
+ private:
+  std::unique_ptr<char, void (*)(void*)> bytes_;
+  std::size_t size_ = 0;
+};
 
 /// Where a symbolic link leads, even if nothing is there yet; any other path as it is.
 std::filesystem::path link_target(std::filesystem::path path);

@@ -113,12 +113,17 @@ std::string format_bytes(double bytes) {
 }
 
 std::string suggest(std::string_view name, const std::vector<std::string>& known) {
-  const auto distance = [&](const std::string& other) { return edit_distance(name, other); };
-  const auto nearest = std::ranges::min_element(known, {}, distance);
-  if (nearest != known.end() && distance(*nearest) <= std::max<std::size_t>(2, nearest->size() / 2)) {
-    return fmt::format("did you mean '{}'?", *nearest);
+  std::vector<std::size_t> distances(known.size());
+  std::ranges::transform(known, distances.begin(),
+                         [&](const std::string& other) { return edit_distance(name, other); });
+  if (const auto least = std::ranges::min_element(distances); least != distances.end()) {
+    const std::string& nearest = known[least - distances.begin()];
+    if (*least <= std::max<std::size_t>(2, nearest.size() / 2)) return fmt::format("did you mean '{}'?", nearest);
   }
-  return fmt::format("choose from {}", fmt::join(known, ", "));
+  constexpr std::size_t most_named = 50;
+  const auto named = std::span(known).first(std::min(known.size(), most_named));
+  return fmt::format("choose from {}{}", fmt::join(named, ", "),
+                     known.size() > most_named ? fmt::format(" and {} more", known.size() - most_named) : "");
 }
 
 std::string percent_encoded(std::string_view text, std::string_view kept) {

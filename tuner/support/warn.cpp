@@ -9,8 +9,6 @@
 namespace teamtune {
 
 void warn_once(const std::string& text) {
-  // A program that makes up a label for every step would otherwise fill its log, and this set.
-  constexpr std::size_t most_warnings = 100;
   static std::mutex mutex;
   // Never destroyed, since there may be something to say at exit.
   static auto& said = *new std::set<std::string>;

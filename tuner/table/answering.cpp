@@ -11,11 +11,17 @@ Settings asker_with(int threads) {
   return asker;
 }
 
+teamtune_entry_rule::Origin origin_of(const Settings& machine, const Settings& asker) {
+  return {.threads = machine.number_or("threads", 0),
+          .demerit = (has_other_environment(machine, asker) ? 2.0 : 0) +
+                     (machine.text_or("sampling", "full") == "full" ? 0 : 1),
+          .is_exact_only = false};
+}
+
 teamtune_entry_rule::Origin origin_of(const TableRow& entry, const Settings& asker) {
-  return {.threads = entry.machine.number_or("threads", 0),
-          .demerit = (has_other_environment(entry.machine, asker) ? 2.0 : 0) +
-                     (entry.machine.text_or("sampling", "full") == "full" ? 0 : 1),
-          .is_exact_only = entry.facts.find(wrong_at_fact) != nullptr};
+  teamtune_entry_rule::Origin origin = origin_of(entry.machine, asker);
+  origin.is_exact_only = entry.facts.find(wrong_at_fact) != nullptr;
+  return origin;
 }
 
 teamtune_entry_rule::Answer<TableRow> answering_entry(std::span<const TableRow> entries, const Settings& problem,

@@ -14,6 +14,8 @@ namespace teamtune {
 /// What the rule needs to know of this process, spelt as a machine record has it.
 Settings asker_with(int threads);
 
+/// That of an entry from this machine, unless it is for its own problem only.
+teamtune_entry_rule::Origin origin_of(const Settings& machine, const Settings& asker);
 teamtune_entry_rule::Origin origin_of(const TableRow& entry, const Settings& asker);
 
 /// Of one workload's entries for the asker's device, in the table's order.

@@ -1,23 +1,17 @@
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <array>
-#include <atomic>
 #include <bit>
-#include <map>
-#include <set>
 #include <span>
 #include <teamtune/detail/hash.hpp>
 #include <teamtune/errors.hpp>
 #include <teamtune/lookup.hpp>
 
 #include "journal/machine.hpp"
-#include "support/escape.hpp"
 #include "support/per_thread.hpp"
 #include "support/text.hpp"
 #include "support/warn.hpp"
-#include "table/answering.hpp"
-#include "table/entry_words.hpp"
+#include "table/table_answers.hpp"
+#include "table/table_outline.hpp"
 
 namespace teamtune {
 namespace {
@@ -53,59 +47,6 @@ std::size_t hash_query(std::string_view workload, Query query) {
 
 }  // namespace
 
-struct Table::Contents {
-  struct Answers {
-    Choice exact;
-    Choice nearest;
-  };
-
-  struct WorkloadAnswers {
-    std::vector<TableRow> rows;
-    /// One for each row.
-    std::vector<Answers> entries;
-    Choice fallback;
-    /// Those of the entries for any device.
-    std::set<std::string> axes;
-
-    void add(const TableRow& row) {
-      const auto choice = [&](Match match) {
-        return Choice{.match = match,
-                      .config = row.best,
-                      .problem = row.problem,
-                      .facts = row.facts,
-
-                      .is_default = row.best == row.default_config,
-                      .finalists = row.finalists,
-                      .default_config = row.default_config,
-                      .threads = static_cast<int>(std::clamp(row.machine.number_or("threads", 0), 0.0, 1e9)),
-                      .fallback = row.fallback};
-      };
-      rows.push_back(row);
-      entries.push_back({.exact = choice(Match::exact), .nearest = choice(Match::nearest)});
-    }
-  };
-
-  // A misspelt name would otherwise cost the whole gain without a word.
-  void report_lack(const std::string& what, std::string_view name, const std::vector<std::string>& known) const {
-    if (path.empty()) return;
-    const std::string text =
-        fmt::format("{} has no {}{}", path, what, known.empty() ? "" : "; " + suggest(name, known));
-    if (on_error == OnError::raise) throw InputError(text);
-    warn_once(text + "; using the default");
-  }
-
-  /// Never reused, unlike an address.
-  std::uint64_t id = ++made;
-  /// Empty unless a file was read.
-  std::string path;
-  OnError on_error = OnError::warn;
-  Settings asker;
-  std::map<std::string, WorkloadAnswers, std::less<>> workloads;
-  Choice unknown;
-
-  static inline std::atomic<std::uint64_t> made = 0;
-};
-
 Settings to_settings(Query query) {
   Settings settings;
   for (const Term& term : query)
@@ -135,24 +76,11 @@ bool Device::matches(const Settings& machine) const {
          (!has_world(machine) || agrees(mpi, "mpi"));
 }
 
-Table::Table() : contents_(std::make_shared<Contents>()) {}
+Table::Table() : answers_(std::make_shared<detail::TableAnswers>()) {}
 
-Table::Table(const std::string& path, const Device& device, OnError on_error) {
-  const auto contents = std::make_shared<Contents>();
-  contents_ = contents;
-  contents->on_error = on_error;
-  contents->asker = asker_with(device.threads);
+Table::Table(const std::string& path, const Device& device, OnError on_error) : Table() {
   try {
-    for (const TableRow& row : read_table(path)) {
-      auto& answers = contents->workloads[row.workload];
-      const bool is_ours = device.matches(row.machine);
-      if (is_ours || answers.rows.empty())
-        answers.fallback = {.config = row.default_config, .problem = {}, .facts = {}};
-      for (const auto& [axis, value] : row.problem) answers.axes.insert(axis);
-      if (is_ours) answers.add(row);
-      if (answers.rows.empty()) answers.fallback.tuned_on = device_text(row.machine);
-    }
-    contents->path = path;
+    answers_ = std::make_shared<detail::TableAnswers>(std::make_shared<TableOutline>(path), path, device, on_error);
   } catch (const std::exception& error) {
     if (on_error == OnError::raise) throw InputError(error.what());
     warn_once(error.what() + std::string("; using defaults"));
@@ -160,38 +88,18 @@ Table::Table(const std::string& path, const Device& device, OnError on_error) {
 }
 
 bool Table::has(std::string_view workload, const Settings& problem) const {
-  const auto known = contents_->workloads.find(workload);
-  return known != contents_->workloads.end() &&
-         std::ranges::all_of(problem, [&](const auto& axis) { return known->second.axes.contains(axis.first); });
+  const Settings* axes = answers_->axes_of(workload);
+  return axes != nullptr &&
+         std::ranges::all_of(problem, [&](const auto& axis) { return axes->find(axis.first) != nullptr; });
 }
 
 const Choice& Table::find(std::string_view workload, const Settings& problem) const {
-  return find(workload, problem, [](const Choice& /*choice*/) { return true; });
+  return answers_->find(workload, problem, nullptr);
 }
 
 const Choice& Table::find(std::string_view workload, const Settings& problem,
                           const std::function<bool(const Choice&)>& applies) const {
-  const auto known = contents_->workloads.find(as_utf8(workload));
-  if (known == contents_->workloads.end()) {
-    std::vector<std::string> names;
-    for (const auto& [name, answers] : contents_->workloads) names.push_back(name);
-    contents_->report_lack(fmt::format("entry for '{}'", workload), workload, names);
-    return contents_->unknown;
-  }
-  const Contents::WorkloadAnswers& answers = known->second;
-  for (const auto& [axis, value] : problem) {
-    if (!answers.axes.contains(axis))
-      contents_->report_lack(fmt::format("axis '{}' for {}", axis, workload), axis,
-                             {answers.axes.begin(), answers.axes.end()});
-  }
-  for (std::set<const TableRow*> refused;;) {
-    const auto [row, is_exact] = answering_entry(answers.rows, problem, contents_->asker, refused);
-    if (row == nullptr) return answers.fallback;
-    const Contents::Answers& entry = answers.entries[row - answers.rows.data()];
-    const Choice& choice = is_exact ? entry.exact : entry.nearest;
-    if (applies(choice)) return choice;
-    refused.insert(row);
-  }
+  return answers_->find(workload, problem, applies);
 }
 
 const Choice& Table::lookup(std::string_view workload, Query problem) const {
@@ -200,12 +108,12 @@ const Choice& Table::lookup(std::string_view workload, Query problem) const {
   const auto set = std::span(of_this_thread<std::array<Memo, 256 * ways>>())
                        .subspan(hash_query(workload, problem) % 256 * ways, ways);
   for (const Memo& memo : set) {
-    if (memo.answers(contents_->id, workload, problem)) return *memo.choice;
+    if (memo.answers(answers_->id(), workload, problem)) return *memo.choice;
   }
   Settings values = to_settings(problem);
   const Choice& choice = find(workload, values);
   std::shift_right(set.begin(), set.end(), 1);
-  Memo& memo = set.front() = {.table = contents_->id,
+  Memo& memo = set.front() = {.table = answers_->id(),
                               .workload = std::string(workload),
                               .problem = std::move(values),
                               .words = {},

@@ -8,15 +8,14 @@
 
 #include "support/files.hpp"
 #include "support/json.hpp"
+#include "table/table_outline.hpp"
 
 namespace teamtune {
-
-inline constexpr int table_version = 2;
-inline constexpr const char* table_format = "teamtune-table";
 
 struct StoredEntry {
   /// Throws InputError, or a JSON exception.
   explicit StoredEntry(Json all_fields);
+  StoredEntry(const TableOutline& table, const EntryOutline& entry);
 
   Json fields;
   TableRow row;

@@ -3,23 +3,48 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <cctype>
+#include <map>
 #include <teamtune/errors.hpp>
 
 #include "journal/environment.hpp"
+#include "support/escape.hpp"
 #include "table/answering.hpp"
+#include "table/entry_tree.hpp"
 
 namespace teamtune {
 namespace {
 
 constexpr const char* header_template =
 #include "exported_header.inc"
-#include "support/escape.hpp"
     ;
 
 void fill_in(std::string& text, std::string_view mark, const std::string& value) {
   for (auto at = text.find(mark); at != std::string::npos; at = text.find(mark, at + value.size()))
     text.replace(at, mark.size(), value);
+}
+
+std::array<std::string, 3> workload_and_device(const TableRow& row) {
+  return {row.workload, row.machine.text_or("backend", ""), row.machine.text_or("gpu", row.machine.text_or("cpu", ""))};
+}
+
+// The items of the header's `nodes` and `trees`.
+std::pair<std::string, std::string> index_of(const std::vector<TableRow>& rows) {
+  std::map<std::array<std::string, 3>, std::vector<teamtune_entry_rule::Node>> groups;
+  for (int place = 0; const TableRow& row : rows)
+    groups[workload_and_device(row)].push_back({.entry = place++, .axis = -1});
+  std::string nodes;
+  std::string trees;
+  const auto gap = [](std::size_t item) { return item % 8 == 0 ? "\n      " : " "; };
+  std::size_t node_count = 0;
+  for (std::size_t tree_count = 0; auto& [key, tree] : groups) {
+    arrange_as_tree(tree, [&](int entry) -> const Settings& { return rows[entry].problem; });
+    trees +=
+        fmt::format("{}{{{}, {}, {}}},", gap(tree_count++), tree.front().entry, node_count, node_count + tree.size());
+    for (const auto& [entry, axis] : tree) nodes += fmt::format("{}{{{}, {}}},", gap(node_count++), entry, axis);
+  }
+  return {nodes, trees};
 }
 
 }  // namespace
@@ -40,16 +65,19 @@ std::string table_header(const std::vector<TableRow>& rows, const std::string& n
     const Settings& config = row.fallback.empty() ? row.best : row.fallback;
     most_terms = std::max({most_terms, row.problem.size(), config.size()});
     const auto origin = origin_of(row, environment);
+    const auto [workload, backend, device] = workload_and_device(row);
     entries += fmt::format("      {{{}, {}, {},\n       {{{}, {}}},\n       {{{}, {}}},\n       {{{}, {}, {}}}}},\n",
-                           cpp_string(row.workload), cpp_string(row.machine.text_or("backend", "")),
-                           cpp_string(row.machine.text_or("gpu", row.machine.text_or("cpu", ""))),
-                           cpp_terms(row.problem), row.problem.size(), cpp_terms(config), config.size(), origin.threads,
-                           origin.demerit, origin.is_exact_only);
+                           cpp_string(workload), cpp_string(backend), cpp_string(device), cpp_terms(row.problem),
+                           row.problem.size(), cpp_terms(config), config.size(), origin.threads, origin.demerit,
+                           origin.is_exact_only);
   }
   // The entries go in last, since their words may look like a mark.
   std::string header = std::string("// Made by teamtune export --header.\n") + header_template;
   fill_in(header, "teamtune_entry_rule", name);
   fill_in(header, "$MOST_TERMS", std::to_string(most_terms));
+  const auto [nodes, trees] = index_of(rows);
+  fill_in(header, "$NODES", nodes);
+  fill_in(header, "$TREES", trees);
   fill_in(header, "$ENTRIES", entries);
   return header;
 }

@@ -10,6 +10,7 @@
 #include "support/text.hpp"
 #include "support/warn.hpp"
 #include "table/answering.hpp"
+#include "table/table_outline.hpp"
 
 namespace teamtune {
 namespace {
@@ -19,10 +20,12 @@ constexpr const char* checked_launches_fact = "checked_launches";
 std::vector<TableRow> entries_for_this_device(const std::string& table, const std::string& workload) {
   if (!std::filesystem::exists(table)) return {};
   try {
-    std::vector<TableRow> rows = read_table(table);
-    std::erase_if(rows, [&, device = this_device()](const TableRow& row) {
-      return row.workload != workload || !device.matches(row.machine);
-    });
+    const TableOutline outline(table);
+    const Device device = this_device();
+    std::vector<TableRow> rows;
+    for (const EntryOutline* entry : outline.entries_of(workload)) {
+      if (device.matches(outline.machine_of(*entry))) rows.push_back(outline.row_of(*entry));
+    }
     return rows;
   } catch (const InputError& error) {
     warn_once(error.what());

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <functional>
+#include <span>
+#include <teamtune/settings.hpp>
+
+#include "table/entry_rule.hpp"
+
+namespace teamtune {
+
+/// Orders the nodes as a tree for `Chooser::search`, and gives them their axes.
+void arrange_as_tree(std::span<teamtune_entry_rule::Node> nodes,
+                     const std::function<const Settings&(int entry)>& problem_of);
+
+}  // namespace teamtune
