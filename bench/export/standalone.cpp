@@ -29,6 +29,7 @@ constexpr std::string_view parts_folder = "include/teamtune_standalone";
 struct Exported {
   const TableRow* entry;
   WinnerText text;
+  std::tuple<std::string, std::string, std::string> site{};
 };
 
 std::string why_no_kernel(const TableRow& entry) {
@@ -84,7 +85,8 @@ std::vector<Exported> exported_entries(const StoredTable& table, Standalone& sta
           "with its like it saves under 0.5% of the kernels' time, and dozens of kernels would be compiled for its "
           "shape";
     try {
-      if (reason.empty()) exported.push_back({&entry, winner_text(entry, "options_" + digest(entry.best.key()))});
+      if (reason.empty())
+        exported.push_back({&entry, winner_text(entry, "options_" + digest(entry.best.key())), site_of(entry)});
     } catch (const std::runtime_error& obstacle) {
       reason = obstacle.what();
     }
@@ -97,21 +99,22 @@ std::vector<Exported> exported_entries(const StoredTable& table, Standalone& sta
     }
   }
   // An entry that keeps the default matters only in that it keeps a neighbour's winner from its own size.
-  std::erase_if(exported, [&](const Exported& each) { return !with_winners.contains(site_of(*each.entry)); });
+  std::erase_if(exported, [&](const Exported& each) { return !with_winners.contains(each.site); });
   // Of a site's entries that are equally near, the later one answers, and so those keep their order.
-  std::ranges::stable_sort(exported, {}, [&](const Exported& each) { return site_of(*each.entry); });
+  std::ranges::stable_sort(exported, {}, [](const Exported& each) { return std::tie(each.text.label, each.site); });
   return exported;
 }
 
 // It has no times, and so stays as it is for as long as the winners do.
 std::string winners_header(const std::vector<Exported>& exported) {
   std::set<std::string> options;
-  std::map<std::string, std::string> by_back_end;
-  for (const auto& [entry, text] : exported) {
+  std::vector<std::pair<std::string, std::string>> by_back_end;
+  for (const auto& [entry, text, site] : exported) {
     options.insert(text.options);
     std::string backend = entry->machine.text_or("backend", "");
     std::ranges::transform(backend, backend.begin(), [](unsigned char letter) { return std::toupper(letter); });
-    by_back_end[backend] += fmt::format(
+    if (by_back_end.empty() || by_back_end.back().first != backend) by_back_end.emplace_back(backend, "");
+    by_back_end.back().second += fmt::format(
         "    // {}{}\n    {}\n{}", cpp_string(entry->workload), cpp_comment(entry->problem).substr(4),
         entry->best == entry->default_config ? "// as it is written" : cpp_comment(entry->best).substr(2), text.item);
   }

@@ -202,6 +202,7 @@ WinnerText winner_text(const TableRow& entry, const std::string& options_name) {
   const auto origin = origin_of(entry, asker_with(0));
   const Settings options = options_of(entry, launch);
   WinnerText text;
+  if (entry.facts.find(unlabelled_fact) == nullptr) text.label = label_of(entry.workload);
   text.item = fmt::format("    {{{},\n     {{{}, {}, {}, {:.0f}, {}}},\n     {{{:.0f}}}, {}, {}, {}{}}},\n", kernel,
                           cpp_string(backend.name), !backend.is_host(),
                           cpp_string(backend.is_host() ? entry.machine.text_or("cpu", "") : backend.gpu),

@@ -8,6 +8,8 @@ namespace teamtune {
 /// A site's entry as an item of an export's `winners`, which standalone/parts/detail/winner.hpp defines.
 struct WinnerText {
   std::string item;
+  /// That of its launches, by which an export finds it; empty for a kernel without one.
+  std::string label;
   /// The array `options_name`, which the item refers to; empty when the site has no options.
   std::string options;
 };

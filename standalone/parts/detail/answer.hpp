@@ -176,15 +176,24 @@ struct Candidates {
   Candidate* first;
 };
 
-/// The winners that are for this kernel, label and device. They stand at the start of the result, which has room for
+/// Of the label's winners, those for this kernel and device. They stand at the start of the result, which has room for
 /// all.
 template <class Own>
-TEAMTUNE_RARE std::size_t gather(const Question<Own>& question, const Winner* winners, Candidate* found,
-                                 const Winner*& stale, const char*& reason) {
+TEAMTUNE_RARE std::size_t gather(const Question<Own>& question, Winners winners, Candidate* found, const Winner*& stale,
+                                 const char*& reason) {
   std::size_t count = 0;
-  for (const Winner* winner = winners; winner->kernel.label != nullptr; ++winner) {
-    const char* const why = why_stale(*winner, question.label, question.kernel->type);
-    if (why == nullptr || !is_here(winner->device)) continue;
+  const char* why = nullptr;
+  const TunedDevice* last_here = nullptr;
+  for (const Winner* winner = winners.first; winner != winners.last; ++winner) {
+    if (winner == winners.first || !is_like(winner->kernel, winner[-1].kernel))
+      why = why_stale(*winner, question.kernel->type);
+    if (why == nullptr) continue;
+    const TunedDevice& device = winner->device;
+    // Compilers keep equal texts once, so this spares most comparisons.
+    const bool is_as_before = last_here != nullptr && last_here->name == device.name &&
+                              last_here->backend == device.backend && last_here->is_gpu == device.is_gpu;
+    if (!is_as_before && !is_here(device)) continue;
+    last_here = &device;
     if (*why != '\0') {
       stale = winner;
       reason = why;
@@ -198,7 +207,7 @@ TEAMTUNE_RARE std::size_t gather(const Question<Own>& question, const Winner* wi
 
 /// From the nearest winner that applies. Warns when the kernel has winners for this device and none does.
 template <class Own>
-TEAMTUNE_RARE ExportedAnswer answer_to(Question<Own>& question, const Winner* winners, std::size_t winner_count) {
+TEAMTUNE_RARE ExportedAnswer answer_to(Question<Own>& question, Winners all) {
   const SizedProblem asked(question.sizes, question.likeness.policy);
   for (const SizedProblem::Axis& axis : asked) {
     if (axis.second.value < 1) return {};
@@ -206,7 +215,8 @@ TEAMTUNE_RARE ExportedAnswer answer_to(Question<Own>& question, const Winner* wi
   const Winner* stale = nullptr;
   const char* reason = nullptr;
   ShortText first_refusal{};
-  const Candidates candidates(winner_count);
+  const Winners winners = with_label(all, question.label);
+  const Candidates candidates(winners.last - winners.first);
   Candidate* const first = candidates.first;
   const std::size_t count = gather(question, winners, first, stale, reason);
   const int threads = backend_here().concurrency;

@@ -36,11 +36,38 @@ TEAMTUNE_RARE inline void warn_of_stale(ExportedKernel& kernel, const Winner& wi
   std::fprintf(stderr, "' runs as it is written, since %s; tune it and export it again\n", reason);
 }
 
-/// Null for a winner of another site, an empty text for one of this very kernel, and else why it no longer applies.
-TEAMTUNE_RARE inline const char* why_stale(const Winner& winner, const char* label, const KernelType& type) {
+struct Winners {
+  const Winner* first;
+  const Winner* last;
+};
+
+/// Those for a label, among all of an export. These are sorted by label, and start with those that have none.
+TEAMTUNE_RARE inline Winners with_label(Winners all, const char* label) {
+  const auto first_from = [&](int least_order) {
+    const Winner* first = all.first;
+    for (const Winner* last = all.last; first != last;) {
+      const Winner* const middle = first + ((last - first) / 2);
+      if (std::strcmp(middle->kernel.unlabelled == nullptr ? middle->kernel.label : "", label) < least_order) {
+        first = middle + 1;
+      } else {
+        last = middle;
+      }
+    }
+    return first;
+  };
+  return {first_from(0), first_from(1)};
+}
+
+/// Whether `why_stale` is sure to say the same of both. A kernel's winners stand together.
+inline bool is_like(const TunedKernel& a, const TunedKernel& b) {
+  return a.name == b.name && a.family == b.family && a.unlabelled == b.unlabelled;
+}
+
+/// Of a winner with the launch's label: null for one of another site, an empty text for one of this very kernel, and
+/// else why it no longer applies.
+TEAMTUNE_RARE inline const char* why_stale(const Winner& winner, const KernelType& type) {
   const KnownKernel& kernel = *type.known;
   const TunedKernel& tuned = winner.kernel;
-  if (std::strcmp(tuned.unlabelled == nullptr ? tuned.label : "", label) != 0) return nullptr;
   if (tuned.name != name_of(kernel)) {
     const bool is_elsewhere = tuned.unlabelled != nullptr && std::strstr(type.type.name(), tuned.unlabelled) == nullptr;
     return is_elsewhere || has_kernel(tuned.name, tuned.family)
@@ -52,10 +79,12 @@ TEAMTUNE_RARE inline const char* why_stale(const Winner& winner, const char* lab
 }
 
 /// For a kernel that is like no winner's. It may be one that has changed since.
-TEAMTUNE_RARE inline void notice_change(ExportedKernel& kernel, const char* label, const Winner* winners) {
+TEAMTUNE_RARE inline void notice_change(ExportedKernel& kernel, const char* label, Winners all) {
   if (__atomic_load_n(&kernel.has_warned, __ATOMIC_RELAXED) || kernel.type.known == nullptr) return;
-  for (const Winner* winner = winners; winner->kernel.label != nullptr; ++winner) {
-    const char* const reason = why_stale(*winner, label, kernel.type);
+  const auto [first, last] = with_label(all, label);
+  for (const Winner* winner = first; winner != last; ++winner) {
+    if (winner != first && is_like(winner->kernel, winner[-1].kernel)) continue;
+    const char* const reason = why_stale(*winner, kernel.type);
     if (reason != nullptr && *reason != '\0') warn_of_stale(kernel, *winner, reason);
   }
   __atomic_store_n(&kernel.has_warned, true, __ATOMIC_RELAXED);

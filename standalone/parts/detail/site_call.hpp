@@ -10,6 +10,9 @@
 
 namespace teamtune::detail {
 
+/// Without the item that ends them.
+constexpr Winners all_winners{winners, winners + (sizeof winners / sizeof(Winner)) - 1};
+
 template <class Policy>
 constexpr int policy_likeness() {
   if constexpr (is_team_policy<Policy>) {
@@ -28,7 +31,7 @@ constexpr bool may_be_for(const Winner& winner, const Likeness& likeness) {
   return winner.kernel.label != nullptr && winner.device.is_gpu == on_gpu && winner.kernel.likeness == likeness;
 }
 
-constexpr bool has_winner_like(const Likeness& likeness) {
+constexpr bool has_winner_like(Likeness likeness) {
   // NOLINTNEXTLINE(readability-use-anyofallof): C++17 has none that is constexpr
   for (const Winner& winner : winners) {
     if (may_be_for(winner, likeness)) return true;
@@ -58,17 +61,21 @@ constexpr Copies copies_for(const Winner& winner, bool is_instrumented, bool is_
   return best.range.occupancy != own.occupancy ? copy::other_occupancy : 0;
 }
 
+/// No template, so that a compiler goes through the winners once for all kernels that are alike.
+constexpr Copies copies_like(Likeness likeness, bool is_instrumented, bool is_left) {
+  Copies copies = 0;
+  for (const Winner& winner : winners) {
+    if (may_be_for(winner, likeness))
+      copies |= copies_for(winner, is_instrumented, is_left) | (is_reshaped(winner.best) ? copy::reshaped : 0);
+  }
+  return copies;
+}
+
 template <class Policy, class SomeBody>
 constexpr Copies copies_of() {
   bool is_left = true;
   if constexpr (!is_team_policy<Policy>) is_left = has_left_order<Policy>();
-  Copies copies = 0;
-  for (const Winner& winner : winners) {
-    if (may_be_for(winner, likeness_of<Policy, SomeBody>()))
-      copies |= copies_for(winner, SomeBody::place == Place::instrumented, is_left) |
-                (is_reshaped(winner.best) ? copy::reshaped : 0);
-  }
-  return copies;
+  return copies_like(likeness_of<Policy, SomeBody>(), SomeBody::place == Place::instrumented, is_left);
 }
 
 template <class SomeBody, Copies Compiled>
@@ -151,7 +158,7 @@ TEAMTUNE_RARE void ask(ExportedKernel& kernel, const char* label, const Policy& 
   question.conditions = (read.league != nullptr && read.league->per_thread ? counts_items : always) |
                         (has_made_of ? says_made_of : always);
   question.offers = offers;
-  answer = answer_to(question, winners, sizeof winners / sizeof(Winner));
+  answer = answer_to(question, all_winners);
 }
 
 template <class Policy, class SomeBody, class... Options>
@@ -187,7 +194,7 @@ void call_site(const std::string& label, const Given& given, const SomeBody& bod
     launch_with_winners(kernel, label, policy, WithCopies<SomeBody, copies_of<Policy, SomeBody>()>{body},
                         {values, sizeof...(Options)}, options...);
   } else {
-    notice_change(kernel, label.c_str(), winners);
+    notice_change(kernel, label.c_str(), all_winners);
     if constexpr (SomeBody::needs_config) {
       body.launch(label, policy, body.functor(own_config(policy, body, {values, sizeof...(Options)})));
     } else {
