@@ -48,30 +48,28 @@ bool is_in_program(const KernelFacts& kernel) {
 }
 
 // Of the kernels that have entries under this label. Hundreds may share one, and each may ask.
-std::vector<KernelFacts> kernels_that_are_gone(const std::string& label) {
+const KernelSet& kernels_that_are_gone(const std::string& label) {
   const std::vector<KernelFacts>& kernels = table().answers().kernels_of(label);
   static auto& mutex = *new std::mutex;
-  static auto& known = *new std::map<const void*, std::vector<KernelFacts>>;
+  static auto& known = *new std::map<const void*, KernelSet>;
   const std::scoped_lock lock(mutex);
-  const auto [gone, is_new] = known.try_emplace(&kernels);
-  if (is_new) std::ranges::remove_copy_if(kernels, std::back_inserter(gone->second), is_in_program);
+  const auto [gone, is_new] = known.try_emplace(&kernels, KernelSet{.key = "gone", .kernels = {}});
+  if (is_new) std::ranges::remove_copy_if(kernels, std::back_inserter(gone->second.kernels), is_in_program);
   return gone->second;
 }
 
-// For a launch that none of its kernel's entries fits: why one that would fit, and is for no other kernel of the
-// program, does not count. Empty when there is none.
-std::string why_outdated(const detail::Site& site, const Settings& problem, const KernelFacts& own) {
-  std::vector<KernelFacts> kernels = kernels_that_are_gone(site.label);
-  const auto namesakes =
-      std::ranges::equal_range(table().answers().kernels_of(site.label), own.name, {}, &KernelFacts::name);
-  kernels.insert(kernels.begin(), namesakes.begin(), namesakes.end());
-  for (const KernelFacts& kernel : kernels) {
-    const Choice& entry = table().answers().find(site.label, problem, nullptr, kernel);
-    // A library that was loaded since may have it.
-    if (entry.match != Match::fallback && (kernel.name == own.name || !is_in_program(kernel)))
-      return why_not_for(site, entry.config, entry.default_config, entry.facts);
-  }
-  return {};
+// For a launch that none of its kernel's entries fits: why the nearest that is for no other kernel of the program does
+// not count. Empty when there is none.
+std::string why_outdated(const detail::Site& site, const Settings& problem) {
+  const KernelSet& gone = kernels_that_are_gone(site.label);
+  if (gone.kernels.empty()) return {};
+  // A library that was loaded since may have it.
+  const auto is_still_gone = [](const Choice& entry) {
+    return !is_in_program(
+        {.name = entry.facts.text_or(kernel_fact, ""), .family = entry.facts.text_or(kernel_family_fact, "")});
+  };
+  const Choice& entry = table().answers().find(site.label, problem, is_still_gone, &gone);
+  return entry.match == Match::fallback ? "" : why_not_for(site, entry.config, entry.default_config, entry.facts);
 }
 
 // Ranks cannot agree on who speaks, since a site may be reached by only some of them.
@@ -128,9 +126,9 @@ detail::SiteAnswer look_up_site(Reached& reached) {
     }
   };
   const KernelIdentity& identity = identity_of(*site.kernel);
-  const KernelFacts own{.name = identity.name, .family = identity.family};
-  const Choice& choice = table().answers().find(site.label, problem, applies, own);
-  if (choice.match == Match::fallback && first_obstacle.empty()) first_obstacle = why_outdated(site, problem, own);
+  const KernelSet own = KernelSet::fitting(identity.name, identity.family);
+  const Choice& choice = table().answers().find(site.label, problem, applies, &own);
+  if (choice.match == Match::fallback && first_obstacle.empty()) first_obstacle = why_outdated(site, problem);
   const bool has_nothing_to_say =
       first_obstacle.empty() && choice.tuned_on.empty() && (choice.config.empty() || site.is_instrumented);
   if (choice.match != Match::fallback || has_nothing_to_say) return answer;

@@ -119,7 +119,8 @@ TEST_F(Lookup, AKernelGetsOnlyEntriesThatNameNoOther) {
   }
   const Table table = load();
   const auto answer_for = [&](const char* kernel) {
-    return describe(table.answers().find("gemv", {{"rows", 10}}, nullptr, KernelFacts{.name = kernel, .family = "f"}));
+    const KernelSet only = KernelSet::fitting(kernel, "f");
+    return describe(table.answers().find("gemv", {{"rows", 10}}, nullptr, &only));
   };
   EXPECT_EQ(answer_for("a"), "nearest team_size=100");
   EXPECT_EQ(answer_for("b"), "exact team_size=10");

@@ -14,7 +14,15 @@
 #include "table/entry_words.hpp"
 #include "table/table_outline.hpp"
 
-namespace teamtune::detail {
+namespace teamtune {
+
+KernelSet KernelSet::fitting(std::string_view name, std::string_view family) {
+  return {
+      .key = fmt::format("{}:{}{}", name.size(), name, family),
+      .kernels = {{.name = name, .family = family}, {.name = name, .family = {}}, {.name = {}, .family = family}, {}}};
+}
+
+namespace detail {
 namespace {
 
 using teamtune_entry_rule::Node;
@@ -24,12 +32,6 @@ KernelFacts kernel_facts_of(const EntryOutline& entry) {
     return fact.data() != nullptr ? std::optional(fact) : std::nullopt;
   };
   return {.name = if_there(entry.kernel), .family = if_there(entry.family)};
-}
-
-std::string key_of(const std::optional<KernelFacts>& kernel) {
-  if (!kernel) return {};
-  const auto spelt = [](const auto& fact) { return fact ? fmt::format("{}:{}", fact->size(), *fact) : "-"; };
-  return spelt(kernel->name) + spelt(kernel->family);
 }
 
 }  // namespace
@@ -61,18 +63,12 @@ TableAnswers::Workload* TableAnswers::workload_named(std::string_view name) cons
   return &workloads_.try_emplace(entries.front()->workload, std::move(workload)).first->second;
 }
 
-const TableAnswers::Tree& TableAnswers::tree_of(Workload& workload, const std::optional<KernelFacts>& kernel) const {
-  std::string key = key_of(kernel);
+const TableAnswers::Tree& TableAnswers::tree_of(Workload& workload, const KernelSet* only) const {
+  std::string key = only != nullptr ? only->key : "";
   const std::scoped_lock lock(mutex_);
   if (const auto known = workload.trees.find(key); known != workload.trees.end()) return known->second;
-  std::set<KernelFacts> wanted;
-  if (kernel) {
-    wanted = {*kernel, {.name = kernel->name, .family = {}}, {.name = {}, .family = kernel->family}, {}};
-  } else {
-    wanted.insert(workload.kernels.begin(), workload.kernels.end());
-  }
   Tree tree;
-  for (const KernelFacts& facts : wanted) {
+  for (const KernelFacts& facts : only != nullptr ? only->kernels : workload.kernels) {
     if (const auto nodes = workload.by_kernel.find(facts); nodes != workload.by_kernel.end())
       tree.insert(tree.end(), nodes->second.begin(), nodes->second.end());
   }
@@ -193,7 +189,7 @@ std::vector<TableRow> TableAnswers::rows_for(std::string_view workload, const Se
 }
 
 const Choice& TableAnswers::find(std::string_view workload, const Settings& problem, const Applies& applies,
-                                 const std::optional<KernelFacts>& kernel) const {
+                                 const KernelSet* only) const {
   if (table_ == nullptr) return unknown_;
   Workload* const known = workload_named(as_utf8(workload));
   if (known == nullptr) {
@@ -209,8 +205,9 @@ const Choice& TableAnswers::find(std::string_view workload, const Settings& prob
       return names;
     });
   }
-  const Choice* choice = nearest_that_applies(*known, tree_of(*known, kernel), problem, applies);
+  const Choice* choice = nearest_that_applies(*known, tree_of(*known, only), problem, applies);
   return choice != nullptr ? *choice : fallback_of(*known);
 }
 
-}  // namespace teamtune::detail
+}  // namespace detail
+}  // namespace teamtune

@@ -28,6 +28,16 @@ struct KernelFacts {
   auto operator<=>(const KernelFacts&) const = default;
 };
 
+/// Some of the kernels that a workload's entries may be for.
+struct KernelSet {
+  /// That kernel, and entries that say less of theirs but nothing else.
+  static KernelSet fitting(std::string_view name, std::string_view family);
+
+  /// Tells it from every other set that the workload is asked with. It is not empty.
+  std::string key;
+  std::vector<KernelFacts> kernels;
+};
+
 /// Any number of threads may ask at once.
 class detail::TableAnswers {
  public:
@@ -47,9 +57,9 @@ class detail::TableAnswers {
   /// Its entries for this device and this very problem.
   std::vector<TableRow> rows_for(std::string_view workload, const Settings& problem) const;
 
-  /// As `Table::find`. With a kernel, only among the entries whose facts name no other.
+  /// As `Table::find`. With a set, only among the entries for those kernels.
   const Choice& find(std::string_view workload, const Settings& problem, const Applies& applies,
-                     const std::optional<KernelFacts>& kernel = {}) const;
+                     const KernelSet* only = nullptr) const;
 
  private:
   using Tree = std::vector<teamtune_entry_rule::Node>;
@@ -68,7 +78,7 @@ class detail::TableAnswers {
     std::vector<Tuned> entries;
     std::vector<KernelFacts> kernels;
     std::map<KernelFacts, Tree> by_kernel;
-    /// By the kernel that was asked for, as `key_of` spells it.
+    /// By the key of a set of kernels, and under an empty one for all.
     std::map<std::string, Tree> trees;
     /// Its default is the fallback.
     const EntryOutline* last = nullptr;
@@ -81,7 +91,7 @@ class detail::TableAnswers {
 
   // These four take the lock, and what they give never changes again.
   Workload* workload_named(std::string_view name) const;
-  const Tree& tree_of(Workload& workload, const std::optional<KernelFacts>& kernel) const;
+  const Tree& tree_of(Workload& workload, const KernelSet* only) const;
   const Choices& choices_of(Tuned& tuned) const;
   const Choice& fallback_of(Workload& workload) const;
 
