@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <optional>
 #include <unordered_map>
 #include <unordered_set>
 
@@ -17,6 +18,7 @@
 #include "measure/statistics.hpp"
 #include "recorded/unpacked_file.hpp"
 #include "support/json.hpp"
+#include "support/json_cursor.hpp"
 
 namespace teamtune {
 namespace {
@@ -34,7 +36,7 @@ struct BenchmarkRow {
   bool has_time = false;
 };
 
-// Finds a key in logarithmic time, however many a row has.
+// Finds a key in logarithmic time, however many a context has.
 using Document = nlohmann::json;
 
 double seconds_in_time_unit(const std::string& unit) {
@@ -44,82 +46,127 @@ double seconds_in_time_unit(const std::string& unit) {
   return found->second;
 }
 
+// The members of a row, each read only when it is asked for. Of two with one name, the first is Google Benchmark's.
+class RowFields {
+ public:
+  void read(JsonCursor& cursor) {
+    members_.clear();
+    cursor.members([&](std::string_view name) { members_.emplace_back(name, cursor.text_of_next()); });
+  }
+
+  bool contains(std::string_view name) const { return member(name) != members_.end(); }
+  std::optional<Json> find(std::string_view name) const {
+    const auto found = member(name);
+    return found == members_.end() ? std::nullopt : std::optional(parse_json(found->second));
+  }
+
+  /// `absent` also stands for a counter, if `is_counter` can tell one.
+  template <class Type>
+  Type value(const char* name, const Type& absent, bool (*is_counter)(const Json&) = nullptr) const {
+    const auto found = find(name);
+    if (!found || (is_counter != nullptr && is_counter(*found))) return absent;
+    return in_file(name, [&] { return found->template get<Type>(); });
+  }
+
+ private:
+  using Members = std::vector<std::pair<std::string_view, std::string_view>>;
+  Members::const_iterator member(std::string_view name) const {
+    return std::ranges::find(members_, name, &Members::value_type::first);
+  }
+
+  Members members_;
+};
+
 // For a text or a flag that a row may lack. A counter that was NaN has become null.
-template <class Type>
-auto unless_counter(const Document& row, const char* name, const Type& absent) {
-  const auto found = row.find(name);
-  const bool is_counter = found != row.end() && (found->is_number() || found->is_null());
-  return is_counter ? decltype(field_or(row, name, absent))(absent) : field_or(row, name, absent);
+template <class Type = std::string>
+Type unless_counter(const RowFields& row, const char* name, const Type& absent = {}) {
+  return row.value(name, absent, [](const Json& value) { return value.is_number() || value.is_null(); });
 }
 
 // Older versions have no such index, and write every counter with a point.
-int index_in(const Document& row, const char* name) {
-  const auto found = row.find(name);
-  return found != row.end() && (found->is_number_float() || found->is_null()) ? 0 : field_or(row, name, 0);
+int index_in(const RowFields& row, const char* name) {
+  return row.value(name, 0, [](const Json& value) { return value.is_number_float() || value.is_null(); });
 }
 
 // Such a row has no time.
-bool is_fitted_complexity(const Document& row) {
-  return !unless_counter(row, "big_o", "").empty() ||
+bool is_fitted_complexity(const RowFields& row) {
+  return !unless_counter(row, "big_o").empty() ||
          (row.contains("rms") && !row.contains("real_time") && !row.contains("cpu_time"));
 }
 
-BenchmarkRow decode_row(const Document& row, const char* metric) {
+BenchmarkRow decode_row(const RowFields& row, const char* metric) {
   if (!row.contains("name")) throw InputError("it has no name");
-  BenchmarkRow run{.name = unless_counter(row, "run_name", field_or(row, "name", "")),
-                   .aggregate = unless_counter(row, "aggregate_name", ""),
-                   .registration = {index_in(row, "family_index"), index_in(row, "per_family_instance_index")},
-                   .observed = {.name = {},
-                                .selector = unless_counter(row, "problem_name", ""),
-                                .rough = unless_counter(row, "rough", false)}};
-  run.may_be_aggregate = run.aggregate.empty() && unless_counter(row, "run_type", "") != "iteration";
+  BenchmarkRow run{
+      .name = unless_counter(row, "run_name", row.value("name", std::string())),
+      .aggregate = unless_counter(row, "aggregate_name"),
+      .registration = {index_in(row, "family_index"), index_in(row, "per_family_instance_index")},
+      .observed = {
+          .name = {}, .selector = unless_counter(row, "problem_name"), .rough = unless_counter(row, "rough", false)}};
+  run.may_be_aggregate = run.aggregate.empty() && unless_counter(row, "run_type") != "iteration";
   const auto time = row.find(metric);
   if (unless_counter(row, "error_occurred", false)) {
-    run.observed.cause = unless_counter(row, "error_message", "");
+    run.observed.cause = unless_counter(row, "error_message");
     if (run.observed.cause.empty()) run.observed.cause = "an error with no message";
   } else if (unless_counter(row, "skipped", false)) {
-    run.observed.cause = unless_counter(row, "skip_message", "");
+    run.observed.cause = unless_counter(row, "skip_message");
     run.observed.skipped = true;
-  } else if (time != row.end() && !time->is_null()) {
+  } else if (time && !time->is_null()) {
     if (!time->is_number()) throw InputError(fmt::format("{} is a {}, not a number", metric, time->type_name()));
-    run.observed.seconds = std::max(0.0, time->get<double>() * seconds_in_time_unit(field_or(row, "time_unit", "ns")));
+    run.observed.seconds =
+        std::max(0.0, time->get<double>() * seconds_in_time_unit(row.value("time_unit", std::string("ns"))));
   }
-  run.has_time = time != row.end() || !run.observed.cause.empty() || run.observed.skipped;
+  run.has_time = time || !run.observed.cause.empty() || run.observed.skipped;
   return run;
 }
 
-// Returns the context. Each row is dropped from the document once it is in `rows`, so a large file never becomes a
-// tree.
-Document parse_rows(const std::string& json, const char* metric, std::vector<BenchmarkRow>& rows) {
-  bool in_benchmarks = false;
+void read_rows(JsonCursor& cursor, const char* metric, std::vector<BenchmarkRow>& rows) {
+  if (cursor.peek() != '[') throw InputError("benchmarks must be a list");
+  RowFields row;
   std::size_t count = 0;
-  std::unordered_set<std::string> keys;
-  const auto keeps = [&](int depth, Document::parse_event_t event, const Document& parsed) {
-    using enum Document::parse_event_t;
-    if (depth == 1 && event == key) {
-      in_benchmarks = parsed == "benchmarks";
-      keys.clear();
-    }
-    // Of two keys with one name, the first is Google Benchmark's. That goes for a user's context too.
-    if (event == key && depth == (in_benchmarks ? 3 : 2)) return keys.insert(parsed.get<std::string>()).second;
-    if (!in_benchmarks || event == key) return true;
-    if (depth == 1 && event != array_start && event != array_end) throw InputError("benchmarks must be a list");
-    if (depth != 2 || event == object_start) return true;
+  cursor.items([&] {
+    ++count;
+    in_file([&] { return fmt::format("benchmark {}", count); },
+            [&] {
+              if (cursor.peek() != '{') throw InputError("it must be an object");
+              row.read(cursor);
+              if (!is_fitted_complexity(row)) rows.push_back(decode_row(row, metric));
+            });
+  });
+}
 
-    keys.clear();
-    in_file(fmt::format("benchmark {}", ++count), [&] {
-      if (event != object_end) throw InputError("it must be an object");
-      if (!is_fitted_complexity(parsed)) rows.push_back(decode_row(parsed, metric));
-    });
-    return false;
-  };
+// Of two keys with one name, the first is Google Benchmark's here too.
+Document read_context(JsonCursor& cursor) {
+  if (cursor.peek() != '{') return Document::parse(cursor.text_of_next());
+  Document context = Document::object();
+  cursor.members([&](std::string_view name) { context.emplace(name, Document::parse(cursor.text_of_next())); });
+  return context;
+}
+
+// Says where it is not, and why that may be.
+void require_json(const std::string& json) {
   try {
-    return Document::parse(json, keeps)["context"];
+    const Document nothing = Document::parse(json, [](auto&&... /*event*/) { return false; });
   } catch (const Document::parse_error& error) {
     throw InputError(syntax_fault(json, error.byte, json_error_text(error)));
   } catch (const Document::exception& error) {
     throw InputError("not valid JSON: " + json_error_text(error));
   }
+}
+
+// Returns the context. A large file never becomes a tree.
+Document parse_rows(const std::string& json, const char* metric, std::vector<BenchmarkRow>& rows) try {
+  JsonCursor cursor(json);
+  Document context;
+  cursor.members([&](std::string_view name) {
+    if (name == "benchmarks") return read_rows(cursor, metric, rows);
+    if (name != "context") return cursor.skip();
+    context = read_context(cursor);
+  });
+  cursor.finish();
+  return context;
+} catch (const InputError&) {
+  require_json(json);
+  throw;
 }
 
 // A name that merely ends in _mean stays a benchmark, unless its repetitions or its deviation are there too.
