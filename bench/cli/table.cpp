@@ -64,12 +64,13 @@ void merge_table_files(const Arguments& paths, const std::string& out) {
   std::vector<NamedTable> inputs;
   inputs.reserve(paths.size());
   for (const std::string& path : paths) inputs.push_back({.name = path, .table = read_stored_table(path)});
-  const MergedTable merged = merge_tables(std::move(inputs));
+  MergedTable merged = merge_tables(std::move(inputs));
   keep_what_would_be_lost(out, replaced, paths, merged.table);
-  save_table(out, merged.table);
+  const std::string totals = table_totals(merged.table);
+  save_table(out, std::move(merged.table));
 
   for (const std::string& finding : merged.findings) fmt::print("{}\n", printable(finding));
-  fmt::print("{}: {}\n", printable(out), table_totals(merged.table));
+  fmt::print("{}: {}\n", printable(out), totals);
   if (merged.has_lost_proof) fmt::print("To prove a program again: teamtune check {} -- COMMAND\n", printable(out));
 }
 

@@ -199,7 +199,8 @@ WinnerText winner_text(const TableRow& entry, const std::string& options_name) {
   const detail::Shape best = best_shape(entry, launch, rank, backend);
   require_lasting(entry, launch, backend);
 
-  const auto origin = origin_of(entry, asker_with(0));
+  static const Settings asker = asker_with(0);
+  const auto origin = origin_of(entry, asker);
   const Settings options = options_of(entry, launch);
   WinnerText text;
   if (entry.facts.find(unlabelled_fact) == nullptr) text.label = label_of(entry.workload);

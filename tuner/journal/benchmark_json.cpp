@@ -1,5 +1,6 @@
 #include "journal/benchmark_json.hpp"
 
+#include <fmt/compile.h>
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -14,7 +15,7 @@ namespace {
 
 std::string name_parts(const Settings& settings) {
   std::string text;
-  for (const auto& [name, value] : settings) text += fmt::format("/{}:{}", name, value.text());
+  for (const auto& [name, value] : settings) text.append(1, '/').append(name).append(1, ':').append(value.text());
   return text;
 }
 
@@ -23,12 +24,20 @@ class RowWriter {
  public:
   explicit RowWriter(std::ostream& out) : out_(out) {}
 
-  void write(const std::string& name, const ProblemRecord& record, const Measurement& measurement, bool is_finalist) {
+  void begin_problem(const ProblemRecord& record) {
+    problem_ = fmt::format(R"("threads":1,"time_unit":"ns","machine":{},"problem_name":{},)", dump(record.id.machine),
+                           dump(problem_name(record.id.workload, record.planned.value_or(record.id.problem))));
+    work_ = record.work;
+  }
+
+  void write(const std::string& name, const Measurement& measurement, bool is_finalist) {
+    std::string quoted;
+    append_quoted(quoted, name + "/manual_time");
     const std::string head = fmt::format(
-        R"({{"name":{0},"family_index":{1},"per_family_instance_index":0,"run_name":{0},"run_type":"iteration",)"
-        R"("repetitions":{2},"threads":1,"time_unit":"ns","machine":{3},"problem_name":{4},{5})",
-        dump(name + "/manual_time"), families_++, std::max<std::size_t>(1, measurement.seconds.size()),
-        dump(record.id.machine), dump(problem_name(record.id.workload, record.planned.value_or(record.id.problem))),
+        FMT_COMPILE(
+            R"({{"name":{},"family_index":{},"per_family_instance_index":0,"run_name":{},"run_type":"iteration",)"
+            R"("repetitions":{},{}{})"),
+        quoted, families_++, quoted, std::max<std::size_t>(1, measurement.seconds.size()), problem_,
         is_finalist ? "" : R"("rough":true,)");
     if (measurement.status != Status::ok) {
       row(head,
@@ -37,26 +46,31 @@ class RowWriter {
               dump(fmt::format("{}: {}", to_string(measurement.status), measurement.reason))));
       return;
     }
+    fmt::memory_buffer tail;
+    const fmt::appender end(tail);
     for (std::size_t i = 0; i < measurement.seconds.size(); ++i) {
       const double seconds = measurement.seconds[i];
-      std::string tail = fmt::format(R"("repetition_index":{0},"iterations":{1},"real_time":{2},"cpu_time":{2})", i,
-                                     measurement.batch, seconds * 1e9);
-      if (record.work.bytes > 0 && seconds > 0)
-        tail += fmt::format(R"(,"bytes_per_second":{})", record.work.bytes / seconds);
-      if (record.work.flops > 0 && seconds > 0)
-        tail += fmt::format(R"(,"flops_per_second":{})", record.work.flops / seconds);
-      row(head, tail);
+      tail.clear();
+      fmt::format_to(end, FMT_COMPILE(R"("repetition_index":{},"iterations":{},"real_time":{},"cpu_time":{})"), i,
+                     measurement.batch, seconds * 1e9, seconds * 1e9);
+      if (work_.bytes > 0 && seconds > 0)
+        fmt::format_to(end, FMT_COMPILE(R"(,"bytes_per_second":{})"), work_.bytes / seconds);
+      if (work_.flops > 0 && seconds > 0)
+        fmt::format_to(end, FMT_COMPILE(R"(,"flops_per_second":{})"), work_.flops / seconds);
+      row(head, {tail.data(), tail.size()});
     }
   }
 
  private:
-  void row(const std::string& head, const std::string& tail) {
+  void row(const std::string& head, std::string_view tail) {
     out_ << std::exchange(separator_, ",\n") << head << tail << '}';
   }
 
   std::ostream& out_;
   const char* separator_ = "\n";
   std::size_t families_ = 0;
+  std::string problem_;
+  Work work_;
 };
 
 // What an application gets. After `check` that is the table's winner, even when it has since failed or been beaten.
@@ -79,14 +93,15 @@ std::optional<Measurement> chosen_config(const ProblemRecord& record) {
 
 void write_problem(RowWriter& rows, const std::string& prefix, const ProblemRecord& record) {
   const Confirmation& finalists = record.confirmation;
+  rows.begin_problem(record);
   for (const Measurement& measurement : record.measurements()) {
     if (measurement.status == Status::skipped) continue;
     const auto finalist = finalist_index(finalists, measurement.config);
-    rows.write(prefix + name_parts(measurement.config), record, finalist ? finalists[*finalist] : measurement,
+    rows.write(prefix + name_parts(measurement.config), finalist ? finalists[*finalist] : measurement,
                finalist.has_value());
   }
   // Under a name that stays the same when another config wins.
-  if (const auto chosen = chosen_config(record)) rows.write(prefix + "/best", record, *chosen, true);
+  if (const auto chosen = chosen_config(record)) rows.write(prefix + "/best", *chosen, true);
 }
 
 }  // namespace

@@ -48,7 +48,12 @@ Json joined(Json line, Json more) {
 }
 
 Json line_about(const char* kind, const ProblemId& id, Json more = Json::object()) {
-  return joined(joined({{"kind", kind}}, encode(id)), std::move(more));
+  // An object that outgrows its room copies every member.
+  constexpr std::size_t most_members = 10;
+  Json line = Json::object();
+  line.get_ref<Json::object_t&>().reserve(most_members);
+  line["kind"] = kind;
+  return joined(joined(std::move(line), encode(id)), std::move(more));
 }
 
 Json with_samples(Json json, const Measurement& measurement) {

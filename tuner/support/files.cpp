@@ -14,6 +14,7 @@
 #include <sstream>
 #include <system_error>
 #include <teamtune/errors.hpp>
+#include <vector>
 
 namespace teamtune {
 
@@ -89,7 +90,10 @@ void replace_file(const std::filesystem::path& path, const std::function<void(st
     ::unlink(draft.c_str());
     return error;
   };
+  // With the usual 8 KiB, a large file takes longer to hand over than to copy.
+  std::vector<char> buffer(256U << 10U);
   std::ofstream out;
+  out.rdbuf()->pubsetbuf(buffer.data(), std::ssize(buffer));
   try {
     // At the first failure, while errno still has the cause.
     out.exceptions(std::ios::badbit | std::ios::failbit);

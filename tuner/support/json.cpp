@@ -1,7 +1,6 @@
 #include "support/json.hpp"
 
-#include <fmt/format.h>
-
+#include <algorithm>
 #include <cmath>
 #include <teamtune/errors.hpp>
 
@@ -14,7 +13,10 @@ Json encode(const Value& value) {
 
 Json encode(const Settings& settings) {
   Json json = Json::object();
-  for (const auto& [name, value] : settings) json[name] = encode(value);
+  auto& members = json.get_ref<Json::object_t&>();
+  // An object that outgrows its room copies every member.
+  members.reserve(settings.size());
+  for (const auto& [name, value] : settings) members.emplace_back(name, encode(value));
   return json;
 }
 
@@ -26,7 +28,12 @@ Json encode(const Machine& machine) {
 }
 
 Json encode(const ProblemId& id) {
-  return {{"machine", id.machine}, {"workload", id.workload}, {"problem", encode(id.problem)}};
+  Json json = Json::object();
+  json.get_ref<Json::object_t&>().reserve(3);
+  json["machine"] = id.machine;
+  json["workload"] = id.workload;
+  json["problem"] = encode(id.problem);
+  return json;
 }
 
 Value decode_value(const Json& json) {
@@ -63,15 +70,40 @@ std::string json_error_text(const std::exception& error) {
 
 std::string dump(const Json& json, int indent) { return json.dump(indent, ' ', false, Json::error_handler_t::replace); }
 
-std::string dump_on_one_line(const Json& json) {
-  if (json.is_number_float() && std::isfinite(json.get<double>())) return Value(json.get<double>()).text();
-  if (!json.is_structured()) return dump(json);
-  std::string text;
-  for (auto item = json.begin(); item != json.end(); ++item) {
-    text += fmt::format("{}{}{}", text.empty() ? "" : ", ", json.is_object() ? dump(item.key()) + ": " : "",
-                        dump_on_one_line(*item));
+void append_quoted(std::string& text, const std::string& content) {
+  const auto is_plain = [](unsigned char byte) { return byte >= ' ' && byte < 0x7f && byte != '"' && byte != '\\'; };
+  if (std::ranges::all_of(content, is_plain)) {
+    text.append(1, '"').append(content).append(1, '"');
+  } else {
+    text += dump(content);
   }
-  return json.is_object() ? '{' + text + '}' : '[' + text + ']';
+}
+
+void append_on_one_line(std::string& text, const Json& json) {
+  if (json.is_string()) return append_quoted(text, json.get_ref<const std::string&>());
+  if (json.is_structured()) {
+    text += json.is_object() ? '{' : '[';
+    for (auto item = json.begin(); item != json.end(); ++item) {
+      if (item != json.begin()) text += ", ";
+      if (json.is_object()) append_quoted(text, item.key());
+      if (json.is_object()) text += ": ";
+      append_on_one_line(text, *item);
+    }
+    text += json.is_object() ? '}' : ']';
+  } else if (json.is_number_float() && std::isfinite(json.get<double>())) {
+    text += Value(json.get<double>()).text();
+  } else if (json.is_number_integer()) {
+    text += json.is_number_unsigned() ? std::to_string(json.get<std::uint64_t>())
+                                      : std::to_string(json.get<std::int64_t>());
+  } else {
+    text += dump(json);
+  }
+}
+
+std::string dump_on_one_line(const Json& json) {
+  std::string text;
+  append_on_one_line(text, json);
+  return text;
 }
 
 std::string dump_strictly(const Json& json, const std::string& subject) {

@@ -83,7 +83,10 @@ auto field_or(const Object& object, const char* name, const Type& absent) {
 std::string dump(const Json& json, int indent = -1);
 /// The same for people: with a space after each comma and colon, and each number in its shortest exact spelling.
 std::string dump_on_one_line(const Json& json);
-/// Throws InputError for such bytes instead, which says that they are in `subject`.
+void append_on_one_line(std::string& text, const Json& json);
+/// As `dump` spells a string.
+void append_quoted(std::string& text, const std::string& content);
+/// Throws InputError for bytes that are not UTF-8, which says that they are in `subject`.
 std::string dump_strictly(const Json& json, const std::string& subject);
 
 }  // namespace teamtune

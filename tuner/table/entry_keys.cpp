@@ -70,21 +70,26 @@ bool is_ordered_by_age(const TableRow& entry) {
   return is_for_commands(entry.machine) || entry.problem.find(input_digest) != nullptr;
 }
 
-void sort_entries(std::vector<StoredEntry>& entries) {
-  std::map<std::tuple<std::string, std::string, bool>, std::vector<StoredEntry>> groups;
-  for (StoredEntry& entry : entries) {
+std::vector<const StoredEntry*> in_table_order(const std::vector<StoredEntry>& entries) {
+  std::map<std::tuple<std::string, std::string, bool>, std::vector<const StoredEntry*>> groups;
+  for (const StoredEntry& entry : entries) {
     const TableRow& row = entry.row;
     // `run` may take a command's values from the entry of any program.
     const std::string workload = is_for_commands(row.machine) ? "" : row.workload;
-    groups[{device_key(row.machine), workload, is_ordered_by_age(row)}].push_back(std::move(entry));
+    groups[{device_key(row.machine), workload, is_ordered_by_age(row)}].push_back(&entry);
   }
-  entries.clear();
-  for (auto& [key, group] : groups) {
+  std::vector<const StoredEntry*> ordered;
+  for (const auto& [key, group] : groups) {
     // A site asks with all its axes, and so no two of its problems are equal.
-    if (std::ranges::all_of(group, [](const StoredEntry& entry) { return is_for_sites(entry.row.machine); }))
-      std::ranges::stable_sort(group, std::less<>(), [](const StoredEntry& entry) { return order_at_site(entry.row); });
-    std::ranges::move(group, std::back_inserter(entries));
+    if (!std::ranges::all_of(group, [](const StoredEntry* entry) { return is_for_sites(entry->row.machine); })) {
+      ordered.insert(ordered.end(), group.begin(), group.end());
+      continue;
+    }
+    std::multimap<decltype(order_at_site(TableRow())), const StoredEntry*> sorted;
+    for (const StoredEntry* entry : group) sorted.emplace(order_at_site(entry->row), entry);
+    for (const auto& [order, entry] : sorted) ordered.push_back(entry);
   }
+  return ordered;
 }
 
 }  // namespace teamtune

@@ -31,6 +31,6 @@ std::string decision_key(const TableRow& entry);
 bool is_ordered_by_age(const TableRow& entry);
 
 /// By device and workload, and a site's by kernel and problem. Entries that a lookup takes for equal keep their order.
-void sort_entries(std::vector<StoredEntry>& entries);
+std::vector<const StoredEntry*> in_table_order(const std::vector<StoredEntry>& entries);
 
 }  // namespace teamtune

@@ -51,12 +51,13 @@ ConfigFault::ConfigFault(Json item)
     : item_(std::move(item)),
       problem_(item_.at(wrong_at_fact).get<std::string>()),
       reason_(item_.at("reason").get<std::string>()),
-      winner_(winner_key(machine_facts_of(item_), item_.at("workload"), decode_settings(item_.at("facts")),
+      workload_(item_.at("workload").get<std::string>()),
+      winner_(winner_key(machine_facts_of(item_), workload_, decode_settings(item_.at("facts")),
                          decode_settings(item_.at("config")))),
       words_(problem_words(problem_)) {}
 
 bool ConfigFault::has_won(const TableRow& entry) const {
-  return entry.best != entry.default_config &&
+  return entry.workload == workload_ && entry.best != entry.default_config &&
          winner_key(entry.machine, entry.workload, entry.facts, entry.best) == winner_;
 }
 

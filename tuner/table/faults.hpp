@@ -33,6 +33,7 @@ class ConfigFault {
   Json item_;
   std::string problem_;
   std::string reason_;
+  std::string workload_;
   std::string winner_;
   std::string words_;
 };

@@ -44,24 +44,32 @@ std::string proof_key(const Json& proof) {
   return conditions_key(program_machine(machine_facts_of(proof))) + '\n' + proof.value("command", "");
 }
 
-std::vector<std::string> what_is_proved(const Json& proof, std::vector<StoredEntry> entries) {
+ProvedAnswers::ProvedAnswers(const std::vector<StoredEntry>& entries) {
+  for (const StoredEntry* entry : in_table_order(entries)) {
+    for (const std::string& key : {device_key(entry->row.machine), std::string()}) entries_[key].push_back(&entry->row);
+  }
+}
+
+const std::vector<std::string>& ProvedAnswers::of(const Json& proof) {
   const Settings machine = machine_facts_of(proof);
-  std::erase_if(entries, [&](const StoredEntry& entry) {
-    return !machine.empty() && device_key(entry.row.machine) != device_key(machine);
-  });
-  sort_entries(entries);
+  const std::string device = machine.empty() ? "" : device_key(machine);
+  const auto [answers, is_new] = answers_.try_emplace(device);
+  if (!is_new) return answers->second;
   // Without any winner, a workload runs as it does without entries.
   std::set<std::string> changed;
-  for (const auto& [fields, row] : entries) {
-    if (row.best != row.default_config) changed.insert(row.workload);
+  for (const TableRow* row : entries_[device]) {
+    if (row->best != row->default_config) changed.insert(row->workload);
   }
-  std::vector<std::string> answers;
-  for (const auto& [fields, row] : entries) {
-    if (changed.contains(row.workload))
-      answers.push_back(
-          fmt::format("{}\n{}\n{}", entry_key(row), decision_key(row), row.facts.find(wrong_at_fact) != nullptr));
+  for (const TableRow* row : entries_[device]) {
+    if (changed.contains(row->workload))
+      answers->second.push_back(
+          fmt::format("{}\n{}\n{}", entry_key(*row), decision_key(*row), row->facts.find(wrong_at_fact) != nullptr));
   }
-  return answers;
+  return answers->second;
+}
+
+std::vector<std::string> what_is_proved(const Json& proof, const std::vector<StoredEntry>& entries) {
+  return ProvedAnswers(entries).of(proof);
 }
 
 void add_proof(StoredTable& table, Json proof) {

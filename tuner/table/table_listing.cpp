@@ -67,12 +67,11 @@ std::string listed_fault(const ConfigFault& fault) {
 
 }  // namespace
 
-std::string table_listing(StoredTable table) {
-  sort_entries(table.entries);
+std::string table_listing(const StoredTable& table) {
   std::map<std::string, MachineSection> sections;
-  for (const StoredEntry& entry : table.entries) {
-    const Settings& machine = entry.row.machine;
-    sections[conditions_text(machine)].lines.push_back(listed_entry(entry));
+  for (const StoredEntry* entry : in_table_order(table.entries)) {
+    const Settings& machine = entry->row.machine;
+    sections[conditions_text(machine)].lines.push_back(listed_entry(*entry));
     if (is_for_sites(machine)) sections[conditions_text(program_machine(machine))].has_sites = true;
   }
   for (const Json& fault : table.faults) {

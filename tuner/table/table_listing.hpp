@@ -7,7 +7,7 @@
 namespace teamtune {
 
 /// For review: under each machine its whole-program proofs, and a line for each entry. Throws InputError.
-std::string table_listing(StoredTable table);
+std::string table_listing(const StoredTable& table);
 
 /// As in "3 entries, 2 with a winner other than the default; no whole-program proof".
 std::string table_totals(const StoredTable& table);

@@ -59,10 +59,7 @@ class TableMerger {
   }
 
   void add(NamedTable input) {
-    for (const Json& proof : input.table.programs) {
-      in_file(input.name + ": programs", [&] { return gain_in(proof); });
-      proofs_.push_back({.item = proof, .answers = what_is_proved(proof, input.table.entries), .table = tables_});
-    }
+    note_proofs(input);
     ++tables_;
     merged_.table.unknown_fields.update(input.table.unknown_fields);
     bar_faults(input);
@@ -78,10 +75,13 @@ class TableMerger {
   }
 
   MergedTable finish() && {
-    std::vector<PlacedEntry> all;
-    for (auto& [key, equals] : entries_) std::ranges::move(equals, std::back_inserter(all));
+    std::vector<PlacedEntry*> all;
+    for (auto& [key, equals] : entries_) {
+      for (PlacedEntry& one : equals) all.push_back(&one);
+    }
     std::ranges::stable_sort(all, {}, &PlacedEntry::place);
-    for (PlacedEntry& one : all) merged_.table.entries.push_back(std::move(one.entry));
+    merged_.table.entries.reserve(all.size());
+    for (PlacedEntry* one : all) merged_.table.entries.push_back(std::move(one->entry));
     const KnownFaults told = faults_known_to(merged_.table);
     for (const auto& [key, fault] : faults_) {
       if (listed_faults_.contains(key) || !told.contains(key)) merged_.table.faults.push_back(fault.item());
@@ -96,6 +96,15 @@ class TableMerger {
     std::vector<std::string> answers;
     std::size_t table;
   };
+
+  void note_proofs(const NamedTable& input) {
+    if (input.table.programs.empty()) return;
+    ProvedAnswers answers(input.table.entries);
+    for (const Json& proof : input.table.programs) {
+      in_file(input.name + ": programs", [&] { return gain_in(proof); });
+      proofs_.push_back({.item = proof, .answers = answers.of(proof), .table = tables_});
+    }
+  }
 
   // A table has drawn its own conclusions from the faults that it knows.
   void bar_faults(NamedTable& input) {
@@ -144,9 +153,11 @@ class TableMerger {
 
   // Of the proofs of one command that hold, those of the earliest table stay.
   void carry_proofs() {
+    if (proofs_.empty()) return;
+    ProvedAnswers answers(merged_.table.entries);
     std::map<std::string, std::size_t> provers;
     for (const Proof& proof : proofs_) {
-      if (proof.answers == what_is_proved(proof.item, merged_.table.entries) &&
+      if (proof.answers == answers.of(proof.item) &&
           provers.try_emplace(proof_key(proof.item), proof.table).first->second == proof.table)
         merged_.table.programs.push_back(proof.item);
     }

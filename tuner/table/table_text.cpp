@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <map>
+#include <utility>
 
 #include "support/text.hpp"
 #include "table/entry_keys.hpp"
@@ -14,11 +15,10 @@ namespace {
 
 class MachineList {
  public:
-  // Takes the record out of an item, and leaves its id.
-  void take_from(Json& item) {
-    const auto machine = item.find("machine");
-    if (machine == item.end() || !machine->is_object()) return;
-    Machine ours = decode_machine(*machine);
+  // Lists the record, and gives its id.
+  const Json& id_for(const Json& record) {
+    if (record == last_record_) return last_id_;
+    Machine ours = decode_machine(record);
     // Only an edited file has two machines with one id.
     while (by_id_.contains(ours.id) && by_id_.at(ours.id).facts != ours.facts)
       ours.id += '-' + digest(ours.facts.key());
@@ -26,7 +26,8 @@ class MachineList {
     for (const std::string& warning : ours.warnings) {
       if (std::ranges::count(warnings, warning) == 0) warnings.push_back(warning);
     }
-    *machine = ours.id;
+    last_record_ = record;
+    return last_id_ = ours.id;
   }
 
   std::vector<std::string> lines() const {
@@ -38,34 +39,52 @@ class MachineList {
 
  private:
   std::map<std::string, Machine> by_id_;
+  Json last_record_;
+  Json last_id_;
 };
 
-std::string member_text(const std::string& name, const Json& value) {
-  return dump(name) + ": " + dump_on_one_line(value);
+void append_member(std::string& text, const std::string& name, const Json& value) {
+  append_quoted(text, name);
+  text += ": ";
+  append_on_one_line(text, value);
 }
 
-std::string entry_text(Json entry) {
-  std::vector<std::string> lines;
-  const auto take_line = [&](const std::vector<std::string>& names) {
-    std::vector<std::string> members;
-    for (const std::string& name : names) {
-      if (entry.contains(name)) members.push_back(member_text(name, entry.at(name)));
-      entry.erase(name);
-    }
-    if (!members.empty()) lines.push_back(fmt::to_string(fmt::join(members, ", ")));
+std::string member_text(const std::string& name, const Json& value) {
+  std::string text;
+  append_member(text, name, value);
+  return text;
+}
+
+std::string entry_text(const Json& entry, const Json& machine_id) {
+  const auto& members = entry.get_ref<const Json::object_t&>();
+  std::vector<bool> is_written(members.size());
+  std::string text;
+  const char* separator = "{";
+  const auto write = [&](std::size_t place) {
+    const auto& [name, value] = members.data()[place];
+    text += std::exchange(separator, ", ");
+    append_member(text, name, name == "machine" ? machine_id : value);
+    is_written[place] = true;
   };
-  take_line({"workload", "problem", "machine"});
-  take_line({"best"});
-  take_line({"default"});
-  take_line({"left_out"});
-  take_line({"fallback"});
-  take_line({"verdict", "speedup", "speedup_interval", "seconds", "default_seconds", "rounds", "processes", "busy",
-             "bytes", "flops"});
-  take_line({"facts"});
-  std::vector<std::string> others;
-  for (const auto& [name, value] : entry.get_ref<const Json::object_t&>()) others.push_back(name);
-  take_line(others);
-  return fmt::format("{{{}}}", fmt::join(lines, ",\n   "));
+  const auto write_line = [&](std::initializer_list<std::string_view> names) {
+    for (const std::string_view name : names) {
+      const auto member = std::ranges::find(members, name, &Json::object_t::value_type::first);
+      if (member != members.end()) write(member - members.begin());
+    }
+    separator = ",\n   ";
+  };
+  write_line({"workload", "problem", "machine"});
+  write_line({"best"});
+  write_line({"default"});
+  write_line({"left_out"});
+  write_line({"fallback"});
+  write_line({"verdict", "speedup", "speedup_interval", "seconds", "default_seconds", "rounds", "processes", "busy",
+              "bytes", "flops"});
+  write_line({"facts"});
+  for (std::size_t place = 0; place < members.size(); ++place) {
+    if (!is_written[place]) write(place);
+  }
+  return text + '}';
 }
 
 // An empty list has its two lines too, so that a first item changes no other line.
@@ -76,7 +95,7 @@ std::string list_text(const char* name, const std::vector<std::string>& items) {
 std::vector<std::string> lines_of_items(std::vector<Json> items, MachineList& machines) {
   std::vector<std::string> lines;
   for (Json& item : items) {
-    machines.take_from(item);
+    if (item.contains("machine") && item["machine"].is_object()) item["machine"] = machines.id_for(item["machine"]);
     lines.push_back(dump_on_one_line(item));
   }
   std::ranges::sort(lines);
@@ -86,13 +105,10 @@ std::vector<std::string> lines_of_items(std::vector<Json> items, MachineList& ma
 }  // namespace
 
 std::string table_text(StoredTable table) {
-  sort_entries(table.entries);
   MachineList machines;
   std::vector<std::string> entries;
-  for (StoredEntry& entry : table.entries) {
-    machines.take_from(entry.fields);
-    entries.push_back(entry_text(std::move(entry.fields)));
-  }
+  for (const StoredEntry* entry : in_table_order(table.entries))
+    entries.push_back(entry_text(entry->fields, machines.id_for(entry->fields.at("machine"))));
   const auto programs = lines_of_items(std::move(table.programs), machines);
   const auto faults = lines_of_items(std::move(table.faults), machines);
 
