@@ -27,6 +27,13 @@ endif()
 add_executable(make_matrix make_matrix.cpp)
 teamtune_plain_target(make_matrix)
 
+# interface_costs.py compiles these itself, for the build that it is given. Here they are only kept in order.
+add_executable(measured_run measured_run.cpp)
+teamtune_warnings(measured_run)
+add_executable(interface_asker interface_asker.cpp)
+teamtune_warnings(interface_asker)
+target_link_libraries(interface_asker PRIVATE teamtune::instrument Kokkos::kokkos)
+
 add_executable(view_overhead view_overhead.cpp)
 teamtune_warnings(view_overhead)
 
