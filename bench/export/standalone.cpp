@@ -15,6 +15,7 @@
 #include "support/escape.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"
+#include "table/entry_tree.hpp"
 #include "table/entry_words.hpp"
 #include "table/facts.hpp"
 
@@ -105,18 +106,44 @@ std::vector<Exported> exported_entries(const StoredTable& table, Standalone& sta
   return exported;
 }
 
+// For a long run of winners that may be in one tree, under the first: the nodes as C++, and their number.
+std::map<const WinnerText*, std::pair<std::string, std::size_t>> trees_of(const std::vector<Exported>& exported) {
+  // A tree changes with each of its winners, and so makes a change harder to review.
+  constexpr std::ptrdiff_t most_without_tree = 32;
+  std::map<const WinnerText*, std::pair<std::string, std::size_t>> trees;
+  for (auto first = exported.begin(), last = first; first != exported.end(); first = last) {
+    last = std::find_if(first, exported.end(),
+                        [&](const Exported& each) { return each.text.tree_key != first->text.tree_key; });
+    if (last - first <= most_without_tree) continue;
+    std::vector<teamtune_entry_rule::Node> nodes;
+    nodes.reserve(last - first);
+    for (int entry = 0; entry < last - first; ++entry) nodes.push_back({.entry = entry, .axis = -1});
+    arrange_as_tree(nodes, [&](int entry) -> const Settings& { return first[entry].text.sizes; });
+    trees[&first->text] = {nodes_as_cpp(nodes), nodes.size()};
+  }
+  return trees;
+}
+
 // It has no times, and so stays as it is for as long as the winners do.
 std::string winners_header(const std::vector<Exported>& exported) {
   std::set<std::string> options;
   std::vector<std::pair<std::string, std::string>> by_back_end;
+  const auto trees = trees_of(exported);
   for (const auto& [entry, text, site] : exported) {
     options.insert(text.options);
+    std::string item = text.item;
+    if (const auto tree = trees.find(&text); tree != trees.end()) {
+      const auto& [nodes, size] = tree->second;
+      options.insert(
+          fmt::format("inline constexpr teamtune_entry_rule::Node tree_{}[] = {{{}}};\n", digest(nodes), nodes));
+      item += fmt::format("{}, tree_{}, {}", text.options.empty() ? ", {}" : "", digest(nodes), size);
+    }
     std::string backend = entry->machine.text_or("backend", "");
     std::ranges::transform(backend, backend.begin(), [](unsigned char letter) { return std::toupper(letter); });
     if (by_back_end.empty() || by_back_end.back().first != backend) by_back_end.emplace_back(backend, "");
     by_back_end.back().second += fmt::format(
-        "    // {}{}\n    {}\n{}", cpp_string(entry->workload), cpp_comment(entry->problem).substr(4),
-        entry->best == entry->default_config ? "// as it is written" : cpp_comment(entry->best).substr(2), text.item);
+        "    // {}{}\n    {}\n{}}},\n", cpp_string(entry->workload), cpp_comment(entry->problem).substr(4),
+        entry->best == entry->default_config ? "// as it is written" : cpp_comment(entry->best).substr(2), item);
   }
   std::string items;
   for (const auto& [backend, text] : by_back_end)

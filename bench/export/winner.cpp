@@ -16,6 +16,7 @@
 #include "platform/kernel_types.hpp"
 #include "support/escape.hpp"
 #include "table/answering.hpp"
+#include "table/entry_words.hpp"
 #include "verify/freedom.hpp"
 
 namespace teamtune {
@@ -204,13 +205,16 @@ WinnerText winner_text(const TableRow& entry, const std::string& options_name) {
   const Settings options = options_of(entry, launch);
   WinnerText text;
   if (entry.facts.find(unlabelled_fact) == nullptr) text.label = label_of(entry.workload);
-  text.item = fmt::format("    {{{},\n     {{{}, {}, {}, {:.0f}, {}}},\n     {{{:.0f}}}, {}, {}, {}{}}},\n", kernel,
+  text.item = fmt::format("    {{{},\n     {{{}, {}, {}, {:.0f}, {}}},\n     {{{{{:.0f}}}, {}}}, {}, {}, {}{}", kernel,
                           cpp_string(backend.name), !backend.is_host(),
                           cpp_string(backend.is_host() ? entry.machine.text_or("cpu", "") : backend.gpu),
-                          std::clamp<double>(origin.threads, 0, plenty), origin.demerit, fmt::join(sizes, ", "),
+                          std::clamp<double>(origin.threads, 0, plenty), origin.demerit, fmt::join(sizes, ", "), rank,
                           wish_text(own_shape(launch.parts().policy), rank), wish_text(best, rank),
                           conditions_text(entry, origin.is_exact_only),
                           options.empty() ? "" : fmt::format(", {{{}, {}}}", options_name, options.size()));
+  text.tree_key = fmt::format("{}\n{}\n{}\n{}", kernel, device_text(entry.machine), backend.is_host(),
+                              entry.problem.find("items") != nullptr);
+  for (const double size : sizes) text.sizes.set(std::to_string(text.sizes.size()), size);
   if (!options.empty())
     text.options = fmt::format("inline constexpr Term {}[] = {};\n", options_name, cpp_terms(options));
   return text;

@@ -200,8 +200,8 @@ def test_the_exported_header_needs_nothing_and_keeps_text_as_text(tuned, tmp_pat
 
 def test_lookup_and_the_exported_header_choose_the_same_entry(tuned, tmp_path):
     rng, model, rows = random.Random(1), kernel_entries(tuned)[0], []
-    for number in range(1, 41):
-        problem = {"rows": rng.choice([8, 32, 128]), "layout": rng.choice(["left", "right"]), **rng.choice([{}, {"cols": 4}, {"cols": 64}])}
+    for number in range(1, 161):
+        problem = {"rows": rng.choice([8, 20, 32, 128, 1000]), "layout": rng.choice(["left", "right"]), **rng.choice([{}, {"cols": 4}, {"cols": 64}])}
         machine = {**model["machine"], "threads": rng.choice([1, 2, 4]), "sampling": rng.choice(["full", "quick", "online"])}
         rows.append({**model, "workload": "w", "problem": problem, "machine": machine, "best": {"team_size": number}})
     (tmp_path / "t.json").write_text(json.dumps({"format": "teamtune-table", "version": 1, "entries": rows}))

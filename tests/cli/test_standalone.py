@@ -85,6 +85,11 @@ def edited_table(tuned):
     # At a tenth of the size, nothing beat this one's default.
     (entry,) = [entry for entry in table["entries"] if entry["workload"] == "tile"]
     table["entries"].append({**entry, "problem": {**entry["problem"], "extent_0": SIZE // 10}, "best": entry["default"]})
+    # So many sizes that an export has them in a tree.
+    (entry,) = [entry for entry in table["entries"] if entry["workload"] == "rows"]
+    for number in range(50):
+        problem = {**entry["problem"], "extent_0": 3 + number * 37 % 50 * 70, "extent_1": entry["problem"]["extent_1"] + number % 3}
+        table["entries"].append({**entry, "problem": problem, "facts": {**entry["facts"]}, "best": walk("rows", "reversed", 1 + number % 7)})
     return table
 
 

@@ -1,5 +1,7 @@
 #include "table/entry_tree.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <vector>
 
@@ -70,6 +72,13 @@ void arrange_as_tree(std::span<teamtune_entry_rule::Node> nodes,
     items.push_back({.problem = &problem_of(node.entry), .node = {.entry = node.entry, .axis = -1}});
   split(items);
   std::ranges::transform(items, nodes.begin(), &Planted::node);
+}
+
+std::string nodes_as_cpp(std::span<const teamtune_entry_rule::Node> nodes) {
+  std::string text;
+  for (std::size_t place = 0; const auto& [entry, axis] : nodes)
+    text += fmt::format("{}{{{}, {}}},", place++ % 8 == 0 ? "\n      " : " ", entry, axis);
+  return text;
 }
 
 }  // namespace teamtune

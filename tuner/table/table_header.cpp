@@ -34,17 +34,14 @@ std::pair<std::string, std::string> index_of(const std::vector<TableRow>& rows) 
   std::map<std::array<std::string, 3>, std::vector<teamtune_entry_rule::Node>> groups;
   for (int place = 0; const TableRow& row : rows)
     groups[workload_and_device(row)].push_back({.entry = place++, .axis = -1});
-  std::string nodes;
+  std::vector<teamtune_entry_rule::Node> nodes;
   std::string trees;
-  const auto gap = [](std::size_t item) { return item % 8 == 0 ? "\n      " : " "; };
-  std::size_t node_count = 0;
-  for (std::size_t tree_count = 0; auto& [key, tree] : groups) {
+  for (auto& [key, tree] : groups) {
     arrange_as_tree(tree, [&](int entry) -> const Settings& { return rows[entry].problem; });
-    trees +=
-        fmt::format("{}{{{}, {}, {}}},", gap(tree_count++), tree.front().entry, node_count, node_count + tree.size());
-    for (const auto& [entry, axis] : tree) nodes += fmt::format("{}{{{}, {}}},", gap(node_count++), entry, axis);
+    trees += fmt::format("\n      {{{}, {}, {}}},", tree.front().entry, nodes.size(), nodes.size() + tree.size());
+    nodes.insert(nodes.end(), tree.begin(), tree.end());
   }
-  return {nodes, trees};
+  return {nodes_as_cpp(nodes), trees};
 }
 
 }  // namespace

@@ -133,76 +133,49 @@ TEAMTUNE_RARE inline void require_offered(const Offers& offers) {
   }
 }
 
-/// Sizes as the rule for entries reads a problem. Each axis is known by its place.
-struct SizedProblem {
-  struct Size {
-    double value;
-    static bool is_number() { return true; }
-    double number() const { return value; }
-    bool operator==(const Size& other) const { return value == other.value; }
-  };
-  struct Axis {
-    int first;
-    Size second;
-  };
+/// Those of a label's winners that a launch has refused. Quicker to compile than a vector.
+struct Refused {
+  explicit Refused(Winners all) : winners(all) {}
+  Refused(const Refused&) = delete;
+  Refused& operator=(const Refused&) = delete;
+  ~Refused() { delete[] marks; }
 
-  SizedProblem() = default;
-  SizedProblem(const PerDimension& sizes, int rank) : count(rank < 1 ? 1 : rank) {
-    for (int i = 0; i < count; ++i) axes[i] = {i, {static_cast<double>(sizes[i])}};
+  void add(const Winner& winner) {
+    if (marks == nullptr) marks = new bool[winners.last - winners.first]();
+    marks[&winner - winners.first] = true;
   }
+  bool has(const Winner& winner) const { return marks != nullptr && marks[&winner - winners.first]; }
 
-  const Axis* begin() const { return axes.data(); }
-  const Axis* end() const { return axes.data() + count; }
-  int size() const { return count; }
-  const Size* find(int axis) const { return &axes[axis].second; }
-
-  std::array<Axis, max_rank> axes{};
-  int count = 0;
+  Winners winners;
+  bool* marks = nullptr;
 };
 
-struct Candidate {
-  SizedProblem problem;
-  /// Null once it has been refused.
-  const Winner* winner = nullptr;
-};
-
-/// Quicker to compile than a vector.
-struct Candidates {
-  explicit Candidates(std::size_t count) : first(new Candidate[count]) {}
-  Candidates(const Candidates&) = delete;
-  Candidates& operator=(const Candidates&) = delete;
-  ~Candidates() { delete[] first; }
-
-  Candidate* first;
-};
-
-/// Of the label's winners, those for this kernel and device. They stand at the start of the result, which has room for
-/// all.
+/// The nearest of the others that is for this kernel and device, or null. Notes a stale one in `stale` and `reason`.
 template <class Own>
-TEAMTUNE_RARE std::size_t gather(const Question<Own>& question, Winners winners, Candidate* found, const Winner*& stale,
-                                 const char*& reason) {
-  std::size_t count = 0;
+TEAMTUNE_RARE const Winner* nearest_winner(const Question<Own>& question, const SizedProblem& asked,
+                                           const Refused& refused, const Winner*& stale, const char*& reason) {
+  const auto counts = [&](const Winner& winner) { return !refused.has(winner); };
+  const auto origin_of = [](const Winner& winner) {
+    return teamtune_entry_rule::Origin{static_cast<double>(winner.device.threads), winner.device.demerit,
+                                       (winner.conditions & at_own_size) != 0};
+  };
+  auto chooser = teamtune_entry_rule::chooser_for<Winner>(asked, backend_here().concurrency, counts, origin_of);
+  const auto [first, last] = refused.winners;
   const char* why = nullptr;
-  const TunedDevice* last_here = nullptr;
-  for (const Winner* winner = winners.first; winner != winners.last; ++winner) {
-    if (winner == winners.first || !is_like(winner->kernel, winner[-1].kernel))
-      why = why_stale(*winner, question.kernel->type);
-    if (why == nullptr) continue;
-    const TunedDevice& device = winner->device;
-    // Compilers keep equal texts once, so this spares most comparisons.
-    const bool is_as_before = last_here != nullptr && last_here->name == device.name &&
-                              last_here->backend == device.backend && last_here->is_gpu == device.is_gpu;
-    if (!is_as_before && !is_here(device)) continue;
-    last_here = &device;
+  for (const Winner* winner = first; winner != last; winner = after_its_tree(winner)) {
+    if (winner == first || !is_like(winner->kernel, winner[-1].kernel)) why = why_stale(*winner, question.kernel->type);
+    if (why == nullptr || !is_here(winner->device)) continue;
     if (*why != '\0') {
       stale = winner;
       reason = why;
     } else if (winner->kernel.likeness == question.likeness &&
                ((winner->conditions ^ question.conditions) & counts_items) == 0) {
-      found[count++] = {{winner->sizes, question.likeness.policy}, winner};
+      const teamtune_entry_rule::Node alone{0, -1};
+      const teamtune_entry_rule::Node* const tree = winner->tree != nullptr ? winner->tree : &alone;
+      chooser.search(winner, tree, tree + (after_its_tree(winner) - winner));
     }
   }
-  return count;
+  return chooser.best.entry;
 }
 
 /// From the nearest winner that applies. Warns when the kernel has winners for this device and none does.
@@ -215,20 +188,11 @@ TEAMTUNE_RARE ExportedAnswer answer_to(Question<Own>& question, Winners all) {
   const Winner* stale = nullptr;
   const char* reason = nullptr;
   ShortText first_refusal{};
-  const Winners winners = with_label(all, question.label);
-  const Candidates candidates(winners.last - winners.first);
-  Candidate* const first = candidates.first;
-  const std::size_t count = gather(question, winners, first, stale, reason);
+  const Winner* first_refused = nullptr;
+  Refused refused(with_label(all, question.label));
   const int threads = backend_here().concurrency;
-  const auto counts = [](const Candidate& candidate) { return candidate.winner != nullptr; };
-  const auto origin_of = [](const Candidate& candidate) {
-    const Winner& winner = *candidate.winner;
-    return teamtune_entry_rule::Origin{static_cast<double>(winner.device.threads), winner.device.demerit,
-                                       (winner.conditions & at_own_size) != 0};
-  };
-  while (const Candidate* nearest =
-             teamtune_entry_rule::choose_entry(first, first + count, asked, threads, counts, origin_of).entry) {
-    const Winner& winner = *std::exchange(first[nearest - first].winner, nullptr);
+  while (const Winner* nearest = nearest_winner(question, asked, refused, stale, reason)) {
+    const Winner& winner = *nearest;
     bool is_as_tuned = winner.device.threads == 0 || winner.device.threads == threads;
     for (const SizedProblem::Axis& axis : asked) {
       const double factor = axis.second.value / nearest->problem.find(axis.first)->value;
@@ -242,12 +206,13 @@ TEAMTUNE_RARE ExportedAnswer answer_to(Question<Own>& question, Winners all) {
       require_offered(question.offers);
       return {shape_of(winner, question, is_as_tuned), winner.best.kind == Wish::Kind::own ? nullptr : &winner};
     } catch (const Skip& refusal) {
-      if (first_refusal[0] != '\0') continue;
+      refused.add(winner);
+      if (first_refused != nullptr) continue;
       std::snprintf(first_refusal.data(), first_refusal.size(), "%s", refusal.what());
-      stale = &winner;
-      reason = first_refusal.data();
+      first_refused = &winner;
     }
   }
+  if (first_refused != nullptr) warn_of_stale(*question.kernel, *first_refused, first_refusal.data());
   if (stale != nullptr) warn_of_stale(*question.kernel, *stale, reason);
   return {};
 }

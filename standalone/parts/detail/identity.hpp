@@ -58,6 +58,10 @@ TEAMTUNE_RARE inline Winners with_label(Winners all, const char* label) {
   return {first_from(0), first_from(1)};
 }
 
+inline const Winner* after_its_tree(const Winner* winner) {
+  return winner + (winner->tree != nullptr ? winner->tree_size : 1);
+}
+
 /// Whether `why_stale` is sure to say the same of both. A kernel's winners stand together.
 inline bool is_like(const TunedKernel& a, const TunedKernel& b) {
   return a.name == b.name && a.family == b.family && a.unlabelled == b.unlabelled;
@@ -82,7 +86,7 @@ TEAMTUNE_RARE inline const char* why_stale(const Winner& winner, const KernelTyp
 TEAMTUNE_RARE inline void notice_change(ExportedKernel& kernel, const char* label, Winners all) {
   if (__atomic_load_n(&kernel.has_warned, __ATOMIC_RELAXED) || kernel.type.known == nullptr) return;
   const auto [first, last] = with_label(all, label);
-  for (const Winner* winner = first; winner != last; ++winner) {
+  for (const Winner* winner = first; winner != last; winner = after_its_tree(winner)) {
     if (winner != first && is_like(winner->kernel, winner[-1].kernel)) continue;
     const char* const reason = why_stale(*winner, kernel.type);
     if (reason != nullptr && *reason != '\0') warn_of_stale(kernel, *winner, reason);

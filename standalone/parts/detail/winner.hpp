@@ -5,6 +5,8 @@
 #include <teamtune/detail/shapes.hpp>
 #include <teamtune/detail/site_config.hpp>
 
+#include "table/entry_rule.hpp"
+
 namespace teamtune::detail {
 
 /// What every compiler knows alike of a kernel as it compiles it. Its name is known only when it runs.
@@ -88,15 +90,46 @@ enum Condition : unsigned {
   at_own_size = 4,
 };
 
+/// Sizes as the rule for entries reads a problem. Each axis is known by its place.
+struct SizedProblem {
+  struct Size {
+    double value;
+    static bool is_number() { return true; }
+    double number() const { return value; }
+    bool operator==(const Size& other) const { return value == other.value; }
+    bool operator<(const Size& other) const { return value < other.value; }
+  };
+  struct Axis {
+    int first;
+    Size second;
+  };
+
+  constexpr SizedProblem() = default;
+  constexpr SizedProblem(const PerDimension& sizes, int rank) : count(rank < 1 ? 1 : rank) {
+    for (int i = 0; i < count; ++i) axes[i] = {i, {static_cast<double>(sizes[i])}};
+  }
+
+  const Axis* begin() const { return axes.data(); }
+  const Axis* end() const { return axes.data() + count; }
+  int size() const { return count; }
+  const Size* find(int axis) const { return &axes[axis].second; }
+
+  std::array<Axis, max_rank> axes{};
+  int count = 0;
+};
+
 struct Winner {
   TunedKernel kernel{};
   TunedDevice device{};
-  PerDimension sizes{};
+  SizedProblem problem{};
   /// The policy that it was tuned against.
   Wish own{};
   Wish best{};
   unsigned conditions = always;
   Terms options{};
+  /// On the first of many that have the same kernel and device, and count the same: a tree of them all.
+  const teamtune_entry_rule::Node* tree = nullptr;
+  int tree_size = 0;
 };
 
 }  // namespace teamtune::detail
