@@ -99,15 +99,16 @@ TEST_F(Lookup, ALargeTableOffersItsEntriesAsAScanOfAllWould) {
   for (int round = 0; round < 500; ++round) {
     const Settings problem = random_problem(random);
     std::set<const TableRow*> refused;
+    const auto counts = [&](const TableRow& row) { return !refused.contains(&row); };
     const Choice& last = table.find("gemv", problem, [&](const Choice& choice) {
-      const auto [row, is_exact] = answering_entry(rows, problem, asker, refused);
+      const auto [row, is_exact] = answering_entry(rows, problem, asker, counts);
       EXPECT_EQ(describe(choice), row == nullptr ? "" : (is_exact ? "exact " : "nearest ") + row->best.text())
           << problem.text();
       refused.insert(row);
       return random() % 3 == 0;
     });
     if (last.match != Match::fallback) continue;
-    EXPECT_EQ(answering_entry(rows, problem, asker, refused).entry, nullptr) << problem.text();
+    EXPECT_EQ(answering_entry(rows, problem, asker, counts).entry, nullptr) << problem.text();
   }
 }
 

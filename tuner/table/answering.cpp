@@ -25,10 +25,11 @@ teamtune_entry_rule::Origin origin_of(const TableRow& entry, const Settings& ask
 }
 
 teamtune_entry_rule::Answer<TableRow> answering_entry(std::span<const TableRow> entries, const Settings& problem,
-                                                      const Settings& asker, const std::set<const TableRow*>& refused) {
+                                                      const Settings& asker,
+                                                      const std::function<bool(const TableRow&)>& counts) {
   return teamtune_entry_rule::choose_entry(
       entries.data(), entries.data() + entries.size(), problem, asker.number_or("threads", 0),
-      [&](const TableRow& entry) { return !refused.contains(&entry); },
+      [&](const TableRow& entry) { return !counts || counts(entry); },
       [&](const TableRow& entry) { return origin_of(entry, asker); });
 }
 

@@ -2,8 +2,8 @@
 
 // The rule of entry_rule.hpp, on the rows of a table file.
 
+#include <functional>
 #include <optional>
-#include <set>
 #include <span>
 #include <teamtune/lookup.hpp>
 
@@ -18,10 +18,10 @@ Settings asker_with(int threads);
 teamtune_entry_rule::Origin origin_of(const Settings& machine, const Settings& asker);
 teamtune_entry_rule::Origin origin_of(const TableRow& entry, const Settings& asker);
 
-/// Of one workload's entries for the asker's device, in the table's order.
+/// Of one workload's entries for the asker's device, in the table's order; or of those that `counts` accepts.
 teamtune_entry_rule::Answer<TableRow> answering_entry(std::span<const TableRow> entries, const Settings& problem,
                                                       const Settings& asker,
-                                                      const std::set<const TableRow*>& refused = {});
+                                                      const std::function<bool(const TableRow&)>& counts = nullptr);
 
 /// The rule's distance between two whole problems. None when they differ in a word or in their axes.
 std::optional<double> problem_distance(const Settings& a, const Settings& b);

@@ -1,6 +1,7 @@
 #include "runtime/measure/entry_here.hpp"
 
 #include <algorithm>
+#include <set>
 #include <teamtune/errors.hpp>
 
 #include "journal/machine.hpp"
@@ -48,16 +49,15 @@ const TableRow* entry_here(const std::vector<TableRow>& table, const ProblemId& 
   const std::string kernel = is_for_sites(machine.facts) ? problem.text_or(kernel_axis, "") : "";
   if (!kernel.empty()) problem.erase(kernel_axis);
   std::set<const TableRow*> refused;
-  for (const TableRow& row : table) {
-    if (!(has_any_from_here ? is_from_here(row) : is_its(row)) ||
-        !row.facts.text_or(kernel_fact, kernel).starts_with(kernel))
-      refused.insert(&row);
-  }
-  const TableRow* nearest = answering_entry(table, problem, machine.facts, refused).entry;
+  const auto counts = [&](const TableRow& row) {
+    return (has_any_from_here ? is_from_here(row) : is_its(row)) &&
+           row.facts.text_or(kernel_fact, kernel).starts_with(kernel) && !refused.contains(&row);
+  };
+  const TableRow* nearest = answering_entry(table, problem, machine.facts, counts).entry;
   const TableRow* entry = nearest;
   while (entry != nullptr && applies && !applies(*entry)) {
     refused.insert(entry);
-    entry = answering_entry(table, problem, machine.facts, refused).entry;
+    entry = answering_entry(table, problem, machine.facts, counts).entry;
   }
   return entry != nullptr ? entry : nearest;
 }
