@@ -128,6 +128,9 @@ class Bench:
         runs = self.repeated(lambda: self.run(program, way, f"{shape}{count}-{questions}.txt", *rounds, quiet=True, TEAMTUNE_TABLE=table, ASKER_CPU=cpu))
         return [min(runs)[0], *(Cost(min(map(float, times))) for times in zip(*(text.split() for _, text in runs)))]
 
+    def run_tuned_command(self, count: int) -> Cost:
+        return self.command("run", inputs.write_table(self.folder / "commands.json", inputs.command_table(self.site_model(), count)), "--", "true", 3, "{n}")
+
     def resume(self, problems: int) -> Cost:
         folder = shutil.copytree(self.journal(problems), self.folder / f"resumed{problems}")
         cost = self.command("tune", "gemv", "--quick", "--axis", f"rows=64:{63 + problems}", "--axis", "cols=16", "--out", folder)
@@ -179,6 +182,7 @@ def rows_of(bench: Bench) -> list[Row]:
         Row("`list`", {"": lambda _: command("list")}, [0]),
         on_tables("`lookup`", lambda shape, count: command("lookup", table(shape, count), inputs.label(0), "size=5000")),
         on_tables("`run`, of `true`", lambda shape, count: command("run", table(shape, count), "--", "true")),
+        Row("`run`, of a tuned command", {"entries of commands": bench.run_tuned_command}, ENTRIES),
         *on_asker("call", "A lookup call"),
         *on_asker("site", "A site"),
         *on_asker("instrumented", "An instrumented launch"),

@@ -41,6 +41,14 @@ def site_table(model: Item, shape: str, count: int, seed: int) -> Item:
     return {**model, "machines": machines, "programs": programs, "entries": entries}
 
 
+def command_table(model: Item, count: int) -> Item:
+    """For the commands `true NUMBER {n}`."""
+    machine = {**model["machines"][0], "backend": "any", "tuned_in": "command"}
+    entries = [{**model["entries"][0], "workload": "true", "problem": {"command": f"true {number} '{{n}}'", "default": "n=1"}, "best": {"n": 2}, "default": {"n": 1},
+                "facts": {"cpp": f"true {number} 2"}, "ties": []} for number in range(count)]
+    return {"machines": [machine], "programs": [], "entries": entries}
+
+
 def write_table(path: Path, table: Item) -> Path:
     lists = [f'"{name}": [\n  ' + ",\n  ".join(map(json.dumps, table[name])) + "\n ]" for name in ("machines", "programs", "entries")]
     path.write_text('{"format": "teamtune-table", "version": 2,\n ' + ",\n ".join(lists) + "\n}\n")

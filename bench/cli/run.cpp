@@ -1,8 +1,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <csignal>
-#include <functional>
+#include <map>
+#include <optional>
+#include <ranges>
 #include <teamtune/errors.hpp>
 #include <teamtune/lookup.hpp>
 
@@ -23,58 +26,74 @@ namespace {
 
 bool is_tuned_in(const Settings& machine, const char* place) { return machine.text_or(site_fact, "") == place; }
 
-// Only these are built, since most of a large table is for the program to read.
-std::vector<TableRow> rows_from(const TableOutline& table, const std::function<bool(const Settings&)>& is_wanted) {
-  std::vector<bool> wanted;
-  for (const auto& [fields, facts] : table.machines()) wanted.push_back(is_wanted(facts));
-  std::vector<TableRow> rows;
-  for (const EntryOutline& entry : table.entries()) {
-    if (wanted[entry.record]) rows.push_back(table.row_of(entry));
+// A GPU's name is known only inside the program.
+bool may_be_here(const Settings& machine) { return machine.find("gpu") != nullptr || is_for_cpu(machine, cpu_model()); }
+
+// The entries of whole commands, in four ranks. Those that may be for this machine come first, and of either half those
+// for this very command. Of equal entries the last one counts, so each rank has the latest first.
+std::array<std::vector<const EntryOutline*>, 4> ranked_entries(const CommandLine& command, const TableOutline& table) {
+  std::vector<std::optional<std::size_t>> first_ranks;
+  for (const auto& [fields, machine] : table.machines()) {
+    first_ranks.emplace_back();
+    if (is_tuned_in(machine, tuned_in_command)) first_ranks.back() = may_be_here(machine) ? 0 : 2;
   }
-  return rows;
+  const std::string typed = printable(shell_text(command));
+  std::array<std::vector<const EntryOutline*>, 4> ranks;
+  for (const EntryOutline& entry : table.entries() | std::views::reverse) {
+    if (const auto first = first_ranks[entry.record])
+      ranks.at(*first + (read_problem(entry.problem).text_or(command_axis_name, "") == typed ? 0 : 1))
+          .push_back(&entry);
+  }
+  return ranks;
 }
 
-// A GPU's name is known only inside the program.
-bool may_be_here(const TableRow& row) {
-  return row.machine.find("gpu") != nullptr || is_for_cpu(row.machine, cpu_model());
+bool has_values_for(const CommandLine& command, const TableRow& row) {
+  std::vector<std::string> axes;
+  for (const auto& [axis, value] : row.best) axes.push_back(axis);
+  const auto names = placeholders(command, axes);
+  return !names.empty() &&
+         std::ranges::all_of(names, [&](const std::string& name) { return row.best.find(name) != nullptr; });
+}
+
+// From the first rank that has any with values for the command: one for its program, or else any.
+std::optional<TableRow> command_entry(const CommandLine& command, const TableOutline& table) {
+  // Finding a program searches the path.
+  std::map<CommandLine, std::string> programs;
+  for (const auto& rank : ranked_entries(command, table)) {
+    std::optional<TableRow> latest;
+    for (const EntryOutline* entry : rank) {
+      TableRow row = table.row_of(*entry);
+      if (!has_values_for(command, row)) continue;
+      const auto [program, is_new] = programs.try_emplace(filled(command, row.default_config));
+      if (is_new) program->second = program_name(program->first);
+      if (program->second == row.workload) return row;
+      if (!latest) latest = std::move(row);
+    }
+    if (latest) return latest;
+  }
+  return std::nullopt;
 }
 
 CommandLine with_best_values(const CommandLine& command, const TableOutline& table, const std::string& path) {
-  const auto names_in = [&](const TableRow& row) {
-    std::vector<std::string> axes;
-    for (const auto& [axis, value] : row.best) axes.push_back(axis);
-    return placeholders(command, axes);
-  };
-  std::vector<TableRow> rows =
-      rows_from(table, [](const Settings& machine) { return is_tuned_in(machine, tuned_in_command); });
-  const bool has_only_commands = !rows.empty() && rows.size() == table.entries().size();
-  // Of equal entries the last one counts.
-  std::ranges::reverse(rows);
-  std::erase_if(rows, [&](const TableRow& row) {
-    const auto names = names_in(row);
-    return names.empty() ||
-           std::ranges::any_of(names, [&](const std::string& name) { return row.best.find(name) == nullptr; });
-  });
-  if (rows.empty()) {
+  const std::optional<TableRow> entry = command_entry(command, table);
+  if (!entry) {
     if (const auto names = placeholders(command, {}); !names.empty())
       throw InputError(
           fmt::format("{0} has no entry with a value for each name in braces, such as {{{1}}}; write "
                       "{{{{{1}}}}} for the braces themselves",
                       path, names.front()));
-    if (has_only_commands) warn_once(path + " has values for names in braces, and the command has none");
+    const auto is_for_commands = [](const auto& machine) { return is_tuned_in(machine.facts, tuned_in_command); };
+    if (!table.entries().empty() && std::ranges::all_of(table.machines(), is_for_commands))
+      warn_once(path + " has values for names in braces, and the command has none");
     return filled(command, {});
   }
-  const std::string typed = printable(shell_text(command));
-  const TableRow& row = *std::ranges::max_element(rows, {}, [&](const TableRow& entry) {
-    return std::tuple(may_be_here(entry), entry.problem.text_or(command_axis_name, "") == typed,
-                      entry.workload == program_name(filled(command, entry.default_config)));
-  });
-  if (!may_be_here(row))
+  const TableRow& row = *entry;
+  if (!may_be_here(row.machine))
     warn_once(fmt::format("{} was tuned on {}, so the default values are used", row.workload,
                           row.machine.text_or("cpu", "")));
   if (const std::string program = program_name(filled(command, row.default_config)); program != row.workload)
     warn_once(fmt::format("these values were tuned for {}, and not for {}", row.workload, program));
-  return filled(command, may_be_here(row) ? row.best : row.default_config);
+  return filled(command, may_be_here(row.machine) ? row.best : row.default_config);
 }
 
 bool has_algorithms(const TableOutline& table) {
@@ -90,8 +109,11 @@ Variables algorithms_for(const CommandLine& command, const TableOutline& table, 
                          const Arguments& launcher) {
   try {
     if (!has_algorithms(table)) return {};
-    const auto is_for_workloads = [](const Settings& machine) { return machine.find(site_fact) == nullptr; };
-    return mpi_rules_for(command, rows_from(table, is_for_workloads), path, launcher);
+    std::vector<TableRow> rows;
+    for (const EntryOutline& entry : table.entries()) {
+      if (table.machine_of(entry).find(site_fact) == nullptr) rows.push_back(table.row_of(entry));
+    }
+    return mpi_rules_for(command, rows, path, launcher);
   } catch (const std::runtime_error& error) {
     if (stop_requested()) throw;
     if (launched_as().value_or(LaunchedAs()).rank == 0)
