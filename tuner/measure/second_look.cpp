@@ -1,6 +1,7 @@
 #include "measure/second_look.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <teamtune/errors.hpp>
 
 #include "measure/interference.hpp"
@@ -20,6 +21,8 @@ struct Suspect {
   std::int64_t batch;
   /// Its fastest time so far.
   double seconds;
+  /// The times of which that is the fastest, without those taken in unusual delays.
+  int times = 1;
   /// Whether its last two times differ as if one was disturbed.
   bool wavers = false;
   bool is_settled = false;
@@ -35,8 +38,35 @@ void keep_repeat(const Measurement& again, double to_beat, const TuningPlan& pla
   }
 }
 
-// `usual_delay` is the most that the system has been seen to add to a launch.
-void look_at(Suspect& suspect, double best, double usual_delay, Experiment& experiment, const TuningPlan& plan,
+// What the machine adds to a sample, as the finalists' samples show.
+class Delays {
+ public:
+  explicit Delays(const Confirmation& finalists) {
+    for (const Measurement& finalist : finalists) {
+      const double least = std::ranges::min(finalist.seconds);
+      for (const double time : finalist.seconds) seen_.push_back((time - least) * static_cast<double>(finalist.batch));
+    }
+    std::ranges::sort(seen_);
+  }
+
+  double longest() const { return seen_.back(); }
+  double chance_of(double seconds) const {
+    return static_cast<double>(1 + (seen_.end() - std::ranges::lower_bound(seen_, seconds))) /
+           static_cast<double>(1 + seen_.size());
+  }
+
+ private:
+  std::vector<double> seen_;
+};
+
+// Whether a config that is really the fastest, and much faster than it looks, would hardly ever be delayed so often.
+bool is_truly_slower(const Suspect& suspect, double best, const Delays& delays) {
+  constexpr double risk = 1e-3;
+  const double delay = suspect.seconds - std::min(best, suspect.seconds / disturbed_factor);
+  return std::pow(delays.chance_of(delay * static_cast<double>(suspect.batch)), suspect.times) < risk;
+}
+
+void look_at(Suspect& suspect, double best, const Delays& delays, Experiment& experiment, const TuningPlan& plan,
              Ledger& ledger) {
   ledger.begin(suspect.candidate->config);
   double seconds = 0;
@@ -54,24 +84,14 @@ void look_at(Suspect& suspect, double best, double usual_delay, Experiment& expe
   suspect.wavers = is_much_faster || seconds > disturbed_factor * suspect.seconds;
   if (!is_much_faster || seconds > best + error) {
     suspect.seconds = std::min(suspect.seconds, seconds);
-    // To be this slow twice by chance, it would have had to meet two bursts worse than any that the finalists met.
-    const double delay = std::max(usual_delay, plan.delay() - delayed_before) / static_cast<double>(suspect.batch);
-    suspect.is_settled = suspect.seconds > (disturbed_factor * best) + error + delay;
+    suspect.times += plan.delay() - delayed_before <= delays.longest() ? 1 : 0;
+    suspect.is_settled = suspect.times > 1 && is_truly_slower(suspect, best + error, delays);
     return;
   }
   // With no time to beat, it is not given up again.
   const Measurement again = measure(experiment, *suspect.candidate, plan.effort);
   keep_repeat(again, best, plan, ledger);
   suspect.is_settled = again.status != Status::ok || quiet_time(again.seconds) < disturbed_factor * seconds;
-}
-
-double longest_delay_of(const Confirmation& finalists) {
-  double longest = 0;
-  for (const Measurement& finalist : finalists) {
-    const auto [least, most] = std::ranges::minmax(finalist.seconds);
-    longest = std::max(longest, (most - least) * static_cast<double>(finalist.batch));
-  }
-  return longest;
 }
 
 // The losers that a delay of so many seconds may have kept from being the fastest.
@@ -99,11 +119,11 @@ void take_second_look(Experiment& experiment, const Space& space, const TuningPl
   if (has_gain && !is_busy && seconds_delayed < long_burst_seconds) return;
 
   const double best = times.seconds(times.ranking().front());
-  const double usual_delay = longest_delay_of(record.confirmation);
+  const Delays delays(record.confirmation);
   std::vector<Suspect> suspects = suspects_of(record, space, best, seconds_delayed + long_burst_seconds);
   for (int pass = 0; pass < (has_gain ? passes_after_a_gain : passes_without_one); ++pass) {
     for (Suspect& suspect : suspects) {
-      if (plan.seconds_left() > 0) look_at(suspect, best, usual_delay, experiment, plan, ledger);
+      if (plan.seconds_left() > 0) look_at(suspect, best, delays, experiment, plan, ledger);
     }
     // On a busy machine two times can agree and both be disturbed.
     const auto wavering = std::ranges::count_if(suspects, &Suspect::wavers);
