@@ -7,6 +7,7 @@ A row about tables has the shape of table that grows most. The build must be one
 
 import argparse
 import json
+import math
 import os
 import re
 import shutil
@@ -25,6 +26,8 @@ ENTRIES = (10, 1000, 10000)
 PROBLEMS = (10, 100, 1000)
 CONFIGS = (100, 1000, 10000)
 QUESTIONS = 300
+# The seconds after which a process that only asks is given up.
+PATIENCE = 5
 
 
 @dataclass(frozen=True, order=True)
@@ -34,6 +37,8 @@ class Cost:
     peak_bytes: float = 0
 
     def __str__(self) -> str:
+        if math.isinf(self.seconds):
+            return f"a run takes over {PATIENCE} s"
         unit, factor = next((unit, factor) for unit, factor in [("s", 1), ("ms", 1e-3), ("µs", 1e-6), ("ns", 1e-9)] if self.seconds >= factor or unit == "ns")
         return f"{float(f'{self.seconds / factor:.3g}'):g} {unit}" + (f", {self.peak_bytes / 1e6:.0f} MB" if self.peak_bytes else "")
 
@@ -49,11 +54,13 @@ class Bench:
         self.variables = {**os.environ, "OMP_NUM_THREADS": "1", "OMP_PROC_BIND": "false", "TEAMTUNE_STRICT": "1"}
         subprocess.run([*self.compiler, HERE / "measured_run.cpp", "-o", folder / "measured_run"], check=True)
 
-    def run(self, *command: object, quiet: bool = False, **variables: object) -> tuple[Cost, str]:
+    def run(self, *command: object, quiet: bool = False, limit: int = 0, **variables: object) -> tuple[Cost, str]:
         """A run that fails, or with `quiet` one that warns, has not done the work that is to be timed."""
         words = [str(word) for word in command]
-        result = subprocess.run([self.folder / "measured_run", "cost", *words], cwd=self.folder, capture_output=True, text=True, check=False,
+        result = subprocess.run([self.folder / "measured_run", "cost", str(limit), *words], cwd=self.folder, capture_output=True, text=True, check=False,
                                 env=self.variables | {name: str(value) for name, value in variables.items()})
+        if limit and result.returncode == 124:
+            return Cost(math.inf), "inf inf inf"
         # Status 1 is a verdict of `check` or `compare`.
         if result.returncode not in (0, int(words[1] in ("check", "compare"))) or (quiet and result.stderr):
             sys.exit(f"{' '.join(words)}: status {result.returncode}\n{result.stderr[-2000:]}")
@@ -125,7 +132,7 @@ class Bench:
         """Of the whole process, and then those that the asker prints."""
         table, cpu = self.table(shape, count), self.site_model()["machines"][0]["cpu"]
         program = self.exported(way, shape, count)[0] if way in ("header", "standalone") else self.asker()
-        runs = self.repeated(lambda: self.run(program, way, f"{shape}{count}-{questions}.txt", *rounds, quiet=True, TEAMTUNE_TABLE=table, ASKER_CPU=cpu))
+        runs = self.repeated(lambda: self.run(program, way, f"{shape}{count}-{questions}.txt", *rounds, quiet=True, limit=PATIENCE, TEAMTUNE_TABLE=table, ASKER_CPU=cpu))
         return [min(runs)[0], *(Cost(min(map(float, times))) for times in zip(*(text.split() for _, text in runs)))]
 
     def run_tuned_command(self, count: int) -> Cost:
@@ -214,7 +221,7 @@ def print_row(row: Row, every_shape: bool) -> None:
         if len(costs) == 1:
             print(f"| {row.interface} | | {small} | | | |", flush=True)
             continue
-        growth = f"{large.seconds / small.seconds:.1f}" + (f", {large.peak_bytes / small.peak_bytes:.1f}" if small.peak_bytes else "")
+        growth = f"{large.seconds / small.seconds:.1f}" + (f", {large.peak_bytes / small.peak_bytes:.1f}" if large.peak_bytes else "")
         print(f"| {row.interface} | {' / '.join(f'{size:,}' for size in row.sizes)} {unit} | {' | '.join(map(str, costs))} | {growth} |", flush=True)
 
 
