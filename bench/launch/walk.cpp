@@ -64,15 +64,26 @@ bool is_sound_on_cpu(const Settings& values, const Setup& setup) {
   return items->is_number() ? form == "rows" : values.text_or(schedule_axis, "static") == "static";
 }
 
+// Most kernels do best on a GPU with large blocks, and with a few items a thread while that still fills the device.
+bool is_first_guess_on_gpu(const Walk& walk, const Walked& walked, const Backend& backend) {
+  if (walked.forms.has_blocks && walk.block != detail::threads_for_any_kernel) return false;
+  double items_at_most = 2.0 / backend.concurrency;
+  for (int i = 0; i < walked.cells.rank; ++i) items_at_most *= static_cast<double>(walked.cells.extent.at(i));
+  int items = 1;
+  for (const int more : walked.is_reduction ? std::vector{4, 8, 16, 32} : std::vector{2}) {
+    if (more <= items_at_most) items = more;
+  }
+  const bool is_by_rows = items > 1 && walked.cells.rank > 1 && !walked.is_reduction;
+  return walk.items == items && walk.form == (is_by_rows ? Walk::Form::rows : Walk::Form::flat);
+}
+
 int outlook_of(const Walk& walk, const Walked& walked, const Backend& backend) {
   // A policy's order usually suits its data.
   if (walk.is_left != walked.is_left) return -1;
   if (walk.bounds.threads > 0 || walk.is_dynamic) return 0;
-  // Most kernels do best with one of these, so a search that has little time starts there.
-  const bool is_plain = backend.is_host() ? walk.items == 0 && walk.form != Walk::Form::rows
-                                          : walk.form == Walk::Form::flat && walk.block == Walk().block &&
-                                                walk.items == (walked.is_reduction ? 16 : 1);
-  return is_plain ? first_guess : 0;
+  const bool is_likely = backend.is_host() ? walk.items == 0 && walk.form != Walk::Form::rows
+                                           : is_first_guess_on_gpu(walk, walked, backend);
+  return is_likely ? first_guess : 0;
 }
 
 Examined examine_form(const Settings& values, const Config& config, const Walked& walked, const Backend& backend) {

@@ -67,6 +67,21 @@ TEST(Walks, AreAllThatAnInstrumentedRangeHasOnAGpu) {
   EXPECT_THAT(std::vector(legal.begin() + 1, legal.end()), Each(HasSubstr("launch_form=flat")));
 }
 
+TEST(Walks, AreFirstTriedWithAsManyItemsAsStillFillAGpu) {
+  const Declared declared(detail::range_kind());
+  const auto guessed_items = [&](std::int64_t size, bool is_reduction) {
+    std::vector<std::string> items;
+    for (const Candidate& candidate : declared.space(range_of(size, gpu_forms, is_reduction), described_gpu())) {
+      if (candidate.outlook == first_guess) items.push_back(candidate.config.text_or("launch_items", ""));
+    }
+    return items;
+  };
+  EXPECT_THAT(guessed_items(1 << 12, false), testing::ElementsAre("auto"));
+  EXPECT_THAT(guessed_items(1 << 22, false), testing::ElementsAre("2"));
+  EXPECT_THAT(guessed_items(1 << 16, true), testing::ElementsAre("auto"));
+  EXPECT_THAT(guessed_items(1 << 22, true), testing::ElementsAre("16"));
+}
+
 TEST(Walks, AreLeftOutByAListForThePolicysAxes) {
   Declared declared(detail::range_kind());
   declared.setup.replaced = {{.name = "chunk_size", .values = {4}}};
