@@ -75,7 +75,7 @@ class RecordedExperiment final : public Experiment {
     // A recorded batch has averaged out what a shorter one is off by. The host's fences only ever add time.
     double clock_noise(std::int64_t launches) {
       if (owner_.recording_.scores) return 0;
-      if (has_device_clock()) return std::normal_distribution(0.0, device_clock_error)(owner_.random_);
+      if (has_device_clock()) return std::normal_distribution(0.0, device_clock_error / 2)(owner_.random_);
       if (2 * launches > recorded().batch) return 0;
       return std::uniform_real_distribution(0.0, lone_launch_seconds)(owner_.random_);
     }

@@ -19,7 +19,7 @@ constexpr double prior_width = 1.2;
 constexpr double prior_rate = -0.8;
 constexpr double prior_blend = -0.4;
 // How far values usually scatter, and as how many values that belief counts.
-constexpr double usual_scale = 0.5;
+constexpr double usual_scale = 0.55;
 constexpr double usual_weight = 2;
 
 std::vector<double> solve(const std::vector<std::vector<double>>& factor, std::vector<double> right) {

@@ -14,19 +14,22 @@ namespace {
 
 // These are logs of how much more a pick is worth. A word that no pick had before may be another form of the kernel,
 // which owes nothing to the times of this one. From `words_due` picks on, it is tried whatever the model expects.
-constexpr float new_word_worth = 2.5F;
+constexpr float new_word_worth = 2.75F;
 constexpr float due_word_worth = 30;
 constexpr std::size_t words_due = 16;
 // Every so many picks favour what is one change from the best, where a rugged space hides what no model sees.
 constexpr std::size_t local_every = 3;
-constexpr float local_worth = 3.5F;
+constexpr float local_worth = 4;
 // What each change from the best costs, and each drawback or unit of handicap.
-constexpr float per_change = 0.12F;
+constexpr float per_change = 0.2F;
 constexpr float odds_per_drawback = 0.6F;
+// How far, and how fast, the model's deviations are stretched while nothing better turns up.
+constexpr float most_boldness = 1.5F;
+constexpr float picks_per_boldness = 30;
 // The most that the seed adds.
-constexpr float most_luck = 0.3F;
+constexpr float most_luck = 0.2F;
 // Below this, even the best pick is not worth its time.
-constexpr float least_worth = -12;
+constexpr float least_worth = -11;
 // The trends are of the slowness, which understates the log of a slow config's time.
 constexpr double cost_weight = 1.5;
 
@@ -162,6 +165,7 @@ class GuidedSearch final : public Search {
     if (std::isinf(least.log)) best_.reset();
     if (std::isinf(least.log) || best_ == least.config) return;
     best_ = least.config;
+    best_since_ = told_;
     has_hope_ = true;
     std::ranges::fill(changes_, 0);
     for (const detail::Feature& axis : axes()) {
@@ -204,7 +208,10 @@ class GuidedSearch final : public Search {
     const bool is_local = told_ % local_every == 0;
     const float word_worth = told_ >= words_due && !is_local ? due_word_worth : new_word_worth;
     const float near_worth = is_local ? local_worth : 0;
-    const auto scale = static_cast<float>(slowness.scale);
+    // The longer the best has stood, the likelier it is that a better one lies where the model does not expect it.
+    const float boldness = std::min(most_boldness, 1 + (static_cast<float>(told_ - best_since_) / picks_per_boldness));
+    const float change_cost = per_change / (boldness * boldness);
+    const float scale = boldness * static_cast<float>(slowness.scale);
     // The mean of a log-normal cost lies above its median.
     const auto risk = static_cast<float>(cost.scale * cost.scale / 2);
 
@@ -216,7 +223,7 @@ class GuidedSearch final : public Search {
       const float log_cost = std::max(0.0F, cost.mean[config] + (risk * variance));
       const float worth = log_expected_improvement(-slowness.mean[config] / deviation) - log_cost + log_odds_[config] +
                           (new_words_[config] > 0 ? word_worth : 0) + (changes_[config] <= 1 ? near_worth : 0) -
-                          (per_change * static_cast<float>(changes_[config]));
+                          (change_cost * static_cast<float>(changes_[config]));
       // The logarithm is the dearest part, and is less than this.
       if (worth + deviation - 1 > top.first) top = std::max(top, {worth + std::log(deviation), config});
     }
@@ -247,6 +254,7 @@ class GuidedSearch final : public Search {
   std::vector<Time> times_;
   std::optional<std::size_t> best_;
   double best_log_ = 0;
+  std::size_t best_since_ = 0;
   std::optional<std::size_t> pick_;
   bool has_hope_ = true;
 };

@@ -12,14 +12,14 @@ namespace teamtune::detail {
 namespace {
 
 // What the kind's expectations add to the slowness, a unit of each, and how sure that is.
-constexpr double per_handicap = 0.7;
+constexpr double per_handicap = 0.6;
 constexpr double per_handicap_deviation = 0.2;
-constexpr double per_doubt = 0.06;
-constexpr double per_doubt_deviation = 0.06;
-constexpr double per_departure = 0.13;
-constexpr double per_departure_deviation = 0.07;
-constexpr double per_drawback = 1;
-constexpr double per_drawback_deviation = 0.3;
+constexpr double per_doubt = 0.05;
+constexpr double per_doubt_deviation = 0.05;
+constexpr double per_departure = 0.12;
+constexpr double per_departure_deviation = 0.1;
+constexpr double per_drawback = 1.2;
+constexpr double per_drawback_deviation = 0.6;
 
 // Each precedent that is modelled costs as much as so many picks.
 constexpr std::size_t most_modelled = 4;
@@ -32,7 +32,7 @@ constexpr double close_share = 0.03;
 // The slowness of what a precedent never measured is at least this, since it did not look like a winner there.
 constexpr double least_unseen = 0.05;
 // No slowness is greater.
-constexpr double most_slowness = 2.3;
+constexpr double most_slowness = 2.5;
 
 using Positions = std::unordered_map<std::string, std::size_t>;
 
