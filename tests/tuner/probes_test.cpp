@@ -66,14 +66,17 @@ TEST(Probes, ALoserGetsOneLaunchAndALateLeaderTwo) {
   EXPECT_THAT(first_pass_of(fake, {"n=12", "n=24", "n=25"}), testing::ElementsAre(1, 1, 2));
 }
 
-TEST(Probes, GiveTheDefaultOneLaunchOnlyIfItIsHopeless) {
-  std::vector<double> times = times_of(30);
-  FakeExperiment close(times);
-  times[0] = 0.1;
-  FakeExperiment hopeless(times);
+TEST(Probes, LeaveTheDefaultAWarmTimeHoweverSlowItsFirstLaunch) {
+  FakeExperiment fake(times_of(30));
+  add_to_first_launch(fake, [](const Settings& config) { return config.at("n") == 0 ? 5 : 0; });
+  MemoryLedger ledger(fake.candidates[0].config, std::nullopt);
+  TuningPlan plan = plan_in_order();
+  plan.seconds_left = [&] { return fake.launches.size() < 3 ? 1 : 0; };
 
-  EXPECT_THAT(first_pass_of(close, {"n=0"}), testing::ElementsAre(2));
-  EXPECT_THAT(first_pass_of(hopeless, {"n=0"}), testing::ElementsAre(1));
+  take_first_pass(fake, fake.candidates, plan, ledger);
+
+  EXPECT_THAT(ledger.record().measurements()[0].seconds, testing::ElementsAre(5e-4));
+  EXPECT_EQ(fake.launches["n=0"], 2);
 }
 
 TEST(Probes, ThatADeadWorkerLeftAreLookedAtAgain) {

@@ -53,7 +53,9 @@ class FirstPass {
   void remember_earlier_probes() {
     if (!plan_.effort.may_probe || !record_.confirmation.empty()) return;
     for (const Measurement& known : record_.measurements()) {
-      if (known.status == Status::ok && is_one_launch(known)) probes_.remember(known.config, known.seconds.front());
+      if (known.status == Status::ok && is_one_launch(known))
+        probes_.remember(known.config, known.seconds.front(),
+                         known.config == record_.default_config || known.config == plan_.incumbent);
     }
   }
 

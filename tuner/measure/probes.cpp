@@ -30,13 +30,14 @@ bool Probes::settle(const Settings& config, double first, double best) {
   // Another word may mean other code, whose first launch no other config speaks for.
   const bool is_believed = lessons_ >= lessons_needed && is_clear(first, best) && !has_new_word(config);
   if (!is_believed && !(is_early() && first > 2 * std::max(lone_error_, error_) && error_ < best / 2)) return false;
-  remember(config, first);
+  remember(config, first, std::isinf(best));
   return true;
 }
 
-void Probes::remember(const Settings& config, double first) {
+void Probes::remember(const Settings& config, double first, bool is_baseline) {
+  ++configs_;
   probes_.insert(std::ranges::upper_bound(probes_, first, {}, &Probe::seconds),
-                 {.config = config, .seconds = first, .was_first_of_all = configs_++ == 0});
+                 {.config = config, .seconds = first, .is_baseline = is_baseline});
 }
 
 void Probes::learn(const Settings& config, double first, double later, double best) {
@@ -49,7 +50,7 @@ void Probes::learn(const Settings& config, double first, double later, double be
   double gap = gap_to(first);
   const auto earlier = std::exchange(repeated_, std::nullopt);
   if (earlier && earlier->config == config) {
-    if (earlier->was_first_of_all) return;
+    if (earlier->is_baseline) return;
     gap = std::max(gap, gap_to(earlier->seconds));
   } else if (configs_++ == 0) {
     return;
@@ -82,14 +83,14 @@ std::int64_t Probes::batch(double seconds) const {
 std::optional<Settings> Probes::take_doubtful(double best, bool has_time) {
   const double hopeless = hopeless_seconds(best, lone_error_);
   for (auto probe = probes_.begin(); probe != probes_.end(); ++probe) {
-    if (probe->seconds > hopeless + effort_.first_launch_seconds) break;
+    if (probe->seconds > hopeless + effort_.first_launch_seconds && !(is_over_ && probe->is_baseline)) continue;
     probe->may_have_new_word = probe->may_have_new_word && has_new_word(probe->config);
     const bool is_untaught = lessons_ < lessons_needed;
-    const bool may_have_loaded = probe->was_first_of_all || (probe->may_have_new_word && (is_untaught || !is_early()));
+    const bool may_have_loaded = probe->is_baseline || (probe->may_have_new_word && (is_untaught || !is_early()));
     // Early on, only a time that may be all loading is worth a launch, since it would mislead the search.
     const bool is_doubtful = is_early() ? may_have_loaded && probe->seconds > hopeless && !has_exact_clock()
                                         : may_have_loaded || is_untaught || !is_clear(probe->seconds, best);
-    if (!is_doubtful || !(has_time || probe->was_first_of_all)) continue;
+    if (!is_doubtful || !(has_time || probe->is_baseline)) continue;
     repeated_ = std::move(*probe);
     probes_.erase(probe);
     return repeated_->config;

@@ -23,7 +23,7 @@ class Probes {
   /// Whether `config`, whose first launch took `first`, needs no other for now. If so, it is remembered.
   bool settle(const Settings& config, double first, double best);
   /// Remembers a config that has had one launch, here or in an earlier process.
-  void remember(const Settings& config, double first);
+  void remember(const Settings& config, double first, bool is_baseline);
   /// Learns from a config that took `later` once it was warm.
   void learn(const Settings& config, double first, double later, double best);
 
@@ -44,8 +44,9 @@ class Probes {
   struct Probe {
     Settings config;
     double seconds;
-    /// The very first launch pays for what happens only once, and so speaks for no other.
-    bool was_first_of_all;
+    /// The default or the incumbent, whose time sets its batches in the confirmation, and so must be a warm one. They
+    /// come first, and pay for what happens only once, so they speak for no other.
+    bool is_baseline;
     /// False once it is known not to have one.
     bool may_have_new_word = true;
   };
