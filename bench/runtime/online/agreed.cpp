@@ -54,12 +54,13 @@ bool on_any_rank(const Ranks& ranks, bool is_so) {
 
 bool agree_on_space(Space& space, const Ranks& ranks) {
   std::string keys;
-  // The search places AUTO by what it resolved to, and must do so alike everywhere.
+  // The search places AUTO by what it resolved to, and goes by the outlooks. It must do so alike everywhere.
   std::vector<double> numbers;
   for (const Candidate& candidate : space) {
     keys += candidate.config.key();
     numbers.insert(numbers.end(),
-                   {candidate.skip_reason.empty() ? 0.0 : 1.0, candidate.facts.number_or("resolved_team_size", 0)});
+                   {candidate.skip_reason.empty() ? 0.0 : 1.0, candidate.facts.number_or("resolved_team_size", 0),
+                    static_cast<double>(candidate.outlook)});
   }
   const auto hash = static_cast<double>(std::hash<std::string>{}(keys) >> 16U);
   std::array bounds{hash, -hash};
@@ -67,8 +68,9 @@ bool agree_on_space(Space& space, const Ranks& ranks) {
   if (bounds[0] != -bounds[1]) return false;
   ranks.maximum(numbers.data(), static_cast<int>(numbers.size()));
   for (std::size_t i = 0; i < space.size(); ++i) {
-    if (numbers[2 * i] > 0 && space[i].skip_reason.empty()) space[i].skip_reason = "illegal on some rank";
-    space[i].facts.set("resolved_team_size", numbers[(2 * i) + 1]);
+    if (numbers[3 * i] > 0 && space[i].skip_reason.empty()) space[i].skip_reason = "illegal on some rank";
+    space[i].facts.set("resolved_team_size", numbers[(3 * i) + 1]);
+    space[i].outlook = static_cast<int>(numbers[(3 * i) + 2]);
   }
   return true;
 }
