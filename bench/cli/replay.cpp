@@ -105,6 +105,7 @@ void replay_in_order(const std::vector<Recording>& recordings, const Runs& asked
   Json problems = Json::array();
   for (const Recording& recording : recordings) {
     std::vector<Replay> runs;
+    runs.reserve(asked.seeds);
     for (std::size_t i = 0; i < asked.seeds; ++i)
       runs.push_back(replay(recording, asked.evaluations, i + 1, asked.is_random, &earlier[i]));
     const ProblemId& id = recording.id;

@@ -29,7 +29,8 @@ bool Probes::settle(const Settings& config, double first, double best) {
   if (may_be_loading(first, best)) return false;
   // Another word may mean other code, whose first launch no other config speaks for.
   const bool is_believed = lessons_ >= lessons_needed && is_clear(first, best) && !has_new_word(config);
-  if (!is_believed && !(is_early() && first > 2 * std::max(lone_error_, error_) && error_ < best / 2)) return false;
+  const bool will_do_for_now = is_early() && first > 2 * std::max(lone_error_, error_) && error_ < best / 2;
+  if (!is_believed && !will_do_for_now) return false;
   remember(config, first, std::isinf(best));
   return true;
 }
