@@ -172,12 +172,20 @@ class Prover {
   std::vector<Winners> suspects_among(const Winners& winners) const {
     constexpr std::size_t few_winners = 32;
     constexpr std::size_t groups = 8;
+    const auto share_of = [&](const Winner& winner) {
+      const ProblemRecord* record = journal_.find(winner.id);
+      return record == nullptr || record->confirmation.empty()
+                 ? 1
+                 : record->confirmation.front().facts.number_or(share_fact, 1);
+    };
+    std::vector<double> shares(winners.size());
+    std::ranges::transform(winners, shares.begin(), share_of);
+    std::ranges::sort(shares, std::greater<>());
     std::vector<Winners> suspects;
     Winners small;
     for (const Winner& winner : winners) {
-      const ProblemRecord* record = journal_.find(winner.id);
-      const bool is_small = winners.size() > few_winners && record != nullptr && !record->confirmation.empty() &&
-                            record->confirmation.front().facts.number_or(share_fact, 1) < tie_margin;
+      const bool is_small =
+          winners.size() > few_winners && share_of(winner) <= std::max(tie_margin, shares[few_winners]);
       (is_small ? small : suspects.emplace_back()).push_back(winner);
     }
     const std::size_t group_size = (small.size() + groups - 1) / groups;
