@@ -2,12 +2,12 @@
 
 #include "peers.hpp"
 
-#include <chrono>
 #include <cmath>
 #include <cstdio>
 #include <map>
 
 #include "common.hpp"
+#include "launch/launch_timer.hpp"
 #include "launch/policy_kind.hpp"
 #include "measure/sampling.hpp"
 #include "support/text.hpp"
@@ -19,14 +19,9 @@ namespace {
 
 // A sample is some milliseconds of launches, after some that fill the caches.
 std::function<double()> sampler(const std::function<void()>& launch) {
-  const auto time = [launch](std::int64_t launches) {
-    Kokkos::fence();
-    const auto start = std::chrono::steady_clock::now();
-    for (std::int64_t i = 0; i < launches; ++i) launch();
-    Kokkos::fence();
-    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count() /
-           static_cast<double>(launches);
-  };
+  // Ours and theirs alike are timed as `tune` does it, so on a GPU neither pays for the host's part of a launch.
+  const auto timer = std::make_shared<LaunchTimer>(launch, [] { return DeviceClock::of_this_thread(backend().name); });
+  const auto time = [timer](std::int64_t launches) { return timer->seconds_each(launches); };
   return [time] {
     const double first = time(1);
     if (const std::int64_t more = settling_launches(first, on_gpu) - 1; more > 0) time(more);

@@ -1,18 +1,17 @@
 #include "launch/kernel_experiment.hpp"
 
-#include <fmt/format.h>
-
-#include "platform/clock.hpp"
+#include "launch/launch_timer.hpp"
 #include "platform/guard.hpp"
 #include "platform/raw_memory.hpp"
+#include "platform/runtime.hpp"
 
 namespace teamtune {
 namespace {
 
 class KernelTrial final : public Trial {
  public:
-  KernelTrial(const detail::KernelSpec& spec, std::function<void()> launch, const std::function<void()>& flush)
-      : spec_(spec), launch_(std::move(launch)), flush_(flush) {}
+  KernelTrial(const detail::KernelSpec& spec, LaunchTimer timer, const std::function<void()>& flush)
+      : spec_(spec), timer_(std::move(timer)), flush_(flush) {}
 
   void poison() override {
     for (const detail::OutputCheck& output : spec_.checks) output.poison();
@@ -20,12 +19,12 @@ class KernelTrial final : public Trial {
 
   double run(std::int64_t launches) override {
     return skip_on_exception([&] {
-      if (can_batch()) return time(launches) / static_cast<double>(launches);
+      if (can_batch()) return timer_.seconds_each(launches);
       double seconds = 0;
       for (std::int64_t i = 0; i < launches; ++i) {
         if (spec_.reset) spec_.reset();
         if (flush_) flush_();
-        seconds += time(1);
+        seconds += timer_.seconds_each(1);
       }
       return seconds / static_cast<double>(launches);
     });
@@ -39,41 +38,38 @@ class KernelTrial final : public Trial {
   }
 
   bool can_batch() const override { return !spec_.reset && !flush_; }
-  Settings facts() override { return spec_.facts; }
+  double lone_launch_error() const override { return timer_.is_on_device() ? device_clock_error : lone_launch_seconds; }
 
- private:
-  double time(std::int64_t launches) const {
-    kokkos().take_refused_launch();
-    fence();
-    Stopwatch watch;
-    for (std::int64_t i = 0; i < launches; ++i) launch_();
-    fence();
-    const double seconds = watch.lap();
-    // A reduction that never ran would return the sum of the last one that did, and in no time.
-    if (const std::string cause = kokkos().take_refused_launch(); !cause.empty())
-      throw Skip("the GPU refused a launch: " + cause);
-    return seconds;
+  Settings facts() override {
+    Settings facts = spec_.facts;
+    if (timer_.is_on_device()) facts.set(clock_fact, device_clock);
+    return facts;
   }
 
+ private:
   const detail::KernelSpec& spec_;
-  std::function<void()> launch_;
+  LaunchTimer timer_;
   const std::function<void()>& flush_;
 };
 
 class KernelExperiment final : public Experiment {
  public:
   KernelExperiment(const Setup& setup, const detail::KernelSpec& spec, std::function<Space()> make_space,
-                   BindLaunch bind)
+                   BindLaunch bind, std::function<bool()> only_queues)
       : spec_(spec),
         make_space_(std::move(make_space)),
         bind_(std::move(bind)),
+        only_queues_(std::move(only_queues)),
         label_("teamtune::" + setup.workload->name()) {
     if (setup.cold_cache) flush_ = make_cache_flush(setup.host_cache_bytes);
   }
 
   Space space() override { return make_space_(); }
   std::unique_ptr<Trial> prepare(const Settings& config) override {
-    return std::make_unique<KernelTrial>(spec_, bind_(config, label_), flush_);
+    const auto clock = [this] {
+      return only_queues_ && only_queues_() ? DeviceClock::of_this_thread(backend().name) : nullptr;
+    };
+    return std::make_unique<KernelTrial>(spec_, LaunchTimer(bind_(config, label_), clock), flush_);
   }
   Work work() const override { return spec_.work; }
 
@@ -81,6 +77,7 @@ class KernelExperiment final : public Experiment {
   const detail::KernelSpec& spec_;
   std::function<Space()> make_space_;
   BindLaunch bind_;
+  std::function<bool()> only_queues_;
   std::string label_;
   std::function<void()> flush_;
 };
@@ -88,8 +85,8 @@ class KernelExperiment final : public Experiment {
 }  // namespace
 
 void tune_kernel(const Setup& setup, const detail::KernelSpec& spec, const std::function<Space()>& make_space,
-                 const BindLaunch& bind) {
-  KernelExperiment experiment(setup, spec, make_space, bind);
+                 const BindLaunch& bind, const std::function<bool()>& only_queues) {
+  KernelExperiment experiment(setup, spec, make_space, bind, only_queues);
   setup.use(experiment, !spec.checks.empty());
 }
 

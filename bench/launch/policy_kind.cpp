@@ -70,9 +70,15 @@ void BoundLaunch::operator()() const {
 void detail::tune_launch(const Setup& setup, const KernelSpec& spec, const LaunchFactory& factory) {
   const auto& kind = static_cast<const PolicyKind&>(*setup.workload->spec().kind);
   const LaunchFactory build = guarded(factory);
-  tune_kernel(
-      setup, spec, [&] { return kind.space(setup, build, backend()); },
-      [&](const Settings& config, const std::string& label) { return BoundLaunch(build, config, label); });
+  // A program pays for a wait too, which only the host's clock sees. Rivals must be timed alike, so one such config
+  // puts them all on that clock.
+  bool only_queues = !backend().is_host() && setup.workload->spec().family != Family::mpi;
+  const auto bind = [&](const Settings& config, const std::string& label) {
+    BoundLaunch launch(build, config, label);
+    only_queues = only_queues && !launch.may_wait();
+    return launch;
+  };
+  tune_kernel(setup, spec, [&] { return kind.space(setup, build, backend()); }, bind, [&] { return only_queues; });
 }
 
 detail::SitePolicy site_policy(const detail::Site& site) {

@@ -87,7 +87,7 @@ void on_begin(Events& events, counters::Kind kind, const char* name, std::uint32
   if (!counts(events.begin)) return;
   const std::string_view back_end = back_end_of(device);
   describe(back_end);
-  begin_kernel(kind, name, launch_id, !runs_on_host(back_end) || back_end == "HPX");
+  begin_kernel(kind, name, launch_id, back_end);
 }
 
 void on_end(Events& events) {
@@ -128,6 +128,14 @@ void kokkosp_begin_parallel_scan(const char* name, std::uint32_t device, std::ui
 void kokkosp_end_parallel_for(std::uint64_t) { on_end(loops); }
 void kokkosp_end_parallel_reduce(std::uint64_t) { on_end(reductions); }
 void kokkosp_end_parallel_scan(std::uint64_t) { on_end(scans); }
+
+void kokkosp_begin_fence(const char*, std::uint32_t, std::uint64_t*) {
+  if (counting_process != 0) begin_fence();
+}
+
+void kokkosp_end_fence(std::uint64_t) {
+  if (counting_process != 0) end_fence();
+}
 
 void kokkosp_push_profile_region(const char* name) {
   if (counts(regions.begin)) push_region(name);

@@ -5,18 +5,14 @@
 
 #include <array>
 
+#include "platform/gpu_driver.hpp"
+
 namespace teamtune::tool {
 
 // The first GPU stands for the node's.
 std::string gpu_name(std::string_view back_end) {
-  void* ask = nullptr;
-  if (back_end == "HIP") {
-    ask = ::dlsym(RTLD_DEFAULT, "hipDeviceGetName");
-  } else if (void* cuda = ::dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD)) {
-    ask = ::dlsym(cuda, "cuDeviceGetName");
-  }
   std::array<char, 256> name{};
-  if (ask != nullptr) reinterpret_cast<int (*)(char*, int, int)>(ask)(name.data(), name.size() - 1, 0);
+  if (const auto driver = find_gpu_driver(back_end)) driver->device_name(name.data(), name.size() - 1, 0);
   return name.front() != 0 ? name.data() : unnamed_device(back_end);
 }
 

@@ -1,9 +1,12 @@
 #include "spans.hpp"
 
+#include <algorithm>
 #include <array>
+#include <optional>
 #include <utility>
 
 #include "device.hpp"
+#include "platform/device_clock.hpp"
 #include "timed.hpp"
 
 namespace teamtune::tool {
@@ -15,6 +18,11 @@ struct Span {
   const void* launch_id = nullptr;
   bool is_fenced = false;
   double start = 0;
+  /// Null when the host's clock times it.
+  DeviceClock* clock = nullptr;
+  bool is_paused = false;
+  /// Nothing once the device's clock has missed a part of the launch.
+  std::optional<double> on_device = 0.0;
 };
 
 struct OpenSpans {
@@ -28,34 +36,61 @@ thread_local OpenSpans open_spans;
 
 void start_clock(Span& span) {
   if (span.timed == nullptr) return;
+  // This fence must not look like one of the launch's.
+  DeviceClock* const clock = std::exchange(span.clock, nullptr);
   if (span.is_fenced) fence();
+  if (clock != nullptr) clock->start(1);
+  span.clock = clock;
   span.start = now();
   span.timed->row->opened_at = in_calendar(span.start);
 }
 
-double stop_clock(const Span& span) {
+void pause_device_clock(Span& span) {
+  if (span.clock == nullptr || std::exchange(span.is_paused, true)) return;
+  const std::optional<double> part = span.clock->stop();
+  span.on_device = part && span.on_device ? std::optional(*span.on_device + *part) : std::nullopt;
+  span.start += span.clock->seconds_held();
+}
+
+double stop_clock(Span& span) {
   if (span.timed == nullptr) return 0;
-  if (span.is_fenced) fence();
-  const double seconds = now() - span.start;
+  pause_device_clock(span);
+  const bool has_device_clock = std::exchange(span.clock, nullptr) != nullptr;
+  const bool is_by_device = has_device_clock && span.on_device > 0.0;
+  if (span.is_fenced && !is_by_device) fence();
+  const double by_host = std::max(0.0, now() - span.start);
   const std::scoped_lock lock(timed_mutex);
-  span.timed->add_time(seconds, span.is_fenced);
-  return seconds;
+  if (has_device_clock) span.timed->device_misses = is_by_device ? 0 : span.timed->device_misses + 1;
+  span.timed->add_time(is_by_device ? *span.on_device : by_host, span.is_fenced);
+  return by_host;
+}
+
+Span* innermost_kernel() {
+  OpenSpans& open = open_spans;
+  return open.depth - 1 < open.kernels.size() ? &open.kernels.at(open.depth - 1) : nullptr;
 }
 
 }  // namespace
 
 bool can_fence() { return has_device_work && open_spans.depth == 0; }
 
-void begin_kernel(counters::Kind kind, std::string_view name, const void* launch_id, bool is_on_device) {
+void begin_kernel(counters::Kind kind, std::string_view name, const void* launch_id, std::string_view back_end) {
+  const bool is_on_device = !runs_on_host(back_end) || back_end == "HPX";
   if (is_on_device) has_device_work = true;
   std::unique_lock lock(timed_mutex);
   Timed& timed = find_timed(kind, name, launch_id);
-  const Span span{
-      .timed = timed.begin(is_on_device) ? &timed : nullptr, .launch_id = launch_id, .is_fenced = is_on_device};
+  Span span{.timed = timed.begin(is_on_device) ? &timed : nullptr, .launch_id = launch_id, .is_fenced = is_on_device};
+  const bool suits_device_clock = timed.device_misses < DeviceClock::most_misses;
   lock.unlock();
   OpenSpans& open = open_spans;
-  // A launch that threw an exception has had no end, and this one has its place on the stack.
-  if (open.depth - 1 < open.kernels.size() && open.kernels.at(open.depth - 1).launch_id == launch_id) --open.depth;
+  if (Span* const outer = innermost_kernel()) {
+    // Only the host's clock can leave out the time of this one.
+    pause_device_clock(*outer);
+    outer->on_device.reset();
+    // A launch that threw an exception has had no end, and this one has its place on the stack.
+    if (outer->launch_id == launch_id) --open.depth;
+  }
+  if (span.timed != nullptr && is_on_device && suits_device_clock) span.clock = DeviceClock::of_this_thread(back_end);
   if (open.depth++ < open.kernels.size()) start_clock(open.kernels.at(open.depth - 1) = span);
 }
 
@@ -66,6 +101,17 @@ void end_kernel() {
   const double seconds = stop_clock(open.kernels.at(open.depth));
   // The time of a kernel that is launched inside another counts only once.
   for (std::size_t outer = 0; outer < open.depth; ++outer) open.kernels.at(outer).start += seconds;
+}
+
+void begin_fence() {
+  if (Span* const span = innermost_kernel()) pause_device_clock(*span);
+}
+
+// The kernel may be yet to come, as when Kokkos first frees some scratch.
+void end_fence() {
+  Span* const span = innermost_kernel();
+  if (span != nullptr && span->clock != nullptr && span->on_device && std::exchange(span->is_paused, false))
+    span->clock->start(1);
 }
 
 // Most copies first wait for all earlier kernels, whose time would count as theirs without a fence.
@@ -80,6 +126,9 @@ void begin_copy(std::string_view name, std::uint64_t bytes, bool is_on_device) {
   start_clock(open_spans.copy);
 }
 
-void end_copy() { stop_clock(std::exchange(open_spans.copy, {})); }
+void end_copy() {
+  stop_clock(open_spans.copy);
+  open_spans.copy = {};
+}
 
 }  // namespace teamtune::tool

@@ -6,9 +6,12 @@
 
 namespace teamtune::tool {
 
-/// `is_on_device` says that the work may go on after the launch has returned, so that timing it takes two fences.
-void begin_kernel(counters::Kind kind, std::string_view name, const void* launch_id, bool is_on_device);
+void begin_kernel(counters::Kind kind, std::string_view name, const void* launch_id, std::string_view back_end);
 void end_kernel();
+
+/// A launch may wait for its kernel, as a reduction does for its result. The wait is no part of the kernel's time.
+void begin_fence();
+void end_fence();
 
 void begin_copy(std::string_view name, std::uint64_t bytes, bool is_on_device);
 void end_copy();

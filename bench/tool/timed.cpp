@@ -8,10 +8,10 @@
 namespace teamtune::tool {
 namespace {
 
-// Two fences leave a GPU idle for about this long. So after its first launches a short kernel is timed only now and
-// then, for the fences to stay under this share of its time.
-constexpr double fences_seconds = 15e-6;
-constexpr double fences_share = 0.005;
+// Timing a launch leaves a GPU idle for about this long. So after its first launches a short kernel is timed only now
+// and then, for that to stay under this share of its time.
+constexpr double fences_seconds = 30e-6;
+constexpr double fences_share = 0.0075;
 constexpr std::int64_t always_timed = 16;
 constexpr double longest_gap = 200;
 

@@ -19,6 +19,8 @@ struct Timed {
   /// Null for a name that stands for several kernels, which `places` tells apart.
   counters::Row* row = nullptr;
   std::int64_t launches_to_skip = 0;
+  /// How often in a row the device's clock could not time it.
+  int device_misses = 0;
   LaunchPlaces places{};
   std::vector<Timed*> by_place{};
 

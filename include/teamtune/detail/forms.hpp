@@ -36,12 +36,30 @@ constexpr bool can_walk() {
   }
 }
 
+/// From 512 bytes on, with the policy and a reducer, Kokkos passes a functor through constant memory.
+template <class Functor>
+inline constexpr bool is_large_functor = sizeof(Functor) >= 384;
+
+template <class Policy>
+inline constexpr bool is_hinted =
+    (Policy::work_item_property::value & Kokkos::Experimental::WorkItemProperty::HintLightWeight_t::value) != 0;
+
+template <class Result>
+constexpr bool stays_on_device() {
+  if constexpr (Kokkos::is_reducer<Result>::value) {
+    return stays_on_device<typename Result::result_view_type>();
+  } else if constexpr (Kokkos::is_view<Result>::value) {
+    return Kokkos::SpaceAccessibility<ExecutionSpace, typename Result::memory_space>::accessible;
+  } else {
+    return std::is_same_v<Result, NoResult>;
+  }
+}
+
 template <class Policy, class SomeBody>
 constexpr Forms forms_of() {
   using Functor = typename SomeBody::Functor;
   constexpr bool is_team = is_team_policy<Policy>;
-  // From 512 bytes on, with the policy and a reducer, Kokkos passes a functor through constant memory.
-  constexpr bool is_large = sizeof(Functor) >= 384 && sizeof(Functor) <= largest_argument;
+  constexpr bool is_large = is_large_functor<Functor> && sizeof(Functor) <= largest_argument;
   constexpr bool has_own_traits =
       Policy::launch_bounds::maxTperB > 0 || Policy::experimental_contains_desired_occupancy;
   Forms forms;
@@ -55,6 +73,7 @@ constexpr Forms forms_of() {
   // A loop's walk gets its functor in that way already.
   forms.has_hint = heeds_launch_bounds && is_large && Policy::work_item_property::value == 0 &&
                    (is_team ? SomeBody::place >= Place::site : SomeBody::is_reduction || !forms.has_walk);
+  forms.may_wait = (is_large_functor<Functor> && !is_hinted<Policy>) || !stays_on_device<ResultOf<SomeBody>>();
   forms.has_every_range = SomeBody::place != Place::instrumented;
   return forms;
 }

@@ -85,6 +85,8 @@ struct Forms {
   bool has_every_range = true;
   /// The user's word that neighbouring items share no memory.
   bool is_simd_safe = false;
+  /// Whether a launch on a GPU may keep the host waiting, for its result or for the launch before it.
+  bool may_wait = true;
 };
 
 /// The teams that the user asks for.
