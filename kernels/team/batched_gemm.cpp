@@ -127,6 +127,7 @@ Launch batched_gemm_form(const BatchedGemmData& data, const Config& config) {
 
 Launch batched_gemm_launch(const BatchedGemmData& data, const Config& config) {
   if (config.text("form") == "blocked") return blocked_gemm_launch(data, config);
+  if (config.text("form") == "tensor") return tensor_gemm_launch(data, config);
   const auto with_tile = [&](auto tile) {
     if (config.scratch_level() == 0) return batched_gemm_form<tile(), 0>(data, config);
     if (config.scratch_level() == 1) return batched_gemm_form<tile(), 1>(data, config);
@@ -179,9 +180,10 @@ TEAMTUNE_WORKLOAD(batched_gemm)
       return 5 * sizeof(double) * n * n * problem.at("batch").number();
     })
     .scratch()
-    .option("form", on_gpu ? std::vector<Value>{"team_per_matrix", "thread_per_matrix", "blocked"}
+    .option("form", on_gpu ? std::vector<Value>{"team_per_matrix", "thread_per_matrix", "blocked", "tensor"}
                            : std::vector<Value>{"team_per_matrix", "thread_per_matrix"})
     .option("pipeline", on_gpu ? std::vector<Value>{"none", "shallow", "deep"} : std::vector<Value>{"none"})
+    .option("matrices", on_gpu ? std::vector<Value>{1, 2, 4, 8, 16} : std::vector<Value>{1})
     .option("tile", on_gpu ? std::vector<Value>{1, 2, 4} : std::vector<Value>{1, 2, 4, 8, 16, 32});
 
 }  // namespace teamtune::kernels

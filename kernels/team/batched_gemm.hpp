@@ -13,5 +13,6 @@ struct BatchedGemmData {
 BatchedGemmData make_batched_gemm(TeamProblem& problem);
 Launch batched_gemm_launch(const BatchedGemmData& data, const Config& config);
 Launch blocked_gemm_launch(const BatchedGemmData& data, const Config& config);
+Launch tensor_gemm_launch(const BatchedGemmData& data, const Config& config);
 
 }  // namespace teamtune::kernels
