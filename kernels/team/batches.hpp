@@ -6,6 +6,9 @@
 
 namespace teamtune::kernels {
 
+/// About so many has a GPU, and a CPU has one.
+inline int multiprocessors() { return pieces(ExecutionSpace().concurrency(), 2048); }
+
 /// Neighbouring elements that a GPU thread moves with one instruction, which takes up to 16 aligned bytes.
 template <class Scalar, int Width>
 struct alignas(Width * sizeof(Scalar)) Pack {
@@ -16,6 +19,32 @@ struct alignas(Width * sizeof(Scalar)) Pack {
   }
   KOKKOS_FORCEINLINE_FUNCTION static Pack& at(Scalar* first) { return *reinterpret_cast<Pack*>(first); }
 };
+
+/// Of data that will not be read again, and so should be the first to leave a GPU's caches.
+template <class Number>
+KOKKOS_FORCEINLINE_FUNCTION Number load_once(const Number* address) {
+#ifdef __CUDA_ARCH__
+  return __ldcs(address);
+#else
+  return *address;
+#endif
+}
+
+/// The same for a long run of such data: L2 fetches ahead, and L1 keeps none of it.
+template <class Real>
+KOKKOS_FORCEINLINE_FUNCTION Real load_streamed(const Real* address) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+  Real value;
+  if constexpr (std::is_same_v<Real, double>) {
+    asm volatile("ld.global.nc.L1::no_allocate.L2::256B.f64 %0, [%1];" : "=d"(value) : "l"(address));
+  } else {
+    asm volatile("ld.global.nc.L1::no_allocate.L2::256B.f32 %0, [%1];" : "=f"(value) : "l"(address));
+  }
+  return value;
+#else
+  return load_once(address);
+#endif
+}
 
 /// load(k) for each k below Batch for which `first + k * stride` is below `end`, and zeros for the others. `first` must
 /// be below it. Nothing is used before all are issued, so a GPU thread waits for memory once.

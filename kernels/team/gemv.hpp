@@ -9,10 +9,8 @@ struct GemvData {
   Kokkos::View<const Scalar**, Layout> a;
   Kokkos::View<const Scalar*> x;
   Kokkos::View<Scalar*> y;
-  /// Where a GPU's panels meet: the sum so far of each row, and for each row of panels how many have added theirs.
-  /// Both are zero between products.
-  Kokkos::View<Scalar*> row_sums;
-  Kokkos::View<int*> panels_done;
+  /// For each row of a GPU's panels, how many have yet to learn that its part of y is zeroed. Zero between products.
+  Kokkos::View<int*> panels_waiting;
 };
 
 template <class Scalar, class Layout>
@@ -22,8 +20,8 @@ GemvData<Scalar, Layout> make_gemv(TeamProblem& problem) {
   const std::int64_t meeting = on_gpu && std::is_same_v<Layout, Kokkos::LayoutLeft> ? rows : 0;
   return {problem.random<Kokkos::View<Scalar**, Layout>>("teamtune::gemv::a", rows, cols),
           problem.random<Kokkos::View<Scalar*>>("teamtune::gemv::x", cols),
-          Kokkos::View<Scalar*>("teamtune::gemv::y", rows), Kokkos::View<Scalar*>("teamtune::gemv::row_sums", meeting),
-          Kokkos::View<int*>("teamtune::gemv::panels_done", meeting)};
+          Kokkos::View<Scalar*>("teamtune::gemv::y", rows),
+          Kokkos::View<int*>("teamtune::gemv::panels_waiting", meeting)};
 }
 
 /// For float and double, in both layouts.

@@ -1,7 +1,6 @@
 // Which of the gemv kernels a config means, and with what league and scratch.
 
 #include <algorithm>
-#include <bit>
 #include <numeric>
 
 #include "team/gemv_kernels.hpp"
@@ -10,9 +9,6 @@
 namespace teamtune::kernels {
 
 constexpr const char* too_many_rows = "there are too many rows to gain from this split";
-
-/// About one for each multiprocessor of a GPU.
-int gpu_cores() { return pieces(ExecutionSpace().concurrency(), 2048); }
 
 template <class Vector>
 std::function<void()> zeroing(const Vector& y) {
@@ -31,7 +27,8 @@ Launch gemv_form(const GemvData<Scalar, Layout>& data, const Config& config) {
   const int split = pieces(cols, stretch);
   if (can_split && config.size("split") > pieces(cols, grain))
     throw Skip("the rows are too short to split so many ways");
-  if (on_gpu && split > 1 && std::int64_t{data.a.extent_int(0)} * split > 512 * gpu_cores()) throw Skip(too_many_rows);
+  if (on_gpu && split > 1 && std::int64_t{data.a.extent_int(0)} * split > 512 * multiprocessors())
+    throw Skip(too_many_rows);
 
   const int tile = smaller(stretch, tile_bytes / static_cast<int>(sizeof(Scalar)));
   const int blocks = pieces(data.a.extent_int(0), Rows);
@@ -65,6 +62,7 @@ Launch choose_loads(const GemvData<Scalar, Layout>& data, const Config& config) 
     constexpr int width = 16 / sizeof(Scalar);
     const bool aligned = data.x.size() % width == 0 && config.scratch_level() < 0;
     if (aligned && config.text("loads") == "wide") return choose_form<Lanes, Rows, width>(data, config);
+    if (aligned && config.text("loads") == "streamed") throw Skip("streamed loads are for the panel form");
   }
   return choose_form<Lanes, Rows, 1>(data, config);
 }
@@ -93,33 +91,29 @@ Launch host_panels(const GemvData<Scalar, Layout>& data, const Config& config) {
   return launch;
 }
 
-template <int Width, class Scalar, class Layout>
+template <int Width, int Depth, Loads How, class Scalar, class Layout>
 Launch device_panels(const GemvData<Scalar, Layout>& data, const Config& config) {
   const int rows = data.a.extent_int(0);
   const int cols = data.a.extent_int(1);
-  int height = Width * smaller(config.small_size("panel_height"), rows / Width);
-  std::int64_t across = config.small_size("split");
-  if (across == 1) {
-    // Every multiprocessor gets as many panels, which are as well aligned as the columns, and high enough to load well.
-    const int panels = gpu_cores() * pieces(pieces(rows, height), gpu_cores());
-    const int grain = std::gcd(rows, 128 / static_cast<int>(sizeof(Scalar)));
-    height = std::max(8, grain * pieces(pieces(rows, panels), grain));
-  } else {
-    // Here too, and a power of two of them fills it.
-    const auto each = std::bit_ceil(static_cast<std::uint64_t>(pieces(across * pieces(rows, height), gpu_cores())));
-    if (each > 32) throw Skip(too_many_rows);
-    across = static_cast<std::int64_t>(each) * gpu_cores() / pieces(rows, height);
-  }
-  const GemvPanels<Scalar, Layout> panels{data, height, pieces(cols, static_cast<int>(across))};
-  return config.with_constant<1, 4>("lanes", [&](auto lanes) {
-    constexpr std::size_t piece = Width * sizeof(Scalar);
-    // These bounds give a thread 64 registers, which the others would overflow or not gain from.
-    using Bounds =
-        std::conditional_t<(lanes() == 1 && Width > 1), Kokkos::LaunchBounds<1024, 1>, Kokkos::LaunchBounds<>>;
-    return team_for<Bounds>(panels.count(), DeviceGemvPanel<Scalar, Layout, Width, 4 * lanes()>{panels})
-        .scratch_per_team(piece)
-        .scratch_per_thread(piece);
-  });
+  if (config.text("team_size") == "auto" || config.size("team_size") < config.size("panel_height"))
+    throw Skip("on a GPU, the panel form needs a team_size of at least panel_height");
+  // Panels are as well aligned as the columns, and about equally high.
+  const int most = Width * config.small_size("panel_height");
+  const int grain = std::gcd(std::gcd(rows, most), 128 / static_cast<int>(sizeof(Scalar)));
+  const auto height_for = [&](int down) { return grain * pieces(pieces(rows, down), grain); };
+  const int down = pieces(rows, most);
+  const std::int64_t across = config.size("panels") * multiprocessors() / down;
+  // Where panels have whole rows, every multiprocessor gets as many.
+  const int height = across > 1 ? height_for(down) : height_for(multiprocessors() * pieces(down, multiprocessors()));
+  if (across <= 1 && config.size("panels") > 1) throw Skip(too_many_rows);
+  const int width = across > 1 ? pieces(cols, static_cast<int>(smaller<std::int64_t>(across, cols))) : cols;
+  const GemvPanels<Scalar, Layout> panels{data, height, width};
+  constexpr std::size_t piece = Width * sizeof(Scalar);
+  // These bounds give a thread 64 registers.
+  return team_for<Kokkos::LaunchBounds<1024, 1>>(
+             panels.count(), DeviceGemvPanel<Scalar, Layout, Width, Depth, How>{panels, pieces(cols, width)})
+      .scratch_per_team(piece)
+      .scratch_per_thread(piece);
 }
 
 template <class Scalar, class Layout>
@@ -128,8 +122,11 @@ Launch gemv_panels(const GemvData<Scalar, Layout>& data, const Config& config) {
     if (config.vector_length() > 1 || config.scratch_level() != 0)
       throw Skip("on a GPU, the panel form is for scratch=level0 and vector_length=auto");
     constexpr int width = 16 / sizeof(Scalar);
-    if (data.y.size() % width == 0 && config.text("loads") == "wide") return device_panels<width>(data, config);
-    return device_panels<1>(data, config);
+    const std::string loads = config.text("loads");
+    if (loads == "narrow") return device_panels<1, 8, Loads::single>(data, config);
+    if (loads == "streamed") return device_panels<width, 4, Loads::streamed>(data, config);
+    return data.y.size() % width == 0 ? device_panels<width, 4, Loads::packed>(data, config)
+                                      : device_panels<width, 4, Loads::single>(data, config);
   } else {
     return host_panels(data, config);
   }

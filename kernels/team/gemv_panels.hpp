@@ -31,12 +31,12 @@ struct GemvPanels : GemvData<Scalar, Layout> {
             left + smaller(width, this->a.extent_int(1) - left)};
   }
 
-  /// Panels side by side add their parts of a row into `shared`.
-  KOKKOS_FORCEINLINE_FUNCTION void store(int row, Scalar sum, const Kokkos::View<Scalar*>& shared) const {
+  /// Panels side by side each add their part of a row.
+  KOKKOS_FORCEINLINE_FUNCTION void store(int row, Scalar sum) const {
     if (has_whole_rows()) {
       this->y(row) = sum;
     } else {
-      Kokkos::atomic_add(&shared(row), sum);
+      Kokkos::atomic_add(&this->y(row), sum);
     }
   }
 };
@@ -54,7 +54,7 @@ struct HostGemvPanel : GemvPanels<Scalar, Layout> {
       int j = left;
       for (; j + 8 <= right; j += 8) add_columns<8>(sums.data(), top, rows, j);
       for (; j < right; ++j) add_columns<1>(sums.data(), top, rows, j);
-      for (int i = 0; i < rows; ++i) this->store(top + i, sums[i], this->y);
+      for (int i = 0; i < rows; ++i) this->store(top + i, sums[i]);
     });
   }
 
@@ -70,9 +70,19 @@ struct HostGemvPanel : GemvPanels<Scalar, Layout> {
   }
 };
 
-/// A GPU thread sums Width rows beside its neighbours', and loads Depth columns at once. A team with more threads than
-/// that needs forms groups, which take the columns in turn and meet in level 0 scratch.
-template <class Scalar, class Layout, int Width, int Depth>
+/// How a GPU thread gets its rows of a column.
+enum class Loads : std::uint8_t {
+  /// Each by itself, with the rows of the other threads between them.
+  single,
+  /// The same, marked as read only once.
+  streamed,
+  /// Neighbours in one load, which must be aligned.
+  packed
+};
+
+/// A GPU thread sums Width rows, and loads Depth columns at once. A team with more threads than that needs forms
+/// groups, which take the columns in turn and meet in level 0 scratch.
+template <class Scalar, class Layout, int Width, int Depth, Loads How>
 struct DeviceGemvPanel : GemvPanels<Scalar, Layout> {
   using Panel = typename GemvPanels<Scalar, Layout>::Panel;
   using Piece = Pack<Scalar, Width>;
@@ -80,63 +90,75 @@ struct DeviceGemvPanel : GemvPanels<Scalar, Layout> {
     Piece a;
     Scalar x;
   };
+  static constexpr int being_zeroed = -1;
 
+  int panels_across;
+
+  /// The team has at least a thread for every Width rows.
   KOKKOS_FUNCTION void operator()(const Member& team) const {
     const Panel panel = this->panel_of(team);
-    add_panel(team, panel);
-    if (!this->has_whole_rows()) finish_rows(team, panel);
-  }
-
-  KOKKOS_FORCEINLINE_FUNCTION void add_panel(const Member& team, const Panel& panel) const {
-    const unsigned group_size = panel.rows / Width;
+    if (!this->has_whole_rows() && panel.left == 0) see_rows_zeroed(team, panel);
+    const unsigned group_size = pieces(panel.rows, Width);
     const int groups = team.team_size() / group_size;
-    if (groups < 2) {
-      Kokkos::parallel_for(Kokkos::TeamThreadRange(team, panel.rows / Width), [&](int piece) {
-        const int row = panel.top + (piece * Width);
-        const Piece sums = add_columns(row, panel.left, 1, panel.right);
-        for (int i = 0; i < Width; ++i) this->store(row + i, sums.of[i], this->row_sums);
-      });
-      return;
-    }
+    const int group = team.team_rank() / group_size;
+    const int first = (team.team_rank() - (group * group_size)) * (How == Loads::packed ? Width : 1);
+    const int apart = How == Loads::packed ? 1 : group_size;
     auto* parts =
         static_cast<Scalar*>(team.team_shmem().get_shmem_aligned(team.team_size() * sizeof(Piece), sizeof(Piece)));
-    const int group = team.team_rank() / group_size;
-    const int row = panel.top + ((team.team_rank() - (group * group_size)) * Width);
-    if (group < groups)
-      Piece::at(parts + (team.team_rank() * Width)) = add_columns(row, panel.left + group, groups, panel.right);
+    if (group < groups) {
+      const Piece sums = add_columns(panel, first, apart, panel.left + group, groups);
+      for (int i = 0; i < Width; ++i) parts[(group * group_size * Width) + first + (i * apart)] = sums.of[i];
+    }
+    if (!this->has_whole_rows() && panel.left != 0) see_rows_zeroed(team, panel);
     team.team_barrier();
     Kokkos::parallel_for(Kokkos::TeamThreadRange(team, panel.rows), [&](int i) {
       Scalar sum = 0;
-      for (int k = 0; k < groups; ++k) sum += parts[(k * panel.rows) + i];
-      this->store(panel.top + i, sum, this->row_sums);
+      for (int k = 0; k < groups; ++k) sum += parts[(k * group_size * Width) + i];
+      this->store(panel.top + i, sum);
     });
   }
 
-  /// The last panel of a row of them stores its rows, which costs less than a launch that zeroes y.
-  KOKKOS_FORCEINLINE_FUNCTION void finish_rows(const Member& team, const Panel& panel) const {
-    team.team_barrier();
-    int done = 0;
-    const auto arrive = [&](int& count) {
+  /// Panels side by side add into y, and one of them zeroes it first, which costs less than another launch. As a rule
+  /// the leftmost has done so long before the others ask. But any of them will, so that none waits for a team that has
+  /// not started.
+  KOKKOS_FORCEINLINE_FUNCTION void see_rows_zeroed(const Member& team, const Panel& panel) const {
+    int* const waiting = &this->panels_waiting(panel.down);
+    int found = 0;
+    const auto ask = [&](int& state) {
+      do {
+        state = Kokkos::atomic_compare_exchange(waiting, 0, int{being_zeroed});
+      } while (state == being_zeroed);
+      if (state == 0) return;
       Kokkos::memory_fence();
-      count = Kokkos::atomic_fetch_add(&this->panels_done(panel.down), 1) + 1;
-      if (count * this->panels_down < team.league_size()) return;
-      this->panels_done(panel.down) = 0;
-      Kokkos::memory_fence();
+      Kokkos::atomic_add(waiting, -1);
     };
-    Kokkos::single(Kokkos::PerTeam(team), arrive, done);
-    if (done * this->panels_down < team.league_size()) return;
-    Kokkos::parallel_for(Kokkos::TeamThreadRange(team, panel.top, panel.top + panel.rows),
-                         [&](int row) { this->y(row) = Kokkos::atomic_exchange(&this->row_sums(row), Scalar{0}); });
+    Kokkos::single(Kokkos::PerTeam(team), ask, found);
+    if (found != 0) return;
+    Kokkos::parallel_for(Kokkos::TeamThreadRange(team, panel.rows), [&](int i) { this->y(panel.top + i) = 0; });
+    team.team_barrier();
+    Kokkos::single(Kokkos::PerTeam(team), [&] {
+      Kokkos::memory_fence();
+      Kokkos::atomic_exchange(waiting, panels_across - 1);
+    });
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION Piece add_columns(int row, int first, int stride, int end) const {
+  KOKKOS_FORCEINLINE_FUNCTION Piece add_columns(const Panel& panel, int row, int apart, int first, int stride) const {
     const std::size_t step = stride * this->a.stride(1);
-    const Scalar* a = this->a.data() + row + (first * this->a.stride(1));
+    const Scalar* a = this->a.data() + panel.top + row + (first * this->a.stride(1));
+    const auto load = [&](const Scalar* from) {
+      if constexpr (How == Loads::packed) {
+        return Piece::at(from);
+      } else {
+        return Piece{load_batch<Width>(row, apart, panel.rows, [&](int i) {
+          return How == Loads::streamed ? load_streamed(from + (i * apart)) : from[i * apart];
+        })};
+      }
+    };
     Piece sums{};
     TEAMTUNE_UNROLL(1)
-    for (int j = first; j < end; j += Depth * stride, a += Depth * step) {
+    for (int j = first; j < panel.right; j += Depth * stride, a += Depth * step) {
       const auto columns = load_batch<Depth>(
-          j, stride, end, [&](int k) { return Column{Piece::at(a + (k * step)), this->x(j + (k * stride))}; });
+          j, stride, panel.right, [&](int k) { return Column{load(a + (k * step)), this->x(j + (k * stride))}; });
       for (int k = 0; k < Depth; ++k) {
         for (int i = 0; i < Width; ++i) sums.of[i] += columns[k].a.of[i] * columns[k].x;
       }
