@@ -1,5 +1,5 @@
 // Writes a Matrix Market file of about so many entries, column by column as published ones are:
-// make_matrix plane|solid|scattered|circuit ENTRIES FILE
+// make_matrix KIND ENTRIES FILE
 
 #include <fmt/ostream.h>
 
@@ -57,6 +57,59 @@ Structure circuit(double entries) {
           }};
 }
 
+// A mesh whose nodes have some of the 124 nodes around them as neighbours: rows of about 15, no two alike.
+Structure unstructured(double entries) {
+  const auto side = static_cast<int>(std::cbrt(entries / 15));
+  return {side * side * side, [=](int column, std::mt19937& random, std::set<int>& rows) {
+            const auto step = [&] { return static_cast<int>(random() % 5) - 2; };
+            rows = {column};
+            for (int k = 0; k < 15; ++k) {
+              int row = column;
+              for (const int stride : {1, side, side * side}) row += stride * step();
+              rows.insert(row);
+            }
+          }};
+}
+
+// Velocities and pressures on a square grid, one after the other: a saddle point, with blocks far from the diagonal.
+Structure saddle(double entries) {
+  const auto side = static_cast<int>(std::sqrt(entries / 34));
+  const int nodes = side * side;
+  return {3 * nodes, [=](int column, std::mt19937& /*random*/, std::set<int>& rows) {
+            const int node = column % nodes;
+            const bool is_pressure = column >= 2 * nodes;
+            for (int k = 0; k < 9 && !is_pressure; ++k) rows.insert(column + (k % 3) - 1 + (side * ((k / 3) - 1)));
+            for (const int corner : {0, 1, side, side + 1}) {
+              if (is_pressure) rows.insert({node + corner, nodes + node + corner});
+              if (!is_pressure) rows.insert((2 * nodes) + node - corner);
+            }
+          }};
+}
+
+// Pages that link to others of their site, and to a few that everyone knows.
+Structure web(double entries) {
+  const auto order = static_cast<int>(entries / 10);
+  return {order, [=](int column, std::mt19937& random, std::set<int>& rows) {
+            for (auto k = random() % 15; k > 0; --k)
+              rows.insert((column / 4096 * 4096) + static_cast<int>(random() % 4096));
+            for (int k = 0; k < 3; ++k) {
+              const auto rank = static_cast<std::int64_t>(std::pow(order, static_cast<double>(random()) * 0x1p-32));
+              rows.insert(static_cast<int>(rank * 7919 % order));
+            }
+          }};
+}
+
+// Few rows of some hundreds each, in runs, as basis functions in chemistry make them.
+Structure orbitals(double entries) {
+  const auto order = static_cast<int>(entries / 300);
+  return {order, [=](int column, std::mt19937& random, std::set<int>& rows) {
+            for (auto runs = 10 + (random() % 31); runs > 0; --runs) {
+              const int first = column + static_cast<int>(random() % 8000) - 4000;
+              for (int k = 0; k < 13; ++k) rows.insert(first + k);
+            }
+          }};
+}
+
 void for_each_entry(const Structure& structure, const std::function<void(int, int)>& visit) {
   std::mt19937 random(1);
   for (int column = 0; column < structure.order; ++column) {
@@ -86,11 +139,18 @@ void write_matrix(const Structure& structure, const char* path) {
 int main(int argc, char** argv) {
   using namespace teamtune::benchmarks;
   return report_errors([&] {
-    const std::map<std::string, Structure (*)(double)> structures{
-        {"plane", plane}, {"solid", solid}, {"scattered", scattered}, {"circuit", circuit}};
+    const std::map<std::string, Structure (*)(double)> structures{{"plane", plane},
+                                                                  {"solid", solid},
+                                                                  {"scattered", scattered},
+                                                                  {"circuit", circuit},
+                                                                  {"unstructured", unstructured},
+                                                                  {"saddle", saddle},
+                                                                  {"web", web},
+                                                                  {"orbitals", orbitals}};
     if (argc != 4 || !structures.contains(argv[1]) || std::stod(argv[2]) < 1e3 || std::stod(argv[2]) > 1e9)
       throw std::runtime_error(
-          "usage: make_matrix plane|solid|scattered|circuit ENTRIES FILE, with 1e3 to 1e9 entries");
+          "usage: make_matrix plane|solid|scattered|circuit|unstructured|saddle|web|orbitals ENTRIES FILE, with 1e3 to "
+          "1e9 entries");
     write_matrix(structures.at(argv[1])(std::stod(argv[2])), argv[3]);
   });
 }

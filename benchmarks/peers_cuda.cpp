@@ -29,14 +29,11 @@ auto dense_vector(const Kokkos::View<const double*>& vector) {
   return own<cusparseDnVecDescr_t>(create, cusparseDestroyDnVec);
 }
 
-// cuSPARSE gets its analysis pass outside the timing, as our balanced form does.
-Peer cusparse_peer(const kernels::SpmvData& data, const char* name, cusparseSpMVAlg_t algorithm) {
+// cuSPARSE gets its analysis pass outside the timing, as our forms get their set-up.
+template <class Create>
+std::function<void()> cusparse_product(const kernels::SpmvData& data, const Create& create,
+                                       cusparseSpMVAlg_t algorithm) {
   const auto handle = own<cusparseHandle_t>(cusparseCreate, cusparseDestroy);
-  const auto create = [&](auto* out) {
-    return cusparseCreateConstCsr(out, data.y.size(), data.x.size(), data.values.size(), data.offsets.data(),
-                                  data.columns.data(), data.values.data(), CUSPARSE_INDEX_32I, CUSPARSE_INDEX_32I,
-                                  CUSPARSE_INDEX_BASE_ZERO, CUDA_R_64F);
-  };
   const auto a = own<cusparseConstSpMatDescr_t>(create, cusparseDestroySpMat);
   const auto x = dense_vector(data.x);
   const auto y = dense_vector(data.y);
@@ -48,8 +45,53 @@ Peer cusparse_peer(const kernels::SpmvData& data, const char* name, cusparseSpMV
   call(cusparseSpMV_bufferSize, &bytes);
   const Kokkos::View<char*> buffer("teamtune::peers::buffer", bytes + 1);
   Kokkos::fence();
-  call(cusparseSpMV_preprocess, buffer.data());
-  return {"cuSPARSE", [=] { call(cusparseSpMV, buffer.data()); }, name};
+  if (algorithm != CUSPARSE_SPMV_SELL_ALG1) call(cusparseSpMV_preprocess, buffer.data());
+  return [=] { call(cusparseSpMV, buffer.data()); };
+}
+
+Peer cusparse_peer(const kernels::SpmvData& data, const char* name, cusparseSpMVAlg_t algorithm) {
+  const auto create = [&](auto* out) {
+    return cusparseCreateConstCsr(out, data.y.size(), data.x.size(), data.values.size(), data.offsets.data(),
+                                  data.columns.data(), data.values.data(), CUSPARSE_INDEX_32I, CUSPARSE_INDEX_32I,
+                                  CUSPARSE_INDEX_BASE_ZERO, CUDA_R_64F);
+  };
+  return {"cuSPARSE", cusparse_product(data, create, algorithm), name};
+}
+
+// Its sliced ELLPACK format needs a copy of the matrix, as two of our forms do. Where that would be mostly padding,
+// there is no such peer.
+void add_cusparse_slices(const kernels::SpmvData& data, Peers& peers) {
+  constexpr int slice = 32;
+  const auto offsets = on_host(data.offsets);
+  const auto columns = on_host(data.columns);
+  const auto values = on_host(data.values);
+  const int rows = data.y.extent_int(0);
+  std::vector<int> starts{0};
+  std::vector<int> sliced_columns;
+  std::vector<double> sliced_values;
+  for (int top = 0; top < rows; top += slice) {
+    for (int row = top; row < std::min(rows, top + slice); ++row) {
+      const std::size_t end = starts.back() + (std::size_t{slice} * (offsets(row + 1) - offsets(row)));
+      if (end > 3 * values.size()) return;
+      sliced_columns.resize(std::max(end, sliced_columns.size()), -1);
+      sliced_values.resize(sliced_columns.size());
+      for (int i = offsets(row), at = starts.back() + row - top; i < offsets(row + 1); ++i, at += slice) {
+        sliced_columns[at] = columns(i);
+        sliced_values[at] = values(i);
+      }
+    }
+    starts.push_back(static_cast<int>(sliced_columns.size()));
+  }
+  const std::tuple views(kernels::to_device("teamtune::peers::starts", starts),
+                         kernels::to_device("teamtune::peers::columns", sliced_columns),
+                         kernels::to_device("teamtune::peers::values", sliced_values));
+  const auto create = [&](auto* out) {
+    return cusparseCreateConstSlicedEll(out, rows, data.x.size(), values.size(), starts.back(), slice,
+                                        std::get<0>(views).data(), std::get<1>(views).data(), std::get<2>(views).data(),
+                                        CUSPARSE_INDEX_32I, CUSPARSE_INDEX_32I, CUSPARSE_INDEX_BASE_ZERO, CUDA_R_64F);
+  };
+  peers.push_back({"cuSPARSE in slices",
+                   [views, product = cusparse_product(data, create, CUSPARSE_SPMV_SELL_ALG1)] { product(); }});
 }
 
 // cuBLAS is column-major, so it sees a LayoutRight matrix transposed.
@@ -75,7 +117,9 @@ Peers vendor_peers(const AnyGemv& gemv) {
 }
 
 Peers vendor_peers(const kernels::SpmvData& data) {
-  return {cusparse_peer(data, "ALG1", CUSPARSE_SPMV_CSR_ALG1), cusparse_peer(data, "ALG2", CUSPARSE_SPMV_CSR_ALG2)};
+  Peers peers{cusparse_peer(data, "ALG1", CUSPARSE_SPMV_CSR_ALG1), cusparse_peer(data, "ALG2", CUSPARSE_SPMV_CSR_ALG2)};
+  add_cusparse_slices(data, peers);
+  return peers;
 }
 
 Peers vendor_peers(const kernels::BatchedGemmData& data) {

@@ -7,6 +7,8 @@
 #include <unordered_map>
 #include <unordered_set>
 
+#include "journal/roles.hpp"
+
 namespace teamtune {
 namespace {
 
@@ -41,6 +43,7 @@ class SpaceBuilder {
     if (candidate.skip_reason.empty()) candidate.skip_reason = why_repeated(candidate.config, examined);
     candidate.facts = std::move(examined.facts);
     candidate.outlook = examined.outlook;
+    if (const auto seconds = config.use().setup_seconds) candidate.facts.set(setup_fact, *seconds);
     space_.push_back(std::move(candidate));
     return heeded;
   }

@@ -136,7 +136,16 @@ std::string whole_run_lines(const ProblemRecord& record, const Entry& entry) {
                      cpp_of(record, entry.best));
 }
 
+std::string setup_line(const Timed& best) {
+  if (!best.break_even) return {};
+  return fmt::format("  its set-up takes {}, and {}\n", format_seconds(best.facts.number_or(setup_fact, 0)),
+                     std::isinf(*best.break_even)
+                         ? "it does not really beat the fastest config without one"
+                         : fmt::format("has paid for itself by launch {:.0f}", *best.break_even));
+}
+
 std::string group_lines(const Entry& entry, const Roles& roles) {
+  if (entry.variants.empty()) return setup_line(entry.best);
   std::string text;
   if (entry.break_even_is_undecided()) {
     text += "  break-even undecided: too noisy to tell; the same command measures again\n";

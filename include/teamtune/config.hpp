@@ -36,6 +36,7 @@ struct PoolRequest {
 struct ConfigUse {
   std::set<std::string, std::less<>> axes;
   std::vector<PoolRequest> pools;
+  std::optional<double> setup_seconds;
 };
 
 }  // namespace detail
@@ -62,6 +63,10 @@ class Config {
   /// The size to give a UniqueToken, where each token comes with `bytes_per_token` of the workload's state.
   /// It is 1 in the dry pass that asks Kokkos what is legal, which launches nothing.
   int token_pool_size(Holder holder, std::size_t bytes_per_token) const;
+
+  /// Says that this config needs work done once before its first launch, and how long that took. It is not in the
+  /// launch's time. teamtune reports after how many launches it has paid for itself.
+  void needs_setup(double seconds) const { use_.setup_seconds = seconds; }
 
   /// Calls `build` with the value of `axis` as a compile-time constant, one of `First, Rest...`.
   /// The return type is spelt out because Intel's SYCL compiler crashes when it deduces one through the recursion.

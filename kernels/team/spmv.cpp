@@ -29,13 +29,13 @@ void verify_spmv(TeamProblem& problem, const Csr& csr, const SpmvData& data) {
 
 void spmv(TeamProblem& problem) {
   if (!is_generated(problem.text("matrix"))) problem.reads(problem.text("matrix"));
-  Csr csr = load_matrix(problem.text("matrix"), static_cast<int>(problem.size("rows")));
-  SpmvMatrix matrix(csr, problem);
+  SpmvMatrix matrix(load_matrix(problem.text("matrix"), static_cast<int>(problem.size("rows"))), problem);
+  const Csr& csr = matrix.on_host();
   verify_spmv(problem, csr, matrix.data());
   const std::size_t nonzeros = csr.values.size();
   problem.moves_bytes(((sizeof(double) + sizeof(int)) * (nonzeros + csr.rows())) + (sizeof(double) * csr.cols));
   problem.does_flops(2 * nonzeros);
-  csr = {};
+
   problem.tune([&](const Config& config) { return matrix.launch(config); });
 }
 
@@ -59,10 +59,15 @@ TEAMTUNE_WORKLOAD(spmv)
     .quick({{{"matrix", "stencil27"}, {"rows", 24 * 24 * 24}}, {{"matrix", "power_law"}, {"rows", 1 << 14}}})
     .derive(add_matrix_sizes)
     .memory([](const Settings& problem) {
-      return spmv_bytes(problem.at("rows").number(), problem.at("cols").number(), problem.at("nonzeros").number());
+      const double nonzeros = problem.at("nonzeros").number();
+      // A GPU also tries two more layouts.
+      return spmv_bytes(problem.at("rows").number(), problem.at("cols").number(), nonzeros) +
+             (on_gpu ? 24 * nonzeros : 0);
     })
     .scratch()
-    .option("form", on_gpu ? std::vector<Value>{"thread_per_row", "balanced"}
+    // --axis takes any of the first list, and the second is what is tried unasked.
+    .option("form", {"thread_per_row", "balanced", "prefetch_matrix", "prefetch_all", "sliced", "banded"})
+    .option("form", on_gpu ? std::vector<Value>{"thread_per_row", "balanced", "sliced", "banded"}
                            : std::vector<Value>{"thread_per_row", "balanced", "prefetch_matrix", "prefetch_all"})
     .option("lanes", {1, 4, 8})
     .option("block", on_gpu ? std::vector<Value>{1024, 512, 2048} : std::vector<Value>{1024, 1536});

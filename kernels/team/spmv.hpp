@@ -22,18 +22,42 @@ struct DeviceRowBlocks {
 /// A matrix on the device, with what is worked out once for it.
 class SpmvMatrix {
  public:
-  SpmvMatrix(const Csr& csr, TeamProblem& problem);
+  SpmvMatrix(Csr csr, TeamProblem& problem);
 
+  const Csr& on_host() const { return csr_; }
   const SpmvData& data() const { return data_; }
   Launch launch(const Config& config);
 
  private:
-  const DeviceRowBlocks& blocks_of(int entries);
+  struct SetUp {
+    LaunchFactory launch;
+    double seconds;
+  };
 
+  const DeviceRowBlocks& blocks_of(int entries);
+  Launch launch_after_setup(const std::string& form, const Config& config);
+
+  Csr csr_;
   SpmvData data_;
-  std::vector<int> host_offsets_;
   std::map<int, DeviceRowBlocks> blocks_;
+  std::map<std::string, SetUp> set_up_;
 };
+
+/// Each copies the matrix into a layout of its own. The result is empty where that does not suit the matrix.
+LaunchFactory set_up_slices(const Csr& csr, const SpmvData& data);
+LaunchFactory set_up_bands(const Csr& csr, const SpmvData& data);
+
+template <class Item>
+Kokkos::View<Item*> to_device(const std::string& label, const Item* items, std::size_t count) {
+  const auto view = uninitialized<Kokkos::View<Item*>>(label, count);
+  Kokkos::deep_copy(view, Kokkos::View<const Item*, Kokkos::HostSpace>(items, count));
+  return view;
+}
+
+template <class Item>
+Kokkos::View<Item*> to_device(const std::string& label, const std::vector<Item>& items) {
+  return to_device(label, items.data(), items.size());
+}
 
 /// The matrix that a problem names.
 Csr load_matrix(const std::string& matrix, int rows);

@@ -149,30 +149,39 @@ struct SpmvStreamed : SpmvBalanced<Lanes, Prefetch::none> {
   }
 };
 
-template <class Item>
-Kokkos::View<Item*> to_device(const std::string& label, const std::vector<Item>& items) {
-  const auto view = uninitialized<Kokkos::View<Item*>>(label, items.size());
-  Kokkos::deep_copy(view, Kokkos::View<const Item*, Kokkos::HostSpace>(items.data(), items.size()));
-  return view;
-}
-
-SpmvMatrix::SpmvMatrix(const Csr& csr, TeamProblem& problem)
-    : data_{to_device("teamtune::spmv::offsets", csr.offsets), to_device("teamtune::spmv::columns", csr.columns),
-            to_device("teamtune::spmv::values", csr.values),
-            problem.random<Kokkos::View<double*>>("teamtune::spmv::x", csr.cols),
-            Kokkos::View<double*>("teamtune::spmv::y", csr.rows())},
-      host_offsets_(csr.offsets) {}
+SpmvMatrix::SpmvMatrix(Csr csr, TeamProblem& problem)
+    : csr_(std::move(csr)),
+      data_{to_device("teamtune::spmv::offsets", csr_.offsets), to_device("teamtune::spmv::columns", csr_.columns),
+            to_device("teamtune::spmv::values", csr_.values),
+            problem.random<Kokkos::View<double*>>("teamtune::spmv::x", csr_.cols),
+            Kokkos::View<double*>("teamtune::spmv::y", csr_.rows())} {}
 
 const DeviceRowBlocks& SpmvMatrix::blocks_of(int entries) {
   if (const auto known = blocks_.find(entries); known != blocks_.end()) return known->second;
-  const RowBlocks cut = cut_into_blocks(host_offsets_, entries);
+  const RowBlocks cut = cut_into_blocks(csr_.offsets, entries);
   return blocks_[entries] = {to_device("teamtune::spmv::blocks", cut.blocks),
                              to_device("teamtune::spmv::split_rows", cut.split_rows)};
 }
 
+Launch SpmvMatrix::launch_after_setup(const std::string& form, const Config& config) {
+  const bool is_sliced = form == "sliced";
+  if (config.vector_length() > 1 || config.scratch_level() != (is_sliced ? -1 : 0))
+    throw Skip("the " + form + " form is for vector_length=auto and scratch=" + (is_sliced ? "none" : "level0"));
+  auto known = set_up_.find(form);
+  if (known == set_up_.end()) {
+    const Kokkos::Timer timer;
+    LaunchFactory launch = is_sliced ? set_up_slices(csr_, data_) : set_up_bands(csr_, data_);
+    known = set_up_.emplace(form, SetUp{std::move(launch), timer.seconds()}).first;
+  }
+  if (!known->second.launch) throw Skip("in the " + form + " form, this matrix would be mostly padding");
+  config.needs_setup(known->second.seconds);
+  return known->second.launch(config);
+}
+
 Launch SpmvMatrix::launch(const Config& config) {
+  const std::string form = config.text("form");
+  if (form == "sliced" || form == "banded") return launch_after_setup(form, config);
   return config.with_constant<1, 4, 8>("lanes", [&](auto lanes) -> Launch {
-    const std::string form = config.text("form");
     const int vector_length = config.vector_length();
     if (form == "thread_per_row")
       return team_for(one_per_thread(data_.y.extent_int(0)), SpmvByRows<lanes()>{data_, vector_length});

@@ -7,6 +7,7 @@
 
 #include "charts.hpp"
 #include "groups.hpp"
+#include "journal/roles.hpp"
 #include "measure/verdict.hpp"
 #include "support/escape.hpp"
 #include "support/grouping.hpp"
@@ -247,7 +248,7 @@ MaybeChart break_even_by_size(const Curve& curve) {
                        {{"problem", result->label},
                         {"config", printable(timed->config.text())},
                         {"repeats to break even", format_repeats(*timed)},
-                        {"set-up", format_time(timed->facts.number_or("setup_seconds", 0))},
+                        {"set-up", format_time(timed->facts.number_or(setup_fact, 0))},
                         {"one operation", format_time(timed->seconds)}}}});
     }
   }

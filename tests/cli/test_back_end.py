@@ -61,13 +61,14 @@ def test_a_built_in_kernel_is_right(machine, tmp_path, workload, problem):
 @pytest.mark.parametrize(
     "workload, chosen, heeded",
     [
-        ("gemv", dict(rows="5,1028,4099", cols="3,516", layout="left", precision="double,float", form="panel", scratch="level0", team_size="2,96"), "split"),
+        ("gemv", dict(rows="5,1028,4099", cols="3,516", layout="left", precision="double,float", form="panel", scratch="level0", team_size="32,160"), "panels"),
         ("gemv", dict(rows=7, cols=9220, precision="double,float", form="team_per_row,thread_per_row", scratch="none", team_size=32), "loads"),
         ("batched_gemm", dict(order="3,16,23,24,27,32,37,40,45,48,53,56,61,64,131", batch=5, form="blocked", scratch="level0", team_size="64,128"), "pipeline"),
+        ("spmv", dict(matrix="power_law,stencil27", rows="33,20011", form="sliced,banded", scratch="none,level0", team_size="2,96"), "form"),
         ("transpose", dict(rows=66, cols=258, scratch="level0", team_size="2,96"), "tile"),
         ("spmv", dict(matrix="power_law", rows=1009, form="balanced", scratch="level0", team_size="2,96", block="4,256"), "lanes"),
     ],
-    ids=["gemv_panels", "gemv_wide", "gemm_blocked", "transpose_wide", "spmv_split_rows"],
+    ids=["gemv_panels", "gemv_wide", "gemm_blocked", "spmv_set_up", "transpose_wide", "spmv_split_rows"],
 )
 def test_a_form_for_a_gpu_is_right(machine, tmp_path, workload, chosen, heeded):
     if "gpu" not in machine:
@@ -75,6 +76,20 @@ def test_a_form_for_a_gpu_is_right(machine, tmp_path, workload, chosen, heeded):
     ran = measure(tmp_path, workload, *axes(**chosen, vector_length="auto"), program=TEAMTUNE)
     for entry in entries(tmp_path):
         assert len(values([line for line in ran if line["problem"] == entry["problem"]], heeded) - {None}) > 1, entry["problem"]
+
+
+def test_tensor_cores_are_right_at_every_kind_of_edge(machine, tmp_path):
+    only = axes(batch=7, form="tensor", scratch="level0", team_size=128, vector_length="auto", matrices="1,3,16")
+    ran = measure(tmp_path, "batched_gemm", *axes(order="1,2,7,8,17,32,33,40,47,48,49,63,64,65,80,95,96,97,100,127,128,131"), *only, program=TEAMTUNE)
+    tensor = [line for line in ran if line["config"]["form"] == "tensor"]
+    refusals = [line for line in measurements(tmp_path, "skipped") if "NVIDIA's GPUs from Ampere on" in line["reason"]]
+    assert len(tensor) == (0 if refusals else 22 * 3)
+    assert refusals or machine["backend"] == "Cuda"
+
+
+def test_a_kernel_that_only_queues_is_timed_on_the_device(machine, tmp_path):
+    ran = measure(tmp_path, "triad", *axes(elements=9, team_size="auto", vector_length="auto"), program=TEAMTUNE)
+    assert {line["facts"].get("clock") for line in ran} == {"device" if machine["backend"] in ("Cuda", "HIP") else None}
 
 
 def test_a_teams_token_goes_with_scratch_at_any_level(machine, tmp_path):

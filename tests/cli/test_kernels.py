@@ -80,6 +80,13 @@ def test_spmv_at_awkward_sizes(tmp_path):
     assert_ran(tmp_path, team_size=["auto", 2], scratch=SCRATCH, form=["thread_per_row", "balanced", "prefetch_matrix", "prefetch_all"], lanes=[1, 8], block=[1, 16, 1024])
 
 
+def test_spmv_in_layouts_of_its_own_reports_their_set_up(tmp_path):
+    sweep_kernel(tmp_path, "spmv", matrix="stencil27,power_law", rows="1,33,20011", form="sliced,banded", team_size="1,2")
+    assert_ran(tmp_path, team_size=[1, 2], form=["sliced", "banded"], lanes=[1, 4, 8])
+    for line in measurements(tmp_path, "ok"):
+        assert ("setup_seconds" in line["facts"]) == (line["config"]["form"] != "thread_per_row")
+
+
 def banner(kind):
     return f"%%MatrixMarket matrix coordinate {kind}\n"
 

@@ -74,6 +74,9 @@ struct Roles {
 /// The fact of a finalist that holds its C++ to paste.
 inline constexpr const char* cpp_fact = "cpp";
 
+/// The fact of a config that needs work done once before its first launch or repeat: how long that takes.
+inline constexpr const char* setup_fact = "setup_seconds";
+
 /// A finalist has this fact, as "no", when nothing checked its output.
 inline constexpr const char* verified_fact = "verified";
 

@@ -39,16 +39,19 @@ std::vector<Measurement> pick_finalists(Ranking ranking, const ProblemRecord& re
   std::set<std::string> subgroups{""};
   bool has_fallback = roles.form_axis.empty() || roles.needs_proof;
   bool has_harmless = false;
+  bool has_one_without_setup = false;
   for (const auto& [seconds, measurement] : ranking) {
     const bool leads_its_group = groups.insert(measurement->config.text_or(roles.group_axis, "")).second;
     const bool leads_its_subgroup = subgroups.insert(measurement->config.text_or(roles.subgroup_axis, "")).second;
     const bool is_fallback = measurement->config.find(roles.form_axis) == nullptr && !std::exchange(has_fallback, true);
     const bool leads_the_harmless = !roles.slows_others(measurement->config) && !std::exchange(has_harmless, true);
+    const bool shows_break_even =
+        measurement->facts.find(setup_fact) == nullptr && !std::exchange(has_one_without_setup, true);
     const bool may_win = seconds < too_slow || others < fewest_rivals;
     if (measurement->config == record.default_config) {
       finalists.insert(finalists.begin(), *measurement);
     } else if ((((others++ < count && may_win) || leads_the_harmless) && seconds < 2 * ranking.front().first) ||
-               leads_its_group || (leads_its_subgroup && may_win) || is_fallback ||
+               leads_its_group || (leads_its_subgroup && may_win) || is_fallback || shows_break_even ||
                measurement->config == record.incumbent ||
                has_less_of(roles.spare_axis, measurement->config, ranking.front().second->config)) {
       finalists.push_back(*measurement);

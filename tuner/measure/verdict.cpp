@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <tuple>
 
 #include "journal/roles.hpp"
 
@@ -58,8 +59,10 @@ Verdict decide(const ProblemRecord& record) {
       winners = {challenge.finding == Finding::gain ? challenge.rival.value_or(*baseline) : *baseline};
   }
   verdict.best = std::ranges::min(winners, {}, [&](std::size_t i) {
-    return std::pair(confirmation[i].facts.number_or(roles.spare_fact, 0),
-                     confirmation[i].config.number_or(roles.spare_axis, 0));
+    // An exchange's set-up is in its time where the user has said how often it repeats.
+    const bool needs_setup = roles.group_axis.empty() && confirmation[i].facts.find(setup_fact) != nullptr;
+    return std::tuple(needs_setup, confirmation[i].facts.number_or(roles.spare_fact, 0),
+                      confirmation[i].config.number_or(roles.spare_axis, 0));
   });
   if (verdict.default_index) verdict.speedup = times.gain(verdict.best, *verdict.default_index);
   std::erase(leaders, verdict.best);
@@ -68,7 +71,7 @@ Verdict decide(const ProblemRecord& record) {
 }
 
 std::optional<BreakEven> break_even(const Confirmation& confirmation, std::size_t index, double repeats_counted) {
-  const auto setup_of = [&](std::size_t i) { return confirmation[i].facts.find("setup_seconds"); };
+  const auto setup_of = [&](std::size_t i) { return confirmation[i].facts.find(setup_fact); };
   if (setup_of(index) == nullptr) return std::nullopt;
   const double setup = setup_of(index)->number();
   Confirmation steady = confirmation;

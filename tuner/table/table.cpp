@@ -107,7 +107,7 @@ Json encode(const Entry& entry) {
 }
 
 std::optional<double> Entry::break_even() const {
-  std::optional<double> fewest;
+  std::optional<double> fewest = best.break_even;
   for (const Timed& variant : variants) {
     if (variant.break_even) fewest = std::min(*variant.break_even, fewest.value_or(*variant.break_even));
   }

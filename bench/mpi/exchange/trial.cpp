@@ -6,6 +6,7 @@
 #include <span>
 #include <teamtune/detail/requests.hpp>
 
+#include "journal/roles.hpp"
 #include "launch/exchange/pace.hpp"
 #include "launch/exchange/variant.hpp"
 #include "measure/statistics.hpp"
@@ -237,7 +238,7 @@ class MpiTrial final : public Trial {
         typical_of([&] { return std::array{time_exchange(repeats, overlap_), time_with_new_requests(repeats)}; });
     facts.update({{"init_seconds", initialize},
                   {"free_seconds", free},
-                  {"setup_seconds", std::max(first - steady, initialize + free)}});
+                  {setup_fact, std::max(first - steady, initialize + free)}});
   }
 
   void add_overlap_facts(Settings& facts, std::int64_t repeats) {

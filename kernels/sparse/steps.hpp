@@ -1,0 +1,58 @@
+#pragma once
+
+// A sparse matrix laid out for a GPU. Its entries are in steps, each of which neighbouring threads load together.
+
+#include <cstdint>
+#include <limits>
+#include <memory>
+#include <optional>
+#include <variant>
+#include <vector>
+
+#include "sparse/csr.hpp"
+
+namespace teamtune::kernels {
+
+inline constexpr int step_entries = 32;
+
+/// In place of an entry that a step lacks.
+template <class Code>
+inline constexpr Code no_entry = std::numeric_limits<Code>::max();
+
+/// Where a group of strands starts. The next group's start is its end.
+struct alignas(8) GroupStart {
+  int step;
+  int strand;
+};
+
+template <class Code>
+struct Steps {
+  std::vector<GroupStart> groups;
+  /// Each strand's row, or the complement of that for a long row. Empty where strand i is row i.
+  std::vector<int> targets;
+  std::vector<int> long_rows;
+  /// Each step's least column. An entry's code has its own as the distance from that, in as few bytes as will do.
+  std::vector<int> first_columns{};
+  // A vector would have one thread zero these, which takes longer than filling them.
+  // NOLINTBEGIN(*-avoid-c-arrays)
+  std::unique_ptr<Code[]> codes{};
+  std::unique_ptr<double[]> values{};
+  // NOLINTEND(*-avoid-c-arrays)
+
+  std::size_t entries() const { return first_columns.size() * step_entries; }
+};
+
+/// A group is a slice of `step_entries` strands, and the nth entry of each of its steps belongs to its nth strand.
+using Slices = std::variant<Steps<std::uint8_t>, Steps<std::uint16_t>, Steps<std::uint32_t>>;
+
+/// Nothing where the slices would be mostly padding.
+std::optional<Slices> cut_into_slices(const Csr& csr);
+
+/// A code's low bits are the entry's strand within its band.
+inline constexpr unsigned strand_bits = 13;
+
+/// A group is a band of at most `most_strands`, whose entries are sorted by column. Bands have about equal work, and
+/// number a multiple of `cores`.
+std::optional<Steps<std::uint32_t>> cut_into_bands(const Csr& csr, int most_strands, int cores);
+
+}  // namespace teamtune::kernels
