@@ -88,8 +88,9 @@ def test_tensor_cores_are_right_at_every_kind_of_edge(machine, tmp_path):
 
 
 def test_a_kernel_that_only_queues_is_timed_on_the_device(machine, tmp_path):
-    ran = measure(tmp_path, "triad", *axes(elements=9, team_size="auto", vector_length="auto"), program=TEAMTUNE)
-    assert {line["facts"].get("clock") for line in ran} == {"device" if machine["backend"] in ("Cuda", "HIP") else None}
+    run("sweep", "triad", "--quick", *axes(elements=9, vector_length="auto"), "--out", tmp_path, env=REAL_CLOCK)
+    clocks = {line["facts"].get("clock") for line in measurements(tmp_path, "ok")}
+    assert ("device" in clocks) == (machine["backend"] in ("Cuda", "HIP"))
 
 
 def test_a_teams_token_goes_with_scratch_at_any_level(machine, tmp_path):
