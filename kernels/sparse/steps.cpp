@@ -187,8 +187,7 @@ std::optional<Slices> cut_into_slices(const Csr& csr) {
 }
 
 std::optional<Steps<std::uint32_t>> cut_into_bands(const Csr& csr, int most_strands, int cores) {
-  // Few enough ways that a stretch is narrow, and enough that a step seldom has two entries of one strand.
-  Strands strands = split_into_strands(csr, 8);
+  Strands strands = split_into_strands(csr, band_ways);
   // The bands of long rows are dense, and so quick. They come last, to fill the gaps that the others leave.
   std::ranges::rotate(strands.all, strands.all.begin() + static_cast<std::ptrdiff_t>(strands.of_long_rows));
   const std::vector<int> starts = balanced_band_starts(strands.all, csr.values.size(), most_strands, cores);

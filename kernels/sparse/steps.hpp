@@ -51,8 +51,12 @@ std::optional<Slices> cut_into_slices(const Csr& csr);
 /// A code's low bits are the entry's strand within its band.
 inline constexpr unsigned strand_bits = 13;
 
+/// So many strands in a row belong to one long row. They are few enough that their columns are close, and enough that a
+/// step seldom has two entries of one of them.
+inline constexpr int band_ways = 8;
+
 /// A group is a band of at most `most_strands`, whose entries are sorted by column. Bands have about equal work, and
-/// number a multiple of `cores`.
+/// number a multiple of `cores`. The strands of long rows come last.
 std::optional<Steps<std::uint32_t>> cut_into_bands(const Csr& csr, int most_strands, int cores);
 
 }  // namespace teamtune::kernels

@@ -34,9 +34,8 @@ Strands split_into_strands(const Csr& csr, int ways) {
   strands.all.reserve(csr.rows() + (stretches.size() * ways));
   for (const Stretch& stretch : stretches) {
     const int length = stretch.end - stretch.begin;
-    const int count = ((length - 1) / strand_entries) + 1;
-    for (int k = 0; k < count; ++k)
-      strands.all.push_back({~stretch.row, stretch.begin + k, count, ((length - k - 1) / count) + 1});
+    for (int k = 0; k < ways; ++k)
+      strands.all.push_back({~stretch.row, stretch.begin + k, ways, ((length - k - 1) / ways) + 1});
   }
   strands.of_long_rows = strands.all.size();
   for (int row = 0; row < csr.rows(); ++row) {

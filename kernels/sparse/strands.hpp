@@ -24,7 +24,7 @@ struct Strands {
   std::vector<int> long_rows;
 };
 
-/// A long row is cut into stretches, each of which is dealt out to about `ways` strands.
+/// A long row is cut into stretches, each of which is dealt out to `ways` strands in a row. That may be up to 32.
 Strands split_into_strands(const Csr& csr, int ways);
 
 }  // namespace teamtune::kernels

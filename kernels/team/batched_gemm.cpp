@@ -183,7 +183,7 @@ TEAMTUNE_WORKLOAD(batched_gemm)
     .option("form", on_gpu ? std::vector<Value>{"team_per_matrix", "thread_per_matrix", "blocked", "tensor"}
                            : std::vector<Value>{"team_per_matrix", "thread_per_matrix"})
     .option("pipeline", on_gpu ? std::vector<Value>{"none", "shallow", "deep"} : std::vector<Value>{"none"})
-    .option("matrices", on_gpu ? std::vector<Value>{1, 2, 4, 8, 16} : std::vector<Value>{1})
+    .option("matrices", on_gpu ? std::vector<Value>{1, 2, 4, 8} : std::vector<Value>{1})
     .option("tile", on_gpu ? std::vector<Value>{1, 2, 4} : std::vector<Value>{1, 2, 4, 8, 16, 32});
 
 }  // namespace teamtune::kernels

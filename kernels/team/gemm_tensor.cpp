@@ -21,11 +21,14 @@ struct TensorGemm : BatchedGemmData {
   /// As many teams as share a multiprocessor's registers without spilling.
   using Bounds = Kokkos::LaunchBounds<threads, (Down * Across <= 2 ? 6 : (Down * Across <= 8 ? 4 : 3))>;
 
-  /// The padding spreads the rows of b that a warp reads at once over the banks of shared memory.
-  struct alignas(16) Stage {
+  struct alignas(128) Stage {
     double a[height][8];
-    double b[8][breadth + 2];
+    double b[8][breadth];
   };
+
+  /// Where a column of b lies in a stage. This spreads the rows that a warp reads at once over the banks of shared
+  /// memory.
+  __device__ __forceinline__ static int place_in_row(int row, int column) { return column ^ (row / 2 * 4); }
 
   /// Copies one thread's share of each stage in turn. What lies past the product's edge is never stored, so it needs no
   /// value. Past the end of the sum, both operands get zeros.
@@ -45,7 +48,7 @@ struct TensorGemm : BatchedGemmData {
           a_(gemm.a.data() + start + ((top + a_row_) * n_) + a_column_),
           b_(gemm.b.data() + start + (b_row_ * n_) + left + b_column_),
           to_a_(__cvta_generic_to_shared(&first_stage->a[a_row_][a_column_])),
-          to_b_(__cvta_generic_to_shared(&first_stage->b[b_row_][b_column_])) {}
+          to_b_(__cvta_generic_to_shared(&first_stage->b[b_row_][place_in_row(b_row_, b_column_)])) {}
 
     __device__ __forceinline__ void start_next(int stage) {
       constexpr int rows_at_once = threads * Width / 8;
@@ -117,8 +120,8 @@ struct TensorGemm : BatchedGemmData {
       TEAMTUNE_UNROLL(1)
       for (int k = 0; k < n; k += 8, ++turn) {
         wait_for_copies<stages - 2>();
-        team.team_barrier();
-        if (has_work) add_stage(sums, stage[turn % stages], row + g, column + (2 * g), 2 * t);
+        __syncthreads();
+        if (has_work) add_stage(sums, stage[turn % stages], row + g, column + place_in_row(2 * t, 2 * g), 2 * t);
         loader.start_next((turn + stages - 1) % stages);
       }
       store(sums, to, n - top - row - (2 * t), n - left - column - (2 * g));

@@ -83,6 +83,8 @@ KOKKOS_FORCEINLINE_FUNCTION void add_in_scratch(double* sum, double term) {
 /// read neighbouring parts of x, however the columns of one row are scattered.
 template <int Lanes>
 struct SpmvBanded : DeviceSteps<std::uint32_t> {
+  int whole_rows;
+
   KOKKOS_FUNCTION void operator()(const Member& team) const {
     const GroupStart begin = groups(team.league_rank());
     const GroupStart end = groups(team.league_rank() + 1);
@@ -98,7 +100,15 @@ struct SpmvBanded : DeviceSteps<std::uint32_t> {
     for (unsigned share = team.team_rank(); share < shares; share += team.team_size())
       multiply<Lanes, strand_bits>(begin.step + (share / step_entries * Lanes), end.step, share % step_entries, add);
     team.team_barrier();
-    Kokkos::parallel_for(strands, [&](int i) { store(target_of(begin.strand + i), sums(i)); });
+    Kokkos::parallel_for(strands, [&](int i) {
+      // Additions to one row of y wait for one another, so a long row's strands first add up here.
+      const int strand = begin.strand + i;
+      const int left = strand < whole_rows ? 1 : band_ways - ((strand - whole_rows) % band_ways);
+      if (strand >= whole_rows && left < band_ways && i > 0) return;
+      double sum = 0;
+      for (int k = 0; k < smaller(left, end.strand - strand); ++k) sum += sums(i + k);
+      store(target_of(strand), sum);
+    });
   }
 };
 
@@ -152,10 +162,11 @@ LaunchFactory set_up_bands(const Csr& csr, const SpmvData& data) {
   int highest = 0;
   for (std::size_t i = 1; i < steps->groups.size(); ++i)
     highest = std::max(highest, steps->groups[i].strand - steps->groups[i - 1].strand);
-  return zeroing_long_rows(steps->long_rows, data, [highest, matrix = to_device(*steps, data)](const Config& config) {
+  const int whole_rows = csr.rows() - static_cast<int>(steps->long_rows.size());
+  return zeroing_long_rows(steps->long_rows, data, [=, matrix = to_device(*steps, data)](const Config& config) {
     return config.with_constant<1, 4, 8>("lanes", [&](auto lanes) -> Launch {
       // One step at a time would leave a thread too few loads under way.
-      return team_for(matrix.groups.size() - 1, SpmvBanded<(lanes() == 1 ? 2 : lanes())>{matrix})
+      return team_for(matrix.groups.size() - 1, SpmvBanded<(lanes() == 1 ? 2 : lanes())>{matrix, whole_rows})
           .scratch_per_team(ScratchView<double*>::shmem_size(highest));
     });
   });

@@ -44,7 +44,7 @@ Plan plan_for_world(Request request, int ranks);
 Plan part_of(const Plan& plan, const std::function<bool(const Job&, const Settings&)>& wanted);
 Plan shard_of(Plan plan, Shard shard);
 
-/// Throws InputError for a space past the limits. `config_axes` gives each job's full axes.
+/// Throws InputError for a space past the limits. `config_axes` gives the axes of a job that count.
 void check_limits(const Plan& plan, const std::function<std::vector<Axis>(const Job&)>& config_axes);
 
 }  // namespace teamtune

@@ -74,7 +74,16 @@ std::vector<Axis> axes_here(const Job& job) {
 }
 
 void check_plan(const Plan& plan, int ranks_sharing_memory) {
-  check_limits(plan, axes_here);
+  // Each form of a kernel reads only some of the workload's own options, so their product says little. Listing a space
+  // holds it to the limit too.
+  check_limits(plan, [](const Job& job) {
+    const std::vector<Axis> offered = kind_of(job.workload->spec()).offered(backend());
+    std::vector<Axis> axes = axes_here(job);
+    std::erase_if(axes, [&](const Axis& axis) {
+      return find_axis(offered, axis.name) == nullptr && find_axis(job.replaced, axis.name) == nullptr;
+    });
+    return axes;
+  });
   for (const Job& job : plan.jobs) {
     const auto& memory = job.workload->spec().memory;
     if (!memory || job.problems.empty()) continue;
