@@ -9,10 +9,11 @@ from pathlib import Path
 
 # Rows and columns: odd, tall, wide, and small enough for a cache.
 SHAPES = [(5003, 4099), (1000003, 24), (60001, 333), (37, 600001), (700, 30000), (1000, 1000), (250007, 100)]
-# No kernel was changed with these in view.
-HELD_BACK_SHAPES = [(12289, 7001), (400009, 56), (150, 250001)]
 MATRICES = ["plane", "solid", "scattered", "circuit"]
 ORDERS = [3, 5, 12, 20, 27, 37, 48, 56]
+# No kernel was changed with these in view.
+HELD_BACK_SHAPES = [(6007, 3511), (150001, 200), (96, 170003), (30011, 777), (1800, 1800)]
+HELD_BACK_MATRICES = ["unstructured", "saddle", "web", "orbitals"]
 
 
 def main() -> None:
@@ -20,6 +21,8 @@ def main() -> None:
     parser.add_argument("build", type=Path, help="a build with TEAMTUNE_BENCHMARKS=ON")
     parser.add_argument("out", type=Path, help="takes the matrices, 2.6 GB, and a results folder for each workload")
     parser.add_argument("--only", choices=["gemv", "spmv", "batched_gemm"], action="append")
+    parser.add_argument("--held-back", action="store_true", help="only shapes and matrices to which no kernel is fitted")
+    parser.add_argument("--orders", type=int, nargs="+", help="of batched_gemm, in place of the usual ones")
     parser.add_argument("--matrices", type=Path, help="keep the matrices here instead")
     parser.add_argument("--cells", type=int, default=1 << 22, help="in all matrices of a batch; 16777216 for a GPU")
     options = parser.parse_args()
@@ -32,23 +35,26 @@ def main() -> None:
     workloads = options.only or ["gemv", "spmv", "batched_gemm"]
     if "gemv" in workloads:
         variants = {"layout": "right,left", "precision": "double,float"}
-        tune("gemv", **variants)
-        for rows, cols in SHAPES + HELD_BACK_SHAPES:
+        if not options.held_back:
+            tune("gemv", **variants)
+        for rows, cols in HELD_BACK_SHAPES if options.held_back else SHAPES:
             tune("gemv", rows=rows, cols=cols, **variants)
     if "spmv" in workloads:
         folder: Path = options.matrices or options.out
         folder.mkdir(parents=True, exist_ok=True)
-        files = [folder / f"{name}.mtx" for name in MATRICES]
+        files = [folder / f"{name}.mtx" for name in (HELD_BACK_MATRICES if options.held_back else MATRICES)]
         for file in files:
             if not file.exists():
                 subprocess.run([build / "benchmarks" / "make_matrix", file.stem, "18e6", file], check=True)
         start = time.monotonic()
         tune("spmv", matrix=",".join(map(str, files)))
         print(f"tune spmv on the four files: {time.monotonic() - start:.1f} s", flush=True)
-        tune("spmv")
+        if not options.held_back:
+            tune("spmv")
     if "batched_gemm" in workloads:
-        tune("batched_gemm")
-        for order in ORDERS:
+        if not options.orders:
+            tune("batched_gemm")
+        for order in options.orders or ORDERS:
             tune("batched_gemm", order=order, batch=options.cells // order**2)
     subprocess.run([build / "benchmarks" / "peers", *(options.out / workload for workload in workloads)], check=True)
 

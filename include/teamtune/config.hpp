@@ -36,7 +36,7 @@ struct PoolRequest {
 struct ConfigUse {
   std::set<std::string, std::less<>> axes;
   std::vector<PoolRequest> pools;
-  std::optional<double> setup_seconds;
+  std::optional<double> setup_seconds{};
 };
 
 }  // namespace detail

@@ -64,10 +64,10 @@ TEAMTUNE_WORKLOAD(gemv)
     .option("form", on_gpu ? std::vector<Value>{"team_per_row", "thread_per_row", "panel"}
                            : std::vector<Value>{"team_per_row", "thread_per_row", "panel", "prefetch"})
     .option("lanes", on_gpu ? std::vector<Value>{1, 4} : std::vector<Value>{1, 4, 16})
-    .option("row_block", {1, 4})
+    .option("row_block", on_gpu ? std::vector<Value>{1, 4} : std::vector<Value>{1, 2, 4, 8})
     .option("split", on_gpu ? std::vector<Value>{1, 8, 64, 512} : std::vector<Value>{1})
     .option("loads", on_gpu ? std::vector<Value>{"narrow", "wide", "streamed"} : std::vector<Value>{"narrow"})
-    .option("panel_width", on_gpu ? std::vector<Value>{64} : std::vector<Value>{64, 16, 256})
+    .option("panel_width", on_gpu ? std::vector<Value>{64} : std::vector<Value>{64, 16, 256, 4096})
     .option("panel_height", on_gpu ? std::vector<Value>{32, 128, 512} : std::vector<Value>{32})
     .option("panels", on_gpu ? std::vector<Value>{1, 2, 4, 8, 16} : std::vector<Value>{1});
 

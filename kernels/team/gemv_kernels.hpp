@@ -8,9 +8,6 @@
 
 namespace teamtune::kernels {
 
-/// A CPU foresees a stream of loads only within so many bytes.
-inline constexpr std::size_t page_bytes = 4096;
-
 /// The default: a team to each row, and nothing else. It stands apart so that none of the options below costs it
 /// a register.
 template <class Scalar, class Layout>
@@ -51,7 +48,6 @@ struct Gemv : GemvData<Scalar, Layout> {
   int split;
   /// How many columns each of those teams has.
   int stretch;
-  bool prefetches;
 
   KOKKOS_FUNCTION void operator()(TeamPerRow /*form*/, const Member& team) const {
     const int row = place_down(team) * Rows;
@@ -65,7 +61,7 @@ struct Gemv : GemvData<Scalar, Layout> {
   KOKKOS_FUNCTION void operator()(ThreadPerRow /*form*/, const Member& team) const {
     // Threads past the last row stay, because the whole team must reach the barriers in over_x.
     const int row = ((place_down(team) * team.team_size()) + team.team_rank()) * Rows;
-    if (!on_gpu && prefetches) prefetch_after(row);
+
     const auto range = [&](int count) { return Kokkos::ThreadVectorRange(team, count); };
     const RowSums sums = over_x(team, [&](const Scalar* x, int first, int count) {
       return dot(range, vector_length, row, x, first, row < this->a.extent_int(0) ? count : 0);
@@ -88,14 +84,6 @@ struct Gemv : GemvData<Scalar, Layout> {
       return part;
     });
     Kokkos::single(Kokkos::PerTeam(team), [&] { store(row, sums); });
-  }
-
-  /// Asks for as much of the matrix as a block of rows has, a page further on. Rows that share a page are not read in
-  /// the order of their addresses, so a CPU does not foresee them.
-  KOKKOS_FORCEINLINE_FUNCTION void prefetch_after(int row) const {
-    const std::size_t first = (row * this->x.size()) + (page_bytes / sizeof(Scalar));
-    const std::size_t end = smaller(first + (Rows * this->x.size()), this->a.size());
-    for (std::size_t i = first; i < end; i += 64 / sizeof(Scalar)) TEAMTUNE_PREFETCH(this->a.data() + i, 1);
   }
 
   KOKKOS_FUNCTION int place_down(const Member& team) const {

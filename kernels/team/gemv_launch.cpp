@@ -5,6 +5,9 @@
 
 #include "team/gemv_kernels.hpp"
 #include "team/gemv_panels.hpp"
+#ifndef TEAMTUNE_GPU_BUILD
+#include "team/gemv_streams.hpp"
+#endif
 
 namespace teamtune::kernels {
 
@@ -36,9 +39,9 @@ Launch gemv_form(const GemvData<Scalar, Layout>& data, const Config& config) {
   // Without bounds, a GPU compiler may issue the loads one by one to save registers.
   using Bounds = std::conditional_t<(on_gpu && Lanes * Rows > 1), Kokkos::LaunchBounds<512, 1>, Kokkos::LaunchBounds<>>;
   const auto with = [&](auto staged) {
-    return team_for<Form, Bounds>(league.times(split), Gemv<Scalar, Layout, Lanes, Rows, Width, staged()>{
-                                                           data, config.vector_length(), config.scratch_level(), tile,
-                                                           split, stretch, config.text("form") == "prefetch"});
+    return team_for<Form, Bounds>(league.times(split),
+                                  Gemv<Scalar, Layout, Lanes, Rows, Width, staged()>{
+                                      data, config.vector_length(), config.scratch_level(), tile, split, stretch});
   };
   const bool is_plain = std::is_same_v<Form, TeamPerRow> && Lanes * Rows * Width * split == 1;
   if (is_plain && config.scratch_level() < 0) return team_for(league, PlainGemv<Scalar, Layout>{data});
@@ -78,6 +81,23 @@ Launch choose_lanes(const GemvData<Scalar, Layout>& data, const Config& config) 
       "lanes", [&](auto lanes) { return choose_row_block<lanes()>(data, config); });
 }
 
+template <class Scalar>
+Launch gemv_streams([[maybe_unused]] const GemvData<Scalar, Kokkos::LayoutRight>& data,
+                    [[maybe_unused]] const Config& config) {
+#ifndef TEAMTUNE_GPU_BUILD
+  const auto with_bytes = [&](auto bytes) {
+    return config.with_constant<1, 2, 4, 8>("row_block", [&](auto streams) {
+      const StreamedGemv<Scalar, streams(), bytes() / sizeof(Scalar)> kernel{data};
+      return team_for(smaller(kernel.stream_rows(), ExecutionSpace().concurrency()), kernel);
+    });
+  };
+  const std::size_t row_bytes = config.scratch_level() < 0 ? data.x.size() * sizeof(Scalar) : 0;
+  if (row_bytes >= 64) return with_bytes(std::integral_constant<int, 64>());
+  if (row_bytes >= 16) return with_bytes(std::integral_constant<int, 16>());
+#endif
+  throw Skip("the prefetch form is for a CPU, rows of 16 bytes or more and scratch=none");
+}
+
 template <class Scalar, class Layout>
 Launch host_panels(const GemvData<Scalar, Layout>& data, const Config& config) {
   using Kernel = HostGemvPanel<Scalar, Layout>;
@@ -85,7 +105,11 @@ Launch host_panels(const GemvData<Scalar, Layout>& data, const Config& config) {
   const int widest = config.small_size("panel_width");
   // A narrow last panel would leave the threads that take it idle.
   const int width = smaller(widest, 8 * pieces(pieces(cols, pieces(cols, widest)), 8));
-  const Kernel kernel{{data, Kernel::max_height, width}};
+  // Panels with whole rows need no atomics, and each thread gets as many of them.
+  const int rows = data.a.extent_int(0);
+  const int threads = width >= cols ? ExecutionSpace().concurrency() : 1;
+  const int down = threads * pieces(pieces(rows, Kernel::max_height), threads);
+  const Kernel kernel{{data, 16 * pieces(pieces(rows, down), 16), width}};
   Launch launch = team_for(kernel.count(), kernel);
   if (!kernel.has_whole_rows()) launch.before(zeroing(data.y));
   return launch;
@@ -138,9 +162,7 @@ Launch gemv_launch(const GemvData<Scalar, Layout>& data, const Config& config) {
   if (form == "nested") return gemv_form<Nested, 1, 1, 1>(data, config);
   if constexpr (std::is_same_v<Layout, Kokkos::LayoutRight>) {
     if (form == "panel") throw Skip("the panel form is for layout=left");
-    if (form == "prefetch" && (on_gpu || config.scratch_level() >= 0 || data.x.size() * sizeof(Scalar) > page_bytes))
-      throw Skip("the prefetch form is for a CPU, rows of up to 4 KiB and scratch=none");
-    return choose_lanes(data, config);
+    return form == "prefetch" ? gemv_streams(data, config) : choose_lanes(data, config);
   } else {
     if (form == "prefetch") throw Skip("the prefetch form is for layout=right");
     return form == "panel" ? gemv_panels(data, config) : choose_form<1, 1, 1>(data, config);

@@ -45,28 +45,44 @@ struct GemvPanels : GemvData<Scalar, Layout> {
 /// rows, y must start at zero.
 template <class Scalar, class Layout>
 struct HostGemvPanel : GemvPanels<Scalar, Layout> {
-  static constexpr int max_height = 2048;
+  static constexpr int max_height = 4096;
 
   KOKKOS_FUNCTION void operator()(const Member& team) const {
     Kokkos::single(Kokkos::PerTeam(team), [&] {
       const auto [down, top, rows, left, right] = this->panel_of(team);
-      Kokkos::Array<Scalar, max_height> sums{};
-      int j = left;
-      for (; j + 8 <= right; j += 8) add_columns<8>(sums.data(), top, rows, j);
-      for (; j < right; ++j) add_columns<1>(sums.data(), top, rows, j);
+      alignas(64) Kokkos::Array<Scalar, max_height> sums;  // NOLINT(*-member-init)
+      for (int i = 0; i < rows; ++i) sums[i] = 0;
+      const int apart = (right - left) / 8;
+      for (int j = left; j < left + apart; ++j) add_columns<8>(sums.data(), top, rows, j, apart);
+      for (int j = left + (8 * apart); j < right; ++j) add_columns<1>(sums.data(), top, rows, j, 0);
       for (int i = 0; i < rows; ++i) this->store(top + i, sums[i]);
     });
   }
 
-  /// Several columns at once keep several streams from memory going, and pass through the sums only once.
+  /// Several columns at once keep several streams from memory going, and pass through the sums only once. They are far
+  /// `apart`, so that a stream of short columns runs on into the next.
   template <int Columns>
-  KOKKOS_FORCEINLINE_FUNCTION void add_columns(Scalar* sums, int first, int count, int j) const {
-    TEAMTUNE_SIMD
-    for (int i = 0; i < count; ++i) {
-      Scalar sum = sums[i];
-      for (int k = 0; k < Columns; ++k) sum += this->a(first + i, j + k) * this->x(j + k);
-      sums[i] = sum;
+  KOKKOS_FORCEINLINE_FUNCTION void add_columns(Scalar* sums, int first, int count, int j, int apart) const {
+    constexpr int line = 64 / sizeof(Scalar);
+    Kokkos::Array<const Scalar*, Columns> start{};
+    Kokkos::Array<Scalar, Columns> x{};
+    for (int k = 0; k < Columns; ++k) {
+      start[k] = &this->a(first, j + (k * apart));
+      x[k] = this->x(j + (k * apart));
     }
+    const auto add_row = [&](int i) {
+      Scalar sum = sums[i];
+      for (int k = 0; k < Columns; ++k) sum += start[k][i] * x[k];
+      sums[i] = sum;
+    };
+    int done = 0;
+    for (; done + line <= count; done += line) {
+      for (int k = 0; k < Columns; ++k) TEAMTUNE_PREFETCH(start[k] + done + (8 * line), 1);
+      TEAMTUNE_SIMD_OF(line)
+      for (int i = 0; i < line; ++i) add_row(done + i);
+    }
+    TEAMTUNE_SIMD
+    for (int i = done; i < count; ++i) add_row(i);
   }
 };
 

@@ -37,9 +37,12 @@ def test_gemv_at_awkward_sizes(tmp_path, layout, precision):
     assert any(line["config"].get("split") == 3 for line in measurements(tmp_path, "ok"))
 
 
-def test_gemv_prefetches_only_rows_that_share_a_page(tmp_path):
-    sweep_kernel(tmp_path, "gemv", rows=1031, cols="24,512,513", form="prefetch", scratch="none", team_size="1,2")
-    assert {m["problem"]["cols"] for m in measurements(tmp_path, "ok") if m["config"]["form"] == "prefetch"} == {24, 512}
+@pytest.mark.parametrize("precision, fewest", [("double", 2), ("float", 4)])
+def test_gemv_streams_rows_of_any_length_from_one_vector_up(tmp_path, precision, fewest):
+    cols = [1, 2, 3, 4, 5, 7, 8, 15, 16, 17, 513]
+    sweep_kernel(tmp_path, "gemv", rows="3,1031", cols=",".join(map(str, cols)), precision=precision, form="prefetch", scratch="none", team_size="1,2")
+    ran = {(m["problem"]["cols"], m["config"]["row_block"]) for m in measurements(tmp_path, "ok") if m["config"]["form"] == "prefetch"}
+    assert ran == {(count, streams) for count in cols for streams in (1, 2, 4, 8) if count >= fewest}
 
 
 def test_gemv_stages_a_long_x_in_tiles(tmp_path):
@@ -50,7 +53,7 @@ def test_gemv_stages_a_long_x_in_tiles(tmp_path):
 
 def test_gemv_panels_cover_a_tall_matrix(tmp_path):
     sweep_kernel(tmp_path, "gemv", rows=4099, cols=131, layout="left", form="panel")
-    assert sum(m["config"]["form"] == "panel" for m in measurements(tmp_path, "ok")) == 6
+    assert sum(m["config"]["form"] == "panel" for m in measurements(tmp_path, "ok")) == 8
 
 
 def test_transpose_at_awkward_sizes(tmp_path):

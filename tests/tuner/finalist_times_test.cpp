@@ -68,6 +68,31 @@ class Simulation {
 };
 
 // Times in microseconds, from a run beside a compiler.
+TEST(FinalistTimes, ADevicesClockWidensTheIntervalOfAVeryShortKernelOnly) {
+  const auto on_device = [](double seconds) {
+    ProblemRecord record = record_of({std::vector(6, 2 * seconds), std::vector(6, seconds)}, "2 2 2");
+    for (Measurement& finalist : record.confirmation) finalist.facts.set(clock_fact, device_clock);
+    return speedup_of(record);
+  };
+
+  // With 0.1 us more or less on both, the ratio would be 1.91 or 2.11.
+  EXPECT_NEAR(on_device(1e-6).low, 1.90, 0.015);
+  EXPECT_NEAR(on_device(1e-6).high, 2.11, 0.015);
+  EXPECT_GT(on_device(1e-3).low, 1.99);
+}
+
+TEST(FinalistTimes, ASetUpMustReallyGainToWin) {
+  const auto winner_with = [](double seconds) {
+    ProblemRecord record = record_of({std::vector(6, 2.0), std::vector(6, 1.0), std::vector(6, seconds)}, "2 2 2");
+    record.confirmation.back().facts.set(setup_fact, 10);
+    return entry_of(record);
+  };
+
+  EXPECT_EQ(winner_with(0.995).best.config.at("n"), Value(1));
+  EXPECT_EQ(winner_with(0.7).best.config.at("n"), Value(2));
+  EXPECT_EQ(winner_with(0.7).break_even(), 34);
+}
+
 TEST(FinalistTimes, AWinnerOfEveryRoundWinsOnABusyMachine) {
   const Entry entry = entry_of(record_of({{8246, 298, 302, 310, 300, 3523, 306, 1940, 3167, 5870},
                                           {90, 62, 63, 63, 65, 60, 62, 63, 60, 64},

@@ -33,6 +33,9 @@ inline constexpr double lone_launch_seconds = 30e-6;
 /// What a launch between two events on a GPU may be off by.
 inline constexpr double device_clock_error = 0.5e-6;
 
+/// What all times by that clock may be off by together, since the pause between two launches is taken off them.
+inline constexpr double device_clock_bias = 0.1e-6;
+
 /// A measurement has this fact, as `device_clock`, when its times come from events on a GPU.
 inline constexpr const char* clock_fact = "clock";
 inline constexpr const char* device_clock = "device";

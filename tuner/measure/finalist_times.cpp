@@ -8,6 +8,7 @@
 #include <teamtune/errors.hpp>
 
 #include "journal/roles.hpp"
+#include "measure/experiment.hpp"
 #include "measure/interference.hpp"
 
 namespace teamtune {
@@ -47,6 +48,7 @@ FinalistTimes::FinalistTimes(const Confirmation& confirmation) {
   for (std::size_t i = 1; i < confirmation.size(); ++i) {
     if (is_withheld(confirmation[i].facts)) withheld_ = i;
   }
+  if (first.facts.text_or(clock_fact, "") == device_clock) shared_error_ = device_clock_bias;
   attempts_ = parts.size();
   calm_ = calm.size();
   if (calm_ >= processes_for_interval) times_ = std::move(calm);
@@ -95,7 +97,14 @@ Estimate FinalistTimes::speedup(std::size_t rival, std::size_t baseline) const {
 double FinalistTimes::risk() const { return 0.025 / static_cast<double>(times_.front().size() - 1); }
 
 Ratio FinalistTimes::gain(std::size_t rival, std::size_t baseline) const {
-  return rival == baseline ? Ratio{.value = 1, .low = 1, .high = 1} : speedup(rival, baseline).interval(2 * risk());
+  if (rival == baseline) return {.value = 1, .low = 1, .high = 1};
+  const Ratio ratio = speedup(rival, baseline).interval(2 * risk());
+  // An error that both times share changes the size of a gain, but cannot make it a loss.
+  const double doubt = shared_error_ / std::min(seconds(rival), seconds(baseline));
+  const auto moved = [&](double bound, double side) {
+    return bound * std::exp(side * std::min(doubt, 0.5) * (1 - std::min(bound, 1 / bound)));
+  };
+  return {.value = ratio.value, .low = moved(ratio.low, -1), .high = moved(ratio.high, 1)};
 }
 
 Finding FinalistTimes::weigh(std::size_t rival, std::size_t baseline, double margin) const {

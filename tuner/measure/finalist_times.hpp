@@ -63,6 +63,7 @@ class FinalistTimes {
   std::size_t processes_ = 0;
   std::size_t calm_ = 0;
   std::size_t attempts_ = 0;
+  double shared_error_ = 0;
   bool was_busy_ = false;
 };
 
