@@ -79,6 +79,8 @@ def test_a_form_for_a_gpu_is_right(machine, tmp_path, workload, chosen, heeded):
 
 
 def test_tensor_cores_are_right_at_every_kind_of_edge(machine, tmp_path):
+    if "gpu" not in machine:
+        pytest.skip("a CPU has other forms")
     only = axes(batch=7, form="tensor", scratch="level0", team_size=128, vector_length="auto", matrices="1,3,16")
     ran = measure(tmp_path, "batched_gemm", *axes(order="1,2,7,8,17,32,33,40,47,48,49,63,64,65,80,95,96,97,100,127,128,131"), *only, program=TEAMTUNE)
     tensor = [line for line in ran if line["config"]["form"] == "tensor"]

@@ -120,7 +120,7 @@ Plan plan_jobs(const Request& request, bool only_for_world) {
       throw InputError(spec.name + ": " + error.what());
     }
   }
-  check_limits(plan, [](const Job& job) { return job.replaced; });
+  check_limits(plan, [](const Job& job) { return count_combinations(job.replaced); });
   std::erase_if(plan.jobs, [](const Job& job) { return job.problems.empty(); });
   return plan;
 }
@@ -162,10 +162,10 @@ Plan shard_of(Plan plan, Shard shard) {
   return plan;
 }
 
-void check_limits(const Plan& plan, const std::function<std::vector<Axis>(const Job&)>& config_axes) {
+void check_limits(const Plan& plan, const std::function<double(const Job&)>& count_configs) {
   double total = 0;
   for (const Job& job : plan.jobs) {
-    const double configs = count_combinations(config_axes(job));
+    const double configs = count_configs(job);
     if (configs > max_configs_per_problem) {
       throw InputError(fmt::format("{} would have {:.0f} configs a problem, over the limit of {:.0f}",
                                    job.workload->name(), configs, max_configs_per_problem));

@@ -44,7 +44,7 @@ Plan plan_for_world(Request request, int ranks);
 Plan part_of(const Plan& plan, const std::function<bool(const Job&, const Settings&)>& wanted);
 Plan shard_of(Plan plan, Shard shard);
 
-/// Throws InputError for a space past the limits. `config_axes` gives the axes of a job that count.
-void check_limits(const Plan& plan, const std::function<std::vector<Axis>(const Job&)>& config_axes);
+/// Throws InputError for a space past the limits. `count_configs` gives those of one of a job's problems.
+void check_limits(const Plan& plan, const std::function<double(const Job&)>& count_configs);
 
 }  // namespace teamtune

@@ -67,6 +67,20 @@ bool is_ours(const std::exception& error) {
          dynamic_cast<const Skip*>(&error) != nullptr;
 }
 
+// Each form of a kernel reads only some of the workload's own options, so a large product of those says little. Listing
+// a space holds it to the limit too.
+double likely_configs(const Job& job) {
+  constexpr double most_of_options = 100;
+  const std::vector<Axis> offered = kind_of(job.workload->spec()).offered(backend());
+  double of_options = 1;
+  double of_others = 1;
+  for (const Axis& axis : axes_here(job)) {
+    const bool is_option = find_axis(offered, axis.name) == nullptr && find_axis(job.replaced, axis.name) == nullptr;
+    (is_option ? of_options : of_others) *= static_cast<double>(axis.values.size());
+  }
+  return of_others * std::min(of_options, most_of_options);
+}
+
 }  // namespace
 
 std::vector<Axis> axes_here(const Job& job) {
@@ -74,16 +88,7 @@ std::vector<Axis> axes_here(const Job& job) {
 }
 
 void check_plan(const Plan& plan, int ranks_sharing_memory) {
-  // Each form of a kernel reads only some of the workload's own options, so their product says little. Listing a space
-  // holds it to the limit too.
-  check_limits(plan, [](const Job& job) {
-    const std::vector<Axis> offered = kind_of(job.workload->spec()).offered(backend());
-    std::vector<Axis> axes = axes_here(job);
-    std::erase_if(axes, [&](const Axis& axis) {
-      return find_axis(offered, axis.name) == nullptr && find_axis(job.replaced, axis.name) == nullptr;
-    });
-    return axes;
-  });
+  check_limits(plan, likely_configs);
   for (const Job& job : plan.jobs) {
     const auto& memory = job.workload->spec().memory;
     if (!memory || job.problems.empty()) continue;
