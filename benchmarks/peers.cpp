@@ -20,7 +20,7 @@ namespace {
 // A sample is some milliseconds of launches, after some that fill the caches.
 std::function<double()> sampler(const std::function<void()>& launch) {
   // Ours and theirs alike are timed as `tune` does it, so on a GPU neither pays for the host's part of a launch.
-  const auto timer = std::make_shared<LaunchTimer>(launch, [] { return DeviceClock::of_this_thread(backend().name); });
+  const auto timer = std::make_shared<LaunchTimer>(launch, DeviceClock::of_this_thread(backend().name));
   const auto time = [timer](std::int64_t launches) { return timer->seconds_each(launches); };
   return [time] {
     const double first = time(1);

@@ -55,21 +55,20 @@ class KernelTrial final : public Trial {
 class KernelExperiment final : public Experiment {
  public:
   KernelExperiment(const Setup& setup, const detail::KernelSpec& spec, std::function<Space()> make_space,
-                   BindLaunch bind, std::function<bool()> only_queues)
+                   BindLaunch bind)
       : spec_(spec),
         make_space_(std::move(make_space)),
         bind_(std::move(bind)),
-        only_queues_(std::move(only_queues)),
+
         label_("teamtune::" + setup.workload->name()) {
     if (setup.cold_cache) flush_ = make_cache_flush(setup.host_cache_bytes);
   }
 
   Space space() override { return make_space_(); }
   std::unique_ptr<Trial> prepare(const Settings& config) override {
-    const auto clock = [this] {
-      return only_queues_ && only_queues_() ? DeviceClock::of_this_thread(backend().name) : nullptr;
-    };
-    return std::make_unique<KernelTrial>(spec_, LaunchTimer(bind_(config, label_), clock), flush_);
+    Bound bound = bind_(config, label_);
+    DeviceClock* const clock = bound.only_queues ? DeviceClock::of_this_thread(backend().name) : nullptr;
+    return std::make_unique<KernelTrial>(spec_, LaunchTimer(std::move(bound.launch), clock), flush_);
   }
   Work work() const override { return spec_.work; }
 
@@ -77,7 +76,7 @@ class KernelExperiment final : public Experiment {
   const detail::KernelSpec& spec_;
   std::function<Space()> make_space_;
   BindLaunch bind_;
-  std::function<bool()> only_queues_;
+
   std::string label_;
   std::function<void()> flush_;
 };
@@ -85,8 +84,8 @@ class KernelExperiment final : public Experiment {
 }  // namespace
 
 void tune_kernel(const Setup& setup, const detail::KernelSpec& spec, const std::function<Space()>& make_space,
-                 const BindLaunch& bind, const std::function<bool()>& only_queues) {
-  KernelExperiment experiment(setup, spec, make_space, bind, only_queues);
+                 const BindLaunch& bind) {
+  KernelExperiment experiment(setup, spec, make_space, bind);
   setup.use(experiment, !spec.checks.empty());
 }
 

@@ -8,12 +8,22 @@
 
 namespace teamtune {
 
-/// Makes a config ready to launch under a label, or throws Skip. The result launches once, and does not fence.
-using BindLaunch = std::function<std::function<void()>(const Settings&, const std::string&)>;
+/// A config that is ready to launch.
+struct Bound {
+  template <class Call>
+  Bound(Call call, bool queues = false) : launch(std::move(call)), only_queues(queues) {}  // NOLINT(*-explicit-*)
 
-/// For every kind that runs on the default execution space: times its launches, and checks the outputs. A GPU's clock
-/// does the timing while `only_queues` says that the launches bound so far do no more than queue kernels.
+  /// Launches once, and does not fence.
+  std::function<void()> launch;
+  /// Whether it does no more than queue work on a GPU, whose clock can then time it.
+  bool only_queues;
+};
+
+/// Binds a config under a label, or throws Skip.
+using BindLaunch = std::function<Bound(const Settings&, const std::string&)>;
+
+/// For every kind that runs on the default execution space: times its launches, and checks the outputs.
 void tune_kernel(const Setup& setup, const detail::KernelSpec& spec, const std::function<Space()>& make_space,
-                 const BindLaunch& bind, const std::function<bool()>& only_queues = {});
+                 const BindLaunch& bind);
 
 }  // namespace teamtune

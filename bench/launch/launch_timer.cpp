@@ -10,7 +10,7 @@
 namespace teamtune {
 
 double LaunchTimer::seconds_each(std::int64_t launches) {
-  DeviceClock* const clock = is_on_device() ? clock_() : nullptr;
+  DeviceClock* const clock = is_on_device() ? clock_ : nullptr;
   const std::int64_t timed = clock != nullptr ? std::min(launches, DeviceClock::most_launches) : launches;
   kokkos().take_refused_launch();
   for (std::int64_t i = timed; i < launches; ++i) launch_();
@@ -20,8 +20,9 @@ double LaunchTimer::seconds_each(std::int64_t launches) {
   for (std::int64_t i = 0; i < timed; ++i) launch_();
   const double on_device = clock != nullptr ? clock->stop().value_or(0) : 0;
   fence();
-  // Where the device's clock has missed, this is too long if anything, as a disturbed sample is.
-  const double on_host = watch.lap();
+  const double wall = watch.lap();
+  // A launch that waited has also waited for the clock to let go. The two may overlap, so some time must remain.
+  const double on_host = std::max(wall - (clock != nullptr ? clock->seconds_held() : 0), std::min(wall, 10e-6));
   if (clock != nullptr) misses_ = on_device > 0 ? 0 : misses_ + 1;
   // A reduction that never ran would return the sum of the last one that did, and in no time.
   if (const std::string cause = kokkos().take_refused_launch(); !cause.empty())

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "launch/kernel_experiment.hpp"
+#include "launch/space.hpp"
 #include "launch/walk.hpp"
 #include "platform/guard.hpp"
 
@@ -20,6 +21,13 @@ Settings options_in(const Config& config, const detail::Site& site) {
     }
   }
   return options;
+}
+
+// A step may do anything on the host.
+bool only_queues(const Launch& launch) {
+  const detail::LaunchParts& parts = launch.parts();
+  return !parts.before && !parts.after &&
+         !std::visit([](const auto& policy) { return policy.forms.may_wait; }, parts.policy);
 }
 
 }  // namespace
@@ -70,15 +78,16 @@ void BoundLaunch::operator()() const {
 void detail::tune_launch(const Setup& setup, const KernelSpec& spec, const LaunchFactory& factory) {
   const auto& kind = static_cast<const PolicyKind&>(*setup.workload->spec().kind);
   const LaunchFactory build = guarded(factory);
-  // A program pays for a wait too, which only the host's clock sees. Rivals must be timed alike, so one such config
-  // puts them all on that clock.
-  bool only_queues = !backend().is_host() && setup.workload->spec().family != Family::mpi;
+  // A program pays for a wait too, which only the host's clock sees. Where the default waits, a rival on the device's
+  // clock would seem to gain what its own launch costs.
+  bool default_only_queues = false;
+  if (!backend().is_host() && setup.workload->spec().family != Family::mpi)
+    with_default_config(setup, [&](const Config& config) { default_only_queues = only_queues(build(config)); });
   const auto bind = [&](const Settings& config, const std::string& label) {
-    BoundLaunch launch(build, config, label);
-    only_queues = only_queues && !launch.may_wait();
-    return launch;
+    const BoundLaunch launch(build, config, label);
+    return Bound(launch, default_only_queues && only_queues(launch.launch()));
   };
-  tune_kernel(setup, spec, [&] { return kind.space(setup, build, backend()); }, bind, [&] { return only_queues; });
+  tune_kernel(setup, spec, [&] { return kind.space(setup, build, backend()); }, bind);
 }
 
 detail::SitePolicy site_policy(const detail::Site& site) {

@@ -62,9 +62,6 @@ class BoundLaunch {
 
   /// Does not fence.
   void operator()() const;
-  bool may_wait() const {
-    return std::visit([](const auto& policy) { return policy.forms.may_wait; }, launch_.parts().policy);
-  }
   const detail::Shape& shape() const { return resolved_.shape; }
   const Launch& launch() const { return launch_; }
 

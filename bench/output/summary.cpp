@@ -140,7 +140,7 @@ std::string setup_line(const Timed& best) {
   if (!best.break_even) return {};
   return fmt::format("  its set-up takes {}, and {}\n", format_seconds(best.facts.number_or(setup_fact, 0)),
                      std::isinf(*best.break_even)
-                         ? "it does not really beat the fastest config without one"
+                         ? "it is not shown to beat the fastest config without one"
                          : fmt::format("has paid for itself by launch {:.0f}", *best.break_even));
 }
 

@@ -127,7 +127,7 @@ TEST_F(DeviceClockTest, DoesNotWorkOnAThreadWithoutTheGpu) {
 
 TEST_F(DeviceClockTest, ATimerLaunchesExactlyAsOftenAsItIsAsked) {
   int launched = 0;
-  LaunchTimer timer([&] { ++launched, gpu.launch(5e-6); }, [&] { return &clock; });
+  LaunchTimer timer([&] { ++launched, gpu.launch(5e-6); }, &clock);
 
   EXPECT_NEAR(timer.seconds_each(250), 5e-6, 1e-9);
   EXPECT_EQ(launched, 250);
@@ -135,7 +135,7 @@ TEST_F(DeviceClockTest, ATimerLaunchesExactlyAsOftenAsItIsAsked) {
 
 TEST_F(DeviceClockTest, ATimerTurnsToTheHostForLaunchesThatKeepWaiting) {
   int launched = 0;
-  LaunchTimer timer([&] { ++launched, gpu.launch(5e-6), gpu.wait(); }, [&] { return &clock; });
+  LaunchTimer timer([&] { ++launched, gpu.launch(5e-6), gpu.wait(); }, &clock);
 
   for (int i = 0; i < DeviceClock::most_misses; ++i) {
     EXPECT_TRUE(timer.is_on_device());

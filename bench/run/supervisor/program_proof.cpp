@@ -202,7 +202,9 @@ class Prover {
     };
     std::vector<std::pair<Winner, std::string>> culprits;
     for (const auto& [group, found] : find_culprits<Winners>(suspects_among(winners), slowdown, slowdown_with)) {
-      for (const Winner& winner : group) culprits.emplace_back(winner, found);
+      const std::string together =
+          group.size() > 1 ? fmt::format("; {} small winners were tried together, and this was one", group.size()) : "";
+      for (const Winner& winner : group) culprits.emplace_back(winner, found + together);
     }
     return culprits;
   }
