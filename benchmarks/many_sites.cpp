@@ -19,11 +19,12 @@ constexpr int steps = 5;
 
 double run(bool is_written, int kernels, int views) {
   std::vector<Field> fields;
-  for (int view = 0; view < views; ++view) fields.emplace_back("field " + std::to_string(view), cells);
+  for (int view = 0; view < views; ++view)
+    fields.emplace_back("field " + std::to_string(view), cells);  // NOLINT(*-inefficient-vector-operation)
   for (int turn = 0; turn < steps * kernels; ++turn) {
     const int kernel = turn % kernels;
-    const Field from = fields[kernel % views];
-    const Field to = fields[(kernel + 1) % views];
+    const Field& from = fields[kernel % views];
+    const Field& to = fields[(kernel + 1) % views];
     const auto relax = KOKKOS_LAMBDA(int i) { to(i) = (0.5 * to(i)) + (0.25 * from(i)) + (i + kernel) % 7; };
     const std::string label = "relax " + std::to_string(kernel);
     if (is_written) {

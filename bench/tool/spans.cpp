@@ -39,9 +39,9 @@ void start_clock(Span& span) {
   // This fence must not look like one of the launch's.
   DeviceClock* const clock = std::exchange(span.clock, nullptr);
   if (span.is_fenced) fence();
+  span.start = now();
   if (clock != nullptr) clock->start(1);
   span.clock = clock;
-  span.start = now();
   span.timed->row->opened_at = in_calendar(span.start);
 }
 
@@ -61,7 +61,8 @@ double stop_clock(Span& span) {
   const double by_host = std::max(0.0, now() - span.start);
   const std::scoped_lock lock(timed_mutex);
   if (has_device_clock) span.timed->device_misses = is_by_device ? 0 : span.timed->device_misses + 1;
-  span.timed->add_time(is_by_device ? *span.on_device : by_host, span.is_fenced);
+  const double seconds = is_by_device ? span.on_device.value_or(0) : by_host;
+  span.timed->add_time(seconds, span.is_fenced, std::max(0.0, by_host - seconds));
   return by_host;
 }
 

@@ -8,12 +8,12 @@
 namespace teamtune::tool {
 namespace {
 
-// Timing a launch leaves a GPU idle for about this long. So after its first launches a short kernel is timed only now
-// and then, for that to stay under this share of its time.
-constexpr double fences_seconds = 30e-6;
+// Two fences leave a GPU idle for about this long, and holding it back for longer. So after its first launches a short
+// kernel is timed only now and then, for that to stay under this share of its time.
+constexpr double fences_seconds = 15e-6;
 constexpr double fences_share = 0.0075;
 constexpr std::int64_t always_timed = 16;
-constexpr double longest_gap = 200;
+constexpr double longest_gap = 1000;
 
 struct NameHash : std::hash<std::string_view> {
   using is_transparent = void;
@@ -33,11 +33,11 @@ Registry& registry() {
 }
 
 // Drawn, so that work which comes every so many steps is neither always met nor always missed.
-std::int64_t gap_after(const counters::Row& row) {
+std::int64_t gap_after(const counters::Row& row, double idle_seconds) {
   static std::uint64_t random_state = 1;
   if (row.timed < always_timed) return 0;
   const double mean = row.seconds / static_cast<double>(row.covered);
-  const double gap = std::clamp((fences_seconds / fences_share / mean) - 1, 0.0, longest_gap);
+  const double gap = std::clamp((idle_seconds / fences_share / mean) - 1, 0.0, longest_gap);
   random_state = (random_state * 6364136223846793005U) + 1442695040888963407U;
   return static_cast<std::int64_t>((random_state >> 33U) % (static_cast<std::uint64_t>(2 * gap) + 1));
 }
@@ -49,11 +49,11 @@ void give_row(Timed& timed, counters::Kind kind, std::string_view name, std::int
 
 }  // namespace
 
-void Timed::add_time(double seconds, bool was_fenced) {
+void Timed::add_time(double seconds, bool was_fenced, double held_seconds) {
   row->add_time(seconds, was_fenced ? std::max<std::int64_t>(1, row->uncovered()) : 1);
   row->latest = seconds;
   row->opened_at = 0;
-  if (was_fenced) launches_to_skip = gap_after(*row);
+  if (was_fenced) launches_to_skip = gap_after(*row, fences_seconds + held_seconds);
 }
 
 Timed& find_timed(counters::Kind kind, std::string_view name, const void* launch_id) {

@@ -35,7 +35,8 @@ struct Timed {
     ++row->count;
     return !needs_fences || launches_to_skip-- <= 0;
   }
-  void add_time(double seconds, bool was_fenced);
+  /// `held_seconds` is how much longer the launch took for being timed on the device.
+  void add_time(double seconds, bool was_fenced, double held_seconds = 0);
 };
 
 /// It lives as long as the process. `launch_id` is where Kokkos keeps a kernel's number.

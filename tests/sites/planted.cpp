@@ -184,7 +184,7 @@ void crowd(const Arguments& /*arguments*/) {
   const auto sound = [&](int /*form*/) { return AddTerms<double>{x, terms, false}; };
   for (int site = 0; site < 64; ++site) {
     launch("large", sound);
-    const int form = launch(("small " + std::to_string(site)).c_str(), sound);
+    const int form = launch("small " + std::to_string(site), sound);
     if (site == 20 && std::getenv("TEAMTUNE_SITES") == nullptr) spend(3.0 * form);
   }
   print_sum(x);

@@ -47,7 +47,7 @@ std::string sample(Trial& trial, const Effort& effort, double best, Probes& prob
   const bool is_done = pilot > hopeless || probes.are_two_enough(first, second, best);
   measurement.batch = !is_done && trial.can_batch() ? probes.batch(pilot) : 1;
   measurement.seconds = {measurement.batch == 1 ? second : trial.run(measurement.batch)};
-  if (!is_done && !(measurement.batch > 1 && probes.is_one_batch_enough(measurement.seconds.front(), pilot))) {
+  if (!is_done && (measurement.batch == 1 || !probes.is_one_batch_enough(measurement.seconds.front(), pilot))) {
     // Two launches that disagree widely mean that one was disturbed, and so one sample is not enough to go by.
     if (measurement.batch == 1 && second > effort.beaten_factor * first) measurement.seconds.clear();
     add_samples(trial, effort, best, measurement);
