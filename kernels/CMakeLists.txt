@@ -1,7 +1,7 @@
 file(GLOB sources CONFIGURE_DEPENDS sparse/*.cpp)
 add_library(teamtune_sparse STATIC ${sources})
 teamtune_plain_target(teamtune_sparse)
-target_include_directories(teamtune_sparse PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_include_directories(teamtune_sparse PUBLIC ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/tuner)
 target_link_libraries(teamtune_sparse PRIVATE teamtune_recorded Threads::Threads teamtune_runtime Boost::headers)
 
 # An object library, because a linker would drop from an archive the workloads that nothing refers to.

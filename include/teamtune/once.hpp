@@ -25,8 +25,8 @@ OncePart once_part(Plain& value) {
   return [&value](std::size_t /*bytes*/) { return std::pair<void*, std::size_t>(&value, sizeof value); };
 }
 
-template <class Plain>
-OncePart once_part(std::vector<Plain>& values) {
+template <class Plain, class Allocator>
+OncePart once_part(std::vector<Plain, Allocator>& values) {
   static_assert(std::is_trivially_copyable_v<Plain> && !std::is_pointer_v<Plain>,
                 "make_once copies plain values, and vectors of them");
   return [&values](std::size_t bytes) {

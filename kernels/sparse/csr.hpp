@@ -4,6 +4,8 @@
 #include <limits>
 #include <vector>
 
+#include "support/bulk.hpp"
+
 namespace teamtune::kernels {
 
 /// Offsets are ints, with room to round up.
@@ -14,8 +16,8 @@ struct Csr {
   int cols = 0;
   /// Row i has the entries from offsets[i] up to offsets[i + 1].
   std::vector<int> offsets{0};
-  std::vector<int> columns{};
-  std::vector<double> values{};
+  Bulk<int> columns{};
+  Bulk<double> values{};
 
   int rows() const { return static_cast<int>(offsets.size()) - 1; }
 };

@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <bit>
+#include <boost/endian/conversion.hpp>
 #include <charconv>
 #include <cmath>
 #include <cstdlib>
@@ -20,6 +22,20 @@ bool is_blank(char letter) { return letter == ' ' || letter == '\t' || letter ==
 bool ends_line(char letter) { return letter == '\n' || letter == '\r' || letter == '\0'; }
 
 bool is_in_word(char letter) { return letter > ' ' || (!is_blank(letter) && !ends_line(letter)); }
+
+const char* end_of_word(const char* at, const char* end) {
+  // Eight letters at a time, up to the first that is a blank or a control.
+  constexpr std::uint64_t each = 0x0101010101010101;
+  for (; end - at >= 8; at += 8) {
+    const std::uint64_t letters = boost::endian::load_little_u64(reinterpret_cast<const unsigned char*>(at));
+    if (const std::uint64_t low = (letters - (each * '!')) & ~letters & (each * 0x80); low != 0) {
+      at += std::countr_zero(low) / 8;
+      break;
+    }
+  }
+  while (at != end && is_in_word(*at)) ++at;
+  return at;
+}
 
 template <class Number>
 std::errc parse_word(std::string_view word, Number& value) {
@@ -77,7 +93,7 @@ void Lines::read_line() {
   const char* const end = rest_.end();
   while (at != end && !ends_line(*at)) {
     const char* const start = at;
-    while (at != end && is_in_word(*at)) ++at;
+    at = is_blank(*at) ? at : end_of_word(at, end);
     if (at == start) {
       ++at;
     } else if (*start == '%' && !words_.empty()) {

@@ -29,10 +29,8 @@ std::optional<Steps<Code>> make_room(const Csr& csr, Strands& strands, const std
     std::ranges::transform(strands.all, steps.targets.begin(), &Strand::target);
   }
   steps.first_columns.resize(total);
-  // NOLINTBEGIN(*-avoid-c-arrays)
-  steps.codes = std::make_unique_for_overwrite<Code[]>(steps.entries());
-  steps.values = std::make_unique_for_overwrite<double[]>(steps.entries());
-  // NOLINTEND(*-avoid-c-arrays)
+  steps.codes.resize(total * step_entries);
+  steps.values.resize(total * step_entries);
   return steps;
 }
 

@@ -4,7 +4,6 @@
 
 #include <cstdint>
 #include <limits>
-#include <memory>
 #include <optional>
 #include <variant>
 #include <vector>
@@ -33,13 +32,8 @@ struct Steps {
   std::vector<int> long_rows;
   /// Each step's least column. An entry's code has its own as the distance from that, in as few bytes as will do.
   std::vector<int> first_columns{};
-  // A vector would have one thread zero these, which takes longer than filling them.
-  // NOLINTBEGIN(*-avoid-c-arrays)
-  std::unique_ptr<Code[]> codes{};
-  std::unique_ptr<double[]> values{};
-  // NOLINTEND(*-avoid-c-arrays)
-
-  std::size_t entries() const { return first_columns.size() * step_entries; }
+  Bulk<Code> codes{};
+  Bulk<double> values{};
 };
 
 /// A group is a slice of `step_entries` strands, and the nth entry of each of its steps belongs to its nth strand.

@@ -47,16 +47,11 @@ class SpmvMatrix {
 LaunchFactory set_up_slices(const Csr& csr, const SpmvData& data);
 LaunchFactory set_up_bands(const Csr& csr, const SpmvData& data);
 
-template <class Item>
-Kokkos::View<Item*> to_device(const std::string& label, const Item* items, std::size_t count) {
-  const auto view = uninitialized<Kokkos::View<Item*>>(label, count);
-  Kokkos::deep_copy(view, Kokkos::View<const Item*, Kokkos::HostSpace>(items, count));
+template <class Item, class Allocator>
+Kokkos::View<Item*> to_device(const std::string& label, const std::vector<Item, Allocator>& items) {
+  const auto view = uninitialized<Kokkos::View<Item*>>(label, items.size());
+  Kokkos::deep_copy(view, Kokkos::View<const Item*, Kokkos::HostSpace>(items.data(), items.size()));
   return view;
-}
-
-template <class Item>
-Kokkos::View<Item*> to_device(const std::string& label, const std::vector<Item>& items) {
-  return to_device(label, items.data(), items.size());
 }
 
 /// The matrix that a problem names.

@@ -124,8 +124,8 @@ DeviceSteps<Code> to_device(const Steps<Code>& steps, const SpmvData& data) {
   return {to_device("teamtune::spmv::groups", steps.groups),
           steps.targets.empty() ? Kokkos::View<int*>() : to_device("teamtune::spmv::targets", steps.targets),
           to_device("teamtune::spmv::first_columns", steps.first_columns),
-          to_device("teamtune::spmv::codes", steps.codes.get(), steps.entries()),
-          to_device("teamtune::spmv::step_values", steps.values.get(), steps.entries()),
+          to_device("teamtune::spmv::codes", steps.codes),
+          to_device("teamtune::spmv::step_values", steps.values),
           data.x,
           data.y};
 }

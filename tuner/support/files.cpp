@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
-#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -59,19 +58,13 @@ std::string read_file(const std::filesystem::path& path) {
   return std::move(content.append(rest.view()));
 }
 
-FileText::FileText(const std::filesystem::path& path) : bytes_(nullptr, std::free) {
+Bulk<char> read_plain_file(const std::filesystem::path& path) {
   std::ifstream in = open_input(path);
   // Of the file that is open, since another may take its name at any time.
-  const std::streamoff size = std::max<std::streamoff>(0, in.seekg(0, std::ios::end).tellg());
-  // Touching many small pages takes longer than copying into them.
-  constexpr std::size_t huge_page = 2U << 20U;
-  const std::size_t page = std::cmp_less(size, huge_page) ? alignof(std::max_align_t) : huge_page;
-  const std::size_t room = (size / page + 1) * page;
-  bytes_.reset(static_cast<char*>(std::aligned_alloc(page, room)));
-  if (bytes_ == nullptr) throw std::bad_alloc();
-  if (page == huge_page) ::madvise(bytes_.get(), room, MADV_HUGEPAGE);
-  size_ = in.seekg(0).read(bytes_.get(), size).gcount();
+  Bulk<char> bytes(std::max<std::streamoff>(0, in.seekg(0, std::ios::end).tellg()));
+  bytes.resize(in.seekg(0).read(bytes.data(), std::ssize(bytes)).gcount());
   if (in.bad()) throw InputError(fmt::format("cannot read {}: {}", path.string(), system_error_text()));
+  return bytes;
 }
 
 std::filesystem::path link_target(std::filesystem::path path) {

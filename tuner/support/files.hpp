@@ -9,6 +9,8 @@
 #include <system_error>
 #include <utility>
 
+#include "support/bulk.hpp"
+
 namespace teamtune {
 
 /// Owns a file descriptor.
@@ -40,18 +42,8 @@ void require_room(const std::filesystem::path& folder, const std::string& conten
 /// Throws InputError with the cause when `path` cannot be read.
 std::ifstream open_input(const std::filesystem::path& path);
 std::string read_file(const std::filesystem::path& path);
-
-/// A copy of a plain file's bytes, which stay in place when it is moved.
-class FileText {
- public:
-  /// Throws InputError.
-  explicit FileText(const std::filesystem::path& path);
-  std::string_view view() const { return {bytes_.get(), size_}; }
-
- private:
-  std::unique_ptr<char, void (*)(void*)> bytes_;
-  std::size_t size_ = 0;
-};
+/// The same, and faster for a large file, where it is no pipe.
+Bulk<char> read_plain_file(const std::filesystem::path& path);
 
 /// Where a symbolic link leads, even if nothing is there yet; any other path as it is.
 std::filesystem::path link_target(std::filesystem::path path);

@@ -8,12 +8,12 @@
 namespace teamtune {
 namespace {
 
-FileText text_of_table(const std::filesystem::path& path) {
+Bulk<char> text_of_table(const std::filesystem::path& path) {
   constexpr std::uintmax_t max_bytes = 256U << 20U;
   open_input(path);
   if (!std::filesystem::is_regular_file(path) || std::filesystem::file_size(path) > max_bytes)
     throw InputError(path.string() + " is not a plain file within the limit of 256 MiB");
-  return FileText(path);
+  return read_plain_file(path);
 }
 
 // Takes a list out of the document, and hands on its items.
@@ -60,7 +60,7 @@ class TableOutline::KnownMachines {
   std::map<std::string, Json> by_id_;
 };
 
-TableOutline::TableOutline(const std::string& path) : text_(text_of_table(table_in(path))), cursor_(text_.view()) {
+TableOutline::TableOutline(const std::string& path) : text_(text_of_table(table_in(path))), cursor_({text_.data(), text_.size()}) {
   const std::string file = table_in(path);
   const Fault first = in_file(file, [&] { return read_document(); });
   KnownMachines known;
@@ -74,7 +74,7 @@ TableOutline::TableOutline(const std::string& path) : text_(text_of_table(table_
 
 // An entry's fault waits, since the file may yet turn out to be no table, or one of a later version.
 TableOutline::Fault TableOutline::read_document() {
-  require_not_utf16(text_.view());
+  require_not_utf16({text_.data(), text_.size()});
   Fault first;
   bool has_entries = false;
   if (cursor_.peek() != '{') {
@@ -102,7 +102,7 @@ void TableOutline::outline_entries(Fault& first) {
   constexpr std::size_t short_entry_bytes = 256;
   first = {};
   entries_.clear();
-  entries_.reserve(text_.view().size() / short_entry_bytes);
+  entries_.reserve(text_.size() / short_entry_bytes);
   cursor_.items([&] {
     if (first.cause.empty()) first.entry = entries_.size();
     entries_.push_back(outline_entry(cursor_, first.cause));

@@ -56,7 +56,7 @@ class TableOutline {
   void outline_entries(Fault& first);
   void link_entries(KnownMachines& known, const Fault& first, const std::string& file);
 
-  FileText text_;
+  Bulk<char> text_;
   /// It owns the outlines' texts that had escapes.
   JsonCursor cursor_;
   std::vector<EntryOutline> entries_;
