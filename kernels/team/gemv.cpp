@@ -67,8 +67,9 @@ TEAMTUNE_WORKLOAD(gemv)
     .option("row_block", on_gpu ? std::vector<Value>{1, 4} : std::vector<Value>{1, 2, 4, 8})
     .option("split", on_gpu ? std::vector<Value>{1, 8, 64, 512} : std::vector<Value>{1})
     .option("loads", on_gpu ? std::vector<Value>{"narrow", "wide", "streamed"} : std::vector<Value>{"narrow"})
-    .option("panel_width", on_gpu ? std::vector<Value>{64} : std::vector<Value>{64, 16, 256, 4096})
-    .option("panel_height", on_gpu ? std::vector<Value>{32, 128, 512} : std::vector<Value>{32})
-    .option("panels", on_gpu ? std::vector<Value>{1, 2, 4, 8, 16} : std::vector<Value>{1});
+    .option("panel_width", on_gpu ? std::vector<Value>{64} : std::vector<Value>{64, 16, 256, 1024, 4096})
+    .option("panel_height", on_gpu ? std::vector<Value>{32, 128, 512} : std::vector<Value>{4096, 16384})
+    .option("panels", on_gpu ? std::vector<Value>{1, 2, 4, 8, 16} : std::vector<Value>{1})
+    .option("ahead", on_gpu ? std::vector<Value>{4096} : std::vector<Value>{4096, 1024});
 
 }  // namespace teamtune::kernels

@@ -81,18 +81,24 @@ Launch choose_lanes(const GemvData<Scalar, Layout>& data, const Config& config) 
       "lanes", [&](auto lanes) { return choose_row_block<lanes()>(data, config); });
 }
 
+/// The option is in bytes, for all streams together. Some CPUs do best a page ahead, and others with much less.
+template <class Scalar>
+int ahead_of(const Config& config, int streams) {
+  return config.small_size("ahead") / streams / static_cast<int>(sizeof(Scalar));
+}
+
 template <class Scalar>
 Launch gemv_streams([[maybe_unused]] const GemvData<Scalar, Kokkos::LayoutRight>& data,
                     [[maybe_unused]] const Config& config) {
 #ifndef TEAMTUNE_GPU_BUILD
   const auto with_bytes = [&](auto bytes) {
     return config.with_constant<1, 2, 4, 8>("row_block", [&](auto streams) {
-      const StreamedGemv<Scalar, streams(), bytes() / sizeof(Scalar)> kernel{data};
+      const StreamedGemv<Scalar, streams(), bytes() / sizeof(Scalar)> kernel{data, ahead_of<Scalar>(config, streams())};
       return team_for(smaller(kernel.stream_rows(), ExecutionSpace().concurrency()), kernel);
     });
   };
   const std::size_t row_bytes = config.scratch_level() < 0 ? data.x.size() * sizeof(Scalar) : 0;
-  if (row_bytes >= 64) return with_bytes(std::integral_constant<int, 64>());
+  if (row_bytes >= register_bytes) return with_bytes(std::integral_constant<int, register_bytes>());
   if (row_bytes >= 16) return with_bytes(std::integral_constant<int, 16>());
 #endif
   throw Skip("the prefetch form is for a CPU, rows of 16 bytes or more and scratch=none");
@@ -101,15 +107,22 @@ Launch gemv_streams([[maybe_unused]] const GemvData<Scalar, Kokkos::LayoutRight>
 template <class Scalar, class Layout>
 Launch host_panels(const GemvData<Scalar, Layout>& data, const Config& config) {
   using Kernel = HostGemvPanel<Scalar, Layout>;
+  const int rows = data.a.extent_int(0);
   const int cols = data.a.extent_int(1);
   const int widest = config.small_size("panel_width");
+  const int threads = ExecutionSpace().concurrency();
+  int down = pieces(rows, smaller(config.small_size("panel_height"), Kernel::max_height));
+  int across = pieces(cols, widest);
+  // Each thread gets as many panels. Those with whole rows need no atomics, so they are cut lower and not narrower.
+  if (across == 1) {
+    down = threads * pieces(down, threads);
+  } else if (down < threads) {
+    const int step = threads / std::gcd(threads, down);
+    across = step * pieces(across, step);
+  }
   // A narrow last panel would leave the threads that take it idle.
-  const int width = smaller(widest, 8 * pieces(pieces(cols, pieces(cols, widest)), 8));
-  // Panels with whole rows need no atomics, and each thread gets as many of them.
-  const int rows = data.a.extent_int(0);
-  const int threads = width >= cols ? ExecutionSpace().concurrency() : 1;
-  const int down = threads * pieces(pieces(rows, Kernel::max_height), threads);
-  const Kernel kernel{{data, 16 * pieces(pieces(rows, down), 16), width}};
+  const int width = smaller(widest, 8 * pieces(pieces(cols, across), 8));
+  const Kernel kernel{{data, 16 * pieces(pieces(rows, down), 16), width}, ahead_of<Scalar>(config, Kernel::streams)};
   Launch launch = team_for(kernel.count(), kernel);
   if (!kernel.has_whole_rows()) launch.before(zeroing(data.y));
   return launch;

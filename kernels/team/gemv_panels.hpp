@@ -2,6 +2,8 @@
 
 // y = A x for a column-major matrix. A team takes a panel and walks down its columns, where memory is contiguous.
 
+#include <cstring>
+
 #include "team/batches.hpp"
 #include "team/gemv.hpp"
 #include "team/lanes.hpp"
@@ -45,17 +47,26 @@ struct GemvPanels : GemvData<Scalar, Layout> {
 /// rows, y must start at zero.
 template <class Scalar, class Layout>
 struct HostGemvPanel : GemvPanels<Scalar, Layout> {
-  static constexpr int max_height = 4096;
+  static constexpr int max_height = 16384;
+  static constexpr int streams = 8;
+
+  /// How many elements ahead a stream is asked for.
+  int ahead;
 
   KOKKOS_FUNCTION void operator()(const Member& team) const {
     Kokkos::single(Kokkos::PerTeam(team), [&] {
       const auto [down, top, rows, left, right] = this->panel_of(team);
       alignas(64) Kokkos::Array<Scalar, max_height> sums;  // NOLINT(*-member-init)
       for (int i = 0; i < rows; ++i) sums[i] = 0;
-      const int apart = (right - left) / 8;
-      for (int j = left; j < left + apart; ++j) add_columns<8>(sums.data(), top, rows, j, apart);
-      for (int j = left + (8 * apart); j < right; ++j) add_columns<1>(sums.data(), top, rows, j, 0);
-      for (int i = 0; i < rows; ++i) this->store(top + i, sums[i]);
+      const int apart = (right - left) / streams;
+      for (int j = left; j < left + apart; ++j) add_columns<streams>(sums.data(), top, rows, j, apart);
+      for (int j = left + (streams * apart); j < right; ++j) add_columns<1>(sums.data(), top, rows, j, 0);
+      if (this->has_whole_rows()) {
+        // With few columns, a store for each row would take a third of the time.
+        std::memcpy(&this->y(top), sums.data(), rows * sizeof(Scalar));
+      } else {
+        for (int i = 0; i < rows; ++i) this->store(top + i, sums[i]);
+      }
     });
   }
 
@@ -77,7 +88,7 @@ struct HostGemvPanel : GemvPanels<Scalar, Layout> {
     };
     int done = 0;
     for (; done + line <= count; done += line) {
-      for (int k = 0; k < Columns; ++k) TEAMTUNE_PREFETCH(start[k] + done + (8 * line), 1);
+      for (int k = 0; k < Columns; ++k) TEAMTUNE_PREFETCH(start[k] + done + ahead, 1);
       TEAMTUNE_SIMD_OF(line)
       for (int i = 0; i < line; ++i) add_row(done + i);
     }

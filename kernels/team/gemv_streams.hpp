@@ -11,6 +11,15 @@
 
 namespace teamtune::kernels {
 
+/// Of a SIMD register. GCC takes a wider vector apart by way of the stack, which halves the speed.
+#if defined(__AVX512F__)
+inline constexpr int register_bytes = 64;
+#elif defined(__AVX__)
+inline constexpr int register_bytes = 32;
+#else
+inline constexpr int register_bytes = 16;
+#endif
+
 /// A row must have at least `Lanes` columns.
 template <class Scalar, int Streams, int Lanes>
 struct StreamedGemv : GemvData<Scalar, Kokkos::LayoutRight> {
@@ -20,8 +29,12 @@ struct StreamedGemv : GemvData<Scalar, Kokkos::LayoutRight> {
     typedef Scalar Type __attribute__((vector_size(Count * sizeof(Scalar))));
   };
   using Vector = typename Simd<Lanes>::Type;
-  /// Together the streams are a page ahead, which is as far as a CPU foresees by itself.
-  static constexpr std::size_t ahead = 4096 / Streams / sizeof(Scalar);
+  static constexpr int line = 64 / sizeof(Scalar);
+  /// So many sums to a row, so that additions do not wait for one another. More would not fit the registers.
+  static constexpr int chains = Streams < 8 && Lanes < line ? 2 : 1;
+
+  /// How many elements ahead a stream is asked for.
+  int ahead;
 
   int stream_rows() const { return pieces(this->a.extent_int(0), Streams); }
 
@@ -46,20 +59,30 @@ struct StreamedGemv : GemvData<Scalar, Kokkos::LayoutRight> {
       rows[k] = row < this->a.extent_int(0) ? static_cast<int>(row) : first_row;
       start[k] = &this->a(rows[k], 0);
     }
-    Vector sums[Streams] = {};  // NOLINT(*-avoid-c-arrays): a template would drop the attribute
-    const auto add = [&](int j, bool is_last) {
+    Vector sums[Streams][chains] = {};  // NOLINT(*-avoid-c-arrays): a template would drop the attribute
+    const auto ask = [&](int j) {
+      for (int k = 0; k < Streams; ++k) TEAMTUNE_PREFETCH(start[k] + j + ahead, 1);
+    };
+    const auto add = [&](int j, int chain, bool is_last) {
       Vector x;
       std::memcpy(&x, this->x.data() + j, sizeof x);
       for (int k = 0; k < Streams; ++k) {
-        TEAMTUNE_PREFETCH(start[k] + j + ahead, 1);
         Vector a;
         std::memcpy(&a, start[k] + j, sizeof a);
-        sums[k] = is_last ? (is_new != 0 ? sums[k] + (a * x) : sums[k]) : sums[k] + (a * x);
+        Vector& sum = sums[k][chain];
+        sum = is_last ? (is_new != 0 ? sum + (a * x) : sum) : sum + (a * x);
       }
     };
-    for (int j = 0; j <= cols - Lanes; j += Lanes) add(j, false);
-    if (cols % Lanes != 0) add(cols - Lanes, true);
-    for (int k = 0; k < Streams; ++k) this->y(rows[k]) = sum_of_lanes<Lanes>(sums[k]);
+    int j = 0;
+    for (; j <= cols - line; j += line) {
+      ask(j);
+      for (int part = 0; part < line / Lanes; ++part) add(j + (part * Lanes), part % chains, false);
+    }
+    if (j < cols) ask(j);
+    for (; j <= cols - Lanes; j += Lanes) add(j, 0, false);
+    if (j < cols) add(cols - Lanes, 0, true);
+    for (int k = 0; k < Streams; ++k)
+      this->y(rows[k]) = sum_of_lanes<Lanes>(chains == 1 ? sums[k][0] : sums[k][0] + sums[k][chains - 1]);
   }
 
   template <int Count>

@@ -1,4 +1,5 @@
 import gzip
+import itertools
 import lzma
 import tarfile
 
@@ -39,8 +40,8 @@ def test_gemv_at_awkward_sizes(tmp_path, layout, precision):
 
 @pytest.mark.parametrize("precision, fewest", [("double", 2), ("float", 4)])
 def test_gemv_streams_rows_of_any_length_from_one_vector_up(tmp_path, precision, fewest):
-    cols = [1, 2, 3, 4, 5, 7, 8, 15, 16, 17, 513]
-    sweep_kernel(tmp_path, "gemv", rows="3,1031", cols=",".join(map(str, cols)), precision=precision, form="prefetch", scratch="none", team_size="1,2")
+    cols = [1, 2, 3, 4, 5, 7, 8, 9, 12, 15, 16, 17, 24, 31, 513]
+    sweep_kernel(tmp_path, "gemv", rows="3,1031", cols=",".join(map(str, cols)), precision=precision, form="prefetch", ahead=1024, scratch="none", team_size="1,2")
     ran = {(m["problem"]["cols"], m["config"]["row_block"]) for m in measurements(tmp_path, "ok") if m["config"]["form"] == "prefetch"}
     assert ran == {(count, streams) for count in cols for streams in (1, 2, 4, 8) if count >= fewest}
 
@@ -51,9 +52,13 @@ def test_gemv_stages_a_long_x_in_tiles(tmp_path):
     assert len(staged) == 8 and max(staged) < 8 * 70001
 
 
-def test_gemv_panels_cover_a_tall_matrix(tmp_path):
-    sweep_kernel(tmp_path, "gemv", rows=4099, cols=131, layout="left", form="panel")
-    assert sum(m["config"]["form"] == "panel" for m in measurements(tmp_path, "ok")) == 8
+@pytest.mark.parametrize("rows, cols", [(16411, 131), (5, 4099)])
+def test_gemv_panels_cover_a_tall_or_a_wide_matrix(tmp_path, rows, cols):
+    heights, widths = [7, 4096, 16384, 1 << 20], [5, 64, 1024, 1 << 20]
+    listed = {"panel_height": ",".join(map(str, heights)), "panel_width": ",".join(map(str, widths))}
+    sweep_kernel(tmp_path, "gemv", rows=rows, cols=cols, layout="left", form="panel", ahead=1024, team_size="auto", **listed)
+    ran = [m["config"] for m in measurements(tmp_path, "ok") if m["config"]["form"] == "panel"]
+    assert {(config["panel_height"], config["panel_width"]) for config in ran} == set(itertools.product(heights, widths))
 
 
 def test_transpose_at_awkward_sizes(tmp_path):

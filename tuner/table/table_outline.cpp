@@ -60,7 +60,8 @@ class TableOutline::KnownMachines {
   std::map<std::string, Json> by_id_;
 };
 
-TableOutline::TableOutline(const std::string& path) : text_(text_of_table(table_in(path))), cursor_({text_.data(), text_.size()}) {
+TableOutline::TableOutline(const std::string& path)
+    : text_(text_of_table(table_in(path))), cursor_({text_.data(), text_.size()}) {
   const std::string file = table_in(path);
   const Fault first = in_file(file, [&] { return read_document(); });
   KnownMachines known;
