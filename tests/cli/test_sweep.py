@@ -116,7 +116,7 @@ def test_a_bound_worker_still_has_every_cpu(swept):
 
 
 def test_dry_run_counts_and_writes_nothing(tmp_path):
-    assert "14 configs to measure" in run("sweep", *SMALL_GEMV, "--dry-run", cwd=tmp_path).stdout
+    assert "16 configs to measure" in run("sweep", *SMALL_GEMV, "--dry-run", cwd=tmp_path).stdout
     assert list(tmp_path.iterdir()) == []
 
 

@@ -113,6 +113,13 @@ def test_the_list_has_what_a_review_needs():
     assert json.loads(run("table", "list", "all.json", "--json").stdout) == entries(Path("all.json"))
 
 
+def test_the_list_and_a_lookup_tell_of_a_winners_set_up():
+    write("t.json", entry(1, 1000, facts={"setup_seconds": 0.12}), entry(2))
+    assert [line.endswith("[needs a set-up of 120 ms]") for line in run("table", "list", "t.json").stdout.splitlines() if "step" in line] == [False, True]
+    assert "needs a set-up of 120 ms" in run("lookup", "t.json", "step", "size=900", "--any-machine").stderr
+    assert "set-up" not in run("lookup", "t.json", "step", "size=100", "--any-machine").stderr
+
+
 def test_machines_inputs_and_applications_join_in_any_order():
     tables = [write("a.json", entry(1, 1000), entry(1, label="z")), write("b.json", entry(2)), write("c.json", entry(3, machine={"cpu": "theirs"})), write("d.json", entry(4, facts={"kernel": "k2"}))]
     assert merge(*tables).startswith("all.json: 5 entries") and merge(*reversed(tables), out="other.json")

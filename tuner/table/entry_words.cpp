@@ -4,6 +4,8 @@
 
 #include "journal/environment.hpp"
 #include "journal/machine.hpp"
+#include "journal/roles.hpp"
+#include "support/text.hpp"
 #include "table/findings.hpp"
 
 namespace teamtune {
@@ -34,6 +36,11 @@ std::string winner_text(const TableRow& entry) {
   if (entry.best == entry.default_config) return "the default";
   const Settings changes = changes_from(entry.default_config, entry.best);
   return (changes.empty() ? entry.best : changes).text();
+}
+
+std::string setup_text(const TableRow& entry) {
+  const double seconds = entry.facts.number_or(setup_fact, 0);
+  return seconds > 0 ? "needs a set-up of " + format_seconds(seconds) : "";
 }
 
 }  // namespace teamtune

@@ -19,4 +19,7 @@ std::string problem_text(const TableRow& entry);
 /// What the winner changes in the default, or "the default".
 std::string winner_text(const TableRow& entry);
 
+/// As in "needs a set-up of 120 ms"; empty for a winner without one.
+std::string setup_text(const TableRow& entry);
+
 }  // namespace teamtune

@@ -32,6 +32,7 @@ std::vector<std::string> marks_of(const StoredEntry& entry) {
   if (const Value* source = row.facts.find(source_fact)) marks.push_back(source->text());
   if (row.facts.find(only_build_fact) != nullptr) marks.emplace_back("for one build only");
   if (const Value* problem = row.facts.find(wrong_at_fact)) marks.push_back("wrong at " + problem->text());
+  if (std::string setup = setup_text(row); !setup.empty()) marks.push_back(std::move(setup));
   if (const std::string sampling = row.machine.text_or("sampling", "full"); sampling != "full")
     marks.push_back(sampling);
   if (fields.value("verified", Json()) == false) marks.emplace_back("output not checked");
