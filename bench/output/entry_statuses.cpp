@@ -55,7 +55,7 @@ std::optional<StatusLine> site_status_line(const JudgedEntry& judged, const Jour
   TableRow entry = *judged.entry;
   entry.problem = record->id.problem;
   entry.best = record->incumbent.value_or(entry.best);
-  return status_line(entry, *record, machine, threshold);
+  return status_line(entry, *record, machine, threshold, judged.turned_down);
 }
 
 // The labels with no line. Other machines' entries count only if the table has nothing closer.
@@ -81,11 +81,12 @@ std::set<std::string> sites_not_met(const CheckedSites& sites, const std::set<st
 
 }  // namespace
 
-StatusLine status_line(const TableRow& entry, const ProblemRecord& record, const Machine& machine, double threshold) {
+StatusLine status_line(const TableRow& entry, const ProblemRecord& record, const Machine& machine, double threshold,
+                       const std::string& turned_down) {
   const auto line = [&](const char* word, const std::string& detail) {
     return StatusLine{.word = word, .text = record.planned_id().text() + ": " + detail};
   };
-  const EntryStatus status = entry_status_of(entry.best, record, threshold);
+  const EntryStatus status = entry_status_of(entry.best, record, threshold, turned_down);
   if (status.kind == EntryStatus::Kind::unknown) return line("unknown", status.detail);
   if (!device_of(machine).matches(entry.machine)) {
     return line("foreign", fmt::format("{}; tuned on {} with {}, so not used here", status.detail,

@@ -12,7 +12,8 @@ struct StatusLine {
   std::string text;
 };
 
-StatusLine status_line(const TableRow& entry, const ProblemRecord& record, const Machine& machine, double threshold);
+StatusLine status_line(const TableRow& entry, const ProblemRecord& record, const Machine& machine, double threshold,
+                       const std::string& turned_down = {});
 
 /// Returns 1 when one is stale, 3 when one could not be judged, and otherwise 0.
 int print_statuses(const std::vector<StatusLine>& lines);
@@ -23,6 +24,8 @@ struct JudgedEntry {
   ProblemId id;
   /// Why the entry is stale, whatever its time is.
   std::string fault{};
+  /// Why `tune` would not take the config that is the fastest alone.
+  std::string turned_down{};
 };
 
 struct CheckedSites {

@@ -49,6 +49,19 @@ def test_check_finds_a_winner_that_is_wrong_on_a_later_launch_or_in_the_results(
     assert re.search("^stale +middle.*when the program ran with it, it printed 'count 1'", check("u", "beside", "prints", status=1), re.M)
 
 
+@pytest.mark.parametrize("command", [["beside", "prints"], ["beside", "slower"], ["planted", "missing", 7, 9], ["lattice", 1]], ids=lambda command: f"{command[0]}-{command[1]}")
+def test_check_does_not_ask_for_a_faster_config_that_tune_has_turned_down(tmp_path, command):
+    tune(tmp_path / "t", *command, options=ONLY_OPTIONS)
+    said = run("check", tmp_path / "t", "--quick", "--", SITES, *command, cwd=tmp_path).stdout
+    assert "stale" not in said and re.search("^holds .* as fast; tune leaves the fastest config out: ", said, re.M)
+
+
+def test_check_asks_for_a_faster_config_that_has_become_right(tmp_path):
+    tune(tmp_path / "t", "planted", "missing", 7, 9, options=ONLY_OPTIONS)
+    said = run("check", tmp_path / "t", "--quick", "--", SITES, "planted", "none", 1, 9, cwd=tmp_path, status=1).stdout
+    assert re.search("^stale +planted.*form=2 is 2.00x as fast$", said, re.M)
+
+
 def test_a_sound_winner_is_kept_and_its_gain_comes_first(tmp_path):
     command = ["planted", "none", 1, 20]
     before = plain(*command)

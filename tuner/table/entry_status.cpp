@@ -9,7 +9,8 @@
 
 namespace teamtune {
 
-EntryStatus entry_status_of(const Settings& winner, const ProblemRecord& record, double threshold) {
+EntryStatus entry_status_of(const Settings& winner, const ProblemRecord& record, double threshold,
+                            const std::string& turned_down) {
   using enum EntryStatus::Kind;
   if (!record.abandoned.empty()) return {unknown, "it could not be set up: " + record.abandoned};
   const Measurement* measured = record.find(winner);
@@ -24,11 +25,15 @@ EntryStatus entry_status_of(const Settings& winner, const ProblemRecord& record,
   const FinalistTimes times(finalists);
   const auto [finding, rival] = challenge_to(*incumbent, times, threshold);
   std::string detail = format_seconds(times.seconds(*incumbent));
+  const auto baseline = finalist_index(finalists, record.default_config);
   if (rival && finding == Finding::gain) {
-    return {stale, fmt::format("{}, but {} is {:.2f}x as fast", detail, finalists[*rival].config.text(),
-                               times.gain(*rival, *incumbent).value)};
+    detail += fmt::format(", but {} is {:.2f}x as fast", finalists[*rival].config.text(),
+                          times.gain(*rival, *incumbent).value);
+    if (turned_down.empty() || (baseline && times.weigh(*baseline, *incumbent, threshold) == Finding::gain))
+      return {stale, detail};
+    return {holds, fmt::format("{}; tune leaves the fastest config out: {}", detail, turned_down)};
   }
-  if (const auto baseline = finalist_index(finalists, record.default_config); baseline == incumbent) {
+  if (baseline == incumbent) {
     detail += " with the default";
   } else if (baseline) {
     detail += fmt::format(", {:.2f}x the default", times.gain(*incumbent, *baseline).value);

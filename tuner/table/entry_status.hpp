@@ -16,6 +16,8 @@ struct EntryStatus {
 };
 
 /// Stale when the winner no longer runs correctly, or when a finalist really beats it by more than `threshold`.
-EntryStatus entry_status_of(const Settings& winner, const ProblemRecord& record, double threshold);
+/// `turned_down` says why `tune` would not take the fastest finalist, and then only the default counts as a rival.
+EntryStatus entry_status_of(const Settings& winner, const ProblemRecord& record, double threshold,
+                            const std::string& turned_down = {});
 
 }  // namespace teamtune

@@ -32,7 +32,7 @@ void run_all(const Request& request, JournalWriter& journal, Tuned& tuned) {
     SiteRuns& runs = tuned.runs.emplace(request, program, journal);
     runs.tune();
     if (tuned.check) {
-      tuned.check->prove(program, runs, journal.state());
+      tuned.check->prove(program, runs, journal);
     } else {
       tuned.proof = prove_winners(request, program, runs, journal);
     }

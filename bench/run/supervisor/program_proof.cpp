@@ -56,9 +56,7 @@ class NewWinners {
     constexpr int most_replacements = 2;
     for (int replacements = 0;;) {
       Winners winners = candidates();
-      candidates_ = problems_of(winners);
-      write_table_with(winners);
-      const auto faults = runs_.check(winners, reorderings);
+      const auto faults = check(winners, reorderings);
       if (!faults) continue;
       bool tunes_again = false;
       const bool may_replace = replacements++ < most_replacements && runs_.has_time_to_tune();
@@ -78,6 +76,14 @@ class NewWinners {
     }
   }
 
+  std::vector<KernelFault> faults_on(const std::set<std::string>& problems) {
+    for (Reorderings reorderings;;) {
+      Winners winners = candidates();
+      std::erase_if(winners, [&](const Winner& winner) { return !problems.contains(winner.id.key()); });
+      if (auto faults = check(winners, reorderings)) return std::move(*faults);
+    }
+  }
+
   // The table as it would be if just these of the checked winners were proved.
   void write_table_with(const Winners& winners) const {
     const Journal& journal = journal_.state();
@@ -92,6 +98,12 @@ class NewWinners {
   }
 
  private:
+  std::optional<std::vector<KernelFault>> check(const Winners& winners, Reorderings& reorderings) {
+    candidates_ = problems_of(winners);
+    write_table_with(winners);
+    return runs_.check(winners, reorderings);
+  }
+
   bool is_candidate(const ProblemRecord& record, const Settings& config, bool is_met) const {
     if (config == record.default_config || !record.abandoned.empty()) return false;
     if (const auto fault = record.left_out.find(config.key()); fault != record.left_out.end()) {
@@ -284,6 +296,11 @@ class Prover {
 
 ProgramProof prove_program(const Request& request, Program& program, const Journal& journal, TableOnTrial table) {
   return Prover(request, program, journal, std::move(table)).prove();
+}
+
+std::vector<KernelFault> faults_of_winners(const std::set<std::string>& problems, const Request& request,
+                                           Program& program, SiteRuns& runs, JournalWriter& journal) {
+  return NewWinners(request, program, runs, journal).faults_on(problems);
 }
 
 ProgramProof prove_winners(const Request& request, Program& program, SiteRuns& runs, JournalWriter& journal) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <set>
 
 #include "journal/journal_writer.hpp"
 #include "run/supervisor/site_runs.hpp"
@@ -25,5 +26,9 @@ ProgramProof prove_program(const Request& request, Program& program, const Journ
 /// For after the sites are tuned. Checks their winners on many launches, and then runs the whole program with them and
 /// without. The journal gets those that are at fault, and then the proof of the others, which is returned.
 ProgramProof prove_winners(const Request& request, Program& program, SiteRuns& runs, JournalWriter& journal);
+
+/// For after the sites are timed. Checks the winners of the problems with these keys on many launches.
+std::vector<KernelFault> faults_of_winners(const std::set<std::string>& problems, const Request& request,
+                                           Program& program, SiteRuns& runs, JournalWriter& journal);
 
 }  // namespace teamtune

@@ -12,6 +12,7 @@
 #include "runtime/measure/entry_here.hpp"
 #include "support/escape.hpp"
 #include "table/entry_keys.hpp"
+#include "table/entry_status.hpp"
 #include "table/stored_proofs.hpp"
 #include "table/table_text.hpp"
 
@@ -33,6 +34,14 @@ bool is_for_its_kernel(const JudgedEntry& judged, const Journal& journal) {
          kernel_key(judged.id.workload, own->facts) == kernel_key(judged.entry->workload, judged.entry->facts);
 }
 
+// Empty unless tuning again would only leave the same winner out.
+std::string why_turned_down(const StoredEntry& entry) {
+  const auto winner = entry.fields.find("left_out");
+  const std::string reason =
+      winner != entry.fields.end() && winner->is_object() ? field_or(*winner, "reason", std::string()) : "";
+  return reason == unproved_reason ? "" : reason;
+}
+
 // An entry for another kernel than its label's is either stale or another application's. It is the latter if some
 // entries apply, but none from its build.
 std::vector<JudgedEntry> judged_entries(const StoredTable& table, const std::vector<SiteEvent>& events,
@@ -45,7 +54,10 @@ std::vector<JudgedEntry> judged_entries(const StoredTable& table, const std::vec
     const TableRow* entry = event.launch < std::ssize(table.entries) ? &table.entries[event.launch].row : nullptr;
     if (entry == nullptr || entry->workload != event.id.workload)
       throw RunError("the table has changed while it was checked");
-    all.push_back({.entry = entry, .id = event.id, .fault = event.text});
+    all.push_back({.entry = entry,
+                   .id = event.id,
+                   .fault = event.text,
+                   .turned_down = why_turned_down(table.entries[event.launch])});
     if (is_used_here(all.back(), journal)) builds.insert(entry->machine.text_or("build", ""));
   }
   std::erase_if(all, [&](const JudgedEntry& judged) {
@@ -57,28 +69,29 @@ std::vector<JudgedEntry> judged_entries(const StoredTable& table, const std::vec
 
 // The winners that the command's launches get. Not every launch is timed, so they include those for other sizes of its
 // kernels. Each has the entry's own problem.
-std::vector<JudgedEntry> winners_in_use(const StoredTable& table, std::vector<JudgedEntry> used,
+std::vector<JudgedEntry> winners_in_use(const StoredTable& table, const std::vector<JudgedEntry>& judged,
                                         const Journal& journal) {
-  std::erase_if(used, [&](const JudgedEntry& judged) { return !is_used_here(judged, journal); });
+  std::map<std::string, std::vector<JudgedEntry>> by_kernel;
+  for (const JudgedEntry& one : judged) {
+    if (is_used_here(one, journal)) by_kernel[kernel_key(one.entry->workload, one.entry->facts)].push_back(one);
+  }
   std::vector<JudgedEntry> winners;
   for (const StoredEntry& stored : table.entries) {
     const TableRow& entry = stored.row;
-    const auto is_of_its_kernel = [&](const JudgedEntry& judged) {
-      return kernel_key(judged.entry->workload, judged.entry->facts) == kernel_key(entry.workload, entry.facts) &&
-             device_of(journal.machine(judged.id.machine)).matches(entry.machine);
-    };
-    const auto hides_it = [&](const JudgedEntry& judged) {
-      return is_of_its_kernel(judged) && asked_problem(*judged.entry) == asked_problem(entry);
-    };
-    const auto site = std::ranges::find_if(used, is_of_its_kernel);
+    if (entry.best == entry.default_config) continue;
+    std::vector<JudgedEntry> used = by_kernel[kernel_key(entry.workload, entry.facts)];
+    std::erase_if(used, [&](const JudgedEntry& one) {
+      return !device_of(journal.machine(one.id.machine)).matches(entry.machine);
+    });
+    const auto hides_it = [&](const JudgedEntry& one) { return asked_problem(*one.entry) == asked_problem(entry); };
     const bool is_judged = std::ranges::count(used, &entry, &JudgedEntry::entry) > 0;
-    if (site != used.end() && entry.best != entry.default_config && (is_judged || std::ranges::none_of(used, hides_it)))
-      winners.push_back({.entry = &entry, .id = {site->id.machine, entry.workload, entry.problem}});
+    if (!used.empty() && (is_judged || std::ranges::none_of(used, hides_it)))
+      winners.push_back({.entry = &entry, .id = {used.front().id.machine, entry.workload, entry.problem}});
   }
   return winners;
 }
 
-Winner winner_in(const JudgedEntry& judged) { return {judged.id, judged.entry->best}; }
+std::string key_of(const Winner& winner) { return winner.id.key() + winner.config.key(); }
 
 // The superuser may write any file, and a new one can take the place of any.
 bool is_read_only(const std::filesystem::path& file) {
@@ -96,31 +109,58 @@ TableCheck::TableCheck(const Request& request) : request_(request), table_(read_
         fmt::format("{} has no entry for {} site", request.table, request.workloads.empty() ? "any" : "such a"));
 }
 
-void TableCheck::prove(Program& program, SiteRuns& runs, const Journal& journal) {
-  const std::vector<JudgedEntry> judged = judged_entries(table_, runs.events(), journal);
-  if (std::ranges::none_of(judged, [&](const JudgedEntry& one) { return is_used_here(one, journal); })) return;
-  const std::vector<JudgedEntry> suspects = winners_in_use(table_, judged, journal);
-  std::vector<Winner> winners;
+void TableCheck::prove(Program& program, SiteRuns& runs, JournalWriter& journal) {
+  const Journal& state = journal.state();
+  const std::vector<JudgedEntry> judged = judged_entries(table_, runs.events(), state);
+  if (std::ranges::none_of(judged, [&](const JudgedEntry& one) { return is_used_here(one, state); })) return;
+  check_rivals(judged, program, runs, journal);
+  prove_winners(winners_in_use(table_, judged, state), program, runs, state);
+}
+
+// A config that is wrong on a later launch is no reason to tune again.
+void TableCheck::check_rivals(const std::vector<JudgedEntry>& judged, Program& program, SiteRuns& runs,
+                              JournalWriter& journal) {
+  std::set<std::string> beaten;
+  for (const JudgedEntry& one : judged) {
+    const ProblemRecord* record = is_used_here(one, journal.state()) ? journal.state().find(one.id) : nullptr;
+    if (record != nullptr && record->incumbent &&
+        entry_status_of(*record->incumbent, *record, request_.threshold, one.turned_down).kind ==
+            EntryStatus::Kind::stale)
+      beaten.insert(one.id.key());
+  }
+  if (beaten.empty()) return;
+  for (const KernelFault& fault : faults_of_winners(beaten, request_, program, runs, journal))
+    wrong_rivals_[fault.winner.id.key()] = fault.reason;
+}
+
+void TableCheck::prove_winners(const std::vector<JudgedEntry>& suspects, Program& program, SiteRuns& runs,
+                               const Journal& journal) {
+  Winners winners;
+  std::map<std::string, std::vector<JudgedEntry>> by_winner;
   for (const JudgedEntry& suspect : suspects) {
-    if (std::ranges::count(winners, winner_in(suspect)) == 0) winners.push_back(winner_in(suspect));
+    const Winner winner{suspect.id, suspect.entry->best};
+    std::vector<JudgedEntry>& alike = by_winner[key_of(winner)];
+    if (alike.empty()) winners.push_back(winner);
+    alike.push_back(suspect);
   }
 
   const auto write_table_with = [&](const Winners& some) {
+    std::map<const TableRow*, bool> is_on;
+    for (const JudgedEntry& suspect : suspects) is_on[suspect.entry] = false;
+    for (const Winner& winner : some) {
+      for (const JudgedEntry& suspect : by_winner[key_of(winner)]) is_on[suspect.entry] = true;
+    }
     StoredTable trial = table_;
     for (std::size_t i = 0; i < trial.entries.size(); ++i) {
       const TableRow& entry = table_.entries[i].row;
-      const auto suspect = std::ranges::find(suspects, &entry, &JudgedEntry::entry);
-      const bool is_off = suspect != suspects.end() ? std::ranges::count(some, winner_in(*suspect)) == 0
-                                                    : !wants_site(request_, entry.workload);
-      if (is_off) trial.entries[i].fields["best"] = encode(entry.default_config);
+      if (!is_on.try_emplace(&entry, wants_site(request_, entry.workload)).first->second)
+        trial.entries[i].fields["best"] = encode(entry.default_config);
     }
     save_table(program.table_file(), std::move(trial));
   };
   const auto blame = [&](const Winner& winner, const LeftOut& fault) {
-    for (const JudgedEntry& suspect : suspects) {
-      if (winner_in(suspect) == winner)
-        faults_.push_back({.entry = suspect.entry, .id = suspect.id, .fault = fault.reason});
-    }
+    for (const JudgedEntry& suspect : by_winner[key_of(winner)])
+      faults_.push_back({.entry = suspect.entry, .id = suspect.id, .fault = fault.reason});
   };
 
   write_table_with(winners);
@@ -139,6 +179,10 @@ void TableCheck::prove(Program& program, SiteRuns& runs, const Journal& journal)
 
 int TableCheck::conclude(const std::vector<SiteEvent>& events, const Journal& journal) const {
   std::vector<JudgedEntry> judged = judged_entries(table_, events, journal);
+  for (JudgedEntry& one : judged) {
+    if (const auto rival = wrong_rivals_.find(one.id.key()); rival != wrong_rivals_.end())
+      one.turned_down = rival->second;
+  }
   for (const JudgedEntry& fault : faults_) {
     if (std::ranges::count(judged, fault.entry, &JudgedEntry::entry) == 0) judged.push_back(fault);
     for (JudgedEntry& one : judged) {
