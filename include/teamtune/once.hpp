@@ -16,7 +16,7 @@ namespace detail {
 /// Gives an object room for so many bytes, or with `unchanged` leaves it as it is. Returns where they are, and how
 /// many.
 using OncePart = std::function<std::pair<void*, std::size_t>(std::size_t bytes)>;
-inline constexpr std::size_t unchanged = -1;
+inline constexpr std::size_t unchanged = ~std::size_t{0};
 
 template <class Plain>
 OncePart once_part(Plain& value) {

@@ -3,6 +3,7 @@
 #include <sstream>
 
 #include "sparse/generators.hpp"
+#include "sparse/lines.hpp"
 #include "support.hpp"
 
 namespace teamtune::test {
@@ -20,6 +21,24 @@ Dense read_dense(const std::string& text, std::size_t block_bytes = 4096) {
       dense[{row, csr.columns[entry]}] += csr.values[entry];
   }
   return dense;
+}
+
+TEST(MatrixMarket, WordsOfAnyLengthEndOnlyAtBlanksAndLineEnds) {
+  const std::string name = "a.mtx";
+  const std::string letters = "09!~\x01\x1f\x7f\x80\xa0\xff";
+  std::mt19937 random(1);
+  for (int round = 0; round < 2000; ++round) {
+    std::vector<std::string> words(1 + (random() % 4));
+    std::string text;
+    for (std::string& word : words) {
+      for (auto left = 1 + (random() % 20); left > 0; --left) word += letters[random() % letters.size()];
+      text += std::array{" ", "\t", "  \t"}.at(random() % 3) + word;
+    }
+    text += std::array{"", "\n", "\r\nanother line", " % a comment"}.at(random() % 4);
+    kernels::Lines lines(text, name, 0);
+    ASSERT_TRUE(lines.next());
+    ASSERT_TRUE(std::ranges::equal(lines.words(), words)) << text;
+  }
 }
 
 TEST(MatrixMarket, RandomMatricesOfEachSymmetryReadBack) {
