@@ -142,6 +142,8 @@ void answer_probes(const std::filesystem::path& folder) {
   run_on({placement.cpus.front()});
   const auto say = [&](const Json& line) {
     if (ranks.rank() == 0) std::ofstream(answers_file(folder), std::ios::app) << dump(line) + '\n';
+    // A rank that went on and died before the line was written would get the wrong probe blamed. No rule governs this.
+    ranks.any(false);
   };
   std::string probes = ranks.rank() == 0 ? read_file(probes_file(folder)) : "";
   ranks.broadcast(probes);
