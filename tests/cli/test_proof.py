@@ -56,10 +56,14 @@ def test_check_does_not_ask_for_a_faster_config_that_tune_has_turned_down(tmp_pa
     assert "stale" not in said and re.search("^holds .* as fast; tune leaves the fastest config out: ", said, re.M)
 
 
-def test_check_asks_for_a_faster_config_that_has_become_right(tmp_path):
-    tune(tmp_path / "t", "planted", "missing", 7, 9, options=ONLY_OPTIONS)
-    said = run("check", tmp_path / "t", "--quick", "--", SITES, "planted", "none", 1, 9, cwd=tmp_path, status=1).stdout
-    assert re.search("^stale +planted.*form=2 is 2.00x as fast$", said, re.M)
+@pytest.mark.parametrize(
+    "faulty, mended, site",
+    [(["planted", "missing", 7, 9], ["planted", "none", 1, 9], "planted"), (["beside", "prints"], ["beside", "nothing"], "middle")],
+    ids=["kernel", "program"])
+def test_check_asks_for_a_faster_config_that_has_become_right(tmp_path, faulty, mended, site):
+    tune(tmp_path / "t", *faulty, options=ONLY_OPTIONS)
+    said = run("check", tmp_path / "t", "--quick", "--", SITES, *mended, cwd=tmp_path, status=1).stdout
+    assert re.search(f"^stale +{site}.*form=[12] is [24].00x as fast$", said, re.M)
 
 
 def test_a_sound_winner_is_kept_and_its_gain_comes_first(tmp_path):

@@ -76,11 +76,13 @@ class NewWinners {
     }
   }
 
-  std::vector<KernelFault> faults_on(const std::set<std::string>& problems) {
-    for (Reorderings reorderings;;) {
+  // Those of the problems with these keys, and their faults.
+  std::pair<Winners, std::vector<KernelFault>> check_only(const std::set<std::string>& problems,
+                                                          Reorderings& reorderings) {
+    while (true) {
       Winners winners = candidates();
       std::erase_if(winners, [&](const Winner& winner) { return !problems.contains(winner.id.key()); });
-      if (auto faults = check(winners, reorderings)) return std::move(*faults);
+      if (auto faults = check(winners, reorderings)) return {std::move(winners), std::move(*faults)};
     }
   }
 
@@ -298,9 +300,25 @@ ProgramProof prove_program(const Request& request, Program& program, const Journ
   return Prover(request, program, journal, std::move(table)).prove();
 }
 
-std::vector<KernelFault> faults_of_winners(const std::set<std::string>& problems, const Request& request,
-                                           Program& program, SiteRuns& runs, JournalWriter& journal) {
-  return NewWinners(request, program, runs, journal).faults_on(problems);
+std::map<std::string, std::string> faults_of_winners(const std::set<std::string>& problems,
+                                                     const std::set<std::string>& suspects, const Request& request,
+                                                     Program& program, SiteRuns& runs, JournalWriter& journal) {
+  NewWinners found(request, program, runs, journal);
+  Reorderings reorderings;
+  Winners winners;
+  std::vector<KernelFault> faults;
+  std::tie(winners, faults) = found.check_only(problems, reorderings);
+  std::map<std::string, std::string> reasons;
+  for (const KernelFault& fault : faults) reasons[fault.winner.id.key()] = fault.reason;
+  std::erase_if(winners,
+                [&](const Winner& one) { return reasons.contains(one.id.key()) || !suspects.contains(one.id.key()); });
+  prove_program(
+      request, program, journal.state(),
+      {.winners = winners,
+       .reorderings = reorderings,
+       .write_table_with = [&](const Winners& some) { found.write_table_with(some); },
+       .blame = [&](const Winner& winner, const LeftOut& fault) { reasons[winner.id.key()] = fault.reason; }});
+  return reasons;
 }
 
 ProgramProof prove_winners(const Request& request, Program& program, SiteRuns& runs, JournalWriter& journal) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <set>
 
 #include "journal/journal_writer.hpp"
@@ -27,8 +28,10 @@ ProgramProof prove_program(const Request& request, Program& program, const Journ
 /// without. The journal gets those that are at fault, and then the proof of the others, which is returned.
 ProgramProof prove_winners(const Request& request, Program& program, SiteRuns& runs, JournalWriter& journal);
 
-/// For after the sites are timed. Checks the winners of the problems with these keys on many launches.
-std::vector<KernelFault> faults_of_winners(const std::set<std::string>& problems, const Request& request,
-                                           Program& program, SiteRuns& runs, JournalWriter& journal);
+/// For after the sites are timed. Checks the winners of the problems with these keys on many launches, and those of
+/// `suspects` also in whole runs. Returns by key what is wrong with them, and leaves none out.
+std::map<std::string, std::string> faults_of_winners(const std::set<std::string>& problems,
+                                                     const std::set<std::string>& suspects, const Request& request,
+                                                     Program& program, SiteRuns& runs, JournalWriter& journal);
 
 }  // namespace teamtune

@@ -34,14 +34,6 @@ bool is_for_its_kernel(const JudgedEntry& judged, const Journal& journal) {
          kernel_key(judged.id.workload, own->facts) == kernel_key(judged.entry->workload, judged.entry->facts);
 }
 
-// Empty unless tuning again would only leave the same winner out.
-std::string why_turned_down(const StoredEntry& entry) {
-  const auto winner = entry.fields.find("left_out");
-  const std::string reason =
-      winner != entry.fields.end() && winner->is_object() ? field_or(*winner, "reason", std::string()) : "";
-  return reason == unproved_reason ? "" : reason;
-}
-
 // An entry for another kernel than its label's is either stale or another application's. It is the latter if some
 // entries apply, but none from its build.
 std::vector<JudgedEntry> judged_entries(const StoredTable& table, const std::vector<SiteEvent>& events,
@@ -54,10 +46,7 @@ std::vector<JudgedEntry> judged_entries(const StoredTable& table, const std::vec
     const TableRow* entry = event.launch < std::ssize(table.entries) ? &table.entries[event.launch].row : nullptr;
     if (entry == nullptr || entry->workload != event.id.workload)
       throw RunError("the table has changed while it was checked");
-    all.push_back({.entry = entry,
-                   .id = event.id,
-                   .fault = event.text,
-                   .turned_down = why_turned_down(table.entries[event.launch])});
+    all.push_back({.entry = entry, .id = event.id, .fault = event.text});
     if (is_used_here(all.back(), journal)) builds.insert(entry->machine.text_or("build", ""));
   }
   std::erase_if(all, [&](const JudgedEntry& judged) {
@@ -117,20 +106,25 @@ void TableCheck::prove(Program& program, SiteRuns& runs, JournalWriter& journal)
   prove_winners(winners_in_use(table_, judged, state), program, runs, state);
 }
 
-// A config that is wrong on a later launch is no reason to tune again.
+// A config that tune would turn down is no reason to tune again. Whole runs cost much and can err on a busy machine, so
+// they are only for the entries whose winner was once left out.
 void TableCheck::check_rivals(const std::vector<JudgedEntry>& judged, Program& program, SiteRuns& runs,
                               JournalWriter& journal) {
+  std::set<const TableRow*> without_winner;
+  for (const StoredEntry& entry : table_.entries) {
+    if (entry.fields.contains("left_out")) without_winner.insert(&entry.row);
+  }
   std::set<std::string> beaten;
+  std::set<std::string> suspects;
   for (const JudgedEntry& one : judged) {
     const ProblemRecord* record = is_used_here(one, journal.state()) ? journal.state().find(one.id) : nullptr;
-    if (record != nullptr && record->incumbent &&
-        entry_status_of(*record->incumbent, *record, request_.threshold, one.turned_down).kind ==
-            EntryStatus::Kind::stale)
-      beaten.insert(one.id.key());
+    if (record == nullptr || !record->incumbent ||
+        entry_status_of(*record->incumbent, *record, request_.threshold).kind != EntryStatus::Kind::stale)
+      continue;
+    beaten.insert(one.id.key());
+    if (without_winner.contains(one.entry)) suspects.insert(one.id.key());
   }
-  if (beaten.empty()) return;
-  for (const KernelFault& fault : faults_of_winners(beaten, request_, program, runs, journal))
-    wrong_rivals_[fault.winner.id.key()] = fault.reason;
+  if (!beaten.empty()) wrong_rivals_ = faults_of_winners(beaten, suspects, request_, program, runs, journal);
 }
 
 void TableCheck::prove_winners(const std::vector<JudgedEntry>& suspects, Program& program, SiteRuns& runs,
