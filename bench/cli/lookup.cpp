@@ -32,8 +32,15 @@ struct LookupOptions {
   bool json = false;
 };
 
-// Each value is read as the kind that the table has for its axis.
-Settings parse_problem(const LookupOptions& options, const Settings& tuned_axes) {
+bool has_word_on(const std::string& axis, const TableOutline& table, const std::string& workload) {
+  return std::ranges::any_of(table.entries_of(workload), [&](const EntryOutline* entry) {
+    const Settings problem = read_problem(entry->problem);
+    return problem.find(axis) != nullptr && !problem.at(axis).is_number();
+  });
+}
+
+// Each value is read as a kind that the table has for its axis.
+Settings parse_problem(const LookupOptions& options, const TableOutline& table, const Settings& tuned_axes) {
   Settings problem;
   for (const std::string& argument : options.problem) {
     const auto equals = argument.find('=');
@@ -48,7 +55,8 @@ Settings parse_problem(const LookupOptions& options, const Settings& tuned_axes)
     }
     if (problem.find(name) != nullptr) throw InputError(fmt::format("axis {} is given twice", name));
     const auto number = parse_number(text);
-    const bool wants_number = example != nullptr && example->is_number();
+    const bool wants_number =
+        example != nullptr && example->is_number() && (number || !has_word_on(name, table, options.workload));
     if (wants_number && (!number || *number < 0))
       throw InputError(fmt::format("axis {}: '{}' is not a size", name, text));
     problem.set(name, wants_number ? Value(*number) : Value(text));
@@ -87,6 +95,22 @@ Device device_for(const LookupOptions& options, const TableOutline& table) {
   return device;
 }
 
+std::string why_none_fits(const TableOutline& table, const std::string& workload, const Settings& problem,
+                          const Device& device) {
+  const auto entries = table.entries_of(workload);
+  std::size_t foreign = 0;
+  for (const EntryOutline* entry : entries) {
+    if (!device.matches(table.machine_of(*entry))) {
+      ++foreign;
+    } else if (entry->is_exact_only &&
+               teamtune_entry_rule::distance_to(problem, read_problem(entry->problem)) < HUGE_VAL) {
+      return "each entry that fits has a winner that was wrong at another size, and answers only for its own";
+    }
+  }
+  if (foreign > 0) return fmt::format("{} entries are for other machines; --any-machine uses them", foreign);
+  return "no entry has those words; one has " + read_problem(entries.back()->problem).text();
+}
+
 // Of the entries that give this answer, one with no such doubt is enough.
 void note_doubts(std::vector<TableRow> rows, const Choice& choice) {
   std::erase_if(rows, [&](const TableRow& row) { return row.best != choice.config; });
@@ -120,7 +144,7 @@ int lookup_command(CLI::App& app, const Arguments& arguments) {
   const detail::TableAnswers answers(table, options.table, device, OnError::raise);
   const bool is_known = table->has(options.workload);
   const Settings tuned_axes = is_known ? *answers.axes_of(options.workload) : Settings();
-  const Settings problem = parse_problem(options, tuned_axes);
+  const Settings problem = parse_problem(options, *table, tuned_axes);
   const bool is_askable = is_known && (!tuned_axes.empty() || problem.empty());
   Choice choice = is_askable ? answers.find(options.workload, problem, nullptr) : Choice();
   if (const auto known = std::ranges::find(workloads(), options.workload, &Workload::name);
@@ -131,12 +155,7 @@ int lookup_command(CLI::App& app, const Arguments& arguments) {
     fmt::print(stderr, "note: the table has no {}; {}\n", options.workload,
                suggest(options.workload, table->workloads()));
   } else if (is_known && choice.match == Match::fallback) {
-    const auto foreign = std::ranges::count_if(table->entries_of(options.workload), [&](const EntryOutline* entry) {
-      return !device.matches(table->machine_of(*entry));
-    });
-    fmt::print(stderr, "note: {}\n",
-               foreign == 0 ? "no entry has those words; one has " + tuned_axes.text()
-                            : fmt::format("{} entries are for other machines; --any-machine uses them", foreign));
+    fmt::print(stderr, "note: {}\n", why_none_fits(*table, options.workload, problem, device));
   }
   note_doubts(answers.rows_for(options.workload, choice.problem), choice);
 

@@ -1,20 +1,29 @@
 // Where an application's launches come in.
 
+#include <teamtune/detail/apply.hpp>
+
 #include "platform/host.hpp"
 #include "runtime/like_launches.hpp"
 #include "runtime/measure/site_plan.hpp"
 #include "runtime/site/entry.hpp"
 #include "runtime/site_lookup.hpp"
 #include "support/per_thread.hpp"
+#include "table/table_answers.hpp"
 
 namespace teamtune::detail {
 namespace {
 
 using Answers = LikeLaunches<SiteAnswer, true>;
+// For the sites with a winner that must not reach a size next to its own.
+using ExactAnswers = LikeLaunches<SiteAnswer, false>;
 
-[[gnu::noinline]] const SiteAnswer& first_answer(const SiteCall& call) {
+[[gnu::noinline]] const SiteAnswer& unshared_answer(const SiteCall& call) {
+  auto& exact = of_this_thread<ExactAnswers>();
+  if (const SiteAnswer* known = exact.find(call.label, call.key)) return *known;
   Reached reached(call);
   SiteAnswer answer = look_up_site(reached);
+  if (table().answers().has_exact_only(reached.labelled().label))
+    return exact.add(call.label, call.key, std::move(answer));
   return of_this_thread<Answers>().add(call.label, call.key, std::move(answer));
 }
 
@@ -44,7 +53,7 @@ void launch_site(const SiteCall& call) {
   if (call.key.kernel->known == nullptr) return Reached(call).labelled().launch_default();
   if (site_mode() >= SiteMode::tuning) return launch_under_tune(call);
   const SiteAnswer* answer = of_this_thread<Answers>().find(call.label, call.key);
-  if (answer == nullptr) answer = &first_answer(call);
+  if (answer == nullptr) answer = &unshared_answer(call);
   call.launch(call.label, answer->shape, answer->config);
 }
 

@@ -164,6 +164,17 @@ def test_lookup_on_the_command_line(tuned):
     assert "not a teamtune table" in refused("lookup", tuned / "results.json", "spmv")
 
 
+def test_lookup_on_an_axis_of_numbers_and_words_and_with_winners_for_one_size(tuned, tmp_path):
+    table = json.loads((tuned / "table.json").read_text())
+    _, small, large = table["entries"]
+    small["problem"]["rows"], large["problem"]["rows"] = 8, "all"
+    small["facts"]["wrong_at"] = "rows=all"
+    (tmp_path / "table.json").write_text(json.dumps(table))
+    assert lookup(tmp_path, "spmv", "rows=8") == ("exact", small["best"])
+    assert lookup(tmp_path, "spmv", "rows=all") == ("exact", large["best"])
+    assert "wrong at another size" in run("lookup", tmp_path, "spmv", "rows=9").stderr
+
+
 def test_lookup_uses_another_machines_entry_only_when_asked(tuned, tmp_path):
     for workload, machine in [("spmv", {"backend": "Cuda"}), ("count", {"cpu": "Another"})]:
         table_with(tuned, tmp_path / "t.json", {"team_size": 256}, workload, **machine)

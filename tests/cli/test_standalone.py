@@ -85,6 +85,7 @@ def edited_table(tuned):
     # At a tenth of the size, nothing beat this one's default.
     (entry,) = [entry for entry in table["entries"] if entry["workload"] == "tile"]
     table["entries"].append({**entry, "problem": {**entry["problem"], "extent_0": SIZE // 10}, "best": entry["default"]})
+    entry["facts"] = {**entry["facts"], "wrong_at": f"extent_0={SIZE // 10}"}
     # So many sizes that an export has them in a tree.
     (entry,) = [entry for entry in table["entries"] if entry["workload"] == "rows"]
     for number in range(50):
@@ -130,6 +131,14 @@ def test_every_launch_is_the_one_that_the_table_gives(exported, arguments, threa
     launches, warned = traces(program, *arguments, env=variables)
     assert (launches, warned) == traces(SHAPES, *arguments, table=table, env=variables)
     changed(traces(SHAPES, *arguments, env=variables)[0], launches)
+
+
+@pytest.mark.any_back_end
+@pytest.mark.parametrize("sizes", [[SIZE, SIZE + 1], [SIZE + 1, SIZE]])
+def test_a_winner_for_one_size_only_reaches_no_other_whatever_ran_before(exported, sizes):
+    table, _, program = exported
+    for launches, _ in [traces(program, *sizes), traces(SHAPES, *sizes, table=table)]:
+        assert ("tile" in changed(traces(SHAPES, *sizes)[0], launches)) == (sizes[-1] == SIZE)
 
 
 @pytest.mark.any_back_end

@@ -1,4 +1,4 @@
-// Sites of every kind, some written by hand: shapes SIZE [trace] [other]
+// Sites of every kind, some written by hand: shapes SIZE... [trace] [other]
 //
 // Each prints its result. With `trace` it adds a checksum of which thread ran which item in what order, and so shows
 // its shape. With `other`, the program writes other policies.
@@ -213,7 +213,6 @@ int main(int argc, char** argv) {
   const Kokkos::ScopeGuard kokkos(argc, argv);
   const std::vector<std::string> arguments(argv + 1, argv + argc);
   const auto has = [&](const char* word) { return std::count(arguments.begin(), arguments.end(), word) > 0; };
-  const Program program{std::stoi(arguments.at(0)), has("trace"), has("other")};
   const std::pair<const char*, long (*)(const Program&, const Visits&)> sites[] = {{"range", range},
                                                                                    {"unlabelled", unlabelled},
                                                                                    {"first wrapped", first_wrapped},
@@ -229,6 +228,10 @@ int main(int argc, char** argv) {
                                                                                    {"per thread", per_thread},
                                                                                    {"options", options},
                                                                                    {"written range", written_range}};
-  for (const auto& site : sites)
-    program.show(site.first, [&](const Visits& visit) { return site.second(program, visit); });
+  for (const std::string& size : arguments) {
+    if (size == "trace" || size == "other") continue;
+    const Program program{std::stoi(size), has("trace"), has("other")};
+    for (const auto& site : sites)
+      program.show(site.first, [&](const Visits& visit) { return site.second(program, visit); });
+  }
 }

@@ -52,8 +52,12 @@ TableAnswers::Workload* TableAnswers::workload_named(std::string_view name) cons
   Workload workload;
   for (const EntryOutline* entry : entries) {
     Settings problem = read_problem(entry->problem);
-    workload.axes.update(problem);
+    for (const auto& [axis, value] : problem) {
+      const Value* earlier = value.is_number() ? nullptr : workload.axes.find(axis);
+      if (earlier == nullptr || !earlier->is_number()) workload.axes.set(axis, value);
+    }
     if (!machines_[entry->record].is_ours) continue;
+    workload.has_exact_only = workload.has_exact_only || entry->is_exact_only;
     workload.by_kernel[kernel_facts_of(*entry)].push_back(
         {.entry = static_cast<int>(workload.entries.size()), .axis = -1});
     workload.entries.push_back({.problem = std::move(problem), .entry = entry});
@@ -170,6 +174,11 @@ void TableAnswers::report_lack(const std::string& what, std::string_view name,
 const Settings* TableAnswers::axes_of(std::string_view workload) const {
   const Workload* known = workload_named(workload);
   return known != nullptr ? &known->axes : nullptr;
+}
+
+bool TableAnswers::has_exact_only(std::string_view workload) const {
+  const Workload* known = workload_named(as_utf8(workload));
+  return known != nullptr && known->has_exact_only;
 }
 
 const std::vector<KernelFacts>& TableAnswers::kernels_of(std::string_view workload) const {

@@ -50,8 +50,10 @@ class detail::TableAnswers {
   /// Never reused, unlike an address.
   std::uint64_t id() const { return id_; }
 
-  /// Of the workload's entries for any device, each with its last value. Null when there are no entries.
+  /// Of the workload's entries for any device, each with its last number, or else word. Null when there are no entries.
   const Settings* axes_of(std::string_view workload) const;
+  /// Whether one of its entries for this device answers only for its own problem.
+  bool has_exact_only(std::string_view workload) const;
   /// Those of its entries for this device.
   const std::vector<KernelFacts>& kernels_of(std::string_view workload) const;
   /// Its entries for this device and this very problem.
@@ -74,6 +76,7 @@ class detail::TableAnswers {
   };
   struct Workload {
     Settings axes;
+    bool has_exact_only = false;
     /// For this device, in the table's order.
     std::vector<Tuned> entries;
     std::vector<KernelFacts> kernels;

@@ -31,10 +31,11 @@ constexpr bool may_be_for(const Winner& winner, const Likeness& likeness) {
   return winner.kernel.label != nullptr && winner.device.is_gpu == on_gpu && winner.kernel.likeness == likeness;
 }
 
-constexpr bool has_winner_like(Likeness likeness) {
+/// One with at least these conditions.
+constexpr bool has_winner_like(Likeness likeness, unsigned conditions = always) {
   // NOLINTNEXTLINE(readability-use-anyofallof): C++17 has none that is constexpr
   for (const Winner& winner : winners) {
-    if (may_be_for(winner, likeness)) return true;
+    if (may_be_for(winner, likeness) && (winner.conditions & conditions) == conditions) return true;
   }
   return false;
 }
@@ -134,12 +135,13 @@ inline constexpr unsigned remembered_bits = 4;
 
 /// A hash of all that the answer depends on. It is never zero.
 template <class Policy, class... Options>
-[[gnu::noinline]] std::uint64_t hash_of(const std::string& label, const Policy& policy, PolicyOptions& read,
-                                        const Options&... options) {
+[[gnu::noinline]] std::uint64_t hash_of(const std::string& label, const Policy& policy, bool is_exact,
+                                        PolicyOptions& read, const Options&... options) {
   SiteKey key;
   read = read_arguments(key, policy, options...);
   key.add(std::hash<std::string>()(label));
-  for (int i = 0; i < std::max(1, policy_likeness<Policy>()); ++i) key.add(rounded_size(key.sizes[i]));
+  for (int i = 0; i < std::max(1, policy_likeness<Policy>()); ++i)
+    key.add(is_exact ? key.sizes[i] : rounded_size(key.sizes[i]));
   return key.details | 1U;
 }
 
@@ -165,7 +167,8 @@ template <class Policy, class SomeBody, class... Options>
 [[gnu::noinline]] void launch_with_winners(ExportedKernel& kernel, const std::string& label, const Policy& policy,
                                            const SomeBody& body, Offers offers, const Options&... options) {
   PolicyOptions read;
-  const std::uint64_t hash = hash_of(label, policy, read, options...);
+  constexpr bool is_exact = has_winner_like(likeness_of<Policy, SomeBody>(), at_own_size);
+  const std::uint64_t hash = hash_of(label, policy, is_exact, read, options...);
   static thread_local Remembered all[1U << remembered_bits];
   Remembered& remembered = all[hash >> (64 - remembered_bits)];
   if (remembered.key != hash) {
