@@ -45,6 +45,14 @@ def test_an_edited_input_is_a_new_problem(tmp_path, ranks):
     assert json.loads(run("lookup", tmp_path / "out", "deck", "file=in.deck", "--json", "--any-machine").stdout)["problem"] == found[0]["problem"]
 
 
+@pytest.mark.parametrize("moment", ["after_the_plan", "in_the_set_up"])
+def test_an_input_that_is_edited_during_the_command_is_not_measured_as_the_old_one(tmp_path, moment):
+    (tmp_path / "in.deck").write_text("7")
+    assert "in.deck has changed" in sweep(tmp_path, "edited_deck", *axes(edited=moment), status=2).stderr
+    sweep(tmp_path, "edited_deck", *axes(edited=moment))
+    assert [entry["problem"]["atoms"] for entry in entries(tmp_path / "out")] == [50]
+
+
 def test_check_tells_an_edited_input(tmp_path):
     (tmp_path / "in.deck").write_text("5 a")
     sweep(tmp_path, "deck")

@@ -146,6 +146,25 @@ void parses_once(CallProblem& problem) {
 }
 TEAMTUNE_WORKLOAD(parses_once).texts("file", {"in.deck"}).sizes("size", {3, 1000}).option("column", {1, 2});
 
+// Stands in for an editor that saves the deck at the moment named.
+void edited_deck(CallProblem& problem) {
+  const auto edit_if = [&](const char* moment) {
+    if (problem.text("edited") == moment) std::ofstream("in.deck") << 50;
+  };
+  edit_if("after_the_plan");
+  problem.reads("in.deck");
+  edit_if("in_the_set_up");
+  errors_by_columns(problem);
+}
+TEAMTUNE_WORKLOAD(edited_deck)
+    .choice("edited", {"after_the_plan", "in_the_set_up"})
+    .option("column", {1})
+    .derive([](Settings& problem) {
+      int atoms = 0;
+      std::ifstream("in.deck") >> atoms;
+      problem.set("atoms", atoms);
+    });
+
 void counts_plans(CallProblem& problem) { errors_by_columns(problem); }
 TEAMTUNE_WORKLOAD(counts_plans).option("column", {1}).derive([](Settings& /*problem*/) {
   // The call keeps the shared library linked.

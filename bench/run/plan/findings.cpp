@@ -1,6 +1,7 @@
 #include "run/plan/findings.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <zlib.h>
 
 #include <cmath>
@@ -28,6 +29,29 @@ std::string digest_with(const std::string& so_far, const std::filesystem::path& 
     while (in.read(block.data(), std::ssize(block)).gcount() > 0) sum = add(sum, block.data(), in.gcount());
   });
   return fmt::format("{:08x}", sum);
+}
+
+bool still_hold(const std::vector<std::string>& files, const std::string& digest) {
+  std::string now;
+  try {
+    for (const std::string& file : files) now = digest_with(now, file);
+  } catch (const InputError&) {
+    return false;
+  }
+  return files.empty() || now == digest;
+}
+
+// The plan may have derived its sizes from a file long before.
+bool derives_alike(const Setup& setup) {
+  const WorkloadSpec& spec = setup.workload->spec();
+  bool is_alike = true;
+  make_once(fmt::format("derived {} {} {}", spec.name, setup.problem.key(), setup.findings->digest), std::tie(is_alike),
+            [&] {
+              Settings again = setup.problem;
+              if (spec.derive) spec.derive(again);
+              is_alike = again == setup.problem;
+            });
+  return is_alike;
 }
 
 }  // namespace
@@ -63,14 +87,15 @@ Settings whole_problem(const Setup& setup) {
   return problem;
 }
 
+void require_unedited_input(const Setup& setup) {
+  const detail::Findings& findings = *setup.findings;
+  if (!findings.files.empty() && !(still_hold(findings.files, findings.digest) && derives_alike(setup)))
+    throw InputError(
+        fmt::format("{} has changed while the command ran; run it again", fmt::join(findings.files, " or ")));
+}
+
 bool has_same_input(const ProblemRecord& record) {
-  std::string digest;
-  try {
-    for (const std::string& file : record.files) digest = digest_with(digest, file);
-  } catch (const InputError&) {
-    return false;
-  }
-  return record.files.empty() || digest == record.id.problem.text_or(input_digest, "");
+  return still_hold(record.files, record.id.problem.text_or(input_digest, ""));
 }
 
 }  // namespace teamtune

@@ -12,6 +12,7 @@
 #include "platform/process/topology.hpp"
 #include "platform/runtime.hpp"
 #include "run/plan/catalog.hpp"
+#include "run/plan/findings.hpp"
 #include "run/plan/table_entries.hpp"
 #include "runtime/measure/driver.hpp"
 #include "runtime/measure/wrapped.hpp"
@@ -106,6 +107,7 @@ void with_experiment(const Request& request, const Job& job, const Settings& pro
   Setup setup = setup_for(request, job, problem, request.cold_cache ? last_level_cache_bytes(usable_cpus()) : 0);
   setup.extra_configs = table_configs(job, problem);
   setup.use = [&](Experiment& experiment, bool verifies) {
+    require_unedited_input(setup);
     set_up = true;
     if (is_mpi) {
       // Meets the ranks whose set-up failed, below.
