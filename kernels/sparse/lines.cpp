@@ -39,7 +39,7 @@ const char* end_of_word(const char* at, const char* end) {
 
 template <class Number>
 std::errc parse_word(std::string_view word, Number& value) {
-  if (word.starts_with('+')) word.remove_prefix(1);
+  if (word.starts_with('+') && !word.starts_with("+-")) word.remove_prefix(1);
   const auto [end, error] = std::from_chars(word.begin(), word.end(), value);
   return end != word.end() ? std::errc::invalid_argument : error;
 }

@@ -1,5 +1,6 @@
 #include "team/spmv.hpp"
 
+#include <cmath>
 #include <filesystem>
 #include <teamtune/once.hpp>
 
@@ -24,6 +25,10 @@ void verify_spmv(TeamProblem& problem, const Csr& csr, const SpmvData& data) {
   const Kokkos::View<double*, Kokkos::HostSpace> expected("teamtune::spmv::expected", csr.rows());
   const Kokkos::View<double*, Kokkos::HostSpace> errors("teamtune::spmv::errors", csr.rows());
   reference_product(csr, x.data(), expected.data(), errors.data());
+  for (int row = 0; row < csr.rows(); ++row) {
+    if (!std::isfinite(errors(row)))
+      throw InputError("the sum of row " + std::to_string(row + 1) + " overflows, so no config could be checked");
+  }
   problem.verify(data.y, expected, Kokkos::create_mirror_view_and_copy(ExecutionSpace::memory_space(), errors));
 }
 

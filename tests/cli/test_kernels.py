@@ -130,6 +130,7 @@ def test_matrix_market_files(tmp_path, text, rows, nonzeros):
         (banner("real general") + "2 2 1\n\n3 1 1\n", "line 4: entry (3, 1) is out of range"),
         (banner("real general") + "2 2 1\n0 1 1\n", "line 3: entry (0, 1) is out of range"),
         (banner("real general") + "2 2 1\n1 1 nan\n", "line 3: 'nan' is not a valid value"),
+        (banner("real general") + "2 2 1\n1 1 +-3\n", "line 3: '+-3' is not a valid value"),
         (banner("real general") + "2 2 1\n1 1 1\n2 2 1\n", "line 4: there are more than the 1 entries"),
         (banner("real symmetric") + "2 3 0\n", "line 2: a symmetric or skew-symmetric matrix must be square"),
         (banner("real general") + "9 9 900000000000000\n", "line 2: the matrix that the header promises needs"),
@@ -147,6 +148,11 @@ def test_matrix_market_files(tmp_path, text, rows, nonzeros):
 def test_bad_matrix_market_files(tmp_path, content, words):
     (tmp_path / "a.mtx").write_bytes(content if isinstance(content, bytes) else content.encode())
     assert words in refused("sweep", "spmv", *axes(matrix="a.mtx"), cwd=tmp_path)
+
+
+def test_a_matrix_whose_product_overflows_blames_no_config(tmp_path):
+    (tmp_path / "a.mtx").write_text(banner("real general") + "2 40 40\n" + "".join(f"2 {column + 1} 1.7e308\n" for column in range(40)))
+    assert "row 2 overflows" in run("sweep", "spmv", *axes(matrix="a.mtx"), cwd=tmp_path, status=2).stderr
 
 
 @pytest.mark.parametrize("command", ["tune", "sweep"])

@@ -49,6 +49,13 @@ TEST(Json, ReadsAndRefusesDamagedTextAsTheLibraryDoes) {
   EXPECT_LT(refused, 15000);
 }
 
+TEST(Json, AZeroByteHidesNothing) {
+  const std::string padded = std::string("[1]\n") + '\0' + '\0';
+  EXPECT_EQ(parse_json(padded), Json::array({1}));
+  EXPECT_FALSE(is_json(padded + "[2]"));
+  EXPECT_THAT([&] { parse_json(padded + "[2]"); }, refuses("a zero byte"));
+}
+
 TEST(Json, RefusesWhatIsBrokenOrTooDeep) {
   EXPECT_TRUE(parse_json(std::string(64, '[') + std::string(64, ']')).is_array());
   EXPECT_THAT([] { parse_json(std::string(65, '[') + std::string(65, ']')); }, refuses("64 levels"));

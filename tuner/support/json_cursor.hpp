@@ -93,9 +93,13 @@ class JsonCursor {
     return text_of([&] { skip(); });
   }
 
-  /// Nothing may follow the document.
+  /// Nothing may follow the document, but for the zeros that a power cut can leave.
   void finish() {
-    if (peek() != '\0') refuse();
+    if (peek() != '\0' || goes_on_after_zeros({at_, end_})) refuse();
+  }
+  /// The library takes a zero byte for the end.
+  static bool goes_on_after_zeros(std::string_view text) {
+    return text.find_first_not_of(std::string_view("\0 \t\r\n", 5), text.find('\0')) != std::string_view::npos;
   }
 
  private:

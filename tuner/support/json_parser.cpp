@@ -176,11 +176,12 @@ void JsonCursor::refuse() const {
   } catch (const Json::exception& error) {
     throw InputError("not valid JSON: " + json_error_text(error));
   }
+  if (goes_on_after_zeros(text_)) throw InputError("not valid JSON: a zero byte and more text follow the document");
   throw InputError("a JSON value is not of the expected kind");
 }
 
 void JsonCursor::refuse_depth() { throw InputError("JSON nested deeper than the limit of 64 levels"); }
 
-bool is_json(std::string_view text) { return Json::accept(text); }
+bool is_json(std::string_view text) { return Json::accept(text) && !JsonCursor::goes_on_after_zeros(text); }
 
 }  // namespace teamtune
