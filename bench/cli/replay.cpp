@@ -93,6 +93,21 @@ void print_scores(const Recording& recording, const std::vector<Replay>& runs) {
              middle < never ? amount() : "never");
 }
 
+void note_skipped(std::span<const Recording> recordings) {
+  std::size_t all = 0;
+  std::size_t skipped = 0;
+  for (const Recording& recording : recordings) {
+    all += recording.measurements.size();
+    skipped += std::ranges::count(recording.measurements, Status::skipped, &Measurement::status);
+  }
+  if (skipped > 0)
+    fmt::print(stderr, "note: {} of the {} configs were skipped, so the search leaves them out\n", skipped, all);
+}
+
+bool has_nothing_correct(const Recording& recording) {
+  return std::ranges::count(recording.measurements, Status::ok, &Measurement::status) == 0;
+}
+
 struct Runs {
   std::size_t evaluations = 100;
   std::size_t seeds = 20;
@@ -152,21 +167,24 @@ int replay_command(CLI::App& app, const Arguments& arguments) {
   app.add_flag("--json", asked.as_json, "Print every run's pick and trace");
   parse(app, arguments);
   if (is_in_order) {
-    replay_in_order(read_recordings(file, problem), asked);
+    std::vector<Recording> recordings = read_recordings(file, problem);
+    const std::size_t left_out = std::erase_if(recordings, has_nothing_correct);
+    if (recordings.empty()) throw InputError(file + " has no correct config");
+    if (left_out > 0) fmt::print(stderr, "note: problems with no correct config, which are left out: {}\n", left_out);
+    note_skipped(recordings);
+    replay_in_order(recordings, asked);
     return 0;
   }
 
   const Recording recording = read_recording(file, problem, objective);
-  if (std::ranges::count(recording.measurements, Status::ok, &Measurement::status) == 0)
+  if (has_nothing_correct(recording))
     throw InputError(fmt::format("{} has no correct config with a value for {}", file, objective_name(recording)));
   const auto lacks_value = [](const Measurement& one) { return one.status != Status::ok && one.reason == "correct"; };
   if (const auto unranked = std::ranges::count_if(recording.measurements, lacks_value); unranked > 0) {
     fmt::print(stderr, "note: {} of the {} configs are wrong or have no value for {}, and count as failed\n", unranked,
                recording.measurements.size(), printable(objective_name(recording)));
   }
-  if (const auto skipped = std::ranges::count(recording.measurements, Status::skipped, &Measurement::status))
-    fmt::print(stderr, "note: {} of the {} configs were skipped, so the search leaves them out\n", skipped,
-               recording.measurements.size());
+  note_skipped({&recording, 1});
   std::vector<Replay> runs;
   for (std::uint64_t seed = 1; seed <= asked.seeds; ++seed)
     runs.push_back(replay(recording, asked.evaluations, seed, asked.is_random));

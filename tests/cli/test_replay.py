@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from support import refused, run
+from support import axes, journal, refused, run, write_journal
 
 # The fastest, the most frugal and the one with the highest rate all differ.
 CONFIGS = {1: {"time": 1.0, "energy": 9.0, "GFLOP/s": 4.0}, 2: {"time": 2.0, "energy": 3.0, "GFLOP/s": 2.0}, 4: {"time": 3.0, "energy": 5.0, "GFLOP/s": 8.0}}
@@ -60,6 +60,17 @@ def test_what_cannot_be_ranked_is_named(tmp_path, text, words):
 def test_a_config_without_a_value_is_pointed_out(tmp_path):
     (tmp_path / "space.json").write_text(t4(["energy"]).replace("9.0", "null"))
     assert "1 of the 3 configs" in run("replay", tmp_path / "space.json", "--seeds", 1).stderr
+
+
+def test_in_order_tells_what_it_leaves_out(tmp_path):
+    run("sweep", "gemv", "--quick", *axes(rows="8,9", cols=8, team_size="auto,4096"), "--out", tmp_path)
+    lines = journal(tmp_path)
+    for line in lines:
+        if line.get("status") == "ok" and line["problem"]["rows"] == 9:
+            line.update(status="wrong", reason="off by one", seconds=[])
+    write_journal(tmp_path, lines)
+    said = run("replay", tmp_path, "--in-order", "--seeds", 1).stderr
+    assert "no correct config, which are left out: 1" in said and "configs were skipped" in said
 
 
 def test_a_skipped_config_is_pointed_out_and_never_tried(tmp_path):

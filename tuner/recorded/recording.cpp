@@ -90,11 +90,7 @@ std::vector<Recording> read_recordings(const std::filesystem::path& path, const 
   const auto journal = as_journal(file, read_unpacked(file));
   if (!journal) throw InputError(path.string() + " is not a journal, so it has no problems to take in order");
   std::vector<Recording> recordings;
-  for (const ProblemRecord* record : problems_with(*journal, wanted)) {
-    if (std::ranges::count(record->measurements(), Status::ok, &Measurement::status) > 0)
-      recordings.push_back(recording_of(*record));
-  }
-  if (recordings.empty()) throw InputError(path.string() + " has no correct config");
+  for (const ProblemRecord* record : problems_with(*journal, wanted)) recordings.push_back(recording_of(*record));
   return recordings;
 }
 

@@ -47,7 +47,7 @@ const ProblemRecord& select_problem(const Journal& journal, const std::string& w
 Recording read_recording(const std::filesystem::path& path, const std::string& wanted_problem,
                          const std::optional<Objective>& objective);
 
-/// Every problem of a results folder or a journal that has every word of `wanted` and a correct config, in order.
+/// Every problem of a results folder or a journal that has every word of `wanted`, in order.
 std::vector<Recording> read_recordings(const std::filesystem::path& path, const std::string& wanted);
 
 inline bool is_time(const Objective& objective) { return objective.name == "time" && !objective.is_maximized; }
