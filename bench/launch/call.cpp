@@ -54,7 +54,7 @@ void tune_call(const Setup& setup, const KernelSpec& spec, const CallFactory& fa
   // The call may hold a reference to its Config.
   const auto bind = [&](const Settings& values, const std::string& /*label*/) {
     const auto config = std::make_shared<const Config>(values, std::nullopt);
-    return [config, call = build(*config)] { call(); };
+    return Bound{.launch = [config, call = build(*config)] { call(); }};
   };
   tune_kernel(
       setup, spec, [&] { return build_space(setup, {.own_axes = {}, .offered = {}, .examine = examine}); }, bind);

@@ -10,8 +10,11 @@ namespace {
 
 class KernelTrial final : public Trial {
  public:
-  KernelTrial(const detail::KernelSpec& spec, LaunchTimer timer, const std::function<void()>& flush)
-      : spec_(spec), timer_(std::move(timer)), flush_(flush) {}
+  KernelTrial(const detail::KernelSpec& spec, Bound bound, const std::function<void()>& flush)
+      : spec_(spec),
+        timer_(std::move(bound.launch), bound.only_queues ? DeviceClock::of_this_thread(backend().name) : nullptr),
+        flush_(flush),
+        runs_host_code_(bound.runs_host_code) {}
 
   void poison() override {
     for (const detail::OutputCheck& output : spec_.checks) output.poison();
@@ -39,6 +42,7 @@ class KernelTrial final : public Trial {
 
   bool can_batch() const override { return !spec_.reset && !flush_; }
   double lone_launch_error() const override { return timer_.is_on_device() ? device_clock_error : lone_launch_seconds; }
+  bool runs_host_code() const override { return runs_host_code_; }
 
   Settings facts() override {
     Settings facts = spec_.facts;
@@ -50,6 +54,7 @@ class KernelTrial final : public Trial {
   const detail::KernelSpec& spec_;
   LaunchTimer timer_;
   const std::function<void()>& flush_;
+  bool runs_host_code_;
 };
 
 class KernelExperiment final : public Experiment {
@@ -66,9 +71,7 @@ class KernelExperiment final : public Experiment {
 
   Space space() override { return make_space_(); }
   std::unique_ptr<Trial> prepare(const Settings& config) override {
-    Bound bound = bind_(config, label_);
-    DeviceClock* const clock = bound.only_queues ? DeviceClock::of_this_thread(backend().name) : nullptr;
-    return std::make_unique<KernelTrial>(spec_, LaunchTimer(std::move(bound.launch), clock), flush_);
+    return std::make_unique<KernelTrial>(spec_, bind_(config, label_), flush_);
   }
   Work work() const override { return spec_.work; }
 

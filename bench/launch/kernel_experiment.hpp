@@ -10,13 +10,12 @@ namespace teamtune {
 
 /// A config that is ready to launch.
 struct Bound {
-  template <class Call>
-  Bound(Call call, bool queues = false) : launch(std::move(call)), only_queues(queues) {}  // NOLINT(*-explicit-*)
-
   /// Launches once, and does not fence.
   std::function<void()> launch;
   /// Whether it does no more than queue work on a GPU, whose clock can then time it.
-  bool only_queues;
+  bool only_queues = false;
+  /// As in Trial.
+  bool runs_host_code = true;
 };
 
 /// Binds a config under a label, or throws Skip.

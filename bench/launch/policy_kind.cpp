@@ -24,10 +24,11 @@ Settings options_in(const Config& config, const detail::Site& site) {
 }
 
 // A step may do anything on the host.
+bool has_steps(const Launch& launch) { return launch.parts().before || launch.parts().after; }
+
 bool only_queues(const Launch& launch) {
-  const detail::LaunchParts& parts = launch.parts();
-  return !parts.before && !parts.after &&
-         !std::visit([](const auto& policy) { return policy.forms.may_wait; }, parts.policy);
+  return !has_steps(launch) &&
+         !std::visit([](const auto& policy) { return policy.forms.may_wait; }, launch.parts().policy);
 }
 
 }  // namespace
@@ -85,7 +86,9 @@ void detail::tune_launch(const Setup& setup, const KernelSpec& spec, const Launc
     with_default_config(setup, [&](const Config& config) { default_only_queues = only_queues(build(config)); });
   const auto bind = [&](const Settings& config, const std::string& label) {
     const BoundLaunch launch(build, config, label);
-    return Bound(launch, default_only_queues && only_queues(launch.launch()));
+    return Bound{.launch = launch,
+                 .only_queues = default_only_queues && only_queues(launch.launch()),
+                 .runs_host_code = has_steps(launch.launch())};
   };
   tune_kernel(setup, spec, [&] { return kind.space(setup, build, backend()); }, bind);
 }

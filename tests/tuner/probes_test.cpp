@@ -129,6 +129,33 @@ TEST(Probes, DoNotSpeakForAnotherForm) {
   EXPECT_EQ(search_in_order(fake), "n=24 form=b");
 }
 
+// The best config takes 3 ms more in its first launch.
+FakeExperiment& with_lazy_winner(FakeExperiment& fake) {
+  add_to_first_launch(fake, [](const Settings& config) { return config.at("n") == 3 ? 3e-3 : 0; });
+  return fake;
+}
+
+TEST(Probes, AreNotTakenOfHostCodeThatMaySetItselfUp) {
+  FakeExperiment fake({2e-4, 1.9e-4, 1.8e-4, 2e-5, 1.7e-4});
+  fake.runs_host_code = true;
+
+  EXPECT_EQ(search_in_order(with_lazy_winner(fake)), "n=3");
+}
+
+TEST(Probes, AreMeasuredProperlyByALaterSweepAndOnlyOnce) {
+  FakeExperiment fake({2e-4, 1.9e-4, 1.8e-4, 2e-5, 1.7e-4});
+  MemoryLedger ledger(fake.candidates.front().config, std::nullopt);
+  TuningPlan plan = plan_in_order();
+  take_first_pass(with_lazy_winner(fake), fake.candidates, plan, ledger);
+  plan.effort = Effort();
+  take_first_pass(fake, fake.candidates, plan, ledger);
+  const auto launches = fake.launches;
+  take_first_pass(fake, fake.candidates, plan, ledger);
+
+  EXPECT_DOUBLE_EQ(ledger.record().find({{"n", 3}})->seconds.front(), 2e-5);
+  EXPECT_EQ(fake.launches, launches);
+}
+
 TEST(Probes, AreTakenBackWhenALaterFirstLaunchProvesSlow) {
   std::vector<double> times = times_of(30);
   times[20] = 2.4e-4;

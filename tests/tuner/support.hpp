@@ -52,6 +52,7 @@ class FakeExperiment final : public Experiment {
   double noise = 0;
   double first_launch_cost = 0;
   double lone_launch_error = lone_launch_seconds;
+  bool runs_host_code = false;
   /// A run is a third slower if it starts within this much work of another config's.
   double carry_over_seconds = 0;
   std::mt19937_64 random{1};
@@ -73,6 +74,7 @@ class FakeExperiment final : public Experiment {
       return loading + (factor * own * std::exp(fake_.noise * std::normal_distribution<>()(fake_.random)));
     }
     double lone_launch_error() const override { return fake_.lone_launch_error; }
+    bool runs_host_code() const override { return fake_.runs_host_code; }
     std::string check() override { return fake_.is_wrong(config_, launched()) ? "bad output" : ""; }
 
    private:

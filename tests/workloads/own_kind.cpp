@@ -39,10 +39,10 @@ class SlicedProblem : public KernelProblem {
       return Examined();
     };
     const auto bind = [&](const Settings& config, const std::string& /*label*/) {
-      return [=, slices = static_cast<int>(config.at("slices").number())] {
+      return Bound{.launch = [=, slices = static_cast<int>(config.at("slices").number())] {
         for (int i = 0; i < slices; ++i)
           Kokkos::deep_copy(Kokkos::subview(out, std::make_pair(i * size / slices, (i + 1) * size / slices)), 1);
-      };
+      }};
     };
     const SpaceRules rules{.own_axes = SlicedKind::axes(), .offered = {}, .examine = examine};
     tune_kernel(setup(), finished_spec(), [&] { return build_space(setup(), rules); }, bind);

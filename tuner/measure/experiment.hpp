@@ -24,6 +24,9 @@ struct Candidate {
 inline constexpr int first_guess = 1;
 /// The fact in which a first pass keeps an outlook other than zero, so that a replay knows what the search did.
 inline constexpr const char* outlook_fact = "outlook";
+/// A first pass notes in these that a trial `runs_host_code`, and that a search took its first launch for its time.
+inline constexpr const char* host_code_fact = "host_code";
+inline constexpr const char* cold_fact = "cold";
 
 /// The configs of one problem. The first is the default.
 using Space = std::vector<Candidate>;
@@ -57,6 +60,8 @@ class Trial {
   virtual std::int64_t largest_batch() const { return INT64_MAX; }
   /// The seconds by which `run(1)` may be off. It must be the same on every rank.
   virtual double lone_launch_error() const { return lone_launch_seconds; }
+  /// True when a launch runs the user's code on the host, which may set itself up the first time, for any while.
+  virtual bool runs_host_code() const { return false; }
   /// True when each run is a process of its own and checks its own output, so that none goes into warming or checking.
   virtual bool is_a_process() const { return false; }
   /// What to record beside the times. Asked after the samples.

@@ -91,10 +91,18 @@ class FirstPass {
   }
 
   const Measurement& evaluate(const Candidate& candidate, double best) {
-    if (record_.find(candidate.config) == nullptr || is_to_retry(candidate.config)) {
+    const Measurement* earlier = record_.find(candidate.config);
+    // What was enough for a search is no time for a sweep.
+    const bool is_too_rough =
+        earlier != nullptr && !plan_.effort.may_probe && earlier->facts.find(cold_fact) != nullptr;
+    if (earlier == nullptr || is_too_rough || is_to_retry(candidate.config)) {
       if (candidate.skip_reason.empty()) ledger_.begin(candidate.config);
       const Measurement measurement = measure(experiment_, candidate, plan_.effort, best, probes_);
-      ledger_.add(measurement);
+      if (is_too_rough && measurement.status == Status::ok) {
+        ledger_.correct(measurement);
+      } else {
+        ledger_.add(measurement);
+      }
       has_news_ = has_news_ || measurement.status != Status::skipped;
       plan_.on_measured(measurement, search_ ? search_->share_done() : 0);
     }

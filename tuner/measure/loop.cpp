@@ -21,7 +21,7 @@ void keep(Confirmation result, const TuningPlan& plan, Ledger& ledger) {
     return;
   }
   for (Measurement& finalist : result) {
-    finalist.facts.erase(outlook_fact);
+    for (const char* fact : {outlook_fact, host_code_fact, cold_fact}) finalist.facts.erase(fact);
     if (plan.cpp) finalist.facts.set(cpp_fact, plan.cpp(finalist));
     if (const auto crashes = std::ranges::count(deaths_on(ledger.record(), finalist.config), Death(Status::crashed));
         crashes > 0)

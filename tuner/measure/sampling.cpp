@@ -38,8 +38,12 @@ std::string sample(Trial& trial, const Effort& effort, double best, Probes& prob
 
   probes.use_clock_of(trial);
   const double hopeless = hopeless_seconds(best, trial.lone_launch_error());
-  if (first > hopeless + effort.first_launch_seconds || probes.settle(measurement.config, first, best)) {
+  const bool may_set_up = trial.runs_host_code();
+  if (may_set_up) measurement.facts.set(host_code_fact, 1);
+  if (first > hopeless + (may_set_up ? Effort() : effort).first_launch_seconds ||
+      (!may_set_up && probes.settle(measurement.config, first, best))) {
     measurement.seconds = {first};
+    if (effort.may_probe) measurement.facts.set(cold_fact, 1);
     return {};
   }
   const double second = trial.run(1);

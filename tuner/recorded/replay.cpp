@@ -33,6 +33,7 @@ class RecordedExperiment final : public Experiment {
                        .facts = measurement.facts,
                        .skip_reason = measurement.status == Status::skipped ? "skipped" : "",
                        .outlook = static_cast<int>(measurement.facts.number_or(outlook_fact, 0))});
+      space.back().facts.erase(cold_fact);
     }
     return space;
   }
@@ -63,6 +64,7 @@ class RecordedExperiment final : public Experiment {
       return std::max(sample / 2, sample + (off / static_cast<double>(launches)));
     }
     double lone_launch_error() const override { return has_device_clock() ? device_clock_error : lone_launch_seconds; }
+    bool runs_host_code() const override { return recorded().facts.find(host_code_fact) != nullptr; }
     std::string check() override { return seconds().empty() ? "it failed when it was recorded" : ""; }
 
    private:

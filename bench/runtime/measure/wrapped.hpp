@@ -17,6 +17,7 @@ class WrappedTrial : public Trial {
   bool can_batch() const override { return inner_->can_batch(); }
   std::int64_t largest_batch() const override { return inner_->largest_batch(); }
   double lone_launch_error() const override { return inner_->lone_launch_error(); }
+  bool runs_host_code() const override { return inner_->runs_host_code(); }
   Settings facts() override { return inner_->facts(); }
 
  protected:
