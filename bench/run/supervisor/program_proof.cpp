@@ -76,16 +76,34 @@ class NewWinners {
     }
   }
 
-  // Those of the problems with these keys, and their faults.
-  std::pair<Winners, std::vector<KernelFault>> check_only(const std::set<std::string>& problems,
-                                                          Reorderings& reorderings) {
-    while (true) {
+  std::map<std::string, std::string> faults_on(const std::set<std::string>& problems,
+                                               const std::set<std::string>& suspects) {
+    for (Reorderings reorderings;;) {
       Winners winners = candidates();
       std::erase_if(winners, [&](const Winner& winner) { return !problems.contains(winner.id.key()); });
-      if (auto faults = check(winners, reorderings)) return {std::move(winners), std::move(*faults)};
+      const auto faults = check(winners, reorderings);
+      if (!faults) continue;
+      std::map<std::string, std::string> reasons;
+      for (const KernelFault& fault : *faults) reasons[fault.winner.id.key()] = fault.reason;
+      std::erase_if(winners, [&](const Winner& winner) {
+        return reasons.contains(winner.id.key()) || !suspects.contains(winner.id.key());
+      });
+      prove(winners, reorderings,
+            [&](const Winner& winner, const LeftOut& fault) { reasons[winner.id.key()] = fault.reason; });
+      return reasons;
     }
   }
 
+  ProgramProof prove(const Winners& winners, const Reorderings& reorderings,
+                     std::function<void(const Winner&, const LeftOut&)> blame) const {
+    return prove_program(request_, program_, journal_.state(),
+                         {.winners = winners,
+                          .reorderings = reorderings,
+                          .write_table_with = [this](const Winners& some) { write_table_with(some); },
+                          .blame = std::move(blame)});
+  }
+
+ private:
   // The table as it would be if just these of the checked winners were proved.
   void write_table_with(const Winners& winners) const {
     const Journal& journal = journal_.state();
@@ -99,7 +117,6 @@ class NewWinners {
                  [&](std::ostream& out) { write_table(out, table_entries(journal, proved), {}); });
   }
 
- private:
   std::optional<std::vector<KernelFault>> check(const Winners& winners, Reorderings& reorderings) {
     candidates_ = problems_of(winners);
     write_table_with(winners);
@@ -303,34 +320,15 @@ ProgramProof prove_program(const Request& request, Program& program, const Journ
 std::map<std::string, std::string> faults_of_winners(const std::set<std::string>& problems,
                                                      const std::set<std::string>& suspects, const Request& request,
                                                      Program& program, SiteRuns& runs, JournalWriter& journal) {
-  NewWinners found(request, program, runs, journal);
-  Reorderings reorderings;
-  Winners winners;
-  std::vector<KernelFault> faults;
-  std::tie(winners, faults) = found.check_only(problems, reorderings);
-  std::map<std::string, std::string> reasons;
-  for (const KernelFault& fault : faults) reasons[fault.winner.id.key()] = fault.reason;
-  std::erase_if(winners,
-                [&](const Winner& one) { return reasons.contains(one.id.key()) || !suspects.contains(one.id.key()); });
-  prove_program(
-      request, program, journal.state(),
-      {.winners = winners,
-       .reorderings = reorderings,
-       .write_table_with = [&](const Winners& some) { found.write_table_with(some); },
-       .blame = [&](const Winner& winner, const LeftOut& fault) { reasons[winner.id.key()] = fault.reason; }});
-  return reasons;
+  return NewWinners(request, program, runs, journal).faults_on(problems, suspects);
 }
 
 ProgramProof prove_winners(const Request& request, Program& program, SiteRuns& runs, JournalWriter& journal) {
   NewWinners found(request, program, runs, journal);
   Reorderings reorderings;
   const Winners winners = found.check_kernels(reorderings);
-  ProgramProof proof =
-      prove_program(request, program, journal.state(),
-                    {.winners = winners,
-                     .reorderings = reorderings,
-                     .write_table_with = [&](const Winners& some) { found.write_table_with(some); },
-                     .blame = [&](const Winner& winner, const LeftOut& fault) { journal.left_out(winner.id, fault); }});
+  ProgramProof proof = found.prove(
+      winners, reorderings, [&](const Winner& winner, const LeftOut& fault) { journal.left_out(winner.id, fault); });
   // A command that has nothing to add leaves the table as it is.
   const auto standing = programs_of(journal.state(), table_entries(journal.state()));
   const bool is_known = std::ranges::any_of(standing, [&](const ProgramProof& earlier) {
