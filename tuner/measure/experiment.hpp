@@ -60,7 +60,7 @@ class Trial {
   virtual std::int64_t largest_batch() const { return INT64_MAX; }
   /// The seconds by which `run(1)` may be off. It must be the same on every rank.
   virtual double lone_launch_error() const { return lone_launch_seconds; }
-  /// True when a launch runs the user's code on the host, which may set itself up the first time, for any while.
+  /// True when a launch runs the user's code on the host, which may set itself up the first time.
   virtual bool runs_host_code() const { return false; }
   /// True when each run is a process of its own and checks its own output, so that none goes into warming or checking.
   virtual bool is_a_process() const { return false; }

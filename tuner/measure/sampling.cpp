@@ -40,8 +40,8 @@ std::string sample(Trial& trial, const Effort& effort, double best, Probes& prob
   const double hopeless = hopeless_seconds(best, trial.lone_launch_error());
   const bool may_set_up = trial.runs_host_code();
   if (may_set_up) measurement.facts.set(host_code_fact, 1);
-  if (first > hopeless + (may_set_up ? Effort() : effort).first_launch_seconds ||
-      (!may_set_up && probes.settle(measurement.config, first, best))) {
+  const double allowance = may_set_up ? longest_set_up_seconds : effort.first_launch_seconds;
+  if (first > hopeless + allowance || (!may_set_up && probes.settle(measurement.config, first, best))) {
     measurement.seconds = {first};
     if (effort.may_probe) measurement.facts.set(cold_fact, 1);
     return {};

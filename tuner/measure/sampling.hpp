@@ -9,6 +9,9 @@
 
 namespace teamtune {
 
+/// The most that loading and allocating can add to a first launch.
+inline constexpr double longest_set_up_seconds = 0.25;
+
 /// How much time goes into each config, and into the confirmation.
 struct Effort {
   /// Launches are batched up to this length, which buries the cost of the clock and the fence.
@@ -21,8 +24,8 @@ struct Effort {
   /// A config whose fastest of `beaten_samples` is this many times the best needs no precise time.
   double beaten_factor = 1.3;
   std::size_t beaten_samples = 2;
-  /// The most that loading and allocating can add to a first launch. One slower still is not repeated.
-  double first_launch_seconds = 0.25;
+  /// A first launch that is hopeless by more than this is not repeated.
+  double first_launch_seconds = longest_set_up_seconds;
 
   /// The same for the confirmation, whose times are the ones reported.
   double round_seconds = 1e-3;
