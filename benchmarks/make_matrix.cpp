@@ -2,10 +2,12 @@
 // make_matrix KIND ENTRIES FILE
 
 #include <fmt/ostream.h>
+#include <fmt/ranges.h>
 
 #include <cmath>
 #include <fstream>
 #include <map>
+#include <ranges>
 #include <set>
 #include <stdexcept>
 #include <string>
@@ -110,6 +112,40 @@ Structure orbitals(double entries) {
           }};
 }
 
+// Elements of high order, each with 35 unknowns and four neighbours: dense blocks, and rows of 175.
+Structure elements(double entries) {
+  const auto count = static_cast<int>(entries / (35 * 175)) + 1;
+  const auto side = static_cast<int>(std::sqrt(count));
+  return {35 * count, [=](int column, std::mt19937& /*random*/, std::set<int>& rows) {
+            for (const int step : {-side, -1, 0, 1, side}) {
+              for (int k = 0; k < 35; ++k) rows.insert((35 * ((column / 35) + step)) + k);
+            }
+          }};
+}
+
+// Particles sorted into cells of eight, each in reach of a third of those in the 27 cells around it.
+Structure particles(double entries) {
+  const auto side = static_cast<int>(std::cbrt(entries / (8 * 72))) + 1;
+  return {8 * side * side * side, [=](int column, std::mt19937& random, std::set<int>& rows) {
+            for (int k = 0; k < 27 * 8; ++k) {
+              const int cell = (k / 8 % 3) - 1 + (side * ((k / 24 % 3) - 1)) + (side * side * ((k / 72) - 1));
+              if (random() % 3 == 0) rows.insert((8 * ((column / 8) + cell)) + (k % 8));
+            }
+          }};
+}
+
+// A network of roads: two or three entries a row, most of them close by.
+Structure roads(double entries) {
+  const auto order = static_cast<int>(entries / 2.5);
+  return {order, [](int column, std::mt19937& random, std::set<int>& rows) {
+            const auto within = [&](int reach) {
+              return column - reach + static_cast<int>(random() % ((2 * reach) + 1));
+            };
+            rows = {column + 1, within(20)};
+            if (random() % 2 == 0) rows.insert(within(5000));
+          }};
+}
+
 void for_each_entry(const Structure& structure, const std::function<void(int, int)>& visit) {
   std::mt19937 random(1);
   for (int column = 0; column < structure.order; ++column) {
@@ -146,11 +182,13 @@ int main(int argc, char** argv) {
                                                                   {"unstructured", unstructured},
                                                                   {"saddle", saddle},
                                                                   {"web", web},
-                                                                  {"orbitals", orbitals}};
+                                                                  {"orbitals", orbitals},
+                                                                  {"elements", elements},
+                                                                  {"particles", particles},
+                                                                  {"roads", roads}};
     if (argc != 4 || !structures.contains(argv[1]) || std::stod(argv[2]) < 1e3 || std::stod(argv[2]) > 1e9)
-      throw std::runtime_error(
-          "usage: make_matrix plane|solid|scattered|circuit|unstructured|saddle|web|orbitals ENTRIES FILE, with 1e3 to "
-          "1e9 entries");
+      throw std::runtime_error(fmt::format("usage: make_matrix {} ENTRIES FILE, with 1e3 to 1e9 entries",
+                                           fmt::join(structures | std::views::keys, "|")));
     write_matrix(structures.at(argv[1])(std::stod(argv[2])), argv[3]);
   });
 }

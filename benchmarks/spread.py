@@ -10,17 +10,17 @@ from pathlib import Path
 # Rows and columns: odd, tall, wide, and small enough for a cache.
 SHAPES = [(5003, 4099), (1000003, 24), (60001, 333), (37, 600001), (700, 30000), (1000, 1000), (250007, 100)]
 SHAPES += [(6007, 3511), (150001, 200), (96, 170003), (30011, 777), (1800, 1800)]
-MATRICES = ["plane", "solid", "scattered", "circuit"]
+MATRICES = ["plane", "solid", "scattered", "circuit", "orbitals"]
 ORDERS = [3, 5, 12, 20, 27, 37, 48, 56]
 # No kernel was changed with these in view.
 HELD_BACK_SHAPES = [(7001, 2903), (400009, 50), (150, 120011), (20011, 1100), (1300, 1500)]
-HELD_BACK_MATRICES = ["unstructured", "saddle", "web", "orbitals"]
+HELD_BACK_MATRICES = ["unstructured", "saddle", "web", "elements", "particles", "roads"]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("build", type=Path, help="a build with TEAMTUNE_BENCHMARKS=ON")
-    parser.add_argument("out", type=Path, help="takes the matrices, 2.6 GB, and a results folder for each workload")
+    parser.add_argument("out", type=Path, help="takes the matrices, 0.6 GB each, and a results folder for each workload")
     parser.add_argument("--only", choices=["gemv", "spmv", "batched_gemm"], action="append")
     parser.add_argument("--held-back", action="store_true", help="only shapes and matrices to which no kernel is fitted")
     parser.add_argument("--orders", type=int, nargs="+", help="of batched_gemm, in place of the usual ones")
@@ -49,7 +49,7 @@ def main() -> None:
                 subprocess.run([build / "benchmarks" / "make_matrix", file.stem, "18e6", file], check=True)
         start = time.monotonic()
         tune("spmv", matrix=",".join(map(str, files)))
-        print(f"tune spmv on the four files: {time.monotonic() - start:.1f} s", flush=True)
+        print(f"tune spmv on {len(files)} files: {time.monotonic() - start:.1f} s", flush=True)
         if not options.held_back:
             tune("spmv")
     if "batched_gemm" in workloads:

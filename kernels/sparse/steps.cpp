@@ -34,14 +34,29 @@ std::optional<Steps<Code>> make_room(const Csr& csr, Strands& strands, const std
   return steps;
 }
 
-// Each step takes the next entry of every strand whose column is near enough to the least of them. The others wait,
+// The strands, taken so many at a time that their lanes fill a step.
+struct Slicing {
+  StrandSpan all;
+  int lanes;
+
+  std::size_t height() const { return step_entries / lanes; }
+  std::size_t count() const { return (all.size() + height() - 1) / height(); }
+  StrandSpan operator[](std::size_t i) const {
+    return all.subspan(i * height(), std::min(height(), all.size() - (i * height())));
+  }
+};
+
+// Each step takes the next entry of every lane whose column is near enough to the least of them. The others wait,
 // which also brings the rows at a mesh's edge back in line with their neighbours. Returns the number of steps.
 template <class Code>
-int walk_slice(const Csr& csr, StrandSpan slice, Steps<Code>* into = nullptr, std::size_t first_step = 0) {
+int walk_slice(const Csr& csr, const Slicing& slices, std::size_t i, Steps<Code>* into = nullptr) {
   constexpr int done = std::numeric_limits<int>::max();
   std::array<Strand, step_entries> strands{};
   std::array<int, step_entries> columns{};
-  std::ranges::copy(slice, strands.begin());
+  for (int filled = 0; const Strand& strand : slices[i]) {
+    for (int lane = 0; lane < slices.lanes; ++lane) strands[filled++] = share_of(strand, lane, slices.lanes);
+  }
+  const std::size_t first_step = into != nullptr ? into->groups[i].step : 0;
   const auto column_of = [&](const Strand& strand) {
     return strand.entries > 0 ? csr.columns[strand.first_entry] : done;
   };
@@ -66,43 +81,35 @@ int walk_slice(const Csr& csr, StrandSpan slice, Steps<Code>* into = nullptr, st
   }
 }
 
-StrandSpan slice_of(StrandSpan strands, std::size_t i) {
-  return strands.subspan(i * step_entries, std::min<std::size_t>(step_entries, strands.size() - (i * step_entries)));
-}
-
-std::size_t count_slices(StrandSpan strands) { return (strands.size() + step_entries - 1) / step_entries; }
-
 // Of a sample of the slices.
 template <class Code>
-double sampled_bytes(const Csr& csr, StrandSpan strands) {
+double sampled_bytes(const Csr& csr, const Slicing& slices) {
   double steps = 0;
-  const std::size_t count = count_slices(strands);
-  for (std::size_t i = 0; i < count; i += (count / 509) + 1) steps += walk_slice<Code>(csr, slice_of(strands, i));
+  for (std::size_t i = 0; i < slices.count(); i += (slices.count() / 509) + 1)
+    steps += walk_slice<Code>(csr, slices, i);
   return steps * (sizeof(Code) + sizeof(double));
 }
 
 template <class Code>
-std::optional<Slices> slices_with(const Csr& csr, Strands& strands) {
-  std::vector<int> counts(count_slices(strands.all));
+std::optional<Slices> slices_with(const Csr& csr, Strands& strands, const Slicing& slices) {
+  std::vector<int> counts(slices.count());
   std::vector<int> starts{0};
-  for (std::size_t i = 0; i < counts.size(); ++i)
-    starts.push_back(starts[i] + static_cast<int>(slice_of(strands.all, i).size()));
+  for (std::size_t i = 0; i < counts.size(); ++i) starts.push_back(starts[i] + static_cast<int>(slices[i].size()));
   Helpers().for_each(static_cast<int>(counts.size()),
-                     [&](std::size_t i) { counts[i] = walk_slice<Code>(csr, slice_of(strands.all, i)); });
+                     [&](std::size_t i) { counts[i] = walk_slice<Code>(csr, slices, i); });
   auto steps = make_room<Code>(csr, strands, starts, counts);
   if (!steps) return std::nullopt;
-  Helpers().for_each(static_cast<int>(counts.size()),
-                     [&](std::size_t i) { walk_slice(csr, slice_of(strands.all, i), &*steps, steps->groups[i].step); });
+  Helpers().for_each(static_cast<int>(counts.size()), [&](std::size_t i) { walk_slice(csr, slices, i, &*steps); });
   return std::move(*steps);
 }
 
 // A slice is as long as its longest strand, so those of like length belong together. They move only a short way, since
 // neighbouring rows read the same part of x, and only if that saves more than a list of their rows costs.
-void gather_like_lengths(const Csr& csr, Strands& strands) {
+void gather_like_lengths(const Csr& csr, Strands& strands, const Slicing& slices) {
   constexpr std::size_t window = std::size_t{8} * step_entries;
   std::size_t padded = 0;
-  for (std::size_t i = 0; i < count_slices(strands.all); ++i)
-    padded += std::size_t{step_entries} * std::ranges::max(slice_of(strands.all, i), {}, &Strand::entries).entries;
+  for (std::size_t i = 0; i < slices.count(); ++i)
+    padded += slices.height() * std::ranges::max(slices[i], {}, &Strand::entries).entries;
   if (padded <= csr.values.size() + (csr.values.size() / 16) + (strands.all.size() / 2)) return;
   Helpers().for_each(static_cast<int>(((strands.all.size() - 1) / window) + 1), [&](std::size_t i) {
     const auto part = std::span(strands.all).subspan(i * window, std::min(window, strands.all.size() - (i * window)));
@@ -171,17 +178,19 @@ std::vector<SortedEntry> sorted_entries(const Csr& csr, StrandSpan band) {
 
 }  // namespace
 
-std::optional<Slices> cut_into_slices(const Csr& csr) {
-  Strands strands = split_into_strands(csr, step_entries);
-  gather_like_lengths(csr, strands);
-  const std::array bytes{sampled_bytes<std::uint8_t>(csr, strands.all), sampled_bytes<std::uint16_t>(csr, strands.all),
-                         sampled_bytes<std::uint32_t>(csr, strands.all)};
+std::optional<Slices> cut_into_slices(const Csr& csr, int lanes) {
+  Strands strands = split_into_strands(csr, step_entries / lanes, lanes);
+  const Slicing slicing{strands.all, lanes};
+  gather_like_lengths(csr, strands, slicing);
+  const std::array bytes{sampled_bytes<std::uint8_t>(csr, slicing), sampled_bytes<std::uint16_t>(csr, slicing),
+                         sampled_bytes<std::uint32_t>(csr, slicing)};
   const double least = std::ranges::min(bytes);
   std::optional<Slices> slices;
   if (least < bytes[2])
-    slices = bytes[0] == least ? slices_with<std::uint8_t>(csr, strands) : slices_with<std::uint16_t>(csr, strands);
+    slices = bytes[0] == least ? slices_with<std::uint8_t>(csr, strands, slicing)
+                               : slices_with<std::uint16_t>(csr, strands, slicing);
   // The sample may have misled.
-  return slices ? std::move(slices) : slices_with<std::uint32_t>(csr, strands);
+  return slices ? std::move(slices) : slices_with<std::uint32_t>(csr, strands, slicing);
 }
 
 std::optional<Steps<std::uint32_t>> cut_into_bands(const Csr& csr, int most_strands, int cores) {

@@ -36,11 +36,11 @@ struct Steps {
   Bulk<double> values{};
 };
 
-/// A group is a slice of `step_entries` strands, and the nth entry of each of its steps belongs to its nth strand.
+/// A group is a slice of strands, each of which has its own places in every step: one for each of its lanes.
 using Slices = std::variant<Steps<std::uint8_t>, Steps<std::uint16_t>, Steps<std::uint32_t>>;
 
-/// Nothing where the slices would be mostly padding.
-std::optional<Slices> cut_into_slices(const Csr& csr);
+/// `lanes` must divide `step_entries`. Nothing where the slices would be mostly padding.
+std::optional<Slices> cut_into_slices(const Csr& csr, int lanes);
 
 /// A code's low bits are the entry's strand within its band.
 inline constexpr unsigned strand_bits = 13;

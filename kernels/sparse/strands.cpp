@@ -8,9 +8,9 @@
 
 namespace teamtune::kernels {
 
-Strands split_into_strands(const Csr& csr, int ways) {
-  constexpr int longest_whole_row = 128;
-  constexpr int strand_entries = 32;
+Strands split_into_strands(const Csr& csr, int ways, int lanes) {
+  const int longest_whole_row = 128 * lanes;
+  const int strand_entries = 32 * lanes;
   struct Stretch {
     int reach, column, row, begin, end;
   };
@@ -33,9 +33,8 @@ Strands split_into_strands(const Csr& csr, int ways) {
 
   strands.all.reserve(csr.rows() + (stretches.size() * ways));
   for (const Stretch& stretch : stretches) {
-    const int length = stretch.end - stretch.begin;
-    for (int k = 0; k < ways; ++k)
-      strands.all.push_back({~stretch.row, stretch.begin + k, ways, ((length - k - 1) / ways) + 1});
+    const Strand whole{~stretch.row, stretch.begin, 1, stretch.end - stretch.begin};
+    for (int k = 0; k < ways; ++k) strands.all.push_back(share_of(whole, k, ways));
   }
   strands.of_long_rows = strands.all.size();
   for (int row = 0; row < csr.rows(); ++row) {

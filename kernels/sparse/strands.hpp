@@ -25,6 +25,14 @@ struct Strands {
 };
 
 /// A long row is cut into stretches, each of which is dealt out to `ways` strands in a row. That may be up to 32.
-Strands split_into_strands(const Csr& csr, int ways);
+/// Strands that are each for several `lanes` are so many times as long.
+Strands split_into_strands(const Csr& csr, int ways, int lanes = 1);
+
+/// What falls to one of the lanes that share a strand.
+inline Strand share_of(const Strand& strand, int lane, int lanes) {
+  if (lane >= strand.entries) return {};
+  return {strand.target, strand.first_entry + (lane * strand.stride), strand.stride * lanes,
+          ((strand.entries - lane - 1) / lanes) + 1};
+}
 
 }  // namespace teamtune::kernels

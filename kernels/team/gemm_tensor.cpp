@@ -121,8 +121,8 @@ struct TensorGemm : BatchedGemmData {
       for (int k = 0; k < n; k += 8, ++turn) {
         wait_for_copies<stages - 2>();
         __syncthreads();
-        if (has_work) add_stage(sums, stage[turn % stages], row + g, column + place_in_row(2 * t, 2 * g), 2 * t);
         loader.start_next((turn + stages - 1) % stages);
+        if (has_work) add_stage(sums, stage[turn % stages], row + g, column + place_in_row(2 * t, 2 * g), 2 * t);
       }
       store(sums, to, n - top - row - (2 * t), n - left - column - (2 * g));
     }

@@ -40,11 +40,12 @@ class SpmvMatrix {
   Csr csr_;
   SpmvData data_;
   std::map<int, DeviceRowBlocks> blocks_;
-  std::map<std::string, SetUp> set_up_;
+  /// By form and vector length.
+  std::map<std::pair<std::string, int>, SetUp> set_up_;
 };
 
 /// Each copies the matrix into a layout of its own. The result is empty where that does not suit the matrix.
-LaunchFactory set_up_slices(const Csr& csr, const SpmvData& data);
+LaunchFactory set_up_slices(const Csr& csr, const SpmvData& data, int vector_length);
 LaunchFactory set_up_bands(const Csr& csr, const SpmvData& data);
 
 template <class Item, class Allocator>

@@ -1,5 +1,6 @@
 // y = A x for a matrix in compressed rows.
 
+#include "sparse/steps.hpp"
 #include "team/batches.hpp"
 #include "team/lanes.hpp"
 #include "team/spmv.hpp"
@@ -165,13 +166,17 @@ const DeviceRowBlocks& SpmvMatrix::blocks_of(int entries) {
 
 Launch SpmvMatrix::launch_after_setup(const std::string& form, const Config& config) {
   const bool is_sliced = form == "sliced";
-  if (config.vector_length() > 1 || config.scratch_level() != (is_sliced ? -1 : 0))
-    throw Skip("the " + form + " form is for vector_length=auto and scratch=" + (is_sliced ? "none" : "level0"));
-  auto known = set_up_.find(form);
+  const int length = config.vector_length();
+  if (is_sliced && config.scratch_level() >= 0) throw Skip("the sliced form is for scratch=none");
+  if (!is_sliced && (length > 1 || config.scratch_level() != 0))
+    throw Skip("the banded form is for vector_length=auto and scratch=level0");
+  if (length > 1 && (length > step_entries || csr_.values.size() < std::size_t{4} * length * csr_.rows()))
+    throw Skip("in the sliced form, these rows are too short for so many vector lanes");
+  auto known = set_up_.find({form, length});
   if (known == set_up_.end()) {
     const Kokkos::Timer timer;
-    LaunchFactory launch = is_sliced ? set_up_slices(csr_, data_) : set_up_bands(csr_, data_);
-    known = set_up_.emplace(form, SetUp{std::move(launch), timer.seconds()}).first;
+    LaunchFactory launch = is_sliced ? set_up_slices(csr_, data_, length) : set_up_bands(csr_, data_);
+    known = set_up_.emplace(std::pair(form, length), SetUp{std::move(launch), timer.seconds()}).first;
   }
   if (!known->second.launch) throw Skip("in the " + form + " form, this matrix would be mostly padding");
   config.needs_setup(known->second.seconds);

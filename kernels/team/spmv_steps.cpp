@@ -50,23 +50,34 @@ struct DeviceSteps {
   }
 };
 
-/// A thread sums one strand, and needs nothing of the others. Suits meshes, whose neighbouring rows are alike.
-template <class Code, int Lanes>
+/// A thread sums one strand, and needs nothing of the others. With one vector lane, that suits meshes, whose
+/// neighbouring rows are alike. Several lanes suit long rows whose columns come in runs.
+template <class Code, int Lanes, bool IsShared>
 struct SpmvSliced : DeviceSteps<Code> {
   unsigned strands;
+  unsigned vector_length;
 
   KOKKOS_FUNCTION void operator()(const Member& team) const {
     const unsigned strand = (static_cast<unsigned>(team.league_rank()) * team.team_size()) + team.team_rank();
     if (strand >= strands) return;
-    const int begin = this->groups(strand / step_entries).step;
-    const int end = this->groups((strand / step_entries) + 1).step;
+    const std::size_t place = IsShared ? std::size_t{strand} * vector_length : strand;
+    const int begin = this->groups(place / step_entries).step;
+    const int end = this->groups((place / step_entries) + 1).step;
     const int target = this->target_of(strand);
+    const auto add_lane = [&](unsigned lane, double& sum) {
+      TEAMTUNE_UNROLL(1)
+      for (int step = begin; step < end; step += Lanes)
+        this->template multiply<Lanes, 0>(step, end, (place % step_entries) + lane,
+                                          [&](Code, double product) { sum += product; });
+    };
     double sum = 0;
-    TEAMTUNE_UNROLL(1)
-    for (int step = begin; step < end; step += Lanes)
-      this->template multiply<Lanes, 0>(step, end, strand % step_entries,
-                                        [&](Code, double product) { sum += product; });
-    this->store(target, sum);
+    if constexpr (IsShared) {
+      Kokkos::parallel_reduce(Kokkos::ThreadVectorRange(team, vector_length), add_lane, sum);
+      Kokkos::single(Kokkos::PerThread(team), [&] { this->store(target, sum); });
+    } else {
+      add_lane(0, sum);
+      this->store(target, sum);
+    }
   }
 };
 
@@ -140,18 +151,22 @@ LaunchFactory zeroing_long_rows(const std::vector<int>& rows, const SpmvData& da
 }
 
 template <class Code>
-LaunchFactory sliced_with(const Steps<Code>& steps, const SpmvData& data) {
+LaunchFactory sliced_with(const Steps<Code>& steps, const SpmvData& data, unsigned vector_length) {
   const auto strands = static_cast<unsigned>(steps.groups.back().strand);
-  return zeroing_long_rows(steps.long_rows, data, [strands, matrix = to_device(steps, data)](const Config& config) {
-    return config.with_constant<1, 4, 8>("lanes", [&](auto lanes) {
-      return team_for(one_per_thread(strands), SpmvSliced<Code, lanes()>{matrix, strands});
+  return zeroing_long_rows(steps.long_rows, data, [=, matrix = to_device(steps, data)](const Config& config) {
+    return config.with_constant<1, 4, 8>("lanes", [&](auto lanes) -> Launch {
+      // A CPU has only one vector lane.
+      if (vector_length > 1)
+        return team_for(one_per_thread(strands), SpmvSliced<Code, lanes(), on_gpu>{matrix, strands, vector_length});
+      return team_for(one_per_thread(strands), SpmvSliced<Code, lanes(), false>{matrix, strands, 1});
     });
   });
 }
 
-LaunchFactory set_up_slices(const Csr& csr, const SpmvData& data) {
-  const std::optional<Slices> slices = cut_into_slices(csr);
-  return slices ? std::visit([&](const auto& steps) { return sliced_with(steps, data); }, *slices) : LaunchFactory();
+LaunchFactory set_up_slices(const Csr& csr, const SpmvData& data, int vector_length) {
+  const std::optional<Slices> slices = cut_into_slices(csr, vector_length);
+  if (!slices) return {};
+  return std::visit([&](const auto& steps) { return sliced_with(steps, data, vector_length); }, *slices);
 }
 
 LaunchFactory set_up_bands(const Csr& csr, const SpmvData& data) {

@@ -78,6 +78,17 @@ def test_a_form_for_a_gpu_is_right(machine, tmp_path, workload, chosen, heeded):
         assert len(values([line for line in ran if line["problem"] == entry["problem"]], heeded) - {None}) > 1, entry["problem"]
 
 
+def test_vector_lanes_share_the_rows_of_slices(machine, tmp_path):
+    if "gpu" not in machine:
+        pytest.skip("a CPU has one vector lane")
+    lengths = [0, 1, 31, 33, 257, 4096, 4097, 9001, *range(100, 400, 7)]
+    cells = [f"{row + 1} {row + 3 * k + 1} {k % 7 - 2.5}\n" for row, length in enumerate(lengths) for k in range(length)]
+    matrix = tmp_path / "long.mtx"
+    matrix.write_text(f"%%MatrixMarket matrix coordinate real general\n{len(lengths)} 30000 {len(cells)}\n" + "".join(cells))
+    ran = measure(tmp_path / "out", "spmv", *axes(matrix=matrix, form="sliced", scratch="none", team_size="1,3,32", vector_length="auto,2,8,32"), program=TEAMTUNE)
+    assert values([line for line in ran if line["config"]["form"] == "sliced"], "vector_length") == {"auto", 2, 8, 32}
+
+
 def test_tensor_cores_are_right_at_every_kind_of_edge(machine, tmp_path):
     if "gpu" not in machine:
         pytest.skip("a CPU has other forms")

@@ -46,16 +46,16 @@ int target_of(const Steps<Code>& steps, int strand) {
   return steps.targets.empty() ? strand : steps.targets.at(strand);
 }
 
-// Read as the kernels read them. `bits` is zero for slices.
+// Read as the kernels read them. `bits` is zero for slices, and only they have several lanes.
 template <class Code>
-Triplets triplets_of(const Steps<Code>& steps, unsigned bits) {
+Triplets triplets_of(const Steps<Code>& steps, unsigned bits, int lanes) {
   Triplets triplets;
   for (std::size_t group = 0; group + 1 < steps.groups.size(); ++group) {
     for (int at = steps.groups[group].step * step_entries; at < steps.groups[group + 1].step * step_entries; ++at) {
       const Code code = steps.codes[at];
       if (code == kernels::no_entry<Code>) continue;
       const int strand =
-          steps.groups[group].strand + (bits == 0 ? at % step_entries : static_cast<int>(code % (1U << bits)));
+          steps.groups[group].strand + (bits == 0 ? at % step_entries / lanes : static_cast<int>(code % (1U << bits)));
       EXPECT_LT(strand, steps.groups[group + 1].strand);
       const int target = target_of(steps, strand);
       triplets.emplace_back(std::max(target, ~target), steps.first_columns[at / step_entries] + (code >> bits),
@@ -68,8 +68,8 @@ Triplets triplets_of(const Steps<Code>& steps, unsigned bits) {
 
 // Each row must be stored by one strand, or else be zeroed for its strands to add to.
 template <class Code>
-void expect_same_matrix(const Steps<Code>& steps, unsigned bits, const Csr& csr) {
-  EXPECT_EQ(triplets_of(steps, bits), triplets_of(csr));
+void expect_same_matrix(const Steps<Code>& steps, unsigned bits, int lanes, const Csr& csr) {
+  EXPECT_EQ(triplets_of(steps, bits, lanes), triplets_of(csr));
   std::vector<int> writes(csr.rows());
   for (const int row : steps.long_rows) ++writes.at(row);
   for (int strand = 0; strand < steps.groups.back().strand; ++strand) {
@@ -85,11 +85,12 @@ TEST(Steps, SlicesHoldAnyMatrixInTheNarrowestCodes) {
   std::set<std::size_t> widths;
   for (int round = 0; round < 60; ++round) {
     const Csr csr = random_matrix(random, std::array{40, 3000, 1'000'000'000}.at(round % 3));
+    const int lanes = round % 2 == 0 ? 1 : 2 << (random() % 5);
 
-    const auto slices = kernels::cut_into_slices(csr);
+    const auto slices = kernels::cut_into_slices(csr, lanes);
 
     ASSERT_TRUE(slices.has_value());
-    std::visit([&](const auto& steps) { expect_same_matrix(steps, 0, csr); }, slices.value());
+    std::visit([&](const auto& steps) { expect_same_matrix(steps, 0, lanes, csr); }, slices.value());
     widths.insert(slices.value().index());
   }
   EXPECT_EQ(widths.size(), 3U);
@@ -105,7 +106,7 @@ TEST(Steps, BandsHoldAnyMatrixAndFitInScratch) {
 
     ASSERT_TRUE(bands.has_value());
     const auto& groups = bands.value().groups;
-    expect_same_matrix(bands.value(), kernels::strand_bits, csr);
+    expect_same_matrix(bands.value(), kernels::strand_bits, 1, csr);
     for (std::size_t i = 1; i < groups.size(); ++i) ASSERT_LE(groups[i].strand - groups[i - 1].strand, most_strands);
   }
 }
@@ -119,7 +120,7 @@ TEST(Steps, AMatrixThatWouldBeMostlyPaddingHasNoSlices) {
   }
   csr.values.resize(csr.columns.size(), 1);
 
-  EXPECT_FALSE(kernels::cut_into_slices(csr).has_value());
+  EXPECT_FALSE(kernels::cut_into_slices(csr, 1).has_value());
 }
 
 }  // namespace
