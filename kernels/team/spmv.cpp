@@ -65,9 +65,10 @@ TEAMTUNE_WORKLOAD(spmv)
     .derive(add_matrix_sizes)
     .memory([](const Settings& problem) {
       const double nonzeros = problem.at("nonzeros").number();
-      // A GPU also tries two more layouts.
-      return spmv_bytes(problem.at("rows").number(), problem.at("cols").number(), nonzeros) +
-             (on_gpu ? 24 * nonzeros : 0);
+      const double rows = problem.at("rows").number();
+      // A GPU also tries two more layouts, or up to four for long rows.
+      const int layouts = nonzeros < 4 * least_entries_a_lane * rows ? 2 : 4;
+      return spmv_bytes(rows, problem.at("cols").number(), nonzeros) + (on_gpu ? 12 * layouts * nonzeros : 0);
     })
     .scratch()
     // --axis takes any of the first list, and the second is what is tried unasked.

@@ -44,6 +44,9 @@ class SpmvMatrix {
   std::map<std::pair<std::string, int>, SetUp> set_up_;
 };
 
+/// Vector lanes share the rows of slices only where each gets so many entries in the mean.
+inline constexpr std::size_t least_entries_a_lane = 8;
+
 /// Each copies the matrix into a layout of its own. The result is empty where that does not suit the matrix.
 LaunchFactory set_up_slices(const Csr& csr, const SpmvData& data, int vector_length);
 LaunchFactory set_up_bands(const Csr& csr, const SpmvData& data);

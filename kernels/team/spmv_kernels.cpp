@@ -1,6 +1,5 @@
 // y = A x for a matrix in compressed rows.
 
-#include "sparse/steps.hpp"
 #include "team/batches.hpp"
 #include "team/lanes.hpp"
 #include "team/spmv.hpp"
@@ -167,10 +166,12 @@ const DeviceRowBlocks& SpmvMatrix::blocks_of(int entries) {
 Launch SpmvMatrix::launch_after_setup(const std::string& form, const Config& config) {
   const bool is_sliced = form == "sliced";
   const int length = config.vector_length();
-  if (is_sliced && config.scratch_level() >= 0) throw Skip("the sliced form is for scratch=none");
+  // Each length has a layout of its own, so only a few are on offer.
+  if (is_sliced && ((length != 1 && length != 4 && length != 16) || config.scratch_level() >= 0))
+    throw Skip("the sliced form is for vector_length=auto, 4 or 16, and scratch=none");
   if (!is_sliced && (length > 1 || config.scratch_level() != 0))
     throw Skip("the banded form is for vector_length=auto and scratch=level0");
-  if (length > 1 && (length > step_entries || csr_.values.size() < std::size_t{4} * length * csr_.rows()))
+  if (length > 1 && csr_.values.size() < least_entries_a_lane * length * csr_.rows())
     throw Skip("in the sliced form, these rows are too short for so many vector lanes");
   auto known = set_up_.find({form, length});
   if (known == set_up_.end()) {

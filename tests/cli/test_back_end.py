@@ -85,8 +85,8 @@ def test_vector_lanes_share_the_rows_of_slices(machine, tmp_path):
     cells = [f"{row + 1} {row + 3 * k + 1} {k % 7 - 2.5}\n" for row, length in enumerate(lengths) for k in range(length)]
     matrix = tmp_path / "long.mtx"
     matrix.write_text(f"%%MatrixMarket matrix coordinate real general\n{len(lengths)} 30000 {len(cells)}\n" + "".join(cells))
-    ran = measure(tmp_path / "out", "spmv", *axes(matrix=matrix, form="sliced", scratch="none", team_size="1,3,32", vector_length="auto,2,8,32"), program=TEAMTUNE)
-    assert values([line for line in ran if line["config"]["form"] == "sliced"], "vector_length") == {"auto", 2, 8, 32}
+    ran = measure(tmp_path / "out", "spmv", *axes(matrix=matrix, form="sliced", scratch="none", team_size="1,3,32", vector_length="auto,4,16"), program=TEAMTUNE)
+    assert values([line for line in ran if line["config"]["form"] == "sliced"], "vector_length") == {"auto", 4, 16}
 
 
 def test_tensor_cores_are_right_at_every_kind_of_edge(machine, tmp_path):
