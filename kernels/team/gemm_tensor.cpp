@@ -12,7 +12,8 @@
 namespace teamtune::kernels {
 
 /// A warp has Down x Across tiles, and the warps are `WarpsAcross` to a row. A thread moves `Width` elements at once.
-template <int Down, int Across, int WarpsAcross, int Width>
+/// A team that `GoesOn` to further matrices has more to keep track of, which shows at large orders.
+template <int Down, int Across, int WarpsAcross, int Width, bool GoesOn>
 struct TensorGemm : BatchedGemmData {
   static constexpr int threads = 128;
   static constexpr int stages = 4;
@@ -54,7 +55,7 @@ struct TensorGemm : BatchedGemmData {
       constexpr int rows_at_once = threads * Width / 8;
       constexpr int columns_at_once = threads / 8 * Width;
       const unsigned offset = stage * sizeof(Stage);
-      if (matrices_ > 0) {
+      if ((GoesOn ? matrices_ : length_) > 0) {
         TEAMTUNE_UNROLL(8)
         for (int row = 0; row < height; row += rows_at_once) {
           if (row < rows_ && (row + rows_at_once <= height || a_row_ + row < height))
@@ -67,7 +68,7 @@ struct TensorGemm : BatchedGemmData {
         }
       }
       end_group_of_copies();
-      if (length_ > 8) {
+      if (!GoesOn || length_ > 8) {
         a_ += 8;
         b_ += 8 * n_;
         length_ -= 8;
@@ -95,8 +96,8 @@ struct TensorGemm : BatchedGemmData {
     const unsigned across = pieces(n, breadth);
     const unsigned blocks = pieces(n, height) * across;
     const unsigned rank = team.league_rank();
-    const int first = rank / blocks * matrices_per_team;
-    const int matrices = smaller(matrices_per_team, a.extent_int(0) - first);
+    const int first = rank / blocks * (GoesOn ? matrices_per_team : 1);
+    const int matrices = GoesOn ? smaller(matrices_per_team, a.extent_int(0) - first) : 1;
     const int top = rank % blocks / across * height;
     const int left = rank % blocks % across * breadth;
     const std::size_t start = static_cast<std::size_t>(first) * n * n;
@@ -117,7 +118,7 @@ struct TensorGemm : BatchedGemmData {
     TEAMTUNE_UNROLL(1)
     for (int matrix = 0; matrix < matrices; ++matrix, to += n * n) {
       TileSums sums[Down][Across] = {};
-      TEAMTUNE_UNROLL(1)
+      TEAMTUNE_UNROLL((GoesOn ? 1 : 2))
       for (int k = 0; k < n; k += 8, ++turn) {
         wait_for_copies<stages - 2>();
         __syncthreads();
@@ -165,15 +166,18 @@ template <int Down, int Across, int WarpsAcross>
 Launch launch_tensor(const BatchedGemmData& data, const Config& config) {
   const int n = data.a.extent_int(1);
   const int matrices = config.small_size("matrices");
-  const auto with = [&](auto width) -> Launch {
-    using Kernel = TensorGemm<Down, Across, WarpsAcross, width()>;
+  const auto with = [&](auto width, auto goes_on) -> Launch {
+    using Kernel = TensorGemm<Down, Across, WarpsAcross, width(), goes_on()>;
     const std::int64_t teams = pieces(std::int64_t{data.a.extent_int(0)}, matrices);
     return team_for<typename Kernel::Bounds>(teams * pieces(n, Kernel::height) * pieces(n, Kernel::breadth),
                                              Kernel{data, matrices})
         .scratch_per_team((Kernel::stages * sizeof(typename Kernel::Stage)) + alignof(typename Kernel::Stage));
   };
+  const auto of_width = [&](auto width) {
+    return matrices > 1 ? with(width, std::true_type()) : with(width, std::false_type());
+  };
   // At an odd order, every other row is not aligned for pairs.
-  return n % 2 == 0 ? with(std::integral_constant<int, 2>()) : with(std::integral_constant<int, 1>());
+  return n % 2 == 0 ? of_width(std::integral_constant<int, 2>()) : of_width(std::integral_constant<int, 1>());
 }
 
 Launch tensor_gemm_launch(const BatchedGemmData& data, const Config& config) {
