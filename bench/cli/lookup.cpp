@@ -117,7 +117,7 @@ void note_doubts(std::vector<TableRow> rows, const Choice& choice) {
   if (choice.match == Match::fallback || rows.empty()) return;
   if (std::ranges::all_of(rows, &TableRow::is_undecided))
     fmt::print(stderr, "note: this entry is undecided, and only so keeps the default; tune it again\n");
-  if (const std::string setup = setup_text(rows.back()); !setup.empty())
+  if (const std::string setup = setup_text(rows.back().facts); !setup.empty())
     fmt::print(stderr, "note: this config {}, which its speed-up may leave out\n", setup);
   const Settings here = environment_facts(true);
   if (std::ranges::all_of(rows, [&](const TableRow& row) { return has_other_environment(row.machine, here); }))

@@ -12,6 +12,7 @@
 #include "support/escape.hpp"
 #include "support/text.hpp"
 #include "support/wording.hpp"
+#include "table/entry_words.hpp"
 #include "table/findings.hpp"
 
 namespace teamtune {
@@ -29,6 +30,7 @@ Cells overview_cells(const Entry& entry) {
               format_seconds(entry.best.seconds),
               printable(entry.id.text()),
               printable(changes_from(entry.default_config, entry.best.config).text())};
+  if (const std::string setup = setup_text(entry.best.facts); !setup.empty()) cells[5] += "  [" + setup + ']';
   if (entry.finding == Finding::undecided) {
     cells[0] = "undecided";
   } else if (entry.best.config == entry.default_config) {

@@ -188,7 +188,7 @@ def test_a_proof_is_kept_only_while_it_holds():
     ({"version": 3}, "needs a newer teamtune"),
     ({"format": "other"}, "not a teamtune table"),
     ({"entries": [{**entry(1), "machine": "gone"}]}, 'entry 1: its machine "gone" is not among'),
-    ({"entries": [entry(0, left_out={"config": {}})]}, "'reason' not found"),
+    ({"entries": [entry(0, left_out={"config": {}})]}, "left_out: reason: it is missing"),
     ({"machines": {}}, "machines must be a list"),
     ({"programs": [7]}, "program 1"),
     ({"programs": [{"command": "./a"}]}, "'default_seconds' not found"),

@@ -135,7 +135,9 @@ TEST_F(Lookup, DamageToAnEntryThatNobodyAsksForIsRefusedAtOnce) {
   const auto damages = Json::parse(R"([{"workload": null}, {"workload": 1}, {"problem": {"rows": [1]}}, {"best": null},
       {"best": {"team_size": true}}, {"default": []}, {"machine": {"id": null}}, {"facts": {"kernel": {"a": 1}}},
       {"ties": [{}]}, {"ties": 1}, {"variants": [{"config": {}}]}, {"variants": [{"config": {}, "seconds": "1"}]},
-      {"fallback": {"config": 1}}])");
+      {"fallback": {"config": 1}}, {"verdict": 1}, {"speedup": "2"}, {"speedup_interval": []},
+      {"speedup_interval": [1, "2"]}, {"speedup_interval": 1}, {"left_out": 1}, {"left_out": {"config": {}}},
+      {"left_out": {"reason": "it was wrong"}}, {"left_out": {"config": {}, "reason": 1}}])");
   for (const Json& damage : damages) {
     entries[1] = whole;
     entries[1].merge_patch(damage);

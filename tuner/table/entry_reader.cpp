@@ -62,11 +62,49 @@ class EntryReader {
         outline_.has_finalists = true;
         timed(finalist.config, &finalist.seconds);
       });
-    } else if (Keeps && name == "verdict" && cursor_.peek() == '"') {
-      row_.is_undecided = cursor_.string() == "undecided";
+    } else {
+      evidence(name);
+    }
+  }
+
+  // No answer depends on these, but a listing and a merge do.
+  void evidence(std::string_view name) {
+    if (name == "verdict") {
+      if (is_next('"', "a string")) row_.is_undecided = cursor_.string() == "undecided";
+    } else if (name == "speedup") {
+      number_or_null();
+    } else if (name == "speedup_interval") {
+      interval();
+    } else if (name == "left_out") {
+      left_out();
     } else {
       cursor_.skip();
     }
+  }
+
+  void number_or_null() {
+    if (cursor_.is_at_number() || is_next('n', "a number")) cursor_.skip();
+  }
+
+  void interval() {
+    if (cursor_.peek() == 'n') return cursor_.skip();
+    if (!is_next('[', "a list of two ends")) return;
+    int ends = 0;
+    cursor_.items([&] {
+      ++ends;
+      number_or_null();
+    });
+    if (ends != 2 && fault_.empty()) note(fmt::format("expected two ends, found {}", ends));
+  }
+
+  void left_out() {
+    bool has_reason = false;
+    Settings config;
+    with_config(config, [&](std::string_view name) {
+      has_reason = has_reason || name == "reason";
+      if (name != "reason" || is_next('"', "a reason in words")) cursor_.skip();
+    });
+    require(has_reason, "reason");
   }
 
   void facts() {
@@ -95,16 +133,24 @@ class EntryReader {
     });
   }
 
-  // An object with a config, and with its time if `seconds` is not null.
-  void timed(Settings& config, double* seconds) {
+  // An object with a config. `other` takes each of its other members.
+  template <class Other>
+  void with_config(Settings& config, const Other& other) {
     if (!is_next('{', "an object with a config")) return;
     bool has_config = false;
-    bool has_seconds = seconds == nullptr;
     cursor_.members([&](std::string_view name) {
-      if (name == "config") {
-        has_config = true;
-        settings(config);
-      } else if (name != "seconds" || seconds == nullptr) {
+      if (name != "config") return other(name);
+      has_config = true;
+      settings(config);
+    });
+    require(has_config, "config");
+  }
+
+  // It must have its time too, if `seconds` is not null.
+  void timed(Settings& config, double* seconds) {
+    bool has_seconds = seconds == nullptr;
+    with_config(config, [&](std::string_view name) {
+      if (name != "seconds" || seconds == nullptr) {
         cursor_.skip();
       } else if (cursor_.is_at_number() || is_next('0', "a number of seconds")) {
         has_seconds = true;
@@ -112,7 +158,6 @@ class EntryReader {
         if constexpr (Keeps) *seconds = JsonCursor::value_of(number);
       }
     });
-    require(has_config, "config");
     require(has_seconds, "seconds");
   }
 

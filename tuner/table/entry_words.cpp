@@ -38,8 +38,8 @@ std::string winner_text(const TableRow& entry) {
   return (changes.empty() ? entry.best : changes).text();
 }
 
-std::string setup_text(const TableRow& entry) {
-  const double seconds = entry.facts.number_or(setup_fact, 0);
+std::string setup_text(const Settings& facts) {
+  const double seconds = facts.number_or(setup_fact, 0);
   return seconds > 0 ? "needs a set-up of " + format_seconds(seconds) : "";
 }
 

@@ -20,6 +20,6 @@ std::string problem_text(const TableRow& entry);
 std::string winner_text(const TableRow& entry);
 
 /// As in "needs a set-up of 120 ms"; empty for a winner without one.
-std::string setup_text(const TableRow& entry);
+std::string setup_text(const Settings& facts);
 
 }  // namespace teamtune

@@ -71,12 +71,10 @@ std::map<std::string, ConfigFault> faults_known_to(const StoredTable& table) {
   for (const Json& item : table.faults) in_file("faults", [&] { add(ConfigFault(item)); });
   for (const StoredEntry& entry : table.entries) {
     if (!entry.fields.contains("left_out")) continue;
-    in_file(entry.row.workload + ": left_out", [&] {
-      const Json& winner = entry.fields.at("left_out");
-      const std::string reason = winner.at("reason");
-      if (reason != unproved_reason && !reason.starts_with(slowdown_reason_start))
-        add(fault_told_by(entry, winner.at("config"), entry.row.problem.text(), reason));
-    });
+    const Json& winner = entry.fields.at("left_out");
+    const std::string reason = winner.at("reason");
+    if (reason != unproved_reason && !reason.starts_with(slowdown_reason_start))
+      add(fault_told_by(entry, winner.at("config"), entry.row.problem.text(), reason));
   }
   for (const StoredEntry& entry : table.entries) {
     if (const Value* problem = entry.row.facts.find(wrong_at_fact))

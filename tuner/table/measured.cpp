@@ -35,7 +35,8 @@ void set_speedup(Json& item, const Ratio& speedup) {
 std::optional<Ratio> speedup_in(const Json& item) {
   if (item.value("speedup", Json()).is_null()) return std::nullopt;
   const double value = item.at("speedup");
-  const Json interval = item.value("speedup_interval", Json::array({value, value}));
+  Json interval = item.value("speedup_interval", Json());
+  if (interval.is_null()) interval = {value, value};
   // An end that JSON cannot spell is null.
   const auto end = [&](int index, double unbounded) {
     return interval.at(index).is_null() ? unbounded : interval.at(index).get<double>();

@@ -32,7 +32,7 @@ std::vector<std::string> marks_of(const StoredEntry& entry) {
   if (const Value* source = row.facts.find(source_fact)) marks.push_back(source->text());
   if (row.facts.find(only_build_fact) != nullptr) marks.emplace_back("for one build only");
   if (const Value* problem = row.facts.find(wrong_at_fact)) marks.push_back("wrong at " + problem->text());
-  if (std::string setup = setup_text(row); !setup.empty()) marks.push_back(std::move(setup));
+  if (std::string setup = setup_text(row.facts); !setup.empty()) marks.push_back(std::move(setup));
   if (const std::string sampling = row.machine.text_or("sampling", "full"); sampling != "full")
     marks.push_back(sampling);
   if (fields.value("verified", Json()) == false) marks.emplace_back("output not checked");
@@ -52,13 +52,9 @@ std::string listed_line(const std::string& verdict, const std::string& speedup, 
 }
 
 std::string listed_entry(const StoredEntry& entry) {
-  const std::string subject = problem_text(entry.row);
-  return in_file(subject, [&] {
-    const auto speedup = speedup_in(entry.fields);
-    return listed_line(field_or(entry.fields, "verdict", std::string("-")),
-                       speedup ? fmt::format("{:.2f}x", speedup->value) : "-", subject, winner_text(entry.row),
-                       marks_of(entry));
-  });
+  const auto speedup = speedup_in(entry.fields);
+  return listed_line(entry.fields.value("verdict", "-"), speedup ? fmt::format("{:.2f}x", speedup->value) : "-",
+                     problem_text(entry.row), winner_text(entry.row), marks_of(entry));
 }
 
 std::string listed_fault(const ConfigFault& fault) {
