@@ -1,5 +1,6 @@
 #include "sparse/reference.hpp"
 
+#include <atomic>
 #include <cmath>
 #include <limits>
 
@@ -22,6 +23,15 @@ void reference_product(const Csr& csr, const double* x, double* product, double*
     errors[row] =
         2.0 * terms * (std::numeric_limits<double>::epsilon() * magnitude + std::numeric_limits<double>::denorm_min());
   });
+}
+
+std::size_t count_used_columns(const Csr& csr) {
+  std::vector<char> is_used(csr.cols);
+  Helpers().for_each(csr.offsets.back(), [&](int entry) {
+    const std::atomic_ref flag(is_used[csr.columns[entry]]);
+    if (flag.load(std::memory_order_relaxed) == 0) flag.store(1, std::memory_order_relaxed);
+  });
+  return std::ranges::count(is_used, 1);
 }
 
 }  // namespace teamtune::kernels

@@ -38,7 +38,8 @@ void spmv(TeamProblem& problem) {
   const Csr& csr = matrix.on_host();
   verify_spmv(problem, csr, matrix.data());
   const std::size_t nonzeros = csr.values.size();
-  problem.moves_bytes(((sizeof(double) + sizeof(int)) * (nonzeros + csr.rows())) + (sizeof(double) * csr.cols));
+  problem.moves_bytes(((sizeof(double) + sizeof(int)) * (nonzeros + csr.rows())) +
+                      (sizeof(double) * count_used_columns(csr)));
   problem.does_flops(2 * nonzeros);
 
   problem.tune([&](const Config& config) { return matrix.launch(config); });

@@ -1,6 +1,7 @@
 import gzip
 import itertools
 import lzma
+import re
 import tarfile
 
 import pytest
@@ -95,6 +96,11 @@ def test_spmv_in_layouts_of_its_own_reports_their_set_up(tmp_path):
         assert ("setup_seconds" in line["facts"]) == (line["config"]["form"] != "thread_per_row")
 
 
+def test_the_summary_marks_a_winner_that_needs_a_set_up(tmp_path):
+    printed = run_with_gains("sweep", "spmv", "--quick", *axes(matrix="stencil27", rows="27,64", form="sliced", team_size="auto"), folder=tmp_path).stdout
+    assert len(re.findall(r"^ +[\d.]+x .* form=sliced.*  \[needs a set-up of .*s]$", printed, re.M)) == 2
+
+
 def banner(kind):
     return f"%%MatrixMarket matrix coordinate {kind}\n"
 
@@ -119,6 +125,12 @@ def test_matrix_market_files(tmp_path, text, rows, nonzeros):
     (tmp_path / "a.mtx").write_bytes(text if isinstance(text, bytes) else text.encode())
     (entry,) = sweep_kernel(tmp_path / "out", "spmv", matrix=tmp_path / "a.mtx", lanes=4, block=2)
     assert (entry["problem"]["rows"], entry["problem"]["nonzeros"]) == (rows, nonzeros)
+
+
+def test_spmv_counts_only_the_part_of_x_that_it_reads(tmp_path):
+    (tmp_path / "a.mtx").write_text(banner("pattern general") + "2 9000 3\n1 7\n2 7\n2 9000\n")
+    (entry,) = sweep_kernel(tmp_path / "out", "spmv", matrix=tmp_path / "a.mtx", form="thread_per_row", lanes=1)
+    assert entry["bytes"] == 12 * (3 + 2) + 8 * 2
 
 
 @pytest.mark.parametrize(
