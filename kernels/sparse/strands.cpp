@@ -9,7 +9,10 @@
 namespace teamtune::kernels {
 
 Strands split_into_strands(const Csr& csr, int ways, int lanes) {
-  const int longest_whole_row = 128 * lanes;
+  // Splitting costs atomic additions, so rows that are all about as long stay whole, within reason.
+  const std::int64_t twice_the_mean = 2 * std::ssize(csr.columns) / std::max(1, csr.rows());
+  const std::int64_t longest_whole_row =
+      std::max<std::int64_t>(std::int64_t{128} * lanes, std::min<std::int64_t>(twice_the_mean, 512));
   const int strand_entries = 32 * lanes;
   struct Stretch {
     int reach, column, row, begin, end;

@@ -4,6 +4,7 @@
 #include <set>
 #include <tuple>
 
+#include "sparse/strands.hpp"
 #include "support.hpp"
 
 namespace teamtune::test {
@@ -94,6 +95,21 @@ TEST(Steps, SlicesHoldAnyMatrixInTheNarrowestCodes) {
     widths.insert(slices.value().index());
   }
   EXPECT_EQ(widths.size(), 3U);
+}
+
+TEST(Steps, ARowIsSplitOnlyIfItIsLongBesideTheOthers) {
+  const auto long_rows = [](const std::vector<int>& lengths) {
+    Csr csr;
+    csr.cols = std::ranges::max(lengths);
+    for (const int length : lengths) {
+      for (int column = 0; column < length; ++column) csr.columns.push_back(column);
+      csr.offsets.push_back(static_cast<int>(csr.columns.size()));
+    }
+    return kernels::split_into_strands(csr, step_entries).long_rows;
+  };
+  EXPECT_THAT(long_rows({200, 300, 250}), testing::IsEmpty());
+  EXPECT_THAT(long_rows({2, 300, 3, 128}), testing::ElementsAre(1));
+  EXPECT_THAT(long_rows({600, 500}), testing::ElementsAre(0));
 }
 
 TEST(Steps, BandsHoldAnyMatrixAndFitInScratch) {
