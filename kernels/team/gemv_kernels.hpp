@@ -30,11 +30,14 @@ struct ThreadPerRow {};
 struct Nested {};
 
 /// Takes `Rows` rows at once, so that each element of x is loaded once for them all, and loads `Width` elements at
-/// once.
-template <class Scalar, class Layout, int Lanes, int Rows, int Width, bool Staged>
+/// once. `Askew` is for rows that do not all start at a multiple of that.
+template <class Scalar, class Layout, int Lanes, int Rows, int Width, bool Askew, bool Staged>
 struct Gemv : GemvData<Scalar, Layout> {
   using RowSums = Sums<Scalar, Rows>;
   using Piece = Pack<Scalar, Width>;
+  using Starts = Kokkos::Array<const Scalar*, Rows>;
+  /// The rows of a block are so far apart, which makes them aligned alike.
+  static constexpr int row_step = Askew ? Width : 1;
   struct Column {
     Kokkos::Array<Piece, Rows> a;
     Piece x;
@@ -50,7 +53,7 @@ struct Gemv : GemvData<Scalar, Layout> {
   int stretch;
 
   KOKKOS_FUNCTION void operator()(TeamPerRow /*form*/, const Member& team) const {
-    const int row = place_down(team) * Rows;
+    const int row = first_row(place_down(team));
     const auto range = [&](int count) { return Kokkos::TeamVectorRange(team, count); };
     const RowSums sums = over_x(team, [&](const Scalar* x, int first, int count) {
       return dot(range, team.team_size() * vector_length, row, x, first, count);
@@ -60,7 +63,7 @@ struct Gemv : GemvData<Scalar, Layout> {
 
   KOKKOS_FUNCTION void operator()(ThreadPerRow /*form*/, const Member& team) const {
     // Threads past the last row stay, because the whole team must reach the barriers in over_x.
-    const int row = ((place_down(team) * team.team_size()) + team.team_rank()) * Rows;
+    const int row = first_row((place_down(team) * team.team_size()) + team.team_rank());
 
     const auto range = [&](int count) { return Kokkos::ThreadVectorRange(team, count); };
     const RowSums sums = over_x(team, [&](const Scalar* x, int first, int count) {
@@ -85,6 +88,10 @@ struct Gemv : GemvData<Scalar, Layout> {
     });
     Kokkos::single(Kokkos::PerTeam(team), [&] { store(row, sums); });
   }
+
+  static int count_blocks(int rows) { return pieces(rows, Rows * row_step) * row_step; }
+
+  KOKKOS_FUNCTION static int first_row(int block) { return (block / row_step * row_step * Rows) + (block % row_step); }
 
   KOKKOS_FUNCTION int place_down(const Member& team) const {
     return split == 1 ? team.league_rank() : team.league_rank() / split;
@@ -113,9 +120,11 @@ struct Gemv : GemvData<Scalar, Layout> {
   template <class Range>
   KOKKOS_FORCEINLINE_FUNCTION RowSums dot(const Range& range, int workers, int row, const Scalar* x, int first,
                                           int count) const {
-    // Rows past the end repeat the last one, which keeps a test out of the inner loop.
-    Kokkos::Array<const Scalar*, Rows> start{};
-    for (int k = 0; k < Rows; ++k) start[k] = &this->a(smaller(row + k, this->a.extent_int(0) - 1), first);
+    // Rows past the end repeat another, which keeps a test out of the inner loop.
+    const int last = this->a.extent_int(0) - 1;
+    Starts start{};
+    for (int k = 0; k < Rows; ++k)
+      start[k] = &this->a(row + (k * row_step) <= last ? row + (k * row_step) : smaller(row, last), first);
     if constexpr (on_gpu && Lanes * Rows * Width > 1) {
       RowSums sums;
       Kokkos::parallel_reduce(
@@ -130,17 +139,32 @@ struct Gemv : GemvData<Scalar, Layout> {
   }
 
   /// A GPU worker's share of the columns, Lanes pieces of each row at a time.
-  KOKKOS_FORCEINLINE_FUNCTION static void add_share(RowSums& sums, int worker, int workers,
-                                                    const Kokkos::Array<const Scalar*, Rows>& start, const Scalar* x,
-                                                    int count) {
+  KOKKOS_FORCEINLINE_FUNCTION static void add_share(RowSums& sums, int worker, int workers, const Starts& start,
+                                                    const Scalar* x, int count) {
+    int begin = 0;
+    int end = count;
+    if constexpr (Askew) {
+      // What lies before the first whole piece and after the last is loaded singly.
+      begin = smaller<int>(count, -reinterpret_cast<std::uintptr_t>(start[0]) / sizeof(Scalar) % Width);
+      end -= (count - begin) % Width;
+      TEAMTUNE_UNROLL(1)
+      for (int odd = worker; odd < begin + count - end; odd += workers) {
+        const int j = odd < begin ? odd : odd - begin + end;
+        for (int k = 0; k < Rows; ++k) sums.of[k] += start[k][j] * x[j];
+      }
+    }
     const int stride = workers * Width;
     TEAMTUNE_UNROLL(1)
-    for (int first = worker * Width; first < count; first += Lanes * stride) {
-      const auto columns = load_batch<Lanes>(first, stride, count, [&](int lane) {
+    for (int first = begin + (worker * Width); first < end; first += Lanes * stride) {
+      const auto columns = load_batch<Lanes>(first, stride, end, [&](int lane) {
         const int j = first + (lane * stride);
         Column column;
         for (int k = 0; k < Rows; ++k) column.a[k] = Piece::at(start[k] + j);
-        column.x = Piece::at(x + j);
+        if constexpr (Askew) {
+          for (int i = 0; i < Width; ++i) column.x.of[i] = x[j + i];
+        } else {
+          column.x = Piece::at(x + j);
+        }
         return column;
       });
       for (int lane = 0; lane < Lanes; ++lane) {
@@ -152,12 +176,12 @@ struct Gemv : GemvData<Scalar, Layout> {
   }
 
   KOKKOS_FUNCTION void store(int row, const RowSums& sums) const {
-    for (int k = 0; k < Rows; ++k) {
-      if (row + k >= this->y.extent_int(0)) return;
+    for (int k = 0; k < Rows; ++k, row += row_step) {
+      if (row >= this->y.extent_int(0)) return;
       if (split == 1) {
-        this->y(row + k) = sums.of[k];
+        this->y(row) = sums.of[k];
       } else {
-        Kokkos::atomic_add(&this->y(row + k), sums.of[k]);
+        Kokkos::atomic_add(&this->y(row), sums.of[k]);
       }
     }
   }

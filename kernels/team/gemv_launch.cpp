@@ -18,7 +18,7 @@ std::function<void()> zeroing(const Vector& y) {
   return [y] { Kokkos::deep_copy(ExecutionSpace(), y, 0); };
 }
 
-template <class Form, int Lanes, int Rows, int Width, class Scalar, class Layout>
+template <class Form, int Lanes, int Rows, int Width, bool Askew, class Scalar, class Layout>
 Launch gemv_form(const GemvData<Scalar, Layout>& data, const Config& config) {
   // Tiles that leave room in a CPU's L1 cache or a GPU's shared memory at level 0, and in L2 at level 1.
   const int tile_bytes = config.scratch_level() == 0 ? 16 << 10 : 256 << 10;
@@ -34,13 +34,13 @@ Launch gemv_form(const GemvData<Scalar, Layout>& data, const Config& config) {
     throw Skip(too_many_rows);
 
   const int tile = smaller(stretch, tile_bytes / static_cast<int>(sizeof(Scalar)));
-  const int blocks = pieces(data.a.extent_int(0), Rows);
+  const int blocks = Gemv<Scalar, Layout, Lanes, Rows, Width, Askew, false>::count_blocks(data.a.extent_int(0));
   const League league = std::is_same_v<Form, ThreadPerRow> ? one_per_thread(blocks) : League(blocks);
   // Without bounds, a GPU compiler may issue the loads one by one to save registers.
   using Bounds = std::conditional_t<(on_gpu && Lanes * Rows > 1), Kokkos::LaunchBounds<512, 1>, Kokkos::LaunchBounds<>>;
   const auto with = [&](auto staged) {
     return team_for<Form, Bounds>(league.times(split),
-                                  Gemv<Scalar, Layout, Lanes, Rows, Width, staged()>{
+                                  Gemv<Scalar, Layout, Lanes, Rows, Width, Askew, staged()>{
                                       data, config.vector_length(), config.scratch_level(), tile, split, stretch});
   };
   const bool is_plain = std::is_same_v<Form, TeamPerRow> && Lanes * Rows * Width * split == 1;
@@ -52,20 +52,21 @@ Launch gemv_form(const GemvData<Scalar, Layout>& data, const Config& config) {
 
 // Each step below turns one option into a compile-time constant.
 
-template <int Lanes, int Rows, int Width, class Scalar, class Layout>
+template <int Lanes, int Rows, int Width, bool Askew = false, class Scalar, class Layout>
 Launch choose_form(const GemvData<Scalar, Layout>& data, const Config& config) {
-  if (config.text("form") == "team_per_row") return gemv_form<TeamPerRow, Lanes, Rows, Width>(data, config);
-  return gemv_form<ThreadPerRow, Lanes, Rows, Width>(data, config);
+  if (config.text("form") == "team_per_row") return gemv_form<TeamPerRow, Lanes, Rows, Width, Askew>(data, config);
+  return gemv_form<ThreadPerRow, Lanes, Rows, Width, Askew>(data, config);
 }
 
 template <int Lanes, int Rows, class Scalar, class Layout>
 Launch choose_loads(const GemvData<Scalar, Layout>& data, const Config& config) {
   if constexpr (on_gpu) {
-    // A GPU thread loads up to 16 bytes at once, if they are aligned; every row must then be, and x.
+    // A GPU thread loads up to 16 bytes at once, if they are aligned.
     constexpr int width = 16 / sizeof(Scalar);
-    const bool aligned = data.x.size() % width == 0 && config.scratch_level() < 0;
-    if (aligned && config.text("loads") == "wide") return choose_form<Lanes, Rows, width>(data, config);
-    if (aligned && config.text("loads") == "streamed") throw Skip("streamed loads are for the panel form");
+    const std::string loads = config.scratch_level() < 0 ? config.text("loads") : "narrow";
+    if (loads == "streamed") throw Skip("streamed loads are for the panel form");
+    if (loads == "wide" && data.x.size() % width != 0) return choose_form<Lanes, Rows, width, true>(data, config);
+    if (loads == "wide") return choose_form<Lanes, Rows, width>(data, config);
   }
   return choose_form<Lanes, Rows, 1>(data, config);
 }
@@ -172,7 +173,7 @@ Launch gemv_panels(const GemvData<Scalar, Layout>& data, const Config& config) {
 template <class Scalar, class Layout>
 Launch gemv_launch(const GemvData<Scalar, Layout>& data, const Config& config) {
   const std::string form = config.text("form");
-  if (form == "nested") return gemv_form<Nested, 1, 1, 1>(data, config);
+  if (form == "nested") return gemv_form<Nested, 1, 1, 1, false>(data, config);
   if constexpr (std::is_same_v<Layout, Kokkos::LayoutRight>) {
     if (form == "panel") throw Skip("the panel form is for layout=left");
     return form == "prefetch" ? gemv_streams(data, config) : choose_lanes(data, config);

@@ -63,12 +63,13 @@ def test_a_built_in_kernel_is_right(machine, tmp_path, workload, problem):
     [
         ("gemv", dict(rows="5,1028,4099", cols="3,516", layout="left", precision="double,float", form="panel", scratch="level0", team_size="32,160"), "panels"),
         ("gemv", dict(rows=7, cols=9220, precision="double,float", form="team_per_row,thread_per_row", scratch="none", team_size=32), "loads"),
+        ("gemv", dict(rows="1,18", cols="1,2,7,3077", precision="double,float", form="team_per_row,thread_per_row", scratch="none", team_size="1,32"), "loads"),
         ("batched_gemm", dict(order="3,16,23,24,27,32,37,40,45,48,53,56,61,64,131", batch=5, form="blocked", scratch="level0", team_size="64,128"), "pipeline"),
         ("spmv", dict(matrix="power_law,stencil27", rows="33,20011", form="sliced,banded", scratch="none,level0", team_size="2,96"), "form"),
         ("transpose", dict(rows=66, cols=258, scratch="level0", team_size="2,96"), "tile"),
         ("spmv", dict(matrix="power_law", rows=1009, form="balanced", scratch="level0", team_size="2,96", block="4,256"), "lanes"),
     ],
-    ids=["gemv_panels", "gemv_wide", "gemm_blocked", "spmv_set_up", "transpose_wide", "spmv_split_rows"],
+    ids=["gemv_panels", "gemv_wide", "gemv_askew", "gemm_blocked", "spmv_set_up", "transpose_wide", "spmv_split_rows"],
 )
 def test_a_form_for_a_gpu_is_right(machine, tmp_path, workload, chosen, heeded):
     if "gpu" not in machine:
