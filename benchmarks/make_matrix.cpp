@@ -4,6 +4,7 @@
 #include <fmt/ostream.h>
 #include <fmt/ranges.h>
 
+#include <array>
 #include <cmath>
 #include <fstream>
 #include <map>
@@ -146,6 +147,16 @@ Structure roads(double entries) {
           }};
 }
 
+// A linear program, whose variables are each in 2 to 2000 constraints that follow one another in three places.
+Structure constraints(double entries) {
+  const auto order = static_cast<int>(entries / 290);
+  return {order, [=](int /*column*/, std::mt19937& random, std::set<int>& rows) {
+            const auto count = static_cast<int>(2 * std::pow(1000, static_cast<double>(random()) * 0x1p-32));
+            const std::array firsts{random() % order, random() % order, random() % order};
+            for (int k = 0; k < count; ++k) rows.insert(static_cast<int>(firsts.at(k % 3)) + (k / 3));
+          }};
+}
+
 void for_each_entry(const Structure& structure, const std::function<void(int, int)>& visit) {
   std::mt19937 random(1);
   for (int column = 0; column < structure.order; ++column) {
@@ -185,7 +196,8 @@ int main(int argc, char** argv) {
                                                                   {"orbitals", orbitals},
                                                                   {"elements", elements},
                                                                   {"particles", particles},
-                                                                  {"roads", roads}};
+                                                                  {"roads", roads},
+                                                                  {"constraints", constraints}};
     if (argc != 4 || !structures.contains(argv[1]) || std::stod(argv[2]) < 1e3 || std::stod(argv[2]) > 1e9)
       throw std::runtime_error(fmt::format("usage: make_matrix {} ENTRIES FILE, with 1e3 to 1e9 entries",
                                            fmt::join(structures | std::views::keys, "|")));
