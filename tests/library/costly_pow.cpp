@@ -2,7 +2,10 @@
 
 #include "simulated_clock.hpp"
 
-extern "C" double pow(double base, double exponent) noexcept {
+// Under its own name, nvcc would take it for device code too.
+extern "C" double costly_pow(double base, double exponent) noexcept __asm__("pow");
+
+double costly_pow(double base, double exponent) noexcept {
   constexpr int calls_per_millisecond = 100'000;
   thread_local int calls = 0;
   if (++calls % calls_per_millisecond == 0) teamtune::test::spend(1e-3);
