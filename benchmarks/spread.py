@@ -11,10 +11,11 @@ from pathlib import Path
 SHAPES = [(5003, 4099), (1000003, 24), (60001, 333), (37, 600001), (700, 30000), (1000, 1000), (250007, 100)]
 SHAPES += [(6007, 3511), (150001, 200), (96, 170003), (30011, 777), (1800, 1800)]
 SHAPES += [(7001, 2903), (400009, 50), (150, 120011), (20011, 1100), (1300, 1500)]
+SHAPES += [(9001, 2222), (250003, 77), (333, 65537), (12000, 1600), (2100, 1111)]
 MATRICES = ["plane", "solid", "scattered", "circuit", "orbitals", "elements"]
 ORDERS = [3, 5, 12, 20, 27, 37, 48, 56]
 # No kernel was changed with these in view.
-HELD_BACK_SHAPES = [(9001, 2222), (250003, 77), (333, 65537), (12000, 1600), (2100, 1111)]
+HELD_BACK_SHAPES = [(8009, 2500), (300007, 64), (256, 80021), (15000, 1280), (1700, 1400)]
 HELD_BACK_MATRICES = ["unstructured", "saddle", "web", "particles", "roads", "constraints"]
 
 

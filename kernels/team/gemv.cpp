@@ -56,7 +56,7 @@ TEAMTUNE_WORKLOAD(gemv)
     .memory([](const Settings& problem) {
       const double rows = problem.at("rows").number();
       return (problem.at("precision") == "double" ? 8 : 4) * (rows + 1) * problem.at("cols").number() +
-             (on_gpu ? 52 : 40) * rows;
+             (on_gpu ? 52 : 44) * rows;
     })
     .scratch()
     // --axis takes any of the first list, and the second is what is tried unasked.

@@ -9,7 +9,7 @@ struct GemvData {
   Kokkos::View<const Scalar**, Layout> a;
   Kokkos::View<const Scalar*> x;
   Kokkos::View<Scalar*> y;
-  /// For each row of a GPU's panels, how many have yet to learn that its part of y is zeroed. Zero between products.
+  /// For each row of panels, how many have yet to reach its part of y, once the first has. Zero between products.
   Kokkos::View<int*> panels_waiting;
 };
 
@@ -17,7 +17,7 @@ template <class Scalar, class Layout>
 GemvData<Scalar, Layout> make_gemv(TeamProblem& problem) {
   const std::int64_t rows = problem.size("rows");
   const std::int64_t cols = problem.size("cols");
-  const std::int64_t meeting = on_gpu && std::is_same_v<Layout, Kokkos::LayoutLeft> ? rows : 0;
+  const std::int64_t meeting = std::is_same_v<Layout, Kokkos::LayoutLeft> ? rows : 0;
   return {problem.random<Kokkos::View<Scalar**, Layout>>("teamtune::gemv::a", rows, cols),
           problem.random<Kokkos::View<Scalar*>>("teamtune::gemv::x", cols),
           Kokkos::View<Scalar*>("teamtune::gemv::y", rows),

@@ -124,9 +124,7 @@ Launch host_panels(const GemvData<Scalar, Layout>& data, const Config& config) {
   // A narrow last panel would leave the threads that take it idle.
   const int width = smaller(widest, 8 * pieces(pieces(cols, across), 8));
   const Kernel kernel{{data, 16 * pieces(pieces(rows, down), 16), width}, ahead_of<Scalar>(config, Kernel::streams)};
-  Launch launch = team_for(kernel.count(), kernel);
-  if (!kernel.has_whole_rows()) launch.before(zeroing(data.y));
-  return launch;
+  return team_for(kernel.count(), kernel);
 }
 
 template <int Width, int Depth, Loads How, class Scalar, class Layout>

@@ -32,19 +32,9 @@ struct GemvPanels : GemvData<Scalar, Layout> {
     return {down, top, smaller(height, this->a.extent_int(0) - top), left,
             left + smaller(width, this->a.extent_int(1) - left)};
   }
-
-  /// Panels side by side each add their part of a row.
-  KOKKOS_FORCEINLINE_FUNCTION void store(int row, Scalar sum) const {
-    if (has_whole_rows()) {
-      this->y(row) = sum;
-    } else {
-      Kokkos::atomic_add(&this->y(row), sum);
-    }
-  }
 };
 
-/// A CPU thread takes a whole panel, since it needs a run of rows to fill its SIMD registers. Unless panels have whole
-/// rows, y must start at zero.
+/// A CPU thread takes a whole panel, since it needs a run of rows to fill its SIMD registers.
 template <class Scalar, class Layout>
 struct HostGemvPanel : GemvPanels<Scalar, Layout> {
   static constexpr int max_height = 16384;
@@ -61,13 +51,26 @@ struct HostGemvPanel : GemvPanels<Scalar, Layout> {
       const int apart = (right - left) / streams;
       for (int j = left; j < left + apart; ++j) add_columns<streams>(sums.data(), top, rows, j, apart);
       for (int j = left + (streams * apart); j < right; ++j) add_columns<1>(sums.data(), top, rows, j, 0);
-      if (this->has_whole_rows()) {
-        // With few columns, a store for each row would take a third of the time.
-        std::memcpy(&this->y(top), sums.data(), rows * sizeof(Scalar));
-      } else {
-        for (int i = 0; i < rows; ++i) this->store(top + i, sums[i]);
-      }
+      hand_in(sums.data(), &this->y(top), rows, &this->panels_waiting(down));
     });
+  }
+
+  /// Panels side by side take turns at their rows of y, and the first overwrites them. That costs far less than an
+  /// atomic addition for each row and a launch to zero y.
+  KOKKOS_FORCEINLINE_FUNCTION void hand_in(const Scalar* sums, Scalar* y, int rows, int* waiting) const {
+    constexpr int taken = -1;
+    int found = taken;
+    while (found == taken) found = Kokkos::atomic_exchange(waiting, int{taken});
+    Kokkos::memory_fence();
+    if (found == 0) {
+      std::memcpy(y, sums, rows * sizeof(Scalar));
+      found = pieces(this->a.extent_int(1), this->width);
+    } else {
+      TEAMTUNE_SIMD
+      for (int i = 0; i < rows; ++i) y[i] += sums[i];
+    }
+    Kokkos::memory_fence();
+    Kokkos::atomic_exchange(waiting, found - 1);
   }
 
   /// Several columns at once keep several streams from memory going, and pass through the sums only once. They are far
@@ -143,6 +146,15 @@ struct DeviceGemvPanel : GemvPanels<Scalar, Layout> {
       for (int k = 0; k < groups; ++k) sum += parts[(k * group_size * Width) + i];
       this->store(panel.top + i, sum);
     });
+  }
+
+  /// Panels side by side each add their part of a row.
+  KOKKOS_FORCEINLINE_FUNCTION void store(int row, Scalar sum) const {
+    if (this->has_whole_rows()) {
+      this->y(row) = sum;
+    } else {
+      Kokkos::atomic_add(&this->y(row), sum);
+    }
   }
 
   /// Panels side by side add into y, and one of them zeroes it first, which costs less than another launch. As a rule
