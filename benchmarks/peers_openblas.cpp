@@ -7,6 +7,8 @@ namespace {
 
 // An OpenBLAS that does not know the CPU picks slow kernels, so the figures say which it took.
 Peer openblas(std::function<void()> run) {
+  if (openblas_get_parallel() != OPENBLAS_OPENMP)
+    throw RunError("this OpenBLAS has no OpenMP, so it would not share our threads; link one that has");
   openblas_set_num_threads(ExecutionSpace().concurrency());
   return {"OpenBLAS", std::move(run), openblas_get_corename()};
 }
