@@ -26,6 +26,11 @@ target_link_libraries(teamtune_instrument INTERFACE teamtune_runtime)
 include(${PROJECT_SOURCE_DIR}/cmake/teamtune-instrument.cmake)
 teamtune_instrument_linked_targets(${PROJECT_SOURCE_DIR}/include/teamtune/instrument)
 
+# What teamtune does on its own host, and its agent on the others.
+file(GLOB sources CONFIGURE_DEPENDS platform/node/*.cpp)
+add_library(teamtune_on_host OBJECT ${sources})
+teamtune_unhurried_target(teamtune_on_host)
+
 # What measures.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS cli/*.cpp export/*.cpp mpi/*.cpp output/*.cpp platform/process/*.cpp run/*.cpp verify/program/*.cpp)
 list(FILTER sources EXCLUDE REGEX "/cli/(main|no_workloads).cpp$")
@@ -34,7 +39,7 @@ if(NOT TEAMTUNE_WORKLOADS)
   list(REMOVE_ITEM sources ${others})
   list(APPEND sources cli/no_workloads.cpp)
 endif()
-add_library(teamtune_bench STATIC ${sources})
+add_library(teamtune_bench STATIC ${sources} $<TARGET_OBJECTS:teamtune_on_host>)
 add_library(teamtune::bench ALIAS teamtune_bench)
 teamtune_unhurried_target(teamtune_bench)
 set(teamtune_tool_folder lib/teamtune)

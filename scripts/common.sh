@@ -9,7 +9,7 @@ readonly build_packages=(g++ cmake ninja-build mpich libmpich-dev libbenchmark-d
   libcli11-dev libfmt-dev libboost-math-dev zlib1g-dev libhwloc-dev libtomlplusplus-dev libgmock-dev python3)
 
 # shellcheck disable=SC2034
-readonly test_packages=(python3-pytest python3-jsonschema pkgconf)
+readonly test_packages=(python3-pytest python3-jsonschema pkgconf iproute2 procps)
 
 say() { printf '==> %s\n' "$*" >&2; }
 

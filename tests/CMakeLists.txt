@@ -23,13 +23,13 @@ add_library(rebuilt_library SHARED library/library.cpp)
 target_compile_definitions(rebuilt_library PRIVATE VERSION=2)
 set_target_properties(rebuilt_library PROPERTIES OUTPUT_NAME test_library LIBRARY_OUTPUT_DIRECTORY rebuilt)
 
-foreach(preloaded IN ITEMS costly_pow described_node ended_with_mpi nfs simulated_clock yielding)
+foreach(preloaded IN ITEMS costly_pow described_node ended_with_mpi late_finalize nfs simulated_clock yielding)
   add_library(${preloaded} SHARED library/${preloaded}.cpp)
   teamtune_warnings(${preloaded})
   target_link_libraries(${preloaded} PRIVATE ${CMAKE_DL_LIBS})
 endforeach()
 # These are loaded into every shell and compiler too.
-foreach(preloaded IN ITEMS costly_pow simulated_clock yielding)
+foreach(preloaded IN ITEMS costly_pow late_finalize simulated_clock yielding)
   target_compile_options(${preloaded} PRIVATE -fno-sanitize=all -fno-exceptions -U_FORTIFY_SOURCE)
   target_link_options(${preloaded} PRIVATE -fno-sanitize=all LINKER:--as-needed)
 endforeach()
@@ -136,15 +136,19 @@ target_link_libraries(shared_file PRIVATE MPI::MPI_CXX)
 
 # What scripts/test-mpi builds and runs.
 add_custom_target(mpi_tests DEPENDS teamtune test_workloads bench_tests exchanges other_calls halo ring_shift yielding
-  ended_with_mpi simulated_clock spend faulty_rules timed_rules ranked_suite mpi_calls mpi_calls_with_tool mpi_calls_beside_tool)
-set(mpi_scripts test_exchange_sites test_mpi test_mpi_rules test_profile_mpi)
+  ended_with_mpi simulated_clock spend faulty_rules timed_rules ranked_suite mpi_calls mpi_calls_with_tool mpi_calls_beside_tool
+  described_node late_finalize sites)
+set(mpi_scripts test_exchange_sites test_hosts test_hosts_mpi test_mpi test_mpi_rules test_profile_mpi)
 
 file(GLOB scripts CONFIGURE_DEPENDS cli/test_*.py)
 foreach(script IN LISTS scripts)
   cmake_path(GET script STEM name)
-  add_test(NAME cli.${name} COMMAND Python3::Interpreter -B -m pytest -q -p no:cacheprovider ${script})
+  add_test(NAME cli.${name} COMMAND Python3::Interpreter -B -m pytest -q -rs -p no:cacheprovider ${script})
   set_tests_properties(cli.${name} PROPERTIES TIMEOUT 900
     ENVIRONMENT "TEAMTUNE_BUILD=${PROJECT_BINARY_DIR};TEAMTUNE_MPIEXEC=${MPIEXEC_EXECUTABLE};CXXFLAGS=${CMAKE_CXX_FLAGS}")
+  if(name MATCHES "^test_hosts")
+    set_tests_properties(cli.${name} PROPERTIES SKIP_REGULAR_EXPRESSION "test hosts need")
+  endif()
   if(name IN_LIST mpi_scripts)
     set_tests_properties(cli.${name} PROPERTIES LABELS mpi)
   endif()

@@ -21,13 +21,14 @@
 namespace teamtune {
 namespace {
 
-// Flags win over the command's own. The variables reach a program behind a script that does not pass flags on.
-std::vector<std::string> with_settings(const std::string& command, const std::string& file,
-                                       const std::string& pattern) {
-  std::vector<std::string> words{"env", "BENCHMARK_OUT=" + file, "BENCHMARK_OUT_FORMAT=json"};
-  if (!pattern.empty()) words.push_back("BENCHMARK_FILTER=" + pattern);
-  words.insert(words.end(), {"sh", "-c", fmt::format("{} \"$@\"", trim(command)), "sh", "--benchmark_out=" + file,
-                             "--benchmark_out_format=json"});
+// Flags win over the command's own.
+std::vector<std::string> with_flags(const std::string& command, const std::string& file, const std::string& pattern) {
+  std::vector<std::string> words{"sh",
+                                 "-c",
+                                 fmt::format("{} \"$@\"", trim(command)),
+                                 "sh",
+                                 "--benchmark_out=" + file,
+                                 "--benchmark_out_format=json"};
   if (!pattern.empty()) words.push_back("--benchmark_filter=" + pattern);
   return words;
 }
@@ -71,34 +72,17 @@ LaunchResults kernel_rows(Side side, const std::filesystem::path& counts, const 
   return results;
 }
 
-// For keeping the writers of BENCHMARK_OUT apart.
-Variables one_writer_variables() try {
-  Variables variables;
-  preload(variables, "one_writer");
-  return variables;
-} catch (const RunError&) {
-  // A teamtune that has been copied away from its libraries can gate most programs all the same.
-  return {};
-}
-
-std::filesystem::path temporary_folder() {
-  std::error_code error;
-  auto folder = std::filesystem::temp_directory_path(error);
-  if (error) throw RunError("TMPDIR must name a folder for temporary files: " + error.message());
-  return folder;
-}
-
 }  // namespace
 
 GateCommands::GateCommands(std::array<std::string, 2> commands, GateMeasure measure, const FileOptions& files)
     : commands_(std::move(commands)),
       measure_(std::move(measure)),
-      folder_(temporary_folder()),
+      min_time_(environment("BENCHMARK_MIN_TIME")),
+      folder_(home_of_runs({})),
       files_({words_of(commands_[0]), words_of(commands_[1])}, files, {}) {
   if (measure_.what == GateMeasure::What::kernels) require_no_own_tool({commands_[0], commands_[1]}, "measure kernels");
   // Many short launches say more than a few long ones. Without a unit, which only versions from 1.8 on would take.
-  if (measure_.what == GateMeasure::What::benchmarks)
-    ::setenv("BENCHMARK_MIN_TIME", Value(measure_.min_seconds).text().c_str(), 0);
+  if (min_time_.empty()) min_time_ = Value(measure_.min_seconds).text();
 }
 
 Attempt GateCommands::cut_short(Side side, double seconds) const {
@@ -134,16 +118,21 @@ Attempt GateCommands::launch(Side side, const std::vector<std::string>& selector
   std::filesystem::create_directory(folder);
 
   const bool has_benchmarks = measure_.what == GateMeasure::What::benchmarks;
+  const std::string pattern = selectors.empty() ? "" : exact_pattern(selectors);
   Transcript transcript;
   ProcessOptions options{.quiet = true, .shares_input = true, .max_seconds = max_seconds};
-  if (has_benchmarks) options.variables = one_writer_variables();
+  if (has_benchmarks) {
+    // They reach a program behind a script that does not pass flags on.
+    options.variables = {{"BENCHMARK_OUT", file}, {"BENCHMARK_OUT_FORMAT", "json"}, {"BENCHMARK_MIN_TIME", min_time_}};
+    if (!pattern.empty()) options.variables.emplace_back("BENCHMARK_FILTER", pattern);
+    preload(options.variables, "one_writer");
+  }
   if (measure_.what == GateMeasure::What::kernels) options.variables = counting_variables(folder, false);
   if (measure_.time) options.transcript = &transcript;
   const std::string& command = commands_.at(side);
   auto files = files_.begin_run();
   const Exit exit =
-      files->run(has_benchmarks ? with_settings(command, file, selectors.empty() ? "" : exact_pattern(selectors))
-                                : std::vector<std::string>{"sh", "-c", command},
+      files->run(has_benchmarks ? with_flags(command, file, pattern) : std::vector<std::string>{"sh", "-c", command},
                  usable_cpus(), options);
   throw_if_stopped();
   if (exit.cut_short) return cut_short(side, exit.seconds);

@@ -41,6 +41,7 @@ class GateCommands {
 
   std::array<std::string, 2> commands_;
   GateMeasure measure_;
+  std::string min_time_;
   /// Every run sees what is really in it, as in any private folder.
   PrivateFolder folder_;
   PrivateFiles files_;

@@ -2,7 +2,7 @@
 
 #include "cli/workloads.hpp"
 #include "output/errors.hpp"
-#include "platform/launched.hpp"
+#include "support/launched.hpp"
 
 namespace teamtune {
 namespace {
@@ -26,8 +26,8 @@ void export_mpi_rules(const std::string& /*path*/, const std::vector<std::string
   refuse_rules();
 }
 
-Variables mpi_rules_for(const CommandLine& /*command*/, const std::vector<TableRow>& /*table*/,
-                        const std::string& /*path*/, const std::vector<std::string>& /*launcher*/) {
+Delivery mpi_rules_for(const CommandLine& /*command*/, const std::vector<TableRow>& /*table*/,
+                       const std::string& /*path*/, const std::vector<std::string>& /*launcher*/) {
   refuse_rules();
 }
 

@@ -9,7 +9,8 @@
 #include "cli/workloads.hpp"
 #include "output/folder.hpp"
 #include "platform/host.hpp"
-#include "platform/process/private_folder.hpp"
+#include "platform/node/private_folder.hpp"
+#include "platform/process/hosts.hpp"
 #include "platform/process/tools.hpp"
 #include "run/command/program_run.hpp"
 #include "support/escape.hpp"
@@ -32,9 +33,25 @@ void prepare_profile_folder(const std::filesystem::path& folder) {
   require_room(folder, "a profile");
 }
 
+// Removes a folder that was not there before, if it stays empty.
+class NewFolder {
+ public:
+  explicit NewFolder(const std::filesystem::path& path) : path_(std::filesystem::exists(path) ? "" : path) {}
+  NewFolder(const NewFolder&) = delete;
+  NewFolder& operator=(const NewFolder&) = delete;
+  ~NewFolder() { ::rmdir(path_.c_str()); }
+
+ private:
+  std::filesystem::path path_;
+};
+
 Profile take_profile(const CommandLine& command, const std::filesystem::path& folder, int output) {
   const PrivateFolder counts(folder, ".counts-");
-  const Exit exit = run_in_foreground(command, usable_cpus(), counting_variables(counts.path(), true), output);
+  const Hosts hosts(folder);
+  Variables variables = counting_variables(counts.path(), true);
+  const CommandLine started = send_along(command, variables, hosts.roll_call());
+  const Exit exit = run_in_foreground(started, usable_cpus(), variables, output);
+  hosts.require_every_rank();
   return {.command = command,
           .exit = exit,
           .gathered = Gathered(counts.path()),
@@ -55,15 +72,13 @@ int profile_command(CLI::App& app, const Arguments& arguments) {
   require_one_teamtune("profile");
   require_no_own_tool(command, "profile");
   const std::filesystem::path folder = out;
-  const bool is_new_folder = !std::filesystem::exists(folder);
+  const NewFolder unless_filled(folder);
   prepare_profile_folder(folder);
 
   const Profile profile = take_profile(command, folder, as_json ? STDERR_FILENO : STDOUT_FILENO);
   const ProfilePage page = page_of(profile);
   if (page.listings.empty()) {
     require_room(folder, "a profile");
-    std::error_code ignored;
-    if (is_new_folder) std::filesystem::remove(folder, ignored);
     // The command was not there, and has said so.
     if (profile.exit.status == 127) return 2;
     const std::string program = program_name(command);

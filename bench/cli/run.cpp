@@ -13,13 +13,13 @@
 #include "cli/workloads.hpp"
 #include "journal/machine.hpp"
 #include "platform/host.hpp"
-#include "platform/launched.hpp"
 #include "platform/process/command_line.hpp"
 #include "platform/process/process.hpp"
+#include "platform/process/tools.hpp"
 #include "runtime/measure/site_plan.hpp"
 #include "support/escape.hpp"
 #include "support/warn.hpp"
-#include "table/table_outline.hpp"
+#include "table/table_file.hpp"
 
 namespace teamtune {
 namespace {
@@ -89,8 +89,9 @@ CommandLine with_best_values(const CommandLine& command, const TableOutline& tab
   }
   const TableRow& row = *entry;
   if (!may_be_here(row.machine))
-    warn_once(fmt::format("{} was tuned on {}, so the default values are used", row.workload,
-                          row.machine.text_or("cpu", "")));
+    warn_once(
+        fmt::format("{} was tuned on {}, so the default values are used", row.workload, row.machine.text_or("cpu", "")),
+        Speakers::first_nodes);
   if (const std::string program = program_name(filled(command, row.default_config)); program != row.workload)
     warn_once(fmt::format("these values were tuned for {}, and not for {}", row.workload, program));
   return filled(command, may_be_here(row.machine) ? row.best : row.default_config);
@@ -105,8 +106,8 @@ bool has_algorithms(const TableOutline& table) {
 }
 
 // Whatever stands in the way gives a warning, and the library's own choices.
-Variables algorithms_for(const CommandLine& command, const TableOutline& table, const std::string& path,
-                         const Arguments& launcher) {
+Delivery algorithms_for(const CommandLine& command, const TableOutline& table, const std::string& path,
+                        const Arguments& launcher) {
   try {
     if (!has_algorithms(table)) return {};
     std::vector<TableRow> rows;
@@ -116,8 +117,7 @@ Variables algorithms_for(const CommandLine& command, const TableOutline& table, 
     return mpi_rules_for(command, rows, path, launcher);
   } catch (const std::runtime_error& error) {
     if (stop_requested()) throw;
-    if (launched_as().value_or(LaunchedAs()).rank == 0)
-      warn_once(fmt::format("the table's MPI algorithms are not used: {}", error.what()));
+    warn_once(fmt::format("the table's MPI algorithms are not used: {}", error.what()));
     return {};
   }
 }
@@ -135,15 +135,22 @@ int run_under_table_command(CLI::App& app, const Arguments& arguments) {
   if (command.empty()) throw InputError("with the table's values, the command is empty");
 
   const auto is_for_hooks = [](const auto& machine) { return is_tuned_in(machine.facts, tuned_in_hooks); };
-  if (std::ranges::any_of(table.machines(), is_for_hooks) && launched_as().value_or(LaunchedAs()).rank == 0) {
+  if (std::ranges::any_of(table.machines(), is_for_hooks)) {
     warn_once(path +
               " has entries for Kokkos's tuning hooks, which could change results and are not used; those kernels need "
               "tuning again, as sites");
   }
-  Variables variables = algorithms_for(command, table, path, launcher);
+  auto [variables, rules] = algorithms_for(command, table, path, launcher);
   variables.emplace_back("TEAMTUNE_TABLE", std::filesystem::absolute(path));
+  rules.add(tuned_variables(given));
+  const auto is_read_by_ranks = [](const auto& machine) {
+    return is_for_sites(machine.facts) || machine.facts.find(site_fact) == nullptr;
+  };
+  if (table.entries().empty() || std::ranges::any_of(table.machines(), is_read_by_ranks))
+    rules.add(view::needed_table, std::filesystem::absolute(table_in(path)));
+  const CommandLine started = rules.items.empty() ? command : send_along(command, variables, rules);
   std::signal(SIGXFSZ, SIG_DFL);
-  replace_process(command, usable_cpus(), variables);
+  replace_process(started, usable_cpus(), variables);
 }
 
 }  // namespace teamtune

@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "platform/process/command_line.hpp"
-#include "platform/process/process.hpp"
+#include "platform/process/tools.hpp"
 #include "runtime/measure/request.hpp"
 
 namespace teamtune {
@@ -25,8 +25,8 @@ void export_mpi_rules(const std::string& path, const std::vector<std::string>& l
 
 /// The environment that loads those rules in a command, after proving them if that has not been done. Throws InputError
 /// or RunError for whatever stands in the way.
-Variables mpi_rules_for(const CommandLine& command, const std::vector<TableRow>& table, const std::string& path,
-                        const std::vector<std::string>& launcher);
+Delivery mpi_rules_for(const CommandLine& command, const std::vector<TableRow>& table, const std::string& path,
+                       const std::vector<std::string>& launcher);
 
 /// The MPI library that this program links; empty for none.
 std::string linked_mpi_library();

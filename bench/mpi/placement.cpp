@@ -16,6 +16,7 @@ namespace teamtune {
 namespace {
 
 constexpr std::string_view gpu_answer = "teamtune's GPU: ";
+constexpr std::string_view model_answer = "its model: ";
 
 }  // namespace
 
@@ -28,8 +29,7 @@ Placement place_ranks() {
                       .cpus_per_rank = std::max(1, share.least)};
   run_on(placement.cpus);
   world().yield_while_waiting(placement.oversubscribed);
-  const int is_first = node.place == 0 ? 1 : 0;
-  check_mpi(MPI_Allreduce(&is_first, &placement.nodes, 1, MPI_INT, MPI_SUM, world().comm()));
+  placement.nodes = count_nodes(world());
   return placement;
 }
 
@@ -38,21 +38,22 @@ int ranks_on_gpu(const std::string& gpu_id) {
   return world().largest(gpu_id.empty() ? 1 : sharers);
 }
 
-std::string gpu_id_for_workers(std::vector<std::string> kokkos_flags, const Placement& placement) {
-  if (placement.ranks_on_node == 1 || runs_on_host(backend_name())) return {};
+WorkersGpu gpu_for_workers(std::vector<std::string> kokkos_flags, const Placement& placement) {
+  if (world().size() == 1 || runs_on_host(backend_name())) return {};
   kokkos_flags.insert(kokkos_flags.begin(), {own_executable(), name_gpu_flag});
   Transcript transcript;
   run_process(kokkos_flags, placement.cpus, {.quiet = true, .transcript = &transcript});
-  std::string id;
+  WorkersGpu gpu;
   transcript.for_each_line([&](std::string_view line) {
-    if (line.starts_with(gpu_answer)) id = line.substr(gpu_answer.size());
+    if (line.starts_with(gpu_answer)) gpu.id = line.substr(gpu_answer.size());
+    if (line.starts_with(model_answer)) gpu.model = line.substr(model_answer.size());
   });
-  return id;
+  return gpu;
 }
 
 void name_gpu(const std::vector<std::string>& kokkos_flags) {
   const Runtime runtime(kokkos_flags);
-  fmt::print("{}{}\n", gpu_answer, backend().gpu_id);
+  fmt::print("{}{}\n{}{}\n", gpu_answer, backend().gpu_id, model_answer, backend().gpu);
 }
 
 }  // namespace teamtune

@@ -24,9 +24,14 @@ Placement place_ranks();
 /// The most ranks that use any one GPU, given this rank's. Collective.
 int ranks_on_gpu(const std::string& gpu_id);
 
-/// The GPU that this rank's workers will get, where another rank might get it too. A process of its own finds that
-/// out, since a rank that held the GPU could keep its workers off it.
-std::string gpu_id_for_workers(std::vector<std::string> kokkos_flags, const Placement& placement);
+struct WorkersGpu {
+  std::string id;
+  std::string model;
+};
+
+/// The one that this rank's workers will get, where there are other ranks. A process of its own finds that out, since a
+/// rank that held the GPU could keep its workers off it.
+WorkersGpu gpu_for_workers(std::vector<std::string> kokkos_flags, const Placement& placement);
 /// What that process is started with, and what it does.
 inline constexpr const char* name_gpu_flag = "--name-gpu";
 void name_gpu(const std::vector<std::string>& kokkos_flags);

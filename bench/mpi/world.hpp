@@ -6,7 +6,7 @@
 #include <teamtune/detail/mpi_peers.hpp>
 #include <vector>
 
-#include "platform/launched.hpp"
+#include "support/launched.hpp"
 
 namespace teamtune {
 

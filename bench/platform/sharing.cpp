@@ -1,25 +1,44 @@
 #include "platform/sharing.hpp"
 
 #include <fmt/ranges.h>
-#include <sys/utsname.h>
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 #include "platform/cgroup.hpp"
+#include "support/launched.hpp"
 
 namespace teamtune {
 
-Sharers sharers_of(std::string_view thing, const Peers& peers) {
-  // By name, since a library built without shared memory puts each rank alone in MPI_COMM_TYPE_SHARED.
-  utsname system{};
-  ::uname(&system);
-  const auto mine = static_cast<double>(std::hash<std::string>()(fmt::format("{} {}", system.nodename, thing)));
+namespace {
+
+double number_for(std::string_view thing) { return static_cast<double>(std::hash<std::string_view>()(thing)); }
+
+std::vector<double> numbers_of_all(double mine, const Peers& peers) {
   std::vector<double> all(peers.size());
   all.at(peers.rank()) = mine;
   peers.maximum(all.data(), all.size());
+  return all;
+}
+
+}  // namespace
+
+Sharers ranks_naming(std::string_view thing, const Peers& peers) {
+  const double mine = number_for(thing);
+  const std::vector<double> all = numbers_of_all(mine, peers);
   return {.count = static_cast<int>(std::ranges::count(all, mine)),
           .place = static_cast<int>(std::count(all.begin(), all.begin() + peers.rank(), mine))};
+}
+
+// By name, here and below, since a library built without shared memory puts each rank alone in MPI_COMM_TYPE_SHARED.
+int count_nodes(const Peers& peers) {
+  const std::vector<double> all = numbers_of_all(number_for(HostName().view()), peers);
+  return static_cast<int>(std::set(all.begin(), all.end()).size());
+}
+
+Sharers sharers_of(std::string_view thing, const Peers& peers) {
+  return ranks_naming(fmt::format("{} {}", HostName().view(), thing), peers);
 }
 
 CpuShare share_cpus(std::vector<int> cpus, const Peers& peers) {

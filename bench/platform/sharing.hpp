@@ -17,6 +17,12 @@ struct Sharers {
   int place;
 };
 
+/// The ranks that name the same thing, on whichever node. Collective.
+Sharers ranks_naming(std::string_view thing, const Peers& peers);
+
+/// Collective.
+int count_nodes(const Peers& peers);
+
 /// The ranks on this node that name the same thing. Collective.
 Sharers sharers_of(std::string_view thing, const Peers& peers);
 

@@ -6,9 +6,11 @@
 #include <teamtune/detail/apply.hpp>
 #include <teamtune/errors.hpp>
 
+#include "journal/machine.hpp"
 #include "launch/exchange/site.hpp"
 #include "launch/exchange/variant.hpp"
 #include "platform/runtime.hpp"
+#include "platform/sharing.hpp"
 #include "runtime/named_table.hpp"
 
 namespace teamtune::detail {
@@ -66,11 +68,22 @@ std::string objection_to(const Variant* variant, const Choice& choice, const Agr
   return {};
 }
 
-void take_from_table(const AgreedExchange& exchange, ExchangeAnswer& answer) {
+void take_from_table(const AgreedExchange& exchange, int ranks, ExchangeAnswer& answer) {
   const Table& from = exchange.table != nullptr ? *exchange.table : named_table_for(exchange.library);
-  const Choice& choice = from.find(exchange.label, exchange_problem(exchange));
+  const RankSpread here{.ranks = ranks, .nodes = exchange.nodes};
+  std::optional<RankSpread> other;
+  const Choice& choice = from.find(exchange.label, exchange_problem(exchange), [&](const Choice& entry) {
+    const RankSpread tuned{.ranks = entry.ranks, .nodes = entry.nodes};
+    if (!tuned.is_like(here) && !other) other = tuned;
+    return tuned.is_like(here);
+  });
   if (!exchange.by_hand && (choice.is_default || exchange.bytes == 0)) return;
   if (choice.match == Match::fallback) {
+    if (other) {
+      return warn_of_default(
+          exchange, fmt::format("it was tuned with {}, and has {}; tune it with as many ranks a node", other->text(),
+                                here.text()));
+    }
     if (choice.tuned_on.empty()) return;
     return warn_of_default(
         exchange,
@@ -92,8 +105,10 @@ ExchangeAnswer agree_on_answer(const AgreedExchange& exchange, const Peers& rank
     throw InputError(fmt::format("exchange '{}' cannot have {} as its default: {}", exchange.label,
                                  variants.at(answer.variant).name, to_text(obstacle)));
   }
+  if (exchange.nodes == 0) exchange.nodes = count_nodes(ranks);
   ranks.together([&] {
-    if (ranks.rank() == 0 && (answer.mode == SiteMode::table || exchange.by_hand)) take_from_table(exchange, answer);
+    if (ranks.rank() == 0 && (answer.mode == SiteMode::table || exchange.by_hand))
+      take_from_table(exchange, ranks.size(), answer);
   });
   ranks.broadcast_bytes(&answer, sizeof answer, 0);
   return answer;

@@ -11,7 +11,6 @@
 #include "journal/roles.hpp"
 #include "launch/team/resolve.hpp"
 #include "platform/kernel_types.hpp"
-#include "platform/launched.hpp"
 #include "runtime/site_names.hpp"
 #include "runtime/sizes.hpp"
 #include "support/warn.hpp"
@@ -72,11 +71,6 @@ std::string why_outdated(const detail::Site& site, const Settings& problem) {
   return entry.match == Match::fallback ? "" : why_not_for(site, entry.config, entry.default_config, entry.facts);
 }
 
-// Ranks cannot agree on who speaks, since a site may be reached by only some of them.
-void warn_from_rank_0(const std::string& text) {
-  if (launched_as().value_or(LaunchedAs()).rank == 0) warn_once(text);
-}
-
 }  // namespace
 
 std::string why_not_for(const detail::Site& site, const Settings& config, const Settings& default_config,
@@ -133,11 +127,11 @@ detail::SiteAnswer look_up_site(Reached& reached) {
       first_obstacle.empty() && choice.tuned_on.empty() && (choice.config.empty() || site.is_instrumented);
   if (choice.match != Match::fallback || has_nothing_to_say) return answer;
   if (first_obstacle.empty() && !choice.tuned_on.empty()) {
-    warn_from_rank_0(fmt::format("the table was tuned for {}, so sites run as they are written here", choice.tuned_on));
+    warn_once(fmt::format("the table was tuned for {}, so sites run as they are written here", choice.tuned_on),
+              Speakers::first_nodes);
   } else {
-    warn_from_rank_0(
-        fmt::format("site '{}' runs as it is written, since {}; tune it again", site.label,
-                    first_obstacle.empty() ? "its entries are for other kernels or sizes" : first_obstacle));
+    warn_once(fmt::format("site '{}' runs as it is written, since {}; tune it again", site.label,
+                          first_obstacle.empty() ? "its entries are for other kernels or sizes" : first_obstacle));
   }
   return answer;
 }

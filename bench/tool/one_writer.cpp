@@ -11,7 +11,7 @@
 #include <cstring>
 #include <string>
 
-#include "platform/launched.hpp"
+#include "support/launched.hpp"
 
 namespace {
 

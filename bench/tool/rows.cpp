@@ -8,40 +8,53 @@
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <fstream>
 #include <mutex>
 #include <string>
+#include <utility>
+#include <vector>
 
-#include "platform/launched.hpp"
+#include "support/launched.hpp"
 
 namespace teamtune::tool {
 namespace {
 
 std::mutex rows_mutex;
-// A forked child gets a file of its own for the rows that it adds.
+// A forked child gets blocks of its own for the rows that it adds.
 pid_t owner = 0;
-int file = -1;
-off_t file_bytes = 0;
 char* block = nullptr;
 std::size_t used_bytes = counters::block_bytes;
 
-// The space is claimed first, since a write to a mapping on a full disk would kill the program.
-void add_block() {
-  void* mapped = MAP_FAILED;
-  if (file >= 0) {
-    errno = ::posix_fallocate(file, file_bytes, counters::block_bytes);
-    if (errno == 0)
-      mapped = ::mmap(nullptr, counters::block_bytes, PROT_READ | PROT_WRITE, MAP_SHARED, file, file_bytes);
-  }
-  if (mapped == MAP_FAILED) {
-    static std::once_flag said;
-    std::call_once(said,
-                   [] { std::perror("teamtune: the profile will be incomplete, as its folder cannot be written"); });
-    mapped = new char[counters::block_bytes]();
-  }
-  block = static_cast<char*>(mapped);
-  file_bytes += counters::block_bytes;
-  used_bytes = 0;
+// Two nodes must not share one, since a shared file system does not keep their mappings in step.
+std::string file_of_node() {
+  const char* folder = std::getenv(counters::folder_variable);
+  std::string boot;
+  std::ifstream("/proc/sys/kernel/random/boot_id") >> boot;
+  return folder != nullptr ? std::string(folder) + '/' + HostName().nodename + '-' + boot : "";
 }
+
+// The space is written first, since a write to a mapping on a full disk would kill the program. Null on a failure.
+char* appended_block() {
+  static const std::string path = file_of_node();
+  static const std::vector<char> zeros(counters::block_bytes);
+  const int file = ::open(path.c_str(), O_RDWR | O_CREAT | O_APPEND | O_CLOEXEC, 0600);
+  if (file < 0) return nullptr;
+  const off_t end = ::write(file, zeros.data(), zeros.size()) == std::ssize(zeros) ? ::lseek(file, 0, SEEK_CUR) : -1;
+  const off_t start = end - std::ssize(zeros);
+  // A page may be larger than a block.
+  const off_t before = start % ::sysconf(_SC_PAGESIZE);
+  void* mapped = end % std::ssize(zeros) == 0
+                     ? ::mmap(nullptr, before + zeros.size(), PROT_READ | PROT_WRITE, MAP_SHARED, file, start - before)
+                     : MAP_FAILED;
+  const int error = errno;
+  ::close(file);
+  errno = error;
+  return mapped != MAP_FAILED ? static_cast<char*>(mapped) + before : nullptr;
+}
+
+std::string fact_text(std::string_view key, std::string_view value) { return std::string(key) + '=' += value; }
+
+void add_block();
 
 counters::Row& append(counters::Kind kind, std::string_view name, std::int64_t first, std::int64_t second,
                       counters::Pattern pattern = counters::Pattern::local) {
@@ -62,16 +75,16 @@ counters::Row& append(counters::Kind kind, std::string_view name, std::int64_t f
   return row;
 }
 
-std::string fact_text(std::string_view key, std::string_view value) { return std::string(key) + '=' += value; }
-
-void open_file() {
-  owner = ::getpid();
-  const char* folder = std::getenv(counters::folder_variable);
-  std::string path = std::string(folder != nullptr ? folder : "") + "/XXXXXX";
-  file = folder != nullptr ? ::mkostemp(path.data(), O_CLOEXEC) : -1;
-  file_bytes = 0;
-  used_bytes = counters::block_bytes;
-  const LaunchedAs launched = launched_as().value_or(LaunchedAs());
+void add_block() {
+  block = appended_block();
+  if (block == nullptr) {
+    static std::once_flag said;
+    std::call_once(said,
+                   [] { std::perror("teamtune: the profile will be incomplete, as its folder cannot be written"); });
+    block = new char[counters::block_bytes]();
+  }
+  used_bytes = 0;
+  static const LaunchedAs launched = launched_as().value_or(LaunchedAs());
   append(counters::Kind::fact, fact_text(counters::rank_fact, std::to_string(launched.rank)), 0, 0);
   append(counters::Kind::fact, fact_text(counters::ranks_fact, std::to_string(launched.size)), 0, 0);
 }
@@ -86,7 +99,7 @@ bool is_counting() {
 counters::Row& add_row(counters::Kind kind, std::string_view name, std::int64_t first, std::int64_t second,
                        counters::Pattern pattern) {
   const std::scoped_lock lock(rows_mutex);
-  if (owner != ::getpid()) open_file();
+  if (std::exchange(owner, ::getpid()) != ::getpid()) add_block();
   return append(kind, name, first, second, pattern);
 }
 

@@ -48,6 +48,9 @@ struct Choice {
   /// For a config with a `launch_form`, which no policy can express: the fastest without one, if that beats the
   /// default.
   Settings fallback{};
+  /// For an exchange: the ranks that it was tuned on, and how many nodes they were on.
+  int ranks = 1;
+  int nodes = 1;
 };
 
 /// What a program runs on. An empty field accepts anything.

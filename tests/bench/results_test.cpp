@@ -10,7 +10,7 @@
 #include <sstream>
 #include <teamtune/errors.hpp>
 
-#include "platform/process/private_folder.hpp"
+#include "platform/node/private_folder.hpp"
 #include "run/supervisor/culprits.hpp"
 #include "verify/program/baseline.hpp"
 #include "verify/program/expected.hpp"

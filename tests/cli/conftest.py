@@ -3,6 +3,7 @@ import shutil
 import tempfile
 
 import pytest
+from hosts import two_hosts, why_no_hosts
 from support import BUILD, Path, clock, run
 
 CLOCKS = tempfile.TemporaryDirectory(prefix="teamtune-clocks-")
@@ -20,6 +21,23 @@ def pytest_runtest_setup():
 
 def pytest_unconfigure():
     CLOCKS.cleanup()
+
+
+@pytest.fixture(scope="module")
+def network():
+    if reason := why_no_hosts():
+        pytest.skip(reason)
+    with two_hosts() as made:
+        made.reset("first")
+        yield made
+
+
+@pytest.fixture
+def hosts(network):
+    """With a shared folder as their `cwd`. Nothing of teamtune's may be left on them."""
+    network.reset(str(next(NUMBERS)))
+    yield network
+    assert network.a.own_files() == network.b.own_files() == list(network.cwd.rglob(".teamtune-*")) == []
 
 
 @pytest.fixture

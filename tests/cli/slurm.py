@@ -1,10 +1,9 @@
-"""A real Slurm of one node, which belongs to the tests and listens only on this machine."""
+"""A real Slurm which belongs to the tests. It has one node and listens only on this machine, or has the test hosts."""
 
 import contextlib
 import getpass
 import pty
 import select
-import shlex
 import shutil
 import socket
 import tempfile
@@ -15,17 +14,15 @@ DAEMONS = os.pathsep.join([os.environ["PATH"], "/usr/sbin"])
 
 CONFIGURATION = """
 ClusterName=tests
-SlurmctldHost={host}(127.0.0.1)
 SlurmctldPort={ports[0]}
 SlurmdPort={ports[1]}
-CommunicationParameters=NoInAddrAny,NoCtldInAddrAny
 SlurmUser={user}
 SlurmdUser={user}
 AuthInfo=socket={folder}/munge.socket
 StateSaveLocation={folder}
-SlurmdSpoolDir={folder}
+SlurmdSpoolDir={folder}/%n
 SlurmctldPidFile={folder}/slurmctld.pid
-SlurmdPidFile={folder}/slurmd.pid
+SlurmdPidFile={folder}/slurmd.%n.pid
 ProctrackType=proctrack/linuxproc
 TaskPlugin=task/none
 MpiDefault={mpi}
@@ -34,9 +31,13 @@ SelectType=select/cons_tres
 SelectTypeParameters=CR_CPU
 SchedulerParameters=batch_sched_delay=0,sched_min_interval=0,sched_interval=1
 SlurmdParameters=config_overrides
-NodeName=node NodeHostname={host} NodeAddr=127.0.0.1 CPUs=4
-PartitionName=all Nodes=node Default=YES
+{nodes}
+PartitionName=all Nodes=ALL Default=YES
 """
+ONE_NODE = """SlurmctldHost={host}(127.0.0.1)
+CommunicationParameters=NoInAddrAny,NoCtldInAddrAny
+NodeName=node NodeHostname={host} NodeAddr=127.0.0.1 CPUs=4"""
+TWO_NODES = "SlurmctldHost=a\nNodeName=a,b CPUs=2"
 
 
 def is_installed():
@@ -48,18 +49,15 @@ def free_ports(count):
         return [stack.enter_context(socket.create_server(("127.0.0.1", 0))).getsockname()[1] for _ in range(count)]
 
 
-def words(*command):
-    return shlex.join(str(part) for part in command)
-
-
 class Slurm:
-    def __init__(self, configuration):
+    def __init__(self, configuration, run_command):
+        self.run_command = run_command
         # The tests may themselves be running in a job of another Slurm.
         outer = {name: None for name in os.environ if name.startswith(("SLURM", "SBATCH_", "SALLOC_", "SRUN_", "PMI_"))}
         self.env = {**outer, "SLURM_CONF": str(configuration), "SHELL": "/bin/sh"}
 
     def run(self, program, *arguments, env=None, **options):
-        return run(*arguments, program=program, env={**self.env, **(env or {})}, **options)
+        return self.run_command(*arguments, program=program, env={**self.env, **(env or {})}, **options)
 
     def submit(self, script, *options, cwd):
         return self.run("sbatch", "--parsable", "--output", "job.log", "--open-mode", "append", *options, "--wrap", script, cwd=cwd).stdout.strip()
@@ -91,26 +89,29 @@ class Slurm:
 
 
 @contextlib.contextmanager
-def cluster(mpi):
+def cluster(mpi, hosts=None):
     # Sockets need a short path.
-    with tempfile.TemporaryDirectory(dir="/tmp") as name, contextlib.ExitStack() as daemons:
+    with tempfile.TemporaryDirectory(dir=hosts.folder if hosts else "/tmp") as name, contextlib.ExitStack() as daemons:
         folder = Path(name)
-        settings = {"host": socket.gethostname().split(".")[0], "ports": free_ports(2), "user": getpass.getuser(), "folder": folder, "mpi": mpi}
+        settings = {"nodes": TWO_NODES if hosts else ONE_NODE.format(host=socket.gethostname().split(".")[0]), "ports": free_ports(2), "user": getpass.getuser(), "folder": folder, "mpi": mpi}
         (folder / "slurm.conf").write_text(CONFIGURATION.format(**settings))
         (folder / "key").write_bytes(os.urandom(64))
-        slurm = Slurm(folder / "slurm.conf")
+        slurm = Slurm(folder / "slurm.conf", hosts.run if hosts else run)
 
-        def start_daemon(program, *arguments):
-            log = daemons.enter_context(open(folder / f"{program}.log", "w"))
-            process = subprocess.Popen([shutil.which(program, path=DAEMONS), *arguments], stdout=log, stderr=log, env=environment(slurm.env))
+        def start_daemon(program, *arguments, host=None):
+            log = daemons.enter_context(open(folder / f"{program}.log", "a"))
+            command = [*(host.entered() if host else []), shutil.which(program, path=DAEMONS), *arguments]
+            process = subprocess.Popen(command, stdout=log, stderr=log, env=environment(slurm.env))
             daemons.callback(process.wait)
-            daemons.callback(process.terminate)
+            daemons.callback(host.crash if host else process.terminate)
 
         files = {"socket": "munge.socket", "key-file": "key", "pid-file": "munged.pid", "seed-file": "seed"}
         start_daemon("munged", "--foreground", "--force", *(f"--{option}={folder / file}" for option, file in files.items()))
         wait_until((folder / "munge.socket").exists)
-        start_daemon("slurmctld", "-D")
-        start_daemon("slurmd", "-D", "-N", "node")
+        start_daemon("slurmctld", "-D", host=hosts and hosts.a)
+        for name, host in ({"a": hosts.a, "b": hosts.b} if hosts else {"node": None}).items():
+            (folder / name).mkdir()
+            start_daemon("slurmd", "-D", "-N", name, host=host)
         wait_until(lambda: slurm.run("sinfo", "--noheader", "--format", "%T").stdout == "idle\n")
         daemons.callback(slurm.run, "scancel", "--user", settings["user"])
         yield slurm

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shlex
 import subprocess
 from pathlib import Path
 
@@ -101,6 +102,10 @@ def entries(path):
     validator("table").validate(table)
     machines = {machine["id"]: machine for machine in table["machines"]}
     return [{**entry, "machine": machines[entry["machine"]]} for entry in table["entries"]]
+
+
+def words(*command):
+    return shlex.join(str(part) for part in command)
 
 
 def axes(**values):

@@ -206,10 +206,6 @@ def test_a_relative_temporary_folder_outlasts_a_change_of_directory(tmp_path, co
     assert len(rows) >= 2 and list(tmp_path.iterdir()) == []
 
 
-def test_a_temporary_folder_that_is_not_there_is_named(tmp_path):
-    assert "TMPDIR must name a folder" in run("gate", "--baseline", PROGRAM, "--candidate", PROGRAM, env={"TMPDIR": str(tmp_path / "absent")}, status=3).stderr
-
-
 def test_invalid_json_is_explained_without_advice_that_gate_has_followed(tmp_path):
     (tmp_path / "grouped").write_text('{"benchmarks": [{\n"name": "a",\n"iterations": 1,000,\n"real_time": 1}]}')
     command = f"cp {tmp_path}/grouped $BENCHMARK_OUT; true"

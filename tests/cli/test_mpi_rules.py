@@ -4,6 +4,7 @@ import shlex
 import shutil
 
 import pytest
+from rules import claim
 from support import *
 
 OTHER_CALLS = BUILD / "tests" / "other_calls"
@@ -25,17 +26,6 @@ def is_mpich(tuned):
 def mpich(is_mpich):
     if not is_mpich:
         pytest.skip("this runs on MPICH")
-
-
-def claim(source, folder, winners):
-    """A copy of the table in which these algorithms, by workload and size, are far ahead."""
-    table = json.loads((source / "table.json").read_text())
-    for entry in table["entries"]:
-        entry["variants"] = [{"config": {"variant": "blocking"}, "seconds": 1}]
-        for name in winners.get((entry["workload"], entry["problem"]["bytes"]), []):
-            entry["variants"].append({"config": {"variant": "blocking", "algorithm": name}, "seconds": 0.1 * len(entry["variants"])})
-    (folder / "table.json").write_text(json.dumps(table))
-    return folder
 
 
 def export(table, file, ruled_seconds=1e-3):

@@ -156,7 +156,6 @@ def test_so_does_a_stop(tmp_path):
     ([PLAIN, "kernels"], {"KOKKOS_TOOLS_LIBS": "mine.so"}, "KOKKOS_TOOLS_LIBS loads a Kokkos tool of your own"),
     ([PLAIN, "kernels", "--kokkos-tools-libs=mine.so"], None, "loads a Kokkos tool of your own"),
     (["sh", "-c", f"v=KOKKOS_TOOLS_LIBS; env $v={BUILD}/tests/libtest_library.so {PLAIN} kernels 1 2>/dev/null"], None, "loads a tool of its own"),
-    (["env", "LD_PRELOAD=", "true"], None, "the command sets LD_PRELOAD"),
     (["./absent"], None, "cannot start ./absent"),
     ([], None, "a command must follow --"),
 ])

@@ -47,7 +47,7 @@ def test_random_operations_do_what_they_do_in_a_real_folder(tmp_path):
     ("sh", "touch -d 2001-01-01 a; date -r a +%Y; truncate -s 3 b; chmod -R go-r .; echo t | tee -a c d; install -D -m 700 a bin/a; realpath --relative-to=. bin/a"),
     ("sh", "sed -i s/original/edited/ a tree/leaf; tar cf t.tar tree; rm -rf tree; tar xf t.tar; rm t.tar; gzip -n b; gunzip b.gz; gzip -n c; sort -o d d"),
     ("sh", "rm -rf ./*; mkdir tree; ls -A . tree; mkfifo tree/pipe; echo through > tree/pipe & cat tree/pipe; wait; echo x > a"),
-    ("sh", "env -i /bin/sh -c 'echo 1 > a'; LD_PRELOAD= sh -c 'echo 2 > b'; unset LD_PRELOAD TEAMTUNE_FILES; tee c < a; echo 3 > /proc/self/cwd/d; exec 4< tree/leaf; echo 4 > /dev/fd/4"),
+    ("sh", "env -i /bin/sh -c 'echo 1 > a'; LD_PRELOAD= sh -c 'echo 2 > b'; unset LD_PRELOAD TEAMTUNE_RUN; tee c < a; echo 3 > /proc/self/cwd/d; exec 4< tree/leaf; echo 4 > /dev/fd/4"),
     ("sh", "mkdir bin; cp /bin/sh bin/own; printf '#!bin/own\\necho $0 $1 > a' > bin/s; echo 'echo bare' > bin/t; chmod +x bin/*; bin/s 1; PATH=bin:$PATH env t; rm bin/own; cat a"),
     ("sh", f"""{sys.executable} -Bc "import shutil, sqlite3, subprocess, tempfile; shutil.copytree('tree', 'copy'); shutil.rmtree('tree'); shutil.move('a', 'copy')
 print(sqlite3.connect('b.db').executescript('create table t(x); insert into t values (7)').execute('select x from t').fetchall())
@@ -92,15 +92,12 @@ def test_memory_stays_memory_and_is_protected_too(work):
         assert Path(file.name).read_text() == "mine\n" and not Path(file.name + ".new").exists()
 
 
-def test_the_view_goes_with_a_launchers_daemon_to_another_node(work):
-    # A stand-in, whose shell starts without the view as a remote one does. The C library's own execve gets past the library.
-    (work / "ssh").write_text(f"""#!{sys.executable}
-import ctypes, sys
-words = [b"/bin/sh", b"-c", " ".join(sys.argv[5:]).encode(), None]
-ctypes.CDLL("libc.so.6").execve(words[0], (ctypes.c_char_p * 4)(*words), None)
-""")
-    (work / "ssh").chmod(0o755)
-    assert in_view("./ssh -x -p 22 node '/bin/sh -c \"echo remote > a\"' hydra_pmi_proxy; cat a", work) == "remote\n"
+def test_only_a_launchers_daemon_may_be_started_on_another_host(work):
+    (work / "ssh").write_text('#!/bin/sh\nshift 4\nexec env -i /bin/sh -c "$*"\n')
+    (work / "hydra_pmi_proxy").write_text("#!/bin/sh\necho remote > a\n")
+    for name in ("ssh", "hydra_pmi_proxy"):
+        (work / name).chmod(0o755)
+    assert in_view("./ssh -x -p 22 node ./hydra_pmi_proxy --control-port; cat a", work) == "remote\n"
     assert "ssh starts a program on another host" in refused("tune", *axes(n=1), "--", "sh", "-c", "./ssh node true", "{n}", cwd=work)
 
 

@@ -19,6 +19,7 @@ int main(int argc, char** argv) {
                                                                 {"late_start", late_start},
                                                                 {"huge", huge},
                                                                 {"ranks", ranks},
+                                                                {"side_by_side", side_by_side},
                                                                 {"cancelling", cancelling},
                                                                 {"doubled", doubled},
                                                                 {"teams", teams},

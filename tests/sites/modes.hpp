@@ -71,5 +71,6 @@ void sizes(const Arguments& arguments);
 void late_start(const Arguments& arguments);
 void huge(const Arguments& arguments);
 void ranks(const Arguments& arguments);
+void side_by_side(const Arguments& arguments);
 
 }  // namespace sites

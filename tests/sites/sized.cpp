@@ -1,6 +1,7 @@
 // One site at many sizes, and on many ranks.
 
 #include <mpi.h>
+#include <unistd.h>
 
 #include <fstream>
 #include <functional>
@@ -77,6 +78,42 @@ void ranks(const Arguments& arguments) {
   MPI_Barrier(MPI_COMM_WORLD);
   print_sum(alike);
   print_sum(apart);
+  MPI_Finalize();
+}
+
+// side_by_side FOLDER: a rank that tunes a site makes the file "RANK LABEL" there, and waits until the other has one
+// too.
+void side_by_side(const Arguments& arguments) {
+  MPI_Init(nullptr, nullptr);
+  int rank = 0;
+  MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+  const auto path = [&](int of, const std::string& label) {
+    return arguments.at(0) + '/' + std::to_string(of) + ' ' + label;
+  };
+  for (const std::string label : {"first", "second", "third", "fourth"}) {
+    int launches = 0;
+    square(label, ramp(label, 1000 + (10 * rank)), [&] {
+      if (++launches != 4 || teamtune::detail::site_mode() != teamtune::detail::SiteMode::tuning) return;
+      for (const std::string& name : {label, std::string("any")}) std::ofstream(path(rank, name)).put('\n');
+      while (!std::ifstream(path(1 - rank, "any"))) ::usleep(1000);
+    });
+  }
+
+  // Rank 0 has nothing to work on here. The first time that it tries, rank 1 passes the site meanwhile.
+  int barriers = 0;
+  const auto pass_barriers = [&](int count) {
+    for (; barriers < count; ++barriers) MPI_Barrier(MPI_COMM_WORLD);
+  };
+  pass_barriers(rank == 0 ? 1 : 2);
+  const bool has_tried = std::ifstream(path(0, "tried")).good();
+  if (has_tried) pass_barriers(3);
+  int launches = 0;
+  square("late", rank == 0 ? Numbers("late", 1000) : ramp("late", 1000), [&] {
+    if (rank == 1 || has_tried || ++launches != 3) return;
+    pass_barriers(3);
+    std::ofstream(path(0, "tried")).put('\n');
+  });
+  pass_barriers(3);
   MPI_Finalize();
 }
 

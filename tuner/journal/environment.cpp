@@ -45,18 +45,26 @@ constexpr std::array bookkeeping{"MPIR_CVAR_CH3_INTERFACE_HOSTNAME=",
                                  "FI_CXI_COLL_",
                                  "FI_CXI_HWCOLL_"};
 
+bool is_among(std::string_view variable, std::span<const char* const> wanted) {
+  const auto begins = [&](const char* prefix) { return variable.starts_with(prefix); };
+  return std::ranges::any_of(wanted, begins) && std::ranges::none_of(bookkeeping, begins);
+}
+
 // MPI_Init sets some of these itself, so they are read from what the kernel kept of the start.
 void add_variables(Settings& facts, const char* fact, std::span<const char* const> wanted) {
   std::set<std::string> found;
   std::ifstream start("/proc/self/environ");
   for (std::string variable; std::getline(start, variable, '\0');) {
-    const auto begins = [&](const char* prefix) { return variable.starts_with(prefix); };
-    if (std::ranges::any_of(wanted, begins) && std::ranges::none_of(bookkeeping, begins)) found.insert(variable);
+    if (is_among(variable, wanted)) found.insert(variable);
   }
   if (!found.empty()) facts.set(fact, fmt::to_string(fmt::join(found, " ")));
 }
 
 }  // namespace
+
+bool is_recorded_setting(std::string_view variable) {
+  return is_among(variable, kernel_settings) || is_among(variable, mpi_settings);
+}
 
 Settings environment_facts(bool has_world) {
   Settings facts;

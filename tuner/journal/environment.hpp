@@ -15,4 +15,7 @@ Settings environment_facts(bool has_world);
 /// Whether a machine record lists other variables than `here`, which is `environment_facts(true)` or another record.
 bool has_other_environment(const Settings& machine, const Settings& here);
 
+/// Whether a machine's record would have this NAME=VALUE.
+bool is_recorded_setting(std::string_view variable);
+
 }  // namespace teamtune

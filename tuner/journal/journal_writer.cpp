@@ -97,10 +97,30 @@ void JournalWriter::acquire() {
 
 void JournalWriter::release() { try_lock(file_, Lock::append, F_UNLCK); }
 
-void JournalWriter::append(const Json& line) {
-  const std::string text = dump(line) + '\n';
+void JournalWriter::set_aside(const std::filesystem::path& path) {
+  aside_ = Descriptor(::open(path.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666));
+  if (aside_.get() < 0) throw RunError(fmt::format("cannot write {}: {}", path.string(), system_error_text()));
+}
+
+void JournalWriter::take_back() {
+  const Descriptor aside = std::exchange(aside_, Descriptor());
+  std::string text;
+  for (const std::string& line : lines_aside_) text += line;
+  write(file_, text);
+  for (const std::string& line : std::exchange(lines_aside_, {})) reader_.pass(line.size());
+  sync();
+  if (::ftruncate(aside.get(), 0) != 0) throw RunError("cannot empty a part of the journal: " + system_error_text());
+}
+
+void JournalWriter::take_in(const std::filesystem::path& path) {
+  std::ifstream lines(path, std::ios::binary);
+  for (std::string text; std::getline(lines, text) && is_json(text);) append(parse_json(text));
+  sync();
+}
+
+void JournalWriter::write(const Descriptor& file, std::string_view text) const {
   for (std::string_view rest = text; !rest.empty();) {
-    const ssize_t written = ::write(file_.get(), rest.data(), rest.size());
+    const ssize_t written = ::write(file.get(), rest.data(), rest.size());
     if (written < 0 && errno == EINTR) continue;
     if (written < 0) {
       throw RunError(fmt::format("cannot write {}: {}; once that is mended, the same command resumes",
@@ -108,7 +128,16 @@ void JournalWriter::append(const Json& line) {
     }
     rest.remove_prefix(written);
   }
-  reader_.pass(text.size());
+}
+
+void JournalWriter::append(const Json& line) {
+  std::string text = dump(line) + '\n';
+  if (aside_.get() < 0) {
+    write(file_, text);
+    reader_.pass(text.size());
+  } else {
+    write(aside_, lines_aside_.emplace_back(std::move(text)));
+  }
   journal_.apply(line);
 }
 
@@ -179,7 +208,7 @@ void JournalWriter::finished(const ProblemId& id, const std::string& request) {
   append(line_about("finished", id, {{"request", request}}));
 }
 
-void JournalWriter::sync() { ::fdatasync(file_.get()); }
+void JournalWriter::sync() { ::fdatasync(aside_.get() < 0 ? file_.get() : aside_.get()); }
 
 void JournalWriter::abandoned(const ProblemId& id, const std::string& reason) {
   append(line_about("abandoned", id, {{"reason", reason}}));

@@ -21,6 +21,13 @@ class JournalWriter {
   /// Lets a worker append.
   void release();
 
+  /// From now on lines go to this file, and need no `acquire`. Others may meanwhile append lines on other problems.
+  void set_aside(const std::filesystem::path& path);
+  /// After `acquire`: moves those lines into the journal, and goes on there.
+  void take_back();
+  /// The same for the whole lines that a process which has ended had set aside.
+  void take_in(const std::filesystem::path& path);
+
   const Journal& state() const { return journal_; }
 
   // One function per kind of line. Each throws RunError when the disk refuses it.
@@ -57,10 +64,13 @@ class JournalWriter {
 
  private:
   void append(const Json& line);
+  void write(const Descriptor& file, std::string_view text) const;
 
   Descriptor file_;
   JournalReader reader_;
   Journal journal_;
+  Descriptor aside_;
+  std::vector<std::string> lines_aside_;
 };
 
 }  // namespace teamtune

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <compare>
 #include <teamtune/settings.hpp>
 
 #include "support/cpu_model.hpp"
@@ -10,6 +12,32 @@ namespace teamtune {
 inline constexpr const char* world_fact = "ranks";
 
 inline bool has_world(const Settings& machine) { return machine.find(world_fact) != nullptr; }
+
+inline constexpr const char* nodes_fact = "nodes";
+
+/// How the ranks of a world are spread over nodes.
+struct RankSpread {
+  int ranks = 0;
+  int nodes = 1;
+
+  int ranks_a_node() const { return (ranks + nodes - 1) / nodes; }
+  /// Whether what was measured with one may answer for the other.
+  bool is_like(const RankSpread& other) const {
+    return nodes == 1 || other.nodes == 1 ? nodes == other.nodes : ranks_a_node() == other.ranks_a_node();
+  }
+  /// As in "16 ranks on 2 nodes".
+  std::string text() const {
+    return std::to_string(ranks) + " ranks on " + std::to_string(nodes) + (nodes == 1 ? " node" : " nodes");
+  }
+  auto operator<=>(const RankSpread&) const = default;
+};
+
+inline RankSpread spread_of(const Settings& machine) {
+  const auto count = [&](const char* fact) {
+    return static_cast<int>(std::clamp(machine.number_or(fact, 1), 1.0, 1e9));
+  };
+  return {.ranks = count(world_fact), .nodes = count(nodes_fact)};
+}
 
 inline bool is_quick(const Settings& machine) { return machine.text_or("sampling", "") == "quick"; }
 

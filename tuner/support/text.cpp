@@ -135,6 +135,17 @@ std::string percent_encoded(std::string_view text, std::string_view kept) {
   return encoded;
 }
 
+std::string percent_decoded(std::string_view text) {
+  std::string decoded;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    auto letter = static_cast<unsigned char>(text[i]);
+    if (letter == '%' && i + 2 < text.size())
+      i += std::from_chars(&text[i + 1], &text[i + 2] + 1, letter, 16).ptr - &text[i + 1];
+    decoded += static_cast<char>(letter);
+  }
+  return decoded;
+}
+
 std::string digest(std::string_view content) {
   return fmt::format("{:012x}", std::hash<std::string_view>{}(content) & 0xffff'ffff'ffffU);
 }

@@ -39,6 +39,7 @@ std::string suggest(std::string_view name, const Things& things, const NameOf& n
 
 /// With a % and two capital hex digits for each byte that is no ASCII letter or digit, nor one of `kept`.
 std::string percent_encoded(std::string_view text, std::string_view kept);
+std::string percent_decoded(std::string_view text);
 
 /// A short name for `content`, the same in every run of one build.
 std::string digest(std::string_view content);

@@ -43,6 +43,7 @@ std::string device_key(const Settings& machine) {
 std::string conditions_key(const Settings& machine) {
   Settings conditions = facts_named(machine, {"threads", environment_fact});
   if (has_world(machine)) conditions.update(facts_named(machine, {"mpi", mpi_environment_fact}));
+  if (const int nodes = spread_of(machine).nodes; nodes > 1) conditions.set(nodes_fact, nodes);
   return device_text(machine) + '\n' + conditions.key();
 }
 

@@ -22,6 +22,7 @@ std::string conditions_text(const Settings& machine) {
   if (const std::string threads = machine.text_or("threads", ""); !threads.empty() && machine.find("gpu") == nullptr)
     text += fmt::format(", {} thread{}", threads, threads == "1" ? "" : "s");
   if (has_world(machine)) text += ", " + machine.text_or("mpi", "?");
+  if (const int nodes = spread_of(machine).nodes; nodes > 1) text += fmt::format(", {} nodes", nodes);
   for (const char* fact : {environment_fact, mpi_environment_fact}) {
     if (const Value* variables = machine.find(fact)) text += ", " + variables->text();
   }

@@ -83,7 +83,7 @@ Table::Table(const std::string& path, const Device& device, OnError on_error) : 
     answers_ = std::make_shared<detail::TableAnswers>(std::make_shared<TableOutline>(path), path, device, on_error);
   } catch (const std::exception& error) {
     if (on_error == OnError::raise) throw InputError(error.what());
-    warn_once(error.what() + std::string("; using defaults"));
+    warn_once(error.what() + std::string("; using defaults"), Speakers::first_nodes);
   }
 }
 

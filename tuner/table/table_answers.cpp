@@ -6,6 +6,7 @@
 #include <span>
 #include <teamtune/errors.hpp>
 
+#include "journal/machine.hpp"
 #include "support/escape.hpp"
 #include "support/text.hpp"
 #include "support/warn.hpp"
@@ -93,7 +94,9 @@ const TableAnswers::Choices& TableAnswers::choices_of(Tuned& tuned) const {
                   .finalists = std::move(row.finalists),
                   .default_config = std::move(row.default_config),
                   .threads = static_cast<int>(std::clamp(row.machine.number_or("threads", 0), 0.0, 1e9)),
-                  .fallback = std::move(row.fallback)};
+                  .fallback = std::move(row.fallback),
+                  .ranks = spread_of(row.machine).ranks,
+                  .nodes = spread_of(row.machine).nodes};
     tuned.choices = std::make_unique<Choices>(Choices{.exact = choice, .nearest = std::move(choice)});
     tuned.choices->exact.match = Match::exact;
   }

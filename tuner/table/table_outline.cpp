@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <map>
 
+#include "support/node_copy.hpp"
+
 namespace teamtune {
 namespace {
 
@@ -13,7 +15,7 @@ Bulk<char> text_of_table(const std::filesystem::path& path) {
   open_input(path);
   if (!std::filesystem::is_regular_file(path) || std::filesystem::file_size(path) > max_bytes)
     throw InputError(path.string() + " is not a plain file within the limit of 256 MiB");
-  return read_plain_file(path);
+  return read_once_a_node(path);
 }
 
 // Takes a list out of the document, and hands on its items.

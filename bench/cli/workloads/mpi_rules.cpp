@@ -18,6 +18,10 @@ void print_findings(const TableRules& source, const std::vector<MpiRule>& rules)
   fmt::print(
       stderr, "{}",
       rules.empty() ? "No algorithm beat the library's own choice, so there is no rule.\n" : describe_rules(rules));
+  for (const RankSpread& spread : rules.empty() ? std::set<RankSpread>() : source.spreads())
+    fmt::print(stderr, "The rules hold for {}, which is {} a node.\n", spread.text(), spread.ranks_a_node());
+  if (!rules.empty() && !rule_format().tells_spreads())
+    fmt::print(stderr, "Open MPI applies a file to any spread of ranks, so load it only for that; run sees to this.\n");
   for (const std::string& note : source.notes()) fmt::print(stderr, "note: {}\n", printable(note));
 }
 
@@ -26,7 +30,7 @@ std::vector<std::filesystem::path> mpi_libraries_of(const CommandLine& command) 
   Transcript listing;
   CommandLine ldd{"ldd", "--"};
   std::ranges::copy(programs_in(command), std::back_inserter(ldd));
-  run_process(ldd, usable_cpus(), {.quiet = true, .transcript = &listing});
+  run_process(ldd, usable_cpus(), {.quiet = true, .variables = {{"LD_PRELOAD", ""}}, .transcript = &listing});
   std::vector<std::filesystem::path> libraries;
   listing.for_each_line([&](std::string_view line) {
     const auto path = line.find("=> /");
@@ -37,8 +41,17 @@ std::vector<std::filesystem::path> mpi_libraries_of(const CommandLine& command) 
   return libraries;
 }
 
-Variables rules_to_load(const CommandLine& command, TableRules& source, const std::string& path,
-                        const std::vector<std::string>& launcher) {
+// What comes before the program that uses MPI, if that has a launcher.
+CommandLine launch_line_of(const CommandLine& command) {
+  const auto program = std::ranges::find_if(command, [](const std::string& word) {
+    return !has_launcher({word}) && !programs_in({word}).empty() && !mpi_libraries_of({word}).empty();
+  });
+  const CommandLine line(command.begin(), program);
+  return program != command.end() && has_launcher(line) ? line : CommandLine();
+}
+
+Delivery rules_to_load(const CommandLine& command, TableRules& source, const std::string& path,
+                       const std::vector<std::string>& launcher) {
   const auto libraries = mpi_libraries_of(command);
   // A library may abort on the file of another version.
   for (const auto& library : libraries) {
@@ -51,10 +64,12 @@ Variables rules_to_load(const CommandLine& command, TableRules& source, const st
                                  shell_text({path})));
   create_writable_folder(source.folder());
   catch_stop_signals();
-  const auto rules = source.prove(launcher, source.folder());
+  // The library's own launcher would stay on this node.
+  const CommandLine own = launcher.empty() && source.has_several_nodes() ? launch_line_of(command) : CommandLine();
+  const auto rules = source.prove(own.empty() ? launcher : own, source.folder(), !own.empty());
   source.keep(rules);
   print_findings(source, rules);
-  return source.kept().value_or(Variables());
+  return source.kept().value_or(Delivery());
 }
 
 }  // namespace
@@ -84,11 +99,11 @@ void export_mpi_rules(const std::string& path, const std::vector<std::string>& l
   for (const auto& [name, value] : variables_that_load(file)) fmt::print("export {}={}\n", name, shell_text({value}));
 }
 
-Variables mpi_rules_for(const CommandLine& command, const std::vector<TableRow>& table, const std::string& path,
-                        const std::vector<std::string>& launcher) {
+Delivery mpi_rules_for(const CommandLine& command, const std::vector<TableRow>& table, const std::string& path,
+                       const std::vector<std::string>& launcher) {
   TableRules source(path, table);
   if (!source.has_entries() && !source.notes().empty()) throw InputError(*source.notes().begin());
-  return source.has_candidates() ? rules_to_load(command, source, path, launcher) : Variables();
+  return source.has_candidates() ? rules_to_load(command, source, path, launcher) : Delivery();
 }
 
 }  // namespace teamtune

@@ -58,7 +58,7 @@ std::string shape_text(const detail::AgreedExchange& exchange, const Variant& va
 void warn_of_default(const detail::AgreedExchange& exchange, const std::string& reason) {
   const std::string outcome = exchange.by_hand ? "mpi_variant gives blocking for " + exchange.label
                                                : fmt::format("exchange '{}' runs its default", exchange.label);
-  warn_once(printable(outcome + ", since " + reason));
+  warn_once(printable(outcome + ", since " + reason), Speakers::first_ranks);
 }
 
 }  // namespace teamtune

@@ -68,7 +68,7 @@ std::vector<Settings> algorithms_to_apply(const TableRow& row, Unsafe& unsafe) {
   return algorithms;
 }
 
-auto problem_of(const MpiRule& rule) { return std::tie(rule.ranks, rule.collective, rule.from); }
+auto problem_of(const MpiRule& rule) { return std::tie(rule.ranks, rule.nodes, rule.collective, rule.from); }
 
 bool is_own_choice(const MpiRule& rule) { return rule.algorithm.empty(); }
 
@@ -117,7 +117,7 @@ std::vector<MpiRule> widened(std::vector<MpiRule> winners, Prober& prober) {
 
 std::vector<MpiRule> candidates_in(const std::vector<TableRow>& table, RuleNotes& notes) {
   // Of equal entries the last one counts.
-  std::map<std::tuple<int, std::string, std::int64_t>, std::vector<Settings>> algorithms;
+  std::map<std::tuple<int, int, std::string, std::int64_t>, std::vector<Settings>> algorithms;
   Unsafe unsafe;
   for (const TableRow& row : table) {
     if (!is_plain_collective(row.workload) || row.machine.find(site_fact) != nullptr) continue;
@@ -125,8 +125,8 @@ std::vector<MpiRule> candidates_in(const std::vector<TableRow>& table, RuleNotes
       notes.insert(reason);
       continue;
     }
-    algorithms[{row.problem.number_or("ranks", 0), row.workload, row.problem.number_or("bytes", 0)}] =
-        algorithms_to_apply(row, unsafe);
+    algorithms[{row.problem.number_or("ranks", 0), spread_of(row.machine).nodes, row.workload,
+                row.problem.number_or("bytes", 0)}] = algorithms_to_apply(row, unsafe);
   }
   for (const auto& [collective, names] : unsafe) {
     notes.insert(fmt::format("{} {} was ahead at some size, but a rule for it would not be safe for every call",
@@ -134,10 +134,14 @@ std::vector<MpiRule> candidates_in(const std::vector<TableRow>& table, RuleNotes
   }
   std::vector<MpiRule> candidates;
   for (const auto& [problem, leaders] : algorithms) {
-    const auto& [ranks, collective, bytes] = problem;
+    const auto& [ranks, nodes, collective, bytes] = problem;
     for (const Settings& algorithm : leaders)
-      candidates.push_back(
-          {.collective = collective, .ranks = ranks, .from = bytes, .to = bytes, .algorithm = algorithm});
+      candidates.push_back({.collective = collective,
+                            .ranks = ranks,
+                            .nodes = nodes,
+                            .from = bytes,
+                            .to = bytes,
+                            .algorithm = algorithm});
   }
   return candidates;
 }
@@ -154,7 +158,6 @@ std::vector<MpiRule> pieces_for(const std::vector<MpiRule>& candidates, Prober& 
   std::vector<MpiRule> pieces = all_round_winners(candidates, prober);
   for (const MpiRule& range : widened(pieces, prober)) std::ranges::move(pieces_of(range), std::back_inserter(pieces));
   std::erase_if(pieces, is_own_choice);
-  for (MpiRule& piece : pieces) piece.nodes = prober.nodes();
   return pieces;
 }
 

@@ -21,9 +21,11 @@ class RuleFormat {
   virtual bool allows(const std::string& collective, const Algorithm& algorithm, const Settings& parameters) const = 0;
   /// False for a form that the file leaves to the library's own choice.
   virtual bool governs(const std::string& collective, const CallForm& form) const = 0;
+  /// Whether a file can ask how a communicator's ranks are spread over nodes.
+  virtual bool tells_spreads() const = 0;
   /// The rules must be `joined`. Whatever they do not cover keeps the library's own choice.
   virtual void write(const std::vector<MpiRule>& rules, const std::filesystem::path& file) const = 0;
-  /// What loads it. The path must be absolute.
+  /// What loads it, of which the last names the file. The path must be absolute.
   virtual Variables variables(const std::filesystem::path& file) const = 0;
   /// The control variables that name files of rules.
   virtual std::vector<std::string> file_settings() const = 0;

@@ -51,22 +51,30 @@ class Graft {
   Graft(Json own, LeafFor leaf) : own_(std::move(own)), leaf_(std::move(leaf)) {}
 
   Json by_ranks(const std::map<int, std::vector<MpiRule>>& worlds) const {
+    return by_number("comm_size", worlds, &Graft::by_layout);
+  }
+
+ private:
+  // Each group's rules hold for exactly its number.
+  Json by_number(const char* name, const std::map<int, std::vector<MpiRule>>& groups,
+                 Json (Graft::*branch)(const std::vector<MpiRule>&) const) const {
     Branches branches;
-    for (const auto& [ranks, rules] : worlds) {
-      if (!worlds.contains(ranks - 1)) branches.emplace_back(fmt::format("comm_size<={}", ranks - 1), own_);
-      branches.emplace_back(fmt::format("comm_size<={}", ranks), by_layout(rules));
+    for (const auto& [number, rules] : groups) {
+      if (!groups.contains(number - 1)) branches.emplace_back(fmt::format("{}<={}", name, number - 1), own_);
+      branches.emplace_back(fmt::format("{}<={}", name, number), (this->*branch)(rules));
     }
     branches.emplace_back("comm_size=any", own_);
     return first_of(branches);
   }
 
- private:
   // The library's own communicators, of a node or of one rank from each, may have this size in a larger job.
   Json by_layout(const std::vector<MpiRule>& rules) const {
-    const int per_node = (rules.front().ranks + rules.front().nodes - 1) / rules.front().nodes;
-    const Json by_nodes = first_of({{fmt::format("comm_avg_ppn<={}", per_node - 1), own_},
-                                    {fmt::format("comm_avg_ppn<={}", per_node), by_arguments(rules)},
-                                    {"comm_size=any", own_}});
+    std::map<int, std::vector<MpiRule>> by_ranks_a_node;
+    for (const MpiRule& rule : rules) {
+      auto& alike = by_ranks_a_node[rule.spread().ranks_a_node()];
+      if (alike.empty() || alike.front().nodes == rule.nodes) alike.push_back(rule);
+    }
+    const Json by_nodes = by_number("comm_avg_ppn", by_ranks_a_node, &Graft::by_arguments);
     return first_of(
         {{"comm_hierarchy=node", own_}, {"comm_hierarchy=node_roots", own_}, {"comm_hierarchy=any", by_nodes}});
   }
@@ -168,6 +176,8 @@ class MpichFormat final : public RuleFormat {
     return form.operand != Operand::own_composition &&
            (form.operand != Operand::own_sum || !collective.ends_with("reduce"));
   }
+
+  bool tells_spreads() const override { return true; }
 
   void write(const std::vector<MpiRule>& rules, const std::filesystem::path& file) const override {
     if (has_control_variable(device_tree_variable))

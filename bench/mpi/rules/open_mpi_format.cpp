@@ -51,6 +51,8 @@ class OpenMpiFormat final : public RuleFormat {
 
   bool governs(const std::string& /*collective*/, const CallForm& /*form*/) const override { return true; }
 
+  bool tells_spreads() const override { return false; }
+
   void write(const std::vector<MpiRule>& rules, const std::filesystem::path& file) const override {
     std::map<std::string, std::map<int, SizeLines>> collectives;
     for (const MpiRule& rule : rules) {

@@ -12,13 +12,13 @@
 #include "mpi/rules/paired_test.hpp"
 #include "mpi/world.hpp"
 #include "platform/host.hpp"
+#include "platform/process/hosts.hpp"
 #include "platform/process/supervisor.hpp"
 #include "support/files.hpp"
 #include "support/json.hpp"
 
 namespace teamtune {
 
-TEAMTUNE_JSON_FIELDS(MpiRule, collective, ranks, nodes, from, to, algorithm, gain)
 TEAMTUNE_JSON_FIELDS(Probe, kind, rule, rival, form, values, fault)
 
 namespace {
@@ -50,8 +50,11 @@ void answer(Probe& probe) {
 
 }  // namespace
 
-Prober::Prober(std::vector<std::string> launcher, int ranks, std::filesystem::path folder)
-    : command_(launcher_for(std::move(launcher), ranks)), ranks_(ranks), folder_(std::move(folder)) {
+Prober::Prober(std::vector<std::string> launcher, int ranks, std::filesystem::path folder, bool takes_any_size)
+    : command_(launcher_for(std::move(launcher), ranks)),
+      ranks_(ranks),
+      folder_(std::move(folder)),
+      takes_any_size_(takes_any_size) {
   command_.insert(command_.end(), {own_executable(), probe_flag, folder_});
 }
 
@@ -71,9 +74,9 @@ std::vector<Probe> Prober::ask_once(const std::vector<Probe>& probes) {
   return answers;
 }
 
-int Prober::nodes() {
-  if (nodes_ == 0) ask({});
-  return nodes_;
+RankSpread Prober::spread() {
+  if (spread_.ranks == 0) ask({});
+  return spread_;
 }
 
 std::vector<Probe> Prober::ask_until_fault(const std::vector<Probe>& probes, const Variables& variables) {
@@ -92,7 +95,9 @@ std::vector<Probe> Prober::launch(const std::vector<Probe>& probes, const Variab
     const Json open = std::vector(probes.begin() + std::ssize(answers), probes.end());
     replace_file(probes_file(folder_), [&](std::ostream& out) { out << dump(open); });
     replace_file(answers_file(folder_), [](std::ostream& /*empty*/) {});
-    return run_process(command_, usable_cpus(), {.quiet = true, .leaves_launch = true, .variables = variables});
+    return Hosts(folder_.parent_path())
+        .run(command_, usable_cpus(), {.quiet = true, .leaves_launch = true, .variables = variables},
+             settings_for_workers());
   };
   const auto diagnose = [&](Ending& ending) {
     const std::vector<Probe> given = read_answers(ending.exit);
@@ -119,14 +124,14 @@ std::vector<Probe> Prober::read_answers(const Exit& exit) {
     throw RunError(
         fmt::format("{} did not start the ranks that check the rules: {}", command_.front(), exit.account()));
   const Json started = parse_json(line);
-  if (started.at("ranks") != ranks_)
+  if (started.at("ranks") != ranks_ && !takes_any_size_)
     throw RunError(
         fmt::format("the rules are for {} ranks, but {} started {}; --launcher must belong to this MPI "
                     "library, and have {{ranks}} for the number",
                     ranks_, command_.front(), dump(started.at("ranks"))));
   if (started.at("oversubscribed"))
     throw RunError(fmt::format("{} ranks are more than there are CPUs, so no rule could be timed", ranks_));
-  nodes_ = started.at("nodes");
+  spread_ = {.ranks = started.at("ranks"), .nodes = started.at("nodes")};
   std::vector<Probe> answers;
   while (std::getline(lines, line) && is_json(line)) answers.push_back(parse_json(line));
   return answers;

@@ -42,8 +42,8 @@ struct Probe {
 /// The launches on one number of ranks.
 class Prober {
  public:
-  /// Every rank must see `folder`.
-  Prober(std::vector<std::string> launcher, int ranks, std::filesystem::path folder);
+  /// Every rank must see `folder`. With `takes_any_size`, the launcher may start another number than `ranks`.
+  Prober(std::vector<std::string> launcher, int ranks, std::filesystem::path folder, bool takes_any_size);
 
   /// Returns the probes, answered. After one that takes the ranks down, a new launch goes on with the rest.
   /// Throws RunError when the launcher does not start them as it should.
@@ -57,7 +57,7 @@ class Prober {
   /// Writes the rules where the ranks see them, and returns what loads them.
   Variables load(const std::vector<MpiRule>& rules) const;
   /// Of the latest launch, which this makes if there has been none.
-  int nodes();
+  RankSpread spread();
 
  private:
   std::vector<Probe> launch(const std::vector<Probe>& probes, const Variables& variables, bool goes_past_faults);
@@ -66,7 +66,8 @@ class Prober {
   std::vector<std::string> command_;
   int ranks_;
   std::filesystem::path folder_;
-  int nodes_ = 0;
+  bool takes_any_size_;
+  RankSpread spread_;
   std::map<std::string, Probe> answered_;
 };
 

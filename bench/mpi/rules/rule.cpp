@@ -10,13 +10,14 @@
 namespace teamtune {
 
 std::vector<MpiRule> joined(std::vector<MpiRule> rules) {
-  std::ranges::sort(rules, {},
-                    [](const MpiRule& rule) { return std::tie(rule.collective, rule.ranks, rule.from, rule.to); });
+  std::ranges::sort(rules, {}, [](const MpiRule& rule) {
+    return std::tie(rule.collective, rule.ranks, rule.nodes, rule.from, rule.to);
+  });
   std::vector<MpiRule> result;
   std::vector<double> gains;
   for (const MpiRule& rule : rules) {
     const MpiRule* last = result.empty() ? nullptr : &result.back();
-    if (last == nullptr || last->collective != rule.collective || last->ranks != rule.ranks ||
+    if (last == nullptr || last->collective != rule.collective || last->spread() != rule.spread() ||
         last->algorithm != rule.algorithm || last->to < rule.from) {
       result.push_back(rule);
       gains.clear();
@@ -31,7 +32,8 @@ std::vector<MpiRule> joined(std::vector<MpiRule> rules) {
 std::string to_text(const MpiRule& rule) {
   const std::string sizes =
       rule.from == rule.to ? fmt::format(", {} bytes", rule.from) : fmt::format(", {} to {} bytes", rule.from, rule.to);
-  return printable(fmt::format("{} on {} ranks{}: {}", rule.collective, rule.ranks,
+  return printable(fmt::format("{} on {} ranks{}{}: {}", rule.collective, rule.ranks,
+                               rule.nodes > 1 ? fmt::format(" of {} nodes", rule.nodes) : "",
                                rule.collective == "barrier" ? "" : sizes, rule.algorithm.text()));
 }
 

@@ -6,13 +6,16 @@
 #include <teamtune/settings.hpp>
 #include <vector>
 
+#include "journal/machine.hpp"
+#include "support/json.hpp"
+
 namespace teamtune {
 
 /// One algorithm for a blocking collective, on so many ranks and for a range of sizes.
 struct MpiRule {
   std::string collective;
   int ranks = 0;
-  /// Those that the ranks were on when it was checked.
+  /// Those that the ranks were on when it was tuned and checked.
   int nodes = 1;
   /// One rank's part in bytes. Both ends belong to it.
   std::int64_t from = 0;
@@ -22,6 +25,7 @@ struct MpiRule {
   /// The time of the library's own choice over its time.
   double gain = 1;
 
+  RankSpread spread() const { return {.ranks = ranks, .nodes = nodes}; }
   std::string algorithm_name() const { return algorithm.text_or("algorithm", ""); }
   /// The same for other sizes.
   MpiRule over(std::int64_t first, std::int64_t last) const {
@@ -29,6 +33,8 @@ struct MpiRule {
         .collective = collective, .ranks = ranks, .nodes = nodes, .from = first, .to = last, .algorithm = algorithm};
   }
 };
+
+TEAMTUNE_JSON_FIELDS(MpiRule, collective, ranks, nodes, from, to, algorithm, gain)
 
 /// Why entries or rules were left out.
 using RuleNotes = std::set<std::string>;

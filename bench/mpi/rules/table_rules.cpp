@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 #include <teamtune/errors.hpp>
 
 #include "journal/environment.hpp"
@@ -12,16 +13,27 @@
 #include "mpi/rules/proof.hpp"
 #include "mpi/world.hpp"
 #include "platform/host.hpp"
-#include "platform/process/private_folder.hpp"
+#include "platform/node/private_folder.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"
 
 namespace teamtune {
 namespace {
 
-// The summary is written last, and so says that the rest is there.
-constexpr const char* kept_summary = "summary.txt";
-constexpr const char* kept_rules = "rules";
+// It is written last, and so says that the rest is there.
+constexpr const char* proven_file = "proven.json";
+
+// By the key of a `layout_variable`. Ranks cannot all tell how many nodes there are, only whether there are several.
+std::map<int, std::vector<MpiRule>> by_kind_of_job(const std::vector<MpiRule>& rules) {
+  std::map<int, std::vector<MpiRule>> groups;
+  for (const MpiRule& rule : rules) {
+    auto& group = groups[rule.nodes == 1 ? 0 : rule.ranks];
+    if (group.empty() || group.front().nodes == rule.nodes) group.push_back(rule);
+  }
+  return groups;
+}
+
+std::string file_for(int kind_of_job) { return fmt::format("rules-{}", kind_of_job); }
 
 void require_free_rule_settings() {
   const auto settings = rule_format().file_settings();
@@ -53,33 +65,75 @@ std::set<int> TableRules::ranks_with_winners() const {
   return worlds;
 }
 
+bool TableRules::has_several_nodes() const {
+  return std::ranges::any_of(candidates_, [](const MpiRule& rule) { return rule.nodes > 1; });
+}
+
 std::vector<MpiRule> TableRules::prove(const std::vector<std::string>& launcher,
-                                       const std::filesystem::path& scratch_parent) {
+                                       const std::filesystem::path& scratch_parent, bool is_for_one_size) {
   std::vector<MpiRule> rules;
+  std::string misfit;
   for (const int ranks : ranks_with_winners()) {
-    fmt::print(stderr, "teamtune: finding and checking the MPI rules for {} ranks\n", ranks);
     const PrivateFolder scratch(scratch_parent, ".rules-");
-    Prober prober(launcher, ranks, scratch.path());
+    Prober prober(launcher, ranks, scratch.path(), is_for_one_size);
     std::vector<MpiRule> candidates = candidates_;
-    std::erase_if(candidates, [&](const MpiRule& candidate) { return candidate.ranks != ranks; });
+    const RankSpread tuned = std::ranges::find(candidates, ranks, &MpiRule::ranks)->spread();
+    const RankSpread spread = prober.spread();
+    std::erase_if(candidates,
+                  [&](const MpiRule& candidate) { return candidate.ranks != ranks || candidate.spread() != spread; });
+    if (candidates.empty()) {
+      misfit = fmt::format("they were tuned with {}, and the launcher starts {}", tuned.text(), spread.text());
+      notes_.insert("some entries are passed over: " + misfit);
+      continue;
+    }
+    fmt::print(stderr, "teamtune: finding and checking the MPI rules for {}\n", spread.text());
+    spreads_.insert(spread);
     std::vector<MpiRule> pieces = pieces_for(candidates, prober);
     while (strike_out(candidates, faults_in(pieces, prober), notes_)) pieces = pieces_for(candidates, prober);
     std::ranges::move(proven(pieces, prober, notes_), std::back_inserter(rules));
   }
+  if (spreads_.empty() && !misfit.empty())
+    throw InputError("no rules can be made: " + misfit + "; give the --launcher that they were tuned with");
   return joined(rules);
 }
 
-void TableRules::keep(const std::vector<MpiRule>& rules) const {
-  std::filesystem::create_directories(folder_);
-  // A program that was started with earlier ones may not have read them yet, so the file is never removed.
-  rule_format().write(rules, folder_ / kept_rules);
-  replace_file(folder_ / kept_summary, [&](std::ostream& out) { out << describe_rules(rules); });
+std::vector<MpiRule> TableRules::kept_rules() const {
+  const std::filesystem::path file = folder_ / proven_file;
+  if (!std::filesystem::exists(file)) return {};
+  return in_file(file.string(), [&] { return parse_json(read_file(file)).get<std::vector<MpiRule>>(); });
 }
 
-std::optional<Variables> TableRules::kept() const {
-  if (!std::filesystem::exists(folder_ / kept_summary) || !std::filesystem::exists(folder_ / kept_rules))
-    return std::nullopt;
-  return std::filesystem::is_empty(folder_ / kept_summary) ? Variables() : variables_that_load(folder_ / kept_rules);
+void TableRules::keep(std::vector<MpiRule> rules) const {
+  std::filesystem::create_directories(folder_);
+  std::ranges::copy_if(kept_rules(), std::back_inserter(rules),
+                       [&](const MpiRule& rule) { return !spreads_.contains(rule.spread()); });
+  rules = joined(rules);
+  // A program that was started with earlier ones may not have read them yet, so no file is ever removed.
+  if (rule_format().tells_spreads()) {
+    rule_format().write(rules, folder_ / "rules");
+  } else {
+    for (const auto& [kind, group] : by_kind_of_job(rules)) rule_format().write(group, folder_ / file_for(kind));
+  }
+  replace_file(folder_ / "summary.txt", [&](std::ostream& out) { out << describe_rules(rules); });
+  replace_file(folder_ / proven_file, [&](std::ostream& out) { out << dump(rules); });
+}
+
+std::optional<Delivery> TableRules::kept() const {
+  if (!std::filesystem::exists(folder_ / proven_file)) return std::nullopt;
+  Delivery delivery;
+  for (const auto& [kind, group] : by_kind_of_job(kept_rules())) {
+    const std::filesystem::path file = folder_ / (rule_format().tells_spreads() ? "rules" : file_for(kind));
+    if (!std::filesystem::exists(file)) return std::nullopt;
+    delivery.variables = variables_that_load(file);
+    // A file that tells spreads apart is for every job. This variable then serves only to warn of a job that it misses.
+    std::pair<std::string, std::string> own("TEAMTUNE_RULES_FIT", "1");
+    if (!rule_format().tells_spreads()) {
+      own = rule_format().variables(file).back();
+      std::erase(delivery.variables, own);
+    }
+    delivery.rules.add(view::layout_variable, fmt::format("{} {}={}", kind, own.first, own.second));
+  }
+  return delivery;
 }
 
 Variables variables_that_load(const std::filesystem::path& file) {

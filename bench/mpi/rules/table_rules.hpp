@@ -5,6 +5,7 @@
 #include <teamtune/lookup.hpp>
 
 #include "mpi/rules/format.hpp"
+#include "platform/process/tools.hpp"
 
 namespace teamtune {
 
@@ -18,18 +19,27 @@ class TableRules {
   bool has_entries() const { return !candidates_.empty(); }
   bool has_candidates() const { return !ranks_with_winners().empty(); }
   const RuleNotes& notes() const { return notes_; }
+  bool has_several_nodes() const;
 
-  /// Launches ranks, which must see `scratch_parent`. Returns the rules that are right and win, joined.
-  std::vector<MpiRule> prove(const std::vector<std::string>& launcher, const std::filesystem::path& scratch_parent);
+  /// Launches ranks, which must see `scratch_parent`. Returns the rules that are right and win, joined. Throws
+  /// InputError when the launcher spreads no world as it was tuned. With `is_for_one_size`, it need start only one of
+  /// their sizes.
+  std::vector<MpiRule> prove(const std::vector<std::string>& launcher, const std::filesystem::path& scratch_parent,
+                             bool is_for_one_size = false);
+  /// Those that `prove` has tried.
+  const std::set<RankSpread>& spreads() const { return spreads_; }
 
   const std::filesystem::path& folder() const { return folder_; }
-  void keep(const std::vector<MpiRule>& rules) const;
+  /// What is kept for other spreads stays.
+  void keep(std::vector<MpiRule> rules) const;
   /// None unless these winners have been proven on this CPU and with these settings. Empty when no rule was left.
-  std::optional<Variables> kept() const;
+  std::optional<Delivery> kept() const;
 
  private:
   std::set<int> ranks_with_winners() const;
+  std::vector<MpiRule> kept_rules() const;
 
+  std::set<RankSpread> spreads_;
   RuleNotes notes_;
   std::vector<MpiRule> candidates_;
   std::filesystem::path folder_;

@@ -38,10 +38,10 @@ void take_call(std::string_view bytes, Counted& call) {
 }
 
 void read_counters(const std::filesystem::path& file, Counts& all) {
-  const std::string bytes = read_file(file);
+  std::ifstream in = open_input(file);
   int rank = 0;
-  for (std::size_t start = 0; start < bytes.size(); start += counters::block_bytes) {
-    std::string_view block = std::string_view(bytes).substr(start, counters::block_bytes);
+  for (std::string bytes(counters::block_bytes, '\0'); in.read(bytes.data(), std::ssize(bytes));) {
+    std::string_view block = bytes;
     for (counters::Row row{}; block.size() > sizeof row; block.remove_prefix(row.size)) {
       std::memcpy(&row, block.data(), sizeof row);
       if (row.size <= sizeof row || row.size > block.size()) break;
@@ -71,7 +71,6 @@ void read_counters(const std::filesystem::path& file, Counts& all) {
 Counts::Counts(const std::filesystem::path& folder) : ended_at(seconds_now()) {
   const std::set<std::filesystem::path> files(std::filesystem::directory_iterator(folder), {});
   for (const auto& file : files) read_counters(file, *this);
-  // Their files have random names.
   std::ranges::stable_sort(rows, {}, &Counted::rank);
 }
 

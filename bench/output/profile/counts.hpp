@@ -37,7 +37,8 @@ struct Counted {
 };
 
 struct Counts {
-  /// Reads every file of counters in the folder, as far as its process got with it. The run must have just ended.
+  /// Reads every file of counters in the folder, one at a time, as far as each process got. The run must have just
+  /// ended.
   explicit Counts(const std::filesystem::path& folder);
 
   /// As the lowest rank that has it last gave it; empty when none did.

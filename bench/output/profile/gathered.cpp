@@ -187,21 +187,11 @@ Unseen Gathered::unseen() const {
   return unseen;
 }
 
-std::string why_not_preloaded(const CommandLine& command) {
-  if (std::ranges::none_of(command,
-                           [](const std::string& word) { return word.find("LD_PRELOAD") != std::string::npos; }))
-    return {};
-  return "the command sets LD_PRELOAD, which drops teamtune's libraries; set that variable for teamtune itself, which "
-         "adds to it";
-}
-
 std::string why_no_kernels(const Gathered& gathered, const CommandLine& command) {
   const bool has_no_kokkos = gathered.fact(counters::kokkos_fact).empty();
   if (!gathered.fact(counters::static_fact).empty() ||
       (has_no_kokkos && std::ranges::any_of(programs_started_by(command), is_static)))
     return "the program is statically linked, so teamtune cannot see inside it; link it without -static";
-  if (has_no_kokkos && gathered.fact(counters::mpi_fact).empty() && !why_not_preloaded(command).empty())
-    return why_not_preloaded(command);
   if (has_no_kokkos)
     return "no Kokkos was seen: the program has none, is statically linked, loads a tool of its own, or has one built "
            "without Kokkos_ENABLE_LIBDL";

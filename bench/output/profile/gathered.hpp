@@ -92,7 +92,4 @@ struct Gathered : Counts {
 /// For a run without any.
 std::string why_no_kernels(const Gathered& gathered, const CommandLine& command);
 
-/// For a run without any MPI call, if the command shows why; else empty.
-std::string why_not_preloaded(const CommandLine& command);
-
 }  // namespace teamtune

@@ -115,14 +115,10 @@ std::vector<std::string> notes_on(const Profile& profile) {
         "the program set Kokkos's tool callbacks itself, so this has only the events that those passed on");
   if (kernels.empty()) notes.push_back(why_no_kernels(gathered, profile.command));
   if (gathered.ranks() < gathered.launched_ranks) {
-    notes.push_back(
-        fmt::format("only {} of {} ranks were seen; each must get teamtune's variables and see the --out folder",
-                    gathered.ranks(), gathered.launched_ranks));
+    notes.push_back(fmt::format("only {} of {} ranks used Kokkos or MPI", gathered.ranks(), gathered.launched_ranks));
   }
-  const std::string preload_fault = why_not_preloaded(profile.command);
   if (profile.its_mpi().empty() && gathered.launched_ranks > 1)
-    notes.push_back("no MPI call was seen: " +
-                    (preload_fault.empty() ? "the program makes none, or links MPI statically" : preload_fault));
+    notes.emplace_back("no MPI call was seen: the program makes none, or links MPI statically");
   if (!profile.its_mpi().empty() && !profile.our_mpi.empty() && profile.its_mpi() != profile.our_mpi) {
     notes.push_back(
         fmt::format("the program uses {}, and this teamtune was built with {}; the calls are counted all the "

@@ -71,6 +71,22 @@ bool starts_another(const std::filesystem::path& program) {
   return std::ranges::count(wrappers, program.stem().string()) > 0 || has_launcher({program});
 }
 
+// Without what tells a launcher where its hosts are and how to get there, which may well be the name of a program.
+CommandLine possible_programs(const CommandLine& command) {
+  static constexpr auto options =
+      std::to_array<std::string_view>({"launcher", "launcher-exec", "bootstrap", "bootstrap-exec", "plm",
+                                       "plm_rsh_agent", "plm_ssh_agent", "host", "hosts", "H"});
+  CommandLine words;
+  bool is_value = false;
+  for (const std::string& word : command) {
+    if (std::exchange(is_value, false)) continue;
+    words.push_back(word);
+    const std::string_view name = std::string_view(word).substr(std::min(word.size(), word.find_first_not_of('-')));
+    is_value = std::ranges::count(options, name) > 0 && has_launcher(words);
+  }
+  return words;
+}
+
 }  // namespace
 
 std::vector<std::string> placeholders(const CommandLine& command, const std::vector<std::string>& axes) {
@@ -112,7 +128,7 @@ std::string shell_text(const CommandLine& command) {
 }
 
 std::string program_name(const CommandLine& command) {
-  for (const std::filesystem::path argument : command) {
+  for (const std::filesystem::path argument : possible_programs(command)) {
     if (!starts_another(argument) && find_program(argument)) return printable(argument.filename().string());
   }
   return "command";
@@ -120,7 +136,7 @@ std::string program_name(const CommandLine& command) {
 
 std::vector<std::filesystem::path> programs_started_by(const CommandLine& command) {
   std::vector<std::filesystem::path> programs;
-  for (const std::string& argument : command) {
+  for (const std::string& argument : possible_programs(command)) {
     const auto program = find_program(argument);
     if (program) programs.push_back(*program);
     if (program && !starts_another(argument)) break;
@@ -138,7 +154,7 @@ bool has_launcher(const CommandLine& command) {
 
 std::vector<std::filesystem::path> programs_in(const CommandLine& command) {
   std::vector<std::filesystem::path> programs;
-  for (const std::string& argument : command) {
+  for (const std::string& argument : possible_programs(command)) {
     if (const auto program = find_program(argument)) programs.push_back(*program);
   }
   return programs;

@@ -1,7 +1,7 @@
 #pragma once
 
-// The file in which a library of bench/tool counts for one process. It is mapped into memory, so that counting costs no
-// system call and whatever ends the process loses nothing.
+// The file in which the libraries of bench/tool count for the processes of one node. Each process maps its own blocks
+// into memory, so that counting costs no system call and whatever ends the process loses nothing.
 
 #include <algorithm>
 #include <array>
@@ -14,8 +14,8 @@ namespace teamtune::counters {
 inline constexpr const char* folder_variable = "TEAMTUNE_TALLIES";
 
 /// A file is a run of blocks, and a block a run of rows. Each is followed by its name, and a call's then by its
-/// samples. A row of size zero ends the block.
-inline constexpr std::size_t block_bytes = 64U << 10U;
+/// samples. A row of size zero ends the block, and its first row has its rank.
+inline constexpr std::size_t block_bytes = 16U << 10U;
 inline constexpr std::size_t longest_name = 8U << 10U;
 /// Between the parts of a name.
 inline constexpr char separator = '\x1f';

@@ -6,31 +6,11 @@
 
 #include <sys/types.h>
 
-#include <array>
-#include <atomic>
-#include <csignal>
 #include <functional>
 
 #include "platform/process/process.hpp"
 
 namespace teamtune {
-
-inline sigset_t signal_set(std::initializer_list<int> signals) {
-  sigset_t set;
-  ::sigemptyset(&set);
-  for (const int signal : signals) ::sigaddset(&set, signal);
-  return set;
-}
-
-/// What a guardian tells its parent, in memory that they share.
-struct GuardianReport {
-  /// The names of what the command has left running, once that has gone on for long. A null byte ends each, and the
-  /// list.
-  std::array<char, 2048> names{};
-  std::atomic<bool> has_names = false;
-  /// If they were ended for being idle, for how long they had been.
-  double idle_seconds = 0;
-};
 
 /// The body of a guardian, just forked from `parent`. It forks again for `start`, which gets the guardian's id and must
 /// not return. On SIGTERM, or the parent's death, it ends that child. It then waits for what the child has left, as far

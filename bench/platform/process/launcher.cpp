@@ -7,8 +7,8 @@
 #include <initializer_list>
 
 #include "platform/host.hpp"
-#include "platform/launched.hpp"
 #include "platform/process/command_line.hpp"
+#include "support/launched.hpp"
 
 namespace teamtune {
 namespace {

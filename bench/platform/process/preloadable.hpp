@@ -89,16 +89,11 @@ inline bool has_word_with(const char* const* words, std::string_view part) {
 
 inline bool is_remote_shell(std::string_view path) { return base_name(path) == "ssh" || base_name(path) == "rsh"; }
 
-/// Whether these are the arguments by which mpiexec gets to another node. That has our files; any other host may not.
-inline bool starts_mpi_daemon(const char* const* arguments) {
-  return has_word_with(arguments, "hydra_pmi_proxy") || has_word_with(arguments, "_hnp_uri");
-}
-
 inline constexpr const char* statically_linked = "is statically linked";
 
 /// Words to follow the program's name, or null when the library does reach it. `arguments` ends with a null pointer.
 inline const char* why_not_preloadable(int file, const char* path, const char* const* arguments) {
-  if (is_remote_shell(path) && !starts_mpi_daemon(arguments)) return "starts a program on another host";
+  if (is_remote_shell(path)) return "starts a program on another host";
   // The loader does preload what it starts, and Python asks ldconfig for a list that it only reads.
   if (is_loader(path) || (base_name(path).starts_with("ldconfig") && has_word_with(arguments, "-p"))) return nullptr;
 

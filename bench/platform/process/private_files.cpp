@@ -10,15 +10,15 @@
 #include <teamtune/errors.hpp>
 
 #include "platform/host.hpp"
+#include "platform/node/places.hpp"
+#include "platform/node/run_tree.hpp"
+#include "platform/node/saved_files.hpp"
 #include "platform/process/preloadable.hpp"
-#include "platform/process/run_tree.hpp"
-#include "platform/process/saved_files.hpp"
 #include "platform/process/supervisor.hpp"
 #include "platform/process/tools.hpp"
 #include "platform/process/view_layout.hpp"
 #include "support/escape.hpp"
 #include "support/files.hpp"
-#include "support/text.hpp"
 #include "support/wording.hpp"
 
 namespace teamtune {
@@ -33,60 +33,18 @@ namespace fs = std::filesystem;
                   printable(program), why));
 }
 
-std::string view_rule(view::Rule rule, const std::string& text) {
-  // Launchers pass on only what a shell would.
-  return static_cast<char>(rule) + percent_encoded(text, "/._-") + ':';
-}
-
-// As the view spells it.
-fs::path real_path(const fs::path& path) {
-  std::error_code error;
-  const fs::path real = fs::weakly_canonical(link_target(fs::absolute(path)), error);
-  if (error) throw InputError(fmt::format("cannot use {}: {}", printable(path.string()), error.message()));
-  return real.has_filename() ? real : real.parent_path();
-}
-
 // With --out . all else in the folder is the user's.
-std::string rules_for_own_folder(const fs::path& folder) {
-  return view_rule(view::unlisted_path, folder / "journal.jsonl") +
-         view_rule(view::shared_prefix, folder / ".teamtune-");
+void add_own_folder(RunRules& rules, const fs::path& folder) {
+  rules.add(view::unlisted_path, folder / "journal.jsonl");
+  rules.add(view::shared_prefix, folder / ".teamtune-");
 }
 
 // The GPU driver's cache of compiled kernels, and the memory that its MPS server shares with programs.
-std::string rules_for_drivers() {
+void add_drivers(RunRules& rules) {
   const std::string cache = environment("CUDA_CACHE_PATH");
-  return view_rule(view::shared_path, real_path(cache.empty() ? environment("HOME") + "/.nv/ComputeCache" : cache)) +
-         view_rule(view::shared_prefix, "/dev/shm/cuda.shm.") + view_rule(view::shared_path, "/tmp/nvidia-mps");
-}
-
-bool is_writable_folder(const fs::path& path) {
-  std::error_code absent;
-  return fs::is_directory(path, absent) && ::access(path.c_str(), W_OK | X_OK) == 0;
-}
-
-dev_t device_of(const fs::path& path) {
-  struct stat status{};
-  ::stat(path.c_str(), &status);
-  return status.st_dev;
-}
-
-// Each node has its own, and often in memory. So must the files that a run makes there be.
-std::vector<fs::path> node_folders() {
-  std::vector<fs::path> folders;
-  for (const std::string& name : {environment("TMPDIR"), std::string("/tmp"), std::string("/dev/shm")}) {
-    if (is_writable_folder(name)) folders.push_back(real_path(name));
-  }
-  return folders;
-}
-
-// On the working directory's file system a run is as fast as it would be, and all nodes see the same files.
-fs::path home_of_runs(const fs::path& own_folder) {
-  std::vector<fs::path> choices = node_folders();
-  if (is_writable_folder(own_folder)) choices.insert(choices.begin(), own_folder);
-  if (is_writable_folder(".") && (choices.empty() || device_of(choices.front()) != device_of(".")))
-    return fs::current_path();
-  if (choices.empty()) throw RunError("TMPDIR must name a folder for temporary files");
-  return choices.front();
+  rules.add(view::shared_path, real_path(cache.empty() ? environment("HOME") + "/.nv/ComputeCache" : cache));
+  rules.add(view::shared_prefix, "/dev/shm/cuda.shm.");
+  rules.add(view::shared_path, "/tmp/nvidia-mps");
 }
 
 // For a process that is about to become a command. The files that it has inherited open, as by `3>>log`, get
@@ -115,9 +73,19 @@ void make_inherited_files_private(const std::vector<std::string>& shared_paths) 
 
 }  // namespace
 
+std::filesystem::path home_of_runs(const std::filesystem::path& own_folder) {
+  std::vector<fs::path> choices = node_folders();
+  choices.insert(choices.begin(), {own_folder, "."});
+  const auto home = std::ranges::find_if(choices, is_writable_folder);
+  if (home == choices.end()) throw RunError("TMPDIR must name a folder for temporary files");
+  return real_path(*home);
+}
+
 PrivateFiles::PrivateFiles(const std::vector<CommandLine>& commands, const FileOptions& options,
-                           const std::filesystem::path& own_folder)
-    : options_(options), own_folder_(own_folder.empty() ? own_folder : real_path(own_folder)) {
+                           const std::filesystem::path& own_folder, RunRules rules)
+    : options_(options),
+      own_folder_(own_folder.empty() ? own_folder : real_path(own_folder)),
+      rules_(std::move(rules)) {
   for (std::string& file : options_.rewrites) {
     const fs::path real = real_path(file);
     if (fs::exists(real) && !fs::is_regular_file(real))
@@ -125,18 +93,18 @@ PrivateFiles::PrivateFiles(const std::vector<CommandLine>& commands, const FileO
     file = real;
   }
   if (has_view()) {
-    if (!environment(view::rules_variable).empty())
+    if (RunRules::inherited().has(view::run_folder))
       throw InputError(
           "this teamtune is itself in a run with private files, which do not nest; give it --rewrites-nothing");
     for (const CommandLine& command : commands) require_reach(command);
-    const Preloaded library = preloaded_tool("view");
-    rules_ = view_rule(view::library_name, library.name) + view_rule(view::library_folder, library.folder);
+    require_tool("view");
     for (std::string& path : options_.shared_paths) {
       path = real_path(path);
       if (path == "/") throw InputError("--shared-path: to share every file, give --rewrites-nothing");
-      rules_ += view_rule(view::shared_path, path);
+      rules_.add(view::shared_path, path);
     }
-    rules_ += rules_for_drivers() + (own_folder_.empty() ? "" : rules_for_own_folder(own_folder_));
+    add_drivers(rules_);
+    if (!own_folder_.empty()) add_own_folder(rules_, own_folder_);
   }
   // The kernel would write one among the real files, for each config that crashes.
   forbid_core_files();
@@ -163,17 +131,20 @@ void PrivateFiles::require_reach(const CommandLine& command) {
 
 std::unique_ptr<RunFiles> PrivateFiles::begin_run() { return std::make_unique<RunFiles>(*this); }
 
-RunFiles::RunFiles(PrivateFiles& files) : files_(files), rules_(files.rules_) {
+RunFiles::RunFiles(PrivateFiles& files) : files_(files), hosts_(home_of_runs(files.own_folder_)), rules_(files.rules_) {
   if (files.options_.rewrites_nothing) return;
-  folders_.push_back(std::make_unique<PrivateFolder>(home_of_runs(files.own_folder_)));
+  const auto new_folder = [&](const fs::path& parent) {
+    return folders_.emplace_back(std::make_unique<PrivateFolder>(parent))->path();
+  };
+  Places places(new_folder(hosts_.folder().parent_path()));
   if (!files.has_view()) return;
-  rules_ += view_rule(view::run_folder, folders_.front()->path());
+  if (const fs::path here = fs::current_path(); is_writable_folder(here) && places.folder_beside(here).empty())
+    places.serve(view::served_mount, places.mount_of(here), new_folder(here));
   for (const fs::path& place : node_folders()) {
-    auto same =
-        std::ranges::find(folders_, device_of(place), [](const auto& folder) { return device_of(folder->path()); });
-    if (same == folders_.end()) same = folders_.insert(same, std::make_unique<PrivateFolder>(place));
-    rules_ += view_rule(view::run_folder, (*same)->path()) + view_rule(view::served_path, place);
+    const fs::path same = places.folder_beside(place);
+    places.serve(view::served_path, place, same.empty() ? new_folder(place) : same);
   }
+  rules_.add(places.rules());
   // What is shared cannot lie in a folder that only one run has.
   std::error_code ignored;
   for (const std::string& path : files.options_.shared_paths)
@@ -183,26 +154,18 @@ RunFiles::RunFiles(PrivateFiles& files) : files_(files), rules_(files.rules_) {
 Exit RunFiles::run(const CommandLine& command, const std::vector<int>& cpus, ProcessOptions options) {
   options.daemons = &files_.daemons_;
   options.daemons->may_learn = !std::exchange(files_.has_run_, true);
-  if (folders_.empty()) return run_process(command, cpus, options);
+  if (folders_.empty()) return hosts_.run(command, cpus, options, rules_);
   const fs::path& folder = folders_.front()->path();
-  options.if_abandoned = [&] {
-    restore_saved_files(folder);
-    remove_own_private_folders();
-  };
+  options.if_abandoned = [&] { restore_saved_files(folder); };
   if (!files_.has_view()) {
     Exit exit;
-    with_saved_files(files_.options_.rewrites, folder, [&] { exit = run_process(command, cpus, options); });
+    with_saved_files(files_.options_.rewrites, folder, [&] { exit = hosts_.run(command, cpus, options, rules_); });
     return exit;
   }
 
   files_.require_reach(command);
-  preload(options.variables, "view");
-  options.variables.emplace_back(view::rules_variable, rules_);
   options.before_start = [&] { make_inherited_files_private(files_.options_.shared_paths); };
-  CommandLine started = command;
-  // The library has to see srun start, to get the view to its tasks.
-  if (fs::path(command.front()).filename() == "srun") started.insert(started.begin(), "/usr/bin/env");
-  const Exit exit = run_process(started, cpus, options);
+  const Exit exit = hosts_.run(command, cpus, options, rules_);
   if (const fs::path note = folder.string() + view::refusal_note; fs::exists(note)) {
     const std::string text = read_file(note);
     refuse_program(text.substr(0, text.find('\0')), text.substr(text.find('\0') + 1));
@@ -214,7 +177,7 @@ Exit RunFiles::run(const CommandLine& command, const std::vector<int>& cpus, Pro
 }
 
 std::map<std::filesystem::path, std::filesystem::path> RunFiles::written() const {
-  std::map<fs::path, fs::path> files;
+  std::map<fs::path, fs::path> files = hosts_.written();
   for (const auto& folder : folders_) files.merge(written_files(folder->path()));
   return files;
 }
@@ -229,6 +192,7 @@ void RunFiles::publish() {
     }
     publish_new_files(folder->path(), files_.settled_);
   }
+  hosts_.publish();
   if (names.empty()) return;
   fmt::print(stderr, "note: the command rewrites or removes {}, which {}\n", in_a_list(names, "and", 5),
              names.size() > 1 ? "were left as they were" : "was left as it was");

@@ -9,23 +9,27 @@
 #include <set>
 #include <vector>
 
+#include "platform/node/private_folder.hpp"
 #include "platform/process/command_line.hpp"
 #include "platform/process/file_options.hpp"
-#include "platform/process/private_folder.hpp"
+#include "platform/process/hosts.hpp"
 #include "platform/process/process.hpp"
 
 namespace teamtune {
 
 class RunFiles;
 
+/// Where runs keep their files: the results folder if there is one, else the working directory. Throws RunError.
+std::filesystem::path home_of_runs(const std::filesystem::path& own_folder);
+
 /// It must outlive its runs. It has nothing on disk but what they have.
 class PrivateFiles {
  public:
   /// Throws InputError for a command that the view cannot reach, and removes what a killed teamtune has left.
   /// `own_folder` is the results folder, if there is one. Runs share its journal.jsonl, and its names that start with
-  /// .teamtune- too.
+  /// .teamtune- too. Each run gets `rules`, besides those of its view.
   PrivateFiles(const std::vector<CommandLine>& commands, const FileOptions& options,
-               const std::filesystem::path& own_folder);
+               const std::filesystem::path& own_folder, RunRules rules = {});
 
   /// Throws RunError.
   std::unique_ptr<RunFiles> begin_run();
@@ -41,7 +45,7 @@ class PrivateFiles {
   FileOptions options_;
   std::filesystem::path own_folder_;
   /// Those that are the same for all runs.
-  std::string rules_;
+  RunRules rules_;
   std::set<std::filesystem::path> reached_programs_;
   /// What has been published, or named in a note.
   std::set<std::filesystem::path> settled_;
@@ -54,7 +58,7 @@ class RunFiles {
  public:
   explicit RunFiles(PrivateFiles& files);
 
-  /// run_process in this view, until all that the command started has ended. Throws InputError if it tried to start a
+  /// Hosts::run in this view, until all that the command started has ended. Throws InputError if it tried to start a
   /// program that the view cannot reach, and RunError if it failed on a full disk.
   Exit run(const CommandLine& command, const std::vector<int>& cpus, ProcessOptions options);
 
@@ -67,9 +71,10 @@ class RunFiles {
 
  private:
   PrivateFiles& files_;
-  /// The first is on the disk that the command works on.
+  Hosts hosts_;
+  /// All nodes see the first.
   std::vector<std::unique_ptr<PrivateFolder>> folders_;
-  std::string rules_;
+  RunRules rules_;
 };
 
 }  // namespace teamtune

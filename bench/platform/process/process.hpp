@@ -2,12 +2,12 @@
 
 #include <functional>
 #include <limits>
-#include <set>
 #include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
 
+#include "platform/node/descendants.hpp"
 #include "platform/process/transcript.hpp"
 
 namespace teamtune {
@@ -35,16 +35,6 @@ std::string last_error_text(const std::string& stderr_tail);
 /// Names and values, to set for a command.
 using Variables = std::vector<std::pair<std::string, std::string>>;
 
-/// What a command leaves running that is no part of its work, and so is not waited for.
-struct Daemons {
-  /// Each is the first two words of a command line, without their folders.
-  std::set<std::string> names;
-  /// What is left running is ended once it has been idle for so long.
-  double idle_seconds = 10;
-  /// Whether it is then added to the names, and the wait is left out of the run's time.
-  bool may_learn = false;
-};
-
 struct ProcessOptions {
   /// Shows nothing of what the command prints.
   bool quiet = false;
@@ -60,6 +50,9 @@ struct ProcessOptions {
   Transcript* transcript = nullptr;
   /// With this, the run lasts until all else that the command started has ended. Without, that is killed at once.
   Daemons* daemons = nullptr;
+  /// Called in another process before what the command has left is killed, with whether it succeeded. It must not
+  /// throw.
+  std::function<void(bool)> after_command{};
   /// Called in another process if this one dies during the run, once the command's processes are gone.
   std::function<void()> if_abandoned{};
   /// Gets what goes into the transcript as it comes, and whether it is from stderr.

@@ -1,7 +1,5 @@
 #include "platform/process/supervisor.hpp"
 
-#include <sys/resource.h>
-
 namespace teamtune {
 
 Ending supervise(const Supervision& supervision) {
@@ -21,11 +19,6 @@ Ending supervise(const Supervision& supervision) {
 
 void throw_if_stopped() {
   if (stop_requested()) throw Stopped();
-}
-
-void forbid_core_files() {
-  const rlimit none{};
-  ::setrlimit(RLIMIT_CORE, &none);
 }
 
 }  // namespace teamtune

@@ -47,7 +47,4 @@ class Stopped : public RunError {
 
 void throw_if_stopped();
 
-/// For this process and all that it starts. Configs may crash by the hundred, and each core file would hold their data.
-void forbid_core_files();
-
 }  // namespace teamtune

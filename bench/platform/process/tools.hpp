@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "platform/node/run_rules.hpp"
+#include "platform/process/command_line.hpp"
 #include "platform/process/process.hpp"
 
 namespace teamtune {
@@ -21,14 +23,24 @@ std::filesystem::path instrument_script();
 /// For counting kernels, and if asked MPI calls too, into a folder.
 Variables counting_variables(const std::filesystem::path& folder, bool with_mpi);
 
-/// A library as LD_PRELOAD names it, and the folder that LD_LIBRARY_PATH then needs, if any.
-struct Preloaded {
-  std::string name;
-  std::string folder;
-};
 /// By its name in bench/tool, as in "view".
-Preloaded preloaded_tool(const std::string& name);
+void require_tool(const std::string& name);
 /// Adds it to whatever the variables or our own environment preload.
 void preload(Variables& variables, const std::string& tool);
+
+std::filesystem::path agent_program();
+
+/// What `send_along` takes.
+struct Delivery {
+  Variables variables{};
+  RunRules rules{};
+};
+
+/// Has the variables and the rules get to every process of the command, on whichever host. Returns the command to
+/// start.
+CommandLine send_along(CommandLine command, Variables& variables, const RunRules& rules);
+
+/// Rules that send along each variable which the command sets to a {name}.
+RunRules tuned_variables(const CommandLine& command);
 
 }  // namespace teamtune

@@ -5,8 +5,8 @@
 #include <teamtune/errors.hpp>
 
 #include "platform/host.hpp"
-#include "platform/launched.hpp"
 #include "platform/process/supervisor.hpp"
+#include "support/launched.hpp"
 
 namespace teamtune {
 

@@ -12,6 +12,7 @@
 #include "platform/build_facts.hpp"
 #include "platform/clock.hpp"
 #include "platform/host.hpp"
+#include "platform/process/tools.hpp"
 #include "run/command/experiment.hpp"
 #include "run/command/kind.hpp"
 #include "run/command/space.hpp"
@@ -160,7 +161,7 @@ int run_command(Request request) {
   for (const Candidate& candidate : space) {
     if (candidate.skip_reason.empty()) commands.push_back(command_for(candidate.config));
   }
-  PrivateFiles files(commands, request.files, request.out);
+  PrivateFiles files(commands, request.files, request.out, tuned_variables(request.application));
   const bool has_new_input = require_unchanged_programs(request, space, input);
   catch_stop_signals();
   OpenRun run(request, request.out);

@@ -12,7 +12,8 @@
 #include "run/supervisor/table_check.hpp"
 #include "runtime/measure/axis_lists.hpp"
 #include "runtime/measure/driver.hpp"
-#include "runtime/site/lock.hpp"
+#include "runtime/measure/folder_files.hpp"
+#include "support/process_lock.hpp"
 #include "table/findings.hpp"
 
 namespace teamtune {
@@ -67,7 +68,7 @@ int run_application(Request request) {
   catch_stop_signals();
 
   OpenRun run(request, request.out);
-  FolderLock(request.out).wait_until_free();
+  ProcessLock::on_file(lock_file(request.out)).wait_until_free();
   const Journal& journal = run.journal().state();
   for (const ProblemRecord& record : journal.problems()) {
     const bool is_site = is_for_sites(journal.machine(record.id.machine).facts);

@@ -6,8 +6,10 @@
 #include <thread>
 
 #include "journal/failures.hpp"
+#include "platform/node/private_folder.hpp"
 #include "run/supervisor/factory_note.hpp"
 #include "runtime/measure/fault_note.hpp"
+#include "runtime/measure/folder_files.hpp"
 
 namespace teamtune {
 namespace {
@@ -55,6 +57,41 @@ bool blame_what_is_in_flight(JournalWriter& journal, const Fault& fault) {
   return suspect.has_value();
 }
 
+void put_in_flight(JournalWriter& journal, const InFlight& work) {
+  journal.setup(work.id);
+  if (work.config) journal.begin(*work.config);
+}
+
+// Takes in what the ranks of an application had set aside. The suspect is left in flight, and its note is returned.
+// A launcher ends all ranks when one dies, so of several only those with a note are suspects.
+std::optional<Fault> gather_sides(const Request& request, const std::filesystem::path& folder, JournalWriter& journal,
+                                  bool may_blame = true) {
+  std::vector<std::filesystem::path> sides = entries_in(folder, side_prefix);
+  if (sides.empty()) return take_fault(folder, request.timeout_seconds);
+  std::ranges::sort(sides);
+  std::vector<std::pair<InFlight, std::optional<Fault>>> suspects;
+  const auto take_suspect = [&](const std::filesystem::path& place) {
+    const auto note = take_fault(place, request.timeout_seconds);
+    const auto work = journal.state().in_flight();
+    if (!work) return;
+    suspects.emplace_back(*work, note);
+    journal.interrupted();
+  };
+  take_suspect(folder);
+  for (const auto& side : sides) {
+    journal.take_in(journal_file(side));
+    take_suspect(side);
+    remove_by_force(side);
+  }
+  if (suspects.size() > 1) std::erase_if(suspects, [](const auto& suspect) { return !suspect.second; });
+  if (suspects.empty() || !may_blame) return std::nullopt;
+  for (const auto& [work, note] : suspects) {
+    put_in_flight(journal, work);
+    if (&work != &suspects.back().first) record_death(journal, work, note.value_or(Fault()));
+  }
+  return suspects.back().second;
+}
+
 }  // namespace
 
 Ending supervise_on_journal(const Request& request, const std::filesystem::path& folder, JournalWriter& journal,
@@ -67,12 +104,13 @@ Ending supervise_on_journal(const Request& request, const std::filesystem::path&
       exit = start();
     } catch (...) {
       journal.acquire();
+      gather_sides(request, folder, journal, false);
       throw;
     }
-    note = take_fault(folder, request.timeout_seconds);
+    journal.acquire();
+    note = gather_sides(request, folder, journal);
     // A batch system signals every process, and the other may feel it before we do.
     if (exit.status != 0 && !note) std::this_thread::sleep_for(std::chrono::milliseconds(100));
-    journal.acquire();
     take_factory_note(folder, journal);
     return exit;
   };
@@ -90,7 +128,7 @@ Ending supervise_on_journal(const Request& request, const std::filesystem::path&
 void settle_earlier_run(const Request& request, const std::filesystem::path& folder, JournalWriter& journal,
                         bool unsupervised) {
   take_factory_note(folder, journal);
-  if (const auto note = take_fault(folder, request.timeout_seconds); note || unsupervised)
+  if (const auto note = gather_sides(request, folder, journal); note || unsupervised)
     blame_what_is_in_flight(journal, note.value_or(Fault{.status = {}, .cause = "the run was killed"}));
 }
 

@@ -39,8 +39,10 @@ class ProgressRelay {
 std::function<bool()> when_silent(const std::filesystem::path& folder, double seconds) {
   return [=, size = std::uintmax_t{0}, silence = 0.0, watch = Stopwatch()]() mutable {
     std::error_code ignored;
-    const std::uintmax_t now = std::filesystem::file_size(journal_file(folder), ignored) +
-                               std::filesystem::file_size(marker_file(folder), ignored);
+    std::uintmax_t now = std::filesystem::file_size(journal_file(folder), ignored) +
+                         std::filesystem::file_size(marker_file(folder), ignored);
+    for (const auto& side : entries_in(folder, side_prefix))
+      now += std::filesystem::file_size(journal_file(side), ignored);
     // A longer lap was spent stopped.
     const double lap = std::min(watch.lap(), 0.25);
     silence = std::exchange(size, now) == now ? silence + lap : 0;

@@ -86,6 +86,14 @@ void add_sources(std::vector<Share>& shares, std::vector<CallStack> stacks, cons
   }
 }
 
+// A rank has left one to another, whose own launches then could tell nothing.
+bool has_missed_problem(const std::vector<SiteEvent>& events, const Journal& journal) {
+  return std::ranges::any_of(events, [&](const SiteEvent& event) {
+    const ProblemRecord* record = event.kind == Event::deferred ? journal.find(event.id) : nullptr;
+    return record != nullptr && record->measurements().empty() && record->abandoned.empty();
+  });
+}
+
 // The same on every machine.
 std::string problem_key(const ProblemId& id) { return ProblemId{{}, id.workload, id.problem}.key(); }
 
@@ -201,10 +209,17 @@ ProgramRun SiteRuns::run_past_bad_configs() {
     if (exit.cut_short) ending.fault.reset();
   };
   supervise_on_journal(request_, request_.out, journal_, start, diagnose);
-  if (const auto unblamed = journal_.state().in_flight()) {
-    journal_.interrupted();
-    run.events.push_back({.kind = Event::worked, .id = unblamed->id, .seconds = run.exit.seconds, .launch = 1});
+  std::map<std::string, ProblemId> unblamed;
+  for (const SiteEvent& event : run.events) {
+    if (event.kind == Event::claimed) unblamed.emplace(event.id.key(), event.id);
+    if (event.kind == Event::released || event.kind == Event::worked) unblamed.erase(event.id.key());
   }
+  if (const auto work = journal_.state().in_flight()) {
+    journal_.interrupted();
+    unblamed.emplace(work->id.key(), work->id);
+  }
+  for (const auto& [key, id] : unblamed)
+    run.events.push_back({.kind = Event::worked, .id = id, .seconds = run.exit.seconds, .launch = 1});
   return run;
 }
 
@@ -290,6 +305,7 @@ void SiteRuns::tune() {
         if (event.kind == Event::far_view)
           has_learnt = plan_.far_views[site_name(event.id)].insert(event.text).second || has_learnt;
       }
+      if (!plan_.takes_turns && has_missed_problem(run.events, journal_.state())) has_learnt = plan_.takes_turns = true;
       if (!has_spoilt_run(run)) return seconds;
     }
   };

@@ -15,6 +15,7 @@
 #include "platform/process/once_file.hpp"
 #include "platform/process/process.hpp"
 #include "platform/process/supervisor.hpp"
+#include "platform/sharing.hpp"
 #include "run/plan/plan_file.hpp"
 #include "run/worker/assignment.hpp"
 #include "run/worker/worker.hpp"
@@ -26,12 +27,14 @@ namespace teamtune {
 namespace {
 
 // Whatever the whole run already has on a share's problems is not measured again.
-void seed_share(JournalWriter& share, const Plan& plan, const std::filesystem::path& whole_journal) {
+void seed_share(JournalWriter& share, const Plan& plan, const std::filesystem::path& whole_journal,
+                const Device& device) {
   std::unordered_set<std::string> ours;
   for (const Task& task : plan.tasks()) ours.insert(task.id_on({}).key());
   const Journal whole = read_journal(whole_journal);
   merge_into(share, whole, [&](const ProblemId& id) {
-    return ours.contains(ProblemId{{}, id.workload, whole.find(id)->planned_id().problem}.key());
+    return device.matches(whole.machine(id.machine).facts) &&
+           ours.contains(ProblemId{{}, id.workload, whole.find(id)->planned_id().problem}.key());
   });
 }
 
@@ -73,11 +76,15 @@ void supervise_stage(const Plan& stage, Assignment assignment, const std::vector
 
 int supervise_share(const Plan& plan, Assignment assignment, const Placement& placement) {
   const std::filesystem::path whole_journal = journal_file(assignment.folder);
-  const Plan share = shard_of(plan, {.index = world().rank(), .count = world().size()});
+  const WorkersGpu gpu = gpu_for_workers(plan.request.kokkos_flags, placement);
+  const Device device{.backend = {}, .cpu = cpu_model(), .gpu = gpu.model};
+  // Each kind of device needs entries of its own, and so gets all of the problems.
+  const Sharers alike = ranks_naming(gpu.model.empty() ? device.cpu : gpu.model, world());
+  const Plan share = shard_of(plan, {.index = alike.place, .count = alike.count});
   assignment.folder = share_folder(assignment.folder, world().rank());
   assignment.stage = Stage::alone;
   assignment.is_share = true;
-  assignment.ranks_on_gpu = ranks_on_gpu(gpu_id_for_workers(plan.request.kokkos_flags, placement));
+  assignment.ranks_on_gpu = ranks_on_gpu(gpu.id);
   assignment.oversubscribed = placement.oversubscribed;
   assignment.terminal = false;
   const double threads = std::min<double>(asked_threads().value_or(placement.cpus_per_rank), placement.cpus_per_rank);
@@ -88,7 +95,7 @@ int supervise_share(const Plan& plan, Assignment assignment, const Placement& pl
   catch_stop_signals();
   world().together([&] {
     OpenRun run(share.request, assignment.folder);
-    seed_share(run.journal(), share, whole_journal);
+    seed_share(run.journal(), share, whole_journal, alike.count < world().size() ? device : Device());
     write_plan(assignment.folder, share);
     status = run.attempt([&] { supervise_stage(share, assignment, {}, placement.cpus, run.journal()); }, false);
   });

@@ -9,6 +9,7 @@
 #include <teamtune/errors.hpp>
 
 #include "platform/process/command_line.hpp"
+#include "platform/process/hosts.hpp"
 #include "platform/process/once_file.hpp"
 #include "platform/process/process.hpp"
 #include "run/supervisor/blame.hpp"
@@ -52,9 +53,10 @@ void run_workers(const Request& request, Assignment& assignment, const std::vect
       throw RunError(fmt::format("cannot write {}: {}", marker.string(), system_error_text()));
     bytes_before = journal_bytes();
     // A rank's own worker needs the launcher's variables, by which Kokkos picks its GPU.
-    Exit exit = run_process(command, cpus, {.leaves_launch = !assignment.is_share, .before_start = [&] {
-                                              ::fcntl(assignment.once_file, F_SETFD, 0);
-                                            }});
+    const ProcessOptions options{.leaves_launch = !assignment.is_share,
+                                 .before_start = [&] { ::fcntl(assignment.once_file, F_SETFD, 0); }};
+    Exit exit = launcher.empty() ? run_process(command, cpus, options)
+                                 : Hosts(assignment.folder).run(command, cpus, options, settings_for_workers());
     marks = read_file(marker);
     // Changing the folder also has this node look at it afresh, and so see a note from another.
     std::filesystem::remove(marker);

@@ -52,8 +52,16 @@ std::vector<std::string> device_warnings(const Backend& device, bool places_thre
 
 void require_same_machine(const Journal& journal, const Machine& machine, const std::filesystem::path& folder) {
   if (std::ranges::count(journal.machines(), machine.id, &Machine::id) > 0) return;
+  const auto has_our_device = [&](const Machine& other) {
+    return std::ranges::all_of(std::array{"cpu", "gpu"}, [&](const char* fact) {
+      return other.facts.text_or(fact, "") == machine.facts.text_or(fact, "");
+    });
+  };
+  // The nodes of one job may differ.
+  const bool is_device_known = std::ranges::any_of(journal.machines(), has_our_device);
   for (const ProblemRecord& record : journal.problems()) {
-    if (record.measurements().empty()) continue;
+    if (record.measurements().empty() || (is_device_known && !has_our_device(journal.machine(record.id.machine))))
+      continue;
     const Settings& earlier = journal.machine(record.id.machine).facts;
     // One command tunes an application's kernels and its exchanges.
     if (is_for_sites(earlier) && is_for_sites(machine.facts) && has_world(earlier) != has_world(machine.facts))

@@ -41,7 +41,7 @@ const TableRow* entry_here(const std::vector<TableRow>& table, const ProblemId& 
                            const std::function<bool(const TableRow&)>& applies) {
   const auto is_its = [&](const TableRow& row) { return row.workload == id.workload && has_back_end_of(row, machine); };
   const auto is_from_here = [&, device = device_of(machine)](const TableRow& row) {
-    return is_its(row) && device.matches(row.machine);
+    return is_its(row) && device.matches(row.machine) && spread_of(row.machine).is_like(spread_of(machine.facts));
   };
   const bool has_any_from_here = std::ranges::any_of(table, is_from_here);
   // An entry names its kernel in a fact, whether or not that shared its label when it was tuned.

@@ -22,6 +22,9 @@ inline std::filesystem::path marker_file(const std::filesystem::path& folder) { 
 /// Which process of an application may append to the journal.
 inline std::filesystem::path lock_file(const std::filesystem::path& folder) { return folder / ".teamtune-lock"; }
 
+/// How the folders start in which ranks that tune side by side have their journal's lines, and any note of a fault.
+inline constexpr const char* side_prefix = ".teamtune-side-";
+
 inline void append_to_marker(const std::filesystem::path& folder, const std::string& text) {
   if (!(std::ofstream(marker_file(folder), std::ios::app) << text << std::flush))
     throw RunError("cannot write " + marker_file(folder).string() + ": " + system_error_text());

@@ -67,6 +67,8 @@ struct SitePlan {
   /// Whether a search that was cut short goes on.
   bool may_search = true;
   bool has_time_to_spare = false;
+  /// Whether ranks on different devices tune one at a time, too.
+  bool takes_turns = false;
   std::size_t cache_bytes = 0;
   Purpose purpose = Purpose::tune;
   /// By falling time.

@@ -202,7 +202,7 @@ class Online::State {
   }
 
   void warn(const std::string& text) const {
-    if (options_.ranks.rank == 0) warn_once(fmt::format("{}: {}", workload_.name(), text));
+    if (options_.ranks.rank == 0) warn_once(fmt::format("{}: {}", workload_.name(), text), Speakers::first_ranks);
   }
 
   Workload workload_;

@@ -28,7 +28,7 @@ std::vector<TableRow> entries_for_this_device(const std::string& table, const st
     }
     return rows;
   } catch (const InputError& error) {
-    warn_once(error.what());
+    warn_once(error.what(), Speakers::first_ranks);
     return {};
   }
 }

@@ -29,6 +29,11 @@ struct SiteEvent {
     timed,
     /// A launch belongs to this problem, of which `text` is the request's digest.
     met,
+    /// A rank has begun on the problem beside others; has given it back, to wait for another launch; or has left it to
+    /// one that had begun.
+    claimed,
+    released,
+    deferred,
     /// Some process has spent `seconds` on the problem, which is all that this run does for it.
     worked,
     /// `check` judges this problem by the table's entry whose index is in `launch`. `text` says why that does not

@@ -36,6 +36,7 @@ void lead_exchange(const detail::AgreedExchange& exchange, detail::DryRun& dry_r
   site.launch_default = [] {};
   site.world = {{"mpi", exchange.library},
                 {"ranks", exchange.ranks},
+                {nodes_fact, exchange.nodes},
                 {"oversubscribed", exchange.cpus_per_rank == 0 ? "yes" : "no"}};
   site.may_reduce = exchange.has_any_collective;
   Reached reached(std::move(site));

@@ -4,7 +4,6 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <mutex>
 
 #include "launch/kind.hpp"
 #include "platform/build_facts.hpp"
@@ -58,29 +57,13 @@ class Raised {
   bool& flag_;
 };
 
-// The right to append to the journal and the events.
-class Holding {
- public:
-  Holding(const FolderLock& lock, JournalWriter& journal, bool& flag) : lock_(lock), journal_(journal), raised_(flag) {
-    journal_.acquire();
-  }
-  Holding(const Holding&) = delete;
-  Holding& operator=(const Holding&) = delete;
-  ~Holding() { journal_.release(); }
-
- private:
-  std::scoped_lock<const FolderLock> lock_;
-  JournalWriter& journal_;
-  Raised raised_;
-};
-
 }  // namespace
 
 Session::Session(std::filesystem::path folder)
     : folder_(std::move(folder)),
       plan_(read_site_plan(folder_)),
-      lock_(folder_),
       journal_(journal_file(folder_)),
+      turns_(folder_, journal_, plan_.takes_turns),
       reader_(folder_),
       process_(::getpid()),
       survey_([this](const SiteEvent& event) { report(event); }),
@@ -89,13 +72,12 @@ Session::Session(std::filesystem::path folder)
 }
 
 void Session::report(const SiteEvent& event) {
-  const bool counts = event.kind == Event::doubted || event.kind == Event::cleared || event.kind == Event::timed;
+  const bool counts = event.kind == Event::doubted || event.kind == Event::cleared || event.kind == Event::timed ||
+                      event.kind == Event::claimed || event.kind == Event::released;
   if (!counts &&
       !reported_.insert(fmt::format("{} {} {}", static_cast<int>(event.kind), event.id.key(), event.text)).second)
     return;
-  std::unique_lock lock(lock_, std::defer_lock);
-  if (!has_lock_) lock.lock();
-  add_event(folder_, event);
+  turns_.with_folder([&] { add_event(folder_, event); });
 }
 
 const Machine& Session::machine_for(const detail::Site& site) {
@@ -165,8 +147,10 @@ void Session::reach(Reached& reached) {
     if (!alike->answer) alike->answer = call != nullptr ? look_up_site(reached) : detail::SiteAnswer();
     return checking_.reach({reached, known.name, known.number, *alike->answer, known.far_views, launch_default});
   }
-  if (is_due(*alike) && lock_and_work(reached.with_memory(), *alike)) return;
-  lock_.wait_until_free();
+  bool has_launched = false;
+  if (is_due(*alike)) turns_.take([&, &site = reached.with_memory()] { has_launched = work_in_turn(site, *alike); });
+  if (has_launched) return;
+  turns_.wait_for_device();
   launch_default();
 }
 
@@ -198,9 +182,8 @@ std::vector<Settings> Session::problems_like(const ProblemId& id) {
 }
 
 // True when it has launched the site.
-bool Session::lock_and_work(detail::Site& site, Alike& alike) {
+bool Session::work_in_turn(detail::Site& site, Alike& alike) {
   site.policy.problem = alike.problem;
-  const Holding holding(lock_, journal_, has_lock_);
   // Another process has died on a config. What it left must stay the last line, for the supervisor to see.
   if (journal_.state().in_flight()) return false;
   const Machine& machine = machine_for(site);
@@ -221,6 +204,22 @@ bool Session::lock_and_work(detail::Site& site, Alike& alike) {
     return false;
   }
   return work_on(site, id, alike);
+}
+
+// As `tune_in_place`.
+std::string Session::tune_kernel(const SiteTask& task, const SiteMemory& memory) {
+  if (!turns_.may_be_beside_others()) return tune_in_place(task, memory, plan_, folder_, journal_);
+  // So that a rank with nearly this size finds the problem, and makes none of its own.
+  if (journal_.state().find(task.id) == nullptr) {
+    journal_.setup(task.id);
+    journal_.interrupted();
+  }
+  report({.kind = Event::claimed, .id = task.id});
+  std::string why;
+  turns_.beside_others(
+      [&](const std::filesystem::path& side) { why = tune_in_place(task, memory, plan_, side, journal_); });
+  if (!why.empty()) report({.kind = Event::released, .id = task.id});
+  return why;
 }
 
 bool Session::work_on(detail::Site& site, const ProblemId& id, Alike& alike) {
@@ -258,8 +257,13 @@ bool Session::work_on(detail::Site& site, const ProblemId& id, Alike& alike) {
   report({.kind = Event::met, .id = id, .text = job.request});
 
   const Step step = record == nullptr ? Step::search : next_site_step(*record, plan_, job.request);
-  for (const SiteEvent& event : reader_.read_new()) spending_.note(event);
-  if (step == Step::none || spending_.has_worked_on(id) || (plan_.is_limited && seconds_now() > plan_.deadline)) {
+  const auto of_kernels = machines_.find(Settings().key());
+  for (const SiteEvent& event : reader_.read_new())
+    spending_.note(event, of_kernels != machines_.end() ? of_kernels->second.id : "");
+  const bool is_deferred = spending_.is_claimed(id) && !spending_.has_worked_on(id);
+  if (is_deferred) report({.kind = Event::deferred, .id = id});
+  if (is_deferred || step == Step::none || spending_.has_worked_on(id) ||
+      (plan_.is_limited && seconds_now() > plan_.deadline)) {
     known.settled.push_back(id.problem);
     return false;
   }
@@ -278,8 +282,7 @@ bool Session::work_on(detail::Site& site, const ProblemId& id, Alike& alike) {
                       .progress = spending_.progress_of(share)};
   if (site.policy.kind->communicates()) {
     tune_exchange(task, plan_, folder_, journal_);
-  } else if (const std::string why =
-                 tune_in_place(task, {site, known.far_views, known.failed_tries == 0}, plan_, folder_, journal_);
+  } else if (const std::string why = tune_kernel(task, {site, known.far_views, known.failed_tries == 0});
              !why.empty()) {
     for (const std::string& view : known.far_views) report({.kind = Event::far_view, .id = known.id, .text = view});
     constexpr int most_tries = 10;

@@ -11,9 +11,10 @@
 #include "runtime/reached.hpp"
 #include "runtime/site/checking.hpp"
 #include "runtime/site/events.hpp"
-#include "runtime/site/lock.hpp"
+#include "runtime/site/in_place.hpp"
 #include "runtime/site/shares.hpp"
 #include "runtime/site/survey.hpp"
+#include "runtime/site/turns.hpp"
 
 namespace teamtune {
 
@@ -58,8 +59,9 @@ class Session {
   Alike first_of_its_like(Reached& reached);
   bool can_work_on(const detail::Site& site, const Known& known);
   bool is_due(Alike& alike);
-  bool lock_and_work(detail::Site& site, Alike& alike);
+  bool work_in_turn(detail::Site& site, Alike& alike);
   bool work_on(detail::Site& site, const ProblemId& id, Alike& alike);
+  std::string tune_kernel(const SiteTask& task, const SiteMemory& memory);
   void pass_over(const Known& known, const std::string& reason);
   const Machine& machine_for(const detail::Site& site);
   std::vector<Settings> problems_like(const ProblemId& id);
@@ -70,8 +72,8 @@ class Session {
   /// One for the kernels, and one for the exchanges of each size of world. The journal has those that are described.
   std::map<std::string, Machine> machines_;
   std::set<std::string> described_;
-  FolderLock lock_;
   JournalWriter journal_;
+  Turns turns_;
   EventReader reader_;
   /// Of all processes.
   Spending spending_{plan_};
@@ -82,7 +84,6 @@ class Session {
   LikeLaunches<Alike, false> alike_;
   std::set<std::string> reported_;
   int process_;
-  bool has_lock_ = false;
   bool is_at_site_ = false;
   Survey survey_;
   Checking checking_;

@@ -89,12 +89,15 @@ Spending::Spending(const SitePlan& plan) : plan_(plan) {
   }
 }
 
-void Spending::note(const SiteEvent& event) {
+void Spending::note(const SiteEvent& event, const std::string& machine) {
+  if (event.kind == SiteEvent::Kind::claimed) claimed_.insert(event.id.key());
+  if (event.kind == SiteEvent::Kind::released) claimed_.erase(event.id.key());
   if (event.kind != SiteEvent::Kind::worked) return;
   worked_.insert(event.id.key());
+  const Share* share = share_of(event.id);
+  if (share != nullptr && !machine.empty() && event.id.machine != machine) return;
   spent_ += event.seconds;
-  if (const Share* share = share_of(event.id); share != nullptr && open_.erase(share) > 0)
-    open_weight_ -= share->of_tuning;
+  if (open_.erase(share) > 0) open_weight_ -= share->of_tuning;
 }
 
 const Share* Spending::share_of(const ProblemId& id) const {

@@ -27,8 +27,10 @@ class Spending {
   /// The plan must outlive this.
   explicit Spending(const SitePlan& plan);
 
-  /// Takes any event of this run, once.
-  void note(const SiteEvent& event);
+  /// Takes any event of this run, once. The kernels of other machines than this one, if it is known, have their own
+  /// time.
+  void note(const SiteEvent& event, const std::string& machine);
+  bool is_claimed(const ProblemId& id) const { return claimed_.contains(id.key()); }
   bool has_worked_on(const ProblemId& id) const { return worked_.contains(id.key()); }
   /// Null for a problem that the survey did not meet, such as an exchange.
   const Share* share_of(const ProblemId& id) const;
@@ -41,6 +43,7 @@ class Spending {
   const SitePlan& plan_;
   BySite<const Share*> shares_;
   std::set<std::string> worked_;
+  std::set<std::string> claimed_;
   /// The shares that are to be tuned and have not been worked on, and the sum of their `of_tuning`.
   std::set<const Share*> open_;
   double open_weight_ = 0;

@@ -1,4 +1,4 @@
-// What a program needs in its environment to have the view, put back whatever a script has done to it.
+// What a program needs in its environment to have the rules, put back whatever a script has done to it.
 
 #include <alloca.h>
 #include <unistd.h>
@@ -15,6 +15,21 @@
 namespace teamtune::view {
 namespace {
 
+// An item that a variable's list must have. One that is empty is not needed.
+struct Need {
+  const char* name;
+  std::string_view item;
+};
+
+std::array<Need, 5> needs(bool is_audited) {
+  return {{{rules_variable, rules().setting + sizeof rules_variable},
+           {"LD_PRELOAD", rules().preloads},
+           {"LD_LIBRARY_PATH", rules().library_folder},
+           {"LD_AUDIT", is_audited ? rules().library : ""},
+           // AddressSanitizer otherwise refuses to start behind a preloaded library.
+           {"ASAN_OPTIONS", "verify_asan_link_order=0"}}};
+}
+
 // The size of the entry that meets the need, or zero if `value` does already.
 std::size_t size_to_meet(const Need& need, const char* value) {
   if (need.item.empty()) return 0;
@@ -24,7 +39,13 @@ std::size_t size_to_meet(const Need& need, const char* value) {
 
 char* write_entry(char* entry, const Need& need, const char* value) {
   char* end = ::stpcpy(::stpcpy(entry, need.name), "=");
-  if (value != nullptr && *value != '\0' && need.name != rules_variable) end = ::stpcpy(::stpcpy(end, value), ":");
+  for (const char* next = value != nullptr && need.name != rules_variable ? value : ""; *next != '\0';) {
+    const std::string_view kept(next, std::strcspn(next, ":"));
+    next += kept.size() + (next[kept.size()] == ':' ? 1 : 0);
+    // Our libraries have an order, and so come again with the rest.
+    if (need.item.data() == rules().preloads && base_name(kept).starts_with("libteamtune_")) continue;
+    end = ::stpcpy(std::ranges::copy(kept, end).out, ":");
+  }
   *std::ranges::copy(need.item, end).out = '\0';
   return entry;
 }
@@ -38,21 +59,20 @@ bool needs_audit(const Place& program) {
 
 }  // namespace
 
-std::array<Need, 5> needs(bool is_audited) {
-  return {{{rules_variable, rules().setting + sizeof rules_variable},
-           {"LD_PRELOAD", rules().library},
-           {"LD_LIBRARY_PATH", rules().library_folder},
-           {"LD_AUDIT", is_audited ? rules().library : ""},
-           // AddressSanitizer otherwise refuses to start behind a preloaded library.
-           {"ASAN_OPTIONS", "verify_asan_link_order=0"}}};
-}
-
 long start_in_view(const Starter& starter, const Place& program, const char* real, Words arguments, Words environment) {
-  const auto wanted = needs(needs_audit(program));
+  const auto wanted = needs(rules().is_active && needs_audit(program));
   std::size_t count = count_of(environment);
   // On the stack, as this may be the child of a vfork.
-  auto** entries = static_cast<char**>(alloca(sizeof(char*) * (count + wanted.size() + 1)));
+  auto** entries = static_cast<char**>(alloca(sizeof(char*) * (count + wanted.size() + rules().items.size() + 1)));
   std::copy_n(environment, count, entries);
+  // A script may well remove a variable on purpose, but not by clearing them all.
+  const bool was_cleared = find_variable(environment, rules_variable) == nullptr;
+  for (const auto& [rule, text] : rules().items) {
+    const std::size_t equals = text.find('=');
+    if (was_cleared && rule == carried_variable && equals != std::string_view::npos &&
+        find_variable(environment, {text.data(), equals}) == nullptr)
+      entries[count++] = const_cast<char*>(text.data());
+  }
   for (const Need& need : wanted) {
     const char* value = find_variable(environment, need.name);
     const std::size_t size = size_to_meet(need, value);
@@ -62,12 +82,14 @@ long start_in_view(const Starter& starter, const Place& program, const char* rea
     entries[count++] = write_entry(static_cast<char*>(alloca(size)), need, value);
   }
   entries[count] = nullptr;
-  if (base_name(program.path.view()) == "srun") return start_srun(starter, real, arguments, entries);
+  if (is_remote_launch(real, arguments)) return start_remote_shell(starter, real, arguments, entries);
+  if (base_name(rules().is_active ? program.path.view() : real) == "srun")
+    return start_srun(starter, real, arguments, entries);
   return starter.start(real, arguments, entries);
 }
 
 void restore_own_environment() {
-  if (!rules().is_active) return;
+  if (!rules().is_carrying) return;
   for (const Need& need : needs(false)) {
     const char* value = find_variable(environ, need.name);
     const std::size_t size = size_to_meet(need, value);

@@ -1,11 +1,13 @@
 #include "launchers.hpp"
 
 #include <alloca.h>
+#include <strings.h>
 
-#include <utility>
+#include <cctype>
 
 #include "changes.hpp"
 #include "platform/process/preloadable.hpp"
+#include "platform/process/view_layout.hpp"
 #include "rules.hpp"
 
 namespace teamtune::view {
@@ -63,62 +65,165 @@ const char* copy_into(void* memory, const Path& path) {
   return static_cast<const char*>(std::memcpy(memory, path.c_str(), path.size() + 1));
 }
 
+// The agent's variables, as words that mean the same to any shell and to none.
+class AgentVariables {
+ public:
+  explicit AgentVariables(Words environment) : environment_(environment) {}
+
+  static std::size_t most() { return rules().items.size() + 1; }
+  std::size_t bytes() const {
+    std::size_t bytes = 0;
+    for_each([&](std::string_view entry) { bytes += (3 * entry.size()) + 1; });
+    return bytes;
+  }
+
+  // Adds them to `words`, with "--", and returns the end of that.
+  const char** write(char* memory, const char** words) const {
+    for_each([&](std::string_view entry) {
+      *words++ = memory;
+      for (const unsigned char letter : entry) {
+        const bool is_plain = letter < 128 && (std::isalnum(letter) != 0 || std::strchr("/._-:=", letter) != nullptr);
+        constexpr std::string_view digits = "0123456789ABCDEF";
+        *memory++ = is_plain ? static_cast<char>(letter) : '%';
+        if (!is_plain) memory = std::ranges::copy(std::array{digits[letter / 16], digits[letter % 16]}, memory).out;
+      }
+      *memory++ = '\0';
+    });
+    *words++ = "--";
+    return words;
+  }
+
+ private:
+  template <class Take>
+  void for_each(const Take& take) const {
+    const auto take_named = [&](std::string_view name) {
+      if (const char* value = find_variable(environment_, name)) take(value - name.size() - 1);
+    };
+    take_named(rules_variable);
+    for (const auto& [rule, text] : rules().items) {
+      if (rule == carried_variable) take_named({text.data(), std::strcspn(text.data(), "=")});
+    }
+  }
+
+  Words environment_;
+};
+
+// Tells teamtune how to get to these hosts again. The same way has the same name.
+void note_way(const char* program, std::span<const char* const> words) {
+  if (*rules().hosts_folder == '\0') return;
+  Path way;
+  if (*program != '/' && path_of(AT_FDCWD, way) == 0) way.append("/");
+  way.append({program, std::strlen(program) + 1});
+  for (const char* word : words) way.append({word, std::strlen(word) + 1});
+  Path note({rules().hosts_folder, "/", way_note});
+  note.append_number(hash_of(way.view()));
+  kernel(SYS_write, OpenFile(note.c_str(), O_WRONLY | O_CREAT, 0600).get(), way.data(), way.size());
+}
+
+// Outside a job, srun makes one of its own, which ends with it.
+void note_slurm_job(const char* srun, Words environment) {
+  const char* job = find_variable(environment, "SLURM_JOB_ID");
+  const char* nodes = find_variable(environment, "SLURM_JOB_NUM_NODES");
+  const bool is_on_node = find_variable(environment, "SLURMD_NODENAME") != nullptr;
+  if (job == nullptr || nodes == nullptr || (is_on_node && std::string_view(nodes) == "1")) return;
+  note_way(srun, std::array{"--jobid", job, "--nodes", nodes, "--ntasks", nodes, "--ntasks-per-node=1",
+                            "--cpus-per-task=1", "--overlap", "--mpi=none"});
+}
+
+// Without a view, a task that gets srun's environment has all it needs, and may be in a container that lacks the agent.
+bool needs_agent(Words arguments, Words environment) {
+  const char* exported = find_variable(environment, "SLURM_EXPORT_ENV");
+  for (Words word = arguments; *word != nullptr; ++word) {
+    const std::string_view option = *word;
+    if (option.starts_with("--export=")) exported = *word + option.find('=') + 1;
+    if (option == "--export") exported = word[1];
+  }
+  return rules().is_active || (exported != nullptr && ::strncasecmp(exported, "ALL", 3) != 0);
+}
+
+// The word that ends with the daemon's name; zero when there is none. A shell's commands may come first in it.
+std::size_t find_daemon(Words arguments) {
+  for (std::size_t i = 2, count = count_of(arguments); i < count; ++i) {
+    std::string_view word = arguments[i];
+    if (word.ends_with('"')) word.remove_suffix(1);
+    if (word.ends_with("hydra_pmi_proxy") && has_word_with(arguments + i, "--control-port")) return i;
+    if ((word.ends_with("orted") || word.ends_with("prted")) && has_word_with(arguments + i, "_hnp_uri")) return i;
+  }
+  return 0;
+}
+
 }  // namespace
 
 long start_srun(const Starter& starter, const char* real, Words arguments, Words environment) {
+  note_slurm_job(real, environment);
+  if (!needs_agent(arguments, environment) || has_word_with(arguments, agent_name))
+    return starter.start(real, arguments, environment);
   const std::size_t count = count_of(arguments);
-  const auto** words = static_cast<const char**>(alloca(sizeof(char*) * ((10 * count) + 1)));
-  std::size_t size = 0;
+  const AgentVariables variables(environment);
+  const auto** words = static_cast<const char**>(alloca(sizeof(char*) * (((AgentVariables::most() + 6) * count) + 1)));
+  const char** end = words;
   Path path;
   bool is_option = false;
   for (std::size_t i = 0, task = find_task(arguments, 1); i < count; ++i) {
     if (i != task || i == 0) {
       const bool is_diverted = is_option && task != 0 && divert_stream(arguments, i, path);
-      words[size++] = is_diverted ? copy_into(alloca(path.size() + 1), path) : arguments[i];
+      *end++ = is_diverted ? copy_into(alloca(path.size() + 1), path) : arguments[i];
       is_option = is_option || i == 0 || std::string_view(arguments[i]) == ":";
+      // A step is named for its program, unless a later option says otherwise.
+      if (i > 0 || task == 0) continue;
+      path.assign({"--job-name=", base_name(arguments[task])});
+      *end++ = copy_into(alloca(path.size() + 1), path);
       continue;
     }
     is_option = false;
-    // The second env has the view even under --export=NONE.
-    words[size++] = "/usr/bin/env";
-    for (const Need& need : needs(false)) {
-      const char* value = find_variable(environment, need.name);
-      if (!need.item.empty() && value != nullptr) words[size++] = value - std::strlen(need.name) - 1;
-    }
-    words[size++] = "/usr/bin/env";
+    *end++ = rules().agent;
+    *end++ = start_task;
+    end = variables.write(static_cast<char*>(alloca(variables.bytes())), end);
+    // The program may be one that only the view has.
+    *end++ = "/usr/bin/env";
     find_on_path(starter.folder, arguments[i], path);
-    words[size++] = copy_into(alloca(path.size() + 1), path);
+    *end++ = copy_into(alloca(path.size() + 1), path);
     // A colon starts another part of a heterogeneous step.
     while (task < count && std::string_view(arguments[task]) != ":") ++task;
     task = find_task(arguments, std::min(task + 1, count));
   }
-  words[size] = nullptr;
+  *end = nullptr;
   return starter.start(real, const_cast<Words>(words), environment);
 }
 
-std::size_t find_remote_command(Words arguments) {
-  constexpr std::string_view letters_with_value = "BbcDEeFIiJLlmOopQRSWw";
-  bool has_host = false;
-  for (std::size_t i = 1; arguments[i] != nullptr; ++i) {
-    const std::string_view word = arguments[i];
-    if (!word.starts_with('-') && std::exchange(has_host, true)) return i;
-    const bool takes_value = word.starts_with('-') && word.find_first_of(letters_with_value) == word.size() - 1;
-    if (takes_value && arguments[i + 1] != nullptr) ++i;
-  }
-  return 0;
+bool is_remote_launch(const char* path, Words arguments) {
+  return find_daemon(arguments) != 0 && base_name(path) != "srun" && !has_word_with(arguments, agent_name);
 }
 
-Exports::Exports() : Path({"export"}) {
-  for (const Need& need : needs(false)) {
-    if (need.item.empty()) continue;
-    for (const char* part : {" ", need.name, "='"}) append(part);
-    for (const char& letter : need.item) append(letter == '\'' ? R"('\'')" : std::string_view(&letter, 1));
-    append("'");
-    if (!std::string_view(need.name).starts_with("LD_")) continue;
-    for (const char* part : {"\"${", need.name, ":+:$", need.name, "}\""}) append(part);
+long start_remote_shell(const Starter& starter, const char* real, Words arguments, Words environment) {
+  const std::size_t daemon = find_daemon(arguments);
+  // For some shells, Open MPI first opens a subshell that reads the profile.
+  note_way(real, {arguments + 1, arguments + daemon - (arguments[daemon - 1][0] == '(' ? 1 : 0)});
+  const std::string_view word = arguments[daemon];
+  const std::size_t start = word.ends_with('"') ? word.rfind('"', word.size() - 2) : word.find_last_of(" ;") + 1;
+  auto* const agent = static_cast<char*>(alloca(word.size() + (4 * std::strlen(rules().agent)) + 1));
+  char* letters = std::copy_n(word.data(), std::min(start, word.size()), agent);
+  for (const char letter : std::string_view(rules().agent)) {
+    if (letter > 0 && std::isalnum(letter) == 0 && std::strchr("/._-+", letter) == nullptr) *letters++ = '\\';
+    *letters++ = letter;
   }
-  // Under a shell that has no export, the ranks must not start without the view.
-  append(" || exit 126;");
+  *letters = '\0';
+
+  const AgentVariables variables(environment);
+  const std::size_t count = count_of(arguments);
+  const auto** words = static_cast<const char**>(alloca(sizeof(char*) * (count + AgentVariables::most() + 4)));
+  const char** end = std::copy_n(arguments, daemon, words);
+  *end++ = agent;
+  *end++ = start_daemon;
+  end = variables.write(static_cast<char*>(alloca(variables.bytes())), end);
+  *end++ = word.data() + std::min(start, word.size());
+  *std::copy(arguments + daemon + 1, arguments + count, end) = nullptr;
+
+  // The remote shell itself is no part of the run: it has its own files, and may be of any kind of program.
+  const char* setting = find_variable(environment, rules_variable) - sizeof rules_variable;
+  const std::size_t place = std::find(environment, environment + count_of(environment), setting) - environment;
+  return with_spliced(environment, place, place + 1, {},
+                      [&](Words rest) { return starter.start(real, const_cast<Words>(words), rest); });
 }
 
 }  // namespace teamtune::view

@@ -76,14 +76,13 @@ long Starter::start(const char* real, Words arguments, Words environment) const 
 }
 
 long start_program(const Starter& starter, const char* path, Words arguments, Words environment) {
-  if (!rules().is_active) return starter.start(path, arguments, environment);
-  const auto start = [&](Words words) {
-    const Call call{path, words};
-    return start_through(starter, call, &call, environment, 0);
-  };
-  const std::size_t command =
-      is_remote_shell(path) && starts_mpi_daemon(arguments) ? find_remote_command(arguments) : 0;
-  return command == 0 ? start(arguments) : with_spliced(arguments, command, command, {Exports().c_str()}, start);
+  if (!rules().is_carrying) return starter.start(path, arguments, environment);
+  const bool is_remote = is_remote_launch(path, arguments);
+  const Call call{path, arguments};
+  if (rules().is_active && !is_remote) return start_through(starter, call, &call, environment, 0);
+  const Place program(starter.folder, path, Links::follow);
+  const char* real = program.layer == Layer::written ? program.real.c_str() : path;
+  return start_in_view(starter, program, real, arguments, environment);
 }
 
 long find_on_path(int folder, const char* name, Path& path) {

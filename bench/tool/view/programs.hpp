@@ -1,6 +1,6 @@
 #pragma once
 
-// Starting a program, so that it has the same view.
+// Starting a program, so that it has the same view and variables.
 
 #include <alloca.h>
 #include <spawn.h>
@@ -48,14 +48,7 @@ long start_program(const Starter& starter, const char* path, Words arguments, Wo
 /// Looks for a program as execvp does.
 long find_on_path(int folder, const char* name, Path& path);
 
-/// An item that a variable's list must have. One that is empty is not needed.
-struct Need {
-  const char* name;
-  std::string_view item;
-};
-std::array<Need, 5> needs(bool is_audited);
-
-/// Calls the starter with an environment that keeps the view.
+/// Calls the starter with an environment that keeps the rules, and has a launcher pass them on.
 long start_in_view(const Starter& starter, const Place& program, const char* real, Words arguments, Words environment);
 
 /// For the functions that start a shell with our own environment.

@@ -3,7 +3,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include <span>
+#include <cerrno>
 
 #include "kernel.hpp"
 #include "platform/process/preloadable.hpp"
@@ -11,11 +11,6 @@
 
 namespace teamtune::view {
 namespace {
-
-struct Item {
-  char rule;
-  std::string_view text;
-};
 
 Rules the_rules;
 std::span<Item> items;
@@ -53,10 +48,15 @@ void read_rules(std::string_view value, std::string_view server) {
     if (end != free) item = {.rule = *free, .text = {free + 1, end}};
     if (item.rule == library_name) the_rules.library = free + 1;
     if (item.rule == library_folder) the_rules.library_folder = free + 1;
+    if (item.rule == preloads) the_rules.preloads = free + 1;
+    if (item.rule == agent_program) the_rules.agent = free + 1;
+    if (item.rule == hosts_folder) the_rules.hosts_folder = free + 1;
     if (item.rule == run_folder && *the_rules.first_folder == '\0') the_rules.first_folder = free + 1;
     free = end + 1;
     ++from;
   }
+  the_rules.items = items;
+  the_rules.is_carrying = true;
   the_rules.is_active = *the_rules.first_folder != '\0';
 }
 
@@ -68,6 +68,8 @@ void read_rules(std::string_view value, std::string_view server) {
 const Rules& rules() {
   if (has_read_rules || environ == nullptr) return the_rules;
   has_read_rules = true;
+  // It works on the real files, and gives its host rules of its own.
+  if (std::string_view(program_invocation_short_name) == agent_name) return the_rules;
   const char* server = find_variable(environ, "PMIX_SERVER_TMPDIR");
   std::string_view folder = server != nullptr ? server : "";
   while (folder.ends_with('/')) folder.remove_suffix(1);
@@ -80,7 +82,7 @@ std::string_view folder_for(std::string_view path) {
   std::string_view latest;
   for (const Item& item : items) {
     if (item.rule == run_folder) latest = item.text;
-    if (item.rule == served_path && is_within(path, item.text)) return latest;
+    if ((item.rule == served_path || item.rule == served_mount) && is_within(path, item.text)) return latest;
   }
   return the_rules.first_folder;
 }

@@ -1,20 +1,33 @@
 #pragma once
 
-// What teamtune has told this process about its view.
+// What teamtune has told this process about its view, and about what it is to pass on.
 
+#include <span>
 #include <string_view>
 
 #include "path.hpp"
 
 namespace teamtune::view {
 
+struct Item {
+  char rule;
+  /// A null byte follows it.
+  std::string_view text;
+};
+
 struct Rules {
-  /// Without rules, every path is the real one.
+  /// Without a view, every path is the real one.
   bool is_active = false;
+  /// Whether there are any rules, which the programs that this one starts must then get too.
+  bool is_carrying = false;
+  std::span<const Item> items;
   /// The variable with its name, as an entry of an environment.
   const char* setting = "";
   const char* library = "";
   const char* library_folder = "";
+  const char* preloads = "";
+  const char* agent = "";
+  const char* hosts_folder = "";
   const char* first_folder = "";
 };
 

@@ -8,7 +8,7 @@
 #include <cstring>
 #include <span>
 
-#include "platform/process/saved_files.hpp"
+#include "platform/node/saved_files.hpp"
 #include "support/escape.hpp"
 #include "support/files.hpp"
 #include "verify/program/expected.hpp"

@@ -21,6 +21,8 @@ struct AgreedExchange {
   std::string label;
   std::string library;
   int ranks = 0;
+  /// Zero until `agree_on_answer` has counted them.
+  mutable int nodes = 0;
   int default_variant = 0;
   /// The largest message of any rank.
   double bytes = 0;

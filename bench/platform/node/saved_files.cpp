@@ -1,4 +1,4 @@
-#include "platform/process/saved_files.hpp"
+#include "platform/node/saved_files.hpp"
 
 #include <fmt/format.h>
 
@@ -7,7 +7,7 @@
 #include <functional>
 #include <teamtune/errors.hpp>
 
-#include "platform/process/run_tree.hpp"
+#include "platform/node/run_tree.hpp"
 #include "support/escape.hpp"
 #include "support/files.hpp"
 

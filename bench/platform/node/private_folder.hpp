@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <vector>
 
 #include "platform/process/view_layout.hpp"
 #include "support/files.hpp"
@@ -24,6 +25,18 @@ class PrivateFolder {
   std::filesystem::path path_;
   Descriptor lock_;
 };
+
+/// None if the folder cannot be read.
+std::vector<std::filesystem::path> entries_in(const std::filesystem::path& folder, std::string_view prefix = {});
+
+/// Unlike remove_all, also where a run has taken away its own permission.
+void remove_by_force(const std::filesystem::path& path);
+
+/// Whether it is a folder of this user's, and no link.
+bool is_own_folder(const std::filesystem::path& path);
+
+/// In a folder that an agent has made, a link to one that lasts as long as the run's files do.
+inline constexpr const char* run_link = "run";
 
 /// For a process that was forked from their owner, and has outlived it.
 void remove_own_private_folders();

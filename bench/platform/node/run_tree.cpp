@@ -1,4 +1,4 @@
-#include "platform/process/run_tree.hpp"
+#include "platform/node/run_tree.hpp"
 
 #include <fcntl.h>
 #include <fmt/format.h>
@@ -10,8 +10,8 @@
 #include <teamtune/errors.hpp>
 #include <vector>
 
-#include "platform/process/private_folder.hpp"
-#include "platform/process/saved_files.hpp"
+#include "platform/node/private_folder.hpp"
+#include "platform/node/saved_files.hpp"
 #include "platform/process/view_layout.hpp"
 #include "support/escape.hpp"
 #include "support/files.hpp"
@@ -108,6 +108,37 @@ std::set<std::filesystem::path> changed_originals(const std::filesystem::path& f
   };
   for (const char* tree : {view::written_tree, view::removed_tree}) for_each_leaf(folder.string() + tree, take);
   return paths;
+}
+
+bool has_changes(const std::filesystem::path& folder) {
+  std::error_code absent;
+  for (const std::string& tree : {folder.string() + view::written_tree, folder.string() + view::removed_tree}) {
+    for (const auto& entry :
+         fs::recursive_directory_iterator(tree, fs::directory_options::skip_permission_denied, absent)) {
+      if (!fs::is_directory(entry.symlink_status()) ||
+          !fs::is_directory(entry.path().string().substr(tree.size()), absent))
+        return true;
+    }
+  }
+  return false;
+}
+
+void copy_written(const std::filesystem::path& folder, const std::filesystem::path& target) {
+  const std::string tree = folder.string() + view::written_tree;
+  std::error_code absent;
+  for (const auto& entry :
+       fs::recursive_directory_iterator(tree, fs::directory_options::skip_permission_denied, absent)) {
+    const fs::path path = entry.path().string().substr(tree.size());
+    const fs::path copy = written_place(target, path);
+    fs::create_directories(copy.parent_path());
+    if (entry.is_symlink()) {
+      fs::copy_symlink(entry, copy);
+    } else if (entry.is_directory()) {
+      fs::create_directory(copy, entry);
+    } else if (entry.is_regular_file() && !is_untouched_copy(path, entry)) {
+      fs::copy_file(entry, copy, fs::copy_options::overwrite_existing);
+    }
+  }
 }
 
 void publish_new_files(const std::filesystem::path& folder, std::set<std::filesystem::path>& published) {

@@ -1,4 +1,4 @@
-#include "platform/process/private_folder.hpp"
+#include "platform/node/private_folder.hpp"
 
 #include <fcntl.h>
 #include <fmt/format.h>
@@ -11,7 +11,7 @@
 #include <teamtune/errors.hpp>
 #include <vector>
 
-#include "platform/process/saved_files.hpp"
+#include "platform/node/saved_files.hpp"
 
 namespace teamtune {
 namespace {
@@ -21,23 +21,6 @@ constexpr const char* owner_lock = "owner";
 std::set<std::filesystem::path>& own_private_folders() {
   static std::set<std::filesystem::path> folders;
   return folders;
-}
-
-std::vector<std::filesystem::path> entries_in(const std::filesystem::path& folder) {
-  std::vector<std::filesystem::path> entries;
-  std::error_code error;
-  for (std::filesystem::directory_iterator entry(folder, error), end; entry != end; entry.increment(error))
-    entries.push_back(entry->path());
-  return entries;
-}
-
-// Unlike remove_all, also where the run has taken away its own permission.
-void remove_by_force(const std::filesystem::path& path) {
-  if (struct stat status{}; ::lstat(path.c_str(), &status) == 0 && S_ISDIR(status.st_mode)) {
-    if ((status.st_mode & S_IRWXU) != S_IRWXU) ::chmod(path.c_str(), S_IRWXU);
-    for (const auto& entry : entries_in(path)) remove_by_force(entry);
-  }
-  std::remove(path.c_str());
 }
 
 // The lock goes last, so that a removal which is cut off is taken up again. NFS keeps a file for as long as it is open.
@@ -51,6 +34,23 @@ void remove_private_folder(const std::filesystem::path& folder, Descriptor lock)
 }
 
 }  // namespace
+
+std::vector<std::filesystem::path> entries_in(const std::filesystem::path& folder, std::string_view prefix) {
+  std::vector<std::filesystem::path> entries;
+  std::error_code error;
+  for (std::filesystem::directory_iterator entry(folder, error), end; entry != end; entry.increment(error)) {
+    if (entry->path().filename().native().starts_with(prefix)) entries.push_back(entry->path());
+  }
+  return entries;
+}
+
+void remove_by_force(const std::filesystem::path& path) {
+  if (struct stat status{}; ::lstat(path.c_str(), &status) == 0 && S_ISDIR(status.st_mode)) {
+    if ((status.st_mode & S_IRWXU) != S_IRWXU) ::chmod(path.c_str(), S_IRWXU);
+    for (const auto& entry : entries_in(path)) remove_by_force(entry);
+  }
+  std::remove(path.c_str());
+}
 
 PrivateFolder::PrivateFolder(const std::filesystem::path& parent, const char* prefix) {
   const auto failure = [&] {
@@ -76,16 +76,24 @@ PrivateFolder::~PrivateFolder() {
   remove_private_folder(path_, std::move(lock_));
 }
 
+bool is_own_folder(const std::filesystem::path& path) {
+  struct stat status{};
+  return ::lstat(path.c_str(), &status) == 0 && S_ISDIR(status.st_mode) && status.st_uid == ::geteuid();
+}
+
 void remove_own_private_folders() {
   for (const auto& folder : own_private_folders()) remove_private_folder(folder, Descriptor());
 }
 
 void remove_leftovers(const std::filesystem::path& parent) {
-  for (const auto& folder : entries_in(parent)) {
-    struct stat status{};
-    if (!folder.filename().string().starts_with(view::folder_prefix) || ::lstat(folder.c_str(), &status) != 0 ||
-        !S_ISDIR(status.st_mode) || status.st_uid != ::geteuid())
-      continue;
+  for (const auto& folder : entries_in(parent, view::folder_prefix)) {
+    if (!is_own_folder(folder)) continue;
+    // An agent's, which has outlived its run.
+    std::error_code unknown;
+    if (const auto run = folder / run_link;
+        std::filesystem::is_symlink(run, unknown) &&
+        std::filesystem::status(run, unknown).type() == std::filesystem::file_type::not_found)
+      remove_by_force(folder);
     Descriptor lock(::open((folder / owner_lock).c_str(), O_RDWR | O_CLOEXEC));
     if (::flock(lock.get(), LOCK_EX | LOCK_NB) != 0) continue;
     recover_saved_files(folder);
