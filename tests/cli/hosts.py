@@ -3,9 +3,9 @@
 The namespaces have no names, and so end with their first processes. Nothing in them reaches any other network.
 """
 
+import argparse
 import contextlib
 import shutil
-import signal
 import sys
 import tempfile
 
@@ -17,7 +17,7 @@ ADMIN_PATH = os.pathsep.join([os.environ["PATH"], "/usr/sbin"])
 REMOTE_SHELL = [sys.executable, "-IS", str(Path(__file__).with_name("remote_shell.py"))]
 # What ssh's users have in their profiles.
 LOGIN = ("PATH", "HOME", "LD_LIBRARY_PATH", "SIMULATED_CLOCK", "OMPI_ALLOW_", "UCX_MEM_EVENTS")
-NETWORK = {"UCX_TLS": "self,sm,tcp", "UCX_NET_DEVICES": "eth0", "OMPI_MCA_pml": "ob1", "OMPI_MCA_btl": "self,vader,tcp"}
+NETWORK = {"UCX_TLS": "self,sm,tcp", "UCX_NET_DEVICES": "eth0", "OMPI_MCA_pml": "ob1", "OMPI_MCA_btl": "self,vader,tcp", "OMPI_MCA_coll_han_priority": "0"}
 
 BOOT = """
 hostname {name}
@@ -77,8 +77,12 @@ class Host:
     def unplug(self):
         self.shell("ip link set eth0 down")
 
+    def limit_rate(self, rate):
+        self.shell(words("tc", "qdisc", "add", "dev", "eth0", "root", "tbf", "rate", rate, "burst", "16k", "latency", "1s"))
+
     def crash(self):
-        os.kill(self.pid, signal.SIGUSR1)
+        """Kills every process but the server of the remote shell."""
+        self.shell(f"test $(hostname) = {self.name}; kill -KILL -1 2>&- || true")
 
 
 class Hosts:
@@ -97,12 +101,13 @@ class Hosts:
 
     def connect(self):
         for host in (self.a, self.b):
-            host.shell(f"ip address replace {ADDRESSES[host.name]}/24 dev eth0; ip link set eth0 up; ip neighbour flush all; tc qdisc del dev eth0 root 2>&- || true")
+            host.shell(f"ip address replace {ADDRESSES[host.name]}/24 dev eth0; ip link set eth0 up; ip neighbour flush all")
+        wait_until(lambda: all("state UP" in host.shell("ip link show eth0") for host in (self.a, self.b)))
 
     def log_in(self, variables=None):
         """Sets what a command gets through the remote shell."""
         own = {name: value for name, value in os.environ.items() if name.startswith(LOGIN)}
-        login = {**own, **NETWORK, **ONE_THREAD, **on_hosts(), **(variables or {})}
+        login = {**own, **NETWORK, **THREADS, **ONE_THREAD, **on_hosts(), **(variables or {})}
         (self.folder / "login").write_text("\0".join(f"{name}={value}" for name, value in login.items() if value is not None))
 
     def mpiexec(self, places="a,b", ranks=None):
@@ -136,3 +141,22 @@ def two_hosts():
     # All of the machine but /tmp and /dev/shm is shared.
     with tempfile.TemporaryDirectory(dir="/var/tmp") as name, contextlib.ExitStack() as stack:
         yield Hosts(Path(name), stack)
+
+
+def main():
+    parser = argparse.ArgumentParser(description="Runs a shell script on host a, by the real clock. In it, $MPIEXEC is a launch line for both hosts.")
+    parser.add_argument("--places", default="a,b", help="a host for each rank")
+    parser.add_argument("--rate", help="slows the link, as in 100mbit")
+    parser.add_argument("script")
+    given = parser.parse_args()
+    with two_hosts() as hosts:
+        hosts.reset("work")
+        variables = {**NETWORK, **ONE_THREAD, **on_hosts(simulates_clock=False), "MPIEXEC": words(*hosts.mpiexec(given.places))}
+        hosts.log_in(variables)
+        for host in (hosts.a, hosts.b) if given.rate else ():
+            host.limit_rate(given.rate)
+        return subprocess.call([*hosts.a.entered(Path.cwd()), "sh", "-ec", given.script], env=environment(variables))
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -49,10 +49,8 @@ def answer(client, login):
 
 
 def serve(login):
-    """As the first process of a host, whose every other process SIGUSR1 kills."""
-    assert os.getpid() == 1
+    """As the first process of a host."""
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)
-    signal.signal(signal.SIGUSR1, lambda *_: os.system("kill -KILL -1 2>&-"))
     server = socket.create_server(("", PORT))
     print("ready", flush=True)
     while True:

@@ -101,7 +101,7 @@ def test_calls_that_were_not_measured_stay_right(exported, ranks):
 
 def test_run_loads_what_export_has_kept(exported):
     folder, variables, _, _ = exported
-    done = run("run", folder, "--", "env")
+    done = run("run", folder, "--", *mpiexec(2), "env")
     loaded = dict(line.split("=", 1) for line in done.stdout.splitlines() if line.split("=")[0] in variables)
     assert done.stderr == "" and loaded.keys() == variables.keys() != set()
     assert all(Path(path).read_text() == Path(variables[name]).read_text() for name, path in loaded.items() if path != "1")

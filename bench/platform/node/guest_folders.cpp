@@ -42,8 +42,12 @@ std::filesystem::path GuestFolders::own_folder_in(const std::filesystem::path& p
 
 GuestFolders::GuestFolders(RunRules& rules) : hosts_folder_(rules.latest(view::hosts_folder)) {
   const auto first = std::ranges::find(rules.items, view::run_folder, &RunRules::Item::rule);
-  // A rank will say so, if this host cannot see it.
-  if (first == rules.items.end() || !is_own_folder(first->text)) return;
+  if (first == rules.items.end()) return;
+  if (!is_own_folder(hosts_folder_)) {
+    // Each rank will give up as it starts, and a view would only have the daemon make the folders.
+    std::erase_if(rules.items, [](const RunRules::Item& item) { return item.rule == view::run_folder; });
+    return;
+  }
   Places places(first->text);
   const std::vector<fs::path> own_places = node_folders();
   const auto serve_here = [&](view::Rule rule, const fs::path& path, fs::path parent) {
