@@ -20,8 +20,10 @@ namespace teamtune::tool {
 namespace {
 
 std::mutex rows_mutex;
-// A forked child gets blocks of its own for the rows that it adds.
+// A forked child opens the file again, and gets blocks of its own for the rows that it adds.
 pid_t owner = 0;
+// It stays open to the end, when closing it has NFS write the mappings back.
+int file = -1;
 char* block = nullptr;
 std::size_t used_bytes = counters::block_bytes;
 
@@ -35,9 +37,7 @@ std::string file_of_node() {
 
 // The space is written first, since a write to a mapping on a full disk would kill the program. Null on a failure.
 char* appended_block() {
-  static const std::string path = file_of_node();
   static const std::vector<char> zeros(counters::block_bytes);
-  const int file = ::open(path.c_str(), O_RDWR | O_CREAT | O_APPEND | O_CLOEXEC, 0600);
   if (file < 0) return nullptr;
   const off_t end = ::write(file, zeros.data(), zeros.size()) == std::ssize(zeros) ? ::lseek(file, 0, SEEK_CUR) : -1;
   const off_t start = end - std::ssize(zeros);
@@ -46,9 +46,6 @@ char* appended_block() {
   void* mapped = end % std::ssize(zeros) == 0
                      ? ::mmap(nullptr, before + zeros.size(), PROT_READ | PROT_WRITE, MAP_SHARED, file, start - before)
                      : MAP_FAILED;
-  const int error = errno;
-  ::close(file);
-  errno = error;
   return mapped != MAP_FAILED ? static_cast<char*>(mapped) + before : nullptr;
 }
 
@@ -99,7 +96,10 @@ bool is_counting() {
 counters::Row& add_row(counters::Kind kind, std::string_view name, std::int64_t first, std::int64_t second,
                        counters::Pattern pattern) {
   const std::scoped_lock lock(rows_mutex);
-  if (std::exchange(owner, ::getpid()) != ::getpid()) add_block();
+  if (std::exchange(owner, ::getpid()) != ::getpid()) {
+    file = ::open(file_of_node().c_str(), O_RDWR | O_CREAT | O_APPEND | O_CLOEXEC, 0600);
+    add_block();
+  }
   return append(kind, name, first, second, pattern);
 }
 

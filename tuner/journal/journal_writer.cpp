@@ -178,6 +178,8 @@ void JournalWriter::measurement(const ProblemId& id, const Measurement& measurem
   line["status"] = to_string(measurement.status);
   if (measurement.status != Status::ok) line["reason"] = measurement.reason;
   append(with_samples(std::move(line), measurement));
+  // This sends it to an NFS server, where it outlives this node. It costs a local file system nothing.
+  const Descriptor closed(::dup(current_file().get()));
 }
 
 void JournalWriter::second_look(const ProblemId& id, const Measurement& measurement) {
@@ -208,7 +210,7 @@ void JournalWriter::finished(const ProblemId& id, const std::string& request) {
   append(line_about("finished", id, {{"request", request}}));
 }
 
-void JournalWriter::sync() { ::fdatasync(aside_.get() < 0 ? file_.get() : aside_.get()); }
+void JournalWriter::sync() { ::fdatasync(current_file().get()); }
 
 void JournalWriter::abandoned(const ProblemId& id, const std::string& reason) {
   append(line_about("abandoned", id, {{"reason", reason}}));

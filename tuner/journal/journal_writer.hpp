@@ -64,6 +64,7 @@ class JournalWriter {
 
  private:
   void append(const Json& line);
+  const Descriptor& current_file() const { return aside_.get() < 0 ? file_ : aside_; }
   void write(const Descriptor& file, std::string_view text) const;
 
   Descriptor file_;
