@@ -10,6 +10,7 @@
 #include "cli/commands.hpp"
 #include "cli/workloads.hpp"
 #include "journal/environment.hpp"
+#include "journal/machine.hpp"
 #include "platform/host.hpp"
 #include "platform/runtime.hpp"
 #include "support/json.hpp"
@@ -28,6 +29,8 @@ struct LookupOptions {
   Arguments problem;
   /// Empty when not given.
   std::string backend;
+  /// Zero when not given.
+  int nodes = 0;
   bool any_machine = false;
   bool json = false;
 };
@@ -134,6 +137,9 @@ int lookup_command(CLI::App& app, const Arguments& arguments) {
   app.add_option("problem", options.problem, "As in rows=5000 cols=64")->type_name("NAME=VALUE");
   app.add_option("--backend", options.backend, "The application's back end, as in Cuda, where the table has several")
       ->type_name("NAME");
+  app.add_option("--nodes", options.nodes, "For an exchange, how many nodes its ranks are on")
+      ->check(CLI::Range(1, 1'000'000))
+      ->type_name("N");
   app.add_flag("--any-machine", options.any_machine, "Also use entries from other back ends and devices")
       ->excludes("--backend");
   app.add_flag("--json", options.json, "Print JSON");
@@ -146,7 +152,16 @@ int lookup_command(CLI::App& app, const Arguments& arguments) {
   const Settings tuned_axes = is_known ? *answers.axes_of(options.workload) : Settings();
   const Settings problem = parse_problem(options, *table, tuned_axes);
   const bool is_askable = is_known && (!tuned_axes.empty() || problem.empty());
-  Choice choice = is_askable ? answers.find(options.workload, problem, nullptr) : Choice();
+  bool has_other_spread = false;
+  const auto has_our_spread = [&](const Choice& entry) {
+    const RankSpread asked{.ranks = static_cast<int>(std::min(1e9, problem.number_or(world_fact, entry.ranks))),
+                           .nodes = options.nodes};
+    const bool fits =
+        options.nodes == 0 || entry.ranks == 1 || asked.is_like({.ranks = entry.ranks, .nodes = entry.nodes});
+    has_other_spread = has_other_spread || !fits;
+    return fits;
+  };
+  Choice choice = is_askable ? answers.find(options.workload, problem, has_our_spread) : Choice();
   if (const auto known = std::ranges::find(workloads(), options.workload, &Workload::name);
       choice.config.empty() && known != workloads().end()) {
     choice.config = known->default_config();
@@ -154,8 +169,16 @@ int lookup_command(CLI::App& app, const Arguments& arguments) {
   if (!is_known && !table->entries().empty()) {
     fmt::print(stderr, "note: the table has no {}; {}\n", options.workload,
                suggest(options.workload, table->workloads()));
+  } else if (has_other_spread && choice.match == Match::fallback) {
+    fmt::print(stderr, "note: the entries that fit were tuned with another number of ranks a node\n");
   } else if (is_known && choice.match == Match::fallback) {
     fmt::print(stderr, "note: {}\n", why_none_fits(*table, options.workload, problem, device));
+  }
+  const auto is_across_nodes = [](const Settings* machine) { return spread_of(*machine).nodes > 1; };
+  if (options.nodes == 0 && choice.match != Match::fallback &&
+      std::ranges::any_of(machines_with(*table, options.workload), is_across_nodes)) {
+    fmt::print(stderr, "note: this entry is for {}; --nodes asks for another spread\n",
+               RankSpread{.ranks = choice.ranks, .nodes = choice.nodes}.text());
   }
   note_doubts(answers.rows_for(options.workload, choice.problem), choice);
 

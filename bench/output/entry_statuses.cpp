@@ -8,6 +8,7 @@
 #include <set>
 
 #include "journal/environment.hpp"
+#include "journal/machine.hpp"
 #include "runtime/measure/entry_here.hpp"
 #include "support/escape.hpp"
 #include "support/wording.hpp"
@@ -43,7 +44,7 @@ bool is_entry_of(const TableRow& entry, const Settings& problem) {
 std::optional<StatusLine> site_status_line(const JudgedEntry& judged, const Journal& journal, double threshold) {
   const Machine& machine = journal.machine(judged.id.machine);
   if (!judged.fault.empty()) {
-    const bool is_foreign = !device_of(machine).matches(judged.entry->machine);
+    const bool is_foreign = !is_used_on(machine, *judged.entry);
     return StatusLine{
         .word = is_foreign ? "foreign" : "stale",
         .text = judged.id.text() + ": " +
@@ -65,8 +66,7 @@ std::set<std::string> sites_not_met(const CheckedSites& sites, const std::set<st
     int most = 0;
     for (const std::string& id : journal.machines_of_last_command()) {
       const Machine& machine = journal.machine(id);
-      most =
-          std::max(most, device_of(machine).matches(entry->machine) ? 2 : (has_back_end_of(*entry, machine) ? 1 : 0));
+      most = std::max(most, is_used_on(machine, *entry) ? 2 : (has_back_end_of(*entry, machine) ? 1 : 0));
     }
     return most;
   };
@@ -88,7 +88,9 @@ StatusLine status_line(const TableRow& entry, const ProblemRecord& record, const
   };
   const EntryStatus status = entry_status_of(entry.best, record, threshold, turned_down);
   if (status.kind == EntryStatus::Kind::unknown) return line("unknown", status.detail);
-  if (!device_of(machine).matches(entry.machine)) {
+  if (const RankSpread tuned = spread_of(entry.machine); !tuned.is_like(spread_of(machine.facts)))
+    return line("foreign", fmt::format("{}; tuned with {}, so not used here", status.detail, tuned.text()));
+  if (!is_used_on(machine, entry)) {
     return line("foreign", fmt::format("{}; tuned on {} with {}, so not used here", status.detail,
                                        entry.machine.text_or("gpu", entry.machine.text_or("cpu", "?")),
                                        entry.machine.text_or("mpi", "no MPI")));

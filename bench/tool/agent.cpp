@@ -7,6 +7,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstdlib>
 #include <fstream>
 #include <optional>
@@ -21,6 +22,8 @@
 namespace teamtune {
 namespace {
 
+using Command = std::vector<std::string>;
+
 void add_to_list(const char* variable, const std::string& item) {
   const char* set = std::getenv(variable);
   const std::string list = set != nullptr ? set : "";
@@ -28,13 +31,15 @@ void add_to_list(const char* variable, const std::string& item) {
 }
 
 // The one library is enough for the daemon, and gives the ranks the others.
-[[noreturn]] void become_command(char** command, const RunRules& rules) {
+[[noreturn]] void become_command(Command command, const RunRules& rules) {
   ::setenv(view::rules_variable, rules.text().c_str(), 1);
   add_to_list("LD_PRELOAD", rules.latest(view::library_name));
   add_to_list("LD_LIBRARY_PATH", rules.latest(view::library_folder));
   if (rules.has(view::run_folder)) forbid_core_files();
-  ::execvp(*command, command);
-  fmt::print(stderr, "cannot start {}: {}\n", *command, system_error_text());
+  std::vector<char*> words(command.size() + 1);
+  std::ranges::transform(command, words.begin(), [](std::string& word) { return word.data(); });
+  ::execvp(words.front(), words.data());
+  fmt::print(stderr, "cannot start {}: {}\n", command.front(), system_error_text());
   ::_exit(127);
 }
 
@@ -68,7 +73,7 @@ class BusyNote {
 
 // Runs the command, and stays until all that it started has gone. `front` gets the command's status as soon as there is
 // one, since a daemon that goes into the background expects its remote shell to end.
-void keep(char** command, RunRules rules, bool is_daemon, Descriptor front, const sigset_t& inherited) {
+void keep(const Command& command, RunRules rules, bool is_daemon, Descriptor front, const sigset_t& inherited) {
   ::prctl(PR_SET_CHILD_SUBREAPER, 1);
   std::optional<BusyNote> note;
   if (is_daemon) note.emplace(rules.latest(view::hosts_folder));
@@ -111,7 +116,7 @@ void keep(char** command, RunRules rules, bool is_daemon, Descriptor front, cons
 }
 
 // A launcher signals all of a task's processes, and only the command is to take notice.
-[[noreturn]] void start_guarded(char** command, const RunRules& rules, bool is_daemon) {
+[[noreturn]] void start_guarded(const Command& command, const RunRules& rules, bool is_daemon) {
   const sigset_t blocked = signal_set({SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGPIPE});
   sigset_t inherited;
   ::sigprocmask(SIG_BLOCK, &blocked, &inherited);
@@ -129,6 +134,15 @@ void keep(char** command, RunRules rules, bool is_daemon, Descriptor front, cons
   end_as(status);
 }
 
+// Slurm also looks in the working directory. The program may be one that only the view has, so another must start it,
+// and env would take one with = in its path for a variable.
+Command as_task(Command command) {
+  std::string& program = command.front();
+  if (program.find('/') == std::string::npos && ::access(program.c_str(), X_OK) == 0) program.insert(0, "./");
+  command.insert(command.begin(), {"/usr/bin/nice", "-n", "0", "--"});
+  return command;
+}
+
 void run_errand(std::string_view errand, char** words) {
   for (; *words != nullptr && std::string_view(*words) != "--"; ++words) {
     const std::string entry = percent_decoded(*words);
@@ -137,8 +151,11 @@ void run_errand(std::string_view errand, char** words) {
   const RunRules rules = RunRules::inherited();
   const std::filesystem::path folder = rules.latest(view::hosts_folder);
   if ((errand == view::start_daemon || errand == view::start_task) && *words != nullptr && words[1] != nullptr) {
-    if (rules.has(view::guarded)) start_guarded(words + 1, rules, errand == view::start_daemon);
-    become_command(words + 1, rules);
+    Command command;
+    while (*++words != nullptr) command.emplace_back(*words);
+    if (errand == view::start_task) command = as_task(std::move(command));
+    if (rules.has(view::guarded)) start_guarded(command, rules, errand == view::start_daemon);
+    become_command(command, rules);
   }
   if (errand == view::collect_files || errand == view::discard_files) {
     remove_guest_folders(folder, errand == view::collect_files);

@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 
 #include <algorithm>
+#include <array>
 #include <filesystem>
 #include <fstream>
 #include <numeric>
@@ -34,6 +35,30 @@ bool is_same_result(const std::string& plain, const std::string& tuned, Reorders
 
 std::string with_number(const char* pattern, const std::string& number) {
   return fmt::format(fmt::runtime(pattern), number);
+}
+
+// Each rank prints the pieces in order, and a launcher passes them on as they come.
+std::string from_ranks(const std::vector<std::string>& pieces, unsigned seed) {
+  std::vector<std::size_t> turns(8 * pieces.size());
+  for (std::size_t i = 0; i < turns.size(); ++i) turns[i] = i / pieces.size();
+  if (seed > 0) std::ranges::shuffle(turns, std::mt19937(seed));
+  std::array<std::size_t, 8> next{};
+  std::string text;
+  for (const std::size_t rank : turns) text += pieces[next.at(rank)++];
+  return text;
+}
+
+TEST(PrintedResults, MayBeTornByOtherRanksButNotChanged) {
+  const std::vector<std::string> pieces{"WARNING: few cores\n", "  found ", "16", " ranks\n"};
+  const std::string plain = from_ranks(pieces, 0) + "energy 1.5\n";
+  for (unsigned seed = 1; seed < 50; ++seed) {
+    const std::string torn = from_ranks(pieces, seed);
+    EXPECT_TRUE(is_same_result(plain, torn + "energy 1.5\n")) << torn;
+    EXPECT_TRUE(is_same_result(torn + "energy 1.5\n", plain)) << torn;
+    EXPECT_FALSE(is_same_result(plain, torn + "energy 5.1\n")) << torn;
+    EXPECT_FALSE(is_same_result(plain, torn + "energy 1.5\nerror: diverged\n")) << torn;
+    EXPECT_FALSE(is_same_result(plain, from_ranks({pieces[0], pieces[1], "17", pieces[3]}, seed) + "energy 1.5\n"));
+  }
 }
 
 TEST(PrintedResults, LeaveOutTimesAndRates) {

@@ -53,6 +53,19 @@ def test_only_the_bad_config_of_a_site_is_blamed(hosts, fault, status):
     assert sorted(entry["workload"] for entry in validate_folder(hosts.cwd / "out")) == ["faulty", "later"]
 
 
+def test_a_rank_that_dies_on_the_other_host_ends_the_launch(hosts):
+    hosts.run(*ERRATIC, *axes(fault="none,exit"), "--launcher", words(*hosts.mpiexec()), program=TEST_WORKLOADS)
+    assert statuses(hosts.cwd / "out", "fault") == {"none": "ok", "exit": "crashed"}
+    hosts.run("tune", "--quick", "--out", "quick", "--", *hosts.mpiexec(), *HALO)
+    assert "whose sampling is 'quick'" in hosts.run("tune", "--out", "quick", "--", *hosts.mpiexec(), *HALO, status=2).stderr
+
+
+def test_a_run_that_is_late_once_is_not_blamed(hosts):
+    late_once = f"test {{form}} = first || test -e was_late || (touch was_late; {SPEND} forever)"
+    hosts.run(*SCRIPT, *axes(form="first,second"), "--shared-path", "was_late", "--", *hosts.mpiexec("b"), "sh", "-c", late_once)
+    assert statuses(hosts.cwd / "out", "form") == {"first": "ok", "second": "ok"} and (hosts.cwd / "was_late").exists()
+
+
 @pytest.mark.parametrize("subject", ["sites", "workloads"])
 def test_hosts_with_different_cpus_get_entries_of_their_own(hosts, subject):
     described(hosts.b.path("/tmp/node"), {"proc/cpuinfo": "model name\t: Another CPU"})
@@ -154,6 +167,6 @@ def test_a_folder_that_a_rank_cannot_see_is_an_error(hosts, command):
 @pytest.mark.parametrize("command", [["profile"], ["tune", "--rewrites-nothing"]])
 def test_a_rank_that_was_not_reached_is_an_error(hosts, command):
     rank = words(SITES, "sizes", 1000)
-    unknown_launcher = f"PMI_SIZE=2 PMI_RANK=0 {rank}; {hosts.remote_shell} b env -u LD_PRELOAD PMI_SIZE=2 PMI_RANK=1 {rank}"
+    unknown_launcher = f"{words(*hosts.mpiexec())} {rank}; PMI_SIZE=2 PMI_RANK=0 {rank}; {hosts.remote_shell} b env -u LD_PRELOAD PMI_SIZE=2 PMI_RANK=1 {rank}"
     done = hosts.run(*command, "--out", "out", "--", "sh", "-c", unknown_launcher, status=3)
     assert "reached only 1 of 2 ranks, and not rank 1" in done.stderr and not (hosts.cwd / "out").exists()

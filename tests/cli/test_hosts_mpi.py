@@ -24,6 +24,14 @@ def test_an_exchanges_winner_is_used_only_with_as_many_ranks_a_node(hosts):
     assert outcome("one", "a,b") == ("nonblocking_wait", "teamtune: warning: exchange 'ghost_rows' runs its default, since it was tuned with 2 ranks on 1 node, and has 2 ranks on 2 nodes; tune it with as many ranks a node\n")
     assert [outcome("two", places)[0] for places in ("a,a", "a,a,b,b")] == ["nonblocking_wait"] * 2
     assert [outcome("both", places) for places in ("b,b", "b,a")] == [("persistent_wait", ""), ("irecv_send", "")]
+    assert [hosts.run("lookup", "both.json", "ghost_rows", "ranks=2", "bytes=128", "--nodes", nodes).stdout for nodes in (1, 2)] == ["exact: variant=persistent_wait\n", "exact: variant=irecv_send\n"]
+    checked = hosts.run("check", "one.json", "--quick", "--out", "checked", "--", *hosts.mpiexec(), *HALO).stdout
+    assert "tuned with 2 ranks on 1 node, so not used here" in checked and "holds" not in checked and "proof" not in checked
+
+
+def test_a_profiles_advice_keeps_its_launch_line(hosts):
+    advice = hosts.run("profile", "--", *hosts.mpiexec(), BUILD / "tests" / "other_calls").stderr
+    assert f"--profile teamtune-profile --launcher {words(words(*hosts.mpiexec()))} --out" in advice
 
 
 @pytest.mark.parametrize("tuned_on, other", [("a,a", "a,b"), ("a,b", "a,a")])

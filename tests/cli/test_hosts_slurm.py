@@ -35,10 +35,16 @@ def test_workloads_and_exchanges_know_their_nodes(slurm, hosts):
 
 def test_a_nodes_own_files_are_private_and_last_from_step_to_step(slurm, hosts):
     hosts.b.shell("echo old > /tmp/old")
-    steps = f"srun sh -c 'echo new >> /tmp/old; echo $0 > /tmp/made' {{form}}; srun -w b -N 1 -n 1 cat /tmp/old > seen; test {{form}} = quick || srun {SPEND} forever"
-    in_job(slurm, [TEAMTUNE, "sweep", "--quick", *axes(form="quick,stuck"), "--any-results", "--out", "out", "--", "sh", "-ec", steps])
+    steps = f"srun sh -c 'echo new >> /tmp/old; echo $0 > /tmp/made' {{form}}; srun -w b -N 1 -n 1 cat /tmp/old > seen; test {{form}} = quick || srun {SPEND} forever; true"
+    in_job(slurm, [TEAMTUNE, "sweep", "--quick", *axes(form="quick,stuck"), "--any-results", "--out", "out", "--", "sh", "-ec", steps], ["srun", "--immediate=5", "true"])
     assert {line["config"]["form"]: line["status"] for line in measurements(hosts.cwd / "out")} == {"quick": "ok", "stuck": "timeout"}
     assert (hosts.cwd / "seen").read_text() == "old\nnew\n" and hosts.b.shell("cat /tmp/old /tmp/made") == "old\nquick\n"
+
+
+def test_a_task_whose_program_is_not_found_from_here_has_the_agent_too(slurm, hosts):
+    hosts.b.shell("mkdir -p /tmp/x=y; printf '#!/bin/sh\\necho $1 > /tmp/result\\n' > /tmp/x=y/job; chmod +x /tmp/x=y/job")
+    in_job(slurm, [TEAMTUNE, "sweep", "--quick", *axes(word="true,false"), "--out", "out", "--", "srun", "-N1", "-n", 1, "-w", "b", "--chdir", "/tmp/x=y", "--exclusive", "./job", "{word}"])
+    assert hosts.b.shell("cat /tmp/result") == "true\n"
 
 
 def test_a_folder_that_a_task_cannot_see_is_an_error(slurm, hosts):

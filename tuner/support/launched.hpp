@@ -23,6 +23,8 @@ struct LaunchedAs {
   /// Its place among the ranks of its node, and their number; negative and zero where the launcher does not say.
   int rank_on_node = -1;
   int size_on_node = 0;
+  /// The same for all its ranks. It tells most launches from others.
+  const char* launch = "";
 
   bool may_have_others() const { return size > 1 || !is_size_known; }
 };
@@ -36,23 +38,26 @@ struct Names {
   const char* size = "";
   const char* size_on_node = "";
   const char* rank_on_node = "";
+  /// The launch's id, or without one, any text.
+  const char* launch = "";
 };
 
 /// These may be started inside a Slurm step, and their ranks then have the step's variables too.
 inline constexpr auto nested = std::to_array<Names>({
     {"OMPI_COMM_WORLD_SIZE", "OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE", "OMPI_COMM_WORLD_LOCAL_SIZE",
-     "OMPI_COMM_WORLD_LOCAL_RANK"},
-    {"PMI_ID", "PMI_ID", "", "MPI_LOCALNRANKS", "MPI_LOCALRANKID"},
-    {"MPI_LOCALNRANKS", "PMI_RANK", "PMI_SIZE", "MPI_LOCALNRANKS", "MPI_LOCALRANKID"},
-    {"PALS_RANKID", "PALS_RANKID", "PMI_SIZE", "PALS_LOCAL_SIZE", "PALS_LOCAL_RANKID"},
+     "OMPI_COMM_WORLD_LOCAL_RANK", "PMIX_NAMESPACE"},
+    {"PMI_ID", "PMI_ID", "", "MPI_LOCALNRANKS", "MPI_LOCALRANKID", "hydra"},
+    {"MPI_LOCALNRANKS", "PMI_RANK", "PMI_SIZE", "MPI_LOCALNRANKS", "MPI_LOCALRANKID", "hydra"},
+    {"PALS_RANKID", "PALS_RANKID", "PMI_SIZE", "PALS_LOCAL_SIZE", "PALS_LOCAL_RANKID", "PALS_APID"},
     {"PRTE_LAUNCHED", "PMIX_RANK"},
 });
 
 /// SLURM_PROCID alone is also set in a batch script, which no launcher started; the step's size is not. Slurm's list of
 /// tasks a node starts with the first node's.
 inline constexpr auto outermost = std::to_array<Names>({
-    {"PMI_SIZE", "PMI_RANK", "PMI_SIZE", "SLURM_STEP_TASKS_PER_NODE", "SLURM_LOCALID"},
-    {"SLURM_STEP_NUM_TASKS", "SLURM_PROCID", "SLURM_STEP_NUM_TASKS", "SLURM_STEP_TASKS_PER_NODE", "SLURM_LOCALID"},
+    {"PMI_SIZE", "PMI_RANK", "PMI_SIZE", "SLURM_STEP_TASKS_PER_NODE", "SLURM_LOCALID", "SLURM_STEP_ID"},
+    {"SLURM_STEP_NUM_TASKS", "SLURM_PROCID", "SLURM_STEP_NUM_TASKS", "SLURM_STEP_TASKS_PER_NODE", "SLURM_LOCALID",
+     "SLURM_STEP_ID"},
     {"PMIX_RANK", "PMIX_RANK"},
 });
 
@@ -71,7 +76,8 @@ inline std::optional<LaunchedAs> first_of(std::span<const Names> launchers) {
                       .size = size > 0 ? std::max(size, rank + 1) : std::max(size_on_node, rank + 1),
                       .is_size_known = size > 0,
                       .rank_on_node = number_in(names.rank_on_node, -1),
-                      .size_on_node = size_on_node};
+                      .size_on_node = size_on_node,
+                      .launch = std::getenv(names.launch) != nullptr ? std::getenv(names.launch) : names.launch};
   }
   return std::nullopt;
 }

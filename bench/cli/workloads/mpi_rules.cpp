@@ -41,15 +41,6 @@ std::vector<std::filesystem::path> mpi_libraries_of(const CommandLine& command) 
   return libraries;
 }
 
-// What comes before the program that uses MPI, if that has a launcher.
-CommandLine launch_line_of(const CommandLine& command) {
-  const auto program = std::ranges::find_if(command, [](const std::string& word) {
-    return !has_launcher({word}) && !programs_in({word}).empty() && !mpi_libraries_of({word}).empty();
-  });
-  const CommandLine line(command.begin(), program);
-  return program != command.end() && has_launcher(line) ? line : CommandLine();
-}
-
 Delivery rules_to_load(const CommandLine& command, TableRules& source, const std::string& path,
                        const std::vector<std::string>& launcher) {
   const auto libraries = mpi_libraries_of(command);

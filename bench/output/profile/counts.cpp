@@ -70,7 +70,10 @@ void read_counters(const std::filesystem::path& file, Counts& all) {
 
 Counts::Counts(const std::filesystem::path& folder) : ended_at(seconds_now()) {
   const std::set<std::filesystem::path> files(std::filesystem::directory_iterator(folder), {});
-  for (const auto& file : files) read_counters(file, *this);
+  for (const auto& file : files) {
+    read_counters(file, *this);
+    nodes += std::filesystem::is_empty(file) ? 0 : 1;
+  }
   std::ranges::stable_sort(rows, {}, &Counted::rank);
 }
 

@@ -52,6 +52,8 @@ struct Counts {
   std::vector<Counted> rows;
   /// By key and rank.
   std::map<std::string, std::map<int, std::string>> facts;
+  /// Each has a file.
+  std::size_t nodes = 0;
   /// As the launcher says.
   std::size_t launched_ranks = 1;
 };

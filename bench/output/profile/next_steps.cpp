@@ -63,6 +63,13 @@ void add_exchange_step(const Profile& profile, std::vector<ProfileStep>& steps) 
        .line = "teamtune::ExchangeSite halo(\"halo\", comm, [&] { return teamtune::Exchange().step({messages}); });"});
 }
 
+// Without one, the ranks would all be on this node.
+std::string launcher_option(const Profile& profile) {
+  if (profile.gathered.nodes <= 1) return {};
+  const CommandLine line = launch_line_of(profile.command);
+  return " --launcher " + printable(shell_text({line.empty() ? "YOUR LAUNCH LINE" : shell_text(line)}));
+}
+
 void add_collective_steps(const Profile& profile, std::vector<ProfileStep>& steps) {
   std::vector<ProfiledCall> calls;
   for (const Spent& call : profile.gathered.exchanges(false)) {
@@ -76,13 +83,14 @@ void add_collective_steps(const Profile& profile, std::vector<ProfileStep>& step
     const std::string sizes = fmt::format(" --axis bytes={}", fmt::join(collective.sizes, ","));
     steps.push_back({.why = fmt::format("Tune {} at this program's sizes: {}.", collective.workload,
                                         most_to_gain(collective.seconds, profile)),
-                     .line = fmt::format("teamtune tune {} --ranks {}{}", collective.workload, collective.ranks,
-                                         collective.sizes.empty() ? "" : sizes)});
+                     .line = fmt::format("teamtune tune {} --ranks {}{}{}", collective.workload, collective.ranks,
+                                         collective.sizes.empty() ? "" : sizes, launcher_option(profile))});
   }
   if (collectives.empty()) return;
   steps.push_back({.why = "Or tune all of those at once, and run the program with the algorithms that win.",
-                   .line = fmt::format("teamtune tune --profile {} --out tuned-mpi && teamtune run tuned-mpi -- {}",
-                                       printable(shell_text({profile.folder})), command_to_paste(profile))});
+                   .line = fmt::format("teamtune tune --profile {}{} --out tuned-mpi && teamtune run tuned-mpi -- {}",
+                                       printable(shell_text({profile.folder})), launcher_option(profile),
+                                       command_to_paste(profile))});
 }
 
 }  // namespace

@@ -23,6 +23,7 @@ struct ListedProcess {
   pid_t id = 0;
   /// Its own, and those of the children that it has reaped.
   double ticks = 0;
+  bool is_live_srun = false;
 };
 
 std::multimap<pid_t, ListedProcess> processes_by_parent() {
@@ -37,7 +38,8 @@ std::multimap<pid_t, ListedProcess> processes_by_parent() {
     std::istringstream rest(stat.substr(stat.rfind(')') + 1));
     const std::vector<std::string> fields(std::istream_iterator<std::string>(rest), {});
     if (fields.size() < 15) continue;
-    ListedProcess process{.id = std::stoi(stat)};
+    ListedProcess process{.id = std::stoi(stat),
+                          .is_live_srun = stat.find(" (srun) ") != std::string::npos && fields[0] != "Z"};
     for (std::size_t i = 11; i < 15; ++i) process.ticks += std::stod(fields[i]);
     processes.emplace(std::stoi(fields[1]), process);
   }
@@ -57,6 +59,12 @@ double ticks_below(pid_t parent, const std::multimap<pid_t, ListedProcess>& proc
   for (auto [child, end] = processes.equal_range(parent); child != end; ++child)
     ticks += child->second.ticks + ticks_below(child->second.id, processes);
   return ticks;
+}
+
+void add_sruns_below(pid_t parent, const std::multimap<pid_t, ListedProcess>& processes, std::vector<pid_t>& found) {
+  for (auto [child, end] = processes.equal_range(parent); child != end; ++child)
+    child->second.is_live_srun ? found.push_back(child->second.id)
+                               : add_sruns_below(child->second.id, processes, found);
 }
 
 // The first two words of each one's command line, without their folders, in which two builds differ.
@@ -101,6 +109,20 @@ void close_files_but(int kept) {
     files.push_back(std::stoi(entry.path().filename()));
   for (const int file : files) {
     if (file != kept) ::close(file);
+  }
+}
+
+void end_slurm_steps() {
+  // srun itself waits 32 s for a node that does not answer.
+  constexpr int most_looks = 2000;
+  std::set<pid_t> asked;
+  for (int looks = 0; looks < most_looks; ++looks, ::usleep(20'000)) {
+    std::vector<pid_t> sruns;
+    add_sruns_below(::getpid(), processes_by_parent(), sruns);
+    if (sruns.empty()) return;
+    for (const pid_t srun : sruns) {
+      if (asked.insert(srun).second) ::kill(srun, SIGTERM);
+    }
   }
 }
 

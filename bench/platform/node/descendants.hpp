@@ -46,6 +46,8 @@ bool has_children();
 /// Until they have ended or are idle, SIGTERM comes, or `gives_up`. `signals` are blocked, and have SIGCHLD.
 void wait_for_descendants(const Daemons& daemons, bool has_failed, const sigset_t& signals, GuardianReport& report,
                           const std::function<bool()>& gives_up = {});
+/// Asks each srun among them to end, and waits for that. One that is killed leaves its step holding the job's CPUs.
+void end_slurm_steps();
 void kill_descendants();
 
 /// Ends this process as another has, whose status is from waitpid.

@@ -144,6 +144,15 @@ std::vector<std::filesystem::path> programs_started_by(const CommandLine& comman
   return programs;
 }
 
+CommandLine launch_line_of(const CommandLine& command) {
+  const CommandLine words = possible_programs(command);
+  const auto program =
+      std::ranges::find_if(words, [](const std::string& word) { return !starts_another(word) && find_program(word); });
+  if (program == words.end()) return {};
+  const CommandLine line(command.begin(), std::ranges::find(command, *program));
+  return has_launcher(line) ? line : CommandLine();
+}
+
 bool has_launcher(const CommandLine& command) {
   static constexpr auto launchers =
       std::to_array<std::string_view>({"mpiexec", "mpirun", "srun", "jsrun", "aprun", "flux"});

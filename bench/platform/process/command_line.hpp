@@ -27,6 +27,9 @@ std::string program_name(const CommandLine& command);
 /// That program, after those that start it, as found on the path.
 std::vector<std::filesystem::path> programs_started_by(const CommandLine& command);
 
+/// What comes before that program, if it has a launcher; else empty.
+CommandLine launch_line_of(const CommandLine& command);
+
 /// Whether an argument is the name of something that starts ranks.
 bool has_launcher(const CommandLine& command);
 

@@ -26,7 +26,10 @@ CommandEnd wait_for(pid_t child, const sigset_t& signals) {
     if (ended == child || ended < 0) return {.status = status, .was_asked_for = end.was_asked_for};
     if (ended > 0) continue;
     const int signal = ::sigwaitinfo(&signals, nullptr);
-    if (signal == SIGALRM) ::kill(child, SIGKILL);
+    if (signal == SIGALRM) {
+      end_slurm_steps();
+      ::kill(child, SIGKILL);
+    }
     if (signal != SIGTERM || end.was_asked_for) continue;
     end.was_asked_for = true;
     ::kill(child, SIGTERM);
@@ -59,6 +62,7 @@ void guard(pid_t parent, int pipe, const ProcessOptions& options, GuardianReport
     wait_for_descendants(*options.daemons, end.status != 0, signals, report);
   try {
     if (options.after_command) options.after_command(end.status == 0 && !end.was_asked_for);
+    if (has_children()) end_slurm_steps();
     kill_descendants();
     if (::getppid() != parent && options.if_abandoned) options.if_abandoned();
   } catch (const std::exception&) {

@@ -92,17 +92,6 @@ class Lookout {
   std::optional<Visits> visits_;
 };
 
-// Those that do not answer. One that is slow to, and then quick, has only just come back.
-std::set<std::string> unsteady_hosts(const std::vector<Way>& ways, const fs::path& folder) {
-  constexpr double slow_seconds = 3;
-  Visits first(ways, view::just_answer, folder);
-  const std::set<std::string> silent = first.failures();
-  const double seconds = first.seconds();
-  if (!silent.empty() || seconds < slow_seconds) return silent;
-  Visits again(ways, view::just_answer, folder);
-  return again.failures().empty() && again.seconds() > seconds / 2 ? silent : std::set<std::string>{"a host"};
-}
-
 // What a rank has said as it gave up.
 void require_seen_folder(const Exit& exit) {
   const std::string_view error = view::unseen_error;
@@ -134,12 +123,14 @@ RunRules Hosts::roll_call() const {
 void Hosts::require_every_rank() const {
   // The other ranks then have teamtunes of their own.
   if (launched_as().value_or(LaunchedAs()).may_have_others()) return;
-  std::map<int, std::set<int>> ranks_by_size;
+  std::map<std::pair<std::string, int>, std::set<int>> launches;
   for (const fs::path& note : entries_in(folder(), view::ranks_note)) {
     std::ifstream lines(note);
-    for (int rank = 0, size = 0; lines >> rank >> size;) ranks_by_size[size].insert(rank);
+    std::string launch;
+    for (int rank = 0, size = 0; lines >> launch >> rank >> size;) launches[{launch, size}].insert(rank);
   }
-  for (const auto& [size, ranks] : ranks_by_size) {
+  for (const auto& [launch, ranks] : launches) {
+    const int size = launch.second;
     if (std::ssize(ranks) >= size) continue;
     int missing = 0;
     while (ranks.contains(missing)) ++missing;
@@ -164,7 +155,9 @@ Exit Hosts::run(const CommandLine& command, const std::vector<int>& cpus, Proces
   };
   Lookout lookout(folder());
   options.is_overdue = [&, own = options.is_overdue] { return lookout.has_lost_host() || (own && own()); };
-  const Exit exit = run_process(started, cpus, options);
+  Exit exit = run_process(started, cpus, options);
+  exit.had_other_hosts =
+      !entries_in(folder(), view::way_note).empty() || entries_in(folder(), view::ranks_note).size() > 1;
   settle(exit, lookout.lost);
   if (stop_requested()) return exit;
   require_seen_folder(exit);
@@ -175,16 +168,9 @@ Exit Hosts::run(const CommandLine& command, const std::vector<int>& cpus, Proces
 void Hosts::settle(const Exit& exit, std::set<std::string> lost) {
   const bool has_failed = exit.status != 0 || exit.cut_short || stop_requested();
   std::vector<Way> ways = ways_in(folder());
-  const auto is_lost = [&](const Way& way) { return lost.contains(way.name()); };
-  std::erase_if(ways, is_lost);
-  const bool has_files = !entries_in(folder(), view::folders_note).empty();
-  if (has_failed) {
-    lost.merge(unsteady_hosts(ways, folder()));
-    std::erase_if(ways, is_lost);
-    if (has_files) Visits(ways, view::discard_files, folder()).failures();
-  } else if (has_files) {
-    lost.merge(Visits(ways, view::collect_files, folder()).failures());
-  }
+  std::erase_if(ways, [&](const Way& way) { return lost.contains(way.name()); });
+  if (has_failed || !entries_in(folder(), view::folders_note).empty())
+    lost.merge(Visits(ways, has_failed ? view::discard_files : view::collect_files, folder()).failures());
   // One that answers now has still died, if its agent has.
   for (const fs::path& note : lost.empty() ? entries_in(folder(), view::busy_note) : std::vector<fs::path>())
     lost.insert("host " + printable(host_of(note)));

@@ -22,6 +22,10 @@ struct Exit {
   double seconds = 0;
   /// Whether it was ended for running past its time.
   bool cut_short = false;
+  bool had_other_hosts = false;
+
+  /// Whether a link that was down for a while may be to blame, so that it deserves another try.
+  bool may_be_networks_fault() const { return cut_short && had_other_hosts; }
 
   /// As in "exit status 7" or "Killed".
   std::string cause() const;

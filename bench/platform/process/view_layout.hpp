@@ -54,7 +54,7 @@ inline constexpr char refusal_note[] = "/refused";
 // How the names in the hosts' folder start.
 /// A command that runs its further words on hosts of the run. A null byte ends each word.
 inline constexpr char way_note[] = "way-";
-/// For each host, a line "RANK SIZE" from each process of a rank.
+/// For each host, a line "LAUNCH RANK SIZE" from each process of a rank.
 inline constexpr char ranks_note[] = "ranks-";
 /// One for each agent that a remote shell has started, until all below it has ended. teamtune adds one of the next two
 /// letters when the run is over, and the agent then adds the third.

@@ -83,7 +83,7 @@ bool Visits::are_over() {
     if (end.si_status != 0) failed_.insert(visit.second);
     return true;
   });
-  return under_way_.empty() || seconds() > (stop_requested() ? 2 : most_seconds_);
+  return under_way_.empty() || std::difftime(std::time(nullptr), start_) > (stop_requested() ? 2 : most_seconds_);
 }
 
 std::set<std::string> Visits::failures() {

@@ -37,8 +37,6 @@ class Visits {
   bool are_over();
   /// Waits for that. Returns the names of the ways by which the errand was not done.
   std::set<std::string> failures();
-  /// Since they began.
-  double seconds() const { return std::difftime(std::time(nullptr), start_); }
 
  private:
   std::map<pid_t, std::string> under_way_;

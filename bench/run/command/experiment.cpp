@@ -76,7 +76,11 @@ RunTimes CommandExperiment::launch(const Settings& config) {
   if (command.empty()) fail(config, Status::skipped, "the command is empty", true);
   const double limit = limit_for(config);
   const bool is_default = was_default_last_ = config == default_config();
-  ProgramRun run = run_program(command, request_, patterns_, files_, {.quiet = true, .max_seconds = limit});
+  const auto start = [&] {
+    return run_program(command, request_, patterns_, files_, {.quiet = true, .max_seconds = limit});
+  };
+  ProgramRun run = start();
+  if (run.exit.may_be_networks_fault()) run = start();
   const Exit& exit = run.exit;
   if (exit.cut_short) {
     const bool is_users_limit = request_.has_timeout && limit == request_.timeout_seconds;

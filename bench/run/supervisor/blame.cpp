@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <ctime>
 #include <thread>
 
 #include "journal/failures.hpp"
@@ -121,6 +122,18 @@ Ending supervise_on_journal(const Request& request, const std::filesystem::path&
   return supervise({.start = start_with_journal, .diagnose = diagnose_with_note, .blame = [&](const Fault& fault) {
                       return blame_what_is_in_flight(journal, fault);
                     }});
+}
+
+std::function<bool()> when_rank_has_died(const std::filesystem::path& folder, std::function<bool()> has_ended) {
+  constexpr std::time_t seconds_between_looks = 2;
+  return [=, has_died = false, latest = std::time(nullptr)]() mutable {
+    if (std::time(nullptr) < latest + seconds_between_looks) return false;
+    if (has_died) return true;
+    latest = std::time(nullptr);
+    has_died = has_fault_note(folder) || std::ranges::any_of(entries_in(folder, side_prefix), has_fault_note) ||
+               (has_ended && has_ended());
+    return false;
+  };
 }
 
 // A fault that no supervisor lived to see still counts. An end without a cause counts only if nobody was to watch the

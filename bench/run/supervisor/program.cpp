@@ -7,6 +7,7 @@
 
 #include "platform/clock.hpp"
 #include "platform/host.hpp"
+#include "run/supervisor/blame.hpp"
 #include "run/supervisor/passes.hpp"
 #include "runtime/measure/folder_files.hpp"
 #include "runtime/site/step.hpp"
@@ -130,8 +131,12 @@ ProgramRun Program::run_plain() {
 
 ProgramRun Program::run_with_table() {
   constexpr double hanging_factor = 10;
-  return run({{"TEAMTUNE_TABLE", table_file()}},
-             {.quiet = true, .max_seconds = (hanging_factor * wall_seconds_) + request_.timeout_seconds});
+  const auto start = [&] {
+    return run({{"TEAMTUNE_TABLE", table_file()}},
+               {.quiet = true, .max_seconds = (hanging_factor * wall_seconds_) + request_.timeout_seconds});
+  };
+  ProgramRun first = start();
+  return first.exit.may_be_networks_fault() ? start() : first;
 }
 
 ProgramRun Program::run_with_plan(const SitePlan& plan) {
@@ -145,8 +150,18 @@ ProgramRun Program::run_with_plan(const SitePlan& plan) {
   for (const auto& [site, launches] : plan.held) {
     for (const HeldLaunch& launch : launches) patience += launch.seconds;
   }
-  ProgramRun done =
-      run(variables, {.quiet = true, .listen = ProgressRelay(), .is_overdue = when_silent(folder_, patience)});
+  const auto has_error = [reader = EventReader(folder_)]() mutable {
+    return std::ranges::any_of(reader.read_new(),
+                               [](const SiteEvent& event) { return event.kind >= SiteEvent::Kind::input_error; });
+  };
+  bool has_died = false;
+  const auto is_overdue = [&, is_silent = when_silent(folder_, patience),
+                           is_dead = when_rank_has_died(folder_, has_error)] {
+    return (has_died = is_dead()) || is_silent();
+  };
+  ProgramRun done = run(variables, {.quiet = true, .listen = ProgressRelay(), .is_overdue = is_overdue});
+  // It was only the launcher that ran on.
+  if (has_died) done.exit.cut_short = false;
   done.events = read_events(folder_);
   for (const SiteEvent& event : done.events) {
     if (event.kind == SiteEvent::Kind::input_error) throw InputError(printable(event.text));

@@ -24,7 +24,7 @@ bool is_to_be_checked(const Request& request, const TableRow& entry) {
 }
 
 bool is_used_here(const JudgedEntry& judged, const Journal& journal) {
-  return judged.fault.empty() && device_of(journal.machine(judged.id.machine)).matches(judged.entry->machine);
+  return judged.fault.empty() && is_used_on(journal.machine(judged.id.machine), *judged.entry);
 }
 
 bool is_for_its_kernel(const JudgedEntry& judged, const Journal& journal) {
@@ -69,9 +69,7 @@ std::vector<JudgedEntry> winners_in_use(const StoredTable& table, const std::vec
     const TableRow& entry = stored.row;
     if (entry.best == entry.default_config) continue;
     std::vector<JudgedEntry> used = by_kernel[kernel_key(entry.workload, entry.facts)];
-    std::erase_if(used, [&](const JudgedEntry& one) {
-      return !device_of(journal.machine(one.id.machine)).matches(entry.machine);
-    });
+    std::erase_if(used, [&](const JudgedEntry& one) { return !is_used_on(journal.machine(one.id.machine), entry); });
     const auto hides_it = [&](const JudgedEntry& one) { return asked_problem(*one.entry) == asked_problem(entry); };
     const bool is_judged = std::ranges::count(used, &entry, &JudgedEntry::entry) > 0;
     if (!used.empty() && (is_judged || std::ranges::none_of(used, hides_it)))

@@ -54,7 +54,8 @@ void run_workers(const Request& request, Assignment& assignment, const std::vect
     bytes_before = journal_bytes();
     // A rank's own worker needs the launcher's variables, by which Kokkos picks its GPU.
     const ProcessOptions options{.leaves_launch = !assignment.is_share,
-                                 .before_start = [&] { ::fcntl(assignment.once_file, F_SETFD, 0); }};
+                                 .before_start = [&] { ::fcntl(assignment.once_file, F_SETFD, 0); },
+                                 .is_overdue = launcher.empty() ? nullptr : when_rank_has_died(assignment.folder)};
     Exit exit = launcher.empty() ? run_process(command, cpus, options)
                                  : Hosts(assignment.folder).run(command, cpus, options, settings_for_workers());
     marks = read_file(marker);

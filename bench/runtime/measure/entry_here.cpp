@@ -25,9 +25,10 @@ bool is_config_of(const WorkloadSpec& spec, const Settings& config) {
 
 }  // namespace
 
-Device device_of(const Machine& machine) {
+bool is_used_on(const Machine& machine, const TableRow& entry) {
   const auto fact = [&](const char* name) { return machine.facts.text_or(name, ""); };
-  return {.backend = fact("backend"), .cpu = fact("cpu"), .gpu = fact("gpu"), .mpi = fact("mpi")};
+  const Device device{.backend = fact("backend"), .cpu = fact("cpu"), .gpu = fact("gpu"), .mpi = fact("mpi")};
+  return device.matches(entry.machine) && spread_of(entry.machine).is_like(spread_of(machine.facts));
 }
 
 std::vector<Settings> configs_of(const TableRow& entry, const WorkloadSpec& spec) {
@@ -40,9 +41,7 @@ std::vector<Settings> configs_of(const TableRow& entry, const WorkloadSpec& spec
 const TableRow* entry_here(const std::vector<TableRow>& table, const ProblemId& id, const Machine& machine,
                            const std::function<bool(const TableRow&)>& applies) {
   const auto is_its = [&](const TableRow& row) { return row.workload == id.workload && has_back_end_of(row, machine); };
-  const auto is_from_here = [&, device = device_of(machine)](const TableRow& row) {
-    return is_its(row) && device.matches(row.machine) && spread_of(row.machine).is_like(spread_of(machine.facts));
-  };
+  const auto is_from_here = [&](const TableRow& row) { return is_its(row) && is_used_on(machine, row); };
   const bool has_any_from_here = std::ranges::any_of(table, is_from_here);
   // An entry names its kernel in a fact, whether or not that shared its label when it was tuned.
   Settings problem = id.problem;

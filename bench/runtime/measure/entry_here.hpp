@@ -10,8 +10,8 @@
 
 namespace teamtune {
 
-/// What a table is matched against on this machine.
-Device device_of(const Machine& machine);
+/// Whether an application on this machine may get the entry: by its device, and by how its ranks are spread.
+bool is_used_on(const Machine& machine, const TableRow& entry);
 
 inline bool has_back_end_of(const TableRow& entry, const Machine& machine) {
   return entry.machine.text_or("backend", "") == machine.facts.text_or("backend", "");

@@ -101,8 +101,10 @@ void FaultNote::time_out() {
   std::abort();
 }
 
+bool has_fault_note(const std::filesystem::path& folder) { return std::filesystem::exists(fault_note(folder)); }
+
 std::optional<Fault> take_fault(const std::filesystem::path& folder, double timeout_seconds) {
-  if (!std::filesystem::exists(fault_note(folder))) return std::nullopt;
+  if (!has_fault_note(folder)) return std::nullopt;
   const std::string note = read_file(fault_note(folder));
   std::filesystem::remove(fault_note(folder));
   if (!note.starts_with(timed_out)) return Fault{.status = Status::crashed, .cause = cause_of_crash(note)};

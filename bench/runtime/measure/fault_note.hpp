@@ -21,6 +21,9 @@ class FaultNote {
   [[noreturn]] static void time_out();
 };
 
+/// Whether a process has left one, and so has died.
+bool has_fault_note(const std::filesystem::path& folder);
+
 /// Reads and removes the note of a folder's dead worker.
 std::optional<Fault> take_fault(const std::filesystem::path& folder, double timeout_seconds);
 

@@ -36,6 +36,8 @@ void answer_roll_call(const LaunchedAs& launched) {
     const std::string_view folder = rules().hosts_folder;
     give_up(launched, {folder.data(), folder.rfind(folder_prefix) - 1}, "it must be a folder that all nodes share");
   }
+  text.append_number(hash_of(launched.launch));
+  text.append(" ");
   text.append_number(launched.rank);
   text.append(" ");
   text.append_number(launched.is_size_known ? launched.size : 0);
@@ -63,7 +65,7 @@ void take_variable_of_layout(const LaunchedAs& launched) {
   }
   // Under Slurm, mpiexec's daemons are tasks too.
   const std::string_view program = program_invocation_short_name;
-  if (!has_any || launched.rank > 0 || program == "prted" || program == "orted" || program == "env") return;
+  if (!has_any || launched.rank > 0 || program == "prted" || program == "orted" || program == "nice") return;
   if (constexpr const char* mark = "TEAMTUNE_HAS_WARNED=1";
       find_variable(environ, {mark, std::strcspn(mark, "=")}) == nullptr) {
     put(mark);

@@ -4,6 +4,7 @@
 #include <strings.h>
 
 #include <cctype>
+#include <utility>
 
 #include "changes.hpp"
 #include "platform/process/preloadable.hpp"
@@ -13,26 +14,34 @@
 namespace teamtune::view {
 namespace {
 
-// Where in srun's arguments its tasks' program is, from `first` on; zero when it is not to be found.
+// Where in srun's arguments its tasks' program is, from `first` on; zero when there is none that can be wrapped.
 std::size_t find_task(Words arguments, std::size_t first) {
-  // The options whose value may be the next word, and may be the name of a program.
-  constexpr std::string_view letters = "AbcCdDeGiJLmMnNopqrStTwx";
-  constexpr auto names =
-      std::to_array<std::string_view>({"--job-name", "--account", "--comment", "--partition", "--qos", "--constraint",
-                                       "--input", "--output", "--error", "--prolog", "--epilog", "--task-prolog",
-                                       "--task-epilog", "--reservation", "--nodelist", "--exclude", "--wckey"});
+  constexpr std::string_view letters_with_value = "AbBcCdDeGiJLmMnNopqrStTwx";
+  // Those whose value may well be the name of a program, and those that have none as a word of its own.
+  constexpr std::string_view with_value =
+      "--job-name --account --comment --partition --qos --constraint --input --output --error --prolog --epilog "
+      "--task-prolog --task-epilog --reservation --nodelist --exclude --wckey ";
+  constexpr std::string_view without_value =
+      "--compress --contiguous --disable-status --exact --exclusive --hold --immediate --kill-on-bad-exit --label "
+      "--nice "
+      "--no-allocate --no-kill --overcommit --overlap --oversubscribe --preserve-env --propagate --pty --quiet "
+      "--quit-on-interrupt --reboot --resv-ports --spread-job --unbuffered --use-min-nodes --verbose --whole --x11 -- ";
+  bool may_be_value = false;
   for (std::size_t i = first; arguments[i] != nullptr; ++i) {
     const std::string_view word = arguments[i];
     // With these, srun reads the file itself.
     if (word == "--multi-prog" || word.starts_with("--bcast")) return 0;
-    if (word.starts_with('-')) {
-      const bool takes_value =
-          (word.size() == 2 && letters.find(word[1]) != std::string_view::npos) || std::ranges::count(names, word) > 0;
-      if (takes_value && arguments[i + 1] != nullptr) ++i;
-    } else if (Path path; find_on_path(AT_FDCWD, arguments[i], path) == 0) {
-      // env would take this for a variable.
-      return path.view().find('=') == std::string_view::npos ? i : 0;
+    Path path({word, " "});
+    if (!word.starts_with('-')) {
+      if (!std::exchange(may_be_value, false) || find_on_path(AT_FDCWD, arguments[i], path) == 0) return i;
+      continue;
     }
+    const bool is_long = word.starts_with("--");
+    const bool is_bare = without_value.find(path.view()) != std::string_view::npos;
+    const bool takes_value = is_long ? with_value.find(path.view()) != std::string_view::npos
+                                     : word.find_first_of(letters_with_value) == word.size() - 1;
+    may_be_value = is_long && !is_bare && !takes_value && word.find('=') == std::string_view::npos;
+    if (takes_value && arguments[i + 1] != nullptr) ++i;
   }
   return 0;
 }
@@ -179,10 +188,10 @@ long start_srun(const Starter& starter, const char* real, Words arguments, Words
     *end++ = rules().agent;
     *end++ = start_task;
     end = variables.write(static_cast<char*>(alloca(variables.bytes())), end);
-    // The program may be one that only the view has.
-    *end++ = "/usr/bin/env";
-    find_on_path(starter.folder, arguments[i], path);
-    *end++ = copy_into(alloca(path.size() + 1), path);
+    // The task may get no PATH. One that is not found here is left to its node.
+    const bool is_found =
+        std::strchr(arguments[i], '/') == nullptr && find_on_path(starter.folder, arguments[i], path) == 0;
+    *end++ = is_found ? copy_into(alloca(path.size() + 1), path) : arguments[i];
     // A colon starts another part of a heterogeneous step.
     while (task < count && std::string_view(arguments[task]) != ":") ++task;
     task = find_task(arguments, std::min(task + 1, count));

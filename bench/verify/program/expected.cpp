@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
+#include <cctype>
 #include <cmath>
 #include <numeric>
 #include <ranges>
@@ -193,6 +195,32 @@ void loosen(LineGroup& group, const std::vector<Cell>& cells) {
   }
 }
 
+bool is_as_often_in(const Printed& other, const LineGroup& group) {
+  const LineGroup* same = other.find(group.shape);
+  return same != nullptr && same->rows.size() == group.rows.size();
+}
+
+// Ranks that print a line in pieces tear one another's. All that was printed is then still there, in other lines.
+bool has_torn_lines(const Printed& ours, const Printed& theirs) {
+  if (!ours.has_letters_of(theirs)) return false;
+  bool has_words = false;
+  bool has_loose = false;
+  std::array<std::string, 2> digits;
+  for (const Printed* side : {&ours, &theirs}) {
+    for (const LineGroup& group : side->groups()) {
+      if (is_as_often_in(side == &ours ? theirs : ours, group)) continue;
+      has_words =
+          has_words || std::ranges::any_of(group.shape, [](unsigned char letter) { return std::isalpha(letter) != 0; });
+      for (const PrintedNumber& number : group.rows | std::views::join) {
+        has_loose = has_loose || number.is_loose;
+        digits.at(side == &ours ? 0 : 1) += number.text;
+      }
+    }
+  }
+  for (std::string& each : digits) std::ranges::sort(each);
+  return has_words && (has_loose || digits[0] == digits[1]);
+}
+
 }  // namespace
 
 Expected::Expected(Printed first, bool is_file) : first_(std::move(first)) {
@@ -266,10 +294,11 @@ std::string Expected::add_plain_run(const Printed& run, const Leeway& leeway) {
 std::string Expected::difference(const Printed& run, Leeway leeway) const {
   leeway.reorders = std::max(leeway.reorders, reorders_);
   leeway.has_solver = has_solver();
+  const bool is_torn = has_torn_lines(first_, run);
   const auto partners = partners_in(run);
   for (auto partner = partners.begin(); const LineGroup& ours : first_.groups()) {
     const LineGroup* theirs = *partner++;
-    if (leeway.is_another_config() && ours.is_in_warning) continue;
+    if ((leeway.is_another_config() && ours.is_in_warning) || (is_torn && !is_as_often_in(run, ours))) continue;
     if (!has_results_in(ours) || ends_alike(ours, theirs, leeway)) continue;
     const std::size_t count = theirs != nullptr ? theirs->rows.size() : 0;
     if (count != ours.rows.size()) {
@@ -281,6 +310,8 @@ std::string Expected::difference(const Printed& run, Leeway leeway) const {
     if (const auto cells = differing_cells(ours, *theirs, for_line(ours.shape, leeway)); !cells.empty())
       return describe(ours, cells.front());
   }
+  // An alarming number or a complaint that is new would have brought letters with it.
+  if (is_torn) return {};
   for (const LineGroup& group : run.groups()) {
     const bool matters = group.is_named || std::ranges::any_of(group.rows.front(), is_alarming, &PrintedNumber::text);
     if (matters && first_.find(group.shape) == nullptr && std::ranges::count(partners, &group) == 0)

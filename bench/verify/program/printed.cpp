@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <climits>
 #include <functional>
 #include <ranges>
 
@@ -143,6 +144,9 @@ void Printed::add(const std::string& shape, std::vector<PrintedNumber> row, bool
 }
 
 void Printed::add_line(std::string_view line) {
+  letters_.resize(UCHAR_MAX + 1);
+  for (const unsigned char letter : line)
+    letters_[letter] += std::isalpha(letter) != 0 && letter != 'e' && letter != 'E' ? 1 : 0;
   SplitLine split = split_line(line);
   const bool warns = is_warning(line);
   const bool is_error = reports_error(line, !split.numbers.empty());

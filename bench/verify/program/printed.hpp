@@ -83,6 +83,8 @@ class Printed {
   const LineGroup* find(const std::string& shape) const;
   /// The first of each shape.
   const std::map<std::string, Complaint>& complaints() const { return complaints_; }
+  /// Whether both have each letter equally often, but for that of an exponent. False for named results.
+  bool has_letters_of(const Printed& other) const { return !letters_.empty() && letters_ == other.letters_; }
 
  private:
   void add(const std::string& shape, std::vector<PrintedNumber> row, bool is_named);
@@ -92,6 +94,7 @@ class Printed {
   /// The last line without numbers, which may head a table's columns.
   std::string heading_;
   std::map<std::string, Complaint> complaints_;
+  std::vector<std::size_t> letters_;
   /// A warning goes on in the indented lines below it.
   bool is_in_warning_ = false;
 };
