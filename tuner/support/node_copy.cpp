@@ -61,13 +61,14 @@ Bulk<char> read_once_a_node(const std::filesystem::path& path) {
   try {
     const std::string name = name_of_version(path);
     const ProcessLock lock = ProcessLock::on_node(name);
-    std::optional<std::string> link = lock.posted();
-    if (const auto turn = link ? std::unique_lock<const ProcessLock>() : wait_for_turn(lock);
-        turn && !(link = lock.posted())) {
+    auto turn = lock.posted() ? std::unique_lock<const ProcessLock>() : wait_for_turn(lock);
+    const std::optional<std::string> link = lock.posted();
+    if (turn && !link) {
       Bulk<char> bytes = read_plain_file(path);
       if (name_of_version(path) == name) post_copy(bytes, name, lock);
       return bytes;
     }
+    turn = {};
     if (link && is_copy(*link, name)) return read_plain_file(*link);
   } catch (const std::runtime_error&) {  // NOLINT(bugprone-empty-catch): a fault of the file's own comes again
   }

@@ -142,7 +142,8 @@ void Hosts::require_every_rank() const {
   }
 }
 
-Exit Hosts::run(const CommandLine& command, const std::vector<int>& cpus, ProcessOptions options, RunRules rules) {
+Exit Hosts::run(const CommandLine& command, const std::vector<int>& cpus, ProcessOptions options,
+                RunRules rules) const {
   rules.add(view::hosts_folder, folder());
   rules.add(view::guarded);
   const CommandLine started = send_along(command, options.variables, rules);
@@ -165,7 +166,7 @@ Exit Hosts::run(const CommandLine& command, const std::vector<int>& cpus, Proces
   return exit;
 }
 
-void Hosts::settle(const Exit& exit, std::set<std::string> lost) {
+void Hosts::settle(const Exit& exit, std::set<std::string> lost) const {
   const bool has_failed = exit.status != 0 || exit.cut_short || stop_requested();
   std::vector<Way> ways = ways_in(folder());
   std::erase_if(ways, [&](const Way& way) { return lost.contains(way.name()); });
@@ -189,7 +190,7 @@ std::map<std::filesystem::path, std::filesystem::path> Hosts::written() const {
   return files;
 }
 
-void Hosts::publish() {
+void Hosts::publish() const {
   if (entries_in(folder(), view::collected_folder).empty()) return;
   if (const auto failed = Visits(ways_in(folder()), view::publish_files, folder()).failures(); !failed.empty())
     fmt::print(stderr, "warning: {} did not get the files that the command creates there\n",

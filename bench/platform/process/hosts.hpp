@@ -23,7 +23,7 @@ class Hosts {
   /// run_process, with the variables and the rules sent to every rank, and with nothing left on any host afterwards.
   /// Throws InputError when a rank cannot see the folder, and RunError when one was not reached or a host was lost. The
   /// run then says nothing about the command.
-  Exit run(const CommandLine& command, const std::vector<int>& cpus, ProcessOptions options, RunRules rules = {});
+  Exit run(const CommandLine& command, const std::vector<int>& cpus, ProcessOptions options, RunRules rules = {}) const;
 
   /// For a command that is run in another way: what has its ranks say that they were reached, and the check of that.
   RunRules roll_call() const;
@@ -32,10 +32,10 @@ class Hosts {
   /// As RunFiles::written, for the folders that other hosts have for themselves. A path starts with its host's name.
   std::map<std::filesystem::path, std::filesystem::path> written() const;
   /// Gives each host those that are new to it.
-  void publish();
+  void publish() const;
 
  private:
-  void settle(const Exit& exit, std::set<std::string> lost);
+  void settle(const Exit& exit, std::set<std::string> lost) const;
 
   PrivateFolder folder_;
 };

@@ -339,6 +339,7 @@ std::optional<std::vector<KernelFault>> SiteRuns::check(const std::vector<Winner
   SitePlan plan = plan_;
   plan.purpose = SitePlan::Purpose::check;
   plan.checked_sites = winners.size();
+  plan.run_seconds = run_seconds_;
   if (const double spare = end_of_checks_ - seconds_now() - (2 * plan.checking_seconds); run_seconds_ > 0)
     plan.checking_factor =
         std::clamp((spare / run_seconds_) - 1, std::min(0.5, plan.checking_factor), plan.checking_factor);

@@ -86,6 +86,8 @@ struct SitePlan {
   double checking_seconds = 0;
   double checking_factor = 1;
   std::size_t checked_sites = 1;
+  /// What a run takes that checks nothing.
+  double run_seconds = 0;
 
   Strictness strictness() const { return {.tolerance = request.tolerance, .bitwise = request.bitwise}; }
 };

@@ -74,7 +74,9 @@ bool Checking::is_due(Progress& progress, const Arrival& arrival) {
     report_(with(event_about(arrival), SiteEvent::Kind::checked, std::to_string(progress.launches)));
     return true;
   }
-  const double allowed = plan_.checking_seconds + (plan_.checking_factor * program_seconds_);
+  // A rank that has taken longer than a whole run has waited for the checks of others, which must not earn it more.
+  const double waited = is_one_of_several_ ? std::max(0.0, program_seconds_ - plan_.run_seconds) : 0;
+  const double allowed = plan_.checking_seconds + (plan_.checking_factor * (program_seconds_ - waited)) - waited;
   if (progress.seconds * static_cast<double>(plan_.checked_sites) < allowed) return true;
   if (!std::exchange(progress.is_thinned, true))
     report_(with(event_about(arrival), SiteEvent::Kind::thinned, std::to_string(progress.launches - 1)));

@@ -13,6 +13,7 @@
 #include "runtime/measure/site_plan.hpp"
 #include "runtime/reached.hpp"
 #include "runtime/site/events.hpp"
+#include "support/launched.hpp"
 #include "verify/doubts.hpp"
 #include "verify/trial_launch.hpp"
 
@@ -64,6 +65,7 @@ class Checking {
   std::optional<CpuWait> cpu_wait_;
   /// Since the first site, and without our own part.
   double program_seconds_ = 0;
+  bool is_one_of_several_ = launched_as().value_or(LaunchedAs()).may_have_others();
 };
 
 }  // namespace teamtune

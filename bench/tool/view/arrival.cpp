@@ -34,7 +34,7 @@ void answer_roll_call(const LaunchedAs& launched) {
   Path text;
   if (note.error() == -ENOENT || note.error() == -EACCES) {
     const std::string_view folder = rules().hosts_folder;
-    give_up(launched, {folder.data(), folder.rfind(folder_prefix) - 1}, "it must be a folder that all nodes share");
+    give_up(launched, up_to(folder, folder.rfind(folder_prefix) - 1), "it must be a folder that all nodes share");
   }
   text.append_number(hash_of(launched.launch));
   text.append(" ");
@@ -79,9 +79,9 @@ void take_variable_of_layout(const LaunchedAs& launched) {
   const auto launched = rules().is_carrying ? launched_as() : std::nullopt;
   if (!launched) return;
   if (*rules().hosts_folder != '\0') answer_roll_call(*launched);
-  for (const auto& [rule, text] : rules().items) {
-    if (rule == needed_table && ::access(text.data(), R_OK) != 0)
-      give_up(*launched, text, "put the table in a folder that all nodes share");
+  for (const Item& item : rules().items) {
+    if (item.rule == needed_table && ::access(item.c_str(), R_OK) != 0)
+      give_up(*launched, item.text, "put the table in a folder that all nodes share");
   }
   take_variable_of_layout(*launched);
 }

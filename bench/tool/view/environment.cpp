@@ -67,11 +67,10 @@ long start_in_view(const Starter& starter, const Place& program, const char* rea
   std::copy_n(environment, count, entries);
   // A script may well remove a variable on purpose, but not by clearing them all.
   const bool was_cleared = find_variable(environment, rules_variable) == nullptr;
-  for (const auto& [rule, text] : rules().items) {
-    const std::size_t equals = text.find('=');
-    if (was_cleared && rule == carried_variable && equals != std::string_view::npos &&
-        find_variable(environment, {text.data(), equals}) == nullptr)
-      entries[count++] = const_cast<char*>(text.data());
+  for (const Item& item : rules().items) {
+    if (was_cleared && item.rule == carried_variable && item.name() != item.text &&
+        find_variable(environment, item.name()) == nullptr)
+      entries[count++] = const_cast<char*>(item.c_str());
   }
   for (const Need& need : wanted) {
     const char* value = find_variable(environment, need.name);

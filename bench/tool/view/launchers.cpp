@@ -109,8 +109,8 @@ class AgentVariables {
       if (const char* value = find_variable(environment_, name)) take(value - name.size() - 1);
     };
     take_named(rules_variable);
-    for (const auto& [rule, text] : rules().items) {
-      if (rule == carried_variable) take_named({text.data(), std::strcspn(text.data(), "=")});
+    for (const Item& item : rules().items) {
+      if (item.rule == carried_variable) take_named(item.name());
     }
   }
 
@@ -211,7 +211,7 @@ long start_remote_shell(const Starter& starter, const char* real, Words argument
   const std::string_view word = arguments[daemon];
   const std::size_t start = word.ends_with('"') ? word.rfind('"', word.size() - 2) : word.find_last_of(" ;") + 1;
   auto* const agent = static_cast<char*>(alloca(word.size() + (4 * std::strlen(rules().agent)) + 1));
-  char* letters = std::copy_n(word.data(), std::min(start, word.size()), agent);
+  char* letters = std::ranges::copy(up_to(word, start), agent).out;
   for (const char letter : std::string_view(rules().agent)) {
     if (letter > 0 && std::isalnum(letter) == 0 && std::strchr("/._-+", letter) == nullptr) *letters++ = '\\';
     *letters++ = letter;
@@ -225,7 +225,7 @@ long start_remote_shell(const Starter& starter, const char* real, Words argument
   *end++ = agent;
   *end++ = start_daemon;
   end = variables.write(static_cast<char*>(alloca(variables.bytes())), end);
-  *end++ = word.data() + std::min(start, word.size());
+  *end++ = arguments[daemon] + up_to(word, start).size();
   *std::copy(arguments + daemon + 1, arguments + count, end) = nullptr;
 
   // The remote shell itself is no part of the run: it has its own files, and may be of any kind of program.

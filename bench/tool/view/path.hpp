@@ -15,6 +15,12 @@ inline bool is_within(std::string_view path, std::string_view folder) {
   return path.starts_with(folder) && (path.size() == folder.size() || path[folder.size()] == '/');
 }
 
+/// As substr, which needs the C++ library for its exception.
+inline std::string_view up_to(std::string_view text, std::size_t end) {
+  text.remove_suffix(text.size() - std::min(end, text.size()));
+  return text;
+}
+
 inline std::uint64_t hash_of(std::string_view text) {
   // FNV-1a.
   std::uint64_t hash = 0xcbf29ce484222325;

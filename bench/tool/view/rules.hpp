@@ -11,8 +11,13 @@ namespace teamtune::view {
 
 struct Item {
   char rule;
-  /// A null byte follows it.
   std::string_view text;
+
+  const char* c_str() const {
+    return text.data();
+  }  // NOLINT(bugprone-suspicious-stringview-data-usage): a null follows
+  /// Of a variable.
+  std::string_view name() const { return up_to(text, text.find('=')); }
 };
 
 struct Rules {
