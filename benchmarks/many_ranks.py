@@ -45,7 +45,7 @@ def run_job(size: int, on_node: int, command: list[str]) -> None:
         subprocess.run(["hostname", f"node{first // on_node}"], check=True)
         run_node(first, min(on_node, size - first), size, command)
     if folder := os.environ.get("TEAMTUNE_TALLIES"):
-        sizes = [file.stat().st_size for file in Path(folder).iterdir()]
+        sizes = [file.stat().st_size for file in Path(folder).iterdir() if file.stat().st_size]
         print(f"profile: {len(sizes)} files of counts, with {sum(sizes) / 2**20:.0f} MiB")
         print(time.time(), file=sys.stderr)
 
