@@ -41,6 +41,11 @@ def test_only_the_first_rank_of_a_node_reads_the_table(table, tmp_path):
         assert is_read_by(copy, expect(300, rank(2)))
 
 
+def test_a_job_goes_on_when_its_table_is_removed(table, tmp_path):
+    (tmp_path / "table.json").write_text(table.read_text())
+    assert run("run", "table.json", "--", "bash", "-c", "rm table.json; /bin/echo later; sh -c '/bin/echo last'", cwd=tmp_path, env=rank(0)).stdout == "later\nlast\n"
+
+
 @pytest.mark.parametrize("fault, speakers", [("lacks_site", [0]), ("is_missing", [0, 100, 700])])
 def test_a_warning_comes_from_rank_0_or_else_from_a_few_nodes(table, fault, speakers):
     command, path = {"lacks_site": (["in_place"], table), "is_missing": (["sizes", 1000], table.with_name("missing.json"))}[fault]

@@ -1,7 +1,8 @@
-// What each process of a rank does as it starts: it says that the rules have reached it, or that it cannot follow them.
+#include "arrival.hpp"
 
 #include <unistd.h>
 
+#include <cstdio>
 #include <utility>
 
 #include "kernel.hpp"
@@ -12,6 +13,8 @@
 
 namespace teamtune::view {
 namespace {
+
+std::array<char, 17> table_mark;
 
 void say(const Path& line) { kernel(SYS_write, STDERR_FILENO, line.c_str(), line.size()); }
 
@@ -75,16 +78,27 @@ void take_variable_of_layout(const LaunchedAs& launched) {
   }
 }
 
+// Only the first process on a host checks. The user may well remove the table while a long job goes on.
+void require_table(const LaunchedAs& launched) {
+  const auto items = rules().items;
+  const auto table = std::ranges::find(items.rbegin(), items.rend(), needed_table, &Item::rule);
+  if (table == items.rend()) return;
+  std::snprintf(table_mark.data(), table_mark.size(), "%016lx", hash_of(Path({HostName().view(), table->text}).view()));
+  const char* marks = find_variable(environ, seen_table_variable);
+  if ((marks == nullptr || std::strstr(marks, table_mark.data()) == nullptr) && ::access(table->c_str(), R_OK) != 0)
+    give_up(launched, table->text, "put the table in a folder that all nodes share");
+}
+
 [[gnu::constructor]] void arrive() {
   const auto launched = rules().is_carrying ? launched_as() : std::nullopt;
   if (!launched) return;
   if (*rules().hosts_folder != '\0') answer_roll_call(*launched);
-  for (const Item& item : rules().items) {
-    if (item.rule == needed_table && ::access(item.c_str(), R_OK) != 0)
-      give_up(*launched, item.text, "put the table in a folder that all nodes share");
-  }
+  require_table(*launched);
   take_variable_of_layout(*launched);
 }
 
 }  // namespace
+
+std::string_view seen_table() { return table_mark.data(); }
+
 }  // namespace teamtune::view

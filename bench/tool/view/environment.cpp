@@ -5,6 +5,7 @@
 
 #include <cstdlib>
 
+#include "arrival.hpp"
 #include "changes.hpp"
 #include "launchers.hpp"
 #include "platform/process/preloadable.hpp"
@@ -21,11 +22,12 @@ struct Need {
   std::string_view item;
 };
 
-std::array<Need, 5> needs(bool is_audited) {
+std::array<Need, 6> needs(bool is_audited) {
   return {{{rules_variable, rules().setting + sizeof rules_variable},
            {"LD_PRELOAD", rules().preloads},
            {"LD_LIBRARY_PATH", rules().library_folder},
            {"LD_AUDIT", is_audited ? rules().library : ""},
+           {seen_table_variable, seen_table()},
            // AddressSanitizer otherwise refuses to start behind a preloaded library.
            {"ASAN_OPTIONS", "verify_asan_link_order=0"}}};
 }

@@ -1,12 +1,11 @@
-#include "launchers.hpp"
-
 #include <alloca.h>
 #include <strings.h>
 
-#include <cctype>
 #include <utility>
 
+#include "agent_words.hpp"
 #include "changes.hpp"
+#include "launchers.hpp"
 #include "platform/process/preloadable.hpp"
 #include "platform/process/view_layout.hpp"
 #include "rules.hpp"
@@ -74,61 +73,6 @@ const char* copy_into(void* memory, const Path& path) {
   return static_cast<const char*>(std::memcpy(memory, path.c_str(), path.size() + 1));
 }
 
-// The agent's variables, as words that mean the same to any shell and to none.
-class AgentVariables {
- public:
-  explicit AgentVariables(Words environment) : environment_(environment) {}
-
-  static std::size_t most() { return rules().items.size() + 1; }
-  std::size_t bytes() const {
-    std::size_t bytes = 0;
-    for_each([&](std::string_view entry) { bytes += (3 * entry.size()) + 1; });
-    return bytes;
-  }
-
-  // Adds them to `words`, with "--", and returns the end of that.
-  const char** write(char* memory, const char** words) const {
-    for_each([&](std::string_view entry) {
-      *words++ = memory;
-      for (const unsigned char letter : entry) {
-        const bool is_plain = letter < 128 && (std::isalnum(letter) != 0 || std::strchr("/._-:=", letter) != nullptr);
-        constexpr std::string_view digits = "0123456789ABCDEF";
-        *memory++ = is_plain ? static_cast<char>(letter) : '%';
-        if (!is_plain) memory = std::ranges::copy(std::array{digits[letter / 16], digits[letter % 16]}, memory).out;
-      }
-      *memory++ = '\0';
-    });
-    *words++ = "--";
-    return words;
-  }
-
- private:
-  template <class Take>
-  void for_each(const Take& take) const {
-    const auto take_named = [&](std::string_view name) {
-      if (const char* value = find_variable(environment_, name)) take(value - name.size() - 1);
-    };
-    take_named(rules_variable);
-    for (const Item& item : rules().items) {
-      if (item.rule == carried_variable) take_named(item.name());
-    }
-  }
-
-  Words environment_;
-};
-
-// Tells teamtune how to get to these hosts again. The same way has the same name.
-void note_way(const char* program, std::span<const char* const> words) {
-  if (*rules().hosts_folder == '\0') return;
-  Path way;
-  if (*program != '/' && path_of(AT_FDCWD, way) == 0) way.append("/");
-  way.append({program, std::strlen(program) + 1});
-  for (const char* word : words) way.append({word, std::strlen(word) + 1});
-  Path note({rules().hosts_folder, "/", way_note});
-  note.append_number(hash_of(way.view()));
-  kernel(SYS_write, OpenFile(note.c_str(), O_WRONLY | O_CREAT, 0600).get(), way.data(), way.size());
-}
-
 // Outside a job, srun makes one of its own, which ends with it.
 void note_slurm_job(const char* srun, Words environment) {
   const char* job = find_variable(environment, "SLURM_JOB_ID");
@@ -148,17 +92,6 @@ bool needs_agent(Words arguments, Words environment) {
     if (option == "--export") exported = word[1];
   }
   return rules().is_active || (exported != nullptr && ::strncasecmp(exported, "ALL", 3) != 0);
-}
-
-// The word that ends with the daemon's name; zero when there is none. A shell's commands may come first in it.
-std::size_t find_daemon(Words arguments) {
-  for (std::size_t i = 2, count = count_of(arguments); i < count; ++i) {
-    std::string_view word = arguments[i];
-    if (word.ends_with('"')) word.remove_suffix(1);
-    if (word.ends_with("hydra_pmi_proxy") && has_word_with(arguments + i, "--control-port")) return i;
-    if ((word.ends_with("orted") || word.ends_with("prted")) && has_word_with(arguments + i, "_hnp_uri")) return i;
-  }
-  return 0;
 }
 
 }  // namespace
@@ -198,41 +131,6 @@ long start_srun(const Starter& starter, const char* real, Words arguments, Words
   }
   *end = nullptr;
   return starter.start(real, const_cast<Words>(words), environment);
-}
-
-bool is_remote_launch(const char* path, Words arguments) {
-  return find_daemon(arguments) != 0 && base_name(path) != "srun" && !has_word_with(arguments, agent_name);
-}
-
-long start_remote_shell(const Starter& starter, const char* real, Words arguments, Words environment) {
-  const std::size_t daemon = find_daemon(arguments);
-  // For some shells, Open MPI first opens a subshell that reads the profile.
-  note_way(real, {arguments + 1, arguments + daemon - (arguments[daemon - 1][0] == '(' ? 1 : 0)});
-  const std::string_view word = arguments[daemon];
-  const std::size_t start = word.ends_with('"') ? word.rfind('"', word.size() - 2) : word.find_last_of(" ;") + 1;
-  auto* const agent = static_cast<char*>(alloca(word.size() + (4 * std::strlen(rules().agent)) + 1));
-  char* letters = std::ranges::copy(up_to(word, start), agent).out;
-  for (const char letter : std::string_view(rules().agent)) {
-    if (letter > 0 && std::isalnum(letter) == 0 && std::strchr("/._-+", letter) == nullptr) *letters++ = '\\';
-    *letters++ = letter;
-  }
-  *letters = '\0';
-
-  const AgentVariables variables(environment);
-  const std::size_t count = count_of(arguments);
-  const auto** words = static_cast<const char**>(alloca(sizeof(char*) * (count + AgentVariables::most() + 4)));
-  const char** end = std::copy_n(arguments, daemon, words);
-  *end++ = agent;
-  *end++ = start_daemon;
-  end = variables.write(static_cast<char*>(alloca(variables.bytes())), end);
-  *end++ = arguments[daemon] + up_to(word, start).size();
-  *std::copy(arguments + daemon + 1, arguments + count, end) = nullptr;
-
-  // The remote shell itself is no part of the run: it has its own files, and may be of any kind of program.
-  const char* setting = find_variable(environment, rules_variable) - sizeof rules_variable;
-  const std::size_t place = std::find(environment, environment + count_of(environment), setting) - environment;
-  return with_spliced(environment, place, place + 1, {},
-                      [&](Words rest) { return starter.start(real, const_cast<Words>(words), rest); });
 }
 
 }  // namespace teamtune::view
