@@ -61,6 +61,13 @@ TEST(PrintedResults, MayBeTornByOtherRanksButNotChanged) {
   }
 }
 
+TEST(PrintedResults, AreComparedInATornLineToo) {
+  const std::string timed = "time 1.0 s\nenergy 1.5\n";
+  EXPECT_TRUE(is_same_result(timed, "time 1.0 s energy 1.5\n\n"));
+  EXPECT_FALSE(is_same_result(timed, "time 1.0 s energy 9.7\n\n"));
+  EXPECT_FALSE(is_same_result("mass 2\nenergy 1.5\n", "mass 2 energy 5.1\n\n"));
+}
+
 TEST(PrintedResults, LeaveOutTimesAndRates) {
   for (const char* line : {"done in {} s",
                            "took {}",

@@ -6,6 +6,7 @@
 #include <array>
 #include <cctype>
 #include <cmath>
+#include <iterator>
 #include <numeric>
 #include <ranges>
 #include <utility>
@@ -200,25 +201,43 @@ bool is_as_often_in(const Printed& other, const LineGroup& group) {
   return same != nullptr && same->rows.size() == group.rows.size();
 }
 
+// Whether they are the same numbers, but that some have run together, as 16 and 16 do in 1616.
+bool are_same_but_joined(std::array<std::vector<std::string>, 2> sides) {
+  for (auto& numbers : sides) std::ranges::sort(numbers);
+  std::array<std::vector<std::string>, 2> unmatched;
+  std::array<std::string, 2> digits;
+  for (const std::size_t side : {0, 1}) {
+    std::ranges::set_difference(sides.at(side), sides.at(1 - side), std::back_inserter(unmatched.at(side)));
+    for (const std::string& number : unmatched.at(side)) digits.at(side) += number;
+    std::ranges::sort(digits.at(side));
+  }
+  const auto are_all_joined = [](const auto& numbers, const auto& others) {
+    return std::ranges::all_of(numbers, [&](const std::string& number) {
+      return std::ranges::any_of(others, [&](const std::string& other) {
+        return number.find(other) != std::string::npos || other.find(number) != std::string::npos;
+      });
+    });
+  };
+  return digits[0] == digits[1] && are_all_joined(unmatched[0], unmatched[1]) &&
+         are_all_joined(unmatched[1], unmatched[0]);
+}
+
 // Ranks that print a line in pieces tear one another's. All that was printed is then still there, in other lines.
+// Nothing tells a time from a result in such a line, so every number must be.
 bool has_torn_lines(const Printed& ours, const Printed& theirs) {
   if (!ours.has_letters_of(theirs)) return false;
   bool has_words = false;
-  bool has_loose = false;
-  std::array<std::string, 2> digits;
+  std::array<std::vector<std::string>, 2> numbers;
   for (const Printed* side : {&ours, &theirs}) {
     for (const LineGroup& group : side->groups()) {
       if (is_as_often_in(side == &ours ? theirs : ours, group)) continue;
       has_words =
           has_words || std::ranges::any_of(group.shape, [](unsigned char letter) { return std::isalpha(letter) != 0; });
-      for (const PrintedNumber& number : group.rows | std::views::join) {
-        has_loose = has_loose || number.is_loose;
-        digits.at(side == &ours ? 0 : 1) += number.text;
-      }
+      for (const PrintedNumber& number : group.rows | std::views::join)
+        numbers.at(side == &ours ? 0 : 1).emplace_back(number.text);
     }
   }
-  for (std::string& each : digits) std::ranges::sort(each);
-  return has_words && (has_loose || digits[0] == digits[1]);
+  return has_words && are_same_but_joined(std::move(numbers));
 }
 
 }  // namespace
