@@ -102,7 +102,7 @@ void kokkosp_init_library(int, std::uint64_t, std::uint32_t, void*) {
   if (!is_counting()) return;
   if (is_program_static()) return add_fact(counters::static_fact, "yes");
   counting_process = ::getpid();
-  add_fact(counters::kokkos_fact, "unknown");
+  add_fact(counters::kokkos_fact, counters::unknown_version);
 }
 
 void kokkosp_finalize_library() { finish(); }
@@ -110,7 +110,9 @@ void kokkosp_finalize_library() { finish(); }
 void kokkosp_request_tool_settings(std::uint32_t, KokkosSettings* settings) { settings->fences_around_kernels = false; }
 
 void kokkosp_declare_metadata(const char* key, const char* value) {
-  if (counting_process != 0 && std::string_view(key) == "Kokkos Version") add_fact(counters::kokkos_fact, value);
+  if (counting_process == 0) return;
+  if (std::string_view(key) == "Kokkos Version") add_fact(counters::kokkos_fact, value);
+  if (std::string_view(key).starts_with(counters::compiler_facts)) add_fact(key, value);
 }
 
 void kokkosp_begin_parallel_for(const char* name, std::uint32_t device, std::uint64_t* launch_id) {

@@ -14,6 +14,7 @@
 #include <utility>
 #include <vector>
 
+#include "support/cpu_model.hpp"
 #include "support/launched.hpp"
 
 namespace teamtune::tool {
@@ -86,6 +87,13 @@ void add_block() {
   append(counters::Kind::fact, fact_text(counters::ranks_fact, std::to_string(launched.size)), 0, 0);
 }
 
+// One rank speaks for all, since the kernel is slow to list a node of many CPUs.
+void describe_host() {
+  if (launched_as().value_or(LaunchedAs()).rank != 0) return;
+  append(counters::Kind::fact, fact_text(counters::host_fact, HostName().view()), 0, 0);
+  append(counters::Kind::fact, fact_text(counters::cpu_fact, detail::read_cpu_name().data()), 0, 0);
+}
+
 }  // namespace
 
 bool is_counting() {
@@ -99,6 +107,7 @@ counters::Row& add_row(counters::Kind kind, std::string_view name, std::int64_t 
   if (std::exchange(owner, ::getpid()) != ::getpid()) {
     file = ::open(file_of_node().c_str(), O_RDWR | O_CREAT | O_APPEND | O_CLOEXEC, 0600);
     add_block();
+    describe_host();
   }
   return append(kind, name, first, second, pattern);
 }

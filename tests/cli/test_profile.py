@@ -1,5 +1,6 @@
 """`teamtune profile`, on programs that know nothing of teamtune."""
 
+import os
 import re
 import shlex
 import shutil
@@ -23,6 +24,15 @@ def test_kernels_and_regions_are_ranked_and_named(tmp_path):
     bound = float(re.search(r"to tune its kernels, above all slow.* at most (\S+)x", done.stderr)[1])
     assert bound == pytest.approx(1 / (1 - sum(kernel["seconds"] for kernel in document["kernels"]) / document["seconds"]), rel=0.01)
     assert '</script> "quick"' not in (tmp_path / "report.html").read_text()
+
+
+def test_a_profile_says_when_and_where_it_was_taken(tmp_path):
+    _, document = profile(tmp_path, *mpiexec(2), PLAIN, "lambdas", env={**REAL_CLOCK, **ONE_THREAD})
+    machine = document["machine"]
+    assert (machine["host"], machine["threads"], machine["nodes"]) == (os.uname().nodename, 1, 1)
+    assert machine.keys() - {"gpu"} == {"host", "cpu", "backend", "threads", "nodes", "kokkos", "mpi", "compiler"}
+    assert re.match(r"(GCC|Clang) \d+\.\d\.\d", machine["compiler"]) and document["date"].endswith("Z")
+    assert [row["launches"] for row in sorted(document["kernels"], key=lambda row: row["order"])] == [200, 20, 10, 50]
 
 
 @pytest.mark.parametrize("crashes, status", [(0, 0), (1, 3)])

@@ -11,6 +11,7 @@
 
 #include "journal/proof.hpp"
 #include "journal/roles.hpp"
+#include "support/date.hpp"
 #include "support/json.hpp"
 
 namespace teamtune {
@@ -145,7 +146,7 @@ void JournalWriter::start(const std::string& command) {
   append({{"kind", "start"},
           {"format", "teamtune-journal"},
           {"version", journal_version},
-          {"time", fmt::format("{:%FT%TZ}", fmt::gmtime(std::time(nullptr)))},
+          {"time", utc_date(std::time(nullptr))},
           {"command", command}});
 }
 

@@ -6,7 +6,9 @@
 #include <tuple>
 
 #include "output/profile/copy_ends.hpp"
+#include "output/profile/machine.hpp"
 #include "output/profile/profile.hpp"
+#include "support/date.hpp"
 #include "support/json.hpp"
 
 namespace teamtune {
@@ -26,19 +28,31 @@ std::string listing_text(const ProfileListing& listing, bool with_all_rows) {
   return text;
 }
 
+Json span_json(const Spent& spent) {
+  return {{"name", spent.name},
+          {"launches", spent.count},
+          {"seconds", spent.seconds},
+          {"shortest_seconds", spent.least},
+          {"longest_seconds", spent.most},
+          {"spread", spent.spread},
+          {"imbalance", spent.imbalance()},
+          {"sampled", spent.is_sampled},
+          {"open_at_end", spent.was_left_open},
+          {"kokkos_name", spent.kokkos_name}};
+}
+
 Json spans_json(const std::vector<Spent>& all) {
   Json list = Json::array();
-  for (const Spent& spent : all) {
-    list.push_back({{"name", spent.name},
-                    {"launches", spent.count},
-                    {"seconds", spent.seconds},
-                    {"shortest_seconds", spent.least},
-                    {"longest_seconds", spent.most},
-                    {"spread", spent.spread},
-                    {"imbalance", spent.imbalance()},
-                    {"sampled", spent.is_sampled},
-                    {"open_at_end", spent.was_left_open},
-                    {"kokkos_name", spent.kokkos_name}});
+  for (const Spent& spent : all) list.push_back(span_json(spent));
+  return list;
+}
+
+Json kernels_json(const Profile& profile) {
+  Json list = Json::array();
+  for (const Spent& kernel : profile.gathered.kernels()) {
+    Json item = span_json(kernel);
+    item["order"] = kernel.order;
+    list.push_back(std::move(item));
   }
   return list;
 }
@@ -106,6 +120,8 @@ std::string profile_json(const Profile& profile, const ProfilePage& page) {
   const Json json{{"format", "teamtune-profile"},
                   {"version", 1},
                   {"command", profile.command},
+                  {"date", utc_date(static_cast<std::time_t>(gathered.ended_at - profile.exit.seconds))},
+                  {"machine", machine_json(profile)},
                   {"complete", profile.exit.status == 0},
                   {"seconds", profile.exit.seconds},
                   {"ranks", gathered.ranks()},
@@ -116,7 +132,7 @@ std::string profile_json(const Profile& profile, const ProfilePage& page) {
                   {"late_seconds", lateness.seconds},
                   {"late_ranks", lateness.late_ranks},
                   {"unseen_seconds", gathered.unseen().seconds},
-                  {"kernels", spans_json(gathered.kernels())},
+                  {"kernels", kernels_json(profile)},
                   {"regions", spans_json(gathered.spans(counters::Kind::region))},
                   {"sections", spans_json(gathered.spans(counters::Kind::section))},
                   {"copies", copies_json(gathered.copies())},

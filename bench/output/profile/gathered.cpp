@@ -129,7 +129,9 @@ Gathered::Gathered(const std::filesystem::path& folder) : Counts(folder) {
 std::vector<Spent> Gathered::kernels() const { return most_time_first(kernels_in_order()); }
 
 std::vector<Spent> Gathered::kernels_in_order() const {
-  return with_readable_names(join(rows, &Counted::is_kernel, ranks()));
+  std::vector<Spent> all = with_readable_names(join(rows, &Counted::is_kernel, ranks()));
+  for (std::size_t order = 0; order < all.size(); ++order) all[order].order = order;
+  return all;
 }
 
 std::vector<Spent> Gathered::spans(counters::Kind kind) const {

@@ -20,6 +20,9 @@ struct Spent {
   std::int64_t second = 0;
   std::int64_t largest_bytes = 0;
 
+  /// Of a kernel: its place among all, by their first launches.
+  std::size_t order = 0;
+
   std::int64_t count = 0;
   /// Of a region's entries, those made while it was open.
   std::int64_t nested = 0;

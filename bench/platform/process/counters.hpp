@@ -133,7 +133,12 @@ inline constexpr const char* other_names = "(all other names)";
 
 inline constexpr const char* rank_fact = "rank";
 inline constexpr const char* ranks_fact = "ranks";
+inline constexpr const char* host_fact = "host";
+inline constexpr const char* cpu_fact = "cpu";
 inline constexpr const char* kokkos_fact = "kokkos";
+inline constexpr const char* unknown_version = "unknown";
+/// Kokkos declares a number under a key that starts so for each compiler that built it. The fact has that key.
+inline constexpr const char* compiler_facts = "KOKKOS_COMPILER_";
 inline constexpr const char* backend_fact = "backend";
 inline constexpr const char* threads_fact = "threads";
 inline constexpr const char* gpu_fact = "gpu";
