@@ -17,7 +17,7 @@ endforeach()
 
 set_target_properties(teamtune PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS teamtune)
-install(TARGETS teamtune_agent teamtune_courier teamtune_kokkos teamtune_mpi teamtune_one_writer teamtune_preload teamtune_view
+install(TARGETS teamtune_agent teamtune_courier teamtune_gpu teamtune_kokkos teamtune_mpi teamtune_one_writer teamtune_preload teamtune_view
   DESTINATION ${CMAKE_INSTALL_LIBDIR}/teamtune)
 install(DIRECTORY include/ TYPE INCLUDE)
 install(FILES results/journal.schema.json results/profile.schema.json results/results.schema.json results/table.schema.json DESTINATION ${CMAKE_INSTALL_DATADIR}/teamtune)

@@ -52,9 +52,12 @@ Profile take_profile(const CommandLine& command, const std::filesystem::path& fo
   const CommandLine started = send_along(command, variables, hosts.roll_call());
   const Exit exit = run_in_foreground(started, usable_cpus(), variables, output);
   hosts.require_every_rank();
+  Gathered gathered(counts.path());
+  LaunchWays ways(gathered);
   return {.command = command,
           .exit = exit,
-          .gathered = Gathered(counts.path()),
+          .gathered = std::move(gathered),
+          .ways = std::move(ways),
           .our_mpi = linked_mpi_library(),
           .folder = folder};
 }

@@ -28,5 +28,7 @@ CallStack stack_of_launch(const detail::KernelType& kernel);
 /// From the top of its git repository, or else from the working directory if it lies under that. A table then does not
 /// change with the folder of the build.
 std::string source_path(const std::string& file);
+/// That with the line, unless it is zero.
+std::string source_text(const std::string& file, int line);
 
 }  // namespace teamtune

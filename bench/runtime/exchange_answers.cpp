@@ -12,6 +12,7 @@
 #include "platform/runtime.hpp"
 #include "platform/sharing.hpp"
 #include "runtime/named_table.hpp"
+#include "runtime/site_mode.hpp"
 
 namespace teamtune::detail {
 namespace {
@@ -100,7 +101,7 @@ void take_from_table(const AgreedExchange& exchange, int ranks, ExchangeAnswer& 
 }  // namespace
 
 ExchangeAnswer agree_on_answer(const AgreedExchange& exchange, const Peers& ranks) {
-  ExchangeAnswer answer{.variant = exchange.default_variant, .mode = site_mode()};
+  ExchangeAnswer answer{.variant = exchange.default_variant, .mode = asked_site_mode()};
   if (const Obstacle obstacle = exchange.obstacles.at(answer.variant); obstacle != Obstacle::none) {
     throw InputError(fmt::format("exchange '{}' cannot have {} as its default: {}", exchange.label,
                                  variants.at(answer.variant).name, to_text(obstacle)));

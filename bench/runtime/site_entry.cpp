@@ -1,12 +1,15 @@
 // Where an application's launches come in.
 
+#include <algorithm>
 #include <teamtune/detail/apply.hpp>
 
 #include "platform/host.hpp"
 #include "runtime/like_launches.hpp"
 #include "runtime/measure/site_plan.hpp"
+#include "runtime/profiled.hpp"
 #include "runtime/site/entry.hpp"
 #include "runtime/site_lookup.hpp"
+#include "runtime/site_mode.hpp"
 #include "support/per_thread.hpp"
 #include "table/table_answers.hpp"
 
@@ -27,6 +30,11 @@ using ExactAnswers = LikeLaunches<SiteAnswer, false>;
   return of_this_thread<Answers>().add(call.label, call.key, std::move(answer));
 }
 
+const SiteAnswer& answer_for(const SiteCall& call) {
+  const SiteAnswer* known = of_this_thread<Answers>().find(call.label, call.key);
+  return known != nullptr ? *known : unshared_answer(call);
+}
+
 [[gnu::noinline]] void launch_under_tune(const SiteCall& call) {
   Reached reached(call);
   reach_site(reached);
@@ -40,11 +48,7 @@ bool track_views_under_tune() {
 }
 
 SiteMode site_mode() {
-  static const SiteMode mode = [] {
-    const bool has_table = !environment("TEAMTUNE_TABLE").empty();
-    if (!environment(site_variable).empty()) return has_table ? SiteMode::checking : SiteMode::tuning;
-    return has_table ? SiteMode::table : SiteMode::plain;
-  }();
+  static const SiteMode mode = is_profiled() ? std::max(asked_site_mode(), SiteMode::table) : asked_site_mode();
   return mode;
 }
 
@@ -52,9 +56,9 @@ void launch_site(const SiteCall& call) {
   // Before main, a kernel may not have made itself known yet.
   if (call.key.kernel->known == nullptr) return Reached(call).labelled().launch_default();
   if (site_mode() >= SiteMode::tuning) return launch_under_tune(call);
-  const SiteAnswer* answer = of_this_thread<Answers>().find(call.label, call.key);
-  if (answer == nullptr) answer = &unshared_answer(call);
-  call.launch(call.label, answer->shape, answer->config);
+  if (is_profiled()) return launch_profiled(call, asked_site_mode() == SiteMode::table ? &answer_for(call) : nullptr);
+  const SiteAnswer& answer = answer_for(call);
+  call.launch(call.label, answer.shape, answer.config);
 }
 
 }  // namespace teamtune::detail

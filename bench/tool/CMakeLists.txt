@@ -26,11 +26,12 @@ endfunction()
 find_package(Threads REQUIRED)
 add_library(teamtune_rows OBJECT rows.cpp)
 teamtune_tool_code(teamtune_rows)
-teamtune_tool(kokkos callbacks.cpp device.cpp launch_place.cpp regions.cpp spans.cpp timed.cpp watch.cpp
-  ../platform/device_clock.cpp ../platform/gpu_driver.cpp $<TARGET_OBJECTS:teamtune_rows>)
+teamtune_tool(kokkos callbacks.cpp device.cpp fences.cpp launch_place.cpp launches.cpp memory.cpp regions.cpp spans.cpp
+  timed.cpp watch.cpp ../platform/device_clock.cpp ../platform/gpu_driver.cpp $<TARGET_OBJECTS:teamtune_rows>)
 target_link_libraries(teamtune_kokkos PRIVATE Threads::Threads)
 teamtune_tool(mpi mpi/absent.cpp mpi/call.cpp mpi/library.cpp mpi/wrappers.cpp $<TARGET_OBJECTS:teamtune_rows>)
-foreach(name IN ITEMS kokkos mpi)
+teamtune_tool(gpu gpu/runtime.cpp gpu/wrappers.cpp EXPORTS gpu/exports.map)
+foreach(name IN ITEMS gpu kokkos mpi)
   set_target_properties(teamtune_${name} PROPERTIES UNITY_BUILD ${TEAMTUNE_UNITY} UNITY_BUILD_BATCH_SIZE 0)
   # So that calls within the library may be inlined.
   target_compile_options(teamtune_${name} PRIVATE -fno-semantic-interposition)

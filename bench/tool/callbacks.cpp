@@ -10,8 +10,12 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "device.hpp"
+#include "fences.hpp"
+#include "launches.hpp"
+#include "memory.hpp"
 #include "platform/process/counters.hpp"
 #include "regions.hpp"
 #include "spans.hpp"
@@ -49,6 +53,8 @@ constinit Events scans("parallel_scan kernels");
 constinit Events regions("regions");
 constinit Events profile_sections("sections");
 constinit Events copies("copies");
+constinit Events fences("fences");
+constinit Events allocations("allocations");
 
 // The process that Kokkos was started in; zero while nothing is to be counted.
 pid_t counting_process = 0;
@@ -131,12 +137,24 @@ void kokkosp_end_parallel_for(std::uint64_t) { on_end(loops); }
 void kokkosp_end_parallel_reduce(std::uint64_t) { on_end(reductions); }
 void kokkosp_end_parallel_scan(std::uint64_t) { on_end(scans); }
 
-void kokkosp_begin_fence(const char*, std::uint32_t, std::uint64_t*) {
-  if (counting_process != 0) begin_fence();
+void kokkosp_begin_fence(const char* name, std::uint32_t device, std::uint64_t*) {
+  if (counts(fences.begin)) open_fence(name, device);
 }
 
 void kokkosp_end_fence(std::uint64_t) {
-  if (counting_process != 0) end_fence();
+  if (counts(fences.end)) close_fence();
+}
+
+void kokkosp_allocate_data(KokkosSpace space, const char* label, const void* address, std::uint64_t bytes) {
+  if (counts(allocations.begin) && is_profiling()) note_allocation(space.text(), label, address, bytes);
+}
+
+void kokkosp_deallocate_data(KokkosSpace, const char*, const void* address, std::uint64_t) {
+  if (counts(allocations.end) && is_profiling()) note_release(address);
+}
+
+const counters::NextLaunch* teamtune_announce_launch_1(const counters::NextLaunch* launch) {
+  return counting_process != 0 ? announce_launch(launch) : nullptr;
 }
 
 void kokkosp_push_profile_region(const char* name) {
@@ -183,18 +201,24 @@ void kokkosp_provide_tool_programming_interface(std::uint32_t, KokkosActions act
   const auto callback = [](Watched& watched, auto* function) {
     return Callback{.watched = &watched, .address = reinterpret_cast<std::uintptr_t>(function)};
   };
-  const std::array callbacks{callback(loops.begin, kokkosp_begin_parallel_for),
-                             callback(loops.end, kokkosp_end_parallel_for),
-                             callback(reductions.begin, kokkosp_begin_parallel_reduce),
-                             callback(reductions.end, kokkosp_end_parallel_reduce),
-                             callback(scans.begin, kokkosp_begin_parallel_scan),
-                             callback(scans.end, kokkosp_end_parallel_scan),
-                             callback(regions.begin, kokkosp_push_profile_region),
-                             callback(regions.end, kokkosp_pop_profile_region),
-                             callback(profile_sections.begin, kokkosp_start_profile_section),
-                             callback(profile_sections.end, kokkosp_stop_profile_section),
-                             callback(copies.begin, kokkosp_begin_deep_copy),
-                             callback(copies.end, kokkosp_end_deep_copy)};
+  std::vector callbacks{callback(loops.begin, kokkosp_begin_parallel_for),
+                        callback(loops.end, kokkosp_end_parallel_for),
+                        callback(reductions.begin, kokkosp_begin_parallel_reduce),
+                        callback(reductions.end, kokkosp_end_parallel_reduce),
+                        callback(scans.begin, kokkosp_begin_parallel_scan),
+                        callback(scans.end, kokkosp_end_parallel_scan),
+                        callback(regions.begin, kokkosp_push_profile_region),
+                        callback(regions.end, kokkosp_pop_profile_region),
+                        callback(profile_sections.begin, kokkosp_start_profile_section),
+                        callback(profile_sections.end, kokkosp_stop_profile_section),
+                        callback(copies.begin, kokkosp_begin_deep_copy),
+                        callback(copies.end, kokkosp_end_deep_copy)};
+  if (is_profiling()) {
+    callbacks.insert(
+        callbacks.end(),
+        {callback(fences.begin, kokkosp_begin_fence), callback(fences.end, kokkosp_end_fence),
+         callback(allocations.begin, kokkosp_allocate_data), callback(allocations.end, kokkosp_deallocate_data)});
+  }
   start_watching(reinterpret_cast<const void*>(actions.fence), callbacks);
 }
 

@@ -59,7 +59,7 @@ counters::Row& append(counters::Kind kind, std::string_view name, std::int64_t f
   name = name.substr(0, counters::longest_name);
   const std::size_t size = sizeof(counters::Row) +
                            ((name.size() / alignof(counters::Row) + 1) * alignof(counters::Row)) +
-                           (counters::has_samples(pattern) ? sizeof(counters::Samples) : 0);
+                           counters::details_bytes(kind, pattern);
   if (used_bytes + size > counters::block_bytes) add_block();
   auto& row = *new (block + used_bytes) counters::Row();
   row.kind = kind;
@@ -99,6 +99,11 @@ void describe_host() {
 bool is_counting() {
   static const bool has_folder = std::getenv(counters::folder_variable) != nullptr;
   return has_folder;
+}
+
+bool is_profiling() {
+  static const bool is_asked = std::getenv(counters::profiler_variable) != nullptr;
+  return is_asked;
 }
 
 counters::Row& add_row(counters::Kind kind, std::string_view name, std::int64_t first, std::int64_t second,

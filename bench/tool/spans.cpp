@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "device.hpp"
+#include "launches.hpp"
 #include "platform/device_clock.hpp"
 #include "timed.hpp"
 
@@ -23,6 +24,9 @@ struct Span {
   bool is_paused = false;
   /// Nothing once the device's clock has missed a part of the launch.
   std::optional<double> on_device = 0.0;
+  /// Of a kernel on a device, whose way of launching is known only at its end.
+  Timed* device_kernel = nullptr;
+  Announced announced{};
 };
 
 struct OpenSpans {
@@ -82,7 +86,13 @@ void begin_kernel(counters::Kind kind, std::string_view name, const void* launch
   Timed& timed = find_timed(kind, name, launch_id);
   Span span{.timed = timed.begin(is_on_device) ? &timed : nullptr, .launch_id = launch_id, .is_fenced = is_on_device};
   const bool suits_device_clock = timed.device_misses < DeviceClock::most_misses;
+  if (is_profiling()) {
+    span.announced = take_announced(name);
+    if (!is_on_device) count_launch(timed, span.announced);
+    if (is_on_device) span.device_kernel = &timed;
+  }
   lock.unlock();
+  if (span.device_kernel != nullptr) forget_gpu_launch();
   OpenSpans& open = open_spans;
   if (Span* const outer = innermost_kernel()) {
     // Only the host's clock can leave out the time of this one.
@@ -99,7 +109,13 @@ void end_kernel() {
   OpenSpans& open = open_spans;
   if (open.depth == 0) return;
   if (--open.depth >= open.kernels.size()) return;
-  const double seconds = stop_clock(open.kernels.at(open.depth));
+  Span& span = open.kernels.at(open.depth);
+  const double seconds = stop_clock(span);
+  if (span.device_kernel != nullptr) {
+    const counters::GpuUse use = take_gpu_use();
+    const std::scoped_lock lock(timed_mutex);
+    count_launch(*span.device_kernel, span.announced, use);
+  }
   // The time of a kernel that is launched inside another counts only once.
   for (std::size_t outer = 0; outer < open.depth; ++outer) open.kernels.at(outer).start += seconds;
 }

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <array>
-#include <string>
-#include <unordered_map>
+
+#include "by_name.hpp"
 
 namespace teamtune::tool {
 namespace {
@@ -15,14 +15,9 @@ constexpr double fences_share = 0.0075;
 constexpr std::int64_t always_timed = 16;
 constexpr double longest_gap = 1000;
 
-struct NameHash : std::hash<std::string_view> {
-  using is_transparent = void;
-};
-using Names = std::unordered_map<std::string, Timed, NameHash, std::equal_to<>>;
-
 struct Registry {
-  /// Kernels, regions, sections and copies.
-  std::array<Names, 4> by_kind;
+  /// Kernels, regions, sections, copies and fences.
+  std::array<ByName<Timed>, 5> by_kind;
   std::vector<Timed*> with_rows;
 };
 
@@ -58,9 +53,8 @@ void Timed::add_time(double seconds, bool was_fenced, double held_seconds) {
 
 Timed& find_timed(counters::Kind kind, std::string_view name, const void* launch_id) {
   const int group = std::max(0, static_cast<int>(kind) - static_cast<int>(counters::Kind::scan));
-  Names& names = registry().by_kind.at(group);
-  auto found = names.find(name);
-  if (found == names.end() && names.size() >= counters::most_names) found = names.find(name = counters::other_names);
+  ByName<Timed>& names = registry().by_kind.at(group);
+  auto found = find_or_other(names, name);
   if (found == names.end()) {
     found = names.emplace(name, Timed()).first;
     // From Kokkos 4.5 on, g++ gives one name to all the lambdas of a function that have the same parameters.

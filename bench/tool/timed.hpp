@@ -1,9 +1,11 @@
 #pragma once
 
-// What kernels, copies and regions share: a row for each name, and timing only some launches on a GPU.
+// What kernels, copies, fences and regions share: a row for each name, and timing only some launches on a GPU.
 
 #include <atomic>
+#include <map>
 #include <mutex>
+#include <utility>
 #include <vector>
 
 #include "launch_place.hpp"
@@ -23,6 +25,10 @@ struct Timed {
   int device_misses = 0;
   LaunchPlaces places{};
   std::vector<Timed*> by_place{};
+  /// Of a kernel: the rows of its ways, by the id of their description and their use of a GPU.
+  std::map<std::pair<std::uint64_t, counters::GpuUse>, counters::Row*> ways{};
+  /// Of a fence: how often each back end has told of it.
+  std::map<std::string_view, std::int64_t> by_back_end{};
 
   /// Of a region or section: how many entries are open, and how the first of them is timed.
   std::int64_t open_entries = 0;

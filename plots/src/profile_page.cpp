@@ -14,7 +14,7 @@ namespace plots {
 namespace {
 
 // A name stands above its bar, so that the chart fits any window.
-constexpr std::string_view time_bars_spec = R"json({
+constexpr std::string_view listing_bars_spec = R"json({
   "data": {"values": "$rows"}, "width": 640, "height": {"step": 32}, "usermeta": {"may_narrow": true},
   "encoding": {"y": "$y", "tooltip": {"field": "tip"}},
   "layer": [
@@ -34,39 +34,57 @@ constexpr std::size_t leading_rows = 10;
 constexpr auto column_meanings = std::to_array<std::pair<std::string_view, std::string_view>>({
     {"Cumulative", "is the share of a row and all above it."},
     {"Spread", "is the standard deviation of single launches over their mean."},
+    {"Fences", "wait for kernels that are still running, so their time overlaps that of the kernels."},
+    {"Size", "is a range's items, a box's extents or a league's teams, from the smallest launch to the largest."},
+    {"Block", "is the threads of one block."},
+    {"Occupancy",
+     "is the share of a multiprocessor's warps that the launch's registers, block and shared memory allow."},
     {"Waiting", "is for ranks that come late to a call, and cost is the rest."},
     {"Imbalance",
      "is the most time on a rank over the mean of all ranks. Counts and times are those of the rank with the most."},
 });
 
-Chart time_bars(const ProfileListing& listing, const std::string& command) {
+Chart listing_bars(const ProfileListing& listing, const std::string& command) {
+  const bool is_memory = listing.bars == ProfileListing::Bars::bytes;
   Json rows = Json::array();
   bool is_uneven = false;
   for (const ProfileRow& row : listing.rows | std::views::take(leading_rows)) {
     Json tip{{listing.subject, row.name}};
     for (const auto& [column, text] : row.cells) tip[column] = with_micro_sign(text);
-    rows.push_back({{"name", row.name}, {"seconds", row.seconds}, {"mean", row.mean_rank_seconds}, {"tip", tip}});
+    rows.push_back({{"name", row.name},
+                    {"seconds", row.seconds},
+                    {"mean", row.mean_rank_seconds},
+                    {"bytes", row.bytes},
+                    {"tip", tip}});
     is_uneven = is_uneven || row.mean_rank_seconds < 0.99 * row.seconds;
   }
-  Json x = quantity(Json::array(), "seconds", "Time", Unit::seconds);
+  Json x = is_memory ? quantity(Json::array(), "bytes", "Memory", Unit::bytes)
+                     : quantity(Json::array(), "seconds", "Time", Unit::seconds);
   x["scale"] = {{"zero", true}};
   Json y = category(rows, "name");
   y["axis"] = nullptr;
-  Json spec = spec_from(time_bars_spec, {{"rows", rows}, {"x", x}, {"y", y}});
+  Json spec = spec_from(listing_bars_spec, {{"rows", rows}, {"x", x}, {"y", y}});
   if (is_uneven) spec["layer"].push_back(parse_json(mean_marks_spec));
-  return {.title = "Where the time goes",
-          .caption = (is_uneven ? "A bar is the rank with the most time, and its mark the mean of all ranks."
-                                : "The time of all its launches or calls.") +
+  const char* const time_caption = is_uneven
+                                       ? "A bar is the rank with the most time, and its mark the mean of all ranks."
+                                       : "The time of all its launches or calls.";
+  return {.title = is_memory ? "Where the memory goes" : "Where the time goes",
+          .caption = (is_memory ? "All the Views with one label, on the rank with the highest peak." : time_caption) +
                      shown_of(rows.size(), listing.rows.size(), "rows"),
           .spec = spec,
           .subject = {listing.title + " of " + command, ""}};
+}
+
+// A number stays on one line, and a path of any length must fit.
+const char* cell_attributes(std::string_view column) {
+  return column == "Policy" || column == "Source" ? R"(style="overflow-wrap: anywhere")" : R"(class="n")";
 }
 
 std::string listing_table(const ProfileListing& listing) {
   std::string head = "<thead><tr><th>" + xml_text(listing.subject);
   std::string meanings;
   for (const auto& [column, text] : listing.rows.front().cells) {
-    head += "<th class=\"n\">" + xml_text(column);
+    head += fmt::format("<th {}>{}", cell_attributes(column), xml_text(column));
     for (const auto& [name, meaning] : column_meanings) {
       if (name == column) meanings += fmt::format("{} {} ", name, meaning);
     }
@@ -75,7 +93,8 @@ std::string listing_table(const ProfileListing& listing) {
   for (const ProfileRow& row : listing.rows) {
     body += fmt::format("<tr{}><td>{}", search_attributes(Findable{.name = row.name, .words = {row.name}}),
                         xml_text(row.name));
-    for (const auto& [column, text] : row.cells) body += "<td class=\"n\">" + xml_text(with_micro_sign(text));
+    for (const auto& [column, text] : row.cells)
+      body += fmt::format("<td {}>{}", cell_attributes(column), xml_text(with_micro_sign(text)));
     body += '\n';
   }
   return in_table(head + "</thead>", body) + "<p class=\"dim\">" + meanings + "</p>\n";
@@ -99,8 +118,10 @@ void write_profile_page(std::ostream& out, const ProfilePage& page) {
   }
   if (!page.listings.empty()) out << controls("rows", "a name", false);
   for (const ProfileListing& listing : page.listings) {
+    const std::string chart =
+        listing.bars == ProfileListing::Bars::none ? "" : figures({listing_bars(listing, page.command)});
     out << fmt::format("<section data-group><h2>{}</h2>\n<div class=\"unsearched\">{}</div>{}</section>\n",
-                       xml_text(listing.title), figures({time_bars(listing, page.command)}), listing_table(listing));
+                       xml_text(listing.title), chart, listing_table(listing));
   }
   out << page_end();
 }

@@ -55,6 +55,84 @@ def test_copies_have_their_bytes_and_direction(tmp_path):
     assert f"{fill['to']} to Host: field to saved" in done.stderr
 
 
+MIB = 2**20
+
+
+@pytest.mark.any_back_end
+@pytest.mark.parametrize("ranks, crashes, work", [(1, 1, 4 * MIB), (2, 0, 16 * MIB)])
+def test_memory_has_its_peak_with_the_views_that_were_alive_then(tmp_path, ranks, crashes, work):
+    done, document = profile(tmp_path, *mpiexec(ranks), PLAIN, "memory", crashes, status=3 * crashes, env=ONE_THREAD)
+    peak = document["memory"][0]
+    assert [view for view in peak["views"] if not view["label"].startswith("Kokkos::")] == [
+        {"label": "work", "bytes": work, "count": 1}, {"label": "<b>field", "bytes": 2 * MIB, "count": 2}]
+    assert (peak["rank"], peak["peak_bytes"]) == (ranks - 1, sum(view["bytes"] for view in peak["views"]))
+    assert re.search(rf"Peak memory: \S+ MiB in {peak['space']}", done.stderr) and re.search(r"2 MiB +\S+% +2  <b>field\n", done.stderr)
+
+
+def test_the_peak_is_that_of_one_process_whose_threads_allocate_at_once(tmp_path):
+    _, document = profile(tmp_path, "sh", "-c", f"{PLAIN} threads 20000 && {PLAIN} threads 1", env=ONE_THREAD)
+    (peak,) = document["memory"]
+    assert [view["label"] for view in peak["views"] if not view["label"].startswith("Kokkos::")] == ["last"]
+    assert MIB <= peak["peak_bytes"] == sum(view["bytes"] for view in peak["views"]) < 2 * MIB
+
+
+@pytest.mark.any_back_end
+def test_fences_are_the_programs_own_and_count_once(tmp_path):
+    done, document = profile(tmp_path, PLAIN, "fences")
+    fences = by_name(document["fences"])
+    assert (fences["for a library"]["launches"], fences["for a library"]["seconds"]) == (3, about(0.03))
+    assert not any("Tool" in name for name in fences) and re.search(r"% +3 .* for a library\n", done.stderr)
+    has_kokkoss_fences = not document["machine"]["kokkos"].startswith("3.4")
+    assert fences.get("after a step", {}).get("launches") == (3 if has_kokkoss_fences else None)
+    assert ("registers" in by_name(document["kernels"])["step"]) == (document["machine"]["backend"] in ("Cuda", "HIP"))
+
+
+def test_a_gpus_launches_pass_through_and_have_their_registers_and_occupancy(tmp_path):
+    """A runtime whose kernels are their registers, and a library that launches as Kokkos does, both loaded locally."""
+    (tmp_path / "runtime.c").write_text("""
+        struct dim { unsigned x, y, z; };
+        struct attributes { long shared, constant, local; int most_threads, registers; };
+        int cudaLaunchKernel(int* kernel, struct dim grid, struct dim block, void** arguments, long shared, void* stream) {
+          return grid.z != 3 || arguments[0] != kernel || stream != arguments; }
+        int cudaFuncGetAttributes(struct attributes* attributes, int* kernel) { attributes->registers = *kernel; return 0; }
+        int cudaGetDevice(int* device) { return *device = 0; }
+        int cudaDeviceGetAttribute(int* value, int which, int device) { *value = which == 10 ? 32 : which == 39 ? 2048 : 0; return 0; }
+        int cudaOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, int* kernel, int threads, long shared) {
+          *blocks = shared > 0 ? 2 : 65536 / *kernel / threads; return 0; }""")
+    (tmp_path / "app.c").write_text("""
+        #include <dlfcn.h>
+        #include <stdlib.h>
+        #define TELL(event) ((void (*)())dlsym(dlopen(getenv("KOKKOS_TOOLS_LIBS"), RTLD_NOW), "kokkosp_" event))
+        struct dim { unsigned x, y, z; };
+        int cudaLaunchKernel(int*, struct dim, struct dim, void**, long, void*);
+        static unsigned long id;
+        static void fence(const char* name) {
+          for (int back_end = 1; back_end < 3; ++back_end) { TELL("begin_fence")(name, back_end << 24, &id); TELL("end_fence")(id); } }
+        static void fence_for_tool(void) { fence("for the tool"); }
+        static int launch(const char* name, int* kernel, unsigned rows, long shared) {
+          void* arguments[] = {kernel};
+          TELL("begin_parallel_for")(name, 2 << 24, &id);
+          int status = cudaLaunchKernel(kernel, (struct dim){1, 2, 3}, (struct dim){32, rows, 1}, arguments, shared, arguments);
+          TELL("end_parallel_for")(id);
+          return status; }
+        int work(void) {
+          static int light = 32, heavy = 128;
+          struct { void (*fence)(void); void* more[31]; } actions = {fence_for_tool};
+          TELL("init_library")();
+          TELL("provide_tool_programming_interface")(1, actions);
+          int status = launch("heavy", &heavy, 4, 0) + launch("two", &light, 8, 0) + launch("two", &light, 8, 0) + launch("two", &light, 8, 9000);
+          fence("own");
+          return status; }""")
+    run("-shared", "-fPIC", "runtime.c", "-o", "runtime.so", program="cc", cwd=tmp_path)
+    run("-std=gnu11", "-shared", "-fPIC", "app.c", tmp_path / "runtime.so", "-o", "app.so", "-ldl", program="cc", cwd=tmp_path)
+    done, document = profile(tmp_path / "out", "python3", "-c", f"import ctypes; exit(ctypes.CDLL('{tmp_path}/app.so').work())")
+    heavy, two = (by_name(document["kernels"])[name] for name in ("heavy", "two"))
+    assert [heavy[key] for key in ("registers", "block_threads", "occupancy")] == [128, 128, 0.25]
+    assert two["registers"] == 32 and "occupancy" not in two and [(way["launches"], way["occupancy"]) for way in two["ways"]] == [(2, 1), (1, 0.25)]
+    assert re.search(r" 1 +128 +128 +25%  heavy\n", done.stderr)
+    assert [(row["name"], row["launches"]) for row in document["fences"]] == [("own", 1)]
+
+
 @pytest.mark.any_back_end
 def test_each_unlabelled_lambda_has_a_row(tmp_path):
     _, document = profile(tmp_path, PLAIN, "lambdas")

@@ -169,3 +169,16 @@ def test_a_profile_leads_with_what_to_do_and_can_be_searched_and_read_on_a_phone
     assert_tables_fit(browser)
     assert browser.execute_script("return [...document.querySelectorAll('.chart')].filter(chart => chart.scrollWidth > chart.clientWidth)") == []
     assert labels_of(browser, shown(browser, "tr[data-words]")[0])[:2] == ["Time", "Of run"]
+
+
+def test_a_profile_shows_launches_fences_and_memory(browser, tmp_path):
+    run("profile", "--out", tmp_path, "--", "sh", "-c", f"{PLAIN} memory && {PLAIN} fences && {BUILD}/tests/instrumented neighbours")
+    browser.get((tmp_path / "report.html").as_uri())
+    draw_all(browser)
+    assert browser.get_log("browser") == []
+    assert {"How kernels are launched", "Fences", "Views in Host at its peak"} <= set(texts(browser, "h2"))
+    assert {"work", "<b>field"} <= set(texts(browser, "section:last-of-type .chart text"))
+    assert any(re.fullmatch(r"plane 1 MDRangePolicy 40x64 \S*program.cpp:\d+", row) for row in texts(browser, "tr[data-words]"))
+    assert find(browser, "<b>field")[-1] == "<b>field" and find(browser, "library") == ["for a library"]
+    narrow(browser, tmp_path / "report.html", 390)
+    assert_tables_fit(browser)

@@ -8,6 +8,7 @@
 #include <cstdlib>
 #include <map>
 #include <string>
+#include <thread>
 #include <vector>
 
 #include "../library/simulated_clock.hpp"
@@ -113,6 +114,50 @@ void copies(double /*unused*/) {
   for (int turn = 0; turn < 3; ++turn) Kokkos::deep_copy(saved, field);
 }
 
+// The peak comes while "work" is alive, which is four times as large on rank 1. It may end in a crash after that.
+void memory(double crashes) {
+  using Bytes = Kokkos::View<char*>;
+  constexpr int mebibyte = 1 << 20;
+  {
+    const Bytes early("early", 3 * mebibyte);
+  }
+  const std::vector<Bytes> fields{Bytes("<b>field", mebibyte), Bytes("<b>field", mebibyte)};
+  {
+    const Bytes work("work", 4 * mebibyte * (1 + (3 * own_rank())));
+  }
+  const Bytes later_field("<b>field", mebibyte);
+  const Bytes late("late", 2 * mebibyte);
+  if (crashes == 1) std::abort();
+}
+
+// Threads allocate and free at once, without naming what they free. The peak comes after them.
+void allocating_threads(double count) {
+  std::vector<std::thread> threads;
+  threads.reserve(4);
+  const Kokkos::HostSpace space;
+  for (int thread = 0; thread < 4; ++thread) {
+    threads.emplace_back([&] {
+      for (int i = 0; i < count; ++i) space.deallocate(space.allocate("passing", 1000), 1000);
+    });
+  }
+  for (std::thread& thread : threads) thread.join();
+  const Kokkos::View<char*, Kokkos::HostSpace> last("last", 1 << 20);
+}
+
+// A library may tell a tool of a wait itself, which is all that a tool sees of fences before Kokkos 3.5.
+void fences(double /*unused*/) {
+  for (int step = 0; step < 3; ++step) {
+    Kokkos::parallel_for("step", 1000, KOKKOS_LAMBDA(int){});
+#if KOKKOS_VERSION >= 30500
+    Kokkos::fence("after a step");
+#endif
+    std::uint64_t id = 0;
+    Kokkos::Tools::beginFence("for a library", 0, &id);
+    spend(0.01);
+    Kokkos::Tools::endFence(id);
+  }
+}
+
 // Later versions of Kokkos would give the first two this name.
 void lambdas(double /*unused*/) {
   const std::string name = "solve(int)::<lambda(int)>";
@@ -175,9 +220,11 @@ void reductions(double launches) {
 int main(int argc, char** argv) {
   using namespace plain;
   const std::map<std::string, void (*)(double)> modes{
-      {"nothing", [](double) {}}, {"kernels", kernels},       {"messages", messages}, {"endless", endless},
-      {"crash", crash},           {"reductions", reductions}, {"regions", regions},   {"copies", copies},
-      {"lambdas", lambdas},       {"callbacks", callbacks},   {"edited", edited},     {"idle", idle}};
+      {"nothing", [](double) {}}, {"kernels", kernels}, {"messages", messages},
+      {"endless", endless},       {"crash", crash},     {"reductions", reductions},
+      {"regions", regions},       {"copies", copies},   {"lambdas", lambdas},
+      {"callbacks", callbacks},   {"edited", edited},   {"idle", idle},
+      {"memory", memory},         {"fences", fences},   {"threads", allocating_threads}};
   MPI_Init(&argc, &argv);
   Kokkos::initialize(argc, argv);
   modes.at(argv[1])(argc > 2 ? std::atof(argv[2]) : 20);

@@ -53,6 +53,8 @@ void read_counters(const std::filesystem::path& file, Counts& all) {
           take_call(block.substr(0, row.size), counted);
         } else {
           cover_all_launches(counted.row, all.ended_at);
+          counted.details =
+              padded.substr(padded.size() - std::min(padded.size(), counters::details_bytes(row.kind, row.pattern)));
         }
         continue;
       }

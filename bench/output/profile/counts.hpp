@@ -2,6 +2,8 @@
 
 // Reads what the processes of one run have counted.
 
+#include <algorithm>
+#include <cstring>
 #include <filesystem>
 #include <map>
 #include <string>
@@ -22,6 +24,15 @@ struct Counted {
   std::vector<float> samples{};
   /// The part of a call's seconds that went on waiting for other ranks to come.
   double late_seconds = 0;
+  /// Those of a row that is no call.
+  std::string details{};
+
+  template <class Details>
+  Details details_as() const {
+    Details read{};
+    std::memcpy(&read, details.data(), std::min(details.size(), sizeof read));
+    return read;
+  }
 
   bool is_kernel() const {
     return row.kind == counters::Kind::kernel || row.kind == counters::Kind::reduction ||

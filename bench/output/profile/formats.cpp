@@ -7,6 +7,7 @@
 
 #include "output/profile/copy_ends.hpp"
 #include "output/profile/machine.hpp"
+#include "output/profile/memory_peaks.hpp"
 #include "output/profile/profile.hpp"
 #include "support/date.hpp"
 #include "support/json.hpp"
@@ -16,11 +17,20 @@ namespace {
 
 std::string listing_text(const ProfileListing& listing, bool with_all_rows) {
   const std::size_t most_rows = with_all_rows ? listing.rows.size() : 12;
-  const auto line = [](const auto& cells, const std::string& name) {
-    return fmt::format("{:>10}  {}\n", fmt::join(cells, " "), name);
+  const std::size_t shown = std::min(most_rows, listing.rows.size());
+  constexpr std::size_t least_width = 10;
+  std::vector<std::size_t> widths(listing.rows.front().cells.size(), least_width);
+  for (const ProfileRow& row : std::span(listing.rows).first(shown)) {
+    for (std::size_t column = 0; column < widths.size(); ++column)
+      widths[column] = std::max(widths[column], row.cells[column].second.size() + 1);
+  }
+  const auto line = [&](const auto& cells, const std::string& name) {
+    std::string padded;
+    auto width = widths.begin();
+    for (const std::string& cell : cells) padded += fmt::format("{:>{}} ", cell, *width++);
+    return fmt::format("{} {}\n", padded, name);
   };
   std::string text = '\n' + line(std::views::keys(listing.rows.front().cells), listing.subject);
-  const std::size_t shown = std::min(most_rows, listing.rows.size());
   for (const ProfileRow& row : std::span(listing.rows).first(shown))
     text += line(std::views::values(row.cells), row.name);
   if (shown < listing.rows.size())
@@ -47,12 +57,53 @@ Json spans_json(const std::vector<Spent>& all) {
   return list;
 }
 
+Json way_json(const LaunchWay& way) {
+  Json known = Json::object();
+  if (!way.policy.empty()) known["policy"] = way.policy;
+  if (way.sizes.rank > 0) known["size"] = way.size_text();
+  if (!way.source.empty()) known["source"] = way.source;
+  if (way.gpu.block_threads > 0) known["block_threads"] = way.gpu.block_threads;
+  if (way.gpu.registers > 0) known["registers"] = way.gpu.registers;
+  if (way.gpu.occupancy > 0) known["occupancy"] = way.gpu.occupancy;
+  known["launches"] = way.launches;
+  return known;
+}
+
 Json kernels_json(const Profile& profile) {
   Json list = Json::array();
   for (const Spent& kernel : profile.gathered.kernels()) {
     Json item = span_json(kernel);
     item["order"] = kernel.order;
+    const auto ways = profile.ways.of(kernel);
+    if (!ways.empty()) item.update(way_json(profile.ways.common_to(kernel)));
+    if (ways.size() > 1) {
+      for (const LaunchWay& way : ways) item["ways"].push_back(way_json(way));
+    }
     list.push_back(std::move(item));
+  }
+  return list;
+}
+
+Json fences_json(const std::vector<Spent>& all) {
+  Json list = Json::array();
+  for (const Spent& fence : all) {
+    list.push_back({{"name", fence.name},
+                    {"launches", fence.count},
+                    {"seconds", fence.seconds},
+                    {"longest_seconds", fence.most},
+                    {"imbalance", fence.imbalance()},
+                    {"open_at_end", fence.was_left_open}});
+  }
+  return list;
+}
+
+Json memory_json(const std::vector<MemoryPeak>& peaks) {
+  Json list = Json::array();
+  for (const MemoryPeak& peak : peaks) {
+    Json views = Json::array();
+    for (const auto& [label, amount] : peak.views)
+      views.push_back({{"label", label}, {"bytes", amount.bytes}, {"count", amount.count}});
+    list.push_back({{"space", peak.space}, {"peak_bytes", peak.bytes}, {"rank", peak.rank}, {"views", views}});
   }
   return list;
 }
@@ -136,6 +187,8 @@ std::string profile_json(const Profile& profile, const ProfilePage& page) {
                   {"regions", spans_json(gathered.spans(counters::Kind::region))},
                   {"sections", spans_json(gathered.spans(counters::Kind::section))},
                   {"copies", copies_json(gathered.copies())},
+                  {"fences", fences_json(gathered.fences())},
+                  {"memory", memory_json(memory_peaks(gathered))},
                   {"mpi", calls_json(gathered)},
                   {"notes", page.notes},
                   {"next", next}};

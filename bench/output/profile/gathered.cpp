@@ -12,6 +12,7 @@
 #include "output/profile/late_ranks.hpp"
 #include "platform/kernel_names.hpp"
 #include "platform/process/preloadable.hpp"
+#include "support/escape.hpp"
 #include "support/files.hpp"
 #include "support/grouping.hpp"
 
@@ -142,6 +143,13 @@ std::vector<Spent> Gathered::spans(counters::Kind kind) const {
 std::vector<Spent> Gathered::copies() const {
   const auto is_copy = [](const Counted& counted) { return counted.row.kind == counters::Kind::copy; };
   return most_time_first(join(rows, is_copy, ranks()));
+}
+
+std::vector<Spent> Gathered::fences() const {
+  const auto is_fence = [](const Counted& counted) { return counted.row.kind == counters::Kind::fence; };
+  std::vector<Spent> all = join(rows, is_fence, ranks());
+  for (Spent& fence : all) fence.name = printable(fence.name);
+  return most_time_first(std::move(all));
 }
 
 std::vector<Spent> Gathered::calls() const {

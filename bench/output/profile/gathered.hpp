@@ -10,7 +10,8 @@
 
 namespace teamtune {
 
-/// One kernel, region, copy or size of an MPI call. The counts and the seconds are those of the rank with the most.
+/// One kernel, region, copy, fence or size of an MPI call. The counts and the seconds are those of the rank with the
+/// most.
 struct Spent {
   counters::Kind kind{};
   std::string name;
@@ -76,6 +77,7 @@ struct Gathered : Counts {
   /// Regions or sections.
   std::vector<Spent> spans(counters::Kind kind) const;
   std::vector<Spent> copies() const;
+  std::vector<Spent> fences() const;
   /// Each MPI function with its own time.
   std::vector<Spent> calls() const;
   /// The same, but a call that makes a request has the time of the calls that start and complete it. The sizes between

@@ -32,22 +32,32 @@ std::string command_to_paste(const Profile& profile) {
   return printable(shell_text(literal.empty() ? profile.command : filled(profile.command, literal)));
 }
 
-void add_kernel_step(const Profile& profile, std::vector<ProfileStep>& steps) {
+bool is_site(const Spent& kernel, const Profile& profile) {
+  return std::ranges::any_of(profile.ways.of(kernel), [](const LaunchWay& way) { return !way.policy.empty(); });
+}
+
+// What there is to gain in the kernels that are sites, or in those that are not; empty if none matters.
+std::string kernels_to_tune(const Profile& profile, bool are_sites) {
   const Unseen unseen = profile.gathered.unseen();
   const double all_seconds = profile.gathered.kernel_seconds() + (unseen.has_kernels() ? unseen.seconds : 0);
   std::vector<std::string> names;
   double seconds = 0;
   for (const Spent& kernel : profile.gathered.kernels()) {
     if (kernel.kind == counters::Kind::scan || kernel.name.starts_with("Kokkos::") ||
-        kernel.name == counters::other_names)
+        kernel.name == counters::other_names || is_site(kernel, profile) != are_sites)
       continue;
     if (kernel.seconds > least_share_of_kernels * all_seconds) names.push_back(kernel.name);
     seconds += kernel.seconds;
   }
-  if (names.empty()) return;
+  if (names.empty()) return {};
+  return fmt::format("above all {}: {}", in_a_list(names, "and", most_names), most_to_gain(seconds, profile));
+}
+
+void add_kernel_step(const Profile& profile, std::vector<ProfileStep>& steps) {
+  const std::string kernels = kernels_to_tune(profile, false);
+  if (kernels.empty()) return;
   steps.push_back(
-      {.why = fmt::format("Instrument the program, to tune its kernels, above all {}: {}.",
-                          in_a_list(names, "and", most_names), most_to_gain(seconds, profile)),
+      {.why = fmt::format("Instrument the program, to tune its kernels, {}.", kernels),
        .line = fmt::format("cmake -B build {} && cmake --build build",
                            printable(shell_text({"-DCMAKE_PROJECT_INCLUDE=" + instrument_script().string()})))});
 }
@@ -99,8 +109,10 @@ std::vector<ProfileStep> next_steps(const Profile& profile) {
   std::vector<ProfileStep> steps;
   add_kernel_step(profile, steps);
   add_exchange_step(profile, steps);
-  if (!steps.empty())
-    steps.push_back({.why = "Tune the sites.", .line = "teamtune tune --out tuned -- " + command_to_paste(profile)});
+  if (const std::string sites = kernels_to_tune(profile, true); !steps.empty() || !sites.empty()) {
+    steps.push_back({.why = fmt::format("Tune the sites{}{}.", sites.empty() ? "" : ", ", sites),
+                     .line = "teamtune tune --out tuned -- " + command_to_paste(profile)});
+  }
   add_collective_steps(profile, steps);
   return steps;
 }

@@ -1,11 +1,14 @@
 // What a profile says, for the terminal and the report alike.
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <teamtune/lookup.hpp>
 
 #include "output/profile/copy_ends.hpp"
+#include "output/profile/listings.hpp"
+#include "output/profile/memory_peaks.hpp"
 #include "output/profile/profile.hpp"
 #include "support/escape.hpp"
 #include "support/text.hpp"
@@ -55,10 +58,11 @@ ProfileRow row_of(const Spent& spent, double cumulative_seconds, const Profile& 
     if (has_ranks) add("Cost", format_seconds(spent.cost_seconds));
   } else {
     if (spent.was_left_open) row.name += "  (still open at the end)";
-    add(is_region ? "Entries" : "Launches", std::to_string(spent.count));
+    const char* const launches = spent.kind == fence ? "Fences" : "Launches";
+    add(is_region ? "Entries" : launches, std::to_string(spent.count));
     add("Mean", format_seconds(spent.mean_seconds()));
     add("Longest", format_seconds(spent.most));
-    add("Spread", fmt::format("{:.0f}%", 100 * spent.spread));
+    if (spent.kind != fence) add("Spread", fmt::format("{:.0f}%", 100 * spent.spread));
   }
   if (has_ranks) add("Imbalance", fmt::format("{:.2f}x", spent.imbalance()));
   return row;
@@ -92,6 +96,12 @@ std::vector<std::string> summary_of(const Profile& profile) {
   if (lateness.matters_at_end)
     lines.push_back(fmt::format("Rank {} is done {} before the last rank, and waits in MPI_Finalize",
                                 lateness.first_done_rank, format_seconds(lateness.seconds_at_end)));
+  std::vector<std::string> peaks;
+  for (const MemoryPeak& peak : memory_peaks(gathered)) {
+    peaks.push_back(fmt::format("{} in {}{}", format_bytes(static_cast<double>(peak.bytes)), peak.space,
+                                gathered.ranks() > 1 ? fmt::format(" on rank {}", peak.rank) : ""));
+  }
+  if (!peaks.empty()) lines.push_back(fmt::format("Peak memory: {}", fmt::join(peaks, ", ")));
   return lines;
 }
 
@@ -130,6 +140,9 @@ std::vector<std::string> notes_on(const Profile& profile) {
   if (std::ranges::any_of(kernels, &Spent::is_sampled) || std::ranges::any_of(gathered.copies(), &Spent::is_sampled))
     notes.emplace_back(
         "a time with ~ is estimated from some of the launches, since timing one on a GPU takes two fences");
+  if (!gathered.fact(counters::gpu_fact).empty() && !gathered.fences().empty())
+    notes.emplace_back(
+        "a fence's time is a wait for kernels, and is short where teamtune has already waited to time them");
   return notes;
 }
 
@@ -156,10 +169,16 @@ ProfilePage page_of(const Profile& profile) {
     }
   };
   list("Kernel", "Kernels", gathered.kernels());
+  if (ProfileListing launches = launches_listing(profile); !launches.rows.empty())
+    page.listings.push_back(std::move(launches));
   list("Region", "Regions", gathered.spans(counters::Kind::region));
   list("Section", "Sections", gathered.spans(counters::Kind::section));
   list("deep_copy", "Copies", gathered.copies());
   list("MPI call", "MPI calls", gathered.exchanges(true));
+  // Kokkos fences and allocates for itself, even in a program that does nothing.
+  if (page.listings.empty()) return page;
+  list("Fence", "Fences", gathered.fences());
+  for (ProfileListing& views : memory_listings(profile)) page.listings.push_back(std::move(views));
   return page;
 }
 

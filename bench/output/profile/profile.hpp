@@ -6,6 +6,7 @@
 #include <teamtune/profile_page.hpp>
 
 #include "output/profile/gathered.hpp"
+#include "output/profile/launch_ways.hpp"
 #include "platform/process/command_line.hpp"
 #include "platform/process/process.hpp"
 
@@ -15,6 +16,7 @@ struct Profile {
   CommandLine command;
   Exit exit;
   Gathered gathered;
+  LaunchWays ways;
   /// The library that this teamtune was built with.
   std::string our_mpi;
   /// Where it is kept.

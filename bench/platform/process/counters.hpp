@@ -5,16 +5,21 @@
 
 #include <algorithm>
 #include <array>
+#include <compare>
 #include <cstddef>
 #include <cstdint>
+#include <string_view>
+#include <tuple>
 
 namespace teamtune::counters {
 
 /// Names the folder for the files, and so turns counting on.
 inline constexpr const char* folder_variable = "TEAMTUNE_TALLIES";
+/// Names the Kokkos tool, and turns on what only a profile needs: fences, memory, and the ways of launching.
+inline constexpr const char* profiler_variable = "TEAMTUNE_PROFILER";
 
-/// A file is a run of blocks, and a block a run of rows. Each is followed by its name, and a call's then by its
-/// samples. A row of size zero ends the block, and its first row has its rank.
+/// A file is a run of blocks, and a block a run of rows. Each is followed by its name, and some then by their
+/// details. A row of size zero ends the block, and its first row has its rank.
 inline constexpr std::size_t block_bytes = 16U << 10U;
 inline constexpr std::size_t longest_name = 8U << 10U;
 /// Between the parts of a name.
@@ -30,6 +35,7 @@ enum class Kind : std::uint16_t {
   section,
   /// The name's parts are the source's memory space, the destination's, and then their labels.
   copy,
+  fence,
   /// An MPI call at one size. For one that starts or completes a request, the name's parts are the call that made the
   /// request, and then its own.
   call,
@@ -37,6 +43,13 @@ enum class Kind : std::uint16_t {
   rounded_call,
   /// The time for which Kokkos did not tell of the events that the name stands for. `least` is when that began.
   unseen,
+  /// Those launches of a kernel that are alike but for their sizes. The name is their site's description, if any.
+  /// `first` is the kernel's, and `second` the id of its name. Its details are a Way.
+  way,
+  /// A memory space of one process, and the allocations in it that have one label. They share a `first` of their own,
+  /// and their details are a Held.
+  space,
+  views,
 };
 
 /// How the ranks in an MPI call depend on each other.
@@ -126,6 +139,73 @@ constexpr std::int64_t sampled_call(std::int64_t level, std::int64_t run) {
 }
 
 constexpr bool has_samples(Pattern pattern) { return pattern > Pattern::local; }
+
+/// What a launch takes of a GPU. All zero when that is not known.
+struct GpuUse {
+  /// Of one thread.
+  std::int32_t registers;
+  std::int32_t block_threads;
+  /// The share of a multiprocessor's warps that its blocks can fill.
+  double occupancy;
+
+  auto operator<=>(const GpuUse&) const = default;
+};
+
+/// The smallest and the largest of some launches, which are the same only if all are. Without a rank there were none.
+struct Sizes {
+  using Extents = std::array<std::int64_t, 6>;
+
+  std::int32_t rank;
+  Extents least;
+  Extents most;
+
+  void add(const Sizes& more) {
+    if (rank == 0) *this = more;
+    if (more.least != least && order_of(more.least) < order_of(least)) least = more.least;
+    if (more.most != most && order_of(more.most) > order_of(most)) most = more.most;
+  }
+  std::tuple<double, Extents> order_of(const Extents& extents) const {
+    double items = 1;
+    for (int i = 0; i < std::min<int>(rank, extents.size()); ++i) items *= static_cast<double>(extents.at(i));
+    return {items, extents};
+  }
+};
+
+struct Way {
+  GpuUse gpu;
+  Sizes sizes;
+};
+/// Of one kernel in one process. Further ones are not told apart.
+inline constexpr std::size_t most_ways = 256;
+
+constexpr std::int64_t name_id(std::string_view name) {
+  std::uint64_t hash = 0;
+  for (const char letter : name) hash = ((hash ^ static_cast<unsigned char>(letter)) * 0x100000001b3U) + 1;
+  return static_cast<std::int64_t>(hash);
+}
+
+struct Amount {
+  std::int64_t bytes;
+  std::int64_t count;
+};
+
+/// A new peak changes only the space's row. A label's row keeps what it had at that peak when it next changes.
+struct Held {
+  Amount now;
+  Amount at_peak;
+  /// How many peaks the space has had; for a label, up to its last change.
+  std::int64_t peaks;
+
+  /// Of a label: what it had at the last of so many peaks.
+  Amount at(std::int64_t space_peaks) const { return peaks == space_peaks ? at_peak : now; }
+};
+
+/// Those at the end of a row.
+constexpr std::size_t details_bytes(Kind kind, Pattern pattern) {
+  if (kind == Kind::way) return sizeof(Way);
+  if (kind == Kind::space || kind == Kind::views) return sizeof(Held);
+  return has_samples(pattern) ? sizeof(Samples) : 0;
+}
 
 /// Where launches go once a process has this many different names.
 inline constexpr std::size_t most_names = 10'000;

@@ -90,7 +90,7 @@ std::string line_of(const CallStack& stack, const std::map<std::string, Calls>& 
     for (const Call& call : calls.at(frame.file).at(frame.address)) {
       has_come_to_the_launch = has_come_to_the_launch || call.file.ends_with("teamtune/detail/site_call.hpp");
       if (!has_come_to_the_launch || is_in_a_library(call) || is_wrapper(call, functor)) continue;
-      return call.line > 0 ? fmt::format("{}:{}", source_path(call.file), call.line) : "";
+      return call.line > 0 ? source_text(call.file, call.line) : "";
     }
   }
   return {};

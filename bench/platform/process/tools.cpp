@@ -141,10 +141,14 @@ void require_no_own_tool(const std::vector<std::string>& command, const std::str
   }
 }
 
-Variables counting_variables(const std::filesystem::path& folder, bool with_mpi) {
+Variables counting_variables(const std::filesystem::path& folder, bool is_profile) {
   Variables variables;
   preload(variables, "preload");
-  if (with_mpi) preload(variables, "mpi");
+  if (is_profile) {
+    preload(variables, "mpi");
+    preload(variables, "gpu");
+    variables.emplace_back(counters::profiler_variable, tool_library("kokkos"));
+  }
   variables.emplace_back("KOKKOS_TOOLS_LIBS", tool_library("kokkos"));
   variables.emplace_back(counters::folder_variable, folder);
   return variables;

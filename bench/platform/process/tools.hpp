@@ -20,8 +20,8 @@ std::filesystem::path instrument_script();
 
 // Each of these throws RunError when a library is not where it was built or installed.
 
-/// For counting kernels, and if asked MPI calls too, into a folder.
-Variables counting_variables(const std::filesystem::path& folder, bool with_mpi);
+/// For counting kernels into a folder, and for a profile all else that it shows.
+Variables counting_variables(const std::filesystem::path& folder, bool is_profile);
 
 /// By its name in bench/tool, as in "view".
 void require_tool(const std::string& name);

@@ -33,7 +33,7 @@ bool can_tune_idle_launch(const detail::Site& site) {
 std::string source_of(const SiteTask& task) {
   if (task.share != nullptr && !task.share->source.empty()) return task.share->source;
   const auto& [file, line] = task.site.source;
-  return file != nullptr ? fmt::format("{}:{}", source_path(file), line) : source_path(task.site.kernel->file);
+  return source_text(file != nullptr ? file : task.site.kernel->file, line);
 }
 
 // False when the launch can tell nothing.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <iosfwd>
 #include <string>
 #include <utility>
@@ -14,14 +15,19 @@ struct ProfileRow {
   /// On the rank with the most, and on average.
   double seconds = 0;
   double mean_rank_seconds = 0;
+  double bytes = 0;
 };
 
-/// Kernels, regions, sections, copies or MPI calls, with the most time first. It is not empty.
+/// One table, such as that of the kernels, with the most time or bytes first. It is not empty.
 struct ProfileListing {
+  /// What its chart shows.
+  enum class Bars : std::uint8_t { seconds, bytes, none };
+
   /// As in "Kernel", and "Kernels".
   std::string subject;
   std::string title;
   std::vector<ProfileRow> rows{};
+  Bars bars = Bars::seconds;
 };
 
 struct ProfileStep {
