@@ -34,7 +34,8 @@ void open_fence(std::string_view name, std::uint32_t device) {
 }
 
 void close_fence() {
-  if (!is_in_own_fence && fence_under_way.depth > 0 && --fence_under_way.depth == 0) {
+  if (is_in_own_fence || fence_under_way.depth == 0) return end_fence();
+  if (--fence_under_way.depth == 0) {
     const double seconds = now() - fence_under_way.start;
     const std::scoped_lock lock(timed_mutex);
     fence_under_way.timed->add_time(seconds, false);

@@ -1,6 +1,8 @@
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
+#include <bit>
 #include <ostream>
 #include <ranges>
 #include <teamtune/profile_page.hpp>
@@ -44,6 +46,12 @@ constexpr auto column_meanings = std::to_array<std::pair<std::string_view, std::
      "is the most time on a rank over the mean of all ranks. Counts and times are those of the rank with the most."},
 });
 
+// Round in the units of their labels, which are powers of two.
+Json byte_ticks(double most) {
+  const std::uint64_t step = std::max<std::uint64_t>(1, std::bit_floor(static_cast<std::uint64_t>(most)) / 2);
+  return {0, step, 2 * step, 3 * step, 4 * step};
+}
+
 Chart listing_bars(const ProfileListing& listing, const std::string& command) {
   const bool is_memory = listing.bars == ProfileListing::Bars::bytes;
   Json rows = Json::array();
@@ -61,6 +69,7 @@ Chart listing_bars(const ProfileListing& listing, const std::string& command) {
   Json x = is_memory ? quantity(Json::array(), "bytes", "Memory", Unit::bytes)
                      : quantity(Json::array(), "seconds", "Time", Unit::seconds);
   x["scale"] = {{"zero", true}};
+  if (is_memory) x["axis"]["values"] = byte_ticks(listing.rows.front().bytes);
   Json y = category(rows, "name");
   y["axis"] = nullptr;
   Json spec = spec_from(listing_bars_spec, {{"rows", rows}, {"x", x}, {"y", y}});
