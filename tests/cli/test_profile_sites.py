@@ -65,3 +65,9 @@ def test_a_site_has_its_line_without_a_table_of_lines(tmp_path):
     _, document = profile(tmp_path, SITES, "sizes", 1000, 3000)
     (site,) = [row for row in document["kernels"] if "policy" in row]
     assert site["size"] == "1000 to 3000" and "teamtune::parallel_" in line_at(site["source"])
+
+
+def test_a_program_with_its_own_allocation_callback_is_told_what_the_profile_lacks(tmp_path):
+    done, document = profile(tmp_path, INSTRUMENTED, "counted")
+    assert done.stdout == plain("counted", program=INSTRUMENTED) and "teamtune saw no allocations\n" in done.stderr
+    assert by_name(document["kernels"])["counted"]["size"] == "20000"
