@@ -63,6 +63,10 @@ teamtune_plain_program(gate_calibration teamtune::bench)
 target_link_libraries(gate_calibration PRIVATE teamtune_recorded CLI11::CLI11)
 add_dependencies(gate_calibration gate_subject)
 
+add_executable(history_calibration history_calibration.cpp)
+teamtune_plain_target(history_calibration)
+target_link_libraries(history_calibration PRIVATE teamtune_recorded)
+
 foreach(benchmark IN ITEMS peers mpi_overhead nearest_loss search_loss tuner_overhead)
   teamtune_internals(${benchmark})
   target_link_libraries(${benchmark} PRIVATE teamtune_kernels)

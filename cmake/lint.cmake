@@ -23,7 +23,8 @@ endfunction()
 
 get_directory_property(examples DIRECTORY examples BUILDSYSTEM_TARGETS)
 teamtune_lint_together(lint_examples ${examples})
-teamtune_lint_together(lint_benchmarks mpi_overhead nearest_loss profile_overhead site_overhead tuner_overhead gate_subject)
+teamtune_lint_together(lint_benchmarks mpi_overhead nearest_loss profile_overhead site_overhead tuner_overhead gate_subject
+  history_calibration)
 teamtune_lint_together(lint_applications application apply_kinds beside per_thread sites plain claimed_times)
 
 # A standalone export's parts, before they are joined, with a program that has every kind of site.

@@ -11,7 +11,7 @@ set_source_files_properties(support/json_parser.cpp table/entry_reader.cpp PROPE
 include(table/exported_header.cmake)
 
 # What reads recorded runs. Apart, because it links zlib, which applications should not have to.
-file(GLOB sources CONFIGURE_DEPENDS compare/*.cpp recorded/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS compare/*.cpp history/*.cpp recorded/*.cpp)
 add_library(teamtune_recorded STATIC ${sources})
 teamtune_unhurried_target(teamtune_recorded)
-target_link_libraries(teamtune_recorded PUBLIC teamtune_tuner PRIVATE ZLIB::ZLIB)
+target_link_libraries(teamtune_recorded PUBLIC teamtune_tuner PRIVATE ZLIB::ZLIB $<BUILD_INTERFACE:Boost::headers>)

@@ -6,6 +6,9 @@
 #include <teamtune/errors.hpp>
 #include <vector>
 
+#include "support/text.hpp"
+#include "support/wording.hpp"
+
 namespace teamtune {
 
 /// What follows a command's name.
@@ -14,6 +17,17 @@ using Arguments = std::vector<std::string>;
 inline void parse(CLI::App& app, Arguments arguments) {
   std::ranges::reverse(arguments);
   app.parse(arguments);
+}
+
+/// For a command that has commands of its own.
+inline void parse_with_subcommand(CLI::App& app, const std::string& command, const Arguments& arguments) {
+  Arguments names;
+  for (const CLI::App* own : app.get_subcommands(nullptr)) names.push_back(own->get_name());
+  if (arguments.empty()) throw InputError(command + " needs a command: " + in_a_list(names, "or"));
+  if (const std::string& name = arguments.front(); !name.starts_with('-') && std::ranges::count(names, name) == 0)
+    throw InputError("unknown command '" + command + ' ' + name + "'; " + suggest(name, names));
+  app.require_subcommand(1);
+  parse(app, arguments);
 }
 
 /// The words of an option's value. A word in quotes may hold spaces.

@@ -42,9 +42,11 @@ constexpr auto commands = std::to_array<Command>({
     {"table", "List a table for review, or merge tables into one file", table_command},
     {"lookup", "Print the config that a table gives for a problem", lookup_command},
     {"check", "Measure a table's winners and defaults, and say whether it is stale", check_command},
-    {"compare", "Compare launches of two builds", compare_command},
+    {"compare", "Compare launches or profiles of two builds", compare_command},
     {"gate", "Run two builds in turns until it is clear whether one is slower", gate_command},
-    {"report", "Write results as an HTML page, CSV or chart specs", report_command},
+    {"history", "Keep launches by commit, and find the steps and drifts in them", history_command},
+    {"bisect", "Find the first slow commit", bisect_command},
+    {"report", "Write results or profiles as an HTML page, CSV or chart specs", report_command},
     {"replay", "Run the search on a recording", replay_command},
     {"export", "Print results in another format", export_command},
 });

@@ -16,6 +16,8 @@ int lookup_command(CLI::App& app, const Arguments& arguments);
 int check_command(CLI::App& app, const Arguments& arguments);
 int compare_command(CLI::App& app, const Arguments& arguments);
 int gate_command(CLI::App& app, const Arguments& arguments);
+int bisect_command(CLI::App& app, const Arguments& arguments);
+int history_command(CLI::App& app, const Arguments& arguments);
 int report_command(CLI::App& app, const Arguments& arguments);
 int replay_command(CLI::App& app, const Arguments& arguments);
 int export_command(CLI::App& app, const Arguments& arguments);

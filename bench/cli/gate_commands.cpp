@@ -10,6 +10,7 @@
 #include "cli/arguments.hpp"
 #include "cli/gate_files.hpp"
 #include "compare/own_figure.hpp"
+#include "compare/profile_rows.hpp"
 #include "output/profile/gathered.hpp"
 #include "platform/host.hpp"
 #include "platform/process/supervisor.hpp"
@@ -44,31 +45,17 @@ const char* name_of(Side side) { return side == baseline_side ? "baseline" : "ca
 std::string command_of(Side side) { return fmt::format("the {} command", name_of(side)); }
 
 LaunchResults kernel_rows(Side side, const std::filesystem::path& counts, const std::string& command) {
-  constexpr double minor_share = 0.01;
-  // Less than this in all is at the mercy of one interruption.
-  constexpr double rough_seconds = 0.01;
   const Gathered gathered(counts);
-  const double all_seconds = gathered.kernel_seconds();
   LaunchResults results;
-  const auto add = [&](const std::string& name, Subject subject, double seconds, std::int64_t launches) {
-    results.observations.push_back({.name = name,
-                                    .seconds = std::max(seconds, 1e-9),
-                                    .rough = seconds < rough_seconds,
-                                    .minor = seconds < minor_share * all_seconds,
-                                    .subject = subject,
-                                    .kernel_launches = static_cast<double>(launches)});
-  };
-  std::int64_t all_launches = 0;
-  for (const Spent& kernel : gathered.kernels_in_order()) {
-    add(kernel.name, Subject::kernel, kernel.seconds, kernel.count);
-    all_launches += kernel.count;
-  }
+  for (const Spent& kernel : gathered.kernels_in_order())
+    results.observations.push_back(part_row(kernel.name, Subject::kernel, kernel.seconds,
+                                            static_cast<double>(kernel.count), gathered.kernel_seconds()));
   if (results.observations.empty())
     throw InputError(command_of(side) + " gave no times: " + why_no_kernels(gathered, words_of(command)));
   if (gathered.unseen().has_kernels())
     results.warning =
         "a command replaces or pauses Kokkos's tool callbacks, so some of its kernels show only in its wall time";
-  add("(all kernels)", Subject::all_kernels, all_seconds, all_launches);
+  add_sum_row(results.observations, Subject::kernel, gathered.kernel_seconds());
   return results;
 }
 
@@ -104,7 +91,7 @@ LaunchResults GateCommands::program_results(Side side, const std::filesystem::pa
                                     .subject = Subject::figure});
   }
   results.observations.push_back(
-      {.name = "(wall time)",
+      {.name = wall_row,
        .seconds = seconds,
        .subject = measure_.time && !has_kernels ? Subject::wall_behind_figure : Subject::wall});
   return results;

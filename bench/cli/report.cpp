@@ -6,7 +6,11 @@
 #include <teamtune/report.hpp>
 
 #include "cli/commands.hpp"
+#include "cli/judging.hpp"
+#include "compare/launch_files.hpp"
 #include "output/folder.hpp"
+#include "output/profile/side_by_side.hpp"
+#include "recorded/unpacked_file.hpp"
 #include "support/files.hpp"
 
 namespace teamtune {
@@ -43,6 +47,38 @@ void write_specs(const std::filesystem::path& folder, const std::vector<Reported
     replace_file(folder / (spec.name + ".vl.json"), [&](std::ostream& out) { out << spec.text; });
 }
 
+bool holds_profiles(const std::filesystem::path& path) try {
+  const bool may_hold = std::filesystem::is_directory(path)
+                            ? !std::filesystem::exists(journal_in(path))
+                            : std::filesystem::is_regular_file(path) && path.extension() != ".jsonl";
+  return may_hold && has_own_launch_format(read_unpacked(find_launch_files({path}).files.front()));
+} catch (const InputError&) {
+  return false;
+}
+
+void report_profiles(const Arguments& paths, const std::optional<std::string>& page,
+                     const std::optional<std::string>& csv, bool scales_weakly) {
+  std::vector<ProfileColumn> columns;
+  std::vector<std::string> warnings;
+  for (const std::string& path : paths) {
+    if (std::ranges::count_if(paths, [&](const std::string& other) { return is_same_file(path, other); }) > 1)
+      throw InputError(path + " is given twice");
+    auto profiles = read_launches({path}, Metric::real_time, warnings, [&](const std::filesystem::path& file) {
+      for (const auto& output : {page, csv}) {
+        if (output && (is_same_file(file, *output) || is_same_file(file.parent_path() / "report.html", *output)))
+          throw InputError(*output + " belongs to one of the profiles and would be overwritten");
+      }
+    });
+    if (!std::ranges::all_of(profiles, &LaunchResults::is_profile))
+      throw InputError(path + " has launches that are no profiles; a report is of profiles or of results folders");
+    columns.push_back({.name = path, .profiles = std::move(profiles)});
+  }
+  print_warnings(warnings);
+  const ProfilePage joined = side_by_side(columns, scales_weakly);
+  if (csv) replace_file(*csv, [&](std::ostream& out) { write_profiles_csv(out, columns); });
+  if (page) replace_file(*page, [&](std::ostream& out) { write_profile_page(out, joined); });
+}
+
 }  // namespace
 
 int report_command(CLI::App& app, const Arguments& arguments) {
@@ -51,11 +87,13 @@ int report_command(CLI::App& app, const Arguments& arguments) {
   std::optional<std::string> csv;
   std::optional<std::string> samples;
   std::optional<std::string> specs;
-  app.add_option("folders", paths, "Results folders, from any machines and dates")->required();
+  app.add_option("folders", paths, "Results folders, from any machines and dates; or profiles")->required();
   app.add_option("--out", page, "The HTML page")->type_name("FILE");
   app.add_option("--csv", csv, "A row for each measurement")->type_name("FILE");
   app.add_option("--samples", samples, "A CSV with a row for each sample")->type_name("FILE");
   app.add_option("--specs", specs, "A Vega-Lite file for each chart")->type_name("DIR");
+  bool scales_weakly = false;
+  add_weak_scaling_option(app, scales_weakly);
   parse(app, arguments);
   if (!page && !csv && !samples && !specs)
     throw InputError("report needs --out FILE.html, --csv FILE, --samples FILE or --specs DIR");
@@ -70,14 +108,18 @@ int report_command(CLI::App& app, const Arguments& arguments) {
     }
   }
 
+  if (page) warn_if_page_needs_network();
+  if (std::ranges::any_of(paths, holds_profiles)) {
+    if (samples || specs) throw InputError("--samples and --specs are for results folders, and these are profiles");
+    report_profiles(paths, page, csv, scales_weakly);
+    return 0;
+  }
   std::deque<Journal> journals;
   const std::vector<ReportedRun> runs = read_runs(paths, journals);
   if (specs) write_specs(*specs, runs);
   if (csv) replace_file(*csv, [&](std::ostream& out) { write_csv(out, runs); });
   if (samples) replace_file(*samples, [&](std::ostream& out) { write_samples_csv(out, runs); });
   if (page) replace_file(*page, [&](std::ostream& out) { write_report(out, runs); });
-  if (page && !report_works_offline())
-    fmt::print(stderr, "warning: this build has no Vega, so the page loads it from a CDN and needs the network\n");
   return 0;
 }
 

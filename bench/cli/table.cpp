@@ -89,12 +89,7 @@ int table_command(CLI::App& app, const Arguments& arguments) {
   merge->add_option("tables", paths, "Table files or results folders; in a conflict, the later one wins")->required();
   merge->add_option("--out", out, "The table to write, which may be one of those")->required()->type_name("FILE");
 
-  const Arguments names{list->get_name(), merge->get_name()};
-  if (arguments.empty()) throw InputError("table needs a command: list or merge");
-  if (const std::string& name = arguments.front(); !name.starts_with('-') && std::ranges::count(names, name) == 0)
-    throw InputError(fmt::format("unknown command 'table {}'; {}", name, suggest(name, names)));
-  app.require_subcommand(1);
-  parse(app, arguments);
+  parse_with_subcommand(app, "table", arguments);
   if (list->parsed()) {
     list_table(path, as_json);
   } else {

@@ -86,6 +86,11 @@ void write_outputs(const std::filesystem::path& folder, const Journal& journal) 
   replace_file(folder / "report.html", [&](std::ostream& out) { write_report(out, {reported_run(folder, journal)}); });
 }
 
+void warn_if_page_needs_network() {
+  if (!report_works_offline())
+    fmt::print(stderr, "warning: this build has no Vega, so the page loads it from a CDN and needs the network\n");
+}
+
 std::string where_results_are(const std::filesystem::path& folder) {
   return fmt::format("Results are in {}: report.html{}, table.json, results.json, journal.jsonl\n", folder.string(),
                      report_works_offline() ? "" : " (which needs the network, as this build has no Vega)");

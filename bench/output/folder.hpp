@@ -32,6 +32,8 @@ ReportedRun reported_run(const std::filesystem::path& folder, const Journal& jou
 /// Replaces table.json, results.json and report.html with what the journal says.
 void write_outputs(const std::filesystem::path& folder, const Journal& journal);
 
+void warn_if_page_needs_network();
+
 /// The closing line of a command that wrote them.
 std::string where_results_are(const std::filesystem::path& folder);
 

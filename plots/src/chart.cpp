@@ -155,7 +155,12 @@ const char* safe_colour(std::size_t index) { return safe_colours.at(index % safe
 std::string format_time(double seconds) { return with_micro_sign(format_seconds(seconds)); }
 
 std::string with_micro_sign(std::string text) {
-  return text.ends_with(" us") ? text.replace(text.size() - 2, 1, "µ") : text;
+  for (std::size_t at = text.find(" us"); at != std::string::npos; at = text.find(" us", at + 1)) {
+    const bool is_unit = at > 0 && std::isdigit(static_cast<unsigned char>(text[at - 1])) != 0 &&
+                         (at + 3 == text.size() || text[at + 3] == ' ');
+    if (is_unit) text.replace(at + 1, 1, "µ");
+  }
+  return text;
 }
 
 std::string format_factor(double factor) { return fmt::format("{:.{}f}×", factor, decimals_for(factor)); }

@@ -63,7 +63,7 @@ const char* safe_colour(std::size_t index);
 /// As in "1.25 µs".
 std::string format_time(double seconds);
 
-/// The same for a time that `format_seconds` has written; any other text as it is.
+/// The same for each time in a text that `format_seconds` has written.
 std::string with_micro_sign(std::string text);
 
 /// As in "1.25×".

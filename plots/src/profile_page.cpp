@@ -8,6 +8,7 @@
 #include <teamtune/profile_page.hpp>
 
 #include "frame.hpp"
+#include "profile_runs.hpp"
 #include "search.hpp"
 #include "support/escape.hpp"
 
@@ -86,7 +87,8 @@ Chart listing_bars(const ProfileListing& listing, const std::string& command) {
 
 // A number stays on one line, and a path of any length must fit.
 const char* cell_attributes(std::string_view column) {
-  return column == "Policy" || column == "Source" ? R"(style="overflow-wrap: anywhere")" : R"(class="n")";
+  return column == "Policy" || column == "Source" || column == "Note" ? R"(style="overflow-wrap: anywhere")"
+                                                                      : R"(class="n")";
 }
 
 std::string listing_table(const ProfileListing& listing) {
@@ -128,7 +130,9 @@ void write_profile_page(std::ostream& out, const ProfilePage& page) {
   if (!page.listings.empty()) out << controls("rows", "a name", false);
   for (const ProfileListing& listing : page.listings) {
     const std::string chart =
-        listing.bars == ProfileListing::Bars::none ? "" : figures({listing_bars(listing, page.command)});
+        listing.bars == ProfileListing::Bars::none
+            ? ""
+            : figures({page.runs.empty() ? listing_bars(listing, page.command) : runs_chart(page, listing)});
     out << fmt::format("<section data-group><h2>{}</h2>\n<div class=\"unsearched\">{}</div>{}</section>\n",
                        xml_text(listing.title), chart, listing_table(listing));
   }

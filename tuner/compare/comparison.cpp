@@ -13,7 +13,6 @@ namespace {
 
 // Of one launch of each benchmark, from the least up. None for a suite that is too small to tell its noise.
 std::vector<double> launch_variances(const Evidence& evidence) {
-  constexpr std::size_t fewest_benchmarks = 6;
   std::vector<double> variances;
   for (const History& history : evidence.histories()) {
     if (const auto variance = launch_variance(history)) variances.push_back(*variance);
@@ -45,6 +44,19 @@ std::array<std::size_t, 2> most_launches(const Evidence& evidence) {
       most.at(side) = std::max(most.at(side), history.sides.at(side).seconds.size() + history.sides.at(side).failures);
   }
   return most;
+}
+
+void excuse_traded_time(Comparison& comparison) {
+  const auto loss = [](const ComparedRow& row) { return row.seconds[candidate_side] - row.seconds[baseline_side]; };
+  double wall_loss = -HUGE_VAL;
+  for (const ComparedRow& row : comparison.rows) {
+    if (row.subject == Subject::wall && row.ratio) wall_loss = std::max(wall_loss, loss(row));
+  }
+  for (ComparedRow& row : comparison.rows) {
+    if (!row.fails || !may_trade_time(row.subject) || std::isinf(wall_loss) || wall_loss >= loss(row) / 2) continue;
+    row.fails = false;
+    row.add_note("the wall time has not grown with it");
+  }
 }
 
 // So that a pass is not taken for proof: what the launches were too few to judge.
@@ -90,6 +102,7 @@ Comparison make_comparison(const Evidence& evidence, const Criteria& criteria, s
                         .rows = std::move(rows),
                         .warnings = evidence.machine_warnings()};
   std::ranges::copy(evidence.launch_warnings(), std::back_inserter(comparison.warnings));
+  excuse_traded_time(comparison);
   mark_undecided(evidence, budget_for, comparison);
   hold_figure_against_wall(evidence, comparison);
   warn_of_little_evidence(comparison, budget_for != nullptr);

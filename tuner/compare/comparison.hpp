@@ -14,6 +14,7 @@
 #include "compare/launch_results.hpp"
 #include "compare/name_filter.hpp"
 #include "measure/speedup.hpp"
+#include "support/json_fwd.hpp"
 
 namespace teamtune {
 
@@ -49,6 +50,8 @@ struct History {
     /// Summed over the launches that have a time.
     double kernel_launches = 0;
     std::string own_name{};
+    /// Of the latest launch.
+    Settings details{};
   };
 
   std::string name;
@@ -107,11 +110,26 @@ struct ComparedRow {
   std::string note{};
   /// Neither failing nor safe to pass: it looks far slower without a verdict, or is missing like most others.
   bool is_undecided = false;
-  /// For each side, in one launch of the program; zero for anything but kernels.
+  /// For each side, in one launch of the program; zero for anything but its parts.
   std::array<double, 2> kernel_launches{};
+  Subject subject = Subject::benchmark;
+  /// Of a kernel that the baseline labels otherwise.
+  std::string baseline_name{};
+  /// Where the sides have different numbers of ranks or threads: the gain from more, over the ideal gain.
+  std::optional<double> efficiency{};
+
+  /// Of one launch of a kernel, or zero.
+  double seconds_each(Side side) const {
+    return kernel_launches.at(side) > 0 ? seconds.at(side) / kernel_launches.at(side) : 0;
+  }
 
   void add_note(const std::string& text) { note += (note.empty() ? "" : "; ") + text; }
 };
+
+/// What else differs between two sides of a part of a program, whose times have this ratio. As in "launched 2 times as
+/// often, and one launch takes 0.977 times as long; registers 64 -> 96".
+std::string what_changed(const std::array<double, 2>& kernel_launches, double ratio, const Settings& details_before,
+                         const Settings& details_after);
 
 /// The verdict on one benchmark. Unchanged, it is `slower` with a probability of at most `risk`.
 ComparedRow judge(const History& history, const Criteria& criteria, Design design, double risk);
@@ -122,6 +140,8 @@ struct Comparison {
   std::array<std::size_t, 2> launches{};
   std::vector<ComparedRow> rows;
   std::vector<std::string> warnings;
+  /// What the rows' efficiencies are of; empty when they have none.
+  std::string scaling{};
 
   /// 1 when a row fails, 2 when none could be compared, 3 when one is undecided and may not be, and otherwise 0.
   int status() const;
@@ -140,5 +160,11 @@ Comparison compare(const Evidence& evidence, const Criteria& criteria);
 enum class ComparisonFormat { text, json, markdown, junit };
 
 std::string format_comparison(const Comparison& comparison, ComparisonFormat format);
+/// Reads the JSON format back, without the rows' subjects and efficiencies.
+Comparison decode_comparison(const Json& json, const Criteria& criteria);
+
+/// As in "1.234", and "1.180 to 1.290".
+std::string short_ratio(double ratio);
+std::string short_interval(const Ratio& ratio);
 
 }  // namespace teamtune

@@ -25,7 +25,7 @@ void Evidence::add(Side side, const LaunchResults& launch) {
 }
 
 void Evidence::add_command_failure(Side side, const std::string& cause) {
-  record(side, {.name = "(the command itself)", .cause = cause});
+  record(side, {.name = command_row, .cause = cause});
 }
 
 void Evidence::record(Side side, const Observation& observed) {
@@ -39,6 +39,7 @@ void Evidence::record(Side side, const Observation& observed) {
     seen.seconds[launches_.at(side)] = observed.seconds;
     seen.kernel_launches += observed.kernel_launches;
     seen.own_name = observed.own_name;
+    seen.details = observed.details;
     history.repetition_variance += observed.repetition_variance;
     return;
   }
@@ -58,7 +59,7 @@ std::vector<std::string> Evidence::machine_warnings() const {
   std::vector<std::string> warnings;
   for (const auto& [fact, sides] : machine_facts_) {
     const auto& [before, after] = sides;
-    if (before.empty() || after.empty() || (before == after && before.size() == 1)) continue;
+    if (fact == command_fact || before.empty() || after.empty() || (before == after && before.size() == 1)) continue;
     warnings.push_back(fmt::format("different machines or set-ups: {} is {} for the baseline and {} for the candidate",
                                    fact, some_of(before), some_of(after)));
   }

@@ -1,6 +1,7 @@
 #include "compare/judge.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>
@@ -106,17 +107,29 @@ void judge_change(const Estimate& slowdown, const Criteria& criteria, double ris
 }
 
 void describe_kernel(const History& history, ComparedRow& row) {
-  const auto& [before, after] = row.kernel_launches;
-  if (before > 0 && after > 0 && std::abs(after / before - 1) > 0.01) {
-    row.add_note(fmt::format("launched {:.3g} times as often, and one launch takes {:.3g} times as long",
-                             after / before, row.ratio.value_or(1) * before / after));
-  }
-  const std::string& was = history.sides[baseline_side].own_name;
+  const std::string changed = what_changed(row.kernel_launches, row.ratio.value_or(1),
+                                           history.sides[baseline_side].details, history.sides[candidate_side].details);
+  if (!changed.empty()) row.add_note(changed);
+  const std::string& was = row.baseline_name = history.sides[baseline_side].own_name;
   const std::string& is = history.sides[candidate_side].own_name;
   if (!was.empty()) row.add_note(is.empty() ? "was " + was : fmt::format("was {}, and is {}", was, is));
 }
 
 }  // namespace
+
+std::string what_changed(const std::array<double, 2>& kernel_launches, double ratio, const Settings& details_before,
+                         const Settings& details_after) {
+  std::vector<std::string> parts;
+  if (const auto& [before, after] = kernel_launches; before > 0 && after > 0 && std::abs((after / before) - 1) > 0.01) {
+    parts.push_back(fmt::format("launched {:.3g} times as often, and one launch takes {:.3g} times as long",
+                                after / before, ratio * before / after));
+  }
+  for (const auto& [name, before] : details_before) {
+    if (const Value* after = details_after.find(name); after != nullptr && *after != before)
+      parts.push_back(fmt::format("{} {} -> {}", name, before.text(), after->text()));
+  }
+  return fmt::to_string(fmt::join(parts, "; "));
+}
 
 double weight_of(const std::array<std::size_t, 2>& launches) {
   return (1 / static_cast<double>(launches[0])) + (1 / static_cast<double>(launches[1]));
@@ -134,7 +147,6 @@ double repetition_noise(const History& history, const ComparedRow& row) {
 }
 
 double variance_by_repetitions(const History& history, const ComparedRow& row) {
-  constexpr double launches_over_repetitions = 3;
   return launches_over_repetitions * std::pow(repetition_noise(history, row), 2);
 }
 
@@ -145,7 +157,7 @@ std::string_view to_string(Outcome outcome) {
 }
 
 ComparedRow judge(const History& history, const Criteria& criteria, Design design, double risk) {
-  ComparedRow row{.name = history.name};
+  ComparedRow row{.name = history.name, .subject = history.subject};
   Times times = times_of(history, design);
   // A search may visit a config on both sides and never in the same round.
   if (times[baseline_side].empty()) times = times_of(history, design = Design::independent);

@@ -7,6 +7,12 @@ namespace teamtune {
 /// From this many launches of both sides, their own spread is trusted.
 inline constexpr double enough_launches = 20;
 
+/// A smaller suite cannot tell its own noise.
+inline constexpr std::size_t fewest_benchmarks = 6;
+
+/// A slow mode often outlasts a launch, so launches have this many times the variance that their repetitions show.
+inline constexpr double launches_over_repetitions = 3;
+
 /// A change this large is pointed out even when it gets no verdict.
 inline constexpr double eye_catching_ratio = 1.5;
 
@@ -25,8 +31,7 @@ double weight_of(const std::array<std::size_t, 2>& launches);
 /// The standard deviation that the spread of its repetitions gives the logarithm of the row's ratio.
 double repetition_noise(const History& history, const ComparedRow& row);
 
-/// The variance to expect from that. A slow mode often outlasts a launch, whose repetitions then show only a part of
-/// it.
+/// The variance to expect from that.
 double variance_by_repetitions(const History& history, const ComparedRow& row);
 
 /// Not knowing is not passing.

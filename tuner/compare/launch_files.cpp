@@ -8,6 +8,7 @@
 #include <set>
 #include <teamtune/errors.hpp>
 
+#include "compare/launch_results.hpp"
 #include "recorded/unpacked_file.hpp"
 #include "support/json.hpp"
 
@@ -29,7 +30,9 @@ std::string start_of(const Path& file) {
   return text;
 }
 
-bool mentions_benchmarks(const std::string& text) { return text.find("\"benchmarks\"") != std::string::npos; }
+bool mentions_benchmarks(const std::string& text) {
+  return text.find("\"benchmarks\"") != std::string::npos || has_own_launch_format(text);
+}
 
 bool is_other_json(const Path& file) {
   try {
@@ -137,7 +140,8 @@ LaunchFiles find_launch_files(const std::vector<std::string>& paths) {
   for (const std::string& path : paths) {
     const LaunchFiles found =
         std::filesystem::is_directory(path) ? launches_in(path, most_levels) : LaunchFiles{{path}, {}};
-    if (found.files.empty()) throw InputError(path + " holds no .json file with benchmarks, and no results folder");
+    if (found.files.empty())
+      throw InputError(path + " holds no .json file with benchmarks, no profile and no results folder");
     for (const Path& file : found.files) {
       // A pipe has no canonical name.
       std::error_code unnamed;

@@ -8,12 +8,15 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstring>
 #include <map>
 #include <optional>
 #include <unordered_map>
 #include <unordered_set>
 
 #include "benchmark_text.hpp"
+#include "compare/profile_rows.hpp"
+#include "history/stored_launch.hpp"
 #include "journal/environment.hpp"
 #include "measure/statistics.hpp"
 #include "recorded/unpacked_file.hpp"
@@ -255,15 +258,19 @@ Settings machine_of(const Document& context) {
         machine.set(fact, found->is_string() ? found->get<std::string>() : found->dump());
     }
   };
-  note(context, {"host_name", "num_cpus", "library_build_type"});
+  note(context, {host_fact, "num_cpus", "library_build_type"});
+  // Google Benchmark names none, but programs do, as with Kokkos's KOKKOS_COMPILER_GNU.
+  for (const auto& item : context.items()) {
+    if (::strcasestr(item.key().c_str(), "compiler") != nullptr) note(context, {item.key().c_str()});
+  }
   std::vector<std::int64_t> caches;
   for (const auto& cache : list_in(context, "caches"))
     caches.push_back(in_file("caches", [&] { return field_or(cache, "size", std::int64_t{0}); }));
   if (!caches.empty()) machine.set("cache sizes", fmt::to_string(fmt::join(caches, " ")));
   const auto records = list_in(context, "teamtune_machines");
   for (const auto& record : records) {
-    note(record, {"cpu", "gpu", "backend", "threads", "binding", "nodes", "cache", "sampling", environment_fact,
-                  mpi_environment_fact});
+    note(record, {"cpu", "gpu", "backend", "threads", "binding", "nodes", "cache", "sampling", "compiler", "mpi",
+                  environment_fact, mpi_environment_fact});
   }
   for (const char* fact : {environment_fact, mpi_environment_fact}) {
     if (!records.empty()) machine.set(fact, machine.text_or(fact, "none"));
@@ -271,7 +278,19 @@ Settings machine_of(const Document& context) {
   return machine;
 }
 
+bool has_format(std::string_view text, std::string_view format) {
+  const std::string quoted = fmt::format("\"{}\"", format);
+  for (std::size_t at = text.find(quoted); at != std::string_view::npos; at = text.find(quoted, at + 1)) {
+    if (text.substr(0, text.find_last_not_of(": \t\r\n", at - 1) + 1).ends_with("\"format\"")) return true;
+  }
+  return false;
+}
+
 }  // namespace
+
+bool has_own_launch_format(std::string_view text) {
+  return has_format(text, profile_format) || has_format(text, history_format);
+}
 
 void number_namesakes(std::vector<Observation>& observations) {
   // Another benchmark may really be called "solve #2".
@@ -286,6 +305,11 @@ void number_namesakes(std::vector<Observation>& observations) {
 }
 
 LaunchResults decode_launch(std::string text, Metric metric) {
+  if (has_format(text, history_format)) return decode_stored_launch(text).results;
+  if (has_format(text, profile_format)) {
+    if (metric == Metric::cpu_time) throw InputError("a profile has no cpu_time");
+    return decode_profile(text);
+  }
   const char* field = metric == Metric::real_time ? "real_time" : "cpu_time";
   const bool has_lost_start = restore_lost_start(text);
   std::vector<BenchmarkRow> runs;
@@ -297,6 +321,7 @@ LaunchResults decode_launch(std::string text, Metric metric) {
   return {.machine = machine_of(context),
           .observations = observations_of(runs),
           .program = context.is_object() ? field_or(context, "executable", "") : "",
+          .date = context.contains("date") && context["date"].is_string() ? context["date"].get<std::string>() : "",
           .warning = has_lost_start ? "its start is lost, with any benchmarks there, as when another MPI rank empties "
                                       "the file while rank 0 writes it"
                                     : ""};

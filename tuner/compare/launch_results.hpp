@@ -21,7 +21,16 @@ enum class Subject : std::uint8_t {
   figure,
   /// Wall time that counts only where it contradicts the figure.
   wall_behind_figure,
+  // The other parts of a profiled run.
+  region,
+  section,
+  copy,
+  fence,
+  mpi,
 };
+
+/// Such a part may only have taken over time from another, as when it now waits for a kernel.
+constexpr bool may_trade_time(Subject subject) { return subject >= Subject::region; }
 
 /// What one launch of a program says about one benchmark.
 struct Observation {
@@ -40,22 +49,35 @@ struct Observation {
   /// Too small a part of its program to fail a gate, or to keep one running.
   bool minor = false;
   Subject subject = Subject::benchmark;
-  /// How often the kernel was launched; zero for anything but kernels.
+  /// How often a part of a program was launched, entered or called; zero for anything else.
   double kernel_launches = 0;
   /// Of a kernel that the other side labels otherwise: its own label. `name` is then what the two go by.
   std::string own_name{};
+  /// What may explain a change, such as a kernel's policy.
+  Settings details{};
 };
+
+/// Facts of a launch's machine. Only a profile has the second.
+inline constexpr const char* host_fact = "host_name";
+inline constexpr const char* command_fact = "command";
 
 /// One launch of a benchmark program.
 struct LaunchResults {
   /// What has to be equal for two launches to be comparable.
   Settings machine;
   std::vector<Observation> observations;
-  /// The executable's path; empty when the file does not say.
+  /// The executable's path, or a profile's command; empty when the file does not say.
   std::string program{};
+  /// As the file spells it.
+  std::string date{};
   /// What is amiss with a file that could be read all the same.
   std::string warning{};
+
+  bool is_profile() const { return machine.find(command_fact) != nullptr; }
 };
+
+/// The row that a failure of the whole program gets.
+inline constexpr const char* command_row = "(the command itself)";
 
 /// The cause of a benchmark that reported no error, and yet has no time.
 inline constexpr const char* no_time_cause = "its time is missing, zero or not a number";
@@ -63,7 +85,11 @@ inline constexpr const char* no_time_cause = "its time is missing, zero or not a
 /// Of those with one name, all but the first get a number, as in "solve #2".
 void number_namesakes(std::vector<Observation>& observations);
 
-/// Reads Google Benchmark's JSON as programs really print it. Throws InputError with the cause.
+/// Whether a text has the "format" of one of teamtune's own files that hold a launch.
+bool has_own_launch_format(std::string_view text);
+
+/// Reads Google Benchmark's JSON as programs really print it, a profile, or a launch of a history. Throws InputError
+/// with the cause.
 LaunchResults decode_launch(std::string text, Metric metric);
 
 /// The same from a file, which may be gzipped.

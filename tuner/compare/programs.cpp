@@ -20,7 +20,8 @@ std::string path_end(const std::string& program, std::size_t parts) {
   return path.substr(start + 1);
 }
 
-// The two sides' builds lie in different folders, so a program goes by as little of its path as sets it apart.
+}  // namespace
+
 void shorten_programs(std::vector<LaunchResults>& launches) {
   std::map<std::string, std::set<std::string>> by_file_name;
   for (const LaunchResults& launch : launches)
@@ -37,8 +38,6 @@ void shorten_programs(std::vector<LaunchResults>& launches) {
   for (LaunchResults& launch : launches)
     launch.program = path_end(launch.program, parts_needed[path_end(launch.program, 1)]);
 }
-
-}  // namespace
 
 std::vector<std::string> tell_programs_apart(std::array<std::vector<LaunchResults>, 2>& sides) {
   std::array<std::set<std::string>, 2> programs;

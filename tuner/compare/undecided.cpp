@@ -17,7 +17,7 @@ bool is_part_of_suite(const History& history) {
 bool looks_far_slower(const History& history, const ComparedRow& row) {
   const bool is_shaky = history.rough && std::ranges::min(row.launches) < 3;
   // Printed times such as 0.2 and 0.3 are a little under 1.5 apart in binary.
-  return row.outcome == Outcome::inconclusive && !history.minor &&
+  return row.outcome == Outcome::inconclusive && !history.minor && !may_trade_time(history.subject) &&
          row.ratio.value_or(1) + 1e-9 >= eye_catching_ratio * (is_shaky ? rough_factor : 1);
 }
 

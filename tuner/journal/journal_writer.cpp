@@ -1,7 +1,6 @@
 #include "journal/journal_writer.hpp"
 
 #include <fcntl.h>
-#include <fmt/chrono.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -66,12 +65,6 @@ Json with_samples(Json json, const Measurement& measurement) {
 
 Json config_with_samples(const Measurement& measurement) {
   return with_samples({{"config", encode(measurement.config)}}, measurement);
-}
-
-std::string time_to_the_millisecond() {
-  timespec now{};
-  std::timespec_get(&now, TIME_UTC);
-  return fmt::format("{:%FT%T}.{:03}Z", fmt::gmtime(now.tv_sec), now.tv_nsec / 1'000'000);
 }
 
 }  // namespace

@@ -14,6 +14,7 @@ inline constexpr const char* world_fact = "ranks";
 inline bool has_world(const Settings& machine) { return machine.find(world_fact) != nullptr; }
 
 inline constexpr const char* nodes_fact = "nodes";
+inline constexpr const char* threads_fact = "threads";
 
 /// How the ranks of a world are spread over nodes.
 struct RankSpread {

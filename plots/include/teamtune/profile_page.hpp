@@ -16,6 +16,8 @@ struct ProfileRow {
   double seconds = 0;
   double mean_rank_seconds = 0;
   double bytes = 0;
+  /// In each of the page's runs, whose cells come first. Zero where one lacks the row.
+  std::vector<double> run_seconds{};
 };
 
 /// One table, such as that of the kernels, with the most time or bytes first. It is not empty.
@@ -36,6 +38,13 @@ struct ProfileStep {
   std::string line;
 };
 
+/// One of the profiles that a page has side by side.
+struct ProfileRun {
+  std::string name;
+  /// Its ranks and threads over those of the first; zero where all have the same.
+  double workers = 0;
+};
+
 struct ProfilePage {
   /// Its file name, behind any launcher.
   std::string program;
@@ -45,6 +54,9 @@ struct ProfilePage {
   std::vector<std::string> notes;
   std::vector<ProfileListing> listings;
   std::vector<ProfileStep> steps;
+  /// None on the page that a profile comes with.
+  std::vector<ProfileRun> runs{};
+  bool scales_weakly = false;
 };
 
 void write_profile_page(std::ostream& out, const ProfilePage& page);

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "compare/name_filter.hpp"
+#include "history/changes.hpp"
+#include "history/set_ups.hpp"
+
+namespace teamtune {
+
+/// The times of one benchmark on one set-up.
+struct Track {
+  std::string name;
+  std::size_t set_up = 0;
+  Subject subject = Subject::benchmark;
+  /// At its latest commit.
+  bool minor = false;
+  /// In the order of their commits. There is at least one.
+  std::vector<CommitTime> times{};
+  Course course{};
+};
+
+struct Tracks {
+  std::vector<Track> all;
+  /// What fails at the newest commit, each as in "solve: out of memory".
+  std::vector<std::string> failures;
+};
+
+/// A kernel goes by its latest label. A name that several programs of one commit have gets the program's in front.
+Tracks tracks_of(OrderedLaunches ordered, const SetUps& set_ups, const NameFilter& wanted);
+
+}  // namespace teamtune
