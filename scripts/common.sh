@@ -9,7 +9,7 @@ readonly build_packages=(g++ cmake ninja-build mpich libmpich-dev libbenchmark-d
   libcli11-dev libfmt-dev libboost-math-dev zlib1g-dev libhwloc-dev libtomlplusplus-dev libgmock-dev python3)
 
 # shellcheck disable=SC2034
-readonly test_packages=(python3-pytest python3-jsonschema pkgconf iproute2 procps)
+readonly test_packages=(python3-pytest python3-jsonschema pkgconf iproute2 procps git jq)
 
 say() { printf '==> %s\n' "$*" >&2; }
 
@@ -51,7 +51,7 @@ Install these with your package manager, Spack or modules, then run this again:
   MPI (MPICH 3.4 or Open MPI 4.0, or later), Google Benchmark 1.7, nlohmann/json 3.11,
   CLI11 2.1, fmt 9, toml++ 3.3, hwloc 2, zlib, Boost 1.74 (headers)
   for reports that work offline: npm
-  for the tests: GoogleTest with GoogleMock, Chromium with its driver, pdftotext, and Python 3 with pytest, jsonschema, SciPy and Selenium
+  for the tests: GoogleTest with GoogleMock, git, jq, Chromium with its driver, pdftotext, and Python 3 with pytest, jsonschema, SciPy and Selenium
 With Spack: spack install kokkos+openmp mpich benchmark nlohmann-json cli11 fmt tomlplusplus hwloc zlib boost googletest cmake ninja"
 }
 

@@ -79,15 +79,13 @@ Ancestry ancestry_of(const std::optional<Repository>& repository, const std::str
   const auto tip = repository ? repository->hash_of(branch.empty() ? "HEAD" : branch) : std::nullopt;
   if (!tip && !branch.empty()) throw InputError(fmt::format("--branch: git knows no {} here", branch));
   if (!repository) return {};
-  Arguments all{"rev-list", "--all"};
+  Arguments all{"rev-list", "--date-order", "--all"};
   if (tip) all.push_back(*tip);
-  Ancestry ancestry{
+  return {
       .hashes = repository->lines(all),
       .line_to = [=](const std::string& hash) { return repository->commits({"--first-parent", "--reverse", hash}); },
       .tip = tip.value_or(""),
       .is_tip_chosen = !branch.empty()};
-  std::ranges::sort(ancestry.hashes);
-  return ancestry;
 }
 
 std::size_t seen_commits(const std::vector<Commit>& commits, const std::optional<Repository>& repository,

@@ -87,8 +87,8 @@ Chart listing_bars(const ProfileListing& listing, const std::string& command) {
 
 // A number stays on one line, and a path of any length must fit.
 const char* cell_attributes(std::string_view column) {
-  return column == "Policy" || column == "Source" || column == "Note" ? R"(style="overflow-wrap: anywhere")"
-                                                                      : R"(class="n")";
+  if (column == "Note") return R"(style="min-width: 14em")";
+  return column == "Policy" || column == "Source" ? R"(style="overflow-wrap: anywhere")" : R"(class="n")";
 }
 
 std::string listing_table(const ProfileListing& listing) {

@@ -4,6 +4,7 @@ import xml.etree.ElementTree as xml
 
 import pytest
 from browsers import chromium, draw_all, shown
+from repositories import add, commit, git, repository
 from support import *
 
 AWKWARD = ['</script><img src=x onerror="document.title=1">', "=1+1", "constructor", "__proto__", "$rows", "a'b\\", "<!--é ${x}"]
@@ -250,3 +251,41 @@ def test_a_profile_and_a_commands_results_are_drawn(browser, tmp_path):
     assert {"slow", '</script> "quick"', "all steps"} <= set(show(browser, tmp_path / "profile" / "report.html")["Where the time goes"])
     run("sweep", "--quick", "--time-from", r"^\d+", *axes(n="3,2", word="a,<b>"), "--out", tmp_path / "flags", "--", "echo", "{n}", "{word}")
     assert "<b>" in show(browser, tmp_path / "flags" / "report.html")["The command's axes"]
+
+
+def test_profiles_side_by_side_are_drawn(browser, tmp_path):
+    for name, ranks, work in (("<old>", 1, 20), ("new", 1, 60), ("two", 2, 10)):
+        run("profile", "--out", tmp_path / name, "--", *mpiexec(ranks), PLAIN, "kernels", work, env=ONE_THREAD)
+    run("report", "<old>", "new", "--out", "changes.html", cwd=tmp_path)
+    assert {"slow", '</script> "quick"', "<old>"} <= set(show(browser, tmp_path / "changes.html")["What has changed most"])
+    assert "Most time added: slow (160 ms)" in browser.find_element("css selector", ".lead").text
+    assert "slow 80 ms 240 ms (3.000x, slower) 4 20 ms -> 60 ms" in browser.find_element("css selector", "[data-name=slow]").text
+
+    run("report", "two", "<old>", "--out", "scaling.html", cwd=tmp_path)
+    assert "slow" in show(browser, tmp_path / "scaling.html")["What scales"]
+    assert "80 ms (50%)" in browser.find_element("css selector", "[data-name=slow]").text
+
+
+def test_a_history_is_drawn_with_the_worst_first_and_links_to_its_commits(browser, tmp_path):
+    code, store, worst = repository(tmp_path / "code"), tmp_path / "store", '</script> "worst"'
+    hashes = [commit(code, f"<b>Change {number}") for number in range(14)]
+    for number, name in enumerate(hashes):
+        times = {"flat": 1, "mended": 1 if number >= 3 else 2, "drifts": 1.02**number, worst: 2 if number >= 6 else 1}
+        add(store, name, times, cwd=code, compiler="old" if number < 12 else "<new>")
+    run("history", "show", store, "--out", tmp_path / "page.html", cwd=code)
+
+    assert list(show(browser, tmp_path / "page.html")) == [worst, "drifts", "mended", "flat"]
+    assert "compiler old -> <new>" in browser.find_element("id", "set-ups").text
+    step = browser.find_element("css selector", ".history li")
+    assert step.text.startswith(f"slower at {hashes[6][:10]} <b>Change 6")
+    step.find_element("tag name", "a").click()
+    assert hashes[6] in browser.switch_to.active_element.text
+    browser.find_element("css selector", ".controls input").send_keys(hashes[3][:8])
+    assert [title.text for title in shown(browser, ".history h4")] == ["mended"]
+
+    git(code, "remote", "add", "origin", "https://user:secret@example.org/team/app.git")
+    run("history", "show", store, "--out", tmp_path / "page.html", cwd=code)
+    show(browser, tmp_path / "page.html")
+    links = [link.get_attribute("href") for link in browser.find_elements("css selector", ".history a")[:2]]
+    assert links == [f"https://example.org/team/app/commit/{hashes[6]}", f"https://example.org/team/app/compare/{hashes[5]}...{hashes[6]}"]
+    assert "secret" not in (tmp_path / "page.html").read_text()

@@ -115,6 +115,8 @@ struct ComparedRow {
   Subject subject = Subject::benchmark;
   /// Of a kernel that the baseline labels otherwise.
   std::string baseline_name{};
+  /// The part of the note that says what else has changed in it.
+  std::string differences{};
   /// Where the sides have different numbers of ranks or threads: the gain from more, over the ideal gain.
   std::optional<double> efficiency{};
 

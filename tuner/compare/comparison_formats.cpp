@@ -55,7 +55,13 @@ std::string headline(const Comparison& comparison) {
   const int status = comparison.status();
   std::string text =
       std::array{"No regression found", "Regression", "Nothing could be compared", "Undecided"}.at(status);
-  if (status == 0 && counts.contains(Outcome::slower)) text = "Passed, as what is slower is too small to matter";
+  if (status == 0 && counts.contains(Outcome::slower)) {
+    const auto has_traded = [](const ComparedRow& row) {
+      return row.outcome == Outcome::slower && may_trade_time(row.subject);
+    };
+    text = std::ranges::any_of(comparison.rows, has_traded) ? "Passed, as the whole run is little slower if at all"
+                                                            : "Passed, as what is slower is too small to matter";
+  }
   if (status == 0 && std::ranges::any_of(comparison.rows, &ComparedRow::is_undecided))
     text = "Undecided, which --allow-undecided lets pass";
   for (const char* separator = ": "; const auto& [outcome, count] : counts)

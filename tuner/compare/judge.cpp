@@ -107,12 +107,14 @@ void judge_change(const Estimate& slowdown, const Criteria& criteria, double ris
 }
 
 void describe_kernel(const History& history, ComparedRow& row) {
-  const std::string changed = what_changed(row.kernel_launches, row.ratio.value_or(1),
-                                           history.sides[baseline_side].details, history.sides[candidate_side].details);
-  if (!changed.empty()) row.add_note(changed);
-  const std::string& was = row.baseline_name = history.sides[baseline_side].own_name;
-  const std::string& is = history.sides[candidate_side].own_name;
-  if (!was.empty()) row.add_note(is.empty() ? "was " + was : fmt::format("was {}, and is {}", was, is));
+  const auto& [before, after] = history.sides;
+  row.differences = what_changed(row.kernel_launches, row.ratio.value_or(1), before.details, after.details);
+  row.baseline_name = before.own_name;
+  if (!before.own_name.empty()) {
+    row.differences += fmt::format("{}was {}{}", row.differences.empty() ? "" : "; ", before.own_name,
+                                   after.own_name.empty() ? "" : ", and is " + after.own_name);
+  }
+  if (!row.differences.empty()) row.add_note(row.differences);
 }
 
 }  // namespace

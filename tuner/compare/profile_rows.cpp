@@ -144,10 +144,19 @@ void add_sum_row(std::vector<Observation>& rows, Subject of_what, double seconds
   rows.back().minor = is_minor && !has_kernels;
 }
 
+Json parse_profile(std::string_view text) {
+  if (text.size() > most_profile_bytes) throw InputError("it is over a profile's limit of 64 MiB");
+  Json profile = parse_json(text);
+  if (!profile.is_object() || profile.value("format", "") != profile_format)
+    throw InputError("this is not a teamtune profile");
+  if (const Json& version = profile.at("version"); version != 1)
+    throw InputError(
+        fmt::format("this teamtune reads a profile whose version is the number 1, not {:.40}", dump(version)));
+  return profile;
+}
+
 LaunchResults decode_profile(std::string_view text) {
-  const Json profile = parse_json(text);
-  if (const int version = field_or(profile, "version", 0); version != 1)
-    throw InputError(fmt::format("it is a profile of version {}, and this teamtune reads version 1", version));
+  const Json profile = parse_profile(text);
   LaunchResults launch{
       .machine = {},
       .observations = ProfileReader(profile).rows(),

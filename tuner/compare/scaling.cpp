@@ -37,6 +37,12 @@ void require_one_scale(const std::array<std::vector<LaunchResults>, 2>& sides) {
   }
 }
 
+std::string_view scaling_verdict(double efficiency, double factor) {
+  constexpr double least_gain = 1.1;
+  if (efficiency * factor < std::min(least_gain, std::sqrt(factor))) return "does not scale";
+  return efficiency >= good_efficiency ? "scales" : "scales poorly";
+}
+
 }  // namespace
 
 Workers::Workers(const LaunchResults& profile)
@@ -50,12 +56,6 @@ double Workers::over(const Workers& other) const {
 std::string Workers::text() const {
   return counted(static_cast<std::size_t>(ranks), "rank") +
          (threads > 0 ? " of " + counted(static_cast<std::size_t>(threads), "thread") : "");
-}
-
-std::string_view scaling_verdict(double efficiency, double factor) {
-  constexpr double least_gain = 1.1;
-  if (efficiency * factor < std::min(least_gain, std::sqrt(factor))) return "does not scale";
-  return efficiency >= good_efficiency ? "scales" : "scales poorly";
 }
 
 std::optional<Scaling> Scaling::between(const std::array<std::vector<LaunchResults>, 2>& sides) {
@@ -77,8 +77,10 @@ void Scaling::rate(Comparison& comparison, bool is_weak) const {
     if (!row.ratio) continue;
     const double efficiency = row.seconds.at(1 - larger) / row.seconds.at(larger) / (is_weak ? 1 : factor);
     row.efficiency = efficiency;
-    row.note = fmt::format("{}: {:.0f}% efficiency{}", scaling_verdict(efficiency, factor), 100 * efficiency,
-                           row.note.empty() ? "" : "; " + row.note);
+    const std::string verdict =
+        fmt::format("{}: {:.0f}% efficiency", scaling_verdict(efficiency, factor), 100 * efficiency);
+    row.differences = row.differences.empty() ? verdict : verdict + "; " + row.differences;
+    if (row.outcome != Outcome::error) row.note = row.differences;
   }
 }
 

@@ -29,9 +29,6 @@ struct Workers {
   auto operator<=>(const Workers&) const = default;
 };
 
-/// As in "scales poorly", for a row that has this efficiency on `factor` times the workers.
-std::string_view scaling_verdict(double efficiency, double factor);
-
 /// Two sides whose profiles have different numbers of workers.
 struct Scaling {
   /// None for any other sides. Throws InputError where such profiles would count as launches of one thing.

@@ -5,8 +5,7 @@
 #include <ctime>
 #include <map>
 #include <optional>
-#include <ranges>
-#include <tuple>
+#include <set>
 
 #include "support/grouping.hpp"
 
@@ -27,13 +26,15 @@ std::optional<double> seconds_of_date(const std::string& date) {
   return std::nullopt;
 }
 
+// The date of a commit's first launch, and when that was added, which also stands in for a missing date.
+using Launched = std::pair<double, double>;
+
 struct StoredCommit {
   Commit commit;
   std::vector<StoredLaunch> launches;
-  /// The commit's date, that of its first launch, and when that was added. Each stands in for a missing one before it.
-  std::tuple<double, double, double> when;
-
-  double date() const { return std::get<0>(when); }
+  /// The commit's, or else that of its first launch.
+  double date;
+  Launched launched;
 };
 
 StoredCommit stored_commit(std::vector<StoredLaunch> launches) {
@@ -46,7 +47,7 @@ StoredCommit stored_commit(std::vector<StoredLaunch> launches) {
     launched = std::min(launched, seconds_of_date(launch.results.date).value_or(added));
   }
   const double date = seconds_of_date(commit.date).value_or(launched);
-  return {.commit = commit, .launches = std::move(launches), .when = {date, launched, added}};
+  return {.commit = commit, .launches = std::move(launches), .date = date, .launched = {launched, added}};
 }
 
 // A launch that was added outside the repository may have a short hash.
@@ -58,34 +59,36 @@ void complete_hash(std::string& name, const std::vector<std::string>& hashes) {
 }
 
 std::vector<Commit> line_for(const std::vector<StoredCommit>& stored, const Ancestry& ancestry) {
-  std::map<std::string_view, double> known;
-  for (const StoredCommit& one : stored) {
-    if (std::ranges::binary_search(ancestry.hashes, one.commit.name)) known[one.commit.name] = one.date();
-  }
-  if (known.empty()) return {};
-  std::vector<Commit> line = ancestry.tip.empty() ? std::vector<Commit>() : ancestry.line_to(ancestry.tip);
-  const auto count_known = [&](const std::vector<Commit>& commits) {
-    return std::ranges::count_if(commits, [&](const Commit& commit) { return known.contains(commit.name); });
+  std::set<std::string_view> names;
+  for (const StoredCommit& one : stored) names.insert(one.commit.name);
+  const auto count_stored = [&](const std::vector<Commit>& commits) {
+    return std::ranges::count_if(commits, [&](const Commit& commit) { return names.contains(commit.name); });
   };
-  if (ancestry.is_tip_chosen || count_known(line) > 0) return line;
-  // Of several that are equally new, the others may be ancestors of one.
-  const double newest = std::ranges::max(known | std::views::values);
-  for (const auto& [name, date] : known) {
-    if (date < newest || std::ranges::count(line, name, &Commit::name) > 0) continue;
-    if (auto other = ancestry.line_to(std::string(name)); count_known(other) > count_known(line))
-      line = std::move(other);
+  std::vector<Commit> best = ancestry.tip.empty() ? std::vector<Commit>() : ancestry.line_to(ancestry.tip);
+  if (ancestry.is_tip_chosen || count_stored(best) > 0) return best;
+  best.clear();
+  // Each takes a call of git.
+  int lines_left = 20;
+  std::set<std::string> passed;
+  for (const std::string& hash : ancestry.hashes) {
+    if (!names.contains(hash) || passed.contains(hash) || lines_left-- <= 0) continue;
+    std::vector<Commit> line = ancestry.line_to(hash);
+    for (const Commit& commit : line) passed.insert(commit.name);
+    if (count_stored(line) > count_stored(best)) best = std::move(line);
   }
-  return line;
+  return best;
 }
 
 }  // namespace
 
 OrderedLaunches in_commit_order(std::vector<StoredLaunch> launches, const Ancestry& ancestry) {
-  for (StoredLaunch& launch : launches) complete_hash(launch.commit.name, ancestry.hashes);
+  std::vector<std::string> hashes = ancestry.hashes;
+  std::ranges::sort(hashes);
+  for (StoredLaunch& launch : launches) complete_hash(launch.commit.name, hashes);
   std::vector<StoredCommit> stored;
   for (auto& group : grouped(std::move(launches), [](const StoredLaunch& launch) { return launch.commit.name; }))
     stored.push_back(stored_commit(std::move(group)));
-  std::ranges::stable_sort(stored, {}, &StoredCommit::when);
+  std::ranges::stable_sort(stored, {}, [](const StoredCommit& one) { return std::pair(one.date, one.launched); });
 
   const std::vector<Commit> line = line_for(stored, ancestry);
   std::map<std::string_view, std::size_t> places;
@@ -96,6 +99,13 @@ OrderedLaunches in_commit_order(std::vector<StoredLaunch> launches, const Ancest
     dates.push_back(std::max(seconds_of_date(commit.date).value_or(0), dates.empty() ? -HUGE_VAL : dates.back()));
   }
 
+  // When a commit of the line, or any later one, was first launched.
+  std::vector<Launched> launched(line.size(), {HUGE_VAL, HUGE_VAL});
+  for (const StoredCommit& one : stored) {
+    if (places.contains(one.commit.name)) launched[places[one.commit.name]] = one.launched;
+  }
+  for (std::size_t i = line.size(); i-- > 1;) launched[i - 1] = std::min(launched[i - 1], launched[i]);
+
   OrderedLaunches ordered;
   // By the first commit of the line that is not before it, and then whether it is that one.
   std::multimap<std::pair<std::size_t, bool>, StoredCommit*> in_order;
@@ -105,9 +115,11 @@ OrderedLaunches in_commit_order(std::vector<StoredLaunch> launches, const Ancest
       in_order.emplace(std::pair(place->second, true), &one);
       continue;
     }
-    const std::size_t next = std::ranges::lower_bound(dates, one.date()) - dates.begin();
+    const std::size_t next = one.commit.date.empty()
+                                 ? std::ranges::lower_bound(launched, one.launched) - launched.begin()
+                                 : std::ranges::lower_bound(dates, one.date) - dates.begin();
     // A commit that git once knew, from a time that the line covers, was on a branch that is gone.
-    const bool is_elsewhere = std::ranges::binary_search(ancestry.hashes, one.commit.name) ||
+    const bool is_elsewhere = std::ranges::binary_search(hashes, one.commit.name) ||
                               (!one.commit.date.empty() && next > 0 && next < dates.size());
     if (is_elsewhere) {
       ++ordered.left_out;

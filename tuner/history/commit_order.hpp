@@ -10,13 +10,13 @@ namespace teamtune {
 
 /// What git knows. Without a repository, it is empty.
 struct Ancestry {
-  /// Of every commit, sorted.
+  /// Of every commit, with children before their parents.
   std::vector<std::string> hashes;
   /// The first parents that lead to a commit, and then itself.
   std::function<std::vector<Commit>(const std::string&)> line_to;
   /// The hash of the line's end, if there is one.
   std::string tip;
-  /// Whether the user asked for it. If not, and it has no launches, the newest commit that has some is taken.
+  /// Whether the user asked for it. If not, and it has no launches, the line with most of them is taken.
   bool is_tip_chosen = false;
 };
 

@@ -51,11 +51,16 @@ class CourseFinder {
     const double as_step = fits.step(cut.stretch, cut.to).squares;
     const Ramp ramp = fits.best_ramp(cut.stretch, cut.from, cut.to);
     if (as_step - ramp.squares > clearly_better * ramp.variance()) return true;
-    const auto goes_same_way = [&](std::size_t other) {
-      return other < cuts_.size() && cuts_[other].change * cut.change > 0;
-    };
-    const bool is_part = segmentation_.is_for_slope(cut.to) || goes_same_way(number - 1) || goes_same_way(number + 1);
-    return is_part && fits.line(cut.stretch).squares < as_step;
+    if (segmentation_.is_for_slope(cut.to)) return fits.line(cut.stretch).squares < as_step;
+    return (number > 0 && are_one_ramp(fits, cuts_[number - 1], cut)) ||
+           (number + 1 < cuts_.size() && are_one_ramp(fits, cut, cuts_[number + 1]));
+  }
+
+  // Two steps have more freedom than a ramp, so a ramp that fits as well is the likelier.
+  static bool are_one_ramp(const RampFits& fits, const Ramp& first, const Ramp& second) {
+    if (first.change * second.change <= 0) return false;
+    const double as_steps = fits.step(first.stretch, first.to).squares + fits.squares({second.to, second.stretch.end});
+    return fits.best_ramp({first.stretch.begin, second.stretch.end}, first.from, second.to).squares < as_steps;
   }
 
   static Change change_of(const Ramp& fit) {

@@ -82,6 +82,11 @@ double RampFits::mean(Stretch stretch) const {
   return centre_ + (y / count);
 }
 
+double RampFits::squares(Stretch stretch) const {
+  const auto [count, t, tt, y, ty, yy] = sums(stretch);
+  return yy - (y * y / count);
+}
+
 Ramp RampFits::ramp(Stretch stretch, std::size_t from, std::size_t to) const {
   // A regression on x, which goes from 0 at `from` to 1 at `to`.
   const auto [count, all_t, all_tt, y, all_ty, yy] = sums(stretch);
@@ -97,7 +102,7 @@ Ramp RampFits::ramp(Stretch stretch, std::size_t from, std::size_t to) const {
   fit.weight = 1 / (xx - (x * x / count));
   fit.change = (xy - (x * y / count)) * fit.weight;
   fit.level = centre_ + ((y - (fit.change * x)) / count);
-  fit.squares = std::max(0.0, yy - (y * y / count) - fit.gain());
+  fit.squares = std::max(0.0, squares(stretch) - fit.gain());
   return fit;
 }
 

@@ -54,6 +54,8 @@ class RampFits {
   double noise() const { return noise_; }
   std::size_t count(Stretch stretch) const;
   double mean(Stretch stretch) const;
+  /// Of the distances from that.
+  double squares(Stretch stretch) const;
 
   Ramp ramp(Stretch stretch, std::size_t from, std::size_t to) const;
   Ramp step(Stretch stretch, std::size_t first_after) const { return ramp(stretch, first_after - 1, first_after); }

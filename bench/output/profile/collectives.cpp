@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <teamtune/workload.hpp>
 
+#include "compare/profile_rows.hpp"
 #include "support/files.hpp"
 #include "support/json.hpp"
 
@@ -24,11 +25,6 @@ const Workload* workload_for(const std::string& call) {
 }
 
 std::vector<ProfiledCall> calls_in(const Json& profile) {
-  if (!profile.is_object() || profile.value("format", "") != "teamtune-profile")
-    throw InputError("this is not a teamtune profile");
-  if (const Json& version = profile.at("version"); version != 1)
-    throw InputError(
-        fmt::format("this teamtune reads a profile whose version is the number 1, not {:.40}", dump(version)));
   std::vector<ProfiledCall> calls;
   for (const Json& call : profile.at("mpi")) {
     const auto count = [&](const char* name, const Json& number) {
@@ -71,13 +67,12 @@ std::vector<ProfiledCollective> collectives_among(std::vector<ProfiledCall> call
 }
 
 std::vector<ProfiledCollective> read_profiled_collectives(std::filesystem::path path) {
-  constexpr std::uintmax_t max_bytes = 64U << 20U;
   if (std::filesystem::is_directory(path)) path /= "profile.json";
   open_input(path);
-  if (!std::filesystem::is_regular_file(path) || std::filesystem::file_size(path) > max_bytes)
+  if (!std::filesystem::is_regular_file(path) || std::filesystem::file_size(path) > most_profile_bytes)
     throw InputError(path.string() + " is not a plain file within the limit of 64 MiB");
   const std::string text = read_file(path);
-  auto collectives = collectives_among(in_file(path.string(), [&] { return calls_in(parse_json(text)); }));
+  auto collectives = collectives_among(in_file(path.string(), [&] { return calls_in(parse_profile(text)); }));
   if (collectives.empty())
     throw InputError(path.string() + " has no collective on two ranks or more that this program has a workload for");
   return collectives;

@@ -38,7 +38,9 @@ std::vector<ProfileColumn> columns_by_workers(const std::vector<ProfileColumn>& 
   const Workers first(all.front());
   if (std::ranges::all_of(all, [&](const LaunchResults& profile) { return Workers(profile).over(first) == 1; }))
     return {};
-  std::ranges::stable_sort(all, {}, [&](const LaunchResults& profile) { return Workers(profile).over(first); });
+  std::ranges::stable_sort(all, {}, [&](const LaunchResults& profile) {
+    return std::pair(Workers(profile).over(first), Workers(profile).ranks);
+  });
   std::vector<ProfileColumn> columns;
   for (auto& group :
        grouped(std::move(all), [](const LaunchResults& one) { return std::pair(Workers(one), one.program); }))
@@ -151,7 +153,7 @@ class SideBySide {
                              return format_seconds(one.seconds_each(side));
                            }));
     const ComparedRow& latest = part.latest();
-    std::string note = latest.note;
+    std::string note = latest.ratio ? latest.differences : latest.note;
     if (!latest.ratio && note.empty()) note = to_string(latest.outcome);
     if (columns_.size() > 1) row.cells.emplace_back("Note", note);
     return row;
