@@ -65,24 +65,39 @@ OwnNoise own_noise(std::span<const CommitTime> times, Course& course) {
 // The residuals of the quieter half of the suite, at each commit.
 class CommonNoise {
  public:
-  explicit CommonNoise(std::span<const OwnNoise> quieter) {
+  CommonNoise(std::span<const OwnNoise> quieter, double risk) {
     for (const OwnNoise& own : quieter) {
       for (std::size_t i = 0; i < own.logs.size(); ++i) residuals_[own.times[i].commit].push_back(own.residual(i));
     }
     for (auto& [commit, residuals] : residuals_) std::ranges::sort(residuals);
+    find_levels(risk);
   }
 
   std::vector<double> taken_from(const OwnNoise& own, bool is_among_them) const {
     std::vector<double> rest = own.logs;
     for (std::size_t i = 0; i < rest.size(); ++i) {
       const auto found = residuals_.find(own.times[i].commit);
-      if (found != residuals_.end())
-        rest[i] -= median_without(found->second, is_among_them ? own.residual(i) : HUGE_VAL);
+      if (found == residuals_.end()) continue;
+      rest[i] -= median_without(found->second, is_among_them ? own.residual(i) : HUGE_VAL) - levels_.at(found->first);
     }
     return rest;
   }
 
  private:
+  // A step that they all take is no noise, and stands out more in their median than in any one of them.
+  void find_levels(double risk) {
+    std::vector<double> medians;
+    for (const auto& [commit, residuals] : residuals_) medians.push_back(median_without(residuals, HUGE_VAL));
+    const std::vector<double> unknown(medians.size());
+    const Segmentation segmentation(
+        {{.fits = RampFits(medians, std::vector<bool>(medians.size())), .repetition_variances = unknown}},
+        std::vector<std::size_t>(medians.size(), 1), risk);
+    auto commit = residuals_.begin();
+    for (const Stretch segment : segmentation.segments()) {
+      for (std::size_t i = 0; i < segment.size(); ++i) levels_[commit++->first] = segmentation.plain().mean(segment);
+    }
+  }
+
   static double median_without(const std::vector<double>& sorted, double own) {
     const std::size_t left_out = std::ranges::lower_bound(sorted, own) - sorted.begin();
     const std::size_t count = sorted.size() - (left_out < sorted.size() ? 1 : 0);
@@ -91,6 +106,7 @@ class CommonNoise {
   }
 
   std::map<std::size_t, std::vector<double>> residuals_;
+  std::map<std::size_t, double> levels_;
 };
 
 class SuiteChanges {
@@ -131,12 +147,12 @@ class SuiteChanges {
 
   void find_against_others() {
     constexpr double quiet_variance = 2.5 * 2.5;
-    constexpr double others_degrees = 20;
+    constexpr double least_degrees = 32;
     // The median of a few variances is below their mean, and these are the lower half already.
     constexpr double others_margin = 1.5;
     const auto quieter = std::span(all_).first(all_.size() / 2);
     const double most_variance = quiet_variance * quieter[quieter.size() / 2].whole_variance();
-    const CommonNoise common(quieter);
+    const CommonNoise common(quieter, risk_ * static_cast<double>(all_.size()) / 2);
     std::vector<NoisySeries> against;
     std::vector<double> variances;
     for (const OwnNoise& own : all_) {
@@ -150,7 +166,7 @@ class SuiteChanges {
       if (i < against.size()) {
         views.push_back(std::move(against[i]));
         views.back().others_variance = others_margin * median(variances);
-        views.back().others_degrees = others_degrees;
+        views.back().least_degrees = least_degrees;
       }
       *all_[i].course = course_of(Segmentation(std::move(views), all_[i].launches, risk_), threshold_);
     }

@@ -90,8 +90,9 @@ Estimate Segmentation::estimate(const NoisySeries& view, const Ramp& fit, std::s
   Estimate change = fit.estimate();
   if (fit.weight == 0) return {.centre = 0, .standard_error = 1};
   const double own = std::pow(change.standard_error, 2) / fit.weight * fit.degrees_of_freedom;
-  change.degrees_of_freedom += view.others_degrees;
-  const double variance = (own + (view.others_variance * view.others_degrees)) / change.degrees_of_freedom;
+  const double lacking = std::max(0.0, view.least_degrees - fit.degrees_of_freedom);
+  change.degrees_of_freedom += lacking;
+  const double variance = (own + (view.others_variance * lacking)) / change.degrees_of_freedom;
   const auto [shorter, longer] = shorter_first(fit.stretch, cut);
   double least = view.least_variance;
   if (shorter.size() < few_commits && static_cast<double>(longer.size()) < enough_launches)

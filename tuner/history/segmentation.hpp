@@ -17,9 +17,9 @@ struct NoisySeries {
   double least_variance_of_few = 0;
   /// What the repetitions of each commit's launches show.
   std::span<const double> repetition_variances;
-  /// What similar benchmarks show. It counts as so many degrees of freedom.
+  /// What similar benchmarks show. It makes up what a short series lacks of so many degrees of freedom.
   double others_variance = 0;
-  double others_degrees = 0;
+  double least_degrees = 0;
 };
 
 class Segmentation {
