@@ -87,6 +87,7 @@ class CommonNoise {
   // A step that they all take is no noise, and stands out more in their median than in any one of them.
   void find_levels(double risk) {
     std::vector<double> medians;
+    medians.reserve(residuals_.size());
     for (const auto& [commit, residuals] : residuals_) medians.push_back(median_without(residuals, HUGE_VAL));
     const std::vector<double> unknown(medians.size());
     const Segmentation segmentation(

@@ -55,6 +55,29 @@ bool is_gross(const std::vector<double>& values, Stretch stretch, std::size_t cu
   return std::max(after.min - before.max, before.min - after.max) >= std::log(Criteria().gross);
 }
 
+Estimate estimate_in(const NoisySeries& view, const Ramp& fit, std::size_t cut) {
+  Estimate change = fit.estimate();
+  if (fit.weight == 0) return {.centre = 0, .standard_error = 1};
+  const double own = std::pow(change.standard_error, 2) / fit.weight * fit.degrees_of_freedom;
+  const double lacking = std::max(0.0, view.least_degrees - fit.degrees_of_freedom);
+  change.degrees_of_freedom += lacking;
+  const double variance = (own + (view.others_variance * lacking)) / change.degrees_of_freedom;
+  const auto [shorter, longer] = shorter_first(fit.stretch, cut);
+  double least = view.least_variance;
+  if (shorter.size() < few_commits && static_cast<double>(longer.size()) < enough_launches)
+    least = std::max(least, view.least_variance_of_few);
+  // A run of disturbed launches is no new level.
+  if (shorter.size() < 2 * few_commits) {
+    const auto typical_of = [&](Stretch side) {
+      return median(view.repetition_variances.subspan(side.begin, side.size()));
+    };
+    constexpr double usual_excess = 3;
+    least = std::max(least, launches_over_repetitions * (typical_of(shorter) - (usual_excess * typical_of(longer))));
+  }
+  change.standard_error = std::sqrt(std::max(variance, least) * fit.weight);
+  return change;
+}
+
 }  // namespace
 
 Segmentation::Segmentation(std::vector<NoisySeries> views, const std::vector<std::size_t>& launches, double risk)
@@ -86,35 +109,12 @@ Ramp Segmentation::best_step(const RampFits& fits, Stretch stretch) const {
   return fits.best_step(stretch, cuts);
 }
 
-Estimate Segmentation::estimate(const NoisySeries& view, const Ramp& fit, std::size_t cut) const {
-  Estimate change = fit.estimate();
-  if (fit.weight == 0) return {.centre = 0, .standard_error = 1};
-  const double own = std::pow(change.standard_error, 2) / fit.weight * fit.degrees_of_freedom;
-  const double lacking = std::max(0.0, view.least_degrees - fit.degrees_of_freedom);
-  change.degrees_of_freedom += lacking;
-  const double variance = (own + (view.others_variance * lacking)) / change.degrees_of_freedom;
-  const auto [shorter, longer] = shorter_first(fit.stretch, cut);
-  double least = view.least_variance;
-  if (shorter.size() < few_commits && static_cast<double>(longer.size()) < enough_launches)
-    least = std::max(least, view.least_variance_of_few);
-  // A run of disturbed launches is no new level.
-  if (shorter.size() < 2 * few_commits) {
-    const auto typical_of = [&](Stretch side) {
-      return median(view.repetition_variances.subspan(side.begin, side.size()));
-    };
-    constexpr double usual_excess = 3;
-    least = std::max(least, launches_over_repetitions * (typical_of(shorter) - (usual_excess * typical_of(longer))));
-  }
-  change.standard_error = std::sqrt(std::max(variance, least) * fit.weight);
-  return change;
-}
-
 bool Segmentation::is_real(const NoisySeries& view, const Ramp& fit, std::size_t cut) const {
   if (fit.weight == 0 || !is_long_enough(view.fits, {fit.stretch.begin, cut}) ||
       !is_long_enough(view.fits, {cut, fit.stretch.end}))
     return false;
   const auto places = static_cast<double>(std::max<std::size_t>(bounds_.back(), 6) - 5);
-  const Estimate change = estimate(view, fit, cut);
+  const Estimate change = estimate_in(view, fit, cut);
   const Significance needed{.risk = risk_ / places / 2};
   if (!is_faster(change, needed) && !is_slower(change, needed) && !is_gross(view.fits.values(), fit.stretch, cut))
     return false;
@@ -126,7 +126,7 @@ bool Segmentation::is_real(const NoisySeries& view, const Ramp& fit, std::size_t
 
 const RampFits& Segmentation::clearest(Stretch stretch, std::size_t cut) const {
   const auto clarity = [&](const NoisySeries& view) {
-    const Estimate change = estimate(view, view.fits.step(stretch, cut), cut);
+    const Estimate change = estimate_in(view, view.fits.step(stretch, cut), cut);
     return std::abs(change.centre) / change.standard_error;
   };
   return std::ranges::max_element(views_, {}, clarity)->fits;
@@ -144,7 +144,9 @@ void Segmentation::add_candidates(const RampFits& fits) {
   const auto length = static_cast<double>(bounds_.back());
   const double least_gain = 2 * std::log(length) * std::pow(fits.noise(), 2);
   std::vector<Ramp> steps;
-  for (double width = length; width >= 4; width /= std::numbers::sqrt2) {
+  const auto layers = static_cast<int>(2 * std::log2(length / 4));
+  for (int layer = 0; layer <= layers; ++layer) {
+    const double width = length / std::pow(std::numbers::sqrt2, layer);
     const auto shifts = static_cast<int>(2 * std::ceil(length / width)) - 2;
     for (int shift = 0; shift <= shifts; ++shift) {
       const double start = (length - width) * shift / std::max(1, shifts);

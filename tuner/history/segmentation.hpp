@@ -39,7 +39,6 @@ class Segmentation {
  private:
   bool is_long_enough(const RampFits& fits, Stretch segment) const;
   Ramp best_step(const RampFits& fits, Stretch stretch) const;
-  Estimate estimate(const NoisySeries& view, const Ramp& fit, std::size_t cut) const;
   bool is_real(const NoisySeries& view, const Ramp& fit, std::size_t cut) const;
   /// Positive when the step is real, and the lower the less it explains.
   double strength(Stretch stretch, std::size_t cut) const;

@@ -44,7 +44,7 @@ bool was_seen(const Change& change, const Course& earlier, double threshold) {
   };
   return std::ranges::any_of(earlier.changes, [&](const Change& other) {
     return (other.ratio.value > 1) == (change.ratio.value > 1) && other.good <= change.bad &&
-           change.good <= other.bad && !(change.is_drift && doublings(change) > doublings(other));
+           change.good <= other.bad && (!change.is_drift || doublings(change) <= doublings(other));
   });
 }
 

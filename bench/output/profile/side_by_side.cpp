@@ -119,7 +119,7 @@ class SideBySide {
   static std::string time_cell(const PartAcross& part, std::size_t column) {
     if (part.seconds(column) == 0) return "-";
     const ComparedRow& row = *part.row_of(column);
-    const std::string time = format_seconds(part.seconds(column));
+    std::string time = format_seconds(part.seconds(column));
     if (column == 0 || !row.ratio) return time;
     if (row.efficiency) return fmt::format("{} ({:.0f}%)", time, 100 * *row.efficiency);
     const bool has_verdict = row.outcome == Outcome::slower || row.outcome == Outcome::faster;
@@ -180,6 +180,7 @@ class SideBySide {
     const auto wall =
         std::ranges::find(parts_, Subject::wall, [](const PartAcross& part) { return part.latest().subject; });
     std::vector<std::string> lines;
+    lines.reserve(columns_.size());
     for (std::size_t i = 0; i < columns_.size(); ++i) {
       lines.push_back(fmt::format("{}: {}, from {}", columns_[i].name, wall != parts_.end() ? time_cell(*wall, i) : "-",
                                   counted(columns_[i].profiles.size(), "profile")));
