@@ -85,7 +85,8 @@ Bisection search(BisectPlan plan, BisectFolder& folder, const CommitGates& gates
   folder.remove();
   return found;
 } catch (const InputError&) {
-  folder.remove();
+  // After the first gate, the cause may be one that passes.
+  if (!folder.has_progress()) folder.remove();
   throw;
 } catch (const Stopped&) {
   throw RunError("stopped; the same command resumes it");

@@ -64,7 +64,7 @@ void add_to_history(const HistoryOptions& options) {
   std::vector<StoredLaunch> launches;
   for (LaunchResults& results : read_launches(options.paths, options.metric, warnings, [](const auto&) {})) {
     if (!results.warning.empty()) warnings.push_back(results.warning);
-    if (options.metric == Metric::cpu_time) results.machine.set("metric", "cpu_time");
+    if (options.metric == Metric::cpu_time) results.machine.set(metric_fact, "cpu_time");
     launches.push_back(
         {.commit = commit, .machine_name = options.machine_name, .added = now, .results = std::move(results)});
   }
@@ -88,9 +88,9 @@ Ancestry ancestry_of(const std::optional<Repository>& repository, const std::str
       .is_tip_chosen = !branch.empty()};
 }
 
-std::size_t seen_commits(const std::vector<Commit>& commits, const std::optional<Repository>& repository,
-                         const std::string& since) {
-  if (since.empty()) return commits.size() - 1;
+std::optional<std::size_t> seen_commits(const std::vector<Commit>& commits, const std::optional<Repository>& repository,
+                                        const std::string& since) {
+  if (since.empty()) return std::nullopt;
   // It need not have launches itself.
   const auto hash = repository ? repository->hash_of(since) : std::nullopt;
   for (const std::string& name :
@@ -112,10 +112,12 @@ int show_history(const HistoryOptions& options) {
   CommitAddress address{.pattern = options.commit_address};
   if (!address.pattern.empty() && !address.is_valid())
     throw InputError("--commit-url must start with http:// or https://, and have {commit} in it");
-  const auto repository = repository_of(options);
-  OrderedLaunches ordered = in_commit_order(read_store(options.store), ancestry_of(repository, options.branch));
+  std::vector<StoredLaunch> launches = read_store(options.store);
+  auto repository = repository_of(options);
+  if (!repository) repository = Repository::around(options.store);
+  OrderedLaunches ordered = in_commit_order(std::move(launches), ancestry_of(repository, options.branch));
   if (ordered.commits.empty()) throw InputError("no commit of the history is on " + options.branch);
-  const std::size_t seen = seen_commits(ordered.commits, repository, options.since);
+  const auto seen = seen_commits(ordered.commits, repository, options.since);
   const Timeline timeline = make_timeline(std::move(ordered), wanted, options.threshold, seen);
 
   for (const std::string& note : timeline.notes) fmt::print(stderr, "note: {}\n", printable(note));
@@ -125,7 +127,7 @@ int show_history(const HistoryOptions& options) {
     replace_file(*options.page, [&](std::ostream& out) { write_history_page(out, timeline, address); });
     warn_if_page_needs_network();
   }
-  return options.fails_on_new && std::ranges::any_of(timeline.changes, &TrackChange::fails) ? 1 : 0;
+  return options.fails_on_new && timeline.has_news_that_fails() ? 1 : 0;
 }
 
 }  // namespace
@@ -150,7 +152,8 @@ int history_command(CLI::App& app, const Arguments& arguments) {
 
   show->add_flag("--json", options.as_json, "Print JSON");
   show->add_option("--out", options.page, "The HTML page")->type_name("FILE");
-  show->add_flag("--fail-on-new", options.fails_on_new, "Exit with 1 when a step or drift upwards is new");
+  show->add_flag("--fail-on-new", options.fails_on_new,
+                 "Exit with 1 when a step or drift upwards, or a failure, is new");
   show->add_option("--since", options.since, "New is what did not show at this commit; by default, the last but one")
       ->type_name("REV");
   show->add_option("--branch", options.branch, "Whose commits to show; by default HEAD's")->type_name("REV");

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 
 #include "history/stored_launch.hpp"
 #include "support/escape.hpp"
@@ -22,10 +23,15 @@ std::string without_loss(const Bisection& found, const BisectPlan& plan) {
   const std::string bad = short_commit_name(plan.bad);
   if (found.status() == 3)
     return fmt::format("It could not be decided whether {} is slower than {}; give a larger --budget.\n", bad, good);
-  const bool is_faster = std::ranges::count(found.ends.rows, Outcome::faster, &ComparedRow::outcome) > 0;
-  return fmt::format("{}: nothing was found to be over {:g}% slower at {} than at {}.\n",
-                     is_faster ? "There is no loss to bisect" : "The two ends do not differ", 100 * plan.threshold, bad,
-                     good);
+  std::map<Outcome, std::size_t> counts;
+  for (const ComparedRow& row : found.ends.rows) ++counts[row.outcome];
+  const std::size_t apart = counts[Outcome::error] + counts[Outcome::missing];
+  return fmt::format(
+      "{}: nothing was found to be over {:g}% slower at {} than at {}.{}\n",
+      counts[Outcome::faster] + apart > 0 ? "There is no loss to bisect" : "The two ends do not differ",
+      100 * plan.threshold, bad, good,
+      apart > 0 ? fmt::format(" But {} failed or went missing, and could not be compared.", counted(apart, "row"))
+                : "");
 }
 
 }  // namespace
@@ -55,6 +61,10 @@ std::string bisect_summary(const Bisection& found, const BisectPlan& plan,
                       "commit before it.\nThe loss may have come in several small steps; if it is noise that hides it, "
                       "give a larger --budget.\n",
                       named(first.commit));
+  }
+  for (const UndoneLoss& undone : found.undone) {
+    text += fmt::format("{} was slower, and {} made up for {}.\n", named(undone.slow_commit), named(undone.mended_by),
+                        undone.is_whole ? "that" : "a part of that");
   }
   if (found.has_several_steps()) text += "The loss came in several steps.\n";
   if (found.earlier_loss)

@@ -33,7 +33,7 @@ std::set<std::size_t> shown_positions(const Track& track, std::size_t most) {
   const std::vector<std::size_t> some = thinned(all, std::max<std::size_t>(2, most));
   std::set<std::size_t> shown(some.begin(), some.end());
   for (const Change& change : track.course.changes) shown.insert({change.first - 1, change.first, change.bad});
-  if (track.course.unconfirmed) shown.insert(track.course.unconfirmed->first);
+  for (const Change& change : track.course.unconfirmed) shown.insert(change.first);
   return shown;
 }
 

@@ -101,6 +101,8 @@ def test_bad_input(code, tmp_path):
     assert "same commit" in refused(*arguments("HEAD"), cwd=code)
     assert "repository" in refused(*arguments("HEAD~1"), cwd=tmp_path)
     assert "failed: exit status 7" in run(*arguments("HEAD~1", build="exit 7"), cwd=code, status=2).stderr
+    commit(code, files={"work": "crash"})
+    assert "--bad cannot be compared with --good: it newly fails" in run(*arguments("HEAD~1"), cwd=code, status=2).stderr
     assert not (code / ".git" / "teamtune-bisect").exists()
     git(code, "switch", "--detach", hashes[0])
     assert "other way round" in refused(*arguments("main"), cwd=code)

@@ -100,6 +100,18 @@ def test_only_a_new_regression_fails_the_job(store):
     assert steps(store, "--filter", "mend") == [("mended", "3", 0.5)] and len(steps(store, "--threshold", "60%")) == 1
 
 
+def test_a_machine_that_lags_fails_the_job_too_and_so_does_a_new_error(store):
+    statuses = []
+    for number in range(1, 11):
+        add(store, number, times(0), "--machine", "ahead", date=f"2030-01-{number + 10}")
+        add(store, number - 1, times(number - 1), "--machine", "behind", date=f"2030-01-{number + 9}")
+        statuses.append(run("history", "show", store, "--fail-on-new", status=None).returncode)
+    assert statuses == [0] * 7 + [1, 0, 0]
+    for number, status, failures in ((11, 1, ["solve"]), (12, 0, [])):
+        add(store, number, {"flat": 10, "solve": 0}, "--machine", "ahead", date=f"2030-01-{number + 10}")
+        assert show(store, "--fail-on-new", status=status)["new_failures"] == failures
+
+
 def test_jobs_that_add_at_once_lose_nothing_and_count_nothing_twice(tmp_path, store):
     files = [launch(tmp_path / f"{number}.json", times(0)) for number in range(8)]
     with ThreadPoolExecutor(16) as jobs:

@@ -81,6 +81,17 @@ TEST(Bisection, GivesTheFirstOfSeveralSteps) {
   }
 }
 
+TEST(Bisection, PassesOverALossThatWasUndone) {
+  const Bisection found = FakeCommits{.steps = {{10, 3}, {22, 1.0 / 3}, {29, 1.3}}}.search();
+  EXPECT_EQ(found.steps.front().commit, "29");
+  ASSERT_EQ(found.undone.size(), 1);
+  EXPECT_EQ(found.undone.front().mended_by, "22");
+
+  const Bisection partly = FakeCommits{.steps = {{10, 3}, {22, 0.5}}}.search();
+  EXPECT_EQ(partly.steps.front().commit, "10");
+  EXPECT_FALSE(partly.undone.at(0).is_whole);
+}
+
 TEST(Bisection, OfSmallStepsGivesTheOneThatPassesTheThreshold) {
   FakeCommits commits{.steps = {}, .noise = 0.003};
   for (int first = 3; first <= 30; first += 3) commits.steps[first] = 1.02;

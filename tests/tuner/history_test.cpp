@@ -78,6 +78,49 @@ TEST(History, FindsAStepBesideSpikes) {
   EXPECT_NEAR(found.changes.front().change.ratio.value, 1.15, 0.02);
 }
 
+// Benchmark "0" has each time for so many commits.
+Timeline with_runs(const std::vector<std::pair<double, std::size_t>>& runs) {
+  std::vector<double> times;
+  for (const auto& [time, commits] : runs) times.resize(times.size() + commits, time);
+  return FakeHistory{.commits = times.size(), .noise = 0.005}.with(
+      [&](std::size_t commit, std::size_t row) { return row == 0 ? times[commit] : 1; });
+}
+
+TEST(History, AShortExcursionNeitherHidesAStepNorMakesOne) {
+  for (const double odd : {0.33, 1.5, 10.0}) {
+    for (const std::size_t length : {2U, 3U, 4U}) {
+      const Timeline found = with_runs({{1, 4}, {odd, length}, {1, 26 - length}, {1.1, 10}});
+      ASSERT_FALSE(found.changes.empty()) << odd << ' ' << length;
+      EXPECT_EQ(found.changes.back().commit, 30);
+      EXPECT_NEAR(found.changes.back().change.ratio.value, 1.1, 0.01);
+      // The way there and the way back, or neither.
+      EXPECT_EQ(with_runs({{1, 4}, {odd, length}, {1, 60}}).changes.size() % 2, 0) << odd << ' ' << length;
+    }
+  }
+}
+
+TEST(History, WhatIsLeftOfAPartlyMendedStepIsFound) {
+  const Timeline found = with_runs({{1, 10}, {3, 2}, {1.3, 8}});
+  ASSERT_EQ(found.changes.size(), 1);
+  EXPECT_EQ(found.changes.front().good_commit, 9);
+  EXPECT_NEAR(found.changes.front().change.ratio.value, 1.3, 0.01);
+}
+
+TEST(History, ACommitBetweenTwoLevelsIsNeitherGoodNorBad) {
+  const Timeline found = with_runs({{1, 10}, {1.5, 1}, {3, 10}});
+  ASSERT_EQ(found.changes.size(), 1);
+  const TrackChange& step = found.changes.front();
+  EXPECT_EQ(std::tuple(step.good_commit, step.commit, step.bad_commit), std::tuple(9, 10, 11));
+  EXPECT_NEAR(step.change.ratio.value, 3, 0.05);
+}
+
+TEST(History, AStepJustAfterTheStartStaysUnconfirmed) {
+  const Timeline found = with_runs({{1, 2}, {10, 30}});
+  EXPECT_TRUE(found.changes.empty());
+  ASSERT_EQ(found.unconfirmed.size(), 1);
+  EXPECT_EQ(found.unconfirmed.front().commit, 2);
+}
+
 TEST(History, SeesThroughNoiseThatALaunchHasInCommon) {
   FakeHistory history{.commits = 20, .noise = 0.005, .common_noise = 0.04};
   const Timeline found = history.with(step_at(10, 1.12));

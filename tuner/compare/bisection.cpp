@@ -30,6 +30,11 @@ std::optional<ComparedRow> loss_in(const Comparison& comparison) {
   return row && has_slowed(*row) ? row : std::nullopt;
 }
 
+std::string why_no_ratio(const Comparison& comparison) {
+  const auto failed = std::ranges::find_if(comparison.rows, &ComparedRow::fails);
+  return failed != comparison.rows.end() ? "it " + failed->note : "no row that is asked for has a time at both commits";
+}
+
 class Bisector {
  public:
   explicit Bisector(const BisectPlan& plan) : plan_(plan) {}
@@ -37,41 +42,65 @@ class Bisector {
   Bisection run() {
     const std::vector<std::string> line = plan_.line(plan_.good, plan_.bad);
     found_.ends = plan_.gate({.commits = {plan_.good, plan_.bad}, .threshold = plan_.threshold});
+    if (!clearest(found_.ends.rows))
+      throw InputError("--bad cannot be compared with --good: " + why_no_ratio(found_.ends));
     found_.loss = loss_in(found_.ends);
     if (!found_.loss) return std::move(found_);
     for (const ComparedRow& row : found_.ends.rows) {
       if (has_slowed(row) && row.baseline_name.empty()) slow_rows_.push_back(row.name);
     }
-    find_steps(line, *found_.loss, "");
-    std::ranges::reverse(found_.steps);
-    const SlowCommit& last = found_.steps.back();
-    if (last.is_confirmed()) found_.later_loss = loss_between(last.merge.empty() ? last.commit : last.merge, plan_.bad);
+    // A loss that was wholly undone is not why the bad commit is slow, so the search starts again from there.
+    std::optional<ComparedRow> loss = found_.loss;
+    for (Line rest = line; loss;) {
+      found_.steps.clear();
+      found_.earlier_loss.reset();
+      find_steps(rest, *loss, "");
+      std::ranges::reverse(found_.steps);
+      loss = look_past_last_step(rest);
+    }
     return std::move(found_);
   }
 
  private:
+  // Where the step's loss was undone and another came later: that one, and `line` then starts where it was undone.
+  std::optional<ComparedRow> look_past_last_step(Line& line) {
+    const SlowCommit& step = found_.steps.back();
+    const Line after(std::ranges::find(line, step.merge.empty() ? step.commit : step.merge), line.end());
+    if (!step.is_confirmed() || after.size() < 2) return std::nullopt;
+    const Comparison comparison =
+        plan_.gate({.commits = {after.front(), after.back()}, .threshold = plan_.threshold, .rows = slow_rows_});
+    found_.later_loss = loss_in(comparison);
+    const auto row = std::ranges::find(comparison.rows, step.loss.value_or(ComparedRow()).name, &ComparedRow::name);
+    if (row == comparison.rows.end() || row->outcome != Outcome::faster) return std::nullopt;
+
+    const double gain = std::pow(row->ratio.value_or(1), -slow_share) - 1;
+    const Line rest = after.subspan(
+        narrow(after, [&](const std::string& commit) { return is_slow({commit, after.front()}, *row, gain); })[1]);
+    const auto later =
+        loss_between(line.front(), rest.front()) ? std::nullopt : loss_between(rest.front(), rest.back());
+    found_.undone.push_back({.slow_commit = step.commit, .mended_by = rest.front(), .is_whole = later.has_value()});
+    line = rest;
+    if (later) found_.later_loss.reset();
+    return later;
+  }
+
   std::optional<ComparedRow> loss_between(const std::string& before, const std::string& after) const {
     if (before == after) return std::nullopt;
     return loss_in(plan_.gate({.commits = {before, after}, .threshold = plan_.threshold, .rows = slow_rows_}));
   }
 
-  // Null when the commit cannot be judged. A gate that ends without a verdict leaves only its ratio to go by.
-  std::optional<bool> is_slow(const std::string& base, const std::string& commit, const ComparedRow& loss,
-                              double threshold) const try {
-    GateQuestion question{.commits = {base, commit}, .threshold = threshold};
+  // Whether the second is slower. A gate that ends without a verdict leaves only its ratio to go by. Throws InputError.
+  bool is_slow(const std::array<std::string, 2>& commits, const ComparedRow& loss, double threshold) const {
+    GateQuestion question{.commits = commits, .threshold = threshold};
     if (loss.baseline_name.empty()) question.rows = {loss.name};
     const Comparison comparison = plan_.gate(question);
-    if (const auto row = clearest(comparison.rows))
-      return has_slowed(*row) || (row->outcome != Outcome::same && row->ratio > 1 + threshold);
-    const auto failed = std::ranges::find_if(comparison.rows, &ComparedRow::fails);
-    throw InputError(failed != comparison.rows.end() ? "it " + failed->note : "it has no time for " + loss.name);
-  } catch (const InputError& error) {
-    plan_.on_skip(commit, error.what());
-    return std::nullopt;
+    const auto row = clearest(comparison.rows);
+    if (!row) throw InputError(why_no_ratio(comparison));
+    return has_slowed(*row) || (row->outcome != Outcome::same && row->ratio > 1 + threshold);
   }
 
-  // The last commit that is not slow, and the first that is. Only skipped ones are between them.
-  std::array<std::size_t, 2> narrow(Line line, const ComparedRow& loss, double threshold) {
+  // The last commit that has not changed, and the first that has. Only skipped ones are between them.
+  std::array<std::size_t, 2> narrow(Line line, const std::function<bool(const std::string&)>& has_changed) {
     std::array<std::size_t, 2> ends{0, line.size() - 1};
     while (true) {
       // Commits that do not build come in runs, so the next is far from those that were skipped.
@@ -83,9 +112,10 @@ class Bisector {
         from = to;
       }
       if (next == 0) return ends;
-      if (const auto slow = is_slow(line.front(), line[next], loss, threshold)) {
-        ends.at(*slow ? 1 : 0) = next;
-      } else {
+      try {
+        ends.at(has_changed(line[next]) ? 1 : 0) = next;
+      } catch (const InputError& error) {
+        plan_.on_skip(line[next], error.what());
         skipped_.insert(line[next]);
       }
     }
@@ -132,7 +162,8 @@ class Bisector {
   void find_steps(Line line, const ComparedRow& loss, const std::string& merge) {
     std::optional<SlowCommit> step;
     for (const double threshold : {std::pow(loss.ratio.value_or(1), slow_share) - 1, plan_.threshold}) {
-      const auto [good, bad] = narrow(line, loss, threshold);
+      const auto [good, bad] =
+          narrow(line, [&](const std::string& commit) { return is_slow({line.front(), commit}, loss, threshold); });
       step = confirm(line.subspan(good, bad - good + 1), loss, merge);
       if (step->is_large) add_step(*step);
       if (const auto earlier = loss_between(line.front(), line[good])) {

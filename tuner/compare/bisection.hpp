@@ -49,6 +49,14 @@ struct SlowCommit {
   bool is_confirmed() const { return is_large || (loss && loss->interval && loss->interval->low > 1); }
 };
 
+/// A slow commit, and the later one that has made up for it.
+struct UndoneLoss {
+  std::string slow_commit;
+  std::string mended_by;
+  /// If not, the program is still slower there than at the good commit.
+  bool is_whole = false;
+};
+
 struct Bisection {
   Comparison ends;
   /// None when the ends do not differ.
@@ -59,6 +67,7 @@ struct Bisection {
   std::optional<ComparedRow> later_loss{};
   /// From the good commit to the first of those, where no commit could be blamed for it.
   std::optional<ComparedRow> earlier_loss{};
+  std::vector<UndoneLoss> undone{};
 
   bool has_several_steps() const;
   /// 0 with a sure answer, 1 when the ends do not differ, and otherwise 3.

@@ -3,7 +3,6 @@
 // The steps and drifts in the times of a suite's benchmarks, on one machine.
 
 #include <cstddef>
-#include <optional>
 #include <teamtune/settings.hpp>
 #include <vector>
 
@@ -35,8 +34,6 @@ struct Change {
   /// It has not begun at `good`, and is over at `bad`. Noise can leave room between those of a step too.
   std::size_t good = 0;
   std::size_t bad = 0;
-  /// The positions that `ratio` is taken from.
-  Stretch stretch{};
   /// The time after over the time before, with its 95% interval.
   Ratio ratio{};
   double seconds_before = 0;
@@ -46,8 +43,8 @@ struct Course {
   std::vector<Change> changes;
   /// The fitted seconds at each position.
   std::vector<double> levels;
-  /// The last times are far slower, and too few to be a step yet. Its ratio has no interval.
-  std::optional<Change> unconfirmed;
+  /// Rises with too few commits on one side to be steps. Their ratios have no interval.
+  std::vector<Change> unconfirmed;
 };
 
 /// One course for each benchmark, whose times must be in the order of their commits. Changes up to `threshold` count

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "compare/judge.hpp"
 #include "measure/speedup.hpp"
 
 namespace teamtune {
@@ -10,6 +11,7 @@ namespace {
 
 // One fit is clearly better than another when it saves this many times the variance of a value.
 constexpr double clearly_better = 8;
+constexpr double far_deviations = 6;
 
 class CourseFinder {
  public:
@@ -20,7 +22,8 @@ class CourseFinder {
       course_.levels.resize(segments[i].end, std::exp(fits_.mean(segments[i])));
       if (i > 0) cuts_.push_back(fits_.step({segments[i - 1].begin, segments[i].end}, segments[i].begin));
     }
-    find_unconfirmed(segments.back());
+    find_unconfirmed(segments.front(), false);
+    find_unconfirmed(segments.back(), true);
   }
 
   Course find() && {
@@ -56,19 +59,19 @@ class CourseFinder {
            (number + 1 < cuts_.size() && are_one_ramp(fits, cut, cuts_[number + 1]));
   }
 
-  // Two steps have more freedom than a ramp, so a ramp that fits as well is the likelier.
+  // Two steps have more freedom than a ramp, so a ramp that fits nearly as well is the likelier.
   static bool are_one_ramp(const RampFits& fits, const Ramp& first, const Ramp& second) {
     if (first.change * second.change <= 0) return false;
     const double as_steps = fits.step(first.stretch, first.to).squares + fits.squares({second.to, second.stretch.end});
-    return fits.best_ramp({first.stretch.begin, second.stretch.end}, first.from, second.to).squares < as_steps;
+    const Ramp ramp = fits.best_ramp({first.stretch.begin, second.stretch.end}, first.from, second.to);
+    return ramp.squares - as_steps < clearly_better / 2 * ramp.variance();
   }
 
-  static Change change_of(const Ramp& fit) {
-    return {.is_drift = fit.to > fit.from + 1,
+  static Change change_of(const Ramp& fit, bool is_drift) {
+    return {.is_drift = is_drift,
             .first = fit.from + 1,
             .good = fit.from,
             .bad = fit.to,
-            .stretch = fit.stretch,
             .ratio = fit.estimate().interval(),
             .seconds_before = std::exp(fit.level)};
   }
@@ -91,7 +94,7 @@ class CourseFinder {
     const Ramp& last = cuts_[best.end - 1];
     const Ramp drift = fits_.best_ramp({first.stretch.begin, last.stretch.end}, first.from, last.to);
     if ((best.size() > 1 || is_gradual(best.begin)) && matters(drift)) {
-      course_.changes.push_back(change_of(drift));
+      course_.changes.push_back(change_of(drift, true));
       for (std::size_t i = drift.stretch.begin; i < drift.stretch.end; ++i) course_.levels[i] = std::exp(drift.at(i));
     }
     add_drifts(begin, best.begin);
@@ -108,8 +111,17 @@ class CourseFinder {
       if (other.is_drift && other.good >= cut.from)
         own.end = std::min(own.end, std::max(other.first, cut.to + least_side));
     }
-    const Ramp near = fits_.step(own, cut.to);
-    Change& step = course_.changes.emplace_back(change_of(matters(near) ? near : cut));
+    const Ramp whole = matters(fits_.step(own, cut.to)) ? fits_.step(own, cut.to) : cut;
+    // It may have come in two or three commits, and those between the levels are then on neither side.
+    const auto has_left = [&](std::size_t position, double level, double sign) {
+      const double way = sign * (fits_.values()[position] - level) / whole.change;
+      return way < 1 && way * std::abs(whole.change) > std::max(far_deviations * fits_.noise(), std::log1p(threshold_));
+    };
+    std::size_t from = cut.from;
+    std::size_t to = cut.to;
+    while (from > whole.stretch.begin + 1 && has_left(from, whole.level, 1)) --from;
+    while (to + 2 < whole.stretch.end && has_left(to, whole.level + whole.change, -1)) ++to;
+    Change& step = course_.changes.emplace_back(change_of(fits_.ramp(whole.stretch, from, to), false));
 
     const RampFits& fits = segmentation_.clearest(cut.stretch, cut.to);
     const Ramp best = fits.step(cut.stretch, cut.to);
@@ -120,26 +132,30 @@ class CourseFinder {
     }
   }
 
-  void find_unconfirmed(Stretch segment) {
-    constexpr std::size_t least_before = 4;
-    constexpr double deviations = 6;
+  // The last one or two commits are far slower than the rest of their segment, or the first are far faster.
+  void find_unconfirmed(Stretch segment, bool is_at_end) {
+    constexpr std::size_t least_others = 4;
     for (const std::size_t count : {2U, 1U}) {
-      if (segment.size() < least_before + count) continue;
+      if (segment.size() < least_others + count) continue;
       const auto values = std::span(fits_.values()).subspan(segment.begin, segment.size());
-      const auto before = values.first(values.size() - count);
-      const double level = median(before);
+      const std::size_t split = is_at_end ? values.size() - count : count;
+      const auto before = values.first(split);
+      const auto after = values.subspan(split);
+      const double change = median(after) - median(before);
       const double least =
-          std::max({std::log1p(threshold_), deviations * fits_.noise(), 1.5 * (std::ranges::max(before) - level)});
-      if (std::ranges::min(values.last(count)) - level <= least) continue;
-      const double ratio = std::exp(mean_of(values.last(count)) - level);
-      const std::size_t first = segment.end - count;
-      course_.unconfirmed = {.first = first,
-                             .good = first - 1,
-                             .bad = first,
-                             .stretch = segment,
-                             .ratio = {.value = ratio, .low = ratio, .high = ratio},
-                             .seconds_before = std::exp(level)};
-      std::ranges::fill(std::span(course_.levels).subspan(segment.begin), std::exp(level));
+          std::max(is_at_end ? std::log1p(threshold_) : std::log(eye_catching_ratio), far_deviations * fits_.noise());
+      // Against the nearest of the others, of which a few may have been disturbed.
+      const auto others = is_at_end ? before.last(std::min<std::size_t>(split, 20)) : after.first(least_others);
+      const double gap = is_at_end ? std::ranges::min(after) - std::ranges::max(others)
+                                   : std::ranges::min(others) - std::ranges::max(before);
+      if (change <= least || gap < std::max(change / 3, least / 2)) continue;
+      const std::size_t first = segment.begin + split;
+      const double ratio = std::exp(change);
+      course_.unconfirmed.push_back({.first = first,
+                                     .good = first - 1,
+                                     .bad = first,
+                                     .ratio = {.value = ratio, .low = ratio, .high = ratio},
+                                     .seconds_before = std::exp(median(before))});
       return;
     }
   }

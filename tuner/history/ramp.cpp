@@ -11,15 +11,24 @@ namespace {
 // No timer is more exact than this from launch to launch, whatever a few equal times suggest.
 constexpr double least_noise = 1e-3;
 
+// Those that are farther than `distance` from the median of the `width` values around them.
+std::vector<bool> far_from_neighbours(std::span<const double> values, std::size_t width, double distance) {
+  std::vector<bool> is_far(values.size());
+  width = std::min(width, values.size());
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    const auto near = values.subspan(std::min(i - std::min(i, width / 2), values.size() - width), width);
+    const auto count = [&](double sign) {
+      return 2 * std::ranges::count_if(near, [&](double other) { return sign * (other - values[i]) > distance; });
+    };
+    is_far[i] = std::max(count(1), count(-1)) > std::ssize(near);
+  }
+  return is_far;
+}
+
 std::vector<bool> spikes_in(const std::vector<double>& values, double noise) {
   constexpr double deviations = 5;
   constexpr std::size_t rare = 10;
-  std::vector<bool> is_spike(values.size());
-  for (std::size_t i = 0; i < values.size() && values.size() >= 3; ++i) {
-    const auto three = std::span(values).subspan(std::clamp<std::size_t>(i, 1, values.size() - 2) - 1, 3);
-    const double middle = std::clamp(three[0], std::min(three[1], three[2]), std::max(three[1], three[2]));
-    is_spike[i] = std::abs(values[i] - middle) > deviations * noise;
-  }
+  const std::vector<bool> is_spike = far_from_neighbours(values, 3, deviations * noise);
   // More are a second mode, and so part of the noise.
   const std::size_t count = std::ranges::count(is_spike, true);
   return count <= std::max<std::size_t>(1, values.size() / rare) ? is_spike : std::vector<bool>(values.size());
@@ -56,12 +65,36 @@ RampFits::RampFits(std::vector<double> values, std::vector<bool> is_disturbed)
     : values_(std::move(values)),
       is_disturbed_(std::move(is_disturbed)),
       centre_(values_.front()),
-      noise_(noise_of(values_)) {
-  const std::vector<bool> is_spike = spikes_in(values_, noise_);
+      noise_(noise_of(values_)),
+      is_far_(spikes_in(values_, noise_)) {
+  add_up();
+}
+
+bool RampFits::leave_out_excursions(const std::vector<Stretch>& segments) {
+  constexpr std::size_t longest = 5;
+  constexpr std::size_t rare = 4;
+  const double distance = 8 * noise_;
+  std::vector<bool> is_far = far_from_neighbours(values_, (2 * longest) + 1, distance);
+  // At the end, three may be the start of a new level.
+  const auto last_run = std::ranges::subrange(is_far.rbegin(), std::find(is_far.rbegin(), is_far.rend(), false));
+  if (last_run.size() >= 3) std::fill(last_run.begin(), last_run.end(), false);
+  for (const Stretch segment : segments) {
+    const double level = median(std::span(values_).subspan(segment.begin, segment.size()));
+    for (std::size_t i = segment.begin; i < segment.end; ++i)
+      is_far[i] = is_far_[i] || (is_far[i] && std::abs(values_[i] - level) > distance);
+  }
+  if (is_far == is_far_ || rare * std::ranges::count(is_far, true) > values_.size()) return false;
+  is_far_ = std::move(is_far);
+  add_up();
+  return true;
+}
+
+void RampFits::add_up() {
+  sums_before_.assign(1, Sums{});
   for (std::size_t i = 0; i < values_.size(); ++i) {
     const auto t = static_cast<double>(i);
     const double y = values_[i] - centre_;
-    Sums next = is_spike[i] || is_disturbed_[i] ? Sums{} : Sums{1, t, t * t, y, t * y, y * y};
+    Sums next = is_far_[i] || is_disturbed_[i] ? Sums{} : Sums{1, t, t * t, y, t * y, y * y};
     std::ranges::transform(next, sums_before_.back(), next.begin(), std::plus<>());
     sums_before_.push_back(next);
   }

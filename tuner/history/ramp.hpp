@@ -48,7 +48,11 @@ class RampFits {
   /// Values that are known to be disturbed are left out too.
   RampFits(std::vector<double> values, std::vector<bool> is_disturbed);
 
-  /// With the spikes.
+  /// Also leaves out the runs of up to five values that are far from those around them, and from the level of their
+  /// segment. False when there is none, or they are too many to be anything but noise.
+  bool leave_out_excursions(const std::vector<Stretch>& segments);
+
+  /// With all that are left out.
   const std::vector<double>& values() const { return values_; }
   bool is_disturbed(std::size_t position) const { return is_disturbed_[position]; }
   double noise() const { return noise_; }
@@ -69,12 +73,14 @@ class RampFits {
   /// Of 1, t, t², y, ty and y², for position t and value y.
   using Sums = std::array<double, 6>;
   Sums sums(Stretch stretch) const;
+  void add_up();
 
   std::vector<double> values_;
   std::vector<bool> is_disturbed_;
   double centre_;
   double noise_;
-  std::vector<Sums> sums_before_{Sums{}};
+  std::vector<bool> is_far_;
+  std::vector<Sums> sums_before_;
 };
 
 }  // namespace teamtune

@@ -4,6 +4,7 @@
 #include "history/segmentation.hpp"
 
 #include <algorithm>
+#include <boost/math/distributions/hypergeometric.hpp>
 #include <boost/math/special_functions/beta.hpp>
 #include <cmath>
 #include <numbers>
@@ -43,8 +44,16 @@ double chance_of_run(const RampFits& fits, const Ramp& fit, std::size_t cut) {
   };
   const auto [run, rest] = count(shorter, 0.5);
   const auto [odd, usual] = count(longer, most_of_way);
-  if (run == 0 || usual == 0) return 1;
   const bool is_whole_pair = run == 2 && shorter.size() == 2;
+  if ((run < 3 && !is_whole_pair) || usual == 0) return 1;
+  // Two or more show a second mode, whose frequency both sides then tell together. This is Fisher's exact test.
+  if (odd >= 2) {
+    if (run <= rest * odd / usual) return 1;
+    const auto whole = [](double count) { return static_cast<unsigned>(count); };
+    return cdf(
+        complement(boost::math::hypergeometric(whole(run + odd), whole(run + rest), whole(run + rest + odd + usual)),
+                   whole(run) - 1));
+  }
   return boost::math::ibeta(run, rest + 1, std::max(odd, is_whole_pair ? 0 : unseen) / (odd + usual));
 }
 
@@ -83,6 +92,16 @@ Estimate estimate_in(const NoisySeries& view, const Ramp& fit, std::size_t cut) 
 Segmentation::Segmentation(std::vector<NoisySeries> views, const std::vector<std::size_t>& launches, double risk)
     : views_(std::move(views)), risk_(risk / static_cast<double>(views_.size())), bounds_{0, launches.size()} {
   for (const std::size_t count : launches) launches_before_.push_back(launches_before_.back() + count);
+  find_cuts();
+  // A run that is too short to be a level of its own would spoil the level and the noise of the segment that it is in.
+  bool has_changed = false;
+  for (NoisySeries& view : views_) has_changed = view.fits.leave_out_excursions(segments()) || has_changed;
+  if (has_changed) find_cuts();
+}
+
+void Segmentation::find_cuts() {
+  bounds_ = {0, bounds_.back()};
+  slope_cuts_.clear();
   for (const NoisySeries& view : views_) add_candidates(view.fits);
   remove_weak_cuts();
   add_missed_cuts();

@@ -44,6 +44,7 @@ class Segmentation {
   double strength(Stretch stretch, std::size_t cut) const;
   Stretch around(std::size_t number) const { return {bounds_[number - 1], bounds_[number + 1]}; }
 
+  void find_cuts();
   void add_candidates(const RampFits& fits);
   void move_to_best_place(std::size_t number);
   void remove_weak_cuts();

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <map>
 #include <set>
+#include <utility>
 
 namespace teamtune {
 namespace {
@@ -61,8 +62,10 @@ std::vector<std::array<std::string, 3>> differences(const Settings& before, cons
   both.update(after);
   std::vector<std::array<std::string, 3>> all;
   for (const auto& [fact, value] : both) {
-    if (before.text_or(fact, "none") != after.text_or(fact, "none"))
-      all.push_back({fact, before.text_or(fact, "none"), after.text_or(fact, "none")});
+    const char* absent =
+        fact == metric_fact ? "real_time" : (std::ranges::count(changeable_facts, fact) > 0 ? "others" : "none");
+    if (before.text_or(fact, absent) != after.text_or(fact, absent))
+      all.push_back({fact, before.text_or(fact, absent), after.text_or(fact, absent)});
   }
   return all;
 }
@@ -87,6 +90,8 @@ SetUps set_ups_of(const OrderedLaunches& ordered) {
       const auto [number, is_new] = numbers.try_emplace({launch.machine_name, facts.key()}, numbers.size());
       if (is_new) set_ups.all.push_back({.machine_name = launch.machine_name, .facts = facts, .first_commit = commit});
       set_ups.numbers.back().push_back(number->second);
+      SetUp& own = set_ups.all[number->second];
+      if (std::exchange(own.last_commit, commit) != commit || is_new) own.last_added = launch.added;
     }
   }
   for (SetUp& set_up : set_ups.all) label(set_up, set_ups.all);

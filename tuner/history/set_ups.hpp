@@ -16,6 +16,9 @@ struct SetUp {
   std::string machine_name;
   Settings facts;
   std::size_t first_commit = 0;
+  std::size_t last_commit = 0;
+  /// When its first launch of that commit was added.
+  std::string last_added{};
   /// What tells it from the others. Empty when there are none, and it has no name.
   std::string label{};
 };

@@ -10,6 +10,8 @@
 namespace teamtune {
 
 inline constexpr const char* history_format = "teamtune-history";
+/// A fact of the machine, unless the times are real time.
+inline constexpr const char* metric_fact = "metric";
 
 struct Commit {
   /// Its full hash, or what the user calls it.

@@ -7,6 +7,7 @@
 #include <future>
 #include <map>
 #include <ranges>
+#include <set>
 #include <teamtune/errors.hpp>
 
 #include "compare/comparison.hpp"
@@ -22,12 +23,28 @@ CommitTimes before(CommitTimes times, std::size_t commit) {
   return {times.begin(), std::ranges::lower_bound(times, commit, {}, &CommitTime::commit)};
 }
 
-// Of each track, as they look after so many commits.
-std::vector<Course> courses_after(const Timeline& timeline, std::size_t commits) {
+// For each set-up, how many commits of the history count as seen. One that lags behind the others has news too, until
+// they have moved on twice.
+std::vector<std::size_t> seen_by_set_up(const OrderedLaunches& ordered, const SetUps& set_ups,
+                                        std::optional<std::size_t> seen) {
+  const std::size_t commits = ordered.commits.size();
+  const std::string& before_newest = ordered.launches[commits - std::min<std::size_t>(commits, 2)].front().added;
+  std::vector<std::size_t> all;
+  all.reserve(set_ups.all.size());
+  for (const SetUp& set_up : set_ups.all) {
+    const bool is_recent = set_up.last_commit + 1 == commits || set_up.last_added > before_newest;
+    all.push_back(seen.value_or(is_recent ? set_up.last_commit : commits));
+  }
+  return all;
+}
+
+// Of each track, as they look after so many commits for each set-up.
+std::vector<Course> courses_after(const Timeline& timeline, const std::vector<std::size_t>& commits) {
   std::vector<std::vector<CommitTimes>> suites(timeline.set_ups.size());
   double tests = 0;
   for (const Track& track : timeline.tracks)
-    tests += suites[track.set_up].emplace_back(before(track.times, commits)).size() >= fewest_commits ? 1 : 0;
+    tests +=
+        suites[track.set_up].emplace_back(before(track.times, commits[track.set_up])).size() >= fewest_commits ? 1 : 0;
   // The tracks are in the order of their set-ups.
   std::vector<Course> courses;
   for (const auto& suite : suites) {
@@ -38,14 +55,12 @@ std::vector<Course> courses_after(const Timeline& timeline, std::size_t commits)
 }
 
 // One more commit can move a step a little, or show it to be a drift. A drift is news again each time that it doubles.
-bool was_seen(const Change& change, const Course& earlier, double threshold) {
-  const auto doublings = [&](const Change& one) {
-    return std::floor(std::log2(std::abs(std::log(one.ratio.value)) / std::log1p(threshold)));
+bool is_same_change(const TrackChange& found, const TrackChange& seen, double threshold) {
+  const auto doublings = [&](const TrackChange& one) {
+    return std::floor(std::log2(std::abs(std::log(one.change.ratio.value)) / std::log1p(threshold)));
   };
-  return std::ranges::any_of(earlier.changes, [&](const Change& other) {
-    return (other.ratio.value > 1) == (change.ratio.value > 1) && other.good <= change.bad &&
-           change.good <= other.bad && (!change.is_drift || doublings(change) <= doublings(other));
-  });
+  return (seen.change.ratio.value > 1) == (found.change.ratio.value > 1) && seen.good_commit < found.bad_commit &&
+         found.good_commit < seen.bad_commit && (!found.change.is_drift || doublings(found) <= doublings(seen));
 }
 
 TrackChange track_change(const Track& track, std::size_t number, const Change& change) {
@@ -62,21 +77,32 @@ TrackChange track_change(const Track& track, std::size_t number, const Change& c
   return found;
 }
 
-void list_changes(Timeline& timeline, std::size_t seen_commits) {
+void list_changes(Timeline& timeline, const std::vector<std::size_t>& seen_commits) {
   auto at_the_time = std::async([&] { return courses_after(timeline, seen_commits); });
-  std::vector<Course> courses = courses_after(timeline, timeline.commits.size());
+  std::vector<Course> courses = courses_after(timeline, std::vector(seen_commits.size(), timeline.commits.size()));
   const std::vector<Course> earlier = at_the_time.get();
+  // What one set-up has shown is no news on the next.
+  std::map<std::string_view, std::vector<TrackChange>> seen;
+  for (std::size_t i = 0; i < earlier.size(); ++i) {
+    for (const Change& change : earlier[i].changes)
+      seen[timeline.tracks[i].name].push_back(track_change(timeline.tracks[i], i, change));
+  }
   for (std::size_t i = 0; i < courses.size(); ++i) {
     Track& track = timeline.tracks[i];
     track.course = std::move(courses[i]);
+    // With fewer tracks to share the risk, a track without new times could seem to have news.
+    const bool has_new_times = track.times.back().commit >= seen_commits[track.set_up];
     for (const Change& change : track.course.changes) {
       TrackChange& found = timeline.changes.emplace_back(track_change(track, i, change));
-      // With fewer tracks to share the risk, a track without new times could seem to have news.
-      found.is_new = track.times.back().commit >= seen_commits && !was_seen(change, earlier[i], timeline.threshold);
+      found.is_new = has_new_times && std::ranges::none_of(seen[track.name], [&](const TrackChange& other) {
+                       return is_same_change(found, other, timeline.threshold);
+                     });
       found.fails = found.is_new && change.ratio.value > 1 && !track.minor && !may_trade_time(track.subject);
     }
-    if (track.course.unconfirmed && track.times.back().commit + 1 == timeline.commits.size())
-      timeline.unconfirmed.push_back(track_change(track, i, *track.course.unconfirmed));
+    for (const Change& change : track.course.unconfirmed) {
+      if (has_new_times || track.times.back().commit + 1 == timeline.commits.size())
+        timeline.unconfirmed.push_back(track_change(track, i, change));
+    }
   }
   for (auto* list : {&timeline.changes, &timeline.unconfirmed})
     std::ranges::stable_sort(*list, {},
@@ -123,10 +149,30 @@ void list_machine_changes(Timeline& timeline) {
   }
 }
 
+void list_failures(Timeline& timeline, const std::vector<LastingFailure>& failures,
+                   const std::vector<std::size_t>& seen) {
+  std::set<std::string> texts;
+  for (const LastingFailure& failure : failures) {
+    const SetUp& set_up = timeline.set_ups[failure.set_up];
+    const bool is_new = failure.first_commit >= seen[failure.set_up] && failure.first_commit > set_up.first_commit;
+    if (is_new && std::ranges::count(timeline.new_failures, failure.name) == 0)
+      timeline.new_failures.push_back(failure.name);
+    if (is_new || set_up.last_commit + 1 == timeline.commits.size()) texts.insert(failure.name + ": " + failure.cause);
+  }
+  if (!texts.empty())
+    timeline.notes.push_back("failing at the newest commit: " + in_a_list({texts.begin(), texts.end()}, "and", 3));
+}
+
 }  // namespace
 
-Timeline make_timeline(OrderedLaunches ordered, const NameFilter& wanted, double threshold, std::size_t seen_commits) {
+bool Timeline::has_news_that_fails() const {
+  return !new_failures.empty() || std::ranges::any_of(changes, &TrackChange::fails);
+}
+
+Timeline make_timeline(OrderedLaunches ordered, const NameFilter& wanted, double threshold,
+                       std::optional<std::size_t> seen_commits) {
   const SetUps set_ups = set_ups_of(ordered);
+  const std::vector<std::size_t> seen = seen_by_set_up(ordered, set_ups, seen_commits);
   Timeline timeline{.commits = ordered.commits, .set_ups = set_ups.all, .tracks = {}, .threshold = threshold};
   for (const auto& launches : ordered.launches) timeline.launches += launches.size();
   if (ordered.left_out > 0) {
@@ -136,12 +182,11 @@ Timeline make_timeline(OrderedLaunches ordered, const NameFilter& wanted, double
   Tracks tracks = tracks_of(std::move(ordered), set_ups, wanted);
   timeline.tracks = std::move(tracks.all);
   if (timeline.tracks.empty()) throw InputError("no benchmark that is asked for has a time in this history");
-  if (!tracks.failures.empty())
-    timeline.notes.push_back("failing at the newest commit: " + in_a_list(tracks.failures, "and", 3));
+  list_failures(timeline, tracks.failures, seen);
   constexpr std::size_t commits_for_step = 6;
   if (std::ranges::all_of(timeline.tracks, [](const Track& track) { return track.times.size() < commits_for_step; }))
     timeline.notes.emplace_back("a step takes three commits on each side, on one set-up, and no benchmark has six yet");
-  list_changes(timeline, seen_commits);
+  list_changes(timeline, seen);
   list_machine_changes(timeline);
   return timeline;
 }

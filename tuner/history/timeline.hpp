@@ -45,7 +45,11 @@ struct Timeline {
   std::vector<TrackChange> changes{};
   std::vector<TrackChange> unconfirmed{};
   std::vector<MachineChange> machine_changes{};
+  /// Benchmarks that have started to fail since the commit that counts as seen, and still do.
+  std::vector<std::string> new_failures{};
   std::vector<std::string> notes{};
+
+  bool has_news_that_fails() const;
 
   std::string short_name(std::size_t commit) const { return short_commit_name(commits[commit].name); }
   /// As in "1.12x (1.10 to 1.14), from 41.0 us to 45.9 us", then the commits that it may be at, and its note.
@@ -56,8 +60,10 @@ struct Timeline {
   std::array<std::string, 2> summary() const;
 };
 
-/// The first `seen_commits` count as seen. Throws InputError when no benchmark has a time.
-Timeline make_timeline(OrderedLaunches ordered, const NameFilter& wanted, double threshold, std::size_t seen_commits);
+/// The first `seen_commits` count as seen; by default, all but each set-up's newest. Throws InputError when no
+/// benchmark has a time.
+Timeline make_timeline(OrderedLaunches ordered, const NameFilter& wanted, double threshold,
+                       std::optional<std::size_t> seen_commits);
 
 /// Without `with_all_rows`, only the worst few of each commit.
 std::string timeline_text(const Timeline& timeline, bool with_all_rows);

@@ -88,6 +88,7 @@ std::array<std::string, 2> Timeline::summary() const {
                                     : "The times have " + in_a_list(parts);
   if (const std::size_t news = std::ranges::count_if(changes, &TrackChange::fails); news > 0)
     found += "; " + counted(news, "new regression");
+  if (!new_failures.empty()) found += fmt::format("; {} newly failing", new_failures.size());
   if (!unconfirmed.empty()) found += fmt::format("; {} unconfirmed", unconfirmed.size());
   if (!machine_changes.empty()) found += "; " + counted(machine_changes.size(), "change") + " of machine or set-up";
   return {
@@ -125,9 +126,13 @@ std::string timeline_text(const Timeline& timeline, bool with_all_rows) {
 }
 
 std::string timeline_json(const Timeline& timeline) {
-  Json json{{"steps", Json::array()},           {"unconfirmed", Json::array()},
-            {"machine_changes", Json::array()}, {"commits", timeline.commits.size()},
-            {"launches", timeline.launches},    {"threshold", timeline.threshold},
+  Json json{{"steps", Json::array()},
+            {"unconfirmed", Json::array()},
+            {"machine_changes", Json::array()},
+            {"commits", timeline.commits.size()},
+            {"launches", timeline.launches},
+            {"threshold", timeline.threshold},
+            {"new_failures", timeline.new_failures},
             {"notes", timeline.notes}};
   for (const TrackChange& found : timeline.changes) json["steps"].push_back(change_json(timeline, found));
   for (const TrackChange& found : timeline.unconfirmed) {

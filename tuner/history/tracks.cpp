@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <map>
 #include <ranges>
-#include <set>
 #include <unordered_map>
 #include <unordered_set>
+#include <utility>
 
 #include "compare/programs.hpp"
 #include "compare/recorded_sides.hpp"
@@ -59,46 +59,47 @@ CommitTime commit_time(std::size_t commit, const std::vector<const Observation*>
   return time;
 }
 
-class TrackMaker {
- public:
-  TrackMaker(const NameFilter& wanted, std::size_t newest_commit) : wanted_(wanted), newest_commit_(newest_commit) {}
-
-  void add(std::size_t set_up, const LaunchesByCommit& launches) {
-    std::unordered_map<std::string_view, std::size_t> numbers;
-    for (const auto& [commit, own] : launches) {
-      std::map<std::size_t, std::vector<const Observation*>> rows;
-      for (const LaunchResults& launch : own) {
-        for (const Observation& row : launch.observations) {
-          if (row.seconds == 0) {
-            if (commit == newest_commit_ && !row.skipped && wanted_(row.name))
-              failures_.insert(row.name + ": " + row.cause);
-            continue;
-          }
-          const auto [number, is_new] = numbers.try_emplace(row.name, unwanted);
-          if (is_new && wanted_(row.name)) {
-            number->second = tracks_.size();
-            tracks_.push_back({.name = row.name, .set_up = set_up, .subject = row.subject});
-          }
-          if (number->second != unwanted) rows[number->second].push_back(&row);
+void add_tracks(std::size_t set_up, const LaunchesByCommit& launches, const NameFilter& wanted,
+                std::vector<Track>& tracks) {
+  constexpr std::size_t unwanted = SIZE_MAX;
+  std::unordered_map<std::string_view, std::size_t> numbers;
+  for (const auto& [commit, own] : launches) {
+    std::map<std::size_t, std::vector<const Observation*>> rows;
+    for (const LaunchResults& launch : own) {
+      for (const Observation& row : launch.observations) {
+        if (row.seconds == 0) continue;
+        const auto [number, is_new] = numbers.try_emplace(row.name, unwanted);
+        if (is_new && wanted(row.name)) {
+          number->second = tracks.size();
+          tracks.push_back({.name = row.name, .set_up = set_up, .subject = row.subject});
         }
+        if (number->second != unwanted) rows[number->second].push_back(&row);
       }
-      for (const auto& [number, of_track] : rows) {
-        tracks_[number].times.push_back(commit_time(commit, of_track));
-        tracks_[number].minor = std::ranges::all_of(of_track, &Observation::minor);
+    }
+    for (const auto& [number, of_track] : rows) {
+      tracks[number].times.push_back(commit_time(commit, of_track));
+      tracks[number].minor = std::ranges::all_of(of_track, &Observation::minor);
+    }
+  }
+}
+
+void add_failures(std::size_t set_up, const LaunchesByCommit& launches, const NameFilter& wanted,
+                  std::vector<LastingFailure>& all) {
+  std::map<std::string, LastingFailure> failing;
+  for (const auto& [commit, own] : launches) {
+    const auto earlier = std::exchange(failing, {});
+    for (const LaunchResults& launch : own) {
+      for (const Observation& row : launch.observations) {
+        if (row.seconds > 0 || row.skipped || (row.name != command_row && !wanted(row.name))) continue;
+        failing[row.name] = {.name = row.name,
+                             .cause = row.cause,
+                             .set_up = set_up,
+                             .first_commit = earlier.contains(row.name) ? earlier.at(row.name).first_commit : commit};
       }
     }
   }
-
-  Tracks result() && { return {.all = std::move(tracks_), .failures = {failures_.begin(), failures_.end()}}; }
-
- private:
-  static constexpr std::size_t unwanted = SIZE_MAX;
-
-  const NameFilter& wanted_;
-  std::size_t newest_commit_;
-  std::vector<Track> tracks_;
-  std::set<std::string> failures_;
-};
+  std::ranges::copy(failing | std::views::values, std::back_inserter(all));
+}
 
 }  // namespace
 
@@ -108,14 +109,15 @@ Tracks tracks_of(OrderedLaunches ordered, const SetUps& set_ups, const NameFilte
     for (std::size_t i = 0; i < ordered.launches[commit].size(); ++i)
       by_set_up[set_ups.numbers[commit][i]][commit].push_back(std::move(ordered.launches[commit][i].results));
   }
-  TrackMaker maker(wanted, ordered.commits.size() - 1);
+  Tracks tracks;
   for (std::size_t set_up = 0; set_up < by_set_up.size(); ++set_up) {
     LaunchesByCommit launches = std::move(by_set_up[set_up]);
     follow_renamed_kernels(launches);
     name_programs_where_needed(launches);
-    maker.add(set_up, launches);
+    add_tracks(set_up, launches, wanted, tracks.all);
+    add_failures(set_up, launches, wanted, tracks.failures);
   }
-  return std::move(maker).result();
+  return tracks;
 }
 
 }  // namespace teamtune

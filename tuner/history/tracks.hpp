@@ -21,10 +21,17 @@ struct Track {
   Course course{};
 };
 
+/// A benchmark that fails at its set-up's newest commit, and at each from `first_commit` on.
+struct LastingFailure {
+  std::string name;
+  std::string cause;
+  std::size_t set_up = 0;
+  std::size_t first_commit = 0;
+};
+
 struct Tracks {
   std::vector<Track> all;
-  /// What fails at the newest commit, each as in "solve: out of memory".
-  std::vector<std::string> failures;
+  std::vector<LastingFailure> failures;
 };
 
 /// A kernel goes by its latest label. A name that several programs of one commit have gets the program's in front.

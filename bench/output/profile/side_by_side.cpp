@@ -7,6 +7,7 @@
 #include <map>
 #include <ostream>
 #include <ranges>
+#include <set>
 
 #include "compare/profile_rows.hpp"
 #include "compare/recorded_sides.hpp"
@@ -53,6 +54,12 @@ std::vector<ProfileColumn> columns_by_workers(const std::vector<ProfileColumn>& 
   return columns;
 }
 
+std::string commands_of(const ProfileColumn& column) {
+  std::set<std::string> commands;
+  for (const LaunchResults& profile : column.profiles) commands.insert(profile.program);
+  return in_a_list({commands.begin(), commands.end()}, "and", 3);
+}
+
 class SideBySide {
  public:
   SideBySide(std::vector<ProfileColumn> given, bool scales_weakly)
@@ -76,12 +83,15 @@ class SideBySide {
   }
 
   ProfilePage page() const {
-    const std::string& command = columns_.front().profiles.front().program;
-    ProfilePage page{.program = command, .command = "", .summary = summary(), .notes = {}, .listings = {}, .steps = {}};
+    ProfilePage page{.program = commands_of(columns_.front()),
+                     .command = "",
+                     .summary = summary(),
+                     .notes = {},
+                     .listings = {},
+                     .steps = {}};
     for (const ProfileColumn& column : columns_) {
       page.runs.push_back({.name = column.name, .workers = is_scaling_ ? growth(column) : 0});
-      page.command +=
-          fmt::format("{}{}: {}", page.runs.size() > 1 ? "; " : "", column.name, column.profiles.front().program);
+      page.command += fmt::format("{}{}: {}", page.runs.size() > 1 ? "; " : "", column.name, commands_of(column));
     }
     for (const Comparison& comparison : comparisons_) {
       for (const std::string& warning : comparison.warnings) {
@@ -167,7 +177,7 @@ class SideBySide {
     for (const PartAcross& part : parts_) {
       const ComparedRow& row = part.latest();
       const bool is_own = row.subject == Subject::kernel || row.subject == Subject::copy ||
-                          (row.subject == Subject::mpi && row.name != all_calls_row);
+                          (row.subject == Subject::mpi && !row.name.ends_with(all_calls_row));
       const bool scales = row.efficiency && row.efficiency >= good_efficiency;
       if (is_own && !scales && row.outcome != Outcome::same && sign * loss(part) > least_share * whole_seconds &&
           names.size() < most)
@@ -177,16 +187,20 @@ class SideBySide {
   }
 
   std::vector<std::string> summary() const {
-    const auto wall =
-        std::ranges::find(parts_, Subject::wall, [](const PartAcross& part) { return part.latest().subject; });
     std::vector<std::string> lines;
-    lines.reserve(columns_.size());
-    for (std::size_t i = 0; i < columns_.size(); ++i) {
-      lines.push_back(fmt::format("{}: {}, from {}", columns_[i].name, wall != parts_.end() ? time_cell(*wall, i) : "-",
-                                  counted(columns_[i].profiles.size(), "profile")));
+    double whole_seconds = 0;
+    // Each program has its own.
+    for (const PartAcross& wall : parts_) {
+      if (wall.latest().subject != Subject::wall) continue;
+      const std::string program = wall.latest().name.substr(0, wall.latest().name.rfind(wall_row));
+      whole_seconds += wall.seconds(columns_.size() - 1);
+      for (std::size_t i = 0; i < columns_.size(); ++i) {
+        const std::size_t count = wall.seconds(i) > 0 ? wall.row_of(i)->launches.at(PartAcross::side_of(i)) : 0;
+        lines.push_back(
+            fmt::format("{}: {}{}, from {}", columns_[i].name, program, time_cell(wall, i), counted(count, "profile")));
+      }
     }
     if (columns_.size() == 1) return lines;
-    const double whole_seconds = wall != parts_.end() ? wall->seconds(columns_.size() - 1) : 0;
     if (const std::string names = leading(1, whole_seconds); !names.empty())
       lines.push_back((is_scaling_ ? "Most time over ideal scaling: " : "Most time added: ") + names);
     if (const std::string names = leading(-1, whole_seconds); !names.empty() && !is_scaling_)
@@ -216,14 +230,15 @@ ProfilePage side_by_side(std::vector<ProfileColumn> columns, bool scales_weakly)
 }
 
 void write_profiles_csv(std::ostream& out, const std::vector<ProfileColumn>& columns) {
-  out << "run,profile,ranks,threads,name,seconds,launches\n";
+  out << "run,profile,command,ranks,threads,name,seconds,launches\n";
   for (const ProfileColumn& column : columns) {
     for (std::size_t number = 1; const LaunchResults& profile : column.profiles) {
       const Workers workers(profile);
       for (const Observation& row : profile.observations) {
         const auto known = [](double value) { return value > 0 ? Value(value).text() : ""; };
-        out << fmt::format("{},{},{},{},{},{},{}\n", csv_field(column.name), number, workers.ranks,
-                           known(workers.threads), csv_field(row.name), known(row.seconds), known(row.kernel_launches));
+        out << fmt::format("{},{},{},{},{},{},{},{}\n", csv_field(column.name), number, csv_field(profile.program),
+                           workers.ranks, known(workers.threads), csv_field(row.name), known(row.seconds),
+                           known(row.kernel_launches));
       }
       ++number;
     }

@@ -18,6 +18,8 @@ class BisectFolder {
   BisectFolder(const std::filesystem::path& parent, Json request);
 
   const std::filesystem::path& path() const { return path_; }
+  /// Whether it has more than the gate of the two ends.
+  bool has_progress() const { return state_["gates"].size() > 1; }
   bool is_resumed() const { return is_resumed_; }
 
   /// Calls `gate` only if it has no answer yet.
