@@ -121,6 +121,13 @@ TEST(History, AStepJustAfterTheStartStaysUnconfirmed) {
   EXPECT_EQ(found.unconfirmed.front().commit, 2);
 }
 
+TEST(History, OneLaunchWithWildRepetitionsHidesNothing) {
+  std::vector<CommitTime> times(16);
+  for (std::size_t i = 0; i < times.size(); ++i)
+    times[i] = {.commit = i, .seconds = i < 10 ? 1 : 1.1, .repetition_variance = i == 3 ? 0.2 : 1e-5};
+  EXPECT_EQ(find_changes({times}, 0.05, 0.005).front().changes.size(), 1);
+}
+
 TEST(History, SeesThroughNoiseThatALaunchHasInCommon) {
   FakeHistory history{.commits = 20, .noise = 0.005, .common_noise = 0.04};
   const Timeline found = history.with(step_at(10, 1.12));

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <numeric>
 
 #include "compare/judge.hpp"
 #include "history/course.hpp"
@@ -57,7 +58,12 @@ OwnNoise own_noise(std::span<const CommitTime> times, Course& course) {
     own.launches.push_back(time.launches);
     own.by_repetitions.push_back(time.repetition_variance / static_cast<double>(time.launches));
   }
-  own.mean_by_repetitions = mean_of(own.by_repetitions);
+  // One launch that was badly disturbed must not hide the steps of all the others.
+  std::vector<double> sorted = own.by_repetitions;
+  std::ranges::sort(sorted);
+  constexpr double most_over_next = 4;
+  sorted.back() = std::min(sorted.back(), most_over_next * sorted[sorted.size() - 2]);
+  own.mean_by_repetitions = mean_of(sorted);
   own.is_disturbed = disturbed_commits(own.by_repetitions);
   return own;
 }
@@ -126,12 +132,14 @@ class SuiteChanges {
   }
 
  private:
-  // As in `compare`: repetitions may show a slow mode that the launches so far have missed. Without any, a
-  // benchmark may be one of the suite's noisiest quarter.
+  // As in `compare`: repetitions may show a slow mode that the launches so far have missed. With few launches and no
+  // repetitions, a benchmark may be one of the suite's noisiest quarter.
   NoisySeries view_of(const OwnNoise& own, std::vector<double> logs, double least_variance) const {
+    const bool is_repeated =
+        own.mean_by_repetitions > 0 || std::reduce(own.launches.begin(), own.launches.end()) >= 2 * own.launches.size();
     return {.fits = RampFits(std::move(logs), own.is_disturbed),
             .least_variance = least_variance,
-            .least_variance_of_few = own.mean_by_repetitions > 0 ? 0 : variance_of_noisy_,
+            .least_variance_of_few = is_repeated ? 0 : variance_of_noisy_,
             .repetition_variances = own.by_repetitions};
   }
   NoisySeries plain_view(const OwnNoise& own) const {
