@@ -114,6 +114,17 @@ TEST(History, ACommitBetweenTwoLevelsIsNeitherGoodNorBad) {
   EXPECT_NEAR(step.change.ratio.value, 3, 0.05);
 }
 
+TEST(History, ASmallSpikeBesideALargeStepDoesNotMoveIt) {
+  for (const std::size_t odd : {9U, 10U}) {
+    const Timeline found = FakeHistory{.commits = 20, .noise = 0}.with([=](std::size_t commit, std::size_t row) {
+      return step_at(10, 2)(commit, row) * (commit != odd ? 1 : (odd == 9 ? 0.97 : 1.03));
+    });
+    ASSERT_EQ(found.changes.size(), 1);
+    const TrackChange& step = found.changes.front();
+    EXPECT_EQ(std::tuple(step.good_commit, step.commit, step.bad_commit), std::tuple(9, 10, 10)) << odd;
+  }
+}
+
 TEST(History, AStepJustAfterTheStartStaysUnconfirmed) {
   const Timeline found = with_runs({{1, 2}, {10, 30}});
   EXPECT_TRUE(found.changes.empty());

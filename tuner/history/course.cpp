@@ -130,6 +130,20 @@ class CourseFinder {
       step.good = std::min(step.good, other - 1);
       step.bad = std::max(step.bad, other);
     }
+    place_clear_values(step, whole);
+  }
+
+  // A value that was left out of the fits may still be plainly on one side of a large step.
+  void place_clear_values(Change& step, const Ramp& fit) const {
+    const double distance = far_deviations * fits_.noise();
+    const double near = std::min(std::abs(fit.change) / 4, std::max(distance, std::log1p(threshold_)));
+    if (std::abs(fit.change) < 2 * distance) return;
+    const auto is_at = [&](std::size_t position, double level) {
+      return std::abs(fits_.values()[position] - level) < near;
+    };
+    while (step.good + 1 < step.bad && is_at(step.good + 1, fit.level)) ++step.good;
+    while (step.good + 1 < step.bad && is_at(step.bad - 1, fit.level + fit.change)) --step.bad;
+    step.first = std::clamp(step.first, step.good + 1, step.bad);
   }
 
   // The last one or two commits are far slower than the rest of their segment, or the first are far faster.
