@@ -30,6 +30,9 @@ inline void parse_with_subcommand(CLI::App& app, const std::string& command, con
   parse(app, arguments);
 }
 
+/// A check for an option that names a path.
+inline std::string is_path(const std::string& text) { return text.empty() ? "the path is empty" : ""; }
+
 /// The words of an option's value. A word in quotes may hold spaces.
 inline Arguments words_of(const std::string& text) {
   Arguments words = CLI::detail::split_up(text);

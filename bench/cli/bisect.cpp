@@ -42,13 +42,11 @@ FileOptions in_worktrees(FileOptions files, const std::array<std::filesystem::pa
 
 // Builds two commits, and gates one against the other.
 struct CommitGates {
-  Commit commit(const std::string& hash) const { return repository.commits({"--max-count=1", hash}).at(0); }
-
   Comparison run(const GateQuestion& question, const Criteria& criteria) const {
     std::array<std::filesystem::path, 2> folders;
     std::array<std::string, 2> commands;
     for (const Side side : {baseline_side, candidate_side}) {
-      folders.at(side) = worktrees.built(commit(question.commits.at(side)));
+      folders.at(side) = worktrees.built(repository.commit(question.commits.at(side)));
       commands.at(side) = fmt::format("cd {} || exit\n{}", shell_text({folders.at(side)}), command);
     }
     const NameFilter wanted = [&](const std::string& name) {
@@ -136,7 +134,7 @@ int bisect_command(CLI::App& app, const Arguments& arguments) {
   judging.conclude(found.steps.empty() ? found.ends : found.steps.front().comparison);
   const bool is_for_people = judging.format == ComparisonFormat::text;
   fmt::print(is_for_people ? stdout : stderr, "\n{}",
-             bisect_summary(found, plan, [&](const std::string& hash) { return gates.commit(hash).subject; }));
+             bisect_summary(found, plan, [&](const std::string& hash) { return repository.commit(hash).subject; }));
   if (!found.steps.empty() && found.steps.front().is_confirmed()) fmt::print("{}\n", found.steps.front().commit);
   return found.status();
 }

@@ -8,7 +8,6 @@ namespace teamtune {
 
 /// For each command of ours that runs one of the user's many times.
 inline void add_file_options(CLI::App& app, FileOptions& files) {
-  const CLI::Validator is_path([](const std::string& text) { return text.empty() ? "the path is empty" : ""; }, "");
   CLI::Option* rewrites = app.add_option("--rewrites", files.rewrites,
                                          "Let runs use the real files, and put this one back after each; repeatable")
                               ->type_name("FILE")

@@ -46,16 +46,17 @@ std::string command_of(Side side) { return fmt::format("the {} command", name_of
 
 LaunchResults kernel_rows(Side side, const std::filesystem::path& counts, const std::string& command) {
   const Gathered gathered(counts);
+  const double all_seconds = gathered.kernel_seconds();
   LaunchResults results;
   for (const Spent& kernel : gathered.kernels_in_order())
-    results.observations.push_back(part_row(kernel.name, Subject::kernel, kernel.seconds,
-                                            static_cast<double>(kernel.count), gathered.kernel_seconds()));
+    results.observations.push_back(
+        part_row(kernel.name, Subject::kernel, kernel.seconds, static_cast<double>(kernel.count), all_seconds));
   if (results.observations.empty())
     throw InputError(command_of(side) + " gave no times: " + why_no_kernels(gathered, words_of(command)));
   if (gathered.unseen().has_kernels())
     results.warning =
         "a command replaces or pauses Kokkos's tool callbacks, so some of its kernels show only in its wall time";
-  add_sum_row(results.observations, Subject::kernel, gathered.kernel_seconds());
+  add_sum_row(results.observations, Subject::kernel, all_seconds);
   return results;
 }
 

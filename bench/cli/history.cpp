@@ -45,8 +45,7 @@ std::optional<Repository> repository_of(const HistoryOptions& options) {
 Commit commit_for(const HistoryOptions& options) {
   const std::string& revision = options.revision;
   const auto repository = repository_of(options);
-  if (const auto hash = repository ? repository->hash_of(revision) : std::nullopt)
-    return repository->commits({"--max-count=1", *hash}).at(0);
+  if (const auto hash = repository ? repository->hash_of(revision) : std::nullopt) return repository->commit(*hash);
   // All launches would be kept under the one name.
   if (revision.starts_with("HEAD") || revision.starts_with('@'))
     throw InputError(
@@ -137,9 +136,7 @@ int history_command(CLI::App& app, const Arguments& arguments) {
   CLI::App* add = app.add_subcommand("add", "Keep launches under a commit and a machine");
   CLI::App* show = app.add_subcommand("show", "Find the steps and drifts in a history");
   for (CLI::App* command : {add, show}) {
-    command->add_option("store", options.store, "The history's folder")->required()->check([](const std::string& text) {
-      return text.empty() ? "the path is empty" : "";
-    });
+    command->add_option("store", options.store, "The history's folder")->required()->check(is_path);
     command->add_option("--repo", options.repository, "The code's git repository, if not that of the working directory")
         ->type_name("DIR");
   }

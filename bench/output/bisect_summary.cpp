@@ -81,9 +81,8 @@ std::string bisect_summary(const Bisection& found, const BisectPlan& plan,
       text += fmt::format("    That may also be from {}, which was skipped\n", named(skipped));
   }
   if (found.later_loss) {
-    const SlowCommit& last = found.steps.back();
     text += fmt::format("  After that, {}; to find where, give --good {}\n", loss_text(*found.later_loss),
-                        short_commit_name(last.merge.empty() ? last.commit : last.merge));
+                        short_commit_name(found.steps.back().on_line()));
   }
   return text +
          (first.skipped.empty() ? "The first slow commit is\n" : "The first commit that is known to be slow is\n");

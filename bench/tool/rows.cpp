@@ -112,7 +112,7 @@ counters::Row& add_row(counters::Kind kind, std::string_view name, std::int64_t 
   if (std::exchange(owner, ::getpid()) != ::getpid()) {
     file = ::open(file_of_node().c_str(), O_RDWR | O_CREAT | O_APPEND | O_CLOEXEC, 0600);
     add_block();
-    describe_host();
+    if (is_profiling()) describe_host();
   }
   return append(kind, name, first, second, pattern);
 }

@@ -35,6 +35,14 @@ std::string page_start(const std::string& title) {
 
 std::string page_end() { return fmt::format("</main>\n{}{}</html>\n", vega_elements, page_scripts); }
 
+std::string opening(std::span<const std::string> sentences, std::span<const std::string> warnings) {
+  std::string html = "<ul class=\"lead\">";
+  for (const std::string& sentence : sentences) html += "<li>" + xml_text(sentence) + ".\n";
+  html += "</ul>\n";
+  for (const std::string& warning : warnings) html += "<p class=\"warning\">" + xml_text(warning) + "</p>\n";
+  return html;
+}
+
 std::string code_block(const std::string& code) {
   if (code.empty()) return {};
   std::string html;

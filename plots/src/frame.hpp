@@ -2,6 +2,7 @@
 
 // The HTML that all pages share.
 
+#include <span>
 #include <string>
 #include <vector>
 
@@ -12,6 +13,8 @@ namespace teamtune::plots {
 /// Up to and with the heading. `title` is HTML already.
 std::string page_start(const std::string& title);
 std::string page_end();
+/// What a page opens with: a list of sentences, and then its warnings.
+std::string opening(std::span<const std::string> sentences, std::span<const std::string> warnings);
 
 /// With `names_machines`, the title of a chart that is about one machine says which.
 std::string figures(const std::vector<Chart>& charts, bool names_machines = false);

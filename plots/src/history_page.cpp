@@ -52,10 +52,7 @@ class HistoryPage {
     constexpr std::size_t all_points = 100'000;
     const std::vector<BenchmarkHistory> histories = worst_histories_first(timeline_);
     const std::size_t most_points = std::clamp<std::size_t>(all_points / histories.size(), 50, 2000);
-    out << page_start("history") << "<ul class=\"lead\">";
-    for (const std::string& line : timeline_.summary()) out << "<li>" << xml_text(line) << ".\n";
-    out << "</ul>\n";
-    for (const std::string& note : timeline_.notes) out << "<p class=\"warning\">" << xml_text(note) << "</p>\n";
+    out << page_start("history") << opening(timeline_.summary(), timeline_.notes);
     out << controls("benchmarks", "a name or a commit", false);
     for (const BenchmarkHistory& history : histories) {
       Findable row{.name = history.name, .words = {history.name, history.machine_name}};

@@ -116,11 +116,8 @@ std::string listing_table(const ProfileListing& listing) {
 
 void write_profile_page(std::ostream& out, const ProfilePage& page) {
   using namespace plots;
-  out << page_start("profile of " + xml_text(page.program)) << "<p class=\"dim\">" << xml_text(page.command)
-      << "</p>\n<ul class=\"lead\">";
-  for (const std::string& line : page.summary) out << "<li>" << xml_text(line) << ".\n";
-  out << "</ul>\n";
-  for (const std::string& note : page.notes) out << "<p class=\"warning\">" << xml_text(note) << "</p>\n";
+  out << page_start("profile of " + xml_text(page.program)) << "<p class=\"dim\">" << xml_text(page.command) << "</p>\n"
+      << opening(page.summary, page.notes);
   if (!page.steps.empty()) {
     out << "<section class=\"next\"><h2>What to do next</h2>\n";
     for (const ProfileStep& step : page.steps)

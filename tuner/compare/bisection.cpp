@@ -65,7 +65,7 @@ class Bisector {
   // Where the step's loss was undone and another came later: that one, and `line` then starts where it was undone.
   std::optional<ComparedRow> look_past_last_step(Line& line) {
     const SlowCommit& step = found_.steps.back();
-    const Line after(std::ranges::find(line, step.merge.empty() ? step.commit : step.merge), line.end());
+    const Line after(std::ranges::find(line, step.on_line()), line.end());
     if (!step.is_confirmed() || after.size() < 2) return std::nullopt;
     const Comparison comparison =
         plan_.gate({.commits = {after.front(), after.back()}, .threshold = plan_.threshold, .rows = slow_rows_});
@@ -146,8 +146,7 @@ class Bisector {
     for (const auto& [fork, end] : step.skipped.empty() ? plan_.merged_branches(step.commit, step.before)
                                                         : std::vector<std::array<std::string, 2>>()) {
       try {
-        if (const auto loss = loss_between(fork, end))
-          find_steps(plan_.line(fork, end), *loss, step.merge.empty() ? step.commit : step.merge);
+        if (const auto loss = loss_between(fork, end)) find_steps(plan_.line(fork, end), *loss, step.on_line());
       } catch (const InputError& error) {
         plan_.on_skip(end, error.what());
       }

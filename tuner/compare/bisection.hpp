@@ -46,6 +46,8 @@ struct SlowCommit {
   /// The merge that brought it in, if any.
   std::string merge{};
 
+  /// Where it came into the line from the good commit to the bad one.
+  const std::string& on_line() const { return merge.empty() ? commit : merge; }
   bool is_confirmed() const { return is_large || (loss && loss->interval && loss->interval->low > 1); }
 };
 

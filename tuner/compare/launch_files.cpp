@@ -67,15 +67,6 @@ bool is_results_folder(const Path& path) {
   return std::filesystem::exists(path / "journal.jsonl") || std::filesystem::exists(path / "results.json");
 }
 
-std::vector<Path> visible_entries(const Path& folder) {
-  std::error_code error;
-  std::vector<Path> entries(std::filesystem::directory_iterator(folder, error), {});
-  if (error) throw InputError(fmt::format("cannot read {}: {}", folder.string(), error.message()));
-  std::erase_if(entries, [](const Path& entry) { return entry.filename().string().starts_with('.'); });
-  std::ranges::sort(entries);
-  return entries;
-}
-
 void take_file(const Path& file, LaunchFiles& found) {
   const char* why = why_no_launch(file, found.files);
   // It may be a copy of the run's own results.
@@ -131,6 +122,15 @@ LaunchFiles launches_in(const Path& folder, int levels_left) {
 }
 
 }  // namespace
+
+std::vector<Path> visible_entries(const Path& folder) {
+  std::error_code error;
+  std::vector<Path> entries(std::filesystem::directory_iterator(folder, error), {});
+  if (error) throw InputError(fmt::format("cannot read {}: {}", folder.string(), error.message()));
+  std::erase_if(entries, [](const Path& entry) { return entry.filename().string().starts_with('.'); });
+  std::ranges::sort(entries);
+  return entries;
+}
 
 LaunchFiles find_launch_files(const std::vector<std::string>& paths) {
   // Also ends a loop of links.

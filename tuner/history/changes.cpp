@@ -170,11 +170,12 @@ class SuiteChanges {
       against.push_back(view_of(own, common.taken_from(own, is_quieter), median(own.by_repetitions) / 2));
       if (is_quieter) variances.push_back(variance_around_levels(own, against.back().fits.values()));
     }
+    const double others_variance = others_margin * median(variances);
     for (std::size_t i = 0; i < all_.size(); ++i) {
       std::vector views{plain_view(all_[i])};
       if (i < against.size()) {
         views.push_back(std::move(against[i]));
-        views.back().others_variance = others_margin * median(variances);
+        views.back().others_variance = others_variance;
         views.back().least_degrees = least_degrees;
       }
       *all_[i].course = course_of(Segmentation(std::move(views), all_[i].launches, risk_), threshold_);

@@ -6,6 +6,7 @@
 #include <ostream>
 #include <random>
 
+#include "compare/launch_files.hpp"
 #include "support/files.hpp"
 #include "support/json.hpp"
 #include "support/text.hpp"
@@ -17,15 +18,11 @@ namespace fs = std::filesystem;
 
 constexpr const char* launches_folder = "launches";
 
-// Without the hidden ones, which macOS and editors leave.
-std::vector<fs::path> sorted_entries(const fs::path& folder) {
-  std::error_code error;
-  std::vector<fs::path> entries(fs::directory_iterator(folder, error), {});
-  if (error && error != std::errc::no_such_file_or_directory && error != std::errc::not_a_directory)
-    throw InputError(fmt::format("cannot read {}: {}", folder.string(), error.message()));
-  std::erase_if(entries, [](const fs::path& entry) { return entry.filename().string().starts_with('.'); });
-  std::ranges::sort(entries);
-  return entries;
+// None where there is no such folder.
+std::vector<fs::path> stored_entries(const fs::path& folder) {
+  std::error_code unknown;
+  const fs::file_status status = fs::status(folder, unknown);
+  return fs::status_known(status) && !fs::is_directory(status) ? std::vector<fs::path>() : visible_entries(folder);
 }
 
 bool are_same_launch(const StoredLaunch& a, const StoredLaunch& b) {
@@ -47,7 +44,7 @@ bool add_once(StoredLaunch launch, std::vector<StoredLaunch>& launches) {
 // Two jobs may have added one launch at once.
 std::vector<StoredLaunch> launches_of_commit(const fs::path& folder) {
   std::vector<StoredLaunch> launches;
-  for (const fs::path& file : sorted_entries(folder)) {
+  for (const fs::path& file : stored_entries(folder)) {
     if (file.extension() != ".json") continue;
     const Bulk<char> text = read_plain_file(file);
     add_once(in_file(file.string(), [&] { return decode_stored_launch({text.data(), text.size()}); }), launches);
@@ -81,7 +78,7 @@ std::size_t add_to_store(const fs::path& store, std::vector<StoredLaunch> launch
 
 std::vector<StoredLaunch> read_store(const fs::path& store) {
   std::vector<StoredLaunch> all;
-  for (const fs::path& folder : sorted_entries(store / launches_folder))
+  for (const fs::path& folder : stored_entries(store / launches_folder))
     std::ranges::move(launches_of_commit(folder), std::back_inserter(all));
   if (all.empty())
     throw InputError(fmt::format("{} holds no history; teamtune history add puts launches there", store.string()));

@@ -5,6 +5,7 @@
 #include <span>
 #include <tuple>
 
+#include "compare/profile_rows.hpp"
 #include "output/profile/copy_ends.hpp"
 #include "output/profile/machine.hpp"
 #include "output/profile/memory_peaks.hpp"
@@ -168,7 +169,7 @@ std::string profile_json(const Profile& profile, const ProfilePage& page) {
   const Lateness lateness(profile);
   Json next = Json::array();
   for (const ProfileStep& step : page.steps) next.push_back({{"why", step.why}, {"line", step.line}});
-  const Json json{{"format", "teamtune-profile"},
+  const Json json{{"format", profile_format},
                   {"version", 1},
                   {"command", profile.command},
                   {"date", utc_date(static_cast<std::time_t>(gathered.ended_at - profile.exit.seconds))},

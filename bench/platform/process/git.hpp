@@ -26,6 +26,7 @@ class Repository {
   std::optional<std::string> hash_of(const std::string& revision) const;
   /// With these options of `git rev-list`.
   std::vector<Commit> commits(std::vector<std::string> options) const;
+  Commit commit(const std::string& hash) const { return commits({"--max-count=1", hash}).at(0); }
   /// The web page of the remote `origin`, without any user or token; empty when that is on no web host.
   std::string web_address() const;
 

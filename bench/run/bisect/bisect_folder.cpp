@@ -12,6 +12,12 @@ namespace {
 constexpr const char* bisect_state = "bisect.json";
 constexpr const char* bisect_lock = "bisect.lock";
 
+void remove_all_but_lock(const std::filesystem::path& folder) {
+  for (const auto& entry : entries_in(folder)) {
+    if (entry.filename() != bisect_lock) remove_by_force(entry);
+  }
+}
+
 }  // namespace
 
 BisectFolder::BisectFolder(const std::filesystem::path& parent, Json request)
@@ -30,9 +36,7 @@ BisectFolder::BisectFolder(const std::filesystem::path& parent, Json request)
     if (!is_resumed_) fmt::print(stderr, "note: a bisect with other commits or options was stopped, and is dropped\n");
   }
   if (is_resumed_) return;
-  for (const auto& entry : entries_in(path_)) {
-    if (entry.filename() != bisect_lock) remove_by_force(entry);
-  }
+  remove_all_but_lock(path_);
   save();
 }
 
@@ -54,9 +58,7 @@ Comparison BisectFolder::answer(const GateQuestion& question, const Criteria& cr
 void BisectFolder::remove() const {
   // First, so that a removal that is cut short is not resumed without its worktrees.
   std::filesystem::remove(path_ / bisect_state);
-  for (const auto& entry : entries_in(path_)) {
-    if (entry.filename() != bisect_lock) remove_by_force(entry);
-  }
+  remove_all_but_lock(path_);
   remove_by_force(path_);
 }
 
